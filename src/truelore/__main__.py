@@ -1,0 +1,3 @@
+from truelore.cli.main import main
+
+raise SystemExit(main())

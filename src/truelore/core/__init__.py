@@ -1,0 +1,1 @@
+"""Documents, edits, git, config and findings: what every other package builds on."""

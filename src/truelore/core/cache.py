@@ -1,0 +1,111 @@
+"""Caches in the user's cache folder. Any of them can be deleted, and is then rebuilt."""
+
+import marshal
+import os
+import sqlite3
+import sys
+import zlib
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+_BUSY_SECONDS = 120
+
+
+def cache_home() -> str:
+    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return os.path.join(os.path.abspath(base), "truelore")
+
+
+def digest(data: bytes) -> str:
+    import hashlib
+
+    return hashlib.sha256(data).hexdigest()[:32]
+
+
+@cache
+def code_version() -> int:
+    """Identify this installation's code, so that no cache outlives the logic that filled it."""
+    package = os.path.dirname(os.path.dirname(__file__))
+    parts = [sys.version]
+    for folder, folders, names in os.walk(package):
+        folders[:] = [name for name in folders if name != "__pycache__"]
+        for name in names:
+            status = os.stat(os.path.join(folder, name))
+            parts.append(f"{name} {status.st_size} {status.st_mtime_ns}")
+    return zlib.crc32("\n".join(sorted(parts)).encode()) >> 1 or 1
+
+
+def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
+    """Open a cache database, starting afresh if it is of another version.
+
+    Where the cache folder cannot be written, the database lives in memory for this run.
+    """
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        return _open(path, schema, version)
+    except (OSError, sqlite3.OperationalError):
+        return _open(":memory:", schema, version)
+    except sqlite3.DatabaseError:
+        discard(path)
+        return _open(path, schema, version)
+
+
+def _open(path: str, schema: str, version: int) -> sqlite3.Connection:
+    database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    database.execute("PRAGMA synchronous = OFF")
+    if database.execute("PRAGMA user_version").fetchone()[0] != version:
+        database.execute("PRAGMA journal_mode = WAL")
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            if database.execute("PRAGMA user_version").fetchone()[0] != version:
+                _recreate(database, schema, version)
+    return database
+
+
+def _recreate(database: sqlite3.Connection, schema: str, version: int) -> None:
+    # Virtual tables go first, and take their shadow tables with them.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
+    for (name,) in database.execute(tables).fetchall():
+        database.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for statement in schema.split(";"):
+        database.execute(statement)
+    database.execute(f"PRAGMA user_version = {version}")
+
+
+def discard(path: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            os.unlink(path + suffix)
+
+
+class Memo:
+    """Plain values kept between runs. Each is valid only under the tag it was stored with."""
+
+    def __init__(self, path: str) -> None:
+        schema = "CREATE TABLE memo (key BLOB PRIMARY KEY, tag BLOB, value BLOB)"
+        self._database = connect(path, schema, code_version())
+        self._unsaved: dict[bytes, tuple[bytes, bytes]] = {}
+
+    def get(self, key: str, tag: str = "") -> Any:
+        """Return the stored value, or None."""
+        name = os.fsencode(key)
+        query = "SELECT tag, value FROM memo WHERE key = ?"
+        row = self._unsaved.get(name) or self._database.execute(query, (name,)).fetchone()
+        if row is None or row[0] != os.fsencode(tag):
+            return None
+        try:
+            return marshal.loads(row[1])
+        except (ValueError, EOFError, TypeError):
+            return None
+
+    def put(self, key: str, value: Any, tag: str = "") -> None:
+        self._unsaved[os.fsencode(key)] = (os.fsencode(tag), marshal.dumps(value))
+
+    def close(self) -> None:
+        rows = [(key, *entry) for key, entry in self._unsaved.items()]
+        if rows:
+            with suppress(sqlite3.OperationalError), self._database:  # A full disk loses no answer.
+                self._database.execute("BEGIN IMMEDIATE")
+                self._database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?, ?)", rows)
+        self._database.close()

@@ -1,0 +1,84 @@
+"""Atomic writes, locks, and cheap detection of changed files."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+# File times move in ticks, so a younger stamp may hide a second edit within the same tick.
+_FINE_TICK_NS = 50_000_000
+_COARSE_TICK_NS = 2_000_000_000
+
+
+def write_atomically(path: str, data: bytes) -> None:
+    """Replace `path` with `data`, so that a crash leaves either the old bytes or the new.
+
+    A symlink is written through, and an existing file keeps its permissions and owner.
+    """
+    target = os.path.realpath(path)
+    folder = os.path.dirname(target)
+    temporary = os.path.join(folder, f".truelore-{os.urandom(6).hex()}.tmp")
+    try:
+        with open(temporary, "xb") as file:
+            with suppress(FileNotFoundError):
+                _copy_permissions(os.stat(target), temporary)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(temporary, target)
+    except BaseException:
+        with suppress(OSError):
+            os.unlink(temporary)
+        raise
+    with suppress(OSError):  # Not every platform can sync a folder.
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def _copy_permissions(original: os.stat_result, path: str) -> None:
+    if sys.platform != "win32":
+        with suppress(PermissionError):
+            os.chown(path, original.st_uid, original.st_gid)
+    os.chmod(path, stat.S_IMODE(original.st_mode))
+
+
+def stamp(path: str) -> str | None:
+    """Return a string that differs after any edit of `path`, or None if it is no regular file.
+
+    A file changed moments ago gets a stamp that never repeats, so it is always read again.
+    """
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        return None
+    now = time.time_ns()
+    tick = _FINE_TICK_NS if status.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS
+    if 0 <= now - status.st_ctime_ns < tick:
+        return f"unsettled {now}"
+    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+
+
+@contextmanager
+def lock(path: str, *, wait: bool) -> Iterator[bool]:
+    """Hold an exclusive lock that dies with the process; yield whether it was taken."""
+    with open(path, "ab") as file:
+        try:
+            if sys.platform == "win32":
+                import msvcrt
+
+                msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+            else:
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+            taken = True
+        except OSError:
+            taken = False
+        yield taken

@@ -1,0 +1,69 @@
+"""Which of a project's files are knowledge."""
+
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+
+from truelore.core.config import CONFIG_PATH
+from truelore.core.errors import TrueloreError
+from truelore.core.listing import Listing
+from truelore.core.project import Project
+
+MARKDOWN_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
+_RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
+_DOCUMENT_SUFFIXES = MARKDOWN_SUFFIXES + _RULE_FILES
+_VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "site-packages"})
+# Agents read these although git is told to ignore them.
+_PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", "CLAUDE.md", "AGENTS.md", "GEMINI.md")
+
+
+def is_document(path: str) -> bool:
+    return path.lower().endswith(_DOCUMENT_SUFFIXES)
+
+
+def is_vendored(path: str) -> bool:
+    return _vendored_folder(path.rpartition("/")[0])
+
+
+@cache
+def _vendored_folder(folder: str) -> bool:
+    parts = folder.split("/")
+    # `docs/vendor/` is about vendors; it is not their code.
+    return not _VENDORED.isdisjoint(parts) and parts[0] not in ("doc", "docs")
+
+
+def documents(project: Project, files: Listing | None = None) -> list[str]:
+    """Return the project's documents. A symlink is left out: its target is listed, or outside."""
+    personal = []
+    if files is None:
+        files = project.files
+        present = set(os.listdir(project.root)) - files.blobs.keys()
+        personal = [
+            name
+            for name in _PERSONAL
+            if name in present and not os.path.islink(os.path.join(project.root, name))
+        ]
+    excluded = matcher(project.config.exclude)
+    return sorted(
+        path
+        for path in (*files.blobs, *personal)
+        if is_document(path) and not (is_vendored(path) or path in files.symlinks or excluded(path))
+    )
+
+
+@cache
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Return a test for paths, from patterns written as in `.gitignore`."""
+    if not patterns:
+        return frozenset().__contains__
+    import pathspec
+
+    try:
+        return pathspec.GitIgnoreSpec.from_lines(patterns).match_file
+    except ValueError as error:
+        raise TrueloreError(f"{CONFIG_PATH}: {error}. Write it as in .gitignore.") from None
+
+
+def within(path: str, scopes: Sequence[str]) -> bool:
+    """Say whether `path` is one of `scopes` or lies under one. The root is ""."""
+    return any(not scope or path == scope or path.startswith(scope + "/") for scope in scopes)

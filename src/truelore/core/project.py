@@ -1,0 +1,77 @@
+"""The project being read: where it is, its settings, its files and its caches."""
+
+import os
+import zlib
+from functools import cached_property
+
+from truelore.core import config, listing
+from truelore.core.cache import Memo, cache_home
+from truelore.core.errors import TrueloreError
+from truelore.core.git import Git, Head
+
+
+class Project:
+    """A git work tree or a plain folder, as it stands at one moment. Close it after use."""
+
+    def __init__(self, folder: str = ".") -> None:
+        self.folder = os.path.realpath(folder)
+        if not os.path.isdir(self.folder):
+            raise TrueloreError(f"{folder} is not a folder. Give -C the project's folder.")
+        top = _work_tree(self.folder)
+        self.root = top or _marked_folder(self.folder)
+        self.git = Git(top) if top else None
+        self.config = config.load(self.root)
+        name = f"{os.path.basename(self.root)[:40]}-{zlib.crc32(os.fsencode(self.root)):08x}"
+        self.cache_folder = os.path.join(cache_home(), "projects", name)
+
+    @cached_property
+    def files(self) -> listing.Listing:
+        return listing.of_work_tree(self.git) if self.git else listing.of_folder(self.root)
+
+    @cached_property
+    def head(self) -> Head:
+        return self.git.head() if self.git else Head(None, "")
+
+    @cached_property
+    def memo(self) -> Memo:
+        return Memo(os.path.join(self.cache_folder, "memo.db"))
+
+    def relative(self, path: str) -> str:
+        """Return a path that the user typed as one from the root; the root itself is ""."""
+        places = [os.path.join(base, path) for base in (self.folder, self.root)]
+        found = next((place for place in places if os.path.exists(place)), None)
+        if found is None:
+            raise TrueloreError(f"{path}: no such file or folder in {self.root}.")
+        relative = os.path.relpath(os.path.realpath(found), self.root).replace(os.sep, "/")
+        if relative.partition("/")[0] == "..":
+            raise TrueloreError(f"{path} is outside the project. Use -C to choose another project.")
+        return "" if relative == "." else relative
+
+    def __enter__(self) -> "Project":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self.git:
+            self.git.close()
+        if "memo" in self.__dict__:
+            self.memo.close()
+
+
+def _nearest(folder: str, marker: str) -> str | None:
+    while not os.path.exists(os.path.join(folder, marker)):
+        parent = os.path.dirname(folder)
+        if parent == folder:
+            return None
+        folder = parent
+    return folder
+
+
+def _work_tree(folder: str) -> str | None:
+    top = _nearest(folder, ".git")
+    if top and top != folder and Git(top).ignored([os.path.relpath(folder, top) + "/"]):
+        return None  # The repository around it disowns this folder.
+    return top
+
+
+def _marked_folder(folder: str) -> str:
+    return _nearest(folder, config.CONFIG_PATH) or folder

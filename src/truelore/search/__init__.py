@@ -1,0 +1,1 @@
+"""Passages, the store that holds them, and their ranking."""

@@ -1,0 +1,1 @@
+"""Claims in documents, weighed against the code and its history."""

@@ -1,0 +1,42 @@
+"""What other branches have added and this checkout lacks."""
+
+from truelore.core.git import Git
+from truelore.verify.timeline import RAW_DIFF, raw_changes
+from truelore.verify.tree import Contents, Tree
+
+MAX_BRANCHES = 30
+MAX_COMMITS = 1000
+
+
+def unmerged(git: Git, head: str, contents: Contents) -> dict[str, Tree]:
+    """Return, for the most recent unmerged branches, the files that their own commits wrote."""
+    listed = git.run(
+        "for-each-ref",
+        f"--no-merged={head}",
+        "--sort=-committerdate",
+        "--format=%(objectname) %(refname) %(symref)",
+        "refs/heads",
+        "refs/remotes",
+    )
+    refs = [fields for fields in map(str.split, listed.splitlines()) if len(fields) == 2]
+    tips: dict[str, str] = {}
+    for commit, ref in sorted(refs, key=lambda entry: not entry[1].startswith("refs/heads/")):
+        if len(tips) < MAX_BRANCHES:
+            tips.setdefault(commit, ref.split("/", 2)[2])
+    if not tips:
+        return {}
+    walk = git.run("rev-list", "--parents", f"-{MAX_COMMITS}", *tips, f"^{head}", "--")
+    parents = {line[0]: line[1:] for line in map(str.split, walk.splitlines())}
+    request = "".join(f"{commit}\n" for commit in parents).encode()
+    changes = dict(raw_changes(git.run(*RAW_DIFF, "--root", stdin=request)))
+    trees = {}
+    for tip, name in tips.items():
+        versions: dict[str, str] = {}
+        reached = {tip}
+        for commit in parents:  # Newest first, so the first version of a path is its last.
+            if commit in reached:
+                reached.update(parents[commit])
+                for path, blob in changes.get(commit, ()):
+                    versions.setdefault(path, blob)
+        trees[name] = Tree(contents, {path: blob for path, blob in versions.items() if blob})
+    return trees

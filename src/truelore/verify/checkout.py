@@ -1,0 +1,91 @@
+"""The tree being judged: the working tree, or the commit that a change is compared with."""
+
+import os
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from truelore.core import knowledge, listing
+from truelore.core.project import Project
+from truelore.verify.filetypes import enclosing_folders
+from truelore.verify.tree import Contents, Tree, versions_of
+
+if TYPE_CHECKING:
+    from truelore.verify.wordindex import WordIndex
+
+
+class Checkout(Tree):
+    def __init__(self, project: Project, commit: str | None = None) -> None:
+        self.project = project
+        self.commit = commit
+        git = project.git
+        self.files = listing.of_commit(git, commit) if git and commit else project.files
+        self.documents = knowledge.documents(project, self.files if commit else None)
+        super().__init__(Contents(self), versions_of(project, self.files, self.documents))
+
+    @cached_property
+    def submodule_files(self) -> dict[str, str]:
+        """The files of every submodule that is checked out, by their path from this root."""
+        files: dict[str, str] = {}
+        for folder in self.files.submodules:
+            if self.is_checked_out(folder):
+                with Project(os.path.join(self.project.root, folder)) as inner:
+                    paths = [f"{folder}/{path}" for path in inner.files.blobs]
+                files |= versions_of(self.project, listing.Listing({}, set(), set()), paths)
+        return files
+
+    @cached_property
+    def words(self) -> "WordIndex":
+        from truelore.verify.wordindex import WordIndex
+
+        return WordIndex(self.contents, {**self.versions, **self.submodule_files})
+
+    @cached_property
+    def remote_names(self) -> set[str]:
+        """This repository's `owner/name` on the hosts that it was cloned from."""
+        git = self.project.git
+        urls = git.run("config", "--get-regexp", r"^remote\..*\.url$") if git else ""
+        pattern = r"(?:@|://)[\w.-]+[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$"
+        return {name.lower() for name in re.findall(pattern, urls, re.MULTILINE)}
+
+    def is_checked_out(self, submodule: str) -> bool:
+        return os.path.exists(os.path.join(self.project.root, submodule, ".git"))
+
+    def submodule_of(self, path: str) -> str | None:
+        submodules = self.files.submodules
+        folders = enclosing_folders(path) if submodules else ()
+        return next((folder for folder in folders if folder in submodules), None)
+
+    def version(self, path: str) -> str | None:
+        if self.files.submodules and self.submodule_of(path):
+            return self.submodule_files.get(path)
+        return self.versions.get(path)
+
+    def is_folder(self, path: str) -> bool:
+        if super().is_folder(path):
+            return True
+        return any(knowledge.within(folder, [path]) for folder in self.files.submodules)
+
+    def real_path(self, path: str) -> str | None:
+        """Return where `path` leads through symlinks, or None if that is outside the project."""
+        links = self.files.symlinks
+        if not links or (path not in links and links.isdisjoint(enclosing_folders(path))):
+            return path
+        root = self.project.root
+        target = os.path.relpath(os.path.realpath(os.path.join(root, path)), root)
+        return None if target.startswith("..") else target.replace(os.sep, "/")
+
+    def is_on_disk(self, path: str) -> bool:
+        """Say whether something that git does not list is there, with this very letter case."""
+        folder, name = os.path.split(os.path.join(self.project.root, path))
+        try:
+            return os.path.exists(os.path.join(folder, name)) and name in os.listdir(folder)
+        except (OSError, ValueError):
+            return False
+
+    def files_with(self, *words: str) -> list[str]:
+        return self.words.files_with(*words)
+
+    def close(self) -> None:
+        if "words" in self.__dict__:
+            self.words.close()

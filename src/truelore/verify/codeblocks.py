@@ -1,0 +1,69 @@
+"""What a code block refers to: shell commands, imports, requests and folder diagrams."""
+
+import re
+from collections.abc import Iterator
+
+from truelore.verify import shapes, shell
+from truelore.verify.shapes import Reference
+
+_SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "shell-session", "env", "dotenv"})
+_PLAIN = frozenset({"", "text", "txt", "plaintext", "tree", "http"})
+_IMPORT = re.compile(
+    r"\s*(?:from [\w.]+ import ([\w, ]+)$|import (?:type )?\{([\w, ]+)\} from |import (?:\w+\.)+([A-Z]\w+);)"
+)
+_ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
+_NAME = re.compile(r"[\w.@+\[\]/-]+")
+
+
+def references(language: str, lines: list[tuple[int, str]]) -> Iterator[tuple[int, Reference]]:
+    """Yield each reference with the index of its line. `lines` pairs offsets with text."""
+    texts = [text if len(text) <= shapes.MAX_CHARACTERS else "" for _, text in lines]
+    if any("├─" in text or "└─" in text or "|--" in text for text in texts):
+        yield from _diagram(texts)
+    elif language in _SHELLS or language in _PLAIN:
+        yield from _session(texts, is_shell=language in _SHELLS)
+    else:
+        for index, text in enumerate(texts):
+            if "import" in text and (match := _IMPORT.match(text)):
+                group = match.lastindex or 0
+                for name in re.finditer(r"(?:^|,) *(\w+)", match[group]):
+                    offset = match.start(group) + name.start(1)
+                    yield index, Reference("symbol", name[1], name[1], offset, "import", weak=True)
+
+
+def _session(texts: list[str], is_shell: bool) -> Iterator[tuple[int, Reference]]:
+    prompted = any(text.lstrip().startswith("$ ") for text in texts)
+    folder, here_document, continued = "", "", False
+    for index, text in enumerate(texts):
+        stripped = text.strip()
+        is_command = continued or not prompted or stripped.startswith("$ ")
+        continued = is_command and stripped.endswith("\\")
+        if here_document:
+            here_document = "" if stripped == here_document else here_document
+        elif (route := shapes.ROUTE.fullmatch(stripped)) and route[1]:
+            for found in shapes.in_code_span(stripped):
+                yield index, found._replace(offset=text.index(stripped))
+        elif is_command and stripped:
+            named, folder = shell.references(text, folder)
+            for found in named:
+                yield index, found._replace(weak=found.weak or not (is_shell or prompted))
+            if "<<" in text and (marker := re.search(r"<<-? ?['\"]?(\w+)", text)):
+                here_document = marker[1]
+
+
+def _diagram(texts: list[str]) -> Iterator[tuple[int, Reference]]:
+    """Yield each entry under its parents. The top line, often the project's name, is its folder."""
+    top = ""
+    parents: list[tuple[int, str]] = []
+    for index, text in enumerate(texts):
+        entry = _ENTRY.match(text)
+        if not entry:
+            if words := text.strip("│| \t").split():
+                top, parents = (top, parents) if text[0] in "│| \t" else (words[0].rstrip("/"), [])
+            continue
+        indent, name = len(entry[1]), entry[2]
+        parents = [parent for parent in parents if parent[0] < indent]
+        parents.append((indent, name.rstrip("/")))
+        path = "/".join(part for _, part in parents)
+        if _NAME.fullmatch(path) and ".." not in path:
+            yield index, Reference("path", name, path, indent, "diagram", top, weak=True)

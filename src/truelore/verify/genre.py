@@ -1,0 +1,111 @@
+"""What sort of document this is, which decides whether its claims may raise an alarm."""
+
+import re
+from enum import StrEnum
+
+from truelore.core.config import Config
+from truelore.core.document import Document
+from truelore.core.knowledge import matcher
+from truelore.verify.filetypes import basename, is_sample
+
+
+class Genre(StrEnum):
+    LIVING = "living"  # It describes the project as it is.
+    DATED = "dated"  # A lesson written on one day: its links must work, but it tells a story.
+    RECORD = "record"  # It speaks of the past or the future.
+    SAMPLE = "sample"  # A fixture or template, which describes some other project.
+
+
+_RECORD_FOLDER = re.compile(
+    r"(?:^|/)[._]*(?:(?:\w+[-_])?(?:plans?|proposals?|archives?|archived|decisions?|history|reports?"
+    r"|changelogs?|audits?)|planning|adrs?|rfcs?|rfds?|keps?|brainstorms?|ideation|ideas|blog|posts"
+    r"|news|releases|release[-_]?notes|changes|changesets?|changelog\.d|newsfragments|meetings?"
+    r"|minutes|journals?|daily|retros?|retrospectives?|post-?mortems?|incidents|investigations"
+    r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
+    r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
+    re.IGNORECASE,
+)
+_RECORD_NAME = re.compile(
+    r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
+    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec)[-_ ]?\d+)(?:$|[-_. ])"
+    r"|^(?:changes|history|news|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
+    r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
+    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|migration[-_ ]guide|upgrade[-_ ]guide)$"
+    r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
+    r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$",
+    re.IGNORECASE,
+)
+_AGENT_FILE = re.compile(
+    r"(?:^|/)(?:agents?|claude|gemini|copilot-instructions)(?:\.local|\.override)?\.md$"
+    r"|(?:^|/)\.(?:cursor|windsurf|cline|roo|kiro|continue|goose)(?:rules|hints|/rules|/steering)"
+    r"|\.instructions\.md$|\.mdc$",
+    re.IGNORECASE,
+)
+_SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
+_CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
+_PAST_STATUS = re.compile(
+    r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|proposed|proposal"
+    r"|planned|planning|accepted|implemented|completed?|done|shipped",
+    re.IGNORECASE,
+)
+_STATUS_LINE = re.compile(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
+_DATE_LINE = re.compile(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
+_RECORD_TITLE = re.compile(
+    r"^(?:adr|rfc|plan|proposal)\b[-: ]*[\d:]|\b(?:plan|proposal|changelog|post-?mortem"
+    r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
+    re.IGNORECASE,
+)
+_DISCLAIMER = re.compile(
+    r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
+    r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
+    r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def is_agent_file(path: str) -> bool:
+    return bool(_AGENT_FILE.search(path))
+
+
+def is_for_contributors(path: str) -> bool:
+    """Say whether the document's reader works in this very repository."""
+    return is_agent_file(path) or (bool(_CONTRIBUTOR_FILE.search(path)) and not is_skill(path))
+
+
+def is_skill(path: str) -> bool:
+    return bool(_SKILL.search(path))
+
+
+def is_shipped_skill(path: str) -> bool:
+    """Say whether this is a skill for other projects, not one that this project's agents load."""
+    return is_skill(path) and not re.match(r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/", path)
+
+
+def by_path(path: str, config: Config) -> Genre | None:
+    """Return the genre if the path alone settles it."""
+    if matcher(config.living)(path):
+        return Genre.LIVING
+    if matcher(config.records)(path):
+        return Genre.RECORD
+    stem = basename(path).rpartition(".")[0]
+    if is_sample(path) or re.search(r"template|\.(?:example|tmpl)$", stem, re.IGNORECASE):
+        return Genre.SAMPLE
+    if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):
+        return Genre.LIVING  # A skill named `plan` or `changelog` is neither.
+    return Genre.RECORD if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem) else None
+
+
+def by_content(document: Document) -> Genre:
+    front = document.front_matter
+    opening = document.text[front.body_start : front.body_start + 800]
+    declared = _STATUS_LINE.search(opening)
+    status = str(front.get("status") or (declared[1] if declared else ""))
+    if _PAST_STATUS.match(status) or _DISCLAIMER.search(opening):
+        return Genre.RECORD
+    if front.get("last_verified") or basename(document.path).lower().startswith("readme"):
+        return Genre.LIVING
+    if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
+        return Genre.RECORD
+    # Site generators date every page, and give it a place in a menu.
+    is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
+    return Genre.DATED if front.get("date") and not is_page else Genre.LIVING

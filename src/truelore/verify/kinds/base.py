@@ -1,0 +1,90 @@
+"""The questions that the verifier asks about every kind of claim."""
+
+from abc import ABC, abstractmethod
+from enum import Enum, auto
+from typing import NamedTuple
+
+from truelore.core.findings import Claim
+from truelore.verify.checkout import Checkout
+from truelore.verify.cues import Wording
+from truelore.verify.history import History
+from truelore.verify.tree import Tree
+
+
+class Status(Enum):
+    FOUND = auto()
+    LOOSE = auto()  # Something answers to the name, but the thing that was meant may be gone.
+    MISSING = auto()
+    UNKNOWN = auto()
+
+
+class Resolution(NamedTuple):
+    status: Status
+    place: str = ""  # The file or folder that answers it, or where it should be.
+
+
+MISSING = Resolution(Status.MISSING)
+UNKNOWN = Resolution(Status.UNKNOWN)
+
+
+class Proof(NamedTuple):
+    """Evidence that a claim was about this project, and true."""
+
+    place: str
+    kind: str  # May differ from the claim's: a word can turn out to be a config key.
+    whole_file: bool = False  # The claim is about `place` itself, not about something in it.
+
+
+class Successor(NamedTuple):
+    name: str  # For people to read.
+    text: str  # What the claim's text should become.
+    certain: bool
+
+
+class Mistake(NamedTuple):
+    evidence: str
+    suggestion: str | None = None
+
+
+class Kind(ABC):
+    @abstractmethod
+    def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
+        """Look the claim up generously: any reading under which it holds will do."""
+
+    @abstractmethod
+    def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        """Look the claim up strictly: a coincidence will not do."""
+
+    def may_have_held(self, history: History, document: str, claim: Claim) -> bool:
+        """Rule a claim out cheaply, before any old file is read."""
+        return True
+
+    def word(self, claim: Claim) -> str | None:
+        """Return the word for which `prove` asks a past tree's files."""
+        return None
+
+    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
+        """Say whether the text may be right, although the thing was here once and is gone."""
+        return wording.tells_history
+
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, proof: Proof, step: int, now: Resolution
+    ) -> bool:
+        """Say whether what now answers loosely to the claim will not do for what was lost."""
+        return True
+
+    def successor(
+        self, history: History, document: str, claim: Claim, proof: Proof, step: int
+    ) -> Successor | None:
+        """Return the new name, if `step` renamed the thing."""
+        return None
+
+    def mistake(
+        self, checkout: Checkout, document: str, claim: Claim, wording: Wording
+    ) -> Mistake | None:
+        """Say why a missing claim can only be an error, whatever its history."""
+        return None
+
+    def places(self, document: str, claim: Claim) -> list[str]:
+        """Return where a missing file would be, to ask whether git ignores it there."""
+        return []

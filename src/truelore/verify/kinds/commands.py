@@ -1,0 +1,118 @@
+"""Commands that run one of the project's own tasks."""
+
+import posixpath
+import re
+
+from truelore.core.findings import Claim
+from truelore.verify import genre, manifests, spelling, tasks
+from truelore.verify.checkout import Checkout
+from truelore.verify.cues import Wording, is_placeholder
+from truelore.verify.filetypes import enclosing_folders, folder_of, is_sample, join
+from truelore.verify.history import History
+from truelore.verify.kinds.base import (
+    MISSING,
+    UNKNOWN,
+    Kind,
+    Mistake,
+    Proof,
+    Resolution,
+    Status,
+    Successor,
+)
+from truelore.verify.shell import UNKNOWN_FOLDER
+from truelore.verify.tree import Tree
+
+# Scripts that nearly every project has, the reader's too.
+_CONVENTIONAL = frozenset({"dev", "build", "start", "test", "preview", "serve", "lint", "deploy"})
+_ABOUT_DEVELOPMENT = re.compile(r"develop|contribut|from source|test(?:s|ing)\b|scripts|commands", re.I)
+
+
+def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list[str]]:
+    """Return the manifests that the command runs in, nearest first, and all the others."""
+    present = list(filter(tree.version, tasks.manifests_among(tree.names, claim.detail)))
+    folders = list(enclosing_folders(document))
+    if claim.folder:
+        entered = [posixpath.normpath(join(folder, claim.folder)) for folder in folders]
+        # `cd` into the clone itself, after `git clone`, leads to no folder of the project.
+        folders = [path for path in entered if tree.is_folder(path)] or folders
+    own = [path for folder in folders for path in present if folder_of(path) == folder]
+    own += [path for path in present if tasks.is_fragment(path) and path not in own]
+    return own, [path for path in present if path not in own]
+
+
+def _defining(tree: Tree, claim: Claim, paths: list[str]) -> str | None:
+    name = claim.name.partition("::")[0]
+    return next((p for p in paths if name in tasks.defined_in(tree, claim.detail, p).bodies), None)
+
+
+class Commands(Kind):
+    def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
+        own, others = _manifests(tree, document, claim)
+        if place := _defining(tree, claim, own):
+            is_nearest = place == own[0] or tasks.is_fragment(place)
+            return Resolution(Status.FOUND if is_nearest else Status.LOOSE, place)
+        if place := _defining(tree, claim, others):
+            return Resolution(Status.FOUND if claim.folder == UNKNOWN_FOLDER else Status.LOOSE, place)
+        if claim.weak and manifests.normal_name(claim.name) in manifests.declared(tree):
+            return UNKNOWN  # An installed program, run through the package manager.
+        if claim.detail == "make" and tree.exists(claim.name) and "." in claim.name:
+            return UNKNOWN
+        return Resolution(Status.MISSING, own[0]) if own else MISSING
+
+    def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        own, others = _manifests(tree, document, claim)
+        if claim.name not in _CONVENTIONAL:
+            own += [path for path in others if not is_sample(path)]
+        place = _defining(tree, claim, own)
+        return Proof(place, "command") if place else None
+
+    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
+        if wording.tells_history:
+            return True
+        return claim.name in _CONVENTIONAL and not _runs_here(document, claim, wording)
+
+    def successor(
+        self, history: History, document: str, claim: Claim, proof: Proof, step: int
+    ) -> Successor | None:
+        before, after, now = (
+            tasks.defined_in(history.tree(each), claim.detail, proof.place).bodies
+            for each in (step - 1, step, history.now)
+        )
+        new = [name for name in after if name not in before and name in now]
+        body = before.get(claim.name)
+        same = [name for name in new if body and after[name] == body]
+        alike = [name for name in now if re.sub(r"\W|_", "", name) == re.sub(r"\W|_", "", claim.name)]
+        for name in same if len(same) == 1 else alike[:1]:
+            return Successor(name, claim.text.removesuffix(claim.name) + name, same == [name])
+        return None
+
+    def mistake(
+        self, checkout: Checkout, document: str, claim: Claim, wording: Wording
+    ) -> Mistake | None:
+        own, _ = _manifests(checkout, document, claim)
+        if not own or claim.folder == UNKNOWN_FOLDER or is_placeholder(claim.name):
+            return None
+        defined = [tasks.defined_in(checkout, claim.detail, path) for path in own]
+        if wording.tells_history or any(map(wording.is_set_in, ("reader", "example", "foreign"))):
+            return None
+        evidence = f"{own[0]} has no {tasks.RUNNERS[claim.detail].noun} `{claim.name}`"
+        for name in (name for each in defined for name in each.bodies):
+            if spelling.is_slip(claim.name, name):
+                return Mistake(evidence, claim.text.removesuffix(claim.name) + name)
+        if claim.weak or not all(each.is_complete for each in defined) or wording.is_doubtful:
+            return None
+        entered = not claim.folder or own[0].endswith(join(claim.folder, own[0].rpartition("/")[2]))
+        return Mistake(evidence) if entered and _runs_here(document, claim, wording) else None
+
+
+def _runs_here(document: str, claim: Claim, wording: Wording) -> bool:
+    """Say whether the reader is told to run this in the project, not in one of their own."""
+    if genre.is_shipped_skill(document) or wording.is_set_in("reader"):
+        return False
+    if genre.is_for_contributors(document):
+        return True
+    is_readme = document.rpartition("/")[2].lower().startswith("readme")
+    return is_readme and (claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings)))
+
+
+KIND = Commands()

@@ -1,0 +1,95 @@
+"""Libraries and languages that a document says the project uses, and their versions."""
+
+import re
+
+from truelore.core.findings import Claim
+from truelore.verify import genre, manifests, mentions
+from truelore.verify.cues import Wording
+from truelore.verify.filetypes import enclosing_folders, folder_of
+from truelore.verify.history import History
+from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Proof, Resolution, Status, Successor
+from truelore.verify.tree import Tree
+
+_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+# Their releases are told apart by the second number.
+_MINOR_RELEASES = frozenset({"python", "go", "rust", "ruby"})
+_STATES_A_REQUIREMENT = re.compile(
+    r"\b(?:requires?|required|requirements?|prerequisites?|needs?|uses?|using|built|stack|depend\w+"
+    r"|pinned|minimum|at least|install\w*|setup|runtime|framework|language|style|targets?)\b",
+    re.IGNORECASE,
+)
+
+
+def _numbers(text: str) -> list[int]:
+    return [int(part[:9]) for part in text.split(".")]
+
+
+def _agrees(name: str, stated: str, spec: str) -> bool:
+    """Say whether a version is of a release that the constraint allows. Patches never disagree."""
+    bounds = [_numbers(number) for number in _NUMBER.findall(spec)]
+    version = _numbers(stated)
+    if not bounds:
+        return True
+    depth = min(2 if name in _MINOR_RELEASES or version[0] == 0 else 1, len(version))
+    release = version[:depth]
+    if any(bound[:depth] == release[: len(bound)] for bound in bounds):
+        return True
+    return ">" in spec.replace("~>", "") and release > bounds[0][:depth]
+
+
+def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]]:
+    """Return the manifests that declare the name: the document's own package's, or else all."""
+    found = manifests.declared(tree).get(manifests.normal_name(claim.name), {})
+    for folder in enclosing_folders(document)[:-1]:
+        if own := {path: specs for path, specs in found.items() if folder_of(path) == folder}:
+            return own
+    return found
+
+
+class Dependencies(Kind):
+    def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
+        name = manifests.normal_name(claim.name)
+        constraints = _constraints(tree, document, claim)
+        for path, specs in constraints.items():
+            if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in specs):
+                return Resolution(Status.FOUND, path)
+        if constraints:
+            return Resolution(Status.MISSING, next(iter(constraints)))
+        # Code that still names it may get it another way: built in, or through another package.
+        return UNKNOWN if tree.files_with(claim.name) and _is_used(tree, claim.name) else MISSING
+
+    def may_have_held(self, history: History, document: str, claim: Claim) -> bool:
+        return history.checkout.project.git is not None
+
+    def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        name = manifests.normal_name(claim.name)
+        for path, specs in _constraints(tree, document, claim).items():
+            exact = [spec for spec in specs if _NUMBER.search(spec)]
+            if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in exact):
+                return Proof(path, "dependency")
+        return None
+
+    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
+        if wording.tells_history or wording.is_set_in("reader") or genre.is_shipped_skill(document):
+            return True
+        if not claim.detail:
+            return wording.says("example")
+        stated = _STATES_A_REQUIREMENT.search(f"{wording.sentence} {claim.lead} {claim.headings}")
+        return wording.says("about_a_release") or not (stated or genre.is_agent_file(document))
+
+    def successor(
+        self, history: History, document: str, claim: Claim, proof: Proof, step: int
+    ) -> Successor | None:
+        for specs in _constraints(history.checkout, document, claim).values():
+            if claim.detail and (number := _NUMBER.search(specs[0])):
+                version = ".".join(number[0].split(".")[: claim.detail.count(".") + 1])
+                head, _, tail = claim.text.rpartition(claim.detail)
+                return Successor(f"`{specs[0]}`", head + version + tail, certain=False)
+        return None
+
+
+def _is_used(tree: Tree, name: str) -> bool:
+    return any(mentions.first_use(tree, spelt) for spelt in dict.fromkeys((name, name.lower())))
+
+
+KIND = Dependencies()
