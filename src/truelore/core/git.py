@@ -4,7 +4,7 @@ import os
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 from truelore.core.errors import TrueloreError
 
@@ -16,10 +16,11 @@ _SETTINGS = {
     # A partial clone would fetch missing blobs one by one. Older git ignores the first setting.
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "none",
+    "GIT_FLUSH": "0",
     "LC_ALL": "C",
 }
-# This many object ids fit in the smallest pipe buffer, so writing them never blocks.
-_REQUESTS_IN_FLIGHT = 60
+
+Stream = int | IO[bytes]
 
 
 class GitError(TrueloreError):
@@ -40,13 +41,15 @@ class Git:
         self.root = root
         self._reader: subprocess.Popen[bytes] | None = None
 
-    def start(self, *arguments: str, output: int = subprocess.PIPE) -> subprocess.Popen[bytes]:
+    def start(
+        self, *arguments: str, source: Stream = subprocess.PIPE, output: Stream = subprocess.PIPE
+    ) -> subprocess.Popen[bytes]:
         """Start a command, so that it runs while the caller does other work."""
         environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         try:
             return subprocess.Popen(
                 ["git", "-C", self.root, *arguments],
-                stdin=subprocess.PIPE,
+                stdin=source,
                 stdout=output,
                 stderr=subprocess.DEVNULL if arguments[0] == "cat-file" else subprocess.PIPE,
                 env=environment | _SETTINGS,
@@ -56,7 +59,7 @@ class Git:
 
     def finish(self, process: subprocess.Popen[bytes], stdin: bytes = b"") -> str:
         """Wait for a command and return its output. Exit code 1 means "no", and is no failure."""
-        output, errors = process.communicate(stdin)
+        output, errors = process.communicate(stdin or None)
         if process.returncode not in (0, 1):
             reason = errors.decode(errors="replace").strip().removeprefix("fatal: ")
             raise GitError(f"git failed in {self.root}: {reason}")
@@ -64,6 +67,17 @@ class Git:
 
     def run(self, *arguments: str, stdin: bytes = b"") -> str:
         return self.finish(self.start(*arguments), stdin)
+
+    def run_buffered(self, *arguments: str, stdin: bytes) -> str:
+        """Run a long command through files, so that it never waits for this process to read."""
+        from tempfile import TemporaryFile
+
+        with TemporaryFile() as source, TemporaryFile() as output:
+            source.write(stdin)
+            source.seek(0)
+            self.finish(self.start(*arguments, source=source, output=output))
+            output.seek(0)
+            return os.fsdecode(output.read())
 
     def head(self) -> Head:
         answer = self.run("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD")
@@ -82,35 +96,39 @@ class Git:
 
     def blob(self, object_id: str) -> bytes | None:
         """Return an object's bytes, or None if this clone lacks it."""
-        return self._request([object_id])[0]
+        reader = self._reader = self._reader or self.start("cat-file", "--batch")
+        assert reader.stdin and reader.stdout
+        with suppress(BrokenPipeError):
+            reader.stdin.write(f"{object_id}\n".encode())
+            reader.stdin.flush()
+        header = reader.stdout.readline()
+        if not header:  # In a partial clone, git dies on an object that it may not fetch.
+            self.close()
+        return _contents(header, reader.stdout)
 
     def blobs(self, object_ids: Sequence[str]) -> Iterator[bytes | None]:
-        for first in range(0, len(object_ids), _REQUESTS_IN_FLIGHT):
-            yield from self._request(object_ids[first : first + _REQUESTS_IN_FLIGHT])
+        """Yield each object's bytes, while git works ahead on the next ones."""
+        from tempfile import TemporaryFile
 
-    def _request(self, object_ids: Sequence[str]) -> list[bytes | None]:
-        found: list[bytes | None] = []
-        while len(found) < len(object_ids):
-            reader = self._reader = self._reader or self.start("cat-file", "--batch")
-            assert reader.stdin and reader.stdout
-            waiting = object_ids[len(found) :]
-            with suppress(BrokenPipeError):
-                reader.stdin.write("".join(f"{name}\n" for name in waiting).encode())
-                reader.stdin.flush()
-            for _ in waiting:
-                header = reader.stdout.readline().split()
-                if len(header) == 3:
-                    found.append(reader.stdout.read(int(header[2])))
-                    reader.stdout.read(1)
-                    continue
-                found.append(None)
-                if not header:  # In a partial clone, git dies on an object that it may not fetch.
-                    self.close()
-                    break
-        return found
+        with TemporaryFile() as source:
+            source.write("".join(f"{name}\n" for name in object_ids).encode())
+            source.seek(0)
+            with self.start("cat-file", "--batch", "--buffer", source=source) as reader:
+                assert reader.stdout
+                for _ in object_ids:
+                    yield _contents(reader.stdout.readline(), reader.stdout)
 
     def close(self) -> None:
         if self._reader:
             self._reader.kill()
             self._reader.communicate()
             self._reader = None
+
+
+def _contents(header: bytes, stream: IO[bytes]) -> bytes | None:
+    fields = header.split()
+    if len(fields) != 3:
+        return None
+    data = stream.read(int(fields[2]))
+    stream.read(1)
+    return data

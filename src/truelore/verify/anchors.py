@@ -56,6 +56,7 @@ def collect(document: Document) -> tuple[list[tuple[str, str, str]], list[str], 
     text = document.text.replace("\r", "")
     ids = [*document.outline.html_ids]
     ids += [match[match.lastindex or 0] for match in _EXPLICIT_ID.finditer(text)]
+    ids += re.findall(r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"', text)  # Components.
     return headings, ids, not _GENERATED.search(text)
 
 

@@ -14,7 +14,7 @@ _LISTED_WHEN_STRICT = (Verdict.UNRESOLVED, Verdict.ELSEWHERE, Verdict.CHANGED)
 
 
 def examine(verifier: Verifier, documents: Sequence[str], strict: bool):
-    findings = []
+    verifier.warm_up()
     statements = []
     for path in documents:
         kind = genre.by_path(path, verifier.project.config)

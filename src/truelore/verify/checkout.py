@@ -2,10 +2,12 @@
 
 import os
 import re
+import subprocess
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from truelore.core import knowledge, listing
+from truelore.core import background, knowledge, listing
 from truelore.core.project import Project
 from truelore.verify.filetypes import enclosing_folders
 from truelore.verify.tree import Contents, Tree, versions_of
@@ -14,10 +16,15 @@ if TYPE_CHECKING:
     from truelore.verify.wordindex import WordIndex
 
 
+_LARGE = 300
+
+
 class Checkout(Tree):
     def __init__(self, project: Project, commit: str | None = None) -> None:
         self.project = project
         self.commit = commit
+        self.disk_probes: dict[str, bool] = {}  # What a result depends on, beyond the listing.
+        self._indexer: subprocess.Popen[bytes] | None = None
         git = project.git
         self.files = listing.of_commit(git, commit) if git and commit else project.files
         self.documents = knowledge.documents(project, self.files if commit else None)
@@ -38,7 +45,16 @@ class Checkout(Tree):
     def words(self) -> "WordIndex":
         from truelore.verify.wordindex import WordIndex
 
+        if self._indexer:
+            self._indexer.wait()
         return WordIndex(self.contents, {**self.versions, **self.submodule_files})
+
+    def start_indexing(self) -> None:
+        """Have another process build the first index of a large tree. If it fails, we do."""
+        from truelore.verify.wordindex import location
+
+        if len(self.versions) - len(self.documents) > _LARGE and not os.path.exists(location(self.project)):
+            self._indexer = background.start(index_words, self.project.root)
 
     @cached_property
     def remote_names(self) -> set[str]:
@@ -77,15 +93,27 @@ class Checkout(Tree):
 
     def is_on_disk(self, path: str) -> bool:
         """Say whether something that git does not list is there, with this very letter case."""
-        folder, name = os.path.split(os.path.join(self.project.root, path))
-        try:
-            return os.path.exists(os.path.join(folder, name)) and name in os.listdir(folder)
-        except (OSError, ValueError):
-            return False
+        full = f"{self.project.root}/{path}"
+        found = self.disk_probes[path] = os.path.exists(full)
+        return found and path.lower() not in self.names.by_lower_case and not self.commit
 
     def files_with(self, *words: str) -> list[str]:
-        return self.words.files_with(*words)
+        return list(self.words.each_file_with(*words))
 
-    def close(self) -> None:
+    def each_file_with(self, word: str) -> Iterable[str]:
+        return self.words.each_file_with(word)
+
+    def __enter__(self) -> "Checkout":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._indexer:
+            self._indexer.kill()
+            self._indexer.wait()
         if "words" in self.__dict__:
             self.words.close()
+
+
+def index_words(folder: str) -> None:
+    with Project(folder) as project, Checkout(project) as checkout:
+        checkout.words.close()

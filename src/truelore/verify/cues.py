@@ -27,7 +27,8 @@ _PATTERNS = {
         rf"|§[\s)]*(?:[(:—–|-]|→|->)\s*(?:now )?(?:{_GONE}|legacy|old|formerly)\b|§\s*(?:→|->|=>)\s*(?:¤|now)"
         rf"|\b(?:no longer|formerly|previously|used to be|no more|there(?: is|'s| are) no)\b[^;—]{{0,70}}§"
         rf"|\b(?:not|never|n't) (?:re-?)?(?:add|create|introduce|restore|commit)\b[^;—]{{0,30}}§"
-        rf"|\b(?:instead of|rather than|not|no|without|nor) (?:the |a |an )?{_LIST}§|❌|~~"
+        rf"|\b(?:instead of|rather than|not|no|without|nor) (?:\w+ing )?(?:the |a |an |¤ from )?{_LIST}§|❌|~~"
+        rf"|§[^;]{{0,40}}(?:→|->) (?:{_GONE})\b"
         r"|削除|廃止|以前|旧|删除|移除|废弃"
     ),
     "conditional": (
@@ -60,7 +61,7 @@ _PATTERNS = {
     "past_section": (
         r"\b(?:change ?log|history|historical|release notes|what'?s new|what changed|migrat(?:ion|ing) (?:from|to|guide|notes|path)"
         r"|upgrad(?:e|ing) (?:from|to|guide|notes)|deprecat\w+|removed|legacy|breaking changes?|roadmap|future|planned|proposed"
-        r"|proposal|todo|open questions|alternatives|rejected|didn't work|superseded|previous(?:ly)?"
+        r"|proposal|todo|open questions|alternatives|rejected|didn't work|superseded|replaces|previous(?:ly)?"
         r"|phase \d|20\d\d-\d\d(?:-\d\d)?)\b|(?:^|\n)\W*(?:v?\d+\.\d+\.\d+|before|old|bad|wrong|incorrect)\b"
     ),
     "past_lead": (
@@ -120,11 +121,18 @@ class Wording:
         )
 
     @cached_property
+    def is_about_something_else(self) -> bool:
+        """The name may be the reader's, another project's, an example, or made by a run."""
+        return any(map(self.is_set_in, ("reader", "example", "foreign"))) or any(
+            map(self.says, ("conditional", "made"))
+        )
+
+    @cached_property
     def is_doubtful(self) -> bool:
         """Something near the name suggests that it need not exist here."""
         return (
             self.tells_history
-            or any(map(self.is_set_in, ("hedged", "reader", "example", "foreign")))
-            or any(map(self.says, ("conditional", "made")))
+            or self.is_about_something_else
+            or self.is_set_in("hedged")
             or is_placeholder(self._claim.name)
         )

@@ -17,7 +17,8 @@ _SCRIPT = """
 (program (_ (variable_declarator name: (identifier) @name) @value))
 (export_statement (_ (variable_declarator name: (identifier) @name) @value))
 (export_specifier alias: (_) @name) @value
-(pair key: (property_identifier) @name) @field
+(pair key: (property_identifier) @name) @key
+(pair key: (_) @name value: [(arrow_function) (function_expression)]) @function
 (assignment_expression left: (member_expression property: (_) @name)) @field
 """
 _TYPESCRIPT = f"""{_SCRIPT}
@@ -104,7 +105,7 @@ _GRAMMARS = {
 
 class Definition(NamedTuple):
     name: str
-    kind: str  # "function", "type", "impl", "value" or "field"
+    kind: str  # "function", "type", "impl", "value", "field" or "key"
     owner: str  # The type that it belongs to, if any.
     start: int  # Byte offsets of the whole definition.
     end: int

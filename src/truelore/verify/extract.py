@@ -17,8 +17,17 @@ _FORGE_FILE = re.compile(
     r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master|HEAD)/([^?#]+)"
 )
 _PROSE_PATH = re.compile(r"(?<![^\s(*\"'])@?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++(?![\w/*<{])")
-_PROSE_VERSION = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*+)[`*]* (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)")
-_PROSE_LIBRARY = re.compile(r"\b(?:[Uu]ses?|[Uu]sing|[Bb]uilt (?:with|on)|[Dd]epends? on|[Pp]owered by) \**([A-Za-z][\w-]{2,}+)")
+_PROSE_NUMBER = re.compile(r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)")
+_NAME_BEFORE = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
+_COUNTED = frozenset(
+    "step phase stage part option example section table figure level tier round rule case the and "
+    "version chapter page line item task layer method pattern top last first for with about".split()
+)
+_PROSE_LIBRARY = re.compile(
+    r"(?:ses?|sing|uilt with|uilt on|epends? on|owered by) \**([A-Za-z][\w-]{2,}+)"
+    r"(?=\**(?:[.,;:)]|$| (?:for|as|to|and|with|v?\d)\b))",
+    re.MULTILINE,
+)
 
 
 class _Setting(NamedTuple):
@@ -140,9 +149,12 @@ def _in_prose(
         for match in _PROSE_PATH.finditer(source):
             paths = shapes.path_in(match[0], block.start + match.start())
             found += [path._replace(weak=True) for path in paths]
-    for match in _PROSE_VERSION.finditer(source):
-        start = block.start + match.start()
-        found.append(Reference("dependency", match[0], match[1], start, match[2], weak=True))
+    for match in _PROSE_NUMBER.finditer(source):
+        name = _NAME_BEFORE.search(source, max(0, match.start() - 40), match.start())
+        is_plain = name and name[1].islower() and match[0].strip().isdigit() and "`" not in name[0]
+        if name and not is_plain and name[1].lower() not in _COUNTED:
+            text, start = source[name.start() : match.end()], block.start + name.start()
+            found.append(Reference("dependency", text, name[1], start, match[1], weak=True))
     for match in _PROSE_LIBRARY.finditer(source):
         start = block.start + match.start(1)
         if not any(other.offset == start for other in found[-20:]):

@@ -27,11 +27,16 @@ _GENERATED = re.compile(r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassett
 _TEST = re.compile(
     r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])|(?:Tests?|IT)\.\w+$"
 )
-_SAMPLE = re.compile(
+_FIXTURE = re.compile(
     r"(?:^|/)[_.]*(?:(?:\w+[-_])?fixtures?|test[-_]?(?:data|resources|files)|snapshots?|golden"
-    r"|mocks?|playground|(?:\w+[-_])?templates?|template-[\w-]+|scaffolds?|test/resources)_*/",
+    r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources)_*/",
     re.IGNORECASE,
 )
+_WORD_BYTES = bytes(
+    byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
+)
+# Past this size, a file that is not source code is data.
+_MAX_DATA_BYTES = 512 * 1024
 PACKAGE_MANIFESTS = _set(
     "package.json pyproject.toml setup.py Cargo.toml go.mod Gemfile pom.xml build.gradle "
     "build.gradle.kts composer.json mix.exs deno.json"
@@ -50,6 +55,7 @@ def join(folder: str, name: str) -> str:
     return f"{folder}/{name}" if folder else name
 
 
+@cache
 def extension(path: str) -> str:
     stem, _, suffix = basename(path).rpartition(".")
     return suffix.lower() if stem else ""
@@ -75,10 +81,20 @@ def is_code(path: str) -> bool:
     return not _GENERATED.search(path)
 
 
+@cache
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
-def is_sample(path: str) -> bool:
-    """Say whether the file is a fixture or a template: material that stands for another project."""
-    return bool(_SAMPLE.search(path))
+@cache
+def is_fixture(path: str) -> bool:
+    """Say whether the file stands for another project, as test data and scaffolds do."""
+    return bool(_FIXTURE.search(path))
+
+
+def is_searchable(path: str, data: bytes) -> bool:
+    return (len(data) <= _MAX_DATA_BYTES or extension(path) in SOURCE) and b"\0" not in data[:1024]
+
+
+def words_in(data: bytes) -> list[bytes]:
+    return data.translate(_WORD_BYTES).split()

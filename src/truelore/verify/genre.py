@@ -6,7 +6,7 @@ from enum import StrEnum
 from truelore.core.config import Config
 from truelore.core.document import Document
 from truelore.core.knowledge import matcher
-from truelore.verify.filetypes import basename, is_sample
+from truelore.verify.filetypes import basename, is_fixture
 
 
 class Genre(StrEnum):
@@ -21,16 +21,17 @@ _RECORD_FOLDER = re.compile(
     r"|changelogs?|audits?)|planning|adrs?|rfcs?|rfds?|keps?|brainstorms?|ideation|ideas|blog|posts"
     r"|news|releases|release[-_]?notes|changes|changesets?|changelog\.d|newsfragments|meetings?"
     r"|minutes|journals?|daily|retros?|retrospectives?|post-?mortems?|incidents|investigations"
+    r"|bug-?fix(?:es)?|reviews|[\w-]*removal|(?:dev|session)[-_]?(?:notes|logs?)|prds?"
     r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
     re.IGNORECASE,
 )
 _RECORD_NAME = re.compile(
     r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
-    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec)[-_ ]?\d+)(?:$|[-_. ])"
+    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+)(?:$|[-_. ])"
     r"|^(?:changes|history|news|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
-    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|migration[-_ ]guide|upgrade[-_ ]guide)$"
+    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|migration[-_ ]guide|upgrade[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
     r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$",
     re.IGNORECASE,
@@ -41,6 +42,12 @@ _AGENT_FILE = re.compile(
     r"|\.instructions\.md$|\.mdc$",
     re.IGNORECASE,
 )
+_TEMPLATE = re.compile(
+    r"(?:^|/)(?:\w+[-_])?_?templates?/(?!readme\.md$)|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.example\.\w+$",
+    re.IGNORECASE,
+)
+# A generator fills the gaps in a translation from the original.
+_TRANSLATION = re.compile(r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE)
 _SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
 _CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
 _PAST_STATUS = re.compile(
@@ -55,6 +62,7 @@ _RECORD_TITLE = re.compile(
     r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
     re.IGNORECASE,
 )
+_BUG_REPORT = re.compile(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
 _DISCLAIMER = re.compile(
     r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
@@ -70,6 +78,14 @@ def is_agent_file(path: str) -> bool:
 def is_for_contributors(path: str) -> bool:
     """Say whether the document's reader works in this very repository."""
     return is_agent_file(path) or (bool(_CONTRIBUTOR_FILE.search(path)) and not is_skill(path))
+
+
+def is_readme(path: str) -> bool:
+    return basename(path).lower().startswith("readme")
+
+
+def is_translation(path: str) -> bool:
+    return bool(_TRANSLATION.search(path))
 
 
 def is_skill(path: str) -> bool:
@@ -88,7 +104,7 @@ def by_path(path: str, config: Config) -> Genre | None:
     if matcher(config.records)(path):
         return Genre.RECORD
     stem = basename(path).rpartition(".")[0]
-    if is_sample(path) or re.search(r"template|\.(?:example|tmpl)$", stem, re.IGNORECASE):
+    if is_fixture(path) or (_TEMPLATE.search(path) and not path.endswith("/SKILL.md")):
         return Genre.SAMPLE
     if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):
         return Genre.LIVING  # A skill named `plan` or `changelog` is neither.
@@ -100,12 +116,14 @@ def by_content(document: Document) -> Genre:
     opening = document.text[front.body_start : front.body_start + 800]
     declared = _STATUS_LINE.search(opening)
     status = str(front.get("status") or (declared[1] if declared else ""))
-    if _PAST_STATUS.match(status) or _DISCLAIMER.search(opening):
+    is_draft = declared and declared[1].lower().startswith(("draft", "in progress", "wip"))
+    if is_draft or _PAST_STATUS.match(status) or _DISCLAIMER.search(opening):
         return Genre.RECORD
-    if front.get("last_verified") or basename(document.path).lower().startswith("readme"):
+    if front.get("last_verified") or is_readme(document.path):
         return Genre.LIVING
     if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
         return Genre.RECORD
     # Site generators date every page, and give it a place in a menu.
     is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
-    return Genre.DATED if front.get("date") and not is_page else Genre.LIVING
+    is_dated = front.get("date") and not is_page
+    return Genre.DATED if is_dated or len(_BUG_REPORT.findall(document.text)) > 2 else Genre.LIVING

@@ -4,13 +4,18 @@ import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
+from typing import TYPE_CHECKING
 
+from truelore.core.files import stamp
 from truelore.core.findings import Commit
 from truelore.core.git import Git
 from truelore.verify import timeline
 from truelore.verify.checkout import Checkout
 from truelore.verify.timeline import Timeline
 from truelore.verify.tree import Names, Tree
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 
 class History:
@@ -23,7 +28,7 @@ class History:
         self._lives: dict[str, tuple[list[int], list[str]]] = {}
         self._trees: dict[int, Tree] = {}
         # Filled by `verify.pastwords`, for the words and steps that are needed.
-        self.word_places: dict[tuple[str, int], list[str]] = {}
+        self.word_places: dict[tuple[str, int], set[str]] = {}
 
     def life(self, path: str) -> tuple[list[int], list[str]]:
         """Return the steps that touched `path`, and its version after each; "" once deleted."""
@@ -91,6 +96,9 @@ class History:
         times = self.timeline.times
         return next((step for step in reversed(range(self.now)) if times[step] <= moment), 0)
 
+    def message(self, commit: str) -> str:
+        return (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")[2]
+
     def describe(self, commit: str) -> tuple[Commit, list[str]]:
         """Return a commit's date and subject, and its parents."""
         header, _, message = (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")
@@ -100,6 +108,45 @@ class History:
         date = time.strftime("%Y-%m-%d", time.gmtime(int(seconds) + shift))
         parents = [field[1] for field in fields if field[0] == "parent"]
         return Commit(commit, date, message.partition("\n")[0].strip()[:100]), parents
+
+
+class Loader:
+    """Brings the cached timeline up to the checkout's commit, on another thread if asked to."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._pending: Future[Timeline] | None = None
+
+    @cached_property
+    def _head(self) -> str | None:
+        return self._checkout.commit or self._checkout.project.head.commit
+
+    @cached_property
+    def _tag(self) -> str:
+        return str(stamp(self._checkout.project.head.shallow_file))  # Deepening changes the past.
+
+    @cached_property
+    def _cached(self) -> Timeline | None:
+        stored = self._checkout.project.memo.get("timeline", self._tag)
+        return Timeline(*stored) if stored else None
+
+    def start(self) -> None:
+        git = self._checkout.project.git
+        if git and self._head and self._cached is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._pending = ThreadPoolExecutor(1).submit(timeline.extend, git, self._head, None)
+
+    def result(self) -> History | None:
+        project = self._checkout.project
+        if not project.git or not self._head:
+            return None
+        line = self._cached
+        if line is None or line.commits[-1] != self._head:
+            line = self._pending.result() if self._pending else timeline.extend(project.git, self._head, line)
+            if not self._checkout.commit:
+                project.memo.put("timeline", tuple(line), self._tag)
+        return History(self._checkout, project.git, line)
 
 
 class _PastTree(Tree):
@@ -119,4 +166,4 @@ class _PastTree(Tree):
 
     def files_with(self, *words: str) -> list[str]:
         """Only the first word counts, and it must have been looked for beforehand."""
-        return self._history.word_places.get((words[0], self._step), [])
+        return sorted(self._history.word_places.get((words[0], self._step), ()))

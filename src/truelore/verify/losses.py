@@ -1,26 +1,33 @@
 """Follow a claim from a step at which it held to the change that ended it."""
 
 from bisect import bisect_left, bisect_right
-from typing import NamedTuple
 
 from truelore.core.findings import Claim, Commit
+from truelore.verify.cues import Wording
 from truelore.verify.history import History
-from truelore.verify.kinds.base import Kind, Proof
+from truelore.verify.kinds.base import Kind, Loss, Proof
 from truelore.verify.timeline import RAW_DIFF, raw_changes
 from truelore.verify.tree import Tree
 
 _MAX_MERGED_COMMITS = 500
 
 
-class Loss(NamedTuple):
-    proof: Proof  # Where the thing last was.
-    step: int
+def find(history: History, kind: Kind, document: str, claim: Claim, moments: list[int]) -> Loss | None:
+    """Return the loss of a thing that was there at one of `moments`; None if it never was, or is."""
+    for step in moments:
+        if step < history.now and (proof := kind.prove(history.tree(step), document, claim)):
+            return _trace(history, kind, document, claim, proof, step)
+    # A document can come before the file that it announces.
+    for place in kind.places(document, claim):
+        later = [step for step in history.life(place)[0] if moments[-1] < step < history.now]
+        if later and history.version(place, later[0]) and not Wording(claim).is_doubtful:
+            return _trace(history, kind, document, claim, Proof(place, claim.kind, True), later[0])
+    return None
 
 
-def trace(
+def _trace(
     history: History, kind: Kind, document: str, claim: Claim, proof: Proof, start: int
 ) -> Loss | None:
-    """Return the step after `start` that removed the thing; None if it is still where it was."""
     while True:
         step = _end_in_place(history, kind, document, claim, proof, start)
         if step is None:

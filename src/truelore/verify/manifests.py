@@ -8,8 +8,8 @@ from typing import Any
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.knowledge import is_vendored
-from truelore.verify.filetypes import basename, is_sample
-from truelore.verify.tree import Tree
+from truelore.verify.filetypes import basename, is_fixture
+from truelore.verify.tree import Names, Tree
 
 Pairs = Iterator[tuple[str, str]]
 
@@ -112,6 +112,10 @@ def _reader_name(path: str) -> str:
     return "requirements.txt" if _REQUIREMENTS.fullmatch(name := basename(path)) else name
 
 
+def is_manifest(path: str) -> bool:
+    return _reader_name(path) in _READERS
+
+
 def dependencies(tree: Tree, path: str) -> dict[str, list[str]]:
     """Return the version constraints that a manifest puts on each name. An invalid one has none."""
     name = _reader_name(path)
@@ -133,10 +137,10 @@ def declares_dependency(tree: Tree, path: str, name: str) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _ever_listed(names: Any) -> list[str]:
-    files = (name for name in names.by_basename if _reader_name(name) in _READERS)
+def _ever_listed(names: Names) -> list[str]:
+    files = filter(is_manifest, names.by_basename)
     paths = (path for name in files for path in names.by_basename[name])
-    return sorted(path for path in paths if not is_sample(path) and not is_vendored(path))
+    return sorted(path for path in paths if not is_fixture(path) and not is_vendored(path))
 
 
 @lru_cache(maxsize=64)

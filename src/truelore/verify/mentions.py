@@ -55,6 +55,6 @@ def by_weight(paths: list[str]) -> list[str]:
 def first_use(tree: Tree, word: str) -> str | None:
     """Return a file whose code uses `word`."""
     if word not in tree.first_uses:
-        paths = tree.files_with(word)
+        paths = tree.each_file_with(word)
         tree.first_uses[word] = next((p for p in paths if any(lines_using(p, tree.read(p), word))), None)
     return tree.first_uses[word]

@@ -1,64 +1,83 @@
 """Find words in past trees, reading each old version of a file at most once."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
 
-from truelore.verify.filetypes import is_code, is_sample
+from truelore.verify import manifests
+from truelore.verify.filetypes import is_code, is_fixture, is_searchable, is_test, words_in
 from truelore.verify.history import History
 from truelore.verify.tree import on_disk
-from truelore.verify.wordindex import is_searchable, words_in
 
 # Above this many words, splitting a file into words once beats scanning it for each.
-_FEW_WORDS = 12
+_FEW_WORDS = 16
 
 
-def look_for(history: History, requests: Iterable[tuple[str, int]]) -> None:
+class Scope(StrEnum):
+    """The files in which a word could have been declared."""
+
+    CODE = "code"
+    TESTS = "tests"
+    MANIFESTS = "manifests"
+
+
+Wanted = dict[int, set[bytes]]
+
+
+def look_for(history: History, requests: Iterable[tuple[str, Scope, int]]) -> None:
     """Record in `history.word_places` which files held each word at each step."""
-    memo = history.checkout.project.memo
-    wanted: dict[int, set[str]] = {}
-    for word, step in set(requests) - history.word_places.keys():
-        known = memo.get(f"word {word} {history.commit_id(step)}")
-        history.word_places[word, step] = known or []
+    memo, checkout = history.checkout.project.memo, history.checkout
+    wanted: dict[Scope, Wanted] = {}
+    keys = {}
+    for word, scope, step in set(requests):
+        key = f"word {word} {scope} {history.commit_id(step)}"
+        known = memo.get(key)
+        history.word_places.setdefault((word, step), set()).update(known or ())
         if known is None:
-            wanted.setdefault(step, set()).add(word)
-    if not wanted:
-        return
-    _scan_old_versions(history, wanted)
-    for step, words in wanted.items():
-        for word in words:
-            places = history.word_places[word, step]
-            current = history.checkout.files_with(word)
-            places += [p for p in current if history.version(p, step) == history.checkout.version(p)]
-            places.sort()
-            memo.put(f"word {word} {history.commit_id(step)}", places)
+            wanted.setdefault(scope, {}).setdefault(step, set()).add(word.encode())
+            keys[key] = word, step
+    for word, step, path in _in_old_versions(history, wanted) if wanted else ():
+        history.word_places[word.decode(), step].add(path)
+    for key, (text, step) in keys.items():
+        places = history.word_places[text, step]
+        places.update(p for p in checkout.files_with(text) if history.version(p, step) == checkout.version(p))
+        memo.put(key, places)
 
 
-def _scan_old_versions(history: History, wanted: dict[int, set[str]]) -> None:
-    asked = sorted(wanted)
-    encoded = {step: {word.encode() for word in words} for step, words in wanted.items()}
-    jobs: list[tuple[str, str, list[int]]] = []
+def _scopes(path: str) -> list[Scope]:
+    if not is_code(path) or is_fixture(path):
+        return []
+    if is_test(path):
+        return [Scope.TESTS]
+    return list(Scope) if manifests.is_manifest(path) else [Scope.CODE, Scope.TESTS]
+
+
+def _in_old_versions(history: History, wanted: dict[Scope, Wanted]) -> Iterator[tuple[bytes, int, str]]:
+    asked = {scope: sorted(by_step) for scope, by_step in wanted.items()}
+    jobs: list[tuple[str, str, list[tuple[int, set[bytes]]]]] = []
     for path in history.timeline.steps:
-        if not is_code(path) or is_sample(path):
-            continue
-        steps, versions = history.life(path)
+        scopes = [scope for scope in _scopes(path) if scope in wanted]
+        steps, versions = history.life(path) if scopes else ([], [])
         # Newest first, one file at a time: that is the order in which git stores its deltas.
         for index in reversed(range(len(steps) - 1)):
-            alive = asked[bisect_left(asked, steps[index]) : bisect_left(asked, steps[index + 1])]
+            low, high = steps[index], steps[index + 1]
+            alive = [
+                (step, wanted[scope][step])
+                for scope in scopes
+                for step in asked[scope][bisect_left(asked[scope], low) : bisect_left(asked[scope], high)]
+            ]
             if alive and versions[index] and not on_disk(versions[index]):
                 jobs.append((path, versions[index], alive))
     blobs = history.git.blobs([version for _, version, _ in jobs])
     for (path, _, alive), data in zip(jobs, blobs, strict=True):
-        if not data or not is_searchable(path, data):
-            continue
-        needles: set[bytes] = set().union(*(encoded[step] for step in alive))
-        for needle in _present(needles, data):
-            for step in alive:
-                if needle in encoded[step]:
-                    history.word_places[needle.decode(), step].append(path)
+        if data and is_searchable(path, data):
+            for word in _present(set().union(*(words for _, words in alive)), data):
+                yield from ((word, step, path) for step, words in alive if word in words)
 
 
 def _present(needles: set[bytes], data: bytes) -> set[bytes]:
     if len(needles) <= _FEW_WORDS:
         return {needle for needle in needles if needle in data}
-    compound = {needle for needle in needles if b"-" in needle and needle in data}
-    return needles.intersection(words_in(data)) | compound
+    present = set(words_in(data))
+    compounds = (needle for needle in needles if not needle.replace(b"_", b"").isalnum())
+    return needles & present | {c for c in compounds if present.issuperset(words_in(c)) and c in data}

@@ -3,7 +3,7 @@
 import re
 
 from truelore.core.findings import Claim, Commit
-from truelore.verify import definitions, moves
+from truelore.verify import definitions, mentions, moves
 from truelore.verify.authorship import Authorship
 from truelore.verify.filetypes import SOURCE, extension
 from truelore.verify.history import History
@@ -11,6 +11,7 @@ from truelore.verify.tree import Tree
 
 # Code counts as rewritten when less than this share of its earlier words is left.
 _SURVIVING_SHARE = 0.5
+_MAX_FILES = 30
 _REFERENCE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|\[\[[^\]\n]*\]\]")
 
 
@@ -18,37 +19,36 @@ def _prose(text: str) -> str:
     return " ".join(_REFERENCE.sub("`", text).split())
 
 
-def last_attended(history: History, authorship: Authorship, text: str, verified: float) -> int:
-    """Return the step at which a person last edited or verified `text`.
-
-    Re-wrapping it, or repairing a reference as `--fix` does, is not attention to its meaning.
-    """
-    prose = _prose(text)
-    edited = authorship.since(lambda version: prose in _prose(version))
-    return max(edited, history.last_step_before(verified)) if verified else edited
-
-
 def concerns(claim: Claim, place: str) -> bool:
     """Say whether the claim names code, which can be rewritten under the same name."""
     return claim.kind == "symbol" or (claim.kind in ("path", "link") and extension(place) in SOURCE)
 
 
-def rewrite(history: History, claim: Claim, place: str, since: int) -> str | None:
-    """Describe the rewrite of what `claim` names, if there was one after step `since`."""
-    name = None
+def since_written(
+    history: History, authorship: Authorship, claim: Claim, place: str, verified: float
+) -> str | None:
+    """Describe the rewrite of what `claim` names, if there was one after its text was written.
+
+    Re-wrapping the text, or repairing a reference as `--fix` does, is not attention to its meaning.
+    """
+    name, homes = None, [place]
     if claim.kind == "symbol":
         name = re.split(r"\W+", claim.name)[-1]
         homes = [path for path in history.checkout.files_with(name) if definitions.is_parsed(path)]
-        if len(homes) > 30:
-            return None
-        touched = [path for path in homes if history.life(path)[0][-1:] > [since]]
-        homes = [path for path in touched if _defines(history.checkout, path, name)]
-        if len(homes) != 1:
-            return None
-        place = homes[0]
-    steps = [step for step in history.life(place)[0] if step > since]
-    if not steps:
+    homes = [path for path in homes if any(history.life(path)[0])]
+    if not 0 < len(homes) <= _MAX_FILES:
         return None
+    prose = _prose(claim.block)
+    since = authorship.since(lambda version: claim.block in version or prose in _prose(version))
+    since = max(since, history.last_step_before(verified)) if verified else since
+    homes = [path for path in homes if history.life(path)[0][-1] > since]
+    if name:
+        homes = [path for path in homes if _defines(history.checkout, path, name)]
+    return _rewrite(history, homes[0], name, since) if len(homes) == 1 else None
+
+
+def _rewrite(history: History, place: str, name: str | None, since: int) -> str | None:
+    steps = [step for step in history.life(place)[0] if step > since]
     was_at = place if history.version(place, since) else moves.origin(history, place, steps[0])
     before = _phrases(history.tree(since), was_at, name) if was_at else set()
     if len(before) < 4 or _survives(before, _phrases(history.checkout, place, name)):
@@ -58,7 +58,11 @@ def rewrite(history: History, claim: Claim, place: str, since: int) -> str | Non
 
 
 def _defines(tree: Tree, path: str, name: str) -> bool:
-    return any(found.kind in ("function", "type") for found in definitions.defined_in(tree, path, name))
+    lines = mentions.lines_using(path, tree.read(path), name)
+    if all(re.search(rb"[.=(,] ?%s|^\s*(?:import|from|use) " % name.encode(), line) for line in lines):
+        return False  # Only calls and imports: parsing the file would be wasted.
+    kinds = {found.kind for found in definitions.defined_in(tree, path, name)}
+    return not kinds.isdisjoint(("function", "type", "value"))
 
 
 def _phrases(tree: Tree, path: str, name: str | None) -> set[tuple[bytes, bytes]]:

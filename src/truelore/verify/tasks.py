@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from truelore.core import frontmatter
 from truelore.core.encoding import decode_loosely
 from truelore.core.knowledge import is_vendored
-from truelore.verify.filetypes import basename, is_sample
+from truelore.verify.filetypes import basename, is_fixture
 from truelore.verify.tree import Names, Tree
 
 
@@ -107,4 +107,4 @@ def defined_in(tree: Tree, runner: str, path: str) -> Tasks:
 
 def is_fragment(path: str) -> bool:
     """Say whether the file is loaded by another manifest, and so belongs to no one folder."""
-    return basename(path).endswith((".mk", ".just", ".rake")) and not is_sample(path)
+    return basename(path).endswith((".mk", ".just", ".rake")) and not is_fixture(path)

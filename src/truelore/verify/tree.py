@@ -164,6 +164,9 @@ class Tree:
         paths = filter(is_code, self.versions)
         return [path for path in paths if all(needle in self.read(path) for needle in needles)]
 
+    def each_file_with(self, word: str) -> Iterable[str]:
+        return self.files_with(word)
+
 
 def versions_of(project: Project, files: Listing, extra: Iterable[str] = ()) -> dict[str, str]:
     """Return each listed file's version, and those of the `extra` files on disk."""

@@ -1,24 +1,22 @@
 """Weigh the evidence on claims: the checkout, then history, the wording and other branches."""
 
-import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from truelore.core.files import stamp
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.core.knowledge import matcher
-from truelore.core.project import Project
-from truelore.verify import branches, losses, pastwords, rewrites, timeline
+from truelore.verify import branches, history, losses, pastwords, rewrites, untracked
 from truelore.verify.authorship import Authorship
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.genre import Genre
+from truelore.verify.genre import Genre, is_translation
 from truelore.verify.history import History
 from truelore.verify.kinds import kind_named
-from truelore.verify.kinds.base import Proof, Resolution, Status
-from truelore.verify.timeline import Timeline
+from truelore.verify.kinds.base import UNKNOWN, Loss, Resolution, Status
 from truelore.verify.tree import Tree
+
+_LINKS = ("link", "anchor")
 
 
 class Statement(NamedTuple):
@@ -28,35 +26,28 @@ class Statement(NamedTuple):
     claim: Claim
     genre: Genre = Genre.LIVING
     verified: float = 0.0
-    passage: str = ""  # The text whose last edit `changed` counts from; by default, the block.
 
     def finding(self, verdict: Verdict, evidence: str = "") -> Finding:
         claim = self.claim
-        return Finding(self.document, claim.line, claim.column, claim.kind, claim.text, verdict, evidence)
+        place = self.document, claim.line, claim.column
+        return Finding(*place, claim.kind, claim.text, verdict, evidence)
 
 
 class Verifier:
-    """Judges claims against the working tree, or against `commit`. Close it after use."""
-
-    def __init__(self, project: Project, commit: str | None = None) -> None:
-        self.project = project
-        self.checkout = Checkout(project, commit)
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self.project = checkout.project
         self._authorships: dict[str, Authorship] = {}
+        self._history = history.Loader(checkout)
+
+    def warm_up(self) -> None:
+        """Start reading the code and its history on other cores, while documents are parsed."""
+        self.checkout.start_indexing()
+        self._history.start()
 
     @cached_property
     def history(self) -> History | None:
-        git, memo = self.project.git, self.project.memo
-        head = self.checkout.commit or self.project.head.commit
-        if not git or not head:
-            return None
-        tag = str(stamp(self.project.head.shallow_file))  # Deepening a clone changes its past.
-        stored = memo.get("timeline", tag)
-        line = Timeline(*stored) if stored else None
-        if line is None or line.commits[-1] != head:
-            line = timeline.extend(git, head, line)
-            if not self.checkout.commit:
-                memo.put("timeline", tuple(line), tag)
-        return History(self.checkout, git, line)
+        return self._history.result()
 
     @cached_property
     def _branches(self) -> dict[str, Tree]:
@@ -66,151 +57,130 @@ class Verifier:
     def assess(self, statements: Sequence[Statement], thorough: bool = True) -> list[Finding]:
         """Return a verdict on each statement.
 
-        Unless `thorough`, only `broken` is certain: the work that tells the others apart is skipped.
+        Unless `thorough`, only `broken` is certain: the work that tells the rest apart is skipped.
         """
         resolutions = [self._resolve(statement) for statement in statements]
         doubted = {
             index: statements[index]
-            for index, resolution in enumerate(resolutions)
-            if resolution.status in (Status.MISSING, Status.LOOSE) and _may_alarm(statements[index])
+            for index, (status, _) in enumerate(resolutions)
+            if status in (Status.MISSING, Status.LOOSE)
         }
-        excused = self._ignored_by_git([s for i, s in doubted.items() if resolutions[i].status is Status.MISSING])
-        doubted = {index: each for index, each in doubted.items() if each not in excused}
-        moments = {index: self._moments(each) for index, each in doubted.items()}
-        if self.history:
-            words = {index: kind_named(s.claim.kind).word(s.claim) for index, s in doubted.items()}
-            steps = ((words[index], step) for index in doubted for step in moments[index])
-            pastwords.look_for(self.history, [(word, step) for word, step in steps if word])
+        missing = {i: s for i, s in doubted.items() if resolutions[i].status is Status.MISSING}
+        places = {i: kind_named(s.claim.kind).places(s.document, s.claim) for i, s in missing.items()}
+        for index in untracked.among(self.checkout, places):
+            del doubted[index]
+        moments = {index: self._moments(each, resolutions[index]) for index, each in doubted.items()}
+        self._look_for_words([(doubted[index].claim, steps) for index, steps in moments.items()])
+
         findings = []
-        for index, (statement, resolution) in enumerate(zip(statements, resolutions, strict=True)):
-            finding = self._lost(statement, resolution, moments[index]) if index in doubted else None
-            if finding is None and resolution.status in (Status.FOUND, Status.LOOSE):
-                finding = self._held(statement, resolution, thorough)
+        for index, (statement, now) in enumerate(zip(statements, resolutions, strict=True)):
+            finding = self._lost(statement, now, moments[index]) if moments.get(index) else None
+            if finding is None and now.status in (Status.FOUND, Status.LOOSE):
+                finding = self._held(statement, now, thorough)
             elif finding is None and index in doubted:
-                finding = self._never_held(statement, resolution, thorough)
+                finding = self._never_held(statement, now, thorough)
             findings.append(finding or statement.finding(Verdict.UNCHECKED))
         return findings
 
     def _resolve(self, statement: Statement) -> Resolution:
         claim = statement.claim
-        if matcher(self.project.config.ignore)(claim.name):
-            return Resolution(Status.UNKNOWN)
+        is_current = statement.genre in (Genre.LIVING, Genre.DATED)
+        if not is_current or matcher(self.project.config.ignore)(claim.name):
+            return UNKNOWN
         return kind_named(claim.kind).resolve(self.checkout, statement.document, claim)
 
-    def _ignored_by_git(self, statements: list[Statement]) -> set[Statement]:
-        """Return those that name a generated or private file, or one in an absent submodule."""
-        checkout, git = self.checkout, self.project.git
-        places = {s: kind_named(s.claim.kind).places(s.document, s.claim) for s in statements}
-        every = {place for each in places.values() for place in each if place not in checkout.versions}
-        unknown = {p for p in every if (inner := checkout.submodule_of(p)) and not checkout.is_checked_out(inner)}
-        unknown |= {p for p in every if not checkout.commit and not checkout.exists(p) and checkout.is_on_disk(p)}
-        askable = [p for p in every if checkout.real_path(p) == p and not checkout.submodule_of(p) and "\0" not in p]
-        if git and askable:
-            folders = [place + "/" for place in askable if "." not in os.path.basename(place)[1:]]
-            unknown |= {place.rstrip("/") for place in git.ignored(askable + folders)}
-        return {statement for statement, each in places.items() if not unknown.isdisjoint(each)}
-
-    def _authorship(self, history: History, document: str) -> Authorship:
+    def _authorship(self, past: History, document: str) -> Authorship:
         if document not in self._authorships:
-            self._authorships[document] = Authorship(history, document)
+            self._authorships[document] = Authorship(past, document)
         return self._authorships[document]
 
-    def _moments(self, statement: Statement) -> list[int]:
-        """Return the steps at which the claim's line was last edited, and it was first made."""
-        document, claim, history = statement.document, statement.claim, self.history
-        if not history or not kind_named(claim.kind).may_have_held(history, document, claim):
+    def _moments(self, statement: Statement, now: Resolution) -> list[int]:
+        """Return the steps at which the claim's line was last edited, and the claim first made."""
+        document, claim, past = statement.document, statement.claim, self.history
+        if not past or not kind_named(claim.kind).may_have_held(past, document, claim, now):
             return []
+        if claim.kind not in _LINKS and Wording(claim).tells_history:
+            return []
+        return self._authorship(past, document).moments(claim)
 
-        def compute(_: bytes) -> list[int]:
-            authorship = self._authorship(history, document)
-            line = "".join(authorship.text().split("\n", claim.line)[claim.line - 1 : claim.line]).strip()
-            return [authorship.since(lambda text, part=part: part in text) for part in (line, claim.text)]
-
-        return list(dict.fromkeys(compute(b"")))
+    def _look_for_words(self, claims: list[tuple[Claim, list[int]]]) -> None:
+        if past := self.history if claims else None:
+            words = ((kind_named(claim.kind).word(claim), steps) for claim, steps in claims)
+            requests = [(*w, step) for w, steps in words if w for step in steps if step < past.now]
+            pastwords.look_for(past, requests)
 
     def _lost(self, statement: Statement, now: Resolution, moments: list[int]) -> Finding | None:
-        """Return the verdict on a claim that was true when it was written."""
-        document, claim, history = statement.document, statement.claim, self.history
-        if not history or not moments:
-            return None
+        """Return the verdict on a claim that was true when it was written, if it is lost."""
+        document, claim, past = statement.document, statement.claim, self.history
         kind, wording = kind_named(claim.kind), Wording(claim)
-        proofs = ((kind.prove(history.tree(step), document, claim), step) for step in moments if step < history.now)
-        proof, written = next((pair for pair in proofs if pair[0]), (None, 0))
-        loss = losses.trace(history, kind, document, claim, proof, written) if proof else None
-        if loss is None:
+        loss = losses.find(past, kind, document, claim, moments) if past else None
+        if past is None or loss is None:
             return None
-        edited_since = loss.step <= moments[0] and claim.kind not in ("link", "anchor")
-        if kind.is_excused(document, claim, wording, loss.proof) or (edited_since and wording.is_doubtful):
+        # Someone who edited the line after the loss, and hedged, probably knew.
+        knowing = loss.step <= moments[0] and claim.kind not in _LINKS and wording.is_doubtful
+        if knowing or kind.is_excused(past, document, claim, wording, loss):
             return None if now.status is Status.LOOSE else statement.finding(Verdict.UNCHECKED)
-        if now.status is Status.LOOSE and not kind.is_displaced(history, document, claim, loss.proof, loss.step, now):
+        if now.status is Status.LOOSE and not kind.is_displaced(past, claim, loss, now):
             return None
-        successor = kind.successor(history, document, claim, loss.proof, loss.step)
-        commit = losses.culprit(history, kind, document, claim, loss)
-        return Finding(
-            document, claim.line, claim.column, loss.proof.kind, claim.text, Verdict.BROKEN,
-            evidence=f"{_what_happened(claim, loss.proof, successor and successor.name)} in {commit or 'the working tree (not committed)'}",
+        return self._report(past, statement, loss)
+
+    def _report(self, past: History, statement: Statement, loss: Loss) -> Finding:
+        document, claim, proof = statement.document, statement.claim, loss.proof
+        kind = kind_named(claim.kind)
+        successor = kind.successor(past, document, claim, loss)
+        commit = losses.culprit(past, kind, document, claim, loss)
+        if successor:
+            change = successor.change
+        elif proof.whole_file:
+            change = "removed" if proof.place == claim.name.strip("/") else f"{proof.place} was removed"
+        else:
+            change = f"removed from {proof.place}"
+        is_story = statement.genre is Genre.DATED and claim.kind not in _LINKS
+        return statement.finding(Verdict.CHANGED if is_story else Verdict.BROKEN)._replace(
+            kind=proof.kind,
+            evidence=f"{change} in {commit or 'the working tree (not committed)'}",
             suggestion=successor.text if successor else None,
             commit=commit.id if commit else None,
-            fixable=bool(successor and successor.certain),
-        )  # fmt: skip
+            fixable=bool(successor and successor.certain and not is_story),
+        )
 
     def _held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding:
         claim = statement.claim
-        if claim.weak and claim.kind in ("symbol", "config"):
-            return statement.finding(Verdict.UNCHECKED)  # Finding a common word in code proves nothing.
-        history = self.history if thorough and rewrites.concerns(claim, now.place) else None
-        if history:
-            authorship = self._authorship(history, statement.document)
-            text = statement.passage or claim.block
-            since = rewrites.last_attended(history, authorship, text, statement.verified)
-            if evidence := rewrites.rewrite(history, claim, now.place, since):
+        past = self.history if thorough and rewrites.concerns(claim, now.place) else None
+        if past:
+            authorship = self._authorship(past, statement.document)
+            if evidence := rewrites.since_written(past, authorship, claim, now.place, statement.verified):
                 return statement.finding(Verdict.CHANGED, evidence)
         return statement.finding(Verdict.HOLDS)
 
     def _never_held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding | None:
         document, claim = statement.document, statement.claim
-        kind, wording = kind_named(claim.kind), Wording(claim)
-        mistake = kind.mistake(self.checkout, document, claim, wording)
-        if not mistake and (claim.weak or not thorough):
+        wording, is_link = Wording(claim), claim.kind in _LINKS
+        mistake = None
+        if not is_translation(document) and (is_link or statement.genre is Genre.LIVING):
+            mistake = kind_named(claim.kind).mistake(self.checkout, document, claim, wording)
+        if not (mistake or thorough) or (not is_link and wording.tells_history):
             return None
-        if branch := self._branch_with(statement):
-            return statement.finding(Verdict.ELSEWHERE, f"not in this checkout; it is on the branch {branch}")
+        if (mistake or not claim.weak or claim.kind == "path") and (branch := self._branch_with(statement)):
+            evidence = f"not in this checkout; it is on the branch {branch}"
+            return statement.finding(Verdict.ELSEWHERE, evidence)
         if mistake:
+            kind = "anchor" if is_link and now.place else claim.kind
             finding = statement.finding(Verdict.BROKEN, mistake.evidence)
-            kind_name = "anchor" if claim.kind == "link" and now.place else claim.kind
-            return finding._replace(kind=kind_name, suggestion=mistake.suggestion)
-        if wording.tells_history or is_placeholder(claim.name) or wording.says("conditional"):
+            return finding._replace(kind=kind, suggestion=mistake.suggestion)
+        if claim.weak or is_placeholder(claim.name) or wording.is_about_something_else:
             return None
         if self.project.head.is_shallow:
-            return statement.finding(Verdict.UNCHECKED, "not found, and this shallow clone cannot show whether it was ever here")
-        return statement.finding(Verdict.UNRESOLVED, "not found, and there is no sign that it was here when this was written")
+            evidence = "not found, and a shallow clone cannot show whether it was ever here"
+            return statement.finding(Verdict.UNCHECKED, evidence)
+        evidence = "not found, with no sign that it was here when this was written"
+        return statement.finding(Verdict.UNRESOLVED, evidence)
 
     def _branch_with(self, statement: Statement) -> str | None:
         document, claim = statement.document, statement.claim
-        kind = kind_named(claim.kind)
         for name, tree in self._branches.items():
-            proof = kind.prove(tree, document, claim)
+            proof = kind_named(claim.kind).prove(tree, document, claim)
             # A stale branch keeps what this one has removed on purpose.
             if proof and not (proof.whole_file and self.history and self.history.ever_held(proof.place)):
                 return name
         return None
-
-    def __enter__(self) -> "Verifier":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.checkout.close()
-
-
-def _may_alarm(statement: Statement) -> bool:
-    return statement.genre in (Genre.LIVING, Genre.DATED)
-
-
-def _what_happened(claim: Claim, proof: Proof, successor: str | None) -> str:
-    if proof.kind == "dependency" and successor:
-        return f"{proof.place} now asks for {successor}; it changed"
-    if successor:
-        return f"renamed to {successor}"
-    if proof.whole_file:
-        return "removed" if proof.place == claim.name.strip("/") else f"{proof.place} was removed"
-    return f"removed from {proof.place}"

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from truelore.core import cache
-from truelore.verify.filetypes import SOURCE, extension, is_code
+from truelore.core.project import Project
+from truelore.verify.filetypes import is_code, is_searchable, words_in
 from truelore.verify.tree import Contents
 
 _SCHEMA = """
@@ -17,27 +18,17 @@ CREATE VIRTUAL TABLE words USING fts5(
 );
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)
 """
-_WORD_BYTES = bytes(
-    byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
-)
-# Past this size, a file that is not source code is data.
-MAX_DATA_BYTES = 512 * 1024
 
 
-def words_in(data: bytes) -> list[bytes]:
-    return data.translate(_WORD_BYTES).split()
-
-
-def is_searchable(path: str, data: bytes) -> bool:
-    return (len(data) <= MAX_DATA_BYTES or extension(path) in SOURCE) and b"\0" not in data[:1024]
+def location(project: Project) -> str:
+    return os.path.join(project.cache_folder, "words.db")
 
 
 class WordIndex:
     """Blind to letter case: it finds candidates, and callers read them."""
 
     def __init__(self, contents: Contents, versions: Mapping[str, str]) -> None:
-        path = os.path.join(contents.project.cache_folder, "words.db")
-        self._database = cache.connect(path, _SCHEMA, cache.code_version())
+        self._database = cache.connect(location(contents.project), _SCHEMA, cache.code_version())
         self._contents = contents
         # One read transaction, so that another process's clean-up cannot renumber files under us.
         self._database.execute("BEGIN")
@@ -47,7 +38,8 @@ class WordIndex:
             self._database.execute("COMMIT")
             known = self._add(versions)
             self._database.execute("BEGIN")
-        self._paths = {known[version]: p for p, version in versions.items() if version in known}
+        code = ((path, version) for path, version in versions.items() if version in known)
+        self._paths = {known[version]: path for path, version in code if is_code(path)}
 
     def _known(self) -> dict[str, int]:
         rows = self._database.execute("SELECT version, id FROM versions")
@@ -76,18 +68,20 @@ class WordIndex:
             if is_searchable(paths[version], data):
                 yield number, b" ".join(set(words_in(data)))
 
-    def files_with(self, *words: str) -> list[str]:
+    def each_file_with(self, *words: str) -> Iterator[str]:
         tokens = [token for word in words for token in re.findall(r"\w+", word, re.ASCII)]
-        if not tokens:
-            return []
-        query = " ".join(f'"{token}"' for token in tokens)
+        query = " ".join(f'"{token}"' for token in tokens) or '""'
         rows = self._database.execute("SELECT rowid FROM words WHERE words MATCH ?", (query,))
-        return [self._paths[number] for (number,) in rows if number in self._paths]
+        return (self._paths[number] for (number,) in rows if number in self._paths)
 
-    def starting_with(self, prefix: str) -> list[str]:
-        """Return the words, in lower case, that start with `prefix`."""
-        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
-        return [row[0] for row in self._database.execute(query, (prefix, prefix + "\x7f"))]
+    def has(self, word: str) -> bool:
+        return any(self.each_file_with(word))
+
+    def like(self, word: str) -> list[str]:
+        """Return the words, in lower case, that start as `word` does and are about as long."""
+        prefix = word[:3].lower()
+        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) < 2"
+        return [row[0] for row in self._database.execute(query, (prefix, prefix + "\x7f", len(word)))]
 
     def close(self) -> None:
         with suppress(sqlite3.Error):

@@ -8,6 +8,7 @@ from truelore.core.findings import Claim
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording
 from truelore.verify.history import History
+from truelore.verify.pastwords import Scope
 from truelore.verify.tree import Tree
 
 
@@ -35,8 +36,13 @@ class Proof(NamedTuple):
     whole_file: bool = False  # The claim is about `place` itself, not about something in it.
 
 
+class Loss(NamedTuple):
+    proof: Proof  # Where the thing last was.
+    step: int
+
+
 class Successor(NamedTuple):
-    name: str  # For people to read.
+    change: str  # For people to read.
     text: str  # What the claim's text should become.
     certain: bool
 
@@ -55,28 +61,26 @@ class Kind(ABC):
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         """Look the claim up strictly: a coincidence will not do."""
 
-    def may_have_held(self, history: History, document: str, claim: Claim) -> bool:
+    def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         """Rule a claim out cheaply, before any old file is read."""
         return True
 
-    def word(self, claim: Claim) -> str | None:
-        """Return the word for which `prove` asks a past tree's files."""
+    def word(self, claim: Claim) -> tuple[str, Scope] | None:
+        """Return the word for which `prove` asks a past tree's files, and which files matter."""
         return None
 
-    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
-        """Say whether the text may be right, although the thing was here once and is gone."""
-        return wording.tells_history
-
-    def is_displaced(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int, now: Resolution
+    def is_excused(
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
     ) -> bool:
+        """Say whether the text may be right, although the thing was here once and is gone."""
+        return False
+
+    def is_displaced(self, history: History, claim: Claim, loss: Loss, now: Resolution) -> bool:
         """Say whether what now answers loosely to the claim will not do for what was lost."""
         return True
 
-    def successor(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int
-    ) -> Successor | None:
-        """Return the new name, if `step` renamed the thing."""
+    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+        """Return the new name, if the thing was renamed."""
         return None
 
     def mistake(

@@ -7,12 +7,13 @@ from truelore.core.findings import Claim
 from truelore.verify import genre, manifests, spelling, tasks
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import enclosing_folders, folder_of, is_sample, join
+from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture, join
 from truelore.verify.history import History
 from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
+    Loss,
     Mistake,
     Proof,
     Resolution,
@@ -62,18 +63,17 @@ class Commands(Kind):
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         own, others = _manifests(tree, document, claim)
         if claim.name not in _CONVENTIONAL:
-            own += [path for path in others if not is_sample(path)]
+            own += [path for path in others if not is_fixture(path)]
         place = _defining(tree, claim, own)
         return Proof(place, "command") if place else None
 
-    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
-        if wording.tells_history:
-            return True
+    def is_excused(
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+    ) -> bool:
         return claim.name in _CONVENTIONAL and not _runs_here(document, claim, wording)
 
-    def successor(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int
-    ) -> Successor | None:
+    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+        proof, step = loss
         before, after, now = (
             tasks.defined_in(history.tree(each), claim.detail, proof.place).bodies
             for each in (step - 1, step, history.now)
@@ -83,7 +83,9 @@ class Commands(Kind):
         same = [name for name in new if body and after[name] == body]
         alike = [name for name in now if re.sub(r"\W|_", "", name) == re.sub(r"\W|_", "", claim.name)]
         for name in same if len(same) == 1 else alike[:1]:
-            return Successor(name, claim.text.removesuffix(claim.name) + name, same == [name])
+            is_split = sum(each.startswith(claim.name) for each in new) > 1
+            text = claim.text.removesuffix(claim.name) + name
+            return Successor(f"renamed to {name}", text, same == [name] and not is_split)
         return None
 
     def mistake(
@@ -93,7 +95,7 @@ class Commands(Kind):
         if not own or claim.folder == UNKNOWN_FOLDER or is_placeholder(claim.name):
             return None
         defined = [tasks.defined_in(checkout, claim.detail, path) for path in own]
-        if wording.tells_history or any(map(wording.is_set_in, ("reader", "example", "foreign"))):
+        if any(map(wording.is_set_in, ("reader", "example", "foreign"))):
             return None
         evidence = f"{own[0]} has no {tasks.RUNNERS[claim.detail].noun} `{claim.name}`"
         for name in (name for each in defined for name in each.bodies):
@@ -111,8 +113,7 @@ def _runs_here(document: str, claim: Claim, wording: Wording) -> bool:
         return False
     if genre.is_for_contributors(document):
         return True
-    is_readme = document.rpartition("/")[2].lower().startswith("readme")
-    return is_readme and (claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings)))
+    return genre.is_readme(document) and (claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings)))
 
 
 KIND = Commands()

@@ -5,14 +5,16 @@ import re
 from truelore.core.findings import Claim
 from truelore.verify import genre, manifests, mentions
 from truelore.verify.cues import Wording
-from truelore.verify.filetypes import enclosing_folders, folder_of
+from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.history import History
-from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Proof, Resolution, Status, Successor
+from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Loss, Proof, Resolution, Status, Successor
+from truelore.verify.pastwords import Scope
 from truelore.verify.tree import Tree
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 # Their releases are told apart by the second number.
 _MINOR_RELEASES = frozenset({"python", "go", "rust", "ruby"})
+_LANGUAGES = _MINOR_RELEASES | {"node"}
 _STATES_A_REQUIREMENT = re.compile(
     r"\b(?:requires?|required|requirements?|prerequisites?|needs?|uses?|using|built|stack|depend\w+"
     r"|pinned|minimum|at least|install\w*|setup|runtime|framework|language|style|targets?)\b",
@@ -39,11 +41,16 @@ def _agrees(name: str, stated: str, spec: str) -> bool:
 
 def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]]:
     """Return the manifests that declare the name: the document's own package's, or else all."""
-    found = manifests.declared(tree).get(manifests.normal_name(claim.name), {})
+    name = manifests.normal_name(claim.name)
+    if name in _LANGUAGES or tree is tree.contents.checkout:
+        found = manifests.declared(tree).get(name, {})
+    else:
+        paths = (path for path in tree.files_with(claim.name.lower()) if not is_fixture(path))
+        found = {path: specs for path in paths if (specs := manifests.dependencies(tree, path).get(name))}
     for folder in enclosing_folders(document)[:-1]:
         if own := {path: specs for path, specs in found.items() if folder_of(path) == folder}:
             return own
-    return found
+    return dict(sorted(found.items(), key=lambda entry: entry[0].count("/")))
 
 
 class Dependencies(Kind):
@@ -56,10 +63,10 @@ class Dependencies(Kind):
         if constraints:
             return Resolution(Status.MISSING, next(iter(constraints)))
         # Code that still names it may get it another way: built in, or through another package.
-        return UNKNOWN if tree.files_with(claim.name) and _is_used(tree, claim.name) else MISSING
+        return UNKNOWN if _is_used(tree, claim.name) else MISSING
 
-    def may_have_held(self, history: History, document: str, claim: Claim) -> bool:
-        return history.checkout.project.git is not None
+    def word(self, claim: Claim) -> tuple[str, Scope]:
+        return claim.name.lower(), Scope.MANIFESTS
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         name = manifests.normal_name(claim.name)
@@ -69,22 +76,25 @@ class Dependencies(Kind):
                 return Proof(path, "dependency")
         return None
 
-    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
-        if wording.tells_history or wording.is_set_in("reader") or genre.is_shipped_skill(document):
+    def is_excused(
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+    ) -> bool:
+        if wording.is_set_in("reader") or genre.is_shipped_skill(document):
             return True
         if not claim.detail:
             return wording.says("example")
+        is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
+        if not is_ours and manifests.normal_name(claim.name) not in _LANGUAGES:
+            return True  # A tutorial names the versions that it was tried with.
         stated = _STATES_A_REQUIREMENT.search(f"{wording.sentence} {claim.lead} {claim.headings}")
         return wording.says("about_a_release") or not (stated or genre.is_agent_file(document))
 
-    def successor(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int
-    ) -> Successor | None:
-        for specs in _constraints(history.checkout, document, claim).values():
+    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+        for path, specs in _constraints(history.checkout, document, claim).items():
             if claim.detail and (number := _NUMBER.search(specs[0])):
                 version = ".".join(number[0].split(".")[: claim.detail.count(".") + 1])
                 head, _, tail = claim.text.rpartition(claim.detail)
-                return Successor(f"`{specs[0]}`", head + version + tail, certain=False)
+                return Successor(f"{path} now asks for `{specs[0]}`; it changed", head + version + tail, certain=False)
         return None
 
 

@@ -17,6 +17,7 @@ from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
+    Loss,
     Mistake,
     Proof,
     Resolution,
@@ -108,8 +109,15 @@ class Links(Kind):
         known = anchors.of_file(tree, target.place)
         if known.has(fragment, claim.detail == "wikilink" or _is_page(tree, target.place)):
             return target
-        decidable = known.is_complete and not _TEMPLATE.search(fragment)
+        # In MyST, a label is shared by the whole site.
+        is_label = any(tree.exists(join(f, "conf.py")) or tree.exists(join(f, "_toc.yml")) for f in enclosing_folders(document))
+        decidable = known.is_complete and not is_label and not _TEMPLATE.search(fragment)
         return Resolution(Status.MISSING, target.place) if decidable else UNKNOWN
+
+    def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
+        if now.place or claim.detail == "wikilink":
+            return True
+        return any(map(history.ever_held, _candidates(document, claim, in_site=True)))
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         now = _target(tree.contents.checkout, document, claim)
@@ -122,12 +130,8 @@ class Links(Kind):
         held = anchors.of_file(tree, now.place).has(split(claim)[1], loosely)
         return Proof(now.place, "anchor") if held else None
 
-    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
-        return False  # Whatever the sentence says, the link leads nowhere.
-
-    def successor(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int
-    ) -> Successor | None:
+    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+        proof, step = loss
         if proof.kind == "anchor":
             return _renamed_heading(history, claim, proof.place, step)
         move = moves.destination(history, proof.place, step)
@@ -136,7 +140,7 @@ class Links(Kind):
         text = _link_to(history.checkout, document, claim, move.path, proof.place)
         repaired = self.resolve(history.checkout, document, claim._replace(name=text))
         works = claim.detail == "forge" or repaired == (Status.FOUND, move.path)
-        return Successor(move.path, text, move.certain and works)
+        return Successor(f"renamed to {move.path}", text, move.certain and works)
 
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
@@ -159,8 +163,11 @@ class Links(Kind):
             return Mistake(f"the link leads to {place}, but the file is {real}", text)
         if is_placeholder(path) or (not is_file and "/" not in path) or place.startswith("../"):
             return None
-        if genre.is_skill(document) and (wording.is_set_in("example") or not path.startswith(".")):
-            return None if not checkout.is_folder(folder_of(place)) or "/" not in path else Mistake(f"the link leads to {place}, which does not exist")
+        if genre.is_skill(document) or genre.is_agent_file(document):
+            # These often show what a link should look like, in a folder that is not this project's.
+            is_near = path.startswith("../") or checkout.is_folder(folder_of(place))
+            if wording.is_set_in("example") or (genre.is_skill(document) and not is_near):
+                return None
         return Mistake(f"the link leads to {place}, which does not exist")
 
     def places(self, document: str, claim: Claim) -> list[str]:
@@ -218,7 +225,7 @@ def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> S
     for slug, title, _ in (same_body or [h for h in in_place if h[1] not in titles])[:1]:
         if anchors.of_file(history.checkout, place).has(slug, False):
             plain = "{" not in title and not (_is_page(history.checkout, place) and "--" in slug)
-            return Successor(f'"{title}"', _with_fragment(claim, slug, title), len(same_body) == 1 and plain)
+            return Successor(f'the heading became "{title}"', _with_fragment(claim, slug, title), len(same_body) == 1 and plain)
     return None
 
 

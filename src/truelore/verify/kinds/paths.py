@@ -13,7 +13,7 @@ from truelore.verify.filetypes import (
     enclosing_folders,
     extension,
     folder_of,
-    is_sample,
+    is_fixture,
     is_test,
     join,
 )
@@ -22,6 +22,7 @@ from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
+    Loss,
     Mistake,
     Proof,
     Resolution,
@@ -74,8 +75,7 @@ class Paths(Kind):
                     return Resolution(Status.FOUND, module)
         return MISSING if places and claim.folder != UNKNOWN_FOLDER else UNKNOWN
 
-    def may_have_held(self, history: History, document: str, claim: Claim) -> bool:
-        now = self.resolve(history.checkout, document, claim)
+    def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         for place in anchored(document, claim):
             if place == now.place:
                 return False
@@ -85,42 +85,45 @@ class Paths(Kind):
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         place = next((place for place in anchored(document, claim) if tree.exists(place)), None)
-        tail = tail_of(claim)
-        if place is None and not _CONVENTIONAL.search(tail):
-            matches = [path for path in tree.ending_with(tail) if not is_sample(path)]
-            nearby = [path for path in matches if path.startswith(folder_of(document))] or matches
-            place = nearby[0] if len(nearby) == 1 else None
-            if place and is_test(folder_of(place) + "/") and extension(place) not in SOURCE:
-                place = None
+        place = place or _by_its_tail(tree, document, claim)
         return Proof(place, "path", whole_file=True) if place else None
 
-    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
-        if wording.tells_history or wording.says("conditional"):
+    def is_excused(
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+    ) -> bool:
+        tail = tail_of(claim)
+        if wording.says("conditional"):
             return True
-        about_the_reader = wording.is_set_in("reader") or genre.is_shipped_skill(document)
-        if _CONVENTIONAL.search(tail_of(claim)):
-            return about_the_reader or wording.is_doubtful or not genre.is_for_contributors(document)
-        return wording.says("made") and extension(proof.place) not in SOURCE
+        if _CONVENTIONAL.search(tail) and not loss.proof.place.startswith(_own_folder(document)):
+            is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
+            if not is_ours or genre.is_shipped_skill(document) or wording.is_about_something_else:
+                return True
+        if extension(tail) in SOURCE or not history.version(loss.proof.place, loss.step - 1):
+            return False
+        return wording.says("made") or _is_made_by_code(history.checkout, tail)
 
-    def successor(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int
-    ) -> Successor | None:
-        move = moves.destination(history, proof.place, step)
+    def is_displaced(self, history: History, claim: Claim, loss: Loss, now: Resolution) -> bool:
+        # A bare folder name, or a path from any root, may be shorthand that still reads right.
+        return bool(extension(claim.name)) or not loss.proof.place.count("/") < 2
+
+    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+        old = loss.proof.place
+        move = moves.destination(history, old, loss.step)
         if move is None:
             return None
-        slash = "/" if claim.text.endswith("/") else ""
-        tail = tail_of(claim)
-        base = proof.place.removesuffix(tail) if proof.place.endswith(tail) else None
+        tail, certain = tail_of(claim), move.certain and claim.text == claim.name
+        base = old.removesuffix(tail)
         if claim.name.startswith("../"):
-            text = posixpath.relpath(move.path, join(folder_of(document), claim.folder) or ".")
-        elif "/" not in tail and base and not claim.detail:
-            text = basename(move.path)
-        elif base is not None and move.path.startswith(base):
+            text = posixpath.relpath("/" + move.path, "/" + join(folder_of(document), claim.folder))
+        elif move.path.startswith(base):
             text = re.sub(r"^(\./|/)?.*", r"\1", claim.name) + move.path.removeprefix(base)
         else:  # It left the folder that the text takes for granted.
-            return Successor(move.path, move.path + slash, move.certain and not claim.detail)
-        exact = claim.text == claim.name and (claim.detail != "diagram" or "/" not in text)
-        return Successor(move.path, text + slash, move.certain and exact)
+            text, certain = move.path, certain and not claim.detail
+        if claim.detail == "diagram":
+            stays = folder_of(move.path) == folder_of(old) and "/" not in claim.text.strip("/")
+            text, certain = (basename(move.path), move.certain) if stays else (text, False)
+        slash = "/" if claim.text.endswith("/") else ""
+        return Successor(f"renamed to {move.path}", text + slash, certain)
 
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
@@ -142,6 +145,34 @@ class Paths(Kind):
 
     def places(self, document: str, claim: Claim) -> list[str]:
         return anchored(document, claim)
+
+
+def _own_folder(document: str) -> str:
+    """Return the folder whose files a document may name without ambiguity; none at the root."""
+    return (folder_of(document) or "/") + "/"
+
+
+def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
+    """Return the one file that a shortened path can have meant, unless it may be a coincidence."""
+    tail = tail_of(claim)
+    if _CONVENTIONAL.search(tail) or not (extension(tail) or claim.name.endswith("/")):
+        return None
+    matches = [path for path in tree.ending_with(tail) if not is_fixture(path)]
+    nearby = [path for path in matches if path.startswith(_own_folder(document))]
+    if nearby or genre.is_shipped_skill(document):
+        return nearby[0] if len(nearby) == 1 else None
+    if len(matches) != 1:
+        return None
+    is_code = extension(tail) in SOURCE and not tail.endswith(".d.ts")
+    is_telling = genre.is_for_contributors(document) or "/" in tail
+    return matches[0] if is_code or (is_telling and not is_test(matches[0])) else None
+
+
+def _is_made_by_code(tree: Tree, tail: str) -> bool:
+    """Say whether source code still names the file: then a run makes it, or the reader does."""
+    quoted = re.compile(rb"[\"'`]" + re.escape(tail.encode()) + rb"[\"'`]")
+    paths = (path for path in tree.files_with(tail) if extension(path) in SOURCE)
+    return any(not is_test(path) and quoted.search(tree.read(path)) for path in paths)
 
 
 def _respelt(claim: Claim, real: str) -> str:

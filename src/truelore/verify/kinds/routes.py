@@ -5,9 +5,10 @@ import re
 from truelore.core.findings import Claim
 from truelore.verify import mentions, renames
 from truelore.verify.cues import Wording
-from truelore.verify.filetypes import SOURCE, extension, is_sample, is_test
+from truelore.verify.filetypes import SOURCE, extension, is_fixture, is_test
 from truelore.verify.history import History
-from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Proof, Resolution, Status, Successor
+from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Loss, Proof, Resolution, Status, Successor
+from truelore.verify.pastwords import Scope
 from truelore.verify.tree import Tree
 
 _MAX_FILES = 200
@@ -64,7 +65,7 @@ def _declared(tree: Tree, claim: Claim, word: str) -> tuple[str, str] | None:
 
 def _sources(tree: Tree, word: str) -> list[str]:
     paths = [path for path in tree.files_with(word) if extension(path) in SOURCE]
-    return sorted(path for path in paths if not is_test(path) and not is_sample(path))[:_MAX_FILES]
+    return sorted(path for path in paths if not is_test(path) and not is_fixture(path))[:_MAX_FILES]
 
 
 def _page_file(tree: Tree, claim: Claim, word: str) -> str | None:
@@ -104,8 +105,8 @@ class Routes(Kind):
             return Resolution(Status.FOUND, proof.place)
         return UNKNOWN if _may_be_composed(tree, claim, word) else MISSING
 
-    def word(self, claim: Claim) -> str | None:
-        return _word(claim)
+    def word(self, claim: Claim) -> tuple[str, Scope]:
+        return _word(claim) or "", Scope.CODE
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         word = _word(claim) or ""
@@ -114,12 +115,14 @@ class Routes(Kind):
         page = _page_file(tree, claim, word)
         return Proof(page, "route") if page else None
 
-    def is_excused(self, document: str, claim: Claim, wording: Wording, proof: Proof) -> bool:
-        return wording.tells_history or wording.says("foreign")
+    def is_excused(
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+    ) -> bool:
+        is_plain = claim.weak and claim.name.count("/") == 1
+        return wording.says("foreign") or (is_plain and wording.is_doubtful) or wording.is_set_in("reader")
 
-    def successor(
-        self, history: History, document: str, claim: Claim, proof: Proof, step: int
-    ) -> Successor | None:
+    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+        proof, step = loss
         found = _declared(history.part(step - 1, [proof.place]), claim, _word(claim) or "")
         if found is None:
             return None
@@ -129,7 +132,7 @@ class Routes(Kind):
             return None
         exact = claim.text.endswith(old)
         text = claim.text.removesuffix(old) + rename.name if exact else rename.name
-        return Successor(rename.name, text, rename.certain and exact)
+        return Successor(f"renamed to {rename.name}", text, rename.certain and exact)
 
 
 def _speaks_of_routes(claim: Claim) -> bool:
