@@ -10,7 +10,9 @@ def in_foreground() -> bool:
     return os.environ.get("TRUELORE_FOREGROUND", "") not in ("", "0")
 
 
-def start(function: Callable[[str], object], argument: str, detach: bool = False) -> subprocess.Popen[bytes]:
+def start(
+    function: Callable[[str], object], argument: str, detach: bool = False
+) -> subprocess.Popen[bytes]:
     """Call `function(argument)` in a silent process. A detached one outlives this one."""
     call = f"import sys, {function.__module__} as module; module.{function.__name__}(sys.argv[1])"
     # Without -P, a file in the user's folder could stand in for a module.

@@ -5,7 +5,7 @@ import os
 import sqlite3
 import sys
 import zlib
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import cache
 from typing import Any
 
@@ -79,6 +79,29 @@ def discard(path: str) -> None:
             os.unlink(path + suffix)
 
 
+def is_damage(error: sqlite3.Error) -> bool:
+    """Tell a corrupt file from a full disk or a long wait, which rebuilding would not cure."""
+    return not getattr(error, "sqlite_errorname", "").startswith(
+        ("SQLITE_FULL", "SQLITE_BUSY", "SQLITE_IOERR")
+    )
+
+
+def discard_damaged(project_folder: str) -> None:
+    """Delete a project's caches, and any shared one that fails its own check."""
+    from glob import escape, glob
+
+    for path in glob(f"{escape(project_folder)}/*.db"):
+        discard(path)
+    for path in glob(f"{escape(cache_home())}/*.db"):
+        try:
+            with closing(sqlite3.connect(path)) as database:
+                is_sound = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+        except sqlite3.DatabaseError:
+            is_sound = False
+        if not is_sound:
+            discard(path)
+
+
 class Memo:
     """Plain values kept between runs. Each is valid only under the tag it was stored with."""
 
@@ -99,12 +122,17 @@ class Memo:
         except (ValueError, EOFError, TypeError):
             return None
 
+    def has(self, key: str) -> bool:
+        query = "SELECT 1 FROM memo WHERE key = ?"
+        name = os.fsencode(key)
+        return name in self._unsaved or bool(self._database.execute(query, (name,)).fetchone())
+
     def put(self, key: str, value: Any, tag: str = "") -> None:
         self._unsaved[os.fsencode(key)] = (os.fsencode(tag), marshal.dumps(value))
 
-    def close(self) -> None:
+    def close(self, save: bool = True) -> None:
         rows = [(key, *entry) for key, entry in self._unsaved.items()]
-        if rows:
+        if rows and save:
             with suppress(sqlite3.OperationalError), self._database:  # A full disk loses no answer.
                 self._database.execute("BEGIN IMMEDIATE")
                 self._database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?, ?)", rows)

@@ -18,7 +18,9 @@ class Document:
 
     def __init__(self, path: str, data: bytes) -> None:
         if len(data) > MAX_BYTES:
-            raise DocumentError(path, f"it is larger than {MAX_BYTES >> 20} MB; split or exclude it")
+            raise DocumentError(
+                path, f"it is larger than {MAX_BYTES >> 20} MB; split or exclude it"
+            )
         self.path = path
         self.data = data
         try:

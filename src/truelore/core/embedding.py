@@ -26,7 +26,9 @@ class ModelError(TrueloreError):
 
 def _path(name: str) -> str:
     folder = os.environ.get("TRUELORE_MODEL_DIR") or os.path.join(cache_home(), "models")
-    return os.path.join(folder, f"{MODEL.rpartition('/')[2]}-{REVISION[:8]}", os.path.basename(name))
+    return os.path.join(
+        folder, f"{MODEL.rpartition('/')[2]}-{REVISION[:8]}", os.path.basename(name)
+    )
 
 
 def _has(name: str) -> bool:

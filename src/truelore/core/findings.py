@@ -61,9 +61,10 @@ class Finding(NamedTuple):
     commit: str | None = None  # The commit that broke it.
     fixable: bool = False  # The suggestion is certain, so `--fix` applies it.
 
+    @property
+    def is_about_the_file(self) -> bool:
+        """It reports a file that could not be read in full, not a claim."""
+        return self.kind in ("front-matter", "unreadable")
+
     def as_json(self) -> dict[str, Any]:
         return self._asdict()
-
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> "Finding":
-        return cls(**{**fields, "verdict": Verdict(fields["verdict"])})

@@ -95,5 +95,7 @@ def loader() -> Any:
         ("float", r"-?[0-9]+\.[0-9]+"),
         ("merge", "<<"),
     ):
-        strict.add_implicit_resolver(f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$"), None)
+        strict.add_implicit_resolver(
+            f"tag:yaml.org,2002:{tag}", re.compile(f"(?:{pattern})$"), None
+        )
     return strict

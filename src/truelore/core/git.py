@@ -39,6 +39,7 @@ class Head(NamedTuple):
 class Git:
     def __init__(self, root: str) -> None:
         self.root = root
+        self.lacks_objects = False  # Set once a read fails, as in a partial clone.
         self._reader: subprocess.Popen[bytes] | None = None
 
     def start(
@@ -68,17 +69,6 @@ class Git:
     def run(self, *arguments: str, stdin: bytes = b"") -> str:
         return self.finish(self.start(*arguments), stdin)
 
-    def run_buffered(self, *arguments: str, stdin: bytes) -> str:
-        """Run a long command through files, so that it never waits for this process to read."""
-        from tempfile import TemporaryFile
-
-        with TemporaryFile() as source, TemporaryFile() as output:
-            source.write(stdin)
-            source.seek(0)
-            self.finish(self.start(*arguments, source=source, output=output))
-            output.seek(0)
-            return os.fsdecode(output.read())
-
     def head(self) -> Head:
         answer = self.run("rev-parse", "--git-path", "shallow", "--verify", "--quiet", "HEAD")
         shallow_file, commit, *_ = answer.split("\n")
@@ -104,7 +94,7 @@ class Git:
         header = reader.stdout.readline()
         if not header:  # In a partial clone, git dies on an object that it may not fetch.
             self.close()
-        return _contents(header, reader.stdout)
+        return self._contents(header, reader.stdout)
 
     def blobs(self, object_ids: Sequence[str]) -> Iterator[bytes | None]:
         """Yield each object's bytes, while git works ahead on the next ones."""
@@ -116,7 +106,7 @@ class Git:
             with self.start("cat-file", "--batch", "--buffer", source=source) as reader:
                 assert reader.stdout
                 for _ in object_ids:
-                    yield _contents(reader.stdout.readline(), reader.stdout)
+                    yield self._contents(reader.stdout.readline(), reader.stdout)
 
     def close(self) -> None:
         if self._reader:
@@ -124,11 +114,11 @@ class Git:
             self._reader.communicate()
             self._reader = None
 
-
-def _contents(header: bytes, stream: IO[bytes]) -> bytes | None:
-    fields = header.split()
-    if len(fields) != 3:
-        return None
-    data = stream.read(int(fields[2]))
-    stream.read(1)
-    return data
+    def _contents(self, header: bytes, stream: IO[bytes]) -> bytes | None:
+        fields = header.split()
+        if len(fields) != 3:
+            self.lacks_objects = True
+            return None
+        data = stream.read(int(fields[2]))
+        stream.read(1)
+        return data

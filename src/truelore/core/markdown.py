@@ -85,7 +85,7 @@ class _Builder:
         return self.outline
 
     def _start(self, tag: Any, span: dict[str, int]) -> None:
-        name, detail = (tag, None) if isinstance(tag, str) else next(iter(tag.items()))
+        name, detail = (tag, {}) if isinstance(tag, str) else next(iter(tag.items()))
         if name in _LEAVES:
             start, kind = self.at(span["start"]), _LEAVES[name]
             if name == "Paragraph" and self.open and not self.pieces:
@@ -94,7 +94,7 @@ class _Builder:
             language = ""
             if name == "Heading":
                 self.level = int(detail["level"][1])
-            elif name == "CodeBlock" and isinstance(detail, dict):
+            elif name == "CodeBlock" and "Fenced" in detail:
                 language = re.split(r"[\s,{]", detail["Fenced"], maxsplit=1)[0].lower()
             self.open = Block(kind, start, self.at(span["end"]), "", self.depth, language)
         elif name in _CONTAINERS:

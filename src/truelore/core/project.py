@@ -54,7 +54,8 @@ class Project:
         if self.git:
             self.git.close()
         if "memo" in self.__dict__:
-            self.memo.close()
+            # What was worked out from missing objects must not outlast their arrival.
+            self.memo.close(save=not (self.git and self.git.lacks_objects))
 
 
 def _nearest(folder: str, marker: str) -> str | None:

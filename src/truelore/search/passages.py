@@ -113,7 +113,9 @@ def _pieces(source: str, block: Block) -> Iterator[Block]:
     step = (block.end - block.start) // count
     start = block.start
     for number in range(1, count + 1):
-        end = block.end if number == count else _break_near(source, block.start + number * step, step)
+        end = (
+            block.end if number == count else _break_near(source, block.start + number * step, step)
+        )
         text = source[start:end].rstrip()
         if text:
             yield block._replace(start=start, end=start + len(text), text=text)
@@ -122,7 +124,9 @@ def _pieces(source: str, block: Block) -> Iterator[Block]:
 
 def _break_near(source: str, ideal: int, step: int) -> int:
     for pattern in _BREAKS:
-        ends = [match.end() for match in pattern.finditer(source, ideal - step // 3, ideal + step // 3)]
+        ends = [
+            match.end() for match in pattern.finditer(source, ideal - step // 3, ideal + step // 3)
+        ]
         if ends:
             return min(ends, key=lambda end: abs(end - ideal))
     return ideal

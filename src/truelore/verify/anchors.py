@@ -8,9 +8,14 @@ from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.verify.tree import Tree
 
-_EXPLICIT_ID = re.compile(r"\{(?::|/\*)? ?#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^\(([\w-]+)\)=$| \^([\w-]+)$", re.M)
+_EXPLICIT_ID = re.compile(
+    r"\{(?::|/\*)? ?#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^\(([\w-]+)\)=$| \^([\w-]+)$", re.M
+)
 # Includes, templates and components bring headings that the file does not show.
-_GENERATED = re.compile(r"^::: ?\w+\.\w|--8<--|\{\{ ?[#<%]|\{% ?include|\{!|@include|^import \w+ from|^!!! include|\{include\}|\{eval-rst\}", re.M)
+_GENERATED = re.compile(
+    r"^::: ?\w+\.\w|--8<--|\{\{ ?[#<%]|\{% ?include|\{!|@include|^import \w+ from|^!!! include|\{include\}|\{eval-rst\}",
+    re.M,
+)
 
 
 class Anchors(NamedTuple):
@@ -23,7 +28,9 @@ class Anchors(NamedTuple):
         wanted = unicodedata.normalize("NFC", fragment).lower().removeprefix("user-content-")
         names = [name.lower() for name in self.ids]
         names += [name for slug, title, _ in self.headings for name in (slug, title.lower())]
-        if wanted in names or wanted.replace("\ufe0f", "") in (n.replace("\ufe0f", "") for n in names):
+        if wanted in names or wanted.replace("\ufe0f", "") in (
+            n.replace("\ufe0f", "") for n in names
+        ):
             return True
         return loosely and _letters(wanted) in map(_letters, names)
 
@@ -56,7 +63,9 @@ def collect(document: Document) -> tuple[list[tuple[str, str, str]], list[str], 
     text = document.text.replace("\r", "")
     ids = [*document.outline.html_ids]
     ids += [match[match.lastindex or 0] for match in _EXPLICIT_ID.finditer(text)]
-    ids += re.findall(r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"', text)  # Components.
+    ids += re.findall(
+        r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"', text
+    )  # Components.
     return headings, ids, not _GENERATED.search(text)
 
 

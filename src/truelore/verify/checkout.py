@@ -3,7 +3,7 @@
 import os
 import re
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from truelore.verify.wordindex import WordIndex
 
 
+Job = Callable[[str], None]
+
 _LARGE = 300
 
 
@@ -24,7 +26,7 @@ class Checkout(Tree):
         self.project = project
         self.commit = commit
         self.disk_probes: dict[str, bool] = {}  # What a result depends on, beyond the listing.
-        self._indexer: subprocess.Popen[bytes] | None = None
+        self._helpers: dict[Job, subprocess.Popen[bytes]] = {}
         git = project.git
         self.files = listing.of_commit(git, commit) if git and commit else project.files
         self.documents = knowledge.documents(project, self.files if commit else None)
@@ -45,16 +47,21 @@ class Checkout(Tree):
     def words(self) -> "WordIndex":
         from truelore.verify.wordindex import WordIndex
 
-        if self._indexer:
-            self._indexer.wait()
+        self.wait_for(index_words)
         return WordIndex(self.contents, {**self.versions, **self.submodule_files})
 
-    def start_indexing(self) -> None:
-        """Have another process build the first index of a large tree. If it fails, we do."""
-        from truelore.verify.wordindex import location
+    def delegate(self, job: Job) -> None:
+        """Have another process fill a cache for a large tree. If it fails, we do the work."""
+        if (
+            len(self.versions) > _LARGE
+            and not self.commit
+            and os.access(self.project.cache_folder, os.W_OK)
+        ):
+            self._helpers[job] = background.start(job, self.project.root)
 
-        if len(self.versions) - len(self.documents) > _LARGE and not os.path.exists(location(self.project)):
-            self._indexer = background.start(index_words, self.project.root)
+    def wait_for(self, job: Job) -> None:
+        if job in self._helpers:
+            self._helpers.pop(job).wait()
 
     @cached_property
     def remote_names(self) -> set[str]:
@@ -103,17 +110,14 @@ class Checkout(Tree):
     def each_file_with(self, word: str) -> Iterable[str]:
         return self.words.each_file_with(word)
 
-    def __enter__(self) -> "Checkout":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self._indexer:
-            self._indexer.kill()
-            self._indexer.wait()
+    def close(self) -> None:
+        for helper in self._helpers.values():
+            helper.kill()
+            helper.wait()
         if "words" in self.__dict__:
             self.words.close()
 
 
 def index_words(folder: str) -> None:
-    with Project(folder) as project, Checkout(project) as checkout:
-        checkout.words.close()
+    with Project(folder) as project:
+        Checkout(project).words.close()

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from truelore.verify import shapes, shell
 from truelore.verify.shapes import Reference
 
-_SHELLS = frozenset({"bash", "sh", "shell", "zsh", "fish", "console", "shell-session", "env", "dotenv"})
+_SHELLS = frozenset(
+    {"bash", "sh", "shell", "zsh", "fish", "console", "shell-session", "env", "dotenv"}
+)
 _PLAIN = frozenset({"", "text", "txt", "plaintext", "tree", "http"})
 _IMPORT = re.compile(
     r"\s*(?:from [\w.]+ import ([\w, ]+)$|import (?:type )?\{([\w, ]+)\} from |import (?:\w+\.)+([A-Z]\w+);)"

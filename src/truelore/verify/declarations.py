@@ -85,7 +85,9 @@ def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
     word, suffix = last_part(claim), extension(path)
     if manifests.declares_dependency(tree, path, claim.name):
         return "dependency"
-    lines = [line.decode(errors="replace") for line in mentions.lines_using(path, tree.read(path), word)]
+    lines = [
+        line.decode(errors="replace") for line in mentions.lines_using(path, tree.read(path), word)
+    ]
 
     def shows(pattern: str) -> bool:
         return any(re.search(pattern.format(re.escape(word)), line) for line in lines)

@@ -163,5 +163,7 @@ def _text(node: Any) -> str:
 def _receiver(node: Any) -> str:
     """Return the type that a Go method is declared on."""
     receiver = node.child_by_field_name("receiver") if node.type == "method_declaration" else None
-    words = _text(receiver).partition("[")[0].strip("()").replace("*", " ").split() if receiver else []
+    words = (
+        _text(receiver).partition("[")[0].strip("()").replace("*", " ").split() if receiver else []
+    )
     return words[-1] if words else ""

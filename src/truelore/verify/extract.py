@@ -17,11 +17,44 @@ _FORGE_FILE = re.compile(
     r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master|HEAD)/([^?#]+)"
 )
 _PROSE_PATH = re.compile(r"(?<![^\s(*\"'])@?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++(?![\w/*<{])")
-_PROSE_NUMBER = re.compile(r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)")
+_PROSE_NUMBER = re.compile(
+    r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)"
+)
 _NAME_BEFORE = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
 _COUNTED = frozenset(
-    "step phase stage part option example section table figure level tier round rule case the and "
-    "version chapter page line item task layer method pattern top last first for with about".split()
+    [
+        "step",
+        "phase",
+        "stage",
+        "part",
+        "option",
+        "example",
+        "section",
+        "table",
+        "figure",
+        "level",
+        "tier",
+        "round",
+        "rule",
+        "case",
+        "the",
+        "and",
+        "version",
+        "chapter",
+        "page",
+        "line",
+        "item",
+        "task",
+        "layer",
+        "method",
+        "pattern",
+        "top",
+        "last",
+        "first",
+        "for",
+        "with",
+        "about",
+    ]
 )
 _PROSE_LIBRARY = re.compile(
     r"(?:ses?|sing|uilt with|uilt on|epends? on|owered by) \**([A-Za-z][\w-]{2,}+)"
@@ -48,7 +81,9 @@ def claims_of(document: Document) -> list[Claim]:
         if block.kind == "code":
             claims += _in_code_block(document, block, setting)
             continue
-        spans = outline.code_spans[bisect_left(span_starts, block.start) : bisect_left(span_starts, block.end)]
+        spans = outline.code_spans[
+            bisect_left(span_starts, block.start) : bisect_left(span_starts, block.end)
+        ]
         near = links[bisect_left(link_starts, block.start) : bisect_left(link_starts, block.end)]
         source = document.text[block.start : block.end]
         for found, used_at in _in_text(document, block, spans, near):
@@ -72,7 +107,10 @@ def _settings(document: Document) -> Iterator[tuple[Block, _Setting]]:
             headings, leads = "\n".join(title for _, title in trail), {}
         own_depth = block.kind in ("code", "row")
         above = [text for depth, text in leads.items() if depth < block.depth + own_depth]
-        yield block, _Setting("\n".join([*above, header] if block.kind == "row" else above), headings)
+        yield (
+            block,
+            _Setting("\n".join([*above, header] if block.kind == "row" else above), headings),
+        )
         if block.kind == "header":
             header = block.text[:200]
         elif block.kind in ("paragraph", "item"):
@@ -97,7 +135,9 @@ def _claim(
 def _in_code_block(document: Document, block: Block, setting: _Setting) -> Iterator[Claim]:
     lines, position = [], block.start
     if document.text.startswith(("```", "~~~"), position):
-        position = document.line_starts[min(document.line_of(position), len(document.line_starts) - 1)]
+        position = document.line_starts[
+            min(document.line_of(position), len(document.line_starts) - 1)
+        ]
     for text in block.text.splitlines():
         found = document.text.find(text, position, block.end)
         lines.append((found, text if found >= 0 else ""))
@@ -164,7 +204,9 @@ def _in_prose(
     marked = bytearray(len(source))
     for start, end in [(s.start, s.end) for s in spans] + [(k.used_at, k.used_end) for k in links]:
         marked[start - block.start : end - block.start] = b"\1" * (end - start)
-    yield from (each for each in found if not marked[each.offset + len(each.text) - 1 - block.start])
+    yield from (
+        each for each in found if not marked[each.offset + len(each.text) - 1 - block.start]
+    )
 
 
 def _link(document: Document, link: Link) -> Reference | None:
@@ -172,6 +214,8 @@ def _link(document: Document, link: Link) -> Reference | None:
     written = document.text[link.start : link.end]
     if link.kind == "wikilink":
         return Reference("link", written, target.rstrip("\\"), link.start, "wikilink")
+    if written.startswith("mdc:"):  # Cursor's own way to link a file, from the project's root.
+        return Reference("link", written[4:], target[4:], link.start + 4, "rule")
     if forge := _FORGE_FILE.match(target):
         return Reference("link", written, "/" + forge[2], link.start, "forge", forge[1], weak=True)
     if not target.strip("#") or _SCHEME.match(target):

@@ -47,7 +47,9 @@ _TEMPLATE = re.compile(
     re.IGNORECASE,
 )
 # A generator fills the gaps in a translation from the original.
-_TRANSLATION = re.compile(r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE)
+_TRANSLATION = re.compile(
+    r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE
+)
 _SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
 _CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
 _PAST_STATUS = re.compile(
@@ -94,7 +96,9 @@ def is_skill(path: str) -> bool:
 
 def is_shipped_skill(path: str) -> bool:
     """Say whether this is a skill for other projects, not one that this project's agents load."""
-    return is_skill(path) and not re.match(r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/", path)
+    return is_skill(path) and not re.match(
+        r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/", path
+    )
 
 
 def by_path(path: str, config: Config) -> Genre | None:

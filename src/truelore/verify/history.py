@@ -4,18 +4,15 @@ import time
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from truelore.core.files import stamp
 from truelore.core.findings import Commit
 from truelore.core.git import Git
+from truelore.core.project import Project
 from truelore.verify import timeline
 from truelore.verify.checkout import Checkout
 from truelore.verify.timeline import Timeline
 from truelore.verify.tree import Names, Tree
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 
 class History:
@@ -101,52 +98,46 @@ class History:
 
     def describe(self, commit: str) -> tuple[Commit, list[str]]:
         """Return a commit's date and subject, and its parents."""
-        header, _, message = (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")
+        header, _, message = (
+            (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")
+        )
         fields = [line.split(" ") for line in header.split("\n")]
         seconds, zone = next((f[-2:] for f in fields if f[0] == "committer"), ("0", "+0000"))
         shift = int(zone[:-2]) * 3600 + int(zone[0] + zone[-2:]) * 60
         date = time.strftime("%Y-%m-%d", time.gmtime(int(seconds) + shift))
         parents = [field[1] for field in fields if field[0] == "parent"]
-        return Commit(commit, date, message.partition("\n")[0].strip()[:100]), parents
+        return Commit(commit, date, message.partition("\n")[0].strip()[:72]), parents
 
 
-class Loader:
-    """Brings the cached timeline up to the checkout's commit, on another thread if asked to."""
+def is_cached(project: Project) -> bool:
+    return project.memo.has("timeline")
 
-    def __init__(self, checkout: Checkout) -> None:
-        self._checkout = checkout
-        self._pending: Future[Timeline] | None = None
 
-    @cached_property
-    def _head(self) -> str | None:
-        return self._checkout.commit or self._checkout.project.head.commit
+def load(checkout: Checkout) -> History | None:
+    """Return the history up to the checkout's commit, or None where git has none."""
+    checkout.wait_for(read_timeline)
+    project = checkout.project
+    line = _timeline(project, checkout.commit)
+    return History(checkout, project.git, line) if project.git and line else None
 
-    @cached_property
-    def _tag(self) -> str:
-        return str(stamp(self._checkout.project.head.shallow_file))  # Deepening changes the past.
 
-    @cached_property
-    def _cached(self) -> Timeline | None:
-        stored = self._checkout.project.memo.get("timeline", self._tag)
-        return Timeline(*stored) if stored else None
+def read_timeline(folder: str) -> None:
+    with Project(folder) as project:
+        _timeline(project, None)
 
-    def start(self) -> None:
-        git = self._checkout.project.git
-        if git and self._head and self._cached is None:
-            from concurrent.futures import ThreadPoolExecutor
 
-            self._pending = ThreadPoolExecutor(1).submit(timeline.extend, git, self._head, None)
-
-    def result(self) -> History | None:
-        project = self._checkout.project
-        if not project.git or not self._head:
-            return None
-        line = self._cached
-        if line is None or line.commits[-1] != self._head:
-            line = self._pending.result() if self._pending else timeline.extend(project.git, self._head, line)
-            if not self._checkout.commit:
-                project.memo.put("timeline", tuple(line), self._tag)
-        return History(self._checkout, project.git, line)
+def _timeline(project: Project, commit: str | None) -> Timeline | None:
+    head = commit or project.head.commit
+    if not project.git or not head:
+        return None
+    tag = str(stamp(project.head.shallow_file))  # Deepening a clone changes its past.
+    stored = project.memo.get("timeline", tag)
+    line = Timeline(*stored) if stored else None
+    if line is None or line.commits[-1] != head:
+        line = timeline.extend(project.git, head, line)
+        if not commit:
+            project.memo.put("timeline", tuple(line), tag)
+    return line
 
 
 class _PastTree(Tree):

@@ -12,7 +12,9 @@ from truelore.verify.tree import Tree
 _MAX_MERGED_COMMITS = 500
 
 
-def find(history: History, kind: Kind, document: str, claim: Claim, moments: list[int]) -> Loss | None:
+def find(
+    history: History, kind: Kind, document: str, claim: Claim, moments: list[int]
+) -> Loss | None:
     """Return the loss of a thing that was there at one of `moments`; None if it never was, or is."""
     for step in moments:
         if step < history.now and (proof := kind.prove(history.tree(step), document, claim)):
@@ -71,14 +73,18 @@ def culprit(history: History, kind: Kind, document: str, claim: Claim, loss: Los
         if loss.proof.whole_file:
             if not any(blobs):
                 return history.describe(merged)[0]
-        elif blobs[0] and kind.prove(Tree(history.checkout.contents, {place: blobs[0]}), document, claim):
+        elif blobs[0] and kind.prove(
+            Tree(history.checkout.contents, {place: blobs[0]}), document, claim
+        ):
             break
         else:
             found = merged
     return history.describe(found)[0] if found else commit
 
 
-def _merged_changes(history: History, merge: str, parent: str) -> list[tuple[str, list[tuple[str, str]]]]:
+def _merged_changes(
+    history: History, merge: str, parent: str
+) -> list[tuple[str, list[tuple[str, str]]]]:
     """Return the commits that a merge brought in, newest first, with their changes."""
     memo, git = history.checkout.project.memo, history.git
     changes: list[tuple[str, list[tuple[str, str]]]] | None = memo.get(f"merge {merge}")

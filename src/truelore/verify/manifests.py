@@ -31,7 +31,11 @@ def _table(value: Any, *keys: str) -> dict[str, Any]:
 def _package_json(text: str) -> Pairs:
     manifest = _table(json.loads(text))
     for section in manifest:
-        if section.lower().endswith("dependencies") or section in ("engines", "require", "require-dev"):
+        if section.lower().endswith("dependencies") or section in (
+            "engines",
+            "require",
+            "require-dev",
+        ):
             yield from ((name, str(spec)) for name, spec in _table(manifest, section).items())
     name, _, version = str(manifest.get("packageManager", "")).partition("@")
     if name:

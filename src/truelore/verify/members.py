@@ -40,7 +40,9 @@ def _bodies(tree: Tree, owner: str) -> list[tuple[str, bytes]]:
     named = [path for path in paths if owner.lower() == _stem(path)]
     if len(paths) > _MAX_FILES and not named:
         return []
-    return [(path, body) for path in named or paths for body in _declarations(tree.read(path), owner)]
+    return [
+        (path, body) for path in named or paths for body in _declarations(tree.read(path), owner)
+    ]
 
 
 def _stem(path: str) -> str:

@@ -6,7 +6,27 @@ from collections.abc import Iterator
 from truelore.verify.filetypes import SOURCE, extension, is_test
 from truelore.verify.tree import Tree
 
-_HASH_COMMENTS = frozenset("py pyi rb rake sh bash zsh yaml yml toml ex exs pl r nix mk just".split())
+_HASH_COMMENTS = frozenset(
+    [
+        "py",
+        "pyi",
+        "rb",
+        "rake",
+        "sh",
+        "bash",
+        "zsh",
+        "yaml",
+        "yml",
+        "toml",
+        "ex",
+        "exs",
+        "pl",
+        "r",
+        "nix",
+        "mk",
+        "just",
+    ]
+)
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _QUOTED = re.compile(rb"\"[^\"]*\"?|'[^']*'|`[^`]*`")
 _LONGEST_LINE = 1000
@@ -56,5 +76,7 @@ def first_use(tree: Tree, word: str) -> str | None:
     """Return a file whose code uses `word`."""
     if word not in tree.first_uses:
         paths = tree.each_file_with(word)
-        tree.first_uses[word] = next((p for p in paths if any(lines_using(p, tree.read(p), word))), None)
+        tree.first_uses[word] = next(
+            (p for p in paths if any(lines_using(p, tree.read(p), word))), None
+        )
     return tree.first_uses[word]

@@ -86,7 +86,9 @@ def _best_match(history: History, path: str, step: int, here: int, there: int) -
 
 def _likeness(path: str, other: str) -> int:
     shared = len(set(path.split("/")) & set(other.split("/")))
-    return 4 * (basename(path) == basename(other)) + 2 * (extension(path) == extension(other)) + shared
+    return (
+        4 * (basename(path) == basename(other)) + 2 * (extension(path) == extension(other)) + shared
+    )
 
 
 def _folder(history: History, folder: str, step: int) -> Move | None:
@@ -100,4 +102,8 @@ def _folder(history: History, folder: str, step: int) -> Move | None:
     if not homes:
         return None
     home, count = homes.most_common(1)[0]
-    return Move(home, len(homes) == 1 and count >= 0.8 * len(sample)) if count * 2 >= len(sample) else None
+    return (
+        Move(home, len(homes) == 1 and count >= 0.8 * len(sample))
+        if count * 2 >= len(sample)
+        else None
+    )

@@ -36,11 +36,13 @@ def look_for(history: History, requests: Iterable[tuple[str, Scope, int]]) -> No
         if known is None:
             wanted.setdefault(scope, {}).setdefault(step, set()).add(word.encode())
             keys[key] = word, step
-    for word, step, path in _in_old_versions(history, wanted) if wanted else ():
-        history.word_places[word.decode(), step].add(path)
+    for found, step, path in _in_old_versions(history, wanted) if wanted else ():
+        history.word_places[found.decode(), step].add(path)
     for key, (text, step) in keys.items():
         places = history.word_places[text, step]
-        places.update(p for p in checkout.files_with(text) if history.version(p, step) == checkout.version(p))
+        places.update(
+            p for p in checkout.files_with(text) if history.version(p, step) == checkout.version(p)
+        )
         memo.put(key, places)
 
 
@@ -52,7 +54,9 @@ def _scopes(path: str) -> list[Scope]:
     return list(Scope) if manifests.is_manifest(path) else [Scope.CODE, Scope.TESTS]
 
 
-def _in_old_versions(history: History, wanted: dict[Scope, Wanted]) -> Iterator[tuple[bytes, int, str]]:
+def _in_old_versions(
+    history: History, wanted: dict[Scope, Wanted]
+) -> Iterator[tuple[bytes, int, str]]:
     asked = {scope: sorted(by_step) for scope, by_step in wanted.items()}
     jobs: list[tuple[str, str, list[tuple[int, set[bytes]]]]] = []
     for path in history.timeline.steps:
@@ -64,7 +68,9 @@ def _in_old_versions(history: History, wanted: dict[Scope, Wanted]) -> Iterator[
             alive = [
                 (step, wanted[scope][step])
                 for scope in scopes
-                for step in asked[scope][bisect_left(asked[scope], low) : bisect_left(asked[scope], high)]
+                for step in asked[scope][
+                    bisect_left(asked[scope], low) : bisect_left(asked[scope], high)
+                ]
             ]
             if alive and versions[index] and not on_disk(versions[index]):
                 jobs.append((path, versions[index], alive))
@@ -80,4 +86,6 @@ def _present(needles: set[bytes], data: bytes) -> set[bytes]:
         return {needle for needle in needles if needle in data}
     present = set(words_in(data))
     compounds = (needle for needle in needles if not needle.replace(b"_", b"").isalnum())
-    return needles & present | {c for c in compounds if present.issuperset(words_in(c)) and c in data}
+    return needles & present | {
+        c for c in compounds if present.issuperset(words_in(c)) and c in data
+    }

@@ -1,21 +1,24 @@
 """Everything that verification needs from one document, as plain data that can be cached."""
 
 import calendar
+import os
 import re
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim
+from truelore.core.parallel import map_in_order
 from truelore.verify import anchors
-from truelore.verify.tree import Tree
+from truelore.verify.checkout import Checkout
 
 
 class Reading(NamedTuple):
     genre: str = "living"
     verified: float = 0.0  # The end of the day in `last_verified`, or 0.
-    claims: list[Claim] = []  # noqa: RUF012 - never mutated
-    problem: tuple[str, int, str] | None = None  # Its kind, line and cause.
+    claims: Sequence[Claim] = ()
+    problem: tuple[str, int, str, str] | None = None  # Its kind, line, text and cause.
 
 
 def of_document(document: Document) -> Reading:
@@ -24,23 +27,51 @@ def of_document(document: Document) -> Reading:
     front, problem = document.front_matter, None
     # Cursor writes bare globs, which are not YAML, and reads them back.
     if front.error and not document.path.endswith(".mdc"):
-        advice = "Quote the value, or correct the line; until then its fields are not read"
-        problem = "front-matter", front.error_line, f"invalid YAML front matter: {front.error}. {advice}"
+        line = front.error_line
+        cause = f"invalid YAML front matter: {front.error}. Quote the value or correct the line"
+        problem = "front-matter", line, document.lines(line, line)[:200], cause
     verified = _end_of_day(front.get("last_verified"))
     return Reading(str(genre.by_content(document)), verified, extract.claims_of(document), problem)
 
 
-def of_file(tree: Tree, path: str) -> Reading:
-    def compute(data: bytes) -> tuple[Any, ...]:
-        try:
-            document = Document(path, data) if data else Document.load(tree.contents.project.root, path)
-        except DocumentError as error:
-            return tuple(Reading(problem=("unreadable", 1, error.cause)))
-        tree.derive("anchors", path, lambda _: anchors.collect(document))
-        reading = of_document(document)
-        return reading.genre, reading.verified, list(map(tuple, reading.claims)), reading.problem
+def of_files(checkout: Checkout, paths: Sequence[str]) -> Iterator[tuple[str, Reading]]:
+    """Yield each document's reading, parsing only those that changed since the last run."""
+    memo, contents = checkout.project.memo, checkout.contents
+    jobs = []
+    for path in paths:
+        version = checkout.versions[path]
+        if stored := memo.get(f"reading {path}", version):
+            yield path, _from_plain(stored)
+        else:
+            # Workers read the disk themselves; only git can supply a commit's or a sparse file.
+            in_place = not checkout.commit and os.path.lexists(f"{checkout.project.root}/{path}")
+            jobs.append(
+                (
+                    checkout.project.root,
+                    path,
+                    None if in_place else contents.read_once(path, version),
+                )
+            )
+    for (_, path, _), (plain, its_anchors) in zip(jobs, map_in_order(_parse, jobs), strict=True):
+        if its_anchors:
+            contents.remember("anchors", path, checkout.versions[path], its_anchors)
+            if not checkout.commit:
+                memo.put(f"reading {path}", plain, checkout.versions[path])
+        yield path, _from_plain(plain)
 
-    genre, verified, claims, problem = tree.derive(f"reading {path}", path, compute)
+
+def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]:
+    root, path, data = job
+    try:
+        document = Document.load(root, path) if data is None else Document(path, data)
+    except DocumentError as error:
+        return tuple(Reading(problem=("unreadable", 1, "", f"not checked: {error.cause}"))), None
+    genre, verified, claims, problem = of_document(document)
+    return (genre, verified, list(map(tuple, claims)), problem), anchors.collect(document)
+
+
+def _from_plain(plain: tuple[Any, ...]) -> Reading:
+    genre, verified, claims, problem = plain
     return Reading(genre, verified, list(map(Claim._make, claims)), problem)
 
 
@@ -50,7 +81,7 @@ def _end_of_day(value: object) -> float:
     if numeric := re.match(r"(\d{4})[-/.年]?(\d\d?)[-/.月]?(\d\d?)", text):
         year, month, day = map(int, numeric.groups())
     else:
-        names = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+        names = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
         month = next((number for number, name in enumerate(names, 1) if name in text), 0)
         numbers = sorted(map(int, re.findall(r"\d{1,4}", text)))
         day, year = numbers if len(numbers) == 2 else (0, 0)

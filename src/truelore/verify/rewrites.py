@@ -1,6 +1,7 @@
 """Whether the code that a claim names was rewritten after a person last attended to the text."""
 
 import re
+from itertools import pairwise
 
 from truelore.core.findings import Claim, Commit
 from truelore.verify import definitions, mentions, moves
@@ -59,7 +60,9 @@ def _rewrite(history: History, place: str, name: str | None, since: int) -> str 
 
 def _defines(tree: Tree, path: str, name: str) -> bool:
     lines = mentions.lines_using(path, tree.read(path), name)
-    if all(re.search(rb"[.=(,] ?%s|^\s*(?:import|from|use) " % name.encode(), line) for line in lines):
+    if all(
+        re.search(rb"[.=(,] ?%s|^\s*(?:import|from|use) " % name.encode(), line) for line in lines
+    ):
         return False  # Only calls and imports: parsing the file would be wasted.
     kinds = {found.kind for found in definitions.defined_in(tree, path, name)}
     return not kinds.isdisjoint(("function", "type", "value"))
@@ -69,9 +72,11 @@ def _phrases(tree: Tree, path: str, name: str | None) -> set[tuple[bytes, bytes]
     """Return the pairs of neighbouring tokens, which reformatting leaves as they are."""
     data = tree.read(path)
     if name:
-        data = b" ".join(data[each.start : each.end] for each in definitions.defined_in(tree, path, name))
+        data = b" ".join(
+            data[each.start : each.end] for each in definitions.defined_in(tree, path, name)
+        )
     tokens = re.findall(rb"\w+|[-+*/%<>!&|]", data)
-    return set(zip(tokens, tokens[1:], strict=False))
+    return set(pairwise(tokens))
 
 
 def _survives(before: set[tuple[bytes, bytes]], after: set[tuple[bytes, bytes]]) -> bool:

@@ -21,19 +21,27 @@ MAX_CHARACTERS = 500
 
 ENV_NAME = r"[A-Z][A-Z0-9]*(?:_+[A-Z0-9]+)+"
 _ENV = re.compile(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?")
-_PATH = re.compile(r"([\w.@+][\w.@+/\[\]-]*?)(?::\d+(?:[-:,]\d+)*|#[\w-]+|::?([A-Za-z_][\w:.]*)(?:\(\))?)?")
-_BARE_FILES = re.compile(r"(?:Make|Docker|Rake|Gem|Proc|[Jj]ust|Vagrant|Jenkins)file|\.[a-z][\w.-]+")
+_PATH = re.compile(
+    r"([\w.@+][\w.@+/\[\]-]*?)(?::\d+(?:[-:,]\d+)*|#[\w-]+|::?([A-Za-z_][\w:.]*)(?:\(\))?)?"
+)
+_BARE_FILES = re.compile(
+    r"(?:Make|Docker|Rake|Gem|Proc|[Jj]ust|Vagrant|Jenkins)file|\.[a-z][\w.-]+"
+)
 _SYMBOL = re.compile(
     r"(?:(?:new|class|def|fn|func|await) )?[@&.#:<]?([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)"
     r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
     re.ASCII,
 )
-_SETTING = re.compile(r"\[?\"?([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*)\"?(?:\]|:|(?:: | ?= ?)\S.*)?", re.ASCII)
+_SETTING = re.compile(
+    r"\[?\"?([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*)\"?(?:\]|:|(?:: | ?= ?)\S.*)?", re.ASCII
+)
 _REQUIREMENT = re.compile(
     r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
 )
 _PACKAGE = re.compile(r"@[a-z][\w.-]*/[a-z][\w.-]*|(?:github\.com|golang\.org|gopkg\.in)/[\w./-]+")
-ROUTE = re.compile(r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(/[\w/:{}<>.*\[\]-]+)(?:\?\S*)?(?: HTTP/[\d.]+)?")
+ROUTE = re.compile(
+    r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(/[\w/:{}<>.*\[\]-]+)(?:\?\S*)?(?: HTTP/[\d.]+)?"
+)
 _COMPOUND = re.compile(r"[a-zA-Z0-9]_+[a-zA-Z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|uk|app|gov|edu)(?:/|$)")
 

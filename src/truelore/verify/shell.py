@@ -18,21 +18,105 @@ _WRAPPERS = re.compile(
 )
 # Their arguments are things that they create, remove or fetch.
 _NO_CLAIMS = frozenset(
-    "mkdir touch rm rmdir echo printf tee curl wget git gh ssh scp docker ln tar unzip".split()
+    [
+        "mkdir",
+        "touch",
+        "rm",
+        "rmdir",
+        "echo",
+        "printf",
+        "tee",
+        "curl",
+        "wget",
+        "git",
+        "gh",
+        "ssh",
+        "scp",
+        "docker",
+        "ln",
+        "tar",
+        "unzip",
+    ]
 )
-_OUTPUT_FLAGS = re.compile(r">+|\d>+|-o|-O|--out(?:put|file|dir)?(?:-\w+)?|--(?:dest|target|log)\S*")
+_OUTPUT_FLAGS = re.compile(
+    r">+|\d>+|-o|-O|--out(?:put|file|dir)?(?:-\w+)?|--(?:dest|target|log)\S*"
+)
 _SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _BUILT_IN = frozenset(
-    "add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global help i import "
-    "info init install link list login logout ls node outdated pack patch plugin prune publish "
-    "rebuild remove rm set setup store uninstall unlink up update upgrade version view why "
-    "workspace workspaces x".split()
+    [
+        "add",
+        "audit",
+        "bin",
+        "cache",
+        "ci",
+        "config",
+        "create",
+        "dedupe",
+        "deploy",
+        "dlx",
+        "doctor",
+        "env",
+        "exec",
+        "fetch",
+        "global",
+        "help",
+        "i",
+        "import",
+        "info",
+        "init",
+        "install",
+        "link",
+        "list",
+        "login",
+        "logout",
+        "ls",
+        "node",
+        "outdated",
+        "pack",
+        "patch",
+        "plugin",
+        "prune",
+        "publish",
+        "rebuild",
+        "remove",
+        "rm",
+        "set",
+        "setup",
+        "store",
+        "uninstall",
+        "unlink",
+        "up",
+        "update",
+        "upgrade",
+        "version",
+        "view",
+        "why",
+        "workspace",
+        "workspaces",
+        "x",
+    ]
 )
 # Options that say where a runner looks, and so take a value.
 _FOLDER_OPTIONS = frozenset({"-C", "--directory", "--prefix", "--cwd", "--dir", "-d"})
 _ELSEWHERE_OPTIONS = frozenset(
-    "-f --file --justfile -t --taskfile -w --workspace --workspaces -ws --filter -F -r --recursive "
-    "-g --global --if-present".split()
+    [
+        "-f",
+        "--file",
+        "--justfile",
+        "-t",
+        "--taskfile",
+        "-w",
+        "--workspace",
+        "--workspaces",
+        "-ws",
+        "--filter",
+        "-F",
+        "-r",
+        "--recursive",
+        "-g",
+        "--global",
+        "--if-present",
+    ]
 )
 
 Token = tuple[str, int]
@@ -117,9 +201,11 @@ def _tasks(line: str, runner: str, words: list[Token], folder: str) -> Iterator[
         if first in ("run", "run-script"):
             operands = operands[1:]
             weak = runner != "npm"  # The others also run installed programs.
-        elif first in _BUILT_IN or (runner == "bun" and first in ("test", "build")):
-            return
-        elif runner == "npm" and first not in ("test", "start", "stop"):
+        elif (
+            first in _BUILT_IN
+            or (runner == "bun" and first in ("test", "build"))
+            or (runner == "npm" and first not in ("test", "start", "stop"))
+        ):
             return
         else:
             weak = True
@@ -131,4 +217,6 @@ def _tasks(line: str, runner: str, words: list[Token], folder: str) -> Iterator[
             start = offset + task.start(1) if index else words[0][1]
             text = line[start : offset + task.end(1)]
             family = "npm" if runner in _SCRIPT_RUNNERS else runner
-            yield Reference("command", text, task[1], start, family, folder, weak or len(operands) > 3)
+            yield Reference(
+                "command", text, task[1], start, family, folder, weak or len(operands) > 3
+            )

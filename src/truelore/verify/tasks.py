@@ -22,7 +22,7 @@ Parsed = tuple[dict[str, str], bool]
 
 
 def _with_bodies(pattern: str, text: str) -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for rule in re.finditer(pattern + r"(.*(?:\n[ \t]+\S.*)*)", text, re.MULTILINE):
         for name in rule[1].split():
             found[name] = found.get(name, "") + " ".join(rule[2].split())
@@ -38,7 +38,9 @@ def _makefile(text: str) -> Parsed:
 
 def _justfile(text: str) -> Parsed:
     bodies = _with_bodies(r"^@?([\w-]++)(?: (?:[^\n:'\"]|'[^'\n]*'|\"[^\"\n]*\")*+)?:(?!=)", text)
-    bodies |= {name: f"alias {name}" for name in re.findall(r"(?m)^(?:alias|mod\??) +([\w-]+)", text)}
+    bodies |= {
+        name: f"alias {name}" for name in re.findall(r"(?m)^(?:alias|mod\??) +([\w-]+)", text)
+    }
     return bodies, not re.search(r"(?m)^import\b|^set fallback", text)
 
 
@@ -72,7 +74,9 @@ def _rakefile(text: str) -> Parsed:
         if match[2] == "namespace":
             namespaces.append((indent, match[3]))
         else:
-            bodies[":".join([*(name for _, name in namespaces), match[3]])] = " ".join(match[4].split())
+            bodies[":".join([*(name for _, name in namespaces), match[3]])] = " ".join(
+                match[4].split()
+            )
     return bodies, False  # Every gem can add tasks.
 
 
@@ -94,7 +98,9 @@ RUNNERS = {
 @lru_cache(maxsize=32)
 def manifests_among(names: Names, runner: str) -> list[str]:
     is_manifest = re.compile(RUNNERS[runner].files).fullmatch
-    paths = (path for name in filter(is_manifest, names.by_basename) for path in names.by_basename[name])
+    paths = (
+        path for name in filter(is_manifest, names.by_basename) for path in names.by_basename[name]
+    )
     return sorted(path for path in paths if not is_vendored(path))
 
 

@@ -56,7 +56,7 @@ def extend(git: Git, head: str, known: Timeline | None) -> Timeline:
         timeline, shared = Timeline([], [], [], {}, {}), 1
         _append(timeline, {0: list(listing.of_commit(git, commits[0]).blobs.items())})
     pairs = [f"{commits[step]} {commits[step - 1]}\n" for step in range(shared, len(commits))]
-    output = git.run_buffered(*RAW_DIFF, stdin="".join(pairs).encode()) if pairs else ""
+    output = git.run(*RAW_DIFF, stdin="".join(pairs).encode()) if pairs else ""
     _append(timeline, {n: changes for n, (_, changes) in enumerate(raw_changes(output), shared)})
     return timeline._replace(commits=commits, times=times)
 
@@ -74,7 +74,9 @@ def _append(timeline: Timeline, changes_by_step: dict[int, list[tuple[str, str]]
 
 
 def _truncated(timeline: Timeline, length: int) -> Timeline:
-    for path in {path for paths in timeline.changed[length:] if paths for path in paths.split("\0")}:
+    for path in {
+        path for paths in timeline.changed[length:] if paths for path in paths.split("\0")
+    }:
         kept = bisect_left(timeline.steps[path], length)
         if kept:
             del timeline.steps[path][kept:]

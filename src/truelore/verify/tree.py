@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.files import stamp
@@ -65,14 +65,24 @@ class Contents:
         """Return `compute` of a file's bytes, which must be plain data, cached by content."""
         key = f"{name} {version}"
         if key not in self._derived:
-            # Files on disk share one slot for all their versions, so the cache does not grow.
-            slot, tag = (f"{name} {_DISK}{path}", version) if on_disk(version) else (key, "")
-            value = self.project.memo.get(slot, tag)
+            value = self.recall(name, path, version)
             if value is None:
                 value = compute(self.read(path, version))
-                self.project.memo.put(slot, value, tag)
+                self.remember(name, path, version, value)
             self._derived[key] = value
         return self._derived[key]  # type: ignore[return-value]
+
+    def recall(self, name: str, path: str, version: str) -> Any:
+        return self.project.memo.get(*_slot(name, path, version))
+
+    def remember(self, name: str, path: str, version: str, value: object) -> None:
+        key, tag = _slot(name, path, version)
+        self.project.memo.put(key, value, tag)
+
+
+def _slot(name: str, path: str, version: str) -> tuple[str, str]:
+    # A file on disk has one slot for all its versions, so that editing does not grow the cache.
+    return (f"{name} {_DISK}{path}", version) if on_disk(version) else (f"{name} {version}", "")
 
 
 class Names:

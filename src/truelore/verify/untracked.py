@@ -17,7 +17,11 @@ def among(checkout: Checkout, places: dict[Key, list[str]]) -> list[Key]:
         submodule = checkout.submodule_of(place)
         if checkout.is_on_disk(place) or (submodule and not checkout.is_checked_out(submodule)):
             unknown.add(place)
-        elif not submodule and place not in checkout.files.submodules and checkout.real_path(place) == place:
+        elif (
+            not submodule
+            and place not in checkout.files.submodules
+            and checkout.real_path(place) == place
+        ):
             askable += [place] if extension(place) else [place, place + "/"]
     if checkout.project.git and askable:
         unknown |= {place.rstrip("/") for place in checkout.project.git.ignored(askable)}

@@ -1,5 +1,6 @@
 """Weigh the evidence on claims: the checkout, then history, the wording and other branches."""
 
+import os
 from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from truelore.core.findings import Claim, Finding, Verdict
 from truelore.core.knowledge import matcher
 from truelore.verify import branches, history, losses, pastwords, rewrites, untracked
 from truelore.verify.authorship import Authorship
-from truelore.verify.checkout import Checkout
+from truelore.verify.checkout import Checkout, index_words
 from truelore.verify.cues import Wording, is_placeholder
 from truelore.verify.genre import Genre, is_translation
 from truelore.verify.history import History
@@ -38,16 +39,19 @@ class Verifier:
         self.checkout = checkout
         self.project = checkout.project
         self._authorships: dict[str, Authorship] = {}
-        self._history = history.Loader(checkout)
 
     def warm_up(self) -> None:
         """Start reading the code and its history on other cores, while documents are parsed."""
-        self.checkout.start_indexing()
-        self._history.start()
+        from truelore.verify import wordindex
+
+        if self.project.git and not history.is_cached(self.project):
+            self.checkout.delegate(history.read_timeline)
+        if not os.path.exists(wordindex.location(self.project)):
+            self.checkout.delegate(index_words)
 
     @cached_property
     def history(self) -> History | None:
-        return self._history.result()
+        return history.load(self.checkout)
 
     @cached_property
     def _branches(self) -> dict[str, Tree]:
@@ -66,10 +70,14 @@ class Verifier:
             if status in (Status.MISSING, Status.LOOSE)
         }
         missing = {i: s for i, s in doubted.items() if resolutions[i].status is Status.MISSING}
-        places = {i: kind_named(s.claim.kind).places(s.document, s.claim) for i, s in missing.items()}
+        places = {
+            i: kind_named(s.claim.kind).places(s.document, s.claim) for i, s in missing.items()
+        }
         for index in untracked.among(self.checkout, places):
             del doubted[index]
-        moments = {index: self._moments(each, resolutions[index]) for index, each in doubted.items()}
+        moments = {
+            index: self._moments(each, resolutions[index]) for index, each in doubted.items()
+        }
         self._look_for_words([(doubted[index].claim, steps) for index, steps in moments.items()])
 
         findings = []
@@ -132,7 +140,9 @@ class Verifier:
         if successor:
             change = successor.change
         elif proof.whole_file:
-            change = "removed" if proof.place == claim.name.strip("/") else f"{proof.place} was removed"
+            change = (
+                "removed" if proof.place == claim.name.strip("/") else f"{proof.place} was removed"
+            )
         else:
             change = f"removed from {proof.place}"
         is_story = statement.genre is Genre.DATED and claim.kind not in _LINKS
@@ -149,7 +159,9 @@ class Verifier:
         past = self.history if thorough and rewrites.concerns(claim, now.place) else None
         if past:
             authorship = self._authorship(past, statement.document)
-            if evidence := rewrites.since_written(past, authorship, claim, now.place, statement.verified):
+            if evidence := rewrites.since_written(
+                past, authorship, claim, now.place, statement.verified
+            ):
                 return statement.finding(Verdict.CHANGED, evidence)
         return statement.finding(Verdict.HOLDS)
 
@@ -161,7 +173,9 @@ class Verifier:
             mistake = kind_named(claim.kind).mistake(self.checkout, document, claim, wording)
         if not (mistake or thorough) or (not is_link and wording.tells_history):
             return None
-        if (mistake or not claim.weak or claim.kind == "path") and (branch := self._branch_with(statement)):
+        if (mistake or not claim.weak or claim.kind == "path") and (
+            branch := self._branch_with(statement)
+        ):
             evidence = f"not in this checkout; it is on the branch {branch}"
             return statement.finding(Verdict.ELSEWHERE, evidence)
         if mistake:
@@ -181,6 +195,8 @@ class Verifier:
         for name, tree in self._branches.items():
             proof = kind_named(claim.kind).prove(tree, document, claim)
             # A stale branch keeps what this one has removed on purpose.
-            if proof and not (proof.whole_file and self.history and self.history.ever_held(proof.place)):
+            if proof and not (
+                proof.whole_file and self.history and self.history.ever_held(proof.place)
+            ):
                 return name
         return None

@@ -57,7 +57,9 @@ class WordIndex:
             first = max(known.values(), default=0) + 1
             new = {v: n for n, v in enumerate((v for v in code if v not in known), first)}
             database.execute("INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)")
-            database.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", self._rows(new, code))
+            database.executemany(
+                "INSERT INTO words (rowid, text) VALUES (?, ?)", self._rows(new, code)
+            )
             rows = [(n, v.encode("utf-8", "surrogateescape")) for v, n in new.items()]
             database.executemany("INSERT INTO versions VALUES (?, ?)", rows)
         return known | new
@@ -80,8 +82,12 @@ class WordIndex:
     def like(self, word: str) -> list[str]:
         """Return the words, in lower case, that start as `word` does and are about as long."""
         prefix = word[:3].lower()
-        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) < 2"
-        return [row[0] for row in self._database.execute(query, (prefix, prefix + "\x7f", len(word)))]
+        query = (
+            "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) < 2"
+        )
+        return [
+            row[0] for row in self._database.execute(query, (prefix, prefix + "\x7f", len(word)))
+        ]
 
     def close(self) -> None:
         with suppress(sqlite3.Error):

@@ -79,7 +79,9 @@ class Kind(ABC):
         """Say whether what now answers loosely to the claim will not do for what was lost."""
         return True
 
-    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+    def successor(
+        self, history: History, document: str, claim: Claim, loss: Loss
+    ) -> Successor | None:
         """Return the new name, if the thing was renamed."""
         return None
 

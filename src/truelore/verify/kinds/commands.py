@@ -25,7 +25,9 @@ from truelore.verify.tree import Tree
 
 # Scripts that nearly every project has, the reader's too.
 _CONVENTIONAL = frozenset({"dev", "build", "start", "test", "preview", "serve", "lint", "deploy"})
-_ABOUT_DEVELOPMENT = re.compile(r"develop|contribut|from source|test(?:s|ing)\b|scripts|commands", re.I)
+_ABOUT_DEVELOPMENT = re.compile(
+    r"develop|contribut|from source|test(?:s|ing)\b|scripts|commands", re.I
+)
 
 
 def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list[str]]:
@@ -53,7 +55,9 @@ class Commands(Kind):
             is_nearest = place == own[0] or tasks.is_fragment(place)
             return Resolution(Status.FOUND if is_nearest else Status.LOOSE, place)
         if place := _defining(tree, claim, others):
-            return Resolution(Status.FOUND if claim.folder == UNKNOWN_FOLDER else Status.LOOSE, place)
+            return Resolution(
+                Status.FOUND if claim.folder == UNKNOWN_FOLDER else Status.LOOSE, place
+            )
         if claim.weak and manifests.normal_name(claim.name) in manifests.declared(tree):
             return UNKNOWN  # An installed program, run through the package manager.
         if claim.detail == "make" and tree.exists(claim.name) and "." in claim.name:
@@ -72,7 +76,9 @@ class Commands(Kind):
     ) -> bool:
         return claim.name in _CONVENTIONAL and not _runs_here(document, claim, wording)
 
-    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+    def successor(
+        self, history: History, document: str, claim: Claim, loss: Loss
+    ) -> Successor | None:
         proof, step = loss
         before, after, now = (
             tasks.defined_in(history.tree(each), claim.detail, proof.place).bodies
@@ -81,7 +87,9 @@ class Commands(Kind):
         new = [name for name in after if name not in before and name in now]
         body = before.get(claim.name)
         same = [name for name in new if body and after[name] == body]
-        alike = [name for name in now if re.sub(r"\W|_", "", name) == re.sub(r"\W|_", "", claim.name)]
+        alike = [
+            name for name in now if re.sub(r"\W|_", "", name) == re.sub(r"\W|_", "", claim.name)
+        ]
         for name in same if len(same) == 1 else alike[:1]:
             is_split = sum(each.startswith(claim.name) for each in new) > 1
             text = claim.text.removesuffix(claim.name) + name
@@ -113,7 +121,9 @@ def _runs_here(document: str, claim: Claim, wording: Wording) -> bool:
         return False
     if genre.is_for_contributors(document):
         return True
-    return genre.is_readme(document) and (claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings)))
+    return genre.is_readme(document) and (
+        claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings))
+    )
 
 
 KIND = Commands()

@@ -7,7 +7,16 @@ from truelore.verify import genre, manifests, mentions
 from truelore.verify.cues import Wording
 from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.history import History
-from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Loss, Proof, Resolution, Status, Successor
+from truelore.verify.kinds.base import (
+    MISSING,
+    UNKNOWN,
+    Kind,
+    Loss,
+    Proof,
+    Resolution,
+    Status,
+    Successor,
+)
 from truelore.verify.pastwords import Scope
 from truelore.verify.tree import Tree
 
@@ -46,7 +55,9 @@ def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]
         found = manifests.declared(tree).get(name, {})
     else:
         paths = (path for path in tree.files_with(claim.name.lower()) if not is_fixture(path))
-        found = {path: specs for path in paths if (specs := manifests.dependencies(tree, path).get(name))}
+        found = {
+            path: specs for path in paths if (specs := manifests.dependencies(tree, path).get(name))
+        }
     for folder in enclosing_folders(document)[:-1]:
         if own := {path: specs for path, specs in found.items() if folder_of(path) == folder}:
             return own
@@ -89,12 +100,18 @@ class Dependencies(Kind):
         stated = _STATES_A_REQUIREMENT.search(f"{wording.sentence} {claim.lead} {claim.headings}")
         return wording.says("about_a_release") or not (stated or genre.is_agent_file(document))
 
-    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+    def successor(
+        self, history: History, document: str, claim: Claim, loss: Loss
+    ) -> Successor | None:
         for path, specs in _constraints(history.checkout, document, claim).items():
             if claim.detail and (number := _NUMBER.search(specs[0])):
                 version = ".".join(number[0].split(".")[: claim.detail.count(".") + 1])
                 head, _, tail = claim.text.rpartition(claim.detail)
-                return Successor(f"{path} now asks for `{specs[0]}`; it changed", head + version + tail, certain=False)
+                return Successor(
+                    f"{path} now asks for `{specs[0]}`; it changed",
+                    head + version + tail,
+                    certain=False,
+                )
         return None
 
 

@@ -11,7 +11,14 @@ from truelore.core.knowledge import MARKDOWN_SUFFIXES
 from truelore.verify import anchors, genre, moves
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import EXTENSIONS, basename, enclosing_folders, extension, folder_of, join
+from truelore.verify.filetypes import (
+    EXTENSIONS,
+    basename,
+    enclosing_folders,
+    extension,
+    folder_of,
+    join,
+)
 from truelore.verify.history import History
 from truelore.verify.kinds.base import (
     MISSING,
@@ -26,16 +33,41 @@ from truelore.verify.kinds.base import (
 )
 from truelore.verify.tree import Tree
 
-_SITE_FILES = (
-    "mkdocs.yml mkdocs.yaml zensical.toml book.toml _config.yml hugo.toml hugo.yaml conf.py docs.json "
-    "mint.json .vitepress .vuepress docusaurus.config.js docusaurus.config.ts docusaurus.config.mjs "
-    "astro.config.mjs astro.config.ts next.config.js next.config.mjs next.config.ts sidebar.json "
-    "_sidebar.md .gitbook.yaml _index.md _quarto.yml fern.config.json .gitlab-ci.yml"
-).split()
+_SITE_FILES = [
+    "mkdocs.yml",
+    "mkdocs.yaml",
+    "zensical.toml",
+    "book.toml",
+    "_config.yml",
+    "hugo.toml",
+    "hugo.yaml",
+    "conf.py",
+    "docs.json",
+    "mint.json",
+    ".vitepress",
+    ".vuepress",
+    "docusaurus.config.js",
+    "docusaurus.config.ts",
+    "docusaurus.config.mjs",
+    "astro.config.mjs",
+    "astro.config.ts",
+    "next.config.js",
+    "next.config.mjs",
+    "next.config.ts",
+    "sidebar.json",
+    "_sidebar.md",
+    ".gitbook.yaml",
+    "_index.md",
+    "_quarto.yml",
+    "fern.config.json",
+    ".gitlab-ci.yml",
+]
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_index.md")
 # Fragments that the browser or the code host provides.
 _BUILT_IN_FRAGMENT = re.compile(r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|[/!].*")
-_HOST_PAGE = re.compile(r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b|/\w.*/(?:issues|pull)")
+_HOST_PAGE = re.compile(
+    r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b|/\w.*/(?:issues|pull)"
+)
 _TEMPLATE = re.compile(r"[{}<>$*|…]|%[sd]|\.\.\.|^[@~]|\\")
 
 
@@ -91,7 +123,9 @@ def _target(tree: Tree, document: str, claim: Claim) -> Resolution:
     if claim.detail == "wikilink":
         name = split(claim)[0].lower()
         for tail in (name + ".md", name):
-            if matches := [path for path in tree.names.ending_with_any_case(tail) if tree.exists(path)]:
+            if matches := [
+                path for path in tree.names.ending_with_any_case(tail) if tree.exists(path)
+            ]:
                 return Resolution(Status.FOUND, matches[0])
     outside = candidates[0].partition("/")[0] == ".." and _HOST_PAGE.match(claim.name)
     return UNKNOWN if outside or _TEMPLATE.search(claim.name) else MISSING
@@ -104,13 +138,18 @@ class Links(Kind):
         target, fragment = _target(tree, document, claim), split(claim)[1]
         if target.status is not Status.FOUND or not fragment:
             return target
-        if not target.place.lower().endswith(MARKDOWN_SUFFIXES) or _BUILT_IN_FRAGMENT.fullmatch(fragment):
+        if not target.place.lower().endswith(MARKDOWN_SUFFIXES) or _BUILT_IN_FRAGMENT.fullmatch(
+            fragment
+        ):
             return target
         known = anchors.of_file(tree, target.place)
         if known.has(fragment, claim.detail == "wikilink" or _is_page(tree, target.place)):
             return target
         # In MyST, a label is shared by the whole site.
-        is_label = any(tree.exists(join(f, "conf.py")) or tree.exists(join(f, "_toc.yml")) for f in enclosing_folders(document))
+        is_label = any(
+            tree.exists(join(f, "conf.py")) or tree.exists(join(f, "_toc.yml"))
+            for f in enclosing_folders(document)
+        )
         decidable = known.is_complete and not is_label and not _TEMPLATE.search(fragment)
         return Resolution(Status.MISSING, target.place) if decidable else UNKNOWN
 
@@ -130,7 +169,9 @@ class Links(Kind):
         held = anchors.of_file(tree, now.place).has(split(claim)[1], loosely)
         return Proof(now.place, "anchor") if held else None
 
-    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+    def successor(
+        self, history: History, document: str, claim: Claim, loss: Loss
+    ) -> Successor | None:
         proof, step = loss
         if proof.kind == "anchor":
             return _renamed_heading(history, claim, proof.place, step)
@@ -153,7 +194,9 @@ class Links(Kind):
             return _missing_heading(checkout, document, claim, target.place, fragment)
         is_file = extension(path) in EXTENSIONS - {"html"}
         place = _candidates(document, claim, False)[0]
-        if path.startswith("/") and (_is_page(checkout, document) or not checkout.is_folder(folder_of(place))):
+        if path.startswith("/") and (
+            _is_page(checkout, document) or not checkout.is_folder(folder_of(place))
+        ):
             return None  # An address on a site, which only its generator can resolve.
         if not is_file and (_is_page(checkout, document) or path.endswith(".html")):
             return None
@@ -186,7 +229,9 @@ def _lookalike(checkout: Checkout, document: str, path: str, place: str) -> str 
     tail = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(path))
     matches = checkout.ending_with(tail)
     nearby = [join(folder, tail) for folder in enclosing_folders(document)]
-    return next((path for path in nearby if path in matches), matches[0] if len(matches) == 1 else None)
+    return next(
+        (path for path in nearby if path in matches), matches[0] if len(matches) == 1 else None
+    )
 
 
 def _link_to(checkout: Checkout, document: str, claim: Claim, new: str, old: str) -> str:
@@ -225,7 +270,11 @@ def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> S
     for slug, title, _ in (same_body or [h for h in in_place if h[1] not in titles])[:1]:
         if anchors.of_file(history.checkout, place).has(slug, False):
             plain = "{" not in title and not (_is_page(history.checkout, place) and "--" in slug)
-            return Successor(f'the heading became "{title}"', _with_fragment(claim, slug, title), len(same_body) == 1 and plain)
+            return Successor(
+                f'the heading became "{title}"',
+                _with_fragment(claim, slug, title),
+                len(same_body) == 1 and plain,
+            )
     return None
 
 

@@ -10,7 +10,13 @@ from truelore.verify import genre, members, mentions, spelling
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
 from truelore.verify.declarations import declaration, last_part, names_a_test, owner_of
-from truelore.verify.filetypes import PACKAGE_MANIFESTS, SETTINGS, enclosing_folders, extension, join
+from truelore.verify.filetypes import (
+    PACKAGE_MANIFESTS,
+    SETTINGS,
+    enclosing_folders,
+    extension,
+    join,
+)
 from truelore.verify.history import History
 from truelore.verify.kinds.base import (
     MISSING,
@@ -27,7 +33,9 @@ from truelore.verify.pastwords import Scope
 from truelore.verify.shapes import is_compound
 from truelore.verify.tree import Tree
 
-_MOVED_OUT = re.compile(r"\b(?:mov|migrat|extract|transfer|split)(?:e|ed|es|ing|ting)?\b", re.IGNORECASE)
+_MOVED_OUT = re.compile(
+    r"\b(?:mov|migrat|extract|transfer|split)(?:e|ed|es|ing|ting)?\b", re.IGNORECASE
+)
 
 
 def _spellings(word: str) -> list[str]:
@@ -62,7 +70,11 @@ class CodeNames(Kind):
             if not is_compound(word):  # Finding an everyday word in code proves nothing.
                 return UNKNOWN if tree.contents.checkout.words.has(word) else MISSING
         place = mentions.first_use(tree, word)
-        if place and owner and (not mentions.first_use(tree, owner) or members.lacks(tree, owner, word)):
+        if (
+            place
+            and owner
+            and (not mentions.first_use(tree, owner) or members.lacks(tree, owner, word))
+        ):
             return MISSING
         if not place and claim.kind == "env":
             place = _composed_variable(tree, word)
@@ -86,10 +98,14 @@ class CodeNames(Kind):
             return True
         if loss.proof.kind == "config":
             # A key may live on under a spelling that a serializer derives it from.
-            return any(mentions.first_use(history.checkout, s) for s in _spellings(last_part(claim))[1:])
+            return any(
+                mentions.first_use(history.checkout, s) for s in _spellings(last_part(claim))[1:]
+            )
         return False
 
-    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+    def successor(
+        self, history: History, document: str, claim: Claim, loss: Loss
+    ) -> Successor | None:
         from truelore.verify import renames
 
         word, place = last_part(claim), loss.proof.place
@@ -130,7 +146,9 @@ def _left_with_its_package(history: History, loss: Loss) -> bool:
     """Say whether a whole package went to another repository, where its names may well live on."""
     commit = history.commit_id(loss.step)
     changed = set(history.changed(loss.step))
-    manifests = (join(f, name) for f in enclosing_folders(loss.proof.place) for name in PACKAGE_MANIFESTS)
+    manifests = (
+        join(f, name) for f in enclosing_folders(loss.proof.place) for name in PACKAGE_MANIFESTS
+    )
     removed = any(path in changed and not history.version(path, loss.step) for path in manifests)
     return bool(commit and removed and _MOVED_OUT.search(history.message(commit)[:500]))
 
@@ -151,7 +169,9 @@ def _is_misspelling(
     text = checkout.text(document)
     if len(re.findall(rf"`{real}(?:\(\))?`", text)) > len(re.findall(rf"\b{word}\b", text)):
         return bool(mentions.first_use(checkout, real))
-    if wording.is_doubtful or word.replace("s_", "_").rstrip("s") == real.replace("s_", "_").rstrip("s"):
+    if wording.is_doubtful or word.replace("s_", "_").rstrip("s") == real.replace("s_", "_").rstrip(
+        "s"
+    ):
         return False
     return bool(declaration(checkout, claim._replace(name=claim.name.removesuffix(word) + real)))
 

@@ -51,9 +51,15 @@ def anchored(document: str, claim: Claim) -> list[str]:
     name = claim.name.lstrip("/")
     names = [posixpath.join(claim.folder, name), name] if claim.folder else [name]
     places = (
-        posixpath.normpath(join(base, each)) for each in names for base in enclosing_folders(document)
+        posixpath.normpath(join(base, each))
+        for each in names
+        for base in enclosing_folders(document)
     )
-    return [place for place in dict.fromkeys(places) if not place.startswith(("../", "/")) and place != ".."]
+    return [
+        place
+        for place in dict.fromkeys(places)
+        if not place.startswith(("../", "/")) and place != ".."
+    ]
 
 
 class Paths(Kind):
@@ -106,7 +112,9 @@ class Paths(Kind):
         # A bare folder name, or a path from any root, may be shorthand that still reads right.
         return bool(extension(claim.name)) or not loss.proof.place.count("/") < 2
 
-    def successor(self, history: History, document: str, claim: Claim, loss: Loss) -> Successor | None:
+    def successor(
+        self, history: History, document: str, claim: Claim, loss: Loss
+    ) -> Successor | None:
         old = loss.proof.place
         move = moves.destination(history, old, loss.step)
         if move is None:

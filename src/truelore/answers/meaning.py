@@ -1,0 +1,116 @@
+"""Decide whether a search can use embeddings now, and keep them coming without making it wait."""
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+
+from truelore.answers.indexing import open_store
+from truelore.core import background, embedding
+from truelore.core.cache import cache_home
+from truelore.core.embedding import Embedder, ModelError
+from truelore.core.files import lock, write_atomically
+from truelore.core.project import Project
+from truelore.search.store import Store
+
+# Below this share of embedded passages, meaning would favour whatever came first.
+_ENOUGH = 0.9
+_INLINE_PASSAGES = 200
+_INLINE_SECONDS = 0.1
+_BACKGROUND_SECONDS = 600
+_RETRY_SECONDS = 3600
+
+Notify = Callable[[str], None]
+Progress = Callable[[int, int], None]
+
+
+def _failure_file() -> str:
+    return os.path.join(cache_home(), "model-failure.txt")
+
+
+def _announcement() -> str:
+    return (
+        f"Downloading the embedding model ({embedding.MODEL}, {embedding.MEGABYTES} MB) from "
+        f"{embedding.endpoint()}, once. TRUELORE_OFFLINE=1 turns this off."
+    )
+
+
+def _obstacle(retry: bool) -> str | None:
+    """Return why the model cannot be had, if that is known without trying."""
+    if embedding.is_installed():
+        return None
+    if not embedding.may_download():
+        return "the embedding model is not installed, and downloads are off"
+    with suppress(OSError):
+        if not retry and time.time() - os.path.getmtime(_failure_file()) < _RETRY_SECONDS:
+            with open(_failure_file(), encoding="utf-8") as file:
+                return f"{file.read()}. `truelore index` tries again"
+    return None
+
+
+def complete(store: Store, notify: Notify, progress: Progress) -> Embedder:
+    """Embed everything in the foreground. Raise ModelError if the model cannot be had."""
+    from truelore.core.parallel import cores
+    from truelore.search import embedder
+
+    if obstacle := _obstacle(retry=True):
+        raise ModelError(obstacle)
+    if not embedding.is_installed():
+        notify(_announcement())
+        embedding.download()
+    model = Embedder()
+    embedder.fill(store, model, min(cores(), 8), on_progress=lambda: progress(*store.coverage()))
+    return model
+
+
+def ready(project: Project, store: Store, notify: Notify) -> Embedder | None:
+    """Return the model if enough is embedded, and start background work on what is not."""
+    if obstacle := _obstacle(retry=False):
+        raise ModelError(obstacle)
+    installed, (done, total), model = embedding.is_installed(), store.coverage(), None
+    if installed and 0 < total - done <= _INLINE_PASSAGES:
+        from truelore.search import embedder
+
+        model = Embedder()
+        embedder.fill(store, model, seconds=_INLINE_SECONDS)
+        done, total = store.coverage()
+    if (done < total or not installed) and os.access(project.cache_folder, os.W_OK):
+        if not installed:
+            notify(_announcement())
+        background.start(work_in_background, project.root, detach=True)
+    if installed and done >= _ENOUGH * total:
+        return model or Embedder()
+    notify(
+        f"Ranked by keywords for now: {done:,} of {total:,} passages are embedded, and the rest follow in the background."
+    )
+    return None
+
+
+def work_in_background(folder: str) -> None:
+    """Embed for a bounded time at low priority. One such job runs at a time for each user."""
+    from truelore.core.parallel import cores
+    from truelore.search import embedder
+
+    with lock(os.path.join(cache_home(), "embedding.lock"), wait=False) as taken:
+        if not taken:
+            return
+        if hasattr(os, "nice"):
+            os.nice(19)
+        try:
+            embedding.download()
+        except ModelError as error:
+            write_atomically(_failure_file(), str(error).encode())
+            return
+        with Project(folder) as project, closing(open_store(project)) as store:
+            # Oldest first, so that a foreground run, which starts from the newest, meets it halfway.
+            embedder.fill(
+                store,
+                Embedder(),
+                threads=min(max(cores() // 2, 1), 4),
+                seconds=_BACKGROUND_SECONDS,
+                newest_first=False,
+                on_progress=lambda: (
+                    os.stat(folder),
+                    os.stat(project.cache_folder),
+                ),  # Stop if either is deleted.
+            )

@@ -1,0 +1,99 @@
+"""Read more of a document than a hit shows, with its verdicts and links."""
+
+import re
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from truelore.answers.verdicts import Verdicts
+from truelore.core import knowledge
+from truelore.core.document import Document
+from truelore.core.errors import TrueloreError
+from truelore.core.findings import Claim, Finding, Verdict
+from truelore.core.project import Project
+from truelore.search.store import PROJECT, Entry
+from truelore.verify import reading
+from truelore.verify.kinds import kind_named
+
+
+class PageLink(NamedTuple):
+    line: int
+    target: str
+    path: str | None  # The project's file that it leads to.
+    verdict: Verdict
+
+
+class Page(NamedTuple):
+    path: str
+    line: int
+    end_line: int
+    total_lines: int
+    text: str
+    verdict: Verdict
+    findings: list[Finding]
+    links: list[PageLink]
+
+    def as_json(self) -> dict[str, Any]:
+        findings = [finding.as_json() for finding in self.findings]
+        return self._asdict() | {
+            "findings": findings,
+            "links": [link._asdict() for link in self.links],
+        }
+
+
+def read(project: Project, address: str) -> Page:
+    """Return `PATH`, the lines `PATH:FIRST-LAST`, or the section around `PATH:LINE`."""
+    match = re.fullmatch(r"(.+):(\d{1,9})(?:([-:,])(\d{0,9}))?", address, re.DOTALL)
+    path = project.relative(match[1] if match else address)
+    if path not in knowledge.documents(project):
+        raise TrueloreError(
+            f"{path or '.'} is not one of the project's Markdown documents. Use a path that `search` gives."
+        )
+    document = Document.load(project.root, path)
+    total = document.line_of(max(0, len(document.text) - 1))
+    first, last = (int(match[2]), int(match[4] or total)) if match else (1, total)
+    if not 1 <= first <= min(last, total):
+        raise TrueloreError(
+            f"{path} has lines 1 to {total}. Give a line or a range, such as {path}:1-{total}."
+        )
+    first, last = (
+        _section(document, first, total) if match and not match[3] else (first, min(last, total))
+    )
+
+    found = reading.of_document(document)
+    claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
+    entry = Entry(PROJECT, path, "", genre=found.genre, verified=found.verified)
+    with closing(Verdicts(project)) as verdicts:
+        verdict, findings = verdicts.judge([(entry, claims)])[0]
+        links = _links(document, first, last, dict(zip(claims, findings, strict=True)), verdicts)
+    noted = [finding for finding in findings if finding.evidence]
+    return Page(path, first, last, total, document.lines(first, last), verdict, noted, links)
+
+
+def _section(document: Document, line: int, total: int) -> tuple[int, int]:
+    """Return the lines from the heading above `line` to the next one of its level or higher."""
+    headings = [
+        (document.line_of(heading.start), heading.level) for heading in document.outline.headings
+    ]
+    first, level = max((entry for entry in headings if entry[0] <= line), default=(1, 6))
+    return first, next(
+        (start - 1 for start, other in headings if start > line and other <= level), total
+    )
+
+
+def _links(
+    document: Document, first: int, last: int, judged: dict[Claim, Finding], verdicts: Verdicts
+) -> list[PageLink]:
+    by_place = {claim.used_at: claim for claim in judged if claim.kind in ("link", "anchor")}
+    links: dict[str, PageLink] = {}
+    for link in document.outline.links:
+        line, claim = document.line_of(link.used_at), by_place.get(link.used_at)
+        if first <= line <= last and link.target not in links:
+            place = (
+                claim
+                and kind_named(claim.kind)
+                .resolve(verdicts.verifier.checkout, document.path, claim)
+                .place
+            )
+            verdict = judged[claim].verdict if claim else Verdict.UNCHECKED
+            links[link.target] = PageLink(line, link.target, place or None, verdict)
+    return list(links.values())

@@ -1,0 +1,125 @@
+"""The commands and their options."""
+
+import argparse
+from collections.abc import Sequence
+
+from truelore import __version__
+
+
+class _Formatter(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=96)  # Asking the terminal costs every run an import.
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or len(text) > 9 or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)
+
+
+def _examples(*lines: str) -> str:
+    return "examples:\n" + "\n".join(f"  truelore {line}" for line in lines)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="truelore",
+        description="Find what your Markdown says that is no longer true, and search it with verdicts.",
+        epilog=_examples("-C ~/shop check", 'search "how do we deploy?"')
+        + "\n\nexit codes: 0 fine, 1 something is broken, 2 error",
+        formatter_class=_Formatter,
+    )
+    parser.add_argument("--version", action="version", version=f"truelore {__version__}")
+    parser.add_argument(
+        "-C", dest="folder", metavar="DIR", help="the project (default: the one around this folder)"
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def command(name: str, summary: str, *examples: str) -> argparse.ArgumentParser:
+        return commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary[0].upper()}{summary[1:]}.",
+            epilog=_examples(*examples),
+            formatter_class=_Formatter,
+            allow_abbrev=False,
+        )
+
+    add = command(
+        "check",
+        "find what is no longer true",
+        "check",
+        "check docs/ --fix",
+        "check --since origin/main --format github",
+    ).add_argument
+    add("paths", nargs="*", metavar="PATH", help="documents or folders (default: all)")
+    add("--since", metavar="REF", help="report only what broke since this work left REF")
+    add("--fix", action="store_true", help="apply the renames that are certain, and show the diff")
+    add("--dry-run", action="store_true", help="with --fix, show the diff and write nothing")
+    add("--strict", action="store_true", help="also list unresolved, elsewhere and changed claims")
+    add(
+        "--format",
+        choices=("terminal", "json", "sarif", "github"),
+        default="terminal",
+        help="how to print findings",
+    )
+    add("--json", dest="format", action="store_const", const="json", help="short for --format json")
+    add("--baseline", metavar="FILE", help="accepted findings (default: .truelore/baseline.json)")
+    add("--write-baseline", action="store_true", help="accept all current findings")
+    add("--no-baseline", action="store_true", help="report accepted findings too")
+
+    add = command(
+        "search",
+        "rank passages, each with a verdict",
+        'search "how do signing keys rotate?"',
+        "search retry_queue.py -k 3 --budget 300",
+    ).add_argument
+    add(
+        "query",
+        nargs="*",
+        metavar="QUERY",
+        help="words or a whole question; nothing in it is syntax",
+    )
+    add("-k", type=_positive, default=10, metavar="N", help="how many hits (default: 10)")
+    add(
+        "--budget",
+        type=_positive,
+        metavar="TOKENS",
+        help="shorten the output to fit this many tokens",
+    )
+    add("--keywords", action="store_true", help="rank by keywords alone, and load no model")
+    add("--batch", metavar="FILE", help="one query a line (- is stdin); waits for a complete index")
+    add("--json", action="store_true", help="print JSON")
+
+    add = command(
+        "read",
+        "show more of a hit, with its verdicts and links",
+        "read docs/deploy.md:14",
+        "read AGENTS.md:10-40",
+    ).add_argument
+    add(
+        "address",
+        metavar="PATH[:LINES]",
+        help="a document, FIRST-LAST, or one line for its section",
+    )
+    add("--json", action="store_true", help="print JSON")
+
+    add = command("index", "finish the search index now, with progress", "index").add_argument
+    add("--keywords", action="store_true", help="skip the embeddings")
+    add("--json", action="store_true", help="print JSON")
+    return parser
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = _parser()
+    options, extra = parser.parse_known_args(arguments)
+    # A query may well be a flag's name, such as `--force`; paths may follow an option.
+    if options.command == "search" and not (
+        options.query and any(word.startswith("--") for word in extra)
+    ):
+        options.query += extra
+    elif options.command == "check" and not any(word.startswith("-") for word in extra):
+        options.paths += extra
+    elif extra:
+        parser.error(f"unrecognized arguments: {' '.join(extra)}")
+    return options

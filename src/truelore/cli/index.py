@@ -1,0 +1,25 @@
+"""`truelore index`."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from truelore.answers import meaning
+from truelore.answers.searching import Searcher
+from truelore.cli.output import Progress, as_json, counted, notice
+from truelore.core.project import Project
+from truelore.search.store import PROJECT
+
+
+def run(project: Project, options: Namespace) -> int:
+    with closing(Searcher(project, notice)) as searcher:
+        if project.config.embeddings and not options.keywords and not searcher.is_empty:
+            meaning.complete(searcher.store, notice, Progress())
+        documents = len(searcher.store.versions(PROJECT))
+        embedded, passages = searcher.store.coverage()
+    if options.json:
+        print(as_json({"documents": documents, "passages": passages, "embedded": embedded}))
+    else:
+        print(
+            f"{counted(documents, 'document')}, {counted(passages, 'passage')}, {embedded:,} embedded."
+        )
+    return 0

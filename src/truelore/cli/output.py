@@ -1,0 +1,52 @@
+"""Printing. Data goes to stdout, notices and progress to stderr."""
+
+import json
+import os
+import re
+import sys
+import time
+from typing import Any
+
+# A document or commit message must not be able to steer the terminal.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_STYLES = {"broken": "31", "holds": "32", "unchecked": "2", "bold": "1"}
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return plain(" ".join(text.split()))
+
+
+def styled(text: str, style: str) -> str:
+    if not sys.stdout.isatty() or os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb":
+        return text
+    return f"\x1b[{_STYLES.get(style, '33')}m{text}\x1b[0m"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    return json.dumps(value, ensure_ascii=False, indent=indent)
+
+
+def notice(message: str) -> None:
+    print(plain(message), file=sys.stderr)
+
+
+class Progress:
+    """Rewrites one line on a terminal, and writes a line now and then to a log."""
+
+    def __init__(self) -> None:
+        self._shown = float("-inf")
+
+    def __call__(self, done: int, total: int) -> None:
+        live = sys.stderr.isatty()
+        if done == total or time.monotonic() - self._shown > (0.2 if live else 10):
+            self._shown = time.monotonic()
+            end = "\r" if live and done < total else "\n"
+            print(f"Embedded {done:,} of {total:,} passages.", end=end, file=sys.stderr, flush=True)

@@ -1,0 +1,90 @@
+"""`truelore search`."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import closing
+
+from truelore.answers import excerpts
+from truelore.answers.searching import MAX_HITS, Hit, Searcher
+from truelore.cli.formats.hits import render_hits
+from truelore.cli.output import Progress, as_json, notice
+from truelore.core.encoding import decode
+from truelore.core.errors import TrueloreError
+from truelore.core.project import Project
+from truelore.search.store import View
+
+
+def run(project: Project, options: Namespace) -> int:
+    if bool(options.query) == bool(options.batch):
+        raise TrueloreError(
+            'give either a query or --batch FILE, as in: truelore search "how do we deploy?"'
+        )
+    if options.k > MAX_HITS:
+        raise TrueloreError(f"-k can be at most {MAX_HITS:,}.")
+    queries = _batch(project, options.batch) if options.batch else [" ".join(options.query)]
+    notices: list[str] = []
+
+    def notify(message: str) -> None:
+        notices.append(message)
+        notice(message)
+
+    with closing(Searcher(project, notify, View(folder=options.focus))) as searcher:
+        if project.config.embeddings and not options.keywords and not searcher.is_empty:
+            _load_model(project, searcher, notify, wait=bool(options.batch))
+        mode = "hybrid" if searcher.model else "keywords"
+        for query in queries:
+
+            def render(hits: list[Hit], query: str = query) -> str:
+                if not (options.json or options.batch):
+                    return render_hits(hits, query)
+                answer = {"hits": [hit.as_json() for hit in hits], "mode": mode}
+                return as_json(
+                    answer if options.budget else answer | {"query": query, "notices": notices}
+                )
+
+            hits = found = searcher.search(query, options.k)
+            if options.budget:
+                hits = excerpts.fit(found, query, options.budget, render)
+            if len(hits) < len(found):
+                notice(
+                    f"{len(found) - len(hits)} of {len(found)} hits do not fit in --budget {options.budget}."
+                )
+            elif not hits and not searcher.is_empty and not options.batch:
+                notice("No passage matches.")
+            if text := render(hits):
+                print(text, flush=True)
+    return 0
+
+
+def _load_model(
+    project: Project, searcher: Searcher, notify: Callable[[str], None], wait: bool
+) -> None:
+    from truelore.answers import meaning
+    from truelore.core import background
+    from truelore.core.embedding import ModelError
+
+    try:
+        if wait or background.in_foreground():
+            searcher.model = meaning.complete(searcher.store, notify, Progress())
+        else:
+            searcher.model = meaning.ready(project, searcher.store, notify)
+    except ModelError as error:
+        notify(f"Ranked by keywords alone: {error}.")
+
+
+def _batch(project: Project, name: str) -> list[str]:
+    import os
+
+    places = [os.path.join(project.folder, name), name]
+    try:
+        if name == "-":
+            data = sys.stdin.buffer.read()
+        else:
+            with open(next(filter(os.path.exists, places), name), "rb") as file:
+                data = file.read()
+        text = decode(data)[0].replace("\r\n", "\n").replace("\r", "\n")
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise TrueloreError(f"{name}: cannot read the queries: {cause}.") from None
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,86 @@
+"""What ranking needs from a store of passages. `sqlite_store` is the embedded implementation."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from truelore.search.passages import Passage
+from truelore.search.terms import Query
+
+PROJECT = "project"  # The source of the working tree's own files.
+PUBLIC = "public"
+
+Key = tuple[int, int]  # A document's number in the store, and a passage's place in it.
+
+
+class Entry(NamedTuple):
+    """A document as the store holds it."""
+
+    source: str
+    path: str
+    version: str  # Changes whenever the document may have.
+    access: str = PUBLIC
+    title: str = ""
+    description: str = ""
+    genre: str = ""
+    verified: float = 0.0
+    problem: str = ""  # Why it has no passages, if it could not be read.
+
+
+class View(NamedTuple):
+    """What a reader may see. It filters before ranking, so hidden text takes no place."""
+
+    access: tuple[str, ...] = (PUBLIC,)
+    folder: str = ""
+
+
+class Similarity(NamedTuple):
+    """Cosines with the query."""
+
+    document: float
+    passages: Sequence[float]
+
+
+class Unembedded(NamedTuple):
+    document: int
+    gists: list[str]
+
+
+class Store(Protocol):
+    def versions(self, source: str) -> dict[str, str]:
+        """Return the version of each stored path."""
+
+    def update(
+        self,
+        source: str,
+        changed: Iterable[tuple[Entry, Sequence[Passage]]],
+        removed: Iterable[str],
+    ) -> None:
+        """Replace and remove documents. A reader sees all of the change or none of it."""
+
+    def problems(self) -> dict[str, str]:
+        """Return why each unreadable document has no passages."""
+
+    def is_empty(self, view: View) -> bool: ...
+
+    def match_documents(self, query: Query, view: View, limit: int) -> dict[int, float]:
+        """Return the documents with the best BM25 scores."""
+
+    def match_passages(self, query: Query, documents: Iterable[int]) -> dict[Key, float]:
+        """Return the BM25 score of each matching passage in these documents."""
+
+    def nearest(
+        self, vector: bytes, view: View, limit: int, also: Iterable[int]
+    ) -> dict[int, Similarity]:
+        """Return the nearest documents, and those of `also` that have vectors."""
+
+    def fetch(self, key: Key) -> tuple[Entry, Passage] | None: ...
+
+    def coverage(self) -> tuple[int, int]:
+        """Return how many passages have vectors, and how many there are."""
+
+    def unembedded(self, limit: int, newest_first: bool) -> list[Unembedded]: ...
+
+    def add_vectors(self, document: int, vectors: Sequence[bytes]) -> None:
+        """Store one vector for each passage. A document replaced meanwhile is skipped."""
+
+    def close(self) -> None: ...

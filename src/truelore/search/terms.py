@@ -1,0 +1,155 @@
+"""The one tokenizer that the index and queries share.
+
+The store splits on everything but letters and digits, and stems. So a dotted, hyphenated or
+path-like term is a phrase of its parts, and an unspaced script is a run of single characters.
+"""
+
+import re
+import unicodedata
+from itertools import pairwise
+from typing import NamedTuple
+
+MAX_TERMS = 64
+
+# Han, kana, Hangul, Thai, Lao, Khmer and Burmese. Compiled only when such text is met.
+_UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))")
+_WORD = re.compile(r"[^\W_]+")
+_STOP_WORDS = frozenset(
+    [
+        "a",
+        "about",
+        "an",
+        "and",
+        "any",
+        "are",
+        "as",
+        "at",
+        "be",
+        "been",
+        "but",
+        "by",
+        "can",
+        "could",
+        "did",
+        "do",
+        "does",
+        "for",
+        "from",
+        "had",
+        "has",
+        "have",
+        "how",
+        "i",
+        "if",
+        "in",
+        "into",
+        "is",
+        "it",
+        "its",
+        "may",
+        "me",
+        "my",
+        "of",
+        "on",
+        "or",
+        "our",
+        "s",
+        "should",
+        "so",
+        "such",
+        "t",
+        "than",
+        "that",
+        "the",
+        "their",
+        "them",
+        "then",
+        "there",
+        "these",
+        "they",
+        "this",
+        "to",
+        "us",
+        "was",
+        "we",
+        "were",
+        "what",
+        "when",
+        "where",
+        "which",
+        "who",
+        "why",
+        "will",
+        "with",
+        "would",
+        "you",
+        "your",
+    ]
+)
+
+
+class Query(NamedTuple):
+    """Phrases, each a space-separated run of tokens. None is required; each adds to the score."""
+
+    terms: list[str]
+    neighbours: list[str]  # Pairs of words that stand side by side in the question.
+
+
+def _is_unspaced(text: str) -> bool:
+    return not text.isascii() and max(text) >= "\u0e00"
+
+
+def indexable(text: str) -> str:
+    """Return `text` with a space wherever the store must see the edge of a token."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text)
+    if _is_unspaced(text):
+        text = re.sub(f"[{_UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
+    # `retryQueue` is indexed whole and in parts, so that either spelling finds it.
+    words = dict.fromkeys(
+        word for word in text.split() if not (word.islower() or word.istitle() or word.isupper())
+    )
+    humps = (_HUMP.subn(r" \g<0>", part) for word in words for part in _WORD.findall(word))
+    return " ".join([text, *(parts for parts, count in humps if count)])
+
+
+def parse(query: str) -> Query:
+    """Read a query as plain words: no character in it is syntax."""
+    terms: list[str] = []
+    words: list[str] = []
+    compounds: list[str] = []
+    for chunk in unicodedata.normalize("NFKC", query).split():
+        pieces = re.split(f"([{_UNSPACED}]+)", chunk) if _is_unspaced(chunk) else [chunk]
+        for index, piece in enumerate(pieces):
+            if index % 2:
+                terms += [f"{a} {b}" for a, b in pairwise(piece)] or [piece]
+                continue
+            parts = _parts(piece)
+            words += parts
+            terms += [part for part in parts if not _is_stop_word(part)]
+            terms += [split for part in parts if (split := _HUMP.sub(r" \g<0>", part)) != part]
+            if len(parts) > 1 and parts[-1].lower() not in ("s", "t"):
+                compounds.append(" ".join(parts))
+    pairs = [
+        f"{a} {b}" for a, b in pairwise(words) if _STOP_WORDS.isdisjoint((a.lower(), b.lower()))
+    ]
+    # A compound as typed counts double, or `3.11.4` would lose to any text with three numbers.
+    chosen = _distinct(terms or words) + _distinct(compounds) * 2
+    return Query(chosen, [pair for pair in _distinct(pairs) if pair not in chosen])
+
+
+def _is_stop_word(word: str) -> bool:
+    is_acronym = len(word) > 1 and word.isupper()
+    return word.lower() in _STOP_WORDS and not is_acronym
+
+
+def _parts(piece: str) -> list[str]:
+    """Split at punctuation and symbols, keeping the combining marks that Indic scripts need."""
+    if piece.isascii():
+        return _WORD.findall(piece)
+    return "".join(c if unicodedata.category(c)[0] in "LNM" else " " for c in piece).split()
+
+
+def _distinct(phrases: list[str]) -> list[str]:
+    return list(dict.fromkeys(phrase.lower() for phrase in phrases))[:MAX_TERMS]
