@@ -130,9 +130,12 @@ class Memo:
     def put(self, key: str, value: Any, tag: str = "") -> None:
         self._unsaved[os.fsencode(key)] = (os.fsencode(tag), marshal.dumps(value))
 
-    def close(self, save: bool = True) -> None:
+    def clear(self) -> None:
+        self._database.execute("DELETE FROM memo")
+
+    def close(self) -> None:
         rows = [(key, *entry) for key, entry in self._unsaved.items()]
-        if rows and save:
+        if rows:
             with suppress(sqlite3.OperationalError), self._database:  # A full disk loses no answer.
                 self._database.execute("BEGIN IMMEDIATE")
                 self._database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?, ?)", rows)

@@ -39,8 +39,13 @@ class Head(NamedTuple):
 class Git:
     def __init__(self, root: str) -> None:
         self.root = root
-        self.lacks_objects = False  # Set once a read fails, as in a partial clone.
+        self._objects_read = self._objects_missed = 0
         self._reader: subprocess.Popen[bytes] | None = None
+
+    @property
+    def lacks_objects(self) -> bool:
+        """Say whether more than the odd large file was missing."""
+        return self._objects_missed * 20 > self._objects_read
 
     def start(
         self, *arguments: str, source: Stream = subprocess.PIPE, output: Stream = subprocess.PIPE
@@ -117,8 +122,9 @@ class Git:
     def _contents(self, header: bytes, stream: IO[bytes]) -> bytes | None:
         fields = header.split()
         if len(fields) != 3:
-            self.lacks_objects = True
+            self._objects_missed += 1
             return None
+        self._objects_read += 1
         data = stream.read(int(fields[2]))
         stream.read(1)
         return data

@@ -9,6 +9,8 @@ from truelore.core.cache import Memo, cache_home
 from truelore.core.errors import TrueloreError
 from truelore.core.git import Git, Head
 
+_INCOMPLETE = "packs when objects were missing"
+
 
 class Project:
     """A git work tree or a plain folder, as it stands at one moment. Close it after use."""
@@ -34,7 +36,20 @@ class Project:
 
     @cached_property
     def memo(self) -> Memo:
-        return Memo(os.path.join(self.cache_folder, "memo.db"))
+        memo = Memo(os.path.join(self.cache_folder, "memo.db"))
+        packs = memo.get(_INCOMPLETE)
+        if packs is not None and packs != self._packs():
+            memo.clear()  # It was worked out without objects that may have arrived since.
+        return memo
+
+    @property
+    def lacks_objects(self) -> bool:
+        """Say whether this run or a cached one missed old files, as in a partial clone."""
+        return bool(self.git and (self.git.lacks_objects or self.memo.has(_INCOMPLETE)))
+
+    def _packs(self) -> list[str]:
+        folder = os.path.join(os.path.dirname(self.head.shallow_file), "objects", "pack")
+        return sorted(os.listdir(folder)) if os.path.isdir(folder) else []
 
     def relative(self, path: str) -> str:
         """Return a path that the user typed as one from the root; the root itself is ""."""
@@ -54,8 +69,9 @@ class Project:
         if self.git:
             self.git.close()
         if "memo" in self.__dict__:
-            # What was worked out from missing objects must not outlast their arrival.
-            self.memo.close(save=not (self.git and self.git.lacks_objects))
+            if self.git and self.git.lacks_objects:
+                self.memo.put(_INCOMPLETE, self._packs())
+            self.memo.close()
 
 
 def _nearest(folder: str, marker: str) -> str | None:

@@ -79,7 +79,7 @@ def _limits(checkout: Checkout) -> list[str]:
             "This is a shallow clone: names removed before its first commit cannot be told from "
             "examples, and are left unchecked. Run `git fetch --unshallow` to check them."
         )
-    elif project.git.lacks_objects:
+    elif project.lacks_objects:
         notices.append(
             "This clone lacks some old files, so claims that need them are left unchecked. "
             "Clone without --filter to check them."

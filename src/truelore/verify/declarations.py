@@ -45,21 +45,28 @@ def declaration(tree: Tree, claim: Claim) -> tuple[str, str] | None:
         if not is_fixture(path) and (not is_test(path) or names_a_test(word))
     ]
     for path in paths:
-        if any(_fits(tree, path, claim, found) for found in _definitions(tree, path, word)):
+        if _defines(tree, path, claim):
             return path, "config" if claim.kind == "config" else "symbol"
     if owner_of(claim) or claim.detail == "import":
         return None
     return next(((path, kind) for path in paths if (kind := _declared_as(tree, path, claim))), None)
 
 
-def _definitions(tree: Tree, path: str, word: str) -> list[Definition]:
-    used = definitions.is_parsed(path) and any(mentions.lines_using(path, tree.read(path), word))
-    return definitions.defined_in(tree, path, word) if used else []
+def _defines(tree: Tree, path: str, claim: Claim) -> bool:
+    word = last_part(claim)
+    if not definitions.is_parsed(path) or not _is_qualified(tree, path, claim):
+        return False
+    lines = list(mentions.lines_using(path, tree.read(path), word))
+    # Parsing is the slow step, and the lines alone often settle it.
+    if not owner_of(claim) and any(definitions.plainly_defines(line, word) for line in lines):
+        return True
+    found = definitions.defined_in(tree, path, word) if definitions.may_define(lines, word) else []
+    return any(_fits(path, claim, each) for each in found)
 
 
-def _fits(tree: Tree, path: str, claim: Claim, found: Definition) -> bool:
+def _fits(path: str, claim: Claim, found: Definition) -> bool:
     owner = owner_of(claim)
-    if found.kind == "impl" or not _is_qualified(tree, path, claim):
+    if found.kind == "impl":
         return False
     if found.kind == "key" and not _CONFIG_FILE.search(path):
         return False  # As often an option handed to a library as the project's own.
@@ -95,9 +102,9 @@ def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
     if claim.kind == "env":
         is_local = suffix in ("sh", "bash") and shows(r"^\s*(?:local )?{0}=(?!\"?\$\{{{0})")
         return "env" if lines and not is_local else None
-    if suffix in SOURCE and not definitions.is_parsed(path) and is_compound(word):
-        if shows(_OTHER_DEFINITION):
-            return "symbol"
+    lacks_grammar = suffix in SOURCE and not definitions.is_parsed(path)
+    if lacks_grammar and is_compound(word) and shows(_OTHER_DEFINITION):
+        return "symbol"
     is_distinct = is_compound(word) or "-" in word or "." in claim.name
     if claim.detail == "call" or not is_distinct or not _is_qualified(tree, path, claim):
         return None

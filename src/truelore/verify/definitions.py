@@ -1,12 +1,21 @@
 """What a source file defines, read with tree-sitter."""
 
 import importlib
+import re
+from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from truelore.verify.filetypes import extension
 from truelore.verify.tree import Tree
 
+_KEYWORDS = re.compile(
+    rb"\s*(?:(?:pub(?:\(\w+\))?|export|default|async|public|abstract|final) )*"
+    rb"(?:def|class|fn|func|function|struct|interface|enum|trait) "
+)
+_USE = re.compile(
+    rb"^\s*(?:import|from|use|return|await|if|assert|raise|throw) |(?:= |new |[`'\"])$"
+)
 _MAX_PARSED_BYTES = 1024 * 1024
 
 _SCRIPT = """
@@ -113,6 +122,16 @@ class Definition(NamedTuple):
 
 def is_parsed(path: str) -> bool:
     return extension(path) in _GRAMMARS
+
+
+def plainly_defines(line: bytes, name: str) -> bool:
+    before, _, after = line.partition(name.encode())
+    return bool(_KEYWORDS.fullmatch(before)) and after[:1] in b"(:<[{ "
+
+
+def may_define(lines: Iterable[bytes], name: str) -> bool:
+    """Say whether any of the lines could be more than a call or an import of `name`."""
+    return not all(_USE.search(line.partition(name.encode())[0][-80:]) for line in lines)
 
 
 def defined_in(tree: Tree, path: str, name: str | None = None) -> list[Definition]:

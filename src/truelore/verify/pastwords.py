@@ -10,7 +10,7 @@ from truelore.verify.history import History
 from truelore.verify.tree import on_disk
 
 # Above this many words, splitting a file into words once beats scanning it for each.
-_FEW_WORDS = 16
+_FEW_WORDS = 6
 
 
 class Scope(StrEnum):
@@ -75,17 +75,33 @@ def _in_old_versions(
             if alive and versions[index] and not on_disk(versions[index]):
                 jobs.append((path, versions[index], alive))
     blobs = history.git.blobs([version for _, version, _ in jobs])
+    every = {word for by_step in wanted.values() for words in by_step.values() for word in words}
+    sieve = _Sieve(every)
     for (path, _, alive), data in zip(jobs, blobs, strict=True):
         if data and is_searchable(path, data):
-            for word in _present(set().union(*(words for _, words in alive)), data):
+            for word in sieve.find(set().union(*(words for _, words in alive)), path, data):
                 yield from ((word, step, path) for step, words in alive if word in words)
 
 
-def _present(needles: set[bytes], data: bytes) -> set[bytes]:
-    if len(needles) <= _FEW_WORDS:
-        return {needle for needle in needles if needle in data}
-    present = set(words_in(data))
-    compounds = (needle for needle in needles if not needle.replace(b"_", b"").isalnum())
-    return needles & present | {
-        c for c in compounds if present.issuperset(words_in(c)) and c in data
-    }
+class _Sieve:
+    """Versions of one file share most lines, so only the new ones are split into words."""
+
+    def __init__(self, words: set[bytes]) -> None:
+        self._by_token: dict[bytes, set[bytes]] = {}
+        for word in words:
+            self._by_token.setdefault(max(words_in(word), key=len, default=word), set()).add(word)
+        self._tokens = set(self._by_token)
+        self._path = ""
+        self._lines: set[bytes] = set()
+        self._seen: set[bytes] = set()  # The words that some version of the file may have held.
+
+    def find(self, words: set[bytes], path: str, data: bytes) -> list[bytes]:
+        if len(words) > _FEW_WORDS:
+            if path != self._path:
+                self._path, self._lines, self._seen = path, set(), set()
+            new = set(data.split(b"\n")) - self._lines
+            self._lines |= new
+            for token in self._tokens.intersection(words_in(b" ".join(new))):
+                self._seen |= self._by_token[token]
+            words = words & self._seen
+        return [word for word in words if word in data]

@@ -59,11 +59,8 @@ def _rewrite(history: History, place: str, name: str | None, since: int) -> str 
 
 
 def _defines(tree: Tree, path: str, name: str) -> bool:
-    lines = mentions.lines_using(path, tree.read(path), name)
-    if all(
-        re.search(rb"[.=(,] ?%s|^\s*(?:import|from|use) " % name.encode(), line) for line in lines
-    ):
-        return False  # Only calls and imports: parsing the file would be wasted.
+    if not definitions.may_define(mentions.lines_using(path, tree.read(path), name), name):
+        return False
     kinds = {found.kind for found in definitions.defined_in(tree, path, name)}
     return not kinds.isdisjoint(("function", "type", "value"))
 

@@ -11,6 +11,7 @@ from truelore.verify import branches, history, losses, pastwords, rewrites, untr
 from truelore.verify.authorship import Authorship
 from truelore.verify.checkout import Checkout, index_words
 from truelore.verify.cues import Wording, is_placeholder
+from truelore.verify.filetypes import SOURCE
 from truelore.verify.genre import Genre, is_translation
 from truelore.verify.history import History
 from truelore.verify.kinds import kind_named
@@ -57,6 +58,11 @@ class Verifier:
     def _branches(self) -> dict[str, Tree]:
         git, head = self.project.git, self.project.head.commit
         return branches.unmerged(git, head, self.checkout.contents) if git and head else {}
+
+    @cached_property
+    def _has_source(self) -> bool:
+        suffixes = tuple(f".{suffix}" for suffix in SOURCE)
+        return any(path.endswith(suffixes) for path in self.checkout.versions)
 
     def assess(self, statements: Sequence[Statement], thorough: bool = True) -> list[Finding]:
         """Return a verdict on each statement.
@@ -184,6 +190,8 @@ class Verifier:
             return finding._replace(kind=kind, suggestion=mistake.suggestion)
         if claim.weak or is_placeholder(claim.name) or wording.is_about_something_else:
             return None
+        if claim.kind in ("symbol", "env", "route") and not self._has_source:
+            return None  # In a vault of notes, such names are some other project's.
         if self.project.head.is_shallow:
             evidence = "not found, and a shallow clone cannot show whether it was ever here"
             return statement.finding(Verdict.UNCHECKED, evidence)

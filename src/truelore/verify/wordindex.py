@@ -30,6 +30,7 @@ class WordIndex:
     def __init__(self, contents: Contents, versions: Mapping[str, str]) -> None:
         self._database = cache.connect(location(contents.project), _SCHEMA, cache.code_version())
         self._contents = contents
+        self._by_prefix: dict[str, list[str]] = {}
         # One read transaction, so that another process's clean-up cannot renumber files under us.
         self._database.execute("BEGIN")
         known = self._known()
@@ -80,13 +81,16 @@ class WordIndex:
         return any(self.each_file_with(word))
 
     def like(self, word: str) -> list[str]:
-        """Return the words, in lower case, that start as `word` does and are about as long."""
-        prefix = word[:3].lower()
-        query = (
-            "SELECT term FROM vocabulary WHERE term >= ? AND term < ? AND abs(length(term) - ?) < 2"
-        )
+        """Return words, in lower case, that share the first three letters and one half of `word`."""
+        word = word.lower()
+        prefix, middle = word[:3], len(word) // 2
+        if prefix not in self._by_prefix:
+            query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+            rows = self._database.execute(query, (prefix, prefix + "\x7f"))
+            self._by_prefix[prefix] = [term for (term,) in rows]
+        head, tail = word[: middle - 1], word[middle + 1 :]
         return [
-            row[0] for row in self._database.execute(query, (prefix, prefix + "\x7f", len(word)))
+            term for term in self._by_prefix[prefix] if term.startswith(head) or term.endswith(tail)
         ]
 
     def close(self) -> None:

@@ -66,9 +66,9 @@ def _is_set_as_prefix(tree: Tree, word: str) -> bool:
 class CodeNames(Kind):
     def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
         word, owner = last_part(claim), owner_of(claim)
-        if claim.weak and claim.kind != "env" and not (owner or claim.detail or "-" in word):
-            if not is_compound(word):  # Finding an everyday word in code proves nothing.
-                return UNKNOWN if tree.contents.checkout.words.has(word) else MISSING
+        is_shaped = owner or claim.detail or "-" in word or is_compound(word)
+        if claim.weak and not is_shaped:  # Finding an everyday word in code proves nothing.
+            return UNKNOWN if tree.contents.checkout.words.has(word) else MISSING
         place = mentions.first_use(tree, word)
         if (
             place
