@@ -6,11 +6,47 @@ from pathlib import Path
 
 from harness import git
 
-_WORDS = (
-    "account audit batch billing cache client config cursor digest event export filter gateway "
-    "handler import index invoice ledger limit message order parser payment queue record refund "
-    "report retry route schema session signal stock stream ticket token upload wallet worker"
-).split()
+_WORDS = [
+    "account",
+    "audit",
+    "batch",
+    "billing",
+    "cache",
+    "client",
+    "config",
+    "cursor",
+    "digest",
+    "event",
+    "export",
+    "filter",
+    "gateway",
+    "handler",
+    "import",
+    "index",
+    "invoice",
+    "ledger",
+    "limit",
+    "message",
+    "order",
+    "parser",
+    "payment",
+    "queue",
+    "record",
+    "refund",
+    "report",
+    "retry",
+    "route",
+    "schema",
+    "session",
+    "signal",
+    "stock",
+    "stream",
+    "ticket",
+    "token",
+    "upload",
+    "wallet",
+    "worker",
+]
 _FUNCTIONS = {
     "py": "def {name}(value):\n    {local} = value + {number}\n    return {local} * 2\n",
     "ts": "export function {name}(value: number) {{\n  const {local} = value + {number};\n  return {local} * 2;\n}}\n",

@@ -1,3 +1,3 @@
-from truelore.cli.main import main
+from truelore.cli.main import exit_with_main
 
-raise SystemExit(main())
+exit_with_main()

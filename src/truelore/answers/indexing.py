@@ -6,11 +6,9 @@ from typing import Any
 
 from truelore.core import knowledge
 from truelore.core.errors import DocumentError
-from truelore.core.files import stamp
 from truelore.core.project import Project
-from truelore.search.passages import Passage
 from truelore.search.sqlite_store import SqliteStore
-from truelore.search.store import PROJECT, Entry, Store
+from truelore.search.store import PROJECT, Entry, Passage, Store
 
 
 def open_store(project: Project) -> Store:
@@ -19,9 +17,8 @@ def open_store(project: Project) -> Store:
 
 def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]:
     """Return the new version of each changed document, and the paths that are gone."""
-    stored, root = store.versions(PROJECT), project.root
-    paths = knowledge.documents(project)
-    current = {path: version for path in paths if (version := stamp(f"{root}/{path}"))}
+    stored, versions = store.versions(PROJECT), project.files.versions
+    current = {path: versions[path] for path in knowledge.documents(project)}
     changed = {path: version for path, version in current.items() if stored.get(path) != version}
     return changed, list(stored.keys() - current.keys())
 
@@ -46,7 +43,8 @@ def _read(job: tuple[str, str, str]) -> tuple[Entry, Sequence[Passage]]:
     try:
         document = Document.load(root, path)
     except DocumentError as error:
-        return Entry(PROJECT, path, version, problem=error.cause), []
+        is_sparse = not os.path.lexists(f"{root}/{path}")
+        return Entry(PROJECT, path, version, problem="" if is_sparse else error.cause), []
     read = reading.of_document(document)
     details: dict[str, Any] = {
         "title": document.title,

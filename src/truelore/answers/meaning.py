@@ -94,8 +94,7 @@ def work_in_background(folder: str) -> None:
     with lock(os.path.join(cache_home(), "embedding.lock"), wait=False) as taken:
         if not taken:
             return
-        if hasattr(os, "nice"):
-            os.nice(19)
+        background.yield_to_others()
         try:
             embedding.download()
         except ModelError as error:

@@ -4,7 +4,7 @@ import re
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from truelore.answers.verdicts import Verdicts
+from truelore.answers.verdicts import Verdicts, summarize
 from truelore.core import knowledge
 from truelore.core.document import Document
 from truelore.core.errors import TrueloreError
@@ -63,9 +63,9 @@ def read(project: Project, address: str) -> Page:
     claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
     entry = Entry(PROJECT, path, "", genre=found.genre, verified=found.verified)
     with closing(Verdicts(project)) as verdicts:
-        verdict, findings = verdicts.judge([(entry, claims)])[0]
+        findings = verdicts.assess([(entry, claims)])[0]
         links = _links(document, first, last, dict(zip(claims, findings, strict=True)), verdicts)
-    noted = [finding for finding in findings if finding.evidence]
+    verdict, noted = summarize(findings)
     return Page(path, first, last, total, document.lines(first, last), verdict, noted, links)
 
 

@@ -42,6 +42,7 @@ class Searcher:
     ) -> None:
         self.model: Embedder | None = None  # Without one, search is by keywords.
         self.store = indexing.open_store(project)
+        self._project = project
         self._view = view or View()
         self._verdicts = Verdicts(project)
         changed, removed = indexing.outdated(project, self.store)
@@ -75,15 +76,21 @@ class Searcher:
                 break
             batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
             found = [(*stored, score) for key, score in batch if (stored := self.store.fetch(key))]
-            judged = self._verdicts.judge([(entry, passage.claims) for entry, passage, _ in found])
+            judged = self._verdicts.of_passages([(entry, passage) for entry, passage, _ in found])
             for (entry, passage, score), (verdict, findings) in zip(found, judged, strict=True):
                 score *= _BROKEN_FACTOR if verdict is Verdict.BROKEN else 1
                 place = entry.path, passage.line, passage.end_line, passage.heading
-                hits.append(
-                    Hit(*place, passage.text, score, verdict, [f for f in findings if f.evidence])
-                )
+                hits.append(Hit(*place, passage.text, score, verdict, findings))
         hits.sort(key=lambda hit: -hit.score)
         return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
+
+    def look_ahead(self) -> None:
+        """If verdicts had to be worked out, have the rest ready for the next search."""
+        if self._verdicts.had_work:
+            from truelore.answers import lookahead
+
+            self._project.memo.save()
+            lookahead.start_if_due(self._project, self.store)
 
     def close(self) -> None:
         self._verdicts.close()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.core.findings import Claim, Finding, Verdict, worst
 from truelore.core.project import Project
-from truelore.search.store import PROJECT, Entry
+from truelore.search.store import PROJECT, Entry, Passage
 
 if TYPE_CHECKING:
     from truelore.verify.verifier import Verifier
@@ -14,11 +14,14 @@ if TYPE_CHECKING:
 
 class Judged(NamedTuple):
     verdict: Verdict
-    findings: list[Finding]  # One for each claim, in order.
+    findings: list[Finding]  # What stands behind a verdict other than `holds`.
+
+
+_UNCHECKED = Judged(Verdict.UNCHECKED, [])
 
 
 class Verdicts:
-    """Loads the verifier only once a passage turns out to make a claim."""
+    """A verdict is reused until anything in the checkout changes. Only then is the verifier loaded."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -30,32 +33,55 @@ class Verdicts:
 
         return Verifier(Checkout(self._project))
 
-    def judge(self, passages: Sequence[tuple[Entry, Sequence[Claim]]]) -> list[Judged]:
-        # Only the project's own files speak of this checkout.
-        passages = [
-            (entry, claims if entry.source == PROJECT else ()) for entry, claims in passages
-        ]
-        findings = iter(self._assess(passages) if any(claims for _, claims in passages) else ())
-        grouped = [[next(findings) for _ in claims] for _, claims in passages]
-        return [Judged(_verdict(group), group) for group in grouped]
+    @property
+    def had_work(self) -> bool:
+        return "verifier" in self.__dict__
 
-    def _assess(self, passages: Sequence[tuple[Entry, Sequence[Claim]]]) -> list[Finding]:
+    def of_passages(self, passages: Sequence[tuple[Entry, Passage]]) -> list[Judged]:
+        known = [self._recall(entry, passage) for entry, passage in passages]
+        pending = [pair for pair, judged in zip(passages, known, strict=True) if judged is None]
+        assessed = (
+            self.assess([(entry, passage.claims) for entry, passage in pending]) if pending else []
+        )
+        for (entry, passage), findings in zip(pending, assessed, strict=True):
+            verdict, noted = summarize(findings)
+            plain = str(verdict), [finding.as_row() for finding in noted]
+            self._project.memo.put(_key(entry, passage), plain, self._project.fingerprint)
+        fresh = map(summarize, assessed)
+        return [judged or next(fresh) for judged in known]
+
+    def _recall(self, entry: Entry, passage: Passage) -> Judged | None:
+        if (
+            entry.source != PROJECT or not passage.claims
+        ):  # Only its own files speak of this checkout.
+            return _UNCHECKED
+        stored = self._project.memo.get(_key(entry, passage), self._project.fingerprint)
+        return (
+            Judged(Verdict(stored[0]), list(map(Finding.from_row, stored[1]))) if stored else None
+        )
+
+    def assess(self, groups: Sequence[tuple[Entry, Sequence[Claim]]]) -> list[list[Finding]]:
+        """Return a finding for each claim, in the same groups."""
         from truelore.verify.genre import Genre, by_path
         from truelore.verify.verifier import Statement
 
         statements = []
-        for entry, claims in passages:
+        for entry, claims in groups:
             genre = by_path(entry.path, self._project.config) or Genre(entry.genre)
             statements += [Statement(entry.path, claim, genre, entry.verified) for claim in claims]
-        return self.verifier.assess(statements)
+        findings = iter(self.verifier.assess(statements))
+        return [[next(findings) for _ in claims] for _, claims in groups]
 
     def close(self) -> None:
-        if "verifier" in self.__dict__:
+        if self.had_work:
             self.verifier.checkout.close()
 
 
-def _verdict(findings: list[Finding]) -> Verdict:
-    verdict = worst(finding.verdict for finding in findings)
-    # A reference that is missing for a reason we cannot know does not "resolve".
-    unknowable = any(each.verdict is Verdict.UNCHECKED and each.evidence for each in findings)
-    return Verdict.UNCHECKED if verdict is Verdict.HOLDS and unknowable else verdict
+def _key(entry: Entry, passage: Passage) -> str:
+    return f"verdict {entry.path} {passage.line} {passage.claims[0].used_at}"
+
+
+def summarize(findings: list[Finding]) -> Judged:
+    verdict, noted = worst(each.verdict for each in findings), [f for f in findings if f.evidence]
+    # A reference that is missing, for a reason we cannot know, does not "resolve".
+    return Judged(Verdict.UNCHECKED if verdict is Verdict.HOLDS and noted else verdict, noted)

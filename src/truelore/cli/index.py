@@ -3,7 +3,7 @@
 from argparse import Namespace
 from contextlib import closing
 
-from truelore.answers import meaning
+from truelore.answers import lookahead, meaning
 from truelore.answers.searching import Searcher
 from truelore.cli.output import Progress, as_json, counted, notice
 from truelore.core.project import Project
@@ -12,6 +12,7 @@ from truelore.search.store import PROJECT
 
 def run(project: Project, options: Namespace) -> int:
     with closing(Searcher(project, notice)) as searcher:
+        lookahead.judge_all(project, searcher.store)
         if project.config.embeddings and not options.keywords and not searcher.is_empty:
             meaning.complete(searcher.store, notice, Progress())
         documents = len(searcher.store.versions(PROJECT))

@@ -16,6 +16,12 @@ from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 
 
+def exit_with_main() -> None:
+    code = main()
+    sys.stderr.flush()
+    os._exit(code)  # All is saved and closed, and tearing down the interpreter takes 20 ms.
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -23,9 +29,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(200_000)  # A run builds many tuples and next to no cycles.
     options = arguments.parse(sys.argv[1:] if argv is None else argv)
     try:
-        code = _run(options)
-        sys.stdout.flush()
-        return code
+        try:
+            return _run(options)
+        finally:
+            sys.stdout.flush()
     except KeyboardInterrupt:
         notice("Interrupted. Nothing is lost; run it again to go on.")
         return 130

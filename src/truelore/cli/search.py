@@ -54,6 +54,8 @@ def run(project: Project, options: Namespace) -> int:
                 notice("No passage matches.")
             if text := render(hits):
                 print(text, flush=True)
+        if not options.batch:
+            searcher.look_ahead()
     return 0
 
 

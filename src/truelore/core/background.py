@@ -23,3 +23,8 @@ def start(
         stderr=subprocess.DEVNULL,
         start_new_session=detach,
     )
+
+
+def yield_to_others() -> None:
+    if hasattr(os, "nice"):
+        os.nice(19)

@@ -7,6 +7,7 @@ import sys
 import zlib
 from contextlib import closing, suppress
 from functools import cache
+from hashlib import blake2b
 from typing import Any
 
 _BUSY_SECONDS = 120
@@ -18,9 +19,7 @@ def cache_home() -> str:
 
 
 def digest(data: bytes) -> str:
-    import hashlib
-
-    return hashlib.sha256(data).hexdigest()[:32]
+    return blake2b(data, digest_size=16).hexdigest()
 
 
 @cache
@@ -65,7 +64,7 @@ def _open(path: str, schema: str, version: int) -> sqlite3.Connection:
 
 def _recreate(database: sqlite3.Connection, schema: str, version: int) -> None:
     # Virtual tables go first, and take their shadow tables with them.
-    tables = "SELECT name FROM sqlite_master WHERE type = 'table' ORDER BY rootpage"
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence' ORDER BY rootpage"
     for (name,) in database.execute(tables).fetchall():
         database.execute(f'DROP TABLE IF EXISTS "{name}"')
     for statement in schema.split(";"):
@@ -133,10 +132,13 @@ class Memo:
     def clear(self) -> None:
         self._database.execute("DELETE FROM memo")
 
-    def close(self) -> None:
-        rows = [(key, *entry) for key, entry in self._unsaved.items()]
+    def save(self) -> None:
+        rows, self._unsaved = [(key, *entry) for key, entry in self._unsaved.items()], {}
         if rows:
             with suppress(sqlite3.OperationalError), self._database:  # A full disk loses no answer.
                 self._database.execute("BEGIN IMMEDIATE")
                 self._database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?, ?)", rows)
+
+    def close(self) -> None:
+        self.save()
         self._database.close()

@@ -66,5 +66,13 @@ class Finding(NamedTuple):
         """It reports a file that could not be read in full, not a claim."""
         return self.kind in ("front-matter", "unreadable")
 
+    def as_row(self) -> tuple[Any, ...]:
+        """Return plain values, for a cache."""
+        return (*self[:5], str(self.verdict), *self[6:])
+
+    @classmethod
+    def from_row(cls, row: tuple[Any, ...]) -> "Finding":
+        return cls._make((*row[:5], Verdict(row[5]), *row[6:]))
+
     def as_json(self) -> dict[str, Any]:
         return self._asdict()

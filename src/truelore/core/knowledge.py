@@ -1,6 +1,5 @@
 """Which of a project's files are knowledge."""
 
-import os
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -13,8 +12,6 @@ MARKDOWN_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
 _RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
 _DOCUMENT_SUFFIXES = MARKDOWN_SUFFIXES + _RULE_FILES
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "site-packages"})
-# Agents read these although git is told to ignore them.
-_PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", "CLAUDE.md", "AGENTS.md", "GEMINI.md")
 
 
 def is_document(path: str) -> bool:
@@ -34,21 +31,9 @@ def _vendored_folder(folder: str) -> bool:
 
 def documents(project: Project, files: Listing | None = None) -> list[str]:
     """Return the project's documents. A symlink is left out: its target is listed, or outside."""
-    personal = []
-    if files is None:
-        files = project.files
-        present = set(os.listdir(project.root)) - files.blobs.keys()
-        personal = [
-            name
-            for name in _PERSONAL
-            if name in present and not os.path.islink(os.path.join(project.root, name))
-        ]
-    excluded = matcher(project.config.exclude)
-    return sorted(
-        path
-        for path in (*files.blobs, *personal)
-        if is_document(path) and not (is_vendored(path) or path in files.symlinks or excluded(path))
-    )
+    files, excluded = files or project.files, matcher(project.config.exclude)
+    paths = [path for path in files.versions if path.lower().endswith(_DOCUMENT_SUFFIXES)]
+    return [p for p in paths if not (p in files.symlinks or is_vendored(p) or excluded(p))]
 
 
 @cache

@@ -85,6 +85,7 @@ class _Builder:
         return self.outline
 
     def _start(self, tag: Any, span: dict[str, int]) -> None:
+        detail: dict[str, Any]
         name, detail = (tag, {}) if isinstance(tag, str) else next(iter(tag.items()))
         if name in _LEAVES:
             start, kind = self.at(span["start"]), _LEAVES[name]

@@ -1,12 +1,14 @@
 """The project being read: where it is, its settings, its files and its caches."""
 
+import marshal
 import os
 import zlib
 from functools import cached_property
 
 from truelore.core import config, listing
-from truelore.core.cache import Memo, cache_home
+from truelore.core.cache import Memo, cache_home, digest
 from truelore.core.errors import TrueloreError
+from truelore.core.files import stamp
 from truelore.core.git import Git, Head
 
 _INCOMPLETE = "packs when objects were missing"
@@ -31,6 +33,34 @@ class Project:
         return listing.of_work_tree(self.git) if self.git else listing.of_folder(self.root)
 
     @cached_property
+    def submodule_files(self) -> dict[str, str]:
+        """The version of each file in the submodules that are checked out, by its path from here."""
+        files: dict[str, str] = {}
+        for folder in sorted(self.files.submodules):
+            if self.is_checked_out(folder):
+                inner = listing.of_work_tree(Git(f"{self.root}/{folder}")).versions
+                files |= {f"{folder}/{path}": version for path, version in inner.items()}
+        return files
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that a verdict depends on: files, history, other branches and settings."""
+        state: list[object] = [tuple(self.config), sorted(self.files.submodules)]
+        if self.git:
+            git_folder = os.path.dirname(self.head.shallow_file)
+            state += [
+                stamp(f"{git_folder}/{name}") for name in ("shallow", "info/exclude", "config")
+            ]
+            state += [self.head.commit, self.branch_tips]
+        state += [self.files.versions, self.submodule_files]
+        return digest(marshal.dumps(state, 2))  # Later versions of the format depend on identity.
+
+    @cached_property
+    def branch_tips(self) -> str:
+        listed = ("--format=%(objectname) %(refname)", "refs/heads", "refs/remotes")
+        return self.git.run("for-each-ref", *listed) if self.git else ""
+
+    @cached_property
     def head(self) -> Head:
         return self.git.head() if self.git else Head(None, "")
 
@@ -50,6 +80,9 @@ class Project:
     def _packs(self) -> list[str]:
         folder = os.path.join(os.path.dirname(self.head.shallow_file), "objects", "pack")
         return sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+
+    def is_checked_out(self, submodule: str) -> bool:
+        return os.path.exists(f"{self.root}/{submodule}/.git")
 
     def relative(self, path: str) -> str:
         """Return a path that the user typed as one from the root; the root itself is ""."""

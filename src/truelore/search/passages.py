@@ -4,34 +4,17 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from math import ceil
-from typing import NamedTuple
 
 from truelore.core.cache import digest
 from truelore.core.document import Document
 from truelore.core.findings import Claim
 from truelore.core.outline import Block
+from truelore.search.store import Passage
 
 # About 150 English words, which with a title fit the embedding model's window.
 TARGET_CHARACTERS = 1000
 _BREAKS = (re.compile(r"\n|(?<=[.!?])[ \t]+|(?<=[。！？])"), re.compile(r"\s+"))
 _DESCRIBING_FIELDS = ("description", "summary", "tags", "keywords", "aliases", "symptoms")
-
-
-class Passage(NamedTuple):
-    id: str  # A hash of its content: the same passage has the same id in every file and clone.
-    line: int
-    end_line: int
-    heading: str
-    text: str  # As written.
-    context: str  # The title and the headings above it.
-    prose: str  # What a reader sees outside code blocks.
-    code: str
-    claims: Sequence[Claim] = ()
-
-    @property
-    def gist(self) -> str:
-        """The text to embed."""
-        return f"{self.context}\n{self.prose or self.code}"
 
 
 def split(document: Document, claims: Sequence[Claim] = ()) -> list[Passage]:

@@ -2,13 +2,12 @@
 
 import marshal
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from truelore.core import cache
 from truelore.core.findings import Claim
-from truelore.search.passages import Passage
-from truelore.search.store import Entry, Key, Similarity, Unembedded, View
+from truelore.search.store import Entry, Key, Passage, Similarity, Unembedded, View
 from truelore.search.terms import Query, indexable
 
 if TYPE_CHECKING:
@@ -18,7 +17,7 @@ _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 # A document's number is never used again, so whatever is keyed by it cannot go stale.
 _SCHEMA = f"""
 CREATE TABLE documents (
-    number INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, path BLOB, version TEXT, access TEXT,
+    number INTEGER PRIMARY KEY AUTOINCREMENT, source TEXT, path BLOB, version BLOB, access TEXT,
     title TEXT, description TEXT, genre TEXT, verified REAL, problem TEXT, size INTEGER
 );
 CREATE UNIQUE INDEX by_path ON documents (source, path, version);
@@ -48,7 +47,7 @@ class SqliteStore:
         rows = self._database.execute(
             "SELECT path, version FROM documents WHERE source = ?", (source,)
         )
-        return {path.decode("utf-8", "surrogateescape"): version for path, version in rows}
+        return {_decoded(path): _decoded(version) for path, version in rows}
 
     def update(
         self,
@@ -88,13 +87,20 @@ class SqliteStore:
         ):
             return False
         self._database.execute(
-            "UPDATE documents SET version = ? WHERE number = ?", (entry.version, stored[0])
+            "UPDATE documents SET version = ? WHERE number = ?",
+            (_encoded(entry.version), stored[0]),
         )
         return True
 
     def _insert(self, entry: Entry, passages: Sequence[Passage]) -> None:
         database = self._database
-        values = (entry.source, _encoded(entry.path), *entry[2:], len(passages))
+        values = (
+            entry.source,
+            _encoded(entry.path),
+            _encoded(entry.version),
+            *entry[3:],
+            len(passages),
+        )
         insert = f"INSERT INTO documents ({_ENTRY_COLUMNS}, size) VALUES ({', '.join('?' * len(values))})"
         number = database.execute(insert, values).lastrowid or 0
         if not passages:
@@ -137,7 +143,7 @@ class SqliteStore:
 
     def problems(self) -> dict[str, str]:
         rows = self._database.execute("SELECT path, problem FROM documents WHERE problem != ''")
-        return {path.decode("utf-8", "surrogateescape"): problem for path, problem in rows}
+        return {_decoded(path): problem for path, problem in rows}
 
     def is_empty(self, view: View) -> bool:
         condition, values = _visible(view)
@@ -188,6 +194,11 @@ class SqliteStore:
         split = len(Entry._fields)
         return (_entry(row[:split]), _passage(row[split:])) if row else None
 
+    def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
+        for path in self.versions(source):
+            if stored := self._stored(source, path):
+                yield from ((stored[1], passage) for passage in stored[2] if passage.claims)
+
     def coverage(self) -> tuple[int, int]:
         query = "SELECT (SELECT total(size) FROM documents), (SELECT total(size) FROM unembedded)"
         total, waiting = map(int, self._database.execute(query).fetchone())
@@ -215,12 +226,16 @@ def _encoded(path: str) -> bytes:
     return path.encode("utf-8", "surrogateescape")  # A file name need not be valid text.
 
 
+def _decoded(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
 def _keys(number: int) -> tuple[int, int]:
     return number << _PLACE_BITS, ((number + 1) << _PLACE_BITS) - 1
 
 
 def _entry(row: Sequence[Any]) -> Entry:
-    return Entry(row[0], row[1].decode("utf-8", "surrogateescape"), *row[2:])
+    return Entry(row[0], _decoded(row[1]), _decoded(row[2]), *row[3:])
 
 
 def _passage(row: Sequence[Any]) -> Passage:

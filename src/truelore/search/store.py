@@ -1,15 +1,32 @@
 """What ranking needs from a store of passages. `sqlite_store` is the embedded implementation."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
 
-from truelore.search.passages import Passage
+from truelore.core.findings import Claim
 from truelore.search.terms import Query
 
 PROJECT = "project"  # The source of the working tree's own files.
 PUBLIC = "public"
 
 Key = tuple[int, int]  # A document's number in the store, and a passage's place in it.
+
+
+class Passage(NamedTuple):
+    id: str  # A hash of its content: the same passage has the same id in every file and clone.
+    line: int
+    end_line: int
+    heading: str
+    text: str  # As written.
+    context: str  # The title and the headings above it.
+    prose: str  # What a reader sees outside code blocks.
+    code: str
+    claims: Sequence[Claim] = ()
+
+    @property
+    def gist(self) -> str:
+        """The text to embed."""
+        return f"{self.context}\n{self.prose or self.code}"
 
 
 class Entry(NamedTuple):
@@ -74,6 +91,9 @@ class Store(Protocol):
         """Return the nearest documents, and those of `also` that have vectors."""
 
     def fetch(self, key: Key) -> tuple[Entry, Passage] | None: ...
+
+    def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
+        """Yield each passage that makes a claim."""
 
     def coverage(self) -> tuple[int, int]:
         """Return how many passages have vectors, and how many there are."""

@@ -6,7 +6,9 @@ path-like term is a phrase of its parts, and an unspaced script is a run of sing
 
 import re
 import unicodedata
-from itertools import pairwise
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 MAX_TERMS = 64
@@ -107,11 +109,19 @@ def indexable(text: str) -> str:
     if _is_unspaced(text):
         text = re.sub(f"[{_UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
     # `retryQueue` is indexed whole and in parts, so that either spelling finds it.
-    words = dict.fromkeys(
-        word for word in text.split() if not (word.islower() or word.istitle() or word.isupper())
+    humped = {word for word in _WORD.findall(" ".join(_mixed_case(text))) if _HUMP.search(word)}
+    return " ".join([text, *(_split_humps(word) for word in sorted(humped))])
+
+
+def _mixed_case(text: str) -> Iterator[str]:
+    return filterfalse(
+        str.isupper, filterfalse(str.istitle, filterfalse(str.islower, text.split()))
     )
-    humps = (_HUMP.subn(r" \g<0>", part) for word in words for part in _WORD.findall(word))
-    return " ".join([text, *(parts for parts, count in humps if count)])
+
+
+@lru_cache(maxsize=65_536)
+def _split_humps(word: str) -> str:
+    return _HUMP.sub(lambda hump: " " + hump[0], word)
 
 
 def parse(query: str) -> Query:
@@ -128,7 +138,7 @@ def parse(query: str) -> Query:
             parts = _parts(piece)
             words += parts
             terms += [part for part in parts if not _is_stop_word(part)]
-            terms += [split for part in parts if (split := _HUMP.sub(r" \g<0>", part)) != part]
+            terms += [split for part in parts if (split := _split_humps(part)) != part]
             if len(parts) > 1 and parts[-1].lower() not in ("s", "t"):
                 compounds.append(" ".join(parts))
     pairs = [

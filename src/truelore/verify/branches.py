@@ -10,6 +10,15 @@ MAX_COMMITS = 1000
 
 def unmerged(git: Git, head: str, contents: Contents) -> dict[str, Tree]:
     """Return, for the most recent unmerged branches, the files that their own commits wrote."""
+    memo, tag = contents.project.memo, f"{head} {contents.project.branch_tips}"
+    files = memo.get("branches", tag)
+    if files is None:
+        files = _written_on_branches(git, head)
+        memo.put("branches", files, tag)
+    return {name: Tree(contents, versions) for name, versions in files.items()}
+
+
+def _written_on_branches(git: Git, head: str) -> dict[str, dict[str, str]]:
     listed = git.run(
         "for-each-ref",
         f"--no-merged={head}",
@@ -38,5 +47,5 @@ def unmerged(git: Git, head: str, contents: Contents) -> dict[str, Tree]:
                 reached.update(parents[commit])
                 for path, blob in changes.get(commit, ()):
                     versions.setdefault(path, blob)
-        trees[name] = Tree(contents, {path: blob for path, blob in versions.items() if blob})
+        trees[name] = {path: blob for path, blob in versions.items() if blob}
     return trees

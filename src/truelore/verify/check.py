@@ -1,17 +1,13 @@
 """Find what a project's documents say that is no longer true."""
 
-import marshal
 import os
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
 from truelore.core import knowledge
-from truelore.core.cache import digest
-from truelore.core.files import stamp
 from truelore.core.findings import Finding, Verdict
 from truelore.core.project import Project
-from truelore.verify.checkout import Checkout
 
 
 class Report(NamedTuple):
@@ -27,49 +23,31 @@ class Report(NamedTuple):
 
 def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> Report:
     """Return what is broken under `scopes`; if `strict`, also whatever else does not hold."""
-    git = project.git
-    branches = (
-        git.start("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/remotes")
-        if git
-        else None
-    )
+    key = f"report {strict} {list(scopes)}"
+    stored = project.memo.get(key, project.fingerprint)
+    # What git ignores is outside the fingerprint, so the places that were looked at are kept too.
+    if not stored or any(
+        os.path.exists(f"{project.root}/{p}") != was for p, was in stored[3].items()
+    ):
+        stored = _examine(project, scopes, strict)
+        project.memo.put(key, stored, project.fingerprint)
+    rows, documents, skipped, _ = stored
+    return Report(list(map(Finding.from_row, rows)), documents, skipped, _limits(project))
+
+
+def _examine(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
+    from truelore.verify.checkout import Checkout
+    from truelore.verify.survey import survey
+
     with closing(Checkout(project)) as checkout:
-        refs = git.finish(branches) if git and branches else ""
-        key, tag = f"report {strict} {list(scopes)}", _fingerprint(checkout, refs)
-        stored = project.memo.get(key, tag)
-        if stored and all(
-            os.path.exists(f"{project.root}/{path}") is was for path, was in stored[1].items()
-        ):
-            findings, documents, skipped = stored[0]
-            findings = [Finding._make((*row[:5], Verdict(row[5]), *row[6:])) for row in findings]
-        else:
-            from truelore.verify.survey import survey
-
-            paths = [path for path in checkout.documents if knowledge.within(path, scopes)]
-            findings, documents = survey(checkout, paths, strict)
-            skipped = len(paths) - documents
-            rows = [(*finding[:5], str(finding.verdict), *finding[6:]) for finding in findings]
-            project.memo.put(key, ((rows, documents, skipped), checkout.disk_probes), tag)
-        return Report(findings, documents, skipped, _limits(checkout))
+        paths = [path for path in checkout.documents if knowledge.within(path, scopes)]
+        findings, checked = survey(checkout, paths, strict)
+    return [f.as_row() for f in findings], checked, len(paths) - checked, checkout.disk_probes
 
 
-def _fingerprint(checkout: Checkout, refs: str) -> str:
-    """Return a hash of all that a report depends on."""
-    project, head = checkout.project, checkout.project.head
-    git_folder = os.path.dirname(head.shallow_file)
-    stamps = (
-        [stamp(f"{git_folder}/{name}") for name in ("shallow", "info/exclude", "config")]
-        if project.git
-        else []
-    )
-    files = checkout.versions, checkout.submodule_files, sorted(checkout.files.submodules)
-    state: tuple[Any, ...] = (*files, tuple(project.config), head.commit, refs, stamps)
-    return digest(marshal.dumps(state, 2))  # Later versions depend on object identity.
-
-
-def _limits(checkout: Checkout) -> list[str]:
+def _limits(project: Project) -> list[str]:
     """Say what this run could not know."""
-    project, notices = checkout.project, []
+    notices = []
     if not project.git:
         notices.append(
             "This folder has no git history, so only plain errors, such as dead links, can be found."
@@ -84,9 +62,7 @@ def _limits(checkout: Checkout) -> list[str]:
             "This clone lacks some old files, so claims that need them are left unchecked. "
             "Clone without --filter to check them."
         )
-    absent = sorted(
-        folder for folder in checkout.files.submodules if not checkout.is_checked_out(folder)
-    )
+    absent = sorted(f for f in project.files.submodules if not project.is_checked_out(f))
     if absent:
         notices.append(
             f"References into {', '.join(absent[:5])} are left unchecked. "

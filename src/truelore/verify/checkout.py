@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from truelore.core import background, knowledge, listing
 from truelore.core.project import Project
 from truelore.verify.filetypes import enclosing_folders
-from truelore.verify.tree import Contents, Tree, versions_of
+from truelore.verify.tree import Contents, Tree
 
 if TYPE_CHECKING:
     from truelore.verify.wordindex import WordIndex
@@ -29,26 +29,18 @@ class Checkout(Tree):
         self._helpers: dict[Job, subprocess.Popen[bytes]] = {}
         git = project.git
         self.files = listing.of_commit(git, commit) if git and commit else project.files
-        self.documents = knowledge.documents(project, self.files if commit else None)
-        super().__init__(Contents(self), versions_of(project, self.files, self.documents))
+        super().__init__(Contents(self), self.files.versions)
 
     @cached_property
-    def submodule_files(self) -> dict[str, str]:
-        """The files of every submodule that is checked out, by their path from this root."""
-        files: dict[str, str] = {}
-        for folder in self.files.submodules:
-            if self.is_checked_out(folder):
-                with Project(os.path.join(self.project.root, folder)) as inner:
-                    paths = [f"{folder}/{path}" for path in inner.files.blobs]
-                files |= versions_of(self.project, listing.Listing({}, set(), set()), paths)
-        return files
+    def documents(self) -> list[str]:
+        return knowledge.documents(self.project, self.files)
 
     @cached_property
     def words(self) -> "WordIndex":
         from truelore.verify.wordindex import WordIndex
 
         self.wait_for(index_words)
-        return WordIndex(self.contents, {**self.versions, **self.submodule_files})
+        return WordIndex(self.contents, {**self.versions, **self.project.submodule_files})
 
     def delegate(self, job: Job) -> None:
         """Have another process fill a cache for a large tree. If it fails, we do the work."""
@@ -71,9 +63,6 @@ class Checkout(Tree):
         pattern = r"(?:@|://)[\w.-]+[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$"
         return {name.lower() for name in re.findall(pattern, urls, re.MULTILINE)}
 
-    def is_checked_out(self, submodule: str) -> bool:
-        return os.path.exists(os.path.join(self.project.root, submodule, ".git"))
-
     def submodule_of(self, path: str) -> str | None:
         submodules = self.files.submodules
         folders = enclosing_folders(path) if submodules else ()
@@ -81,7 +70,7 @@ class Checkout(Tree):
 
     def version(self, path: str) -> str | None:
         if self.files.submodules and self.submodule_of(path):
-            return self.submodule_files.get(path)
+            return self.project.submodule_files.get(path)
         return self.versions.get(path)
 
     def is_folder(self, path: str) -> bool:

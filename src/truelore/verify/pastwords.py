@@ -4,10 +4,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
+from truelore.core.listing import on_disk
 from truelore.verify import manifests
 from truelore.verify.filetypes import is_code, is_fixture, is_searchable, is_test, words_in
 from truelore.verify.history import History
-from truelore.verify.tree import on_disk
 
 # Above this many words, splitting a file into words once beats scanning it for each.
 _FEW_WORDS = 6

@@ -9,7 +9,6 @@ from truelore.core.findings import Finding
 from truelore.core.git import Git
 from truelore.core.project import Project
 from truelore.verify.baseline import identity, without
-from truelore.verify.checkout import Checkout
 
 
 def base_commit(project: Project, revision: str) -> str:
@@ -36,6 +35,7 @@ def base_commit(project: Project, revision: str) -> str:
 
 def newly(project: Project, findings: list[Finding], base: str, strict: bool) -> list[Finding]:
     """Return the findings that a check of the commit `base` would not have given."""
+    from truelore.verify.checkout import Checkout
     from truelore.verify.survey import survey
 
     if not findings or not project.git:

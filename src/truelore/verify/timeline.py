@@ -54,7 +54,7 @@ def extend(git: Git, head: str, known: Timeline | None) -> Timeline:
         timeline = _truncated(known, shared)
     else:
         timeline, shared = Timeline([], [], [], {}, {}), 1
-        _append(timeline, {0: list(listing.of_commit(git, commits[0]).blobs.items())})
+        _append(timeline, {0: list(listing.of_commit(git, commits[0]).versions.items())})
     pairs = [f"{commits[step]} {commits[step - 1]}\n" for step in range(shared, len(commits))]
     output = git.run(*RAW_DIFF, stdin="".join(pairs).encode()) if pairs else ""
     _append(timeline, {n: changes for n, (_, changes) in enumerate(raw_changes(output), shared)})

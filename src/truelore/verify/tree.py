@@ -6,9 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from truelore.core.encoding import decode_loosely
-from truelore.core.files import stamp
-from truelore.core.listing import ON_DISK, Listing
-from truelore.core.project import Project
+from truelore.core.listing import on_disk
 from truelore.verify.filetypes import basename, enclosing_folders, is_code
 
 if TYPE_CHECKING:
@@ -18,11 +16,6 @@ T = TypeVar("T")
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 _KEPT_BYTES = 64 * 1024 * 1024
-_DISK = "disk "
-
-
-def on_disk(version: str) -> bool:
-    return version.startswith(_DISK)
 
 
 class Contents:
@@ -51,7 +44,8 @@ class Contents:
 
     def read_once(self, path: str, version: str) -> bytes:
         files, git = self.project.files, self.project.git
-        if on_disk(version) or files.blobs.get(path) == version:
+        in_submodule = files.submodules and self.project.submodule_files.get(path) == version
+        if on_disk(version) or in_submodule or files.versions.get(path) == version:
             if path in files.symlinks:
                 return b""
             try:
@@ -82,7 +76,7 @@ class Contents:
 
 def _slot(name: str, path: str, version: str) -> tuple[str, str]:
     # A file on disk has one slot for all its versions, so that editing does not grow the cache.
-    return (f"{name} {_DISK}{path}", version) if on_disk(version) else (f"{name} {version}", "")
+    return (f"{name} at {path}", version) if on_disk(version) else (f"{name} {version}", "")
 
 
 class Names:
@@ -176,12 +170,3 @@ class Tree:
 
     def each_file_with(self, word: str) -> Iterable[str]:
         return self.files_with(word)
-
-
-def versions_of(project: Project, files: Listing, extra: Iterable[str] = ()) -> dict[str, str]:
-    """Return each listed file's version, and those of the `extra` files on disk."""
-    versions = dict(files.blobs)
-    unsaved = [path for path, blob in versions.items() if blob == ON_DISK]
-    for path in (*unsaved, *(path for path in extra if path not in versions)):
-        versions[path] = f"{_DISK}{stamp(f'{project.root}/{path}')} {path}"
-    return versions

@@ -15,7 +15,9 @@ def among(checkout: Checkout, places: dict[Key, list[str]]) -> list[Key]:
         if checkout.exists(place) or "\0" in place:
             continue
         submodule = checkout.submodule_of(place)
-        if checkout.is_on_disk(place) or (submodule and not checkout.is_checked_out(submodule)):
+        if checkout.is_on_disk(place) or (
+            submodule and not checkout.project.is_checked_out(submodule)
+        ):
             unknown.add(place)
         elif (
             not submodule
