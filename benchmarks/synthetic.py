@@ -6,51 +6,17 @@ from pathlib import Path
 
 from harness import git
 
-_WORDS = [
-    "account",
-    "audit",
-    "batch",
-    "billing",
-    "cache",
-    "client",
-    "config",
-    "cursor",
-    "digest",
-    "event",
-    "export",
-    "filter",
-    "gateway",
-    "handler",
-    "import",
-    "index",
-    "invoice",
-    "ledger",
-    "limit",
-    "message",
-    "order",
-    "parser",
-    "payment",
-    "queue",
-    "record",
-    "refund",
-    "report",
-    "retry",
-    "route",
-    "schema",
-    "session",
-    "signal",
-    "stock",
-    "stream",
-    "ticket",
-    "token",
-    "upload",
-    "wallet",
-    "worker",
-]
+_WORDS = """
+    account audit batch billing cache client config cursor digest event export filter gateway
+    handler import index invoice ledger limit message order parser payment queue record refund
+    report retry route schema session signal stock stream ticket token upload wallet worker
+    """.split()
 _FUNCTIONS = {
     "py": "def {name}(value):\n    {local} = value + {number}\n    return {local} * 2\n",
-    "ts": "export function {name}(value: number) {{\n  const {local} = value + {number};\n  return {local} * 2;\n}}\n",
-    "go": "func {name}(value int) int {{\n\t{local} := value + {number}\n\treturn {local} * 2\n}}\n",
+    "ts": "export function {name}(value: number) {{\n"
+    "  const {local} = value + {number};\n  return {local} * 2;\n}}\n",
+    "go": "func {name}(value int) int {{\n"
+    "\t{local} := value + {number}\n\treturn {local} * 2\n}}\n",
 }
 _FUNCTIONS_PER_FILE = 40
 _FILES_PER_DOCUMENT = 20

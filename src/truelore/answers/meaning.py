@@ -81,7 +81,8 @@ def ready(project: Project, store: Store, notify: Notify) -> Embedder | None:
     if installed and done >= _ENOUGH * total:
         return model or Embedder()
     notify(
-        f"Ranked by keywords for now: {done:,} of {total:,} passages are embedded, and the rest follow in the background."
+        f"Ranked by keywords for now: {done:,} of {total:,} passages are embedded, "
+        f"and the rest follow in the background."
     )
     return None
 
@@ -101,7 +102,7 @@ def work_in_background(folder: str) -> None:
             write_atomically(_failure_file(), str(error).encode())
             return
         with Project(folder) as project, closing(open_store(project)) as store:
-            # Oldest first, so that a foreground run, which starts from the newest, meets it halfway.
+            # A foreground run starts from the newest, so the two meet halfway.
             embedder.fill(
                 store,
                 Embedder(),

@@ -46,7 +46,8 @@ def read(project: Project, address: str) -> Page:
     path = project.relative(match[1] if match else address)
     if path not in knowledge.documents(project):
         raise TrueloreError(
-            f"{path or '.'} is not one of the project's Markdown documents. Use a path that `search` gives."
+            f"{path or '.'} is not one of the project's Markdown documents. "
+            f"Use a path that `search` gives."
         )
     document = Document.load(project.root, path)
     total = document.line_of(max(0, len(document.text) - 1))

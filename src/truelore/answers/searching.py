@@ -54,7 +54,8 @@ class Searcher:
         self.is_empty = self.store.is_empty(self._view)
         if self.is_empty:
             notify(
-                f"The index is empty: there are no Markdown documents with text in {project.folder}."
+                f"The index is empty: there are no Markdown documents "
+                f"with text in {project.folder}."
             )
 
     def search(self, query: str, limit: int) -> list[Hit]:

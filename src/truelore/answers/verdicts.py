@@ -21,7 +21,7 @@ _UNCHECKED = Judged(Verdict.UNCHECKED, [])
 
 
 class Verdicts:
-    """A verdict is reused until anything in the checkout changes. Only then is the verifier loaded."""
+    """Reuses a verdict until the checkout changes, and loads the verifier only then."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -31,7 +31,8 @@ def run(project: Project, options: Namespace) -> int:
     if options.write_baseline:
         baseline.write(baseline_path, report.findings, scopes)
         notice(
-            f"Wrote {os.path.relpath(baseline_path, project.root)}. Commit it, and only new findings will fail."
+            f"Wrote {os.path.relpath(baseline_path, project.root)}. "
+            f"Commit it, and only new findings will fail."
         )
 
     found = len(report.findings)

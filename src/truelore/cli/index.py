@@ -21,6 +21,7 @@ def run(project: Project, options: Namespace) -> int:
         print(as_json({"documents": documents, "passages": passages, "embedded": embedded}))
     else:
         print(
-            f"{counted(documents, 'document')}, {counted(passages, 'passage')}, {embedded:,} embedded."
+            f"{counted(documents, 'document')}, {counted(passages, 'passage')}, "
+            f"{embedded:,} embedded."
         )
     return 0

@@ -45,7 +45,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         notice(f"error: {error.filename or 'output'}: {error.strerror or error}.")
     except sqlite3.Error as error:
         notice(
-            f"error: cannot use the cache in {cache.cache_home()}: {error}. Free some space, or set XDG_CACHE_HOME."
+            f"error: cannot use the cache in {cache.cache_home()}: {error}. "
+            f"Free some space, or set XDG_CACHE_HOME."
         )
     except Exception as error:
         if os.environ.get("TRUELORE_DEBUG"):

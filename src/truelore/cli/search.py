@@ -48,7 +48,8 @@ def run(project: Project, options: Namespace) -> int:
                 hits = excerpts.fit(found, query, options.budget, render)
             if len(hits) < len(found):
                 notice(
-                    f"{len(found) - len(hits)} of {len(found)} hits do not fit in --budget {options.budget}."
+                    f"{len(found) - len(hits)} of {len(found)} hits "
+                    f"do not fit in --budget {options.budget}."
                 )
             elif not hits and not searcher.is_empty and not options.batch:
                 notice("No passage matches.")

@@ -64,7 +64,10 @@ def _open(path: str, schema: str, version: int) -> sqlite3.Connection:
 
 def _recreate(database: sqlite3.Connection, schema: str, version: int) -> None:
     # Virtual tables go first, and take their shadow tables with them.
-    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'sqlite_sequence' ORDER BY rootpage"
+    tables = (
+        "SELECT name FROM sqlite_master WHERE type = 'table' "
+        "AND name != 'sqlite_sequence' ORDER BY rootpage"
+    )
     for (name,) in database.execute(tables).fetchall():
         database.execute(f'DROP TABLE IF EXISTS "{name}"')
     for statement in schema.split(";"):

@@ -85,8 +85,8 @@ class _Builder:
         return self.outline
 
     def _start(self, tag: Any, span: dict[str, int]) -> None:
-        detail: dict[str, Any]
-        name, detail = (tag, {}) if isinstance(tag, str) else next(iter(tag.items()))
+        name = tag if isinstance(tag, str) else next(iter(tag))
+        detail: Any = "" if isinstance(tag, str) else tag[name]
         if name in _LEAVES:
             start, kind = self.at(span["start"]), _LEAVES[name]
             if name == "Paragraph" and self.open and not self.pieces:

@@ -34,7 +34,7 @@ class Project:
 
     @cached_property
     def submodule_files(self) -> dict[str, str]:
-        """The version of each file in the submodules that are checked out, by its path from here."""
+        """The version of each file in a checked-out submodule, by its path from here."""
         files: dict[str, str] = {}
         for folder in sorted(self.files.submodules):
             if self.is_checked_out(folder):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from truelore.search.vectors import Matrix
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
+_TERM_COLUMNS = f"head, prose, code, content='', tokenize=\"{_TOKENIZER}\""
 # A document's number is never used again, so whatever is keyed by it cannot go stale.
 _SCHEMA = f"""
 CREATE TABLE documents (
@@ -28,8 +29,8 @@ CREATE TABLE passages (
 );
 CREATE TABLE vectors (document INTEGER PRIMARY KEY, matrix BLOB);
 CREATE TABLE unembedded (document INTEGER PRIMARY KEY, size INTEGER);
-CREATE VIRTUAL TABLE document_terms USING fts5(head, prose, code, content='', tokenize="{_TOKENIZER}");
-CREATE VIRTUAL TABLE passage_terms USING fts5(head, prose, code, content='', tokenize="{_TOKENIZER}")
+CREATE VIRTUAL TABLE document_terms USING fts5({_TERM_COLUMNS});
+CREATE VIRTUAL TABLE passage_terms USING fts5({_TERM_COLUMNS})
 """
 _PLACE_BITS = 24
 _COLUMN_WEIGHTS = "3.0, 1.0, 0.5"
@@ -101,7 +102,10 @@ class SqliteStore:
             *entry[3:],
             len(passages),
         )
-        insert = f"INSERT INTO documents ({_ENTRY_COLUMNS}, size) VALUES ({', '.join('?' * len(values))})"
+        insert = (
+            f"INSERT INTO documents ({_ENTRY_COLUMNS}, size) "
+            f"VALUES ({', '.join('?' * len(values))})"
+        )
         number = database.execute(insert, values).lastrowid or 0
         if not passages:
             return
@@ -166,7 +170,10 @@ class SqliteStore:
     def _scores(
         self, table: str, query: Query, condition: str, values: list[Any]
     ) -> dict[int, float]:
-        select = f"SELECT rowid, -bm25({table}, {_COLUMN_WEIGHTS}) FROM {table} WHERE {table} MATCH ? AND {condition}"
+        select = (
+            f"SELECT rowid, -bm25({table}, {_COLUMN_WEIGHTS}) FROM {table} "
+            f"WHERE {table} MATCH ? AND {condition}"
+        )
         scores: dict[int, float] = {}
         for phrases, weight in ((query.terms, 1.0), (query.neighbours, _NEIGHBOUR_WEIGHT)):
             expression = " OR ".join('"' + phrase.replace('"', "") + '"' for phrase in phrases)
@@ -189,7 +196,10 @@ class SqliteStore:
         return self._matrix.nearest(vector, limit, also, [number for (number,) in hidden])
 
     def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
-        query = f"SELECT {_ENTRY_COLUMNS}, {_PASSAGE_COLUMNS}, claims FROM documents, passages WHERE number = ? AND key = ?"
+        query = (
+            f"SELECT {_ENTRY_COLUMNS}, {_PASSAGE_COLUMNS}, claims "
+            f"FROM documents, passages WHERE number = ? AND key = ?"
+        )
         row = self._database.execute(query, (key[0], (key[0] << _PLACE_BITS) + key[1])).fetchone()
         split = len(Entry._fields)
         return (_entry(row[:split]), _passage(row[split:])) if row else None

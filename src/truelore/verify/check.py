@@ -50,7 +50,8 @@ def _limits(project: Project) -> list[str]:
     notices = []
     if not project.git:
         notices.append(
-            "This folder has no git history, so only plain errors, such as dead links, can be found."
+            "This folder has no git history, so only plain errors, "
+            "such as dead links, can be found."
         )
     elif project.head.is_shallow:
         notices.append(

@@ -11,7 +11,8 @@ _SHELLS = frozenset(
 )
 _PLAIN = frozenset({"", "text", "txt", "plaintext", "tree", "http"})
 _IMPORT = re.compile(
-    r"\s*(?:from [\w.]+ import ([\w, ]+)$|import (?:type )?\{([\w, ]+)\} from |import (?:\w+\.)+([A-Z]\w+);)"
+    r"\s*(?:from [\w.]+ import ([\w, ]+)$|import (?:type )?\{([\w, ]+)\} from "
+    r"|import (?:\w+\.)+([A-Z]\w+);)"
 )
 _ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
 _NAME = re.compile(r"[\w.@+\[\]/-]+")

@@ -9,78 +9,101 @@ from functools import cache, cached_property
 
 from truelore.core.findings import Claim
 
-NAME = "§"  # Stands for the claim in the sentence; other code is blanked to ¤.
+# In the patterns, § stands for the claim and ¤ for any other code.
 _LIST = r"(?:[\s,/(]|¤|\band\b|\bor\b)*"
 _GONE = (
-    r"removed|deleted|dropped|retired|renamed|replaced|superseded|deprecated|obsolete|gone|moved"
-    r"|merged|split|absent|missing|defunct|unused|discontinued|eliminated"
+    "removed|deleted|dropped|retired|renamed|replaced|superseded|deprecated|obsolete|gone|moved"
+    "|defunct|discontinued|eliminated"
 )
-_PATTERNS = {
-    # Close to the name, and plain about it.
-    "absent": (
-        rf"\b(?:{_GONE}|old|older|former(?:ly)?|previous(?:ly)?|legacy|original(?:ly)?|earlier|prior"
-        rf"|was|were|replaces|replacing|supersedes|stale|used to \w+)\b[:\s(]+(?:(?:the|a|an|from|called"
-        rf"|named|known as|in|at|under|current) )*(?:(?!to |by |with |into |as |and )[\w-]+ )?{_LIST}§"
-        rf"|§{_LIST}(?:[\w-]+ ){{0,3}}?(?:(?:is|are|has been|have been|got) (?:now |since |also )?(?:{_GONE})"
-        rf"|was|were|no longer|used to(?= be| live| have| exist)|became|(?:does|do|did) ?(?:not|n't) exist"
-        rf"|(?:has|have) moved|(?:is|are) now (?:called |named )?¤)\b"
-        rf"|§[\s)]*(?:[(:—–|-]|→|->)\s*(?:now )?(?:{_GONE}|legacy|old|formerly)\b|§\s*(?:→|->|=>)\s*(?:¤|now)"
-        rf"|\b(?:no longer|formerly|previously|used to be|no more|there(?: is|'s| are) no)\b[^;—]{{0,70}}§"
-        rf"|\b(?:not|never|n't) (?:re-?)?(?:add|create|introduce|restore|commit)\b[^;—]{{0,30}}§"
-        rf"|\b(?:instead of|rather than|not|no|without|nor) (?:\w+ing )?(?:the |a |an |¤ from )?{_LIST}§|❌|~~"
-        rf"|§[^;]{{0,40}}(?:→|->) (?:{_GONE})\b"
-        r"|削除|廃止|以前|旧|删除|移除|废弃"
+_FORMER = r"old|older|former(?:ly)?|previous(?:ly)?|legacy|original(?:ly)?|earlier|prior|stale"
+_FILLER = (
+    r"[:\s(]+(?:(?:the|an?|from|called|named|known as|in|at|under|current) )*"
+    r"(?:(?!to |by |with |into |as |and )[\w-]+ )?"
+)
+_LEADS_IN = r"[^.\n]{0,40}(?::\W*|\|[^\n]*)(?:\n|$)"
+
+_CUES = {
+    # The thing is said to be gone, or on its way out.
+    "gone": (
+        rf"\b(?:{_GONE}|former(?:ly)?|previously|replaces|supersedes|used to be)\b"
+        rf"{_FILLER}{_LIST}§",
+        rf"§{_LIST}(?:[\w-]+ ){{0,3}}?(?:is|are|was|were|been|got|be) (?:\w+ )?(?:{_GONE})\b",
+        r"§[^;,]{0,30}\b(?:no longer|used to (?:be|live|have|exist)|ha(?:s|ve) (?:been )?moved)\b",
+        r"§[^;,]{0,30}\b(?:does|do|did) ?(?:not|n't) exist",
+        rf"§(?:[\s)]*[(:—–|-]|[^;]{{0,40}}(?:→|->))\s*(?:now )?(?:{_GONE}|legacy|old|formerly)\b",
+        r"\b(?:no longer|formerly|previously|no more|there(?: is|'s| are) no)\b[^;—]{0,70}§",
+        r"(?:\bnot|\bnever|n't) (?:re-?)?(?:add|create|introduce|restore)\b[^;—]{0,30}§",
+        r"削除(?:され|済|しまし)|廃止|以前|旧|已(?:被)?(?:删除|移除)|废弃|弃用|❌",
+    ),
+    # The thing is turned down, or spoken of in the past tense.
+    "denied": (
+        rf"\b(?:{_FORMER}|was|were|replacing|absent|missing|unused|used to \w+)\b{_FILLER}{_LIST}§",
+        rf"§{_LIST}(?:[\w-]+ ){{0,3}}?(?:was|were|became|(?:is|are) (?:now|absent|missing))\b",
+        r"§\s*(?:→|->|=>)\s*(?:¤|now)",
+    ),
+    "refused": (
+        r"\b(?:instead of|rather than|not|no|without|nor|(?:never|not|n't) use|avoid) "
+        rf"(?:\w+ing )?(?:the |an? |¤ from )?{_LIST}§",
     ),
     "conditional": (
-        r"\b(?:if|when|unless|whether)\b[^;,]{0,50}§[^;,]{0,40}\b(?:exists?|present|found|available)\b"
-        r"|§[\s(,]*(?:if|when|where) (?:it |one |they )?(?:exists?|present|any|available)"
+        r"\b(?:if|when|unless|whether)\b[^;,]{0,50}§[^;,]{0,40}\b(?:exists?|present|found)\b",
+        r"§[\s(,]*(?:if|when|where) (?:it |one |they )?(?:exists?|present|any|available)",
     ),
     "made": (
-        r"\b(?:creates?|creating|created|generates?|generated|writes?|written|saves?|saved|produces?"
-        r"|emits?|outputs?|scaffolds?|stored|installs?|installed)\b (?:(?:a|an|the|new|file|folder"
-        rf"|directory|called|named|to|in|into|at|under|as|it|them|results|output) )*{_LIST}§"
-        r"|§[^;,]{0,30}\b(?:is|are|will be|gets?) (?:auto(?:matically)?[ -])?(?:created|generated|written)"
-        r"|git-?ignored|not committed|untracked"
+        r"\b(?:creates?|creating|created|generates?|generated|writes?|written|saves?|saved"
+        r"|produces?|emits?|outputs?|scaffolds?|installs?|installed)\b (?:(?:an?|the|new|file"
+        rf"|folder|directory|called|named|to|in|into|at|under|as|it|them|results|output) )*"
+        rf"{_LIST}§",
+        r"§[^;,]{0,30}\b(?:is|are|be|gets?) (?:auto\w*[ -])?(?:created|generated|written)",
+        r"git-?ignored|not committed|untracked|(?:never|not|n't) commit",
     ),
-    "reader": r"\b(?:your|their|user's|users'|consumer|downstream|target) (?:own )?(?!.*\bthis repo)",
-    "example": r"\b(?:e\.g|eg|for (?:example|instance)|such as|examples?|like|say|imagine|suppose|sample)\b|例",
+    "reader": (r"\b(?:your|their|user's|users'|consumer|downstream) (?!.*\bthis repo)",),
+    "example": (
+        r"\b(?:e\.g|eg|for instance|such as|examples?|like|say|imagine|suppose|sample)\b|例",
+    ),
     "foreign": (
-        r"\b(?:upstream|(?:other|another|separate|sibling|external|their) (?:repo|project)\w*"
-        r"|in (?:the )?(?:¤|[\w./-]+) repo(?:sitory)?)\b|https?://(?:github|gitlab)\.com/"
+        r"\bupstream\b|\b(?:other|another|separate|sibling|external|their) (?:repo|project)",
+        r"\bin (?:the )?(?:¤|(?!this |our |the |your )[\w./-]+) repo(?:sitory)?\b",
+        r"https?://(?:github|gitlab)\.com/",
     ),
     "about_a_release": (
-        r"\b(?:since|as of|added|introduced|starting|before|until|older|earlier|below|under|in|on|with|for"
-        r"|from|than|if you|supports?)\b[^,;]{0,20}§"
+        r"\b(?:since|as of|added|introduced|starting|before|until|older|earlier|below|under|in"
+        r"|from|than|if you|supports?)\b[^,;]{0,20}§",
     ),
     # Anywhere near, and only a doubt.
     "hedged": (
-        rf"\b(?:{_GONE}|old|older|former\w*|previous\w*|legacy|histor\w+|was|were|had|used to|no longer"
-        r"|not|never|no|instead|before|until|migrat\w+|will|would|could|might|todo|planned|propos\w+"
-        r"|future|once|originally|prior|earlier|anymore|renames?|removes?|removal)\b|n't\b|❌"
+        rf"\b(?:{_GONE}|{_FORMER}|histor\w+|was|were|had|used to|no longer|instead)\b",
+        r"\b(?:until|anymore)\b",
+        r"\b(?:migrat\w+|will|would|could|might|todo|planned|propos\w+|future|renames?|removal)\b",
+        r"(?:\b(?:not|never|no)|n't)\b[^;,]{0,40}§|§[^;,]{0,20}(?:\bnot|n't)\b|\[ \]",
     ),
+    # These two are matched against the headings above, and the text that introduces a list.
     "past_section": (
-        r"\b(?:change ?log|history|historical|release notes|what'?s new|what changed|migrat(?:ion|ing) (?:from|to|guide|notes|path)"
-        r"|upgrad(?:e|ing) (?:from|to|guide|notes)|deprecat\w+|removed|legacy|breaking changes?|roadmap|future|planned|proposed"
-        r"|proposal|todo|open questions|alternatives|rejected|didn't work|superseded|replaces|previous(?:ly)?"
-        r"|phase \d|20\d\d-\d\d(?:-\d\d)?)\b|(?:^|\n)\W*(?:v?\d+\.\d+\.\d+|before|old|bad|wrong|incorrect)\b"
+        r"\b(?:change ?log|release notes|what'?s new|what changed|breaking changes?|deprecat\w+)\b",
+        r"\b(?:migrat(?:ion|ing)|upgrad(?:e|ing)) (?:from|to|guide|notes|path)\b",
+        r"\b(?:removed|superseded|replaces|historical|(?:version|revision|change) history)\b",
+        r"\b(?:roadmap|future|planned|proposed|proposal|open questions|rejected|didn't work)\b",
+        r"\b(?:phase \d|20\d\d-\d\d)|^\W*v?\d+\.\d+\.\d+",
+        r"^\W*(?:before|old|bad|wrong|incorrect|history|todo|legacy)\W*(?:\(.*)?$",
     ),
     "past_lead": (
-        rf"\b(?:{_GONE}|old|legacy|previous(?:ly)?|formerly|before|no longer|wrong|bad|incorrect"
-        r"|to (?:create|add|delete|remove)|new files)\b[^.\n]{0,40}(?::\W*|\|[^\n]*)(?:\n|$)"
-        r"|(?:^|\n)(?:#|//)\W*(?:old|before|wrong|bad|deprecated|legacy|❌)"
+        rf"\b(?:{_GONE}|previously|formerly|no longer|to (?:delete|remove)|new files)\b{_LEADS_IN}",
+        r"^(?:#|//)?\W*(?:old|before|wrong|bad|incorrect|legacy)\b"
+        r"(?: name| way| \(.*\))? ?(?:[:|]|$)",
+        r"^(?:#|//)\W*(?:deprecated|❌)",
     ),
     "placeholder": (
-        r"(?:^|[/_.:#-])(?:foo|bar|baz|qux|xxx+|xyz|my|your|some|sample|example|dummy|fake|placeholder"
-        r"|path/to|name|filename|x\.y(?:\.z)?|nn+|yyyy)(?:$|[/_.-])|(?-i:(?:^|/)(?:[Mm]y|[Yy]our|Foo|Some)[A-Z])"
-        r"|[<>{}$*…]|\.\.\."
+        r"(?:^|[/_.:#-])(?:foo|bar|baz|qux|xxx+|xyz|my|your|some|sample|example|dummy|placeholder"
+        r"|path/to|filename|x\.y(?:\.z)?|nn+|yyyy)(?:$|[/_.-])",
+        r"(?-i:(?:^|/)(?:[Mm]y|[Yy]our|Foo|Some)[A-Z])|[<>{}$*…]|\.\.\.",
     ),
 }
 
 
 @cache
-def _pattern(name: str) -> re.Pattern[str]:
+def _pattern(cue: str) -> re.Pattern[str]:
     # Compiled late: most claims resolve, and never need their sentence read.
-    return re.compile(_PATTERNS[name], re.IGNORECASE)
+    return re.compile("|".join(_CUES[cue]), re.IGNORECASE | re.MULTILINE)
 
 
 def is_placeholder(name: str) -> bool:
@@ -96,11 +119,11 @@ class Wording:
         claim = self._claim
         is_link = claim.kind in ("link", "anchor")
         after = claim.block[claim.at + (0 if is_link else len(claim.text)) :]
-        text = claim.block[: claim.at].replace(NAME, "") + NAME + after.replace(NAME, "")
-        text = re.sub(r"`+[^`]*`+", lambda code: NAME if NAME in code[0] else "¤", text)
-        text = " ".join(re.sub(r"[*\[\]]|^\s*>", "", text, flags=re.MULTILINE).split())
+        text = claim.block[: claim.at].replace("§", "") + "§" + after.replace("§", "")
+        text = re.sub(r"`+[^`]*`+", lambda code: "§" if "§" in code[0] else "¤", text)
+        text = " ".join(re.sub(r"(?m)\*|\[(?! \])|(?<!\[ )\]|^\s*>", "", text).split())
         parts = re.split(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?]) +|(?<=。)", text)
-        return next(part for part in parts if NAME in part)
+        return next(part for part in parts if "§" in part)
 
     def says(self, cue: str) -> bool:
         return bool(_pattern(cue).search(self.sentence))
@@ -113,19 +136,19 @@ class Wording:
     def tells_history(self) -> bool:
         """The text is plainly not about what the checkout holds now."""
         claim = self._claim
-        sections = claim.headings.partition("\n")[2] or claim.headings
+        sections = claim.headings.partition("\n")[2]
         return (
-            self.says("absent")
-            or bool(_pattern("past_section").search(sections))
+            self.says("gone")
+            or self.says("refused")
+            or bool(_pattern("past_section").search(sections or claim.headings))
             or bool(_pattern("past_lead").search(claim.lead))
         )
 
     @cached_property
     def is_about_something_else(self) -> bool:
         """The name may be the reader's, another project's, an example, or made by a run."""
-        return any(map(self.is_set_in, ("reader", "example", "foreign"))) or any(
-            map(self.says, ("conditional", "made"))
-        )
+        is_elsewhere = any(map(self.is_set_in, ("reader", "example", "foreign")))
+        return is_elsewhere or any(map(self.says, ("conditional", "made")))
 
     @cached_property
     def is_doubtful(self) -> bool:
@@ -133,6 +156,7 @@ class Wording:
         return (
             self.tells_history
             or self.is_about_something_else
+            or self.says("denied")
             or self.is_set_in("hedged")
             or is_placeholder(self._claim.name)
         )

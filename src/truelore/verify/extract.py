@@ -22,39 +22,10 @@ _PROSE_NUMBER = re.compile(
 )
 _NAME_BEFORE = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
 _COUNTED = frozenset(
-    [
-        "step",
-        "phase",
-        "stage",
-        "part",
-        "option",
-        "example",
-        "section",
-        "table",
-        "figure",
-        "level",
-        "tier",
-        "round",
-        "rule",
-        "case",
-        "the",
-        "and",
-        "version",
-        "chapter",
-        "page",
-        "line",
-        "item",
-        "task",
-        "layer",
-        "method",
-        "pattern",
-        "top",
-        "last",
-        "first",
-        "for",
-        "with",
-        "about",
-    ]
+    """
+        step phase stage part option example section table figure level tier round rule case the
+        and version chapter page line item task layer method pattern top last first for with about
+        """.split()
 )
 _PROSE_LIBRARY = re.compile(
     r"(?:ses?|sing|uilt with|uilt on|epends? on|owered by) \**([A-Za-z][\w-]{2,}+)"

@@ -17,7 +17,7 @@ class Genre(StrEnum):
 
 
 _RECORD_FOLDER = re.compile(
-    r"(?:^|/)[._]*(?:(?:\w+[-_])?(?:plans?|proposals?|archives?|archived|decisions?|history|reports?"
+    r"(?:^|/)[._]*(?:(?:\w+[-_])?(?:plans?|proposals?|archive[sd]?|decisions?|history|reports?"
     r"|changelogs?|audits?)|planning|adrs?|rfcs?|rfds?|keps?|brainstorms?|ideation|ideas|blog|posts"
     r"|news|releases|release[-_]?notes|changes|changesets?|changelog\.d|newsfragments|meetings?"
     r"|minutes|journals?|daily|retros?|retrospectives?|post-?mortems?|incidents|investigations"
@@ -28,12 +28,19 @@ _RECORD_FOLDER = re.compile(
 )
 _RECORD_NAME = re.compile(
     r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
-    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+)(?:$|[-_. ])"
+    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+)"
+    r"(?:$|[-_. ])"
     r"|^(?:changes|history|news|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
-    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|migration[-_ ]guide|upgrade[-_ ]guide)$"
+    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision"
+    r"|(?:migration|upgrade)[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
     r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$",
+    re.IGNORECASE,
+)
+# `src/reports/README.md` is about code that makes reports.
+_PACKAGE_README = re.compile(
+    r"(?:^|/)(?:src|lib|apps?|packages|internal|pkg|crates|services)/(?!.*docs?/).*readme\.md$",
     re.IGNORECASE,
 )
 _AGENT_FILE = re.compile(
@@ -43,7 +50,8 @@ _AGENT_FILE = re.compile(
     re.IGNORECASE,
 )
 _TEMPLATE = re.compile(
-    r"(?:^|/)(?:\w+[-_])?_?templates?/(?!readme\.md$)|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.example\.\w+$",
+    r"(?:^|/)(?:\w+[-_])?_?templates?/(?!readme\.md$)"
+    r"|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.example\.\w+$",
     re.IGNORECASE,
 )
 # A generator fills the gaps in a translation from the original.
@@ -59,6 +67,7 @@ _PAST_STATUS = re.compile(
 )
 _STATUS_LINE = re.compile(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
 _DATE_LINE = re.compile(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
+_KEPT_UP = re.compile(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
 _RECORD_TITLE = re.compile(
     r"^(?:adr|rfc|plan|proposal)\b[-: ]*[\d:]|\b(?:plan|proposal|changelog|post-?mortem"
     r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
@@ -110,6 +119,8 @@ def by_path(path: str, config: Config) -> Genre | None:
     stem = basename(path).rpartition(".")[0]
     if is_fixture(path) or (_TEMPLATE.search(path) and not path.endswith("/SKILL.md")):
         return Genre.SAMPLE
+    if _PACKAGE_README.search(path):
+        return Genre.LIVING
     if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):
         return Genre.LIVING  # A skill named `plan` or `changelog` is neither.
     return Genre.RECORD if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem) else None
@@ -121,9 +132,13 @@ def by_content(document: Document) -> Genre:
     declared = _STATUS_LINE.search(opening)
     status = str(front.get("status") or (declared[1] if declared else ""))
     is_draft = declared and declared[1].lower().startswith(("draft", "in progress", "wip"))
-    if is_draft or _PAST_STATUS.match(status) or _DISCLAIMER.search(opening):
+    if _DISCLAIMER.search(opening):
         return Genre.RECORD
-    if front.get("last_verified") or is_readme(document.path):
+    if is_readme(document.path):
+        return Genre.LIVING
+    if is_draft or _PAST_STATUS.match(status):
+        return Genre.RECORD
+    if front.get("last_verified") or _KEPT_UP.search(opening):
         return Genre.LIVING
     if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
         return Genre.RECORD

@@ -15,7 +15,7 @@ _MAX_MERGED_COMMITS = 500
 def find(
     history: History, kind: Kind, document: str, claim: Claim, moments: list[int]
 ) -> Loss | None:
-    """Return the loss of a thing that was there at one of `moments`; None if it never was, or is."""
+    """Return the loss of a thing that was there at one of `moments`, if there was one."""
     for step in moments:
         if step < history.now and (proof := kind.prove(history.tree(step), document, claim)):
             return _trace(history, kind, document, claim, proof, step)

@@ -7,25 +7,9 @@ from truelore.verify.filetypes import SOURCE, extension, is_test
 from truelore.verify.tree import Tree
 
 _HASH_COMMENTS = frozenset(
-    [
-        "py",
-        "pyi",
-        "rb",
-        "rake",
-        "sh",
-        "bash",
-        "zsh",
-        "yaml",
-        "yml",
-        "toml",
-        "ex",
-        "exs",
-        "pl",
-        "r",
-        "nix",
-        "mk",
-        "just",
-    ]
+    """
+        py pyi rb rake sh bash zsh yaml yml toml ex exs pl r nix mk just
+        """.split()
 )
 _WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _QUOTED = re.compile(rb"\"[^\"]*\"?|'[^']*'|`[^`]*`")

@@ -36,7 +36,8 @@ _SETTING = re.compile(
     r"\[?\"?([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*)\"?(?:\]|:|(?:: | ?= ?)\S.*)?", re.ASCII
 )
 _REQUIREMENT = re.compile(
-    r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
+    r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?"
+    r"(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
 )
 _PACKAGE = re.compile(r"@[a-z][\w.-]*/[a-z][\w.-]*|(?:github\.com|golang\.org|gopkg\.in)/[\w./-]+")
 ROUTE = re.compile(

@@ -18,105 +18,29 @@ _WRAPPERS = re.compile(
 )
 # Their arguments are things that they create, remove or fetch.
 _NO_CLAIMS = frozenset(
-    [
-        "mkdir",
-        "touch",
-        "rm",
-        "rmdir",
-        "echo",
-        "printf",
-        "tee",
-        "curl",
-        "wget",
-        "git",
-        "gh",
-        "ssh",
-        "scp",
-        "docker",
-        "ln",
-        "tar",
-        "unzip",
-    ]
+    """
+        mkdir touch rm rmdir echo printf tee curl wget git gh ssh scp docker ln tar unzip
+        """.split()
 )
 _OUTPUT_FLAGS = re.compile(
     r">+|\d>+|-o|-O|--out(?:put|file|dir)?(?:-\w+)?|--(?:dest|target|log)\S*"
 )
 _SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
 _BUILT_IN = frozenset(
-    [
-        "add",
-        "audit",
-        "bin",
-        "cache",
-        "ci",
-        "config",
-        "create",
-        "dedupe",
-        "deploy",
-        "dlx",
-        "doctor",
-        "env",
-        "exec",
-        "fetch",
-        "global",
-        "help",
-        "i",
-        "import",
-        "info",
-        "init",
-        "install",
-        "link",
-        "list",
-        "login",
-        "logout",
-        "ls",
-        "node",
-        "outdated",
-        "pack",
-        "patch",
-        "plugin",
-        "prune",
-        "publish",
-        "rebuild",
-        "remove",
-        "rm",
-        "set",
-        "setup",
-        "store",
-        "uninstall",
-        "unlink",
-        "up",
-        "update",
-        "upgrade",
-        "version",
-        "view",
-        "why",
-        "workspace",
-        "workspaces",
-        "x",
-    ]
+    """
+        add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global help i
+        import info init install link list login logout ls node outdated pack patch plugin prune
+        publish rebuild remove rm set setup store uninstall unlink up update upgrade version view
+        why workspace workspaces x
+        """.split()
 )
 # Options that say where a runner looks, and so take a value.
 _FOLDER_OPTIONS = frozenset({"-C", "--directory", "--prefix", "--cwd", "--dir", "-d"})
 _ELSEWHERE_OPTIONS = frozenset(
-    [
-        "-f",
-        "--file",
-        "--justfile",
-        "-t",
-        "--taskfile",
-        "-w",
-        "--workspace",
-        "--workspaces",
-        "-ws",
-        "--filter",
-        "-F",
-        "-r",
-        "--recursive",
-        "-g",
-        "--global",
-        "--if-present",
-    ]
+    """
+        -f --file --justfile -t --taskfile -w --workspace --workspaces -ws --filter -F -r
+        --recursive -g --global --if-present
+        """.split()
 )
 
 Token = tuple[str, int]

@@ -1,4 +1,4 @@
-"""A set of files at one moment. Claims resolve the same way in the checkout, the past or a branch."""
+"""Files at one moment. Claims resolve alike in the checkout, in the past and on a branch."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping

@@ -188,7 +188,12 @@ class Verifier:
             kind = "anchor" if is_link and now.place else claim.kind
             finding = statement.finding(Verdict.BROKEN, mistake.evidence)
             return finding._replace(kind=kind, suggestion=mistake.suggestion)
-        if claim.weak or is_placeholder(claim.name) or wording.is_about_something_else:
+        if (
+            claim.weak
+            or is_placeholder(claim.name)
+            or wording.is_about_something_else
+            or wording.says("denied")
+        ):
             return None
         if claim.kind in ("symbol", "env", "route") and not self._has_source:
             return None  # In a vault of notes, such names are some other project's.

@@ -81,7 +81,7 @@ class WordIndex:
         return any(self.each_file_with(word))
 
     def like(self, word: str) -> list[str]:
-        """Return words, in lower case, that share the first three letters and one half of `word`."""
+        """Return lower-case words that share the first three letters and a half of `word`."""
         word = word.lower()
         prefix, middle = word[:3], len(word) // 2
         if prefix not in self._by_prefix:
