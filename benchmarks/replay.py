@@ -70,7 +70,7 @@ def _exists(repository: Path, commit: str, file: str, kind: str, text: str) -> b
 
 
 def _changed_lines(repository: Path) -> Iterator[tuple[str, str, int, str, str]]:
-    """Yield the commit, file, old line number, and old and new text of each line edited in place."""
+    """Yield the commit, file, old number, and old and new text of each line edited in place."""
     options = ("--no-merges", "--no-renames", "--diff-filter=M", "-U0", "--format=%x00%H")
     for entry in git(repository, "log", *options, "--", "*.md", check=False).split("\0")[1:]:
         for diff in entry.split("\n--- a/")[1:]:

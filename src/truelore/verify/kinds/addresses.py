@@ -69,7 +69,7 @@ def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
         return [document]
     folders = enclosing_folders(document)
     has_suffix = names_a_file(path)
-    bases = [""] if path.startswith("/") else [folders[0]]
+    bases = [""] if path.startswith("/") or claim.detail == "rule" else [folders[0]]
     if claim.detail == "wikilink" or (in_site and path.startswith("/")):
         bases += [join(folder, inner) for folder in folders for inner in ("", "static", "public")]
     elif in_site and (not has_suffix or claim.detail == "html"):
@@ -127,7 +127,14 @@ def aimed_at(document: str, claim: Claim, new: str, old: str) -> str:
         site = old[: max(0, old.rfind(unquote(written).strip("/").removesuffix(".html")))]
         text = "/" + new.removeprefix(site)
     else:
-        text = posixpath.relpath("/" + new, "/" + folder_of(document))
+        text = posixpath.relpath("/" + new, "/" + _start_of(document, claim, old))
         text = "./" + text if written.startswith("./") and not text.startswith("../") else text
     text += "/" if written.endswith("/") else ""
     return re.sub(r"[\s()<>#?%\"]", lambda match: quote(match[0]), text) + mark + fragment
+
+
+def _start_of(document: str, claim: Claim, place: str) -> str:
+    """Return the folder from which the link's author reached `place`."""
+    folders = enclosing_folders(document)
+    reached = (f for f in folders if posixpath.normpath(join(f, split(claim)[0])) == place)
+    return next(reached, folders[0])

@@ -130,6 +130,8 @@ class Paths(Kind):
         if claim.detail == "diagram":
             stays = folder_of(move.path) == folder_of(old) and "/" not in claim.text.strip("/")
             text, certain = (basename(move.path), move.certain) if stays else (text, False)
+        # A name with spaces or punctuation needs quoting that only a person can choose.
+        certain = certain and bool(re.fullmatch(r"[\w.@+/\[\]-]+", text))
         slash = "/" if claim.text.endswith("/") else ""
         return Successor(f"renamed to {move.path}", text + slash, certain)
 

@@ -1,0 +1,140 @@
+import pytest
+
+LANGUAGES = {
+    "py": "class Invoice:\n    def NAME(self, rate):\n        tax = rate * 2\n        return tax\n",
+    "js": "class Invoice {\n  NAME(rate) {\n    const tax = rate * 2\n    return tax\n  }\n}\n",
+    "ts": "export class Invoice {\n  NAME(rate: number) {\n    const tax = rate * 2\n"
+    "    return tax\n  }\n}\n",
+    "go": "package a\n\ntype Invoice struct {\n}\n\nfunc (i *Invoice) NAME(rate int) int {\n"
+    "\ttax := rate * 2\n\treturn tax\n}\n",
+    "rs": "pub struct Invoice;\n\nimpl Invoice {\n    pub fn NAME(rate: u32) -> u32 {\n"
+    "        let tax = rate * 2;\n        tax\n    }\n}\n",
+    "rb": "class Invoice\n  def NAME(rate)\n    tax = rate * 2\n    tax\n  end\nend\n",
+    "java": "public class Invoice {\n  public int NAME(int rate) {\n    int tax = rate * 2;\n"
+    "    return tax;\n  }\n}\n",
+}
+PYTHON = LANGUAGES["py"].replace("NAME", "add_tax")
+
+
+@pytest.mark.parametrize("suffix", LANGUAGES)
+@pytest.mark.parametrize("written", ["addTax", "Invoice.addTax"])
+def test_a_renamed_method_is_found_and_fixed(repo, suffix, written):
+    path, source = f"src/invoice.{suffix}", LANGUAGES[suffix]
+    repo.commit({"AGENTS.md": f"Call `{written}()`.\n", path: source.replace("NAME", "addTax")})
+    assert repo.verdicts() == {}
+    commit = repo.commit({path: source.replace("NAME", "applyLevy")})
+    assert [(f["kind"], f["commit"]) for f in repo.findings()] == [("symbol", commit)]
+    repo.run("check", "--fix")
+    assert repo.read("AGENTS.md") == f"Call `{written.replace('addTax', 'applyLevy')}()`.\n"
+
+
+@pytest.mark.parametrize("suffix", LANGUAGES)
+def test_a_removed_type_is_broken(repo, suffix):
+    path = f"src/invoice.{suffix}"
+    repo.commit({"AGENTS.md": "Totals come from `Invoice`.\n", path: LANGUAGES[suffix]})
+    repo.commit({path: None})
+    assert [(f["text"], f["suggestion"]) for f in repo.findings()] == [("Invoice", None)]
+
+
+def test_a_symbol_that_moves_to_another_file_holds(repo):
+    repo.commit({"AGENTS.md": "Call `add_tax()`.\n", "a.py": PYTHON})
+    repo.commit({"a.py": "", "b.py": PYTHON})
+    assert repo.verdicts() == {}
+
+
+def test_a_comment_does_not_keep_a_symbol_alive(repo):
+    repo.commit({"AGENTS.md": "Call `add_tax()`.\n", "a.py": PYTHON})
+    repo.commit({"a.py": '"""Once had add_tax."""\n# add_tax went away.\n'})
+    assert repo.broken() == ["add_tax"]
+
+
+def test_a_member_of_another_type_does_not_answer(repo):
+    other = PYTHON.replace("Invoice", "Quote")
+    repo.commit({"AGENTS.md": "Call `Invoice.add_tax()`.\n", "a.py": PYTHON, "b.py": other})
+    repo.commit({"a.py": "class Invoice:\n    pass\n"})
+    assert repo.broken() == ["Invoice.add_tax"]
+
+
+def test_a_member_that_moves_to_a_parent_holds(repo):
+    repo.commit({"AGENTS.md": "Call `Invoice.add_tax()`.\n", "a.py": PYTHON})
+    repo.commit({"a.py": PYTHON.replace("Invoice", "Base") + "class Invoice(Base):\n    pass\n"})
+    assert repo.broken() == []
+
+
+def test_a_librarys_name_is_not_the_projects_to_lose(repo):
+    repo.commit({"AGENTS.md": "Prefer `lru_cache`.\n", "a.py": "from functools import lru_cache\n"})
+    repo.commit({"a.py": "x = 1\n"})
+    assert repo.broken() == []
+
+
+def test_a_misspelt_symbol_needs_no_history(repo):
+    source = PYTHON.replace("add_tax", "calculate_total")
+    repo.commit({"AGENTS.md": "Call `calcualte_total()`.\n", "a.py": source})
+    assert [finding["suggestion"] for finding in repo.findings()] == ["calculate_total"]
+
+
+def test_a_renamed_environment_variable(repo):
+    source = 'import os\nurl = os.environ["SHOP_DB"]\npool = connect(url)\npool.ping()\n'
+    repo.commit({"README.md": "Set `SHOP_DB` first.\n", "a.py": source})
+    repo.commit({"a.py": source.replace("SHOP_DB", "SHOP_DATABASE_URL")})
+    assert [(f["kind"], f["suggestion"]) for f in repo.findings()] == [("env", "SHOP_DATABASE_URL")]
+
+
+def test_a_variable_built_from_a_prefix_holds(repo):
+    repo.commit({"README.md": "Set `SHOP_LOG_LEVEL`.\n", "a.py": 'get("SHOP_LOG_LEVEL")\n'})
+    repo.commit({"a.py": 'class Settings:\n    env_prefix = "SHOP_"\n    log_level = "info"\n'})
+    assert repo.verdicts() == {}
+
+
+@pytest.mark.parametrize(
+    ("path", "source"),
+    [
+        ("config/app.yml", "queue:\n  max_retries: 3\n"),
+        ("config/app.toml", "[queue]\nmax_retries = 3\n"),
+        ("config/app.json", '{"queue": {"max_retries": 3}}\n'),
+        ("app.py", 'limit = settings["queue"]["max_retries"]\n'),
+    ],
+)
+def test_a_renamed_config_key(repo, path, source):
+    repo.commit({"README.md": "Raise `queue.max_retries` under load.\n", path: source})
+    repo.commit({path: source.replace("max_retries", "max_attempts")})
+    found = [(f["kind"], f["suggestion"]) for f in repo.findings()]
+    assert found == [("config", "queue.max_attempts")]
+
+
+class TestChanged:
+    REWRITTEN = "class Invoice:\n    def add_tax(cls, zone):\n        yield lookup(zone).percent\n"
+
+    @pytest.fixture(autouse=True)
+    def documented(self, repo):
+        repo.commit({"docs/tax.md": "`add_tax()` doubles the rate.\n", "a.py": PYTHON})
+
+    def test_a_rewrite_marks_the_claim_and_fails_nothing(self, repo):
+        commit = repo.commit({"a.py": self.REWRITTEN})
+        assert repo.findings() == []
+        (finding,) = repo.findings("--strict")
+        assert finding["verdict"] == "changed"
+        assert commit[:7] in finding["evidence"]
+
+    def test_a_small_edit_is_no_rewrite(self, repo):
+        repo.commit({"a.py": PYTHON.replace("* 2", "* 3")})
+        assert repo.verdicts() == {}
+
+    def test_editing_the_passage_clears_it(self, repo):
+        repo.commit({"a.py": self.REWRITTEN})
+        repo.commit({"docs/tax.md": "`add_tax()` looks the rate up.\n"})
+        assert repo.verdicts() == {}
+
+    @pytest.mark.parametrize(
+        ("date", "verdicts"),
+        [
+            ("2026-01-05", {}),
+            ("2026/1/5", {}),
+            ("5 January 2026", {}),
+            ("2026-01-01", {"add_tax": "changed"}),
+        ],
+    )
+    def test_a_later_last_verified_clears_it(self, repo, date, verdicts):
+        repo.commit({"a.py": self.REWRITTEN})
+        repo.commit({"docs/tax.md": f"---\nlast_verified: {date}\n---\n{repo.read('docs/tax.md')}"})
+        assert repo.verdicts() == verdicts

@@ -1,0 +1,53 @@
+import os
+
+import pytest
+from folders import Folder, Repository
+from hypothesis import settings
+
+from truelore.core import embedding
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch):
+    """No test sees the real home folder, git settings, cache or model."""
+    home = tmp_path_factory.mktemp("home")
+    for name in os.environ:
+        if name.startswith(("GIT_", "TRUELORE_", "XDG_")):
+            monkeypatch.delenv(name)
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.invalid\n"
+        "[init]\ndefaultBranch = main\n[protocol]\nallow = never\n"
+        '[protocol "file"]\nallow = always\n[uploadpack]\nallowFilter = true\n'
+    )
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+    monkeypatch.setenv("TRUELORE_OFFLINE", "1")
+    monkeypatch.setenv("TRUELORE_DEBUG", "1")
+
+
+@pytest.fixture
+def cache(isolated):
+    return Folder(os.path.join(os.environ["XDG_CACHE_HOME"], "truelore")).path
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return Folder(tmp_path / "notes")
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repository.create(tmp_path / "project")
+
+
+@pytest.fixture
+def model(isolated, request, monkeypatch):
+    """The real embedding model, downloaded once into pytest's cache."""
+    place = request.config.cache.mkdir("models")
+    monkeypatch.setenv("TRUELORE_MODEL_DIR", str(place))
+    embedding.download()
+    return place

@@ -1,0 +1,118 @@
+import codecs
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from truelore.core.document import MAX_BYTES, Document
+from truelore.core.errors import DocumentError
+from truelore.search import passages
+from truelore.verify import anchors, reading
+
+PIECES = [
+    *("\n", "\n\n", "\r\n", "\r", " ", "\t", "    ", "# ", "## ", "- ", "1. ", "> ", "---\n"),
+    *("===", "`", "``", "```", "```sh\n", "~~", "*", "[", "]", "](", ")", "[[", "]]", "]: ", "|"),
+    *("|-|-|\n", "\\", "<", ">", "<!--", "-->", '<a href="x.md">', "&amp;", "#", "![", "├── "),
+    *("word", "é", "配置", "⚙️", "a/b.py", "make test", "cd x && ", "key: ", "Node 20", "\x00"),
+    *("`src/a.py`", "[a](b.md#c)", "[[Note#Part|label]]", "`API_KEY`", "`GET /a/:id`", "§"),
+    *("\x0c", "\u2028", "[r]", "\n[r]: r.md\n", "<!-- truelore: ignore -->", "[^1]", "- [ ] "),
+]
+markdown = st.lists(st.sampled_from(PIECES), max_size=40).map(lambda p: "x" * 40 + "".join(p))
+
+
+def document(text):
+    return Document("a.md", text.encode())
+
+
+def test_offsets_count_characters():
+    doc = document("# 配置 ⚙️\n\nÉtape: `a.py` and [b](docs/b.md#top).\n")
+    ((span,), (link,)) = doc.outline.code_spans, doc.outline.links
+    assert doc.text[span.start : span.end] == "a.py"
+    assert doc.text[link.start : link.end] == "docs/b.md#top"
+    assert doc.line_of(link.start) == 3
+    assert doc.title == "配置 ⚙️"
+
+
+def test_every_form_of_link_is_found_where_it_is_written():
+    doc = document(
+        "[a](a.md) ![b](b.png) [c][ref] [[Note#Part|label]] <a href='d.md'>d</a>\n\n"
+        "`[no](no.md)`\n\n```\n[no](no.md)\n```\n\n<!-- <a href='no.md'> -->\n\n[ref]: c.md\n"
+    )
+    found = [(k.kind, doc.text[k.start : k.end], doc.line_of(k.start)) for k in doc.outline.links]
+    assert found == [
+        ("link", "a.md", 1),
+        ("image", "b.png", 1),
+        ("link", "c.md", 11),
+        ("wikilink", "Note#Part", 1),
+        ("link", "d.md", 1),
+    ]
+
+
+def test_a_hash_in_code_is_no_heading():
+    doc = document("Title\n=====\n\n```sh\n# comment\n```\n\n### `Deep` *one*\n")
+    assert [(h.level, h.text) for h in doc.outline.headings] == [(1, "Title"), (3, "Deep one")]
+
+
+@pytest.mark.parametrize(
+    ("codec", "mark"),
+    [
+        ("utf-8", b""),
+        ("utf-8", codecs.BOM_UTF8),
+        ("utf-16-le", codecs.BOM_UTF16_LE),
+        ("utf-16-be", codecs.BOM_UTF16_BE),
+        ("utf-16-le", b""),
+        ("utf-32-le", codecs.BOM_UTF32_LE),
+        ("cp1252", b""),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+def test_a_file_reads_the_same_however_it_was_saved(codec, mark, newline):
+    text = "---\ntitle: Café\n---\n\n## Menu\n\nSee `a.py`.\n".replace("\n", newline)
+    doc = Document("a.md", mark + text.encode(codec))
+    assert doc.front_matter.fields == {"title": "Café"}
+    assert doc.line_of(doc.outline.code_spans[0].start) == 7
+    assert doc.encoding.encode(doc.text) == doc.data
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("デプロイの前に確認する".encode("shift_jis"), "save the file as UTF-8"),
+        (b"\x89PNG\0\0\0\rIHDR" + bytes(range(200)), "binary data"),
+        (b"x" * (MAX_BYTES + 1), "larger than 5 MB"),
+    ],
+    ids=["another encoding", "binary", "too large"],
+)
+def test_an_unreadable_file_is_named_with_the_cause(data, cause):
+    with pytest.raises(DocumentError, match=rf"^a\.md: .*{cause}"):
+        Document("a.md", data)
+
+
+@given(markdown)
+def test_blocks_are_ordered_and_within_the_text(text):
+    doc, position = document("x" * 4096 + "\n\n" + text), 0
+    for block in doc.outline.blocks:
+        assert position <= block.start < block.end <= len(doc.text)
+        position = block.end
+
+
+@given(markdown)
+def test_a_claim_stands_exactly_where_it_says(text):
+    doc = document("x" * 4096 + "\n\n" + text)
+    for claim in reading.of_document(doc).claims:
+        start = doc.line_starts[claim.line - 1] + claim.column - 1
+        assert doc.text[start : start + len(claim.text)].split() == claim.text.split()
+
+
+@given(markdown)
+def test_passages_quote_their_lines(text):
+    doc = document("x " * 2048 + "\n\n" + text)
+    for passage in passages.split(doc):
+        assert passage.text.strip() in doc.lines(passage.line, passage.end_line)
+
+
+@given(st.lists(st.text("ab Z-_.:é配⚙️", min_size=1, max_size=5), max_size=6))
+def test_each_heading_answers_to_its_slug(titles):
+    doc = document("".join(f"# {title}\n" for title in titles))
+    found = anchors.Anchors(*anchors.collect(doc))
+    assert all(found.has(anchors.slug(h.text), loosely=False) for h in doc.outline.headings)

@@ -1,0 +1,64 @@
+"""The contract of `Store`, which every implementation must keep."""
+
+from contextlib import closing
+
+import pytest
+
+from truelore.core.document import Document
+from truelore.core.embedding import DIMENSIONS
+from truelore.search import passages, ranking, terms
+from truelore.search.sqlite_store import SqliteStore
+from truelore.search.store import PROJECT, Entry, View
+
+VECTOR = bytes([1]) * DIMENSIONS
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(SqliteStore(str(tmp_path / "store.db"))) as opened:
+        yield opened
+
+
+def entry(path, text, source=PROJECT, **details):
+    return Entry(source, path, text, **details), passages.split(Document(path, text.encode()))
+
+
+def found(store, query, vector=None, **view):
+    ranked = ranking.rank(store, terms.parse(query), vector, View(**view), 10)
+    return sorted(store.fetch(key)[0].path for key, _ in ranked)
+
+
+@pytest.mark.parametrize("vector", [None, VECTOR], ids=["keywords", "hybrid"])
+def test_access_filters_before_ranking(store, vector):
+    hidden = [entry(f"{n}.md", "heron heron", access="board") for n in range(100)]
+    store.update(PROJECT, [*hidden, entry("open.md", "a heron among other birds")], [])
+    for document in store.unembedded(200, newest_first=True):
+        store.add_vectors(document.document, [VECTOR])
+    assert found(store, "heron", vector) == ["open.md"]
+    assert "open.md" not in found(store, "heron", vector, access=("board",))
+
+
+def test_a_failed_update_changes_nothing(store):
+    def failing():
+        yield entry("a.md", "egret")
+        raise OSError
+
+    store.update(PROJECT, [entry("a.md", "heron"), entry("b.md", "heron")], [])
+    with pytest.raises(OSError):
+        store.update(PROJECT, failing(), ["b.md"])
+    assert (found(store, "heron"), found(store, "egret")) == (["a.md", "b.md"], [])
+
+
+def test_sources_are_independent(store):
+    store.update(PROJECT, [entry("a.md", "heron")], [])
+    store.update("wiki", [entry("a.md", "egret", "wiki")], [])
+    store.update(PROJECT, [], ["a.md"])
+    assert (store.versions(PROJECT), found(store, "egret")) == ({}, ["a.md"])
+
+
+def test_vectors_for_a_replaced_document_are_dropped(store):
+    store.update(PROJECT, [entry("a.md", "heron")], [])
+    (old,) = store.unembedded(1, newest_first=True)
+    store.update(PROJECT, [entry("a.md", "egret")], [])
+    store.add_vectors(old.document, [VECTOR])
+    assert store.coverage() == (0, 1)
