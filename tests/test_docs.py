@@ -1,0 +1,27 @@
+"""The manual is held to the product."""
+
+import re
+import subprocess
+
+from folders import ROOT, Folder
+
+
+def test_the_readme_shows_real_output(tmp_path):
+    blocks = re.findall(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    steps = [step.partition("\n") for step in re.split(r"(?m)^\$ ", "".join(blocks))[1:]]
+    assert len(steps) > 3
+    for command, _, shown in steps:
+        command = command.replace("/tmp/shop", f"'{tmp_path}/shop'")
+        done = subprocess.run(command, shell=True, cwd=ROOT, capture_output=True, text=True)
+        assert (done.stdout.strip(), done.stderr) == (shown.strip(), "")
+
+
+def test_every_option_is_documented(folder):
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    helps = "".join(folder.run(name, "--help").out for name in ("check", "search", "read", "index"))
+    options = set(re.findall(r"--[a-z-]+", helps)) - {"--help"}
+    assert {option for option in options if option not in manual} == set()
+
+
+def test_nothing_in_the_manual_is_broken():
+    assert Folder(ROOT).broken() == []
