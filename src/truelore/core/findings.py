@@ -32,7 +32,7 @@ class Claim(NamedTuple):
     start: int  # Offset of `text` in the document.
     used_at: int  # Differs from `start` for a reference-style link.
     detail: str = ""  # A command's runner, a dependency's version, a route's method, a link's form.
-    folder: str = ""  # Where an earlier `cd` puts a command or path.
+    folder: str = ""  # Where an earlier `cd` puts a command or path, or an import's module.
     weak: bool = False  # It may be an ordinary word, so only history can make it a claim.
     block: str = ""  # The paragraph, row or line of code around it.
     at: int = 0  # Where it stands in `block`.

@@ -14,6 +14,7 @@ _IMPORT = re.compile(
     r"\s*(?:from [\w.]+ import ([\w, ]+)$|import (?:type )?\{([\w, ]+)\} from "
     r"|import (?:\w+\.)+([A-Z]\w+);)"
 )
+_MODULE = re.compile(r"from [\"']?([^\s\"';]+)|import ([\w.]+)\.")
 _ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
 _NAME = re.compile(r"[\w.@+\[\]/-]+")
 
@@ -28,10 +29,15 @@ def references(language: str, lines: list[tuple[int, str]]) -> Iterator[tuple[in
     else:
         for index, text in enumerate(texts):
             if "import" in text and (match := _IMPORT.match(text)):
-                group = match.lastindex or 0
-                for name in re.finditer(r"(?:^|,) *(\w+)", match[group]):
-                    offset = match.start(group) + name.start(1)
-                    yield index, Reference("symbol", name[1], name[1], offset, "import", weak=True)
+                yield from ((index, found) for found in _imported(match))
+
+
+def _imported(match: re.Match[str]) -> Iterator[Reference]:
+    group, source = match.lastindex or 0, _MODULE.search(match.string)
+    module = source[1] or source[2] if source else ""
+    for name in re.finditer(r"(?:^|,) *(\w+)", match[group]):
+        offset = match.start(group) + name.start(1)
+        yield Reference("symbol", name[1], name[1], offset, "import", module, weak=True)
 
 
 def _session(texts: list[str], is_shell: bool) -> Iterator[tuple[int, Reference]]:

@@ -10,10 +10,10 @@ from functools import cache, cached_property
 from truelore.core.findings import Claim
 
 # In the patterns, § stands for the claim and ¤ for any other code.
-_LIST = r"(?:[\s,/(]|¤|\band\b|\bor\b)*"
+_LIST = r"(?:[\s,/()]|¤|\band\b|\bor\b)*"
 _GONE = (
     "removed|deleted|dropped|retired|renamed|replaced|superseded|deprecated|obsolete|gone|moved"
-    "|defunct|discontinued|eliminated"
+    "|defunct|discontinued|eliminated|consolidated"
 )
 _FORMER = r"old|older|former(?:ly)?|previous(?:ly)?|legacy|original(?:ly)?|earlier|prior|stale"
 _FILLER = (
@@ -33,6 +33,8 @@ _CUES = {
         rf"§(?:[\s)]*[(:—–|-]|[^;]{{0,40}}(?:→|->))\s*(?:now )?(?:{_GONE}|legacy|old|formerly)\b",
         r"\b(?:no longer|formerly|previously|no more|there(?: is|'s| are) no)\b[^;—]{0,70}§",
         r"(?:\bnot|\bnever|n't) (?:re-?)?(?:add|create|introduce|restore)\b[^;—]{0,30}§",
+        rf"\b(?:remove|delete|drop) {_LIST}§{_LIST}from (?:your|any|all)\b",
+        rf"\b(?:replaces?|replacing|supersedes?) the (?:{_FORMER}) (?:[\w-]+ ){{0,3}}§",
         r"削除(?:され|済|しまし)|廃止|以前|旧|已(?:被)?(?:删除|移除)|废弃|弃用|❌",
     ),
     # The thing is turned down, or spoken of in the past tense.
@@ -91,6 +93,7 @@ _CUES = {
         r"^(?:#|//)?\W*(?:old|before|wrong|bad|incorrect|legacy)\b"
         r"(?: name| way| \(.*\))? ?(?:[:|]|$)",
         r"^(?:#|//)\W*(?:deprecated|❌)",
+        r"\b(?:before|old|previous|legacy|v\d)\b[^|\n]*\|[^|\n]*\b(?:after|new|now|v\d)\b",
     ),
     "placeholder": (
         r"(?:^|[/_.:#-])(?:foo|bar|baz|qux|xxx+|xyz|my|your|some|sample|example|dummy|placeholder"

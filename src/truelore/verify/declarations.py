@@ -100,8 +100,10 @@ def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
         return any(re.search(pattern.format(re.escape(word)), line) for line in lines)
 
     if claim.kind == "env":
-        is_local = suffix in ("sh", "bash") and shows(r"^\s*(?:local )?{0}=(?!\"?\$\{{{0})")
-        return "env" if lines and not is_local else None
+        if suffix in ("sh", "bash"):  # A script's own variables, and what it sets for others.
+            is_set = shows(r"^\s*(?:local |export )?{0}=(?!\"?\$\{{{0})")
+            return "env" if shows(r"\$\{{?{0}\b") and not is_set else None
+        return "env" if lines else None
     lacks_grammar = suffix in SOURCE and not definitions.is_parsed(path)
     if lacks_grammar and is_compound(word) and shows(_OTHER_DEFINITION):
         return "symbol"

@@ -23,14 +23,17 @@ _RECORD_FOLDER = re.compile(
     r"|minutes|journals?|daily|retros?|retrospectives?|post-?mortems?|incidents|investigations"
     r"|bug-?fix(?:es)?|reviews|[\w-]*removal|(?:dev|session)[-_]?(?:notes|logs?)|prds?"
     r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
+    r"|designs|design[-_]?(?:docs|notes)|v\d+[-_]notes|migrat(?:ion|ing)(?:[-_]guides?)?|upgrading"
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
     re.IGNORECASE,
 )
+# The manual of one release, kept beside the current one.
+_VERSIONED_MANUAL = re.compile(r"(?:^|/)docs?/v\d+/")
 _RECORD_NAME = re.compile(
     r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
-    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+)"
-    r"(?:$|[-_. ])"
-    r"|^(?:changes|history|news|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
+    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+"
+    r"|v\d[\d.]*[-_ ](?:(?:to|vs)[-_ ]v?|v)\d+)(?:$|[-_. ])"
+    r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
     r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision"
     r"|(?:migration|upgrade)[-_ ]guide)$"
@@ -66,6 +69,7 @@ _PAST_STATUS = re.compile(
     re.IGNORECASE,
 )
 _STATUS_LINE = re.compile(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
+_STATUS_COLUMN = re.compile(r"(?im)^\|.*\b(?:authors?|date)\b.*\| *status *\|.*\n\|[-:| ]+\n\|")
 _DATE_LINE = re.compile(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
 _KEPT_UP = re.compile(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
 _RECORD_TITLE = re.compile(
@@ -77,7 +81,9 @@ _BUG_REPORT = re.compile(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
 _DISCLAIMER = re.compile(
     r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
-    r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b",
+    r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b"
+    r"|\bthis (?:doc(?:ument)? )?(?:proposes|(?:is|describes|outlines|captures|records) "
+    r"(?:an?|the) (?:\w+ )?(?:plan|proposal|decision))\b",
     re.IGNORECASE | re.MULTILINE,
 )
 
@@ -136,7 +142,7 @@ def by_content(document: Document) -> Genre:
         return Genre.RECORD
     if is_readme(document.path):
         return Genre.LIVING
-    if is_draft or _PAST_STATUS.match(status):
+    if is_draft or _PAST_STATUS.match(status) or _STATUS_COLUMN.search(opening):
         return Genre.RECORD
     if front.get("last_verified") or _KEPT_UP.search(opening):
         return Genre.LIVING
@@ -144,5 +150,5 @@ def by_content(document: Document) -> Genre:
         return Genre.RECORD
     # Site generators date every page, and give it a place in a menu.
     is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
-    is_dated = front.get("date") and not is_page
+    is_dated = (front.get("date") and not is_page) or _VERSIONED_MANUAL.search(document.path)
     return Genre.DATED if is_dated or len(_BUG_REPORT.findall(document.text)) > 2 else Genre.LIVING

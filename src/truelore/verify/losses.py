@@ -30,15 +30,17 @@ def find(
 def _trace(
     history: History, kind: Kind, document: str, claim: Claim, proof: Proof, start: int
 ) -> Loss | None:
+    word, loss = kind.word(claim), None
+    also_had_it = history.tree(start).files_with(word[0]) if word else []
     while True:
         step = _end_in_place(history, kind, document, claim, proof, start)
         if step is None:
-            return None
-        if proof.whole_file or proof.kind == "anchor":
-            return Loss(proof, step)
-        moved = kind.prove(history.part(step, history.changed(step)), document, claim)
-        if moved is None:
-            return Loss(proof, step)
+            # A file that lives on under a longer path has still left the place that was named.
+            return loss if proof.whole_file else None
+        loss, others = Loss(proof, step), history.part(step, [*history.changed(step), *also_had_it])
+        moved = None if proof.kind == "anchor" else kind.prove(others, document, claim)
+        if moved is None or moved.place == proof.place:
+            return loss
         proof, start = moved, step
 
 

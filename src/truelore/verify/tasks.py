@@ -113,4 +113,6 @@ def defined_in(tree: Tree, runner: str, path: str) -> Tasks:
 
 def is_fragment(path: str) -> bool:
     """Say whether the file is loaded by another manifest, and so belongs to no one folder."""
-    return basename(path).endswith((".mk", ".just", ".rake")) and not is_fixture(path)
+    name = basename(path)
+    is_loaded = name.endswith((".mk", ".just", ".rake")) or name.startswith("Makefile.")
+    return is_loaded and not is_fixture(path)

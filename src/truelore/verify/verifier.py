@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.core.knowledge import matcher
-from truelore.verify import branches, history, losses, pastwords, rewrites, untracked
+from truelore.verify import branches, history, losses, outsiders, pastwords, rewrites, untracked
 from truelore.verify.authorship import Authorship
 from truelore.verify.checkout import Checkout, index_words
 from truelore.verify.cues import Wording, is_placeholder
@@ -132,9 +132,13 @@ class Verifier:
             return None
         # Someone who edited the line after the loss, and hedged, probably knew.
         knowing = loss.step <= moments[0] and claim.kind not in _LINKS and wording.is_doubtful
-        if knowing or kind.is_excused(past, document, claim, wording, loss):
+        if (
+            knowing
+            or kind.is_excused(past, document, claim, wording, loss)
+            or (claim.kind not in _LINKS and outsiders.is_unrelated_package(past, document, loss))
+        ):
             return None if now.status is Status.LOOSE else statement.finding(Verdict.UNCHECKED)
-        if now.status is Status.LOOSE and not kind.is_displaced(past, claim, loss, now):
+        if now.status is Status.LOOSE and not kind.is_displaced(past, document, claim, loss, now):
             return None
         return self._report(past, statement, loss)
 

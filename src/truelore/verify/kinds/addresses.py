@@ -29,10 +29,18 @@ _SITE_FILES = """
     .gitlab-ci.yml
     """.split()
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_index.md")
+_PAGE_FRONT_MATTER = re.compile(
+    r"---\r?\n(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):"
+)
 _HOST_PAGE = re.compile(
     r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b"
     r"|/\w.*/(?:issues|pull)"
 )
+_LANGUAGE = re.compile(
+    r"(?<![^/])(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|nl|no|pl|pt|ro|ru|sv|th|tr"
+    r"|uk|vi|zh|cn)(?:[-_][A-Za-z]{2,4})?/"
+)
+_REDIRECT_FILES = ("_redirects", "redirects.json", "vercel.json", "netlify.toml", "firebase.json")
 TEMPLATED = re.compile(r"[{}<>$*|…]|%[sd]|\.\.\.|^[@~]|\\")
 
 
@@ -58,8 +66,12 @@ def _is_in_site(tree: Tree, folder: str) -> bool:
     return bool(folder) and _is_in_site(tree, folder_of(folder))
 
 
+@lru_cache(maxsize=4096)
 def is_page(tree: Tree, document: str) -> bool:
-    return extension(document) == "mdx" or _is_in_site(tree, folder_of(document))
+    if extension(document) == "mdx" or _is_in_site(tree, folder_of(document)):
+        return True
+    # The site may be built in another repository.
+    return bool(_PAGE_FRONT_MATTER.match(tree.text(document)))
 
 
 def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
@@ -77,6 +89,8 @@ def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
     if genre.is_skill(document) or genre.is_agent_file(document) or document.startswith(".github/"):
         bases += folders  # Agents read these from the root of their project or skill.
     places = [posixpath.normpath(join(base.rstrip("/"), path.lstrip("/"))) for base in bases]
+    if in_site and _LANGUAGE.search(document):  # What a translation lacks, the original supplies.
+        places += [_LANGUAGE.sub(folder, p, count=1) for p in places for folder in ("", "en/")]
     if not has_suffix or claim.detail == "wikilink":
         places += [place.removesuffix(".html") + end for place in places for end in _PAGE_ENDINGS]
     return ["" if place == "." else place for place in dict.fromkeys(places)]
@@ -102,10 +116,28 @@ def target(tree: Tree, document: str, claim: Claim) -> Resolution:
     return UNKNOWN if outside or TEMPLATED.search(claim.name) else MISSING
 
 
+def is_redirected(checkout: Checkout, document: str, claim: Claim, moved_to: str | None) -> bool:
+    """Say whether a site still answers at a page's old address."""
+    path = split(claim)[0]
+    if names_a_file(path) or not is_page(checkout, document):
+        return False
+    address = re.sub(r"^(?:\.{0,2}/)+|(?:\.html|/)$", "", path)
+    listed = re.compile(rf"[/\s\"']{re.escape(address)}(?:/|\.html|\.md)?[\s\"':,]")
+    names = (*_SITE_FILES, *_REDIRECT_FILES)
+    texts = [checkout.text(join(f, name)) for f in enclosing_folders(document) for name in names]
+    texts = [text for text in texts if "redirect" in text.lower() or " 30" in text]
+    if moved_to and re.search(r"(?m)^(?:aliases|redirect_from)\b", page := checkout.text(moved_to)):
+        texts.append(page[:2000])
+    return any(map(listed.search, texts))
+
+
 def lookalike(checkout: Checkout, document: str, path: str, place: str) -> str | None:
-    """Return the file that a link misses by its letter case or by its starting folder."""
+    """Return the file that a link misses by its letter case, suffix or starting folder."""
     if real := checkout.names.by_lower_case.get(place.lower()):
         return real
+    stem = posixpath.splitext(place)[0]
+    if real := next((stem + s for s in MARKDOWN_SUFFIXES if checkout.version(stem + s)), None):
+        return real if place.endswith(MARKDOWN_SUFFIXES) else None
     tail = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(path))
     matches = checkout.ending_with(tail)
     nearby = [join(folder, tail) for folder in enclosing_folders(document)]

@@ -75,7 +75,9 @@ class Kind(ABC):
         """Say whether the text may be right, although the thing was here once and is gone."""
         return False
 
-    def is_displaced(self, history: History, claim: Claim, loss: Loss, now: Resolution) -> bool:
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, loss: Loss, now: Resolution
+    ) -> bool:
         """Say whether what now answers loosely to the claim will not do for what was lost."""
         return True
 

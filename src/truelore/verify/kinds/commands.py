@@ -38,6 +38,8 @@ def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list
         entered = [posixpath.normpath(join(folder, claim.folder)) for folder in folders]
         # `cd` into the clone itself, after `git clone`, leads to no folder of the project.
         folders = [path for path in entered if tree.is_folder(path)] or folders
+        if claim.detail != "make":  # The other runners look upwards for their manifest.
+            folders += [above for above in enclosing_folders(folders[0]) if above not in folders]
     own = [path for folder in folders for path in present if folder_of(path) == folder]
     own += [path for path in present if tasks.is_fragment(path) and path not in own]
     return own, [path for path in present if path not in own]
@@ -45,7 +47,11 @@ def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list
 
 def _defining(tree: Tree, claim: Claim, paths: list[str]) -> str | None:
     name = claim.name.partition("::")[0]
-    return next((p for p in paths if name in tasks.defined_in(tree, claim.detail, p).bodies), None)
+    defined = {path: tasks.defined_in(tree, claim.detail, path).bodies for path in paths}
+    # make's `%: common-%` answers for `lint` if there is a `common-lint`.
+    forwards = [each["%"].split()[0] for each in defined.values() if each.get("%")]
+    names = {name, *(target.replace("%", name) for target in forwards if "%" in target)}
+    return next((path for path, bodies in defined.items() if not names.isdisjoint(bodies)), None)
 
 
 class Commands(Kind):

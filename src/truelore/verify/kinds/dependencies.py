@@ -93,7 +93,7 @@ class Dependencies(Kind):
         if wording.is_set_in("reader") or genre.is_shipped_skill(document):
             return True
         if not claim.detail:
-            return wording.says("example")
+            return wording.says("example") or _is_listed_under_another(history.checkout, claim)
         is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
         if not is_ours and manifests.normal_name(claim.name) not in _LANGUAGES:
             return True  # A tutorial names the versions that it was tried with.
@@ -113,6 +113,12 @@ class Dependencies(Kind):
                     certain=False,
                 )
         return None
+
+
+def _is_listed_under_another(tree: Tree, claim: Claim) -> bool:
+    """Say whether a list nests the library under one that the project has, as its dependency."""
+    parent = re.match(r"\W*([\w@/.-]+)\W* [-–—:]", claim.lead.rpartition("\n")[2])
+    return bool(parent and manifests.normal_name(parent[1]) in manifests.declared(tree))
 
 
 def _is_used(tree: Tree, name: str) -> bool:

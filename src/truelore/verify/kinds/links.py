@@ -68,6 +68,16 @@ class Links(Kind):
         held = anchors.of_file(tree, now.place).has(addresses.split(claim)[1], loosely)
         return Proof(now.place, "anchor") if held else None
 
+    def is_excused(
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+    ) -> bool:
+        if not loss.proof.whole_file:
+            return False
+        move = moves.destination(history, loss.proof.place, loss.step)
+        return addresses.is_redirected(
+            history.checkout, document, claim, move.path if move else None
+        )
+
     def successor(
         self, history: History, document: str, claim: Claim, loss: Loss
     ) -> Successor | None:

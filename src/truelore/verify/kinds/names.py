@@ -6,7 +6,7 @@ A name holds while any code uses it. It breaks only if the project itself once d
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, members, mentions, spelling
+from truelore.verify import genre, members, mentions, outsiders, spelling
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
 from truelore.verify.declarations import declaration, last_part, names_a_test, owner_of
@@ -95,6 +95,13 @@ class CodeNames(Kind):
         self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
     ) -> bool:
         if wording.says("foreign") or _left_with_its_package(history, loss):
+            return True
+        word, place = last_part(claim), loss.proof.place
+        if loss.proof.kind != "symbol" and outsiders.is_standard_variable(word):
+            return not self.successor(history, document, claim, loss)
+        if outsiders.is_documents_own(history.checkout, document, word, place):
+            return True
+        if outsiders.is_imported_from_elsewhere(history.tree(loss.step - 1), claim, place):
             return True
         if loss.proof.kind == "config":
             # A key may live on under a spelling that a serializer derives it from.

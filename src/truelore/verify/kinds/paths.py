@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, moves, spelling
+from truelore.verify import genre, moves, outsiders, spelling
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
 from truelore.verify.filetypes import (
@@ -37,7 +37,8 @@ _CONVENTIONAL = re.compile(
     r"^\.(?!github/(?:workflows|scripts|actions)/|\w+/(?:skills|commands|agents|hooks)/.)[a-z]"
     r"|^(?:(?:readme|agents|claude|gemini|changelog|contributing|skill|memory)\.md|[\w.-]+\.config\.\w+"
     r"|(?:index|main|app|config|settings|setup|server|manifest|package|requirements|pyproject|cargo"
-    r"|tsconfig|docker-compose|compose|pom|build|go|\w+[-.]lock)\.\w+|\w+\.lock|\w+file|[\w-]+/?)$",
+    r"|tsconfig|docker-compose|compose|pom|build|go|\w+[-.]lock)\.\w+|\w+\.lock|\w+file|[\w-]+/?"
+    r"|(?:src|cmd|app)/(?:index|main|app|lib)\.\w+)$",
     re.IGNORECASE,
 )
 
@@ -98,7 +99,9 @@ class Paths(Kind):
         self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
     ) -> bool:
         tail = tail_of(claim)
-        if wording.says("conditional"):
+        if wording.says("conditional") or outsiders.is_made_by_reader(
+            history.checkout, document, tail
+        ):
             return True
         if _CONVENTIONAL.search(tail) and not loss.proof.place.startswith(_own_folder(document)):
             is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
@@ -108,7 +111,14 @@ class Paths(Kind):
             return False
         return wording.says("made") or _is_made_by_code(history.checkout, tail)
 
-    def is_displaced(self, history: History, claim: Claim, loss: Loss, now: Resolution) -> bool:
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, loss: Loss, now: Resolution
+    ) -> bool:
+        move = moves.destination(history, loss.proof.place, loss.step)
+        if move and move.path in anchored(document, claim):
+            return False  # It moved to another place that the same words reach.
+        if is_fixture(now.place) and not genre.is_for_contributors(document):
+            return False  # A scaffold has it, so the reader's project will.
         # A bare folder name, or a path from any root, may be shorthand that still reads right.
         return bool(extension(claim.name)) or not loss.proof.place.count("/") < 2
 
@@ -171,7 +181,7 @@ def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
     nearby = [path for path in matches if path.startswith(_own_folder(document))]
     if nearby or genre.is_shipped_skill(document):
         return nearby[0] if len(nearby) == 1 else None
-    if len(matches) != 1:
+    if len(matches) != 1 or (claim.detail == "diagram" and is_test(matches[0])):
         return None
     is_code = extension(tail) in SOURCE and not tail.endswith(".d.ts")
     is_telling = genre.is_for_contributors(document) or "/" in tail
