@@ -11,7 +11,7 @@ from truelore.verify.filetypes import basename, is_fixture
 
 class Genre(StrEnum):
     LIVING = "living"  # It describes the project as it is.
-    DATED = "dated"  # A lesson written on one day: its links must work, but it tells a story.
+    DATED = "dated"  # A lesson or design of one day: its links must work, but it tells a story.
     RECORD = "record"  # It speaks of the past or the future.
     SAMPLE = "sample"  # A fixture or template, which describes some other project.
 
@@ -23,6 +23,8 @@ _RECORD_FOLDER = re.compile(
     r"|minutes|journals?|daily|retros?|retrospectives?|post-?mortems?|incidents|investigations"
     r"|bug-?fix(?:es)?|reviews|[\w-]*removal|(?:dev|session)[-_]?(?:notes|logs?)|prds?"
     r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
+    r"|work[-_]?(?:items|logs?)|initiatives|tickets|epics|sprints|milestones|handoffs?|spikes"
+    r"|specs?/\d{2,4}[-_][^/]+|kiro/specs|thoughts|bmad[-_]output|taskmaster"
     r"|designs|design[-_]?(?:docs|notes)|v\d+[-_]notes|migrat(?:ion|ing)(?:[-_]guides?)?|upgrading"
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
     re.IGNORECASE,
@@ -35,7 +37,7 @@ _RECORD_NAME = re.compile(
     r"|v\d[\d.]*[-_ ](?:(?:to|vs)[-_ ]v?|v)\d+)(?:$|[-_. ])"
     r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
-    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision"
+    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"
     r"|(?:migration|upgrade)[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
     r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$",
@@ -78,6 +80,17 @@ _RECORD_TITLE = re.compile(
     re.IGNORECASE,
 )
 _BUG_REPORT = re.compile(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
+# The sections of a paper written for one piece of work, which nobody keeps up afterwards.
+_WORK_SECTION = re.compile(
+    r"^[\W\d]*(?:(?:non[- ])?(goal)s?$|(non[- ]goals|out of scope)|(open questions)|(risks)\b"
+    r"|((?:acceptance|success) criteria|definition of done)|(alternatives? considered|drawbacks)"
+    r"|(motivation$|problem statement)|(propos(?:al|ed))\b|(consequences)$|(user stories)"
+    r"|((?:implementation|test|rollout) (?:plan|phases|order|summary|status|evidence|results?))"
+    r"|(files (?:changed|modified|created|to \w+)|changes made|what was (?:done|implemented))"
+    r"|(research (?:notes|summary|findings))|(phase \d|milestone \d)|(executive summary))",
+    re.IGNORECASE,
+)
+_TASK = re.compile(r"^\s*[-*] \[[xX]\] ", re.MULTILINE)
 _DISCLAIMER = re.compile(
     r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
@@ -151,4 +164,16 @@ def by_content(document: Document) -> Genre:
     # Site generators date every page, and give it a place in a menu.
     is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
     is_dated = (front.get("date") and not is_page) or _VERSIONED_MANUAL.search(document.path)
-    return Genre.DATED if is_dated or len(_BUG_REPORT.findall(document.text)) > 2 else Genre.LIVING
+    return Genre.DATED if is_dated or _is_a_working_paper(document) else Genre.LIVING
+
+
+def _is_a_working_paper(document: Document) -> bool:
+    """Say whether this reads as a design, a bug report or a list of finished tasks."""
+    if is_for_contributors(document.path):
+        return False
+    sections = (_WORK_SECTION.match(heading.text) for heading in document.outline.headings)
+    return (
+        len({match.lastindex for match in sections if match}) > 1
+        or len(_BUG_REPORT.findall(document.text)) > 2
+        or len(_TASK.findall(document.text)) > max(2, len(document.line_starts) / 10)
+    )

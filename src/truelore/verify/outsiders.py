@@ -19,7 +19,8 @@ from truelore.verify.tree import Tree
 _STANDARD_VARIABLE = re.compile(
     r"(?:XDG|LD|DYLD|LC|SSL|NODE|NPM|RUST|CARGO|JAVA|GRADLE|MAVEN|PIP|UV|BUNDLE|RAILS|RACK|GIT"
     r"|GITHUB|GH|DOCKER|AWS|AZURE|GOOGLE|OTEL|CUDA|HF|CGO)_\w+|\w+_PROXY|(?:NO|FORCE)_COLOR"
-    r"|(?:OPENAI|ANTHROPIC|GEMINI)_(?:API_KEY|BASE_URL)|VIRTUAL_ENV|\w+_PLUGIN_ROOT"
+    r"|(?:OPENAI|ANTHROPIC|GEMINI|GROQ|MISTRAL|OPENROUTER|XAI|DEEPSEEK|COHERE)_(?:API_KEY|BASE_URL)"
+    r"|VIRTUAL_ENV|\w+_PLUGIN_ROOT"
 )
 _PROJECT_FILES = (*PACKAGE_MANIFESTS, "Makefile", "requirements.txt")
 _DEMONSTRATION = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?|docs?)/")
@@ -29,6 +30,7 @@ _MAKES_FILE = (
     r"|\bcreate(?: an?| the)?(?: new)?(?: file)?) \W{{0,3}}(?:[\w./-]*/)?){0}(?![\w.-]*\w)"
 )
 _DEFINES = r"(?m)^\s*(?:\w+ ){{0,3}}(?:def|class|fn|func|function|const|let|var) {0}\b"
+_PARAMETER = r"\b(\w++)\((?:[\w ,:\[]{{0,80}}[, ])?\[?{0}[\],):=]"
 _LOCAL_VARIABLE = r"(?s)\n[ \t]*{0}=\S[^\n]*\n.*?\$\{{?{0}\b"
 
 
@@ -45,10 +47,13 @@ def is_made_by_reader(tree: Tree, document: str, path: str) -> bool:
     return _shows(tree, document, _MAKES_FILE, basename(path))
 
 
-def is_documents_own(tree: Tree, document: str, word: str, place: str) -> bool:
+def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: str) -> bool:
     """Say whether the document's sample code defines the word, as a lost demo at `place` did."""
     if _shows(tree, document, _LOCAL_VARIABLE, word):
         return True
+    callers = re.findall(_PARAMETER.format(re.escape(word)), tree.text(document))
+    if callers and not any(name in then.text(place) for name in callers):
+        return True  # It names a parameter of a function that the lost file never spoke of.
     is_demo = _DEMONSTRATION.search(place) and folder_of(place) != folder_of(document)
     return bool(is_demo) and _shows(tree, document, _DEFINES, word)
 

@@ -140,7 +140,12 @@ class Verifier:
             return None if now.status is Status.LOOSE else statement.finding(Verdict.UNCHECKED)
         if now.status is Status.LOOSE and not kind.is_displaced(past, document, claim, loss, now):
             return None
-        return self._report(past, statement, loss)
+        finding = self._report(past, statement, loss)
+        # So did someone who wrote a bare old name after the rename, and the new one nearby.
+        is_bare = claim.kind == "path" and "/" not in claim.text and loss.step <= moments[0]
+        if is_bare and finding.suggestion and finding.suggestion in self.checkout.text(document):
+            return statement.finding(Verdict.UNCHECKED)
+        return finding
 
     def _report(self, past: History, statement: Statement, loss: Loss) -> Finding:
         document, claim, proof = statement.document, statement.claim, loss.proof

@@ -93,6 +93,8 @@ class Dependencies(Kind):
         if wording.is_set_in("reader") or genre.is_shipped_skill(document):
             return True
         if not claim.detail:
+            if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
+                return True  # The folder holds a copy of it.
             return wording.says("example") or _is_listed_under_another(history.checkout, claim)
         is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
         if not is_ours and manifests.normal_name(claim.name) not in _LANGUAGES:

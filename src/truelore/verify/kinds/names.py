@@ -96,12 +96,12 @@ class CodeNames(Kind):
     ) -> bool:
         if wording.says("foreign") or _left_with_its_package(history, loss):
             return True
-        word, place = last_part(claim), loss.proof.place
+        word, place, then = last_part(claim), loss.proof.place, history.tree(loss.step - 1)
         if loss.proof.kind != "symbol" and outsiders.is_standard_variable(word):
             return not self.successor(history, document, claim, loss)
-        if outsiders.is_documents_own(history.checkout, document, word, place):
+        if outsiders.is_documents_own(history.checkout, then, document, word, place):
             return True
-        if outsiders.is_imported_from_elsewhere(history.tree(loss.step - 1), claim, place):
+        if outsiders.is_imported_from_elsewhere(then, claim, place):
             return True
         if loss.proof.kind == "config":
             # A key may live on under a spelling that a serializer derives it from.

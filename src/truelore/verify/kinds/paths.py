@@ -41,6 +41,7 @@ _CONVENTIONAL = re.compile(
     r"|(?:src|cmd|app)/(?:index|main|app|lib)\.\w+)$",
     re.IGNORECASE,
 )
+_INVENTED = re.compile(r"(?:my|your|foo|some)[-_.]", re.IGNORECASE)
 
 
 def tail_of(claim: Claim) -> str:
@@ -103,6 +104,8 @@ class Paths(Kind):
             history.checkout, document, tail
         ):
             return True
+        if _INVENTED.match(basename(tail)) and not genre.is_for_contributors(document):
+            return True
         if _CONVENTIONAL.search(tail) and not loss.proof.place.startswith(_own_folder(document)):
             is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
             if not is_ours or genre.is_shipped_skill(document) or wording.is_about_something_else:
@@ -159,7 +162,9 @@ class Paths(Kind):
             if folder and checkout.is_folder(folder):
                 siblings = (path for path in checkout.versions if folder_of(path) == folder)
                 near = [p for p in siblings if spelling.is_slip(basename(place), basename(p))]
-                if len(near) == 1:
+                # `.yml` for `.yaml` is another form of the name, and so is one named beside it.
+                near = [p for p in near if extension(p) == extension(place)]
+                if len(near) == 1 and basename(near[0]) not in claim.block:
                     return Mistake(f"it is one letter from {near[0]}", _respelt(claim, near[0]))
         return None
 

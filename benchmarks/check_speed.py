@@ -1,0 +1,70 @@
+"""Time `check` as a whole process: with no cache, again, and after an edit. Peers run beside it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import harness
+import peers
+import synthetic
+from harness import Run, git, median
+from peers import Checker
+
+_REPEATS = 5
+
+
+def _cold(tool: Checker, project: Path) -> Iterator[Run]:
+    for _ in range(3):
+        harness.forget_projects(tool.cache)
+        yield tool.run(project)
+
+
+def _after_edits(tool: Checker, project: Path) -> Iterator[Run]:
+    """Change a source file before each run, so that no whole answer can be reused."""
+    patterns = ("*.py", "*.ts", "*.go", "*.rs", "*.rb", "*.java")
+    path = project / git(project, "ls-files", "-z", *patterns).partition("\0")[0]
+    original = path.read_bytes()
+    try:
+        for count in range(1, _REPEATS + 1):
+            path.write_bytes(original + b"\n" * count)
+            yield tool.run(project)
+    finally:
+        path.write_bytes(original)
+
+
+def _peer_seconds(tool: Checker, project: Path) -> float:
+    first = tool.run(project)
+    return first.seconds if first.seconds > 5 else median(tool.run(project) for _ in range(3))
+
+
+def main() -> None:
+    parser = harness.options(__doc__)
+    parser.add_argument("clones", nargs="*", type=Path, help="full clones")
+    parser.add_argument("--sizes", nargs="*", type=int, default=[500, 5000, 50000])
+    peers.add_options(parser)
+    options = parser.parse_args()
+    truelore, *others = peers.chosen(options)
+    projects = [synthetic.build(options.work / f"synthetic-{n}", n) for n in options.sizes]
+    for clone in options.clones:
+        head = git(clone, "rev-parse", "HEAD").strip()
+        projects.append(harness.checkout(clone, head, options.work / "speed" / clone.name))
+    harness.print_baseline(options.work)
+
+    def row(project: Path) -> list[object]:
+        cold = list(_cold(truelore, project))
+        times = [
+            median(cold),
+            median(truelore.run(project) for _ in range(_REPEATS)),
+            median(_after_edits(truelore, project)),
+            *(_peer_seconds(tool, project) for tool in others),
+        ]
+        files = git(project, "ls-files", "-z").count("\0")
+        commits = int(git(project, "rev-list", "--count", "HEAD"))
+        peak = f"{max(run.megabytes for run in cold):.0f} MB"
+        return [project.name, f"{files:,}", f"{commits:,}", *(f"{t:.2f} s" for t in times), peak]
+
+    header = ("Repository", "Files", "Commits", "Cold", "Warm", "After an edit")
+    harness.print_table((*header, *(tool.name for tool in others), "Peak"), map(row, projects))
+
+
+if __name__ == "__main__":
+    main()
