@@ -1,5 +1,6 @@
 """Time `check` as a whole process: with no cache, again, and after an edit. Peers run beside it."""
 
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -47,6 +48,10 @@ def main() -> None:
     for clone in options.clones:
         head = git(clone, "rev-parse", "HEAD").strip()
         projects.append(harness.checkout(clone, head, options.work / "speed" / clone.name))
+    # Git rereads every file as new as its index, until a later command refreshes the index.
+    time.sleep(1)
+    for project in projects:
+        git(project, "status")
     harness.print_baseline(options.work)
 
     def row(project: Path) -> list[object]:

@@ -70,7 +70,10 @@ class Project:
         if self.documents:
             lines.append(f"See [more]({self.random.choice(self.documents).removeprefix('docs/')}).")
         self.documents.append(f"docs/guide{len(self.documents)}.md")
-        return {self.documents[-1]: "\n\n".join(lines) + "\n"}
+        changes = {self.documents[-1]: "\n\n".join(lines) + "\n"}
+        if len(self.documents) == 1:  # The peers read agents' instruction files alone.
+            changes["AGENTS.md"] = changes[self.documents[0]]
+        return changes
 
     def break_a_mention(self) -> dict[str, str | None]:
         path, name = self.random.choice(self.mentions)

@@ -1,6 +1,7 @@
 """Names that belong to someone else, though the project once had one that was spelt the same."""
 
 import re
+from collections.abc import Iterator
 
 from truelore.core.findings import Claim
 from truelore.verify import genre
@@ -24,38 +25,50 @@ _STANDARD_VARIABLE = re.compile(
 )
 _PROJECT_FILES = (*PACKAGE_MANIFESTS, "Makefile", "requirements.txt")
 _DEMONSTRATION = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?|docs?)/")
-_MAKES_FILE = (
-    r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b[^\n]*[ /]|(?:cat|echo)\b[^\n]*> ?(?:\S*/)?"
-    r"|(?i:title|filename)=[\"']|(?i:\bsave\b[^\n.]{{0,40}} (?:as|to|in)|\bfile (?:named|called)"
-    r"|\bcreate(?: an?| the)?(?: new)?(?: file)?) \W{{0,3}}(?:[\w./-]*/)?){0}(?![\w.-]*\w)"
+# These match what stands before a name on its line.
+_MAKES_FILE = re.compile(
+    r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
+    r"|(?i:title|filename)=[\"']|(?i:\bsave\b[^.]{0,40} (?:as|to|in)|\bfile (?:named|called)"
+    r"|\bcreate(?: an?| the)?(?: new)?(?: file)?) \W{0,3}(?:[\w./-]*/)?)$"
 )
-_DEFINES = r"(?m)^\s*(?:\w+ ){{0,3}}(?:def|class|fn|func|function|const|let|var) {0}\b"
-_PARAMETER = r"\b(\w++)\((?:[\w ,:\[]{{0,80}}[, ])?\[?{0}[\],):=]"
-_LOCAL_VARIABLE = r"(?s)\n[ \t]*{0}=\S[^\n]*\n.*?\$\{{?{0}\b"
+_DEFINES = re.compile(r"\s*(?:\w+ ){0,3}(?:def|class|fn|func|function|const|let|var) ")
+_OPEN_CALL = re.compile(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
+_CONTEXT_CHARACTERS = 200
 
 
 def is_standard_variable(name: str) -> bool:
     return bool(_STANDARD_VARIABLE.fullmatch(name))
 
 
-def _shows(tree: Tree, document: str, pattern: str, name: str) -> bool:
-    return bool(re.search(pattern.format(re.escape(name)), tree.text(document)))
+def _uses(text: str, name: str) -> Iterator[tuple[str, str]]:
+    """Yield what stands before each use of `name` on its line, and the two characters after."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        before = text[max(0, start - _CONTEXT_CHARACTERS) : start].rpartition("\n")[2]
+        if not re.match(r"[.-]?\w", after := text[end : end + 2]):
+            yield before, after
+        start = text.find(name, end)
 
 
 def is_made_by_reader(tree: Tree, document: str, path: str) -> bool:
     """Say whether the document has its reader create or download the file."""
-    return _shows(tree, document, _MAKES_FILE, basename(path))
+    uses = _uses(tree.text(document), basename(path))
+    return any(_MAKES_FILE.search(before) for before, _ in uses)
 
 
 def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: str) -> bool:
-    """Say whether the document's sample code defines the word, as a lost demo at `place` did."""
-    if _shows(tree, document, _LOCAL_VARIABLE, word):
+    """Say whether the word is a name in the document's own sample code, not the one at `place`."""
+    uses = list(_uses(tree.text(document), word))
+    is_assigned = any(not before.strip() and re.match(r"=\S", after) for before, after in uses)
+    if is_assigned and any(before.endswith(("$", "${")) for before, _ in uses):
         return True
-    callers = re.findall(_PARAMETER.format(re.escape(word)), tree.text(document))
-    if callers and not any(name in then.text(place) for name in callers):
-        return True  # It names a parameter of a function that the lost file never spoke of.
+    calls = (_OPEN_CALL.search(before) for before, after in uses if after[:1] in tuple("],):="))
+    functions = [call[1] for call in calls if call]
+    if functions and not any(name in then.text(place) for name in functions):
+        return True  # It is a parameter of a function that the lost file never spoke of.
     is_demo = _DEMONSTRATION.search(place) and folder_of(place) != folder_of(document)
-    return bool(is_demo) and _shows(tree, document, _DEFINES, word)
+    return bool(is_demo) and any(_DEFINES.fullmatch(before) for before, _ in uses)
 
 
 def is_unrelated_package(history: History, document: str, loss: Loss) -> bool:

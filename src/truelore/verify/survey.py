@@ -35,9 +35,10 @@ def survey(checkout: Checkout, paths: Sequence[str], strict: bool) -> tuple[list
         its_genre = genres[path] or Genre(read.genre)
         if its_genre is not Genre.RECORD:
             checked += 1
-            statements += [
-                Statement(path, claim, its_genre, read.verified) for claim in read.claims
-            ]
+            claims = read.claims
+            if its_genre is Genre.DATED and not strict:  # Only its links can be broken.
+                claims = [claim for claim in claims if claim.kind in ("link", "anchor")]
+            statements += [Statement(path, claim, its_genre, read.verified) for claim in claims]
         if len(statements) > _BATCH:
             judge()
     judge()

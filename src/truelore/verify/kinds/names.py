@@ -174,7 +174,7 @@ def _is_misspelling(
     if re.search(rf"\b{real}\b", claim.block):  # The sentence tells the two apart.
         return False
     text = checkout.text(document)
-    if len(re.findall(rf"`{real}(?:\(\))?`", text)) > len(re.findall(rf"\b{word}\b", text)):
+    if len(re.findall(rf"`{real}(?:\(\))?`", text)) > len(re.findall(rf"{word}\b", text)):
         return bool(mentions.first_use(checkout, real))
     if wording.is_doubtful or word.replace("s_", "_").rstrip("s") == real.replace("s_", "_").rstrip(
         "s"
