@@ -16,6 +16,7 @@ _IMPORT = re.compile(
 )
 _MODULE = re.compile(r"from [\"']?([^\s\"';]+)|import ([\w.]+)\.")
 _ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
+_ELSEWHERE = re.compile(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
 _NAME = re.compile(r"[\w.@+\[\]/-]+")
 
 
@@ -68,11 +69,12 @@ def _diagram(texts: list[str]) -> Iterator[tuple[int, Reference]]:
         entry = _ENTRY.match(text)
         if not entry:
             if words := text.strip("│| \t").split():
-                top, parents = (top, parents) if text[0] in "│| \t" else (words[0].rstrip("/"), [])
+                is_top = text[0] not in "│| \t" or _ELSEWHERE.match(words[0])
+                top, parents = (words[0].rstrip("/"), []) if is_top else (top, parents)
             continue
         indent, name = len(entry[1]), entry[2]
         parents = [parent for parent in parents if parent[0] < indent]
         parents.append((indent, name.rstrip("/")))
         path = "/".join(part for _, part in parents)
-        if _NAME.fullmatch(path) and ".." not in path:
+        if _NAME.fullmatch(path) and ".." not in path and not _ELSEWHERE.match(top):
             yield index, Reference("path", name, path, indent, "diagram", top, weak=True)

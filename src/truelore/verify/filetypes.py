@@ -32,6 +32,7 @@ _FIXTURE = re.compile(
     r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources)_*/",
     re.IGNORECASE,
 )
+_DEMONSTRATION = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?)/")
 _WORD_BYTES = bytes(
     byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
 )
@@ -90,6 +91,10 @@ def is_test(path: str) -> bool:
 def is_fixture(path: str) -> bool:
     """Say whether the file stands for another project, as test data and scaffolds do."""
     return bool(_FIXTURE.search(path))
+
+
+def is_demonstration(path: str) -> bool:
+    return bool(_DEMONSTRATION.search(path)) or (path.startswith("doc") and not is_document(path))
 
 
 def is_searchable(path: str, data: bytes) -> bool:

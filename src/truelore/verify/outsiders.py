@@ -7,9 +7,13 @@ from truelore.core.findings import Claim
 from truelore.verify import genre
 from truelore.verify.filetypes import (
     PACKAGE_MANIFESTS,
+    SOURCE,
     basename,
     enclosing_folders,
+    extension,
     folder_of,
+    is_demonstration,
+    is_test,
     join,
 )
 from truelore.verify.history import History
@@ -24,7 +28,6 @@ _STANDARD_VARIABLE = re.compile(
     r"|VIRTUAL_ENV|\w+_PLUGIN_ROOT"
 )
 _PROJECT_FILES = (*PACKAGE_MANIFESTS, "Makefile", "requirements.txt")
-_DEMONSTRATION = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?|docs?)/")
 # These match what stands before a name on its line.
 _MAKES_FILE = re.compile(
     r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
@@ -36,8 +39,20 @@ _OPEN_CALL = re.compile(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
 _CONTEXT_CHARACTERS = 200
 
 
-def is_standard_variable(name: str) -> bool:
-    return bool(_STANDARD_VARIABLE.fullmatch(name))
+def is_anothers_variable(history: History, document: str, word: str, loss: Loss) -> bool:
+    """Say whether a library may read the variable: it is a standard one, or was only ever set."""
+    if loss.proof.kind != "symbol" and _STANDARD_VARIABLE.fullmatch(word):
+        return True
+    if loss.proof.kind != "env" or genre.is_for_contributors(document):
+        return False
+    places = {loss.proof.place}.union(
+        *(paths for (sought, _), paths in history.word_places.items() if sought == word)
+    )
+    if any(extension(path) in SOURCE and not is_test(path) for path in places):
+        return False
+    return not re.search(
+        rf"\$\W{{0,3}}(?:\w+\.)?{word}\b", history.tree(loss.step - 1).text(loss.proof.place)
+    )
 
 
 def _uses(text: str, name: str) -> Iterator[tuple[str, str]]:
@@ -67,8 +82,8 @@ def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: st
     functions = [call[1] for call in calls if call]
     if functions and not any(name in then.text(place) for name in functions):
         return True  # It is a parameter of a function that the lost file never spoke of.
-    is_demo = _DEMONSTRATION.search(place) and folder_of(place) != folder_of(document)
-    return bool(is_demo) and any(_DEFINES.fullmatch(before) for before, _ in uses)
+    is_demo = is_demonstration(place) and folder_of(place) != folder_of(document)
+    return is_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
 
 
 def is_unrelated_package(history: History, document: str, loss: Loss) -> bool:

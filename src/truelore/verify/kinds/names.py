@@ -97,7 +97,7 @@ class CodeNames(Kind):
         if wording.says("foreign") or _left_with_its_package(history, loss):
             return True
         word, place, then = last_part(claim), loss.proof.place, history.tree(loss.step - 1)
-        if loss.proof.kind != "symbol" and outsiders.is_standard_variable(word):
+        if outsiders.is_anothers_variable(history, document, word, loss):
             return not self.successor(history, document, claim, loss)
         if outsiders.is_documents_own(history.checkout, then, document, word, place):
             return True

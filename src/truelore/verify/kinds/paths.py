@@ -13,6 +13,7 @@ from truelore.verify.filetypes import (
     enclosing_folders,
     extension,
     folder_of,
+    is_demonstration,
     is_fixture,
     is_test,
     join,
@@ -34,7 +35,7 @@ from truelore.verify.tree import Tree
 
 # Any project may have these, so a document that names one may well mean the reader's.
 _CONVENTIONAL = re.compile(
-    r"^\.(?!github/(?:workflows|scripts|actions)/|\w+/(?:skills|commands|agents|hooks)/.)[a-z]"
+    r"^\.(?!github/(?:workflows|scripts|actions)/)[a-z]"
     r"|^(?:(?:readme|agents|claude|gemini|changelog|contributing|skill|memory)\.md|[\w.-]+\.config\.\w+"
     r"|(?:index|main|app|config|settings|setup|server|manifest|package|requirements|pyproject|cargo"
     r"|tsconfig|docker-compose|compose|pom|build|go|\w+[-.]lock)\.\w+|\w+\.lock|\w+file|[\w-]+/?"
@@ -106,7 +107,9 @@ class Paths(Kind):
             return True
         if _INVENTED.match(basename(tail)) and not genre.is_for_contributors(document):
             return True
-        if _CONVENTIONAL.search(tail) and not loss.proof.place.startswith(_own_folder(document)):
+        written = join(claim.folder, tail) if claim.detail == "diagram" else tail
+        is_conventional = _CONVENTIONAL.search(tail) or _CONVENTIONAL.search(written)
+        if is_conventional and not loss.proof.place.startswith(_own_folder(document)):
             is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
             if not is_ours or genre.is_shipped_skill(document) or wording.is_about_something_else:
                 return True
@@ -174,6 +177,8 @@ class Paths(Kind):
 
 def _own_folder(document: str) -> str:
     """Return the folder whose files a document may name without ambiguity; none at the root."""
+    if document.startswith(".") and "/" in document:  # One tool's files know each other.
+        return document.partition("/")[0] + "/"
     return (folder_of(document) or "/") + "/"
 
 
@@ -187,6 +192,8 @@ def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
     if nearby or genre.is_shipped_skill(document):
         return nearby[0] if len(nearby) == 1 else None
     if len(matches) != 1 or (claim.detail == "diagram" and is_test(matches[0])):
+        return None
+    if is_demonstration(matches[0]) and matches[0].partition("/")[0] not in claim.block:
         return None
     is_code = extension(tail) in SOURCE and not tail.endswith(".d.ts")
     is_telling = genre.is_for_contributors(document) or "/" in tail
