@@ -17,6 +17,7 @@ _IMPORT = re.compile(
 _MODULE = re.compile(r"from [\"']?([^\s\"';]+)|import ([\w.]+)\.")
 _ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
 _ELSEWHERE = re.compile(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
+_BULLET = re.compile(r"^(?:\d+\.|[-*]) ")
 _NAME = re.compile(r"[\w.@+\[\]/-]+")
 
 
@@ -56,7 +57,10 @@ def _session(texts: list[str], is_shell: bool) -> Iterator[tuple[int, Reference]
         elif is_command and stripped:
             named, folder = shell.references(text, folder)
             for found in named:
-                yield index, found._replace(weak=found.weak or not (is_shell or prompted))
+                if not (is_shell or prompted):
+                    is_alone = found.kind == "path" and _BULLET.sub("", stripped) == found.text
+                    found = found._replace(weak=True, detail="listed" if is_alone else found.detail)
+                yield index, found
             if "<<" in text and (marker := re.search(r"<<-? ?['\"]?(\w+)", text)):
                 here_document = marker[1]
 

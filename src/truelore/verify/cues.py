@@ -64,7 +64,7 @@ _CUES = {
         r"\b(?:e\.g|eg|for instance|such as|examples?|like|say|imagine|suppose|sample)\b|例",
     ),
     "foreign": (
-        r"\bupstream\b|\b(?:other|another|separate|sibling|external|their) (?:repo|project)",
+        r"\bupstream\b|\(external\)|\b(?:other|another|separate|sibling|external|their) (?:repo|project)",
         r"\bin (?:the )?(?:¤|(?!this |our |the |your )[\w./-]+) repo(?:sitory)?\b",
         r"https?://(?:github|gitlab)\.com/",
     ),

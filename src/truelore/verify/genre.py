@@ -34,7 +34,7 @@ _VERSIONED_MANUAL = re.compile(r"(?:^|/)docs?/v\d+/")
 _RECORD_NAME = re.compile(
     r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
     r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+"
-    r"|v\d[\d.]*[-_ ](?:(?:to|vs)[-_ ]v?|v)\d+)(?:$|[-_. ])"
+    r"|v\d[\d.]*[-_ ](?:(?:(?:to|vs)[-_ ]v?|v)\d+|upgrade|migration))(?:$|[-_. ])"
     r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
     r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"

@@ -141,11 +141,17 @@ class Verifier:
         if now.status is Status.LOOSE and not kind.is_displaced(past, document, claim, loss, now):
             return None
         finding = self._report(past, statement, loss)
-        # So did someone who wrote a bare old name after the rename, and the new one nearby.
-        is_bare = claim.kind == "path" and "/" not in claim.text and loss.step <= moments[0]
-        if is_bare and finding.suggestion and finding.suggestion in self.checkout.text(document):
-            return statement.finding(Verdict.UNCHECKED)
-        return finding
+        kept = self._was_kept_on_purpose(claim, finding, loss, edited=moments[0])
+        return statement.finding(Verdict.UNCHECKED) if kept else finding
+
+    def _was_kept_on_purpose(self, claim: Claim, finding: Finding, loss: Loss, edited: int) -> bool:
+        if claim.kind in _LINKS or edited < loss.step or not finding.commit:
+            return False
+        if claim.kind != "path":  # The commit that took the name away rewrote this very line.
+            return edited == loss.step and not finding.suggestion
+        # A bare old name, in a document that has the new one too.
+        new = finding.suggestion
+        return "/" not in claim.text and bool(new and new in self.checkout.text(finding.file))
 
     def _report(self, past: History, statement: Statement, loss: Loss) -> Finding:
         document, claim, proof = statement.document, statement.claim, loss.proof

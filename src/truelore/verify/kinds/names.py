@@ -169,7 +169,10 @@ def _is_misspelling(
         return False
     if any(map(wording.is_set_in, ("reader", "example", "foreign"))):
         return False
-    if word[0].isupper() and word == real + "s":  # The plural of a type, as prose has it.
+    # Prose has the plural of a type, and the singular of a collection.
+    if (word[0].isupper() and word == real + "s") or re.search(
+        r"\b(?:an?|each|one) `$", claim.block[: claim.at]
+    ):
         return False
     if re.search(rf"\b{real}\b", claim.block):  # The sentence tells the two apart.
         return False

@@ -105,7 +105,11 @@ class Paths(Kind):
             history.checkout, document, tail
         ):
             return True
-        if _INVENTED.match(basename(tail)) and not genre.is_for_contributors(document):
+        # In a manual, a plain block of bare paths is some command's sample output.
+        is_sample = _INVENTED.match(basename(tail)) or (
+            claim.detail == "listed" and extension(tail)
+        )
+        if is_sample and not genre.is_for_contributors(document):
             return True
         written = join(claim.folder, tail) if claim.detail == "diagram" else tail
         is_conventional = _CONVENTIONAL.search(tail) or _CONVENTIONAL.search(written)
