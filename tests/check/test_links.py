@@ -110,3 +110,8 @@ def test_a_web_link_into_this_repository_is_checked(repo):
     repo.commit({"README.md": text, "src/pay.py": "x = 1\n"})
     repo.commit({"src/pay.py": None})
     assert repo.broken() == [address.format("acme/shop")]
+
+
+def test_a_licence_link_is_a_file_though_it_has_no_suffix(folder):
+    folder.write({"README.md": "[MIT](LICENCE) [todo](link)\n", "LICENSE": "MIT\n"})
+    assert folder.broken() == ["LICENCE"]

@@ -35,6 +35,7 @@ _CUES = {
         r"(?:\bnot|\bnever|n't) (?:re-?)?(?:add|create|introduce|restore)\b[^;—]{0,30}§",
         rf"\b(?:remove|delete|drop) {_LIST}§{_LIST}from (?:your|any|all)\b",
         rf"\b(?:replaces?|replacing|supersedes?) the (?:{_FORMER}) (?:[\w-]+ ){{0,3}}§",
+        r"\bif you (?:configured|installed|still|previously|used|were)\b[^,;]{0,80}§",
         r"削除(?:され|済|しまし)|廃止|以前|旧|已(?:被)?(?:删除|移除)|废弃|弃用|❌",
     ),
     # The thing is turned down, or spoken of in the past tense.
@@ -59,12 +60,14 @@ _CUES = {
         r"§[^;,]{0,30}\b(?:is|are|be|gets?) (?:auto\w*[ -])?(?:created|generated|written)",
         r"git-?ignored|not committed|untracked|(?:never|not|n't) commit",
     ),
+    "ours": (r"\bthis repo(?:sitory)?'s §|§ (?:in|from|of) this repo",),
     "reader": (r"\b(?:your|their|user's|users'|consumer|downstream) (?!.*\bthis repo)",),
     "example": (
         r"\b(?:e\.g|eg|for instance|such as|examples?|like|say|imagine|suppose|sample)\b|例",
     ),
     "foreign": (
-        r"\bupstream\b|\(external\)|\b(?:other|another|separate|sibling|external|their) (?:repo|project)",
+        r"\bupstream\b|\(external\)",
+        r"\b(?:other|another|separate|sibling|external|their) (?:repo|project)",
         r"\bin (?:the )?(?:¤|(?!this |our |the |your )[\w./-]+) repo(?:sitory)?\b",
         r"https?://(?:github|gitlab)\.com/",
     ),

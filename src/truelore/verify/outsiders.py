@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from truelore.core.findings import Claim
-from truelore.verify import genre
+from truelore.verify import genre, manifests
 from truelore.verify.filetypes import (
     PACKAGE_MANIFESTS,
     SOURCE,
@@ -106,6 +106,12 @@ def is_unrelated_package(history: History, document: str, loss: Loss) -> bool:
     return bool(packages) and not any(basename(folder).lower() in text for folder in packages[-1:])
 
 
+def is_listed_under_another(tree: Tree, claim: Claim) -> bool:
+    """Say whether a list nests the library under one that the project has, as its dependency."""
+    parent = re.match(r"\W*([\w@/.-]+)\W* [-–—:]", claim.lead.rpartition("\n")[2])
+    return bool(parent and manifests.normal_name(parent[1]) in manifests.declared(tree))
+
+
 def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:
     """Say whether an import names another package than the one that defined the word at `place`."""
     module = claim.folder
@@ -119,9 +125,9 @@ def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:
     package = "/".join(module.split("/")[: 1 + module.startswith("@")])
     declared = re.compile(rf'"name": *"{re.escape(package)}"')
     scope = package.partition("/")[0] + "/" if module.startswith("@") else None
-    manifests = [join(f, name) for f in enclosing_folders(place) for name in PACKAGE_MANIFESTS]
+    paths = [join(f, name) for f in enclosing_folders(place) for name in PACKAGE_MANIFESTS]
     # One package of a scope often re-exports another's names.
     return not any(
         declared.search(text) or (scope and f'"name": "{scope}' in text)
-        for text in map(tree.text, manifests)
+        for text in map(tree.text, paths)
     )

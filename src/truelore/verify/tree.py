@@ -98,6 +98,13 @@ class Names:
         return index
 
     @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for path in self._paths:
+            index.setdefault(path.rpartition("/")[0], []).append(path)
+        return index
+
+    @cached_property
     def by_lower_case(self) -> dict[str, str]:
         return {path.lower(): path for path in (*self._paths, *self.folders)}
 

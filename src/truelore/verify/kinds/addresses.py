@@ -86,7 +86,8 @@ def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
         bases += [join(folder, inner) for folder in folders for inner in ("", "static", "public")]
     elif in_site and (not has_suffix or claim.detail == "html"):
         bases.append(posixpath.splitext(document)[0])  # A page is served as a folder.
-    if genre.is_skill(document) or genre.is_agent_file(document) or document.startswith(".github/"):
+    is_skill = genre.is_skill(document) and not genre.is_readme(document)
+    if is_skill or genre.is_agent_file(document) or document.startswith(".github/"):
         bases += folders  # Agents read these from the root of their project or skill.
     places = [posixpath.normpath(join(base.rstrip("/"), path.lstrip("/"))) for base in bases]
     if in_site and _LANGUAGE.search(document):  # What a translation lacks, the original supplies.

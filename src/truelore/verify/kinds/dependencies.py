@@ -3,7 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, manifests, mentions
+from truelore.verify import genre, manifests, mentions, outsiders
 from truelore.verify.cues import Wording
 from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.history import History
@@ -95,7 +95,9 @@ class Dependencies(Kind):
         if not claim.detail:
             if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
                 return True  # The folder holds a copy of it.
-            return wording.says("example") or _is_listed_under_another(history.checkout, claim)
+            return wording.says("example") or outsiders.is_listed_under_another(
+                history.checkout, claim
+            )
         is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
         if not is_ours and manifests.normal_name(claim.name) not in _LANGUAGES:
             return True  # A tutorial names the versions that it was tried with.
@@ -115,12 +117,6 @@ class Dependencies(Kind):
                     certain=False,
                 )
         return None
-
-
-def _is_listed_under_another(tree: Tree, claim: Claim) -> bool:
-    """Say whether a list nests the library under one that the project has, as its dependency."""
-    parent = re.match(r"\W*([\w@/.-]+)\W* [-–—:]", claim.lead.rpartition("\n")[2])
-    return bool(parent and manifests.normal_name(parent[1]) in manifests.declared(tree))
 
 
 def _is_used(tree: Tree, name: str) -> bool:

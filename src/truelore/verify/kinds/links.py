@@ -28,6 +28,7 @@ from truelore.verify.tree import Tree
 
 # Fragments that the browser or the code host provides.
 _BUILT_IN_FRAGMENT = re.compile(r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|[/!].*")
+_BARE_FILE = re.compile(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
 
 
 class Links(Kind):
@@ -101,7 +102,7 @@ class Links(Kind):
             return None  # A link to a note that is yet to be written is the custom in a wiki.
         if target.status is Status.FOUND:
             return _missing_heading(checkout, document, claim, target.place, fragment)
-        is_file = addresses.names_a_file(path)
+        is_file = addresses.names_a_file(path) or bool(_BARE_FILE.search(path))
         place = addresses.candidates(document, claim, False)[0]
         if path.startswith("/") and (
             addresses.is_page(checkout, document) or not checkout.is_folder(folder_of(place))

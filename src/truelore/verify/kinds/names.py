@@ -103,6 +103,8 @@ class CodeNames(Kind):
             return True
         if outsiders.is_imported_from_elsewhere(then, claim, place):
             return True
+        if loss.proof.kind == "dependency":
+            return outsiders.is_listed_under_another(history.checkout, claim)
         if loss.proof.kind == "config":
             # A key may live on under a spelling that a serializer derives it from.
             return any(

@@ -112,7 +112,9 @@ class Paths(Kind):
         if is_sample and not genre.is_for_contributors(document):
             return True
         written = join(claim.folder, tail) if claim.detail == "diagram" else tail
-        is_conventional = _CONVENTIONAL.search(tail) or _CONVENTIONAL.search(written)
+        is_conventional = any(map(_CONVENTIONAL.search, (tail, written))) and not wording.says(
+            "ours"
+        )
         if is_conventional and not loss.proof.place.startswith(_own_folder(document)):
             is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
             if not is_ours or genre.is_shipped_skill(document) or wording.is_about_something_else:
@@ -158,25 +160,33 @@ class Paths(Kind):
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
     ) -> Mistake | None:
-        if claim.weak or wording.is_doubtful or genre.is_shipped_skill(document):
+        if claim.weak or wording.is_doubtful:
             return None
         if is_placeholder(claim.name) or _CONVENTIONAL.search(tail_of(claim)):
             return None
-        for place in anchored(document, claim):
+        # A skill for other projects is sure of its own files alone.
+        for place in anchored(document, claim)[: 1 if genre.is_shipped_skill(document) else None]:
             if real := checkout.names.by_lower_case.get(place.lower()):
                 return Mistake(f"the letter case differs from {real}", _respelt(claim, real))
-            folder = folder_of(place)
-            if folder and checkout.is_folder(folder):
-                siblings = (path for path in checkout.versions if folder_of(path) == folder)
-                near = [p for p in siblings if spelling.is_slip(basename(place), basename(p))]
-                # `.yml` for `.yaml` is another form of the name, and so is one named beside it.
-                near = [p for p in near if extension(p) == extension(place)]
-                if len(near) == 1 and basename(near[0]) not in claim.block:
-                    return Mistake(f"it is one letter from {near[0]}", _respelt(claim, near[0]))
+            near = _slips(checkout, place)
+            if len(near) == 1 and _respelt(claim, near[0]) not in claim.block:
+                return Mistake(f"it is one letter from {near[0]}", _respelt(claim, near[0]))
         return None
 
     def places(self, document: str, claim: Claim) -> list[str]:
         return anchored(document, claim)
+
+
+def _slips(tree: Tree, place: str) -> list[str]:
+    """Return the files that are one letter from `place`, in their name or their folder's."""
+    folder, name = folder_of(place), basename(place)
+    if not tree.is_folder(folder):
+        namesakes = tree.ending_with(name)
+        beside = (p for p in namesakes if folder_of(folder_of(p)) == folder_of(folder))
+        return [p for p in beside if spelling.is_slip(basename(folder), basename(folder_of(p)))]
+    # `.yml` for `.yaml` is another form of the name.
+    siblings = (p for p in tree.names.by_folder.get(folder, ()) if extension(p) == extension(name))
+    return [path for path in siblings if folder and spelling.is_slip(name, basename(path))]
 
 
 def _own_folder(document: str) -> str:

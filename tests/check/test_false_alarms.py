@@ -1,0 +1,126 @@
+"""Names that were once in the project and are gone, where the document is right all the same.
+
+Each case has a twin that does raise the alarm, so that silence cannot pass for judgement.
+"""
+
+import pytest
+
+SEED = "def seed():\n    return insert_rows(['a', 'b'])\n"
+CLAIM = "Run `tools/seed.py`.\n"
+
+
+def flagged(repo, documents, before, after=None):
+    repo.commit(documents | before)
+    repo.commit(dict.fromkeys(before) | (after or {}))
+    return sorted({finding["file"] for finding in repo.findings()})
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("designs/seeding.md", CLAIM),
+        ("specs/001-seeding/spec.md", CLAIM),
+        ("docs/migration/hooks.md", CLAIM),
+        ("docs/v2-to-v3.md", CLAIM),
+        ("docs/v2/setup.md", CLAIM),
+        ("README_OLD.md", CLAIM),
+        ("docs/a.md", "This document captures the design decision.\n\n" + CLAIM),
+        ("docs/a.md", "| Author | Status |\n|---|---|\n| Team | Implemented |\n\n" + CLAIM),
+        ("docs/a.md", f"## Non-goals\n\n{CLAIM}\n## Acceptance criteria\n"),
+        ("docs/a.md", "- [x] Plan\n- [x] Write `tools/seed.py`\n- [x] Ship\n"),
+        ("docs/a.md", "| Before | After |\n|---|---|\n| `tools/seed.py` | fixtures |\n"),
+        ("docs/a.md", "Remove `tools/seed.py` from your scripts.\n"),
+        ("docs/a.md", "If you still call `tools/seed.py`, stop.\n"),
+        ("docs/a.md", "It prints:\n\n```\ntools/seed.py\n```\n"),
+        ("docs/a.md", "```sh\ncurl -O https://example.com/seed.py\n```\n\n" + CLAIM),
+        ("docs/a.md", "```\nmy-app/\n└── tools/\n    └── seed.py\n```\n"),
+    ],
+)
+def test_text_that_is_not_about_this_checkout(repo, path, text):
+    documents = {path: text, "docs/setup.md": CLAIM}
+    assert flagged(repo, documents, {"tools/seed.py": SEED}) == ["docs/setup.md"]
+
+
+def test_a_manual_may_mean_the_readers_entry_point(repo):
+    documents = dict.fromkeys(["AGENTS.md", "docs/tutorial.md"], "Edit `cmd/main.go`.\n")
+    assert flagged(repo, documents, {"cmd/main.go": "package main\n"}) == ["AGENTS.md"]
+
+
+def test_a_variable_that_no_code_read_is_a_librarys(repo):
+    documents = {"docs/a.md": "Set `QUEUE_DEPTH`.\n", "docs/b.md": "Set `SHOP_LIMIT`.\n"}
+    before = {
+        ".env.example": "QUEUE_DEPTH=1\nSHOP_LIMIT=2\n",
+        "app.py": 'import os\nprint(os.environ["SHOP_LIMIT"])\n',
+    }
+    assert flagged(repo, documents, before) == ["docs/b.md"]
+
+
+def test_a_standard_variable_outlives_the_code_that_read_it(repo):
+    documents = {"docs/a.md": "Set `HTTPS_PROXY`.\n", "docs/b.md": "Set `SHOP_LIMIT`.\n"}
+    source = 'import os\nprint(os.environ["HTTPS_PROXY"], os.environ["SHOP_LIMIT"])\n'
+    assert flagged(repo, documents, {"app.py": source}) == ["docs/b.md"]
+
+
+def test_a_name_in_a_package_that_the_document_never_mentions(repo):
+    documents = {"docs/a.md": "Call `load_rows()`.\n", "docs/b.md": "In crm, call `load_rows()`.\n"}
+    before = {"crm/pyproject.toml": "[project]\n", "crm/db.py": "def load_rows():\n    pass\n"}
+    assert flagged(repo, documents, before) == ["docs/b.md"]
+
+
+def test_an_import_from_another_package(repo):
+    documents = {
+        "docs/a.md": "```python\nfrom pandas import load_rows\n```\n",
+        "docs/b.md": "```python\nfrom shop.db import load_rows\n```\n",
+    }
+    assert flagged(repo, documents, {"shop/db.py": "def load_rows():\n    pass\n"}) == ["docs/b.md"]
+
+
+def test_a_parameter_of_the_documents_own_function(repo):
+    documents = {
+        "docs/a.md": "```js\ntrigger(node, eventType)\n```\n\nPass `eventType`.\n",
+        "docs/b.md": "Read `eventType`.\n",
+    }
+    before = {"track.js": "export const eventType = 'click';\n"}
+    assert flagged(repo, documents, before) == ["docs/b.md"]
+
+
+def test_a_line_rewritten_by_the_commit_that_removed_its_name(repo):
+    documents = dict.fromkeys(["docs/a.md", "docs/b.md"], "The limit is `MaxRows`.\n")
+    before = {"db.go": "package db\n\nconst MaxRows = 5\n"}
+    after = {"docs/a.md": "The limit is `MaxRows`, from the shared module.\n"}
+    assert flagged(repo, documents, before, after) == ["docs/b.md"]
+
+
+def test_a_dependency_of_a_dependency(repo):
+    documents = {
+        "docs/a.md": "* `httpcore` - Transport.\n  * `h11-lib` - HTTP.\n",
+        "docs/b.md": "* `h11-lib` - HTTP.\n",
+    }
+    before, after = ({"requirements.txt": text} for text in ("httpcore\nh11-lib\n", "httpcore\n"))
+    assert flagged(repo, documents, before, after) == ["docs/b.md"]
+
+
+def test_a_pattern_rule_answers_for_a_make_target(repo):
+    repo.commit({"AGENTS.md": "Run `make proto` and `make docs`.\n", "Makefile": "proto:\ndocs:\n"})
+    common = "%: common-% ;\n\ncommon-proto:\n\tprotoc\n"
+    repo.commit({"Makefile": "include Makefile.common\n", "Makefile.common": common})
+    assert repo.broken() == ["make docs"]
+
+
+def test_a_site_built_elsewhere_is_known_by_its_front_matter(folder):
+    page = "## @ modifier\n\n[a](#modifier)\n"
+    folder.write({"docs/a.md": "---\nsort_rank: 1\n---\n" + page, "docs/b.md": page})
+    assert [finding["file"] for finding in folder.findings()] == ["docs/b.md"]
+
+
+def test_a_redirected_page_still_answers(repo):
+    page = {"docs/index.mdx": "[a](/old-a) [b](/old-b)\n", "docs/docs.json": "{}"}
+    redirects = {"docs/docs.json": '{"redirects": [{"source": "/old-a", "destination": "/"}]}'}
+    flagged(repo, page, {"docs/old-a.mdx": "A\n", "docs/old-b.mdx": "B\n"}, redirects)
+    assert repo.broken() == ["/old-b"]
+
+
+def test_another_suffix_is_not_a_slip(repo):
+    text = "Read `conf/limits.yml`, `conf/limit.yaml` and `references/orders.py`.\n"
+    repo.commit({"AGENTS.md": text, "conf/limits.yaml": "a: 1\n", "reference/orders.py": SEED})
+    assert repo.broken() == ["conf/limit.yaml", "references/orders.py"]
