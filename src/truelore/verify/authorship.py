@@ -56,6 +56,8 @@ class Authorship:
             if len(paths) > _MAX_SOURCES:
                 origin = moves.origin(history, self._path, step) if index == 0 else None
                 paths = [origin] if origin else []
+            # A changelog is long, changes with everything, and is no document's source.
+            paths = [path for path in paths if "changelog" not in path.lower()]
             self._sources[index] = [Authorship(history, path, step - 1) for path in paths]
         return self._sources[index]
 

@@ -5,7 +5,7 @@ import re
 from truelore.core.findings import Claim
 from truelore.verify import definitions, manifests, mentions
 from truelore.verify.definitions import Definition
-from truelore.verify.filetypes import SETTINGS, SOURCE, extension, is_fixture, is_test
+from truelore.verify.filetypes import SETTINGS, SOURCE, basename, extension, is_fixture, is_test
 from truelore.verify.shapes import is_compound, parts_of
 from truelore.verify.tree import Tree
 
@@ -100,9 +100,11 @@ def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
         return any(re.search(pattern.format(re.escape(word)), line) for line in lines)
 
     if claim.kind == "env":
-        if suffix in ("sh", "bash"):  # A script's own variables, and what it sets for others.
-            is_set = shows(r"^\s*(?:local |export )?{0}=(?!\"?\$\{{{0})")
-            return "env" if shows(r"\$\{{?{0}\b") and not is_set else None
+        if (
+            suffix in ("sh", "bash", "mk") or basename(path) == "Makefile"
+        ):  # A script's own variables, and what it sets for others.
+            is_set = shows(r"^\s*(?:local |export )?{0} ?:?=(?!\"?\$\{{{0})")
+            return "env" if shows(r"\$[{{(]?{0}\b|{0} ?\?=") and not is_set else None
         return "env" if lines else None
     lacks_grammar = suffix in SOURCE and not definitions.is_parsed(path)
     if lacks_grammar and is_compound(word) and shows(_OTHER_DEFINITION):

@@ -120,7 +120,7 @@ class Dependencies(Kind):
 
 
 def _is_used(tree: Tree, name: str) -> bool:
-    return any(mentions.first_use(tree, spelt) for spelt in dict.fromkeys((name, name.lower())))
+    return any(mentions.first_use(tree, spelt) for spelt in dict.fromkeys((name.lower(), name)))
 
 
 KIND = Dependencies()

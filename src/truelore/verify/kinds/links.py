@@ -75,6 +75,11 @@ class Links(Kind):
         if not loss.proof.whole_file:
             return False
         move = moves.destination(history, loss.proof.place, loss.step)
+        is_address = not addresses.names_a_file(addresses.split(claim)[0])
+        if not move and is_address and addresses.is_page(history.checkout, document):
+            commit = history.commit_id(loss.step)
+            if commit and re.search(r"(?i)\bgenerat", history.describe(commit)[0].subject):
+                return True  # The site's build makes the page now.
         return addresses.is_redirected(
             history.checkout, document, claim, move.path if move else None
         )

@@ -97,6 +97,8 @@ class CodeNames(Kind):
         if wording.says("foreign") or _left_with_its_package(history, loss):
             return True
         word, place, then = last_part(claim), loss.proof.place, history.tree(loss.step - 1)
+        if claim.kind == "env" and "__" in word and not genre.is_for_contributors(document):
+            return True  # A settings library composes it from a section and a key.
         if outsiders.is_anothers_variable(history, document, word, loss):
             return not self.successor(history, document, claim, loss)
         if outsiders.is_documents_own(history.checkout, then, document, word, place):
@@ -181,9 +183,8 @@ def _is_misspelling(
     text = checkout.text(document)
     if len(re.findall(rf"`{real}(?:\(\))?`", text)) > len(re.findall(rf"{word}\b", text)):
         return bool(mentions.first_use(checkout, real))
-    if wording.is_doubtful or word.replace("s_", "_").rstrip("s") == real.replace("s_", "_").rstrip(
-        "s"
-    ):
+    # `rows` and `row`, or `parser` and `parse`, are forms of a word, and may both be names.
+    if wording.is_doubtful or len({re.sub(r"[srd]+(?=_|$)", "", x) for x in (word, real)}) == 1:
         return False
     return bool(declaration(checkout, claim._replace(name=claim.name.removesuffix(word) + real)))
 

@@ -38,6 +38,7 @@ _CONVENTIONAL = re.compile(
     r"^\.(?!github/(?:workflows|scripts|actions)/)[a-z]"
     r"|^(?:(?:readme|agents|claude|gemini|changelog|contributing|skill|memory)\.md|[\w.-]+\.config\.\w+"
     r"|(?:index|main|app|config|settings|setup|server|manifest|package|requirements|pyproject|cargo"
+    r"|pytest|tox|mypy|conftest|manage"
     r"|tsconfig|docker-compose|compose|pom|build|go|\w+[-.]lock)\.\w+|\w+\.lock|\w+file|[\w-]+/?"
     r"|(?:src|cmd|app)/(?:index|main|app|lib)\.\w+)$",
     re.IGNORECASE,
@@ -209,8 +210,12 @@ def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
         return None
     if is_demonstration(matches[0]) and matches[0].partition("/")[0] not in claim.block:
         return None
+    is_ours = genre.is_for_contributors(document)
+    # A manual's reader has the copy that a generator makes, and no sight of the tests' own app.
+    if not is_ours and ("/templates/" in matches[0] or (is_test(matches[0]) and not is_test(tail))):
+        return None
     is_code = extension(tail) in SOURCE and not tail.endswith(".d.ts")
-    is_telling = genre.is_for_contributors(document) or "/" in tail
+    is_telling = is_ours or "/" in tail
     return matches[0] if is_code or (is_telling and not is_test(matches[0])) else None
 
 
