@@ -24,6 +24,8 @@ def flagged(repo, documents, before, after=None):
         ("docs/v2-to-v3.md", CLAIM),
         ("docs/v2/setup.md", CLAIM),
         ("README_OLD.md", CLAIM),
+        ("docs/a.md", "---\nassignee: []\n---\n" + CLAIM),
+        ("docs/a.md", "- Added seeding\n- Updated `tools/seed.py`\n- Fixed a test\n"),
         ("docs/a.md", "This document captures the design decision.\n\n" + CLAIM),
         ("docs/a.md", "| Author | Status |\n|---|---|\n| Team | Implemented |\n\n" + CLAIM),
         ("docs/a.md", f"## Non-goals\n\n{CLAIM}\n## Acceptance criteria\n"),
@@ -124,3 +126,16 @@ def test_another_suffix_is_not_a_slip(repo):
     text = "Read `conf/limits.yml`, `conf/limit.yaml` and `references/orders.py`.\n"
     repo.commit({"AGENTS.md": text, "conf/limits.yaml": "a: 1\n", "reference/orders.py": SEED})
     assert repo.broken() == ["conf/limit.yaml", "references/orders.py"]
+
+
+def test_a_status_counts_in_invalid_front_matter(repo):
+    documents = {
+        f"docs/{s}.md": f"---\nby: @ops\nstatus: {s}\n---\n{CLAIM}" for s in ("Done", "Live")
+    }
+    flagged(repo, documents, {"tools/seed.py": SEED})
+    assert [f["file"] for f in repo.findings() if f["kind"] == "path"] == ["docs/Live.md"]
+
+
+def test_slashes_may_join_make_targets(folder):
+    text = "Run `make lint/test` or `make docs`.\n"
+    assert folder.write({"AGENTS.md": text, "Makefile": "lint:\ntest:\n"}).broken() == ["make docs"]

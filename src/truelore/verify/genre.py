@@ -24,6 +24,7 @@ _RECORD_FOLDER = re.compile(
     r"|bug-?fix(?:es)?|reviews|[\w-]*removal|(?:dev|session)[-_]?(?:notes|logs?)|prds?"
     r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
     r"|work[-_]?(?:items|logs?)|initiatives|tickets|epics|sprints|milestones|handoffs?|spikes"
+    r"|backlog|completed|done"
     r"|specs?/\d{2,4}[-_][^/]+|kiro/specs|thoughts|bmad[-_]output|taskmaster"
     r"|designs|design[-_]?(?:docs|notes)|v\d+[-_]notes|migrat(?:ion|ing)(?:[-_]guides?)?|upgrading"
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
@@ -90,7 +91,11 @@ _WORK_SECTION = re.compile(
     r"|(research (?:notes|summary|findings))|(phase \d|milestone \d)|(executive summary))",
     re.IGNORECASE,
 )
-_TASK = re.compile(r"^\s*[-*] \[[xX]\] ", re.MULTILINE)
+_FINISHED_WORK = re.compile(
+    r"^[ \t]*(?:[-*]|\d+\.) (?:\[[xX]\] |\W{0,4}(?:Added|Updated|Implemented|Created|Fixed|Modified"
+    r"|Refactored|Changed|Removed|Replaced|Moved|Renamed) (?!by|on|at|in\b))",
+    re.MULTILINE,
+)
 _DISCLAIMER = re.compile(
     r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
@@ -147,7 +152,8 @@ def by_path(path: str, config: Config) -> Genre | None:
 
 def by_content(document: Document) -> Genre:
     front = document.front_matter
-    opening = document.text[front.body_start : front.body_start + 800]
+    # Front matter that is not valid YAML may still give a status or a date, line by line.
+    opening = document.text[0 if front.error else front.body_start : front.body_start + 800]
     declared = _STATUS_LINE.search(opening)
     status = str(front.get("status") or (declared[1] if declared else ""))
     is_draft = declared and declared[1].lower().startswith(("draft", "in progress", "wip"))
@@ -156,6 +162,8 @@ def by_content(document: Document) -> Genre:
     if is_readme(document.path):
         return Genre.LIVING
     if is_draft or _PAST_STATUS.match(status) or _STATUS_COLUMN.search(opening):
+        return Genre.RECORD
+    if any(key in front.fields for key in ("assignee", "assignees", "ticket")):
         return Genre.RECORD
     if front.get("last_verified") or _KEPT_UP.search(opening):
         return Genre.LIVING
@@ -175,5 +183,5 @@ def _is_a_working_paper(document: Document) -> bool:
     return (
         len({match.lastindex for match in sections if match}) > 1
         or len(_BUG_REPORT.findall(document.text)) > 2
-        or len(_TASK.findall(document.text)) > max(2, len(document.line_starts) / 10)
+        or len(_FINISHED_WORK.findall(document.text)) > max(2, len(document.line_starts) / 20)
     )

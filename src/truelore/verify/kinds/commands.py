@@ -7,7 +7,7 @@ from truelore.core.findings import Claim
 from truelore.verify import genre, manifests, spelling, tasks
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture, join
+from truelore.verify.filetypes import basename, enclosing_folders, folder_of, is_fixture, join
 from truelore.verify.history import History
 from truelore.verify.kinds.base import (
     MISSING,
@@ -68,6 +68,8 @@ class Commands(Kind):
             return UNKNOWN  # An installed program, run through the package manager.
         if claim.detail == "make" and tree.exists(claim.name) and "." in claim.name:
             return UNKNOWN
+        if "/" in claim.name and _defining(tree, claim._replace(name=basename(claim.name)), own):
+            return UNKNOWN  # `make lint/test` is short for two commands.
         return Resolution(Status.MISSING, own[0]) if own else MISSING
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:

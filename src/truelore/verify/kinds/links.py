@@ -45,6 +45,10 @@ class Links(Kind):
         known = anchors.of_file(tree, target.place)
         if known.has(fragment, claim.detail == "wikilink" or addresses.is_page(tree, target.place)):
             return target
+        # Generators put one hyphen where GitHub puts several, and a manual may be built elsewhere.
+        collapsed = (re.sub("-+", "-", slug) for slug, _, _ in known.headings if "--" in slug)
+        if document.startswith("docs/") and fragment in collapsed:
+            return UNKNOWN
         # With Sphinx or MyST, a label is shared by the whole site.
         is_label = any(
             tree.exists(join(f, "conf.py")) or tree.exists(join(f, "_toc.yml"))

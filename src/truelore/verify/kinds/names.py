@@ -171,6 +171,8 @@ def _is_misspelling(
     # `Config` and `config`, or `MAX_AGE` and `max_age`, are related names, not slips.
     if not spelling.is_slip(word, real) or word[0] != real[0] or word.isupper() != real.isupper():
         return False
+    if not is_compound(real):
+        return False
     if any(map(wording.is_set_in, ("reader", "example", "foreign"))):
         return False
     # Prose has the plural of a type, and the singular of a collection.

@@ -120,6 +120,8 @@ class Paths(Kind):
             is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
             if not is_ours or genre.is_shipped_skill(document) or wording.is_about_something_else:
                 return True
+        if wording.says("made") and not genre.is_for_contributors(document) and "/" not in tail:
+            return True
         if extension(tail) in SOURCE or not history.version(loss.proof.place, loss.step - 1):
             return False
         return wording.says("made") or _is_made_by_code(history.checkout, tail)
