@@ -24,6 +24,7 @@ def flagged(repo, documents, before, after=None):
         ("docs/v2-to-v3.md", CLAIM),
         ("docs/v2/setup.md", CLAIM),
         ("README_OLD.md", CLAIM),
+        ("docs/a.md", "We have migrated from one script (`tools/seed.py`) to fixtures.\n"),
         ("docs/a.md", "---\nassignee: []\n---\n" + CLAIM),
         ("docs/a.md", "- Added seeding\n- Updated `tools/seed.py`\n- Fixed a test\n"),
         ("docs/a.md", "This document captures the design decision.\n\n" + CLAIM),
@@ -139,3 +140,9 @@ def test_a_status_counts_in_invalid_front_matter(repo):
 def test_slashes_may_join_make_targets(folder):
     text = "Run `make lint/test` or `make docs`.\n"
     assert folder.write({"AGENTS.md": text, "Makefile": "lint:\ntest:\n"}).broken() == ["make docs"]
+
+
+def test_a_copied_test_tool_is_not_the_projects_to_repair(folder):
+    folder.write(dict.fromkeys(["test/bats/README.md", "test/README.md"], "[a](gone.md)\n"))
+    folder.write({"test/bats/LICENSE": "MIT\n"})
+    assert [finding["file"] for finding in folder.findings()] == ["test/README.md"]

@@ -116,3 +116,12 @@ def test_each_heading_answers_to_its_slug(titles):
     doc = document("".join(f"# {title}\n" for title in titles))
     found = anchors.Anchors(*anchors.collect(doc))
     assert all(found.has(anchors.slug(h.text), loosely=False) for h in doc.outline.headings)
+
+
+def test_markdown_resumes_after_a_components_tag_in_mdx():
+    text = '<Tab id="one">\n```jsx\n<Shop>\n\n</Shop>\n```\n</Tab>\n## Après\n'
+    outline = Document("a.mdx", text.encode()).outline
+    assert [block.kind for block in outline.blocks] == ["html", "code", "html", "heading"]
+    assert outline.blocks[1].text == "<Shop>\n\n</Shop>\n"
+    assert outline.html_ids == ["one"]
+    assert text[outline.headings[0].start : outline.headings[0].end] == "## Après"

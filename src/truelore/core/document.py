@@ -45,7 +45,8 @@ class Document:
     def outline(self) -> Outline:
         from truelore.core import markdown
 
-        return markdown.parse(self._parseable, self.front_matter.body_start)
+        is_mdx = self.path.lower().endswith(".mdx")
+        return markdown.parse(self._parseable, self.front_matter.body_start, is_mdx)
 
     @cached_property
     def line_starts(self) -> list[int]:

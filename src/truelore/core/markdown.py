@@ -34,11 +34,14 @@ _TAG = re.compile(r"</?([A-Za-z][\w.-]*+)([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""\s(id|name|href|src)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.I)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{0,500}?)</h\1>", re.DOTALL | re.IGNORECASE)
 _NON_ASCII = re.compile(r"[^\x00-\x7f]")
+# In MDX, Markdown resumes on the line after a lone tag; in CommonMark, only after a blank line.
+# Shown to the parser as `<? … ?>`, at the same length, the tag ends with its line.
+_LONE_TAG = re.compile(r"(?m)^( {0,3})<[A-Za-z/]([^<>\n]*)[!-=?-~ ]>(?=[ \t\r]*$)")
 
 
-def parse(text: str, start: int = 0) -> Outline:
+def parse(text: str, start: int = 0, is_mdx: bool = False) -> Outline:
     """Return the outline of `text[start:]`, with offsets into `text`."""
-    return _Builder(text, start).build()
+    return _Builder(text, start, is_mdx).build()
 
 
 def _character_offsets(body: str, start: int) -> Callable[[int], int]:
@@ -54,9 +57,10 @@ def _character_offsets(body: str, start: int) -> Callable[[int], int]:
 
 
 class _Builder:
-    def __init__(self, text: str, start: int) -> None:
+    def __init__(self, text: str, start: int, is_mdx: bool) -> None:
         self.text = text
-        self.body = text[start:]
+        self.masked: dict[str, str] = {}
+        self.body = _LONE_TAG.sub(self._mask, text[start:]) if is_mdx else text[start:]
         self.at = _character_offsets(self.body, start)
         self.outline = Outline([], [], [], [], [], [])
         self.open: Block | None = None
@@ -66,6 +70,10 @@ class _Builder:
         self.level = 0
         self.last_end = 0
         self.definitions: dict[str, Any] | None = None
+
+    def _mask(self, tag: re.Match[str]) -> str:
+        self.masked[f"<?{tag[2]}?>"] = tag[0].lstrip()
+        return f"{tag[1]}<?{tag[2]}?>"
 
     def build(self) -> Outline:
         events: Any = pyromark.events_with_range(self.body, options=_OPTIONS, merge_text=True)
@@ -151,6 +159,8 @@ class _Builder:
         end = block.start + len(self.text[block.start : end].rstrip())
         if block.kind == "html":
             text = self._html(block.start, end)
+        elif block.kind == "code" and self.masked:
+            text = re.sub(r"<\?[^<>\n]*\?>", lambda tag: self.masked.get(tag[0], tag[0]), text)
         elif block.kind == "heading":
             self.outline.headings.append(Heading(self.level, text, block.start, end))
         if end > block.start:

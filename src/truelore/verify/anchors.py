@@ -13,7 +13,7 @@ _EXPLICIT_ID = re.compile(
 )
 # Includes, templates and components bring headings that the file does not show.
 _GENERATED = re.compile(
-    r"^::: ?\w+\.\w|--8<--|\{\{ ?[#<%]|\{%-?\s*include|\{!"
+    r"^openapi:|^::: ?\w+\.\w|--8<--|\{\{ ?[#<%]|\{%-?\s*include|\{!"
     r"|@include|^import \w+ from|^!!! include|\{include\}|\{eval-rst\}",
     re.M,
 )

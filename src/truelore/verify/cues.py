@@ -36,6 +36,7 @@ _CUES = {
         rf"\b(?:remove|delete|drop) {_LIST}§{_LIST}from (?:your|any|all)\b",
         rf"\b(?:replaces?|replacing|supersedes?) the (?:{_FORMER}) (?:[\w-]+ ){{0,3}}§",
         r"\bif you (?:configured|installed|still|previously|used|were)\b[^,;]{0,80}§",
+        r"\b(?:migrated|moved|switched) (?:away )?from (?:(?! to )[^;]){0,70}§",
         r"削除(?:され|済|しまし)|廃止|以前|旧|已(?:被)?(?:删除|移除)|废弃|弃用|❌",
     ),
     # The thing is turned down, or spoken of in the past tense.

@@ -39,7 +39,7 @@ _RECORD_NAME = re.compile(
     r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
     r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"
-    r"|(?:migration|upgrade)[-_ ]guide)$"
+    r"|todos?|(?:migration|upgrade)[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
     r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$",
     re.IGNORECASE,

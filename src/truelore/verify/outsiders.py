@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from truelore.core.findings import Claim
 from truelore.verify import genre, manifests
@@ -27,6 +28,7 @@ _STANDARD_VARIABLE = re.compile(
     r"|(?:OPENAI|ANTHROPIC|GEMINI|GROQ|MISTRAL|OPENROUTER|XAI|DEEPSEEK|COHERE)_(?:API_KEY|BASE_URL)"
     r"|VIRTUAL_ENV|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)"
 )
+_LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
 _PROJECT_FILES = (*PACKAGE_MANIFESTS, "Makefile", "requirements.txt")
 # These match what stands before a name on its line.
 _MAKES_FILE = re.compile(
@@ -104,6 +106,13 @@ def is_unrelated_package(history: History, document: str, loss: Loss) -> bool:
     ]
     text = checkout.text(document).lower()
     return bool(packages) and not any(basename(folder).lower() in text for folder in packages[-1:])
+
+
+@lru_cache(maxsize=4096)
+def is_third_party(tree: Tree, document: str) -> bool:
+    """Say whether the document is part of a test tool that was copied in, with its licence."""
+    folders = filter(is_test, (folder + "/" for folder in enclosing_folders(document)))
+    return any(tree.version(folder + name) for folder in folders for name in _LICENCES)
 
 
 def is_listed_under_another(tree: Tree, claim: Claim) -> bool:

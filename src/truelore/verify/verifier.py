@@ -101,6 +101,8 @@ class Verifier:
         is_current = statement.genre in (Genre.LIVING, Genre.DATED)
         if not is_current or matcher(self.project.config.ignore)(claim.name):
             return UNKNOWN
+        if outsiders.is_third_party(self.checkout, statement.document):
+            return UNKNOWN
         return kind_named(claim.kind).resolve(self.checkout, statement.document, claim)
 
     def _authorship(self, past: History, document: str) -> Authorship:

@@ -32,6 +32,7 @@ _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_inde
 _PAGE_FRONT_MATTER = re.compile(
     r"---\r?\n(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):"
 )
+_TOOL_FILE = re.compile(r"\.github/|\.[\w-]+/(?!readme)[^/]+$", re.IGNORECASE)
 _HOST_PAGE = re.compile(
     r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b"
     r"|/\w.*/(?:issues|pull)"
@@ -87,7 +88,7 @@ def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
     elif in_site and (not has_suffix or claim.detail == "html"):
         bases.append(posixpath.splitext(document)[0])  # A page is served as a folder.
     is_skill = genre.is_skill(document) and not genre.is_readme(document)
-    if is_skill or genre.is_agent_file(document) or document.startswith(".github/"):
+    if is_skill or genre.is_agent_file(document) or _TOOL_FILE.match(document):
         bases += folders  # Agents read these from the root of their project or skill.
     places = [posixpath.normpath(join(base.rstrip("/"), path.lstrip("/"))) for base in bases]
     if in_site and _LANGUAGE.search(document):  # What a translation lacks, the original supplies.

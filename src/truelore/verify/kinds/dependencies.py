@@ -95,6 +95,9 @@ class Dependencies(Kind):
         if not claim.detail:
             if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
                 return True  # The folder holds a copy of it.
+            fetched = rf"(?i)\b(?:npx|bunx|uvx|dlx|pipx run) (?:-\S+ )*{re.escape(claim.name)}\b"
+            if re.search(fetched, history.checkout.text(document)):
+                return True  # It is run without being installed.
             return wording.says("example") or outsiders.is_listed_under_another(
                 history.checkout, claim
             )
