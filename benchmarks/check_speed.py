@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import harness
@@ -44,7 +45,10 @@ def main() -> None:
     peers.add_options(parser)
     options = parser.parse_args()
     truelore, *others = peers.chosen(options)
-    projects = [synthetic.build(options.work / f"synthetic-{n}", n) for n in options.sizes]
+    # Built in another process: a child's peak memory starts from its parent's size.
+    with ProcessPoolExecutor(1) as pool:
+        folders = [options.work / f"synthetic-{size}" for size in options.sizes]
+        projects = list(pool.map(synthetic.build, folders, options.sizes))
     for clone in options.clones:
         head = git(clone, "rev-parse", "HEAD").strip()
         projects.append(harness.checkout(clone, head, options.work / "speed" / clone.name))

@@ -51,7 +51,9 @@ def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
 
 
 def _open(path: str, schema: str, version: int) -> sqlite3.Connection:
-    database = sqlite3.connect(path, _BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+    database = sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
     database.execute("PRAGMA synchronous = OFF")
     if database.execute("PRAGMA user_version").fetchone()[0] != version:
         database.execute("PRAGMA journal_mode = WAL")

@@ -3,6 +3,7 @@
 import os
 import re
 import sqlite3
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
@@ -24,13 +25,17 @@ def location(project: Project) -> str:
     return os.path.join(project.cache_folder, "words.db")
 
 
+def _starting_with(ordered: list[str], prefix: str) -> list[str]:
+    return ordered[bisect_left(ordered, prefix) : bisect_left(ordered, prefix + "\x7f")]
+
+
 class WordIndex:
     """Blind to letter case: it finds candidates, and callers read them."""
 
     def __init__(self, contents: Contents, versions: Mapping[str, str]) -> None:
         self._database = cache.connect(location(contents.project), _SCHEMA, cache.code_version())
         self._contents = contents
-        self._by_prefix: dict[str, list[str]] = {}
+        self._by_prefix: dict[str, tuple[list[str], list[str]]] = {}
         # One read transaction, so that another process's clean-up cannot renumber files under us.
         self._database.execute("BEGIN")
         known = self._known()
@@ -87,11 +92,11 @@ class WordIndex:
         if prefix not in self._by_prefix:
             query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
             rows = self._database.execute(query, (prefix, prefix + "\x7f"))
-            self._by_prefix[prefix] = [term for (term,) in rows]
-        head, tail = word[: middle - 1], word[middle + 1 :]
-        return [
-            term for term in self._by_prefix[prefix] if term.startswith(head) or term.endswith(tail)
-        ]
+            terms = [term for (term,) in rows]
+            self._by_prefix[prefix] = terms, sorted(term[::-1] for term in terms)
+        forwards, backwards = self._by_prefix[prefix]
+        same_tail = (term[::-1] for term in _starting_with(backwards, word[:middle:-1]))
+        return sorted({*_starting_with(forwards, word[: middle - 1]), *same_tail})
 
     def close(self) -> None:
         with suppress(sqlite3.Error):
