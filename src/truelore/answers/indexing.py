@@ -4,7 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from truelore.core import knowledge
+from truelore.answers import personal
+from truelore.core import knowledge, places
 from truelore.core.errors import DocumentError
 from truelore.core.project import Project
 from truelore.search.sqlite_store import SqliteStore
@@ -26,6 +27,16 @@ def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]
 def update(project: Project, store: Store, changed: dict[str, str], removed: list[str]) -> None:
     if changed or removed:
         store.update(PROJECT, _entries(project.root, changed), removed)
+
+
+def update_personal(project: Project, store: Store) -> None:
+    stored, current = store.versions(personal.SOURCE), personal.versions(project)
+    if stored != current:
+        entries = []
+        for name, version in current.items():
+            entry, found = _read(("", places.path_of(project.root, name), version))
+            entries.append((entry._replace(source=personal.SOURCE, path=name), found))
+        store.update(personal.SOURCE, entries, stored.keys() - current.keys())
 
 
 def _entries(root: str, changed: dict[str, str]) -> Iterator[tuple[Entry, Sequence[Passage]]]:

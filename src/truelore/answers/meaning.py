@@ -28,13 +28,6 @@ def _failure_file() -> str:
     return os.path.join(cache_home(), "model-failure.txt")
 
 
-def _announcement() -> str:
-    return (
-        f"Downloading the embedding model ({embedding.MODEL}, {embedding.MEGABYTES} MB) from "
-        f"{embedding.endpoint()}, once. TRUELORE_OFFLINE=1 turns this off."
-    )
-
-
 def _obstacle(retry: bool) -> str | None:
     """Return why the model cannot be had, if that is known without trying."""
     if embedding.is_installed():
@@ -56,7 +49,7 @@ def complete(store: Store, notify: Notify, progress: Progress) -> Embedder:
     if obstacle := _obstacle(retry=True):
         raise ModelError(obstacle)
     if not embedding.is_installed():
-        notify(_announcement())
+        notify(embedding.announcement())
         embedding.download()
     model = Embedder()
     embedder.fill(store, model, min(cores(), 8), on_progress=lambda: progress(*store.coverage()))
@@ -76,7 +69,7 @@ def ready(project: Project, store: Store, notify: Notify) -> Embedder | None:
         done, total = store.coverage()
     if (done < total or not installed) and os.access(project.cache_folder, os.W_OK):
         if not installed:
-            notify(_announcement())
+            notify(embedding.announcement())
         background.start(work_in_background, project.root, detach=True)
     if installed and done >= _ENOUGH * total:
         return model or Embedder()

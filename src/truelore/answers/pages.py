@@ -4,8 +4,9 @@ import re
 from contextlib import closing
 from typing import Any, NamedTuple
 
+from truelore.answers import personal
 from truelore.answers.verdicts import Verdicts, summarize
-from truelore.core import knowledge
+from truelore.core import knowledge, places
 from truelore.core.document import Document
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Claim, Finding, Verdict
@@ -43,13 +44,18 @@ class Page(NamedTuple):
 def read(project: Project, address: str) -> Page:
     """Return `PATH`, the lines `PATH:FIRST-LAST`, or the section around `PATH:LINE`."""
     match = re.fullmatch(r"(.+):(\d{1,9})(?:([-:,])(\d{0,9}))?", address, re.DOTALL)
-    path = project.relative(match[1] if match else address)
-    if path not in knowledge.documents(project):
+    typed = match[1] if match else address
+    path = places.name_of(project.root, places.path_of(project.root, typed))
+    is_personal = path in personal.versions(project)
+    path = path if is_personal else project.relative(typed)
+    if not is_personal and path not in knowledge.documents(project):
         raise TrueloreError(
             f"{path or '.'} is not one of the project's Markdown documents. "
             f"Use a path that `search` gives."
         )
-    document = Document.load(project.root, path)
+    document = Document.load(
+        project.root, places.path_of(project.root, path) if is_personal else path
+    )
     total = document.line_of(max(0, len(document.text) - 1))
     first, last = (int(match[2]), int(match[4] or total)) if match else (1, total)
     if not 1 <= first <= min(last, total):
@@ -62,6 +68,7 @@ def read(project: Project, address: str) -> Page:
 
     found = reading.of_document(document)
     claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
+    claims = [] if is_personal else claims  # It does not speak of this checkout.
     entry = Entry(PROJECT, path, "", genre=found.genre, verified=found.verified)
     with closing(Verdicts(project)) as verdicts:
         findings = verdicts.assess([(entry, claims)])[0]

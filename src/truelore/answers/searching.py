@@ -49,6 +49,7 @@ class Searcher:
         if len(changed) > _MANY_DOCUMENTS:
             notify(f"Indexing {len(changed):,} documents.")
         indexing.update(project, self.store, changed, removed)
+        indexing.update_personal(project, self.store)
         for path, cause in list(self.store.problems().items())[:10]:
             notify(f"{path} is not searched: {cause}.")
         self.is_empty = self.store.is_empty(self._view)

@@ -41,7 +41,8 @@ def notice(message: str) -> None:
 class Progress:
     """Rewrites one line on a terminal, and writes a line now and then to a log."""
 
-    def __init__(self) -> None:
+    def __init__(self, sentence: str = "Embedded {:,} of {:,} passages.") -> None:
+        self._sentence = sentence
         self._shown = float("-inf")
 
     def __call__(self, done: int, total: int) -> None:
@@ -49,4 +50,4 @@ class Progress:
         if done == total or time.monotonic() - self._shown > (0.2 if live else 10):
             self._shown = time.monotonic()
             end = "\r" if live and done < total else "\n"
-            print(f"Embedded {done:,} of {total:,} passages.", end=end, file=sys.stderr, flush=True)
+            print(self._sentence.format(done, total), end=end, file=sys.stderr, flush=True)

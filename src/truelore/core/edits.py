@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from datetime import date
 from typing import Any, NamedTuple
 
 from truelore.core import frontmatter
@@ -34,6 +35,15 @@ def apply(document: Document, edits: Iterable[Edit]) -> Document:
     return Document(document.path, data)
 
 
+def append(document: Document, text: str, apart: bool = True) -> Document:
+    """Return the document with `text` on new lines at its end; if `apart`, after a blank one."""
+    newline, end = document.newline, len(document.text)
+    ending = document.text[len(document.text.rstrip("\r\n")) :]
+    gap = newline * max(0, 1 + apart - ending.count(newline[-1])) if document.text else ""
+    text = text.replace("\r\n", "\n").replace("\n", newline)
+    return apply(document, [Edit(end, end, gap + text + newline)])
+
+
 def save(root: str, before: Document, after: Document) -> None:
     """Write `after`, unless someone has changed the file since `before` was read."""
     if after.data == before.data:
@@ -57,7 +67,8 @@ def set_field(document: Document, key: str, value: Any) -> Document:
     block = document.front_matter
     if block.error:
         raise DocumentError(document.path, f"its front matter is invalid YAML ({block.error})")
-    if key in block.fields and block.fields[key] == value:
+    read_back = str(value) if isinstance(value, date) else value  # Our loader keeps dates as text.
+    if key in block.fields and block.fields[key] == read_back:
         return document
     newline = document.newline
     entry = yaml.safe_dump({key: value}, allow_unicode=True, width=1 << 30).replace("\n", newline)
@@ -66,7 +77,7 @@ def set_field(document: Document, key: str, value: Any) -> Document:
     else:
         edit = Edit(0, 0, f"---{newline}{entry}---{newline}")
     edited = apply(document, [edit])
-    if edited.front_matter.fields != {**block.fields, key: value}:
+    if edited.front_matter.fields != {**block.fields, key: read_back}:
         raise DocumentError(document.path, f"cannot set `{key}` safely; edit it by hand")
     return edited
 

@@ -48,6 +48,13 @@ def endpoint() -> str:
     return os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
 
 
+def announcement() -> str:
+    return (
+        f"Downloading the embedding model ({MODEL}, {MEGABYTES} MB) from "
+        f"{endpoint()}, once. TRUELORE_OFFLINE=1 turns this off."
+    )
+
+
 def download() -> None:
     """Fetch the pinned files that are missing, and keep only those whose checksum is right."""
     import hashlib

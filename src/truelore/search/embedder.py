@@ -1,40 +1,15 @@
 """Give a store's passages their vectors. Work is cached by content, so it resumes anywhere."""
 
-import os
 import time
 from collections.abc import Callable
 from contextlib import closing
 
-from truelore.core import cache
-from truelore.core.embedding import REVISION, Embedder
+from truelore.core.embedding import Embedder
+from truelore.core.vectorcache import VectorCache
 from truelore.search.store import Store
 
-_FORMAT_VERSION = 1
 _DOCUMENTS_PER_ROUND = 8
 _TEXTS_PER_SAVE = 32
-
-
-class VectorCache:
-    """Shared by all projects, so a second clone or worktree embeds nothing again."""
-
-    def __init__(self) -> None:
-        path = os.path.join(cache.cache_home(), f"vectors-{REVISION[:8]}.db")
-        schema = "CREATE TABLE vectors (id TEXT PRIMARY KEY, vector BLOB)"
-        self._database = cache.connect(path, schema, _FORMAT_VERSION)
-
-    def get(self, text: str) -> bytes | None:
-        query = "SELECT vector FROM vectors WHERE id = ?"
-        row = self._database.execute(query, (cache.digest(text.encode()),)).fetchone()
-        return row[0] if row else None
-
-    def put(self, vectors: dict[str, bytes]) -> None:
-        rows = [(cache.digest(text.encode()), vector) for text, vector in vectors.items()]
-        with self._database:
-            self._database.execute("BEGIN IMMEDIATE")
-            self._database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
-
-    def close(self) -> None:
-        self._database.close()
 
 
 def fill(

@@ -14,7 +14,8 @@ from truelore.verify.shapes import Reference
 _CONTEXT_CHARACTERS = 1500
 _SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
 _FORGE_FILE = re.compile(
-    r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master|HEAD)/([^?#]+)"
+    r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master"
+    r"|HEAD)/([^?#]+)"
 )
 _PROSE_PATH = re.compile(r"(?<![^\s(*\"'])@?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++(?![\w/*<{])")
 _PROSE_NUMBER = re.compile(

@@ -2,10 +2,10 @@
 
 import calendar
 import os
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from truelore.core import dates
 from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim
@@ -76,13 +76,5 @@ def _from_plain(plain: tuple[Any, ...]) -> Reading:
 
 
 def _end_of_day(value: object) -> float:
-    """Read a date that starts with its year, or names its month. Others are ambiguous."""
-    text = str(value or "").lower()
-    if numeric := re.match(r"(\d{4})[-/.年]?(\d\d?)[-/.月]?(\d\d?)", text):
-        year, month, day = map(int, numeric.groups())
-    else:
-        names = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-        month = next((number for number, name in enumerate(names, 1) if name in text), 0)
-        numbers = sorted(map(int, re.findall(r"\d{1,4}", text)))
-        day, year = numbers if len(numbers) == 2 else (0, 0)
-    return calendar.timegm((year, month, day, 23, 59, 59)) if 1 <= month <= 12 and year else 0.0
+    day = dates.parse(value)
+    return calendar.timegm((day.year, day.month, day.day, 23, 59, 59)) if day else 0.0

@@ -36,7 +36,8 @@ from truelore.verify.tree import Tree
 # Any project may have these, so a document that names one may well mean the reader's.
 _CONVENTIONAL = re.compile(
     r"^\.(?!github/(?:workflows|scripts|actions)/)[a-z]"
-    r"|^(?:(?:readme|agents|claude|gemini|changelog|contributing|skill|memory)\.md|[\w.-]+\.config\.\w+"
+    r"|^(?:(?:readme|agents|claude|gemini|changelog|contributing|skill|memory)\.md"
+    r"|[\w.-]+\.config\.\w+"
     r"|(?:index|main|app|config|settings|setup|server|manifest|package|requirements|pyproject|cargo"
     r"|pytest|tox|mypy|conftest|manage"
     r"|tsconfig|docker-compose|compose|pom|build|go|\w+[-.]lock)\.\w+|\w+\.lock|\w+file|[\w-]+/?"

@@ -1,0 +1,18 @@
+"""The one review desk, with every stage's handler."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from truelore.capture.compound.handler import LearningHandler
+from truelore.capture.distill.handler import EntryHandler
+from truelore.capture.grounds import Grounds
+from truelore.core.project import Project
+from truelore.review.desk import Desk
+
+
+@contextmanager
+def open_desk(project: Project) -> Iterator[Desk]:
+    with closing(Grounds(project)) as grounds:
+        desk = Desk(project, [EntryHandler(grounds), LearningHandler(grounds)])
+        desk.inbox.finish_interrupted()
+        yield desk

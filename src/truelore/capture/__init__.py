@@ -1,0 +1,1 @@
+"""Capture: turn notes and finished work into proposals."""

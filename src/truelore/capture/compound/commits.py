@@ -1,0 +1,101 @@
+"""The finished work, as git has it: commits, their files and their diff."""
+
+import re
+from typing import NamedTuple
+
+from truelore.core.errors import TrueloreError
+from truelore.core.git import Git
+from truelore.core.project import Project
+from truelore.judge.base import Passage
+from truelore.verify.filetypes import is_test
+
+MAX_COMMITS = 50
+_MAX_DIFF_BYTES = 1024 * 1024
+_MAX_MESSAGE = 20_000
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+# A repository's settings can name programs to run for a diff or a signature.
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
+
+
+class Finished(NamedTuple):
+    commits: list[Passage]  # The newest first.
+    branch: str
+    head: str
+    diff: str
+    uncommitted: list[str]
+
+    @property
+    def paths(self) -> list[str]:
+        changed = (path for commit in self.commits for path in commit.paths)
+        return list(dict.fromkeys([*changed, *self.uncommitted]))
+
+    @property
+    def added_comments(self) -> list[str]:
+        return _COMMENT.findall(self.diff)
+
+    @property
+    def removed_lines(self) -> str:
+        return "\n".join(re.findall(r"(?m)^-.*", self.diff))
+
+
+def gather(project: Project, since: str | None, commit: str | None, with_edits: bool) -> Finished:
+    """By default the work is what this branch adds to the trunk, or else the last commit."""
+    git, head = project.git, project.head.commit
+    if not (git and head):
+        if since or commit or not with_edits:
+            raise TrueloreError(
+                f"{project.root} has no commits to learn from. Describe the work with --note."
+            )
+        return Finished([], "", "", "", [])
+    revisions = _revisions(git, head, since, commit)
+    selection = (
+        "log",
+        "--no-show-signature",
+        "--no-merges",
+        f"-{MAX_COMMITS}",
+        *_PLAIN,
+        *revisions,
+    )
+    listed = git.run(
+        *selection, "--encoding=UTF-8", "-z", "--name-only", "--format=%x01%H%x00%B", "--"
+    )
+    commits = []
+    for entry in f"\0{listed}".split("\0\x01")[1:]:
+        name, message, *paths = entry.encode(errors="replace").decode().split("\0")
+        paths = [path.lstrip("\n") for path in paths if path.strip()]
+        tests = list(filter(is_test, paths))
+        commits.append(Passage("commit", name, message[:_MAX_MESSAGE], 1, paths, tests))
+    diff = _bounded(git, *selection, "--patch", "--format=", "--")
+    edited = []
+    if with_edits and not commit:
+        edited = git.run("diff-index", "--name-only", "-z", "HEAD", "--").split("\0")[:-1]
+        diff = _bounded(git, "diff-index", "--patch", *_PLAIN, "HEAD", "--") + diff
+    branch = git.run("symbolic-ref", "--quiet", "--short", "HEAD").strip()
+    return Finished(commits, branch, head, diff, edited)
+
+
+def _revisions(git: Git, head: str, since: str | None, commit: str | None) -> list[str]:
+    if since:
+        return [head, f"^{_resolved(git, since)}"]
+    if not commit:
+        trunk = next(filter(None, map(git.commit_id, _TRUNKS)), None)
+        if trunk and git.run("rev-list", "-1", "--no-merges", head, f"^{trunk}", "--"):
+            return [head, f"^{trunk}"]
+    tip = _resolved(git, commit) if commit else head
+    parent = git.commit_id(f"{tip}^")  # A merge stands for the commits that it brought in.
+    return [tip, f"^{parent}"] if parent else [tip]
+
+
+def _resolved(git: Git, revision: str) -> str:
+    if found := git.commit_id(revision):
+        return found
+    raise TrueloreError(f"{revision} is not a commit in this clone. Check the name, or fetch it.")
+
+
+def _bounded(git: Git, *arguments: str) -> str:
+    with git.start(*arguments) as process:
+        assert process.stdout
+        data = process.stdout.read(_MAX_DIFF_BYTES)
+        process.kill()
+    return data.decode(errors="replace")

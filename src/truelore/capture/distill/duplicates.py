@@ -1,0 +1,79 @@
+"""Find what a new statement repeats or refines, among those known and those just found."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from truelore.judge import sameness, words
+from truelore.judge.local import languages
+from truelore.judge.meaning import Meaning
+
+
+class Relation(Enum):
+    SAME = auto()  # It adds nothing.
+    REFINES = auto()
+    LIKELY = auto()  # A person should look.
+    DIFFERS = auto()  # Much the same words, with another number, name or negation.
+
+
+class Known(NamedTuple):
+    text: str
+    place: str  # For the report.
+    is_replaceable: bool = False  # It is in the knowledge base, or on its way there.
+    is_by_hand: bool = False
+    category: str = ""
+    key: str = ""
+
+
+class Duplicates:
+    _CLOSEST = 8
+
+    def __init__(self, known: Iterable[Known], meaning: Meaning) -> None:
+        self._meaning = meaning
+        self._known: list[Known] = []
+        self._by_word: dict[str, list[int]] = defaultdict(list)
+        for each in known:
+            self.add(each)
+
+    def add(self, known: Known) -> None:
+        for word in set(words.content(known.text)):
+            self._by_word[word].append(len(self._known))
+        self._known.append(known)
+
+    def _closest(self, text: str) -> list[Known]:
+        """Return those that share the most words, rare ones counting most."""
+        shared: dict[int, float] = defaultdict(float)
+        for word in set(words.content(text)):
+            holders = self._by_word.get(word, [])[-200:]
+            for index in holders:
+                shared[index] += len(holders) ** -0.5
+        best = sorted(shared, key=lambda index: (-shared[index], index))[: self._CLOSEST]
+        return [self._known[index] for index in best]
+
+    def relate(self, text: str) -> tuple[Relation, Known] | None:
+        near = self._closest(text)
+        for known in near:
+            if sameness.is_same(text, known.text) or sameness.refines(known.text, text):
+                return Relation.SAME, known
+        for known in near:
+            if known.is_replaceable and sameness.refines(text, known.text):
+                return Relation.REFINES, known
+        near = [known for known in near if words.coverage(text, known.text) >= 0.25]
+        scores = self._likelihoods(text, near)
+        if near and max(scores) >= sameness.LIKELY:
+            return Relation.LIKELY, near[scores.index(max(scores))]
+        for known in near:
+            if min(words.coverage(text, known.text), words.coverage(known.text, text)) >= 0.7:
+                return Relation.DIFFERS, known
+        return None
+
+    def _likelihoods(self, text: str, near: Sequence[Known]) -> list[float]:
+        is_readable = near and languages.of(text) == "en"
+        vectors = self._meaning.of([text, *(k.text for k in near)]) if is_readable else None
+        if vectors is None:
+            return [sameness.overlap(text, known.text) for known in near]
+        cosines = vectors[1:] @ vectors[0]
+        return [
+            sameness.likelihood(text, k.text, float(c)) for k, c in zip(near, cosines, strict=True)
+        ]

@@ -1,0 +1,69 @@
+"""One entry of the knowledge base: `- **Key** — text (note:line, date)`, and a comment of ours."""
+
+import re
+from datetime import date
+from typing import NamedTuple
+
+from truelore.core import dates
+from truelore.core.cache import digest
+
+BY_HAND = "hand"
+# The format's version, the proposal's id, a checksum of the text, its impact, and its last review.
+_MARK = re.compile(r" <!-- truelore:1 (\w+) (\w+) (\d\.\d+) ([\d-]+) -->")
+_KEY = re.compile(r"\*\*(.{1,200}?)\*\*\s*(?:[—–:：-]+\s*)?")
+_CITATION = re.compile(r" \((.+):(\d{1,9})(?:, [\d-]{10})?\)")
+
+
+class Entry(NamedTuple):
+    key: str
+    text: str
+    id: str = ""
+    impact: float = 1.0  # What a person wrote outranks what a judge found.
+    reviewed: date | None = None
+    is_by_hand: bool = True
+    source: str = ""
+    category: str = ""
+    start: int = 0  # The offsets of its lines, with the last line's ending.
+    end: int = 0
+
+    @property
+    def label(self) -> str:
+        return self.key or self.text[:60]
+
+
+def checksum(text: str) -> str:
+    return digest(text.encode())[:4]
+
+
+def mark(entry: Entry) -> str:
+    proof = BY_HAND if entry.is_by_hand else checksum(entry.text)
+    return f" <!-- truelore:1 {entry.id or BY_HAND} {proof} {entry.impact:.2f} {entry.reviewed} -->"
+
+
+def render(entry: Entry, citation: str) -> str:
+    cited = f" ({citation})" if citation else ""
+    return f"- **{entry.key}** — {entry.text}{cited}{mark(entry)}"
+
+
+def remarked(first_line: str, entry: Entry) -> str:
+    """Return the line as it is, with our comment brought up to date."""
+    return _MARK.sub("", first_line).rstrip() + mark(entry)
+
+
+def parse(lines: str) -> Entry:
+    body = re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(lines.split()))
+    ours = _MARK.search(body)
+    body = _MARK.sub("", body)
+    key = _KEY.match(body)
+    body = body[key.end() :] if key and body[key.end() :] else body
+    entry = Entry(key[1] if key else "", body)
+    if not ours:
+        return entry
+    # Both the text and the note's name may hold brackets. The checksum tells where one ends.
+    cuts = [bracket.start() for bracket in re.finditer(r" \(", body)][:-10:-1]
+    cited = [(body[:cut], found[1]) for cut in cuts if (found := _CITATION.fullmatch(body, cut))]
+    readings = [*cited, (body, "")]
+    text, source = next((each for each in readings if checksum(each[0]) == ours[2]), readings[0])
+    is_by_hand = checksum(text) != ours[2]
+    impact = 1.0 if is_by_hand else float(ours[3])
+    return Entry(entry.key, text, ours[1], impact, dates.parse(ours[4]), is_by_hand, source)

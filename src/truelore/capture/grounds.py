@@ -1,0 +1,46 @@
+"""The checkout that proposals are held to. It is opened only if one of them names code."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from truelore.core.findings import Verdict, worst
+from truelore.core.project import Project
+
+if TYPE_CHECKING:
+    from truelore.verify.checkout import Checkout
+    from truelore.verify.grounding import Grounding
+
+_MAY_NAME_CODE = re.compile(r"[`/_]|\(\)|\w\.\w|\d")
+
+
+class Grounds:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def checkout(self) -> "Checkout":
+        from truelore.verify.checkout import Checkout
+
+        return Checkout(self.project)
+
+    def of(self, text: str, earlier: str = "") -> list["Grounding"]:
+        if not _MAY_NAME_CODE.search(text):
+            return []
+        from truelore.verify.grounding import ground
+
+        return ground(self.checkout, text, earlier)
+
+    def verdict(self, text: str, earlier: str = "") -> Verdict:
+        return worst(each.verdict for each in self.of(text, earlier))
+
+    def discrepancies(self, text: str, earlier: str = "") -> list[str]:
+        return [
+            f"it names the {each.kind} `{each.text}`, which is not in this checkout"
+            for each in self.of(text, earlier)
+            if each.verdict is Verdict.UNRESOLVED
+        ]
+
+    def close(self) -> None:
+        if "checkout" in self.__dict__:
+            self.checkout.close()

@@ -1,0 +1,48 @@
+"""Where private state lives, and how a path inside or outside the project is named."""
+
+import os
+
+from truelore.core.project import Project
+
+
+def _state_home() -> str:
+    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return os.path.join(os.path.abspath(base), "truelore")
+
+
+def personal_state() -> str:
+    """State about files that belong to no project, such as `~/.claude/CLAUDE.md`."""
+    return os.path.join(_state_home(), "personal")
+
+
+def clone_state(project: Project) -> str:
+    """State of one clone. Its worktrees share it, so that removing one loses nothing."""
+    if project.git:
+        return os.path.join(os.path.dirname(project.head.shallow_file), "truelore")
+    return os.path.join(_state_home(), "folders", os.path.basename(project.cache_folder))
+
+
+def name_of(root: str, path: str) -> str:
+    """Return a path from `root` if it lies inside, from `~` if there, and else in full."""
+    folder, name = os.path.split(os.path.abspath(path))
+    path = os.path.join(os.path.realpath(folder), name)
+    for base, prefix in ((root, ""), (os.path.realpath(os.path.expanduser("~")), "~/")):
+        if path.startswith(base.rstrip(os.sep) + os.sep):
+            name = os.path.relpath(path, base).replace(os.sep, "/")
+            return prefix + name if prefix or not name.startswith("~/") else "./" + name
+    return path
+
+
+def path_of(root: str, name: str) -> str:
+    """Undo `name_of`."""
+    return os.path.expanduser(name) if name.startswith("~/") else os.path.join(root, name)
+
+
+def is_outside(name: str) -> bool:
+    return name.startswith("~/") or os.path.isabs(name)
+
+
+def instructions(root: str, preferred: tuple[str, ...]) -> str:
+    """Return the first of these instruction files that the project has, or else AGENTS.md."""
+    present = {name.lower(): name for name in sorted(os.listdir(root), reverse=True)}
+    return next((present[n.lower()] for n in preferred if n.lower() in present), "AGENTS.md")

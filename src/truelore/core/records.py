@@ -1,0 +1,50 @@
+"""Records: JSON files that cannot be rebuilt, so a bad one is reported and never overwritten."""
+
+import json
+import os
+from typing import Any
+
+from truelore.core.encoding import decode
+from truelore.core.errors import DocumentError
+from truelore.core.files import write_atomically
+
+MAX_BYTES = 64 * 1024 * 1024
+
+
+def parse(name: str, data: bytes) -> dict[str, Any]:
+    """Return the JSON object in `data`, as people and programs really save one."""
+    if len(data) > MAX_BYTES:
+        raise DocumentError(name, f"it is larger than {MAX_BYTES >> 20} MB; make it smaller")
+    try:
+        value = json.loads(decode(data)[0])
+        json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair cannot be saved.
+    except (ValueError, RecursionError) as error:
+        raise DocumentError(name, f"it is not valid JSON ({error}); correct or remove it") from None
+    if not isinstance(value, dict):
+        raise DocumentError(name, "it must hold one JSON object; correct or remove it")
+    return value
+
+
+def load(path: str, version: int | None = None) -> dict[str, Any] | None:
+    """Return the object in a file, or None if there is no file."""
+    try:
+        with open(path, "rb") as file:
+            size = min(os.fstat(file.fileno()).st_size, MAX_BYTES)
+            record = parse(path, file.read(size + 1))
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise DocumentError(path, f"cannot read it ({error.strerror})") from None
+    if version is not None and record.get("version") != version:
+        cause = f"it has version {record.get('version')}, and this truelore reads {version}"
+        raise DocumentError(path, f"{cause}; upgrade truelore")
+    return record
+
+
+def encode(record: dict[str, Any]) -> bytes:
+    return (json.dumps(record, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
+
+
+def save(path: str, record: dict[str, Any]) -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    write_atomically(path, encode(record))

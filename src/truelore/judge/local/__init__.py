@@ -1,0 +1,1 @@
+"""The built-in judge: rules, and small models over a local embedding."""

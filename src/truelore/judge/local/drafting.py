@@ -1,0 +1,222 @@
+"""Draft a learning from the evidence's own sentences. What they do not say stays empty."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from truelore.judge import sentences, words
+from truelore.judge.base import Draft, Drafts, Passage, Work
+from truelore.judge.local import chores, storytelling
+
+_TRAILER = re.compile(
+    r"(?im)^[> _*]*(?:[\w-]+-by:|(?:close|fixe|resolve)[sd]?:? (?:#|http|[A-Z]+-\d)|refs?:? [#h]"
+    r"|bug:"
+    r"|pr-url:|change-id:|see:? http|\W*generated with|\(cherry picked|-{3,}\s*$|\[\d\]:? http).*$"
+)
+_PREFIX = re.compile(r"^(?:\[[^\]]{1,30}\] *|(?:fix|feat|perf|bug)\w*(?:\([^)]*\))?!?: *)+", re.I)
+_CAUSE_SETTING = re.compile(r"\W*(?:root )?cause|\W*原因", re.IGNORECASE)
+_REMEDY_SETTING = re.compile(r"\W*(?:the )?(?:fix|solution|changes?|対応|修正)\W*$", re.IGNORECASE)
+_TRIVIAL = re.compile(
+    r"\b(?:typo|misspel\w+|no (?:functional|behaviou?r\w*) change)", re.IGNORECASE
+)
+_SPLITS_A_FAILURE = re.compile(r",? (?:but|because|however,?|which)\b|; |が、")
+_GIVES_A_REASON = re.compile(r"\b(?:because|since|due to|otherwise)\b|, so |ため|ので", re.I)
+_MAX_SENTENCES = 200
+_MAX_SYMPTOMS = 3
+_ON_TOPIC = 3  # Words that a sentence from a conversation must share with the work.
+
+
+class Told(NamedTuple):
+    text: str
+    quote: str
+    parts: frozenset[str]
+    is_first_hand: bool  # From the commit or the person, not from a transcript or a memory.
+
+    def has(self, *parts: str) -> bool:
+        return not self.parts.isdisjoint(parts)
+
+
+def draft(work: Work) -> Drafts:
+    """Draft one learning for each commit, or for the person's own account where there is none."""
+    commits = [passage for passage in work.passages if passage.kind == "commit"]
+    others = [passage for passage in work.passages if passage.kind != "commit"]
+    account = [passage for passage in others if passage.kind == "person"]
+    drafts = []
+    for main in commits or account:
+        if found := _of_story(main, [each for each in others if each is not main], work):
+            drafts.append(found)
+    if commits and account and not any(each.root_cause for each in drafts):
+        drafts += filter(None, [_of_story(account[0], [], work)])
+    drafts.sort(key=lambda each: -_strength(each))
+    if work.passages and not drafts:
+        return Drafts([], "the work is routine, or explains nothing that its diff does not show")
+    return Drafts(drafts, "" if drafts else "no commit message or note describes the work")
+
+
+def _strength(draft: Draft) -> int:
+    value = ("None", "Low", "Medium", "High").index(draft.value)
+    return 10 * bool(draft.root_cause or draft.why) + 2 * value + len(draft.quotes) // 3
+
+
+def _tell(passage: Passage, text: str) -> list[Told]:
+    found = []
+    for sentence in sentences.of_text(_TRAILER.sub("", text))[:_MAX_SENTENCES]:
+        size = len(sentence.text)
+        if (
+            sentence.is_task
+            or size > sentences.MAX_CHARACTERS
+            or len(words.content(sentence.text)) < 3
+        ):
+            continue
+        parts = storytelling.parts_of(sentence.text)
+        settings = (sentence.label, *sentence.headings[-1:])
+        if any(map(_CAUSE_SETTING.match, settings)):
+            parts |= {"named cause"}
+        elif any(map(_REMEDY_SETTING.match, settings)):
+            parts |= {"remedy"}
+        is_first_hand = passage.kind in ("commit", "person")
+        found.append(Told(sentence.text, sentence.quote, parts, is_first_hand))
+    return found
+
+
+def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | None:
+    subject, _, body = main.text.strip().partition("\n")
+    if main.kind == "commit" and chores.is_routine(subject, main.paths):
+        return None
+    own = _tell(main, body if main.kind == "commit" else main.text)
+    if main.kind != "commit":
+        subject = own[0].quote if own else ""
+    topic = set(words.content(" ".join([main.text[:2000], *work.paths[:20]])))
+    told = own + [
+        each
+        for passage in others
+        for each in _tell(passage, passage.text)
+        if each.is_first_hand or len(topic.intersection(words.content(each.text))) >= _ON_TOPIC
+    ]
+    heading = Told(sentences.one_line(subject), subject, storytelling.parts_of(subject), True)
+    title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", heading.text)).rstrip(".。")
+    certain = [each for each in told if not each.has("doubt")]
+    is_fix = chores.calls_itself_a_fix(subject) or (
+        not chores.is_feature(subject) and any(each.has("defect") for each in [heading, *own])
+    )
+    if not title or (len(own) < 3 and _TRIVIAL.search(body)):
+        return None
+    base = Draft(title=title[0].upper() + title[1:], quotes=[subject])
+    found = _of_fix(base, heading, told, main) if is_fix else None
+    if not (found and found.root_cause):
+        is_settled = not chores.calls_itself_a_fix(subject)
+        found = (is_settled and _of_practice(base, [heading, *certain])) or found
+    return _completed(found, told) if found else None
+
+
+def _cause_strength(told: Told) -> int:
+    if told.has("doubt", "rejected", "musing"):
+        return 0
+    if told.has("named cause"):
+        return 5
+    if not told.is_first_hand:
+        return 2 * (told.parts >= {"cause", "defect"})
+    if told.has("cause"):
+        is_aside = told.has("remedy") and not _GIVES_A_REASON.search(told.text)
+        return 0 if is_aside else 3 + told.has("defect", "before") - told.has("remedy")
+    # "Previously it did X when Y, and lost Z" gives a mechanism without a word for "because".
+    marks = len(told.parts & {"before", "condition", "defect", "mechanism"})
+    return 2 * (marks > 2 and len(words.content(told.text)) > 9 and not told.has("remedy"))
+
+
+def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> Draft | None:
+    cause = max(told, key=_cause_strength, default=None)
+    causes = _with_antecedent(cause, told) if cause and _cause_strength(cause) > 1 else []
+    if any(each.has("doubt") and re.search("cause|why|原因", each.text) for each in told):
+        causes = causes if cause and cause.has("named cause") else []
+    rest = [each for each in told if each not in causes and each.is_first_hand]
+    remedies = [each for each in rest if each.has("remedy") and not each.has("rejected", "doubt")]
+    symptoms = [
+        e for e in rest if e.has("defect") and not e.has("remedy", "rejected", "verification")
+    ]
+    symptoms = symptoms[:_MAX_SYMPTOMS] or [e for e in (*causes, heading) if e.has("defect")][:1]
+    if not (causes or symptoms or rest):
+        return None
+    symptoms, remedies = symptoms or causes[-1:] or [heading], remedies[:2] or [heading]
+    kind = chores.problem_type(" ".join(each.text for each in (heading, *symptoms, *causes)))
+    is_grave = kind in ("security_issue", "runtime_error") or any(e.has("rejected") for e in told)
+    return base._replace(
+        insight=_joined(causes) or base.title,
+        problem_type=kind,
+        problem=symptoms[0].text,
+        symptoms=[each.text for each in symptoms],
+        root_cause=_joined(causes),
+        solution=_joined(remedies),
+        resolution_type=chores.resolution_type(main.paths, main.tests),
+        value="High" if is_grave and causes else "Medium" if causes else "Low",
+        quotes=[*base.quotes, *(each.quote for each in (*symptoms, *causes, *remedies))],
+    )
+
+
+def _with_antecedent(cause: Told, told: Sequence[Told]) -> list[Told]:
+    """A sentence that opens with "This meant" is half of a cause. The rest is before it."""
+    index = told.index(cause)
+    leans_back = re.match(
+        r"(?:(?:This|That|It|Which)(?! (?:\w+ ){1,3}(?:because|when|if|due))|As a result|So|Hence"
+        r"|Thus"
+        r"|Therefore|Consequently|However|But|Because of|Otherwise|そのため)\b",
+        cause.text,
+    )
+    return [told[index - 1], cause] if leans_back and index else [cause]
+
+
+def _of_practice(base: Draft, told: Sequence[Told]) -> Draft | None:
+    """Work that fixes nothing is kept only for a choice or a rule that comes with its reason."""
+    told = [each for each in told if each.is_first_hand]
+    reasons = [each for each in told if each.has("cause", "named cause")]
+    choice = next((each for each in told if each.has("decision")), None)
+    rule = next((each for each in told[1:] if each.has("guidance") and each in reasons), None)
+    if not reasons or not (main := choice or rule):
+        return None
+    reason = main if main in reasons else reasons[0]
+    is_ordered = re.search(
+        r"\b(?:before|after|first)\b.*\b(?:run|deploy|releas)|\brun\b.*\b(?:before|after)\b",
+        main.text,
+    )
+    return base._replace(
+        insight=_joined([main, reason]),
+        type="Decision" if choice else "Workflow" if is_ordered else "Constraint",
+        problem_type="tooling_decision"
+        if choice
+        else "workflow_issue"
+        if is_ordered
+        else "convention",
+        solution=main.text,
+        why=reason.text,
+        quotes=[*base.quotes, main.quote, reason.quote],
+    )
+
+
+def _completed(draft: Draft, told: Sequence[Told]) -> Draft:
+    """Add what any kind of learning may have: guidance, failed attempts, terms."""
+    tried = [each for each in told if each.has("rejected") and _SPLITS_A_FAILURE.search(each.text)][
+        :3
+    ]
+    advice = [e for e in told if e.has("guidance") and e.is_first_hand and not e.has("doubt")][-1:]
+    checks = [e for e in told if e.has("verification") and e.is_first_hand and not e.has("doubt")][
+        :1
+    ]
+    terms = [(e, term) for e in told if (term := storytelling.definition(e.text))][:3]
+    rejected = []
+    for each in tried:
+        approach, reason = _SPLITS_A_FAILURE.split(each.text, maxsplit=1)
+        rejected.append(
+            {"approach": approach, "reason": reason.strip(), "replacement": draft.solution}
+        )
+    used = (*tried, *advice, *checks, *(each for each, _ in terms))
+    return draft._replace(
+        rejected=rejected,
+        guidance=_joined(advice),
+        verification=_joined(checks),
+        concepts=[term for _, term in terms],
+        quotes=list(dict.fromkeys([*draft.quotes, *(each.quote for each in used)])),
+    )
+
+
+def _joined(told: Iterable[Told]) -> str:
+    return " ".join(dict.fromkeys(each.text for each in told))

@@ -1,0 +1,57 @@
+"""What the local models see of a sentence. Fitting and judging share this code."""
+
+import re
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from truelore.judge import words
+from truelore.judge.meaning import Matrix
+
+BUCKETS = 8192
+ROLES = ("alternative", "con", "decision", "issue", "none", "pro")
+CATEGORIES = ("business-rules", "design-principles", "quality-criteria", "technical-decisions")
+_MARK_WEIGHT = 0.3
+# What names its subject can stand alone; what says "the method" or "it" seldom can.
+_COUNTED = {
+    "code": re.compile(r"`[^`]+`"),
+    "definite": re.compile(r"\b[Tt]he [a-z]"),
+    "opens definite": re.compile(r"^The [a-z]"),
+    "pronoun": re.compile(r"\b(?:it|its|they|them|their|this|that|these|those)\b"),
+    "person": re.compile(r"\b(?:I|[Yy]ou|[Hh]e|[Ss]he|my)\b|@\w"),
+    "ticket": re.compile(r"#\d|https?://"),
+    "continues": re.compile(r"\b(?:also|still|same|similar\w*|again|too|either|original\w*)\b"),
+    "sentence": re.compile(r"^[A-Z`].*\.$"),
+}
+
+
+def _terms(text: str) -> set[str]:
+    prose = re.sub(r"\d+", "0", words.plain(re.sub(r"`[^`]*`", "code", text)).lower())
+    if words.is_unspaced(prose):
+        prose = prose.rstrip("。") + "$"
+        return {prose[at : at + size] for size in (1, 2, 3) for at in range(len(prose))}
+    tokens = re.findall(r"\w+(?:'\w+)?|[?!:;(\"]", prose)
+    pairs = map(" ".join, pairwise(["^", *tokens, "$"]))
+    return {*tokens, *pairs, *(f"-{token[-3:]}" for token in tokens if len(token) > 4)}
+
+
+def _shape(text: str) -> Iterator[str]:
+    yield f"size {min(len(words.content(text)).bit_length(), 5)}"
+    for name, pattern in _COUNTED.items():
+        yield from (f"{name} {n}" for n in range(min(len(pattern.findall(text)), 3)))
+
+
+def _bucket(term: str) -> int:
+    return zlib.crc32(term.encode(errors="replace")) % BUCKETS
+
+
+def wording(texts: Sequence[str], signs: Sequence[Iterable[str]]) -> Matrix:
+    """Return a row for each text: its hashed words, its shape, and the rules' signs."""
+    rows = np.zeros((len(texts), BUCKETS), np.float32)
+    for row, text, found in zip(rows, texts, signs, strict=True):
+        buckets = list({_bucket(term) for term in _terms(text)})
+        row[buckets] = len(buckets) ** -0.5
+        row[[_bucket(f"#{mark}") for mark in (*found, *_shape(text))]] += _MARK_WEIGHT
+    return rows

@@ -1,0 +1,109 @@
+"""The words of a statement, as far as they matter for comparing it with another."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from itertools import pairwise
+
+_EMPTY = frozenset(
+    """
+        a about also an and any are as at be been being but by can could did do does for from had
+        has have he her his i if in into is it its just me my of on or our s she so some such t
+        than that the their them then there these they this those to us very was we were what when
+        where which while who whose will with would you your
+        """.split()
+)
+_UNSPACED = r"\u0e00-\u0eff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_NUMBER_WORDS = """
+    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
+    sixteen seventeen eighteen nineteen twenty
+    """.split()
+_AMOUNTS = re.compile(
+    r"\b(?:thirty|forty|fifty|sixty|seventy|eighty|ninety|hundred|thousand|[mb]illion|half|twice"
+    r"|once|double|triple|first|second|third|fourth|fifth|hourly|daily|nightly|weekly|monthly"
+    r"|quarterly|yearly|annually|(?:mon|tues|wednes|thurs|fri|satur|sun)day)(?=s?\b)"
+    r"|[〇一二三四五六七八九十百千万億半]|[月火水木金土日]曜|毎[時日週月年]"
+)
+_NUMBER = re.compile(
+    r"([$€£¥<>≤≥]|(?<!\w)-)? ?(\d+(?:[.:,]\d+)*)"
+    r"(?:[ -]?(?:business |working |calendar )?"
+    r"(%|[kmgt]i?b\b|ms\b|[kms]\b|[ap]m\b|sec|min|hour|day|week|month|year|[秒分時日週月年円]))?"
+)
+_NEGATION = re.compile(
+    r"\b(?:not|no|never|none|nor|neither|nobody|nothing|without|cannot|avoid\w*|forbid\w*"
+    r"|ban(?:ned|s)?"
+    r"|prohibit\w*|disallow\w*|disabl\w+|nicht|kein\w*|nie|niemals|pas|jamais|nunca|não)\b|n['’]t\b"
+    r"|ない|ません|禁止|不可|不要|せず|不得|不能|不允许|않|금지"
+)
+_OBLIGATION = re.compile("なければ(?:なら|いけ)ない|なければなりません|ないといけない")
+
+
+def plain(text: str) -> str:
+    """Return the text without emphasis, backticks or the targets of links."""
+    text = re.sub(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)", r"\1", text)
+    return re.sub(r"[`*]|(?<!\w)_|_(?!\w)", "", text).replace("’", "'")
+
+
+def normal(text: str) -> str:
+    """Return a form that is the same whatever the wrapping, emphasis, case and full stop."""
+    text = unicodedata.normalize("NFKC", plain(text)).casefold()
+    return " ".join(text.split()).strip(" .。!-")
+
+
+def is_unspaced(text: str) -> bool:
+    return not text.isascii() and bool(re.search(f"[{_UNSPACED}]{{2}}", text))
+
+
+def _stem(word: str) -> str:
+    for ending in ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "ly", "s", "e", "y"):
+        if word.endswith(ending) and len(word) - len(ending) > 2:
+            word = word.removesuffix(ending)
+            return word[:-1] if word[-1] == word[-2] else word
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+@lru_cache(maxsize=16_384)
+def content(text: str) -> tuple[str, ...]:
+    """Return the stems that carry meaning, in order; in unspaced scripts, pairs of characters."""
+    found: list[str] = []
+    for run, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", normal(text)):
+        for part in re.findall(r"[^\u3040-\u309f]+", run):  # Hiragana is mostly grammar.
+            found += ["".join(pair) for pair in pairwise(part)] or [part]
+        if word and word not in _EMPTY:
+            found.append(_stem(word))
+    return tuple(found)
+
+
+def coverage(part: str, whole: str) -> float:
+    """Return the share of `part`'s content that `whole` has too."""
+    wanted = set(content(part))
+    return len(wanted.intersection(content(whole))) / len(wanted) if wanted else 0.0
+
+
+@lru_cache(maxsize=16_384)
+def numbers(text: str) -> frozenset[str]:
+    """Return each quantity with its sign and unit, whether in digits or words."""
+    text = re.sub(
+        rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b",
+        lambda word: str(_NUMBER_WORDS.index(word[0])),
+        re.sub(r"(?<=\d),(?=\d{3})", "", normal(text)),
+    )
+    return frozenset([*map("".join, _NUMBER.findall(text)), *_AMOUNTS.findall(text)])
+
+
+@lru_cache(maxsize=16_384)
+def names(text: str) -> frozenset[str]:
+    """Return, in lower case, what is written as code or as a proper name."""
+    found = re.findall(r"`([^`]+)`|([ァ-ヶー]{3,})", text)
+    spelt = {code or katakana for code, katakana in found}
+    text = plain(text)
+    for word in re.finditer(r"[A-Za-z][A-Za-z0-9]*(?:[_./][A-Za-z0-9]+)*[+#]*", text):
+        opens = not text[: word.start()].strip(" \"'(") or text.endswith(". ", 0, word.start())
+        is_marked = not word[0][opens:].islower() or not word[0].isalpha() or is_unspaced(text)
+        if is_marked and word[0] not in ("I", "A"):
+            spelt.add(word[0])
+    return frozenset(name.casefold() for name in spelt)
+
+
+def negations(text: str) -> int:
+    return len(_NEGATION.findall(_OBLIGATION.sub("", normal(text))))

@@ -1,0 +1,50 @@
+"""Hold a quote to its source."""
+
+import re
+
+from truelore.core import injected, places, transcripts
+from truelore.core.document import Document, read_bytes
+from truelore.core.errors import DocumentError
+from truelore.core.project import Project
+from truelore.review.proposal import Evidence
+
+_GAP = r"(?:[ \t]*\r?\n[ \t>]*|\s+)"
+
+
+def find(quote: str, text: str, near: int = 0) -> tuple[int, int] | None:
+    """Return where `quote` stands in `text`, however either is wrapped; first try from `near`."""
+    parts = quote.split()
+    if not parts:
+        return None
+    for origin in dict.fromkeys((near, 0)):
+        if (start := text.find(quote, origin)) >= 0:
+            return start, start + len(quote)
+    match = re.search(_GAP.join(re.escape(part) for part in parts if part != ">"), text)
+    return match.span() if match else None
+
+
+def doubt(project: Project, evidence: Evidence) -> str | None:
+    """Return why the evidence no longer stands, or None if it does."""
+    if evidence.kind == "person":
+        return None
+    try:
+        if evidence.kind == "commit":
+            text = _message(project, evidence.source)
+        elif evidence.kind == "transcript":
+            said = transcripts.messages(evidence.source)
+            text = "\n".join(message.text for message in said)
+        else:
+            data = read_bytes(project.root, places.path_of(project.root, evidence.source))
+            text = injected.blanked(Document(evidence.source, data).text)
+    except DocumentError as error:
+        return f"its source is gone: {evidence.source}: {error.cause}"
+    if find(evidence.quote, text):
+        return None
+    return f'{evidence.source} no longer says "{" ".join(evidence.quote.split())[:80]}"'
+
+
+def _message(project: Project, commit: str) -> str:
+    data = project.git.blob(commit) if project.git and re.fullmatch("[0-9a-f]+", commit) else None
+    if data is None:
+        raise DocumentError(commit, "this clone has no such commit")
+    return data.decode(errors="replace").partition("\n\n")[2]

@@ -1,0 +1,55 @@
+"""What a stage supplies for each kind of proposal that it makes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+
+from truelore.core.errors import TrueloreError
+from truelore.core.findings import Verdict
+from truelore.review.proposal import Proposal
+from truelore.review.workspace import Workspace
+
+
+class Refusal(TrueloreError):
+    """The proposal cannot be dealt with as asked. Nothing was changed."""
+
+
+class Handler(ABC):
+    kind: str
+
+    @abstractmethod
+    def describe(self, proposal: Proposal) -> str: ...
+
+    @abstractmethod
+    def apply(self, proposal: Proposal, workspace: Workspace) -> None:
+        """Plan the proposal's edits on the files as they are now, or raise Refusal."""
+
+    def verdict(self, proposal: Proposal) -> str:
+        """Return the verdict on its references to code."""
+        return Verdict.UNCHECKED
+
+    def objections(self, proposal: Proposal) -> list[str]:
+        """Return why it cannot be accepted, apart from its quotes, which the desk checks."""
+        return []
+
+    def fields(self, proposal: Proposal) -> dict[str, str]:
+        """Return what a reviewer may edit."""
+        return {}
+
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
+        return proposal
+
+    def discard(self, proposal: Proposal, workspace: Workspace) -> None:
+        """Plan what a rejection removes."""
+        return
+
+    def withdraw(self, proposal: Proposal, workspace: Workspace) -> bool:
+        """Plan an undo in files that have changed since. False leaves that to the saved patches."""
+        return False
+
+    def discover(self, problems: list[str]) -> list[Proposal] | None:
+        """Return the pending proposals of this kind, if they wait in files of their own."""
+        return None
+
+    def reload(self, stored: Proposal, shown: Proposal) -> Proposal:
+        """Return the proposal's latest form, given the inbox's copy and the one last shown."""
+        return stored

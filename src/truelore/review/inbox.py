@@ -1,0 +1,179 @@
+"""Where proposals and decisions are kept: one private file each, changed under one lock.
+
+A change to the user's files is written down first, in `journal.json`, together with the record
+that will follow from it. So after a crash the next writer finishes it, or takes it back whole.
+"""
+
+import os
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from typing import Any, NamedTuple
+
+from truelore.core import places, records
+from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.files import lock
+from truelore.core.project import Project
+from truelore.review import patches
+from truelore.review.patches import Patch
+from truelore.review.proposal import Proposal
+
+FORMAT_VERSION = 1
+DECISIONS = ".truelore/decisions"
+PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
+
+
+class Item(NamedTuple):
+    proposal: Proposal
+    state: str = PENDING
+    time: float = 0.0
+    reason: str = ""
+    patches: Sequence[Patch] = ()  # What the decision did to files.
+
+    def as_json(self) -> dict[str, Any]:
+        parts = {
+            "proposal": self.proposal.as_json(),
+            "patches": [p._asdict() for p in self.patches],
+        }
+        return {"version": FORMAT_VERSION} | self._asdict() | parts
+
+    @classmethod
+    def from_json(cls, path: str, record: dict[str, Any]) -> "Item":
+        try:
+            made = [Patch(**each) for each in record["patches"]]
+            proposal = Proposal.from_json(record["proposal"])
+            return cls(proposal, record["state"], float(record["time"]), record["reason"], made)
+        except (KeyError, TypeError, ValueError) as error:
+            raise DocumentError(path, f"it is damaged ({error}); correct or remove it") from None
+
+
+class Inbox:
+    """This clone's proposals, and the person's own, which every project shows."""
+
+    def __init__(self, project: Project) -> None:
+        self.root = project.root
+        self.problems: list[str] = []  # Records that could not be read.
+        self._folders = {False: places.clone_state(project), True: places.personal_state()}
+        self._held: set[bool] = set()
+
+    def folder(self, is_personal: bool) -> str:
+        return self._folders[is_personal]
+
+    def _path(self, proposal_id: str, is_personal: bool) -> str:
+        return os.path.join(self.folder(is_personal), "inbox", f"{proposal_id}.json")
+
+    def get(self, proposal_id: str, is_personal: bool) -> Item | None:
+        path = self._path(proposal_id, is_personal)
+        record = records.load(path, FORMAT_VERSION)
+        return Item.from_json(path, record) if record else None
+
+    def items(self) -> list[Item]:
+        found = []
+        for is_personal, folder in self._folders.items():
+            with suppress(FileNotFoundError):
+                for name in sorted(os.listdir(os.path.join(folder, "inbox"))):
+                    try:
+                        item = name.endswith(".json") and self.get(name[:-5], is_personal)
+                        found += [item] if item else []
+                    except DocumentError as error:
+                        self.problems = list(dict.fromkeys([*self.problems, str(error)]))
+        return found
+
+    def state_of(self, proposal: Proposal) -> str | None:
+        """Return what became of a proposal, here or in a teammate's clone; None if it is new."""
+        for state in () if proposal.is_personal else (REJECTED, ACCEPTED):
+            if os.path.exists(os.path.join(self.root, decision_name(proposal, state))):
+                return state
+        try:
+            item = self.get(proposal.id, proposal.is_personal)
+        except DocumentError:
+            return PENDING  # `items` reports it, and nothing may overwrite it.
+        return item.state if item else None
+
+    @contextmanager
+    def locked(self, is_personal: bool) -> Iterator[None]:
+        if is_personal in self._held:
+            yield
+            return
+        folder = self.folder(is_personal)
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+        with ExitStack() as stack:
+            if not stack.enter_context(lock(os.path.join(folder, "lock"), wait=True)):
+                raise TrueloreError(f"cannot lock {folder}. Keep it on a disk that has locks.")
+            self._held.add(is_personal)
+            stack.callback(self._held.discard, is_personal)
+            self._recover(is_personal)
+            yield
+
+    def put(self, item: Item, changes: Sequence[Patch] = ()) -> None:
+        """Store an item and make its changes to files: all of that, or none."""
+        is_personal = item.proposal.is_personal
+        item = item._replace(time=time.time())
+        with self.locked(is_personal):
+            if changes:
+                planned = {"root": self.root, "changes": [each._asdict() for each in changes]}
+                records.save(self._journal(is_personal), item.as_json() | planned)
+            self._carry_out(self.root, item, changes)
+
+    def offer(self, proposals: Sequence[Proposal], dry_run: bool = False) -> list[Proposal]:
+        """Store and return the proposals that nobody has made or decided on before."""
+        new = []
+        for proposal in proposals:
+            with nullcontext() if dry_run else self.locked(proposal.is_personal):
+                if self.state_of(proposal) is None:
+                    new.append(proposal)
+                    if not dry_run:
+                        self.put(Item(proposal))
+        return new
+
+    def remove(self, proposal: Proposal) -> None:
+        """Drop a proposal that nobody has decided on."""
+        with self.locked(proposal.is_personal):
+            if self.state_of(proposal) == PENDING:
+                _remove(self._path(proposal.id, proposal.is_personal))
+
+    def _journal(self, is_personal: bool) -> str:
+        return os.path.join(self.folder(is_personal), "journal.json")
+
+    def _carry_out(self, root: str, item: Item, changes: Sequence[Patch]) -> None:
+        journal = self._journal(item.proposal.is_personal)
+        try:
+            for patch in changes:
+                patches.write(root, patch)
+            records.save(self._path(item.proposal.id, item.proposal.is_personal), item.as_json())
+        except (DocumentError, OSError):
+            for patch in reversed(changes):
+                with suppress(DocumentError):  # Someone else's bytes are there: leave them.
+                    patches.write(root, patch.reversed())
+            _remove(journal)
+            raise
+        _remove(journal)
+
+    def _recover(self, is_personal: bool) -> None:
+        path = self._journal(is_personal)
+        if record := records.load(path, FORMAT_VERSION):
+            item = Item.from_json(path, record)
+            changes = Item.from_json(path, record | {"patches": record.get("changes")}).patches
+            with suppress(DocumentError):
+                self._carry_out(str(record.get("root")), item, changes)
+
+    def finish_interrupted(self) -> None:
+        for is_personal in self._folders:
+            if os.path.exists(self._journal(is_personal)):
+                with self.locked(is_personal):
+                    pass
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)
+
+
+def decision_name(proposal: Proposal, state: str) -> str:
+    return f"{DECISIONS}/{proposal.id}.{state}.json"
+
+
+def decision_record(proposal: Proposal, state: str) -> bytes:
+    """The team's copy has no text, name or time: it is the same in every clone."""
+    fields = {"id": proposal.id, "kind": proposal.kind, "decision": state}
+    return records.encode({"version": FORMAT_VERSION, **fields})

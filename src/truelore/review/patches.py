@@ -1,0 +1,86 @@
+"""The difference between two versions of a file: small enough to keep, and able to be reversed."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from truelore.core.cache import digest
+from truelore.core.errors import DocumentError
+from truelore.core.files import write_atomically
+from truelore.review.workspace import current_bytes, locate
+
+
+def _checksum(data: bytes | None) -> str | None:
+    return None if data is None else digest(data)
+
+
+class Patch(NamedTuple):
+    """At `offset`, `old` became `new`. Both are whole lines, as Latin-1 so that any bytes fit."""
+
+    name: str
+    before: str | None  # The file's checksum; None if there is no file.
+    after: str | None
+    offset: int
+    old: str
+    new: str
+
+    @classmethod
+    def between(cls, name: str, before: bytes | None, after: bytes | None) -> "Patch":
+        old, new = ((data or b"").splitlines(keepends=True) for data in (before, after))
+        head = _shared(old, new)
+        tail = _shared(old[head:][::-1], new[head:][::-1])
+        middles = (
+            b"".join(lines[head : len(lines) - tail]).decode("latin-1") for lines in (old, new)
+        )
+        return cls(name, _checksum(before), _checksum(after), sum(map(len, old[:head])), *middles)
+
+    def reversed(self) -> "Patch":
+        return Patch(self.name, self.after, self.before, self.offset, self.new, self.old)
+
+    def fits(self, data: bytes | None) -> bool:
+        return _checksum(data) == self.before
+
+    def applied_to(self, data: bytes | None) -> bytes | None:
+        """Return the patched bytes. In a file edited since, the old lines must stand, once."""
+        old, new = self.old.encode("latin-1"), self.new.encode("latin-1")
+        if self.fits(data):
+            data = data or b""
+            patched = data[: self.offset] + new + data[self.offset + len(old) :]
+            return None if self.after is None else patched
+        if _checksum(data) == self.after:
+            return data
+        if data and old.strip() and self.before and self.after and data.count(old) == 1:
+            return data.replace(old, new)
+        raise DocumentError(self.name, "it was edited since, in the same place; change it by hand")
+
+
+def _shared(first: list[bytes], second: list[bytes]) -> int:
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def write(root: str, patch: Patch) -> None:
+    """Apply a patch on disk, unless that is done already. Refuse if the file has changed."""
+    data, path = current_bytes(root, patch.name), locate(root, patch.name)
+    if patch.reversed().fits(data):
+        return
+    if not patch.fits(data):
+        raise DocumentError(patch.name, "it changed while truelore ran; run the command again")
+    if data is not None and not os.access(path, os.W_OK):
+        raise DocumentError(patch.name, "it is read-only; make it writable to change it")
+    try:
+        if (patched := patch.applied_to(data)) is None:
+            os.unlink(path)
+            _remove_empty_folders(root, os.path.dirname(path))
+        else:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            write_atomically(path, patched)
+    except OSError as error:
+        raise DocumentError(patch.name, f"cannot write it ({error.strerror})") from None
+
+
+def _remove_empty_folders(root: str, folder: str) -> None:
+    with suppress(OSError):
+        while folder.startswith(root + os.sep):
+            os.rmdir(folder)
+            folder = os.path.dirname(folder)

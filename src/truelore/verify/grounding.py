@@ -1,0 +1,62 @@
+"""Hold new text to the checkout before it is stored.
+
+This is stricter than `check`: there a doubt means silence, and here it stops the proposal.
+"""
+
+import re
+from typing import NamedTuple
+
+from truelore.core.document import Document
+from truelore.core.findings import Claim, Verdict
+from truelore.verify import extract, untracked
+from truelore.verify.checkout import Checkout
+from truelore.verify.cues import is_placeholder
+from truelore.verify.filetypes import SOURCE, extension
+from truelore.verify.kinds import kind_named
+from truelore.verify.kinds.base import Status
+
+# Commit messages and notes often write a call without backticks.
+_BARE_CALL = re.compile(r"`[^`]*`|(?<![\w.:/])((?:[A-Za-z_]\w*+(?:\.|::|#))*+[A-Za-z_]\w++\(\))")
+
+
+class Grounding(NamedTuple):
+    kind: str
+    text: str
+    verdict: Verdict
+    place: str  # The file that bears it out.
+
+
+def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
+    """Return a verdict on each reference. One found in `earlier`, a diff, was true of that work."""
+    marked = _BARE_CALL.sub(lambda match: f"`{match[1]}`" if match[1] else match[0], text)
+    claims = extract.claims_of(Document("new.md", marked.replace("<!--", "").encode()))
+    claims = list({(claim.kind, claim.name): claim for claim in claims}.values())
+    resolutions = [kind_named(claim.kind).resolve(checkout, "new.md", claim) for claim in claims]
+    places = {
+        index: kind_named(claim.kind).places("new.md", claim)
+        for index, claim in enumerate(claims)
+        if resolutions[index].status is Status.MISSING
+    }
+    generated = untracked.among(checkout, places) if places else []
+    has_code = bool(places) and any(extension(path) in SOURCE for path in checkout.versions)
+    found = []
+    for index, (claim, (status, place)) in enumerate(zip(claims, resolutions, strict=True)):
+        if status in (Status.FOUND, Status.LOOSE):
+            found.append(Grounding(claim.kind, claim.text, Verdict.HOLDS, place))
+        elif status is Status.MISSING and has_code and _is_definite(claim):
+            is_known = index in generated or _stands_in(claim, earlier)
+            verdict = Verdict.UNCHECKED if is_known else Verdict.UNRESOLVED
+            found.append(Grounding(claim.kind, claim.text, verdict, ""))
+    return found
+
+
+def _is_definite(claim: Claim) -> bool:
+    is_file = (
+        claim.kind == "path" and extension(claim.name) in SOURCE and f"`{claim.text}" in claim.block
+    )
+    return (is_file or not claim.weak) and not is_placeholder(claim.name)
+
+
+def _stands_in(claim: Claim, text: str) -> bool:
+    word = re.split(r"\.|::|#", claim.name)[-1] if claim.kind == "symbol" else claim.name
+    return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))

@@ -1,0 +1,113 @@
+"""Fit the local judge's models, print their cross-validated figures, and save their weights."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from scipy import sparse
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+import examples
+from truelore.judge import sameness, weights
+from truelore.judge.local import features, rules, scoring
+from truelore.judge.meaning import Meaning
+
+MEANING = Meaning(print)
+FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+DUPLICATE = 4  # People's score, out of 5.
+
+
+def role_model() -> LogisticRegression:
+    return LogisticRegression(C=10, class_weight="balanced", max_iter=2000)
+
+
+def role_features(texts: Sequence[str]) -> sparse.csr_matrix:
+    wording = features.wording(texts, [rules.signs_of(text) for text in texts])
+    return sparse.csr_matrix(np.hstack([wording, MEANING.of(texts)]))
+
+
+def save(name: str, model: LogisticRegression) -> None:
+    matrix = np.vstack([model.coef_.T, model.intercept_])
+    if matrix.shape[1] == 1:
+        matrix = np.hstack([matrix * 0, matrix])
+    stored = dict(np.load(weights.PATH)) if Path(weights.PATH).exists() else {}
+    np.savez_compressed(weights.PATH, **stored | {name: matrix.astype(np.float16)})
+
+
+def fit_roles(folder: Path) -> None:
+    rows = examples.records(folder / "sentences.jsonl.gz")
+    table = role_features([row["text"] for row in rows])
+    save("role", role_model().fit(table, [row["label"] for row in rows]))
+
+
+def fit_sameness(folder: Path) -> None:
+    pairs = examples.records(folder / "dev.jsonl.gz")
+    cosines = (MEANING.of([p["a"] for p in pairs]) * MEANING.of([p["b"] for p in pairs])).sum(1)
+    kept = [
+        (sameness.features(pair["a"], pair["b"], cosine), pair["score"] >= DUPLICATE)
+        for pair, cosine in zip(pairs, cosines, strict=True)
+        if cosine >= sameness.NEAR and sameness.agree(pair["a"], pair["b"])
+    ]
+    table, labels = map(np.array, zip(*kept, strict=True))
+    model = LogisticRegression(C=10, max_iter=2000)
+    scores = cross_val_predict(model, table, labels, cv=FOLDS, method="predict_proba")[:, 1]
+    report("sameness", scores, labels, sum(pair["score"] >= DUPLICATE for pair in pairs))
+    save("sameness", model.fit(table, labels))
+
+
+def report(name: str, scores: np.ndarray, labels: np.ndarray, positives: int = 0) -> None:
+    """Print precision/recall at several thresholds."""
+    cells = []
+    for threshold in (0.15, 0.3, 0.4, 0.5, 0.6, 0.7):
+        found = labels[scores >= threshold]
+        recall = found.sum() / (positives or labels.sum())
+        cells.append(f"{threshold}: {found.sum() / max(len(found), 1):.2f}/{recall:.2f}")
+    print(f"{name:40}", *cells, sep="  ")
+
+
+def fit_durable(name: str, known: Sequence[examples.Example], table: np.ndarray, c: float) -> None:
+    rows, labels = sparse.csr_matrix(table), np.array([each.is_durable for each in known])
+    model = LogisticRegression(C=c, class_weight={True: 1.5, False: 1}, max_iter=2000)
+    scores = cross_val_predict(model, rows, labels, cv=FOLDS, method="predict_proba")[:, 1]
+    scores *= [not each.reading.fault for each in known]
+    groups = [f"everyday {e.reading.language}" if e.category else "meetings" for e in known]
+    for group in sorted(set(groups) - {"everyday other"}):
+        chosen = np.array(groups) == group
+        report(f"{name}, {group}", scores[chosen], labels[chosen])
+    save(name, model.fit(rows, labels))
+
+
+def fit_category(name: str, known: Sequence[examples.Example], table: np.ndarray) -> None:
+    chosen = [i for i, each in enumerate(known) if each.category in features.CATEGORIES]
+    rows, labels = sparse.csr_matrix(table[chosen]), np.array([known[i].category for i in chosen])
+    model = LogisticRegression(C=30, max_iter=2000)
+    accuracy = (cross_val_predict(model, rows, labels, cv=FOLDS) == labels).mean()
+    print(f"{name:40}  accuracy {accuracy:.2f}")
+    save(name, model.fit(rows, labels))
+
+
+def wording(known: Sequence[examples.Example]) -> np.ndarray:
+    return features.wording([each.text for each in known], [each.reading.signs for each in known])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("condec", type=Path, help="the folder of ConDec's labelled sentences")
+    parser.add_argument("stsb", type=Path, help="the folder of the STS benchmark")
+    parser.add_argument("clones", type=Path, help=f"holds {', '.join(examples.MEETINGS)}")
+    options = parser.parse_args()
+    fit_roles(options.condec)
+    fit_sameness(options.stsb)
+    known = examples.everyday() + examples.meetings(options.clones)
+    fit_durable("durable by wording", known, wording(known), c=10)
+    fit_category("category by wording", known, wording(known))
+    english = [each for each in known if each.reading.language == "en"]
+    vectors = MEANING.of([each.text for each in english])
+    fit_durable("durable", english, scoring.with_roles(wording(english), vectors), c=5)
+    fit_category("category", english, np.hstack([wording(english), vectors]))
+
+
+if __name__ == "__main__":
+    main()
