@@ -60,23 +60,31 @@ def fit_sameness(folder: Path) -> None:
 def report(name: str, scores: np.ndarray, labels: np.ndarray, positives: int = 0) -> None:
     """Print precision/recall at several thresholds."""
     cells = []
-    for threshold in (0.15, 0.3, 0.4, 0.5, 0.6, 0.7):
+    for threshold in (0.3, 0.45, 0.55, 0.6, 0.65, 0.7):
         found = labels[scores >= threshold]
         recall = found.sum() / (positives or labels.sum())
         cells.append(f"{threshold}: {found.sum() / max(len(found), 1):.2f}/{recall:.2f}")
-    print(f"{name:40}", *cells, sep="  ")
+    print(f"{name:24}", *cells, sep="  ")
 
 
-def fit_durable(name: str, known: Sequence[examples.Example], table: np.ndarray, c: float) -> None:
+def fit_durable(name: str, known: Sequence[examples.Example], table: np.ndarray) -> None:
+    """Each model learns from both kinds of note, and mostly from its own."""
     rows, labels = sparse.csr_matrix(table), np.array([each.is_durable for each in known])
-    model = LogisticRegression(C=c, class_weight={True: 1.5, False: 1}, max_iter=2000)
-    scores = cross_val_predict(model, rows, labels, cv=FOLDS, method="predict_proba")[:, 1]
-    scores *= [not each.reading.fault for each in known]
-    groups = [f"everyday {e.reading.language}" if e.category else "meetings" for e in known]
-    for group in sorted(set(groups) - {"everyday other"}):
-        chosen = np.array(groups) == group
-        report(f"{name}, {group}", scores[chosen], labels[chosen])
-    save(name, model.fit(rows, labels))
+    is_for_minutes = name.startswith("minutes")
+    is_own = np.array([bool(each.category) != is_for_minutes for each in known])
+    weighted = {"sample_weight": np.where(is_own, 1, 0.2 if is_for_minutes else 0.1)}
+    model = LogisticRegression(C=3 if is_for_minutes else 10, max_iter=2000)
+    scores = cross_val_predict(
+        model, rows, labels, cv=FOLDS, method="predict_proba", params=weighted
+    )[:, 1]
+    scores *= [
+        not each.reading.fault and (not is_for_minutes or scoring.settles(each.reading.signs))
+        for each in known
+    ]
+    for language in ("en", "ja"):
+        if (chosen := is_own & [each.reading.language == language for each in known]).any():
+            report(f"{name}, {language}", scores[chosen], labels[chosen])
+    save(name, model.fit(rows, labels, **weighted))
 
 
 def fit_category(name: str, known: Sequence[examples.Example], table: np.ndarray) -> None:
@@ -84,7 +92,7 @@ def fit_category(name: str, known: Sequence[examples.Example], table: np.ndarray
     rows, labels = sparse.csr_matrix(table[chosen]), np.array([known[i].category for i in chosen])
     model = LogisticRegression(C=30, max_iter=2000)
     accuracy = (cross_val_predict(model, rows, labels, cv=FOLDS) == labels).mean()
-    print(f"{name:40}  accuracy {accuracy:.2f}")
+    print(f"{name:24}  accuracy {accuracy:.2f}")
     save(name, model.fit(rows, labels))
 
 
@@ -98,14 +106,17 @@ def main() -> None:
     parser.add_argument("stsb", type=Path, help="the folder of the STS benchmark")
     parser.add_argument("clones", type=Path, help=f"holds {', '.join(examples.MEETINGS)}")
     options = parser.parse_args()
+    Path(weights.PATH).unlink(missing_ok=True)
     fit_roles(options.condec)
     fit_sameness(options.stsb)
     known = examples.everyday() + examples.meetings(options.clones)
-    fit_durable("durable by wording", known, wording(known), c=10)
+    fit_durable("wording", known, wording(known))
     fit_category("category by wording", known, wording(known))
     english = [each for each in known if each.reading.language == "en"]
     vectors = MEANING.of([each.text for each in english])
-    fit_durable("durable", english, scoring.with_roles(wording(english), vectors), c=5)
+    fit_durable("minutes by wording", english, wording(english))
+    for name in ("notes", "minutes"):
+        fit_durable(name, english, scoring.with_roles(wording(english), vectors))
     fit_category("category", english, np.hstack([wording(english), vectors]))
 
 

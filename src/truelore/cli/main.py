@@ -26,6 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Linear algebra here is tiny, and starting its thread pool is a third of numpy's import.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # A run builds many tuples and next to no cycles.
     options = arguments.parse(sys.argv[1:] if argv is None else argv)
     try:

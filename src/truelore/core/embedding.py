@@ -80,8 +80,6 @@ class Embedder:
     """Safe to share between threads."""
 
     def __init__(self) -> None:
-        # Linear algebra here is tiny, and starting its thread pool is a third of numpy's import.
-        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The runtime would report to its maker.
         import onnxruntime
         from tokenizers import Tokenizer, Truncation

@@ -8,7 +8,7 @@ import numpy as np
 
 from truelore.judge import weights, words
 
-LIKELY = 0.64  # From this probability on, a merge is suggested.
+LIKELY = 0.63  # From this probability on, a merge is suggested.
 NEAR = 0.6  # Below this cosine, no pair gets there.
 
 _REASON = re.compile(
@@ -65,13 +65,18 @@ def claim_of(text: str) -> str:
 
 
 def refines(new: str, old: str) -> bool:
-    """Say whether `new` says all that `old` does, and adds a reason or a detail."""
+    """Say whether `new` says all that `old` does, and adds a reason or an aside."""
     claim = claim_of(new)
     if claim != new and claim_of(old) == old and is_same(claim, old):
         return True
+    return bool(re.match(r"[,;:.、。]| [(—–-]", addition(new, old)))
+
+
+def addition(new: str, old: str) -> str:
+    """Return what `new` goes on to say after all of `old`. Without a comma, it may narrow it."""
     longer, shorter = words.normal(new), words.normal(old)
-    goes_on = longer.startswith(shorter) and longer[len(shorter) :][:1] in tuple(" ,;:.(、。")
-    return goes_on and len(words.content(old)) > 2 and agree(claim, old)
+    goes_on = longer.startswith(shorter) and len(words.content(old)) > 2
+    return longer[len(shorter) :] if goes_on and agree(claim_of(new), claim_of(old)) else ""
 
 
 def features(first: str, second: str, cosine: float) -> list[float]:

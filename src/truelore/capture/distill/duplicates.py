@@ -59,6 +59,9 @@ class Duplicates:
         for known in near:
             if known.is_replaceable and sameness.refines(text, known.text):
                 return Relation.REFINES, known
+        for known in near:
+            if sameness.addition(text, known.text).startswith(" "):
+                return Relation.LIKELY, known
         near = [known for known in near if words.coverage(text, known.text) >= 0.25]
         scores = self._likelihoods(text, near)
         if near and max(scores) >= sameness.LIKELY:

@@ -14,6 +14,7 @@ from truelore.review import evidence
 from truelore.review.handler import Refusal
 
 _AROUND = 400  # Characters on each side of a quote that a restatement may draw on.
+_FLAT = 0.3  # The local model's score, below which a line needs a sign of being settled.
 _DEPENDENT = "needs its note"
 
 
@@ -73,6 +74,6 @@ class Screen:
             raise Refusal(cause)
         reading = rules.read(quoted[0])
         signs = reading.signs | rules.signs_of(line)
-        is_flat = max(scoring.by_wording([line, whole], [signs, signs])) < scoring.PLAUSIBLE
+        is_flat = max(scoring.by_wording([line, whole], [signs, signs])) < _FLAT
         if is_flat and not signs - {rules.SPOKEN} and reading.language != "other":
             raise Refusal("nothing in it reads as a decision or a rule")

@@ -89,7 +89,7 @@ SIGNS = {
 
 # Each is a way to be useless later, named as the report names it.
 FAULTS = {
-    "question": (r"\?\W*$",),
+    "question": (r"\?\W*$|^(?:does|is|are|can|could|would|(?:do|should|shall) (?:we|you|i)) ",),
     "to-do": (
         r"^(?:todo|to do|fixme|action|follow[- ]up|remember to|remind|don't forget|need to|have to"
         r"|must (?:remember|ask|email|call|buy|finish|send|reply|book)|should|ask|ping|email|call"
@@ -105,7 +105,8 @@ FAULTS = {
         r"(?<!every \w{6})(?!.*\b(?:each|every)\b)",
     ),
     "status": (
-        r"\b(?:tomorrow|tonight|right now|at the moment|for now|for today|so far|in progress|wip"
+        r"\b(?:tomorrow|tonight|right now|at the moment|for now|for today|so far|in progress"
+        r"|underway|wip"
         r"|(?:this|next|last) (?:week(?:end)?|sprint|time|meeting|morning|afternoon|session)"
         rf"|(?:this|next) {_DAY}|asap|not yet|for the time being|working on|waiting (?:for|on)"
         r"|blocked (?:on|by)|out of office|ooo|on (?:vacation|holiday|leave|pto)|out sick)\b",
@@ -123,6 +124,11 @@ FAULTS = {
         r"|lunch|coffee|pizza|dinner|offsite|party|birthday)\b",
     ),
     "opinion": (
+        r"^(?:some |there (?:is|was|are|were) (?:some )?)?(?:concerns?|discussion"
+        r"|feeling)s? (?:over|about|that|around|on)\b",
+        r"\b(?:we|was|were)(?: \w+)? (?:discussed|considered|debated)\b(?!.*\b(?:decided|agreed"
+        r"|chose)\b)"
+        r"|\bbefore a (?:final )?decision|\bother options\b",
         r"\b(?:i (?:\w+ )?(?:think|feel|guess|wonder|like|love|hate|believe|suspect|hope|wish"
         r"|prefer)"
         r"|i'm|i'd|imo|imho|maybe|perhaps|probably|possibly|might|seems?|not sure|unsure|unclear"
@@ -151,7 +157,8 @@ FAULTS = {
         r"^\W*(?:it|it's|its|they|they're|he|she|this|that|that's|these|those|such|both|neither"
         r"|either"
         r"|but|and|or|also|however|otherwise|then|thus|though|although|yet|instead|here|yes|which"
-        r"|moreover|furthermore|because|for example|for instance|e\.g|i\.e|in (?:that|this|other"
+        r"|of course|moreover|furthermore|therefore|additionally|because|for example|for instance"
+        r"|e\.g|i\.e|in (?:that|this|other"
         r"|which)|similarly"
         r"|likewise"
         r"|same|another|the (?:other|same|first|second|third|last|former|latter))\b",
@@ -170,6 +177,11 @@ FAULTS = {
         r"^(?:\S+ ){1,5}(?:it"
         r"|them)\b(?<!because it)(?<!since it)(?<!so it)"
         r"(?<!when it)(?<!until it)(?<!unless it)(?<!if it)",
+        r"\b(?:all|both|the other) (?:two|three|four|five)\b|\bsimilar(?:ly)?\b|\boriginal design",
+        r"\bthe (?:new |existing |proposed )?(?:change|behaviou?r|restriction"
+        r"|scenarios?)\b(?! (?:of|to|for|in|that))",
+        r"^(?:\S+ ){0,3}(?:agreed|decided)(?: to)? \w+ (?:\w+ )?(?:it|them)\b"
+        r"|\bdecided to \w+ it\b",
         r"[:,]$",
     ),
 }

@@ -47,33 +47,36 @@ class LocalJudge:
     ) -> Sequence[Insight]:
         self._languages.add(languages.of(note.text[:5000]))
         found = rules.with_reasons(sentences.of_document(note), note.text)
-        bar = scoring.bar(len(found))
-        return [
-            insight
-            for first in range(0, len(found), _BATCH)
-            for insight in self._judge(found[first : first + _BATCH], categories, bar)
-        ]
-
-    def _judge(
-        self, found: Sequence[rules.Statement], categories: Sequence[str], bar: float
-    ) -> list[Insight]:
-        signs = [rules.signs_in_context(each.whole) for each in found]
-        first_look = scoring.by_wording([each.whole.text for each in found], signs)
-        read = [
-            (each.whole, rules.read(each.claim)._replace(signs=its_signs))
-            for each, its_signs, score in zip(found, signs, first_look, strict=True)
-            if score >= scoring.PLAUSIBLE or scoring.by_signs(its_signs) >= 0.5
-        ]
-        read = [(sentence, reading) for sentence, reading in read if not reading.fault]
-        texts = [sentence.text for sentence, _ in read]
-        scores = scoring.scores(texts, [reading for _, reading in read], self._meaning)
-        return [
-            Insight(each.quote, each.text, category, naming.key(each.text), each.line, score)
-            for (each, reading), score in zip(read, scores, strict=True)
-            if score >= bar
-            and (category := naming.category(each, reading, categories, self._meaning))
-        ]
+        talkativeness = scoring.talkativeness(note, len(found))
+        batches = (found[first : first + _BATCH] for first in range(0, len(found), _BATCH))
+        insights = []
+        for batch in batches:
+            read = _shortlist(batch, is_minutes=talkativeness > 0.5)
+            texts, readings = [each.text for each, _ in read], [reading for _, reading in read]
+            scores = scoring.scores(texts, readings, talkativeness, self._meaning)
+            insights += [
+                Insight(each.quote, each.text, category, naming.key(each.text), each.line, score)
+                for (each, reading), score in zip(read, scores, strict=True)
+                if score >= scoring.bar(talkativeness)
+                and (category := naming.category(each, reading, categories, self._meaning))
+            ]
+        return insights
 
     def draft(self, work: Work) -> Drafts:
         self._has_drafted = True
         return drafting.draft(work)
+
+
+def _shortlist(
+    found: Sequence[rules.Statement], is_minutes: bool
+) -> list[tuple[sentences.Sentence, rules.Reading]]:
+    """Return the statements that are worth embedding."""
+    signed = [(each, rules.signs_in_context(each.whole)) for each in found]
+    signed = [(each, signs) for each, signs in signed if not is_minutes or scoring.settles(signs)]
+    first_look = scoring.by_wording([each.whole.text for each, _ in signed], [s for _, s in signed])
+    read = [
+        (each.whole, rules.read(each.claim)._replace(signs=signs))
+        for (each, signs), score in zip(signed, first_look, strict=True)
+        if score >= scoring.PLAUSIBLE or scoring.by_signs(signs) > 0.5
+    ]
+    return [(sentence, reading) for sentence, reading in read if not reading.fault]

@@ -1,54 +1,76 @@
 """How likely a sentence is to be durable knowledge that stands alone.
 
-A model of wording alone sees every sentence. Those that it does not dismiss are embedded, and a
-second model weighs their meaning and their role in an argument too. That one reads only English.
+A model of wording alone sees every sentence. The English ones that it does not dismiss are
+embedded, and two more models weigh their meaning and their role in an argument too. One is for
+jotted notes, where a line that reads like a rule is one. The other is for the minutes of a long
+discussion, where most such lines are steps on the way.
 """
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
+from truelore.core.document import Document
 from truelore.judge import weights
 from truelore.judge.local import features
-from truelore.judge.local.rules import Reading
+from truelore.judge.local.rules import SPOKEN, Reading
 from truelore.judge.meaning import Matrix, Meaning
 
-PLAUSIBLE = 0.15  # Below this, wording alone dismisses a sentence.
-_SHORT_NOTE, _LONG_NOTE = 25, 60  # Sentences,
-_LOW_BAR, _HIGH_BAR = 0.4, 0.8  # and the score that a proposal needs in each.
-_BY_SIGNS = {"decision": 0.55, "rule": 0.55, "labelled": 0.55}
+PLAUSIBLE = 0.06  # Below this, wording alone dismisses a sentence.
+_BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.4, 0.55
+_BY_SIGNS = frozenset(("decision", "rule", "labelled"))
+_SETTLES = _BY_SIGNS | {"intent", "settled", "practice", "principle", "quality"}
+_MEETING = re.compile(r"meeting|minutes|agenda|attend|participants|\bpresent\b|議事|出席", re.I)
 
 
-def bar(sentence_count: int) -> float:
-    """A long discussion gives many more chances to be wrong, so it must clear a higher bar."""
-    return float(np.interp(sentence_count, (_SHORT_NOTE, _LONG_NOTE), (_LOW_BAR, _HIGH_BAR)))
+def talkativeness(note: Document, sentence_count: int) -> float:
+    """Return 0 for a jotted note, 1 for long minutes, and a half for other long text."""
+    labels = " ".join([note.path, *(heading.text for heading in note.outline.headings[:5])])
+    if _MEETING.search(labels):
+        return float(np.interp(sentence_count, (12, 32), (0.1, 1)))
+    return float(np.interp(sentence_count, (30, 80), (0, 0.5)))
+
+
+def bar(talkativeness: float) -> float:
+    return _BAR_FOR_NOTES + talkativeness * (_BAR_FOR_MINUTES - _BAR_FOR_NOTES)
+
+
+def settles(signs: frozenset[str]) -> bool:
+    """In minutes, only what is put as settled counts, and one speaker's view does not."""
+    return "decision" in signs or (SPOKEN not in signs and not _SETTLES.isdisjoint(signs))
 
 
 def with_roles(wording: Matrix, vectors: Matrix) -> Matrix:
-    both = np.hstack([wording, vectors])
-    return np.hstack([both, weights.probabilities("role", both)])
+    roles = weights.probabilities("role", np.hstack([wording, vectors]))
+    # At full weight the embedding would teach the models topics, which do not carry over.
+    return np.hstack([wording, vectors / 2, roles])
 
 
 def by_wording(texts: Sequence[str], signs: Sequence[frozenset[str]]) -> list[float]:
-    scores = weights.probabilities("durable by wording", features.wording(texts, signs))
+    scores = weights.probabilities("wording", features.wording(texts, signs))
     return [float(score) for score in scores[:, 1]]
 
 
 def by_signs(signs: frozenset[str]) -> float:
     """For languages that no model was fitted on."""
-    best = max((_BY_SIGNS.get(sign, 0.0) for sign in signs), default=0.0)
-    return best + 0.1 * ("reason" in signs)
+    return 0.55 * bool(_BY_SIGNS & signs) + 0.1 * ("reason" in signs)
 
 
-def scores(texts: Sequence[str], readings: Sequence[Reading], meaning: Meaning) -> list[float]:
+def scores(
+    texts: Sequence[str], readings: Sequence[Reading], talkativeness: float, meaning: Meaning
+) -> list[float]:
     signs = [reading.signs for reading in readings]
     found = by_wording(texts, signs)
     english = [index for index, reading in enumerate(readings) if reading.language == "en"]
     chosen = [texts[index] for index in english]
+    rows, manner = features.wording(chosen, [signs[index] for index in english]), " by wording"
     if (vectors := meaning.of(chosen)) is not None:
-        rows = with_roles(features.wording(chosen, [signs[index] for index in english]), vectors)
-        for index, score in zip(english, weights.probabilities("durable", rows)[:, 1], strict=True):
-            found[index] = float(score)
+        rows, manner = with_roles(rows, vectors), ""
+    notes = weights.probabilities("wording" if manner else "notes", rows)[:, 1]
+    minutes = weights.probabilities(f"minutes{manner}", rows)[:, 1]
+    for index, score in zip(english, notes + talkativeness * (minutes - notes), strict=True):
+        found[index] = float(score)
     return [
         by_signs(reading.signs) if reading.language == "other" else score
         for reading, score in zip(readings, found, strict=True)
