@@ -9,13 +9,15 @@ from truelore.core import embedding
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
+_AGENTS_AND_EDITORS = ("CLAUDE_", "CODEX_", "GEMINI_", "OPENAI_", "ANTHROPIC_", "VISUAL", "EDITOR")
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch):
     """No test sees the real home folder, git settings, cache or model."""
     home = tmp_path_factory.mktemp("home")
     for name in os.environ:
-        if name.startswith(("GIT_", "TRUELORE_", "XDG_")):
+        if name.startswith(("GIT_", "TRUELORE_", "XDG_", *_AGENTS_AND_EDITORS)):
             monkeypatch.delenv(name)
     (home / ".gitconfig").write_text(
         "[user]\nname = Test\nemail = test@example.invalid\n"
@@ -32,6 +34,11 @@ def isolated(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def cache(isolated):
     return Folder(os.path.join(os.environ["XDG_CACHE_HOME"], "truelore")).path
+
+
+@pytest.fixture
+def home(isolated):
+    return Folder(os.environ["HOME"])
 
 
 @pytest.fixture

@@ -76,6 +76,25 @@ class Folder:
         """Return the verdict on each claim that does not simply hold."""
         return {finding["text"]: finding["verdict"] for finding in self.findings("--strict")}
 
+    def report(self, *arguments, code=0):
+        result = self.run(*arguments, "--json")
+        assert result.code == code, result.out + result.err
+        return result.json
+
+    def distill(self, *arguments):
+        return self.report("distill", "--source", "notes", *arguments)
+
+    def waiting(self):
+        return self.report("review", "list")["items"]
+
+    def accept_all(self):
+        return self.report("review", "accept", "--all")["items"]
+
+    def files(self):
+        """Return the text of every file outside git's own folder."""
+        names = (str(path.relative_to(self.path)) for path in self.snapshot())
+        return {name: self.read(name) for name in names if not name.startswith(".git/")}
+
     def hits(self, query, *arguments):
         result = self.run("search", "--json", *arguments, "--", query)
         assert result.code == 0, result.err

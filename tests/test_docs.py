@@ -18,7 +18,9 @@ def test_the_readme_shows_real_output(tmp_path):
 
 def test_every_option_is_documented(folder):
     manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
-    helps = "".join(folder.run(name, "--help").out for name in ("check", "search", "read", "index"))
+    commands = re.findall(r"(?m)^    (\w+) ", folder.run("--help").out)
+    assert "review" in commands
+    helps = "".join(folder.run(name, "--help").out for name in commands)
     options = set(re.findall(r"--[a-z-]+", helps)) - {"--help"}
     assert {option for option in options if option not in manual} == set()
 

@@ -1,12 +1,13 @@
 """The labelled examples on which the local judge is fitted.
 
-`meetings.json` and `everyday.tsv` are model-labelled. The first holds only the hashes of sentences
-in public meeting notes. The second is model-written.
+All are model-labelled. `meetings.json` holds only the hashes of sentences in public meeting notes.
+`everyday.tsv` and `jotted.json` are model-written.
 """
 
 import gzip
 import json
 import random
+from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -51,6 +52,22 @@ def everyday() -> list[Example]:
             whole = parts[0]._replace(quote=text[parts[0].start :])
             reading = rules.read(parts[0])._replace(signs=rules.signs_in_context(whole))
             found.append(Example(whole.text, reading, label != "none", "everyday", label))
+    return found
+
+
+def jotted() -> list[Example]:
+    """Return the sentences of whole notes, in which a star marks each durable line."""
+    found = []
+    for notes in json.loads((HERE / "jotted.json").read_text(encoding="utf-8")).values():
+        for name, lines in notes.items():
+            note = Document(name, "\n".join(lines).replace(" ★", "").encode())
+            statements = rules.with_reasons(sentences.of_document(note), note.text)
+            counts = Counter(whole.line for _, whole in statements)
+            for claim, whole in statements:
+                is_durable = lines[whole.line - 1].endswith("★")
+                reading = rules.read(claim)._replace(signs=rules.signs_in_context(whole))
+                if not is_durable or counts[whole.line] == 1:  # Else the star is ambiguous.
+                    found.append(Example(whole.text, reading, is_durable, "jotted", "unknown"))
     return found
 
 

@@ -72,7 +72,9 @@ def fit_durable(name: str, known: Sequence[examples.Example], table: np.ndarray)
     rows, labels = sparse.csr_matrix(table), np.array([each.is_durable for each in known])
     is_for_minutes = name.startswith("minutes")
     is_own = np.array([bool(each.category) != is_for_minutes for each in known])
-    weighted = {"sample_weight": np.where(is_own, 1, 0.2 if is_for_minutes else 0.1)}
+    # What a rule excludes never reaches a model, and would teach it to distrust the signs.
+    is_seen = np.array([each.is_durable or not each.reading.fault for each in known])
+    weighted = {"sample_weight": is_seen * np.where(is_own, 1, 0.2 if is_for_minutes else 0.1)}
     model = LogisticRegression(C=3 if is_for_minutes else 10, max_iter=2000)
     scores = cross_val_predict(
         model, rows, labels, cv=FOLDS, method="predict_proba", params=weighted
@@ -109,7 +111,7 @@ def main() -> None:
     Path(weights.PATH).unlink(missing_ok=True)
     fit_roles(options.condec)
     fit_sameness(options.stsb)
-    known = examples.everyday() + examples.meetings(options.clones)
+    known = examples.everyday() + examples.jotted() + examples.meetings(options.clones)
     fit_durable("wording", known, wording(known))
     fit_category("category by wording", known, wording(known))
     english = [each for each in known if each.reading.language == "en"]

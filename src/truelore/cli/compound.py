@@ -28,10 +28,11 @@ def run(project: Project, options: Namespace) -> int:
         options.note.encode(errors="replace").decode(),
     )
     finished = commits.gather(project, options.since, options.commit, bool(note))
+    handed_in = input.handed_in(project, options.proposal) if options.proposal else {}
     with closing(Grounds(project)) as grounds:
         compounding = Compounding(grounds, finished, note, meaning)
         if options.proposal:
-            drafts = agent.drafts(options.proposal, input.handed_in(project, options.proposal))
+            drafts = agent.drafts(options.proposal, handed_in)
             report = compounding.run(agent.NAME, drafts, [], options.dry_run)
         else:
             judge = choice.choose(options.judge, meaning)

@@ -8,7 +8,7 @@ import tempfile
 from collections.abc import Mapping
 from typing import Any
 
-from truelore.core import records
+from truelore.core import places, records
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.project import Project
@@ -29,6 +29,8 @@ def handed_in(project: Project, name: str) -> dict[str, Any]:
         return records.parse("standard input", sys.stdin.buffer.read(records.MAX_BYTES + 1))
     for path in (os.path.join(project.folder, name), name):
         if (found := records.load(path)) is not None:
+            # The names in it must not count as found in the project.
+            project.files.versions.pop(places.name_of(project.root, path), None)
             return found
     raise DocumentError(name, "no such file; give a JSON file, or - for standard input")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from truelore.judge import weights, words
 
-LIKELY = 0.63  # From this probability on, a merge is suggested.
+LIKELY = 0.6  # From this probability on, a merge is suggested.
 NEAR = 0.6  # Below this cosine, no pair gets there.
 
 _REASON = re.compile(
@@ -30,7 +30,14 @@ def agree(first: str, second: str) -> bool:
         and words.negations(first) == words.negations(second)
         and _has_names_of(first, second)
         and _has_names_of(second, first)
+        and not (_opens_apart(first, second) and _opens_apart(second, first))
     )
+
+
+def _opens_apart(text: str, other: str) -> bool:
+    """A first word has a capital anyway, so one that the other lacks may be a name."""
+    opening = words.content(text.partition(" ")[0]) if text[:1].isupper() else ()
+    return bool(opening) and opening[0] not in words.content(other)
 
 
 def _has_names_of(text: str, other: str) -> bool:

@@ -27,6 +27,7 @@ _CONTINUES = re.compile(
     r"(?:[,、(-]|\b(?:the|an?|of|to|and|or|in|on|for|with|by|from|than|that|because|is|are"
     r"|use))\s*$"
 )
+_LAST_WORDS = re.compile(r"[!-~]+(?: [!-~]+)?\.(?: |$)")
 _WRAPPED_WIDTH = 60
 
 
@@ -122,6 +123,7 @@ def _thoughts(source: str) -> Iterator[tuple[int, int]]:
     """Yield the bounds of each wrapped paragraph, and of each line jotted under another."""
     lines = list(re.finditer(r"[^\s>][^\r\n]*", source))
     is_jotted = not any(line[0][0].islower() for line in lines)
+    ends_as_prose = source.rstrip().endswith(".")
     first = lines[0].start() if lines else 0
     for line, following in pairwise(lines):
         text, opening = line[0].rstrip(), following[0]
@@ -129,7 +131,10 @@ def _thoughts(source: str) -> Iterator[tuple[int, int]]:
         is_short = had_room and (not opening[0].islower() or text[0].islower())
         label = _LABEL.match(opening)
         is_new = (label and label[0]) or (text.endswith((".", "。")) and is_jotted)
-        if is_new or ((is_jotted or is_short) and not _CONTINUES.search(text[-12:])):
+        # A name may open a wrapped line. Then the line before is full, or little is left.
+        runs_on = _CONTINUES.search(text[-12:]) or _LAST_WORDS.match(opening)
+        is_wrapped = runs_on or (ends_as_prose and not had_room)
+        if is_new or ((is_jotted or is_short) and not is_wrapped):
             yield first, line.end()
             first = following.start()
     yield first, len(source)

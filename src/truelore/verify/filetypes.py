@@ -72,7 +72,7 @@ def enclosing_folders(path: str) -> tuple[str, ...]:
 @cache
 def is_code(path: str) -> bool:
     """Say whether a name that occurs in this file is a name that the project uses."""
-    if is_document(path) or is_vendored(path) or path.startswith(".truelore/"):
+    if is_document(path) or is_vendored(path) or path.startswith((".truelore/", ".ema/")):
         return False
     suffix = extension(path)
     if suffix in _OTHER:

@@ -81,7 +81,9 @@ def place(found: Learning, corpus: Corpus, meaning: Meaning) -> Learning:
     same, extended, related, contradicted = [], [], [], []
     for (share, unit), cosine in zip(near, cosines, strict=True):
         statements = _statements(unit)
-        is_same_subject = cosine >= _SAME_SUBJECT or share >= 0.8
+        titles = draft.title, unit.document.title
+        is_titled_alike = min(words.coverage(*titles), words.coverage(*titles[::-1])) >= 0.75
+        is_same_subject = cosine >= _SAME_SUBJECT or share >= 0.8 or is_titled_alike
         if opposed := _contradicted(statements, draft):
             contradicted.append((unit, opposed))
         elif _says(statements, draft.insight) or (

@@ -88,4 +88,5 @@ class Reader:
 
     def _refuse(self, file: str, insight: Insight, reason: str) -> None:
         shown = " ".join(secrets.redact(insight.text).split())[:200]
-        self.refused.append({"text": shown, "file": file, "line": insight.line, "reason": reason})
+        refusal = {"text": shown, "file": file, "reason": reason}
+        self.refused += [refusal] * (refusal not in self.refused[-50:])

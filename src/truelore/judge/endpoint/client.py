@@ -13,7 +13,6 @@ from truelore.judge.base import JudgeError, JudgeUnavailable
 from truelore.judge.endpoint import transport
 from truelore.judge.endpoint.settings import PROVIDERS, Settings
 
-MAX_ANSWER_TOKENS = 1500
 _CACHE_VERSION = 1
 _BYTES_PER_TOKEN = 3  # On the safe side for English, and about right for Japanese.
 
@@ -41,7 +40,7 @@ class Client:
         return dict(answer)
 
     def _send(self, url: str, headers: dict[str, str], body: Any, size: int) -> Any:
-        estimate = size + MAX_ANSWER_TOKENS
+        estimate = size + self._settings.answer_tokens
         if self.tokens_used + estimate > self._settings.budget:
             raise JudgeUnavailable(
                 f"the budget of {self._settings.budget:,.0f} tokens allows no more; "
@@ -72,9 +71,9 @@ def _openai(settings: Settings, instructions: str, material: str, schema: Schema
     }
     # OpenAI's reasoning models refuse the older settings, which other servers still need.
     if settings.url == PROVIDERS["openai"]:
-        body["max_completion_tokens"] = MAX_ANSWER_TOKENS
+        body["max_completion_tokens"] = settings.answer_tokens
     else:
-        body |= {"max_tokens": MAX_ANSWER_TOKENS, "temperature": 0}
+        body |= {"max_tokens": settings.answer_tokens, "temperature": 0}
     headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
     return f"{settings.url.removesuffix('/chat/completions')}/chat/completions", headers, body
 
@@ -82,7 +81,7 @@ def _openai(settings: Settings, instructions: str, material: str, schema: Schema
 def _anthropic(settings: Settings, instructions: str, material: str, schema: Schema) -> Request:
     body = {
         "model": settings.model,
-        "max_tokens": MAX_ANSWER_TOKENS,
+        "max_tokens": settings.answer_tokens,
         "system": instructions,
         "messages": [{"role": "user", "content": material}],
         "tools": [{"name": "answer", "description": "Give the answer.", "input_schema": schema}],
@@ -104,7 +103,7 @@ def _answer_in(reply: Any) -> Any:
             text = calls[0] if calls else "".join(part.get("text", "") for part in reply["content"])
             ending = reply.get("stop_reason")
         if ending in ("length", "max_tokens"):
-            raise JudgeError(f"the answer ran past {MAX_ANSWER_TOKENS:,} tokens")
+            raise JudgeError("the answer ran past TRUELORE_JUDGE_ANSWER_TOKENS")
         answer = json.loads(text.strip().removeprefix("```json").strip("`"))
         json.dumps(answer, ensure_ascii=False).encode()  # Half a surrogate pair cannot be saved.
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):

@@ -1,5 +1,6 @@
 """Which endpoint to ask. The environment alone says, so no repository can choose it."""
 
+import math
 import os
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -16,6 +17,7 @@ class Settings(NamedTuple):
     key: str = ""
     budget: float = 200_000  # Tokens in one run.
     timeout: float = 120  # Seconds for one request.
+    answer_tokens: int = 3000
 
 
 def from_environment(provider: str) -> Settings:
@@ -38,7 +40,8 @@ def from_environment(provider: str) -> Settings:
     key = os.environ.get("TRUELORE_JUDGE_KEY", own_key).strip()
     if not (key.isascii() and key.isprintable()):
         raise TrueloreError("the judge's key has characters that no key has. Set it again.")
-    return Settings(provider, url, model, key, _number("budget"), _number("timeout"))
+    limits = _number("budget"), _number("timeout"), math.ceil(_number("answer_tokens"))
+    return Settings(provider, url, model, key, *limits)
 
 
 def _number(field: str) -> float:

@@ -1,11 +1,11 @@
 """Post JSON to an endpoint, within limits of time, size and attempts."""
 
 import json
-import time
 from collections.abc import Mapping
 from email.message import Message
 from email.utils import parsedate_to_datetime
 from http.client import HTTPException
+from time import monotonic, sleep, time
 from typing import Any
 from urllib.error import HTTPError
 from urllib.request import HTTPRedirectHandler, Request, build_opener
@@ -48,16 +48,16 @@ def post(url: str, headers: Mapping[str, str], body: Any, timeout: float) -> Any
         if wait > LONGEST_WAIT:
             raise JudgeUnavailable(f"{url} asks for a pause of {wait:.0f} s; try again then")
         if attempt < ATTEMPTS:
-            time.sleep(wait)
+            sleep(wait)
     raise JudgeUnavailable(f"{url} failed {ATTEMPTS} times ({cause}); try again later")
 
 
 def _once(request: Request, timeout: float) -> Any:
-    deadline, data = time.monotonic() + timeout, bytearray()
+    deadline, data = monotonic() + timeout, bytearray()
     with build_opener(_NoRedirects).open(request, timeout=timeout) as response:
         while chunk := response.read1(65_536):
             data += chunk
-            if time.monotonic() > deadline:
+            if monotonic() > deadline:
                 raise TimeoutError("timed out")
             if len(data) > _MAX_BYTES:
                 raise JudgeError(f"the answer is larger than {_MAX_BYTES >> 20} MB")
@@ -86,6 +86,6 @@ def _asked_wait(headers: Message) -> float:
             return max(0.0, float(milliseconds) / 1000)
         if asked[:1].isdigit():
             return float(asked)
-        return max(0.0, parsedate_to_datetime(asked).timestamp() - time.time())
+        return max(0.0, parsedate_to_datetime(asked).timestamp() - time())
     except ValueError:
         return 0.0

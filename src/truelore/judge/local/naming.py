@@ -34,10 +34,11 @@ _FILLER = re.compile(
     r"|and|or|but|over|under|above|within|without|instead|rather|than|before|after|now|going"
     r"|forward"
     r"|decided|agreed|chose|picked|settled|went|go|use|uses|using|keep|keeps|allow|prefer|needs?"
-    r"|requires?|gets?|stays?|means|also|still|like|into|per|via|their|its|them|they)",
+    r"|requires?|gets?|stays?|means|also|still|like|into|per|via|goes|through|comes?|takes?"
+    r"|remains?|runs?|their|its|them|they)",
     re.IGNORECASE,
 )
-_KEY_WORDS, _KEY_CHARACTERS = 4, 48
+_KEY_WORDS, _KEY_CHARACTERS = 3, 48
 
 
 def category(
@@ -74,17 +75,24 @@ def key(text: str) -> str:
         return bold[1].strip(" :.")
     prose = words.plain(re.sub(r"`([^`]*)`", lambda code: re.sub(r"\W+", "_", code[1]), text))
     if words.is_unspaced(prose):
-        topics = re.findall(
-            r"((?:[^\s\u3000-\u309f（）]|の(?!で|み)){2,20})(?:[はをがにで]|$)", prose
+        topic = re.search(
+            r"(?:^|、)(?:今後は?)?([^\s、。（）]{2,20}?)(?:では|には|は(?!ず))", prose
         )
-        return str(next((topic for topic in topics if topic != "今後"), prose[:12]))
+        noun = re.search(r"[^\s\u3000-\u309f（）]{2,20}", prose)
+        return topic[1] if topic else noun[0] if noun else prose[:12]
     runs: list[list[str]] = [[]]
     for word in re.findall(r"[$€£]?\w[\w'’./+#%-]*(?<![./-])|[,;:()—]", prose):
         if _FILLER.fullmatch(word) or word in ",;:()—":
             runs.append([])
         else:
             runs[-1].append(word)
+            if re.search(r"[a-z][^isu]s$", word):  # What follows a plural is usually its verb.
+                runs.append([])
     runs = [run for run in runs if run]
-    chosen = next((run for run in runs[:3] if len(run) > 1 or run[0][0].isupper()), None)
+    chosen = next((run for run in runs[:3] if len(run) > 1 or _is_a_subject(run[0])), None)
     name = " ".join((chosen or next(iter(runs), ["Note"]))[:_KEY_WORDS])[:_KEY_CHARACTERS]
     return name[0].upper() + name[1:] if name.split()[0].islower() else name
+
+
+def _is_a_subject(word: str) -> bool:
+    return word[0].isupper() or word.endswith("s")

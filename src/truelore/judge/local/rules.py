@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from truelore.core import secrets
@@ -117,11 +116,15 @@ def read(sentence: Sentence) -> Reading:
 
 def with_reasons(sentences: Sequence[Sentence], source: str) -> list[Statement]:
     """Return each sentence, joined to the next one if that gives its reason."""
-    found = [Statement(sentence, sentence) for sentence in sentences]
-    for index, (sentence, after) in enumerate(pairwise(sentences)):
-        if _gives_reason(after, sentence, source) and "reason" not in signs_of(sentence.text):
-            whole = sentence._replace(end=after.end, quote=source[sentence.start : after.end])
-            found[index] = Statement(sentence, whole)
+    found: list[Statement] = []
+    for sentence in sentences:
+        last = found[-1] if found else None
+        is_bare = last and last.claim is last.whole and _gives_reason(sentence, last.claim, source)
+        if last and is_bare and "reason" not in signs_of(last.claim.text):
+            quote = source[last.claim.start : sentence.end]
+            found[-1] = last._replace(whole=last.claim._replace(end=sentence.end, quote=quote))
+        else:
+            found.append(Statement(sentence, sentence))
     return found
 
 

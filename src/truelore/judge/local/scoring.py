@@ -18,7 +18,7 @@ from truelore.judge.local.rules import SPOKEN, Reading
 from truelore.judge.meaning import Matrix, Meaning
 
 PLAUSIBLE = 0.06  # Below this, wording alone dismisses a sentence.
-_BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.4, 0.55
+_BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.45, 0.6
 _BY_SIGNS = frozenset(("decision", "rule", "labelled"))
 _SETTLES = _BY_SIGNS | {"intent", "settled", "practice", "principle", "quality"}
 _MEETING = re.compile(r"meeting|minutes|agenda|attend|participants|\bpresent\b|議事|出席", re.I)
@@ -71,7 +71,10 @@ def scores(
     minutes = weights.probabilities(f"minutes{manner}", rows)[:, 1]
     for index, score in zip(english, notes + talkativeness * (minutes - notes), strict=True):
         found[index] = float(score)
-    return [
-        by_signs(reading.signs) if reading.language == "other" else score
-        for reading, score in zip(readings, found, strict=True)
-    ]
+    for index, reading in enumerate(readings):
+        if reading.language == "other":
+            found[index] = by_signs(reading.signs)
+        elif reading.signs & {"reason", "labelled"} and talkativeness <= 0.5:
+            # In a jotted note, a rule or decision that is labelled so, or has a reason, is meant.
+            found[index] = max(found[index], by_signs(reading.signs) - 0.05)
+    return found

@@ -1,0 +1,279 @@
+"""From finished work to a candidate."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+
+import pytest
+from lessons import CAUSE, CODE, FIX, commit_fix
+
+BARE = "Fix the crash on invoices without a currency\n\nImporting a legacy invoice crashed.\n"
+SAID = "The invoice import crashed because legacy exports leave the currency column empty."
+
+
+def proposal(repo, *arguments):
+    (found,) = repo.report("compound", *arguments)["proposals"]
+    return found
+
+
+def test_a_fix_is_drafted_in_its_own_words(repo):
+    repo.commit(CODE)
+    repo.git("switch", "-qc", "currency")
+    commit = commit_fix(repo)
+    found = proposal(repo)
+    assert (found["root_cause"], found["symptoms"]) == (
+        CAUSE,
+        ["Importing a legacy invoice crashed with a KeyError."],
+    )
+    assert found["rejected"][0]["approach"] == "We first tried defaulting to USD"
+    assert found["solution"] == "Read the currency from the customer's account instead."
+    keys = (
+        "action",
+        "type",
+        "track",
+        "problem_type",
+        "resolution_type",
+        "confidence",
+        "branch",
+        "commit",
+    )
+    assert [found[key] for key in keys] == [
+        "Create",
+        "Solution",
+        "bug",
+        "runtime_error",
+        "code_fix",
+        "High",
+        "currency",
+        commit,
+    ]
+    assert all(each["quote"] in FIX for each in found["evidence"])
+    assert "### Future Guidance\n\n_Open" in found["markdown"]
+    stored = json.loads(repo.read(found["candidate"]))
+    assert re.fullmatch(
+        r"\.ema/candidates/cand-\d{13}-fix-the-crash-[\w-]+\.json", found["candidate"]
+    )
+    assert (stored["authority_level"], stored["validation_state"]) == ("Candidate", "Unreviewed")
+    assert repo.git("status", "--porcelain") == ""
+    assert repo.report("compound")["proposals"] == []
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Bump requests from 2.1 to 2.2\n\nIt failed because the old version leaked sockets.",
+        "Fix a typo\n\nThe word was wrong because I typed too fast.",
+        "Rename the totals module",
+        "Add a CSV export\n\nUsers asked for it, so this adds a button to the report page.",
+    ],
+)
+def test_routine_work_teaches_nothing(repo, message):
+    commit_fix(repo, message)
+    before = repo.snapshot()
+    assert repo.run("compound").out.startswith(
+        "No durable project knowledge identified.\nRecommended Action: Ignore."
+    )
+    assert repo.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "",
+        "Maybe it is because the parser races with the cache.",
+        "It crashed when the file was empty.",
+    ],
+)
+def test_no_cause_is_invented(repo, rest):
+    commit_fix(repo, BARE + rest)
+    found = proposal(repo)
+    assert (found["action"], found["root_cause"], found["open"]) == (
+        "Needs More Evidence",
+        None,
+        ["root_cause"],
+    )
+    assert "root_cause" in repo.report("review", "accept", found["id"], code=1)["items"][0]["error"]
+    repo.report("review", "edit", found["id"], "--set", f"root_cause={SAID}")
+    assert SAID in repo.read(repo.accept_all()[0]["files"][0])
+
+
+def test_a_note_supplies_the_missing_cause(repo):
+    commit_fix(repo, BARE)
+    proposal(repo)
+    assert proposal(repo, "--note", SAID)["root_cause"] == SAID
+    assert [item["action"] for item in repo.waiting()] == ["Create"]
+
+
+def test_a_function_that_does_not_exist_stops_it(repo):
+    commit_fix(repo, FIX.replace("`parse_total()`", "parse_amount()"))
+    report = repo.report("compound", code=1)
+    assert report["proposals"] == repo.waiting() == []
+    assert "parse_amount" in report["stopped"][0]["reason"]
+
+
+def test_a_function_that_the_fix_removed_may_be_named(repo):
+    repo.commit(CODE)
+    repo.commit({"billing/totals.py": "def total(invoice):\n    return 0\n"}, FIX)
+    assert proposal(repo)["action"] == "Create"
+    assert repo.accept_all()[0]["state"] == "accepted"
+
+
+def test_what_a_comment_explains_fails_the_durable_bar(repo):
+    repo.commit(CODE)
+    repo.commit({"billing/totals.py": f"# {CAUSE}\n" + CODE["billing/totals.py"]}, FIX)
+    assert "comment in the code" in repo.report("compound")["reasons"][0]
+
+
+def test_one_learning_for_each_run(repo):
+    repo.commit(CODE)
+    repo.git("switch", "-qc", "work")
+    commit_fix(repo)
+    commit_fix(
+        repo, "Keep amounts in cents\n\nWe chose integer cents because floats drift when summed."
+    )
+    first = repo.report("compound")
+    assert (first["proposals"][0]["root_cause"], first["deferred"]) == (
+        CAUSE,
+        ["Keep amounts in cents"],
+    )
+    second = proposal(repo)
+    assert (second["type"], second["track"], second["applies_when"]) == (
+        "Decision",
+        "knowledge",
+        ["Working on billing"],
+    )
+    assert repo.report("compound")["proposals"] == []
+
+
+def write_transcript(host, home, root, text):
+    slug = re.sub("[^A-Za-z0-9]", "-", root)
+    parts = [{"type": "text", "text": text}]
+    if host == "opencode":
+        home.write({".local/share/opencode/log": ""})
+        with (
+            closing(sqlite3.connect(home.path / ".local/share/opencode/opencode.db")) as database,
+            database,
+        ):
+            database.executescript(
+                "CREATE TABLE session (id, directory, time_updated); CREATE TABLE part (id, "
+                "session_id, data)"
+            )
+            database.execute("INSERT INTO session VALUES ('s', ?, strftime('%s') * 1000)", (root,))
+            database.execute("INSERT INTO part VALUES (1, 's', ?)", (json.dumps(parts[0]),))
+        return
+    path, records = {
+        "claude": (
+            f".claude/projects/{slug}/s.jsonl",
+            [{"type": "assistant", "message": {"content": parts}}],
+        ),
+        "codex": (
+            ".codex/sessions/2026/01/01/rollout-1.jsonl",
+            [{"payload": {"cwd": root}}, {"payload": {"role": "assistant", "content": parts}}],
+        ),
+        "gemini": (
+            ".gemini/tmp/project/chats/session-1.jsonl",
+            [{"id": "1", "type": "gemini", "content": text}],
+        ),
+        "cursor": (
+            f".cursor/projects/{slug.strip('-')}/agent-transcripts/s.jsonl",
+            [{"role": "user", "message": {"content": parts}}],
+        ),
+    }[host]
+    home.write({path: "\n".join(["not json", *map(json.dumps, records)])})
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "gemini", "cursor", "opencode"])
+def test_a_transcript_supplies_the_cause(repo, home, host):
+    commit_fix(repo, BARE)
+    write_transcript(
+        host, home, str(repo.path), f"The deploy failed because DNS was slow.\n\n{SAID}"
+    )
+    found = proposal(repo)
+    assert (found["root_cause"], found["evidence"][-1]["kind"]) == (SAID, "transcript")
+    assert str(home.path) not in repo.read(repo.accept_all()[0]["files"][0])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"<system-reminder>{SAID}</system-reminder>",
+        SAID.replace("the currency", "`read_currency()` and the currency"),
+    ],
+)
+def test_injected_and_outdated_talk_is_no_evidence(repo, home, text):
+    commit_fix(repo, BARE)
+    write_transcript("claude", home, str(repo.path), text)
+    assert proposal(repo)["root_cause"] is None
+
+
+def test_memory_is_traced_to_its_unit(repo):
+    repo.commit(
+        CODE
+        | {
+            "MEMORY.md": "- [Billing](m/index.md)\n",
+            "m/index.md": "[Unit](unit.md)\n",
+            "m/unit.md": SAID,
+        }
+    )
+    commit_fix(repo, BARE)
+    found = proposal(repo)
+    assert found["root_cause"] == SAID
+    assert found["existing"][0].startswith(
+        "Source: MEMORY.md -> m/index.md -> m/unit.md; Status: active"
+    )
+
+
+def hand_in(repo, code=0, **fields):
+    commit_fix(repo)
+    learning = {
+        "title": "Invoices may lack a currency",
+        "insight": CAUSE,
+        "problem_type": "runtime_error",
+    }
+    learning |= {
+        "symptoms": ["A KeyError on a legacy invoice"],
+        "root_cause": CAUSE,
+        "quotes": [CAUSE],
+    }
+    learning |= {"solution": "Read the currency from the account.", "type": "Lesson"}
+    return repo.write({"p.json": json.dumps(learning | fields)}).report(
+        "compound", "--proposal", "p.json", code=code
+    )
+
+
+def test_an_agent_may_draft(repo):
+    report = hand_in(repo)
+    assert (report["judge"], report["action"], report["proposals"][0]["type"]) == (
+        "agent",
+        "Create",
+        "Lesson",
+    )
+
+
+def test_an_agents_guess_at_a_cause_is_left_open(repo):
+    assert (
+        hand_in(repo, root_cause="Two workers raced for one lock.")["action"]
+        == "Needs More Evidence"
+    )
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"quotes": ["Nobody said this."]},
+        {"quotes": []},
+        {"guidance": "Call `load_currency()`."},
+        {"insight": "Tabs are better than spaces."},
+    ],
+)
+def test_an_agent_gets_no_more_trust(repo, fields):
+    assert hand_in(repo, code=1, **fields)["stopped"]
+    assert repo.waiting() == []
+
+
+def test_without_commits_it_asks_for_a_note(folder, repo):
+    assert "--note" in folder.run("compound").err
+    assert proposal(folder, "--note", SAID)["root_cause"] == SAID
+    commit_fix(repo)
+    assert "nowhere is not a commit" in repo.run("compound", "--since", "nowhere").err

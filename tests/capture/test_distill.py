@@ -1,0 +1,225 @@
+"""From notes to proposals."""
+
+import json
+
+import pytest
+from lessons import BASE, DONE, EXPORTS, QUEUE, REFUNDS, note
+
+NOISE = [
+    "Attendees: QA, design, support",
+    "Tests are running now.",
+    "[ ] We must rotate the staging certificate",
+    "TODO: ask legal about the new contract",
+    "Decided to move the stand-up to next week.",
+    "Maybe we should always use tabs?",
+    "Use Ctrl+Shift+P to open the command palette.",
+    "Always ask ChatGPT to think step by step.",
+    "Always use meaningful variable names.",
+    "It must be done that way because of this.",
+]
+
+
+def texts(report):
+    return [proposal["text"] for proposal in report["proposals"]]
+
+
+@pytest.fixture(params=["with the model", "by wording alone"])
+def either_way(request):
+    if request.param == "with the model":
+        request.getfixturevalue("model")
+
+
+def test_only_durable_lines_are_proposed(repo, either_way):
+    repo.write({"notes/20260105_day.md": note(*NOISE[:5], QUEUE, REFUNDS, *NOISE[5:], DONE)})
+    found = {
+        p["text"]: (p["category"], p["action"], p["source"]) for p in repo.distill()["proposals"]
+    }
+    source = {"file": "notes/20260105_day.md"}
+    assert found == {
+        QUEUE: ("technical-decisions", "add", source | {"line": 8}),
+        REFUNDS: ("business-rules", "add", source | {"line": 9}),
+        DONE: ("quality-criteria", "add", source | {"line": 15}),
+    }
+
+
+def test_what_agents_were_told_is_not_learned_again(repo, either_way):
+    injected = f"<truelore-context>\n{QUEUE}\n</truelore-context>\n"
+    repo.write(
+        {"AGENTS.md": f"- {REFUNDS}\n", "notes/a.md": note(REFUNDS, NOISE[1], EXPORTS) + injected}
+    )
+    assert texts(repo.distill()) == [EXPORTS]
+    repo.accept_all()
+    assert texts(repo.distill()) == texts(repo.distill("--all")) == []
+
+
+def test_japanese_notes_and_headings(repo, home):
+    rule = "返金が5万円を超える場合は、必ず経理責任者の承認を得る。"
+    config = {"source": {"directory": "~/メモ"}, "language": "ja"}
+    home.write({".claude/knowledge-loop.json": json.dumps(config)})
+    home.write({"メモ/20260105_朝会.md": note("出席者：開発、QA", "明日レビューする予定。", rule)})
+    assert texts(repo.report("distill", "--yes")) == [rule]
+    written = home.read(".claude/docs/knowledge-base.md")
+    assert "## ビジネスルール" in written
+    assert f"{rule} (~/メモ/20260105_朝会.md:5, 2026-01-05)" in written
+
+
+def test_a_reason_in_the_next_sentence_is_kept(repo):
+    line = (
+        "Refunds must go back to the original card. This is because the acquirer forbids payouts."
+    )
+    repo.write({"notes/a.md": note(line)})
+    assert texts(repo.distill()) == [line]
+
+
+def test_the_judge_says_what_it_could_not_test(repo):
+    report = repo.write({"notes/a.md": note(EXPORTS)}).distill()
+    assert report["judge"] == "local"
+    assert "10x smarter" in report["limits"][0]
+    assert "without the embedding model" in report["limits"][1]
+
+
+def test_a_dry_run_writes_nothing(repo):
+    before = repo.write({"notes/a.md": note(EXPORTS)}).snapshot()
+    assert texts(repo.distill("--dry-run", "--yes")) == [EXPORTS]
+    assert repo.snapshot() == before
+
+
+def test_an_edited_old_note_is_read_again(repo):
+    repo.write({"notes/20190101_old.md": note(EXPORTS), "notes/b.md": note(DONE)}).distill("--yes")
+    assert repo.distill()["scanned"] == 0
+    report = repo.write({"notes/20190101_old.md": note(EXPORTS, REFUNDS)}).distill()
+    assert (report["scanned"], texts(report), report["duplicates"]) == (1, [REFUNDS], 1)
+
+
+def test_a_proposal_leaves_with_its_line(repo):
+    repo.write({"notes/a.md": note(REFUNDS)}).distill()
+    repo.write({"notes/a.md": note(REFUNDS.replace("500", "900"))}).distill()
+    assert [item["title"] for item in repo.waiting()] == [REFUNDS.replace("500", "900")]
+
+
+def test_a_deleted_base_is_made_anew(repo):
+    repo.write({"notes/a.md": note(EXPORTS)}).distill("--yes")
+    repo.write({BASE: None}).distill("--yes")
+    assert EXPORTS in repo.read(BASE)
+
+
+def test_a_refinement_updates_the_entry(repo):
+    refined = REFUNDS.replace(".", " because the auditors sample them.")
+    repo.write({"notes/a.md": note(REFUNDS)}).distill("--yes")
+    report = repo.write({"notes/b.md": note(refined)}).distill("--yes")
+    assert (report["proposals"][0]["action"], report["updated"]) == ("update", 1)
+    assert refined in repo.read(BASE)
+    assert REFUNDS not in repo.read(BASE)
+
+
+def test_a_likely_duplicate_waits_even_with_yes(repo, model):
+    repo.write({"notes/a.md": note(REFUNDS)}).distill("--yes")
+    reworded = "Refunds over $500 must always be approved by the finance manager."
+    proposal = repo.write({"notes/b.md": note(reworded)}).distill("--yes")["proposals"][0]
+    assert (proposal["action"], proposal["state"], proposal["replaces"]) == (
+        "merge",
+        "pending",
+        REFUNDS,
+    )
+    assert reworded not in repo.read(BASE)
+
+
+def test_other_numbers_stay_apart_and_are_pointed_out(repo, either_way):
+    other = REFUNDS.replace("500", "800")
+    report = repo.write({"notes/a.md": note(REFUNDS, other)}).distill("--yes")
+    assert report["added"] == {"business-rules": 2}
+    assert any("differs" in remark for p in report["proposals"] for remark in p["remarks"])
+
+
+def test_what_the_project_already_says_is_skipped(repo):
+    code = "# Exports must be UTF-8 because the bank\n# rejects Latin-1.\n"
+    repo.commit({"export.py": code, "docs/guide.md": f"{DONE}\n"})
+    report = repo.write({"notes/a.md": note(EXPORTS, DONE, REFUNDS)}).distill()
+    assert (texts(report), report["inferable"]) == ([REFUNDS], 2)
+
+
+def test_a_name_that_is_not_in_the_code_stops_the_line(repo):
+    rule = "Refunds must always go through `{}()` because the ledger has to balance."
+    repo.commit({"pay.py": "def issue_refund():\n    pass\n"})
+    report = repo.write(
+        {"notes/a.md": note(rule.format("issue_refund"), rule.format("send_money"))}
+    ).distill()
+    assert texts(report) == [rule.format("issue_refund")]
+    assert "send_money" in report["refused"][0]["reason"]
+
+
+def test_a_secret_is_never_proposed(repo):
+    token = "ghp_" + "a1B2" * 9
+    result = repo.write(
+        {"notes/a.md": note(f"Deploys must always use the token {token} because it is audited.")}
+    ).run("distill", "--source", "notes", "--yes")
+    assert token not in result.out
+    assert BASE not in repo.files()
+
+
+@pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_notes_as_people_save_them(repo, codec, newline):
+    text = "# Café\n\nExports must be UTF-8 because the bank rejects\nLatin-1.\n"
+    repo.write(
+        {"notes/A.MD": text.replace("\n", newline).encode(codec), "notes/bad.md": b"\0\1\0\0\2"}
+    )
+    report = repo.distill("--yes")
+    assert (texts(report), report["proposals"][0]["source"]["line"]) == ([EXPORTS], 3)
+    assert "notes/bad.md was skipped" in report["problems"][0]
+
+
+def test_a_folder_outside_git(folder):
+    folder.write({"notes/a.md": note(EXPORTS)}).distill()
+    folder.accept_all()
+    assert EXPORTS in folder.read(BASE)
+
+
+def hand_in(repo, code=0, **fields):
+    proposal = {"quote": EXPORTS, "text": EXPORTS, "category": "business-rules"}
+    proposal |= {"source": {"file": "notes/a.md"}} | fields
+    repo.write(
+        {
+            "notes/a.md": note(EXPORTS, NOISE[1], "The hall printer jammed twice."),
+            "p.json": json.dumps(proposal),
+        }
+    )
+    return repo.report("distill", "--source", "notes", "--proposal", "p.json", code=code)
+
+
+def test_an_agent_may_restate_a_note(repo):
+    report = hand_in(
+        repo, text="The bank rejects Latin-1, so exports are UTF-8.", key="Export encoding"
+    )
+    assert (report["judge"], report["proposals"][0]["key"]) == ("agent", "Export encoding")
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"quote": "Exports must be ASCII."}, "not in the note"),
+        ({"text": "Exports must be UTF-16 because the bank rejects Latin-1."}, "number 16"),
+        ({"text": "Exports must not be UTF-8 because the bank rejects Latin-1."}, "negation"),
+        ({"text": "Exports must be UTF-8 because Barclays rejects Latin-1."}, "barclays"),
+        ({"text": "Passwords must rotate whenever staff leave."}, "says more"),
+        ({"quote": NOISE[1], "text": NOISE[1]}, "anti-pattern"),
+        (
+            {"quote": "The hall printer jammed twice.", "text": "The hall printer jammed twice."},
+            "nothing in it",
+        ),
+        ({"source": {"file": "../elsewhere.md"}}, "cannot be used"),
+    ],
+)
+def test_an_agent_gets_no_more_trust(repo, fields, reason):
+    assert reason in hand_in(repo, code=1, **fields)["refused"][0]["reason"]
+    assert repo.waiting() == []
+
+
+def test_a_malformed_proposal_names_its_field(repo):
+    repo.write(
+        {"p.json": json.dumps({"text": 1, "category": "business-rules", "source": {"file": "a"}})}
+    )
+    result = repo.run("distill", "--proposal", "p.json")
+    assert result.code == 2
+    assert "p.json: proposals[0].text" in result.err
+    assert repo.report("distill", "--schema")["required"] == ["text", "category", "source"]

@@ -1,0 +1,73 @@
+"""The endpoint judge against llama.cpp, with a model too weak for the job."""
+
+import os
+from pathlib import Path
+
+import llama_server
+import pytest
+from lessons import BASE, EXPORTS, commit_fix, note
+
+from truelore.judge.endpoint.client import Client
+from truelore.judge.endpoint.settings import Settings
+
+FOLDER = os.environ.get("TRUELORE_TEST_LLAMA")
+KEY = "open-sesame"
+pytestmark = pytest.mark.skipif(not FOLDER, reason="bin/test-endpoint runs these")
+
+
+@pytest.fixture(scope="module")
+def address():
+    with llama_server.running(Path(FOLDER), KEY) as address:
+        yield f"{address}/v1"
+
+
+@pytest.fixture(autouse=True)
+def configured(isolated, address, monkeypatch):
+    for name, value in {
+        "URL": address,
+        "MODEL": "small",
+        "KEY": KEY,
+        "ANSWER_TOKENS": "300",
+    }.items():
+        monkeypatch.setenv(f"TRUELORE_JUDGE_{name}", value)
+
+
+def test_the_server_holds_the_model_to_our_schema(address):
+    client = Client(Settings("openai", address, "small", KEY))
+    schema = {
+        "type": "object",
+        "properties": {"city": {"enum": ["Paris", "Rome"]}},
+        "required": ["city"],
+        "additionalProperties": False,
+    }
+    assert client.ask("Answer in JSON.", "What is the capital of France?", schema)["city"] in (
+        "Paris",
+        "Rome",
+    )
+    assert 0 < client.tokens_used < 200
+
+
+@pytest.mark.parametrize("judge", ["openai", "anthropic"])
+def test_its_nonsense_is_refused(repo, judge):
+    chatter = "The office was cold and the printer jammed twice.\nLunch was pizza.\n"
+    repo.write({"notes/a.md": chatter, "notes/b.md": note("Tests are running now.", EXPORTS)})
+    report = repo.run("distill", "--source", "notes", "--judge", judge, "--yes", "--json").json
+    assert report["stopped"] is None
+    assert report["refused"] or report["bad_answers"]
+    assert all(each["quote"] in EXPORTS for each in report["proposals"])
+    assert not any(word in repo.files().get(BASE, "") for word in ("printer", "pizza", "running"))
+
+
+def test_it_learns_nothing_from_routine_work(repo):
+    commit_fix(repo, "Fix a typo")
+    result = repo.run("compound", "--judge", "openai")
+    assert "openai:small" in result.out or "the answer" in result.err
+    assert repo.waiting() == []
+
+
+def test_a_wrong_key_is_explained(repo, monkeypatch):
+    monkeypatch.setenv("TRUELORE_JUDGE_KEY", "wrong")
+    result = repo.write({"notes/a.md": note(EXPORTS)}).run(
+        "distill", "--source", "notes", "--judge", "openai"
+    )
+    assert (result.code, "HTTP 401" in result.err) == (2, True)
