@@ -14,7 +14,11 @@ from typing import Any
 import harness
 
 HERE = Path(__file__).parent
-HELD_OUT = {"csharplang": "meetings/202[2-6]/*.md", "TSC": "meetings/202?-*.md"}
+HELD_OUT = {
+    "csharplang": "meetings/202[2-6]/*.md",
+    "TSC": "meetings/202?-*.md",
+    "vblang": "meetings/*/*.md",
+}
 FIRST = 30
 MARK = " ★"
 
@@ -38,7 +42,7 @@ def distill(project: Path, work: Path, *options: str) -> tuple[list[dict[str, An
 def meetings(clones: Path, work: Path) -> None:
     sheet = json.loads((HERE / "sheet.json").read_text(encoding="utf-8"))
     rows = []
-    for names in (list(HELD_OUT), *([name] for name in HELD_OUT)):
+    for names in (["csharplang", "TSC"], ["TSC"], ["vblang"]):
         paths = [path for name in names for path in (clones / name).glob(HELD_OUT[name])]
         notes = {str(path.relative_to(clones)): path.read_bytes() for path in paths}
         proposals, _ = distill(fresh(work, "meetings", notes), work)
@@ -46,7 +50,7 @@ def meetings(clones: Path, work: Path) -> None:
         for rank, each in enumerate(proposals):
             file = each["source"]["file"].removeprefix("notes/")
             quoted += each["quote"] in notes[file].decode(errors="replace")
-            place = f"{file}:{each['source']['line']}"
+            place = f"{file}:{each['source']['line']} {each['id']}"
             if rank < FIRST and place not in sheet:
                 print(f"unread: {place}\t{each['text']}")
             good += rank < FIRST and sheet.get(place) == "good"
@@ -89,7 +93,9 @@ def speed(clones: Path, work: Path) -> None:
 
 def main() -> None:
     parser = harness.options(__doc__)
-    parser.add_argument("clones", type=Path, help="a folder with clones of csharplang and TSC")
+    parser.add_argument(
+        "clones", type=Path, help="a folder with clones of csharplang, TSC and vblang"
+    )
     options = parser.parse_args()
     os.environ["HOME"] = str(options.work / "home")  # The user's own settings stay out of it.
     meetings(options.clones, options.work)

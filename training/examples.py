@@ -91,6 +91,6 @@ def meetings(clones: Path) -> list[Example]:
     for text, (reading, name) in statements(clones).items():
         if (key := digest(text.encode())[:8]) in known:
             labelled.append(Example(text, reading, known[key], name))
-        elif not reading.signs - {rules.SPOKEN}:
+        elif not reading.signs - rules.OF_THE_SETTING:
             unsigned.append(Example(text, reading, False, "unlabelled"))
     return labelled + random.Random(0).sample(unsigned, _WITHOUT_A_SIGN)

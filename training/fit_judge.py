@@ -69,8 +69,10 @@ def report(name: str, scores: np.ndarray, labels: np.ndarray, positives: int = 0
 
 def fit_durable(name: str, known: Sequence[examples.Example], table: np.ndarray) -> None:
     """Each model learns from both kinds of note, and mostly from its own."""
-    rows, labels = sparse.csr_matrix(table), np.array([each.is_durable for each in known])
     is_for_minutes = name.startswith("minutes")
+    if not is_for_minutes:  # The headings of a jotted note are not the subjects of its lines.
+        table[:, [features.column(mark) for mark in rules.OF_THE_SETTING - {rules.SPOKEN}]] = 0
+    rows, labels = sparse.csr_matrix(table), np.array([each.is_durable for each in known])
     is_own = np.array([bool(each.category) != is_for_minutes for each in known])
     # What a rule excludes never reaches a model, and would teach it to distrust the signs.
     is_seen = np.array([each.is_durable or not each.reading.fault for each in known])

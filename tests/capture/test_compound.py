@@ -277,3 +277,59 @@ def test_without_commits_it_asks_for_a_note(folder, repo):
     assert proposal(folder, "--note", SAID)["root_cause"] == SAID
     commit_fix(repo)
     assert "nowhere is not a commit" in repo.run("compound", "--since", "nowhere").err
+
+
+@pytest.mark.parametrize(
+    ("rest", "cause"),
+    [
+        (f"At first we thought it was because of the cache, but that was wrong. {SAID}", SAID),
+        ("It is not caused by clock skew.", None),
+        ("Imports have failed since Tuesday.", None),
+        ("Use a map. Because that is easier to optimise.", None),
+    ],
+)
+def test_what_only_sounds_like_a_cause(repo, rest, cause):
+    commit_fix(repo, BARE + rest)
+    assert proposal(repo)["root_cause"] == cause
+
+
+def test_a_guess_that_was_taken_back_is_no_evidence(repo, home):
+    commit_fix(repo, BARE)
+    said = [{"type": "user", "message": {"content": text}} for text in (SAID, "No, that is wrong.")]
+    slug = re.sub("[^A-Za-z0-9]", "-", str(repo.path))
+    home.write({f".claude/projects/{slug}/s.jsonl": "\n".join(map(json.dumps, said))})
+    assert proposal(repo)["root_cause"] is None
+
+
+def test_a_squashed_commit_is_several_stories(repo):
+    other = "Excel showed garbled names because the file had no BOM."
+    commit_fix(repo, f"Billing fixes\n\n* {FIX}\n* fix: garbled export\n\n{other} Prepend a BOM.")
+    assert proposal(repo)["root_cause"] == CAUSE
+    second = proposal(repo)
+    assert (second["problem"], second["root_cause"], second["solution"]) == (
+        other,
+        other,
+        "Prepend a BOM.",
+    )
+
+
+def test_reverted_work_is_no_solution(repo):
+    fix = commit_fix(repo)
+    repo.git("revert", "--no-edit", fix)
+    assert repo.report("compound", "--since", f"{fix}^")["proposals"] == []
+
+
+def test_a_note_corrects_its_own_work_and_no_other(repo):
+    commit_fix(repo)
+    proposal(repo)
+    assert proposal(repo, "--note", SAID)["root_cause"] == SAID
+    assert (len(repo.waiting()), repo.report("compound")["proposals"]) == (1, [])
+    other = "Thumbnails were wrongly rotated since the resizer ignores their orientation."
+    assert proposal(repo, "--note", other)["root_cause"] == other
+    assert len(repo.waiting()) == 2
+
+
+def test_a_librarys_name_can_be_let_through(repo):
+    commit_fix(repo, FIX.replace("parse_total", "strtod"))
+    assert "`ignore`" in repo.run("compound").out
+    assert proposal(repo.write({".truelore/config.toml": '[check]\nignore = ["strtod"]'}))

@@ -223,3 +223,61 @@ def test_a_malformed_proposal_names_its_field(repo):
     assert result.code == 2
     assert "p.json: proposals[0].text" in result.err
     assert repo.report("distill", "--schema")["required"] == ["text", "category", "source"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"## Rejected ideas\n\n- {REFUNDS}",
+        f"## Old policy\n\n### Money\n\n- {REFUNDS}",
+        f"- ~~{REFUNDS}~~",
+        f"We have two options:\n\n1. {REFUNDS}",
+        "The staging password must stay hunter2-Xy9! because the vendor fixed it.",
+    ],
+)
+def test_what_is_not_in_force_or_not_fit_to_store(repo, text):
+    assert texts(repo.write({"notes/a.md": f"# Notes\n\n{text}\n"}).distill()) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (f"- For customers in Japan:\n  - {REFUNDS}", f"For customers in Japan: {REFUNDS}"),
+        (f"## Enterprise plan only\n\n{REFUNDS}", f"Enterprise plan only: {REFUNDS}"),
+        (f"{REFUNDS} Except for chargebacks.", f"{REFUNDS} Except for chargebacks."),
+    ],
+)
+def test_a_rule_keeps_its_scope(repo, text, expected):
+    assert texts(repo.write({"notes/a.md": f"# Notes\n\n{text}\n"}).distill()) == [expected]
+
+
+def test_correcting_a_note_corrects_its_entry(repo):
+    repo.write({"notes/a.md": note(REFUNDS)}).distill("--yes")
+    repo.write({"notes/a.md": note(REFUNDS.replace("500", "900"))}).distill("--yes")
+    written = repo.read(BASE) + repo.read("AGENTS.md")
+    assert (written.count("$900"), written.count("$500")) == (2, 0)
+
+
+def test_a_proposal_follows_its_note(repo):
+    repo.write({"notes/a.md": note(REFUNDS)}).distill()
+    repo.write({"notes/a.md": None, "notes/b.md": note(REFUNDS)}).distill()
+    repo.accept_all()
+    assert "(notes/b.md:3)" in repo.read(BASE)
+
+
+@pytest.mark.parametrize(
+    ("quote", "text"),
+    [
+        (REFUNDS, REFUNDS.replace("over", "under")),
+        (
+            "We chose Postgres over Redis for the queue.",
+            "We chose Redis over Postgres for the queue.",
+        ),
+        ("Admins may delete invoices only after the audit.", "Admins may delete invoices."),
+        (REFUNDS, REFUNDS.replace(".", " because of fraud.")),
+    ],
+)
+def test_an_agent_cannot_turn_its_quote_around(repo, quote, text):
+    repo.write({"notes/b.md": note(quote)})
+    assert hand_in(repo, code=1, quote=quote, text=text, source={"file": "notes/b.md"})["refused"]
+    assert hand_in(repo, quote=quote, text=quote, source={"file": "notes/b.md"})["proposals"]

@@ -235,3 +235,11 @@ def test_a_candidate_rewritten_in_its_file_is_promoted_as_rewritten(repo):
     )
     repo.accept_all()
     assert repo.read(found["location"]).endswith("# Mine\n\nMy words.\n")
+
+
+def test_another_number_in_the_cause_is_no_further_evidence(repo):
+    cause = "The export timed out because the gateway closes connections after {} seconds."
+    found, _ = promote(
+        repo, {OLD: unit(body=cause.format(30))}, f"Fix a timeout\n\n{cause.format(60)}"
+    )
+    assert (found["action"], "superseded" in found["existing"][0]) == ("Update", True)

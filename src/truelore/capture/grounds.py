@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from truelore.core.findings import Verdict, worst
+from truelore.core.knowledge import matcher
 from truelore.core.project import Project
 
 if TYPE_CHECKING:
@@ -29,7 +30,9 @@ class Grounds:
             return []
         from truelore.verify.grounding import ground
 
-        return ground(self.checkout, text, earlier)
+        is_ignored = matcher(self.project.config.ignore)
+        found = ground(self.checkout, text, earlier)
+        return [each for each in found if not is_ignored(each.text.removesuffix("()"))]
 
     def verdict(self, text: str, earlier: str = "") -> Verdict:
         return worst(each.verdict for each in self.of(text, earlier))

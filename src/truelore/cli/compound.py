@@ -8,6 +8,7 @@ from truelore.capture.compound.compounding import Compounding
 from truelore.capture.grounds import Grounds
 from truelore.cli import input
 from truelore.cli.output import as_json, notice, one_line, plain
+from truelore.core.config import CONFIG_PATH
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 from truelore.judge import agent, choice
@@ -48,6 +49,8 @@ def run(project: Project, options: Namespace) -> int:
         return int(bool(report["stopped"]))
     for each in report["stopped"]:
         print(one_line(f'Stopped "{each["title"]}": {each["reason"]}.'))
+    if any("not in this checkout" in each["reason"] for each in report["stopped"]):
+        print(f"If that name is a library's, list it under `ignore` in {CONFIG_PATH}.")
     for proposal in report["proposals"]:
         print(plain(proposal["markdown"]))
         if proposal["candidate"]:

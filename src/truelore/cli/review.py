@@ -42,11 +42,16 @@ def _waiting(desk: Desk) -> list[Item]:
 def _chosen(desk: Desk, options: Namespace) -> list[Item]:
     if options.ids:
         return desk.find(options.ids)
-    if options.all and options.action in ("accept", "reject", "show"):
-        return _waiting(desk)[:: -1 if options.action == "accept" else 1]  # The strongest stay.
-    decided = [item for item in desk.items() if item.patches and item.state != PENDING]
-    if options.action == "undo" and decided:
-        return [max(decided, key=lambda item: item.time)]
+    if options.all and options.action == "accept":
+        # The strongest go last, and so stay within a limit. What amends another follows it.
+        weakest_first = _waiting(desk)[::-1]
+        return sorted(weakest_first, key=lambda item: bool(item.proposal.details.get("replaces")))
+    if options.all and options.action in ("reject", "show"):
+        return _waiting(desk)
+    if options.action == "undo" and not options.all:
+        if decided := [item for item in desk.items() if item.patches and item.state != PENDING]:
+            return [max(decided, key=lambda item: item.time)]
+        raise TrueloreError("this clone has no decision to undo.")
     raise TrueloreError(
         f"say which proposal to {options.action}. `truelore review list` shows their ids."
     )

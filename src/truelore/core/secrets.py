@@ -17,6 +17,8 @@ _SHAPES = (
 )
 # The group is the secret, and what stands before it may stay.
 _INTRODUCED = (
+    r"(?i:password)(?: [a-z]+){1,3} [\"'`]?((?=\S{0,99}\d)(?=\S{0,99}[a-z])"
+    r"(?=\S{0,99}[A-Z!@#%])[\w!@#%&*+-]{8,99})",
     r"://[^\s/:@]{0,100}+:([^\s/@]{3,200}+)@",
     r"(?i:\b(?:bearer|basic)) +((?=[\w.~+/=-]{0,200}\d)[\w.~+/=-]{16,})",
     r"(?i:passw(?:or)?d|passphrase|secret(?:[_ -]?access)?(?:[_ -]?key)?|token|api[_ -]?key"

@@ -2,10 +2,17 @@
 
 import re
 
-from truelore.judge import words
+from truelore.judge import sameness, words
 from truelore.judge.local import languages
 
 _ENOUGH = 0.6
+_CONDITION = re.compile(r"\b(?:only|unless|except|until)\b", re.IGNORECASE)
+_ANY_CONDITION = re.compile(
+    r"\b(?:only|unless|except|until|if|when|once|after|before|must|needs?|requires?)\b",
+    re.IGNORECASE,
+)
+_AGAINST = r"\b(?:over|instead of|rather than|not|than|from)"
+_PASSED_OVER = re.compile(r"\b(?:over|instead of|rather than) ([A-Z]\w+)")
 
 
 def departure(text: str, quote: str, surroundings: str = "") -> str | None:
@@ -24,6 +31,10 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
         return None
     if words.coverage(text, source) < _ENOUGH or words.coverage(text, quote) < _ENOUGH / 2:
         return "it says more than its source does"
+    reason = text.replace(sameness.claim_of(text), "", 1)
+    reason = re.sub(r"(?i)^\W*(?:because|since|due to|so that)", "", reason)
+    if words.content(reason) and words.coverage(reason, source) < 0.5:
+        return "it gives a reason that its source does not"
     return None
 
 
@@ -35,6 +46,16 @@ def contradiction(text: str, quote: str) -> str | None:
         return "it differs from its quote in a negation"
     if not words.numbers(text) <= words.numbers(quote):
         return "it differs from its quote in a number"
+    if sameness.is_opposed(text, quote):
+        return "it turns a limit around"
+    if _CONDITION.search(sameness.claim_of(quote)) and not _ANY_CONDITION.search(text):
+        return "it leaves out its quote's condition"
+    for passed_over in _PASSED_OVER.findall(words.plain(quote)):
+        name = re.escape(passed_over)
+        if re.search(rf"\b{name}\b", text) and not re.search(
+            rf"{_AGAINST} {name}\b|{name} (?:\w+ )?(?:not|rejected)", words.plain(text)
+        ):
+            return f"its quote chooses against {passed_over}"
     return None
 
 

@@ -28,10 +28,16 @@ def agree(first: str, second: str) -> bool:
     return (
         words.numbers(first) == words.numbers(second)
         and words.negations(first) == words.negations(second)
+        and not is_opposed(first, second)
         and _has_names_of(first, second)
         and _has_names_of(second, first)
         and not (_opens_apart(first, second) and _opens_apart(second, first))
     )
+
+
+def is_opposed(first: str, second: str) -> bool:
+    ours, theirs = words.bounds(first), words.bounds(second)
+    return bool(ours - theirs and theirs - ours)
 
 
 def _opens_apart(text: str, other: str) -> bool:

@@ -20,7 +20,7 @@ _LABEL = re.compile(
 # Full stops inside these end nothing.
 _OPAQUE = re.compile(
     r"`[^`]{0,300}`|\]\([^()\s]{0,500}\)|「[^」\n]{0,200}」|\b(?:e\.g|i\.e|vs|cf|approx|incl"
-    r"|[MD]rs?|z\.B)\."
+    r"|[MD]rs?|[zdu]\. ?[Bha])\."
 )
 _END = re.compile(r"[.!?][)\"”'*_]{0,3}(?=\s+(?:> *)*[^a-z\s>])|[。！？]")
 _CONTINUES = re.compile(

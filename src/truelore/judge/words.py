@@ -25,16 +25,22 @@ _AMOUNTS = re.compile(
     r"|[〇一二三四五六七八九十百千万億半]|[月火水木金土日]曜|毎[時日週月年]"
 )
 _NUMBER = re.compile(
-    r"([$€£¥<>≤≥]|(?<!\w)-)? ?(\d+(?:[.:,]\d+)*)"
-    r"(?:[ -]?(?:business |working |calendar )?"
+    r"([$€£¥<>≤≥]|(?<!\w)-)? ?(\d+(?:[.:,]\d+)*)(?:[ -]?(?:business |working |calendar )?"
     r"(%|[kmgt]i?b\b|ms\b|[kms]\b|[ap]m\b|sec|min|hour|day|week|month|year|[秒分時日週月年円]))?"
 )
 _NEGATION = re.compile(
     r"\b(?:not|no|never|none|nor|neither|nobody|nothing|without|cannot|avoid\w*|forbid\w*"
-    r"|ban(?:ned|s)?"
-    r"|prohibit\w*|disallow\w*|disabl\w+|nicht|kein\w*|nie|niemals|pas|jamais|nunca|não)\b|n['’]t\b"
-    r"|ない|ません|禁止|不可|不要|せず|不得|不能|不允许|않|금지"
+    r"|ban(?:ned|s)?|prohibit\w*|disallow\w*|disabl\w+|nicht|kein\w*|nie|niemals|pas|jamais|nunca"
+    r"|não)\b|n['’]t\b|ない|ません|禁止|不可|不要|せず|不得|不能|不允许|않|금지"
 )
+_BOUNDS = {
+    "above": r"\b(?:over|above|(?<!no )more than|at least|exceed\w*|minimum(?: of)?) \W?\d|以上"
+    r"|を超え",
+    "below": r"\b(?:under|below|(?:less|fewer|no more) than|at most|up to|maximum(?: of)?) \W?\d"
+    r"|以下|未満",
+    "before": r"\b(?:before|prior to)\b|前に",
+    "after": r"\bafter\b|後に",
+}
 _OBLIGATION = re.compile("なければ(?:なら|いけ)ない|なければなりません|ないといけない")
 
 
@@ -103,6 +109,12 @@ def names(text: str) -> frozenset[str]:
         if is_marked and word[0] not in ("I", "A"):
             spelt.add(word[0])
     return frozenset(name.casefold() for name in spelt)
+
+
+@lru_cache(maxsize=16_384)
+def bounds(text: str) -> frozenset[str]:
+    """Return the ways in which a statement is bounded: "over $5" is not "under $5"."""
+    return frozenset(name for name, pattern in _BOUNDS.items() if re.search(pattern, normal(text)))
 
 
 def negations(text: str) -> int:

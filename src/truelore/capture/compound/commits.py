@@ -15,6 +15,7 @@ _MAX_MESSAGE = 20_000
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A repository's settings can name programs to run for a diff or a signature.
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
 _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
 
@@ -66,6 +67,7 @@ def gather(project: Project, since: str | None, commit: str | None, with_edits: 
         paths = [path.lstrip("\n") for path in paths if path.strip()]
         tests = list(filter(is_test, paths))
         commits.append(Passage("commit", name, message[:_MAX_MESSAGE], 1, paths, tests))
+    commits = _without_reverted(commits)
     diff = _bounded(git, *selection, "--patch", "--format=", "--")
     edited = []
     if with_edits and not commit:
@@ -73,6 +75,18 @@ def gather(project: Project, since: str | None, commit: str | None, with_edits: 
         diff = _bounded(git, "diff-index", "--patch", *_PLAIN, "HEAD", "--") + diff
     branch = git.run("symbolic-ref", "--quiet", "--short", "HEAD").strip()
     return Finished(commits, branch, head, diff, edited)
+
+
+def _without_reverted(commits: list[Passage]) -> list[Passage]:
+    """Work that was taken back solved nothing, and a revert counts only if it says why."""
+    kept, reverted = [], set[str]()
+    for commit in commits:
+        if commit.source not in reverted:
+            undone = _REVERTS.findall(commit.text)
+            reverted.update(undone)
+            if not undone or _REVERTS.sub("", commit.text).partition("\n")[2].strip(" .\n"):
+                kept.append(commit)
+    return kept
 
 
 def _revisions(git: Git, head: str, since: str | None, commit: str | None) -> list[str]:

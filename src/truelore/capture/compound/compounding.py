@@ -29,6 +29,7 @@ _RECURRING = 3  # Sessions.
 class Compounding:
     def __init__(self, grounds: Grounds, finished: Finished, note: str, meaning: Meaning) -> None:
         self._grounds, self._finished, self._meaning = grounds, finished, meaning
+        self._note = note
         self._root = grounds.project.root
         self._inbox, self._corpus = Inbox(grounds.project), Corpus(grounds.project)
         wanted = recall.keywords(finished, note)
@@ -128,8 +129,21 @@ class Compounding:
             return f"it was already {state}"
         if any(each.id == proposal.id for each in self._waiting()):
             return "it already waits for review"
+        is_the_persons = self._note and words.coverage(found.draft.insight, self._note) > 0.6
+        for each in () if is_the_persons else self._waiting():
+            old = candidates.learning_of(each)
+            if (
+                old
+                and not old.missing
+                and (old.commit, old.draft.title) == (found.commit, found.draft.title)
+            ):
+                return "another draft of it waits for review"
         for item in self._inbox.items():
-            old = item.proposal.kind == actions.KIND and candidates.learning_of(item.proposal)
+            old = (
+                candidates.learning_of(item.proposal)
+                if item.proposal.kind == actions.KIND
+                else None
+            )
             if (
                 old
                 and item.state == REJECTED
@@ -152,21 +166,9 @@ class Compounding:
                 return False
             workspace = Workspace(self._root)
             candidates.save(proposal, workspace)
+            others = {commit.source for commit in self._finished.commits} - {found.commit}
             for each in self._waiting():
-                # This is the evidence that an earlier draft of the same work was waiting for.
-                old = candidates.learning_of(each)
-                is_untouched = (
-                    old
-                    and all(e.source != "review" for e in each.evidence)
-                    and not candidates.is_rewritten(each, old)
-                )
-                if (
-                    old
-                    and is_untouched
-                    and old.missing
-                    and not found.missing
-                    and old.commit == found.commit
-                ):
+                if _is_replaced(each, found, others):
                     workspace.write(each.details["file"], None)
             self._inbox.put(Item(proposal), [Patch.between(*each) for each in workspace.changes()])
         return True
@@ -194,6 +196,16 @@ class Compounding:
             "candidate": None if dry_run else proposal.details["file"],
             "markdown": presentation.of_learning(proposal, found, location),
         }
+
+
+def _is_replaced(waiting: Proposal, new: Learning, others: set[str]) -> bool:
+    """A new draft of the same work takes the place of one that no reviewer has worked on."""
+    old = candidates.learning_of(waiting)
+    if not old or new.missing or candidates.is_rewritten(waiting, old):
+        return False
+    is_same_work = old.draft.title == new.draft.title and old.commit not in others
+    is_answered = bool(old.missing) and old.commit == new.commit
+    return (is_same_work or is_answered) and not waiting.details["candidate"].get("edited")
 
 
 def _id_of(found: Learning) -> str:

@@ -57,15 +57,23 @@ def _says(statements: Sequence[str], claim: str) -> bool:
 def _contradicted(statements: Sequence[str], draft: Draft) -> str | None:
     """Return a sentence of theirs that one of ours repeats with another number or negation."""
     told = " ".join((draft.insight, draft.solution, draft.guidance))
-    for ours in (sameness.claim_of(each.text) for each in sentences.of_text(told)):
-        for theirs in statements if not _says(statements, ours) else ():
-            claim = sameness.claim_of(theirs)
-            bare = [re.sub(r"(?i)\d+|\b(?:not|never|always)\b|n't", "", x) for x in (ours, claim)]
-            is_alike = min(words.coverage(*bare), words.coverage(*bare[::-1])) >= 0.7
-            numbers = words.numbers(ours), words.numbers(claim)
-            is_turned = bool(words.negations(ours)) != bool(words.negations(claim))
-            if is_alike and (is_turned or (all(numbers) and numbers[0] != numbers[1])):
-                return theirs
+    pairs = [
+        pair
+        for each in sentences.of_text(told)
+        if not _says(statements, each.text)
+        for theirs in statements
+        for pair in (
+            (each.text, theirs, theirs),
+            (*map(sameness.claim_of, (each.text, theirs)), theirs),
+        )
+    ]
+    for ours, claim, theirs in pairs:
+        bare = [re.sub(r"(?i)\d+|\b(?:not|never|always)\b|n't", "", x) for x in (ours, claim)]
+        is_alike = min(words.coverage(*bare), words.coverage(*bare[::-1])) >= 0.7
+        numbers = words.numbers(ours), words.numbers(claim)
+        is_turned = bool(words.negations(ours)) != bool(words.negations(claim))
+        if is_alike and (is_turned or (all(numbers) and numbers[0] != numbers[1])):
+            return theirs
     return None
 
 

@@ -143,7 +143,10 @@ class LearningHandler(Handler):
             quotes += [Evidence("person", "review", 1, fields[n]) for n in _PROSE if fields.get(n)]
             found = found._replace(confidence=vetting.confidence(found, quotes))
             edited = candidates.with_learning(
-                proposal.details["file"], proposal.details["candidate"], found, quotes
+                proposal.details["file"],
+                proposal.details["candidate"] | {"edited": True},
+                found,
+                quotes,
             )
         candidates.save(edited, workspace)
         return edited

@@ -20,6 +20,11 @@ _PASSAGES = 12
 _MEMORY_FILES = 200
 _SHARED_WORDS = 3
 _COMMON = frozenset(words.content("fix fixes add use make src lib test tests main index when not"))
+_RETRACTION = re.compile(
+    r"\b(?:(?:that|this)(?: is|'s| was) (?:wrong|not (?:it|right|the cause))"
+    r"|i was (?:wrong|mistaken)|the real (?:cause|reason|problem))\b|間違",
+    re.IGNORECASE,
+)
 _STATUSES = ("superseded", "deprecated", "historical")
 
 
@@ -85,6 +90,12 @@ def memories(root: str, wanted: set[str]) -> tuple[list[Memory], list[Passage]]:
     return found, passages[:_PASSAGES]
 
 
+def _unretracted(messages: list[transcripts.Message]) -> list[transcripts.Message]:
+    """Leave out what one of the next two messages takes back. The latest word comes first."""
+    retracts = [bool(_RETRACTION.search(message.text[:300])) for message in messages]
+    return [each for at, each in enumerate(messages) if not any(retracts[at + 1 : at + 3])][::-1]
+
+
 def conversations(root: str, branch: str, wanted: set[str]) -> list[Passage]:
     """Search recent sessions for the work's words without parsing them, then read the best few."""
     needles, ranked = [word.encode() for word in wanted], []
@@ -97,7 +108,7 @@ def conversations(root: str, branch: str, wanted: set[str]) -> list[Passage]:
     found = []
     for _, _, source in sorted(ranked, reverse=True)[:_SESSIONS_READ]:
         with suppress(DocumentError):
-            for message in transcripts.messages(source):
+            for message in _unretracted(transcripts.messages(source)):
                 # What was said on another branch must be plainly about this work.
                 needed = _SHARED_WORDS * (1 if message.branch in ("", branch) else 2)
                 for paragraph in re.split(r"\n\s*\n", injected.blanked(message.text)):

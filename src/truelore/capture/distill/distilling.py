@@ -18,7 +18,7 @@ from truelore.judge.meaning import Meaning
 from truelore.review import evidence
 from truelore.review.desk import Desk
 from truelore.review.handler import Refusal
-from truelore.review.inbox import ACCEPTED, PENDING
+from truelore.review.inbox import ACCEPTED, PENDING, Item
 from truelore.review.proposal import Proposal
 from truelore.review.workspace import Workspace
 
@@ -88,11 +88,11 @@ class Distillation:
         return self._finish(self._store(list(found)), [])
 
     def _propose(self) -> list[Proposal]:
-        reader, inbox, made = self._reader, self._desk.inbox, []
+        reader, made = self._reader, []
         if reader.read and not self._options.dry_run:
             self._drop_outdated()
         if reader.found:
-            proposer = proposing.Proposer(inbox, self._loop, self._judge, self._meaning)
+            proposer = proposing.Proposer(self._desk, self._loop, self._judge, self._meaning)
             made = self._store(proposer.proposals(reader.found))
             self._duplicates = proposer.duplicates
         for name, data in reader.read.items():
@@ -112,12 +112,20 @@ class Distillation:
         return [item.proposal for item in items if item.state == PENDING]
 
     def _drop_outdated(self) -> None:
-        """A proposal goes when its note stops saying it, unless a reviewer has worked on it."""
-        for proposal in self._waiting():
-            cited = proposal.evidence[0]
-            is_ours = cited.source in self._reader.read and not proposal.details.get("is_edited")
-            if is_ours and evidence.doubt(self._grounds.project, cited):
-                self._desk.inbox.remove(proposal)
+        """A proposal follows its line to another note, and goes when its note stops saying it."""
+        inbox, places_now = self._desk.inbox, {f.insight.quote: f for f in self._reader.found}
+        with inbox.locked(self._loop.is_personal):
+            for proposal in self._waiting():
+                cited = proposal.evidence[0]
+                moved = places_now.get(cited.quote)
+                is_reread = cited.source in self._reader.read
+                if not (moved or is_reread) or not evidence.doubt(self._grounds.project, cited):
+                    continue
+                if moved:
+                    cited = cited._replace(source=moved.note, line=moved.insight.line)
+                    inbox.put(Item(proposal._replace(evidence=[cited])))
+                elif not proposal.details.get("is_edited"):  # A reviewer's work is not thrown away.
+                    inbox.remove(proposal)
 
     def _store(self, proposals: list[Proposal]) -> list[Proposal]:
         return self._desk.inbox.offer(proposals, self._options.dry_run)

@@ -62,7 +62,9 @@ def check(
     # The sample moves on each day, so that every entry has its turn.
     first = date.today().toordinal() * _SAMPLE % max(len(known), 1)
     sample = [*known[first:], *known[:first]][:_SAMPLE]
-    shown = [(entry, place) for entry in sample if (place := inferable.where(entry.text))]
+    shown = [
+        (entry, place) for entry in sample if (place := inferable.where(entry.text, entry.source))
+    ]
     warnings += [
         f"'{e.label}' may now be inferable from {place}. Consider removing it."
         for e, place in shown

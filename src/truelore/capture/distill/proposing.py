@@ -14,7 +14,9 @@ from truelore.core.loop import Loop
 from truelore.judge import sameness, sentences, words
 from truelore.judge.base import Insight
 from truelore.judge.meaning import Meaning
-from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, Inbox, Item
+from truelore.review import evidence
+from truelore.review.desk import Desk
+from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, Item
 from truelore.review.proposal import Evidence, Proposal, identify
 from truelore.review.workspace import Workspace
 
@@ -29,10 +31,11 @@ class Found(NamedTuple):
 
 
 class Proposer:
-    def __init__(self, inbox: Inbox, loop: Loop, judge: str, meaning: Meaning) -> None:
+    def __init__(self, desk: Desk, loop: Loop, judge: str, meaning: Meaning) -> None:
         self.duplicates = 0
-        self._inbox, self._loop, self._judge = inbox, loop, judge
-        self._workspace = Workspace(inbox.root)
+        self._project, self._inbox, self._loop, self._judge = desk.project, desk.inbox, loop, judge
+        self._items = from_notes(desk.items(), loop)
+        self._workspace = Workspace(desk.project.root)
         self._known = Duplicates(self._already_known(), meaning)
 
     def _already_known(self) -> Iterator[Known]:
@@ -47,7 +50,7 @@ class Proposer:
             with suppress(DocumentError):
                 document = Document(name, read_bytes(root, places.path_of(root, name)))
                 yield from (Known(each.text, name) for each in sentences.of_document(document))
-        for item in from_notes(self._inbox.items(), loop):
+        for item in self._items:
             details = item.proposal.details
             if item.state == REJECTED:
                 yield Known(details["text"], _REJECTED)
@@ -82,6 +85,15 @@ class Proposer:
                 self.duplicates += 1
         return sorted(made.values(), key=lambda proposal: -proposal.score)
 
+    def _was_corrected(self, known: Known, note: str) -> bool:
+        """Say whether an entry came from this note, which no longer says it."""
+        return known.place == self._loop.knowledge_base and any(
+            cited.source == note and evidence.doubt(self._project, cited)
+            for item in self._items
+            if item.state == ACCEPTED and item.proposal.details["text"] == known.text
+            for cited in item.proposal.evidence
+        )
+
     def _proposal(self, found: Found) -> Proposal | None:
         insight, action, remarks = found.insight, ADD, []
         details = {"key": insight.key, "text": insight.text, "category": insight.category}
@@ -92,6 +104,8 @@ class Proposer:
                 relation is Relation.LIKELY and known.place == _REJECTED
             ):
                 return None
+            if relation is not Relation.REFINES and self._was_corrected(known, found.note):
+                relation = Relation.REFINES
             if relation is Relation.DIFFERS:
                 remarks.append(f"it is close to, but differs from, {known.place}: {known.text}")
             else:

@@ -75,5 +75,5 @@ class Screen:
         reading = rules.read(quoted[0])
         signs = reading.signs | rules.signs_of(line)
         is_flat = max(scoring.by_wording([line, whole], [signs, signs])) < _FLAT
-        if is_flat and not signs - {rules.SPOKEN} and reading.language != "other":
+        if is_flat and not signs - rules.OF_THE_SETTING and reading.language != "other":
             raise Refusal("nothing in it reads as a decision or a rule")

@@ -51,7 +51,7 @@ def review(
     # Of two that have converged, the one by hand stays, and otherwise the fuller one.
     for entry in sorted(base.entries, key=lambda each: (not each.is_by_hand, -len(each.text))):
         reasons = [] if loop.is_personal else grounds.discrepancies(entry.text)
-        if place := inferable.where(entry.text):
+        if place := inferable.where(entry.text, entry.source):
             reasons.append(f"it can be inferred from {place}")
         related = kept.relate(entry.text)
         if related and related[0] in (Relation.SAME, Relation.LIKELY):

@@ -8,11 +8,9 @@ _ROUTINE_KIND = re.compile(
 )
 _ROUTINE = re.compile(
     r"^(?:bump|release|prepare|merge|rename|reformat|format|tidy|clean ?up|reorgani[sz]e|extract"
-    r"|refactor|simplify|document|translate|reword|v?\d+\.\d+|wip)\b"
-    r"|\b(?:typos?|spelling|grammar|wording|whitespace|indentation|formatting|lint(?:ing|er)?"
-    r"|readme"
-    r"|change ?log|(?:doc|code) comments?|docstrings?|clean-?ups?|refactor\w*|unused|dead code"
-    r"|redundant"
+    r"|refactor|simplify|document|translate|reword|v?\d+\.\d+|wip)\b|\b(?:typos?|spelling|grammar"
+    r"|wording|whitespace|indentation|formatting|lint(?:ing|er)?|readme|change ?log"
+    r"|(?:doc|code) comments?|docstrings?|clean-?ups?|refactor\w*|unused|dead code|redundant"
     r"|translations?|copyright|code quality|test ?cases?|update dependenc\w+)\b|誤字|リファクタ"
 )
 _FEATURE = re.compile(r"^(?:feat\w*\b|(?:[\w/().-]+: )?(?:add|introduce|implement|expose|support))")
@@ -22,15 +20,14 @@ _PROSE = re.compile(
 )
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package(?:-lock)?\.json|go\.(?:mod|sum)|Gemfile|Cargo\.toml|pyproject\.toml"
-    r"|pom\.xml"
-    r"|requirements[^/]*\.txt|[^/]*\.lock|pnpm-lock\.yaml)$"
+    r"|pom\.xml|requirements[^/]*\.txt|[^/]*\.lock|pnpm-lock\.yaml)$"
 )
 _CONFIG = re.compile(r"\.(?:ya?ml|toml|ini|cfg|conf|json|env|properties|tf)$|Dockerfile$")
 _PROBLEM_TYPES = {
     "security_issue": r"\b(?:cve-|vulnerab|security|xss|csrf|injection|traversal"
     r"|passwords?\b.*\blog)",
-    "build_error": r"\b(?:fix(?:es)? (?:the )?build|build (?:fail|error|br)|compil\w+ (?:error"
-    r"|fail)|linker)",
+    "build_error": r"\b(?:fix(?:es)? (?:the )?build|build (?:fail|error|br)"
+    r"|compil\w+ (?:error|fail)|linker)",
     "test_failure": r"\b(?:flak\w+|failing tests?|tests? (?:was |were )?fail\w*)",
     "runtime_error": r"\b(?:crash|panic|segfault|deadlock|hang(?:s|ing)?\b|\w*exception"
     r"|(?-i:\w+Error))",

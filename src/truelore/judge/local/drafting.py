@@ -10,8 +10,8 @@ from truelore.judge.local import chores, storytelling
 
 _TRAILER = re.compile(
     r"(?im)^[> _*]*(?:[\w-]+-by:|(?:close|fixe|resolve)[sd]?:? (?:#|http|[A-Z]+-\d)|refs?:? [#h]"
-    r"|bug:"
-    r"|pr-url:|change-id:|see:? http|\W*generated with|\(cherry picked|-{3,}\s*$|\[\d\]:? http).*$"
+    r"|bug:|pr-url:|change-id:|see:? http|\W*generated with|\(cherry picked|-{3,}\s*$"
+    r"|\[\d\]:? http).*$"
 )
 _PREFIX = re.compile(r"^(?:\[[^\]]{1,30}\] *|(?:fix|feat|perf|bug)\w*(?:\([^)]*\))?!?: *)+", re.I)
 _CAUSE_SETTING = re.compile(r"\W*(?:root )?cause|\W*原因", re.IGNORECASE)
@@ -37,43 +37,72 @@ class Told(NamedTuple):
 
 
 def draft(work: Work) -> Drafts:
-    """Draft one learning for each commit, or for the person's own account where there is none."""
-    commits = [passage for passage in work.passages if passage.kind == "commit"]
-    others = [passage for passage in work.passages if passage.kind != "commit"]
-    account = [passage for passage in others if passage.kind == "person"]
-    drafts = []
-    for main in commits or account:
-        if found := _of_story(main, [each for each in others if each is not main], work):
-            drafts.append(found)
-    if commits and account and not any(each.root_cause for each in drafts):
-        drafts += filter(None, [_of_story(account[0], [], work)])
-    drafts.sort(key=lambda each: -_strength(each))
-    if work.passages and not drafts:
+    """Draft one learning for each piece of work that a commit or the person tells of."""
+    stories = [story for each in work.passages if each.kind == "commit" for story in _stories(each)]
+    recalled = [passage for passage in work.passages if passage.kind not in ("commit", "person")]
+    drafts = [(story, _of_story(story, recalled, work)) for story in stories]
+    first = []
+    for account in (passage for passage in work.passages if passage.kind == "person"):
+        # The account completes or corrects the work that it is about, or else stands alone.
+        about = (
+            index
+            for index, (story, found) in enumerate(drafts)
+            if found and (_is_open(found) or _is_about(account, story))
+        )
+        if (index := next(about, None)) is not None:
+            first.append(_of_story(drafts.pop(index)[0], [account, *recalled], work))
+        else:
+            first.append(_of_story(account, recalled, work))
+    rest = sorted((found for _, found in drafts if found), key=lambda each: -_strength(each))
+    if ranked := [*filter(None, first), *rest]:
+        return Drafts(ranked)
+    if work.passages:
         return Drafts([], "the work is routine, or explains nothing that its diff does not show")
-    return Drafts(drafts, "" if drafts else "no commit message or note describes the work")
+    return Drafts([], "no commit message or note describes the work")
+
+
+def _stories(commit: Passage) -> list[Passage]:
+    """A squashed commit lists the messages that it was made of, each after a star."""
+    parts = re.split(r"(?m)^\* (?=.+\n\n|.+\n?\Z)", commit.text)
+    if len(parts) < 3:
+        return [commit]
+    return [
+        commit._replace(text=part) for part in (parts if "\n" in parts[0].strip() else parts[1:])
+    ]
+
+
+def _is_open(draft: Draft) -> bool:
+    return not (draft.root_cause or draft.why)
+
+
+def _is_about(account: Passage, story: Passage) -> bool:
+    return words.coverage(account.text, story.text) >= 0.25
 
 
 def _strength(draft: Draft) -> int:
     value = ("None", "Low", "Medium", "High").index(draft.value)
-    return 10 * bool(draft.root_cause or draft.why) + 2 * value + len(draft.quotes) // 3
+    return 10 * (not _is_open(draft)) + 2 * value + len(draft.quotes) // 3
 
 
 def _tell(passage: Passage, text: str) -> list[Told]:
-    found = []
+    found: list[Told] = []
     for sentence in sentences.of_text(_TRAILER.sub("", text))[:_MAX_SENTENCES]:
         size = len(sentence.text)
         if (
             sentence.is_task
             or size > sentences.MAX_CHARACTERS
-            or len(words.content(sentence.text)) < 3
+            or len(words.content(sentence.text)) < 2
         ):
             continue
         parts = storytelling.parts_of(sentence.text)
+        if found and found[-1].has("remedy") and not parts & {"defect", "before", "named cause"}:
+            parts -= {"cause"}  # It gives the reason for the remedy, not for the fault.
         settings = (sentence.label, *sentence.headings[-1:])
         if any(map(_CAUSE_SETTING.match, settings)):
             parts |= {"named cause"}
         elif any(map(_REMEDY_SETTING.match, settings)):
             parts |= {"remedy"}
+        parts |= {"account"} if passage.kind == "person" else set()
         is_first_hand = passage.kind in ("commit", "person")
         found.append(Told(sentence.text, sentence.quote, parts, is_first_hand))
     return found
@@ -110,8 +139,10 @@ def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | N
 
 
 def _cause_strength(told: Told) -> int:
-    if told.has("doubt", "rejected", "musing"):
+    if told.has("doubt", "rejected", "musing", "denied"):
         return 0
+    if told.has("account") and told.has("cause", "named cause"):
+        return 6
     if told.has("named cause"):
         return 5
     if not told.is_first_hand:
@@ -129,7 +160,7 @@ def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> 
     causes = _with_antecedent(cause, told) if cause and _cause_strength(cause) > 1 else []
     if any(each.has("doubt") and re.search("cause|why|原因", each.text) for each in told):
         causes = causes if cause and cause.has("named cause") else []
-    rest = [each for each in told if each not in causes and each.is_first_hand]
+    rest = [e for e in told if e not in causes and e.is_first_hand and not e.has("denied")]
     remedies = [each for each in rest if each.has("remedy") and not each.has("rejected", "doubt")]
     symptoms = [
         e for e in rest if e.has("defect") and not e.has("remedy", "rejected", "verification")
@@ -146,7 +177,7 @@ def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> 
         problem=symptoms[0].text,
         symptoms=[each.text for each in symptoms],
         root_cause=_joined(causes),
-        solution=_joined(remedies),
+        solution=_joined(remedies) if remedies != [heading] else base.title,
         resolution_type=chores.resolution_type(main.paths, main.tests),
         value="High" if is_grave and causes else "Medium" if causes else "Low",
         quotes=[*base.quotes, *(each.quote for each in (*symptoms, *causes, *remedies))],
@@ -158,11 +189,11 @@ def _with_antecedent(cause: Told, told: Sequence[Told]) -> list[Told]:
     index = told.index(cause)
     leans_back = re.match(
         r"(?:(?:This|That|It|Which)(?! (?:\w+ ){1,3}(?:because|when|if|due))|As a result|So|Hence"
-        r"|Thus"
-        r"|Therefore|Consequently|However|But|Because of|Otherwise|そのため)\b",
+        r"|Thus|Therefore|Consequently|However|But|Because of|Otherwise|そのため)\b",
         cause.text,
     )
-    return [told[index - 1], cause] if leans_back and index else [cause]
+    is_sound = index and not told[index - 1].has("doubt", "denied")
+    return [told[index - 1], cause] if leans_back and is_sound else [cause]
 
 
 def _of_practice(base: Draft, told: Sequence[Told]) -> Draft | None:

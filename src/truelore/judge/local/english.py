@@ -26,10 +26,9 @@ SIGNS = {
         r"\b(?:is|are|was|were|been) (?:decided|agreed|chosen|rejected|ruled out|adopted"
         r"|selected)\b",
         r"\b(?:we're|we are) (?:going with|sticking with|staying|standardi[sz]ing|switching"
-        r"|dropping"
-        r"|moving (?:from|to|off|away)|adopting|keeping|not going to)\b",
-        r"\b(?:the|our|final) (?:decision|consensus|conclusion) (?:is|was)\b|\bconsensus (?:to"
-        r"|that)",
+        r"|dropping|moving (?:from|to|off|away)|adopting|keeping|not going to)\b",
+        r"\b(?:the|our|final) (?:decision|consensus|conclusion) (?:is|was)\b"
+        r"|\bconsensus (?:to|that)",
         r"\b(?:from now on|going forward|henceforth)\b",
     ),
     "intent": (
@@ -58,11 +57,11 @@ SIGNS = {
     ),
     "limit": (
         r"\b(?:within|at (?:least|most)|(?:no )?(?:more|less|fewer|older|later|longer) than|up to"
-        r"|over"
-        r"|under|above|below|after|for|capped at|limited to|exceeds?|max(?:imum)?|min(?:imum)?)"
-        r" (?:of |is )?[$€£¥]?(?:\d|(?:one|two|three|four|five|six|seven|ten|thirty|ninety)\b)",
-        r"\b(?:starts?|ends?|closes?|begins?|runs?|expires?|due|billed|paid) (?:on|in|at"
-        r"|from) (?:the )?\w",
+        r"|over|under|above|below|after|for|capped at|limited to|exceeds?|max(?:imum)?"
+        r"|min(?:imum)?) (?:of |is )?[$€£¥]?(?:\d|(?:one|two|three|four|five|six|seven|ten|thirty"
+        r"|ninety)\b)",
+        r"\b(?:starts?|ends?|closes?|begins?|runs?|expires?|due|billed|paid) (?:on|in|at|from) "
+        r"(?:the )?\w",
     ),
     "principle": (
         r"\b(?:prefers?|favou?rs?|value|prioriti[sz]e)\b.{0,80}\b(?:over|rather than|to)\b",
@@ -82,8 +81,9 @@ SIGNS = {
     ),
     "contrast": (r"\b(?:instead of|rather than|in favou?r of|over|, not)\b",),
     "observation": (
-        r"\b(?:customers?|users?|clients?|buyers?|auditors?|regulators?)\b.{0,40}\b(?:prefer|expect"
-        r"|want|churn|cancel|value|care|insist|refuse|ask for|tend to|rarely|mostly|usually)",
+        r"\b(?:customers?|users?|clients?|buyers?|auditors?|regulators?)\b.{0,40}\b(?:prefer"
+        r"|expect|want|churn|cancel|value|care|insist|refuse|ask for|tend to|rarely|mostly"
+        r"|usually)",
     ),
 }
 
@@ -98,16 +98,14 @@ FAULTS = {
         r"|action item)\b",
         r"\b(?:to|will|'ll|should) (?:follow up|look (?:into|at)|investigate|take a look|reach out"
         r"|open an? (?:issue|pr)|ask|ping|chase|get back|write (?:it )?up|draft|think|explore"
-        r"|work on"
-        r"|talk|meet|sync|chat|try|see|wait|check with)\b",
+        r"|work on|talk|meet|sync|chat|try|see|wait|check with)\b",
         rf"\b(?:by|before|until|till|due) (?:{_DAY}|eod|eow|(?:the )?end of (?:the )?(?:day"
-        r"|week))\b(?!s)"
-        r"(?<!every \w{6})(?!.*\b(?:each|every)\b)",
+        r"|week))\b(?!s)(?<!every \w{6})(?!.*\b(?:each|every)\b)",
     ),
     "status": (
         r"\b(?:tomorrow|tonight|right now|at the moment|for now|for today|so far|in progress"
-        r"|underway|wip"
-        r"|(?:this|next|last) (?:week(?:end)?|sprint|time|meeting|morning|afternoon|session)"
+        r"|underway|wip|(?:this|next|last) (?:week(?:end)?|sprint|time|meeting|morning|afternoon"
+        r"|session)"
         rf"|(?:this|next) {_DAY}|asap|not yet|for the time being|working on|waiting (?:for|on)"
         r"|blocked (?:on|by)|out of office|ooo|on (?:vacation|holiday|leave|pto)|out sick)\b",
         r"\b(?:is|are|am|'m) (?:still |currently )?(?:running|failing|passing|down|green|red"
@@ -119,69 +117,62 @@ FAULTS = {
     "meeting": (
         r"\b(?:agenda|adjourn\w*|revisit\w*|(?:come|coming|circle) back|postpon\w+|reschedul\w+"
         r"|out of time|offline|no (?:conclusions?|decisions?|consensus|updates?)|undecided"
-        r"|(?:didn't|did not|haven't|have not|not) (?:\w+ )?(?:decided?|agreed?|reach\w*|conclu\w+)"
-        r"|(?:to|will|'ll|we) (?:\w+ )?discuss|further discussion|working set|backlog|triage\w*"
-        r"|lunch|coffee|pizza|dinner|offsite|party|birthday)\b",
+        r"|(?:didn't|did not|haven't|have not|not) (?:\w+ )?(?:decided?|agreed?|reach\w*"
+        r"|conclu\w+)|(?:to|will|'ll|we) (?:\w+ )?discuss|further discussion|working set|backlog"
+        r"|triage\w*|lunch|coffee|pizza|dinner|offsite|party|birthday)\b",
     ),
     "opinion": (
-        r"^(?:some |there (?:is|was|are|were) (?:some )?)?(?:concerns?|discussion"
-        r"|feeling)s? (?:over|about|that|around|on)\b",
-        r"\b(?:we|was|were)(?: \w+)? (?:discussed|considered|debated)\b(?!.*\b(?:decided|agreed"
-        r"|chose)\b)"
-        r"|\bbefore a (?:final )?decision|\bother options\b",
+        r"^(?:some |there (?:is|was|are|were) (?:some )?)?(?:concerns?|discussion|feeling)s? "
+        r"(?:over|about|that|around|on)\b",
+        r"\b(?:we|was|were)(?: \w+)? (?:discussed|considered|debated)\b"
+        r"(?!.*\b(?:decided|agreed|chose)\b)|\bbefore a (?:final )?decision|\bother options\b",
         r"\b(?:i (?:\w+ )?(?:think|feel|guess|wonder|like|love|hate|believe|suspect|hope|wish"
-        r"|prefer)"
-        r"|i'm|i'd|imo|imho|maybe|perhaps|probably|possibly|might|seems?|not sure|unsure|unclear"
-        r"|(?:would|could) be (?:nice|good|great|cool|better)|we could|what if|tentativ\w+|leaning"
-        r"|considering|thinking (?:about|of)|some of us|suggest(?:s|ed)|propos(?:es|ed) (?:to"
-        r"|that))\b",
+        r"|prefer)|i'm|i'd|imo|imho|maybe|perhaps|probably|possibly|might|seems?|not sure|unsure"
+        r"|unclear|(?:would|could) be (?:nice|good|great|cool|better)|we could|what if|tentativ\w+"
+        r"|leaning|considering|thinking (?:about|of)|some of us|suggest(?:s|ed)"
+        r"|propos(?:es|ed) (?:to|that))\b",
     ),
     "shortcut": (
-        r"\b(?:ctrl|cmd|alt|shift|option|meta)\s?[-+]\s?\w|[⌘⌥]|\b(?:keybinding|hotkey"
-        r"|keyboard shortcut)",
+        r"\b(?:ctrl|cmd|alt|shift|option|meta)\s?[-+]\s?\w|[⌘⌥]"
+        r"|\b(?:keybinding|hotkey|keyboard shortcut)",
     ),
     "AI tip": (
         r"^(?!.*\b(?:decided|chose|customer data|personal data|pii|contract|legal"
-        r"|confidential)\b).*"
-        r"\b(?:chatgpt|claude|copilot|gpt-?\d?\w*|gemini|llms?|the ai|prompting|system prompt"
-        r"|context window|step by step|few-shot|chain[- ]of[- ]thought)\b",
+        r"|confidential)\b).*\b(?:chatgpt|claude|copilot|gpt-?\d?\w*|gemini|llms?|the ai|prompting"
+        r"|system prompt|context window|step by step|few-shot|chain[- ]of[- ]thought)\b",
     ),
     "common knowledge": (
-        r"\b(?:best practices?|good practice|(?:meaningful|descriptive|good) (?:\w+ )?(?:names"
-        r"|commit messages)"
-        r"|clean code|premature optimi[sz]ation|don't repeat yourself|keep it simple|is important"
-        r"|use version control|single responsibility|composition over inheritance)\b",
+        r"\b(?:best practices?|good practice|(?:meaningful|descriptive|good) (?:\w+ )?"
+        r"(?:names|commit messages)|clean code|premature optimi[sz]ation|don't repeat yourself"
+        r"|keep it simple|is important|use version control|single responsibility"
+        r"|composition over inheritance)\b",
         r"^(?:you should |we should )?always (?:write|add|run) (?:unit )?tests\W*$",
     ),
     "needs its note": (
         r"^\W*(?:it|it's|its|they|they're|he|she|this|that|that's|these|those|such|both|neither"
-        r"|either"
-        r"|but|and|or|also|however|otherwise|then|thus|though|although|yet|instead|here|yes|which"
-        r"|of course|moreover|furthermore|therefore|additionally|because|for example|for instance"
-        r"|e\.g|i\.e|in (?:that|this|other"
-        r"|which)|similarly"
-        r"|likewise"
-        r"|same|another|the (?:other|same|first|second|third|last|former|latter))\b",
+        r"|either|but|and|or|also|however|otherwise|then|thus|though|although|yet|instead|here|yes"
+        r"|which|of course|moreover|furthermore|therefore|additionally|because|for example"
+        r"|for instance|e\.g|i\.e|in (?:that|this|other|which)|similarly|likewise|same|another"
+        r"|the (?:other|same|first|second|third|last|former|latter))\b",
         rf"\b(?:this|that|these|those|such) (?:\w+ )?(?:{_THING})(?:e?s)?\b(?<!that code)",
-        r"\b(?:option|approach|proposal|alternative|case|example|choice|solution|version"
-        r"|plan) #?(?:\d|[a-d])\b(?!\.\d)",
+        r"\b(?:option|approach|proposal|alternative|case|example|choice|solution|version|plan) #?"
+        r"(?:\d|[a-d])\b(?!\.\d)",
         r"\b(?:the (?:former|latter|above|following(?! (?:\w+ )?(?:day|week|month|year))|proposal"
-        r"|recommendations?|suggestion|feature"
-        r"|pr|idea)"
-        r"|as (?:proposed|written|stated|is|described|presented|specified|discussed|outlined"
-        r"|suggested)"
-        r"|(?:see|listed|shown|described|the \w+) (?:above|below)(?! [$€£\d])|here|aforementioned"
+        r"|recommendations?|suggestion|feature|pr|idea)|as (?:proposed|written|stated|is|described"
+        r"|presented|specified|discussed|outlined|suggested)|(?:see|listed|shown|described"
+        r"|the \w+) (?:above|below)(?! [$€£\d])|here|aforementioned"
         r"|(?:first|second|third|last|other) (?:option|approach|proposal|one))\b",
         r"\b(?:this|these|those|do so|do that|do it)(?:\W*$|[,;:]| (?:is|are|was|will|would|in|for"
         r"|to|as|at|with|on|and|but|because)\b)",
-        r"^(?:\S+ ){1,5}(?:it"
-        r"|them)\b(?<!because it)(?<!since it)(?<!so it)"
-        r"(?<!when it)(?<!until it)(?<!unless it)(?<!if it)",
+        r"^(?:\S+ ){1,5}(?:it|them)\b(?<!because it)(?<!since it)(?<!so it)(?<!when it)"
+        r"(?<!until it)(?<!unless it)(?<!if it)",
         r"\b(?:all|both|the other) (?:two|three|four|five)\b|\bsimilar(?:ly)?\b|\boriginal design",
-        r"\bthe (?:new |existing |proposed )?(?:change|behaviou?r|restriction"
-        r"|scenarios?)\b(?! (?:of|to|for|in|that))",
+        r"\bthe (?:new |existing |proposed )?(?:change|behaviou?r|restriction|scenarios?)\b"
+        r"(?! (?:of|to|for|in|that))",
         r"^(?:\S+ ){0,3}(?:agreed|decided)(?: to)? \w+ (?:\w+ )?(?:it|them)\b"
         r"|\bdecided to \w+ it\b",
+        r"\b(?:these|those) (?!who|that|which|with|in|on|of|days)[a-z]|\bthe (?:updated|revised) "
+        r"|\bthat same\b|\bas well\W*$|\bthe (?:\"[^\"]*\"|extra) ",
         r"[:,]$",
     ),
 }

@@ -47,11 +47,15 @@ def _bucket(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace")) % BUCKETS
 
 
+def column(mark: str) -> int:
+    return _bucket(f"#{mark}")
+
+
 def wording(texts: Sequence[str], signs: Sequence[Iterable[str]]) -> Matrix:
     """Return a row for each text: its hashed words, its shape, and the rules' signs."""
     rows = np.zeros((len(texts), BUCKETS), np.float32)
     for row, text, found in zip(rows, texts, signs, strict=True):
         buckets = list({_bucket(term) for term in _terms(text)})
         row[buckets] = len(buckets) ** -0.5
-        row[[_bucket(f"#{mark}") for mark in (*found, *_shape(text))]] += _MARK_WEIGHT
+        row[[column(mark) for mark in (*found, *_shape(text))]] += _MARK_WEIGHT
     return rows

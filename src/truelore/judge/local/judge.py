@@ -55,7 +55,14 @@ class LocalJudge:
             texts, readings = [each.text for each, _ in read], [reading for _, reading in read]
             scores = scoring.scores(texts, readings, talkativeness, self._meaning)
             insights += [
-                Insight(each.quote, each.text, category, naming.key(each.text), each.line, score)
+                Insight(
+                    each.quote,
+                    rules.scoped(each),
+                    category,
+                    _key(each, talkativeness),
+                    each.line,
+                    score,
+                )
                 for (each, reading), score in zip(read, scores, strict=True)
                 if score >= scoring.bar(talkativeness)
                 and (category := naming.category(each, reading, categories, self._meaning))
@@ -65,6 +72,12 @@ class LocalJudge:
     def draft(self, work: Work) -> Drafts:
         self._has_drafted = True
         return drafting.draft(work)
+
+
+def _key(sentence: sentences.Sentence, talkativeness: float) -> str:
+    """In minutes, the item of the agenda names the subject best."""
+    topics = rules.topics(sentence) if talkativeness > 0.5 else []
+    return topics[0] if topics and len(topics[0]) <= 60 else naming.key(sentence.text)
 
 
 def _shortlist(

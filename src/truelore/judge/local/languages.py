@@ -6,8 +6,8 @@ JAPANESE_SIGNS = {
     "decision": (
         r"(?:こと|方針|方向|形)(?:に|と|で)(?:し(?:た|まし)|する|します|な(?:った|りまし)|決|進め"
         r"|合意)",
-        r"(?:採用|選定|選択|決定|合意|廃止|却下|統一|移行|一本化|不採用)(?:を決|に決|し(?:た|まし"
-        r"|ない|て)|する|します|とし|とする|。|$|（)",
+        r"(?:採用|選定|選択|決定|合意|廃止|却下|統一|移行|一本化|不採用)(?:を決|に決"
+        r"|し(?:た|まし|ない|て)|する|します|とし|とする|。|$|（)",
         r"に決め|に決ま|を選んだ|を選びまし|見送(?:る|った|り)|今後は|でいく|で行く|をやめ"
         r"|に切り替え",
     ),
@@ -16,14 +16,14 @@ JAPANESE_SIGNS = {
         r"|ではならない",
         r"(?:する|しない|行う|使う|得る|残す|書く|通す|取る|ける|れる|ない)こと(?:。|$|（)"
         r"|(?:もの)?とする(?:。|$)|べき(?:だ|である|。|$)",
-        r"(?:承認|同意|許可|レビュー|決裁|確認)(?:が|を)(?:必要|要する|得)|必要(?:がある"
-        r"|があります|です|。|$)",
+        r"(?:承認|同意|許可|レビュー|決裁|確認)(?:が|を)(?:必要|要する|得)"
+        r"|必要(?:がある|があります|です|。|$)",
         r"(?:のみ|だけ|に限り|に限る|しか).{0,20}(?:可能|できる|できない|許可|認め|使|行|受け付)"
         r"|ルール|規定|規約|対象外",
     ),
     "limit": (
-        r"\d[\d,.]*\s?[万千億]?(?:円|日|営業日|年|か月|ヶ月|時間|件|名|人|%|％|秒|ms)間?(?:以内"
-        r"|以上|以下|未満|まで|を超え|保[存管持])|締め|上限|下限",
+        r"\d[\d,.]*\s?[万千億]?(?:円|日|営業日|年|か月|ヶ月|時間|件|名|人|%|％|秒|ms)間?"
+        r"(?:以内|以上|以下|未満|まで|を超え|保[存管持])|締め|上限|下限",
     ),
     "principle": (
         r"原則|方針|設計思想|を優先(?:する|し)|より.{0,30}(?:優先|重視)|あえて|意図的|トレードオフ",
@@ -42,16 +42,19 @@ JAPANESE_SIGNS = {
 JAPANESE_FAULTS = {
     "question": (r"[?？]\W*$|(?:だろう|でしょう|です|ます|べき|の)か(?:。|$)",),
     "to-do": (
-        r"TODO|やること|宿題|要確認|要対応|確認しておく|予定(?:だ|です|。|$)|までに(?:対応|確認"
-        r"|提出|連絡|送)|あとで|後で|依頼する|連絡する",
+        r"TODO|やること|宿題|要確認|要対応|確認しておく|予定(?:だ|です|。|$)"
+        r"|までに(?:対応|確認|提出|連絡|送)|あとで|後で|依頼する|連絡する",
     ),
     "status": (
         r"明日|明後日|来週|今週|先週|次回|今夜|午後は|とりあえず|一旦|いったん|進捗|休み|休暇",
         r"(?:対応|作業|実行|調査|確認|検討|レビュー|実装|テスト)中|待ち(?:。|$)|済み(?:。|$)",
-        r"(?:修正|対応|完了|実施|参加|マージ|デプロイ|リリース|確認|共有|作成)(?:した"
-        r"|しました)(?:。|$)",
+        r"(?:修正|対応|完了|実施|参加|マージ|デプロイ|リリース|確認|共有|作成)(?:した|しました)"
+        r"(?:。|$)",
     ),
-    "meeting": (r"出席|欠席|参加者|議題|ランチ|昼食|飲み会|懇親会|持ち越|保留|未定|未決|延期",),
+    "meeting": (
+        r"出席者|欠席|参加者|議題|会議を|定例を|ランチ|昼食|飲み会|懇親会|持ち越|保留|未定|未決"
+        r"|延期",
+    ),
     "opinion": (
         r"と思う|と思い|かも|気がする|かな(?:。|$)|たい(?:。|$|です)|好き|個人的|検討する|らしい"
         r"|そうだ(?:。|$)",
@@ -78,8 +81,7 @@ OTHER_SIGNS = {
     "rule": (
         r"必须|必須|禁止|不得|不允许|一律|반드시|금지|해야 (?:한다|합니다)",
         r"\b(?:muss|müssen|darf|dürfen|niemals|verboten|doit|doivent|interdit|obligatoire|jamais"
-        r"|deben?"
-        r"|prohibido|obligatorio|nunca|devem?|proibido|obrigatório)\b",
+        r"|deben?|prohibido|obligatorio|nunca|devem?|proibido|obrigatório)\b",
     ),
     "reason": (
         r"因为|由于|以免|때문|\b(?:weil|damit|denn|parce qu|car|afin d|porque|ya que|para evitar"
@@ -101,9 +103,9 @@ OTHER_FAULTS = {
 OTHER_NAMES = "Chinese, Korean, German, French, Spanish and Portuguese"
 
 _FOREIGN_WORD = re.compile(
-    r"\b(?:der|die|das|und|nicht|wir|ist|weil|müssen|muss|werden|les?|la|des|nous|est|une|pour|doit"
-    r"|doivent|el|los|las|que|por|porque|para|deben?|una|não|uma|devem?|em|de|del|het|een|och|att"
-    r"|di|che)\b"
+    r"\b(?:der|die|das|und|nicht|wir|ist|weil|müssen|muss|werden|les?|la|des|nous|est|une|pour"
+    r"|doit|doivent|el|los|las|que|por|porque|para|deben?|una|não|uma|devem?|em|de|del|het|een|och"
+    r"|att|di|che)\b"
 )
 _ENGLISH_WORD = re.compile(r"\b(?:the|and|is|are|we|to|of|for|with|must|be|not|because|that|it)\b")
 

@@ -14,10 +14,11 @@ from truelore.judge.sentences import Sentence
 # A custom category is known by its name, and these common ones by their subject too.
 _SUBJECTS = {
     "customer|user|client": r"(?:customer|user|client|buyer)s?\b.{0,40}\b(?:prefer|expect|want"
-    r"|churn"
-    r"|value|care|insist|ask for|tend to)|(?:顧客|お客様|ユーザー).{0,30}(?:好む|求め|重視|傾向)",
-    "complian|legal|regulat|privacy": r"\b(?:gdpr|hipaa|pci|sox|soc ?2|ccpa|iso ?27001|audit\w*|law"
-    r"|legal\w*|regulat\w+|statut\w+|personal data|consent)\b|法令|法律|監査|規制|個人情報|保存法",
+    r"|churn|value|care|insist|ask for|tend to)|(?:顧客|お客様|ユーザー).{0,30}(?:好む|求め|重視"
+    r"|傾向)",
+    "complian|legal|regulat|privacy": r"\b(?:gdpr|hipaa|pci|sox|soc ?2|ccpa|iso ?27001|audit\w*"
+    r"|law|legal\w*|regulat\w+|statut\w+|personal data|consent)\b|法令|法律|監査|規制|個人情報"
+    r"|保存法",
     "secur": r"\b(?:secur\w+|encrypt\w*|credentials?|passwords?|mfa|2fa|vulnerab\w+)|暗号|脆弱"
     r"|認証",
     "operat|incident|call": r"\b(?:on-?call|incidents?|alerts?|paging|runbooks?|outages?)\b|障害"
@@ -28,14 +29,13 @@ _GENERIC = frozenset(
 )
 _NEAR_A_NAME = 0.35
 _FILLER = re.compile(
-    r"(?:the|an?|all|any|every|each|our|we(?:'\w+)?|i|you|team|it|there|no|not|never|always|only|do"
-    r"|does|don't|won't|will|shall|must|should|may|can|cannot|can't|have|has|had|is|are|was|were|be"
-    r"|been|to|of|on|in|at|by|for|with|from|as|that|which|who|when|if|unless|until|because|since|so"
-    r"|and|or|but|over|under|above|within|without|instead|rather|than|before|after|now|going"
-    r"|forward"
-    r"|decided|agreed|chose|picked|settled|went|go|use|uses|using|keep|keeps|allow|prefer|needs?"
-    r"|requires?|gets?|stays?|means|also|still|like|into|per|via|goes|through|comes?|takes?"
-    r"|remains?|runs?|their|its|them|they)",
+    r"(?:ok|okay|well|wir|haben|uns|the|an?|all|any|every|each|our|we(?:'\w+)?|i|you|team|it|there"
+    r"|no|not|never|always|only|do|does|don't|won't|will|shall|must|should|may|can|cannot|can't"
+    r"|have|has|had|is|are|was|were|be|been|to|of|on|in|at|by|for|with|from|as|that|which|who|when"
+    r"|if|unless|until|because|since|so|and|or|but|over|under|above|within|without|instead|rather"
+    r"|than|before|after|now|going|forward|decided|agreed|chose|picked|settled|went|go|use|uses"
+    r"|using|keep|keeps|allow|prefer|needs?|requires?|gets?|stays?|means|also|still|like|into|per"
+    r"|via|goes|through|comes?|takes?|remains?|runs?|their|its|them|they)",
     re.IGNORECASE,
 )
 _KEY_WORDS, _KEY_CHARACTERS = 3, 48

@@ -19,22 +19,34 @@ _TABLES = {
 _SETTLED = re.compile(
     r"\W*(?:(?:key|final|design|tech\w*|business|team|new|our|architecture|quality) )?"
     r"(?:conclusions?|decisions?(?: made)?|decided|agreed|agreements?|resolutions?|resolved"
-    r"|outcomes?"
-    r"|rules?|polic(?:y|ies)|principles?|constraints?|conventions?|standards?|criteria|criterion"
-    r"|definition of done|dod|決定(?:事項)?|結論|合意(?:事項)?|ルール|方針|(?:設計)?原則|規約"
-    r"|品質基準|完了条件)\W*",
+    r"|outcomes?|rules?|polic(?:y|ies)|principles?|constraints?|conventions?|standards?|criteria"
+    r"|criterion|definition of done|dod|決定(?:事項)?|結論|合意(?:事項)?|ルール|方針|(?:設計)?原則"
+    r"|規約|品質基準|完了条件)\W*",
     re.IGNORECASE,
 )
 _PASSING = re.compile(
     r"\W*(?:attend\w+|present|participants|absent|regrets|apologies|agenda|links|announcements"
     r"|action(?: items?|s)?|ai|to[- ]?dos?|tasks?|next(?: steps?)?|follow[- ]?ups?|upcoming.*"
-    r"|reminders?"
-    r"|status(?: updates?)?|blockers?|quotes?(?:\(s\))? of the day|(?:open )?questions?|q|ideas?"
-    r"|tips?"
-    r"|proposals?|options?(?: \w)?|alternatives?|pros?|cons?|出席者?|参加者|欠席者?|議題|やること"
-    r"|宿題|タスク"
-    r"|次回.*|進捗.*|アクション.*|アイデア)\W*",
+    r"|reminders?|status(?: updates?)?|blockers?|quotes?(?:\(s\))? of the day|(?:open )?questions?"
+    r"|q|ideas?|tips?|proposals?|options?(?: \w)?|alternatives?|pros?|cons?|出席者?|参加者|欠席者?"
+    r"|議題|やること|宿題|タスク|次回.*|進捗.*|アクション.*|アイデア)\W*",
     re.IGNORECASE,
+)
+_WITHDRAWN = re.compile(
+    r"\b(?:rejected|ruled out|no longer|obsolete|superseded|outdated|discarded|abandoned"
+    r"|not adopted|(?:old|former|previous) (?:polic|rule|process|way)\w*)\b|不採用|却下|廃止済"
+    r"|旧(?:ルール|方針)",
+    re.IGNORECASE,
+)
+_CHOICES = re.compile(r"\b(?:options|approaches|alternatives|proposals|possibilities|could)\b.*:$")
+_SCOPE = re.compile(
+    r"(?:(?:for|in|when|if|during) (?!today|now|tomorrow|progress|the record|discussion|review"
+    r"|general|summary|short|next|this).{2,60}|only .{2,60}|.{2,60} only)"
+    r"|.{2,40}(?:の場合|のみ|限定|向け)",
+    re.IGNORECASE,
+)
+_EXCEPTION = re.compile(
+    r"except\b|unless\b|the (?:only |one )?exception|but not\b|ただし|但し", re.I
 )
 _REASON_LABEL = re.compile(r"reason|rationale|why|because|理由|背景", re.IGNORECASE)
 _PAST_DAY = re.compile(
@@ -42,11 +54,15 @@ _PAST_DAY = re.compile(
 )
 _SPEAKER = re.compile(
     r"(?!(?:Note|Reminder|Important|Learn\w+|Lesson|Takeaway|Insight|Memo|FYI|Update|Billing|Legal"
-    r"|Finance|Security|Design|Quality|Architecture|Pricing|Compliance|API"
-    r"|DB)\b)[A-Z]\w+(?: [A-Z]\w*)?"
+    r"|Finance|Security|Design|Quality|Architecture|Pricing|Compliance|API|DB)\b)[A-Z]\w+"
+    r"(?: [A-Z]\w*)?"
 )
 _SPEAKER_OPENS = re.compile(r"@[\w-]+:")
+_NO_SUBJECT = re.compile(
+    r"\W*(?:discussion|notes|minutes|summary|details|misc\w*|(?:open )?issues)\W*", re.I
+)
 SPOKEN = "spoken"
+OF_THE_SETTING = frozenset((SPOKEN, "on topic", "off topic", "off main topic"))
 _FEWEST_WORDS = 3
 
 
@@ -87,21 +103,37 @@ def _setting(sentence: Sentence) -> str:
     return next((x for x in above if _SETTLED.fullmatch(x) or _PASSING.fullmatch(x)), "")
 
 
+def topics(sentence: Sentence) -> list[str]:
+    """Return the headings above a sentence that name a subject, the nearest last."""
+    patterns = (_SETTLED, _PASSING, _NO_SUBJECT)
+    return [each for each in sentence.headings[1:] if not any(p.fullmatch(each) for p in patterns)]
+
+
 def signs_in_context(sentence: Sentence) -> frozenset[str]:
-    setting, signs = _setting(sentence), signs_of(sentence.text)
-    if not _SETTLED.fullmatch(setting):
-        # One person's remark in a discussion settles nothing.
-        is_spoken = _SPEAKER.fullmatch(sentence.label) or _SPEAKER_OPENS.match(sentence.text)
-        return signs | {SPOKEN} if is_spoken else signs
-    return signs | {"labelled" if setting == sentence.label and not sentence.place else "settled"}
+    setting, signs = _setting(sentence), set(signs_of(sentence.text))
+    if _SETTLED.fullmatch(setting):
+        signs.add("labelled" if setting == sentence.label and not sentence.place else "settled")
+    elif _SPEAKER.fullmatch(sentence.label) or _SPEAKER_OPENS.match(sentence.text):
+        signs.add(SPOKEN)  # One person's remark in a discussion settles nothing.
+    if above := topics(sentence):
+        # A sentence that leaves its subject to the heading cannot stand without it.
+        named = max(words.coverage(topic, sentence.text) for topic in above)
+        signs |= {"off topic"} if named < 0.3 else {"on topic"} if named >= 0.6 else set()
+        signs |= {"off main topic"} if not words.coverage(above[0], sentence.text) else set()
+    return frozenset(signs)
 
 
 def read(sentence: Sentence) -> Reading:
     text, nearest = sentence.text, _setting(sentence)
     prose = _prose(text[:MAX_CHARACTERS])
     language, signs = languages.of(prose), signs_in_context(sentence)
+    context = " | ".join((*sentence.headings, sentence.lead, sentence.label))
     if sentence.is_task:
         fault = "to-do"
+    elif "~~" in text or (_WITHDRAWN.search(context) and not _WITHDRAWN.search(text)):
+        fault = "withdrawn"
+    elif _CHOICES.search(sentence.lead) and "decision" not in signs:
+        fault = "opinion"
     elif _PASSING.fullmatch(nearest) and not ({"decision", "rule"} & signs and "reason" in signs):
         fault = "meeting"
     elif len(text) > MAX_CHARACTERS or len(set(words.content(text))) < _FEWEST_WORDS:
@@ -115,12 +147,11 @@ def read(sentence: Sentence) -> Reading:
 
 
 def with_reasons(sentences: Sequence[Sentence], source: str) -> list[Statement]:
-    """Return each sentence, joined to the next one if that gives its reason."""
+    """Return each sentence, joined to the next one if that gives its reason or exception."""
     found: list[Statement] = []
     for sentence in sentences:
         last = found[-1] if found else None
-        is_bare = last and last.claim is last.whole and _gives_reason(sentence, last.claim, source)
-        if last and is_bare and "reason" not in signs_of(last.claim.text):
+        if last and _completes(sentence, last.whole, source):
             quote = source[last.claim.start : sentence.end]
             found[-1] = last._replace(whole=last.claim._replace(end=sentence.end, quote=quote))
         else:
@@ -128,12 +159,24 @@ def with_reasons(sentences: Sequence[Sentence], source: str) -> list[Statement]:
     return found
 
 
-def _gives_reason(after: Sentence, sentence: Sentence, source: str) -> bool:
+def _completes(after: Sentence, sentence: Sentence, source: str) -> bool:
     between = source[sentence.end : after.start]
     if between.count("\n") > 1 or after.end - sentence.start > MAX_CHARACTERS:
         return False
+    if _EXCEPTION.match(after.label or after.text):
+        return True
     opening = f"{english.GIVES_REASON}|{languages.JAPANESE_GIVES_REASON}"
     is_reason = _REASON_LABEL.fullmatch(after.label) or (
         not between.strip() and re.search(opening, after.text, re.IGNORECASE)
     )
-    return bool(is_reason) and read(after).fault in ("", "needs its note", "status")
+    is_wanted = is_reason and "reason" not in signs_of(sentence.text)
+    return bool(is_wanted) and read(after).fault in ("", "needs its note", "status")
+
+
+def scoped(sentence: Sentence) -> str:
+    """Return the sentence, after any lead-in or heading without which it would claim too much."""
+    for above in (sentence.lead, *sentence.headings[-1:]):
+        scope = above.strip().rstrip(":：")
+        if _SCOPE.fullmatch(scope) and words.coverage(scope, sentence.text) < 1:
+            return f"{scope}: {sentence.text}"
+    return sentence.text

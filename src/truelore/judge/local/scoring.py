@@ -18,7 +18,7 @@ from truelore.judge.local.rules import SPOKEN, Reading
 from truelore.judge.meaning import Matrix, Meaning
 
 PLAUSIBLE = 0.06  # Below this, wording alone dismisses a sentence.
-_BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.45, 0.6
+_BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.45, 0.62
 _BY_SIGNS = frozenset(("decision", "rule", "labelled"))
 _SETTLES = _BY_SIGNS | {"intent", "settled", "practice", "principle", "quality"}
 _MEETING = re.compile(r"meeting|minutes|agenda|attend|participants|\bpresent\b|議事|出席", re.I)

@@ -4,17 +4,16 @@ import re
 from functools import cache
 
 _DEFECT = (
-    r"crash\w*|panic\w*|segfault\w*|hangs?|hanging|hung|deadlock\w*|leak\w*|races?|racy|overflow\w*"
-    r"|underflow\w*|corrupt\w*|fail(?:s|ed|ing|ures?)?|broken?|breaks?|breaking|regress\w+|bugs?"
-    r"|wrong\w*|incorrect\w*|invalid|stale|inconsisten\w+|unexpected\w*|spurious\w*|garbled|flak\w+"
-    r"|lost|loses?|losing|silently|stuck|infinite|twice|double[- ]\w+|duplicat(?:es|ed)|truncat\w+"
-    r"|out[- ]of[- ](?:bounds|range|memory|order|sync|scope)|use[- ]after[- ]free|exceptions?"
-    r"|throws?"
-    r"|threw|errors?|timeouts?|timed? out|unable to|mistaken\w*|erroneous\w*|accidental\w*|missing"
-    r"|misses|missed|ignored|dropped|rejects?|rejected|undefined|uninitiali[sz]ed|too (?:\w+)"
-    r"|slow\w*"
-    r"|(?-i:\w+(?:Error|Exception))|never|(?:does|did|do|would|could|was|were|is|will|wo)n't"
-    r"|(?:does|did|would|could|was|were|will) not"
+    r"crash\w*|panic\w*|segfault\w*|hangs?|hanging|hung|deadlock\w*|leak\w*|races?|racy"
+    r"|overflow\w*|underflow\w*|corrupt\w*|fail(?:s|ed|ing|ures?)?|broken?|breaks?|breaking"
+    r"|regress\w+|bugs?|wrong\w*|incorrect\w*|invalid|stale|inconsisten\w+|unexpected\w*"
+    r"|spurious\w*|garbled|flak\w+|lost|loses?|losing|silently|stuck|infinite|twice|double[- ]\w+"
+    r"|duplicat(?:es|ed)|truncat\w+|out[- ]of[- ](?:bounds|range|memory|order|sync|scope)"
+    r"|use[- ]after[- ]free|exceptions?|throws?|threw|errors?|timeouts?|timed? out|unable to"
+    r"|mistaken\w*|erroneous\w*|accidental\w*|missing|misses|missed|ignored|dropped|rejects?"
+    r"|rejected|undefined|uninitiali[sz]ed|too (?:\w+)|slow\w*|(?-i:\w+(?:Error|Exception))|never"
+    r"|(?:does|did|do|would|could|was|were|is|will|wo)n't|(?:does|did|would|could|was|were"
+    r"|will) not"
 )
 _PARTS = {
     # It says outright that this is the cause.
@@ -22,59 +21,58 @@ _PARTS = {
     r"|\bthe (?:problem|issue|bug) (?:is|was) (?:that|in)\b|\bcaused by\b|\bturn(?:s|ed) out\b"
     r"|\b(?:happen|occur|fail|br[eo]a?k)\w* (?:\w+ )?because\b|\b(?:is|was) because\b|原因",
     # It ties one thing to another.
-    "cause": r"\b(?:because|due to|since(?! v?\d)|otherwise|without (?:this|it|that|which)"
-    r"|therefore"
-    r"|caus(?:es?|ed|ing)|(?:leads?|led|leading) to|result(?:s|ed|ing) in|as a result|hence|thus"
-    r"|(?:which|this|that) (?:mean[st]|made|makes|left|leaves|prevent\w+|allow(?:ed))|assum\w+"
-    r"|consequently|forg[eo]t\w*|this (?:happens|happened|occurs) when)\b"
-    r"|[,-] (?:producing|leaving|making|adding|losing|breaking|triggering)\b|(?:[,;—]"
-    r"|\band) so\b(?! that)|^so\b|ため|ので|せいで",
+    "cause": r"\b(?:because|due to|since(?! v?\d| \w+day| last| then| (?:the )?(?:\w+ )?(?:upgrad"
+    r"|releas|deploy|migrat|version|commit))|weil|porque|parce que|otherwise"
+    r"|without (?:this|it|that|which)|therefore|caus(?:es?|ed|ing)|(?:leads?|led|leading) to"
+    r"|result(?:s|ed|ing) in|as a result|hence|thus|(?:which|this|that) (?:mean[st]|made|makes"
+    r"|left|leaves|prevent\w+|allow(?:ed))|assum\w+|consequently|forg[eo]t\w*"
+    r"|this (?:happens|happened|occurs) when)\b|[,-] (?:producing|leaving|making|adding|losing"
+    r"|breaking|triggering)\b|(?:[,;—]|\band) so\b(?! that)|^so\b|ため|ので|せいで|因为",
     # It says what the code used to do.
     "before": r"\b(?:previous(?:ly)?|prior to|before this|used to|currently|originally|the old"
-    r"|until now"
-    r"|at present|as it stands)\b|\b(?:was|were) (?:\w+ )?\w+(?:ing|ed)\b|ていた",
-    "condition": r"^\W*(?:when|if|while|after|on|with|during|in case)\b|\b(?:when|if|but"
-    r"|instead of)\b",
+    r"|until now|at present|as it stands)\b|\b(?:was|were) (?:\w+ )?\w+(?:ing|ed)\b|ていた",
+    "condition": r"^\W*(?:when|if|while|after|on|with|during|in case)\b"
+    r"|\b(?:when|if|but|instead of)\b",
     "defect": rf"\b(?:{_DEFECT})\b|不具合|障害|失敗|エラー|落ち|バグ|文字化け|二重",
     "remedy": r"(?<!prior to )(?<!before )(?<!without )\b(?:this|the) (?:commit|patch|change|pr"
-    r"|fix|solution|workaround)\b(?! (?:is|was) that)"
-    r"|\bto (?:fix|solve|address|avoid|prevent|get around|work around) (?:this|it|that)\b|\bnow\b"
-    r"|\b(?:fix(?:ed|es)?|solved?|this|it) by \w+ing\b|^\W*(?:this (?:fixes|sets|adds|changes"
-    r"|ensures)"
-    r"|instead\b|we (?:now|fix|add|check|use)\b|(?:fix|use|add|remove|make|set|check|guard|return"
-    r"|move"
-    r"|keep|pass|stop|skip|call|ensure|switch|replace|restore|reset|clear|hold|lock|take|wait|copy"
+    r"|fix|solution|workaround)\b(?! (?:is|was) that)|\bto (?:fix|solve|address|avoid|prevent"
+    r"|get around|work around) (?:this|it|that)\b|\bnow\b|\b(?:fix(?:ed|es)?|solved?|this"
+    r"|it) by \w+ing\b|^\W*(?:this (?:fixes|sets|adds|changes|ensures)|instead\b"
+    r"|we (?:now|fix|add|check|use)\b|(?:fix|use|add|remove|make|set|check|guard|return|move|keep"
+    r"|pass|stop|skip|call|ensure|switch|replace|restore|reset|clear|hold|lock|take|wait|copy"
     r"|handle|avoid|resolve|combine|change|treat|store|close|read|round|compute|convert|include"
-    r"|retry"
-    r"|do not|don't|only|always|never|let's)\b)|修正した|ようにした|に変更",
+    r"|retry|do not|don't|only|always|never|let's)\b)"
+    r"|^(?!(?:for|in|on|at|with|when|while|if|after|before|since|because|but|and|so|then|without"
+    r"|under|from|to|by|once|until|all|both|however|now|sometimes|later|today|half|here|there|as"
+    r"|over)\b)[a-z]+(?<!ed)(?<!ng)(?<!ly)(?<![^s]s) (?:the|an?|it|its|them|each|every)\b"
+    r"|(?:修正|変更|統一|追加|削除)し(?:た|まし)|ようにした",
     "guidance": r"^\W*(?:always|never|do not|don't|avoid|prefer|make sure|be careful)\b"
     r"|\b(?:must|from now on|going forward|should (?:always|never))\b|必ず|こと。?$",
     "rejected": r"\b(?:(?:i|we|first|also) (?:\w+ )?(?:tried|considered|attempted)|^tried"
-    r"|first attempt"
-    r"|ruled out|rejected (?:\w+ ){1,6}because|(?:an|another|one) (?:alternative|option|approach)"
-    r"|(?:did not|didn't) (?:help|fix)|\w+ing (?:\S+ ){1,6}(?:did not|didn't|does not"
-    r"|doesn't) work)\b"
-    r"|試したが",
+    r"|first attempt|ruled out|rejected (?:\w+ ){1,6}because|(?:an|another|one) (?:alternative"
+    r"|option|approach)|(?:did not|didn't) (?:help|fix)|\w+ing (?:\S+ ){1,6}(?:did not|didn't"
+    r"|does not|doesn't) work)\b|試したが",
     "decision": r"\b(?:decided|chose|opted|went with|settled on|in favou?r of)\b|採用し|ことにした",
     "doubt": r"\b(?:maybe|perhaps|probably|presumably|i (?:guess|suspect|hope)|hopefully|not sure"
-    r"|no idea|unclear|unknown (?:reason|cause)|(?:for )?some reason|somehow|(?:don't"
-    r"|do not) (?:yet )?"
-    r"(?:know|understand)|cause (?:is |remains )?(?:still |yet )?(?:unknown|not)|can only guess"
-    r"|(?:not|never|n't) (?:\w+ )?(?:f[io]u?nd|identif\w+|determin\w+) (?:the|a|out|why)|seems? to"
-    r"|let me|i'll)\b|\?$|原因は?不明|かもしれ|たぶん",
+    r"|no idea|unclear|unknown (?:reason|cause)|(?:for )?some reason|somehow"
+    r"|(?:don't|do not) (?:yet )?(?:know|understand)|cause (?:is |remains )?(?:still |yet )?"
+    r"(?:unknown|not)|can only guess|(?:not|never|n't) (?:\w+ )?(?:f[io]u?nd|identif\w+"
+    r"|determin\w+) (?:the|a|out|why)|seems? to|let me|i'll)\b|\?$|原因は?不明|かもしれ|たぶん",
+    "denied": r"(?:\bnot|n't) (?:\w+ )?(?:caused by|because|due to|the (?:root )?cause)"
+    r"|red herring|\b(?:at first|initially|originally),? (?:\w+ ){0,2}(?:thought|suspected|blamed"
+    r"|assumed|seemed)|\b(?:that|this|which|i|we) (?:is|was|were) (?:wrong|mistaken)\b|^no,"
+    r"|原因では(?:な|あり)",
     # It weighs what to do, and tells nothing of how the fault came about.
     "musing": r"\b(?:theoretically|in theory|could be argued|it seems|arguably|bother|whether"
-    r"|in future"
-    r"|so (?:we're|we are|i'm|i am|this addresses|let's)|follow-up)\b",
+    r"|in future|so (?:we're|we are|i'm|i am|this addresses|let's)|follow-up)\b",
     "mechanism": r"`[^`]+`|\w\(\)|\b[a-z]+_\w+|(?-i:\b[A-Za-z][a-z]+[A-Z][a-z])",
-    "verification": r"\b(?:verified|tested|reproduc\w+|(?:regression|unit|new|added"
-    r"|adds?) (?:an? )?tests?)\b",
+    "verification": r"\b(?:verified|tested|reproduc\w+|(?:regression|unit|new|added|adds?) "
+    r"(?:an? )?tests?)\b",
 }
 _DEFINITION = re.compile(
-    r"^(?:(?:An?|The) )?[\"“*`]*([\w -]{3,40}?)[\"”*`]* (?:here means|means here|is our (?:name"
-    r"|word|term)"
-    r" for|is what we call) (.{10,200})|^(?:An? |The )?(?:[\"“]|\*\*)([\w -]{3,40})(?:[\"”]|\*\*)"
-    r" (?:is|are|means|refers to) ((?:an?|the|any|one) .{10,200})"
+    r"^(?:(?:An?|The) )?[\"“*`]*([\w -]{3,40}?)[\"”*`]* (?:here means|means here"
+    r"|is our (?:name|word|term) for|is what we call) (.{10,200})|^(?:An? |The )?(?:[\"“]|\*\*)"
+    r"([\w -]{3,40})(?:[\"”]|\*\*) (?:is|are|means|refers to) ((?:an?|the|any|one) .{10,200})"
 )
 
 
