@@ -56,5 +56,5 @@ def model(isolated, request, monkeypatch):
     """The real embedding model, downloaded once into pytest's cache."""
     place = request.config.cache.mkdir("models")
     monkeypatch.setenv("TRUELORE_MODEL_DIR", str(place))
-    embedding.download()
+    embedding.MODEL.download()
     return place

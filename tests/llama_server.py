@@ -13,7 +13,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
-from truelore.core.embedding import endpoint
+from truelore.core.models import endpoint
 from truelore.core.parallel import cores
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -182,11 +182,11 @@ def test_a_failure_between_two_files_leaves_all_or_nothing(repo, monkeypatch, fa
     (first,) = propose(repo, EXPORTS)
     before, write, calls = repo.files(), patches.write_atomically, []
 
-    def failing(path, data):
+    def failing(path, *rest):
         calls.append(path)
         if len(calls) == 2:
             raise failure
-        write(path, data)
+        write(path, *rest)
 
     monkeypatch.setattr(patches, "write_atomically", failing)
     assert repo.run("review", "accept", first).code

@@ -8,8 +8,9 @@ from contextlib import closing, suppress
 from truelore.answers.indexing import open_store
 from truelore.core import background, embedding
 from truelore.core.cache import cache_home
-from truelore.core.embedding import Embedder, ModelError
+from truelore.core.embedding import Embedder
 from truelore.core.files import lock, write_atomically
+from truelore.core.models import ModelError, may_download
 from truelore.core.project import Project
 from truelore.search.store import Store
 
@@ -30,9 +31,9 @@ def _failure_file() -> str:
 
 def _obstacle(retry: bool) -> str | None:
     """Return why the model cannot be had, if that is known without trying."""
-    if embedding.is_installed():
+    if embedding.MODEL.is_installed():
         return None
-    if not embedding.may_download():
+    if not may_download():
         return "the embedding model is not installed, and downloads are off"
     with suppress(OSError):
         if not retry and time.time() - os.path.getmtime(_failure_file()) < _RETRY_SECONDS:
@@ -48,9 +49,9 @@ def complete(store: Store, notify: Notify, progress: Progress) -> Embedder:
 
     if obstacle := _obstacle(retry=True):
         raise ModelError(obstacle)
-    if not embedding.is_installed():
+    if not embedding.MODEL.is_installed():
         notify(embedding.announcement())
-        embedding.download()
+        embedding.MODEL.download()
     model = Embedder()
     embedder.fill(store, model, min(cores(), 8), on_progress=lambda: progress(*store.coverage()))
     return model
@@ -60,7 +61,7 @@ def ready(project: Project, store: Store, notify: Notify) -> Embedder | None:
     """Return the model if enough is embedded, and start background work on what is not."""
     if obstacle := _obstacle(retry=False):
         raise ModelError(obstacle)
-    installed, (done, total), model = embedding.is_installed(), store.coverage(), None
+    installed, (done, total), model = embedding.MODEL.is_installed(), store.coverage(), None
     if installed and 0 < total - done <= _INLINE_PASSAGES:
         from truelore.search import embedder
 
@@ -90,7 +91,7 @@ def work_in_background(folder: str) -> None:
             return
         background.yield_to_others()
         try:
-            embedding.download()
+            embedding.MODEL.download()
         except ModelError as error:
             write_atomically(_failure_file(), str(error).encode())
             return

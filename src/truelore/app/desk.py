@@ -7,12 +7,13 @@ from truelore.capture.compound.handler import LearningHandler
 from truelore.capture.distill.handler import EntryHandler
 from truelore.capture.grounds import Grounds
 from truelore.core.project import Project
+from truelore.pulse.contradictions import ConflictHandler
 from truelore.review.desk import Desk
 
 
 @contextmanager
 def open_desk(project: Project) -> Iterator[Desk]:
     with closing(Grounds(project)) as grounds:
-        desk = Desk(project, [EntryHandler(grounds), LearningHandler(grounds)])
+        desk = Desk(project, [EntryHandler(grounds), LearningHandler(grounds), ConflictHandler()])
         desk.inbox.finish_interrupted()
         yield desk

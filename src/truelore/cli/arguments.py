@@ -5,6 +5,11 @@ from collections.abc import Callable, Sequence
 
 from truelore import __version__
 
+_JUDGES = ("local", "openai", "anthropic")
+_EVENTS = """
+    start request tool SessionStart UserPromptSubmit PreToolUse PostToolUse AssistantIntent
+    """.split()
+
 
 class _Formatter(argparse.RawDescriptionHelpFormatter):
     def __init__(self, prog: str) -> None:
@@ -110,7 +115,68 @@ def _parser() -> argparse.ArgumentParser:
     add("--json", action="store_true", help="print JSON")
 
     _add_capture(command)
+    _add_gardening(command)
     return parser
+
+
+def _add_gardening(command: Callable[..., argparse.ArgumentParser]) -> None:
+    pulse = command(
+        "pulse",
+        "garden the knowledge and its policies, once a day",
+        "pulse --dry-run",
+        "pulse --opt-in docs",
+        "pulse --company acme --caller plan --background",
+    )
+    add, add_mode = pulse.add_argument, pulse.add_mutually_exclusive_group().add_argument
+    add("--company", metavar="SLUG", help="the company whose vault to garden")
+    add("--knowledge", metavar="DIR", help="its knowledge folder, if not the usual one")
+    add("--policies", metavar="DIR", help="its policies folder, if not the usual one")
+    add("--caller", metavar="NAME", help="startwork, brainstorm or plan (default: manual)")
+    add("--collection", metavar="NAME", help="the company's search collection")
+    add("--hit", action="append", metavar="PATH", help="a search hit to compare first; repeatable")
+    add("--gap", action="append", metavar="TEXT", help="a gap in the docs, to report; repeatable")
+    add("--input", metavar="FILE", help="these inputs as JSON (- is stdin)")
+    add("--force", action="store_true", help="run although today's pulse is done")
+    add("--dry-run", action="store_true", help="show the diff and write nothing")
+    add_mode("--background", action="store_true", help="start it, and return at once")
+    add_mode("--undo", action="store_true", help="take back the last run's edits")
+    add_mode("--opt-in", metavar="DIR", help="let the pulse edit this folder from now on")
+
+    conflicts = command(
+        "conflicts",
+        "find statements that disagree",
+        "conflicts --download-model",
+        "conflicts docs/refunds.md",
+        'conflicts --fact "The Pro plan costs $30 a month."',
+    )
+    conflicts.add_argument(
+        "paths", nargs="*", metavar="PATH", help="one side's documents or folders"
+    )
+
+    for add in (pulse.add_argument, conflicts.add_argument):
+        add("--fact", action="append", metavar="TEXT", help="a new fact to compare; repeatable")
+        add("--download-model", action="store_true", help="agree to fetch the inference model")
+        add("--rules-only", action="store_true", help="use no model, even if one is here")
+        add("--judge", choices=_JUDGES, help="who judges (default: local)")
+        add("--budget", type=_positive, metavar="SECONDS", help="for contradictions (default: 600)")
+        add("--json", action="store_true", help="print JSON")
+
+    add = command(
+        "policies",
+        "show which policies apply, and why",
+        "policies",
+        'policies --event PreToolUse "git push origin main"',
+    ).add_argument
+    add("text", nargs="*", metavar="TEXT", help="the prompt, the shell command or its output")
+    add("--event", choices=_EVENTS, metavar="NAME", help=f"one of: {', '.join(_EVENTS)}")
+    add("--intent", metavar="TEXT", default="", help="what the assistant has said it will do")
+    add("--company", metavar="SLUG", help="the active company")
+    add("--all", action="store_true", help="also show those that do not apply")
+    add("--json", action="store_true", help="print JSON")
+
+    add = command("status", "show health over time, and what to do next", "status").add_argument
+    add("--company", metavar="SLUG", help="the company")
+    add("--json", action="store_true", help="print JSON")
 
 
 def _add_capture(command: Callable[..., argparse.ArgumentParser]) -> None:
@@ -144,7 +210,7 @@ def _add_capture(command: Callable[..., argparse.ArgumentParser]) -> None:
     for add, add_source in ((distill.add_argument, add_mode), (compound.add_argument,) * 2):
         add_source("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
         add("--schema", action="store_true", help="print the JSON Schema of one such proposal")
-        add("--judge", choices=("local", "openai", "anthropic"), help="who judges (default: local)")
+        add("--judge", choices=_JUDGES, help="who judges (default: local)")
         add("--dry-run", action="store_true", help="show the proposals and store nothing")
         add("--json", action="store_true", help="print JSON")
 
@@ -174,7 +240,9 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
         options.query and any(word.startswith("--") for word in extra)
     ):
         options.query += extra
-    elif options.command == "check" and not any(word.startswith("-") for word in extra):
+    elif options.command in ("check", "conflicts") and not any(
+        word.startswith("-") for word in extra
+    ):
         options.paths += extra
     elif options.command == "review" and not any(word.startswith("-") for word in extra):
         options.ids += extra

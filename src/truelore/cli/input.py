@@ -24,13 +24,13 @@ def ask(question: str) -> str | None:
     return line.strip() if line else None
 
 
-def handed_in(project: Project, name: str) -> dict[str, Any]:
+def handed_in(project: Project, name: str, is_proposal: bool = True) -> dict[str, Any]:
     if name == "-":
         return records.parse("standard input", sys.stdin.buffer.read(records.MAX_BYTES + 1))
     for path in (os.path.join(project.folder, name), name):
         if (found := records.load(path)) is not None:
-            # The names in it must not count as found in the project.
-            project.files.versions.pop(places.name_of(project.root, path), None)
+            if is_proposal:  # The names in it must not count as found in the project.
+                project.files.versions.pop(places.name_of(project.root, path), None)
             return found
     raise DocumentError(name, "no such file; give a JSON file, or - for standard input")
 

@@ -65,7 +65,7 @@ def _load_model(
 ) -> None:
     from truelore.answers import meaning
     from truelore.core import background
-    from truelore.core.embedding import ModelError
+    from truelore.core.models import ModelError
 
     try:
         if wait or background.in_foreground():

@@ -25,6 +25,20 @@ def start(
     )
 
 
+def start_command(arguments: list[str], given: bytes) -> None:
+    """Run truelore detached, with `given` as its input. A file, unlike a pipe, never fills."""
+    from tempfile import TemporaryFile
+
+    with TemporaryFile() as source:
+        source.write(given)
+        source.seek(0)
+        command = [sys.executable, "-P", "-m", "truelore", *arguments]
+        silent = subprocess.DEVNULL
+        subprocess.Popen(
+            command, stdin=source, stdout=silent, stderr=silent, start_new_session=True
+        )
+
+
 def yield_to_others() -> None:
     if hasattr(os, "nice"):
         os.nice(19)

@@ -16,12 +16,14 @@ class Config(NamedTuple):
     living: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     embeddings: bool = True
+    folders: tuple[str, ...] = ()  # Where the pulse may write.
 
 
 _SECTIONS = {
     "knowledge": ("exclude", "records", "living"),
     "check": ("ignore",),
     "search": ("embeddings",),
+    "pulse": ("folders",),
 }
 
 

@@ -82,6 +82,17 @@ def set_field(document: Document, key: str, value: Any) -> Document:
     return edited
 
 
+def remove_field(document: Document, key: str) -> Document:
+    fields = dict(document.front_matter.fields)
+    if key not in fields:
+        return document
+    del fields[key]
+    edited = apply(document, [Edit(*_field_lines(document, key), "")])
+    if edited.front_matter.fields != fields:
+        raise DocumentError(document.path, f"cannot remove `{key}` safely; edit it by hand")
+    return edited
+
+
 def _field_lines(document: Document, key: str) -> tuple[int, int]:
     """Return the offsets of the lines that hold `key`, or the empty range after the last field."""
     import yaml

@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 # File times move in ticks, so a younger stamp may hide a second edit within the same tick.
@@ -12,7 +12,7 @@ _FINE_TICK_NS = 50_000_000
 _COARSE_TICK_NS = 2_000_000_000
 
 
-def write_atomically(path: str, data: bytes) -> None:
+def write_atomically(path: str, data: bytes | Iterable[bytes], keep_time: bool = False) -> None:
     """Replace `path` with `data`, so that a crash leaves either the old bytes or the new.
 
     A symlink is written through, and an existing file keeps its permissions and owner.
@@ -24,9 +24,12 @@ def write_atomically(path: str, data: bytes) -> None:
         with open(temporary, "xb") as file:
             with suppress(FileNotFoundError):
                 _copy_permissions(os.stat(target), temporary)
-            file.write(data)
+            file.writelines([data] if isinstance(data, bytes) else data)
             file.flush()
             os.fsync(file.fileno())
+        if keep_time and os.path.exists(target):
+            before = os.stat(target)
+            os.utime(temporary, ns=(before.st_atime_ns, before.st_mtime_ns))
         os.replace(temporary, target)
     except BaseException:
         with suppress(OSError):

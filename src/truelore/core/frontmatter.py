@@ -55,7 +55,7 @@ def _load(source: str) -> tuple[Any, str | None, int]:
     if len(source) > MAX_CHARACTERS:
         return None, f"it is longer than {MAX_CHARACTERS:,} characters", 1
     try:
-        excess = _past_limits(source)
+        excess = past_limits(source)
         return (None, excess, 1) if excess else (yaml.load(source, loader()), None, 1)
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
@@ -66,7 +66,7 @@ def _load(source: str) -> tuple[Any, str | None, int]:
         return None, str(error).partition("\n")[0], 1
 
 
-def _past_limits(source: str) -> str | None:
+def past_limits(source: str) -> str | None:
     import yaml
 
     depth = aliases = 0

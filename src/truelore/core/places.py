@@ -15,10 +15,22 @@ def personal_state() -> str:
     return os.path.join(_state_home(), "personal")
 
 
+def _git_folder(root: str) -> str:
+    """Follow a worktree's pointers by hand: no git command may be run on a vault."""
+    folder = os.path.join(root, ".git")
+    for name in ("", "commondir"):
+        pointer = os.path.join(folder, name) if name else folder
+        if os.path.isfile(pointer):
+            with open(pointer, "rb") as file:
+                target = os.fsdecode(file.readline(4096)).strip().removeprefix("gitdir: ")
+            folder = os.path.normpath(os.path.join(os.path.dirname(pointer), target))
+    return folder
+
+
 def clone_state(project: Project) -> str:
     """State of one clone. Its worktrees share it, so that removing one loses nothing."""
     if project.git:
-        return os.path.join(os.path.dirname(project.head.shallow_file), "truelore")
+        return os.path.join(_git_folder(project.root), "truelore")
     return os.path.join(_state_home(), "folders", os.path.basename(project.cache_folder))
 
 

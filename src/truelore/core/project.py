@@ -11,6 +11,7 @@ from truelore.core.errors import TrueloreError
 from truelore.core.files import stamp
 from truelore.core.git import Git, Head
 
+MANIFEST = "companies/manifest.yaml"  # It marks a folder of company vaults.
 _INCOMPLETE = "packs when objects were missing"
 
 
@@ -107,7 +108,7 @@ class Project:
             self.memo.close()
 
 
-def _nearest(folder: str, marker: str) -> str | None:
+def nearest(folder: str, marker: str) -> str | None:
     while not os.path.exists(os.path.join(folder, marker)):
         parent = os.path.dirname(folder)
         if parent == folder:
@@ -117,11 +118,16 @@ def _nearest(folder: str, marker: str) -> str | None:
 
 
 def _work_tree(folder: str) -> str | None:
-    top = _nearest(folder, ".git")
-    if top and top != folder and Git(top).ignored([os.path.relpath(folder, top) + "/"]):
+    top = nearest(folder, ".git")
+    if (
+        top
+        and top != folder
+        and not nearest(folder, MANIFEST)
+        and Git(top).ignored([os.path.relpath(folder, top) + "/"])
+    ):
         return None  # The repository around it disowns this folder.
     return top
 
 
 def _marked_folder(folder: str) -> str:
-    return _nearest(folder, config.CONFIG_PATH) or folder
+    return nearest(folder, config.CONFIG_PATH) or nearest(folder, MANIFEST) or folder

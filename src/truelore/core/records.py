@@ -41,10 +41,10 @@ def load(path: str, version: int | None = None) -> dict[str, Any] | None:
     return record
 
 
-def encode(record: dict[str, Any]) -> bytes:
-    return (json.dumps(record, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
+def encode(record: dict[str, Any], indent: int | None = 2) -> bytes:
+    return (json.dumps(record, ensure_ascii=False, indent=indent) + "\n").encode(errors="replace")
 
 
-def save(path: str, record: dict[str, Any]) -> None:
+def save(path: str, record: dict[str, Any], indent: int | None = 2) -> None:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    write_atomically(path, encode(record))
+    write_atomically(path, encode(record, indent))

@@ -3,7 +3,7 @@
 import os
 
 from truelore.core import cache
-from truelore.core.embedding import REVISION
+from truelore.core.embedding import MODEL
 
 _FORMAT_VERSION = 1
 
@@ -12,7 +12,7 @@ class VectorCache:
     """Shared by all projects, so a second clone or worktree embeds nothing again."""
 
     def __init__(self) -> None:
-        path = os.path.join(cache.cache_home(), f"vectors-{REVISION[:8]}.db")
+        path = os.path.join(cache.cache_home(), f"vectors-{MODEL.revision[:8]}.db")
         schema = "CREATE TABLE vectors (id TEXT PRIMARY KEY, vector BLOB)"
         self._database = cache.connect(path, schema, _FORMAT_VERSION)
 

@@ -54,6 +54,7 @@ LEARNING = _object(
     concepts=_list(_object(term=_TEXT, definition=_TEXT)),
     value=_one_of(*base.VALUES),
 )
+COMPARISON = _object(same_scope={"type": "boolean"}, contradict={"type": "boolean"})
 LEARNINGS = _object(learnings=_list(LEARNING))
 
 

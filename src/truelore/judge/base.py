@@ -86,6 +86,11 @@ class Drafts(NamedTuple):
     reason: str = ""  # Why there is none.
 
 
+class Comparison(NamedTuple):
+    probability: float  # That two statements on one subject contradict.
+    mutual: float  # That each rules out the other, which unrelated statements seldom seem to.
+
+
 class Judge(Protocol):
     name: str
 
@@ -100,3 +105,6 @@ class Judge(Protocol):
 
     def draft(self, work: Work) -> Drafts:
         """Return the learnings in finished work that clear the durable bar."""
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
+        """Say whether each pair contradicts. None leaves that to rules alone."""

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truelore.core import embedding
-from truelore.core.embedding import Embedder, ModelError
+from truelore.core.embedding import Embedder
+from truelore.core.models import ModelError, may_download
 from truelore.core.parallel import cores
 from truelore.core.vectorcache import VectorCache
 
@@ -25,11 +26,11 @@ class Meaning:
     @cached_property
     def _model(self) -> Embedder | None:
         try:
-            if not self.obstacle and not embedding.is_installed():
-                if not embedding.may_download():
+            if not self.obstacle and not embedding.MODEL.is_installed():
+                if not may_download():
                     raise ModelError("it is not installed, and downloads are off")
                 self._notify(embedding.announcement())
-                embedding.download()
+                embedding.MODEL.download()
             return None if self.obstacle else Embedder()
         except ModelError as error:
             self.obstacle = str(error)

@@ -59,7 +59,7 @@ def _shared(first: list[bytes], second: list[bytes]) -> int:
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
-def write(root: str, patch: Patch) -> None:
+def write(root: str, patch: Patch, keep_time: bool = False) -> None:
     """Apply a patch on disk, unless that is done already. Refuse if the file has changed."""
     data, path = current_bytes(root, patch.name), locate(root, patch.name)
     if patch.reversed().fits(data):
@@ -74,7 +74,7 @@ def write(root: str, patch: Patch) -> None:
             _remove_empty_folders(root, os.path.dirname(path))
         else:
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            write_atomically(path, patched)
+            write_atomically(path, patched, keep_time)
     except OSError as error:
         raise DocumentError(patch.name, f"cannot write it ({error.strerror})") from None
 

@@ -117,16 +117,16 @@ def load(checkout: Checkout) -> History | None:
     """Return the history up to the checkout's commit, or None where git has none."""
     checkout.wait_for(read_timeline)
     project = checkout.project
-    line = _timeline(project, checkout.commit)
+    line = timeline_of(project, checkout.commit)
     return History(checkout, project.git, line) if project.git and line else None
 
 
 def read_timeline(folder: str) -> None:
     with Project(folder) as project:
-        _timeline(project, None)
+        timeline_of(project, None)
 
 
-def _timeline(project: Project, commit: str | None) -> Timeline | None:
+def timeline_of(project: Project, commit: str | None) -> Timeline | None:
     head = commit or project.head.commit
     if not project.git or not head:
         return None

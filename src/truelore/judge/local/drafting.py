@@ -157,7 +157,8 @@ def _cause_strength(told: Told) -> int:
 
 def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> Draft | None:
     cause = max(told, key=_cause_strength, default=None)
-    causes = _with_antecedent(cause, told) if cause and _cause_strength(cause) > 1 else []
+    cause = cause if cause and _cause_strength(cause) > 1 else _explanation(told)
+    causes = _with_antecedent(cause, told) if cause else []
     if any(each.has("doubt") and re.search("cause|why|原因", each.text) for each in told):
         causes = causes if cause and cause.has("named cause") else []
     rest = [e for e in told if e not in causes and e.is_first_hand and not e.has("denied")]
@@ -182,6 +183,20 @@ def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> 
         value="High" if is_grave and causes else "Medium" if causes else "Low",
         quotes=[*base.quotes, *(each.quote for each in (*symptoms, *causes, *remedies))],
     )
+
+
+def _explanation(told: Sequence[Told]) -> Told | None:
+    """Beside a symptom, a sentence on what the code did at the time is there to explain it."""
+    asides = ("remedy", "doubt", "rejected", "musing", "denied", "verification")
+    plain = [each for each in told if each.is_first_hand and not each.has(*asides)]
+    fitting = [
+        each
+        for each in plain
+        if (each.has("before") or each.parts >= {"mechanism", "defect"})
+        and len(words.content(each.text)) > 6
+        and any(other.has("defect") for other in plain if other is not each)
+    ]
+    return max(fitting, key=lambda each: len(each.parts), default=None)
 
 
 def _with_antecedent(cause: Told, told: Sequence[Told]) -> list[Told]:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from truelore.core.document import Document
-from truelore.judge import sentences
-from truelore.judge.base import Drafts, Insight, Work
+from truelore.judge import inference, opposition, sentences
+from truelore.judge.base import Comparison, Drafts, Insight, Work
+from truelore.judge.inferences import Inferences
 from truelore.judge.local import drafting, languages, naming, rules, scoring
 from truelore.judge.meaning import Meaning
 
@@ -18,6 +19,7 @@ class LocalJudge:
         self._meaning = meaning
         self._languages: set[str] = set()
         self._has_drafted = False
+        self._inferences = Inferences()
 
     @property
     def limits(self) -> list[str]:
@@ -72,6 +74,15 @@ class LocalJudge:
     def draft(self, work: Work) -> Drafts:
         self._has_drafted = True
         return drafting.draft(work)
+
+    def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
+        if not inference.MODEL.is_installed():
+            return None
+        ordered = [opposition.ordered(*pair) for pair in pairs]
+        return [
+            Comparison(opposition.by_model(*pair, *both), min(each.contradiction for each in both))
+            for pair, both in zip(ordered, self._inferences.both_ways(ordered), strict=True)
+        ]
 
 
 def _key(sentence: sentences.Sentence, talkativeness: float) -> str:

@@ -11,7 +11,8 @@ _DEFECT = (
     r"|duplicat(?:es|ed)|truncat\w+|out[- ]of[- ](?:bounds|range|memory|order|sync|scope)"
     r"|use[- ]after[- ]free|exceptions?|throws?|threw|errors?|timeouts?|timed? out|unable to"
     r"|mistaken\w*|erroneous\w*|accidental\w*|missing|misses|missed|ignored|dropped|rejects?"
-    r"|rejected|undefined|uninitiali[sz]ed|too (?:\w+)|slow\w*|(?-i:\w+(?:Error|Exception))|never"
+    r"|rejected|undefined|uninitiali[sz]ed|confusing|(?:take|took) a long time|too (?:\w+)|slow\w*"
+    r"|(?-i:\w+(?:Error|Exception))|never"
     r"|(?:does|did|do|would|could|was|were|is|will|wo)n't|(?:does|did|would|could|was|were"
     r"|will) not"
 )

@@ -1,0 +1,37 @@
+"""The conflict finder that a command's options ask for."""
+
+import sys
+from argparse import Namespace
+
+from truelore.cli import input
+from truelore.cli.output import notice
+from truelore.conflicts.finder import BUDGET_SECONDS, Finder
+from truelore.core import models
+from truelore.core.project import Project
+from truelore.judge import choice, inference
+from truelore.judge.meaning import Meaning
+
+
+def make(project: Project, options: Namespace, may_ask: bool = False) -> Finder:
+    meaning = Meaning(notice, project.config.embeddings)
+    judge = choice.choose("local" if options.rules_only else options.judge, meaning)
+    model, obstacle = inference.MODEL, ""
+    if judge.name == "local" and not (options.rules_only or model.is_installed()):
+        offer = f"the inference model ({model.name}, {model.megabytes} MB) from {models.endpoint()}"
+        agrees = options.download_model
+        if not agrees and may_ask and models.may_download() and sys.stdin.isatty():
+            agrees = (input.ask(f"Download {offer}, once? [y/N]") or "").lower().startswith("y")
+        try:
+            if not agrees:
+                raise models.ModelError(f"--download-model fetches {offer}")
+            if not models.may_download():
+                raise models.ModelError("downloads are off")
+            notice(f"Downloading {offer}.")
+            model.download()
+        except models.ModelError as error:
+            obstacle = (
+                f"Contradictions were judged by rules alone, which miss reworded ones: {error}"
+            )
+    finder = Finder(judge, meaning, options.budget or BUDGET_SECONDS, options.rules_only)
+    finder.notices += [obstacle] * bool(obstacle)
+    return finder

@@ -1,0 +1,37 @@
+"""`truelore status`."""
+
+from argparse import Namespace
+
+from truelore.app import status
+from truelore.cli.output import as_json, one_line
+from truelore.core.project import Project
+
+_DAYS_SHOWN = 10
+_COLUMNS = {
+    "documents": "Documents",
+    "stale": "Stale",
+    "contradictions": "Conflicts",
+    "policies_invalid": "Bad policies",
+    "policies_stale_refs": "Stale policies",
+}
+
+
+def run(project: Project, options: Namespace) -> int:
+    summary = status.of(project, options.company)
+    if options.json:
+        print(as_json(summary))
+        return 0
+    days = list({str(run.get("timestamp"))[:10]: run for run in summary["history"]}.items())
+    if days:
+        print("  ".join(["Day       ", *_COLUMNS.values()]))
+    for day, counts in days[-_DAYS_SHOWN:]:
+        cells = (
+            one_line(str(counts.get(key, "-"))).rjust(len(name)) for key, name in _COLUMNS.items()
+        )
+        print("  ".join([one_line(day), *cells]))
+    print("\n" * bool(days) + ("Most worth doing:" if summary["next"] else "Nothing needs doing."))
+    for number, chore in enumerate(summary["next"], 1):
+        print(
+            one_line(f"{number}. {chore['what']} ({chore['count']}). Start with: {chore['start']}")
+        )
+    return 0

@@ -1,0 +1,172 @@
+"""Find the conflicts among documents, and between new facts and documents, within a time budget."""
+
+import time
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from truelore.conflicts import scope, statements, suspects
+from truelore.conflicts.index import Index
+from truelore.conflicts.postings import Postings
+from truelore.conflicts.statements import FACT, Statement
+from truelore.conflicts.suspects import Suspect
+from truelore.core.document import Document
+from truelore.core.models import ModelError
+from truelore.judge import inference, words
+from truelore.judge.base import Comparison, Judge, JudgeError, JudgeUnavailable
+from truelore.judge.local import languages
+from truelore.judge.meaning import Meaning
+
+BUDGET_SECONDS = 600
+_TWIN = 0.85  # The nearness of two sentences from one pattern.
+_BATCH = 32
+
+
+class Conflict(NamedTuple):
+    a: Statement
+    b: Statement
+    score: float
+    kind: str
+
+    @property
+    def key(self) -> tuple[str, ...]:
+        """The same two statements are one conflict, wherever they stand."""
+        return tuple(sorted(words.normal(each.text) for each in (self.a, self.b)))
+
+
+class Finder:
+    def __init__(
+        self,
+        judge: Judge,
+        meaning: Meaning,
+        seconds: float = BUDGET_SECONDS,
+        rules_only: bool = False,
+    ) -> None:
+        self.notices: list[str] = []
+        self.is_complete = True
+        self._judge, self._meaning, self._seconds = judge, meaning, seconds
+        self._deadline = time.monotonic() + seconds
+        is_bare = judge.name == "local" and not inference.MODEL.is_installed()
+        self.name = "rules" if is_bare or rules_only else judge.name
+
+    def among(
+        self,
+        index: Index,
+        root: str,
+        versions: Mapping[str, str],
+        first: Iterable[str] = (),
+        only_first: bool = False,
+    ) -> list[Conflict]:
+        """Return the conflicts between these documents. Those in `first` are looked at first."""
+        index.update(root, versions)
+        slack, urgent = suspects.slack_for(index.size()), set(first)
+        waiting = [path for path in index.unscanned() if path in urgent or not only_first]
+        if waiting := sorted(waiting, key=lambda path: path not in urgent):
+            postings = index.postings()
+            for done, path in enumerate(waiting):
+                # Half of the time is kept for judging, so that every run has something to show.
+                if done and time.monotonic() > self._deadline - self._seconds / 2:
+                    self._give_up(f"{len(waiting) - done:,} documents are not compared yet")
+                    break
+                index.scanned(path, _suspects(index.statements_of(path), postings, slack))
+        waiting_pairs = sorted(index.unjudged(self.name), key=lambda each: -each.nearness)
+        size = _BATCH if self.name in ("local", "rules") else 1
+        for start in range(0, len(waiting_pairs), size):
+            if start and time.monotonic() > self._deadline:
+                self._give_up(f"{len(waiting_pairs) - start:,} pairs are not judged yet")
+                break
+            if (scores := self._scores(waiting_pairs[start : start + size], slack)) is None:
+                break
+            index.judged(self.name, scores)
+        return _distinct(index.confirmed())
+
+    def with_facts(self, index: Index, facts: Sequence[str]) -> list[Conflict]:
+        """The index must be up to date."""
+        text = "\n\n".join(" ".join(fact.split()).rstrip(".") + "." for fact in facts)
+        stated = statements.of_document(Document(FACT, text.encode(errors="replace")))
+        slack = suspects.slack_for(index.size() * len(stated) // 100)
+        found = _suspects(stated, index.postings(), slack) if stated else []
+        return _distinct(self._scores(found, slack) or [])
+
+    def between(self, ours: Sequence[Statement], theirs: Sequence[Statement]) -> list[Conflict]:
+        """Compare two short texts that are known to be about the same thing."""
+        slack, found = suspects.slack_for(1), []
+        for first in ours:
+            for second in theirs:
+                nearness = max(
+                    words.coverage(first.prose, second.prose),
+                    words.coverage(second.prose, first.prose),
+                )
+                if nearness >= 0.6 and (each := suspects.suspect(first, second, nearness, slack)):
+                    found.append(each)
+        return _distinct(self._scores(found, slack) or [])
+
+    def _give_up(self, what: str) -> None:
+        self.is_complete = False
+        self.notices.append(f"{what}; the next run goes on")
+
+    def _scores(self, found: Sequence[Suspect], slack: float) -> list[tuple[Suspect, float]] | None:
+        """Return None if the judge cannot go on."""
+        is_english = [languages.of(each.first.prose + each.second.prose) == "en" for each in found]
+        # The local models read only English.
+        judged = [
+            e
+            for e, en in zip(found, is_english, strict=True)
+            if self.name != "rules" and (en or self.name != "local")
+        ]
+        cosines = [each.nearness for each in judged]
+        if (
+            vectors := self._meaning.of(
+                [s.prose for each in judged for s in (each.first, each.second)]
+            )
+        ) is not None:
+            cosines = [float(cosine) for cosine in (vectors[::2] * vectors[1::2]).sum(axis=1)]
+        close = [
+            e
+            for e, cosine in zip(judged, cosines, strict=True)
+            if suspects.is_close(e, cosine, slack)
+        ]
+        comparisons: dict[Suspect, Comparison] = {}
+        try:
+            answers = self._judge.compare([self._shown(each) for each in close]) if close else None
+            comparisons = dict(zip(close, answers, strict=True)) if answers else {}
+        except (JudgeUnavailable, ModelError) as error:
+            self._give_up(f"the judge stopped: {error}")
+            return None
+        except JudgeError as error:
+            self._give_up(f"the judge's answer on a pair was refused: {error}")
+            return []
+        # The inference model does not know which names exclude each other.
+        is_ruled = [e.kind == suspects.NAME and e.is_plain and self.name == "local" for e in found]
+        return [
+            (each, suspects.score(each, None if ruled else comparisons.get(each)))
+            for each, ruled in zip(found, is_ruled, strict=True)
+        ]
+
+    def _shown(self, each: Suspect) -> tuple[str, str]:
+        """A language model can weigh where a statement stands. The inference model cannot."""
+        first, second = (
+            s.prose if self.name == "local" else f"[{' > '.join((s.file, *s.headings))}] {s.prose}"
+            for s in (each.first, each.second)
+        )
+        return first, second
+
+
+def _suspects(stated: Sequence[Statement], postings: Postings, slack: float) -> list[Suspect]:
+    least = suspects.least_nearness(slack)
+    near = [(ours, *theirs) for ours in stated for theirs in postings.partners(ours, least)]
+    twins = Counter(
+        file for _, file in {(a.quote, b.file) for a, b, share in near if share >= _TWIN}
+    )
+    found = (
+        suspects.suspect(ours, theirs, share, slack)
+        for ours, theirs, share in near
+        if not scope.are_parallel(ours, theirs, twins[theirs.file])
+    )
+    return list(filter(None, found))
+
+
+def _distinct(scored: Iterable[tuple[Suspect, float]]) -> list[Conflict]:
+    found = [Conflict(each.first, each.second, score, each.kind) for each, score in scored if score]
+    found.sort(key=lambda conflict: (-conflict.score, conflict.a, conflict.b))
+    return list({conflict.key: conflict for conflict in reversed(found)}.values())[::-1]

@@ -1,0 +1,1 @@
+"""The pulse: garden a knowledge base and its policies."""

@@ -1,0 +1,136 @@
+"""Conflicts on their way to people: dated, put in the inbox, and settled or dismissed there."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from truelore.conflicts.statements import FACT, Statement
+from truelore.core import edits
+from truelore.core.cache import digest
+from truelore.core.edits import Edit
+from truelore.core.project import Project
+from truelore.pulse.ages import Ages
+from truelore.review import evidence
+from truelore.review.handler import Handler, Refusal
+from truelore.review.inbox import PENDING, REJECTED, Inbox, Item
+from truelore.review.proposal import Evidence, Proposal, identify
+from truelore.review.workspace import Workspace
+
+if TYPE_CHECKING:
+    from truelore.conflicts.finder import Conflict
+
+KIND = "conflict"
+
+MAX_FILED = 500  # In one run. The rest follow as these are dealt with.
+
+
+def index_path(project: Project, scope: str) -> str:
+    return os.path.join(project.cache_folder, f"conflicts-{digest(os.fsencode(scope))[:8]}.db")
+
+
+def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
+    side = {
+        "file": statement.file,
+        "line": statement.line,
+        "text": " ".join(statement.quote.split()),
+    }
+    if statement.file == FACT:
+        return side | {"date": None}, float("inf")
+    age = ages.of_quote(statement.file, statement.quote)
+    return side | {"date": str(age.day)}, age.edited
+
+
+def filed(
+    project: Project,
+    conflicts: Sequence["Conflict"],
+    judge: str,
+    ages: Ages,
+    covers: Callable[[str], bool],
+    dry_run: bool = False,
+) -> list[dict[str, Any]]:
+    """Return the conflicts that nobody has dismissed, and bring the inbox in line with them."""
+    inbox, found, proposals = Inbox(project), [], []
+    for conflict in conflicts:
+        sides = (conflict.a, conflict.b)
+        quotes = [
+            Evidence("person" if s.file == FACT else "file", s.file, s.line, s.quote) for s in sides
+        ]
+        title = (
+            f"{conflict.a.file}:{conflict.a.line} and {conflict.b.file}:{conflict.b.line} disagree"
+        )
+        proposal = Proposal(identify(KIND, *conflict.key), KIND, "settle", title, judge, quotes, {})
+        if inbox.state_of(proposal) == REJECTED:
+            continue
+        (a, a_time), (b, b_time) = (_side(side, ages) for side in sides)
+        newer = None if abs(a_time - b_time) < 1 else "a" if a_time > b_time else "b"
+        shown = {"a": a, "b": b, "newer": newer, "score": conflict.score, "kind": conflict.kind}
+        found.append({"id": proposal.id, **shown})
+        proposals.append(proposal._replace(details=shown | {"keep": ""}, score=conflict.score))
+    if not dry_run:
+        _file(project, inbox, proposals[:MAX_FILED], covers)
+    return found
+
+
+def _file(
+    project: Project, inbox: Inbox, proposals: list[Proposal], covers: Callable[[str], bool]
+) -> None:
+    current = {proposal.id: proposal for proposal in proposals}
+    for item in inbox.items():
+        old = item.proposal
+        sources = [each.source for each in old.evidence if each.kind == "file"]
+        if old.kind != KIND or item.state != PENDING or not all(map(covers, sources)):
+            continue
+        if (
+            (new := current.get(old.id))
+            and new.evidence != old.evidence
+            and not old.details["keep"]
+        ):
+            with inbox.locked(False):
+                if inbox.state_of(old) == PENDING:
+                    inbox.put(Item(new))
+        elif not new and any(evidence.doubt(project, each) for each in old.evidence):
+            inbox.remove(old)  # Someone has settled it in the documents.
+    inbox.offer(proposals)
+
+
+class ConflictHandler(Handler):
+    kind = KIND
+
+    def describe(self, proposal: Proposal) -> str:
+        details, lines = proposal.details, []
+        for name in "ab":
+            side = details[name]
+            notes = ", ".join(filter(None, (side["date"], "newer" * (details["newer"] == name))))
+            lines += [f"{name}: {side['file']}:{side['line']} ({notes})", f"   {side['text']}"]
+        advice = (
+            "Reject to dismiss it for good. Accept to confirm it; if you first set `keep` to a or "
+            "b, "
+            "those words replace the other's."
+        )
+        return "\n".join([*lines, "", advice])
+
+    def fields(self, proposal: Proposal) -> dict[str, str]:
+        return {"keep": proposal.details["keep"]}
+
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
+        if (keep := fields["keep"].strip().lower()) not in ("", "a", "b"):
+            raise Refusal("`keep` must be a, b or empty")
+        return proposal._replace(details={**proposal.details, "keep": keep})
+
+    def apply(self, proposal: Proposal, workspace: Workspace) -> None:
+        if not (keep := proposal.details["keep"]):
+            return
+        wrong = proposal.evidence[keep == "a"]
+        if wrong.kind != "file":
+            return
+        folder, name = os.path.split(wrong.source)
+        if name.lower() == "company-info.md" or os.path.basename(folder) == "policies":
+            raise Refusal(f"{wrong.source} is changed only by hand")
+        if any(each.quote.startswith("|") for each in proposal.evidence):
+            raise Refusal(
+                "a row of a table cannot stand in for another statement; change it by hand"
+            )
+        document = workspace.document(wrong.source)
+        near = document.line_starts[min(wrong.line, len(document.line_starts)) - 1]
+        if span := evidence.find(wrong.quote, document.text, near):
+            workspace.put(edits.apply(document, [Edit(*span, proposal.details[keep]["text"])]))

@@ -1,0 +1,148 @@
+"""The paths, repositories and workers that a policy's Rule names, and whether they still exist.
+
+A vault has no history to tell a lost path from an example. So a missing path counts only if it
+starts in a folder that such a tree really has, or if an earlier pulse saw it resolve.
+"""
+
+import os
+import re
+from collections.abc import Iterator, Set
+from typing import NamedTuple
+
+from truelore.pulse import vaults
+from truelore.pulse.policies.loading import Policy
+from truelore.verify.cues import is_placeholder
+
+PATH, REPO, WORKER = "path", "repo", "worker"
+_ROOTS = frozenset("core .claude companies personal workspace".split())
+_USUAL_FOLDERS = frozenset(
+    "scripts bin docs tools config knowledge policies settings workers".split()
+)
+_PATH = re.compile(
+    r"(?<![\w/~.{}<>$*@:-])(?:\./)?[\w.][\w.{}<>$*-]*+(?:/(?:[^\s`'\"()\[\];|,]|,(?=\w))*+)?"
+)
+_MADE_LATER = re.compile(
+    r"^workspace/|^personal/.*/$|/(?:state|worktrees|cache|tmp|logs?)(?:/|$)|\.(?:log|jsonl)$"
+)
+_UNREAL = re.compile(r"[{}<>*$…]|\.\.|\b(?:foo|bar|baz|my-\w+|your-\w+|example|xxx+|YYYY|NN+)\b")
+_EXAMPLE = re.compile(r"(?i)(?:e\.g\.|\b(?:for example|for instance|such as|like))[^.]{0,25}$")
+_NEED_NOT_EXIST = re.compile(
+    r"(?i)(?:\b(?:else|creates?|creating|generates?|formerly|deleted?|removed|if)\b|, then"
+    r"|\bwrites? to)\W{0,4}$"
+)
+_WORKER = re.compile(
+    r"`([a-z][\w-]+)` worker|\b(?:worker:?|/run) `([a-z][\w-]+)`|/run ([a-z][\w-]+)"
+    r"|the ([a-z]+(?:-[a-z0-9]+)+) worker\b",
+    re.I,
+)
+_REPO = re.compile(
+    r"`([\w.-]+)` repo(?:sitory)?\b|\brepo(?:sitory)?:? `([\w.-]+)`|\brepos/(?:public"
+    r"|private)/([\w.{<-]+)"
+)
+
+
+class Reference(NamedTuple):
+    kind: str
+    name: str
+    line: int
+    exists: bool
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind} {self.name}"
+
+
+class World:
+    """What references are held to."""
+
+    def __init__(self, home: str, company: str | None, seen: Set[str]) -> None:
+        self._home, self._seen = home, seen
+        self._bases = [home, *([f"{home}/companies/{company}"] if company else [])]
+        self._workers = vaults.workers(home)
+        self._once_workers = vaults.workers_on_disk(home) | (self._workers or set())
+        self._once_workers |= {key.partition(" ")[2] for key in seen if key.startswith(WORKER)}
+        companies = vaults.companies(home)
+        entries = [companies[company]] if company in companies else list(companies.values())
+        paths = [path for entry in entries for path in vaults.listed(entry, "repos")]
+        self._repos = {path.rstrip("/").rpartition("/")[2] for path in paths} if entries else None
+
+    def references(self, policy: Policy) -> list[Reference]:
+        start, end = policy.rule
+        text, found = policy.document.text[start:end], dict[tuple[str, str], Reference]()
+        named = (*self._paths(policy, text), *self._named_workers(text), *self._named_repos(text))
+        for kind, name, at, exists in named:
+            line = policy.document.line_of(start + at)
+            found.setdefault((kind, name), Reference(kind, name, line, exists))
+        return list(found.values())
+
+    def declared(self, policy: Policy) -> list[Reference]:
+        """Return the repository and worker that a policy's front matter ties it to."""
+        found = []
+        for kind, known, keys in (
+            (REPO, self._repos, ("repo", "repos", "repository")),
+            (WORKER, self._workers, ("worker", "workers")),
+        ):
+            for key in keys if known is not None else ():
+                names = [
+                    n.rstrip("/").rpartition("/")[2]
+                    for n in vaults.listed({key: policy.get(key)}, key)
+                ]
+                found += [
+                    Reference(kind, n, policy.line_of(key), n in (known or ())) for n in names
+                ]
+        return found
+
+    def _paths(self, policy: Policy, text: str) -> Iterator[tuple[str, str, int, bool]]:
+        for match in _PATH.finditer(text):
+            name = re.sub(r"(?::\d+|#[\w-]*|[.:*]+(?<!/\*))*$", "", match[0][:300]).removeprefix(
+                "./"
+            )
+            if not re.search(r"/|\w\.\w", name) or _UNREAL.search(name) or is_placeholder(name):
+                continue
+            exists = any(
+                os.path.lexists(os.path.join(base, name.rstrip("/"))) for base in self._bases
+            )
+            before = text[max(0, match.start() - 60) : match.start()]
+            if exists or f"{PATH} {name}" in self._seen or self._should_exist(name, before):
+                yield PATH, name, match.start(), exists
+
+    def _should_exist(self, name: str, before: str) -> bool:
+        first, slash, _ = name.partition("/")
+        is_a_file = bool(re.search(r"\.[A-Za-z]\w*$", name))
+        if (
+            not slash
+            or first == "repos"
+            or _MADE_LATER.search(name)
+            or _NEED_NOT_EXIST.search(before)
+        ):
+            return False
+        if not (is_a_file or name.endswith("/") or before.endswith("`")):
+            return False  # Prose has slashes too, as in "test/e2e".
+        parents = [os.path.join(base, os.path.dirname(name.rstrip("/"))) for base in self._bases]
+        if _EXAMPLE.search(before) and not any(map(os.path.isdir, parents)):
+            return False
+        is_here = any(os.path.isdir(os.path.join(base, first)) for base in self._bases)
+        return first in _ROOTS or is_here or (is_a_file and first in _USUAL_FOLDERS)
+
+    def _named_workers(self, text: str) -> Iterator[tuple[str, str, int, bool]]:
+        if self._workers is None:
+            return
+        said = [("".join(filter(None, m.groups())), m.start()) for m in _WORKER.finditer(text)]
+        spans = re.finditer(r"`([\w-]+)`|(?<![\w/.-])([a-z]+(?:-[a-z]+)+)(?![\w/-])", text)
+        known = [(m[1] or m[2], m.start()) for m in spans if (m[1] or m[2]) in self._once_workers]
+        for name, at in (*said, *known):
+            if not _UNREAL.search(name):
+                yield WORKER, name, at, name in self._workers
+
+    def _named_repos(self, text: str) -> Iterator[tuple[str, str, int, bool]]:
+        for match in _REPO.finditer(text) if self._repos is not None else ():
+            name = "".join(filter(None, match.groups())).rstrip(".")
+            is_unreal = _UNREAL.search(name) or _EXAMPLE.search(
+                text[max(0, match.start() - 60) : match.start()]
+            )
+            if (
+                name
+                and not is_unreal
+                and (self._repos or f"{REPO} {name}" in self._seen or match[3])
+            ):
+                yield REPO, name, match.start(), name in (self._repos or ())

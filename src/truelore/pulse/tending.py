@@ -1,0 +1,135 @@
+"""Plan the pulse's edits to knowledge: tags, stale marks and indexes."""
+
+import os
+import posixpath
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import date, timedelta
+from functools import partial
+
+from truelore.core import edits, knowledge, records
+from truelore.core.document import Document
+from truelore.core.errors import DocumentError
+from truelore.core.listing import Listing
+from truelore.pulse import indexes, tagging, vaults
+from truelore.pulse.ages import STALE_DAYS, Age
+from truelore.pulse.garden import REPOSITORY, Garden
+from truelore.pulse.pages import MARK, Page, essence
+from truelore.review.workspace import Workspace
+
+COMPANY_INFO = "company-info.md"
+
+
+class Tending:
+    def __init__(self, garden: Garden, files: Listing, pages: Mapping[str, Page]) -> None:
+        self.workspace = Workspace(garden.project.root)
+        self.tagged: list[str] = []
+        self.marked: list[str] = []
+        self.cleared: list[str] = []
+        self.indexed: list[str] = []
+        self.refused: list[DocumentError] = []
+        self.untagged = self.rows_added = self.rows_removed = 0
+        self._garden, self._files, self._pages = garden, files, pages
+        self._scopes = garden.writable
+        self._own = [path for path in pages if knowledge.within(path, self._scopes)]
+        self._skills = tuple(p[:-8] for p in files.versions if p.endswith("/SKILL.md"))
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        """One file's failure is reported, and stops no other."""
+        try:
+            yield
+        except DocumentError as error:
+            self.refused.append(error)
+
+    def _is_exempt(self, path: str) -> bool:
+        inner = path.removeprefix(self._garden.scope) if self._garden.is_vault else path
+        is_hands_off = posixpath.basename(path).lower() in (COMPANY_INFO, indexes.NAME.lower())
+        return is_hands_off or tagging.is_an_instruction(inner) or path.startswith(self._skills)
+
+    def tag(self) -> None:
+        waiting = [
+            p
+            for p in self._own
+            if not self._is_exempt(p) and tagging.is_untagged(p, self._pages[p])
+        ]
+        if waiting:
+            tagger = tagging.Tagger(
+                self._pages, vaults.load_yaml(self._garden.home, tagging.ONTOLOGY)
+            )
+        for path in waiting:
+            if len(self.tagged) < tagging.MAX_PER_RUN and self._may_write(path):
+                with self._editing():
+                    self.workspace.put(tagger.tagged(self._document(path)))
+                    self.tagged.append(path)
+        self.untagged = len(waiting) - len(self.tagged)
+
+    def _may_write(self, path: str) -> bool:
+        """A read-only file must not take up a place among the twenty in every run."""
+        if is_writable := os.access(os.path.join(self.workspace.root, path), os.W_OK):
+            return is_writable
+        self.refused.append(DocumentError(path, "it is read-only, and was left alone"))
+        return False
+
+    def _document(self, path: str) -> Document:
+        document = self.workspace.document(path)
+        if path not in self.tagged and essence(document) != self._pages[path].essence:
+            raise DocumentError(path, "it changed while the pulse ran, and was left alone")
+        return document
+
+    def mark(self, ages: Mapping[str, Age]) -> None:
+        for path in self._own:
+            page, age = self._pages[path], ages.get(path)
+            if not age or self._is_exempt(path):
+                continue
+            with self._editing():
+                if (
+                    age.days > STALE_DAYS
+                    and not page.mark
+                    and (page.can_be_marked or path in self.tagged)
+                ):
+                    self.workspace.put(
+                        edits.set_field(self._document(path), MARK, self._marking_day(age))
+                    )
+                    self.marked.append(path)
+                elif age.days <= STALE_DAYS and page.mark and age.is_exact:
+                    self.workspace.put(edits.remove_field(self._document(path), MARK))
+                    self.cleared.append(path)
+
+    def _marking_day(self, age: Age) -> date:
+        """In git it is the day the document went stale, so that every clone writes the same."""
+        is_shared = self._garden.storage == REPOSITORY
+        return age.day + timedelta(STALE_DAYS + 1) if is_shared else date.today()
+
+    def index(self, ages: Mapping[str, Age]) -> None:
+        newest: dict[str, date] = {}
+        for path, age in ages.items() if self._garden.storage == REPOSITORY else ():
+            while path:
+                path = posixpath.dirname(path)
+                newest[path] = max(newest.get(path, date.min), age.day)
+        for name, folder in indexes.folders(self._files.versions, self._own, self._scopes).items():
+            path = posixpath.join(name, indexes.NAME)
+            if path in self._files.symlinks or f"{name}/".startswith(self._skills):
+                continue
+            with self._editing():
+                before, day = self.workspace.document(path), newest.get(name, date.today())
+                after = indexes.refreshed(before, folder, partial(self._describe, name), day)
+                if after.document.data != before.data:
+                    self.workspace.put(after.document)
+                    self.indexed.append(path)
+                    self.rows_added += after.added
+                    self.rows_removed += after.removed
+
+    def _describe(self, folder: str, name: str) -> str:
+        path, root = posixpath.join(folder, name), self.workspace.root
+        if name.endswith("/"):
+            readme = self._pages.get(f"{path}README.md")
+            return readme.title if readme and readme.title else indexes.title_of(name[:-1])
+        found = self._pages[path].title if path in self._pages else None
+        with suppress(DocumentError):
+            if path not in self._files.symlinks and name.endswith((".yaml", ".yml")):
+                found = vaults.load_yaml(root, path).get("description")
+            elif path not in self._files.symlinks and name.endswith(".json"):
+                record = records.load(os.path.join(root, path)) or {}
+                found = record.get("name") or record.get("description")
+        return found if isinstance(found, str) and found.strip() else name
