@@ -48,6 +48,7 @@ _OF_ITS_PAGE = re.compile(
     r"|[Dd]ate|[Vv]ersion:|(?:Step|Phase|Week|Day|Level) \d)|^[\"“…]"
     r"|\b(?:outlined|listed|described|shown) (?:below|above)"
 )
+_UNNAMED = re.compile(r"\bthis (?:to|is|will|can|should|takes?)\b")
 _PER_FOLDER = re.compile(r"(?i)(.+)/(?:readme|agents|claude|skill)\.md")
 _COMPANY = re.compile(r"(?:^|/)companies/([^/]+)/")
 _CONDITION = re.compile(
@@ -67,7 +68,12 @@ _PAST = re.compile(
 def leans_on_its_place(statement: Statement) -> bool:
     """What "it" or "this" stands for is not known, so nothing can contradict it."""
     text = statement.prose
-    return bool(_LEANS_BACK.match(text) or _PAST.search(text) or _OF_ITS_PAGE.search(text))
+    return bool(
+        _LEANS_BACK.match(text)
+        or _PAST.search(text)
+        or _OF_ITS_PAGE.search(text)
+        or _UNNAMED.search(text[:30])
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -162,6 +168,13 @@ def differ(first: Statement, second: Statement, found: Differences) -> bool:
     is_turned = found.is_negated != found.is_opposite
     if _other_case(first, second) or _other_time(
         first, second, values + is_turned <= 1 and _is_dated(first, second)
+    ):
+        return True
+    rows = [each for each in (first, second) if each.quote.startswith("|")]
+    if any(
+        words.coverage(row.quote.split("|")[1], each.prose) < 1
+        for row in rows
+        for each in (first, second)
     ):
         return True
     if _other_owner(first, second, found):

@@ -20,7 +20,8 @@ _PAST_PLACE = re.compile(
     re.IGNORECASE,
 )
 _NO_CLAIM = re.compile(
-    r"[?？:：]\W*$|~~|^(?:e\.g|for example|example|todo)\b|\b(?:TBD|TODO|XX+)\b", re.I
+    r"[?？:：]\W*$|~~|^\W*(?:e\.g|see|refer to|for example|example|todo)\b|\b(?:TBD|TODO|XX+)\b",
+    re.I,
 )
 
 
@@ -98,6 +99,12 @@ def _is_a_claim(statement: Statement) -> bool:
     return bool(is_a_sentence or is_a_value) and len(differences.subject(text)) >= 2
 
 
+def _is_a_value(cell: str) -> bool:
+    reading = quantities.read(cell)
+    is_code = re.search(r"`[^`]*[(\[{=]", cell)
+    return len(reading.quantities) == 1 and len(words.content(reading.rest)) <= 2 and not is_code
+
+
 def _rows(document: Document) -> Iterator[Statement]:
     """A row of two or three cells states a value. A wider one is a record, and is left out."""
     header: list[str] = []
@@ -110,9 +117,7 @@ def _rows(document: Document) -> Iterator[Statement]:
             cells = [cell.strip() for cell in quote.strip("|").split("|")]
             if block.kind == "header":
                 header = cells
-            elif len(cells) == len(header) <= 3 and any(
-                quantities.read(cell).quantities for cell in cells[1:]
-            ):
+            elif len(cells) == len(header) <= 3 and any(map(_is_a_value, cells[1:])):
                 pairs = (
                     f"{name} is {cell}" for name, cell in zip(header[1:], cells[1:], strict=True)
                 )

@@ -85,6 +85,11 @@ def suspect(first: Statement, second: Statement, nearness: float, slack: float) 
         or scope.differ(first, second, found)
     ):
         return None
+    if kind == NEGATION and found.is_negated:
+        # "Never force-push a release branch" is an exception to "push the branch", and no conflict.
+        denied = differences.denied(fuller) or differences.denied(shorter)
+        if len(denied & found.shared) < 0.55 * len(denied):
+            return None
     if kind == MEANING and (not found.only_second or not sameness.agree(fuller, shorter)):
         return None
     is_plain = {

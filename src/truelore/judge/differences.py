@@ -75,6 +75,14 @@ def is_denial(text: str) -> bool:
     return bool(_DENIAL.search(_ASIDE.sub("", _stated(text))))
 
 
+def denied(text: str) -> frozenset[str]:
+    """Return the words of the clause that holds a denial."""
+    clauses = re.split(
+        r"[;:.] |, (?:and|but|so|even|as|which)\b| [—–-] |\bbecause\b", _stated(text)
+    )
+    return next((subject(clause) for clause in clauses if _DENIAL.search(clause)), frozenset())
+
+
 def _stated(text: str) -> str:
     return _OPENING.sub("", _OBLIGED.sub("", words.normal(text)))
 

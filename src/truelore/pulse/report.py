@@ -47,8 +47,7 @@ def _actions(garden: Garden, request: Request, outcome: Outcome) -> list[str]:
         f"Stale flags: {len(outcome.marked)} files marked stale (>{STALE_DAYS}d)"
         + f", {len(outcome.cleared)} cleared" * bool(outcome.cleared),
         f"company-info.md: {info}",
-        "Company vault "
-        f"sync: {', '.join(outcome.changed) + ' ready for sync' if outcome.changed else 'no changes'}",
+        f"Company vault sync: {synced}",
     ]
     if not garden.writable:
         lines.append("Report only: `truelore pulse --opt-in FOLDER` lets the pulse tend a folder")

@@ -64,7 +64,8 @@ class World:
         companies = vaults.companies(home)
         entries = [companies[company]] if company in companies else list(companies.values())
         paths = [path for entry in entries for path in vaults.listed(entry, "repos")]
-        self._repos = {path.rstrip("/").rpartition("/")[2] for path in paths} if entries else None
+        is_kept = any("repos" in entry for entry in entries)
+        self._repos = {path.rstrip("/").rpartition("/")[2] for path in paths} if is_kept else None
 
     def references(self, policy: Policy) -> list[Reference]:
         start, end = policy.rule
@@ -136,13 +137,11 @@ class World:
 
     def _named_repos(self, text: str) -> Iterator[tuple[str, str, int, bool]]:
         for match in _REPO.finditer(text) if self._repos is not None else ():
-            name = "".join(filter(None, match.groups())).rstrip(".")
-            is_unreal = _UNREAL.search(name) or _EXAMPLE.search(
-                text[max(0, match.start() - 60) : match.start()]
-            )
+            name, before = "".join(filter(None, match.groups())).rstrip("."), text[: match.start()]
+            is_a_sample = before.count("```") % 2 or _EXAMPLE.search(before[-60:])
             if (
                 name
-                and not is_unreal
-                and (self._repos or f"{REPO} {name}" in self._seen or match[3])
+                and not _UNREAL.search(name)
+                and (not is_a_sample or f"{REPO} {name}" in self._seen)
             ):
                 yield REPO, name, match.start(), name in (self._repos or ())
