@@ -3,8 +3,10 @@ import os
 import pytest
 from folders import Folder, Repository
 from hypothesis import settings
+from vaults import Vault
 
 from truelore.core import embedding
+from truelore.core.files import lock
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -58,3 +60,17 @@ def model(isolated, request, monkeypatch):
     monkeypatch.setenv("TRUELORE_MODEL_DIR", str(place))
     embedding.MODEL.download()
     return place
+
+
+@pytest.fixture
+def both_models(model):
+    """The real inference model too."""
+    from truelore.judge import inference
+
+    with lock(str(model / "download.lock"), wait=True):
+        inference.MODEL.download()
+
+
+@pytest.fixture
+def vault(tmp_path):
+    return Vault(tmp_path / "hq")

@@ -192,3 +192,11 @@ def test_a_bad_setting_is_named(repo, server, monkeypatch, name, value):
     monkeypatch.setenv(f"TRUELORE_JUDGE{name}", value)
     result = distill(repo)
     assert (result.code, f"TRUELORE_JUDGE{name}" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("same_scope", [True, False])
+def test_it_can_judge_conflicts(repo, server, same_scope):
+    server.script = [said({"same_scope": same_scope, "contradict": True})]
+    repo.write({"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."})
+    assert len(repo.report("conflicts", code=int(same_scope))["conflicts"]) == same_scope
+    assert "[a.md] Logs" in server.requests[0][2]["messages"][1]["content"]

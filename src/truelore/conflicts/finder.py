@@ -1,8 +1,8 @@
 """Find the conflicts among documents, and between new facts and documents, within a time budget."""
 
-import time
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from time import monotonic
 from typing import NamedTuple
 
 from truelore.conflicts import scope, statements, suspects
@@ -45,7 +45,7 @@ class Finder:
         self.notices: list[str] = []
         self.is_complete = True
         self._judge, self._meaning, self._seconds = judge, meaning, seconds
-        self._deadline = time.monotonic() + seconds
+        self._deadline = monotonic() + seconds
         is_bare = judge.name == "local" and not inference.MODEL.is_installed()
         self.name = "rules" if is_bare or rules_only else judge.name
 
@@ -65,14 +65,14 @@ class Finder:
             postings = index.postings()
             for done, path in enumerate(waiting):
                 # Half of the time is kept for judging, so that every run has something to show.
-                if done and time.monotonic() > self._deadline - self._seconds / 2:
+                if done and monotonic() > self._deadline - self._seconds / 2:
                     self._give_up(f"{len(waiting) - done:,} documents are not compared yet")
                     break
                 index.scanned(path, _suspects(index.statements_of(path), postings, slack))
         waiting_pairs = sorted(index.unjudged(self.name), key=lambda each: -each.nearness)
         size = _BATCH if self.name in ("local", "rules") else 1
         for start in range(0, len(waiting_pairs), size):
-            if start and time.monotonic() > self._deadline:
+            if start and monotonic() > self._deadline:
                 self._give_up(f"{len(waiting_pairs) - start:,} pairs are not judged yet")
                 break
             if (scores := self._scores(waiting_pairs[start : start + size], slack)) is None:

@@ -163,12 +163,31 @@ def _other_owner(first: Statement, second: Statement, found: Differences) -> boo
     )
 
 
+def _slots(statement: Statement, found: Differences) -> set[tuple[str, str]]:
+    """Return where a statement has a word of its own that narrows it, as in "for uploads"."""
+    tokens = ["the", *re.findall(r"[a-z]+|\d+", words.normal(statement.prose)), ""]
+    tokens = [token for token in tokens if token not in ("a", "an", "our", "all", "each", "every")]
+    alone, slots = found.only_first | found.only_second, set()
+    for before, word, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if alone.intersection(words.content(word)):
+            slots |= {(before, "")} if before in ("for", "of", "in", "on", "to", "from") else set()
+            following = (
+                words.content(after) if found.shared.intersection(words.content(after)) else ()
+            )
+            slots |= {("", stem) for stem in following} if before == "the" else set()
+    return slots
+
+
 def differ(first: Statement, second: Statement, found: Differences) -> bool:
     values = found.clashes + found.changes + found.doubts
     is_turned = found.is_negated != found.is_opposite
     if _other_case(first, second) or _other_time(
         first, second, values + is_turned <= 1 and _is_dated(first, second)
     ):
+        return True
+    if (values or is_turned) and _slots(first, found) & _slots(second, found):
+        return True
+    if values and is_turned and found.is_opposite:  # As a minimum and a maximum are.
         return True
     rows = [each for each in (first, second) if each.quote.startswith("|")]
     if any(

@@ -96,7 +96,7 @@ def _is_a_claim(statement: Statement) -> bool:
         text.rstrip("\"”')").endswith((".", "。", "!")) and len(words.content(unlinked)) >= 2
     )
     is_a_value = statement.is_labelled and words.numbers(text)
-    return bool(is_a_sentence or is_a_value) and len(differences.subject(text)) >= 2
+    return bool(is_a_sentence or is_a_value) and bool(differences.subject(text))
 
 
 def _is_a_value(cell: str) -> bool:

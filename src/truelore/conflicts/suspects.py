@@ -78,7 +78,9 @@ def suspect(first: Statement, second: Statement, nearness: float, slack: float) 
         return None
     found = differences.between(fuller, shorter)
     kind, extra = _kind(found, fuller, shorter), len(found.only_first) + len(found.only_second)
-    fewest = 2 if kind == VALUE or slack > _MOST_SLACK / 2 else 4
+    is_small = slack > _MOST_SLACK / 2
+    fewest = 2 if kind == VALUE or is_small else 4
+    fewest -= is_small and (extra == 0 or (kind == NAME and extra == 2))
     if (
         nearness < _BARS[kind][0] - slack
         or len(found.shared) < fewest
@@ -93,11 +95,14 @@ def suspect(first: Statement, second: Statement, nearness: float, slack: float) 
     if kind == MEANING and (not found.only_second or not sameness.agree(fuller, shorter)):
         return None
     is_plain = {
-        VALUE: found.covered >= 0.75 and found.likeness >= 0.55 - slack and not found.is_negated,
-        NEGATION: found.covered >= 0.8 and found.likeness >= 0.7 - slack,
-        NAME: extra == 2 and len(found.shared) > 2 and not found.is_negated,
+        VALUE: found.covered >= 0.75 - slack * 0.4
+        and found.likeness >= 0.55 - slack
+        and not found.is_negated
+        and not found.is_opposite,
+        NEGATION: found.covered >= 0.8 - slack * 0.6 and found.likeness >= 0.7 - slack,
+        NAME: extra == 2 and len(found.shared) >= min(fewest, 3) and not found.is_negated,
     }.get(kind, False)
-    return Suspect(first, second, kind, nearness, is_plain and nearness >= 0.75 - slack * 1.2)
+    return Suspect(first, second, kind, nearness, is_plain and nearness >= 0.75 - slack * 1.3)
 
 
 def is_close(each: Suspect, cosine: float, slack: float) -> bool:

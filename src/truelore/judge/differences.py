@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
 from truelore.judge import quantities, words
@@ -15,11 +16,18 @@ _OPPOSITES = """
     synchronous/asynchronous limited/unlimited eligible/ineligible supported/unsupported
     always/sometimes highest/lowest remote/onsite refundable/nonrefundable encrypted/unencrypted
     """.split()
+_RIVALS = """
+    npm/pnpm/yarn/bun pip/poetry/uv/pipenv tabs/spaces rebase/squash jest/vitest/mocha
+    pytest/unittest camelcase/snake_case/pascalcase maven/gradle
+    """.split()
 _OPPOSITE_OF = {
     (words.content(first)[0], words.content(second)[0])
-    for pair in _OPPOSITES
-    for first, second in (pair.split("/"), pair.split("/")[::-1])
+    for group in (*_OPPOSITES, *_RIVALS)
+    for first, second in permutations(group.split("/"), 2)
 }
+_NAMES_A_LIMIT = re.compile(
+    r"\b(?:limit\w*|max(?:imum)?|min(?:imum)?|quota|cap(?:ped)?|threshold|deadline)\b"
+)
 _DENIAL = re.compile(
     r"\b(?:not(?! only| just)|no(?! (?:more|less|later|fewer|longer) than| matter)|never|none"
     r"|neither|nobody|nothing|cannot|avoid|forbid(?:s|den)?|prohibit(?:s|ed)|banned|disallow\w*"
@@ -87,6 +95,15 @@ def _stated(text: str) -> str:
     return _OPENING.sub("", _OBLIGED.sub("", words.normal(text)))
 
 
+def _quantities(text: str) -> tuple[Quantity, ...]:
+    """In "the limit is 100", the number is a limit, though no word before it says so."""
+    found, rest = quantities.read(text)
+    named = _NAMES_A_LIMIT.search(rest)
+    if not named or len(found) != 1 or found[0].bound:
+        return found
+    return (found[0]._replace(bound="floor" if named[0].startswith("min") else "cap"),)
+
+
 def _relation(quantity: Quantity, theirs: tuple[Quantity, ...]) -> str:
     if not (others := quantities.counterparts(quantity, theirs)):
         return "unmatched"
@@ -105,8 +122,8 @@ def _relation(quantity: Quantity, theirs: tuple[Quantity, ...]) -> str:
 
 
 def between(first: str, second: str) -> Differences:
-    theirs = quantities.read(first).quantities
-    counts = Counter(_relation(each, theirs) for each in quantities.read(second).quantities)
+    theirs = _quantities(first)
+    counts = Counter(_relation(each, theirs) for each in _quantities(second))
     ours, others_words = subject(first), subject(second)
     stems = set(words.content(first)), set(words.content(second))
     opposed = [

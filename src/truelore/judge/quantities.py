@@ -59,18 +59,18 @@ _UNITS = {
     "ti?b": ("size", 1e12),
 }
 _UNIT = re.compile(
-    r"[ -]?(?:(?:business|working|calendar|consecutive|full|paid) )?"
+    r"[ -]?(?:(?:business|working|calendar|consecutive|full|paid|vacation|sick|holiday) ){0,2}"
     rf"(?:{'|'.join(f'({names})' for names in _UNITS)})(?![a-z])"
 )
 _PERIODS = {
     r"hourly|(?:every|each|once an) hour": _HOUR,
     r"daily|nightly|(?:every|each|once a) (?:day|night)|毎日": _DAY,
-    r"(?<!bi-)weekly|(?:every|each|once a|once per) week|毎週": 7 * _DAY,
+    r"weekly|(?:every|each|once a|once per) week|毎週": 7 * _DAY,
     r"bi-?weekly|fortnightly|every (?:other|2) weeks?|隔週": 14 * _DAY,
-    r"monthly|(?:every|each|once a|once per) month|毎月": 30.4 * _DAY,
+    r"monthly|(?:every|each|once a|once per|per) month|毎月": 30.4 * _DAY,
     r"quarterly|(?:every|each|once a|once per) quarter|every 3 months": 91 * _DAY,
     r"(?:twice|2 times) (?:a|per) year|(?:semi|bi)-?annual(?:ly)?|every 6 months": 182 * _DAY,
-    r"annual(?:ly)?|yearly|(?:every|each|once a|once per) year|毎年": 365 * _DAY,
+    r"annual(?:ly)?|yearly|(?:every|each|once a|once per|per) year|毎年": 365 * _DAY,
 }
 _MONTH = rf"(?:{'|'.join(name[:3] + f'(?:{name[3:]})?' for name in _MONTHS)})"
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"
@@ -150,6 +150,7 @@ def _in_digits(text: str) -> str:
     spelt = (
         rf"(?<!no )(?<!the )(?<!this )(?<![a-z]-)\b(?:{'|'.join(_SPELT)})\b(?! of\b|-on-| another)"
     )
+    text = re.sub(r"(?<=\d)(?: an? |/)(?=(?:month|year)\b)", " per ", text)
     text = re.sub(r"\b(?:a|one) (?=hundred|thousand|[mb]illion)", "1 ", text)
     text = re.sub(r"\b([a-z]+ty)-([a-z]+)\b", _compound, text)
     text = re.sub(r"(?<=\d)(?: ?/ ?| out of )(?:5|10|100)\b", "", text)  # The scale of a score.

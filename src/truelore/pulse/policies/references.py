@@ -14,7 +14,7 @@ from truelore.pulse.policies.loading import Policy
 from truelore.verify.cues import is_placeholder
 
 PATH, REPO, WORKER = "path", "repo", "worker"
-_ROOTS = frozenset("core .claude companies personal workspace".split())
+_ROOTS = frozenset("core .agents .claude .codex companies personal workspace".split())
 _USUAL_FOLDERS = frozenset(
     "scripts bin docs tools config knowledge policies settings workers".split()
 )
@@ -22,7 +22,8 @@ _PATH = re.compile(
     r"(?<![\w/~.{}<>$*@:-])(?:\./)?[\w.][\w.{}<>$*-]*+(?:/(?:[^\s`'\"()\[\];|,]|,(?=\w))*+)?"
 )
 _MADE_LATER = re.compile(
-    r"^workspace/|^personal/.*/$|/(?:state|worktrees|cache|tmp|logs?)(?:/|$)|\.(?:log|jsonl)$"
+    r"^workspace/[^/]+/.|^personal/[^/]+/.+/$|/(?:state|worktrees|cache|tmp|logs?)(?:/|$)|\.(?:log"
+    r"|jsonl)$"
 )
 _UNREAL = re.compile(r"[{}<>*$…]|\.\.|\b(?:foo|bar|baz|my-\w+|your-\w+|example|xxx+|YYYY|NN+)\b")
 _EXAMPLE = re.compile(r"(?i)(?:e\.g\.|\b(?:for example|for instance|such as|like))[^.]{0,25}$")

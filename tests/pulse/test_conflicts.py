@@ -1,0 +1,178 @@
+"""Statements that disagree."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from truelore.conflicts import finder
+from truelore.judge import differences, inference, quantities
+
+OLD, NEW = "Refunds are paid within 14 days.", "Refunds are paid within 30 days."
+
+
+def conflicts(folder, *arguments):
+    result = folder.run("conflicts", "--json", *arguments)
+    assert result.code == bool(result.json["conflicts"]), result.err
+    return result.json["conflicts"]
+
+
+@pytest.fixture(params=["rules", "rules and model"])
+def either_way(request):
+    if request.param != "rules":
+        request.getfixturevalue("both_models")
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (OLD, NEW),
+        ("The Pro plan costs $20 per month.", "Our Pro plan costs $25 a month."),
+        ("The service requires Python 3.9.", "The service requires Python 3.12."),
+        ("The fiscal year starts on April 1.", "The fiscal year starts on February 1."),
+        ("The launch is planned for 2027.", "The launch is planned for 2028."),
+        ("Backups run weekly.", "Backups run daily."),
+        ("We deploy on Tuesdays.", "We deploy on Thursdays."),
+        ("Use pnpm to install packages.", "Use yarn to install packages."),
+        (
+            "The API rate limit is 100 requests per minute.",
+            "The API allows up to 500 requests per minute.",
+        ),
+        ("Contractors may access the VPN.", "Contractors must not access the VPN."),
+        ("Code review is required for hotfixes.", "Code review is optional for hotfixes."),
+        ("Our primary database is Postgres.", "Our primary database is MySQL."),
+        ("- Log retention: 30 days", "Log retention is 90 days."),
+        (
+            "| Plan | Price |\n|---|---|\n| Pro | $20 |",
+            "| Plan | Price |\n|---|---|\n| Pro | $25 |",
+        ),
+        ("アクセスログは30日間保存する。", "アクセスログは90日間保存する。"),
+    ],
+)
+def test_conflicts(folder, either_way, first, second):
+    (found,) = conflicts(folder.write({"a.md": first, "b.md": second}))
+    assert (found["a"]["text"] in first, found["b"]["text"] in second) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Sessions expire after 24 hours.", "Sessions expire after one day."),
+        ("Reviews need at least two approvals.", "Reviews need 3 approvals."),
+        (f"In the EU, {OLD}", f"In the US, {NEW}"),
+        (f"# Production\n\n{OLD}", f"# Staging\n\n{NEW}"),
+        ("In 2023 the Pro plan cost $20.", "In 2025 the Pro plan cost $25."),
+        (f"# Terms of 2024\n\n{OLD}", f"# Terms of 2026\n\n{NEW}"),
+        (f"If the card is lost, {OLD}", f"If the parcel is late, {NEW}"),
+        ("The Atlas service listens on port 80.", "The Borealis service listens on port 81."),
+        ("It takes 14 days to arrive.", "It takes 30 days to arrive."),
+        (OLD, f"---\nstatus: superseded\n---\n{NEW}"),
+        ("Push the branch to origin.", "Never force-push a release branch that origin has moved."),
+        (OLD, "Refunds need a receipt."),
+        (
+            "The request timeout for uploads is 30 seconds.",
+            "The request timeout for reports is 60 seconds.",
+        ),
+        ("Audit logs are kept for 365 days.", "Debug logs are kept for 7 days."),
+        ("The minimum password length is 8.", "The maximum password length is 64."),
+    ],
+)
+def test_look_alikes(folder, either_way, first, second):
+    assert conflicts(folder.write({"a.md": first, "b.md": second})) == []
+
+
+def test_the_model_finds_a_reworded_one_and_is_asked_once(folder, both_models, monkeypatch):
+    folder.write(
+        {
+            "a.md": "Every employee is entitled to 20 days of paid leave per year.",
+            "b.md": "Staff members receive 25 days of paid leave annually.",
+        }
+    )
+    assert (len(conflicts(folder)), conflicts(folder, "--rules-only")) == (1, [])
+    monkeypatch.delattr(inference.InferenceModel, "infer")
+    assert len(conflicts(folder)) == 1
+
+
+def test_the_model_agrees_with_its_published_example(both_models):
+    model = inference.InferenceModel()
+    assert model.infer("A man is eating pizza", "A man eats something").entailment > 0.9
+    assert model.infer("A man is eating pizza " * 50, "Nobody is eating").contradiction > 0.9
+
+
+def test_the_model_is_not_fetched_unasked(folder, monkeypatch, cache):
+    monkeypatch.delenv("TRUELORE_OFFLINE")
+    result = folder.write({"a.md": OLD, "b.md": NEW}).run("conflicts")
+    assert "--download-model" in result.err and "judge: rules" in result.out
+    assert not (cache / "models").exists()
+
+
+def test_the_newer_line_is_named_whatever_else_changed(repo):
+    repo.commit({"z.md": OLD})
+    repo.commit({"a.md": NEW})
+    repo.commit({"z.md": f"Hello.\n\n{OLD}"})
+    (found,) = conflicts(repo)
+    assert (found["newer"], found["a"]["date"], found["b"]["line"]) == ("a", "2026-01-02", 3)
+
+
+def test_paths_and_facts_narrow_it(folder):
+    folder.write({"a.md": OLD, "b.md": NEW, "c.md": "Invoices are due in 10 days."})
+    assert (len(conflicts(folder, "b.md")), conflicts(folder, "c.md")) == (1, [])
+    (found,) = conflicts(folder, "--fact", "Invoices are due in 45 days")
+    assert (found[found["newer"]]["file"], found["b"]["file"]) == ("(new fact)", "c.md")
+
+
+def test_a_dismissal_lasts_until_the_words_change(repo, tmp_path):
+    repo.report("review", "reject", conflicts(repo.write({"a.md": OLD, "b.md": NEW}))[0]["id"])
+    repo.commit({"b.md": None, "c.md": f"# Moved\n\n{NEW}"})
+    clone = repo.clone(tmp_path / "mate")
+    assert conflicts(repo) == conflicts(clone) == []
+    assert len(conflicts(clone.write({"c.md": NEW.replace("30", "60")}))) == 1
+
+
+def test_settling_in_the_inbox_or_in_the_document(repo):
+    (found,) = conflicts(repo.write({"a.md": f"Hello. {OLD}\r\n", "b.md": NEW}))
+    assert OLD in repo.run("review", "show", found["id"]).out
+    repo.report("review", "edit", found["id"], "--set", "keep=b")
+    repo.accept_all()
+    assert (repo.read("a.md"), conflicts(repo)) == (f"Hello. {NEW}\r\n", [])
+    repo.report("review", "undo")
+    assert len(repo.waiting()) == 1
+    assert conflicts(repo.write({"b.md": OLD})) == repo.waiting() == []
+
+
+def test_a_run_stops_at_its_budget_and_the_next_goes_on(folder, monkeypatch):
+    folder.write({"a.md": "Cats are welcome here.", "b.md": OLD, "c.md": NEW})
+    with monkeypatch.context() as patch:
+        patch.setattr(finder, "monotonic", iter(range(0, 10_000, 100)).__next__)
+        result = folder.report("conflicts", "--budget", "1")
+    assert (result["complete"], result["conflicts"], len(conflicts(folder))) == (False, [], 1)
+
+
+pieces = [
+    "5",
+    " a month",
+    "bi-weekly",
+    "1,200.5",
+    "$",
+    "%",
+    " days",
+    " to ",
+    "-",
+    "v2",
+    ".",
+    "May ",
+    "at least ",
+    "two",
+    " ",
+    "万円",
+    "9" * 30,
+    "pm",
+    ":30",
+    "th",
+]
+
+
+@given(st.lists(st.sampled_from(pieces), max_size=10).map("".join))
+def test_no_statement_differs_from_itself(text):
+    found = differences.between(text, text)
+    assert (found.clashes, found.doubts, found.changes, found.is_negated) == (0, 0, 0, False)
+    assert all(each.value <= each.upto for each in quantities.read(text).quantities)

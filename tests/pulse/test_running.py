@@ -1,0 +1,179 @@
+"""One run a day, for one company, always with a report."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from vaults import HEALTH, KNOWLEDGE, POLICIES, REPORT, TAGGED, of_kind, policy
+
+from truelore.pulse import tending
+
+KEYS = """timestamp company caller repo_type index_refreshed docs_tagged stale_flagged
+    company_info_age_days contradictions policies_validated policies_invalid policies_stale_refs
+    policy_conflicts policies_orphaned""".split()
+
+
+def test_the_report_and_the_health_line(vault):
+    vault.put(
+        {"a.md": "# A\n\nText.\n", "company-info.md": "The Pro plan costs $20 a month.\n"},
+        days_old=100,
+    )
+    inputs = {
+        "company_slug": "acme",
+        "caller": "plan",
+        "doc_scout_gaps": ["No <b>runbook"],
+        "search_results_summary": "a.md",
+    }
+    vault.write({"in.json": json.dumps(inputs)})
+    result = vault.report(
+        "pulse", "--input", "in.json", "--fact", "The Pro plan costs $30 a month.", code=1
+    )
+    (line,) = vault.health()
+    assert list(line) == KEYS
+    assert [line[key] for key in KEYS[1:9]] == ["acme", "plan", "company-vault", True, 1, 1, 100, 1]
+    assert line.items() <= result.items()
+    report = vault.read(REPORT)
+    assert "company-info.md: stale (100d old)" in report and "- No \\<b>runbook" in report
+    assert '"The Pro plan costs $30 a month." (newer)' in report
+    assert vault.get("company-info.md") == "The Pro plan costs $20 a month.\n"
+    assert (
+        vault.run("pulse", "--company", "acme").out
+        == "Pulse already ran for acme today. Skipping.\n"
+    )
+
+
+def test_startwork_skips_the_slow_checks(vault):
+    vault.put({"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."})
+    assert vault.pulse("--caller", "startwork")["contradictions"] == 0
+    assert "Skipped (startwork caller)" in vault.read(REPORT)
+    assert vault.pulse("--caller", "brainstorm")["contradictions"] == 1
+
+
+def test_twenty_together_are_one_run(vault):
+    vault.put({"a.md": "# A\n"})
+    processes = [
+        vault.spawn("pulse", "--company", "acme", "--caller", "startwork") for _ in range(20)
+    ]
+    outputs = [process.communicate()[0] for process in processes]
+    assert (sum("Skipping" in output for output in outputs), len(vault.health())) == (19, 1)
+
+
+@pytest.mark.parametrize("writes", [1, 2, 4, 7, 9, 10, 11])
+def test_a_killed_run_leaves_whole_files_and_does_not_block_the_day(vault, tmp_path, writes):
+    vault.put({f"{name}.md": f"# {name}\n\nInvoices.\n" for name in "abcd"}, days_old=70)
+    before, clean = vault.knowledge(), type(vault)(tmp_path / "clean")
+    shutil.copytree(vault.path, clean.path, dirs_exist_ok=True)
+    clean.pulse("--caller", "startwork")
+    after = {
+        vault.path / path.relative_to(clean.path): data for path, data in clean.knowledge().items()
+    }
+    script = f"""
+import itertools, os, sys
+from truelore.cli.main import main
+count, replace = itertools.count(1), os.replace
+os.replace = lambda *paths: os.kill(os.getpid(), 9) if next(count) == {writes} else replace(*paths)
+main(["-C", sys.argv[1], "pulse", "--company", "acme", "--caller", "startwork"])"""
+    killed = subprocess.run([sys.executable, "-c", script, vault.path])
+    assert killed.returncode == -signal.SIGKILL or writes > 9
+    documents = {path: data for path, data in vault.knowledge().items() if path.suffix == ".md"}
+    assert all(data in (before.get(path), after[path]) for path, data in documents.items())
+    time.sleep(0.15)  # A temporary file younger than this may be another process's.
+    vault.report("pulse", "--company", "acme", "--caller", "startwork")
+    assert (vault.knowledge(), len(vault.health())) == (after, 1)
+
+
+def test_in_the_background(vault):
+    vault.put({"a.md": "# A\n"})
+    started = vault.spawn("pulse", "--company", "acme", "--gap", "A gap", "--background")
+    assert started.communicate()[0] == "The pulse has started.\n"
+    for _ in range(600):
+        if (vault.path / REPORT).exists():
+            break
+        time.sleep(0.1)
+    assert "A gap" in vault.read(REPORT)
+
+
+def test_a_failed_step_is_reported_and_the_rest_go_on(vault, monkeypatch):
+    monkeypatch.setattr(tending.Tending, "tag", lambda _: 1 / 0)
+    vault.put({"a.md": "# A\n", "bad.md": b"\0\1\0\0\2"}).write({HEALTH: '{"cut'})
+    result = vault.pulse()
+    assert (result["index_refreshed"], len(of_kind(result, "unreadable"))) == (True, 1)
+    assert "tagging failed" in vault.read(REPORT)
+    assert json.loads(vault.read(HEALTH).splitlines()[1])["company"] == "acme"
+
+
+@pytest.mark.parametrize("link", [KNOWLEDGE, "companies/acme"])
+def test_nothing_is_written_through_a_symlink(vault, tmp_path, link):
+    vault.put({"a.md": "# A\n"})
+    os.rename(vault.path / link, tmp_path / "moved")
+    os.symlink(tmp_path / "moved", vault.path / link)
+    assert vault.pulse()["repo_type"] == "symlink"
+    assert [path.read_text() for path in (tmp_path / "moved").rglob("*.md")] == ["# A\n"]
+    assert "migration violation" in vault.read(REPORT)
+
+
+def test_one_company_only(vault):
+    vault.put({"a.md": "Logs are kept for 30 days."})
+    vault.write({"companies/other/knowledge/a.md": "Logs are kept for 90 days."})
+    os.symlink(vault.path / "companies/other/knowledge", vault.path / KNOWLEDGE / "theirs")
+    os.symlink(vault.path / "companies/other/knowledge/a.md", vault.path / KNOWLEDGE / "INDEX.md")
+    assert vault.pulse()["changed"] == [f"{KNOWLEDGE}/a.md"]
+    assert vault.report("conflicts")["conflicts"] == []
+    for wrong in (
+        ("--knowledge", "companies/other/knowledge"),
+        ("--collection", "o"),
+        ("--company", "../x"),
+        ("--company", "nobody"),
+    ):
+        assert vault.run("pulse", "--company", "acme", *wrong).code == 2
+    assert "acme, other" in vault.run("pulse").err
+
+
+def test_no_git_command_runs(vault, tmp_path, monkeypatch):
+    subprocess.run(["git", "init", "-q", vault.path], check=True)
+    vault.put(
+        {"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."}, days_old=99
+    )
+    vault.write({f"{POLICIES}/p.md": policy("p")})
+    monkeypatch.setenv("PATH", str(tmp_path))
+    result = vault.run("-C", vault.path / KNOWLEDGE, "pulse", "--json").json
+    assert (result["failures"], result["company"], result["contradictions"]) == ([], "acme", 1)
+
+
+def test_a_dry_run_shows_the_diff_and_writes_nothing(vault):
+    before = vault.put({"a.md": "# A\n"}).snapshot()
+    assert "+status: draft" in vault.run("pulse", "--company", "acme", "--dry-run").out
+    assert vault.snapshot() == before
+
+
+def test_undo_restores_all_and_keeps_later_edits(vault):
+    before = vault.put({"a.md": "# A\r\n", "sub/b.md": TAGGED}, days_old=70).knowledge()
+    vault.pulse()
+    vault.report("pulse", "--company", "acme", "--undo")
+    assert vault.knowledge() == before
+    vault.pulse()
+    vault.put({"a.md": vault.get("a.md") + "Mine."}).report("pulse", "--company", "acme", "--undo")
+    assert vault.get("a.md") == "# A\r\nMine."
+
+
+def test_status_gives_the_trend_and_three_things(vault):
+    assert vault.report("status", "--company", "acme")["next"][0]["start"] == "truelore pulse"
+    vault.put(
+        {"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."}, days_old=99
+    )
+    vault.write({f"{POLICIES}/p.md": policy("p", "Run `core/gone.sh`.", title=None)})
+    vault.write(
+        {HEALTH: '{"timestamp": "2020-01-01T00:00:00", "company": "acme", "contradictions": 7}\n'}
+    ).pulse()
+    status = vault.report("status", "--company", "acme")
+    assert [(run["contradictions"], run.get("stale")) for run in status["history"]] == [
+        (7, None),
+        (1, 2),
+    ]
+    assert [chore["what"].split()[0] for chore in status["next"]] == ["Settle", "Correct", "Review"]
+    assert "2020-01-01" in vault.run("status", "--company", "acme").out
