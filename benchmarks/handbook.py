@@ -66,7 +66,9 @@ def measure(
             p["text"]
             for p in planted
             for a, b in sides
-            if a["file"] == p["target"] and a["text"] in p["text"] and b["file"] == p["file"]
+            if a["file"] == p["target"]
+            and a["text"] in p["text"]
+            and p["file"] in [place["file"] for place in (b, *each["also"])]
         }
         if not hits and each["id"] not in labels:
             print(f"unread: {each['id']}\t{json.dumps([each['a'], each['b']], ensure_ascii=False)}")

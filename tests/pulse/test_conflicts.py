@@ -31,6 +31,10 @@ def either_way(request):
         ("The fiscal year starts on April 1.", "The fiscal year starts on February 1."),
         ("The launch is planned for 2027.", "The launch is planned for 2028."),
         ("Backups run weekly.", "Backups run daily."),
+        ("The maximum upload size is 500 MB.", "The maximum upload size is 2 GB."),
+        ("The Pro plan costs $30 a month.", "The Pro plan costs $30 a year."),
+        ("Deploys on Fridays are allowed.", "Never deploy on Fridays."),
+        ("返金は購入後三十日以内に限ります。", "返金は購入後十四日以内に限ります。"),
         ("We deploy on Tuesdays.", "We deploy on Thursdays."),
         ("Use pnpm to install packages.", "Use yarn to install packages."),
         (
@@ -68,6 +72,14 @@ def test_conflicts(folder, either_way, first, second):
         (OLD, f"---\nstatus: superseded\n---\n{NEW}"),
         ("Push the branch to origin.", "Never force-push a release branch that origin has moved."),
         (OLD, "Refunds need a receipt."),
+        (
+            "Never:\n\n- Commit secrets to the repository.",
+            "Do not commit secrets to the repository.",
+        ),
+        ("The Basic tier costs $10 a month.", "The Basic tier costs $120 a year."),
+        ("A 404 status means the webhook failed.", "A 500 status means the webhook failed."),
+        ("Logging card numbers is not allowed.", "Logging card numbers is forbidden."),
+        ("パスワードの最小文字数は8文字です。", "パスワードの最大文字数は64文字です。"),
         (
             "The request timeout for uploads is 30 seconds.",
             "The request timeout for reports is 60 seconds.",
@@ -176,3 +188,22 @@ def test_no_statement_differs_from_itself(text):
     found = differences.between(text, text)
     assert (found.clashes, found.doubts, found.changes, found.is_negated) == (0, 0, 0, False)
     assert all(each.value <= each.upto for each in quantities.read(text).quantities)
+
+
+def test_a_repeated_statement_is_one_conflict_with_all_its_places(folder):
+    (found,) = conflicts(folder.write({"a.md": OLD, "b.md": OLD, "c.md": OLD, "d.md": NEW}))
+    assert ([each["file"] for each in found["also"]], len(conflicts(folder, "c.md"))) == (
+        ["b.md", "c.md"],
+        1,
+    )
+    conflicts(folder)
+    folder.report("review", "edit", found["id"], "--set", "keep=b")
+    folder.accept_all()
+    assert [folder.read(f"{name}.md") for name in "abcd"] == [NEW] * 4
+
+
+def test_settling_never_drops_a_detail(folder):
+    fuller = OLD.replace(".", ", by bank transfer.")
+    (found,) = conflicts(folder.write({"a.md": fuller, "b.md": NEW}))
+    folder.report("review", "edit", found["id"], "--set", "keep=b")
+    assert (folder.run("review", "accept", found["id"]).code, folder.read("a.md")) == (1, fuller)

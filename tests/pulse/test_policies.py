@@ -86,6 +86,7 @@ def test_which_apply_and_why(vault):
         {f"core/policies/{name}.md": text for name, text in core.items()}
         | {f"{POLICIES}/x.md": policy("shared")}
     )
+    assert vault.run("policies", "--company", "acmee").code == 2
     assert applying(vault) == [("start", "core")]
     command = ("--event", "tool", "--company", "acme", "make deploy")
     assert applying(vault, *command, "--intent", "fast") == [
@@ -132,6 +133,7 @@ def test_fields_and_triggers_are_reported_and_never_corrected(vault):
 def test_stale_references(vault):
     real = (
         "Run `core/scripts/gone.sh --fast`, then ask the `old-hand` worker about the `blog` repo."
+        " Read [it](../knowledge/gone.md) and core/scripts/bare.sh."
     )
     fine = (
         "Read `companies/manifest.yaml`, `companies/{co}/a.md`, `core/scripts/foo.sh`, "
@@ -141,7 +143,9 @@ def test_stale_references(vault):
     )
     result = vault.write(REGISTRY | {f"{POLICIES}/p.md": policy("p", f"{real}\n{fine}")}).pulse()
     assert sorted(each["text"] for each in of_kind(result, *REFERENCES)) == [
+        "../knowledge/gone.md",
         "blog",
+        "core/scripts/bare.sh",
         "core/scripts/gone.sh",
         "old-hand",
     ]
@@ -168,6 +172,13 @@ def test_orphans_and_conflicts_between_scopes(vault):
         "b": policy("b", scope="repo", repo="gone"),
         "c": policy("c", scope="repo", repo="shop"),
     }
+    vault.write(
+        {
+            "repos/private/shop/.claude/policies/r.md": policy(
+                "r", "Never squash any commits when merging."
+            )
+        }
+    )
     core = {
         "a": policy("a", never),
         "hard": policy("hard", never),
@@ -182,6 +193,6 @@ def test_orphans_and_conflicts_between_scopes(vault):
         (r["policy_conflicts"], r["policies_orphaned"])
         for r in (vault.pulse("--caller", c) for c in ("startwork", "plan"))
     ]
-    assert counts == [(0, 0), (1, 1)]
+    assert counts == [(0, 0), (2, 1)]
     vault.report("review", "reject", "--all")
     assert vault.pulse()["policy_conflicts"] == 0

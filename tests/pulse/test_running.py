@@ -40,6 +40,8 @@ def test_the_report_and_the_health_line(vault):
     report = vault.read(REPORT)
     assert "company-info.md: stale (100d old)" in report and "- No \\<b>runbook" in report
     assert '"The Pro plan costs $30 a month." (newer)' in report
+    vault.pulse()
+    assert "runbook" in vault.read(REPORT)
     assert vault.get("company-info.md") == "The Pro plan costs $20 a month.\n"
     assert (
         vault.run("pulse", "--company", "acme").out

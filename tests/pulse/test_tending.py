@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from vaults import KNOWLEDGE, TAGGED, of_kind
+from vaults import KNOWLEDGE, REPORT, TAGGED, of_kind
 
 from truelore.core import frontmatter
 from truelore.core.document import Document
@@ -23,6 +23,7 @@ Read this first.
 | `a.md` | In my words | ops |
 | `gone.md` | Gone | ops |
 | `sub/` | Deep (9 file(s)) | ops |
+| `Node.js` | No file | ops |
 
 Closing words.
 """
@@ -67,13 +68,14 @@ def test_what_people_wrote_in_an_index_stays(vault, codec, newline):
     expected = BY_HAND.replace("| `gone.md` | Gone | ops |\n", "").replace(
         "2020-01-01", str(date.today())
     )
-    expected = expected.replace(
-        "(9 file(s)) | ops |\n", "(1 file) | ops |\n| `new.md` | Billing |  |\n"
+    expected = expected.replace("(9 file(s))", "(1 file)").replace(
+        "No file | ops |\n", "No file | ops |\n| `new.md` | Billing |  |\n"
     )
     assert (vault.path / KNOWLEDGE / "INDEX.md").read_bytes() == expected.replace(
         "\n", newline
     ).encode(codec)
     assert vault.get("sub/INDEX.md") == "Start with b.md."
+    assert "`gone.md` \\| Gone" in vault.read(REPORT)
 
 
 names = st.sets(
@@ -120,7 +122,7 @@ def test_what_is_never_tagged(vault):
     files |= {
         "bad.md": "---\ntitle: a: b\n---\nBody.",
         "toml.md": "+++\na = 1\n+++\n",
-        "late.md": "\n---\na: 1\n---\n",
+        "late.md": "\n<!-- lint -->\n---\na: 1\n---\n",
     }
     result = vault.put(files, days_old=70).pulse()
     assert {name: vault.get(name) for name in files} == files

@@ -35,7 +35,7 @@ def embedded(model, monkeypatch):
 @pytest.fixture
 def hub(model, monkeypatch):
     """A local model host that serves the real files, or what `replies` says, to an empty cache."""
-    replies = {path.name: path.read_bytes() for path in model.glob("*/*") if path.name[0] != "."}
+    replies = {path.name: path.read_bytes() for path in model.glob("all-*/[!.]*")}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

@@ -40,4 +40,6 @@ def _render(conflict: dict[str, Any]) -> str:
             one_line(f"{side['file']}:{side['line']} ({notes})"),
             f"  {one_line(side['text'])}",
         ]
+    if also := [f"{each['file']}:{each['line']}" for each in conflict["also"]]:
+        lines.append(one_line(f"also at {', '.join(also[:10])}"))
     return "\n".join(lines)

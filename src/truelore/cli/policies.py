@@ -15,6 +15,8 @@ _EVENTS = {"start": "SessionStart", "request": "UserPromptSubmit", "tool": "PreT
 def run(project: Project, options: Namespace) -> int:
     home, text, problems = vaults.home_of(project), " ".join(options.text), list[DocumentError]()
     company = vaults.active_company(home, project.folder, options.company)
+    if company:
+        vaults.require_company(home, company)
     repository = loading.repository_at(home, project.folder)
     sources = loading.folders(home, company, repository or project.root)
     policies = loading.load(project.root, sources, problems)

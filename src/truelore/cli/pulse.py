@@ -47,6 +47,7 @@ def run(project: Project, options: Namespace) -> int:
         outcome = running.Pulse(garden, request, finder, dry_run=True).run()
         result = outcome.as_json(outcome.health(garden, request)) | {"diff": outcome.diff}
     elif isinstance(done := running.today(garden, request, finder, options.force), str):
+        notice("--force runs it again.")
         last = state.health_lines(garden)[-1:] or [{"company": garden.slug}]
         print(
             as_json(last[0] | {"skipped": True, "reason": done, "findings": []})

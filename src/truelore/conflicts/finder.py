@@ -167,6 +167,7 @@ def _suspects(stated: Sequence[Statement], postings: Postings, slack: float) -> 
 
 
 def _distinct(scored: Iterable[tuple[Suspect, float]]) -> list[Conflict]:
-    found = [Conflict(each.first, each.second, score, each.kind) for each, score in scored if score]
-    found.sort(key=lambda conflict: (-conflict.score, conflict.a, conflict.b))
-    return list({conflict.key: conflict for conflict in reversed(found)}.values())[::-1]
+    """A pair is met from both of its sides. Return each once, the strongest first."""
+    ranked = sorted(scored, key=lambda pair: pair[1])
+    found = {s[:2]: Conflict(s.first, s.second, score, s.kind) for s, score in ranked if score}
+    return sorted(found.values(), key=lambda conflict: (-conflict.score, conflict.a, conflict.b))

@@ -49,6 +49,7 @@ _OF_ITS_PAGE = re.compile(
     r"|\b(?:outlined|listed|described|shown) (?:below|above)"
 )
 _UNNAMED = re.compile(r"\bthis (?:to|is|will|can|should|takes?)\b")
+_NUMBERED = re.compile(r"(?:An?|The|Error|Code|Status|Port|Tier) \d")  # The number says which one.
 _PER_FOLDER = re.compile(r"(?i)(.+)/(?:readme|agents|claude|skill)\.md")
 _COMPANY = re.compile(r"(?:^|/)companies/([^/]+)/")
 _CONDITION = re.compile(
@@ -189,6 +190,10 @@ def differ(first: Statement, second: Statement, found: Differences) -> bool:
         return True
     if values and is_turned and found.is_opposite:  # As a minimum and a maximum are.
         return True
+    if values > 1 and _is_another_rate(first, second):
+        return True
+    if values and _NUMBERED.match(first.prose) and _NUMBERED.match(second.prose):
+        return True
     rows = [each for each in (first, second) if each.quote.startswith("|")]
     if any(
         words.coverage(row.quote.split("|")[1], each.prose) < 1
@@ -202,17 +207,27 @@ def differ(first: Statement, second: Statement, found: Differences) -> bool:
     if ours - _stems(second.prose) and theirs - _stems(first.prose):
         return True
     # Another name together with another value is another thing's value.
-    named = [
-        {
-            name
-            for name in words.names(one.text)
-            if words.normal(name) not in words.normal(" ".join((other.prose, *_setting(other))))
-        }
-        for one, other in ((first, second), (second, first))
-    ]
-    return bool(values or is_turned) and all(
-        {n for n in own if not quantities.read(n).quantities} for own in named
+    return (
+        bool(values or is_turned) and _has_own_name(first, second) and _has_own_name(second, first)
     )
+
+
+def _has_own_name(one: Statement, other: Statement) -> bool:
+    said, known = (
+        quantities.read(one.prose).rest,
+        words.normal(" ".join((other.prose, *_setting(other)))),
+    )
+    names = map(words.normal, words.names(one.text))
+    return any(name in said and name not in known for name in names)
+
+
+def _is_another_rate(first: Statement, second: Statement) -> bool:
+    """A price by the month and a price by the year need not be equal."""
+    periods = [
+        {q.value for q in quantities.read(s.prose).quantities if q.kind == "period"}
+        for s in (first, second)
+    ]
+    return all(periods) and periods[0] != periods[1]
 
 
 def _is_dated(first: Statement, second: Statement) -> bool:

@@ -25,6 +25,10 @@ _NO_CLAIM = re.compile(
 )
 
 
+_BANS = re.compile(
+    r"\b(?:never|not|don'?ts?|avoid|forbidden|prohibited|anti-?patterns)(?: (?:to )?do)?\W*$",
+    re.IGNORECASE,
+)
 _SAMPLE = re.compile(
     r"\W*(?:(?:yes|no|bad|good|wrong|incorrect|correct)\W*$|examples?\b|sample)", re.I
 )
@@ -65,6 +69,12 @@ def of_document(document: Document) -> list[Statement]:
         # A label before a whole sentence is a remark. Before a few words, it is their subject.
         is_labelled = bool(each.label) and not each.place and not _VERB.search(each.text)
         text = f"{each.label}: {each.text}" if is_labelled else each.text
+        is_banned = any(map(_BANS.search, (each.lead, *each.headings[-1:]))) and each.is_item
+        text = (
+            f"Never {text[0].lower()}{text[1:]}"
+            if is_banned and not differences.is_denial(text)
+            else text
+        )
         setting = (
             document.title,
             each.headings,

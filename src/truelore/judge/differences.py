@@ -11,7 +11,7 @@ from truelore.judge.quantities import Quantity
 
 _OPPOSITES = """
     required/optional mandatory/optional must/optional public/private before/after enabled/disabled
-    allowed/forbidden include/exclude internal/external manually/automatically manual/automatic
+    最小/最大 最低/最高 include/exclude internal/external manually/automatically manual/automatic
     paid/unpaid increase/decrease minimum/maximum encouraged/discouraged start/end open/closed
     synchronous/asynchronous limited/unlimited eligible/ineligible supported/unsupported
     always/sometimes highest/lowest remote/onsite refundable/nonrefundable encrypted/unencrypted

@@ -151,10 +151,25 @@ def _in_digits(text: str) -> str:
         rf"(?<!no )(?<!the )(?<!this )(?<![a-z]-)\b(?:{'|'.join(_SPELT)})\b(?! of\b|-on-| another)"
     )
     text = re.sub(r"(?<=\d)(?: an? |/)(?=(?:month|year)\b)", " per ", text)
+    text = re.sub(
+        "[一二三四五六七八九十百千]+(?=[日年円名件回万分]|時間|週間|[かヶ]月)(?<!十(?=分))",
+        _kanji,
+        text,
+    )
     text = re.sub(r"\b(?:a|one) (?=hundred|thousand|[mb]illion)", "1 ", text)
     text = re.sub(r"\b([a-z]+ty)-([a-z]+)\b", _compound, text)
     text = re.sub(r"(?<=\d)(?: ?/ ?| out of )(?:5|10|100)\b", "", text)  # The scale of a score.
     return re.sub(spelt, lambda word: str(_SPELT[word[0]]), text)
+
+
+def _kanji(match: re.Match[str]) -> str:
+    total = digit = 0
+    for character in match[0]:
+        if place := {"十": 10, "百": 100, "千": 1000}.get(character):
+            total, digit = total + (digit or 1) * place, 0
+        else:
+            digit = "一二三四五六七八九".index(character) + 1
+    return str(total + digit)
 
 
 def _compound(match: re.Match[str]) -> str:

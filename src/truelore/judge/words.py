@@ -64,6 +64,7 @@ def _stem(word: str) -> str:
     for ending in ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "ly", "s", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) > 2:
             word = word.removesuffix(ending)
+            word = word.removesuffix("y") if len(word) > 3 else word  # "deploys" as "deploy"
             return word[:-1] if word[-1] == word[-2] else word
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 

@@ -10,7 +10,7 @@ from truelore.conflicts.finder import Finder
 from truelore.conflicts.index import Index
 from truelore.core import knowledge, listing
 from truelore.core.project import MANIFEST, Project
-from truelore.pulse import contradictions
+from truelore.pulse import contradictions, vaults
 from truelore.pulse.ages import Ages
 
 
@@ -26,6 +26,8 @@ def in_project(
         if posixpath.basename(path) != "INDEX.md"
         and "workspace/reports/knowledge-pulse/" not in path
     }
+    if company := vaults.company_at(project.root, project.folder):
+        scopes = [scope or f"companies/{company}" for scope in scopes]
     chosen = {path for path in versions if knowledge.within(path, scopes)}
     with closing(Index(contradictions.index_path(project, ""))) as index:
         if facts:

@@ -9,6 +9,8 @@ from truelore.core import edits
 from truelore.core.cache import digest
 from truelore.core.edits import Edit
 from truelore.core.project import Project
+from truelore.judge import differences, words
+from truelore.judge.sentences import one_line
 from truelore.pulse.ages import Ages
 from truelore.review import evidence
 from truelore.review.handler import Handler, Refusal
@@ -50,10 +52,15 @@ def filed(
 ) -> list[dict[str, Any]]:
     """Return the conflicts that nobody has dismissed, and bring the inbox in line with them."""
     inbox, found, proposals = Inbox(project), [], []
+    repeats: dict[tuple[str, ...], list[Conflict]] = {}
     for conflict in conflicts:
+        repeats.setdefault(conflict.key, []).append(conflict)
+    for conflict, *others in repeats.values():
         sides = (conflict.a, conflict.b)
+        copies = sorted({side for each in others for side in (each.a, each.b)} - set(sides))
         quotes = [
-            Evidence("person" if s.file == FACT else "file", s.file, s.line, s.quote) for s in sides
+            Evidence("person" if s.file == FACT else "file", s.file, s.line, s.quote)
+            for s in (*sides, *copies)
         ]
         title = (
             f"{conflict.a.file}:{conflict.a.line} and {conflict.b.file}:{conflict.b.line} disagree"
@@ -63,9 +70,21 @@ def filed(
             continue
         (a, a_time), (b, b_time) = (_side(side, ages) for side in sides)
         newer = None if abs(a_time - b_time) < 1 else "a" if a_time > b_time else "b"
-        shown = {"a": a, "b": b, "newer": newer, "score": conflict.score, "kind": conflict.kind}
+        shown: dict[str, Any] = {
+            "a": a,
+            "b": b,
+            "newer": newer,
+            "score": conflict.score,
+            "kind": conflict.kind,
+        }
+        shown["also"] = [{"file": each.file, "line": each.line} for each in copies]
         found.append({"id": proposal.id, **shown})
-        proposals.append(proposal._replace(details=shown | {"keep": ""}, score=conflict.score))
+        is_whole = all(each.text == one_line(each.quote) for each in sides)
+        proposals.append(
+            proposal._replace(
+                details=shown | {"keep": "", "is_whole": is_whole}, score=conflict.score
+            )
+        )
     if not dry_run:
         _file(project, inbox, proposals[:MAX_FILED], covers)
     return found
@@ -102,6 +121,7 @@ class ConflictHandler(Handler):
             side = details[name]
             notes = ", ".join(filter(None, (side["date"], "newer" * (details["newer"] == name))))
             lines += [f"{name}: {side['file']}:{side['line']} ({notes})", f"   {side['text']}"]
+        lines += [f"also: {each['file']}:{each['line']}" for each in details["also"]]
         advice = (
             "Reject to dismiss it for good. Accept to confirm it; if you first set `keep` to a or "
             "b, "
@@ -120,17 +140,26 @@ class ConflictHandler(Handler):
     def apply(self, proposal: Proposal, workspace: Workspace) -> None:
         if not (keep := proposal.details["keep"]):
             return
-        wrong = proposal.evidence[keep == "a"]
-        if wrong.kind != "file":
-            return
-        folder, name = os.path.split(wrong.source)
-        if name.lower() == "company-info.md" or os.path.basename(folder) == "policies":
-            raise Refusal(f"{wrong.source} is changed only by hand")
-        if any(each.quote.startswith("|") for each in proposal.evidence):
+        right, wrong = (
+            proposal.details[side]["text"] for side in (keep, "b" if keep == "a" else "a")
+        )
+        has_more = len(differences.subject(wrong) - differences.subject(right)) > 1
+        if has_more or "](" in right + wrong or not proposal.details["is_whole"]:
             raise Refusal(
-                "a row of a table cannot stand in for another statement; change it by hand"
+                "one statement cannot stand in for the other without loss; change it by hand"
             )
-        document = workspace.document(wrong.source)
-        near = document.line_starts[min(wrong.line, len(document.line_starts)) - 1]
-        if span := evidence.find(wrong.quote, document.text, near):
-            workspace.put(edits.apply(document, [Edit(*span, proposal.details[keep]["text"])]))
+        for cited in proposal.evidence:
+            if cited.kind == "file" and words.normal(one_line(cited.quote)) == words.normal(
+                one_line(wrong)
+            ):
+                _replace(cited, right, workspace)
+
+
+def _replace(cited: Evidence, text: str, workspace: Workspace) -> None:
+    folder, name = os.path.split(cited.source)
+    if name.lower() == "company-info.md" or os.path.basename(folder) == "policies":
+        raise Refusal(f"{cited.source} is changed only by hand")
+    document = workspace.document(cited.source)
+    near = document.line_starts[min(cited.line, len(document.line_starts)) - 1]
+    if span := evidence.find(cited.quote, document.text, near):
+        workspace.put(edits.apply(document, [Edit(*span, text)]))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from truelore.core import knowledge, listing, places
 from truelore.core.errors import TrueloreError
-from truelore.core.project import MANIFEST, Project
+from truelore.core.project import Project
 from truelore.pulse import vaults
 from truelore.pulse.policies import loading
 from truelore.pulse.policies.loading import Folder
@@ -92,12 +92,13 @@ def locate(project: Project, request: Request) -> Garden:
     companies = vaults.companies(home)
     typed = os.path.normpath(os.path.join(project.folder, request.knowledge_path or "."))
     slug = vaults.active_company(home, typed, request.company_slug)
-    if not (slug or request.knowledge_path) and companies:
+    is_nested = not f"{home}/".startswith(f"{project.root}/")  # A repository inside the tree.
+    if not (slug or request.knowledge_path or is_nested) and companies:
         if len(companies) > 1:
             raise TrueloreError(f"name one company with --company: {', '.join(companies)}.")
         slug = next(iter(companies))
     if slug:
-        return _vault(project, home, slug, request)
+        return _vault(Project(home) if is_nested else project, home, slug, request)
     scope = project.relative(request.knowledge_path) if request.knowledge_path else ""
     policies = loading.folders(home, None, project.root)
     own = (
@@ -132,9 +133,15 @@ def _vault(project: Project, home: str, slug: str, request: Request) -> Garden:
     default = os.path.join(home, str(declared)) if declared else f"{own}/knowledge"
     folder = _folder(project, home, request.knowledge_path or default)
     policies = _folder(project, home, request.policies_path or f"{own}/policies")
-    if slug not in companies and not (os.path.lexists(own) or os.path.lexists(folder)):
-        known = ", ".join(companies) or "none"
-        raise TrueloreError(f"{MANIFEST} has no company `{slug}`. It lists: {known}.")
+    if not os.path.lexists(folder):
+        vaults.require_company(home, slug)
+    for typed, path in ((request.knowledge_path, folder), (request.policies_path, policies)):
+        if (
+            typed
+            and not os.path.lexists(path)
+            and path not in (f"{own}/knowledge", f"{own}/policies")
+        ):
+            raise TrueloreError(f"{typed}: no such folder. Correct the path, or leave it out.")
     for path in (folder, policies, os.path.realpath(policies)):
         if vaults.company_at(home, path) not in (None, slug) or path in (home, f"{home}/companies"):
             raise TrueloreError(
@@ -151,6 +158,12 @@ def _vault(project: Project, home: str, slug: str, request: Request) -> Garden:
     storage = VAULT if os.path.realpath(folder) == folder else SYMLINK
     scope = os.path.relpath(folder, project.root).replace(os.sep, "/")
     others = [each for each in loading.folders(home, None, None) if each.path != policies]
+    repositories = vaults.listed(companies.get(slug, {}), "repos")
+    others += [
+        Folder("repo", f"{home}/{name}/.claude/policies")
+        for name in repositories
+        if ".." not in name
+    ]
     return Garden(
         project,
         home,

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from truelore.core import edits, knowledge
 from truelore.core.document import Document
@@ -15,6 +16,11 @@ NAME = "INDEX.md"
 _MAX_DESCRIPTION = 80
 _UPDATED = re.compile(r"> Auto-generated\. Updated: ([\d-]*)")
 _COUNT = re.compile(r"\(\d+ file(?:s|\(s\))?\)")
+_A_CHILD = re.compile(
+    r"[^./][^/]*(?:/|\.(?:mdx?|markdown|txt|ya?ml|json|toml|csv|pdf|png|jpe?g|svg|html|docx|xlsx"
+    r"|sh|py))",
+    re.IGNORECASE,
+)
 _CELL = re.compile(r"\s*\|?\s*((?:\\\||[^|])*)")
 
 
@@ -37,7 +43,7 @@ def folders(
         if name.lower() == NAME.lower() and name != NAME:
             taken.add(folder)  # On many disks it would be the same file.
         inner = path[len(max((s for s in scopes if knowledge.within(path, [s])), key=len)) :]
-        if name == NAME or re.search(r"(?:^|/)(?:\.|node_modules/)|[\r\n]", inner):
+        if name == NAME or re.search(r"(?:^|/)(?:\.|node_modules/)|[\r\n\ud800-\udfff]", inner):
             continue
         while knowledge.within(folder, scopes):
             children[folder].add(name)
@@ -105,7 +111,7 @@ def _table(document: Document) -> tuple[int, list[int]] | None:
 class Refreshed(NamedTuple):
     document: Document
     added: int
-    removed: int
+    removed: Sequence[str] = ()  # The rows, which may hold a person's words.
 
 
 def refreshed(
@@ -128,17 +134,27 @@ def refreshed(
             rows.append(
                 (child, _COUNT.sub(f"({count} file{'s' * (count != 1)})", row) if is_wrong else row)
             )
-        elif "/" in name.rstrip("/") or not re.search(r"\.\w+$|/$", name) or name[0] == ".":
+        elif not _A_CHILD.fullmatch(name):
             rows.append(
                 (name, row)
             )  # It names no child of this folder, so it is not ours to judge.
-    removed, new = len(old) - len(rows), [name for name in folder.children if name not in listed]
+    removed = [
+        row
+        for row in old
+        if _A_CHILD.fullmatch(name := _name_in(row)) and name.rstrip("/") not in present
+    ]
+    elsewhere = "\n".join(
+        line
+        for number, line in enumerate(document.text.splitlines(), 1)
+        if not header <= number <= max(lines, default=header)
+    )
+    new = _unmentioned([name for name in folder.children if name not in listed], elsewhere)
     is_sorted = [name for name, _ in rows] == sorted((name for name, _ in rows), key=_order)
     rows += [(name, _row(name, describe(name), folder.sizes.get(name), columns)) for name in new]
     if is_sorted:
         rows.sort(key=lambda pair: _order(pair[0]))
     if [row for _, row in rows] == old:
-        return Refreshed(document, 0, 0)
+        return Refreshed(document, 0)
     start = document.line_starts[header] + len(document.lines(header + 1, header + 1))
     end = document.line_starts[lines[-1] - 1] + len(old[-1]) if lines else start
     changes = [Edit(start, end, "".join(document.newline + row for _, row in rows))]
@@ -147,13 +163,22 @@ def refreshed(
     return Refreshed(edits.apply(document, changes), len(new), removed)
 
 
+def _unmentioned(names: Sequence[str], text: str) -> list[str]:
+    text = unquote(text)
+    return [
+        n
+        for n in names
+        if n not in text or not re.search(rf"(?<![\w-])(?<!\w/){re.escape(n)}", text)
+    ]
+
+
 def _begun(
     document: Document, folder: Folder, describe: Callable[[str], str], day: date
 ) -> Refreshed:
-    """An index by hand is left alone while it mentions every child."""
-    if document.text.strip() and all(name in document.text for name in folder.children):
-        return Refreshed(document, 0, 0)
-    rows = [_row(name, describe(name), folder.sizes.get(name), 2) for name in folder.children]
+    """An index by hand gets a table of only those children that it does not mention."""
+    if not (new := _unmentioned(folder.children, document.text)):
+        return Refreshed(document, 0)
+    rows = [_row(name, describe(name), folder.sizes.get(name), 2) for name in new]
     table = "\n".join(
         [
             f"> Auto-generated. Updated: {day}\n",
@@ -164,7 +189,7 @@ def _begun(
     )
     title = title_of(posixpath.basename(posixpath.dirname(document.path)) or "index")
     edited = edits.append(document, table if document.text.strip() else f"# {title}\n\n{table}")
-    return Refreshed(edited, len(rows), 0) if _table(edited) else Refreshed(document, 0, 0)
+    return Refreshed(edited, len(rows)) if _table(edited) else Refreshed(document, 0)
 
 
 def title_of(name: str) -> str:

@@ -13,6 +13,7 @@ from truelore.judge import words
 
 MARK = "stale_since"
 _WRITTEN_BY_THE_PULSE = ("type", "domain", "tags", "relates_to", MARK)
+_LATE_BLOCK = re.compile(r"(?s)(?:\s|<!--.{0,2000}?-->)*+(?:---|\+\+\+|\{)")
 _TERMS = 25
 _PLAIN = frozenset(
     """
@@ -82,7 +83,7 @@ def _read(job: tuple[str, str]) -> tuple[object, ...]:
         return tuple(Page(problem=("unreadable", 1, error.cause)))
     block = document.front_matter
     # A block after blank lines, in TOML or never closed is still one that ours must not go above.
-    has_block = bool(block.body_start) or document.text.lstrip().startswith(("---", "+++", "{"))
+    has_block = bool(block.body_start) or bool(_LATE_BLOCK.match(document.text))
     cause = f"invalid YAML front matter: {block.error}. Quote the value or correct the line"
     is_faulty = block.error and not document.path.endswith(".mdc")
     first_heading = next((each.text.strip() for each in document.outline.headings), "")

@@ -49,6 +49,10 @@ class Pulse:
                 Finding(garden.scope, 1, 1, "symlink", garden.scope, Verdict.BROKEN, cause)
             )
             return outcome
+        if not self._request.is_thorough and self._request.caller != "startwork":
+            outcome.notices.append(
+                f"The caller {self._request.caller} gets no search for contradictions or orphans"
+            )
         self._step("reading the last pulse's notes", self._recall)
         if self._step("reading the documents", self._read):
             tending = Tending(garden, self._files, self._pages)
@@ -111,6 +115,9 @@ class Pulse:
         )
 
     def _date(self) -> None:
+        if self._garden.storage == REPOSITORY and self._project.head.is_shallow:
+            advice = "documents may be older than they seem. Run `git fetch --unshallow`"
+            self._outcome.notices.append(f"This is a shallow clone, so {advice}")
         for path, page in self._pages.items():
             if page.essence and posixpath.basename(path) != "INDEX.md":
                 with suppress(FileNotFoundError):
@@ -145,7 +152,8 @@ class Pulse:
             for paths in (tending.tagged, tending.marked, tending.cleared, tending.indexed)
         )
         outcome.untagged = tending.untagged + len(tending.tagged) - len(outcome.tagged)
-        outcome.rows = tending.rows_added, tending.rows_removed
+        outcome.rows = tending.rows_added, len(tending.rows_removed)
+        outcome.notices += [f"{each}, whose file is gone" for each in tending.rows_removed[:100]]
         for error in refused:
             self._note(error, "left-alone")
 
@@ -214,7 +222,9 @@ class Pulse:
 
     def _references(self, own: list[loading.Policy]) -> None:
         garden, seen = self._garden, set(self._remembered.get("references", ()))
-        world = World(garden.home, garden.slug if garden.is_vault else None, seen)
+        world = World(
+            self._project.root, garden.home, garden.slug if garden.is_vault else None, seen
+        )
         for policy in own:
             references = world.references(policy)
             seen.update(each.key for each in references if each.exists)
@@ -237,6 +247,8 @@ def today(
             return f"Pulse already running or ran for {garden.slug} today. Skipping."
         if not force and os.path.exists(path):
             return ran
+        with suppress(DocumentError):
+            request = state.with_todays_inputs(garden, request)
         outcome = Pulse(garden, request, finder, dry_run=False).run()
         health = outcome.health(garden, request)
         # The report comes last, as it closes the day. A run killed just before has left its line.

@@ -9,7 +9,7 @@ from typing import Any
 
 from truelore.core import records
 from truelore.core.files import lock
-from truelore.pulse.garden import Garden
+from truelore.pulse.garden import Garden, Request
 
 _VERSION = 1
 
@@ -37,6 +37,17 @@ def load(garden: Garden, part: str) -> dict[str, Any]:
 
 def save(garden: Garden, part: str, content: dict[str, Any]) -> None:
     records.save(_path(garden, part), content | {"version": _VERSION}, indent=None)
+
+
+def with_todays_inputs(garden: Garden, request: Request) -> Request:
+    """A forced run writes the day's report anew, and must keep what was listed there for review."""
+    earlier, today = load(garden, "inputs"), str(date.today())
+    kept = earlier if earlier.get("date") == today else {}
+    facts = list(dict.fromkeys([*kept.get("facts", ()), *request.discovered_facts]))
+    gaps = list(dict.fromkeys([*kept.get("gaps", ()), *request.doc_scout_gaps]))
+    if facts or gaps:
+        save(garden, "inputs", {"date": today, "facts": facts, "gaps": gaps})
+    return request._replace(discovered_facts=facts, doc_scout_gaps=gaps)
 
 
 def health_lines(garden: Garden) -> list[dict[str, Any]]:

@@ -9,11 +9,13 @@ from truelore.pulse.garden import Garden
 from truelore.pulse.outcome import STALE_REFERENCES, Outcome
 
 SHOWN = 3
+_SETTLE = "Settle statements that disagree"
 _RUNS_KEPT = 400
 # What misleads an agent today comes before what is merely untidy.
 _CHORES = (
     (("symlink",), "Replace the symlinked knowledge folder with a real one"),
     (("policy-conflict",), "Reconcile hard policies that conflict"),
+    (("contradiction",), _SETTLE),
     (STALE_REFERENCES, "Correct policies that name what is gone"),
     (("stale and broken",), "Repair old documents whose references are broken"),
     (("policy-orphan",), "Retire policies for repositories or workers that are gone"),
@@ -53,14 +55,12 @@ def summary(garden: Garden, waiting: Counter[str]) -> dict[str, Any]:
         for line in state.health_lines(garden)
     ]
     chores, proposals = list(kept.get("chores", [])), waiting.total() - waiting["conflict"]
-    if waiting["conflict"]:
-        urgent = sum(chore["what"] in (_CHORES[0][1], _CHORES[1][1]) for chore in chores)
-        settle = {
-            "what": "Settle statements that disagree",
-            "count": waiting["conflict"],
-            "start": "truelore review",
-        }
-        chores.insert(urgent, settle)
+    if waiting["conflict"] and not any(
+        chore["what"] in (_SETTLE, _CHORES[1][1]) for chore in chores
+    ):
+        chores.insert(
+            0, {"what": _SETTLE, "count": waiting["conflict"], "start": "truelore review"}
+        )
     if proposals:
         review = {
             "what": "Decide on waiting proposals",

@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date, timedelta
@@ -28,7 +29,8 @@ class Tending:
         self.cleared: list[str] = []
         self.indexed: list[str] = []
         self.refused: list[DocumentError] = []
-        self.untagged = self.rows_added = self.rows_removed = 0
+        self.rows_removed: list[str] = []
+        self.untagged = self.rows_added = 0
         self._garden, self._files, self._pages = garden, files, pages
         self._scopes = garden.writable
         self._own = [path for path in pages if knowledge.within(path, self._scopes)]
@@ -45,6 +47,7 @@ class Tending:
     def _is_exempt(self, path: str) -> bool:
         inner = path.removeprefix(self._garden.scope) if self._garden.is_vault else path
         is_hands_off = posixpath.basename(path).lower() in (COMPANY_INFO, indexes.NAME.lower())
+        is_hands_off |= bool(re.search(r"[\ud800-\udfff]", path))  # Its name cannot be recorded.
         return is_hands_off or tagging.is_an_instruction(inner) or path.startswith(self._skills)
 
     def tag(self) -> None:
@@ -118,7 +121,7 @@ class Tending:
                     self.workspace.put(after.document)
                     self.indexed.append(path)
                     self.rows_added += after.added
-                    self.rows_removed += after.removed
+                    self.rows_removed += [f"{path} lost the row {row}" for row in after.removed]
 
     def _describe(self, folder: str, name: str) -> str:
         path, root = posixpath.join(folder, name), self.workspace.root

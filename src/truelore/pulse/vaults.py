@@ -46,6 +46,14 @@ def companies(home: str) -> dict[str, dict[str, Any]]:
     }
 
 
+def require_company(home: str, slug: str) -> None:
+    known = companies(home)
+    if slug not in known and not os.path.lexists(f"{home}/companies/{slug}"):
+        raise TrueloreError(
+            f"{MANIFEST} has no company `{slug}`. It lists: {', '.join(known) or 'none'}."
+        )
+
+
 def listed(entry: dict[str, Any], key: str) -> list[str]:
     value = entry.get(key) or []
     items = value if isinstance(value, list) else [value]

@@ -51,6 +51,11 @@ def field_findings(policy: Policy) -> Iterator[Finding]:
 def _trigger_faults(policy: Policy) -> Iterator[tuple[str, str]]:
     if unknown := [name for name in policy.on if name not in EVENTS]:
         yield "on", f"`{unknown[0]}` is not an event. Use one of: {', '.join(EVENTS)}"
+    if (enforcement := str(policy.get("enforcement") or "soft").strip().lower()) not in (
+        "hard",
+        "soft",
+    ):
+        yield "enforcement", f"`{enforcement}` is neither hard nor soft, and counts as soft"
     if not policy.when:
         return
     try:

@@ -100,6 +100,11 @@ def load(root: str, sources: list[Folder], problems: list[DocumentError]) -> lis
     found = []
     for scope, folder in sources:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
+            if " " in name and name.lower().endswith(".md"):
+                cause = "a space in its name marks a sync copy, so it never applies; rename it"
+                problems.append(
+                    DocumentError(places.name_of(root, os.path.join(folder, name)), cause)
+                )
             if name.lower().endswith(".md") and not _SKIPPED.fullmatch(name.lower()):
                 shown = places.name_of(root, os.path.join(folder, name))
                 try:

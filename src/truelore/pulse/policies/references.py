@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from truelore.core import places
 from truelore.pulse import vaults
 from truelore.pulse.policies.loading import Policy
 from truelore.verify.cues import is_placeholder
@@ -56,8 +57,8 @@ class Reference(NamedTuple):
 class World:
     """What references are held to."""
 
-    def __init__(self, home: str, company: str | None, seen: Set[str]) -> None:
-        self._home, self._seen = home, seen
+    def __init__(self, root: str, home: str, company: str | None, seen: Set[str]) -> None:
+        self._root, self._home, self._seen = root, home, seen
         self._bases = [home, *([f"{home}/companies/{company}"] if company else [])]
         self._workers = vaults.workers(home)
         self._once_workers = vaults.workers_on_disk(home) | (self._workers or set())
@@ -71,7 +72,12 @@ class World:
     def references(self, policy: Policy) -> list[Reference]:
         start, end = policy.rule
         text, found = policy.document.text[start:end], dict[tuple[str, str], Reference]()
-        named = (*self._paths(policy, text), *self._named_workers(text), *self._named_repos(text))
+        named = (
+            *self._links(policy, text),
+            *self._paths(text),
+            *self._named_workers(text),
+            *self._named_repos(text),
+        )
         for kind, name, at, exists in named:
             line = policy.document.line_of(start + at)
             found.setdefault((kind, name), Reference(kind, name, line, exists))
@@ -94,7 +100,17 @@ class World:
                 ]
         return found
 
-    def _paths(self, policy: Policy, text: str) -> Iterator[tuple[str, str, int, bool]]:
+    def _links(self, policy: Policy, text: str) -> Iterator[tuple[str, str, int, bool]]:
+        for link in re.finditer(r"\]\((\.\.?/[\w./-]+|[\w.-]+\.md)(?:#[\w-]*)?\)", text):
+            path = os.path.join(places.path_of(self._root, os.path.dirname(policy.path)), link[1])
+            yield (
+                PATH,
+                link[1],
+                link.start(),
+                os.path.lexists(path) or os.path.lexists(f"{self._home}/{link[1]}"),
+            )
+
+    def _paths(self, text: str) -> Iterator[tuple[str, str, int, bool]]:
         for match in _PATH.finditer(text):
             name = re.sub(r"(?::\d+|#[\w-]*|[.:*]+(?<!/\*))*$", "", match[0][:300]).removeprefix(
                 "./"
