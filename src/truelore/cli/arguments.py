@@ -29,8 +29,7 @@ def _examples(*lines: str) -> str:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="truelore",
-        description="Find what your Markdown says that is no longer true, "
-        "and search it with verdicts.",
+        description="Keep what a team and its coding agents know true.",
         epilog=_examples("-C ~/shop check", 'search "how do we deploy?"')
         + "\n\nexit codes: 0 fine, 1 something is broken, 2 error",
         formatter_class=_Formatter,

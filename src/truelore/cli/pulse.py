@@ -35,7 +35,7 @@ def run(project: Project, options: Namespace) -> int:
         return _undo(garden, options)
     if options.background and not background.in_foreground():
         return _start(project, request, options)
-    from truelore.pulse import running
+    from truelore.pulse import daily, running
 
     def finder() -> "Finder":
         from truelore.cli import finders
@@ -46,7 +46,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.dry_run:
         outcome = running.Pulse(garden, request, finder, dry_run=True).run()
         result = outcome.as_json(outcome.health(garden, request)) | {"diff": outcome.diff}
-    elif isinstance(done := running.today(garden, request, finder, options.force), str):
+    elif isinstance(done := daily.run(garden, request, finder, options.force), str):
         notice("--force runs it again.")
         last = state.health_lines(garden)[-1:] or [{"company": garden.slug}]
         print(

@@ -5,15 +5,13 @@ import posixpath
 import re
 from collections.abc import Callable
 from contextlib import closing, suppress
-from datetime import datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from truelore.core import knowledge, places
+from truelore.core import knowledge
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.files import write_atomically
 from truelore.core.findings import Finding, Verdict
-from truelore.pulse import changes, contradictions, pages, report, staleness, state, status
+from truelore.pulse import changes, contradictions, pages, staleness, state
 from truelore.pulse.ages import REVIEW_DAYS, Age, Ages
 from truelore.pulse.garden import REPOSITORY, SYMLINK, Garden, Request
 from truelore.pulse.outcome import Outcome
@@ -232,30 +230,3 @@ class Pulse:
             if self._request.is_thorough:
                 self._outcome.findings += audit.orphaned(policy, references, world)
         self._remembered["references"] = sorted(seen)
-
-
-def today(
-    garden: Garden, request: Request, finder: Callable[[], "Finder"], force: bool
-) -> dict[str, Any] | str:
-    """Run the day's pulse and record it. Return its result, or why it was skipped."""
-    ran = f"Pulse already ran for {garden.slug} today. Skipping."
-    path = state.report_path(garden)
-    if not force and os.path.exists(path):
-        return ran
-    with state.claim(garden) as is_ours:
-        if not is_ours:
-            return f"Pulse already running or ran for {garden.slug} today. Skipping."
-        if not force and os.path.exists(path):
-            return ran
-        with suppress(DocumentError):
-            request = state.with_todays_inputs(garden, request)
-        outcome = Pulse(garden, request, finder, dry_run=False).run()
-        health = outcome.health(garden, request)
-        # The report comes last, as it closes the day. A run killed just before has left its line.
-        recorded = [str(line.get("timestamp"))[:10] for line in state.health_lines(garden)[-1:]]
-        if force or recorded != [str(datetime.now().date())]:
-            state.append_health(garden, health)
-        with suppress(DocumentError):
-            status.record(garden, outcome, health)
-        write_atomically(path, report.render(garden, request, outcome).encode(errors="replace"))
-    return outcome.as_json(health) | {"report": places.name_of(garden.project.root, path)}
