@@ -72,6 +72,7 @@ def test_conflicts(folder, either_way, first, second):
         (OLD, f"---\nstatus: superseded\n---\n{NEW}"),
         ("Push the branch to origin.", "Never force-push a release branch that origin has moved."),
         (OLD, "Refunds need a receipt."),
+        ("Merge the branch into main.", "Merge the branch into main — not main into the branch."),
         (
             "Never:\n\n- Commit secrets to the repository.",
             "Do not commit secrets to the repository.",

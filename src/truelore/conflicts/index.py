@@ -13,17 +13,24 @@ from truelore.conflicts.postings import Postings, hashes_of
 from truelore.conflicts.statements import Statement
 from truelore.conflicts.suspects import Suspect
 from truelore.core import cache
-from truelore.core.document import Document
+from truelore.core.document import Document, read_bytes
 from truelore.core.errors import DocumentError
 from truelore.core.parallel import map_in_order
 
 _SCHEMA = """
-    CREATE TABLE documents (path BLOB PRIMARY KEY, version BLOB, is_scanned, problem TEXT,
-                            sizes BLOB, words BLOB, statements BLOB);
+    CREATE TABLE documents (path BLOB PRIMARY KEY, version BLOB, digest TEXT, is_scanned,
+                            problem TEXT, sizes BLOB, words BLOB, statements BLOB);
     CREATE TABLE pairs (first BLOB, second BLOB, both BLOB, judge TEXT, score REAL,
                         PRIMARY KEY (first, second, both));
     CREATE INDEX by_second ON pairs (second)
 """
+
+
+def _digest(root: str, path: str) -> str:
+    try:
+        return cache.digest(read_bytes(root, path))
+    except DocumentError:
+        return ""
 
 
 def _read(job: tuple[str, str]) -> tuple[str, bytes, bytes, bytes]:
@@ -56,17 +63,30 @@ class Index:
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
     def update(self, root: str, versions: Mapping[str, str]) -> None:
-        rows = self._database.execute("SELECT path, version FROM documents")
-        stored = {os.fsdecode(path): os.fsdecode(version) for path, version in rows}
-        changed = [path for path, version in versions.items() if stored.get(path) != version]
+        rows = self._database.execute("SELECT path, version, digest FROM documents")
+        stored = {os.fsdecode(row[0]): (os.fsdecode(row[1]), row[2]) for row in rows}
+        touched = (p for p, version in versions.items() if stored.get(p, ("",))[0] != version)
+        digests = {path: _digest(root, path) for path in touched}
+        # A commit or a sync gives a file a new version, and no new words.
+        changed = [
+            p for p, digest in digests.items() if not digest or stored.get(p, ("", ""))[1] != digest
+        ]
         with self._writing() as database:
+            renewed = [(os.fsencode(versions[path]), os.fsencode(path)) for path in digests]
+            database.executemany("UPDATE documents SET version = ? WHERE path = ?", renewed)
             for path in map(os.fsencode, (*changed, *(stored.keys() - versions.keys()))):
                 database.execute("DELETE FROM documents WHERE path = ?", (path,))
                 database.execute("DELETE FROM pairs WHERE first = ?1 OR second = ?1", (path,))
             read = map_in_order(_read, [(root, path) for path in changed])
             for name, parts in zip(changed, read, strict=True):
-                row = os.fsencode(name), os.fsencode(versions[name]), not parts[1], *parts
-                database.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+                row = (
+                    os.fsencode(name),
+                    os.fsencode(versions[name]),
+                    digests[name],
+                    not parts[1],
+                    *parts,
+                )
+                database.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _writing(self) -> sqlite3.Connection:
         self._database.execute("BEGIN IMMEDIATE")

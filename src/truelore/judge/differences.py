@@ -34,11 +34,11 @@ _DENIAL = re.compile(
     r"|nicht|kein\w*)\b|n't\b|ない|ません|禁止|不可|不要"
 )
 _OPENING = re.compile(r"^.{0,20}\b(?:note|remember|ensure|sure|means|aware|fact|mind) that\b")
+_CONTRAST = re.compile(r"(?:,| ?[—–]| -+) ?not [^,;.]*")  # "Use A, not B" denies nothing of A.
 _OBLIGED = re.compile("なければ(?:なら|いけ)ない|なければなりません|ないといけない")
 # A denial in one of these clauses does not turn the statement around.
 _ASIDE = re.compile(
     r"\([^()]*\)|\b(?:if|when|unless|because|so that|since|whether|that|who|which)\b[^,;.]*"
-    r"|, not [^,;.]*"
 )
 MODAL = frozenset(
     words.content(
@@ -92,7 +92,7 @@ def denied(text: str) -> frozenset[str]:
 
 
 def _stated(text: str) -> str:
-    return _OPENING.sub("", _OBLIGED.sub("", words.normal(text)))
+    return _CONTRAST.sub("", _OPENING.sub("", _OBLIGED.sub("", words.normal(text))))
 
 
 def _quantities(text: str) -> tuple[Quantity, ...]:
