@@ -53,6 +53,7 @@ def measure(
 ) -> tuple:
     project = work / "handbook"
     shutil.rmtree(project, ignore_errors=True)
+    harness.forget_projects(work / "cache")
     for file, text in pages.items():
         added = [f"\n\n## Notes\n\n{each['text']}\n" for each in planted if each["target"] == file]
         (project / file).parent.mkdir(parents=True, exist_ok=True)

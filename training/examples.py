@@ -1,7 +1,8 @@
 """The labelled examples on which the local judge is fitted.
 
 All are model-labelled. `meetings.json` holds only the hashes of sentences in public meeting notes.
-`everyday.tsv`, `jotted.json` and `pairs.jsonl` are model-written.
+`everyday.tsv`, `jotted.json` and `pairs.jsonl` are model-written; in the last, Greek letters stand
+for names.
 """
 
 import gzip
