@@ -8,6 +8,8 @@ from contextlib import closing
 import pytest
 from lessons import CAUSE, CODE, FIX, commit_fix
 
+from truelore.core import frontmatter
+
 BARE = "Fix the crash on invoices without a currency\n\nImporting a legacy invoice crashed.\n"
 SAID = "The invoice import crashed because legacy exports leave the currency column empty."
 
@@ -333,3 +335,12 @@ def test_a_librarys_name_can_be_let_through(repo):
     commit_fix(repo, FIX.replace("parse_total", "strtod"))
     assert "`ignore`" in repo.run("compound").out
     assert proposal(repo.write({".truelore/config.toml": '[check]\nignore = ["strtod"]'}))
+
+
+def test_a_command_that_opens_a_sentence_is_no_remedy(repo):
+    symptom = "`make ship` hangs: error #12 *again*."
+    repo.commit(CODE | {"Makefile": "ship:\n"})
+    commit_fix(repo, f"Fix a hang\n\n{symptom}\n\n{SAID}")
+    location = proposal(repo)["location"]
+    repo.accept_all()
+    assert frontmatter.parse(repo.read(location)).fields["symptoms"] == [symptom]

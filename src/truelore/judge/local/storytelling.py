@@ -38,7 +38,7 @@ _PARTS = {
     "remedy": r"(?<!prior to )(?<!before )(?<!without )\b(?:this|the) (?:commit|patch|change|pr"
     r"|fix|solution|workaround)\b(?! (?:is|was) that)|\bto (?:fix|solve|address|avoid|prevent"
     r"|get around|work around) (?:this|it|that)\b|\bnow\b|\b(?:fix(?:ed|es)?|solved?|this"
-    r"|it) by \w+ing\b|^\W*(?:this (?:fixes|sets|adds|changes|ensures)|instead\b"
+    r"|it) by \w+ing\b|^[^\w`]*(?:this (?:fixes|sets|adds|changes|ensures)|instead\b"
     r"|we (?:now|fix|add|check|use)\b|(?:fix|use|add|remove|make|set|check|guard|return|move|keep"
     r"|pass|stop|skip|call|ensure|switch|replace|restore|reset|clear|hold|lock|take|wait|copy"
     r"|handle|avoid|resolve|combine|change|treat|store|close|read|round|compute|convert|include"
