@@ -38,12 +38,16 @@ class Grounds:
         return worst(each.verdict for each in self.of(text, earlier))
 
     def discrepancies(self, text: str, earlier: str = "") -> list[str]:
-        return [
-            f"it names the {each.kind} `{each.text}`, which is not in this checkout"
-            for each in self.of(text, earlier)
-            if each.verdict is Verdict.UNRESOLVED
-        ]
+        return unresolved(self.of(text, earlier))
 
     def close(self) -> None:
         if "checkout" in self.__dict__:
             self.checkout.close()
+
+
+def unresolved(groundings: list["Grounding"]) -> list[str]:
+    return [
+        f"it names the {each.kind} `{each.text}`, which is not in this checkout"
+        for each in groundings
+        if each.verdict is Verdict.UNRESOLVED
+    ]

@@ -21,9 +21,7 @@ def run(project: Project, options: Namespace) -> int:
     sources = loading.folders(home, company, repository or project.root)
     policies = loading.load(project.root, sources, problems)
     name = _EVENTS.get(options.event, options.event) or _EVENTS["request" if text else "start"]
-    branch = (
-        project.git.run("symbolic-ref", "--quiet", "--short", "HEAD").strip() if project.git else ""
-    )
+    branch = project.git.branch() if project.git else ""
     event = Event(name, text, options.intent, bool(company), bool(repository), branch)
     matches = [each for each in matching.match(policies, event) if each.applies or options.all]
     for problem in problems:

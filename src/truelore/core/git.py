@@ -79,6 +79,10 @@ class Git:
         shallow_file, commit, *_ = answer.split("\n")
         return Head(commit or None, os.path.join(self.root, shallow_file))
 
+    def branch(self) -> str:
+        """Return the branch that is checked out, or nothing if HEAD is detached."""
+        return self.run("symbolic-ref", "--quiet", "--short", "HEAD").strip()
+
     def commit_id(self, revision: str) -> str | None:
         arguments = ("--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
         return self.run("rev-parse", *arguments).strip() or None

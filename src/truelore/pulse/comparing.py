@@ -10,7 +10,7 @@ from truelore.conflicts.finder import Finder
 from truelore.conflicts.index import Index
 from truelore.core import knowledge, listing
 from truelore.core.project import MANIFEST, Project
-from truelore.pulse import contradictions, vaults
+from truelore.pulse import contradictions, indexes, vaults
 from truelore.pulse.ages import Ages
 
 
@@ -23,7 +23,7 @@ def in_project(
     versions = {
         path: files.versions[path]
         for path in knowledge.documents(project, files)
-        if posixpath.basename(path) != "INDEX.md"
+        if posixpath.basename(path) != indexes.NAME
         and "workspace/reports/knowledge-pulse/" not in path
     }
     if company := vaults.company_at(project.root, project.folder):

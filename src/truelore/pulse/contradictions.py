@@ -12,6 +12,7 @@ from truelore.core.project import Project
 from truelore.judge import differences, words
 from truelore.judge.sentences import one_line
 from truelore.pulse.ages import Ages
+from truelore.pulse.tending import COMPANY_INFO
 from truelore.review import evidence
 from truelore.review.handler import Handler, Refusal
 from truelore.review.inbox import PENDING, REJECTED, Inbox, Item
@@ -157,7 +158,7 @@ class ConflictHandler(Handler):
 
 def _replace(cited: Evidence, text: str, workspace: Workspace) -> None:
     folder, name = os.path.split(cited.source)
-    if name.lower() == "company-info.md" or os.path.basename(folder) == "policies":
+    if name.lower() == COMPANY_INFO or os.path.basename(folder) == "policies":
         raise Refusal(f"{cited.source} is changed only by hand")
     document = workspace.document(cited.source)
     near = document.line_starts[min(cited.line, len(document.line_starts)) - 1]

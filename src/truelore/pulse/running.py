@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from truelore.core import knowledge
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.findings import Finding, Verdict
-from truelore.pulse import changes, contradictions, pages, staleness, state
+from truelore.pulse import changes, contradictions, indexes, pages, staleness, state
 from truelore.pulse.ages import REVIEW_DAYS, Age, Ages
 from truelore.pulse.garden import REPOSITORY, SYMLINK, Garden, Request
 from truelore.pulse.outcome import Outcome
@@ -40,8 +40,7 @@ class Pulse:
         if garden.storage == SYMLINK:
             cause = (
                 "migration violation: the knowledge folder is behind a symlink, so nothing was "
-                "read or "
-                "written. Keep its contents safe, then replace the link with a real folder"
+                "read or written. Keep its contents safe, then replace the link with a real folder"
             )
             outcome.findings.append(
                 Finding(garden.scope, 1, 1, "symlink", garden.scope, Verdict.BROKEN, cause)
@@ -117,7 +116,7 @@ class Pulse:
             advice = "documents may be older than they seem. Run `git fetch --unshallow`"
             self._outcome.notices.append(f"This is a shallow clone, so {advice}")
         for path, page in self._pages.items():
-            if page.essence and posixpath.basename(path) != "INDEX.md":
+            if page.essence and posixpath.basename(path) != indexes.NAME:
                 with suppress(FileNotFoundError):
                     self._ages[path] = self._clock.of(path, page, self._versions[path])
         others = self._remembered.get("pages", {})
@@ -161,7 +160,7 @@ class Pulse:
         garden, request, outcome = self._garden, self._request, self._outcome
         changed = outcome.changed and not self._dry_run
         versions = garden.documents(garden.files()) if changed else self._versions
-        versions = {p: v for p, v in versions.items() if posixpath.basename(p) != "INDEX.md"}
+        versions = {p: v for p, v in versions.items() if posixpath.basename(p) != indexes.NAME}
         named = set(re.findall(r"[^\s/\"'`(\[]+\.md", " ".join(request.search_results_summary)))
         hits = [path for path in versions if posixpath.basename(path) in named]
         scope = garden.scope

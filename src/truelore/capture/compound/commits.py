@@ -73,8 +73,7 @@ def gather(project: Project, since: str | None, commit: str | None, with_edits: 
     if with_edits and not commit:
         edited = git.run("diff-index", "--name-only", "-z", "HEAD", "--").split("\0")[:-1]
         diff = _bounded(git, "diff-index", "--patch", *_PLAIN, "HEAD", "--") + diff
-    branch = git.run("symbolic-ref", "--quiet", "--short", "HEAD").strip()
-    return Finished(commits, branch, head, diff, edited)
+    return Finished(commits, git.branch(), head, diff, edited)
 
 
 def _without_reverted(commits: list[Passage]) -> list[Passage]:

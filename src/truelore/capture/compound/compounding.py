@@ -10,7 +10,7 @@ from truelore.capture.compound import learning as actions
 from truelore.capture.compound.commits import Finished
 from truelore.capture.compound.corpus import Corpus
 from truelore.capture.compound.learning import Learning
-from truelore.capture.grounds import Grounds
+from truelore.capture.grounds import Grounds, unresolved
 from truelore.core.findings import Verdict
 from truelore.judge import words
 from truelore.judge.base import Draft, Drafts, Passage, Work
@@ -85,14 +85,14 @@ class Compounding:
         quotes = vetting.cited(draft, self.work.passages)
         draft = vetting.cleaned(draft)
         claims = "\n\n".join(actions.statements(draft))
-        if discrepancies := self._grounds.discrepancies(claims, finished.diff):
+        groundings = self._grounds.of(claims, finished.diff)
+        if discrepancies := unresolved(groundings):
             raise Refusal("; ".join(discrepancies))
         if judge != "local":
             draft, limitations = vetting.held_to_evidence(draft, self.work, quotes)
         sources = [each.source for each in quotes]
         commit = next((each for each in finished.commits if each.source in sources), None)
         paths = list(commit.paths if commit else self.work.paths)
-        groundings = self._grounds.of(claims, finished.diff)
         found = Learning(
             draft,
             finished.branch,
@@ -127,10 +127,11 @@ class Compounding:
         proposal = Proposal(_id_of(found), actions.KIND, "", "", "", [], {})
         if (state := self._inbox.state_of(proposal)) in (ACCEPTED, REJECTED):
             return f"it was already {state}"
-        if any(each.id == proposal.id for each in self._waiting()):
+        waiting = self._waiting()
+        if any(each.id == proposal.id for each in waiting):
             return "it already waits for review"
         is_the_persons = self._note and words.coverage(found.draft.insight, self._note) > 0.6
-        for each in () if is_the_persons else self._waiting():
+        for each in () if is_the_persons else waiting:
             old = candidates.learning_of(each)
             if (
                 old

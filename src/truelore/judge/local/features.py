@@ -11,7 +11,6 @@ from truelore.judge import words
 from truelore.judge.meaning import Matrix
 
 BUCKETS = 8192
-ROLES = ("alternative", "con", "decision", "issue", "none", "pro")
 CATEGORIES = ("business-rules", "design-principles", "quality-criteria", "technical-decisions")
 _MARK_WEIGHT = 0.3
 # What names its subject can stand alone; what says "the method" or "it" seldom can.
