@@ -1,7 +1,8 @@
 """The optional project settings in `.truelore/config.toml`."""
 
 import os
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, TypeVar
 
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
@@ -17,6 +18,7 @@ class Config(NamedTuple):
     ignore: tuple[str, ...] = ()
     embeddings: bool = True
     folders: tuple[str, ...] = ()  # Where the pulse may write.
+    tables: Mapping[str, Mapping[str, Any]] = {}  # Sections that a stage reads with `section`.
 
 
 _SECTIONS = {
@@ -25,6 +27,9 @@ _SECTIONS = {
     "search": ("embeddings",),
     "pulse": ("folders",),
 }
+_STAGE_SECTIONS = ("refresh", "sync", "hooks")
+
+Settings = TypeVar("Settings", bound=NamedTuple)
 
 
 def load(root: str) -> Config:
@@ -42,26 +47,40 @@ def load(root: str) -> Config:
     version = table.pop("version", FORMAT_VERSION)
     if version != FORMAT_VERSION:
         raise _invalid(f"it has version {version}, and this truelore reads version 1. Upgrade it")
-    settings = {}
-    for section, entries in table.items():
-        if section not in _SECTIONS or not isinstance(entries, dict):
-            raise _invalid(f"`{section}` is not a section. Use one of: {', '.join(_SECTIONS)}")
-        for key, value in entries.items():
-            settings[key] = _setting(section, key, value)
+    settings: dict[str, Any] = {"tables": {}}
+    for name, entries in table.items():
+        known = (*_SECTIONS, *_STAGE_SECTIONS)
+        if name not in known or not isinstance(entries, dict):
+            raise _invalid(f"`{name}` is not a section. Use one of: {', '.join(known)}")
+        if name in _STAGE_SECTIONS:
+            settings["tables"][name] = entries
+        else:
+            defaults = {key: Config._field_defaults[key] for key in _SECTIONS[name]}
+            settings |= _checked(name, entries, defaults)
     return Config(**settings)
 
 
-def _setting(section: str, key: str, value: Any) -> Any:
-    if key not in _SECTIONS[section]:
-        known = ", ".join(_SECTIONS[section])
-        raise _invalid(f"[{section}] has no setting `{key}`. Use one of: {known}")
-    if isinstance(Config._field_defaults[key], bool):
-        if not isinstance(value, bool):
-            raise _invalid(f"`{key}` must be true or false")
-        return value
-    if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
-        raise _invalid(f'`{key}` must be a list of strings, such as ["drafts/"]')
-    return tuple(value)
+def section(config: Config, name: str, defaults: Settings) -> Settings:
+    """Return a stage's settings. Each must have the type of its default."""
+    return defaults._replace(**_checked(name, config.tables.get(name, {}), defaults._asdict()))
+
+
+def _checked(name: str, entries: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Any]:
+    for key in entries:
+        if key not in defaults:
+            raise _invalid(f"[{name}] has no setting `{key}`. Use one of: {', '.join(defaults)}")
+    return {key: _value(key, value, defaults[key]) for key, value in entries.items()}
+
+
+def _value(key: str, value: Any, default: Any) -> Any:
+    if isinstance(default, tuple):
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise _invalid(f'`{key}` must be a list of strings, such as ["drafts/"]')
+        return tuple(value)
+    if type(value) is not type(default) or (isinstance(value, int) and value < 0):
+        kinds = {bool: "true or false", int: "a whole number from 0", str: "text in quotes"}
+        raise _invalid(f"`{key}` must be {kinds[type(default)]}")
+    return value
 
 
 def _invalid(cause: str) -> TrueloreError:

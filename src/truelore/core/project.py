@@ -46,7 +46,8 @@ class Project:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that a verdict depends on: files, history, other branches and settings."""
-        state: list[object] = [tuple(self.config), sorted(self.files.submodules)]
+        settings = tuple(self.config._replace(tables={}))
+        state: list[object] = [settings, sorted(self.files.submodules)]
         if self.git:
             git_folder = os.path.dirname(self.head.shallow_file)
             state += [

@@ -1,0 +1,7 @@
+"""The commands that show pages."""
+
+from truelore.cli.arguments.common import Command
+
+
+def add_commands(command: Command) -> None:
+    return
