@@ -1,0 +1,1 @@
+"""Approved sources become a gated, reversible release."""
