@@ -1,6 +1,6 @@
 """Decide on proposals. What a kind of proposal does to files is its handler's business."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -42,11 +42,13 @@ class Desk:
             raise TrueloreError(f"{proposal.id} is of a kind this truelore lacks. Upgrade it.")
         return self._handlers[proposal.kind]
 
-    def items(self) -> list[Item]:
-        """Return every item: the strongest first, and those that a teammate decided as decided."""
+    def items(self, prefixes: tuple[str, ...] = ("",)) -> list[Item]:
+        """Return the items: the strongest first, and those that a teammate decided as decided."""
         stored = {
-            (item.proposal.id, item.proposal.is_personal): item for item in self.inbox.items()
+            (item.proposal.id, item.proposal.is_personal): item
+            for item in self.inbox.items(prefixes)
         }
+        to_look_up = self.inbox.decided_ids()
         for handler in self._handlers.values():
             if (discovered := handler.discover(self.inbox.problems)) is not None:
                 stored = {
@@ -54,17 +56,19 @@ class Desk:
                     for key, item in stored.items()
                     if item.proposal.kind != handler.kind or item.state != PENDING
                 }
-                stored = {(each.id, False): Item(each) for each in discovered} | stored
+                found = {each.id: each for each in discovered if each.id.startswith(prefixes)}
+                stored = {(name, False): Item(each) for name, each in found.items()} | stored
+                to_look_up.update(found)
         items = [
             item._replace(state=self.inbox.state_of(item.proposal) or PENDING)
-            if item.state == PENDING
+            if item.state == PENDING and item.proposal.id in to_look_up
             else item
             for item in stored.values()
         ]
         return sorted(items, key=lambda item: (-item.proposal.score, item.proposal.id))
 
-    def find(self, prefixes: Iterable[str]) -> list[Item]:
-        items, found = self.items(), []
+    def find(self, prefixes: Sequence[str]) -> list[Item]:
+        items, found = self.items(tuple(prefix.lower() for prefix in prefixes)), []
         for prefix in prefixes:
             matches = [item for item in items if item.proposal.id.startswith(prefix.lower())]
             matches = [item for item in matches if item.state == PENDING] or matches
@@ -75,9 +79,10 @@ class Desk:
             found.append(matches[0])
         return found
 
-    def preview(self, item: Item) -> Preview:
+    def preview(self, item: Item, workspace: Workspace | None = None) -> Preview:
+        """Say what accepting would do. The edits are planned in `workspace`, and not made."""
         proposal, handler = item.proposal, self.handler(item.proposal)
-        workspace, objections = Workspace(self.project.root), []
+        workspace, objections = workspace or Workspace(self.project.root), []
         if item.state == PENDING:
             objections = self._objections(proposal)
             try:

@@ -35,6 +35,10 @@ class Handler(ABC):
         """Return what a reviewer may edit."""
         return {}
 
+    def choices(self, proposal: Proposal) -> dict[str, dict[str, str]]:
+        """For each field that takes one of a few values, return them, each with its label."""
+        return {}
+
     def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
         return proposal
 

@@ -67,17 +67,26 @@ class Inbox:
         record = records.load(path, FORMAT_VERSION)
         return Item.from_json(path, record) if record else None
 
-    def items(self) -> list[Item]:
+    def items(self, prefixes: tuple[str, ...] = ("",)) -> list[Item]:
+        """Return the stored items whose ids start with one of `prefixes`."""
         found = []
         for is_personal, folder in self._folders.items():
             with suppress(FileNotFoundError):
                 for name in sorted(os.listdir(os.path.join(folder, "inbox"))):
                     try:
-                        item = name.endswith(".json") and self.get(name[:-5], is_personal)
+                        is_wanted = name.startswith(prefixes) and name.endswith(".json")
+                        item = is_wanted and self.get(name[:-5], is_personal)
                         found += [item] if item else []
                     except DocumentError as error:
                         self.problems = list(dict.fromkeys([*self.problems, str(error)]))
         return found
+
+    def decided_ids(self) -> set[str]:
+        """Return the ids that the team has a decision on, without opening a file."""
+        with suppress(OSError):
+            names = os.listdir(os.path.join(self.root, DECISIONS))
+            return {name.partition(".")[0] for name in names}
+        return set()
 
     def state_of(self, proposal: Proposal) -> str | None:
         """Return what became of a proposal, here or in a teammate's clone; None if it is new."""

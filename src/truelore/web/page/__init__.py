@@ -1,0 +1,1 @@
+"""The review page, and the same health view as one file."""
