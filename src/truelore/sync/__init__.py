@@ -1,0 +1,1 @@
+"""Share knowledge with teammates through one exchange branch, losing no edit."""

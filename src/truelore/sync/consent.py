@@ -1,0 +1,119 @@
+"""This person's agreement to push, given to one remote, one branch and certain paths."""
+
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+
+from truelore.core import records
+from truelore.core.errors import TrueloreError
+from truelore.core.git import Git
+from truelore.core.project import Project
+from truelore.sync import settings as sync_settings
+from truelore.sync.settings import REMOTE, Settings
+from truelore.sync.site import Site
+
+FORMAT_VERSION = 1
+_OPTED_OUT = "off"
+_TRUNK_NAMES = ("main", "master")
+
+
+class Obstacle(NamedTuple):
+    reason: str  # A stable name.
+    explanation: str
+
+
+def address(root: str) -> str:
+    """Return where pushes go, without any credentials; nothing if there is no such remote."""
+    listed = Git(root).run("config", "--get-regexp", rf"^remote\.{REMOTE}\.(push)?url$")
+    urls = dict(line.partition(" ")[::2] for line in listed.splitlines())
+    url = urls.get(f"remote.{REMOTE}.pushurl") or urls.get(f"remote.{REMOTE}.url", "")
+    return re.sub(r"(?<=://)[^/]*@", "", url)
+
+
+def _impossible(settings: Settings, url: str) -> Obstacle | None:
+    if not settings.enabled:
+        return Obstacle("project-off", "the project has `enabled = false` under [sync]")
+    if not url:
+        return Obstacle("no-origin", f"there is no remote named {REMOTE}; add one")
+    if settings.branch in _TRUNK_NAMES:
+        return Obstacle("bad-branch", "`branch` under [sync] must not be the default branch")
+    return None
+
+
+def _outside_git(project: Project) -> Obstacle | None:
+    if not project.git:
+        return Obstacle("not-a-repository", "this folder is not in a git repository")
+    is_nested = project.folder != project.root and not os.path.isdir(f"{project.root}/.truelore")
+    if is_nested and os.path.isdir(f"{project.folder}/.truelore"):
+        return Obstacle("not-at-root", "this project is not at its repository's root")
+    return None
+
+
+def unavailable(project: Project) -> Obstacle | None:
+    """Return why sync cannot be switched on here, or None if it can be offered."""
+    root = project.root
+    return _outside_git(project) or _impossible(sync_settings.load(root), address(root))
+
+
+def obstacle(site: Site, settings: Settings) -> Obstacle | None:
+    """Return why nothing may be shared from this work tree, or None."""
+    url = address(site.root)
+    if found := _impossible(settings, url):
+        return found
+    given = records.load(site.consent_file, FORMAT_VERSION)
+    if given is None and site.time_of(_OPTED_OUT):
+        return Obstacle("opted-out", "you switched it off; `truelore sync on` switches it on")
+    if given is None:
+        return Obstacle("not-set-up", "it is not set up; `truelore sync on` switches it on")
+    agreed = tuple(f"{place}/" for place in given.get("places") or ())
+    is_within = all(f"{place}/".startswith(agreed) for place in settings.places)
+    if not is_within or (given.get("address"), given.get("branch")) != (url, settings.branch):
+        return Obstacle(
+            "needs-consent",
+            "the remote, the exchange branch or the paths are not those that you agreed to; "
+            "see `truelore sync status`, then agree with `truelore sync on`",
+        )
+    return None
+
+
+def obstacle_of(project: Project) -> Obstacle | None:
+    return _outside_git(project) or obstacle(Site(project.root), sync_settings.load(project.root))
+
+
+def text(project: Project) -> str:
+    """Say what will be pushed where."""
+    settings = sync_settings.load(project.root)
+    return (
+        f"Sync pushes your changes in {', '.join((*settings.paths, *settings.learnings))}, and "
+        f"review decisions and tombstones, to the branch {settings.branch} of "
+        f"{address(project.root)}, with your name and the name of your branch. It commits them, "
+        "and your teammates' changes, on your working branch. It never pushes another branch, "
+        "your code or your commit messages, and it holds back a file with a secret. "
+        "`truelore sync off` stops it."
+    )
+
+
+def is_given(project: Project) -> bool:
+    return bool(project.git) and Site(project.root).is_on
+
+
+def switch_on(project: Project) -> None:
+    """Record consent for this clone. Nothing is pushed until the next turn or `sync now`."""
+    if found := unavailable(project):
+        raise TrueloreError(f"cannot switch sync on: {found.explanation}.")
+    site, settings = Site(project.root), sync_settings.load(project.root)
+    given = {"address": address(site.root), "branch": settings.branch, "places": settings.places}
+    records.save(site.consent_file, {"version": FORMAT_VERSION} | given)
+    with suppress(FileNotFoundError):
+        os.unlink(os.path.join(site.folder, _OPTED_OUT))
+
+
+def switch_off(project: Project) -> None:
+    """Withdraw consent. What is queued stays here, and no file changes."""
+    if project.git:
+        site = Site(project.root)
+        with suppress(FileNotFoundError):
+            os.unlink(site.consent_file)
+        os.makedirs(site.folder, mode=0o700, exist_ok=True)
+        site.record(_OPTED_OUT)

@@ -1,0 +1,93 @@
+"""The `[sync]` settings, and which paths they let travel."""
+
+import os
+import re
+from typing import NamedTuple
+
+from truelore.core import config
+from truelore.core.errors import TrueloreError
+from truelore.review.inbox import DECISIONS
+
+REMOTE = "origin"
+TOMBSTONES = ".truelore/tombstones/"
+RECORDS = (f"{DECISIONS}/", TOMBSTONES)
+
+_BRANCH = re.compile(r"(?!.*(?:\.\.|\.lock\b|\.$))\w[\w.-]*(?:/\w[\w.-]*)*", re.ASCII)
+# Any spelling that some file system takes for `.git`, and the files that make git run programs.
+_GITS_OWN = re.compile(r"(?:\.git(?:attributes|modules)?|git~\d+)[. ]*(?::.*)?", re.I | re.S)
+_INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+_PRIVATE = re.compile(
+    r"\.env(?:\.(?!example$|sample$|template$).+)?|\.truelore-\w+\.tmp|\.DS_Store"
+)
+
+
+class Settings(NamedTuple):
+    enabled: bool = True
+    branch: str = "truelore/knowledge"
+    trunk: str = "auto"
+    paths: tuple[str, ...] = ("docs/wiki/", "docs/attachments/", "01-TOOLS/")
+    learnings: tuple[str, ...] = (
+        "docs/solutions/",
+        "docs/knowledge-base.md",
+        "docs/knowledge-base-archive.md",
+        "CONCEPTS.md",
+    )
+    exclude: tuple[str, ...] = ()
+
+    @property
+    def places(self) -> list[str]:
+        """The folders and files that travel, without a final slash."""
+        return list(dict.fromkeys(p.rstrip("/") for p in (*self.paths, *self.learnings, *RECORDS)))
+
+    @property
+    def exchange_ref(self) -> str:
+        return f"refs/remotes/{REMOTE}/{self.branch}"
+
+
+NEVER = ("/docs/wiki/harness/user-profile.md", "/01-TOOLS/_TEMPLATE/")
+
+
+def load(root: str) -> Settings:
+    settings = config.section(config.load(root), "sync", Settings())
+    if not _BRANCH.fullmatch(settings.branch) or settings.branch == "HEAD":
+        raise _invalid(f'`{settings.branch}` is no branch name. Use one like "truelore/knowledge"')
+    if settings.trunk not in ("auto", "open", "closed"):
+        raise _invalid('`trunk` must be "auto", "open" or "closed"')
+    for place in settings.places:
+        if not is_safe(place) or place in (".truelore", config.CONFIG_PATH) or "*" in place:
+            raise _invalid(f'`{place}` cannot travel. Name a folder or file, as in "docs/wiki/"')
+    return settings
+
+
+def _invalid(cause: str) -> TrueloreError:
+    return TrueloreError(f"{config.CONFIG_PATH}: in [sync], {cause}.")
+
+
+def is_safe(path: str) -> bool:
+    """Say whether a path stays in the work tree, and clear of git's own files."""
+    if os.sep != "/" and re.search(r"[\\:]", path):
+        return False
+    return not any(part in ("", ".", "..") for part in path.split("/")) and not any(
+        map(_GITS_OWN.fullmatch, re.split(r"[/\\]", _INVISIBLE.sub("", path)))
+    )
+
+
+class Scope:
+    def __init__(self, settings: Settings) -> None:
+        self._prefixes = tuple(f"{place}/" for place in settings.places)
+        self._never = tuple(f"{place.strip('/')}/" for place in NEVER)
+        self._patterns = settings.exclude
+
+    def surrounds(self, path: str) -> bool:
+        """Say whether a path lies among the knowledge, even if it stays at home."""
+        return f"{path}/".startswith(self._prefixes)
+
+    def __contains__(self, path: str) -> bool:
+        if not self.surrounds(path) or f"{path}/".startswith(self._never):
+            return False
+        if self._patterns:
+            from truelore.core.knowledge import matcher
+
+            if matcher(self._patterns)(path):
+                return False
+        return not _PRIVATE.fullmatch(path.rpartition("/")[2])
