@@ -2,57 +2,95 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truelore.answers import personal
-from truelore.core import knowledge, places
+from truelore.core import knowledge, places, tombstones
 from truelore.core.errors import DocumentError
 from truelore.core.project import Project
+from truelore.core.tombstones import Tombstones
 from truelore.search.sqlite_store import SqliteStore
 from truelore.search.store import PROJECT, Entry, Passage, Store
+
+if TYPE_CHECKING:
+    from truelore.core.document import Document
+
+_TOMBSTONES = "(tombstones)"  # Empty entries under this source name those that the index heeds.
 
 
 def open_store(project: Project) -> Store:
     return SqliteStore(os.path.join(project.cache_folder, "passages.db"))
 
 
+def own_documents(project: Project) -> list[str]:
+    """Return what is served live. A folder that is an approved source is served from a release."""
+    paths = knowledge.documents(project)
+    if not os.path.exists(os.path.join(project.root, ".truelore", "sources.json")):
+        return paths
+    from truelore.core import sources
+
+    for source in sources.load(project.root).values():
+        paths = [path for path in paths if not source.holds(path)]
+    return paths
+
+
 def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]:
     """Return the new version of each changed document, and the paths that are gone."""
     stored, versions = store.versions(PROJECT), project.files.versions
-    current = {path: versions[path] for path in knowledge.documents(project)}
+    current = {path: versions[path] for path in own_documents(project)}
+    if store.versions(_TOMBSTONES).keys() != set(tombstones.load(project).ids):
+        stored = dict.fromkeys(stored, "")
     changed = {path: version for path, version in current.items() if stored.get(path) != version}
     return changed, list(stored.keys() - current.keys())
 
 
 def update(project: Project, store: Store, changed: dict[str, str], removed: list[str]) -> None:
-    if changed or removed:
-        store.update(PROJECT, _entries(project.root, changed), removed)
+    if not (changed or removed):
+        return
+    retracted, applied = tombstones.load(project), store.versions(_TOMBSTONES).keys()
+    store.update(PROJECT, _entries(project.root, changed, retracted), removed)
+    if applied != set(retracted.ids) and store.versions(PROJECT).keys() <= changed.keys():
+        store.update(personal.SOURCE, [], store.versions(personal.SOURCE))
+        marks = [(Entry(_TOMBSTONES, name, ""), ()) for name in retracted.ids]
+        store.update(_TOMBSTONES, marks, applied - set(retracted.ids))
 
 
 def update_personal(project: Project, store: Store) -> None:
     stored, current = store.versions(personal.SOURCE), personal.versions(project)
     if stored != current:
-        entries = []
+        entries, retracted = [], tombstones.load(project)
         for name, version in current.items():
-            entry, found = _read(("", places.path_of(project.root, name), version))
+            entry, found = _read(("", places.path_of(project.root, name), version, retracted.files))
             entries.append((entry._replace(source=personal.SOURCE, path=name), found))
         store.update(personal.SOURCE, entries, stored.keys() - current.keys())
 
 
-def _entries(root: str, changed: dict[str, str]) -> Iterator[tuple[Entry, Sequence[Passage]]]:
+def fit_to_serve(document: "Document", retracted: Tombstones) -> "Document":
+    """Return the document without secrets and retracted text. Lines keep their numbers."""
+    from truelore.core import secrets
+    from truelore.core.document import Document
+
+    text = secrets.redact(retracted.cleared(document.text))
+    return document if text == document.text else Document(document.path, text.encode())
+
+
+def _entries(
+    root: str, changed: dict[str, str], retracted: Tombstones
+) -> Iterator[tuple[Entry, Sequence[Passage]]]:
     from truelore.core.parallel import map_in_order
 
-    return map_in_order(_read, [(root, path, version) for path, version in changed.items()])
+    jobs = [(root, path, version, retracted.files) for path, version in changed.items()]
+    return map_in_order(_read, jobs)
 
 
-def _read(job: tuple[str, str, str]) -> tuple[Entry, Sequence[Passage]]:
+def _read(job: tuple[str, str, str, tuple[str, ...]]) -> tuple[Entry, Sequence[Passage]]:
     from truelore.core.document import Document
     from truelore.search import passages
     from truelore.verify import reading
 
-    root, path, version = job
+    root, path, version, retracted = job
     try:
-        document = Document.load(root, path)
+        document = fit_to_serve(Document.load(root, path), tombstones.of_files(retracted))
     except DocumentError as error:
         is_sparse = not os.path.lexists(f"{root}/{path}")
         return Entry(PROJECT, path, version, problem="" if is_sparse else error.cause), []

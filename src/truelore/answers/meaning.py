@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 
 from truelore.answers.indexing import open_store
 from truelore.core import background, embedding
@@ -12,7 +12,8 @@ from truelore.core.embedding import Embedder
 from truelore.core.files import lock, write_atomically
 from truelore.core.models import ModelError, may_download
 from truelore.core.project import Project
-from truelore.search.store import Store
+from truelore.search import corpora
+from truelore.search.store import Embeddable, Store
 
 # Below this share of embedded passages, meaning would favour whatever came first.
 _ENOUGH = 0.9
@@ -42,7 +43,7 @@ def _obstacle(retry: bool) -> str | None:
     return None
 
 
-def complete(store: Store, notify: Notify, progress: Progress) -> Embedder:
+def complete(store: Embeddable, notify: Notify, progress: Progress) -> Embedder:
     """Embed everything in the foreground. Raise ModelError if the model cannot be had."""
     from truelore.core.parallel import cores
     from truelore.search import embedder
@@ -57,7 +58,19 @@ def complete(store: Store, notify: Notify, progress: Progress) -> Embedder:
     return model
 
 
-def ready(project: Project, store: Store, notify: Notify) -> Embedder | None:
+def complete_all(
+    project: Project, store: Store, released: tuple[int, int], notify: Notify, progress: Progress
+) -> Embedder:
+    """Also embed a release that was built without the model. `released` is its coverage."""
+    if released[0] < released[1]:
+        with corpora.opened(project) as corpus:
+            complete(corpus, notify, progress)
+    return complete(store, notify, progress)
+
+
+def ready(
+    project: Project, store: Store, notify: Notify, released: tuple[int, int] = (0, 0)
+) -> Embedder | None:
     """Return the model if enough is embedded, and start background work on what is not."""
     if obstacle := _obstacle(retry=False):
         raise ModelError(obstacle)
@@ -68,6 +81,7 @@ def ready(project: Project, store: Store, notify: Notify) -> Embedder | None:
         model = Embedder()
         embedder.fill(store, model, seconds=_INLINE_SECONDS)
         done, total = store.coverage()
+    done, total = done + released[0], total + released[1]
     if (done < total or not installed) and os.access(project.cache_folder, os.W_OK):
         if not installed:
             notify(embedding.announcement())
@@ -95,16 +109,18 @@ def work_in_background(folder: str) -> None:
         except ModelError as error:
             write_atomically(_failure_file(), str(error).encode())
             return
-        with Project(folder) as project, closing(open_store(project)) as store:
-            # A foreground run starts from the newest, so the two meet halfway.
-            embedder.fill(
-                store,
-                Embedder(),
-                threads=min(max(cores() // 2, 1), 4),
-                seconds=_BACKGROUND_SECONDS,
-                newest_first=False,
-                on_progress=lambda: (
-                    os.stat(folder),
-                    os.stat(project.cache_folder),
-                ),  # Stop if either is deleted.
-            )
+        with Project(folder) as project, ExitStack() as stack:
+            stores: list[Embeddable] = [stack.enter_context(closing(open_store(project)))]
+            if corpora.exists(project):
+                stores.append(stack.enter_context(corpora.opened(project)))
+            for store in stores:
+                # A foreground run starts from the newest, so the two meet halfway.
+                embedder.fill(
+                    store,
+                    Embedder(),
+                    threads=min(max(cores() // 2, 1), 4),
+                    seconds=_BACKGROUND_SECONDS / len(stores),
+                    newest_first=False,
+                    # Stop if either is deleted.
+                    on_progress=lambda: (os.stat(folder), os.stat(project.cache_folder)),
+                )

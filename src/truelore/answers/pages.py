@@ -4,14 +4,17 @@ import re
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from truelore.answers import personal
+from truelore.answers import indexing, personal
+from truelore.answers.hits import provenance
+from truelore.answers.library import Library
 from truelore.answers.verdicts import Verdicts, summarize
-from truelore.core import knowledge, places
+from truelore.core import places
 from truelore.core.document import Document
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.core.project import Project
-from truelore.search.store import PROJECT, Entry
+from truelore.search.corpus import Age
+from truelore.search.store import PROJECT, Entry, View
 from truelore.verify import reading
 from truelore.verify.kinds import kind_named
 
@@ -32,30 +35,28 @@ class Page(NamedTuple):
     verdict: Verdict
     findings: list[Finding]
     links: list[PageLink]
+    source: str = PROJECT
+    release: int | None = None
+    age: Age | None = None
 
     def as_json(self) -> dict[str, Any]:
         findings = [finding.as_json() for finding in self.findings]
-        return self._asdict() | {
-            "findings": findings,
-            "links": [link._asdict() for link in self.links],
-        }
+        return (
+            dict(zip(self._fields[:6], self, strict=False))
+            | {
+                "findings": findings,
+                "links": [link._asdict() for link in self.links],
+            }
+            | provenance(self.source, self.release, self.age)
+        )
 
 
-def read(project: Project, address: str) -> Page:
+def read(project: Project, address: str, view: View | None = None) -> Page:
     """Return `PATH`, the lines `PATH:FIRST-LAST`, or the section around `PATH:LINE`."""
     match = re.fullmatch(r"(.+):(\d{1,9})(?:([-:,])(\d{0,9}))?", address, re.DOTALL)
     typed = match[1] if match else address
-    path = places.name_of(project.root, places.path_of(project.root, typed))
-    is_personal = path in personal.versions(project)
-    path = path if is_personal else project.relative(typed)
-    if not is_personal and path not in knowledge.documents(project):
-        raise TrueloreError(
-            f"{path or '.'} is not one of the project's Markdown documents. "
-            f"Use a path that `search` gives."
-        )
-    document = Document.load(
-        project.root, places.path_of(project.root, path) if is_personal else path
-    )
+    opened = _open(project, typed, view)
+    document, path = opened.document, opened.path
     total = document.line_of(max(0, len(document.text) - 1))
     first, last = (int(match[2]), int(match[4] or total)) if match else (1, total)
     if not 1 <= first <= min(last, total):
@@ -68,13 +69,44 @@ def read(project: Project, address: str) -> Page:
 
     found = reading.of_document(document)
     claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
-    claims = [] if is_personal else claims  # It does not speak of this checkout.
+    claims = claims if opened.source == PROJECT else []  # No other speaks of this checkout.
     entry = Entry(PROJECT, path, "", genre=found.genre, verified=found.verified)
     with closing(Verdicts(project)) as verdicts:
         findings = verdicts.assess([(entry, claims)])[0]
         links = _links(document, first, last, dict(zip(claims, findings, strict=True)), verdicts)
     verdict, noted = summarize(findings)
-    return Page(path, first, last, total, document.lines(first, last), verdict, noted, links)
+    text = document.lines(first, last)
+    return Page(path, first, last, total, text, verdict, noted, links, *opened[2:])
+
+
+class _Opened(NamedTuple):
+    document: Document
+    path: str
+    source: str
+    release: int | None = None
+    age: Age | None = None
+
+
+def _open(project: Project, typed: str, view: View | None) -> _Opened:
+    with closing(Library(project, view)) as library, library.pinned() as shelf:
+        reader, retracted = shelf.reader, shelf.retracted
+        if reader and (found := reader.find(typed, shelf.view._replace(folder=""))):
+            number, entry = found
+            document = Document(typed, retracted.cleared(reader.text(number)).encode())
+            return _Opened(document, typed, entry.source, shelf.release, reader.age(number))
+    path = places.name_of(project.root, places.path_of(project.root, typed))
+    is_personal = path in personal.versions(project)
+    path = path if is_personal else project.relative(typed)
+    if not is_personal and path not in indexing.own_documents(project):
+        raise TrueloreError(
+            f"{path or '.'} is not one of the project's Markdown documents. "
+            f"Use a path that `search` gives."
+        )
+    document = Document.load(
+        project.root, places.path_of(project.root, path) if is_personal else path
+    )
+    source = personal.SOURCE if is_personal else PROJECT
+    return _Opened(indexing.fit_to_serve(document, retracted), path, source)
 
 
 def _section(document: Document, line: int, total: int) -> tuple[int, int]:

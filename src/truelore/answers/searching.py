@@ -1,50 +1,84 @@
 """Search a project's knowledge, and say of each hit whether it still holds."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from truelore.answers import indexing
-from truelore.answers.verdicts import Verdicts
+from truelore.answers.hits import Hit
+from truelore.answers.library import Library, Shelf
+from truelore.answers.verdicts import Judged, Verdicts
 from truelore.core.errors import TrueloreError
-from truelore.core.findings import Finding, Verdict
+from truelore.core.findings import Verdict
 from truelore.core.project import Project
 from truelore.search import ranking, terms
-from truelore.search.store import View
+from truelore.search.store import Entry, Passage, View
 
 if TYPE_CHECKING:
     from truelore.core.embedding import Embedder
+
+__all__ = ["MAX_HITS", "MAX_QUERY_CHARACTERS", "Hit", "Searcher", "ranked_hits"]
 
 MAX_QUERY_CHARACTERS = 10_000
 MAX_HITS = 1_000
 _BROKEN_FACTOR = 0.7
 _MANY_DOCUMENTS = 500
 
+Judge = Callable[[Sequence[tuple[Entry, Passage]]], list[Judged]]
 
-class Hit(NamedTuple):
-    path: str
-    line: int
-    end_line: int
-    heading: str
-    text: str
-    score: float
-    verdict: Verdict
-    findings: list[Finding]  # What stands behind a verdict other than `holds`.
 
-    def as_json(self) -> dict[str, Any]:
-        return self._asdict() | {"findings": [finding.as_json() for finding in self.findings]}
+def ranked_hits(
+    shelf: Shelf,
+    query: str,
+    limit: int,
+    model: "Embedder | None" = None,
+    judge: Judge | None = None,
+) -> list[Hit]:
+    """Without a `judge`, every verdict is `unchecked`."""
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise TrueloreError(
+            f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it."
+        )
+    query = query.encode(errors="replace").decode()
+    parsed = terms.parse(query)
+    if not parsed.terms:
+        return []
+    vector = model.embed(query) if model else None
+    ranked = ranking.rank(shelf.store, parsed, vector, shelf.view, limit)
+    hits: list[Hit] = []
+    # Verdicts cost more than ranking, so judge only what may still enter the result.
+    while ranked:
+        certain = sum(hit.score >= ranked[0][1] for hit in hits)
+        if certain >= limit:
+            break
+        batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
+        found = [(served, score) for key, score in batch if (served := shelf.fetch(key))]
+        pairs = [served[:2] for served, _ in found]
+        judged = judge(pairs) if judge else [Judged(Verdict.UNCHECKED, []) for _ in pairs]
+        for ((entry, passage, age), score), verdict in zip(found, judged, strict=True):
+            score *= _BROKEN_FACTOR if verdict.verdict is Verdict.BROKEN else 1
+            place = entry.path, passage.line, passage.end_line, passage.heading
+            hit = Hit(*place, passage.text, score, *verdict, entry.source, passage.context)
+            hits.append(hit._replace(release=shelf.release, age=age) if age else hit)
+    hits.sort(key=lambda hit: -hit.score)
+    return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
 
 
 class Searcher:
-    """Brings the index up to date once, then answers any number of queries. Close it after use."""
+    """Brings the index up to date once, then answers any number of queries. Close it after use.
+
+    Each query sees the release and the tombstones of its own moment.
+    """
 
     def __init__(
         self, project: Project, notify: Callable[[str], None], view: View | None = None
     ) -> None:
         self.model: Embedder | None = None  # Without one, search is by keywords.
-        self.store = indexing.open_store(project)
-        self._project = project
-        self._view = view or View()
+        self.library = Library(project, view)
+        self.store = self.library.store
+        self._project, self._notify = project, notify
         self._verdicts = Verdicts(project)
+        self._shelf: Shelf | None = None
         changed, removed = indexing.outdated(project, self.store)
         if len(changed) > _MANY_DOCUMENTS:
             notify(f"Indexing {len(changed):,} documents.")
@@ -52,39 +86,55 @@ class Searcher:
         indexing.update_personal(project, self.store)
         for path, cause in list(self.store.problems().items())[:10]:
             notify(f"{path} is not searched: {cause}.")
-        self.is_empty = self.store.is_empty(self._view)
+        with self.pinned() as shelf:
+            self.is_empty = shelf.store.is_empty(shelf.view)
+            for problem in shelf.retracted.problems:
+                notify(f"{problem}.")
+        if self.library.problem:
+            notify(f"Approved sources are not searched: {self.library.problem}")
         if self.is_empty:
             notify(
                 f"The index is empty: there are no Markdown documents "
                 f"with text in {project.folder}."
             )
 
+    @contextmanager
+    def pinned(self) -> Iterator[Shelf]:
+        """All searches within see the same release."""
+        if self._shelf:
+            yield self._shelf
+            return
+        try:
+            with self.library.pinned() as self._shelf:
+                yield self._shelf
+        finally:
+            self._shelf = None
+
     def search(self, query: str, limit: int) -> list[Hit]:
-        if len(query) > MAX_QUERY_CHARACTERS:
-            raise TrueloreError(
-                f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it."
-            )
-        query = query.encode(errors="replace").decode()
-        parsed = terms.parse(query)
-        if not parsed.terms:
-            return []
-        vector = self.model.embed(query) if self.model else None
-        ranked = ranking.rank(self.store, parsed, vector, self._view, limit)
-        hits: list[Hit] = []
-        # Verdicts cost more than ranking, so judge only what may still enter the result.
-        while ranked:
-            certain = sum(hit.score >= ranked[0][1] for hit in hits)
-            if certain >= limit:
-                break
-            batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
-            found = [(*stored, score) for key, score in batch if (stored := self.store.fetch(key))]
-            judged = self._verdicts.of_passages([(entry, passage) for entry, passage, _ in found])
-            for (entry, passage, score), (verdict, findings) in zip(found, judged, strict=True):
-                score *= _BROKEN_FACTOR if verdict is Verdict.BROKEN else 1
-                place = entry.path, passage.line, passage.end_line, passage.heading
-                hits.append(Hit(*place, passage.text, score, verdict, findings))
-        hits.sort(key=lambda hit: -hit.score)
-        return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
+        with self.pinned() as shelf:
+            return ranked_hits(shelf, query, limit, self.model, self._verdicts.of_passages)
+
+    def load_model(
+        self, wait: bool = False, progress: Callable[[int, int], None] = lambda *_: None
+    ) -> None:
+        """Rank by meaning too if that can be done now; with `wait`, embed all that is missing."""
+        if not self._project.config.embeddings or self.is_empty:
+            return
+        from truelore.answers import meaning
+        from truelore.core import background
+        from truelore.core.models import ModelError
+
+        with self.pinned() as shelf:
+            released = shelf.reader.coverage() if shelf.reader else (0, 0)
+        try:
+            if wait or background.in_foreground():
+                self.model = meaning.complete_all(
+                    self._project, self.store, released, self._notify, progress
+                )
+            else:
+                self.model = meaning.ready(self._project, self.store, self._notify, released)
+        except ModelError as error:
+            self._notify(f"Ranked by keywords alone: {error}.")
 
     def look_ahead(self) -> None:
         """If verdicts had to be worked out, have the rest ready for the next search."""
@@ -96,4 +146,4 @@ class Searcher:
 
     def close(self) -> None:
         self._verdicts.close()
-        self.store.close()
+        self.library.close()

@@ -14,7 +14,9 @@ def run(project: Project, options: Namespace) -> int:
     with closing(Searcher(project, notice)) as searcher:
         lookahead.judge_all(project, searcher.store)
         if project.config.embeddings and not options.keywords and not searcher.is_empty:
-            meaning.complete(searcher.store, notice, Progress())
+            with searcher.pinned() as shelf:
+                released = shelf.reader.coverage() if shelf.reader else (0, 0)
+            meaning.complete_all(project, searcher.store, released, notice, Progress())
         documents = len(searcher.store.versions(PROJECT))
         embedded, passages = searcher.store.coverage()
     if options.json:

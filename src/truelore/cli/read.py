@@ -2,7 +2,8 @@
 
 from argparse import Namespace
 
-from truelore.answers import pages
+from truelore.answers import access, pages
+from truelore.answers.hits import origin
 from truelore.cli.formats.hits import label, reason
 from truelore.cli.output import as_json, one_line, plain, styled
 from truelore.core.findings import Verdict
@@ -10,12 +11,13 @@ from truelore.core.project import Project
 
 
 def run(project: Project, options: Namespace) -> int:
-    page = pages.read(project, options.address)
+    page = pages.read(project, options.address, access.view(options.access))
     if options.json:
         print(as_json(page.as_json()))
         return 0
     place = styled(f"{one_line(page.path)}:{page.line}-{page.end_line}", "bold")
     parts = [f"{place} of {page.total_lines} {label(page.verdict)}", plain(page.text.strip("\n"))]
+    parts += [f"({one_line(origin(page.source, page.age))})"] if page.age else []
     parts.append("\n".join(f"! {reason(finding)}" for finding in page.findings))
     if page.links:
         parts.append("\n  ".join(["Links:", *map(_link, page.links)]))

@@ -1,18 +1,17 @@
 """`truelore search`."""
 
+import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable
 from contextlib import closing
 
-from truelore.answers import excerpts
+from truelore.answers import access, excerpts
 from truelore.answers.searching import MAX_HITS, Hit, Searcher
 from truelore.cli.formats.hits import render_hits
 from truelore.cli.output import Progress, as_json, notice
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
-from truelore.search.store import View
 
 
 def run(project: Project, options: Namespace) -> int:
@@ -22,16 +21,16 @@ def run(project: Project, options: Namespace) -> int:
         )
     if options.k > MAX_HITS:
         raise TrueloreError(f"-k can be at most {MAX_HITS:,}.")
-    queries = _batch(project, options.batch) if options.batch else [" ".join(options.query)]
+    queries = read_batch(project, options.batch) if options.batch else [" ".join(options.query)]
     notices: list[str] = []
 
     def notify(message: str) -> None:
         notices.append(message)
         notice(message)
 
-    with closing(Searcher(project, notify, View(folder=options.focus))) as searcher:
-        if project.config.embeddings and not options.keywords and not searcher.is_empty:
-            _load_model(project, searcher, notify, wait=bool(options.batch))
+    with closing(Searcher(project, notify, access.view(options.access, options.focus))) as searcher:
+        if not options.keywords:
+            searcher.load_model(bool(options.batch), Progress())
         mode = "hybrid" if searcher.model else "keywords"
         for query in queries:
 
@@ -60,25 +59,7 @@ def run(project: Project, options: Namespace) -> int:
     return 0
 
 
-def _load_model(
-    project: Project, searcher: Searcher, notify: Callable[[str], None], wait: bool
-) -> None:
-    from truelore.answers import meaning
-    from truelore.core import background
-    from truelore.core.models import ModelError
-
-    try:
-        if wait or background.in_foreground():
-            searcher.model = meaning.complete(searcher.store, notify, Progress())
-        else:
-            searcher.model = meaning.ready(project, searcher.store, notify)
-    except ModelError as error:
-        notify(f"Ranked by keywords alone: {error}.")
-
-
-def _batch(project: Project, name: str) -> list[str]:
-    import os
-
+def read_batch(project: Project, name: str) -> list[str]:
     places = [os.path.join(project.folder, name), name]
     try:
         if name == "-":

@@ -6,14 +6,14 @@ from contextlib import closing
 
 from truelore.core.embedding import Embedder
 from truelore.core.vectorcache import VectorCache
-from truelore.search.store import Store
+from truelore.search.store import Embeddable
 
 _DOCUMENTS_PER_ROUND = 8
 _TEXTS_PER_SAVE = 32
 
 
 def fill(
-    store: Store,
+    store: Embeddable,
     model: Embedder,
     threads: int = 1,
     seconds: float = float("inf"),

@@ -11,6 +11,7 @@ from truelore.core.findings import Claim
 from truelore.core.outline import Block
 from truelore.search.store import Passage
 
+VERSION = 1  # Raise it when cuts change: the next refresh then cuts every document again.
 # About 150 English words, which with a title fit the embedding model's window.
 TARGET_CHARACTERS = 1000
 _BREAKS = (re.compile(r"\n|(?<=[.!?])[ \t]+|(?<=[。！？])"), re.compile(r"\s+"))

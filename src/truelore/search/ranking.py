@@ -1,6 +1,6 @@
 """Rank passages by keywords and meaning, each weighed for the passage and for its document."""
 
-from truelore.search.store import Key, Similarity, Store, View
+from truelore.search.store import Key, Readable, Similarity, View
 from truelore.search.terms import Query
 
 _SHORTLIST = 60
@@ -13,7 +13,7 @@ _REPEAT = 0.6
 
 
 def rank(
-    store: Store, query: Query, vector: bytes | None, view: View, limit: int
+    store: Readable, query: Query, vector: bytes | None, view: View, limit: int
 ) -> list[tuple[Key, float]]:
     """Return at least the best `limit` passages, if there are as many, with scores up to 1."""
     depth = max(_SHORTLIST, limit)

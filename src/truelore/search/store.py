@@ -1,4 +1,4 @@
-"""What ranking needs from a store of passages. `sqlite_store` is the embedded implementation."""
+"""What ranking needs from a store of passages. `sqlite_store` holds the project's own."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Protocol
@@ -62,22 +62,17 @@ class Unembedded(NamedTuple):
     gists: list[str]
 
 
-class Store(Protocol):
-    def versions(self, source: str) -> dict[str, str]:
-        """Return the version of each stored path."""
+class Frequencies(NamedTuple):
+    """How many visible documents or passages there are, and how many hold each phrase."""
 
-    def update(
-        self,
-        source: str,
-        changed: Iterable[tuple[Entry, Sequence[Passage]]],
-        removed: Iterable[str],
-    ) -> None:
-        """Replace and remove documents. A reader sees all of the change or none of it."""
+    total: int
+    counts: dict[str, int]
 
-    def problems(self) -> dict[str, str]:
-        """Return why each unreadable document has no passages."""
 
+class Readable(Protocol):
     def is_empty(self, view: View) -> bool: ...
+
+    def frequencies(self, phrases: Sequence[str], view: View, by_passage: bool) -> Frequencies: ...
 
     def match_documents(self, query: Query, view: View, limit: int) -> dict[int, float]:
         """Return the documents with the best BM25 scores."""
@@ -92,9 +87,8 @@ class Store(Protocol):
 
     def fetch(self, key: Key) -> tuple[Entry, Passage] | None: ...
 
-    def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
-        """Yield each passage that makes a claim."""
 
+class Embeddable(Protocol):
     def coverage(self) -> tuple[int, int]:
         """Return how many passages have vectors, and how many there are."""
 
@@ -102,5 +96,24 @@ class Store(Protocol):
 
     def add_vectors(self, document: int, vectors: Sequence[bytes]) -> None:
         """Store one vector for each passage. A document replaced meanwhile is skipped."""
+
+
+class Store(Readable, Embeddable, Protocol):
+    def versions(self, source: str) -> dict[str, str]:
+        """Return the version of each stored path."""
+
+    def update(
+        self,
+        source: str,
+        changed: Iterable[tuple[Entry, Sequence[Passage]]],
+        removed: Iterable[str],
+    ) -> None:
+        """Replace and remove documents. A reader sees all of the change or none of it."""
+
+    def problems(self) -> dict[str, str]:
+        """Return why each unreadable document has no passages."""
+
+    def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
+        """Yield each passage that makes a claim."""
 
     def close(self) -> None: ...

@@ -6,12 +6,14 @@ path-like term is a phrase of its parts, and an unspaced script is a run of sing
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 MAX_TERMS = 64
+NEIGHBOUR_WEIGHT = 0.2
+VERSION = 1  # Raise it when `indexable` changes: a stored release is then indexed again.
 
 # Han, kana, Hangul, Thai, Lao, Khmer and Burmese. Compiled only when such text is met.
 _UNSPACED = (
@@ -35,6 +37,7 @@ class Query(NamedTuple):
 
     terms: list[str]
     neighbours: list[str]  # Pairs of words that stand side by side in the question.
+    rarity: Mapping[str, float] | None = None  # Each phrase's IDF, in place of a store's own.
 
 
 def _is_unspaced(text: str) -> bool:

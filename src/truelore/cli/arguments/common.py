@@ -9,6 +9,10 @@ Command = Callable[..., argparse.ArgumentParser]
 JUDGES = ("local", "openai", "anthropic")
 
 
+def add_access(add: Callable[..., object]) -> None:
+    add("--access", action="append", metavar="CLASS", help="also read this class; repeatable")
+
+
 def positive(text: str) -> int:
     if not text.isdecimal() or len(text) > 9 or int(text) < 1:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")

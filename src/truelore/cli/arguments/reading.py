@@ -1,6 +1,6 @@
 """The commands that only read: check, search, read and index."""
 
-from truelore.cli.arguments.common import Command, positive
+from truelore.cli.arguments.common import Command, add_access, positive
 
 
 def add_commands(command: Command) -> None:
@@ -48,6 +48,7 @@ def add_commands(command: Command) -> None:
     )
     add("--keywords", action="store_true", help="rank by keywords alone, and load no model")
     add("--batch", metavar="FILE", help="one query a line (- is stdin); waits for a complete index")
+    add_access(add)
     add("--json", action="store_true", help="print JSON")
 
     add = command(
@@ -61,6 +62,7 @@ def add_commands(command: Command) -> None:
         metavar="PATH[:LINES]",
         help="a document, FIRST-LAST, or one line for its section",
     )
+    add_access(add)
     add("--json", action="store_true", help="print JSON")
 
     add = command("index", "finish the search index now, with progress", "index").add_argument

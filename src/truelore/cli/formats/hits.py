@@ -3,7 +3,7 @@
 import re
 
 from truelore.answers.excerpts import excerpt
-from truelore.answers.searching import Hit
+from truelore.answers.hits import Hit, origin
 from truelore.cli.output import one_line, styled
 from truelore.core.findings import Finding, Verdict
 
@@ -27,6 +27,7 @@ def render_hits(hits: list[Hit], query: str) -> str:
         place = styled(f"{one_line(hit.path)}:{hit.line}", "bold")
         lines = [f"{place} {label(hit.verdict)} {one_line(hit.heading)}".rstrip()]
         lines.append(excerpt(one_line(body), query, _EXCERPT_CHARACTERS))
+        lines += [f"({one_line(origin(hit.source, hit.age))})"] if hit.age else []
         reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
         lines += [f"! {reason(finding)}" for finding in reasons[:_MAX_FINDINGS]]
         if len(reasons) > _MAX_FINDINGS:

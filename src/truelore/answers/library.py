@@ -1,0 +1,71 @@
+"""The project's index and the live release, as one reader may see them. It updates neither."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from truelore.answers import access, indexing
+from truelore.core import tombstones
+from truelore.core.project import Project
+from truelore.search import corpora
+from truelore.search.corpus import Age, CorpusError, Reader
+from truelore.search.joined import Joined
+from truelore.search.store import Entry, Key, Passage, Readable, Store, View
+
+
+class Served(NamedTuple):
+    entry: Entry
+    passage: Passage
+    age: Age | None  # None for the project's own files.
+
+
+class Shelf(NamedTuple):
+    """All that a reader can see at one moment."""
+
+    store: Readable
+    view: View
+    release: int | None
+    reader: Reader | None
+    retracted: tombstones.Tombstones
+
+    def fetch(self, key: Key) -> Served | None:
+        """Return a ranked passage, unless it was retracted after it was stored."""
+        found = self.store.fetch(key)
+        if not found or self.retracted.covers(f"{found[1].context}\n\n{found[1].text}"):
+            return None
+        if isinstance(self.store, Joined) and self.reader:
+            store, number = self.store.split(key[0])
+            return Served(*found, self.reader.age(number) if store is self.reader else None)
+        return Served(*found, None)
+
+
+class Library:
+    """Close it after use. It may stay open through promotions and retractions."""
+
+    def __init__(self, project: Project, view: View | None = None) -> None:
+        self.store: Store = indexing.open_store(project)
+        self.view = view or access.view()
+        self.problem = ""  # Why the release is left out.
+        self._project = project
+        self._reader: Reader | None = None
+        self._retracted = tombstones.Tombstones()
+
+    @contextmanager
+    def pinned(self) -> Iterator[Shelf]:
+        if (current := tombstones.load(self._project)).ids != self._retracted.ids:
+            self._retracted = current
+        with ExitStack() as stack:
+            release, self.problem = None, ""
+            try:
+                self._reader = self._reader or corpora.reader(self._project)
+                release = stack.enter_context(self._reader.pinned()) if self._reader else None
+            except CorpusError as error:
+                self.problem = str(error)
+            reader = self._reader if release else None
+            store = Joined([self.store, reader], self.view) if reader else self.store
+            yield Shelf(store, self.view, release, reader, self._retracted)
+
+    def close(self) -> None:
+        self.store.close()
+        if self._reader:
+            self._reader.close()

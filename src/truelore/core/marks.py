@@ -1,0 +1,152 @@
+"""Marks by which sentences are known again without being kept.
+
+A mark is a hash of a sentence's letters and digits, so wrapping, case, punctuation and emphasis
+do not matter. Marks never overlap: overlapping ones would give the text away, word by word.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from hashlib import blake2b
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+from zlib import crc32
+
+# Fewer bytes than this, such as "See also", turn up anywhere by chance.
+TELLING = 24
+PATTERN = r"[1-9]\d{0,7}-[0-9a-f]{3}-[0-9a-f]{20}"
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:[.,]\d+)*")
+_LINE = r"(?:\r\n|\r(?!\n)|\n)"
+_BULLET = r"[ \t>]{0,40}(?:[-*+]|\d{1,3}[.)])[ \t]"
+_BREAK = re.compile(
+    rf"""(?<=[.!?])["')\]*_`]{{0,4}}(?:[ \t]+|(?=[\r\n]))|(?<=[。！？])"""
+    rf"|(?:\A|{_LINE}){_BULLET}|{_LINE}(?=[ \t>]{{0,40}}(?:[\r\n#|]|```|~~~|---))"
+)
+_OWN_LINE = re.compile(r"(?m)(?:^|(?<=\r))(?:#|\||```|~~~|---|[\w-]{1,40}[:=])[^\r\n]*")
+
+Span = tuple[int, int]
+
+
+class _Stream(NamedTuple):
+    letters: bytes
+    edges: list[int]  # Where each word starts in `letters`, and then where the last ends.
+    places: list[Span]  # Where each word stands in the text.
+
+
+def _stream(text: str) -> _Stream:
+    found = list(_WORD.finditer(text))
+    if text.isascii():
+        words = [word[0].lower().encode() for word in found]
+    else:
+        words = [unicodedata.normalize("NFKD", word[0]).casefold().encode() for word in found]
+        words = [re.sub(rb"\xcc[\x80-\xbf]", b"", word) for word in words]  # Accents.
+    edges = list(accumulate(map(len, words), initial=0))
+    return _Stream(b"".join(words), edges, [word.span() for word in found])
+
+
+def _tag(letters: bytes, end: int) -> int:
+    """Twelve bits of a sentence's ending, so that a search seldom has to hash."""
+    return crc32(letters[end - 3 : end]) & 0xFFF
+
+
+def _mark(letters: bytes) -> str:
+    digest = blake2b(letters, digest_size=10).hexdigest()
+    return f"{len(letters)}-{_tag(letters, len(letters)):03x}-{digest}"
+
+
+def sentences(text: str) -> list[Span]:
+    """Return the sentences, list items, headings and rows, without bullets."""
+    gaps = [found.span() for found in _BREAK.finditer(text)]
+    gaps += [(edge, edge) for found in _OWN_LINE.finditer(text) for edge in found.span()]
+    ordered = [(0, 0), *sorted(gaps), (len(text), len(text))]
+    reached = accumulate((end for _, end in ordered), max)
+    spans = zip(reached, (start for start, _ in ordered[1:]), strict=False)
+    return [(start, end) for start, end in spans if text[start:end].strip()]
+
+
+def of_text(text: str) -> list[str]:
+    pieces = (_stream(text[start:end]).letters for start, end in sentences(text))
+    return sorted({_mark(letters) for letters in pieces if len(letters) >= 3})
+
+
+def size(mark: str) -> int:
+    return int(mark.partition("-")[0])
+
+
+class Finder:
+    def __init__(self, marks: Iterable[str], lone: Iterable[str] = ()) -> None:
+        """Those in `lone` count however short they are, if they fill their lines."""
+        self._marks, self._lone = set(marks), set(lone)
+        self._sizes: dict[int, set[int]] = {}
+        for mark in self._marks:
+            self._sizes.setdefault(int(mark.split("-")[1], 16), set()).add(size(mark))
+
+    def _matches(self, stream: _Stream) -> Iterator[tuple[int, int, str]]:
+        """Yield each occurrence's first word, the word after its last, and its mark."""
+        letters, words = stream.letters, {edge: n for n, edge in enumerate(stream.edges)}
+        for end, after in words.items():
+            for length in self._sizes.get(_tag(letters, end), ()):
+                first = words.get(end - length)
+                if (
+                    first is not None
+                    and (mark := _mark(letters[end - length : end])) in self._marks
+                ):
+                    yield first, after, mark
+
+    def marks_in(self, text: str) -> set[str]:
+        return {mark for _, _, mark in self._matches(_stream(text))}
+
+    def spans(self, text: str) -> list[Span]:
+        """Return each sentence that holds marked text. Half a sentence could mislead."""
+        stream = _stream(text)
+        runs: list[tuple[int, int, bool]] = []
+        for first, after, mark in sorted(self._matches(stream)):
+            is_lone = mark in self._lone
+            if runs and first <= runs[-1][1]:
+                first, reached, was_lone = runs.pop()
+                after, is_lone = max(after, reached), is_lone or was_lone
+            runs.append((first, after, is_lone))
+        found = []
+        for first, after, is_lone in runs:
+            span = stream.places[first][0], stream.places[after - 1][1]
+            is_telling = stream.edges[after] - stream.edges[first] >= TELLING
+            if is_telling or (is_lone and _fills_lines(text, stream, first, after)):
+                found.append(span)
+        return _widened(text, found) if found else []
+
+
+def _fills_lines(text: str, stream: _Stream, first: int, after: int) -> bool:
+    def breaks_before(word: int) -> bool:
+        if not 0 < word < len(stream.places):
+            return True
+        gap = text[stream.places[word - 1][1] : stream.places[word][0]]
+        return bool(re.search(r"[\r\n]|[.!?)] |。", gap))
+
+    return breaks_before(first) and breaks_before(after)
+
+
+def _widened(text: str, spans: list[Span]) -> list[Span]:
+    whole = sentences(text)
+    starts, ends = [start for start, _ in whole], [end for _, end in whole]
+    merged: list[Span] = []
+    for start, end in spans:
+        start = min(start, starts[max(0, bisect_right(starts, start) - 1)])
+        end = max(end, ends[min(len(ends) - 1, bisect_left(ends, end))])
+        start += len(text[start:end]) - len(text[start:end].lstrip())
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(end, merged.pop()[1])
+        merged.append((start, end))
+    return merged
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """Return `text` without the spans. Lines keep their numbers."""
+    edges = [0, *(edge for span in spans for edge in span), len(text)]
+    pieces = (text[start:end] for start, end in pairwise(edges))
+    return "".join(
+        "".join(re.findall(r"[\r\n]", piece)) if number % 2 else piece
+        for number, piece in enumerate(pieces)
+    )

@@ -1,0 +1,141 @@
+"""Tombstones: records of retracted text, which hold its marks and never the text.
+
+The team's copy is committed. A private one stays with the clone, so that checking out an older
+branch revives nothing. Without any, this module loads next to nothing: hooks come this way.
+"""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from truelore.core import places
+from truelore.core.cache import digest
+from truelore.core.errors import DocumentError
+from truelore.core.project import Project
+
+if TYPE_CHECKING:
+    from truelore.core.marks import Finder, Span
+
+FOLDER = ".truelore/tombstones"
+FORMAT_VERSION = 1
+MAX_MARKS = 200_000
+
+
+class Tombstones:
+    """Those that a project had at one moment. False if there is none."""
+
+    def __init__(self, files: Iterable[str] = ()) -> None:
+        self.files = tuple(files)
+        self.ids = sorted({os.path.basename(path).removesuffix(".json") for path in self.files})
+        self.fingerprint = digest(os.fsencode(" ".join(self.ids))) if self.ids else ""
+
+    def __bool__(self) -> bool:
+        return bool(self.ids)
+
+    @cached_property
+    def _read(self) -> tuple[dict[str, list[str]], list[str]]:
+        from truelore.core import records
+
+        found, problems = {}, []
+        for path in self.files:
+            try:
+                listed = _marks(path, records.load(path, FORMAT_VERSION) or {"marks": []})
+                found[_identify(listed)] = listed
+            except DocumentError as error:
+                problems.append(str(error))
+        return found, problems
+
+    @property
+    def problems(self) -> list[str]:
+        """Why some cannot be read. Their text is hidden only if the other copy is sound."""
+        return self._read[1] if self else []
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from truelore.core import marks
+
+        groups = self._read[0].values()
+        brief = (g for g in groups if all(marks.size(mark) < marks.TELLING for mark in g))
+        return marks.Finder(
+            (mark for group in groups for mark in group), (m for group in brief for m in group)
+        )
+
+    def spans(self, text: str) -> list["Span"]:
+        """Return where the retracted sentences are."""
+        return self._finder.spans(text) if self else []
+
+    def covers(self, text: str) -> bool:
+        return bool(self.spans(text))
+
+    def cleared(self, text: str) -> str:
+        """Return `text` without what is retracted. Lines keep their numbers."""
+        if not (spans := self.spans(text)):
+            return text
+        from truelore.core.marks import blanked
+
+        return blanked(text, spans)
+
+
+@lru_cache(maxsize=1)
+def of_files(files: tuple[str, ...]) -> Tombstones:
+    """For a worker process, which is handed `files` with each document and reads them once."""
+    return Tombstones(files)
+
+
+def _private(project: Project) -> str:
+    return os.path.join(places.clone_state(project), "tombstones")
+
+
+def load(project: Project) -> Tombstones:
+    files = []
+    for folder in (os.path.join(project.root, FOLDER), _private(project)):
+        with suppress(OSError):
+            names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+            files += [os.path.join(folder, name) for name in names]
+    return Tombstones(files)
+
+
+def _identify(marks: list[str]) -> str:
+    return digest(" ".join(sorted(marks)).encode())[:16]
+
+
+def _marks(name: str, record: dict[str, object]) -> list[str]:
+    import re
+
+    from truelore.core.marks import PATTERN
+
+    listed, is_mark = record.get("marks"), re.compile(PATTERN).fullmatch
+    if not isinstance(listed, list) or not all(isinstance(m, str) and is_mark(m) for m in listed):
+        raise DocumentError(name, "it is no valid tombstone; restore it from git")
+    if len(listed) > MAX_MARKS:
+        raise DocumentError(name, f"it marks more than {MAX_MARKS:,} sentences; retract less")
+    return listed
+
+
+def _write(folder: str, marks: list[str]) -> str:
+    from truelore.core import records
+
+    name = _identify(marks)
+    if not os.path.exists(path := os.path.join(folder, f"{name}.json")):
+        os.makedirs(folder, exist_ok=True)
+        records.save(path, {"version": FORMAT_VERSION, "id": name, "marks": sorted(marks)})
+    return name
+
+
+def add(project: Project, marks: list[str]) -> str:
+    """Write both copies, and return the id. The same text gives the same file in every clone."""
+    _write(_private(project), _marks("the tombstone", {"marks": marks}))
+    return _write(os.path.join(project.root, FOLDER), marks)
+
+
+def remember(root: str, data: bytes) -> str:
+    """Keep a teammate's tombstone, which hides its text from now on. Return its id."""
+    from truelore.core import records
+
+    name = "an incoming tombstone"
+    record = records.parse(name, data)
+    if record.get("version") != FORMAT_VERSION:
+        raise DocumentError(name, "it is of a later version; upgrade truelore")
+    return _write(_private(Project(root)), _marks(name, record))
