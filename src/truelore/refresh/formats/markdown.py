@@ -1,7 +1,7 @@
 """Markdown, which needs only decoding."""
 
-from truelore.core.encoding import decode
+from truelore.refresh.formats.charsets import text_of
 
 
 def convert(data: bytes, media: str) -> str:
-    return decode(data)[0].replace("\r\n", "\n").replace("\r", "\n")
+    return text_of(data, media)
