@@ -22,7 +22,8 @@ _BOOKKEEPING = re.compile(
 )
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DATE = (
-    rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|(?:\d\d? )?{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?,? \d{{4}})"
+    rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}"
+    rf"|(?:\d\d? )?{_MONTH}(?: \d\d?(?:st|nd|rd|th)?)?,? \d{{4}})"
     r"(?:(?:t|,? | at )\d\d?:\d\d[\d:.+-]{0,16} ?(?:[ap]m|z|utc|gmt)?)?"
 )
 _BOILERPLATE = re.compile(

@@ -37,7 +37,7 @@ jobs:
         run: |
           case "$PACKAGE" in
             */*) python -m pip install -- "$PACKAGE" ;;
-            *) echo "::error::Set the variable TRUELORE_PACKAGE to git+URL@COMMIT, or a wheel's URL."
+            *) echo "::error::Set the variable TRUELORE_PACKAGE to git+URL@COMMIT or a wheel."
                exit 1 ;;
           esac
       - name: Restore the last release
