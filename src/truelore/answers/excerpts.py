@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
-from truelore.answers.searching import Hit
-from truelore.search import terms
+if TYPE_CHECKING:
+    from truelore.answers.searching import Hit
 
 _SHORTEST = 60
 _ELLIPSIS = "…"
@@ -20,6 +21,8 @@ def excerpt(text: str, query: str, length: int) -> str:
     """Return at most `length` characters of `text`, from where the query's words are densest."""
     if len(text) <= length:
         return text
+    from truelore.search import terms
+
     lowered = text.lower()
     stems = {term.replace(" ", "")[:5] for term in terms.parse(query).terms}
     starts = [0, *(match.end() for match in re.finditer(r"\n\s*|[.!?] +|。", text))]
@@ -36,7 +39,9 @@ def excerpt(text: str, query: str, length: int) -> str:
     return _ELLIPSIS * (start > 0) + piece.strip() + _ELLIPSIS * is_cut
 
 
-def fit(hits: list[Hit], query: str, budget: int, render: Callable[[list[Hit]], str]) -> list[Hit]:
+def fit(
+    hits: list["Hit"], query: str, budget: int, render: Callable[[list["Hit"]], str]
+) -> list["Hit"]:
     """Return the hits, shortened and then thinned out until `render` keeps to `budget` tokens."""
     hits = hits[: budget // 10]
     while hits and estimate_tokens(render(hits)) > budget:

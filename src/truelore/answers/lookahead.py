@@ -1,36 +1,71 @@
-"""Judge every passage ahead of need, so that a search in a large project only looks verdicts up."""
+"""Judge every passage ahead of need, so that searches and hooks only look verdicts up."""
 
 import os
 import time
 from contextlib import closing
 from itertools import islice
 
-from truelore.answers import indexing
+from truelore.answers import ahead, indexing, prompting
+from truelore.answers.offering import Offer
 from truelore.answers.verdicts import Verdicts
-from truelore.core import background
+from truelore.answers.witnesses import Witnesses
+from truelore.core import background, glance
 from truelore.core.cache import cache_home
 from truelore.core.files import lock
+from truelore.core.glance import Glance
 from truelore.core.project import Project
-from truelore.search.store import PROJECT, Store
+from truelore.search.store import PROJECT, Entry, Passage, Store
 
 # In a smaller project, the passages that searches return are soon all judged anyway.
-_MIN_PASSAGES = 1000
+MANY_PASSAGES = 1000
 _PAUSE_SECONDS = 600
 _BACKGROUND_SECONDS = 120
 _BATCH = 2000
+_MAX_NAMING = 4
 
 
 def judge_all(project: Project, store: Store, seconds: float = float("inf")) -> None:
+    """The store must be level with the project's files."""
+    seen = glance.take(project)
+    with Project(project.root) as now:
+        if now.fingerprint == project.fingerprint:  # Else the glance saw a later state.
+            _judge(project, store, seen, seconds, for_search=True)
+
+
+def catch_up(project: Project, seen: Glance) -> None:
+    """Bring the index, and the verdicts that hooks use, to the state of an earlier glance."""
+    with closing(indexing.open_store(project)) as store:
+        indexing.update(project, store, *indexing.outdated(project, store))
+        indexing.update_personal(project, store)
+        _judge(project, store, seen, _BACKGROUND_SECONDS, for_search=False)
+
+
+def _judge(project: Project, store: Store, seen: Glance, seconds: float, for_search: bool) -> None:
     deadline, passages = time.monotonic() + seconds, store.with_claims(PROJECT)
+    state, naming = seen.key(), dict[str, list[tuple[int, Entry, Passage]]]()
+    witnesses = Witnesses(project, lambda: state)
+    prompting.note_level(project, store, seen)
     with closing(Verdicts(project)) as verdicts:
         while time.monotonic() < deadline and (batch := list(islice(passages, _BATCH))):
-            verdicts.of_passages(batch)
+            known = [None if for_search else witnesses.recall(*pair) for pair in batch]
+            pending = [pair for pair, found in zip(batch, known, strict=True) if not found]
+            fresh = iter(witnesses.judge(verdicts, pending))
+            for (entry, passage), found in zip(batch, known, strict=True):
+                named = (found or next(fresh)).named
+                for path in named:  # The fewer files a passage names, the more it says of each.
+                    naming.setdefault(path, []).append((len(named), entry, passage))
             project.memo.save()
+    ahead.save(project, state, {path: _most_pointed(each) for path, each in naming.items()})
+
+
+def _most_pointed(naming: list[tuple[int, Entry, Passage]]) -> list[object]:
+    ranked = sorted(naming, key=lambda each: (each[0], -each[1].verified, each[1].path))
+    return [Offer(entry, passage).packed() for _, entry, passage in ranked[:_MAX_NAMING]]
 
 
 def start_if_due(project: Project, store: Store) -> None:
     """Every edit outdates the verdicts, so this work is repeated only now and then."""
-    if store.coverage()[1] < _MIN_PASSAGES or not os.access(project.cache_folder, os.W_OK):
+    if store.coverage()[1] < MANY_PASSAGES or not os.access(project.cache_folder, os.W_OK):
         return
     if time.time() - (project.memo.get("looked ahead") or 0) > _PAUSE_SECONDS:
         project.memo.put("looked ahead", time.time())

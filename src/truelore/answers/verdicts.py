@@ -17,7 +17,7 @@ class Judged(NamedTuple):
     findings: list[Finding]  # What stands behind a verdict other than `holds`.
 
 
-_UNCHECKED = Judged(Verdict.UNCHECKED, [])
+UNCHECKED = Judged(Verdict.UNCHECKED, [])
 
 
 class Verdicts:
@@ -54,7 +54,7 @@ class Verdicts:
         if (
             entry.source != PROJECT or not passage.claims
         ):  # Only its own files speak of this checkout.
-            return _UNCHECKED
+            return UNCHECKED
         stored = self._project.memo.get(_key(entry, passage), self._project.fingerprint)
         return (
             Judged(Verdict(stored[0]), list(map(Finding.from_row, stored[1]))) if stored else None

@@ -1,75 +1,31 @@
-"""The entry point: run one command, and turn any failure into a message and an exit code."""
+"""The entry point. A hook takes a way of its own, past the parser and its imports."""
 
 import gc
-import importlib
 import io
 import os
-import sqlite3
 import sys
-from argparse import Namespace
 from collections.abc import Sequence
 
-from truelore.cli import arguments
-from truelore.cli.output import notice
-from truelore.core import cache
-from truelore.core.errors import TrueloreError
-from truelore.core.project import Project
+from truelore.cli import hook
 
 
 def exit_with_main() -> None:
-    code = main()
-    sys.stderr.flush()
+    code = main(owns_process=True)
+    if sys.stderr:
+        sys.stderr.flush()
     os._exit(code)  # All is saved and closed, and tearing down the interpreter takes 20 ms.
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, owns_process: bool = False) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Linear algebra here is tiny, and starting its thread pool is a third of numpy's import.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # A run builds many tuples and next to no cycles.
-    options = arguments.parse(sys.argv[1:] if argv is None else argv)
-    try:
-        try:
-            return _run(options)
-        finally:
-            sys.stdout.flush()
-    except KeyboardInterrupt:
-        notice("Interrupted. Nothing is lost; run it again to go on.")
-        return 130
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
-    except TrueloreError as error:
-        notice(f"error: {error}")
-    except OSError as error:
-        notice(f"error: {error.filename or 'output'}: {error.strerror or error}.")
-    except sqlite3.Error as error:
-        notice(
-            f"error: cannot use the cache in {cache.cache_home()}: {error}. "
-            f"Free some space, or set XDG_CACHE_HOME."
-        )
-    except Exception as error:
-        if os.environ.get("TRUELORE_DEBUG"):
-            raise
-        notice(
-            f"error: truelore has a bug ({error!r}). Set TRUELORE_DEBUG=1 for details to report."
-        )
-    return 2
+    argv = sys.argv[1:] if argv is None else argv
+    if hook.answer(argv, owns_process):
+        return 0
+    from truelore.cli import running
 
-
-def _run(options: Namespace, may_rebuild: bool = True) -> int:
-    project = Project(options.folder or ".")
-    try:
-        with project:
-            # Naming a folder inside a repository narrows the work to it; standing in one does not.
-            options.focus = project.relative(project.folder) if options.folder else ""
-            command = importlib.import_module(f"truelore.cli.{options.command}")
-            return int(command.run(project, options))
-    except sqlite3.DatabaseError as error:
-        if not may_rebuild or not cache.is_damage(error):
-            raise
-    notice("The cache was damaged, and is being rebuilt.")
-    cache.discard_damaged(project.cache_folder)
-    return _run(options, may_rebuild=False)
+    return running.run(argv)

@@ -6,7 +6,7 @@ from truelore.cli.output import as_json, notice, one_line, styled
 from truelore.core.errors import DocumentError
 from truelore.core.project import Project
 from truelore.pulse import vaults
-from truelore.pulse.policies import loading, matching
+from truelore.pulse.policies import catalogue, loading, matching, scopes
 from truelore.pulse.policies.matching import Event
 
 _EVENTS = {"start": "SessionStart", "request": "UserPromptSubmit", "tool": "PreToolUse"}
@@ -17,9 +17,9 @@ def run(project: Project, options: Namespace) -> int:
     company = vaults.active_company(home, project.folder, options.company)
     if company:
         vaults.require_company(home, company)
-    repository = loading.repository_at(home, project.folder)
-    sources = loading.folders(home, company, repository or project.root)
-    policies = loading.load(project.root, sources, problems)
+    repository = scopes.repository_at(home, project.folder)
+    sources = scopes.folders(home, company, repository or project.root)
+    policies = list(map(catalogue.rule_of, loading.load(project.root, sources, problems)))
     name = _EVENTS.get(options.event, options.event) or _EVENTS["request" if text else "start"]
     branch = project.git.branch() if project.git else ""
     event = Event(name, text, options.intent, bool(company), bool(repository), branch)

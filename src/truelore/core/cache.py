@@ -5,9 +5,9 @@ import os
 import sqlite3
 import sys
 import zlib
+from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cache
-from hashlib import blake2b
 from typing import Any
 
 _BUSY_SECONDS = 120
@@ -19,20 +19,43 @@ def cache_home() -> str:
 
 
 def digest(data: bytes) -> str:
+    from hashlib import blake2b
+
     return blake2b(data, digest_size=16).hexdigest()
 
 
 @cache
 def code_version() -> int:
     """Identify this installation's code, so that no cache outlives the logic that filled it."""
-    package = os.path.dirname(os.path.dirname(__file__))
-    parts = [sys.version]
-    for folder, folders, names in os.walk(package):
-        folders[:] = [name for name in folders if name != "__pycache__"]
-        for name in names:
-            status = os.stat(os.path.join(folder, name))
-            parts.append(f"{name} {status.st_size} {status.st_mtime_ns}")
+    folders, parts = [os.path.dirname(os.path.dirname(__file__))], [sys.version]
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if not entry.is_dir():
+                status = entry.stat()
+                parts.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
+            elif entry.name != "__pycache__":
+                folders.append(entry.path)
     return zlib.crc32("\n".join(sorted(parts)).encode()) >> 1 or 1
+
+
+def kept(path: str, tag: Any, compute: Callable[[], Any]) -> Any:
+    """Return `compute()`, a plain value that is kept in a file for as long as `tag` is the same."""
+    tag = code_version(), tag
+    with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
+        checksum, data = file.read(4), file.read()
+        if checksum == _checksum(data) and (stored := marshal.loads(data))[0] == tag:
+            return stored[1]
+    value = compute()
+    with suppress(OSError, ValueError):
+        data = marshal.dumps((tag, value))
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        with open(path, "wb") as target:  # A torn write fails its checksum.
+            target.write(_checksum(data) + data)
+    return value
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(4)
 
 
 def connect(path: str, schema: str, version: int) -> sqlite3.Connection:

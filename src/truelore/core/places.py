@@ -15,10 +15,10 @@ def personal_state() -> str:
     return os.path.join(_state_home(), "personal")
 
 
-def _git_folder(root: str) -> str:
+def git_folder(root: str, shared: bool = True) -> str:
     """Follow a worktree's pointers by hand: no git command may be run on a vault."""
     folder = os.path.join(root, ".git")
-    for name in ("", "commondir"):
+    for name in ("", "commondir") if shared else ("",):
         pointer = os.path.join(folder, name) if name else folder
         if os.path.isfile(pointer):
             with open(pointer, "rb") as file:
@@ -29,9 +29,18 @@ def _git_folder(root: str) -> str:
 
 def clone_state(project: Project) -> str:
     """State of one clone. Its worktrees share it, so that removing one loses nothing."""
-    if project.git:
-        return os.path.join(_git_folder(project.root), "truelore")
+    if project.is_repository:
+        return os.path.join(git_folder(project.root), "truelore")
     return os.path.join(_state_home(), "folders", os.path.basename(project.cache_folder))
+
+
+def branch(project: Project) -> str:
+    """Return the branch that is checked out, without a process wherever git's files tell."""
+    if not project.is_repository:
+        return ""
+    with open(os.path.join(git_folder(project.root, shared=False), "HEAD"), "rb") as file:
+        name = os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
+    return project.git.branch() if name == ".invalid" and project.git else name  # In a reftable.
 
 
 def name_of(root: str, path: str) -> str:

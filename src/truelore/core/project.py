@@ -2,14 +2,19 @@
 
 import marshal
 import os
+import time
 import zlib
 from functools import cached_property
+from typing import TYPE_CHECKING
 
-from truelore.core import config, listing
-from truelore.core.cache import Memo, cache_home, digest
+from truelore.core import config
+from truelore.core.cache import Memo, cache_home, digest, kept
 from truelore.core.errors import TrueloreError
 from truelore.core.files import stamp
-from truelore.core.git import Git, Head
+
+if TYPE_CHECKING:  # Most hooks start no process, and must not pay for importing the means to.
+    from truelore.core.git import Git, Head
+    from truelore.core.listing import Listing
 
 MANIFEST = "companies/manifest.yaml"  # It marks a folder of company vaults.
 _INCOMPLETE = "packs when objects were missing"
@@ -18,24 +23,44 @@ _INCOMPLETE = "packs when objects were missing"
 class Project:
     """A git work tree or a plain folder, as it stands at one moment. Close it after use."""
 
-    def __init__(self, folder: str = ".") -> None:
+    def __init__(self, folder: str = ".", settings: config.Config | None = None) -> None:
+        self.opened_ns = time.time_ns()
         self.folder = os.path.realpath(folder)
         if not os.path.isdir(self.folder):
             raise TrueloreError(f"{folder} is not a folder. Give -C the project's folder.")
         top = _work_tree(self.folder)
         self.root = top or _marked_folder(self.folder)
-        self.git = Git(top) if top else None
-        self.config = config.load(self.root)
+        self.is_repository = top is not None
         name = f"{os.path.basename(self.root)[:40]}-{zlib.crc32(os.fsencode(self.root)):08x}"
         self.cache_folder = os.path.join(cache_home(), "projects", name)
+        self.config = settings or self._load_config()
+
+    def _load_config(self) -> config.Config:
+        """Importing the TOML parser takes a hook longer than all its work."""
+        version = stamp(os.path.join(self.root, config.CONFIG_PATH))
+        if version is None:
+            return config.Config()
+        path = os.path.join(self.cache_folder, "config")
+        return config.Config._make(kept(path, version, lambda: tuple(config.load(self.root))))
 
     @cached_property
-    def files(self) -> listing.Listing:
+    def git(self) -> "Git | None":
+        from truelore.core.git import Git
+
+        return Git(self.root) if self.is_repository else None
+
+    @cached_property
+    def files(self) -> "Listing":
+        from truelore.core import listing
+
         return listing.of_work_tree(self.git) if self.git else listing.of_folder(self.root)
 
     @cached_property
     def submodule_files(self) -> dict[str, str]:
         """The version of each file in a checked-out submodule, by its path from here."""
+        from truelore.core import listing
+        from truelore.core.git import Git
+
         files: dict[str, str] = {}
         for folder in sorted(self.files.submodules):
             if self.is_checked_out(folder):
@@ -63,7 +88,9 @@ class Project:
         return self.git.run("for-each-ref", *listed) if self.git else ""
 
     @cached_property
-    def head(self) -> Head:
+    def head(self) -> "Head":
+        from truelore.core.git import Head
+
         return self.git.head() if self.git else Head(None, "")
 
     @cached_property
@@ -101,10 +128,10 @@ class Project:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self.git:
-            self.git.close()
+        if git := self.__dict__.get("git"):
+            git.close()
         if "memo" in self.__dict__:
-            if self.git and self.git.lacks_objects:
+            if git and git.lacks_objects:
                 self.memo.put(_INCOMPLETE, self._packs())
             self.memo.close()
 
@@ -120,13 +147,11 @@ def nearest(folder: str, marker: str) -> str | None:
 
 def _work_tree(folder: str) -> str | None:
     top = nearest(folder, ".git")
-    if (
-        top
-        and top != folder
-        and not nearest(folder, MANIFEST)
-        and Git(top).ignored([os.path.relpath(folder, top) + "/"])
-    ):
-        return None  # The repository around it disowns this folder.
+    if top and top != folder and not nearest(folder, MANIFEST):
+        from truelore.core.git import Git
+
+        if Git(top).ignored([os.path.relpath(folder, top) + "/"]):
+            return None  # The repository around it disowns this folder.
     return top
 
 

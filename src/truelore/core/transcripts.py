@@ -10,14 +10,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from glob import escape, iglob
-from hashlib import sha256
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from truelore.core import injected
 from truelore.core.errors import DocumentError
 
 MAX_BYTES = 32 * 1024 * 1024  # Of a longer transcript, the end is read.
+_INTENT_BYTES = 256 * 1024
 _SPEAKERS = ("user", "assistant", "gemini")
 
 
@@ -46,6 +45,8 @@ def claude_folder(root: str) -> str:
 
 def gemini_folders(root: str) -> Iterator[str]:
     """A project's folder is named by its path's hash, or holds that path in `.project_root`."""
+    from hashlib import sha256
+
     base = os.path.join(_home("GEMINI_CLI_HOME", "~"), ".gemini", "tmp")
     yield os.path.join(base, sha256(os.fsencode(root)).hexdigest())
     for folder in iglob(f"{escape(base)}/*"):
@@ -86,6 +87,8 @@ def _started_in(path: str, root: str) -> bool:
 
 
 def _query(database: str, sql: str, *values: str) -> list[Any]:
+    from urllib.parse import quote
+
     try:
         with closing(
             sqlite3.connect(f"file:{quote(database)}?mode=ro", timeout=2, uri=True)
@@ -102,7 +105,7 @@ def _opencode_sessions(root: str) -> Iterator[Session]:
         yield Session("OpenCode", f"{database}#{name}", (time or 0) / 1000)
 
 
-def raw(source: str) -> bytes:
+def raw(source: str, limit: int = MAX_BYTES) -> bytes:
     """Return a transcript's records, one to a line, without parsing them."""
     database, mark, name = source.partition(".db#")
     if mark:
@@ -110,8 +113,8 @@ def raw(source: str) -> bytes:
         return "\n".join(str(data) for (data,) in _query(database + ".db", sql, name)).encode()
     try:
         with open(source, "rb") as file:
-            file.seek(max(0, os.fstat(file.fileno()).st_size - MAX_BYTES))
-            return file.read(MAX_BYTES)
+            file.seek(max(0, os.fstat(file.fileno()).st_size - limit))
+            return file.read(limit)
     except OSError as error:
         raise DocumentError(source, f"cannot read it ({error.strerror})") from None
 
@@ -130,14 +133,32 @@ def messages(source: str) -> list[Message]:
     return list(found.values())
 
 
+def intent(source: str) -> str:
+    """Return the assistant's latest words: all that it wrote since the turn of the user before."""
+    said: list[str] = []
+    for line in reversed(raw(source, _INTENT_BYTES).splitlines()):
+        with suppress(ValueError, AttributeError, TypeError, RecursionError):
+            record = json.loads(line)
+            if text := injected.blanked(_spoken(record)).strip():
+                if _speaker(record) != "user":
+                    said.append(text)
+                elif said:
+                    break
+    return "\n".join(reversed(said))
+
+
+def _speaker(record: Any) -> Any:
+    message = record.get("message") or record.get("payload") or record
+    return message.get("role") or record.get("role") or record.get("type")
+
+
 def _spoken(record: Any) -> str:
     if record.get("isMeta") or record.get("synthetic") or record.get("isCompactSummary"):
         return ""
     if record.get("type") == "text":
         return str(record.get("text") or "")
-    message = record.get("message") or record.get("payload") or record
-    if (message.get("role") or record.get("role") or record.get("type")) not in _SPEAKERS:
+    if _speaker(record) not in _SPEAKERS:
         return ""
-    content = message.get("content")
+    content = (record.get("message") or record.get("payload") or record).get("content")
     parts = [content] if isinstance(content, str) else [part.get("text") for part in content]
     return "\n\n".join(p for p in parts if p and not p.startswith("# AGENTS.md instructions"))

@@ -8,8 +8,8 @@ from truelore.core import knowledge, listing, places
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 from truelore.pulse import vaults
-from truelore.pulse.policies import loading
-from truelore.pulse.policies.loading import Folder
+from truelore.pulse.policies import scopes
+from truelore.pulse.policies.scopes import Folder
 
 VAULT, SYMLINK, REPOSITORY, FOLDER = "company-vault", "symlink", "repository", "folder"
 BY_HAND = "manual"
@@ -100,7 +100,7 @@ def locate(project: Project, request: Request) -> Garden:
     if slug:
         return _vault(Project(home) if is_nested else project, home, slug, request)
     scope = project.relative(request.knowledge_path) if request.knowledge_path else ""
-    policies = loading.folders(home, None, project.root)
+    policies = scopes.folders(home, None, project.root)
     own = (
         [Folder("repo", _folder(project, home, request.policies_path))]
         if request.policies_path
@@ -157,7 +157,7 @@ def _vault(project: Project, home: str, slug: str, request: Request) -> Garden:
             )
     storage = VAULT if os.path.realpath(folder) == folder else SYMLINK
     scope = os.path.relpath(folder, project.root).replace(os.sep, "/")
-    others = [each for each in loading.folders(home, None, None) if each.path != policies]
+    others = [each for each in scopes.folders(home, None, None) if each.path != policies]
     repositories = vaults.listed(companies.get(slug, {}), "repos")
     others += [
         Folder("repo", f"{home}/{name}/.claude/policies")

@@ -3,16 +3,16 @@
 import os
 import re
 from contextlib import suppress
-from glob import escape, glob
 from typing import Any
 
-from truelore.core import frontmatter
-from truelore.core.document import read_bytes
+from truelore.core.cache import kept
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.files import stamp
 from truelore.core.project import MANIFEST, Project, nearest
 
 REGISTRY = "core/workers/registry.yaml"
+_SESSION = "workspace/sessions/{}/meta.yaml"
 SLUG = re.compile(r"[A-Za-z0-9][\w-]{0,99}", re.ASCII)
 
 
@@ -22,10 +22,13 @@ def home_of(project: Project) -> str:
 
 def load_yaml(home: str, name: str) -> dict[str, Any]:
     """Return a file's mapping, or an empty one if there is no such file."""
-    import yaml
-
     if not os.path.isfile(os.path.join(home, name)):
         return {}
+    import yaml
+
+    from truelore.core import frontmatter
+    from truelore.core.document import read_bytes
+
     text = decode_loosely(read_bytes(home, name))
     try:
         if excess := frontmatter.past_limits(text):
@@ -72,6 +75,8 @@ def workers(home: str) -> set[str] | None:
 
 
 def workers_on_disk(home: str) -> set[str]:
+    from glob import escape, glob
+
     paths = glob(f"{escape(home)}/core/workers/**/worker.yaml", recursive=True)
     return {os.path.basename(os.path.dirname(path)) for path in paths}
 
@@ -91,7 +96,18 @@ def active_company(
     slug = named or os.environ.get("HQ_POLICY_COMPANY") or company_at(home, folder)
     if not slug and SLUG.fullmatch(session):
         with suppress(DocumentError):
-            slug = load_yaml(home, f"workspace/sessions/{session}/meta.yaml").get("company_slug")
+            slug = load_yaml(home, _SESSION.format(session)).get("company_slug")
     if slug and not SLUG.fullmatch(str(slug)):
         raise TrueloreError(f"`{slug}` is not a company's slug. Use letters, digits and hyphens.")
     return str(slug) if slug else None
+
+
+def remembered_company(project: Project, home: str, folder: str, session: str) -> str | None:
+    """`active_company` for a hook, which cannot afford to parse the session's YAML each time."""
+    version = SLUG.fullmatch(session) and stamp(os.path.join(home, _SESSION.format(session)))
+    if not version:
+        return active_company(home, folder)
+    tag = home, folder, session, version, os.environ.get("HQ_POLICY_COMPANY")
+    path = os.path.join(project.cache_folder, "company")
+    slug: str | None = kept(path, tag, lambda: active_company(home, folder, session=session))
+    return slug

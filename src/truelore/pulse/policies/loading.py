@@ -3,19 +3,14 @@
 import os
 import re
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from truelore.core import places
 from truelore.core.document import Document, read_bytes
 from truelore.core.errors import DocumentError
+from truelore.pulse.policies.scopes import Folder
 
-GLOBAL_FOLDERS = ("personal/policies", "core/policies")
 _SKIPPED = re.compile(r"example-policy\.md|readme\.md|index\.md|.* .*|.*\.sync-conflict-.*|\..*")
-
-
-class Folder(NamedTuple):
-    scope: str  # "company", "repo", "personal" or "core"
-    path: str
 
 
 class Policy:
@@ -81,19 +76,6 @@ class Policy:
     @property
     def summary(self) -> str:
         return self.document.text[slice(*self.rule)].strip().partition("\n")[0].strip()[:160]
-
-
-def repository_at(home: str, folder: str) -> str | None:
-    parts = os.path.relpath(folder, home).split(os.sep)
-    is_inside = parts[0] == "repos" and len(parts) > 2 and parts[1] in ("public", "private")
-    return os.path.join(home, *parts[:3]) if is_inside else None
-
-
-def folders(home: str, company: str | None, repository: str | None) -> list[Folder]:
-    """Return the folders in force, the highest scope first."""
-    found = [Folder("company", f"{home}/companies/{company}/policies")] if company else []
-    found += [Folder("repo", f"{repository}/.claude/policies")] if repository else []
-    return found + [Folder(name.partition("/")[0], f"{home}/{name}") for name in GLOBAL_FOLDERS]
 
 
 def load(root: str, sources: list[Folder], problems: list[DocumentError]) -> list[Policy]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from truelore.pulse.policies import expression, facts
-from truelore.pulse.policies.loading import Policy
+from truelore.pulse.policies.catalogue import Rule
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "AssistantIntent")
 MAX_SHOWN = 16
@@ -31,12 +31,12 @@ class Event(NamedTuple):
 
 
 class Match(NamedTuple):
-    policy: Policy
+    policy: Rule
     applies: bool
     reason: str
 
 
-def _test(policy: Policy, fact_sets: dict[str, set[str]]) -> Match:
+def _test(policy: Rule, fact_sets: dict[str, set[str]]) -> Match:
     if not policy.when:
         return Match(policy, False, "it has no `when`")
     if not (events := [name for name in policy.on if name in fact_sets]):
@@ -56,12 +56,12 @@ def _test(policy: Policy, fact_sets: dict[str, set[str]]) -> Match:
     return Match(policy, False, f"`{policy.when}` does not hold")
 
 
-def match(policies: Iterable[Policy], event: Event, shown: Set[str] = frozenset()) -> list[Match]:
+def match(policies: Iterable[Rule], event: Event, shown: Set[str] = frozenset()) -> list[Match]:
     """Test policies given in scope order. Those that apply come first, in the order to show them.
 
     One past the cap does not apply, so a caller never records it as shown.
     """
-    fact_sets, winners, found = event.fact_sets(), dict[str, Policy](), []
+    fact_sets, winners, found = event.fact_sets(), dict[str, Rule](), []
     for policy in policies:
         result = _test(policy, fact_sets)
         if result.applies and policy.id in shown:

@@ -1,0 +1,71 @@
+"""The passages for a prompt, from an index that a glance shows to be level, or that is made so."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing
+
+from truelore.answers import indexing, relevance
+from truelore.answers.library import Library
+from truelore.answers.offering import Offer, is_current
+from truelore.core import background, loop, places
+from truelore.core.errors import DocumentError
+from truelore.core.files import stamp
+from truelore.core.glance import Glance
+from truelore.core.knowledge import is_document
+from truelore.core.project import Project
+from truelore.search.store import Store
+
+_LEVEL = "level"
+_MAX_DOCUMENTS_AT_ONCE = 150  # More are left to the background.
+
+
+class Backlog(Exception):
+    """Too much is unindexed to be done while a hook waits."""
+
+
+def offers(
+    project: Project, prompt: str, look: Callable[[], Glance], is_for: Callable[[str], bool]
+) -> Iterator[list[Offer]]:
+    """`look` waits for a glance that is under way, and `is_for` tests a document's path."""
+    with closing(Library(project)) as library:
+        found = _best(library, prompt, is_for)
+        yield (current := [offer for offer in found if is_current(project, offer)])
+        key = _level_key(project, library.store, look())
+        if current != found or not project.memo.get(_LEVEL, key):
+            level(project, library.store, look())
+            yield _best(library, prompt, is_for)
+
+
+def _best(library: Library, prompt: str, is_for: Callable[[str], bool]) -> list[Offer]:
+    found = []
+    with library.pinned() as shelf:
+        for entry, passage, age in relevance.best(shelf, prompt, is_for):
+            if age:
+                from truelore.answers.hits import origin
+
+            found.append(Offer(entry, passage, origin(entry.source, age) if age else ""))
+    return found
+
+
+def level(project: Project, store: Store, seen: Glance) -> None:
+    changed, removed = indexing.outdated(project, store)
+    if len(changed) + len(removed) > _MAX_DOCUMENTS_AT_ONCE and not background.in_foreground():
+        raise Backlog
+    indexing.update(project, store, changed, removed)
+    indexing.update_personal(project, store)
+    note_level(project, store, seen)
+
+
+def note_level(project: Project, store: Store, seen: Glance) -> None:
+    project.memo.put(_LEVEL, True, _level_key(project, store, seen))
+    project.memo.save()
+
+
+def _level_key(project: Project, store: Store, seen: Glance) -> str:
+    try:
+        settings = loop.load(project.root)
+    except DocumentError:
+        settings = None
+    names = (settings.knowledge_base, settings.archive) if settings else ()
+    outside = [stamp(places.path_of(project.root, name)) for name in names]
+    # A search may have indexed a state that came and went between two glances.
+    return f"{seen.key(is_document)} {outside} {store.coverage()[1]}"

@@ -1,0 +1,74 @@
+"""What was served to agents from this clone, and how often. The counts never leave the machine."""
+
+import json
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from truelore.core import places
+from truelore.core.files import lock, write_atomically
+from truelore.core.project import Project
+
+_VERSION = 1
+_FOLD_BYTES = 256 * 1024
+_ENTRY_KEY = r"[-*+] \*\*(.{1,200}?)\*\*"
+
+
+class Usage(NamedTuple):
+    since: float  # When counting began, or 0 if it has not.
+    counts: Counter[tuple[str, str]]  # By path and the key of an entry; "" is the whole document.
+
+    @property
+    def days(self) -> int:
+        return int((time.time() - self.since) / 86_400) if self.since else 0
+
+
+def _path(project: Project) -> str:
+    return os.path.join(places.clone_state(project), "served.jsonl")
+
+
+def _line(since: float, counts: Counter[tuple[str, str]]) -> bytes:
+    rows = [[*name, count] for name, count in counts.items()]
+    return json.dumps({"version": _VERSION, "time": int(since), "served": rows}).encode() + b"\n"
+
+
+def record(project: Project, served: Iterable[tuple[str, str]]) -> None:
+    """Count each path and text. Where nothing can be written, as in a sandbox, nothing is."""
+    counts, path = Counter[tuple[str, str]](), _path(project)
+    for name, text in served:
+        keys = re.findall(_ENTRY_KEY, text) if "**" in text else []
+        counts.update((name, key) for key in ["", *keys])
+    with suppress(OSError):
+        if counts:
+            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+            with lock(path + ".lock", wait=True):
+                with open(path, "ab") as file:
+                    before = file.tell()
+                    after = before + file.write(_line(time.time(), counts))
+                if before // _FOLD_BYTES != after // _FOLD_BYTES:
+                    known, unknown = _read(path)
+                    write_atomically(path, [*unknown, _line(*known)])
+
+
+def load(project: Project) -> Usage:
+    return _read(_path(project))[0]
+
+
+def _read(path: str) -> tuple[Usage, list[bytes]]:
+    """Return the sum, and the lines that were not understood."""
+    times, counts, unknown = [], Counter[tuple[str, str]](), []
+    with suppress(OSError), open(path, "rb") as file:
+        for line in file:
+            try:
+                stored = json.loads(line)
+                if stored["version"] != _VERSION:
+                    raise ValueError
+                times.append(float(stored["time"]))
+                counts.update({(str(name), str(key)): int(n) for name, key, n in stored["served"]})
+            except (ValueError, KeyError, TypeError, RecursionError):
+                unknown.append(line)
+    return Usage(min(times, default=0), counts), unknown

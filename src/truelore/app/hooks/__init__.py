@@ -1,0 +1,1 @@
+"""What a coding agent is told at each event of its conversation."""

@@ -1,0 +1,83 @@
+"""Fit notes, policies and passages into one budget. Only what is shown counts as shown."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from truelore.app.hooks import wording
+from truelore.app.hooks.occasion import Occasion
+from truelore.app.hooks.wording import tokens
+from truelore.core import injected
+
+if TYPE_CHECKING:
+    from truelore.answers.offering import Offer
+    from truelore.pulse.policies.catalogue import Rule
+
+_PROMPT_TOKENS = 500
+_OTHER_TOKENS = 2400  # Past 2,500, Codex hands the model a file in place of the text.
+_PASSAGES_TOKENS = 480
+_LEAST_PASSAGE_TOKENS = 110
+
+
+def compose(
+    occasion: Occasion, rules: Sequence["Rule"], offers: Sequence["Offer"], query: str
+) -> str:
+    """Return the context. Notes and policies that find no room stay owed."""
+    is_prompt = occasion.firing.event == "request"
+    room = (_PROMPT_TOKENS if is_prompt else _OTHER_TOKENS) - tokens(injected.framed(""))
+    reserved = (_LEAST_PASSAGE_TOKENS + 60) * bool(offers)
+    lines = _notes(occasion, (room - reserved) // (2 if rules else 1))
+    policies, shown = _policies(rules, room - reserved - _cost(lines))
+    lines += policies
+    occasion.conversation.policies |= {rule.id for rule in shown}
+    occasion.conversation.owed_policies = [rule.path for rule in rules if rule not in shown]
+    served = {rule.path: "" for rule in shown}
+    offers = [offer for offer in offers if offer.entry.path not in served]
+    passages = _passages(offers, query, min(room - _cost(lines), _PASSAGES_TOKENS))
+    occasion.conversation.passages |= {offer.passage.id for offer, _ in passages}
+    lines += [wording.PASSAGES] * bool(passages) + [text for _, text in passages]
+    if occasion.settings.counts and (served or passages):
+        from truelore.answers import usage
+
+        usage.record(occasion.project, [*served.items(), *((o.entry.path, t) for o, t in passages)])
+    return injected.framed("\n".join(lines)) if lines else ""
+
+
+def _cost(lines: Sequence[str]) -> int:
+    return sum(tokens(line) + 1 for line in lines)
+
+
+def _notes(occasion: Occasion, room: int) -> list[str]:
+    owed, lines = occasion.conversation.owed_notes, list[str]()
+    while owed and (not lines or _cost([*lines, owed[0]]) <= room):
+        lines.append(wording.shortened(owed.pop(0), room - 1))
+    return lines
+
+
+def _policies(rules: Sequence["Rule"], room: int) -> tuple[list[str], list["Rule"]]:
+    """Name as many as fit, hard ones first; then give each as much of its text as is left."""
+    forms, lines = dict[int, list[str]](), dict[int, str]()
+    room -= _cost([wording.POLICIES])
+    for place, rule in sorted(enumerate(rules), key=lambda each: not each[1].is_hard):
+        if (cost := _cost((ways := wording.policy(rule))[-1:])) <= room:
+            forms[place], lines[place], room = ways, ways[-1], room - cost
+    for fullness in (1, 0):
+        for place, ways in forms.items():
+            fuller = ways[min(fullness, len(ways) - 1)]
+            is_possible = len(fuller) <= len(lines[place]) + 3 * room
+            if is_possible and (extra := tokens(fuller) - tokens(lines[place])) <= room:
+                lines[place], room = fuller, room - extra
+    order = sorted(lines)
+    return [wording.POLICIES] * bool(order) + [lines[n] for n in order], [rules[n] for n in order]
+
+
+def _passages(offers: Sequence["Offer"], query: str, room: int) -> list[tuple["Offer", str]]:
+    room -= _cost([wording.PASSAGES])
+    offers = list({offer.passage.id: offer for offer in reversed(offers)}.values())[::-1]
+    offers, found = offers[: max(1, room // _LEAST_PASSAGE_TOKENS)], []
+    for place, offer in enumerate(offers):
+        share = room * 4 // (3 * (len(offers) - place) + 1)  # The better one gets a little more.
+        text = wording.passage(offer, query, share - 1) or wording.passage(offer, query, room - 1)
+        if text:
+            found.append((offer, text))
+            room -= _cost([text])
+    return found

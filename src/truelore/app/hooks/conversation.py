@@ -1,0 +1,95 @@
+"""What hooks remember of one conversation. It is a cache: without it, things are said again."""
+
+import marshal
+import os
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from truelore.app.hooks.firing import Firing
+from truelore.core.files import lock
+from truelore.core.project import Project
+
+if TYPE_CHECKING:
+    from truelore.core.glance import Glance
+
+_VERSION = 1
+_KEPT_SECONDS = 30 * 86_400  # As long as a host keeps a conversation to resume.
+
+
+class Conversation:
+    def __init__(self) -> None:
+        self.path = ""  # Empty if it cannot be kept.
+        self.has_started = False
+        self.has_begun_day = False  # The background job was asked for the pulse and the refresh.
+        self.instruction_tries = 0  # How many more times the instruction files may be waited for.
+        self.passages: set[str] = set()  # The ids of those shown.
+        self.policies: set[str] = set()
+        # What the host could not take, or what did not fit, waits for the next event.
+        self.owed_notes: list[str] = []
+        self.owed_policies: list[str] = []
+        self.owed_passages: list[Any] = []
+        self.owed_query = ""
+        self.baseline_key = ""
+        self.is_unreported = False  # What the last turn broke was not known in time.
+        self.reported: set[tuple[str, str]] = set()
+        self.tool_calls = 0
+        self.lines_changed: dict[str, int] = {}
+        self.was_asked = False  # For a learning.
+
+    def forget_shown(self) -> None:
+        self.passages, self.policies = set(), set()
+
+    def baseline(self) -> "Glance | None":
+        """Return the work tree as this turn found it. It may be large, so it has its own file."""
+        from truelore.core.glance import Glance
+
+        stored = _read(self.path + ".tree") if self.path else None
+        return Glance._make(stored) if stored else None
+
+    def set_baseline(self, seen: "Glance") -> None:
+        if self.path and self.baseline_key != (key := seen.key()):
+            _write(self.path + ".tree", tuple(seen))
+            self.baseline_key = key
+
+
+def _folder(project: Project) -> str:
+    return os.path.join(project.cache_folder, "conversations")
+
+
+@contextmanager
+def opened(project: Project, firing: Firing) -> Iterator[Conversation]:
+    """Hooks that fire together take turns, so the second finds nothing new to say."""
+    conversation, name = Conversation(), f"{firing.conversation} {firing.subagent}"
+    safe = "".join(c for c in name[:64] if c.isascii() and c.isalnum())
+    path = os.path.join(_folder(project), f"{safe}-{zlib.crc32(name.encode()):08x}")
+    with ExitStack() as stack:
+        if firing.conversation:
+            with suppress(OSError):
+                os.makedirs(_folder(project), mode=0o700, exist_ok=True)
+                stack.enter_context(lock(path, wait=True))
+                vars(conversation).update(_read(path) or {}, path=path)
+        yield conversation
+        if conversation.path:
+            _write(path, vars(conversation))
+
+
+def _read(path: str) -> Any:
+    with suppress(OSError, ValueError, EOFError, zlib.error), open(path, "rb") as file:
+        version, value = marshal.loads(zlib.decompress(file.read()))
+        return value if version == _VERSION else None
+    return None
+
+
+def _write(path: str, value: Any) -> None:
+    with suppress(OSError), open(path, "wb") as file:
+        file.write(zlib.compress(marshal.dumps((_VERSION, value)), 0))  # For its checksum.
+
+
+def remove_old(project: Project) -> None:
+    with suppress(OSError):
+        for entry in os.scandir(_folder(project)):
+            if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
+                os.unlink(entry.path)

@@ -1,0 +1,194 @@
+"""The four events. Each part is imported when it is needed, and fails alone."""
+
+import os
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from truelore.app.hooks import conversation, journal, settings
+from truelore.app.hooks.firing import Firing, Reply
+from truelore.app.hooks.occasion import Occasion
+from truelore.core.config import CONFIG_PATH
+from truelore.core.errors import TrueloreError
+from truelore.core.project import Project, nearest
+
+if TYPE_CHECKING:
+    from truelore.answers.offering import Offer
+
+_MAX_PROMPT_CHARACTERS = 200_000
+_MAX_OWED_NOTES = 10
+_FETCH_SECONDS = 3
+_INSTRUCTION_TRIES = 3
+
+
+def _is_everything(folder: str) -> bool:
+    return folder in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(folder))
+
+
+def folder_of(firing: Firing) -> str:
+    """An agent that steps into an ignored folder is still at work on the project around it."""
+    folder = os.path.realpath(firing.folder)
+    marked = [found for name in (".git", CONFIG_PATH) if (found := nearest(folder, name))]
+    return max((each for each in marked if not _is_everything(each)), key=len, default=folder)
+
+
+def handle(firing: Firing) -> Reply:
+    try:
+        project = Project(folder_of(firing))
+        chosen = settings.load(project)
+    except TrueloreError as error:
+        journal.log_failure(folder_of(firing), firing, error)
+        return Reply(message=f"truelore is not running: {error}" * (firing.event == "start"))
+    with project:
+        if firing.conversation:
+            journal.log_firing(project, firing)
+        # A hook in the user's own settings also fires where there is no project.
+        is_off = os.environ.get("TRUELORE_HOOKS") == "0" or _is_everything(project.root)
+        if is_off or not chosen.enabled:
+            return Reply()
+        with conversation.opened(project, firing) as memory:
+            return _HANDLERS[firing.event](Occasion(project, firing, chosen, memory))
+
+
+def _start(occasion: Occasion) -> Reply:
+    memory = occasion.conversation
+    if occasion.firing.has_forgotten:
+        memory.forget_shown()
+        memory.has_started = False
+    notices = _bring_news(occasion)
+    _greet(occasion)
+    reply = _reply(occasion, notices)
+    if not memory.baseline_key:  # A compaction comes in the middle of a turn.
+        _mark_baseline(occasion)
+    memory.has_started, memory.has_begun_day = True, False
+    _keep_up(occasion)
+    return reply
+
+
+def _request(occasion: Occasion) -> Reply:
+    from truelore.core import injected
+
+    memory, said = occasion.conversation, occasion.firing.prompt
+    prompt = injected.blanked(said[:_MAX_PROMPT_CHARACTERS]).strip()
+    if said.strip() and not prompt:
+        return Reply()  # Our own request for one more turn has come back as a prompt.
+    notices = _bring_news(occasion)
+    _warn_of_instructions(occasion)
+    offers = []
+    if occasion.settings.passages and prompt:
+        from truelore.app.hooks import knowledge
+
+        offers = knowledge.for_prompt(occasion, prompt)
+    memory.owed_passages = []
+    reply = _reply(occasion, notices, offers, prompt)
+    if not memory.is_unreported:
+        _mark_baseline(occasion)
+    _keep_up(occasion)
+    return reply
+
+
+def _tool(occasion: Occasion) -> Reply:
+    memory, firing, offers = occasion.conversation, occasion.firing, []
+    fires_twice = firing.command and not firing.is_before and firing.host in ("claude", "codex")
+    memory.tool_calls += bool(firing.command or firing.files) and not fires_twice
+    memory.was_asked |= "truelore compound" in firing.command
+    if firing.host == "cursor":  # Its cloud agents have no start hook.
+        _greet(occasion)
+    if firing.files or memory.owed_passages:
+        from truelore.app.hooks import knowledge
+
+        offers = knowledge.for_tool(occasion)
+    query = " ".join([memory.owed_query, *map(os.path.basename, firing.files)])
+    memory.owed_passages, memory.owed_query = [], ""
+    reply = _reply(occasion, [], offers, query)
+    memory.has_started |= firing.host == "cursor"
+    if occasion.is_prepared is False:
+        _keep_up(occasion)
+    return reply
+
+
+def _turn(occasion: Occasion) -> Reply:
+    with occasion.attempt():
+        occasion.begin_glance()
+    firing, notices = occasion.firing, []
+    if occasion.settings.share and not (firing.is_repeat or firing.is_unattended):
+        with occasion.attempt():
+            from truelore.sync import events
+
+            notices = events.on_turn(occasion.project.root)
+    from truelore.app.hooks import turns
+
+    return turns.end(occasion, notices)
+
+
+_HANDLERS = {"start": _start, "request": _request, "tool": _tool, "turn": _turn}
+
+
+def _bring_news(occasion: Occasion) -> list[str]:
+    deadline, notices = time.monotonic() + _FETCH_SECONDS, []
+    with occasion.attempt():
+        occasion.begin_glance()
+        if occasion.settings.news and not occasion.firing.is_unattended:
+            from truelore.sync import events
+
+            if notices := events.on_request(occasion.project.root, deadline):
+                occasion.look()
+                occasion.begin_glance()  # Files may have arrived since the first.
+    return notices
+
+
+def _greet(occasion: Occasion) -> None:
+    if not occasion.conversation.has_started:
+        occasion.conversation.instruction_tries = _INSTRUCTION_TRIES
+        _warn_of_instructions(occasion)
+
+
+def _warn_of_instructions(occasion: Occasion) -> None:
+    memory = occasion.conversation
+    if memory.instruction_tries and occasion.settings.instructions:
+        from truelore.app.hooks import breakage, wording
+
+        found = breakage.in_instructions(occasion)
+        memory.instruction_tries = memory.instruction_tries - 1 if found is None else 0
+        if found:
+            opening = "The instruction files are out of date in"
+            memory.owed_notes.append(wording.findings(opening, found))
+
+
+def _mark_baseline(occasion: Occasion) -> None:
+    if seen := occasion.seen or occasion.wait("git status", lambda _: occasion.looks()):
+        occasion.conversation.set_baseline(seen)
+
+
+def _keep_up(occasion: Occasion) -> None:
+    """Start the background job if the day has not begun, or the files are ahead of the index."""
+    from truelore.app.hooks import upkeep
+
+    memory = occasion.conversation
+    if not memory.has_begun_day and (memory.has_started or occasion.firing.host == "cursor"):
+        memory.has_begun_day = upkeep.start(occasion, begin_day=True)
+    elif occasion.is_prepared is False:
+        upkeep.start(occasion)
+
+
+def _reply(
+    occasion: Occasion, notices: list[str], offers: Sequence["Offer"] = (), query: str = ""
+) -> Reply:
+    memory, firing, found, context = occasion.conversation, occasion.firing, [], ""
+    memory.owed_notes = [*memory.owed_notes, *notices][-_MAX_OWED_NOTES:]
+    if occasion.settings.policies:
+        with occasion.attempt():
+            from truelore.app.hooks import rules
+
+            found = rules.applying(occasion, query)
+    if not firing.takes_context:
+        memory.owed_policies = [rule.path for rule in found]
+        if offers:
+            memory.owed_passages = [offer.packed() for offer in offers]
+            memory.owed_query = query[:1000]
+    elif memory.owed_notes or found or offers:
+        with occasion.attempt():
+            from truelore.app.hooks import briefing
+
+            context = briefing.compose(occasion, found, offers, query)
+    return Reply(context, "\n".join(notices))

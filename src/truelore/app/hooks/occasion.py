@@ -1,0 +1,94 @@
+"""One firing in its project: what the parts of a reply share."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from truelore.app.hooks import journal
+from truelore.app.hooks.conversation import Conversation
+from truelore.app.hooks.firing import Firing
+from truelore.app.hooks.settings import Settings
+from truelore.core import background, cache
+from truelore.core.project import MANIFEST, Project, nearest
+
+if TYPE_CHECKING:
+    from truelore.core.glance import Glance
+
+Result = TypeVar("Result")
+
+
+class Occasion:
+    def __init__(
+        self, project: Project, firing: Firing, settings: Settings, conversation: Conversation
+    ) -> None:
+        self.project, self.firing = project, firing
+        self.settings, self.conversation = settings, conversation
+        self.seen: Glance | None = None
+        self.is_prepared: bool | None = None  # Whether the background job has nothing to do.
+        self._awaited: Callable[[], Glance] | None = None
+
+    def begin_glance(self) -> None:
+        """Let git look at the tree while other work goes on."""
+        from truelore.core import glance
+
+        self.seen, self._awaited = None, glance.begin(self.project)
+
+    def look(self) -> "Glance":
+        if self.seen is None:
+            if not self._awaited:
+                self.begin_glance()
+            awaited, self._awaited = self._awaited, None
+            assert awaited
+            self.seen = awaited()
+        return self.seen
+
+    def looks(self) -> Iterator["Glance"]:
+        """`look`, as steps to `wait` for."""
+        yield self.look()
+
+    @cached_property
+    def folder(self) -> str:
+        return os.path.realpath(self.firing.folder)
+
+    @cached_property
+    def vault_home(self) -> str | None:
+        return nearest(self.folder, MANIFEST)
+
+    @cached_property
+    def company(self) -> str | None:
+        from truelore.pulse import vaults
+
+        home, session = self.vault_home or self.project.root, self.firing.conversation
+        return vaults.remembered_company(self.project, home, self.folder, session)
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """One part's failure is logged, and the others go on."""
+        try:
+            yield
+        except Exception as error:
+            self.log(error)
+            if isinstance(error, sqlite3.DatabaseError) and cache.is_damage(error):
+                cache.discard_damaged(self.project.cache_folder)
+
+    def log(self, cause: Exception | str) -> None:
+        journal.log_failure(self.project.root, self.firing, cause)
+
+    def wait(
+        self, what: str, steps: Callable[[Project], Iterator[Result]], patience: float = 1
+    ) -> Result | None:
+        """Return the last that `steps` yields in time."""
+
+        def in_own_project() -> Iterator[Result]:
+            with Project(self.project.root, self.project.config) as project:
+                yield from steps(project)
+
+        milliseconds, result = round(self.settings.wait_ms * patience), None
+        with self.attempt():
+            result, is_done = background.within(milliseconds / 1000, in_own_project())
+            if not is_done:
+                self.log(f"{what} took over {milliseconds} ms: the cache is cold, busy or locked")
+        return result

@@ -1,0 +1,100 @@
+"""The end of a turn: what it changed, what that broke, and whether it may have taught anything."""
+
+import os
+
+from truelore.app.hooks import breakage, upkeep
+from truelore.app.hooks.firing import Reply
+from truelore.app.hooks.occasion import Occasion
+from truelore.core import injected
+from truelore.core.glance import Glance
+from truelore.core.knowledge import is_document
+from truelore.core.project import Project
+
+# Work is substantial when it changed code, and reached any of these.
+_MANY_FILES = 3
+_MANY_LINES = 40
+_MANY_TOOL_CALLS = 10
+_BYTES_TO_A_LINE = 40
+_SETTINGS_FOLDERS = tuple(
+    f".{name}/" for name in "truelore ema agents claude codex cursor gemini opencode".split()
+)
+_ASK = (
+    "This conversation did substantial work, and the project records what such work teaches. If it "
+    "showed something that the code does not (a cause, a constraint, an attempt that failed), the "
+    'truelore-compound skill or `truelore compound --note "..."` drafts one learning for review. '
+    "Routine work needs none, and no reply. This is asked once."
+)
+
+
+def end(occasion: Occasion, notices: list[str]) -> Reply:
+    firing, conversation, broke = occasion.firing, occasion.conversation, ""
+    with occasion.attempt():
+        now = occasion.look()
+        before = conversation.baseline() or Glance(now.head, {} if now.head else now.stamps)
+        if (before.head, before.stamps) != (now.head, now.stamps):
+            broke = _review(occasion, before, now)
+            upkeep.start(occasion)
+        if not conversation.is_unreported:
+            conversation.set_baseline(now)
+    may_go_on = not (firing.is_repeat or firing.is_cut_short or firing.is_unattended)
+    asks = may_go_on and occasion.settings.learning and _is_worth_asking(occasion)
+    conversation.was_asked |= asks
+    # Cursor has no other way to tell the person.
+    if asks or (broke and may_go_on and firing.host == "cursor"):
+        followup = injected.framed("\n".join(filter(None, (broke, _ASK * asks))))
+    else:
+        followup = ""
+        conversation.owed_notes += filter(None, [broke])
+    return Reply("", "\n".join(filter(None, (*notices, broke))), followup)
+
+
+def _review(occasion: Occasion, before: Glance, now: Glance) -> str:
+    from truelore.app.hooks import wording
+
+    conversation = occasion.conversation
+    base, changed = _changes(occasion.project, before, now)
+    for path, lines in changed.items():
+        if not is_document(path) and not path.startswith(_SETTINGS_FOLDERS):
+            conversation.lines_changed[path] = max(lines, conversation.lines_changed.get(path, 0))
+    found = None
+    if changed and occasion.settings.broken:
+        found = breakage.of_turn(occasion, before, base, changed.keys())
+    conversation.is_unreported = bool(changed) and occasion.settings.broken and found is None
+    new = [each for each in found or () if (each.file, each.text) not in conversation.reported]
+    conversation.reported |= {(each.file, each.text) for each in new}
+    return wording.findings("Changes made in this conversation broke", new) if new else ""
+
+
+def _changes(project: Project, before: Glance, now: Glance) -> tuple[str, dict[str, int]]:
+    """Return the commit that the turn built on, and how many lines of each file it changed."""
+    touched, git, base = now.touched_since(before), project.git, before.head
+    counts, committed = dict[str, int](), set[str]()
+    if git and base and now.head:
+        if base != now.head and git.run("merge-base", base, now.head).strip() != base:
+            base, touched = now.head, touched & now.stamps.keys()  # It moved to another branch.
+        for row in git.run("diff-index", "--numstat", "-z", base, "--").split("\0")[:-1]:
+            added, removed, path = row.split("\t", 2)
+            counts[path] = int(added) + int(removed) if added.isdecimal() else 0
+        committed = {
+            p for p, n in counts.items() if n and p not in before.stamps
+        } - now.stamps.keys()
+    return base, {
+        path: counts.get(path)
+        or _lines(f"{project.root}/{path}") * (bool(git) and path in now.stamps)
+        for path in touched | committed
+    }
+
+
+def _lines(path: str) -> int:
+    return os.path.getsize(path) // _BYTES_TO_A_LINE if os.path.isfile(path) else 0
+
+
+def _is_worth_asking(occasion: Occasion) -> bool:
+    conversation, changed = occasion.conversation, occasion.conversation.lines_changed
+    if conversation.was_asked or not conversation.path or not changed:
+        return False
+    return (
+        len(changed) >= _MANY_FILES
+        or sum(changed.values()) >= _MANY_LINES
+        or conversation.tool_calls >= _MANY_TOOL_CALLS
+    )

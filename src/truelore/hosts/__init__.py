@@ -1,0 +1,1 @@
+"""The doors through which coding agents come."""
