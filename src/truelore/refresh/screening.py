@@ -1,8 +1,22 @@
 """Reasons to keep a document out of a release."""
 
+import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from truelore.core import secrets
+from truelore.refresh import corruption, decay, personal
+
+MAX_OF_A_KIND = 20
+
+_ESCAPE = re.compile(r"\\(?=[_*.#+!-])")
+_PLACEHOLDER = re.compile(
+    r"(?i:example|sample|dummy|placeholder|redacted|change[_-]?(?:me|it|this)|replace|x{4}|\*{3}"
+    r"|^(?:sk[_-])?(?:your|my|some|insert|enter)[_-]?(?:[a-z]+[_-])*(?:pass|secret|token|key|api)"
+    r"|^(?:pass(?:word|wd)?|pwd|secret|token|p[a@]ss?w[o0]rd)[\d!]{0,4}\W?$|[_-]here\W?$)"
+    r"|\.\.\.|…|^[<{\[%]|^[A-Z_]+$|^[A-Za-z_][\w.]*[(\[]|^arn:"
+)
+_KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
 
 
 class Reason(NamedTuple):
@@ -13,12 +27,26 @@ class Reason(NamedTuple):
 
 def screen(text: str, previous: str | None = None) -> list[Reason]:
     """Return why `text` should be quarantined. `previous` is its last released version."""
-    reasons = [
-        Reason("secret", text.count("\n", 0, start) + 1, "it holds what looks like a credential")
-        for start, _ in secrets.spans(text)
-    ]
-    if not text.strip():
-        reasons.append(Reason("corrupt", 1, "it is empty"))
-    elif text.count("\ufffd") * 50 > len(text):
-        reasons.append(Reason("corrupt", 1, "many of its characters were lost in decoding"))
+    plain = _ESCAPE.sub("", text)  # Markdown's escapes would split a token or a number.
+    reasons = _reasons("secret", plain, _credentials(plain))
+    reasons += _reasons("personal", plain, personal.find(plain))
+    if damage := corruption.find(text) or (previous and decay.find(text, previous)):
+        reasons += _reasons("corrupt", text, iter([damage]))
     return reasons
+
+
+def _reasons(kind: str, text: str, found: Iterator[tuple[int, str]]) -> list[Reason]:
+    first = (each for _, each in zip(range(MAX_OF_A_KIND), found, strict=False))
+    return sorted({Reason(kind, text.count("\n", 0, at) + 1, why) for at, why in first})
+
+
+def _credentials(text: str) -> Iterator[tuple[int, str]]:
+    for start, end in secrets.spans(text):
+        value = text[start:end]
+        if value.startswith("-----"):
+            # Prose may name the first line of a key, or show one with its middle left out.
+            body = value.partition("KEY")[2][:300]
+            if _KEY_BODY.search(body) and "EXAMPLE" not in value[:4000] and "..." not in body:
+                yield start, "it holds a private key"
+        elif not _PLACEHOLDER.search(value):
+            yield start, "it holds what looks like a credential"

@@ -1,0 +1,112 @@
+"""Lists of people with their phones, addresses or birth dates. One contact is no list."""
+
+import re
+from collections.abc import Iterator
+
+LEAST_PEOPLE = 3
+
+_REACH = 160  # How far before a detail its owner's name may stand.
+_PHONE = (
+    r"(?<![\w.:/+-])(?:\+\d{1,3}(?:[ .-]?\(?\d{1,5}\)?){2,5}(?<=\d{2})"
+    r"|\(\d{2,4}\) ?\d{3,4}[ -]\d{4}"
+    r"|(?:1-)?\d{3}[.-]\d{3}[.-]\d{4}|\d{3} \d{3} \d{4}|555-\d{4}"
+    r"|0[1-9]\d{0,3}[ -]\d{3,4}[ -]?\d{3,4}|0[1-9](?:[ .]\d\d){4})(?![\w:/-]|\.\d)"
+)
+_STREET = (
+    r" (?<=\d )(?:(?:[A-Z][\w.]{0,20} ){1,3}(?:St|Street|Ave|Avenue|Rd|Road|Lane|Ln|Drive|Dr|Blvd"
+    r"|Boulevard|Way|Court|Ct|Place|Close|Terrace)\b|(?:rue|avenue) [a-zA-Z ]{3,20})"
+)
+_STREET_ENDS = ("straße ", "strasse ", "str. ", "weg ", "gasse ", "straat ", "gatan ")
+_STREET_FIRST = rf"\b\w{{2,30}}(?:{'|'.join(map(re.escape, _STREET_ENDS))})\d{{1,4}}\b"
+_DATE = (
+    r"(?<!\d)(?:(?:19|20)\d\d[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:19|20)\d\d"
+    r"|(?:\d\d? [A-Z][a-z]{2,8}|[A-Z][a-z]{2,8} \d\d?,) (?:19|20)\d\d)(?!\d)"
+)
+_EMAIL = r"(?<![\w.+-])[\w.+-]{1,40}+@(?!example\.)[\w-]{1,40}+\.[a-z]{2}"
+_BIRTH_SIGNS = (
+    "birth",
+    "born",
+    "dob",
+    "d.o.b",
+    "geburtsdatum",
+    "naissance",
+    "nacimiento",
+    "生年月日",
+)
+_BIRTH = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(_BIRTH_SIGNS)})")
+_BIRTH_FIELD = re.compile(rf"(?i:date of birth|birth ?date|\bdob)\W{{1,6}}{_DATE}")
+_PRIVATE_PEOPLE = re.compile(r"(?im)^(?=.{0,200}e-?mail).{0,200}\b(?:customer|patient|salary)\b")
+_HEADER = re.compile(
+    r"(?i)(?:^|[|,;\t])[ \"*]*(?:(?:first|last|full)[ _]?name"
+    r"|surname|employee|patient|氏名)[ \"*]*[|,;\t]"
+)
+_WORD = r"[A-ZÀ-ÞĀ-ſА-Я](?:['’][A-Z])?[a-zß-ÿĀ-ſа-я]{1,20}+(?:-?[A-Z][a-z]{1,20}+)?"
+_NAME = re.compile(rf"(?<!\w){_WORD} (?:[A-Z]\. |(?:van|von|de|da|del|der|al|bin) )?{_WORD}(?!\w)")
+# Offices, desks and services have two capitals and a phone too.
+_NO_PERSON = frozenset(
+    """
+    the our your for new san los las north south east west united hong saudi sri costa puerto
+    office offices branch store shop centre center headquarters head main desk help support sales
+    service services customer team department line hotline emergency security billing technical
+    general human resources front toll free phone number mobile address contact name date birth
+    street avenue road lane drive inc ltd corp company group bank hospital clinic university
+    school library police fire city county region asia europe america africa pacific call fax
+    home work email tel amazon google microsoft warehouse campus hotel airport station
+    """.split()
+)
+
+
+def find(text: str, digits: bytes) -> Iterator[tuple[int, str]]:
+    """`digits` is the text with a zero for each digit, and a space for all else."""
+    lowered = text.lower()
+    details = []
+    if len(re.findall(rb"00(?: {0,2}0){5,}+", digits)) >= LEAST_PEOPLE:
+        details.append(("phone numbers", _PHONE))
+    if digits.count(b"0 ") >= LEAST_PEOPLE:
+        details += [("addresses", _STREET)]
+        details += [("addresses", _STREET_FIRST)] * any(sign in lowered for sign in _STREET_ENDS)
+    is_about_births = any(sign in lowered for sign in _BIRTH_SIGNS)
+    if is_about_births:
+        details.append(("birth dates", _DATE))
+    if text.count("@") >= LEAST_PEOPLE and _PRIVATE_PEOPLE.search(text):
+        details.append(("email addresses", _EMAIL))
+    for what, pattern in details:
+        if (start := _list_of(text, pattern)) is not None:
+            yield start, f"it lists people with their {what}"
+            return
+    if is_about_births and (field := _BIRTH_FIELD.search(text)) and _owner(text, 0, field.start()):
+        yield field.start(), "it gives a person's date of birth"
+
+
+def _list_of(text: str, pattern: str) -> int | None:
+    """Return where a list starts in which enough people each have such a detail."""
+    people: dict[str, int] = {}
+    values, done = set(), 0
+    for match in re.finditer(pattern, text):
+        at = match.start()
+        context = text[max(0, at - 4 * _REACH) : at]
+        is_meant = pattern is not _DATE or _BIRTH.search(context)
+        if pattern is _EMAIL:
+            is_meant = _PRIVATE_PEOPLE.search(context)
+        value = text[at - 4 : match.end()] if pattern is _STREET else match[0]
+        if is_meant and value not in values and (owner := _owner(text, done, at)):
+            values.add(value)
+            people.setdefault(owner, at)
+            if len(people) == LEAST_PEOPLE:
+                return min(people.values())
+        done = match.end()
+    return None
+
+
+def _owner(text: str, since: int, at: int) -> str | None:
+    before = text[max(since, at - _REACH) : at]
+    row = before.rpartition("\n")[2]
+    if len(row) > 2 and _HEADER.search(text[max(0, at - 4 * _REACH) : at]):
+        return row
+    # A name opens its row, cell or field, or is all of one.
+    for name in reversed(list(_NAME.finditer(before))):
+        opens = re.search(r"(?:^|[\n|,;:\t\"*#.)-]|\band) *$", before[: name.start()])
+        is_town = re.search(r"\d [A-Z][\w .]{2,30},\s*$", before[: name.start()])
+        if opens and not is_town and _NO_PERSON.isdisjoint(name[0].lower().split()):
+            return name[0]
+    return None
