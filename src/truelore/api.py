@@ -1,0 +1,86 @@
+"""The Python API. Import its names from `truelore`."""
+
+import logging
+import os
+import threading
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from truelore.answers import access as access_classes
+from truelore.answers.hits import Hit
+from truelore.app import checking, proposing
+from truelore.app.proposing import Outcome, Proposed
+from truelore.app.searching import WarmSearch
+from truelore.core.errors import TrueloreError
+from truelore.core.findings import Finding, Verdict
+from truelore.core.project import Project
+
+__all__ = ["Finding", "Hit", "Knowledge", "Outcome", "Proposed", "TrueloreError", "Verdict"]
+
+_Path = str | os.PathLike[str]
+
+_log = logging.getLogger("truelore")
+_log.addHandler(logging.NullHandler())
+
+
+class Knowledge:
+    """One project's knowledge. Each call sees the files as they are at that moment.
+
+    Threads may share it. Close it, or use it in a `with` block. An expected failure raises
+    `TrueloreError`, and what the command would say on stderr goes to the `truelore` logger.
+    """
+
+    def __init__(self, folder: _Path = ".", *, access: str | Iterable[str] = ()) -> None:
+        """`access` adds classes of approved sources to `public` and those in TRUELORE_ACCESS."""
+        with Project(os.fspath(folder)) as project:
+            self.root = project.root
+        self._view = access_classes.view([access] if isinstance(access, str) else access)
+        self._searches, self._turn = WarmSearch(self.root, self._view), threading.Lock()
+        self._said: list[str] = []
+
+    def check(self, *paths: _Path, since: str | None = None, strict: bool = False) -> list[Finding]:
+        """Return what `truelore check` reports. Paths start at the project's root."""
+        with Project(self.root) as project:
+            report = checking.report(
+                project, self._view, [os.fspath(p) for p in paths], since, strict
+            )
+        self._say(report.notices)
+        return report.findings
+
+    def search(self, query: str, limit: int = 10, *, keywords: bool = False) -> list[Hit]:
+        """Return the best passages, each with its verdict. With `keywords`, no model is used."""
+        with self._turn:
+            results = self._searches.search(query, limit, keywords)
+        self._say(results.notices)
+        return results.hits
+
+    def propose(
+        self,
+        *,
+        learning: Mapping[str, Any] | None = None,
+        facts: Sequence[Mapping[str, Any]] = (),
+        conflicts: Sequence[Mapping[str, Any]] = (),
+        note: str = "",
+        since: str | None = None,
+        dry_run: bool = False,
+    ) -> Outcome:
+        """Verify these against their sources, and put what passes in the inbox for a person."""
+        given = proposing.Submission(learning, facts, conflicts, note, since, dry_run)
+        with Project(self.root) as project:
+            return proposing.propose(project, self._view, given, _log.warning)
+
+    def _say(self, notices: list[str]) -> None:
+        for notice in notices:
+            if notice not in self._said:
+                _log.warning(notice)
+        self._said = notices
+
+    def close(self) -> None:
+        with self._turn:
+            self._searches.close()
+
+    def __enter__(self) -> "Knowledge":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
