@@ -11,9 +11,14 @@ from truelore.core.project import Project
 from truelore.verify.baseline import identity, without
 
 
-def base_commit(project: Project, revision: str) -> str:
-    """Return where this work left `revision`: what happened there since is not its doing."""
+def base_commit(project: Project, revision: str) -> str | None:
+    """Return where this work left `revision`: what happened there since is not its doing.
+
+    Before the first commit, everything is new since HEAD, and there is no such place.
+    """
     git, head = project.git, project.head
+    if git and not head.commit and revision == "HEAD":
+        return None
     if not git or not head.commit:
         raise TrueloreError(
             f"cannot compare with {revision}: this folder has no git history. Run without --since."
