@@ -11,6 +11,10 @@ from truelore.core.project import Project
 MARKDOWN_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
 _RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
 _DOCUMENT_SUFFIXES = MARKDOWN_SUFFIXES + _RULE_FILES
+# What `init` installs is truelore's own text, and none of the team's knowledge.
+_OWN_SKILLS = tuple(
+    f"/skills/truelore-{name}/SKILL.md" for name in ("compound", "distill", "pulse")
+)
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "site-packages"})
 
 
@@ -33,6 +37,7 @@ def documents(project: Project, files: Listing | None = None) -> list[str]:
     """Return the project's documents. A symlink is left out: its target is listed, or outside."""
     files, excluded = files or project.files, matcher(project.config.exclude)
     paths = [path for path in files.versions if path.lower().endswith(_DOCUMENT_SUFFIXES)]
+    paths = [path for path in paths if not path.endswith(_OWN_SKILLS)]
     return [p for p in paths if not (p in files.symlinks or is_vendored(p) or excluded(p))]
 
 

@@ -1,0 +1,1 @@
+"""The MCP server: its tools, their replies, and the transport."""

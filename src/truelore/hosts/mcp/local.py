@@ -1,0 +1,93 @@
+"""The tools, answered from one project on this machine and served over stdio."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from truelore.answers import pages, usage
+from truelore.app import checking, proposing
+from truelore.app.searching import WarmSearch
+from truelore.core.errors import TrueloreError
+from truelore.core.project import Project
+from truelore.hosts.mcp import replies, server, tools
+from truelore.hosts.mcp.replies import Reply
+from truelore.judge import agent
+from truelore.search.store import View
+
+
+class _Answers:
+    """The view is fixed when the server starts: no argument of a tool can widen it."""
+
+    def __init__(self, project: Project, view: View) -> None:
+        self._root, self._view = project.root, view
+        self._searches = WarmSearch(project.root, view)
+
+    def search(self, query: str, limit: int = tools.DEFAULT_HITS) -> Reply:
+        hits, mode, notices = self._searches.search(query, int(limit))
+        reply = replies.of_search(hits, query, mode, notices)
+        if project := self._searches.project:
+            usage.record(project, [(hit["path"], hit["text"]) for hit in reply["hits"]])
+        return reply
+
+    def read(self, address: str) -> Reply:
+        with Project(self._root) as project:
+            page = whole = pages.read(project, address, self._view)
+            if (last := page.line + replies.lines_that_fit(page) - 1) < page.end_line:
+                page = pages.read(project, f"{page.path}:{page.line}-{last}", self._view)
+            usage.record(project, [(page.path, page.text)])
+        return replies.of_page(page, page is not whole)
+
+    def check(self, paths: Sequence[str] = (), since: str | None = None) -> Reply:
+        with Project(self._root) as project:
+            report = checking.report(project, self._view, paths, since or None)
+        return replies.of_check(report.findings, report.documents, report.notices)
+
+    def propose(self, **given: Any) -> Reply:
+        notices: list[str] = []
+        with Project(self._root) as project:
+            made, refused, notes = proposing.propose(
+                project, self._view, proposing.Submission(**given), notices.append
+            )
+        return replies.of_outcome([each._asdict() for each in made], refused, [*notes, *notices])
+
+    def inbox(self) -> Reply:
+        from truelore.app.desk import open_desk
+        from truelore.review.inbox import PENDING
+
+        with Project(self._root) as project, open_desk(project) as desk:
+            waiting = [item.proposal for item in desk.items() if item.state == PENDING]
+            is_hidden = checking.hidden_from(project, self._view)
+        waiting = [each for each in waiting if not any(is_hidden(e.source) for e in each.evidence)]
+        names = ("id", "kind", "action", "title", "judge")
+        rows = [{name: getattr(each, name) for name in names} for each in waiting]
+        return replies.listing("items", rows, desk.inbox.problems, total=len(rows))
+
+    def close(self) -> None:
+        self._searches.close()
+
+
+def _outside_a_project(**_: Any) -> Reply:
+    raise TrueloreError("the agent was started outside any project. Start it in one.")
+
+
+def serve(project: Project, view: View) -> None:
+    """Return when the client closes its end."""
+    propose = tools.propose(
+        agent.LEARNING_SCHEMA, proposing.fact_schema(project), proposing.CONFLICT_SCHEMA
+    )
+    offered = (tools.SEARCH, tools.READ, tools.CHECK, propose, tools.INBOX)
+    # The server is registered for the person, so it also starts where there is no project.
+    is_astray = project.root in (os.path.realpath(os.path.expanduser("~")), os.sep)
+    with closing(_Answers(project, view)) as answers:
+        handlers = [_outside_a_project if is_astray else getattr(answers, t.name) for t in offered]
+        built = server.build(list(zip(offered, handlers, strict=True)))
+
+        async def run() -> None:
+            async with stdio_server() as (incoming, outgoing):
+                await built.run(incoming, outgoing, built.create_initialization_options())
+
+        anyio.run(run)

@@ -1,0 +1,110 @@
+"""`doctor` believes only a real firing, and names a fix for each problem."""
+
+import json
+import subprocess
+
+import pytest
+from agents import Agent
+from folders import ROOT
+
+from truelore.app.setup import doctor
+
+SETTINGS = ".claude/settings.json"
+
+
+@pytest.fixture
+def wired(repo, bare_path, monkeypatch):
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    (bare_path / "truelore").symlink_to(ROOT / "bin/truelore")
+    repo.commit({"a.md": "Staging is called heron.\n"})
+    repo.report("init", "--yes", "--host", "claude")
+    return repo
+
+
+@pytest.fixture
+def working(wired, monkeypatch):
+    monkeypatch.setattr(doctor, "_probe", lambda *_: "")  # It takes a second, and is tested apart.
+    Agent(wired).ask("hello")
+    return wired
+
+
+def problems(repo):
+    result = repo.run("doctor", "--json")
+    found = [check for check in result.json["checks"] if check["status"] == "problem"]
+    assert result.code == bool(found)
+    assert all(check["fix"] for check in found)
+    return [f"{check['detail']}. {check['fix']}" for check in found]
+
+
+def test_installed_is_not_running_until_a_hook_has_fired(wired):
+    (problem,) = problems(wired)
+    assert problem.startswith("no hook has fired here yet. In Claude Code, start a new")
+    group = json.loads(wired.read(SETTINGS))["hooks"]["UserPromptSubmit"][0]
+    payload = json.dumps(Agent(wired).payload("request", prompt="hello"))
+    subprocess.run(group["hooks"][0]["command"], shell=True, input=payload, text=True, check=True)
+    before = wired.snapshot()
+    result = wired.run("doctor")
+    assert (result.code, wired.snapshot()) == (0, before)
+    assert "hooks have fired (request)" in result.out
+    assert "its MCP server answers" in result.out
+
+
+def test_before_init_it_says_to_run_init(repo, bare_path):
+    assert "--host NAME" in problems(repo)[1]
+    lost, unwired = problems(repo.write({"GEMINI.md": "Rules.\n"}))
+    assert "hooks cannot find truelore" in lost
+    assert "truelore init --host gemini" in unwired
+
+
+def test_another_program_of_that_name_is_found_out(wired, bare_path):
+    (bare_path / "truelore").unlink()
+    (bare_path / "truelore").write_text("#!/bin/sh\necho 'invalid choice: mcp' >&2\nexit 2\n")
+    (bare_path / "truelore").chmod(0o755)
+    assert "does not answer: invalid choice: mcp" in problems(wired)[0]
+
+
+def test_a_second_agent_that_has_not_fired_is_only_a_note(working):
+    working.report("init", "--yes", "--host", "codex", "--host", "opencode")
+    result = working.run("doctor")
+    assert result.code == 0
+    assert "open /hooks and trust" in result.out
+    assert "OpenCode: it is set up for teammates" in result.out
+
+
+@pytest.mark.parametrize(
+    ("files", "told"),
+    [
+        ({".claude/settings.local.json": '{"disableAllHooks": true}'}, "`disableAllHooks` in"),
+        (
+            {".claude/skills/truelore-pulse/SKILL.md": None},
+            "it lacks .claude/skills/truelore-pulse",
+        ),
+        ({SETTINGS: "{,}"}, "settings.json: line 1 is not valid JSON"),
+        ({SETTINGS: "{}"}, "not set up in this project"),
+        ({".truelore/config.toml": "[hooks]\nenabled = false\n"}, "[hooks]"),
+        ({".truelore/config.toml": "[hooks]\nenable = true\n"}, "has no setting `enable`"),
+    ],
+)
+def test_each_fault_is_named(working, files, told):
+    assert problems(working) == []
+    (problem,) = problems(working.write(files))
+    assert told in problem
+
+
+def test_a_teammate_is_told_to_register_the_server(working, home):
+    home.write({".claude.json": None})
+    assert problems(working) == [
+        "the MCP server is not registered for you. Run `truelore init --host claude`."
+    ]
+    working.report("init", "--yes")
+    assert problems(working) == []
+
+
+def test_a_failure_is_a_problem_until_that_hook_works_again(working):
+    working.write({".truelore/config.toml": "["})
+    Agent(working).ask("hello")
+    working.write({".truelore/config.toml": None})
+    assert "claude request failed once" in problems(working)[0]
+    Agent(working).ask("hello")
+    result = working.run("doctor")
+    assert (result.code, "claude request failed once" in result.out) == (0, True)

@@ -1,0 +1,166 @@
+"""The MCP server, through the official client over stdio."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from contextlib import contextmanager
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+from folders import ROOT
+from lessons import EXPORTS, commit_fix, note
+from mcp import Client, StdioServerParameters
+
+from truelore.answers import usage
+from truelore.answers.excerpts import estimate_tokens
+from truelore.core.project import Project
+from truelore.hosts.mcp.replies import MAX_TOKENS
+
+
+class Session:
+    def __init__(self, portal, client):
+        self.portal, self.client = portal, client
+
+    def call(self, tool, **arguments):
+        """The client itself holds each reply to the tool's output schema."""
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        assert not result.is_error, result.content[0].text
+        assert json.loads(result.content[0].text) == result.structured_content
+        assert estimate_tokens(result.content[0].text) <= MAX_TOKENS
+        return result.structured_content
+
+    def error(self, tool, **arguments):
+        result = self.portal.call(self.client.call_tool, tool, arguments)
+        assert result.is_error, result.content[0].text
+        assert "bug" not in result.content[0].text
+        return result.content[0].text
+
+    def found(self, query):
+        return [(hit["path"], hit["verdict"]) for hit in self.call("search", query=query)["hits"]]
+
+
+@contextmanager
+def connected(folder, *options, mode="auto"):
+    arguments = ["-m", "truelore", "-C", str(folder.path), "mcp", *options]
+    server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server, mode=mode)) as client,
+    ):
+        yield Session(portal, client)
+
+
+@pytest.fixture
+def server(repo):
+    repo.commit({"a.md": "Heron calls `add_tax()`.\n", "a.py": "def add_tax():\n    pass\n"})
+    with connected(repo) as session:
+        yield session
+
+
+def example(skill):
+    text = (ROOT / f"src/truelore/hosts/skills/{skill}.md").read_text()
+    return json.loads(re.search(r"```json\n(.*?)```", text, re.DOTALL)[1])
+
+
+def test_the_tools_say_which_only_read_and_none_can_accept(repo):
+    with connected(repo, mode="legacy") as server:
+        tools = server.portal.call(server.client.list_tools).tools
+    assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
+        **dict.fromkeys(["search", "read", "check", "inbox"], True),
+        **dict.fromkeys(["propose"], False),
+    }
+    assert all(tool.output_schema and not tool.annotations.destructive_hint for tool in tools)
+
+
+def test_reading_follows_the_checkout_and_writes_nothing_in_it(repo, server):
+    assert server.found("heron") == [("a.md", "holds")]
+    repo.write({"a.md": "Egret calls `add_tax()`.\n"})
+    assert (server.found("heron"), server.found("egret")) == ([], [("a.md", "holds")])
+    repo.commit()
+    repo.write({"a.py": "def add_vat():\n    pass\n"})
+    before = repo.files()
+    assert server.found("egret") == [("a.md", "broken")]
+    (finding,) = server.call("check", since="HEAD", paths=None)["findings"]
+    page = server.call("read", address="a.md:1")
+    assert (page["text"], page["findings"]) == ("Egret calls `add_tax()`.", [finding])
+    assert (finding["text"], repo.files()) == ("add_tax", before)
+    repo.write({"a.md": None})
+    assert server.found("egret") == []
+    assert usage.load(Project(repo.path)).counts["a.md", ""] == 4
+
+
+def test_only_knowledge_can_be_read(repo, server, tmp_path):
+    outside = tmp_path / "outside.md"
+    outside.write_text(note(EXPORTS))
+    (repo.path / "link.md").symlink_to(outside)
+    repo.write({".gitignore": "private.md\n", "private.md": EXPORTS, ".git/a.md": EXPORTS})
+    for address in (str(outside), "../outside.md", "link.md", "private.md", ".git/a.md", "a.py"):
+        assert "Latin-1" not in server.error("read", address=address)
+        fact = example("distill")[0] | {"source": {"file": address}}
+        assert server.call("propose", facts=[fact])["proposals"] == []
+    assert "outside the project" in server.error("check", paths=[".."])
+
+
+def test_bad_arguments_get_an_error_and_the_server_goes_on(repo, server):
+    assert "'query' is a required" in server.error("search")
+    assert "limit: 21 is greater" in server.error("search", query="a", limit=21)
+    assert len(server.error("search", query="a" * 100_000)) < 1000
+    assert "'access' was unexpected" in server.error("search", query="a", access=["finance"])
+    assert "no such tool" in server.error("accept", id="1234")
+    assert "nothing to propose" in server.error("propose")
+    assert "null character" in server.error("read", address="a\0.md")
+    assert "no such" in server.error("check", since="nowhere")
+    repo.write({".truelore/config.toml": "["})
+    assert "config.toml" in server.error("search", query="heron")
+    repo.write({".truelore/config.toml": None})
+    assert server.found("heron")
+
+
+def test_every_reply_is_bounded(repo, server):
+    links = "".join(f"A stork [{n}](gone/{'鶴' * 40}{n}.md).\n\n" for n in range(400))
+    repo.write({f"{n}.md": f"# Stork {n}\n\n" + "stork 鶴鶴 " * 3000 for n in range(20)})
+    repo.write({"links.md": links})
+    assert "shortened" in server.call("search", query="stork", limit=20)["notices"][0]
+    report = server.call("check")
+    assert (report["total"], 0 < len(report["findings"]) < 400) == (400, True)
+    assert "cut short" in server.call("read", address="0.md:3-3")["notices"][0]
+    parts = [server.call("read", address="links.md")]
+    while parts[-1]["end_line"] < parts[-1]["total_lines"]:
+        parts.append(server.call("read", address=f"links.md:{parts[-1]['end_line'] + 1}-"))
+    assert (len(parts) > 1, "\n".join(part["text"] for part in parts)) == (True, links[:-1])
+
+
+def test_each_skills_example_is_taken_and_waits_for_a_person(repo, server):
+    learning, (conflict,) = example("compound"), example("pulse")
+    repo.commit({side["file"]: side["quote"] for side in conflict.values()})
+    repo.commit({"notes/monday.md": note(EXPORTS)})
+    told = [learning["symptoms"][0], learning["quotes"][0], learning["solution"]]
+    commit_fix(repo, f"Fix the import of legacy invoices\n\n{' '.join(told)}")
+    reply = server.call(
+        "propose", learning=learning, facts=example("distill"), conflicts=[conflict]
+    )
+    assert reply["refused"] == []
+    assert [each["action"] for each in reply["proposals"]] == ["Create", "add", "settle"]
+    assert repo.git("status", "--porcelain") == ""
+    listed = server.call("inbox")["items"]
+    assert [each["id"] for each in listed] == [each["id"] for each in repo.waiting()]
+    assert {each["judge"] for each in listed} == {"agent"}
+    invented = server.call("propose", learning=learning | {"quotes": ["Nobody said this."]})
+    assert "the evidence does not say" in invented["refused"][0]
+    assert len(repo.accept_all()) == 3
+    assert server.call("inbox")["items"] == []
+    assert server.found("legacy invoices")[0][0].startswith("docs/solutions/")
+
+
+def test_the_home_folder_is_not_taken_for_a_project(home):
+    with connected(home.write({"diary.md": "A heron.\n"})) as server:
+        assert "outside any project" in server.error("search", query="heron")
+
+
+def test_it_exits_when_its_input_closes(repo):
+    process = repo.spawn("mcp", stdin=subprocess.PIPE)
+    out, _ = process.communicate("not JSON\n", timeout=60)
+    assert process.returncode == 0
+    assert all("error" in json.loads(line) for line in out.splitlines())
