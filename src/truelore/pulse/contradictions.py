@@ -133,6 +133,10 @@ class ConflictHandler(Handler):
     def fields(self, proposal: Proposal) -> dict[str, str]:
         return {"keep": proposal.details["keep"]}
 
+    def choices(self, proposal: Proposal) -> dict[str, dict[str, str]]:
+        sides = {name: f"{name}: {proposal.details[name]['file']}" for name in "ab"}
+        return {"keep": sides | {"": "Change neither"}}
+
     def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
         if (keep := fields["keep"].strip().lower()) not in ("", "a", "b"):
             raise Refusal("`keep` must be a, b or empty")

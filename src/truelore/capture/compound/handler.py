@@ -128,6 +128,10 @@ class LearningHandler(Handler):
         values |= {name: "\n".join(values[name]) for name in _LISTS}
         return {name: values[name] for name in (*_PROSE, *_LISTS, *_CHOICES)}
 
+    def choices(self, proposal: Proposal) -> dict[str, dict[str, str]]:
+        is_ours = "action" in self.fields(proposal)
+        return {name: {c: c for c in values} for name, values in _CHOICES.items() if is_ours}
+
     def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
         found = candidates.learning_of(proposal)
         if not found or candidates.is_rewritten(proposal, found):

@@ -67,15 +67,20 @@ class EntryHandler(Handler):
         fields = {name: proposal.details[name] for name in ("key", "text", "category")}
         return fields | {"action": proposal.action}
 
+    def choices(self, proposal: Proposal) -> dict[str, dict[str, str]]:
+        if proposal.evidence:
+            actions = [ADD, UPDATE, MERGE] if proposal.details["replaces"] else [ADD]
+        else:
+            actions = [CONFIRM, UPDATE, RETIRE]
+        offered = {"action": actions, "category": list(loop_of(proposal).categories)}
+        return {field: {each: each for each in values} for field, values in offered.items()}
+
     def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
         details = {**proposal.details, "is_edited": True}
         details |= {name: text.inline(value) for name, value in fields.items() if name != "action"}
         details["key"] = details["key"].replace("*", "")
-        categories = loop_of(proposal).categories
-        if proposal.evidence:
-            actions = [ADD, UPDATE, MERGE] if details["replaces"] else [ADD]
-        else:
-            actions = [CONFIRM, UPDATE, RETIRE]
+        choices = self.choices(proposal)
+        actions, categories = choices["action"], choices["category"]
         action = fields.get("action", UPDATE if proposal.action == CONFIRM else proposal.action)
         if action not in actions:
             raise Refusal(f"`action` must be one of: {', '.join(actions)}")

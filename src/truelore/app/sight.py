@@ -1,0 +1,35 @@
+"""What a reader may see of text that does not come through search: findings, quotes and diffs."""
+
+from functools import cached_property
+
+from truelore.core import secrets, sources, tombstones
+from truelore.core.project import Project
+from truelore.core.sources import Source
+from truelore.core.tombstones import Tombstones
+from truelore.review.proposal import Proposal
+from truelore.search.store import View
+
+
+class Sight:
+    def __init__(self, project: Project, view: View) -> None:
+        self.project, self.view = project, view
+
+    @cached_property
+    def _closed(self) -> list[Source]:
+        approved = sources.load(self.project.root).values()
+        return [source for source in approved if source.access not in self.view.access]
+
+    @cached_property
+    def _retracted(self) -> Tombstones:
+        return tombstones.load(self.project)
+
+    def reaches(self, path: str) -> bool:
+        """Say whether the reader has the access class of one of the project's files."""
+        return not any(source.holds(path) for source in self._closed)
+
+    def may_review(self, proposal: Proposal) -> bool:
+        return all(self.reaches(each.source) for each in proposal.evidence)
+
+    def text(self, text: str) -> str:
+        """Return `text` without secrets and what is retracted. Lines keep their numbers."""
+        return secrets.redact(self._retracted.cleared(text))

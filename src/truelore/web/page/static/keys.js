@@ -1,0 +1,85 @@
+// The keyboard. A button names its own key, so a new view needs nothing here.
+
+import { isBusy, undoLast } from "./actions.js";
+import { fill, focus, jumpTo, main, reveal } from "./views.js";
+
+const VIEWS = { h: "health", i: "inbox", f: "findings", r: "releases", s: "sync" };
+const REST_MS = 60;
+const isOn = document.getElementById("use-keys");
+let previousKey;
+
+/** Make a row of the inbox the chosen one. Rows that are only passed over are not fetched. */
+export function chooseRow(row) {
+  for (const each of main.querySelectorAll(".queue a")) {
+    each.ariaCurrent = each === row ? "true" : null;
+    each.tabIndex = each === row ? 0 : -1;
+  }
+  history.replaceState(null, "", row.hash);
+  focus(row);
+  reveal(row);
+  const detail = main.querySelector(".detail");
+  detail.dataset.load = row.dataset.detail;
+  return fill(detail, row.dataset.detail, { after: REST_MS });
+}
+
+function step(by) {
+  const steps = [...main.querySelectorAll("[data-step]")];
+  const current =
+    main.querySelector(".queue [aria-current]") ??
+    document.activeElement.closest("li")?.querySelector("[data-step]");
+  const next = current ? steps[steps.indexOf(current) + by] : steps[0];
+  if (!next) {
+    main.querySelector(by > 0 ? "[rel=next]" : "[rel=prev]")?.click();
+  } else if (next.dataset.detail) {
+    chooseRow(next);
+  } else if (next.dataset.jump) {
+    focus(next);
+    jumpTo(Number(next.dataset.jump));
+  } else {
+    focus(next);
+    next.closest("li").scrollIntoView({ block: "nearest" });
+  }
+}
+
+function search() {
+  const box = main.querySelector("[type=search]");
+  if (box) box.select();
+  else location.hash = "#/search";
+}
+
+function commandFor({ key, repeat }, isAfterG) {
+  if (isAfterG) return VIEWS[key] && (() => (location.hash = `#/${VIEWS[key]}`));
+  if (key === "j" || key === "k") return () => step(key === "j" ? 1 : -1);
+  if (key === "/") return search;
+  if (repeat) return undefined; // A key held down must not decide a whole inbox.
+  const buttons = [...document.querySelectorAll("[data-key]")];
+  const button = buttons.find((each) => each.dataset.key === key);
+  if (button?.id === "undo") return undoLast;
+  return button && (() => (main.contains(button) && isBusy()) || button.click());
+}
+
+export function onKey(event) {
+  const { key, target } = event;
+  const isAfterG = previousKey === "g";
+  previousKey = undefined;
+  if (key === "Enter" && (event.ctrlKey || event.metaKey)) return target.form?.requestSubmit();
+  if (event.ctrlKey || event.metaKey || event.altKey || document.querySelector("dialog[open]")) return;
+  if (target.matches("input, select, textarea")) {
+    if (key !== "ArrowDown" && key !== "Escape") return;
+    event.preventDefault();
+    focus(main.querySelector("h1"));
+    return key === "ArrowDown" && step(1);
+  }
+  const text = key === " " && target.matches(".queue a") && main.querySelector(".detail .body");
+  if (text && text.scrollHeight > text.clientHeight) {
+    event.preventDefault();
+    return text.scrollBy(0, text.clientHeight * (event.shiftKey ? -0.8 : 0.8));
+  }
+  const arrow = target.matches("[data-step]") && { ArrowDown: 1, ArrowUp: -1 }[key];
+  const command = arrow ? () => step(arrow) : isOn.checked && commandFor(event, isAfterG);
+  previousKey = key;
+  if (command) {
+    event.preventDefault();
+    command();
+  }
+}

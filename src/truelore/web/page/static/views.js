@@ -1,0 +1,132 @@
+// Show the view that the address names, then fill in its slower parts.
+
+import { say, write } from "./messages.js";
+import * as server from "./server.js";
+
+export const main = document.getElementById("content");
+
+const product = document.title;
+const loading = new Map(); // Each element's request under way.
+const shown = new WeakMap(); // Each element's markup, as the server last gave it.
+// The server has escaped all text. This is the one place where a string becomes markup.
+const policy = window.trustedTypes?.createPolicy("views", { createHTML: (html) => html });
+
+export const address = () => (location.hash.startsWith("#/") && location.hash.slice(2)) || "health";
+export const viewName = () => address().split("?")[0];
+
+function failure(element, message) {
+  const notice = document.createElement("p");
+  notice.className = "notice bad";
+  notice.setAttribute("role", "alert");
+  write(notice, message);
+  element.replaceChildren(notice);
+  if (element === main) {
+    const heading = document.createElement("h1");
+    heading.textContent = "This cannot be shown";
+    heading.tabIndex = -1;
+    element.prepend(heading);
+  }
+}
+
+/** Fetch an element's content, and return whether it changed. A newer call cancels this one. */
+export async function fill(element, source, { quietly = false, after = 0 } = {}) {
+  loading.get(element)?.abort();
+  const request = new AbortController();
+  loading.set(element, request);
+  if (!quietly) element.setAttribute("aria-busy", "true");
+  try {
+    if (after) await new Promise((resolve) => setTimeout(resolve, after));
+    const html = await server.view(source, request.signal);
+    if (quietly && (html === shown.get(element) || element.querySelector("dialog[open]"))) {
+      return false;
+    }
+    element.innerHTML = policy ? policy.createHTML(html) : html;
+    shown.set(element, html);
+    const news = element.querySelector("[data-say]");
+    if (news && !quietly) say(news.textContent, "heard");
+  } catch (error) {
+    if (request.signal.aborted) return false;
+    shown.delete(element);
+    failure(element, error.message);
+  } finally {
+    if (loading.get(element) === request) {
+      loading.delete(element);
+      element.removeAttribute("aria-busy");
+    }
+  }
+  return true;
+}
+
+function fillParts(options) {
+  const parts = [...main.querySelectorAll("[data-load]")];
+  return Promise.all(parts.map((part) => fill(part, part.dataset.load, options)));
+}
+
+/** Point out the innermost block of a document that holds this line. */
+export function jumpTo(line) {
+  const blocks = [...main.querySelectorAll("article [data-line]")];
+  const block = blocks.findLast((each) => Number(each.dataset.line) <= line) ?? blocks[0];
+  main.querySelector(".goal")?.classList.remove("goal");
+  block?.classList.add("goal");
+  block?.scrollIntoView({ block: "center" });
+  return block;
+}
+
+export function focus(element) {
+  if (!element) return;
+  if (element.tabIndex < 0) element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+}
+
+/** Scroll the inbox's list, and nothing around it, until the row is in sight. */
+export function reveal(row) {
+  const list = row.closest(".queue");
+  const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
+  list.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
+}
+
+async function replace(options) {
+  const position = main.querySelector(".queue")?.scrollTop ?? 0;
+  if (!(await fill(main, address(), options))) return false;
+  document.title = `${main.querySelector("h1").textContent} · ${product}`;
+  const row = main.querySelector(".queue [aria-current]");
+  if (row) {
+    row.closest(".queue").scrollTop = position;
+    reveal(row);
+    history.replaceState(null, "", row.hash);
+  }
+  return true;
+}
+
+const start = () =>
+  main.querySelector(".queue [aria-current], [data-focus]") ?? main.querySelector("h1");
+
+/** Show the address's view afresh, from its top. */
+export async function show() {
+  for (const request of loading.values()) request.abort();
+  for (const tab of document.querySelectorAll(".tabs a")) {
+    tab.ariaCurrent = tab.dataset.view === viewName() ? "page" : null;
+  }
+  if (!(await replace())) return;
+  scrollTo(0, 0);
+  const line = main.querySelector("[data-goal]")?.dataset.goal;
+  focus((line && jumpTo(Number(line))) || start());
+  await fillParts();
+}
+
+/** Bring what is shown up to date. What has not changed is left alone, and so is the reader. */
+export async function refresh() {
+  if (document.querySelector("dialog[open]") || main.hasAttribute("aria-busy")) return;
+  const steps = () => [...main.querySelectorAll("[data-step]")];
+  const held = document.activeElement;
+  const place = steps().indexOf(held.closest("li")?.querySelector("[data-step]"));
+  const isNew = await replace({ quietly: true });
+  const restore = () => {
+    if (held.isConnected || document.activeElement !== document.body) return;
+    const near = !main.querySelector(".queue") && steps()[Math.min(place, steps().length - 1)];
+    focus(near || start());
+  };
+  restore();
+  await fillParts({ quietly: !isNew });
+  restore();
+}

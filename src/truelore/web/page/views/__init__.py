@@ -1,0 +1,1 @@
+"""One module for each view. They lay out what the stages give, and decide nothing."""

@@ -1,0 +1,171 @@
+"""A document with its claims marked in place, and where it came from."""
+
+from datetime import date
+from functools import partial
+from urllib.parse import unquote
+
+from truelore.answers import pages
+from truelore.answers.pages import Page
+from truelore.app import annotated, provenance
+from truelore.app.annotated import Annotated
+from truelore.app.sight import Sight
+from truelore.core.findings import Claim, Finding, Verdict
+from truelore.review.inbox import Item
+from truelore.verify import anchors
+from truelore.web.page import parts, prose
+from truelore.web.page.markup import Child, Html, closing, join, opening, tag
+from truelore.web.page.prose import Mark
+from truelore.web.page.views import proposal
+from truelore.web.page.visit import Visit, address, link_to
+
+_MAX_LISTED = 100
+_MAX_ACCEPTED = 10
+
+
+def view(visit: Visit) -> Html:
+    read = annotated.read(visit.project, visit.text("path"), visit.view)
+    document, front = read.document, read.document.front_matter
+    marks = [_mark(claim, finding) for claim, finding in read.claims]
+    body = prose.render(document.text, front.body_start, marks, partial(_leads_to, read))
+    matter = front.body_start > 0 and tag(
+        "details.matter",
+        tag("summary", "Front matter"),
+        tag("pre", document.text[front.start : front.end]),
+        open=bool(front.error),
+    )
+    invalid = [f"The front matter is not valid YAML: {front.error}."] if front.error else []
+    text = tag(
+        "article.prose.card",
+        matter,
+        body or tag("p.quiet", "This document has no text."),
+        aria_label="Text",
+        data_goal=visit.number("line") or _line_of_anchor(read, visit.text("anchor")) or None,
+    )
+    verified = front.get("last_verified")
+    side = tag(
+        "div.margin",
+        parts.section("Claims", _claims(read)),
+        parts.section(
+            "Provenance",
+            isinstance(verified, str) and tag("p", f"Marked as verified on {verified}."),
+            _release(read.page)
+            or parts.later(address("provenance", path=document.path), "Reading the history…"),
+        ),
+    )
+    about = (
+        "/" in document.path and parts.place(document.path, is_link=False),
+        " ",
+        parts.verdict(read.page.verdict),
+    )
+    return join(
+        parts.heading(document.path.rstrip("/").rpartition("/")[2], about),
+        parts.notices(invalid, "warn"),
+        tag("div.reading", text, side),
+    )
+
+
+def _mark(claim: Claim, finding: Finding) -> Mark:
+    holds = finding.verdict is Verdict.HOLDS
+    selector = f"mark.claim.{parts.TONES.get(finding.verdict, '')}"
+    title = f"This {finding.kind} resolves" if holds else finding.evidence
+    label = not holds and parts.verdict(finding.verdict)
+    link_start = claim.used_at if claim.kind in ("link", "anchor") else None
+    before, after = opening(selector, title=title), join(closing(selector), label)
+    return Mark(claim.text, claim.start, link_start, before, after)
+
+
+def _leads_to(read: Annotated, target: str) -> str | None:
+    file, _, anchor = target.partition("#")
+    path = read.links.get(target) if file else read.document.path
+    return link_to("document", path=path, anchor=unquote(anchor)) if path else None
+
+
+def _line_of_anchor(read: Annotated, anchor: str) -> int:
+    if not anchor:
+        return 0
+    headings = sorted(read.document.outline.headings, key=lambda heading: heading.start)
+    for heading, (slug, _, _) in zip(headings, anchors.collect(read.document)[0], strict=True):
+        if slug == anchors.slug(anchor):
+            return read.document.line_of(heading.start)
+    return 0
+
+
+def _claims(read: Annotated) -> Html:
+    order = list(Verdict)
+    doubts = [(c, f) for c, f in read.claims if f.verdict is not Verdict.HOLDS]
+    doubts.sort(key=lambda pair: order.index(pair[1].verdict))
+    holding = len(read.claims) - len(doubts)
+    if not read.claims:
+        return tag("p.quiet", "Nothing in it can be checked against the code.")
+    lines = ((read.document.line_of(claim.used_at), finding) for claim, finding in doubts)
+    rows = [
+        tag(
+            "li",
+            tag("p.about", parts.verdict(finding.verdict), _jump(read.document.path, line)),
+            tag("p", parts.reason(finding)),
+        )
+        for line, finding in lines
+    ]
+    resolve = f"{parts.counted(holding, 'reference')} resolve{'s' * (holding == 1)}"
+    return join(
+        bool(rows) and tag("ul.entries", rows[:_MAX_LISTED]),
+        len(rows) > _MAX_LISTED and tag("p.quiet", "The rest are marked in the text."),
+        holding > 0
+        and tag("p.quiet", tag("mark.claim.good", resolve), ". That does not make the text true."),
+    )
+
+
+def _jump(path: str, line: int) -> Html:
+    href = link_to("document", path=path, line=line)
+    return tag("a", f"line {line}", href=href, data_jump=line, data_step=True)
+
+
+def _release(page: Page) -> Child:
+    return page.age and parts.facts(
+        {
+            "Source": page.source,
+            "Release": tag("a", str(page.release), href=link_to("releases")),
+            "Fetched": parts.moment(page.age.fetched),
+            "Last seen there": parts.moment(page.age.checked),
+            "Trouble": page.age.trouble,
+        }
+    )
+
+
+def origins(visit: Visit) -> Html:
+    project = visit.project
+    found = provenance.of(
+        project, pages.read(project, f"{visit.text('path')}:1-1", visit.view).path
+    )
+    if not project.git:
+        standing: Child = tag("p.quiet", "This folder has no git history.")
+    elif not found.is_committed:
+        words = "It has edits that are not committed." if found.edits else "It is not committed."
+        standing = tag("p", words)
+    else:
+        standing = None
+    accepted = [item for item in found.accepted if visit.sight.may_review(item.proposal)]
+    rest = len(accepted) - _MAX_ACCEPTED
+    return join(
+        standing,
+        bool(found.edits)
+        and tag("ul.entries", (tag("li", parts.change(each)) for each in found.edits)),
+        bool(accepted)
+        and [
+            tag("h3", "Accepted from the inbox"),
+            tag("ul.entries", (_accepted(i, visit.sight) for i in accepted[:_MAX_ACCEPTED])),
+            rest > 0 and tag("p.quiet", f"And {rest:,} earlier."),
+        ],
+    )
+
+
+def _accepted(item: Item, sight: Sight) -> Html:
+    made = item.proposal
+    title = tag(
+        "a",
+        parts.sentence(sight.text(made.title) or made.id),
+        href=link_to("inbox", show="decided", id=made.id),
+    )
+    cited = (join(", from ", proposal.source(each)) for each in made.evidence[:1])
+    when = f"{date.fromtimestamp(item.time)}, judge: {made.judge}"
+    return tag("li", tag("p", title), tag("p.quiet", when, cited))

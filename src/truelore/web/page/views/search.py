@@ -1,0 +1,81 @@
+"""Search, with the verdict on each hit."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing
+
+from truelore.answers.excerpts import excerpt
+from truelore.answers.hits import origin
+from truelore.answers.searching import MAX_QUERY_CHARACTERS, Hit, Searcher
+from truelore.web.page import parts
+from truelore.web.page.markup import Html, join, tag
+from truelore.web.page.visit import Visit, address, link_to
+
+_HITS = 20
+_EXCERPT_CHARACTERS = 320
+_MAX_REASONS = 3
+
+
+def view(visit: Visit) -> Html:
+    query = visit.text("q").strip()
+    box = tag(
+        "input",
+        type="search",
+        name="q",
+        value=query,
+        maxlength=MAX_QUERY_CHARACTERS,
+        aria_label="Words or a question",
+        placeholder="Words, a name from the code, or a question",
+        data_focus=True,
+    )
+    form = tag(
+        "form.search",
+        box,
+        parts.button("Search", style="primary"),
+        role="search",
+        data_view="search",
+    )
+    results = parts.later(address("hits", q=query), "Searching…") if query else None
+    return join(
+        parts.heading("Search", "Each passage is checked against this checkout."), form, results
+    )
+
+
+def hits(visit: Visit) -> Html:
+    project, query, notices = visit.project, visit.text("q"), list[str]()
+    with closing(Searcher(project, notices.append, visit.view)) as searcher:
+        if searcher.is_empty:
+            return parts.empty("There is nothing to search", "No document here has any text.")
+        searcher.load_model()
+        found = searcher.search(query, _HITS)
+        searcher.look_ahead()
+    if not found:
+        return join(parts.notices(notices), parts.empty("No passage matches", "Try other words."))
+    total = tag("p.unseen", f"{parts.counted(len(found), 'passage')} found.", data_say=True)
+    return join(parts.notices(notices), total, tag("ol.hits", (_hit(hit, query) for hit in found)))
+
+
+def _hit(hit: Hit, query: str) -> Html:
+    body = " ".join(re.sub(r"\A(?:#{1,6} .*\n+)+", "", hit.text).split())
+    href = link_to("document", path=hit.path, line=hit.line)
+    title = tag("a", hit.heading or hit.path, href=href, data_step=True)
+    reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
+    more = len(reasons) - _MAX_REASONS
+    return tag(
+        "li.card",
+        tag("div.about", tag("h2", title), parts.verdict(hit.verdict)),
+        tag(
+            "p.quiet",
+            parts.place(hit.path, hit.line, is_link=False),
+            hit.age and f" {origin(hit.source, hit.age)}",
+        ),
+        tag("p", _highlighted(excerpt(body, query, _EXCERPT_CHARACTERS), query)),
+        (tag("p.reason", parts.reason(finding)) for finding in reasons[:_MAX_REASONS]),
+        more > 0 and tag("p.reason", f"and {more:,} more"),
+    )
+
+
+def _highlighted(text: str, query: str) -> Iterator[str]:
+    stems = tuple(word[:5] for word in re.findall(r"\w{4,}", query.lower()))
+    for piece in re.split(r"(\w+)", text):
+        yield tag("mark", piece) if piece.lower().startswith(stems) else piece

@@ -1,0 +1,201 @@
+"""The page in a real browser. `bin/test-browser` runs these."""
+
+import os
+
+import pytest
+from lessons import BASE, DONE, EXPORTS, REFUNDS, commit_fix
+from sites import FIVE_DAYS, MARKUP, make_shop, plant_conflict, propose, serving, write_history
+
+BROWSER = os.environ.get("TRUELORE_TEST_BROWSER")
+if not BROWSER:
+    pytest.skip("bin/test-browser runs these", allow_module_level=True)
+
+from axe_playwright_python.sync_playwright import Axe  # noqa: E402
+from playwright.sync_api import expect, sync_playwright  # noqa: E402
+
+WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 320, "height": 700}
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=BROWSER)
+
+
+@pytest.fixture
+def page(browser):
+    """No test may raise an error in the page, break its policy, or ask for anything outside."""
+    faults, page = [], browser.new_page(viewport=WIDE)
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda line: "Failed to load" in line.text or faults.append(line.text))
+    own = ("http://127.0.0.1:", "file:")
+    page.on("request", lambda request: request.url.startswith(own) or faults.append(request.url))
+    yield page
+    page.close()
+    assert faults == []
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return make_shop(tmp_path / "shop")
+
+
+@pytest.fixture
+def site(shop):
+    with serving(shop) as running:
+        yield running
+
+
+def settle(page):
+    page.evaluate("new Promise((resolve) => setTimeout(resolve))")  # A new address is an event.
+    page.wait_for_selector("main:not([aria-busy], .acting):not(:has([aria-busy])) h1")
+
+
+def visit(page, site, address):
+    page.goto(f"{site.url}#/{address}")
+    settle(page)
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+        settle(page)
+
+
+def states(project):
+    return {
+        item["title"]: item["state"] for item in project.report("review", "list", "--all")["items"]
+    }
+
+
+def assert_usable(page):
+    """It has no violation of accessibility, and nothing sticks out sideways."""
+    for scheme, size in (("light", WIDE), ("dark", NARROW)):
+        page.emulate_media(color_scheme=scheme)
+        page.set_viewport_size(size)
+        results = Axe().run(page)
+        assert results.violations_count == 0, page.url + results.generate_report()
+        assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
+
+
+def test_the_inbox_is_cleared_by_keyboard(page, shop, site):
+    propose(shop, EXPORTS, REFUNDS, DONE)
+    first, second, third = states(shop)
+    visit(page, site, "health")
+    press(page, "g", "i", "j", "r")
+    assert list(states(shop).values()) == ["pending", "rejected", "pending"]
+    expect(page.locator(".queue [aria-current]")).to_be_focused()
+    expect(page.locator(".detail h2").first).to_have_text(third)
+    press(page, "u")
+    expect(page.locator(".detail h2").first).to_have_text(second)
+    press(page, "ArrowUp", "e")
+    page.get_by_role("textbox", name="Text").fill("")
+    press(page, "Control+Enter")
+    expect(page.locator("#edit [role=alert]")).to_contain_text("takes 1 to 600 characters")
+    page.keyboard.type("Jars are kept, as a rule.")  # These letters are keys too.
+    press(page, "Control+Enter", "a", "a", "Shift+R")
+    page.keyboard.type("too vague")
+    press(page, "Enter")
+    expect(page.locator("main")).to_contain_text("Nothing waits for review")
+    assert "Jars are kept" in shop.read(BASE) and second in shop.read(BASE)
+    assert first not in shop.read(BASE) and states(shop)[third] == "rejected"
+    page.get_by_role("link", name="Decided").click()
+    expect(page.locator(".detail")).to_contain_text("too vague")
+    press(page, "u")
+    assert states(shop)[third] == "pending"
+
+
+def test_a_conflict_is_settled_with_two_keys(page, shop, site):
+    plant_conflict(shop)
+    visit(page, site, "inbox")
+    press(page, "1")
+    old, new = (page.locator(name).bounding_box() for name in ("del", "ins"))
+    assert old["y"] == new["y"] and old["x"] + old["width"] <= new["x"]
+    press(page, "a")
+    expect(page.get_by_role("status")).to_have_text("Accepted: changed docs/support.md.")
+    assert FIVE_DAYS in shop.read("docs/support.md")
+
+
+def test_nothing_unseen_is_decided(page, shop, site):
+    propose(shop, EXPORTS, REFUNDS, DONE)
+    visit(page, site, "inbox")
+    page.keyboard.down("a")
+    settle(page)
+    page.keyboard.down("a")  # It is still held.
+    page.keyboard.up("a")
+    settle(page)
+    page.route("**/view/proposal*", lambda route: None)  # The next one never arrives.
+    page.keyboard.type("ja")
+    page.unroute_all(behavior="ignoreErrors")
+    page.reload()
+    settle(page)
+    press(page, "?", "r")
+    page.get_by_label("Use these keys").uncheck()
+    press(page, "Escape", "r")
+    assert list(states(shop).values()) == ["accepted", "pending", "pending"]
+
+
+def test_from_a_search_to_a_claim_and_its_fix(page, shop, site):
+    visit(page, site, "health")
+    press(page, "/")
+    page.keyboard.type("fill the database")
+    press(page, "Enter", "ArrowDown", "Enter")
+    expect(page.locator("h1")).to_have_text("AGENTS.md")
+    press(page, "j")
+    expect(page.locator(".goal mark.bad")).to_have_text("scripts/seed.py")
+    page.go_back()
+    expect(page.get_by_role("searchbox")).to_have_value("fill the database")
+    page.get_by_role("link", name="Findings").click()
+    settle(page)
+    press(page, "j", "Tab", "Enter")
+    expect(page.locator("code.strong")).to_have_text(["make smoke"])
+    expect(page.get_by_role("link", name="line 9")).to_be_focused()
+
+
+def test_a_document_runs_nothing_and_is_fresh_on_return(page, shop, site):
+    shop.write({"docs/a.md": MARKUP})
+    visit(page, site, "document?path=docs/a.md")
+    expect(page.locator("article")).to_contain_text("<script>")
+    assert page.title() == "a.md · shop · truelore" and not page.locator("main img").count()
+    shop.write({"docs/a.md": "An egret."})
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(page.locator("article")).to_have_text("An egret.")
+    site.process.terminate()
+    site.process.wait()
+    page.get_by_role("link", name="Inbox").click()
+    expect(page.locator("main")).to_contain_text("truelore does not answer")
+
+
+def test_every_view_is_accessible_in_both_schemes_and_widths(page, shop, site):
+    long = "x" * 200
+    wide = f"| | b |\n|-|-|\n| {long} | c |\n\n    {long}\n"
+    shop.write({"docs/a.md": f"---\ntitle: A\n---\n{MARKUP}\n{wide}"})
+    commit_fix(shop)
+    learning = shop.report("compound")["proposals"][0]["id"]
+    conflict = plant_conflict(shop)
+    shop.report("review", "edit", conflict, "--set", "keep=a")
+    write_history(shop, *({"timestamp": f"2026-05-0{n}", "contradictions": n} for n in (1, 3)))
+    documents = (f"document?path={path}" for path in ("AGENTS.md", "docs/a.md", "none.md"))
+    for address in ("health", "findings", "search?q=orders", "sync", *documents):
+        visit(page, site, address)
+        assert_usable(page)
+    for address, key in ((conflict, "?"), (learning, "e")):
+        visit(page, site, f"inbox?id={address}")
+        assert_usable(page)
+        press(page, key)
+        assert_usable(page)
+        press(page, "Escape")
+    press(page, "r")
+    assert_usable(page)
+
+
+def test_the_report_opens_from_a_file(page, shop, tmp_path):
+    write_history(shop, *({"timestamp": f"2026-05-0{n}", "contradictions": n} for n in (1, 3)))
+    (file := tmp_path / "health.html").write_text(shop.run("report", "--html").out)
+    page.goto(file.as_uri())
+    expect(page.get_by_role("img")).to_have_accessible_name(
+        "Conflicts: 1 on 2026-05-01, 3 on 2026-05-03"
+    )
+    expect(page.locator(".tiles")).to_have_css("display", "grid")
+    assert_usable(page)

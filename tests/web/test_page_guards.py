@@ -1,0 +1,114 @@
+"""Who the page's server answers, and what it refuses."""
+
+import socket
+import time
+
+import pytest
+from lessons import BASE, EXPORTS
+from sites import propose, serving
+
+from truelore.web.page import routes
+from truelore.web.page.guards import MAX_BODY_BYTES
+
+
+@pytest.fixture
+def site(repo):
+    with serving(repo.write({"a.md": "The heron is grey.\n"})) as running:
+        yield running
+
+
+def test_it_listens_on_loopback_and_needs_this_launchs_token(repo, site):
+    with serving(repo) as other:
+        assert other.token != site.token
+    assert site.url.startswith("http://127.0.0.1:")
+    assert site.request(f"/?token={site.token}", Authorization=None).status == 200
+    for token in ("", other.token, site.token[:-1], "%C3%A9", "%FF"):
+        assert site.request(f"/?token={token}").status == 401
+    for credentials in (None, "Bearer ", f"Bearer {other.token}"):
+        replies = [site.request(path, Authorization=credentials) for path in routes.VIEWS]
+        replies += [site.request(path, "{}", Authorization=credentials) for path in routes.ACTIONS]
+        assert {reply.status for reply in replies} == {401}
+
+
+def test_other_hosts_and_origins_are_refused_even_with_the_token(repo, site):
+    (first,) = propose(repo, EXPORTS)
+    body = '{{"id": "{id}", "version": "{version}"}}'.format(**site.shown(first))
+    strangers = [{"Host": name} for name in (f"site.invalid:{site.port}", "127.0.0.1:1", "")]
+    strangers += [
+        {"Origin": name} for name in ("null", "http://site.invalid", "http://127.0.0.1:1")
+    ]
+    for headers in strangers:
+        for path in (f"/?token={site.token}", "/view/inbox", "/static/main.js"):
+            assert site.request(path, **headers).status == 403
+        assert site.request("/do/accept", body, **headers).status == 403
+    assert site.request(f"/do/accept?id={first}").status == 404
+    assert len(repo.waiting()) == 1
+    own = f"localhost:{site.port}"
+    assert site.request("/do/accept", body, Host=own, Origin=f"http://{own}").status == 200
+    assert EXPORTS in repo.read(BASE)
+
+
+def test_a_body_is_small_json(site):
+    assert site.request("/do/edit", "", Content_Length=str(MAX_BODY_BYTES + 1)).status == 413
+    assert site.request("/do/edit", "", Content_Length="9" * 5000).status == 413
+    assert site.request("/do/edit", "", Content_Length="-1").status == 411
+    assert site.request("/do/edit", "", Transfer_Encoding="chunked").status == 411
+    assert site.request("/do/edit", "", Content_Type="text/plain").status == 415
+    for body in ("{", "[]", '{"id": 1}', "[" * 100_000, '{"id": "\\ud800"}'):
+        assert site.request("/do/edit", body).status == 400
+    assert site.do("edit").status == 422
+
+
+def test_every_reply_forbids_inline_code_framing_and_caching(site):
+    for path in (f"/?token={site.token}", "/", "/view/health", "/static/main.js", "/none"):
+        headers = site.request(path).headers
+        policy = headers["Content-Security-Policy"]
+        assert "default-src 'none'" in policy and "frame-ancestors 'none'" in policy
+        assert "unsafe" not in policy and "Access-Control-Allow-Origin" not in headers
+        assert (headers["Cache-Control"], headers["Referrer-Policy"]) == ("no-store", "no-referrer")
+
+
+def test_nothing_but_knowledge_is_served(repo, site, tmp_path):
+    (outside := tmp_path / "outside.md").write_text("private")
+    (repo.path / "link.md").symlink_to(outside)
+    hidden = dict.fromkeys((".env", "ignored.md", "drafts/a.md", ".git/a.md"), "private")
+    config = '[knowledge]\nexclude = ["drafts/"]\n'
+    repo.write(hidden | {".gitignore": "ignored.md", ".truelore/config.toml": config})
+    assert "heron" in site.view("document", path="a.md").text
+    for path in (*hidden, "link.md", "../outside.md", str(outside), "", "a.md\0"):
+        for view in ("document", "provenance"):
+            reply = site.get(view, path=path)
+            assert (reply.status, "private" in reply.text) == (422, False)
+    for path in ("/a.md", "/static/../server.py", "/static/%2e%2e/server.py", "/static/"):
+        assert site.request(path).status == 404
+
+
+def test_a_silent_client_holds_up_nobody(site):
+    with socket.create_connection(("127.0.0.1", site.port)):
+        assert site.get("inbox").status == 200
+        site.process.terminate()
+        assert site.process.wait() == 0
+    with pytest.raises(ConnectionRefusedError):
+        site.get("inbox")
+
+
+def test_a_port_in_use_is_an_error(repo, site):
+    process = repo.spawn("ui", "--no-open", "--port", site.port)
+    assert "it is in use" in process.communicate()[1] and process.returncode == 2
+    assert repo.run("ui", "--port", "70000").code == 2
+
+
+def test_the_browser_is_given_a_ticket_that_works_once(repo, tmp_path, monkeypatch):
+    browser, opened = tmp_path / "browser", tmp_path / "opened"
+    browser.write_text(f'#!/bin/sh\necho "$1" > "{opened}.new" && mv "{opened}.new" "{opened}"\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("BROWSER", str(browser))
+    with serving(repo, opens=True) as site:
+        deadline = time.monotonic() + 60
+        while not opened.exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        path = opened.read_text().strip().removeprefix(f"http://127.0.0.1:{site.port}")
+        assert site.token not in path
+        assert site.request(path + "x").status == 401
+        assert site.request(path).headers["Location"] == f"/?token={site.token}"
+        assert site.request(path).status == 401
