@@ -12,14 +12,13 @@ from truelore.conflicts.statements import FACT, Statement
 from truelore.conflicts.suspects import Suspect
 from truelore.core.document import Document
 from truelore.core.models import ModelError
-from truelore.judge import inference, words
-from truelore.judge.base import Comparison, Judge, JudgeError, JudgeUnavailable
+from truelore.judge import words
+from truelore.judge.base import Abilities, Comparison, Judge, JudgeError, JudgeUnavailable
 from truelore.judge.local import languages
 from truelore.judge.meaning import Meaning
 
 BUDGET_SECONDS = 600
 _TWIN = 0.85  # The nearness of two sentences from one pattern.
-_BATCH = 32
 
 
 class Conflict(NamedTuple):
@@ -46,8 +45,8 @@ class Finder:
         self.is_complete = True
         self._judge, self._meaning, self._seconds = judge, meaning, seconds
         self._deadline = monotonic() + seconds
-        is_bare = judge.name == "local" and not inference.MODEL.is_installed()
-        self.name = "rules" if is_bare or rules_only else judge.name
+        self._abilities = Abilities() if rules_only else judge.abilities
+        self.name = judge.name if self._abilities.compares else "rules"
 
     def among(
         self,
@@ -70,7 +69,7 @@ class Finder:
                     break
                 index.scanned(path, _suspects(index.statements_of(path), postings, slack))
         waiting_pairs = sorted(index.unjudged(self.name), key=lambda each: -each.nearness)
-        size = _BATCH if self.name in ("local", "rules") else 1
+        size = self._abilities.pairs_at_once
         for start in range(0, len(waiting_pairs), size):
             if start and monotonic() > self._deadline:
                 self._give_up(f"{len(waiting_pairs) - start:,} pairs are not judged yet")
@@ -86,19 +85,13 @@ class Finder:
         stated = statements.of_document(Document(FACT, text.encode(errors="replace")))
         slack = suspects.slack_for(index.size() * len(stated) // 100)
         found = _suspects(stated, index.postings(), slack) if stated else []
-        return _distinct(self._scores(found, slack) or [])
+        return self.confirmed(found, slack)
 
     def between(self, ours: Sequence[Statement], theirs: Sequence[Statement]) -> list[Conflict]:
         """Compare two short texts that are known to be about the same thing."""
-        slack, found = suspects.slack_for(1), []
-        for first in ours:
-            for second in theirs:
-                nearness = max(
-                    words.coverage(first.prose, second.prose),
-                    words.coverage(second.prose, first.prose),
-                )
-                if nearness >= 0.6 and (each := suspects.suspect(first, second, nearness, slack)):
-                    found.append(each)
+        return self.confirmed(suspects.between(ours, theirs), suspects.slack_for(1))
+
+    def confirmed(self, found: Sequence[Suspect], slack: float) -> list[Conflict]:
         return _distinct(self._scores(found, slack) or [])
 
     def _give_up(self, what: str) -> None:
@@ -107,13 +100,7 @@ class Finder:
 
     def _scores(self, found: Sequence[Suspect], slack: float) -> list[tuple[Suspect, float]] | None:
         """Return None if the judge cannot go on."""
-        is_english = [languages.of(each.first.prose + each.second.prose) == "en" for each in found]
-        # The local models read only English.
-        judged = [
-            e
-            for e, en in zip(found, is_english, strict=True)
-            if self.name != "rules" and (en or self.name != "local")
-        ]
+        judged = list(filter(self._can_judge, found))
         cosines = [each.nearness for each in judged]
         if (
             vectors := self._meaning.of(
@@ -136,18 +123,25 @@ class Finder:
         except JudgeError as error:
             self._give_up(f"the judge's answer on a pair was refused: {error}")
             return []
-        # The inference model does not know which names exclude each other.
-        is_ruled = [e.kind == suspects.NAME and e.is_plain and self.name == "local" for e in found]
-        return [
-            (each, suspects.score(each, None if ruled else comparisons.get(each)))
-            for each, ruled in zip(found, is_ruled, strict=True)
-        ]
+        if not self._abilities.knows_the_world:  # Then rules know better which names are rivals.
+            comparisons = {
+                each: comparison
+                for each, comparison in comparisons.items()
+                if not (each.kind == suspects.NAME and each.is_plain)
+            }
+        return [(each, suspects.score(each, comparisons.get(each))) for each in found]
+
+    def _can_judge(self, each: Suspect) -> bool:
+        return self._abilities.compares and (
+            self._abilities.any_language
+            or languages.of(each.first.prose + each.second.prose) == "en"
+        )
 
     def _shown(self, each: Suspect) -> tuple[str, str]:
-        """A language model can weigh where a statement stands. The inference model cannot."""
+        if not self._abilities.knows_the_world:
+            return each.first.prose, each.second.prose
         first, second = (
-            s.prose if self.name == "local" else f"[{' > '.join((s.file, *s.headings))}] {s.prose}"
-            for s in (each.first, each.second)
+            f"[{' > '.join((s.file, *s.headings))}] {s.prose}" for s in (each.first, each.second)
         )
         return first, second
 

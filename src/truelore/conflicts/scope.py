@@ -18,7 +18,7 @@ _KINDS = frozenset(
     )
 )
 # Of each group, a statement is about one member.
-_CASES = [
+CASES = [
     frozenset(words.content(group))
     for group in (
         "production prod staging development dev local sandbox",
@@ -86,6 +86,11 @@ def _stems(text: str) -> set[str]:
     return set(words.content(re.sub(r"\bU\.?S\b", "usa", text)))
 
 
+def cases(text: str) -> set[str]:
+    """Return the environments, regions, plans and the like that a text names."""
+    return _stems(text) & frozenset().union(*CASES)
+
+
 def _setting(statement: Statement) -> list[str]:
     """The nearest first."""
     path = re.sub(r"[/_]", " ", statement.file.rpartition(".")[0])
@@ -102,7 +107,7 @@ def _other_case(first: Statement, second: Statement) -> bool:
         _are_disjoint(
             *(next((stems & case for stems in own if stems & case), set()) for own in levels)
         )
-        for case in _CASES
+        for case in CASES
     )
 
 

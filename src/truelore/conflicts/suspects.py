@@ -7,6 +7,7 @@ share its scope, and differ in a way that can be named.
 
 import math
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from truelore.conflicts import scope
@@ -103,6 +104,15 @@ def suspect(first: Statement, second: Statement, nearness: float, slack: float) 
         NAME: extra == 2 and len(found.shared) >= min(fewest, 3) and not found.is_negated,
     }.get(kind, False)
     return Suspect(first, second, kind, nearness, is_plain and nearness >= 0.75 - slack * 1.3)
+
+
+def between(
+    ours: Sequence[Statement], theirs: Sequence[Statement], slack: float = _MOST_SLACK
+) -> list[Suspect]:
+    """Compare two short texts that are known to be about the same thing."""
+    near = ((a, b, words.nearness(a.prose, b.prose)) for a in ours for b in theirs)
+    found = (suspect(a, b, share, slack) for a, b, share in near if share >= 0.6)
+    return list(filter(None, found))
 
 
 def is_close(each: Suspect, cosine: float, slack: float) -> bool:

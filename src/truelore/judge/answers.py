@@ -55,6 +55,7 @@ LEARNING = _object(
     value=_one_of(*base.VALUES),
 )
 COMPARISON = _object(same_scope={"type": "boolean"}, contradict={"type": "boolean"})
+CITED = _object(sentences=_list(_object(passage={"type": "integer"}, quote=_TEXT, text=_TEXT)))
 LEARNINGS = _object(learnings=_list(LEARNING))
 
 

@@ -91,8 +91,28 @@ class Comparison(NamedTuple):
     mutual: float  # That each rules out the other, which unrelated statements seldom seem to.
 
 
+class Abilities(NamedTuple):
+    """What a caller may expect of a judge. The defaults are those of rules alone."""
+
+    compares: bool = False
+    any_language: bool = False  # Otherwise it compares only English.
+    knows_the_world: bool = False  # It can weigh headings, and tell which names exclude each other.
+    pairs_at_once: int = 32  # How many comparisons to ask for between two saves.
+
+
+class Cited(NamedTuple):
+    """A sentence of an answer. None of it is trusted until verified."""
+
+    passage: int  # Counted from 1.
+    quote: str
+    text: str
+
+
 class Judge(Protocol):
     name: str
+
+    @property
+    def abilities(self) -> Abilities: ...
 
     @property
     def limits(self) -> list[str]:
@@ -108,3 +128,6 @@ class Judge(Protocol):
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
         """Say whether each pair contradicts. None leaves that to rules alone."""
+
+    def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited] | None:
+        """Return no sentence if the passages lack the answer. None leaves it to quotation."""

@@ -1,18 +1,28 @@
 """Which judge a run uses."""
 
 import os
+from typing import TYPE_CHECKING
 
 from truelore.core.errors import TrueloreError
 from truelore.judge.base import Judge
-from truelore.judge.meaning import Meaning
+
+if TYPE_CHECKING:
+    from truelore.judge.meaning import Meaning
 
 
-def choose(name: str | None, meaning: Meaning) -> Judge:
+def choose(name: str | None, meaning: "Meaning") -> Judge:
+    if judge := endpoint(name):
+        return judge
+    from truelore.judge.local.judge import LocalJudge
+
+    return LocalJudge(meaning)
+
+
+def endpoint(name: str | None = None) -> Judge | None:
+    """Return the endpoint's judge, or None if the choice is the local one. It loads no model."""
     name = (name or os.environ.get("TRUELORE_JUDGE") or "local").strip().lower()
     if name == "local":
-        from truelore.judge.local.judge import LocalJudge
-
-        return LocalJudge(meaning)
+        return None
     from truelore.judge.endpoint import judge, settings
 
     if name not in settings.PROVIDERS:

@@ -23,6 +23,13 @@ class Meaning:
         self._notify = notify
         self._known: dict[str, bytes] = {}
 
+    @classmethod
+    def of_model(cls, model: Embedder) -> "Meaning":
+        """Share a model that is loaded already."""
+        meaning = cls(lambda _: None)
+        meaning._model = model
+        return meaning
+
     @cached_property
     def _model(self) -> Embedder | None:
         try:

@@ -71,7 +71,7 @@ def of_document(document: Document) -> list[Sentence]:
         elif block.kind in ("paragraph", "item"):
             lead = next((leads[d] for d in sorted(leads, reverse=True) if d < block.depth), "")
             headings = tuple(title.strip() for _, title in trail)
-            for each in _of_block(visible, block):
+            for each in of_block(visible, block):
                 if document.text.startswith(each.quote, each.start):
                     found.append(each._replace(headings=headings, lead=lead))
             leads = {depth: kept for depth, kept in leads.items() if depth < block.depth}
@@ -83,7 +83,7 @@ def of_text(text: str) -> list[Sentence]:
     return of_document(Document("text", text.encode(errors="replace").replace(b"\0", b" ")))
 
 
-def _of_block(document: Document, block: Block) -> list[Sentence]:
+def of_block(document: Document, block: Block) -> list[Sentence]:
     source, found = document.text[block.start : block.end], []
     masked = _OPAQUE.sub(lambda match: "X" * len(match[0]), source)
     for first, last in _thoughts(source):

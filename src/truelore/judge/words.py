@@ -46,8 +46,10 @@ _OBLIGATION = re.compile("なければ(?:なら|いけ)ない|なければなり
 
 def plain(text: str) -> str:
     """Return the text without emphasis, backticks or the targets of links."""
-    text = re.sub(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)", r"\1", text)
-    return re.sub(r"[`*]|(?<!\w)_|_(?!\w)", "", text).replace("’", "'")
+    if "](" in text:
+        text = re.sub(r"!?\[([^\[\]]{0,300})\]\([^()\s]{0,500}\)", r"\1", text)
+    text = re.sub(r"(?<!\w)_|_(?!\w)", "", text) if "_" in text else text
+    return text.replace("`", "").replace("*", "").replace("’", "'")
 
 
 def normal(text: str) -> str:
@@ -72,6 +74,8 @@ def _stem(word: str) -> str:
 @lru_cache(maxsize=16_384)
 def content(text: str) -> tuple[str, ...]:
     """Return the stems that carry meaning, in order; in unspaced scripts, pairs of characters."""
+    if text.isascii() and text.isalnum():  # One word, as is often asked for.
+        return () if (word := text.lower()) in _EMPTY else (_stem(word),)
     found: list[str] = []
     for run, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", normal(text)):
         for part in re.findall(r"[^\u3040-\u309f]+", run):  # Hiragana is mostly grammar.
@@ -85,6 +89,11 @@ def coverage(part: str, whole: str) -> float:
     """Return the share of `part`'s content that `whole` has too."""
     wanted = set(content(part))
     return len(wanted.intersection(content(whole))) / len(wanted) if wanted else 0.0
+
+
+def nearness(first: str, second: str) -> float:
+    """Return the share of the shorter text's content that the longer has too."""
+    return max(coverage(first, second), coverage(second, first))
 
 
 @lru_cache(maxsize=16_384)

@@ -21,6 +21,7 @@ class Client:
     def __init__(self, settings: Settings) -> None:
         self.tokens_used = 0
         self._settings = settings
+        self._outage: JudgeUnavailable | None = None
 
     def ask(self, instructions: str, material: str, schema: Schema) -> dict[str, Any]:
         build = _anthropic if self._settings.provider == "anthropic" else _openai
@@ -40,6 +41,8 @@ class Client:
         return dict(answer)
 
     def _send(self, url: str, headers: dict[str, str], body: Any, size: int) -> Any:
+        if self._outage:
+            raise self._outage
         estimate = size + self._settings.answer_tokens
         if self.tokens_used + estimate > self._settings.budget:
             raise JudgeUnavailable(
@@ -47,7 +50,11 @@ class Client:
                 "run it again to go on, or raise TRUELORE_JUDGE_BUDGET"
             )
         self.tokens_used += estimate  # Unless the reply says what it cost.
-        reply = transport.post(url, headers, body, self._settings.timeout)
+        try:
+            reply = transport.post(url, headers, body, self._settings.timeout)
+        except JudgeUnavailable as error:
+            self._outage = error  # A batch of questions must not wait for it again and again.
+            raise
         usage = reply.get("usage") if isinstance(reply, dict) else None
         names = ("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
         counts = [usage.get(name) for name in names] if isinstance(usage, dict) else []

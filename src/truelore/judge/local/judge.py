@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from truelore.core.document import Document
 from truelore.judge import inference, opposition, sentences
-from truelore.judge.base import Comparison, Drafts, Insight, Work
+from truelore.judge.base import Abilities, Cited, Comparison, Drafts, Insight, Work
 from truelore.judge.inferences import Inferences
 from truelore.judge.local import drafting, languages, naming, rules, scoring
 from truelore.judge.meaning import Meaning
@@ -20,6 +20,10 @@ class LocalJudge:
         self._languages: set[str] = set()
         self._has_drafted = False
         self._inferences = Inferences()
+
+    @property
+    def abilities(self) -> Abilities:
+        return Abilities(compares=inference.MODEL.is_installed())
 
     @property
     def limits(self) -> list[str]:
@@ -83,6 +87,9 @@ class LocalJudge:
             Comparison(opposition.by_model(*pair, *both), min(each.contradiction for each in both))
             for pair, both in zip(ordered, self._inferences.both_ways(ordered), strict=True)
         ]
+
+    def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited] | None:
+        return None
 
 
 def _key(sentence: sentences.Sentence, talkativeness: float) -> str:
