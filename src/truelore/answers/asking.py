@@ -1,27 +1,52 @@
 """Answer a question from ranked passages, with citations, or say that they do not answer it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
-from truelore.answers import questions, support
+from truelore.answers import questions, replies, searching, sides, support
+from truelore.answers.hits import Hit
+from truelore.answers.library import Shelf
 from truelore.answers.questions import Rarity
-from truelore.answers.searching import Hit
+from truelore.answers.replies import Answer
+from truelore.answers.support import Candidate
+from truelore.core.findings import Verdict
+from truelore.judge.base import Judge, JudgeError
 
 if TYPE_CHECKING:
-    from truelore.judge.base import Judge
     from truelore.judge.meaning import Meaning
 
-DEPTH = 10  # How many hits to hand in.
-_ENOUGH = 0.6
-_MOST_DOCUMENTS = 5
+__all__ = ["DEPTH", "Answer", "answer", "ask", "on_shelf"]
+
+DEPTH = 20  # How many hits to hand in.
+_PASSAGES_FOR_A_JUDGE = 6
+# A quote that answers may stand in for a higher one that does not, if it is this close in merit.
+_RUNNER_UP = 0.15
+_SHORT = 300
 
 
-class Answer(NamedTuple):
-    text: str | None  # None if the passages do not answer the question.
-    citations: list[Hit]  # The best document first.
+class _Counts:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+        self.passages = shelf.store.frequencies([], shelf.view, True).total
 
-    def as_json(self) -> dict[str, Any]:
-        return {"answer": self.text, "citations": [hit.as_json() for hit in self.citations]}
+    def holding(self, phrase: str) -> int:
+        return self._shelf.store.frequencies([phrase], self._shelf.view, True).counts[phrase]
+
+
+def ask(searcher: searching.Searcher, question: str, judge: Judge | None = None) -> Answer:
+    """Search and answer, by meaning too if the searcher has loaded its model."""
+    meaning = None
+    if searcher.model:
+        from truelore.judge.meaning import Meaning
+
+        meaning = Meaning.of_model(searcher.model)
+    with searcher.pinned() as shelf:
+        return answer(question, searcher.search(question, DEPTH), _Counts(shelf), meaning, judge)
+
+
+def on_shelf(shelf: Shelf, question: str) -> Answer:
+    """Answer by keywords and without verdicts, from a release that need not be live."""
+    return answer(question, searching.ranked_hits(shelf, question, DEPTH), _Counts(shelf))
 
 
 def answer(
@@ -29,12 +54,67 @@ def answer(
     hits: Sequence[Hit],
     rarity: Rarity,
     meaning: "Meaning | None" = None,
-    judge: "Judge | None" = None,
+    judge: Judge | None = None,
 ) -> Answer:
-    found = support.candidates(questions.read(question, rarity), hits)
-    if not found or found[0].support < _ENOUGH:
-        return Answer(None, [])
-    cited: dict[str, Hit] = {}
+    """The hits come best first. Without `meaning` and `judge`, nothing is loaded, read or sent."""
+    question = question.encode(errors="replace").decode()
+    found = support.candidates(questions.read(question, rarity), hits, meaning) if hits else []
+    best, name = _best(found), judge.name if judge else replies.LOCAL
+    if not best:
+        quoted = replies.abstention(found)
+    else:
+        best = _rounded_out(best, found)
+        comparer = sides.Comparer(rarity.passages, meaning, judge)
+        others = comparer.sides(best, found)
+        quoted = replies.quoted(best, others, found)
+        if comparer.has_failed:
+            quoted = quoted.noting(f"Rules alone compared the sources, as {name} failed.")
+        if others.against:  # No prose may smooth that over.
+            return quoted if comparer.has_failed else quoted._replace(judge=name)
+    if not judge or not found:
+        return quoted
+    return _by_judge(judge, question, found, quoted)
+
+
+def _best(found: Sequence[Candidate]) -> Candidate | None:
+    answers = [each for each in found if each.is_answer]
+    if not answers or answers[0].merit < found[0].merit - _RUNNER_UP:
+        return None
+    sound = (
+        each
+        for each in answers
+        if each.hit.verdict is not Verdict.BROKEN and each.support >= min(answers[0].support, 0.9)
+    )
+    return next(sound, answers[0])
+
+
+def _rounded_out(best: Candidate, found: Sequence[Candidate]) -> Candidate:
+    """Add a sentence of the same passage that answers nearly as well, while the answer is short."""
+    if best.quote.kind != "sentence" or sum(len(each.source) for each in best.whole) > _SHORT:
+        return best
     for each in found:
-        cited.setdefault(each.hit.path, each.hit)
-    return Answer(found[0].quote.text, list(cited.values())[:_MOST_DOCUMENTS])
+        is_close = each.is_answer and each.fit >= best.fit - _RUNNER_UP
+        if is_close and each.hit is best.hit and each.quote not in best.whole:
+            both = dict.fromkeys((*best.whole, *each.whole))
+            return best._replace(whole=sorted(both, key=lambda quote: quote.start))
+    return best
+
+
+def _by_judge(judge: Judge, question: str, found: Sequence[Candidate], quoted: Answer) -> Answer:
+    from truelore.answers import writing
+
+    hits = [each.hit for each in found]
+    if quoted.citations and quoted.citations[0].verdict is not Verdict.BROKEN:
+        hits = [quoted.citations[0], *(hit for hit in hits if hit.verdict is not Verdict.BROKEN)]
+    try:
+        written = writing.write(judge, question, replies.distinct(hits)[:_PASSAGES_FOR_A_JUDGE])
+    except JudgeError as error:
+        return quoted.noting(f"Quoted instead, as {judge.name} failed: {error}.")
+    if written is None:
+        return quoted
+    dropped = [f"A sentence by {judge.name} was dropped: {cause}." for cause in written.dropped]
+    if written.kept:
+        return replies.written(written.kept, found)._replace(judge=judge.name).noting(*dropped)
+    if dropped:
+        return quoted.noting(*dropped)
+    return replies.abstention(found)._replace(judge=judge.name)

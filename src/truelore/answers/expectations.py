@@ -1,22 +1,104 @@
 """What kind of thing a question asks for, and whether a text gives one."""
 
 import re
+from functools import cache
+from typing import NamedTuple
 
-from truelore.judge import quantities
 
-_ASKS = {
-    "duration": r"\bhow (?:long|soon|often|frequently|quickly)\b",
-    "number": r"\bhow (?:many|much)\b",
+class Kind(NamedTuple):
+    asked: str  # The words that ask for it. Those in a group say nothing more, and are dropped.
+    given: str
+
+
+_FIGURE = (
+    r"(?<![a-z\d])v?\d|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
+    r"|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|dozen|half"
+    r"|single|once|twice|unlimited|no (?:limit|maximum|minimum))s?\b"
+    r"|[一二两三四五六七八九十百千万半]"
+)
+_SPAN = (
+    r"\b(?:(?:milli|micro)?second|minute|hour|day|night|week|fortnight|month|quarter|year|decade"
+    r"|sprint)s?\b|\d ?(?:ms|s|secs?|m|mins?|h|hrs?|d)\b|\b(?:centur\w+|overnight|immediately"
+    r"|instantly|forever|indefinitely|permanently|until)\b|[\d一二两三四五六七八九十半] ?"
+    r"(?:[秒分日天週周年]|時間|小时|[かヶカ个]月|営業日|个?工作日)"
+)
+_RHYTHM = (
+    r"\b(?:(?:hour|dai|night|week|month|quarter|year|annual)ly|every|each|whenever|once|twice"
+    r"|never|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b|[毎每]"
+)
+_LENGTH = r"\b(?:char(?:acter)?s?|bytes|words|lines|pages|digits|miles|feet|k?m|\w*met(?:er|re)s)\b"
+_MOMENT = (
+    r"\d|\b(?:when|before|after|if|during|while|since|as soon as|at the|on (?:an?|the)|today"
+    r"|noon|midnight|morning|evening|january|february|march|april|may|june|july|august|\w+ember"
+    r"|october|spring|summer|autumn|winter)\b|[曜前後后時时]|星期|周|場合"
+)
+_MONEY = (
+    r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|dollars?|euros?|pounds|cents?|yen|free|charge[sd]?|billed|pay"
+    r"|costs?|fees?|price[sd]?)\b|[円元%]|無料|免费"
+)
+_REASON = (
+    r"\b(?:because|since|so|as|due|reasons?|why|otherwise|therefore|thus|hence|for|by|caus\w+"
+    r"|to(?! (?:the|an?|\W?\d+)\b)|lets?|helps?|allows?|avoids?|prevents?|keeps?|makes?|gives?"
+    r"|means|ensures?)\b|[:;—]|ため|ので|から|理由|により|因|由于|为了|所以|以免|以便"
+)
+_PLACE = (
+    r"\b(?:in|at|on|to|from|under|inside|within|near|into|beside|through|via|uses?|see)\b|[/:|]"
+    r"|\w\.\w|(?-i: [A-Z])"
+)
+_PERSON = (
+    r"\b(?:by|we|you|team|lead|head|staff|admins?|anyone|everyone|nobody|on-?call|people|legal"
+    r"|\w{2,}(?:er|or|ist|ant|ent|ee|ian)s?)\b|@\w|[^ -~]"
+    r"|(?-i:[ :][A-Z]|^[A-Z]\w+(?<!ing)(?<!s) \w+(?:s|ed)\b)"
+)
+# The first that a question matches is its kind.
+_KINDS = {
+    "reason": Kind(r"^\W*(why|how come)\b|(なぜ|どうして|为什么|為什麼|为何)", _REASON),
+    "price": Kind(
+        r"\b(how much)\b.{0,200}\b(?:cost|pay|charge)|^\W*what(?:'s| is| are) .*\b(?:price|fee)s?\b"
+        r"|(いくら|多少钱)",
+        _MONEY,
+    ),
+    "length": Kind(r"\b(how long) (?:can|may|must|should|is|are)\b", f"{_SPAN}|{_LENGTH}"),
+    "rhythm": Kind(
+        r"\b(how (?:often|frequently))\b|(頻度|多久(?=.{0,20}一次))", f"{_SPAN}|{_RHYTHM}"
+    ),
+    "duration": Kind(
+        r"\b(how (?:long|soon|quickly))\b"
+        r"|^\W*what(?:'s| is| are) .*\b(?:(period|window|duration|interval)|timeout)\b"
+        r"(?=\W*$| (?:of|for|in)\b)|(期間|多久|多长时间)",
+        _SPAN,
+    ),
+    "number": Kind(
+        r"\b(how (?:many(?: times)?|much|large|big|old|far|fast))\b"
+        r"|^(?:[^,]*, )?\W*(?:what|which)\b.*\b(?:(number(?= of)|size|length|amount)|max|maximum"
+        r"|minimum|limit|port|version|percentage)\b"
+        r"|(いくつ|多少|番号|何[日人回個件歳]|几[个天次])",
+        _FIGURE,
+    ),
+    "moment": Kind(
+        r"^\W*(when)\b(?![^,]*, *(?:wh|how|can|do|is|should))"
+        r"|\b((?:what|which) (?:time|day|date|year)s?)\b"
+        r"|(いつ|何時(?!代)|何年|什么时候|何时|几点|哪一?年)",
+        f"{_SPAN}|{_RHYTHM}|{_MOMENT}",
+    ),
+    "place": Kind(r"^\W*(where)\b", _PLACE),
+    "person": Kind(r"^\W*(who)\b", _PERSON),
 }
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
 
 
 def of_question(text: str) -> tuple[str, str]:
     """Return the kind, or nothing, and the question without the words that only ask for it."""
-    for kind, pattern in _ASKS.items():
-        if re.search(pattern, text, re.IGNORECASE):
-            return kind, re.sub(pattern, " ", text, flags=re.IGNORECASE)
+    for name, kind in _KINDS.items():
+        if match := _compiled(kind.asked).search(text):
+            start, end = match.span(match.lastindex) if match.lastindex else (0, 0)
+            return name, f"{text[:start]} {text[end:]}".strip()
     return "", text
 
 
 def is_met(kind: str, text: str) -> bool:
-    return not kind or bool(quantities.read(text).quantities)
+    return not kind or bool(_compiled(_KINDS[kind].given).search(text))

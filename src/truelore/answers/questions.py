@@ -2,38 +2,31 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import groupby, islice
 from typing import NamedTuple, Protocol
 
-from truelore.answers import expectations
+from truelore.answers import expectations, vocabulary
 from truelore.judge import words
+from truelore.judge.local import languages
 from truelore.search.terms import MAX_TERMS
 
 # As if this many unrelated passages stood beside the corpus. In three short documents, a word's
 # absence then says little more than its presence in one.
 _PRIOR_PASSAGES = 100
-_SHORTEST_ROOT = 5
+_COMMON = math.log(10)  # A name in one passage of ten is the corpus's own, and goes without saying.
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[._/:]|(?<=\d)-|-(?=\d))[^\W_]+)*")
+_CATEGORY = re.compile(
+    r"\b(?:what|which) (?:\w+ ){0,2}?(?!(?:is|are|was|were|do|does|did)\b)(\w+) "
+    r"(?:is|are|was|were|do|does|did|has|have|can|should|must|will)\b"
+)
 _KATAKANA = r"[\u30a1-\u30fa\u30fc]+"
 _UNSPACED = r"[\u0e00-\u0eff\u3005\u3040-\u309f\u3400-\u9fff\uac00-\ud7af]+"
 _RUNS = re.compile(f"({_KATAKANA})|({_UNSPACED})")
-# They carry the question, and an answer need not repeat them.
-_FRAME = frozenset(
-    words.content(
-        """
-        how why whom may might must shall should am not no don doesn isn aren didn won cannot
-        please tell explain describe know want need needed like way kind sort thing get got take
-        took make made use used using go goes put give happen happens mean means called possible
-        able allowed okay ok really exactly roughly usually currently actually still ever else
-        someone anyone something anything one own each every all per up out here now many much
-        """
-    )
-)
 _UNSPACED_FRAME = re.compile(
-    r"[\u3040-\u309f]+|教え|何[時日分秒年月回人個件歳曜]*間?|誰|方法|必要|場合|使[用]?"
-    r"|请问|请|为什么|為什麼|什么时候|什么|什麼|怎么样|怎么|怎麼|怎样|如何|多少|多久|多长时间|多长|多大"
-    r"|哪[里儿个些一种裡]?|是否|是不是|能不能|有没有|可以|需要|应该|我们|我們|[几幾][个点天次号]?"
-    r"|[谁是的了吗嗎呢在有和与被我要]"
+    r"[\u3040-\u309f]+|教(?=え)|何|誰|方法|必要|場合|使用|使(?=[いうっ])|行(?=[いうっわ])|呼(?=[ばぶ])"
+    r"|请问|什么|什麼|怎么样|怎么|怎麼|怎样|如何|多少|多大|哪一?[里儿个些种位裡]?|是否|是不是|能不能"
+    r"|有没有|可以|需要|应该|我们|我們|[几幾]个?|[谁是的了吗嗎呢在和与被我由做]"
 )
 
 
@@ -49,74 +42,84 @@ class Rarity(Protocol):
 
 class Term(NamedTuple):
     word: str
-    needles: tuple[str, ...]  # Any of these, in a text's `stems`, is the term.
+    needles: tuple[str, ...]
     weight: float
-    is_name: bool = False
-    is_known: bool = True  # Some passage has it.
+    is_known: bool  # Some passage has it.
+    is_name: bool = False  # Then no answer can do without it.
 
     def is_in(self, stems: str) -> bool:
-        return any(needle in stems for needle in self.needles)
+        return any(map(stems.__contains__, self.needles))
 
 
 class Question(NamedTuple):
     text: str
     terms: list[Term]
     expects: str  # A kind from `expectations`, or nothing.
-
-
-def stems(text: str) -> str:
-    """Return a text in the form in which terms are looked for."""
-    spaced = f" {' '.join(words.content(text))} "
-    return spaced if text.isascii() else f"{spaced}{words.normal(text).replace(' ', '')}|"
+    category: str  # As "format" in "what format is it in?", for which the answer may give a name.
 
 
 def read(text: str, rarity: Rarity) -> Question:
+    text = " ".join(text.split())
     kind, rest = expectations.of_question(text)
-    found: dict[tuple[str, ...], Term] = {}
-    for term in _terms(rest, rarity):
-        found.setdefault(term.needles, term)
-        if len(found) == MAX_TERMS:
-            break
-    return Question(text, list(found.values()), kind)
+    found = {term.needles: term for term in islice(_terms(rest, rarity), MAX_TERMS)}
+    terms = [_with_versions(term, found.values()) for term in found.values()]
+    category = None if kind else _CATEGORY.search(text.lower())
+    return Question(text, terms, kind, category[1] if category else "")
 
 
-def _weight(count: int, rarity: Rarity) -> float:
-    return math.log((rarity.passages + _PRIOR_PASSAGES) / (count + 1))
+def _with_versions(term: Term, others: Iterable[Term]) -> Term:
+    """ "Go 1.23" gives the version of Go, without that word."""
+    if term.word != "version":
+        return term
+    named = (f"{each.needles[0]}{v}{n}" for each in others for v in ("", "v") for n in range(10))
+    return term._replace(needles=(*term.needles, *named))
 
 
 def _terms(text: str, rarity: Rarity) -> Iterator[Term]:
-    named = words.names(text)
+    # Capitals mark no names in a title, nor in German.
+    is_marked = re.search(r"\b[a-z]", text) and languages.of(text) == "en"
+    named = words.names(text) if is_marked or words.is_unspaced(text) else ()
     for place, piece in enumerate(_RUNS.split(words.normal(text))):
-        if piece and place % 3 == 2:
+        if place % 3 == 0:
+            for word in _TOKEN.findall(piece):
+                is_name = word in named or not word.isalpha()
+                if words.content(word) and (is_name or not vocabulary.is_frame(word)):
+                    term = _term(word, " ".join(re.findall(r"[^\W_]+", word)), rarity)
+                    yield _respelt(term._replace(is_name=is_name and term.weight > _COMMON), rarity)
+        elif piece and place % 3 == 1:
+            yield _term(piece, " ".join(piece), rarity)
+        elif piece:
             for run in filter(None, _UNSPACED_FRAME.split(piece)):
                 yield from _unspaced(run, rarity)
-        elif piece and place % 3 == 1:
-            count = rarity.holding(" ".join(piece))
-            yield Term(piece, (piece.rstrip("ー"),), _weight(count, rarity), False, count > 0)
-        for word in _TOKEN.findall(piece) if place % 3 == 0 else ():
-            parts = words.content(word)
-            if parts and not _FRAME.issuperset(parts):
-                count = rarity.holding(" ".join(re.findall(r"[^\W_]+", word)))
-                is_name = word in named or not word.isalpha()
-                yield Term(word, _needles(parts), _weight(count, rarity), is_name, count > 0)
 
 
-def _needles(parts: tuple[str, ...]) -> tuple[str, ...]:
-    stem = " ".join(parts)
-    if len(stem) < _SHORTEST_ROOT or not stem.isalpha():
-        return (f" {stem} ",)
-    # "deploy" is in "deployment", and "approval" in "approve".
-    return (f" {stem}", *(f" {stem[:end]} " for end in range(_SHORTEST_ROOT, len(stem))))
+def _term(word: str, phrase: str, rarity: Rarity) -> Term:
+    count = rarity.holding(phrase)
+    weight = math.log((rarity.passages + _PRIOR_PASSAGES) / (count + 1))
+    return Term(word, vocabulary.needles(word), weight, count > 0)
+
+
+def _respelt(term: Term, rarity: Rarity) -> Term:
+    """Take an unknown word for a known one that has two letters swapped, or one fewer."""
+    word = term.word
+    if term.is_known or term.is_name or not 5 < len(word) < 20:
+        return term
+    inner = range(1, len(word) - 1)
+    swapped = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in inner)
+    undoubled = (word[:n] + word[n + 1 :] for n in inner if word[n] == word[n + 1])
+    known = next((each for each in (*swapped, *undoubled) if rarity.holding(each)), None)
+    return _term(known, known, rarity) if known else term
 
 
 def _unspaced(run: str, rarity: Rarity) -> Iterator[Term]:
     """Words are not marked, so each known pair of characters is a term, and so is what is left."""
-    counts = {n: rarity.holding(f"{run[n]} {run[n + 1]}") for n in range(len(run) - 1)}
-    known = {n for n, count in counts.items() if count}
+    pairs = [_term(run[n : n + 2], " ".join(run[n : n + 2]), rarity) for n in range(len(run) - 1)]
+    known = {n for n, pair in enumerate(pairs) if pair.is_known or len(pair.needles) > 1}
     for n in sorted(known):
         share = 1 - ((n - 1 in known) + (n + 1 in known)) / 4
-        yield Term(run[n : n + 2], (run[n : n + 2],), share * _weight(counts[n], rarity))
-    for n, character in enumerate(run):
-        if known.isdisjoint((n - 1, n)):
-            count = rarity.holding(character) if len(run) == 1 else 0
-            yield Term(character, (character,), _weight(count, rarity) / 2, False, count > 0)
+        yield pairs[n]._replace(weight=pairs[n].weight * share)
+    for is_left, places in groupby(range(len(run)), lambda n: known.isdisjoint((n - 1, n))):
+        if is_left:
+            left = "".join(run[n] for n in places)
+            weight = sum(_term(each, each, rarity).weight for each in left) / 2
+            yield _term(left, " ".join(left), rarity)._replace(weight=weight)

@@ -1,0 +1,45 @@
+"""`truelore ask`."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from truelore.answers import access, asking
+from truelore.answers.searching import Searcher
+from truelore.cli.formats.answers import render_answer
+from truelore.cli.output import Progress, as_json, notice
+from truelore.cli.search import read_batch
+from truelore.core.errors import TrueloreError
+from truelore.core.project import Project
+from truelore.judge import choice
+
+
+def run(project: Project, options: Namespace) -> int:
+    question = " ".join(options.question).strip()
+    if bool(question) == bool(options.batch):
+        raise TrueloreError(
+            'give either a question or --batch FILE, as in: truelore ask "how do we deploy?"'
+        )
+    questions = read_batch(project, options.batch) if options.batch else [question]
+    judge = choice.endpoint(options.judge)
+    notices: list[str] = []
+
+    def notify(message: str) -> None:
+        notices.append(message)
+        notice(message)
+
+    with closing(Searcher(project, notify, access.view(options.access, options.focus))) as searcher:
+        if not options.keywords:
+            searcher.load_model(bool(options.batch), Progress())
+        mode = "hybrid" if searcher.model else "keywords"
+        for question in questions:
+            answer = asking.ask(searcher, question, judge)
+            for message in answer.notices:
+                notice(message)
+            if options.json or options.batch:
+                report = answer.noting(*notices).as_json() | {"question": question, "mode": mode}
+                print(as_json(report), flush=True)
+            else:
+                print(render_answer(answer))
+        if not options.batch:
+            searcher.look_ahead()
+    return 0
