@@ -24,6 +24,12 @@ def ask(question: str) -> str | None:
     return line.strip() if line else None
 
 
+def located(project: Project, name: str) -> str:
+    """Return the full path of a file named from the project's folder, or else from this one."""
+    paths = [os.path.join(project.folder, name), os.path.abspath(name)]
+    return next(filter(os.path.exists, paths), paths[0])
+
+
 def handed_in(project: Project, name: str, is_proposal: bool = True) -> dict[str, Any]:
     if name == "-":
         return records.parse("standard input", sys.stdin.buffer.read(records.MAX_BYTES + 1))

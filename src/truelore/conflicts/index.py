@@ -88,6 +88,12 @@ class Index:
                 )
                 database.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
+    def touched(self, versions: Mapping[str, str]) -> list[str]:
+        """Return the paths that `update` would read."""
+        rows = self._database.execute("SELECT path, version FROM documents")
+        stored = {os.fsdecode(path): os.fsdecode(version) for path, version in rows}
+        return [path for path, version in versions.items() if stored.get(path) != version]
+
     def _writing(self) -> sqlite3.Connection:
         self._database.execute("BEGIN IMMEDIATE")
         return self._database

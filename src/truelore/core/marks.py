@@ -7,9 +7,9 @@ do not matter. Marks never overlap: overlapping ones would give the text away, w
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
@@ -72,6 +72,12 @@ def of_text(text: str) -> list[str]:
     return sorted({_mark(letters) for letters in pieces if len(letters) >= 3})
 
 
+def of_whole(text: str) -> str | None:
+    """Return one mark for all of it, by which a copy is known even in its commonplace parts."""
+    letters = _stream(text).letters
+    return _mark(letters) if len(letters) >= 3 else None
+
+
 def size(mark: str) -> int:
     return int(mark.partition("-")[0])
 
@@ -83,6 +89,12 @@ class Finder:
         self._sizes: dict[int, set[int]] = {}
         for mark in self._marks:
             self._sizes.setdefault(int(mark.split("-")[1], 16), set()).add(size(mark))
+
+    @classmethod
+    def of_groups(cls, groups: Collection[Collection[str]]) -> "Finder":
+        """Each group is one retraction. If all of it is short, it can only be known when alone."""
+        brief = (group for group in groups if all(size(mark) < TELLING for mark in group))
+        return cls(chain.from_iterable(groups), chain.from_iterable(brief))
 
     def _matches(self, stream: _Stream) -> Iterator[tuple[int, int, str]]:
         """Yield each occurrence's first word, the word after its last, and its mark."""

@@ -5,7 +5,7 @@ branch revives nothing. Without any, this module loads next to nothing: hooks co
 """
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 from truelore.core import places
 from truelore.core.cache import digest
 from truelore.core.errors import DocumentError
+from truelore.core.files import write_atomically
 from truelore.core.project import Project
 
 if TYPE_CHECKING:
@@ -48,19 +49,20 @@ class Tombstones:
         return found, problems
 
     @property
+    def groups(self) -> list[list[str]]:
+        """The marks of each."""
+        return list(self._read[0].values())
+
+    @property
     def problems(self) -> list[str]:
         """Why some cannot be read. Their text is hidden only if the other copy is sound."""
         return self._read[1] if self else []
 
     @cached_property
     def _finder(self) -> "Finder":
-        from truelore.core import marks
+        from truelore.core.marks import Finder
 
-        groups = self._read[0].values()
-        brief = (g for g in groups if all(marks.size(mark) < marks.TELLING for mark in g))
-        return marks.Finder(
-            (mark for group in groups for mark in group), (m for group in brief for m in group)
-        )
+        return Finder.of_groups(self.groups)
 
     def spans(self, text: str) -> list["Span"]:
         """Return where the retracted sentences are."""
@@ -114,20 +116,32 @@ def _marks(name: str, record: dict[str, object]) -> list[str]:
     return listed
 
 
-def _write(folder: str, marks: list[str]) -> str:
+def record_of(marks: Sequence[str]) -> tuple[str, bytes]:
+    """Return a tombstone's id and its file."""
     from truelore.core import records
 
-    name = _identify(marks)
+    name = _identify(_marks("the tombstone", {"marks": list(marks)}))
+    return name, records.encode({"version": FORMAT_VERSION, "id": name, "marks": sorted(marks)})
+
+
+def _write(folder: str, marks: Sequence[str]) -> str:
+    name, data = record_of(marks)
     if not os.path.exists(path := os.path.join(folder, f"{name}.json")):
         os.makedirs(folder, exist_ok=True)
-        records.save(path, {"version": FORMAT_VERSION, "id": name, "marks": sorted(marks)})
+        write_atomically(path, data)
     return name
 
 
 def add(project: Project, marks: list[str]) -> str:
     """Write both copies, and return the id. The same text gives the same file in every clone."""
-    _write(_private(project), _marks("the tombstone", {"marks": marks}))
+    _write(_private(project), marks)
     return _write(os.path.join(project.root, FOLDER), marks)
+
+
+def remember_all(project: Project) -> None:
+    """Make the private copies that are missing."""
+    for marks in load(project).groups:
+        _write(_private(project), marks)
 
 
 def remember(root: str, data: bytes) -> str:

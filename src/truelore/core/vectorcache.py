@@ -1,6 +1,7 @@
 """Embeddings that were already worked out, by the hash of their text."""
 
 import os
+from collections.abc import Iterable
 
 from truelore.core import cache
 from truelore.core.embedding import MODEL
@@ -26,6 +27,13 @@ class VectorCache:
         with self._database:
             self._database.execute("BEGIN IMMEDIATE")
             self._database.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+
+    def forget(self, texts: Iterable[str]) -> None:
+        rows = [(cache.digest(text.encode()),) for text in texts]
+        self._database.execute("PRAGMA secure_delete = ON")
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            self._database.executemany("DELETE FROM vectors WHERE id = ?", rows)
 
     def close(self) -> None:
         self._database.close()

@@ -94,7 +94,8 @@ class Desk:
 
     def _objections(self, proposal: Proposal) -> list[str]:
         doubts = (evidence.doubt(self.project, each) for each in proposal.evidence)
-        return [*filter(None, doubts), *self.handler(proposal).objections(proposal)]
+        retracted = ["its text was retracted"] * self.inbox.is_retracted(proposal)
+        return [*retracted, *filter(None, doubts), *self.handler(proposal).objections(proposal)]
 
     @contextmanager
     def _pending(self, proposal: Proposal) -> Iterator[tuple[Proposal, Workspace]]:
@@ -114,7 +115,9 @@ class Desk:
             if objections := self._objections(latest):
                 raise Refusal("; ".join(objections))
             self.handler(latest).apply(latest, workspace)
-            return self._decide(Item(latest, ACCEPTED), workspace)
+            names = self._decide(Item(latest, ACCEPTED), workspace)
+        self.handler(latest).conclude(latest)
+        return names
 
     def reject(self, proposal: Proposal, reason: str = "") -> list[str]:
         with self._pending(proposal) as (latest, workspace):
@@ -147,6 +150,8 @@ class Desk:
             item = self.inbox.get(proposal.id, proposal.is_personal)
             if item is None or item.state == PENDING:
                 raise Refusal("this clone has made no decision on it")
+            if item.state == ACCEPTED and self.handler(proposal).is_final:
+                raise Refusal("a retraction cannot be undone")
             workspace = Workspace(self.project.root)
             reverse = [patch.reversed() for patch in item.patches]
             is_exact = all(patch.fits(workspace.read(patch.name)) for patch in reverse)

@@ -15,6 +15,7 @@ class Refusal(TrueloreError):
 
 class Handler(ABC):
     kind: str
+    is_final = False  # Once accepted, it cannot be undone.
 
     @abstractmethod
     def describe(self, proposal: Proposal) -> str: ...
@@ -44,6 +45,10 @@ class Handler(ABC):
 
     def discard(self, proposal: Proposal, workspace: Workspace) -> None:
         """Plan what a rejection removes."""
+        return
+
+    def conclude(self, proposal: Proposal) -> None:
+        """Do what follows once its edits are made and recorded."""
         return
 
     def withdraw(self, proposal: Proposal, workspace: Workspace) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
-from truelore.core import places, records
+from truelore.core import places, records, tombstones
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.files import lock
 from truelore.core.project import Project
@@ -54,6 +54,7 @@ class Inbox:
         self.root = project.root
         self.problems: list[str] = []  # Records that could not be read.
         self._folders = {False: places.clone_state(project), True: places.personal_state()}
+        self._retracted = tombstones.load(project)
         self._held: set[bool] = set()
 
     def folder(self, is_personal: bool) -> str:
@@ -61,6 +62,14 @@ class Inbox:
 
     def _path(self, proposal_id: str, is_personal: bool) -> str:
         return os.path.join(self.folder(is_personal), "inbox", f"{proposal_id}.json")
+
+    def path_of(self, proposal: Proposal) -> str:
+        return self._path(proposal.id, proposal.is_personal)
+
+    def is_retracted(self, proposal: Proposal) -> bool:
+        """Say whether it would bring retracted text back."""
+        texts = [each.quote for each in proposal.evidence]
+        return bool(texts) and self._retracted.covers("\n\n".join([proposal.title, *texts]))
 
     def get(self, proposal_id: str, is_personal: bool) -> Item | None:
         path = self._path(proposal_id, is_personal)
@@ -129,7 +138,7 @@ class Inbox:
         new = []
         for proposal in proposals:
             with nullcontext() if dry_run else self.locked(proposal.is_personal):
-                if self.state_of(proposal) is None:
+                if self.state_of(proposal) is None and not self.is_retracted(proposal):
                     new.append(proposal)
                     if not dry_run:
                         self.put(Item(proposal))

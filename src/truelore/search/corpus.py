@@ -100,6 +100,11 @@ class Reader(Readable, Protocol):
 
     def text(self, document: int) -> str: ...
 
+    def live(self) -> int | None: ...
+
+    def last_run(self) -> float:
+        """Return the time of the latest receipt, or 0."""
+
     def coverage(self) -> tuple[int, int]: ...
 
     def age(self, document: int) -> Age | None: ...
@@ -141,16 +146,23 @@ class Corpus(Reader, Embeddable, Protocol):
     def erase(self) -> bool:
         """Leave no byte of what was removed. Return False if a reader stood in the way."""
 
-    def live(self) -> int | None: ...
-
     def releases(self) -> list[Release]: ...
 
     def members(self, release: int) -> set[int]: ...
 
-    def stage(self, documents: Iterable[int], details: Mapping[str, Any]) -> Release:
+    def difference(self, before: int, after: int) -> dict[str, list[str]]:
+        """Return the paths that were `added`, `changed` and `removed` between two releases."""
+
+    def stage(self, documents: Iterable[int]) -> Release:
         """Store a candidate beside the live release."""
 
-    def switch(self, release: int, expected: int | None, receipt: Mapping[str, Any] | None) -> bool:
+    def switch(
+        self,
+        release: int,
+        expected: int | None,
+        receipt: Mapping[str, Any] | None,
+        details: Mapping[str, Any] | None = None,
+    ) -> bool:
         """Move the pointer and store the receipt, if `expected` is still live.
 
         Without a receipt it is a rehearsal, which is taken back before anyone sees it.
@@ -163,6 +175,3 @@ class Corpus(Reader, Embeddable, Protocol):
 
     def receipts(self, limit: int, before: int | None = None) -> list[dict[str, Any]]:
         """Return the latest first, each with its number under `run`."""
-
-    def last_run(self) -> float:
-        """Return the time of the latest receipt, or 0."""

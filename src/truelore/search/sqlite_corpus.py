@@ -47,6 +47,7 @@ class SqliteCorpus(SqliteReader):
         super().__init__(path, database)
         with translated(path):
             database.execute("PRAGMA secure_delete = ON")
+            database.execute("PRAGMA synchronous = NORMAL")
             if not version:
                 self._create()
             if self._setting("terms") != terms.VERSION:
@@ -206,27 +207,47 @@ class SqliteCorpus(SqliteReader):
         rows = self._database.execute("SELECT document FROM members WHERE release = ?", (release,))
         return {number for (number,) in rows}
 
-    def stage(self, documents: Iterable[int], details: Mapping[str, Any]) -> Release:
+    def difference(self, before: int, after: int) -> dict[str, list[str]]:
+        query = """
+            SELECT path FROM members ours JOIN documents ON number = document WHERE release = ?
+            AND NOT EXISTS (SELECT 1 FROM members WHERE release = ? AND document = ours.document)
+        """
+        old, new = (
+            {decoded(path) for (path,) in self._database.execute(query, pair)}
+            for pair in ((before, after), (after, before))
+        )
+        return {
+            "added": sorted(new - old),
+            "changed": sorted(new & old),
+            "removed": sorted(old - new),
+        }
+
+    def stage(self, documents: Iterable[int]) -> Release:
         with self._writing() as database:
-            previous, insert = self.live(), "INSERT INTO releases VALUES (NULL, ?, 0, ?)"
-            number = database.execute(insert, (previous, json.dumps(details))).lastrowid or 0
+            previous, insert = self.live(), "INSERT INTO releases VALUES (NULL, ?, 0, '{}')"
+            number = database.execute(insert, (previous,)).lastrowid or 0
             insert = (
                 "INSERT INTO members SELECT ?, number FROM versions "
                 "WHERE number IN (SELECT value FROM json_each(?))"
             )
             count = database.execute(insert, (number, json.dumps(list(documents)))).rowcount
-        return Release(number, previous, 0.0, count, details)
+        return Release(number, previous, 0.0, count, {})
 
-    def switch(self, release: int, expected: int | None, receipt: Mapping[str, Any] | None) -> bool:
+    def switch(
+        self,
+        release: int,
+        expected: int | None,
+        receipt: Mapping[str, Any] | None,
+        details: Mapping[str, Any] | None = None,
+    ) -> bool:
+        self._database.execute("PRAGMA synchronous = FULL")  # Other writes can be done again.
         with self._writing() as database:
-            stamp = (
-                "UPDATE releases SET promoted = coalesce(nullif(promoted, 0), ?) WHERE number = ?"
-            )
-            if (
-                self.live() != expected
-                or not database.execute(stamp, (time.time(), release)).rowcount
-            ):
+            query = "SELECT 1 FROM releases WHERE number = ?"
+            if self.live() != expected or not database.execute(query, (release,)).fetchone():
                 return False
+            if details:
+                update = "UPDATE releases SET promoted = ?, details = ? WHERE number = ?"
+                database.execute(update, (time.time(), json.dumps(details), release))
             database.execute("REPLACE INTO settings VALUES ('live', ?)", (release,))
             is_switched = self.live() == release
             if receipt is None:
@@ -261,10 +282,6 @@ class SqliteCorpus(SqliteReader):
         query = "SELECT run, receipt FROM receipts WHERE run < ? ORDER BY run DESC LIMIT ?"
         rows = self._database.execute(query, (before or 1 << 62, limit))
         return [{"run": run} | json.loads(receipt) for run, receipt in rows]
-
-    def last_run(self) -> float:
-        row = self._database.execute("SELECT time FROM receipts ORDER BY run DESC").fetchone()
-        return float(row[0]) if row else 0.0
 
 
 def _version(row: Sequence[Any]) -> Version:

@@ -64,6 +64,10 @@ class SqliteReader(Tables):
     def live(self) -> int | None:
         return int(self._setting("live") or 0) or None
 
+    def last_run(self) -> float:
+        row = self._database.execute("SELECT time FROM receipts ORDER BY run DESC").fetchone()
+        return float(row[0]) if row else 0.0
+
     @contextmanager
     def pinned(self, release: int | None = None) -> Iterator[int | None]:
         try:

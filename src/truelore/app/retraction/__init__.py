@@ -1,0 +1,1 @@
+"""Retraction: a tombstone, and the text removed from everywhere that it went."""

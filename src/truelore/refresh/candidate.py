@@ -1,0 +1,87 @@
+"""The next release: each item's last good version, with duplicates folded."""
+
+from collections.abc import Collection, Mapping
+from functools import cached_property
+
+from truelore.core.cache import digest
+from truelore.core.sources import AUTHORITIES
+from truelore.refresh import likeness
+from truelore.refresh.run import Run
+from truelore.search.corpus import Item, Release, Version
+
+# Within a large family of look-alikes, a document is compared with this many that were kept.
+_COMPARISONS = 8
+
+
+class Candidate:
+    def __init__(self, run: Run) -> None:
+        self._run, corpus = run, run.corpus
+        number, self.releases = corpus.live(), corpus.releases()
+        self.live: Release | None = next((r for r in self.releases if r.number == number), None)
+        self.standings = corpus.standings()
+        self.items: list[Item] = [i for name in run.sources for i in corpus.items(name).values()]
+        self.offered = sorted(item.document for item in self.items if item.document)
+        authorities = sorted((source.id, source.authority) for source in run.sources.values())
+        # Two candidates with the same inputs are the same, and telling so needs no text.
+        self.inputs = digest(repr((self.offered, authorities)).encode())
+
+    @cached_property
+    def versions(self) -> dict[int, Version]:
+        return self._run.corpus.versions()
+
+    @cached_property
+    def before(self) -> dict[tuple[str, str], Version]:
+        """The live release's documents, by source and name."""
+        return _by_name(
+            self.versions, self._run.corpus.members(self.live.number) if self.live else ()
+        )
+
+    @cached_property
+    def after(self) -> dict[tuple[str, str], Version]:
+        return _by_name(self.versions, [n for n in self.offered if n not in self.folded])
+
+    @cached_property
+    def new(self) -> list[Version]:
+        return [version for key, version in self.after.items() if self.before.get(key) != version]
+
+    @cached_property
+    def folded(self) -> dict[int, int]:
+        """Each duplicate, and the document that stands for it. Access classes never mix."""
+        live = {version.number for version in self.before.values()}
+
+        def precedence(number: int) -> tuple[int, bool, int, str]:
+            version = self.versions[number]
+            authority = AUTHORITIES.index(self._run.sources[version.source].authority)
+            return authority, number not in live, len(version.path), version.path
+
+        offered = (n for n in self.offered if n in self.versions)
+        folded: dict[int, int] = {}
+        for group in likeness.groups({n: self.versions[n].signature for n in offered}):
+            kept: dict[str, list[int]] = {}
+            same: dict[tuple[str, str], int] = {}
+            for number in sorted(group, key=precedence):
+                version = self.versions[number]
+                others = kept.setdefault(version.access, [])
+                near = (
+                    n for n in others[:_COMPARISONS] if self._repeats(version, self.versions[n])
+                )
+                if original := same.get((version.access, version.digest)) or next(near, None):
+                    folded[number] = original
+                else:
+                    others.append(number)
+                same[version.access, version.digest] = original or number
+        return folded
+
+    def _repeats(self, copy: Version, original: Version) -> bool:
+        memo, key = self._run.project.memo, f"repeats {copy.digest} {original.digest}"
+        if (known := memo.get(key)) is None:
+            texts = (self._run.corpus.text(version.number) for version in (copy, original))
+            memo.put(key, known := likeness.adds_nothing(*texts))
+        return bool(known)
+
+
+def _by_name(
+    versions: Mapping[int, Version], numbers: Collection[int]
+) -> dict[tuple[str, str], Version]:
+    found = filter(None, map(versions.get, numbers))
+    return {(version.source, version.name): version for version in found}

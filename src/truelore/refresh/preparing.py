@@ -1,0 +1,92 @@
+"""From fetched bytes to a version fit for a release, or to the reason why there is none."""
+
+from typing import NamedTuple
+
+from truelore.core import frontmatter, tombstones
+from truelore.core.cache import digest
+from truelore.core.document import Document
+from truelore.core.errors import DocumentError
+from truelore.core.knowledge import matcher
+from truelore.core.sources import Source
+from truelore.core.tombstones import Tombstones
+from truelore.refresh import formats, likeness, screening
+from truelore.search import passages
+from truelore.search.corpus import Content, Version
+from truelore.search.store import Entry
+
+UNAVAILABLE, CORRUPT, RETRACTED = "unavailable", "corrupt", "retracted"
+SENSITIVE = ("secret", "personal")
+
+
+class Trouble(NamedTuple):
+    kind: str
+    reason: str
+
+
+class Task(NamedTuple):
+    version: Version  # What the text decides is still empty. With a parser, it is parsed already.
+    data: bytes
+    media: str
+    previous: str | None
+    is_allowed: bool
+    tombstones: tuple[str, ...]
+
+
+def is_allowed(source: Source, name: str) -> bool:
+    return bool(source.allow) and (name in source.allow or matcher(source.allow)(name))
+
+
+def rules_for(source: Source, name: str) -> str:
+    """Return a mark of what, besides its bytes, decides a document's outcome."""
+    return f"{source.place[:8]}{_CODE}{int(is_allowed(source, name))}"
+
+
+def parsers() -> list[str]:
+    return sorted({formats.parser_of(f"a{suffix}", "") for suffix in formats.SUFFIXES})
+
+
+_CODE = digest(repr((parsers(), passages.VERSION)).encode())[:6]
+
+
+def prepare(task: Task) -> Content | Trouble:
+    version = task.version
+    try:
+        if version.parser:
+            text = task.data.decode(errors="replace")
+        else:
+            text, parser = formats.parse(version.name, task.data, task.media)
+            version = version._replace(parser=parser)
+        kept = without_retracted(text.replace("\0", "\ufffd"), tombstones.of_files(task.tombstones))
+        if kept is None:
+            return Trouble(RETRACTED, "its text was retracted")
+        if not task.is_allowed and (trouble := screened(kept, task.previous)):
+            return trouble
+        return content_of(version, kept)
+    except DocumentError as error:
+        return Trouble(CORRUPT, error.cause)
+
+
+def screened(text: str, previous: str | None = None) -> Trouble | None:
+    reasons = sorted(screening.screen(text, previous), key=lambda r: r.kind not in SENSITIVE)
+    return (
+        Trouble(reasons[0].kind, f"line {reasons[0].line}: {reasons[0].why}") if reasons else None
+    )
+
+
+def without_retracted(text: str, retracted: Tombstones) -> str | None:
+    """Return None if next to nothing is left: it is a copy, and its crumbs go too."""
+    if (kept := retracted.cleared(text)) == text:
+        return text
+    before, after = (
+        len("".join(t[frontmatter.parse(t).body_start :].split())) for t in (text, kept)
+    )
+    return kept if after * 10 > before else None
+
+
+def content_of(version: Version, text: str) -> Content:
+    data = text.encode(errors="replace")
+    document = Document(version.path, data)
+    version = version._replace(digest=digest(data), signature=likeness.signature(text))
+    described = document.title, passages.description(document)
+    entry = Entry(version.source, version.path, version.checksum, version.access, *described)
+    return Content(version, data.decode(), entry, passages.split(document))

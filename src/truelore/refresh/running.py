@@ -1,0 +1,254 @@
+"""One refresh, from the listings to the decision.
+
+The order of writes makes any kill harmless: versions, then the candidate that names them, then
+the pointer together with the receipt, and only then is anything pruned.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from truelore.core import embedding, sources, tombstones
+from truelore.core.errors import TrueloreError
+from truelore.core.models import ModelError
+from truelore.core.project import Project
+from truelore.refresh import (
+    concerns,
+    disputes,
+    gates,
+    monitor,
+    preparing,
+    probes,
+    purging,
+    receipts,
+    releases,
+    retrieval,
+    transfer,
+)
+from truelore.refresh.candidate import Candidate
+from truelore.refresh.escalations import Concern, Escalations
+from truelore.refresh.gates import Gate
+from truelore.refresh.receipts import Receipt
+from truelore.refresh.run import OutOfTime, Progress, Request, Run
+from truelore.review.inbox import Inbox
+from truelore.search import corpora, passages, terms
+
+
+class _Failure(Exception):
+    """A step broke, and the receipt says which."""
+
+
+def refresh(
+    project: Project,
+    request: Request,
+    notify: Callable[[str], None] = lambda _: None,
+    progress: Callable[[str], Progress] = lambda _: lambda *_: None,
+) -> Receipt:
+    if request.file:
+        transfer.check(project, request.file, request.approve)
+    if not (sources.load(project.root) or corpora.exists(project) or request.file):
+        raise TrueloreError(
+            "there are no approved sources. Add one: truelore source add PATH_OR_URL"
+        )
+    with corpora.opened(project) as corpus:
+        run = Run(project, corpus, request, notify, progress)
+        questions = probes.load_questions(run)
+        with corpus.turn(run.deadline) as is_ours:
+            try:
+                if not is_ours:
+                    raise OutOfTime
+                receipt = _refresh(run, questions)
+            except OutOfTime:
+                reason = (
+                    f"the budget of {run.minutes:g} minutes is "
+                    f"spent; the next run goes on from here"
+                )
+                receipt = _receipt(run, receipts.STOPPED, reason)
+            except _Failure as failure:
+                receipt = _receipt(run, receipts.FAILED, str(failure))
+            if receipt["decision"] != receipts.PROMOTED:
+                corpus.add_receipt(receipt)
+            if is_ours:
+                _tidy(run)
+        return receipt
+
+
+def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
+    corpus = run.corpus
+    tombstones.remember_all(run.project)
+    _apply_access(run)
+    if run.request.file:
+        transfer.take_in(run, run.request.file)
+    else:
+        monitor.update(run)
+    if run.foreign:
+        results = [gates.verdict("provenance", run.foreign, "")]
+        return _receipt(run, *_decision(results, []), None, results)
+    for name in corpus.standings().keys() - run.sources.keys():
+        corpus.save([], corpus.items(name).values())
+    _purge(run)
+    candidate = Candidate(run)
+    live = candidate.live
+    escalations = Escalations(Inbox(run.project), live.details["known"] if live else ())
+    raised = [*concerns.access(run), *concerns.sensitive(run, candidate)]
+    twin = next(
+        (
+            r
+            for r in candidate.releases[::-1]
+            if r.promoted and r.details["inputs"] == candidate.inputs
+        ),
+        None,
+    )
+    if live and twin and (live.details["inputs"] == candidate.inputs or run.request.unattended):
+        return _unchanged(run, candidate, escalations, raised, twin.number)
+    _embed(run)
+    raised += (disputed := disputes.find(run, candidate))
+    staged = corpus.stage([version.number for version in candidate.after.values()])
+    examined = retrieval.examine(run, candidate, staged.number, questions)
+    raised += examined.concerns
+    # The first release has no baseline to keep, so it goes out with its concerns on record.
+    objections = [each.line for each in escalations.open(examined.concerns)] if live else []
+    results = [
+        gates.provenance(run, candidate),
+        gates.freshness(run, candidate),
+        gates.verdict("retrieval", [*examined.faults, *objections], examined.detail),
+        gates.leakage(run, candidate),
+        gates.promotion(run, candidate, staged),
+    ]
+    filed = escalations.file(raised, run.sources.values())
+    decision, reason = _decision(results, filed if live else [])
+    receipt = _receipt(run, decision, reason, candidate, results, filed)
+    receipt |= {
+        "changes": corpus.difference(live.number if live else 0, staged.number),
+        "documents": [receipts.manifest_row(version) for version in candidate.new],
+        "folded": [
+            {"path": candidate.versions[copy].path, "into": candidate.versions[original].path}
+            for copy, original in candidate.folded.items()
+        ],
+    }
+    if decision != receipts.PROMOTED:
+        return receipt
+    details = {
+        "inputs": candidate.inputs,
+        "known": sorted({each.key for each in raised}),
+        "disputed": [each.key for each in disputed],
+    }
+    promoted = receipt | {"release": staged.number, "previous": receipt["release"]}
+    if corpus.switch(staged.number, live.number if live else None, promoted, details):
+        return promoted
+    results[-1] = gates.promotion(run, candidate, staged)
+    lost = _receipt(run, receipts.REFUSED, "another switch came first", candidate, results, filed)
+    return receipt | lost | {"changes": receipt["changes"]}
+
+
+def _unchanged(
+    run: Run, candidate: Candidate, escalations: Escalations, raised: list[Concern], twin: int
+) -> Receipt:
+    damage = list(concerns.coverage(run, candidate))
+    results = [gates.freshness(run, candidate)]
+    if objections := [each.line for each in escalations.open(damage)]:
+        results.append(gates.verdict("retrieval", objections, ""))
+    disputed = candidate.live.details["disputed"] if candidate.live else ()
+    filed = escalations.file([*raised, *damage], run.sources.values(), disputed)
+    decision, reason = _decision(results, filed)
+    if decision == receipts.PROMOTED:
+        is_live = candidate.live and candidate.live.details["inputs"] == candidate.inputs
+        rolled_back = f"the sources are as in release {twin}, which was rolled back"
+        decision, reason = receipts.UNCHANGED, "no document changed" if is_live else rolled_back
+    return _receipt(run, decision, reason, candidate, results, filed)
+
+
+def _decision(results: Sequence[Gate], filed: Sequence[dict[str, Any]]) -> tuple[str, str]:
+    if failed := [gate.name for gate in results if not gate.passed]:
+        return (
+            receipts.REFUSED,
+            f"it failed the {' and '.join(failed)} gate{'s' * (len(failed) > 1)}",
+        )
+    if filed:
+        return receipts.HELD, "a person must decide"
+    return receipts.PROMOTED, "it passed all five gates"
+
+
+def _apply_access(run: Run) -> None:
+    """Change a class once a person has accepted that, or while nothing is served yet."""
+    if changed := list(concerns.access(run)):
+        waiting = Escalations(Inbox(run.project), ()).open(changed) if run.corpus.live() else []
+        standings = run.corpus.standings()
+        for name in {each.source for each in changed} - {each.source for each in waiting}:
+            run.corpus.set_standing(name, standings[name]._replace(access=run.sources[name].access))
+
+
+def _purge(run: Run) -> None:
+    purged = purging.retracted(run.corpus, run.retracted) + purging.expired(run.corpus, run.sources)
+    if purged:
+        run.counts["purged"] += len(purged)
+        purging.erase(run.project, run.corpus)
+
+
+def _embed(run: Run) -> None:
+    done, total = run.corpus.coverage()
+    if done == total or run.request.keywords or not run.project.config.embeddings:
+        return
+    from truelore.answers import meaning
+
+    show = run.progress("Embedded {:,} of {:,} passages.")
+
+    def on_progress(done: int, total: int) -> None:
+        run.keep_to_budget()
+        show(done, total)
+
+    try:
+        meaning.complete(run.corpus, run.notify, on_progress)
+    except (OutOfTime, OSError):
+        raise
+    except Exception as error:  # The model's runtime has no common class for its errors.
+        if not isinstance(error, ModelError) or embedding.MODEL.is_installed():
+            raise _Failure(f"embedding failed: {error}") from None
+        run.notify(f"The release will be searched by keywords alone: {error}.")
+
+
+def _tidy(run: Run) -> None:
+    releases.prune(run.corpus, run.settings.keep)
+    if (latest := tombstones.load(run.project)).ids != run.retracted.ids:
+        run.retracted = latest  # A retraction did not see what this run saved after it.
+        _purge(run)
+
+
+def _receipt(
+    run: Run,
+    decision: str,
+    reason: str,
+    candidate: Candidate | None = None,
+    results: Sequence[Gate] = (),
+    filed: Sequence[dict[str, Any]] = (),
+) -> Receipt:
+    kind = "import" if run.request.file else "refresh"
+    receipt = receipts.new(kind, run.started, decision, reason, run.corpus.live())
+    done, total = run.corpus.coverage()
+    model = f"{embedding.MODEL.name}@{embedding.MODEL.revision}" if done == total > 0 else None
+    index = f"passages/{passages.VERSION} terms/{terms.VERSION}"
+    receipt["versions"] |= {"parsers": preparing.parsers(), "index": index, "model": model}
+    troubled = [
+        {
+            "path": run.sources[i.source].address(i.name),
+            "kind": i.trouble,
+            "reason": i.reason,
+            "kept": i.document is not None,
+        }
+        for i in (candidate.items if candidate else ())
+        if i.trouble
+    ]
+    standings = run.corpus.standings()
+    failures = [
+        {"path": name, "kind": "source", "reason": standing.problem, "kept": bool(standing.listed)}
+        for name, standing in standings.items()
+        if standing.problem and name in run.sources
+    ]
+    return receipt | {
+        "gates": [gate.as_json() for gate in results],
+        "escalations": list(filed),
+        "quarantined": [each for each in troubled if each["kind"] != preparing.UNAVAILABLE],
+        "failures": failures + [each for each in troubled if each["kind"] == preparing.UNAVAILABLE],
+        "counts": dict(run.counts),
+        "tombstones": run.retracted.ids,
+        "notices": run.notices,
+    }

@@ -1,0 +1,161 @@
+"""Retraction reaches everywhere that the text went, and nothing revives it."""
+
+import textwrap
+
+import pytest
+from folders import Folder
+from handbooks import KEYS, LAUNCH, REFUNDS, holding, pages
+from lessons import BASE, EXPORTS, QUEUE, commit_fix, note
+
+from truelore.app.retraction import proposals
+from truelore.core.errors import TrueloreError
+from truelore.core.project import Project
+
+PLAN = f"# Plan\n\n{LAUNCH}\n\nOnly the board has been told about the new prices so far.\n"
+
+
+def test_it_leaves_every_release_and_nothing_revives_it(team):
+    team.release(pages(5) | {"plan.md": PLAN})
+    team.refresh({"plan.md": PLAN.replace("ninth", "tenth")})
+    assert team.paths("zebrafinch") == ["handbook/plan.md"] and holding("zebrafinch", team)
+    outcome = team.report("retract", "handbook/plan.md")
+    assert (outcome["versions"], holding("zebrafinch", team)) == (2, [])
+    assert team.source.read("plan.md").count("zebrafinch") == 1
+
+    team.report("rollback")
+    assert team.hits("zebrafinch") == []
+    rewrapped = textwrap.fill(LAUNCH.upper(), 20).replace("TARIFF", "**TARIFF**")
+    team.refresh({"moved/p.md": PLAN.encode("utf-16"), "keys.md": f"{KEYS}\nNote: {rewrapped}\n"})
+    assert (team.paths("zebrafinch board keys"), holding("zebrafinch", team)) == (
+        ["handbook/keys.md"],
+        [],
+    )
+
+
+@pytest.mark.parametrize("name", ["plan.md", "../handbook/plan.md", "handbook"])
+def test_a_document_can_be_named_in_several_ways(team, name):
+    team.release({"plan.md": PLAN})
+    team.report("retract", name)
+    assert holding("zebrafinch", team) == []
+
+
+def test_lines_go_and_the_rest_stays(team):
+    team.release({"plan.md": PLAN})
+    team.report("retract", "handbook/plan.md:3")
+    page = team.report("read", "handbook/plan.md:5-5")
+    assert ("board" in page["text"], holding("zebrafinch", team)) == (True, [])
+
+
+def test_boilerplate_stays_in_other_documents(team):
+    common = "Questions about this page go to the operations team on any weekday."
+    team.release(
+        {name: f"{text}\n{common}\n" for name, text in (pages(4) | {"plan.md": PLAN}).items()}
+    )
+    assert team.report("retract", "handbook/plan.md")["common_sentences"] == 1
+    team.refresh({"copy.md": team.source.read("plan.md"), "a.md": REFUNDS})
+    assert sorted(team.paths("weekday zebrafinch")) == [f"handbook/p{n}.md" for n in range(4)]
+
+
+def test_a_dry_run_changes_nothing(team):
+    team.write({"plan.md": PLAN})
+    before = team.snapshot()
+    assert team.report("retract", "plan.md", "--dry-run")["files"] == [
+        {"path": "plan.md", "action": "deleted"}
+    ]
+    assert (team.snapshot(), team.paths("zebrafinch")) == (before, ["plan.md"])
+
+
+def test_own_lines_go_at_once_and_history_is_named(repo):
+    repo.commit({"plan.md": PLAN.replace("\n", "\r\n").encode("utf-16")})
+    assert repo.paths("zebrafinch") == ["plan.md"]
+    said = repo.run("retract", "plan.md:3").out
+    assert "Git history still holds it" in said and "plan.md (1 commit)" in said
+    wanted = PLAN.replace(f"{LAUNCH}\n", "").replace("\n", "\r\n").encode("utf-16")
+    assert ((repo.path / "plan.md").read_bytes(), holding("zebrafinch", repo)) == (wanted, [])
+    repo.git("stash", "-u")  # The text is back, and the committed tombstone is gone.
+    assert repo.hits("zebrafinch") == [] and "zebrafinch" not in repo.run("read", "plan.md").out
+
+
+def test_a_copy_in_another_file_is_hidden_and_its_removal_waits(repo):
+    repo.write(
+        {"plan.md": PLAN, "log.md": f"- First this. {LAUNCH} Then that.\n- {LAUNCH}\n- Last.\n"}
+    )
+    assert repo.report("retract", "plan.md")["waiting"] == ["log.md"]
+    assert repo.hits("zebrafinch") == [] and repo.read("log.md").count(LAUNCH) == 2
+    (item,) = repo.accept_all()
+    assert (repo.read("log.md"), holding("zebrafinch", repo)) == (
+        "- First this. Then that.\n- Last.\n",
+        [],
+    )
+    assert repo.run("review", "undo", item["id"]).code and repo.waiting() == []
+
+
+@pytest.mark.parametrize("by", ["note", "id", "line"])
+def test_it_leaves_the_knowledge_base_the_block_and_the_inbox(repo, tmp_path, by):
+    notes = Folder(tmp_path / "notes").write({"a.md": note(EXPORTS), "b.md": note(QUEUE)})
+    repo.write({"AGENTS.md": "# Rules\n\nKeep it short.\n"})
+    made = repo.report("distill", "--source", notes.path, "--yes")["proposals"]
+    assert "Latin-1" in repo.read("AGENTS.md") and repo.paths("latin")
+    line = 1 + next(n for n, text in enumerate(repo.read(BASE).split("\n")) if EXPORTS in text)
+    entry = next(each["id"] for each in made if each["text"] == EXPORTS)
+    repo.report(
+        "retract", {"note": notes.path / "a.md", "id": entry[:6], "line": f"{BASE}:{line}"}[by]
+    )
+    assert holding("bank rejects", repo) == []
+    assert QUEUE in repo.read(BASE) and QUEUE in repo.read("AGENTS.md")
+    notes.write({"c.md": note(EXPORTS)})
+    assert repo.report("distill", "--source", notes.path, "--all")["proposals"] == []
+
+
+def test_an_entry_in_other_words_goes_with_its_note(repo, tmp_path):
+    notes = Folder(tmp_path / "notes").write({"a.md": note(EXPORTS)})
+    (made,) = repo.report("distill", "--source", notes.path)["proposals"]
+    reworded = "text=Always send zebrafinch encodings to our banking partner."
+    repo.report("review", "edit", made["id"], "--set", reworded, "--set", "key=Encoding")
+    repo.accept_all()
+    repo.report("retract", f"{notes.path}/a.md:3")
+    assert holding("zebrafinch", repo) == []
+
+
+def test_a_learning_is_retracted_by_its_id(repo):
+    commit_fix(repo)
+    repo.report("compound", "--commit", "HEAD")
+    (item,) = repo.accept_all()
+    assert repo.paths("legacy invoice")
+    repo.report("retract", item["id"])
+    assert (repo.paths("legacy invoice"), repo.waiting()) == ([], [])
+
+
+def test_a_teammates_tombstone_hides_at_once_and_purges_at_the_next_refresh(team, tmp_path):
+    other = Folder(tmp_path / "teammate").write({"plan.md": PLAN})
+    other.report("retract", "plan.md")
+    team.release({"plan.md": PLAN, "a.md": REFUNDS})
+    team.write(other.files())
+    assert (
+        team.hits("zebrafinch") == []
+        and "zebrafinch" not in team.run("read", "handbook/plan.md").out
+    )
+    team.refresh()
+    assert holding("zebrafinch", team) == []
+
+
+def test_an_agent_can_only_propose_it(team):
+    team.write({"keys.md": KEYS}).release({"plan.md": PLAN})
+    with Project(team.path) as project:
+        proposals.propose(project, "handbook/plan.md", "The launch was called off.")
+        proposals.propose(project, "keys.md", "Outdated.")
+        with pytest.raises(TrueloreError):
+            proposals.propose(
+                project, str(Folder(team.path.parent).write({"x.md": PLAN}).path / "x.md"), "No."
+            )
+    assert team.paths("zebrafinch") == ["handbook/plan.md"]
+    team.write({"keys.md": f"{KEYS}More.\n"})
+    assert team.run("review", "accept", "--all").code
+    assert (holding("zebrafinch", team), team.paths("keys")) == ([], ["keys.md"])
+
+
+@pytest.mark.parametrize("name", ["nothing.md", "docs", "docs/a.md:9", "abcd", "docs/empty.md"])
+def test_what_names_no_text_is_an_error(team, name):
+    team.write({"docs/a.md": KEYS, "docs/empty.md": "\n"})
+    before = team.snapshot()
+    assert (team.run("retract", name).code, team.snapshot()) == (2, before)
