@@ -19,8 +19,8 @@ __all__ = ["DEPTH", "Answer", "answer", "ask", "on_shelf"]
 
 DEPTH = 20  # How many hits to hand in.
 _PASSAGES_FOR_A_JUDGE = 6
-# A quote that answers may stand in for a higher one that does not, if it is this close in merit.
-_RUNNER_UP = 0.15
+# A quote that answers stands in for a higher one that does not, if it is near or has full support.
+_RUNNER_UP, _FULL = 0.15, 0.9
 _SHORT = 300
 
 
@@ -78,12 +78,14 @@ def answer(
 
 def _best(found: Sequence[Candidate]) -> Candidate | None:
     answers = [each for each in found if each.is_answer]
-    if not answers or answers[0].merit < found[0].merit - _RUNNER_UP:
+    if not answers or (
+        answers[0].merit < found[0].merit - _RUNNER_UP and answers[0].support < _FULL
+    ):
         return None
     sound = (
         each
         for each in answers
-        if each.hit.verdict is not Verdict.BROKEN and each.support >= min(answers[0].support, 0.9)
+        if each.hit.verdict is not Verdict.BROKEN and each.support >= min(answers[0].support, _FULL)
     )
     return next(sound, answers[0])
 
@@ -93,7 +95,9 @@ def _rounded_out(best: Candidate, found: Sequence[Candidate]) -> Candidate:
     if best.quote.kind != "sentence" or sum(len(each.source) for each in best.whole) > _SHORT:
         return best
     for each in found:
-        is_close = each.is_answer and each.fit >= best.fit - _RUNNER_UP
+        is_close = (
+            each.is_answer and each.quote.kind == "sentence" and each.fit >= best.fit - _RUNNER_UP
+        )
         if is_close and each.hit is best.hit and each.quote not in best.whole:
             both = dict.fromkeys((*best.whole, *each.whole))
             return best._replace(whole=sorted(both, key=lambda quote: quote.start))

@@ -50,6 +50,11 @@ _PERSON = (
     r"|\w{2,}(?:er|or|ist|ant|ent|ee|ian)s?)\b|@\w|[^ -~]"
     r"|(?-i:[ :][A-Z]|^[A-Z]\w+(?<!ing)(?<!s) \w+(?:s|ed)\b)"
 )
+_SIZE = (
+    r"\d[ -]?(?!(?:and|or|to|in|of|is)\b)[a-z]{2}|\bsizes?\b[^.]{0,60}\d|\|\W*\d[\d,]* *\|"
+    r"|\b(?:bytes?|[mb]illion|thousand|unlimited|no limit)\b"
+)
+_WHAT = r"^(?:[^,]*, )?\W*(?:what|which)\b"
 # The first that a question matches is its kind.
 _KINDS = {
     "reason": Kind(r"^\W*(why|how come)\b|(なぜ|どうして|为什么|為什麼|为何)", _REASON),
@@ -68,9 +73,14 @@ _KINDS = {
         r"(?=\W*$| (?:of|for|in)\b)|(期間|多久|多长时间)",
         _SPAN,
     ),
+    "count": Kind(
+        r"\b(how many times)\b",
+        r"\d|\b(?:times|once|twice|never|(?:two|three|four|five) (?:attempts|(?:re)?tries))\b",
+    ),
+    "size": Kind(rf"\b(how (?:large|big))\b|{_WHAT}.*\b(size)\b", _SIZE),
     "number": Kind(
-        r"\b(how (?:many(?: times)?|much|large|big|old|far|fast))\b"
-        r"|^(?:[^,]*, )?\W*(?:what|which)\b.*\b(?:(number(?= of)|size|length|amount)|max|maximum"
+        r"\b(how (?:many|much|old|far|fast))\b"
+        rf"|{_WHAT}.*\b(?:(number(?= of)|length|amount)|max|maximum"
         r"|minimum|limit|port|version|percentage)\b"
         r"|(いくつ|多少|番号|何[日人回個件歳]|几[个天次])",
         _FIGURE,

@@ -14,6 +14,8 @@ from truelore.search.terms import MAX_TERMS
 # As if this many unrelated passages stood beside the corpus. In three short documents, a word's
 # absence then says little more than its presence in one.
 _PRIOR_PASSAGES = 100
+_MANY_PASSAGES = 10_000
+_LIGHT = 0.4
 _COMMON = math.log(10)  # A name in one passage of ten is the corpus's own, and goes without saying.
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[._/:]|(?<=\d)-|-(?=\d))[^\W_]+)*")
 _CATEGORY = re.compile(
@@ -56,6 +58,7 @@ class Question(NamedTuple):
     terms: list[Term]
     expects: str  # A kind from `expectations`, or nothing.
     category: str  # As "format" in "what format is it in?", for which the answer may give a name.
+    trust: float  # In the search's scores, which rest on statistics that a few passages lack.
 
 
 def read(text: str, rarity: Rarity) -> Question:
@@ -64,7 +67,8 @@ def read(text: str, rarity: Rarity) -> Question:
     found = {term.needles: term for term in islice(_terms(rest, rarity), MAX_TERMS)}
     terms = [_with_versions(term, found.values()) for term in found.values()]
     category = None if kind else _CATEGORY.search(text.lower())
-    return Question(text, terms, kind, category[1] if category else "")
+    trust = min(1, math.log(rarity.passages + 1, _MANY_PASSAGES))
+    return Question(text, terms, kind, category[1] if category else "", trust)
 
 
 def _with_versions(term: Term, others: Iterable[Term]) -> Term:
@@ -96,6 +100,7 @@ def _terms(text: str, rarity: Rarity) -> Iterator[Term]:
 def _term(word: str, phrase: str, rarity: Rarity) -> Term:
     count = rarity.holding(phrase)
     weight = math.log((rarity.passages + _PRIOR_PASSAGES) / (count + 1))
+    weight *= _LIGHT if word.isascii() and vocabulary.is_light(word) else 1
     return Term(word, vocabulary.needles(word), weight, count > 0)
 
 

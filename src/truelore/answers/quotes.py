@@ -69,8 +69,14 @@ def _cells(row: str) -> list[str]:
 
 def parsed(text: str, path: str = "passage") -> Document:
     """Return a passage as a document of its own, with spaces in place of its comments."""
-    text = re.sub(r"(?s)(?<!`)<!--.*?-->|\0", lambda hidden: re.sub(".", " ", hidden[0]), text)
-    return Document(path, text.encode(errors="replace"))
+    document = Document(path, text.replace("\0", " ").encode(errors="replace"))
+    if "<!--" not in text:
+        return document
+    text = document.text
+    for start, _ in document.outline.comments:
+        end = text.find("-->", start) + 3 if "-->" in text[start:] else len(text)
+        text = text[:start] + re.sub(".", " ", text[start:end]) + text[end:]
+    return Document(path, text.encode())
 
 
 def visible(source: str) -> str:

@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     whole: list[Quote]  # With what it needs in order to be understood.
     support: float  # The share of the question, by weight, that it or its surroundings speak to.
     fit: float  # Its support, and whatever else in its wording makes it a good answer.
-    score: float  # Its document's in the search, as a share of the best.
+    score: float  # Its document's in the search, as a share of the best, as far as that is trusted.
     fault: str  # Why it is no answer, whatever its support.
 
     @property
@@ -86,7 +86,7 @@ class _Weighing:
             documents.setdefault((hit.source, hit.path), []).append(hit)
         promising = []
         for hits in documents.values():
-            score = hits[0].score / (self._hits[0].score or 1)
+            score = self._question.trust * hits[0].score / (self._hits[0].score or 1)
             for hit in hits:
                 share = self._share(self._found(_above(hit) + stems(hit.text)))
                 promising += [(score + share, score, hit, hits)] * (share >= _RELATED)

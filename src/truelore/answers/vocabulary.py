@@ -14,7 +14,7 @@ _FRAME = frozenset(
         please tell explain describe know want need like way kind sort thing get got take took make
         made use used using go goes put give happen mean called possible able allowed okay ok really
         exactly roughly usually currently actually still ever else someone anyone something anything
-        one each every all per up out here now many much
+        one each every all per up out here now many much under over between during through
         wer wie wo wann warum welche welcher welchem welchen viele der die das dem den des ein eine
         ist sind wird werden wurde wurden wir ich von für mit und zu im
         qui que quoi quel quelle combien où quand pourquoi est sont le la les un une du de
@@ -23,11 +23,19 @@ _FRAME = frozenset(
         """
     )
 )
+# An answer is as likely to say these in other words.
+_LIGHT = frozenset(
+    words.content(
+        """
+        support provide offer return available work include contain require recommend set find see
+        show become come came went exist try type name term large small main more most other
+        """
+    )
+)
 # Forms that stemming cannot join, and the few synonyms on which questions of limits and terms turn.
 _ALIKE = """
-    maximum, max, limit, quota, cap, up to, at most, no more than, exceed, allow
-    minimum, min, at least
-    rate, per second, per minute, per hour
+    maximum, max, limit, quota, cap, exceed, allow
+    minimum, min
     cost, price, fee, charge
     keep, kept, retain, retention, store
     timeout, time out, expire, expiry
@@ -56,9 +64,12 @@ _ALIKE = """
     """
 # What a text speaks of without the word.
 _IMPLIED = {
-    "price": re.compile(r"[$€£¥](?<!over .)(?<!under .)(?<!above .)(?<!than .)\d"),
-    "percentage": re.compile("%"),
+    "limit": ("up to ", "at most", "no more than", "not be more than", "no longer than"),
+    "minimum": ("at least", "no less than", "no fewer than"),
+    "rate": ("per second", "per minute", "per hour"),
+    "percentage": ("%",),
 }
+_PRICE = re.compile(r"[$€£¥](?<!over .)(?<!under .)(?<!above .)(?<!than .)\d")
 # Of each group, a statement is about one member.
 _RIVALS = (*scope.CASES, *(words.content(pair) for pair in ("minimum maximum", "upload download")))
 # What `words.content` leaves on, and how much of the word must be left without it.
@@ -82,9 +93,10 @@ def _root(stem: str) -> str:
 @lru_cache(maxsize=4096)
 def stems(text: str) -> str:
     """Return a text in the form in which `needles` are looked for."""
-    text = re.sub(r"<a [^<>]{0,200}>", "", words.plain(text))
-    implied = [word for word, pattern in _IMPLIED.items() if pattern.search(text)]
-    spaced = f" {''.join(map(_roots, [*_CHUNK.findall(text.lower()), *implied]))}"
+    text = re.sub(r"<a [^<>]{0,200}>", "", words.plain(text)).lower()
+    implied = [word for word, cues in _IMPLIED.items() if any(map(text.__contains__, cues))]
+    implied += ["price"] if _PRICE.search(text) else []
+    spaced = f" {''.join(map(_roots, [*_CHUNK.findall(text), *implied]))}"
     # Unspaced scripts are matched by their characters.
     is_unspaced = words.is_unspaced(text)
     return f"{spaced}|{words.normal(text).replace(' ', '')}" if is_unspaced else spaced
@@ -100,6 +112,10 @@ _GROUP_OF = {member: group for group in _GROUPS for member in group}
 
 def is_frame(word: str) -> bool:
     return _FRAME.issuperset(words.content(word))
+
+
+def is_light(word: str) -> bool:
+    return _LIGHT.issuperset(words.content(word))
 
 
 def needles(word: str) -> tuple[str, ...]:
