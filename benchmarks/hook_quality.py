@@ -55,7 +55,9 @@ def _context(project: Path, prompt: str) -> str:
 
 def _questions(corpus: corpora.Corpus) -> list[Case]:
     paths = {record["_id"]: path for path, record in corpus.documents.items()}
-    return [Case(0, q, tuple(map(paths.get, corpus.relevant[n]))) for n, q in corpus.queries.items()]
+    return [
+        Case(0, q, tuple(map(paths.get, corpus.relevant[n]))) for n, q in corpus.queries.items()
+    ]
 
 
 def _project(folder: Path, files: dict[str, str]) -> Path:
@@ -117,16 +119,14 @@ def main() -> None:
     parser.add_argument("--squad", nargs="*", type=Path, default=[], help="files in SQuAD's layout")
     options = parser.parse_args()
     embedding.MODEL.download()
-    tokenizer = Tokenizer.from_file(embedding.MODEL.path("tokenizer.json"))
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
+    tokenizer = Tokenizer.from_file(embedding.MODEL.path("tokenizer.json")).compile()
     os.environ |= {"XDG_CACHE_HOME": str(options.work / "cache"), "TRUELORE_FOREGROUND": "1"}
     outcomes: dict[str, list[tuple[Case, bool, int]]] = {}
     for name, project, cases in _trials(options):
         for case in cases:
             context = _context(project, case.prompt)
             is_right = any(f"\n{p}:" in context for p in case.right) if case.right else not context
-            size = len(tokenizer.encode(context, add_special_tokens=False).ids)
+            size = len(tokenizer.encode(context, padding=None, truncation=None).ids)
             outcomes.setdefault(name, []).append((case, is_right, size))
     rows = []
     for name, results in outcomes.items():

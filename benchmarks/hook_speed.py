@@ -102,7 +102,9 @@ def _row(name: str, runs: Iterable[Fired]) -> list[object]:
     runs = list(runs)
     wall, cpu = [run.seconds for run in runs], [run.cpu_seconds for run in runs]
     p95 = statistics.quantiles(wall, n=20, method="inclusive")[-1]
-    times = (f"{each * 1000:.0f} ms" for each in (statistics.median(wall), p95, statistics.median(cpu)))
+    times = (
+        f"{each * 1000:.0f} ms" for each in (statistics.median(wall), p95, statistics.median(cpu))
+    )
     return [name, len(runs), sum(bool(run.context) for run in runs), *times]
 
 
@@ -127,13 +129,20 @@ def _measure(project: Path, queries: list[str]) -> Iterable[list[object]]:
     yield _row("Prompt about the documents", map(ask, queries[:_RUNS]))
     yield _row("Unrelated prompt", map(ask, _PROMPTS["chores"][:40] + _PROMPTS["tasks"][:20]))
     yield _row("Tool: a command", (tool("Bash", command=f"make part{n}") for n in runs))
-    yield _row("Tool: a command with a policy", (tool("Bash", command=f"tool{n}") for n in range(40)))
+    yield _row(
+        "Tool: a command with a policy", (tool("Bash", command=f"tool{n}") for n in range(40))
+    )
     yield _row("Tool: an edit", (tool("Edit", file_path=f"src/new{n}.py") for n in runs))
-    yield _row("Tool: an edit of a named file", (tool("Edit", file_path=f"src/part{n}.py") for n in runs))
+    yield _row(
+        "Tool: an edit of a named file", (tool("Edit", file_path=f"src/part{n}.py") for n in runs)
+    )
     yield _row("Turn end, nothing changed", (fire(project, "turn", "one") for _ in runs))
     yield _row(
         "Prompt just after an edit of the document",
-        (after_edit(f"docs/wiki/part{n}.md", f"Yak{n} shaves gnu{n}.", f"yak{n} gnu{n}") for n in few),
+        (
+            after_edit(f"docs/wiki/part{n}.md", f"Yak{n} shaves gnu{n}.", f"yak{n} gnu{n}")
+            for n in few
+        ),
     )
     yield _row(
         "Prompt just after an edit of the code that it names",

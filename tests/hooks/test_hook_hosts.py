@@ -29,3 +29,31 @@ def test_a_whole_conversation(shop, host):
     assert set(journal.firings(Project(shop.path))) == {
         (host, event) for event in ("start", "request", "tool", "turn")
     }
+
+
+@pytest.mark.parametrize("is_wired", [True, False])
+def test_cursor_running_both_configs_is_served_once(shop, is_wired):
+    if is_wired:
+        shop.write({".cursor/hooks.json": '{"command": "truelore hook cursor tool"}'})
+    agent, heard = Agent(shop, "cursor"), []
+    for event, fields in (("request", {"prompt": "when do signing keys rotate?"}), ("tool", {})):
+        heard += [agent.fire(event, called, **fields).context for called in ("claude", "cursor")]
+    assert ["90 days" in context for context in heard] == [False, False, not is_wired, is_wired]
+
+
+def test_cursor_is_not_given_what_was_deleted_since_the_prompt(shop):
+    agent = Agent(shop, "cursor")
+    agent.ask("when do signing keys rotate?")
+    shop.write({"docs/keys.md": None})
+    assert agent.shell("ls") == SILENCE
+
+
+def test_an_agent_in_an_ignored_folder_is_still_in_the_project(shop):
+    shop.write({".gitignore": "build/\n", "build/out.txt": ""})
+    heard = Agent(shop).ask("when do signing keys rotate?", cwd=str(shop.path / "build"))
+    assert "90 days" in heard.context
+
+
+def test_the_home_folder_is_no_project(home, foreground):
+    home.write({"diary.md": "Signing keys rotate every 90 days."})
+    assert Agent(home).ask("when do signing keys rotate?") == SILENCE

@@ -18,13 +18,18 @@ _LETTERS_TO_A_CUE = 4
 
 
 def of_text(text: str) -> terms.Query:
+    text = re.sub(r"['’](?:m|d|ll|re|ve)\b", "", text) if "'" in text or "’" in text else text
     query = terms.parse(f"{text} ok")  # With no other word, it would fall back on stop words.
-    cues = [term for term in query.terms if term not in everyday.FILLER and not _is_letters(term)]
+    cues = [term for term in query.terms if not (_is_filler(term) or _is_letters(term))]
     if any(map(_is_letters, query.terms)):  # Two letters of Thai say next to nothing.
         for run in re.findall(r"[\u0e00-\u17ff]+", "".join(terms.indexable(text).split(" "))):
             starts = range(0, max(1, len(run) - _LETTERS_TO_A_CUE + 1), 2)
             cues += [" ".join(run[start : start + _LETTERS_TO_A_CUE]) for start in starts]
     return query._replace(terms=cues)
+
+
+def _is_filler(word: str) -> bool:
+    return word in everyday.FILLER or (len(word) == 1 and word.isascii() and word.isalpha())
 
 
 def _is_letters(cue: str) -> bool:

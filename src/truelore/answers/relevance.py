@@ -37,7 +37,9 @@ def best(shelf: Shelf, prompt: str, is_for: Callable[[str], bool]) -> list[Serve
     weights = {cue: cues.weight(cue, counts[cue], total) for cue in whole.terms}
     readings = [(whole, 1.0), *((part, _ONE_SENTENCE) for part in parts if len(part.terms) > 1)]
     scored = []
-    for served in _candidates(shelf, whole, {c: w for c, w in weights.items() if counts[c]}, is_for):
+    for served in _candidates(
+        shelf, whole, {c: w for c, w in weights.items() if counts[c]}, is_for
+    ):
         entry, passage, _ = served
         name = entry.path.rpartition("/")[2].rpartition(".")[0]
         head = cues.stems(indexable(f"{passage.context} {entry.description} {name}"))

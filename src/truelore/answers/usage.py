@@ -13,6 +13,7 @@ from truelore.core import places
 from truelore.core.files import lock, write_atomically
 from truelore.core.project import Project
 
+TELLING_DAYS = 30  # Before that, what was never served may only not have come up.
 _VERSION = 1
 _FOLD_BYTES = 256 * 1024
 _ENTRY_KEY = r"[-*+] \*\*(.{1,200}?)\*\*"
@@ -27,8 +28,10 @@ class Usage(NamedTuple):
         return int((time.time() - self.since) / 86_400) if self.since else 0
 
 
-def _path(project: Project) -> str:
-    return os.path.join(places.clone_state(project), "served.jsonl")
+def _path(project: Project, is_personal: bool) -> str:
+    """A personal knowledge base is served in every project, so its counts are in one place."""
+    folder = places.personal_state() if is_personal else places.clone_state(project)
+    return os.path.join(folder, "served.jsonl")
 
 
 def _line(since: float, counts: Counter[tuple[str, str]]) -> bytes:
@@ -38,24 +41,29 @@ def _line(since: float, counts: Counter[tuple[str, str]]) -> bytes:
 
 def record(project: Project, served: Iterable[tuple[str, str]]) -> None:
     """Count each path and text. Where nothing can be written, as in a sandbox, nothing is."""
-    counts, path = Counter[tuple[str, str]](), _path(project)
+    counts: dict[str, Counter[tuple[str, str]]] = {}
     for name, text in served:
         keys = re.findall(_ENTRY_KEY, text) if "**" in text else []
-        counts.update((name, key) for key in ["", *keys])
-    with suppress(OSError):
-        if counts:
-            os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-            with lock(path + ".lock", wait=True):
-                with open(path, "ab") as file:
-                    before = file.tell()
-                    after = before + file.write(_line(time.time(), counts))
-                if before // _FOLD_BYTES != after // _FOLD_BYTES:
-                    known, unknown = _read(path)
-                    write_atomically(path, [*unknown, _line(*known)])
+        path = _path(project, places.is_outside(name))
+        counts.setdefault(path, Counter()).update((name, key) for key in ["", *keys])
+    for path, new in counts.items():
+        with suppress(OSError):
+            _append(path, _line(time.time(), new))
 
 
-def load(project: Project) -> Usage:
-    return _read(_path(project))[0]
+def _append(path: str, line: bytes) -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with lock(path + ".lock", wait=True):
+        with open(path, "ab") as file:
+            size = file.tell()
+            file.write(line)
+        if size // _FOLD_BYTES != (size + len(line)) // _FOLD_BYTES:
+            known, unknown = _read(path)
+            write_atomically(path, [*unknown, _line(*known)])
+
+
+def load(project: Project, is_personal: bool = False) -> Usage:
+    return _read(_path(project, is_personal))[0]
 
 
 def _read(path: str) -> tuple[Usage, list[bytes]]:

@@ -1,14 +1,18 @@
-"""The pulse's history, together with what waits in the inbox."""
+"""The pulse's history, together with what waits in the inbox and what agents were given."""
 
 from collections import Counter
 from typing import Any
 
+from truelore.answers import usage
 from truelore.app.desk import open_desk
 from truelore.core import knowledge
 from truelore.core.project import Project
 from truelore.pulse import contradictions, status
-from truelore.pulse.garden import Request, locate
+from truelore.pulse.garden import Garden, Request, locate
 from truelore.review.inbox import PENDING
+
+_MOST_SERVED = 5
+_NEVER_SERVED = 100
 
 
 def of(project: Project, company: str | None) -> dict[str, Any]:
@@ -24,4 +28,19 @@ def of(project: Project, company: str | None) -> dict[str, Any]:
                 or any(knowledge.within(each.source, scopes) for each in proposal.evidence)
             )
         )
-    return status.summary(garden, waiting)
+    return status.summary(garden, waiting) | {"served": _served(project, garden)}
+
+
+def _served(project: Project, garden: Garden) -> dict[str, Any]:
+    counted = usage.load(project)
+    paths = garden.documents(garden.files()) if counted.counts else {}
+    times = Counter({path: counted.counts[path, ""] for path in paths})
+    never = [path for path in paths if not times[path]]
+    return {
+        "days": counted.days,
+        "times": times.total(),
+        "documents": len(paths) - len(never),
+        "most": [{"path": path, "times": n} for path, n in (+times).most_common(_MOST_SERVED)],
+        "never": len(never),
+        "never_served": never[:_NEVER_SERVED],
+    }

@@ -1,9 +1,10 @@
 """`truelore status`."""
 
 from argparse import Namespace
+from typing import Any
 
 from truelore.app import status
-from truelore.cli.output import as_json, one_line
+from truelore.cli.output import as_json, counted, one_line
 from truelore.core.project import Project
 
 _DAYS_SHOWN = 10
@@ -34,4 +35,15 @@ def run(project: Project, options: Namespace) -> int:
         print(
             one_line(f"{number}. {chore['what']} ({chore['count']}). Start with: {chore['start']}")
         )
+    if (served := summary["served"])["times"]:
+        print(f"\n{one_line(_use(served))}")
     return 0
+
+
+def _use(served: dict[str, Any]) -> str:
+    given = f"{counted(served['documents'], 'document')} {counted(served['times'], 'time')}"
+    never = ", ".join(served["never_served"][:3]) + ", …" * (served["never"] > 3)
+    return (
+        f"In {counted(served['days'] + 1, 'day')}, agents here were given {given}, "
+        f"most often {served['most'][0]['path']}."
+    ) + f" Never served: {served['never']:,} ({never})." * bool(never)

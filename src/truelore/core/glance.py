@@ -13,7 +13,7 @@ from truelore.core.project import Project
 
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
-_ABSENT = "absent"
+_ABSENT, _UNSETTLED = "absent", "unsettled"
 
 
 class Glance(NamedTuple):
@@ -35,7 +35,22 @@ class Glance(NamedTuple):
 
     def touched_since(self, earlier: "Glance") -> set[str]:
         """Return the files whose stamps differ. What was only committed is not among them."""
-        return {path for path, _ in self.stamps.items() ^ earlier.stamps.items()}
+        differing = {path for path, _ in self.stamps.items() ^ earlier.stamps.items()}
+        return {p for p in differing if _times(self.stamps, p) != _times(earlier.stamps, p)}
+
+
+def _times(stamps: dict[str, str], path: str) -> str:
+    return stamps.get(path, "").partition(_UNSETTLED)[0]
+
+
+def _stamp(path: str) -> str:
+    """Like `stamp`, but a file that was young at one glance need not seem edited at the next."""
+    version = stamp(path) or _ABSENT
+    if version.startswith(_UNSETTLED):
+        with suppress(OSError):
+            status = os.stat(path)
+            return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}{version}"
+    return version
 
 
 def begin(project: Project) -> Callable[[], Glance]:
@@ -54,7 +69,7 @@ def take(project: Project) -> Glance:
 def _of_folder(root: str) -> Glance:
     from truelore.core import listing
 
-    return Glance("", listing.of_folder(root).versions)
+    return Glance("", {path: _stamp(f"{root}/{path}") for path in listing.paths_in(root)})
 
 
 def _of_status(root: str, output: str) -> Glance:
@@ -64,7 +79,7 @@ def _of_status(root: str, output: str) -> Glance:
             head = entry.rpartition(" ")[2].replace("(initial)", "")
         elif count := _FIELDS_BEFORE_PATH.get(entry[0]):
             path = entry.split(" ", count)[-1]
-            stamps[path] = stamp(f"{root}/{path}") or _ABSENT
+            stamps[path] = _stamp(f"{root}/{path}")
     return Glance(head, stamps, _branches(places.git_folder(root)))
 
 

@@ -80,7 +80,14 @@ def _parse(output: str, mode_field: int) -> tuple[Listing, list[str]]:
 
 def of_folder(root: str) -> Listing:
     listing = Listing({}, set(), set())
-    pending = [""]
+    for path, is_link in paths_in(root).items():
+        _add_from_disk(listing, root, path, is_link)
+    return listing
+
+
+def paths_in(root: str) -> dict[str, bool]:
+    """Return the files of a plain folder, and whether each is a symlink."""
+    paths, pending = {}, [""]
     while pending:
         prefix = pending.pop()
         try:
@@ -91,7 +98,7 @@ def of_folder(root: str) -> Listing:
             continue
         for entry in entries:
             if not entry.is_dir(follow_symlinks=False):
-                _add_from_disk(listing, root, prefix + entry.name, entry.is_symlink())
+                paths[prefix + entry.name] = entry.is_symlink()
             elif entry.name not in _TOOL_FOLDERS:
                 pending.append(f"{prefix}{entry.name}/")
-    return listing
+    return paths

@@ -1,15 +1,18 @@
 """Broken references: in the files that instruct the agent, and those that a turn has made."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
+from truelore.app.hooks.changes import is_code
 from truelore.app.hooks.occasion import Occasion
 from truelore.core.findings import Finding
 from truelore.core.glance import Glance
 from truelore.core.project import Project
 
 _PATIENCE = 3
+_MAX_FILES = 200
 _IN_EACH_FOLDER = ("AGENTS.md", "AGENTS.override.md", "CLAUDE.md", "CLAUDE.local.md", "GEMINI.md")
 _AT_THE_ROOT = (".claude/CLAUDE.md", ".claude/rules", ".cursor/rules", ".cursorrules")
 
@@ -45,19 +48,24 @@ def of_turn(
 
         found = _broken(project, [""])
         found = since.newly(project, found, base, strict=False) if base else found
-        # The commit does not show what was uncommitted already; then the finding must name a cause.
-        earlier = before.stamps.keys() - changed
-        yield [
-            each
-            for each in found
-            if _concerns(each, changed) or (base and not _concerns(each, earlier))
-        ]
+        # The commit does not show what was uncommitted already. Then a cause must be found.
+        if found and (not base or any(map(is_code, before.stamps.keys() - changed))):
+            old = _old_texts(project, base, changed)
+            found = [each for each in found if _is_caused(each, changed, old)]
+        yield found
 
     return occasion.wait("checking the turn's changes", steps, _PATIENCE)
 
 
-def _concerns(finding: Finding, paths: Set[str]) -> bool:
-    said = f"{finding.text} {finding.evidence}"
-    return finding.file in paths or any(
-        path in said or path.rpartition("/")[2] in finding.text for path in paths
-    )
+def _old_texts(project: Project, base: str, paths: Set[str]) -> list[bytes]:
+    names = [f"{base}:{path}" for path in sorted(paths) if is_code(path) and path.isprintable()]
+    return list(filter(None, project.git.blobs(names[:_MAX_FILES]))) if project.git and base else []
+
+
+def _is_caused(finding: Finding, paths: Set[str], old_texts: list[bytes]) -> bool:
+    if finding.file in paths or any(path in finding.evidence for path in paths):
+        return True
+    if finding.kind in ("path", "link", "anchor"):
+        return any(path.rpartition("/")[2] in finding.text for path in paths)
+    word = ["", *re.findall(r"[\w-]+", finding.text)][-1].encode()
+    return any(word in text for text in old_texts)

@@ -15,7 +15,7 @@ from truelore.core.project import Project, nearest
 if TYPE_CHECKING:
     from truelore.answers.offering import Offer
 
-_MAX_PROMPT_CHARACTERS = 200_000
+_PROMPT_EDGE = 50_000  # Of a longer prompt, this much of each end is read.
 _MAX_OWED_NOTES = 10
 _FETCH_SECONDS = 3
 _INSTRUCTION_TRIES = 3
@@ -69,7 +69,9 @@ def _request(occasion: Occasion) -> Reply:
     from truelore.core import injected
 
     memory, said = occasion.conversation, occasion.firing.prompt
-    prompt = injected.blanked(said[:_MAX_PROMPT_CHARACTERS]).strip()
+    if len(said) > 2 * _PROMPT_EDGE:
+        said = f"{said[:_PROMPT_EDGE]}\n{said[-_PROMPT_EDGE:]}"
+    prompt = injected.blanked(said).strip()
     if said.strip() and not prompt:
         return Reply()  # Our own request for one more turn has come back as a prompt.
     notices = _bring_news(occasion)

@@ -1,23 +1,15 @@
 """The end of a turn: what it changed, what that broke, and whether it may have taught anything."""
 
-import os
-
-from truelore.app.hooks import breakage, upkeep
+from truelore.app.hooks import upkeep
 from truelore.app.hooks.firing import Reply
 from truelore.app.hooks.occasion import Occasion
 from truelore.core import injected
 from truelore.core.glance import Glance
-from truelore.core.knowledge import is_document
-from truelore.core.project import Project
 
 # Work is substantial when it changed code, and reached any of these.
 _MANY_FILES = 3
 _MANY_LINES = 40
 _MANY_TOOL_CALLS = 10
-_BYTES_TO_A_LINE = 40
-_SETTINGS_FOLDERS = tuple(
-    f".{name}/" for name in "truelore ema agents claude codex cursor gemini opencode".split()
-)
 _ASK = (
     "This conversation did substantial work, and the project records what such work teaches. If it "
     "showed something that the code does not (a cause, a constraint, an attempt that failed), the "
@@ -31,7 +23,7 @@ def end(occasion: Occasion, notices: list[str]) -> Reply:
     with occasion.attempt():
         now = occasion.look()
         before = conversation.baseline() or Glance(now.head, {} if now.head else now.stamps)
-        if (before.head, before.stamps) != (now.head, now.stamps):
+        if before.head != now.head or now.touched_since(before):
             broke = _review(occasion, before, now)
             upkeep.start(occasion)
         if not conversation.is_unreported:
@@ -49,12 +41,12 @@ def end(occasion: Occasion, notices: list[str]) -> Reply:
 
 
 def _review(occasion: Occasion, before: Glance, now: Glance) -> str:
-    from truelore.app.hooks import wording
+    from truelore.app.hooks import breakage, changes, wording
 
     conversation = occasion.conversation
-    base, changed = _changes(occasion.project, before, now)
+    base, changed = changes.between(occasion.project, before, now)
     for path, lines in changed.items():
-        if not is_document(path) and not path.startswith(_SETTINGS_FOLDERS):
+        if changes.is_code(path):
             conversation.lines_changed[path] = max(lines, conversation.lines_changed.get(path, 0))
     found = None
     if changed and occasion.settings.broken:
@@ -63,30 +55,6 @@ def _review(occasion: Occasion, before: Glance, now: Glance) -> str:
     new = [each for each in found or () if (each.file, each.text) not in conversation.reported]
     conversation.reported |= {(each.file, each.text) for each in new}
     return wording.findings("Changes made in this conversation broke", new) if new else ""
-
-
-def _changes(project: Project, before: Glance, now: Glance) -> tuple[str, dict[str, int]]:
-    """Return the commit that the turn built on, and how many lines of each file it changed."""
-    touched, git, base = now.touched_since(before), project.git, before.head
-    counts, committed = dict[str, int](), set[str]()
-    if git and base and now.head:
-        if base != now.head and git.run("merge-base", base, now.head).strip() != base:
-            base, touched = now.head, touched & now.stamps.keys()  # It moved to another branch.
-        for row in git.run("diff-index", "--numstat", "-z", base, "--").split("\0")[:-1]:
-            added, removed, path = row.split("\t", 2)
-            counts[path] = int(added) + int(removed) if added.isdecimal() else 0
-        committed = {
-            p for p, n in counts.items() if n and p not in before.stamps
-        } - now.stamps.keys()
-    return base, {
-        path: counts.get(path)
-        or _lines(f"{project.root}/{path}") * (bool(git) and path in now.stamps)
-        for path in touched | committed
-    }
-
-
-def _lines(path: str) -> int:
-    return os.path.getsize(path) // _BYTES_TO_A_LINE if os.path.isfile(path) else 0
 
 
 def _is_worth_asking(occasion: Occasion) -> bool:

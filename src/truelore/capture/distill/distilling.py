@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from truelore.answers import usage
 from truelore.capture.distill import headings, health, notes, proposing, upkeep
 from truelore.capture.distill.handler import ADD, MERGE, UPDATE, EntryHandler, open_base
 from truelore.capture.distill.inferable import Inferable
@@ -34,7 +35,7 @@ class Distillation:
 
     def __init__(self, grounds: Grounds, loop: Loop, meaning: Meaning, options: Options) -> None:
         self._grounds, self._loop, self._meaning, self._options = grounds, loop, meaning, options
-        self._root = grounds.project.root
+        self._project, self._root = grounds.project, grounds.project.root
         self._archived: list[str] = []
         handler = EntryHandler(grounds)
         handler.on_archive = lambda entry: self._archived.append(entry.label)
@@ -141,7 +142,8 @@ class Distillation:
     def _health(self) -> tuple[health.Health, Proposal]:
         workspace, loop = Workspace(self._root), self._loop
         base, instructions = open_base(workspace, loop), workspace.document(loop.claude_md)
-        found = health.check(loop, base, instructions, self._ledger, self._inferable)
+        served = usage.load(self._project, loop.is_personal)
+        found = health.check(loop, base, instructions, self._ledger, self._inferable, served)
         return found, upkeep.tidying(loop, base, instructions)
 
     def _finish(self, proposals: list[Proposal], limits: list[str]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
+from truelore.answers.usage import TELLING_DAYS, Usage
 from truelore.capture.distill import block
 from truelore.capture.distill.entries import Entry
 from truelore.capture.distill.inferable import Inferable
@@ -26,6 +27,7 @@ class Health(NamedTuple):
     utilization: int  # In per cent.
     stale: list[dict[str, object]]
     inferable: list[dict[str, object]]
+    unused: list[str]  # Entries that no agent was ever given.
     is_untidy: bool
     warnings: list[str]
 
@@ -35,7 +37,12 @@ def days_unreviewed(entry: Entry, base: KnowledgeBase, ledger: Ledger) -> int:
 
 
 def check(
-    loop: Loop, base: KnowledgeBase, instructions: Document, ledger: Ledger, inferable: Inferable
+    loop: Loop,
+    base: KnowledgeBase,
+    instructions: Document,
+    ledger: Ledger,
+    inferable: Inferable,
+    usage: Usage,
 ) -> Health:
     known, warnings = base.entries, []
     lines, block_lines = len(instructions.text.splitlines()), len(block.lines_in(instructions))
@@ -69,6 +76,16 @@ def check(
         f"'{e.label}' may now be inferable from {place}. Consider removing it."
         for e, place in shown
     ]
+    in_block = "\n".join(block.lines_in(instructions))
+    unused = [
+        entry.label
+        for entry, days in ages
+        if entry.key and min(days, usage.days) >= TELLING_DAYS and entry.key not in in_block
+        if not usage.counts[loop.knowledge_base, entry.key]
+    ]
+    if unused:
+        listed = ", ".join(f"'{label}'" for label in unused)
+        warnings.append(f"Never served to an agent in {usage.days} days: {listed}.")
     capacity = loop.max_items_per_category * len(loop.categories)
     utilization = round(100 * len(known) / capacity)
     if stale or shown or utilization >= NEARLY_FULL:
@@ -81,6 +98,7 @@ def check(
         utilization,
         [{"entry": entry.label, "days": days} for entry, days in stale],
         [{"entry": entry.label, "file": place} for entry, place in shown],
+        unused,
         bool(untidy),
         warnings,
     )

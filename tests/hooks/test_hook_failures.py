@@ -1,0 +1,217 @@
+"""Hooks fail open, wait only so long, and leave nothing behind."""
+
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+
+import pytest
+from agents import HOSTS, SILENCE, Agent, feed
+from folders import ROOT
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from truelore.app.hooks.firing import EVENTS
+from truelore.core.files import lock
+from truelore.core.project import Project
+from truelore.hosts import payloads
+
+KEYS = "How often do our signing keys rotate?"
+HEAVY = {"argparse", "numpy", "onnxruntime", "pyromark", "tomllib", "tree_sitter", "yaml"}
+
+
+def begin(agent, event, *flags, **fields):
+    """Start a hook as a host does: in a process of its own, with no `-C`."""
+    command = [sys.executable, *flags, "-m", "truelore", "hook", agent.host, event]
+    reading, writing = os.pipe()
+    with open(writing, "w") as pipe:
+        json.dump(agent.payload(event, **fields), pipe)
+    with open(reading) as pipe:
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, stdin=pipe, text=True, **pipes)
+
+
+def finish(process):
+    out, err = process.communicate()
+    assert process.returncode == 0
+    return out, err
+
+
+def job_lock(folder, wait=True):
+    cache = Project(folder.path).cache_folder
+    os.makedirs(cache, exist_ok=True)
+    return lock(os.path.join(cache, "upkeep.lock"), wait=wait)
+
+
+def prepare(folder, monkeypatch):
+    time.sleep(0.06)  # The stamp of a younger file is not trusted.
+    with monkeypatch.context() as patch:
+        patch.setenv("TRUELORE_FOREGROUND", "1")
+        Agent(folder).start()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "data", "cause"),
+    [
+        ((), b"{}", "there is no hook"),
+        (("emacs", "start"), b"{}", "there is no hook `emacs start`"),
+        (("claude", "--json"), b"{}", "there is no hook"),
+        (("claude", "request"), b'{"prompt": ', "not a JSON object"),
+        (("gemini", "turn"), b"\xff\x00[", "not a JSON object"),
+        (("codex", "tool"), b"[" * 100_000, "not a JSON object"),
+        (("claude", "tool"), None, "larger than 16 MB"),
+    ],
+    ids=range(7),
+)
+def test_a_bad_call_exits_0_and_is_logged(troubled, failures, arguments, data, cause):
+    result = feed(troubled, data or b" " * (payloads.MAX_BYTES + 1), *arguments)
+    assert (result.code, result.out) == (0, "")
+    assert [cause in each for each in failures()] == [True]
+
+
+_KEYS = "session_id cwd prompt tool_name tool_input tool_response workspace_roots source".split()
+_VALUES = st.recursive(
+    st.none() | st.integers() | st.text() | st.sampled_from(["Bash", "Edit", "\ud800", "a\0b"]),
+    lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(["command", "path"]), inner),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.sampled_from(HOSTS),
+    st.sampled_from(EVENTS),
+    st.dictionaries(st.sampled_from(_KEYS), _VALUES),
+)
+def test_any_object_is_a_payload(shop, host, event, payload):
+    result = feed(shop, json.dumps(payload).encode(), host, event)
+    assert (result.code, result.err) == (0, "")
+    assert isinstance(json.loads(result.out or "{}"), dict)
+
+
+def test_a_payload_in_utf_16_is_read(shop):
+    data = json.dumps({"prompt": KEYS}).encode("utf-16")
+    assert "90 days" in feed(shop, data, "claude", "request").out
+
+
+def test_a_bad_config_is_told_to_the_person_at_the_start(troubled, failures):
+    agent = Agent(troubled.write({".truelore/config.toml": "[hooks]\npasages = false\n"}))
+    assert "has no setting `pasages`" in agent.start().message
+    assert agent.ask(KEYS) == SILENCE
+    assert len(failures()) == 2
+
+
+def test_a_failed_set_up_blocks_no_agent(tmp_path):
+    shutil.copytree(ROOT / "bin", tmp_path / "bin")
+    (tmp_path / ".venv").write_text("in the way")
+    calls = (["hook", "claude", "start"], ["-C", ".", "hook", "codex", "tool"], ["check"])
+    runs = [subprocess.run([tmp_path / "bin/truelore", *c], capture_output=True) for c in calls]
+    assert [run.returncode for run in runs] == [0, 0, 2]
+
+
+def test_damaged_caches_are_rebuilt(troubled, cache, monkeypatch):
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    troubled.commit({".truelore/config.toml": "[hooks]\npulse = false\n"})
+    agent = Agent(troubled)
+    agent.start()
+    for kept in (0, 4096):
+        for path in filter(os.path.isfile, cache.rglob("*")):
+            data = path.read_bytes()
+            path.write_bytes(data[:kept] + b"\xff" * len(data[kept:]))
+        agent.ask("heron")
+        assert "90 days" in Agent(troubled).told(KEYS)
+
+
+def test_it_serves_with_nowhere_to_write(troubled, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    (troubled.path / ".git/truelore").write_text("in the way")
+    assert "90 days" in Agent(troubled).told(KEYS)
+
+
+def test_a_locked_index_is_not_waited_for(troubled, failures, monkeypatch):
+    troubled.commit({".truelore/config.toml": "[hooks]\nwait_ms = 300\n"})
+    prepare(troubled, monkeypatch)
+    path = os.path.join(Project(troubled.path).cache_folder, "passages.db")
+    with job_lock(troubled), closing(sqlite3.connect(path)) as database:
+        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        assert finish(begin(Agent(troubled), "request", prompt=KEYS)) == ("", "")
+    assert "finding passages took over 300 ms" in failures()[0]
+
+
+def test_when_time_runs_out_a_verdict_is_unchecked_and_never_stale(troubled, monkeypatch):
+    troubled.commit({".truelore/config.toml": "[hooks]\nwait_ms = 3000\n"})
+    prepare(troubled, monkeypatch)
+    troubled.write({"shop/refunds.py": "def other():\n    pass\n"})
+    # The verifier stalls on its index of the code's words.
+    (path,) = (
+        e.path for e in os.scandir(Project(troubled.path).cache_folder) if "words.db" in e.name
+    )
+    with job_lock(troubled), closing(sqlite3.connect(path)) as database:
+        database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
+        out, _ = finish(begin(Agent(troubled), "request", prompt="how is a refund issued?"))
+    assert "docs/refunds.md:1 [unchecked]" in out
+
+
+def test_a_large_project_is_indexed_in_the_background(troubled, failures):
+    troubled.commit({f"wiki/{n}.md": f"Page {n}." for n in range(200)})
+    assert finish(begin(Agent(troubled), "request", prompt=KEYS)) == ("", "")
+    assert len(failures()) == 1
+    with job_lock(troubled):
+        assert "90 days" in finish(begin(Agent(troubled), "request", prompt=KEYS))[0]
+
+
+def test_prepared_hooks_load_nothing_heavy_and_start_little(troubled, monkeypatch, tmp_path):
+    rule = "---\nwhen: push\n---\n## Rule\nNever force it.\n"
+    troubled.commit({".truelore/config.toml": "version = 1\n", ".claude/policies/a.md": rule})
+    prepare(troubled, monkeypatch)
+    troubled.commit({"shop/cart.py": ""})  # It is no witness of what is served.
+    Agent(troubled).told("heron")
+    edit = {"tool_name": "Edit", "tool_input": {"file_path": "shop/refunds.py"}}
+    with job_lock(troubled):
+        for event, fields, expected, most in (
+            ("request", {"prompt": "how is a refund issued?"}, "[references resolve]", 1),
+            ("tool", edit, "[references resolve]", 0),
+            ("tool", {"tool_name": "Bash", "tool_input": {"command": "git push"}}, "Never", 0),
+            ("turn", {}, "", 1),
+        ):
+            monkeypatch.setenv("GIT_TRACE", str(trace := tmp_path / "trace"))
+            trace.write_text("")
+            out, err = finish(begin(Agent(troubled), event, "-X", "importtime", **fields))
+            loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
+            assert expected in out
+            assert "json" in loaded
+            assert loaded & HEAVY == set()
+            assert trace.read_text().count("built-in: git") == most
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(troubled):
+    troubled.commit({f"part{n}/a.py": "" for n in range(30)})
+    agent, most = Agent(troubled), 0
+
+    def jobs():
+        found = set()
+        for name in filter(str.isdecimal, os.listdir("/proc")):
+            try:
+                with open(f"/proc/{name}/cmdline") as file:
+                    if "hooks.upkeep" in (line := file.read()) and str(troubled.path) in line:
+                        found.add(os.getsid(int(name)))
+            except OSError:
+                continue
+        return len(found)
+
+    starts = [begin(Agent(troubled), "start") for _ in range(8)]
+    while any(process.poll() is None for process in starts) or jobs():
+        most = max(most, jobs())
+        time.sleep(0.02)
+    assert [finish(process) for process in starts] == [("", "")] * 8
+    assert most == 1
+    for n in range(30):
+        agent.edit(f"part{n}/a.py")
+    agent.stop()
+    assert (jobs(), troubled.git("status", "--porcelain", "--ignored")) == (0, "")
