@@ -11,6 +11,7 @@ from truelore.core.project import Project
 from truelore.pulse.contradictions import ConflictHandler
 from truelore.refresh.escalations import EscalationHandler
 from truelore.review.desk import Desk
+from truelore.sync.clashes import ClashHandler
 
 
 @contextmanager
@@ -23,6 +24,7 @@ def open_desk(project: Project) -> Iterator[Desk]:
             EscalationHandler(),
             RetractionHandler(project),
             RemovalHandler(project),
+            ClashHandler(project),
         ]
         desk = Desk(project, handlers)
         desk.inbox.finish_interrupted()

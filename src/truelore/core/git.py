@@ -13,18 +13,22 @@ _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "G
 _SETTINGS = {
     "GIT_OPTIONAL_LOCKS": "0",  # Reading must not rewrite the index.
     "GIT_TERMINAL_PROMPT": "0",
-    # A partial clone would fetch missing blobs one by one. Older git ignores the first setting.
-    "GIT_NO_LAZY_FETCH": "1",
-    "GIT_ALLOW_PROTOCOL": "none",
     "GIT_FLUSH": "0",
     "LC_ALL": "C",
 }
+# A partial clone would fetch missing blobs one by one. Older git ignores the first setting.
+_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 
 Stream = int | IO[bytes]
 
 
 class GitError(TrueloreError):
     """A git command failed."""
+
+
+def environment(online: bool = False) -> dict[str, str]:
+    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    return inherited | _SETTINGS | ({} if online else _OFFLINE)
 
 
 class Head(NamedTuple):
@@ -51,14 +55,13 @@ class Git:
         self, *arguments: str, source: Stream = subprocess.PIPE, output: Stream = subprocess.PIPE
     ) -> subprocess.Popen[bytes]:
         """Start a command, so that it runs while the caller does other work."""
-        environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
         try:
             return subprocess.Popen(
                 ["git", "-C", self.root, *arguments],
                 stdin=source,
                 stdout=output,
                 stderr=subprocess.DEVNULL if arguments[0] == "cat-file" else subprocess.PIPE,
-                env=environment | _SETTINGS,
+                env=environment(),
             )
         except FileNotFoundError:
             raise GitError("git is not installed. Install it, then try again.") from None

@@ -1,16 +1,99 @@
-"""The two moments at which sync acts: before a prompt, and at the end of a turn."""
+"""The two moments at which sync acts: before a prompt, and at the end of a turn.
 
-from truelore.sync.site import Site
+Most of them find nothing to do. That path loads little, and starts one git process at most.
+"""
+
+import time
+
+from truelore.core import background
+from truelore.sync import stamps
+from truelore.sync.site import Site, mark
+
+_FETCH_EVERY = 60
+_OLD_FETCH = 180
+_FOREGROUND_FETCH = 3.0
+_TIME_TO_WRITE = 0.4  # Kept back from the deadline, for bringing in what was fetched.
 
 
 def on_request(root: str, deadline: float) -> list[str]:
-    """Return notices. The network is not waited for past `deadline`, a `time.monotonic()`."""
-    return _waiting(Site(root))
+    """Bring in what was fetched, and return notices.
+
+    The network is not waited for past `deadline`, which is a reading of `time.monotonic()`.
+    """
+    site = Site(root)
+    if (
+        not site.is_on
+        or site.pause()
+        or (noted := stamps.load(site, stamps.REQUEST)) == [stamps.INACTIVE]
+    ):
+        return []
+    deadline = min(deadline, time.monotonic() + _FOREGROUND_FETCH) - _TIME_TO_WRITE
+    age = abs(time.time() - max(site.time_of(stamps.TRIED), site.time_of(stamps.FETCHED)))
+    if age > _FETCH_EVERY:
+        _start_worker(site, deadline, waits=age > _OLD_FETCH)
+    if noted and noted[0] == stamps.of_remote(site, noted[1:]):
+        return []
+    from truelore.sync import local
+
+    return local.run(site, brings=True, commits_own=False, patience=1.0).notices
 
 
 def on_turn(root: str) -> list[str]:
-    return _waiting(Site(root))
+    """Queue and commit this person's edits, and start the push. Its news waits for the prompt."""
+    site, notices = Site(root), []
+    if (
+        not site.is_on
+        or site.pause()
+        or (noted := stamps.load(site, stamps.TURN)) == [stamps.INACTIVE]
+    ):
+        return []
+    if not (noted and _is_unchanged(root, *noted)):
+        from truelore.sync import local
+
+        notices = local.run(site, brings=False, commits_own=True).notices
+    if site.time_of(stamps.UNSENT):
+        _start_worker(site, float("inf"), waits=False)
+    return notices
 
 
-def _waiting(site: Site) -> list[str]:
-    return ["Sync cannot share files yet."] if site.is_on and not site.pause() else []
+def _is_unchanged(root: str, files: str, code: str, *places: str) -> bool:
+    """Knowledge that waits for uncommitted code must be looked at again when that is gone."""
+    from truelore.core.git import Git, GitError
+
+    git = Git(root)
+    try:
+        status = git.run("--literal-pathspecs", *stamps.STATUS, "--", *([] if code else places))
+    except GitError:
+        return False
+    if code:
+        rows = {stamps.path_in(row): row for row in status.split("\0")[:-1]}
+        inside = tuple(f"{place}/" for place in places)
+        if not any(stamps.is_code(path, inside) for path in rows):
+            return False
+        status = "".join(f"{row}\0" for path, row in rows.items() if f"{path}/".startswith(inside))
+    return stamps.of_files(root, status) == files
+
+
+def run_worker(root: str) -> None:
+    from truelore.sync import worker
+
+    worker.work(Site(root))
+
+
+def _start_worker(site: Site, deadline: float, waits: bool) -> None:
+    """A fetch that takes too long goes on without us, and its news comes one prompt later."""
+    try:
+        site.record(stamps.TRIED)
+        if background.in_foreground():
+            from truelore.sync import worker
+
+            worker.work(site, deadline)
+            return
+        answer = mark(site.file(stamps.ANSWERED))
+        process = background.start(run_worker, site.root, detach=True)
+    except OSError:
+        return
+    while waits and time.monotonic() < deadline and process.poll() is None:
+        if mark(site.file(stamps.ANSWERED)) != answer:
+            return
+        time.sleep(0.02)

@@ -4,12 +4,12 @@ import os
 import re
 from typing import NamedTuple
 
-from truelore.core import config
+from truelore.core import config, exchange, tombstones
 from truelore.core.errors import TrueloreError
 from truelore.review.inbox import DECISIONS
 
 REMOTE = "origin"
-TOMBSTONES = ".truelore/tombstones/"
+TOMBSTONES = f"{tombstones.FOLDER}/"
 RECORDS = (f"{DECISIONS}/", TOMBSTONES)
 
 _BRANCH = re.compile(r"(?!.*(?:\.\.|\.lock\b|\.$))\w[\w.-]*(?:/\w[\w.-]*)*", re.ASCII)
@@ -23,7 +23,7 @@ _PRIVATE = re.compile(
 
 class Settings(NamedTuple):
     enabled: bool = True
-    branch: str = "truelore/knowledge"
+    branch: str = exchange.DEFAULT_BRANCH
     trunk: str = "auto"
     paths: tuple[str, ...] = ("docs/wiki/", "docs/attachments/", "01-TOOLS/")
     learnings: tuple[str, ...] = (
@@ -74,16 +74,12 @@ def is_safe(path: str) -> bool:
 
 class Scope:
     def __init__(self, settings: Settings) -> None:
-        self._prefixes = tuple(f"{place}/" for place in settings.places)
+        self.prefixes = tuple(f"{place}/" for place in settings.places)
         self._never = tuple(f"{place.strip('/')}/" for place in NEVER)
         self._patterns = settings.exclude
 
-    def surrounds(self, path: str) -> bool:
-        """Say whether a path lies among the knowledge, even if it stays at home."""
-        return f"{path}/".startswith(self._prefixes)
-
     def __contains__(self, path: str) -> bool:
-        if not self.surrounds(path) or f"{path}/".startswith(self._never):
+        if not f"{path}/".startswith(self.prefixes) or f"{path}/".startswith(self._never):
             return False
         if self._patterns:
             from truelore.core.knowledge import matcher

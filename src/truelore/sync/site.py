@@ -75,6 +75,7 @@ class Site:
             f"{self.git_folder}/logs/HEAD",
             f"{self.git_folder}/reftable/tables.list",
             f"{self.root}/.truelore/config.toml",
+            f"{self.common_folder}/config",
             self.consent_file,
         )
         return "|".join((head, *map(mark, paths)))
@@ -84,13 +85,20 @@ class Site:
         files = (*names, "packed-refs", "reftable/tables.list")
         return "|".join(mark(f"{self.common_folder}/{name}") for name in files)
 
+    def file(self, name: str) -> str:
+        return os.path.join(self.folder, name)
+
     def time_of(self, event: str) -> float:
         """Return when this last happened in the clone, or 0."""
         try:
-            return os.stat(os.path.join(self.folder, event)).st_mtime
+            return os.stat(self.file(event)).st_mtime
         except OSError:
             return 0.0
 
     def record(self, event: str) -> None:
-        with open(os.path.join(self.folder, event), "wb"):
-            os.utime(os.path.join(self.folder, event))
+        with open(self.file(event), "wb"):
+            os.utime(self.file(event))
+
+    def forget(self, event: str) -> None:
+        if os.path.exists(self.file(event)):
+            os.unlink(self.file(event))

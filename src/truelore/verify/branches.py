@@ -1,6 +1,7 @@
 """What other branches have added and this checkout lacks."""
 
 from truelore.core.git import Git
+from truelore.verify import learned
 from truelore.verify.timeline import RAW_DIFF, raw_changes
 from truelore.verify.tree import Contents, Tree
 
@@ -13,12 +14,12 @@ def unmerged(git: Git, head: str, contents: Contents) -> dict[str, Tree]:
     memo, tag = contents.project.memo, f"{head} {contents.project.branch_tips}"
     files = memo.get("branches", tag)
     if files is None:
-        files = _written_on_branches(git, head)
+        files = _written_on_branches(git, head, learned.exchange_branch(contents.project))
         memo.put("branches", files, tag)
     return {name: Tree(contents, versions) for name, versions in files.items()}
 
 
-def _written_on_branches(git: Git, head: str) -> dict[str, dict[str, str]]:
+def _written_on_branches(git: Git, head: str, exchange: str) -> dict[str, dict[str, str]]:
     listed = git.run(
         "for-each-ref",
         f"--no-merged={head}",
@@ -28,6 +29,8 @@ def _written_on_branches(git: Git, head: str) -> dict[str, dict[str, str]]:
         "refs/remotes",
     )
     refs = [fields for fields in map(str.split, listed.splitlines()) if len(fields) == 2]
+    # The exchange branch has no code of its own, only what the default branch had at its birth.
+    refs = [fields for fields in refs if not fields[1].endswith(f"/{exchange}")]
     tips: dict[str, str] = {}
     for commit, ref in sorted(refs, key=lambda entry: not entry[1].startswith("refs/heads/")):
         if len(tips) < MAX_BRANCHES:

@@ -5,9 +5,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from truelore.core.exchange import claim_id
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.core.knowledge import matcher
-from truelore.verify import branches, history, losses, outsiders, pastwords, rewrites, untracked
+from truelore.verify import (
+    branches,
+    history,
+    learned,
+    losses,
+    outsiders,
+    pastwords,
+    rewrites,
+    untracked,
+)
 from truelore.verify.authorship import Authorship
 from truelore.verify.checkout import Checkout, index_words
 from truelore.verify.cues import Wording, is_placeholder
@@ -58,6 +68,10 @@ class Verifier:
     def _branches(self) -> dict[str, Tree]:
         git, head = self.project.git, self.project.head.commit
         return branches.unmerged(git, head, self.checkout.contents) if git and head else {}
+
+    @cached_property
+    def _learned(self) -> dict[str, str]:
+        return learned.branches(self.project)
 
     @cached_property
     def _has_source(self) -> bool:
@@ -229,4 +243,4 @@ class Verifier:
                 proof.whole_file and self.history and self.history.ever_held(proof.place)
             ):
                 return name
-        return None
+        return self._learned.get(claim_id(document, claim.text))

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
+from truelore.core.exchange import LOCAL_TRAILER
 from truelore.core.git import Git
 from truelore.core.project import Project
 from truelore.judge.base import Passage
@@ -15,6 +16,7 @@ _MAX_MESSAGE = 20_000
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A repository's settings can name programs to run for a diff or a signature.
 _PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_NOT_SYNCS = ("--invert-grep", "--fixed-strings", f"--grep={LOCAL_TRAILER}")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
 _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
@@ -54,6 +56,7 @@ def gather(project: Project, since: str | None, commit: str | None, with_edits: 
         "log",
         "--no-show-signature",
         "--no-merges",
+        *_NOT_SYNCS,
         f"-{MAX_COMMITS}",
         *_PLAIN,
         *revisions,
@@ -93,8 +96,9 @@ def _revisions(git: Git, head: str, since: str | None, commit: str | None) -> li
         return [head, f"^{_resolved(git, since)}"]
     if not commit:
         trunk = next(filter(None, map(git.commit_id, _TRUNKS)), None)
-        if trunk and git.run("rev-list", "-1", "--no-merges", head, f"^{trunk}", "--"):
+        if trunk and git.run("rev-list", "-1", "--no-merges", *_NOT_SYNCS, head, f"^{trunk}", "--"):
             return [head, f"^{trunk}"]
+        head = git.run("rev-list", "-1", "--first-parent", *_NOT_SYNCS, head, "--").strip() or head
     tip = _resolved(git, commit) if commit else head
     parent = git.commit_id(f"{tip}^")  # A merge stands for the commits that it brought in.
     return [tip, f"^{parent}"] if parent else [tip]

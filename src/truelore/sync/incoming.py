@@ -1,0 +1,90 @@
+"""Which of the team's versions this branch lacks, and which of those it may take."""
+
+from truelore.sync import noticing, wording
+from truelore.sync.noticing import Found
+from truelore.sync.planning import Plan
+from truelore.sync.plumbing import Versions, is_regular
+from truelore.sync.settings import TOMBSTONES, is_safe
+from truelore.sync.situation import Situation
+from truelore.sync.state import CONTESTED, STRAY, Edit
+from truelore.sync.survey import Survey
+
+
+class Incoming:
+    def __init__(self, situation: Situation, plan: Plan, survey: Survey) -> None:
+        self._situation, self._plan, self._survey = situation, plan, survey
+        self.files: Versions = {}
+        self.refused: dict[str, str] = {}
+        # Edits that must be queued before those files are replaced.
+        self.rescues: list[Edit] = []
+        self.frozen = {
+            path
+            for hold in plan.holds
+            for path in (hold.path, hold.clash.path if hold.clash else hold.path)
+            if hold.chain[-1].branch == situation.branch or hold.chain[-1].new == survey[hold.path]
+        }
+        for path in list(plan.view.lineage.versions):
+            if path in situation.scope and path not in self.frozen:
+                self._weigh(path)
+
+    def _weigh(self, path: str) -> None:
+        situation, plan, view = self._situation, self._plan, self._plan.view
+        wanted, present = view[path], self._survey[path]
+        if view.is_link(path):
+            self.refused[path] = "it came as a symbolic link or a submodule"
+        if wanted == present or not (is_regular(wanted) and is_regular(present)):
+            return
+        if not is_safe(path):
+            self.refused[path] = "its name is one of git's own, or leads outside"
+        elif (path.startswith(TOMBSTONES) and present) or self._is_left(path, wanted, present):
+            return
+        elif situation.contents.read(wanted) is None:
+            self.refused[path] = "this partial clone has yet to fetch it"
+        elif plan.screen.retracted(wanted) != plan.screen.retracted(present):
+            # Retracted text is not written, and its removal from this person's files is reviewed.
+            return
+        elif path in view.contested and self._has_the_default(path):
+            self._rescue(
+                Found(path, view.contested[path], situation.at_fork.get(path, "")), CONTESTED
+            )
+        elif not plan.vouches_for(path, present):
+            self._rescue(Found(path, situation.at_fork.get(path, ""), present), STRAY)
+        else:
+            self.files[path] = wanted
+
+    def _rescue(self, found: Found, kind: str) -> None:
+        self.rescues.append(noticing.edit(self._situation, found, kind))
+
+    def _has_the_default(self, path: str) -> bool:
+        return self._situation.at_fork.get(path) == self._situation.on_default.get(path)
+
+    def _is_left(self, path: str, wanted: str, present: str) -> bool:
+        """Leave what a merge of the default branch will bring, and what a rebirth left behind."""
+        situation, view = self._situation, self._plan.view
+        if wanted != situation.on_default.get(path, ""):
+            return False
+        last = view.lineage.versions[path][-1]
+        if path not in view.entries and wanted != last and view.lineage.knows(path, wanted):
+            return True
+        return path not in self._survey.changed and present == situation.at_fork.get(path, "")
+
+    def authors(self, files: Versions) -> dict[str, str]:
+        view, mine = self._plan.view, self._situation.contents.me[1].lower()
+        planned = {step.path: step.author for step in view.steps}
+        names = {}
+        for path in files:
+            made = [e.author for e in view.entries.get(path, ()) if not e.note.is_catching_up]
+            # A merge of a teammate's change with this person's own is news from the teammate.
+            authors = [*made[-2:], planned[path]] if planned.get(path) else made[-2:]
+            if self._was_sent_last(path):
+                authors = [each for each in authors if each[1].lower() != mine] or authors
+            if not authors:
+                names[path] = wording.DEFAULT
+            elif authors[-1][1].lower() == mine:
+                names[path] = wording.YOU
+            else:
+                names[path] = wording.quoted(authors[-1][0], 40)
+        return names
+
+    def _was_sent_last(self, path: str) -> bool:
+        return self._survey[path] in self._plan.view.lineage.versions[path][-2:-1]

@@ -1,0 +1,107 @@
+"""The versions that each file has had, and merging in the light of them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from truelore.sync import lines, merging
+from truelore.sync.contents import Contents
+from truelore.sync.history import Entry
+from truelore.sync.lines import Lines
+from truelore.sync.merging import Handled, Text
+from truelore.sync.plumbing import Change
+
+_CANDIDATE_BASES = 20
+
+Sizes = Callable[[], Mapping[bytes, int]] | None
+
+
+class Lineage:
+    def __init__(self, contents: Contents, entries: Iterable[Entry]) -> None:
+        self._contents = contents
+        self.versions: dict[str, list[str]] = {}  # Oldest first, with those that were merged in.
+        self.changes: dict[str, list[Change]] = {}
+        for entry in entries:
+            for path in entry.paths:
+                self.record(path, entry.changes.get(path), entry.note.sent.get(path, ()))
+
+    def record(self, path: str, change: Change | None, sent: Sequence[str]) -> None:
+        versions = self.versions.setdefault(path, [change[0] if change else "?"])
+        versions += [*sent, *(change or ())[1:]]
+        self.changes.setdefault(path, []).extend([change] if change else [])
+
+    def knows(self, path: str, version: str) -> bool:
+        befores = (old for old, _ in self.changes.get(path, ()))
+        return version in self.versions.get(path, ()) or version in befores
+
+    def ever_followed(self, path: str, old: str, new: str) -> bool:
+        versions = self.versions.get(path, [])
+        return new in versions[versions.index(old) + 1 if old in versions else 1 :]
+
+    def followed(self, path: str, old: str, new: str) -> bool:
+        """Say whether `new` came after the last time that the file was `old`."""
+        latest_first = self.versions.get(path, [])[::-1]
+        return new in latest_first[: latest_first.index(old) if old in latest_first else -1]
+
+    def _lines(self, version: str) -> set[bytes]:
+        text = self._contents.text(version)
+        return set(text.lines) if text else set()
+
+    def handled(self, path: str, others: Sequence[Change] = ()) -> Handled:
+        found = Handled(set(), set())
+        for change in (*self.changes.get(path, ()), *others):
+            old, new = map(self._lines, change)
+            found.added.update(new - old)
+            found.removed.update(old - new)
+        return found
+
+    def replay(
+        self, path: str, change: Change, current: str, deletes: bool, others: Sequence[Change] = ()
+    ) -> str | None:
+        """Make on `current` that part of a change which has not travelled. None is a clash."""
+        old, new = change
+        base, changed, present = map(self._contents.text, (old, new, current))
+        if not (base and changed and present and new):
+            return merge(self._contents, old, new, current) if new or deletes else current
+        handled = self.handled(path, others)
+        if merging.news(base.lines, changed.lines, present.lines, handled, deletes) == base.lines:
+            return current
+        start = self._closest(path, base, changed.lines, is_new=not old)
+        if not current:
+            return None if old or start is not base else new
+        fresh = merging.news(
+            start.lines, changed.lines, present.lines, handled, deletes and bool(old)
+        )
+        data = merging.merge((start, changed._replace(lines=fresh), present))
+        return None if data is None else self._contents.add(data, current)
+
+    def _closest(self, path: str, base: Text, new: Lines, is_new: bool) -> Text:
+        """A pull request may have a shared version with a reviewer's change on top. Find it."""
+        best, least, ancient = base, lines.distance(base.lines, new), set(base.lines)
+        for _, version in self.changes.get(path, [])[-_CANDIDATE_BASES:]:
+            if not (text := self._contents.text(version)) or not version:
+                continue
+            drops_lines = any(
+                hunk.end - hunk.start > len(hunk.lines)
+                and not ancient.issuperset(text.lines[hunk.start : hunk.end])
+                for hunk in lines.hunks(text.lines, new)
+            )
+            if (is_new or not drops_lines) and (far := lines.distance(text.lines, new)) < least:
+                best, least = text, far
+        return best
+
+
+def merge(
+    contents: Contents, base: str, mine: str, theirs: str, keep: str = "", sizes: Sizes = None
+) -> str | None:
+    """Merge three versions. None is a clash, which `keep` settles if it can."""
+    if mine in (base, theirs) or theirs == base:
+        return theirs if mine == base else mine
+    chosen = {lines.MINE: mine, lines.THEIRS: theirs}.get(keep)
+    if not (mine and theirs):
+        return mine or theirs if keep == lines.BOTH else chosen
+    (was, old), (a, ours), (b, others) = (each.partition(" ")[::2] for each in (base, mine, theirs))
+    mode = b if a == was else a
+    if ours in (old, others) or others == old:
+        return f"{mode} {others if ours == old else ours}"
+    texts = [text for text in map(contents.text, (base, mine, theirs)) if text]
+    data = merging.merge(texts, keep, sizes) if len(texts) == 3 else None
+    return chosen if data is None else contents.add(data, f"{mode} {ours}")

@@ -1,0 +1,37 @@
+"""Put back what a deleted or rewritten exchange branch had."""
+
+from truelore.sync import history, lineage, lines
+from truelore.sync.lineage import Lineage
+from truelore.sync.plumbing import is_regular
+from truelore.sync.screening import Screen
+from truelore.sync.settings import is_safe
+from truelore.sync.situation import Situation
+from truelore.sync.view import Step, View
+
+
+def restore(situation: Situation, view: View, screen: Screen) -> None:
+    """The branch may have been deleted to be rid of a secret, so all is screened again."""
+    past = situation.history
+    if not (lost := list(past.lost())):
+        return
+    former = Lineage(situation.contents, (e for line in past.former for e in line.entries))
+    present = Lineage(situation.contents, past.life.entries)
+    for entries in lost:
+        for path, touching in history.by_path(entries).items():
+            changes = [entry.changes[path] for entry in touching if path in entry.changes]
+            if not (changes and path in situation.scope and is_safe(path)):
+                continue
+            old, new, current = changes[0][0], changes[-1][1], view[path]
+            if not is_regular(new) or new in present.versions.get(path, [])[1:]:
+                continue
+            if current == old or (former.knows(path, current) and path not in present.versions):
+                result = new
+            elif (merged := former.replay(path, (old, current), new, deletes=True)) is not None:
+                result = merged
+            else:
+                both = lineage.merge(situation.contents, old, new, current, lines.BOTH)
+                result = current if both is None else both
+            if result != current and not screen.objection(path, result, current):
+                last, claims = touching[-1], [c for e in touching for c in e.note.claims]
+                origin = last.author, last.note.branch, view.depth(path), claims
+                view.put(Step(path, current, result, [new] * (new != result), *origin))

@@ -1,0 +1,78 @@
+"""The knowledge in a work tree: committed, staged and as it is on disk."""
+
+import os
+import stat
+from collections.abc import Iterable
+
+from truelore.sync import stamps
+from truelore.sync.plumbing import Versions, is_regular, version
+from truelore.sync.settings import is_safe
+from truelore.sync.situation import Situation
+
+LINK = "120000 "
+
+
+class Survey:
+    def __init__(self, situation: Situation, also: Iterable[str] = ()) -> None:
+        """`also` names files to look at even if git has come to ignore them."""
+        self._situation, repository = situation, situation.repository
+        self.committed = repository.listing(situation.head)
+        self.status = repository.run(*stamps.STATUS, "--", *repository.places)
+        self.stamp = stamps.of_files(situation.site.root, self.status)
+        self.staged: Versions = {}
+        self.has_unmerged = False
+        self.unreadable: dict[str, str] = {}
+        paths = set(also)
+        for row in self.status.split("\0")[:-1]:
+            fields, path = row.split(" "), stamps.path_in(row)
+            paths.add(path)
+            self.has_unmerged |= fields[0] == "u"
+            if fields[0] == "1" and fields[1][0] != ".":
+                self.staged[path] = version(fields[4], fields[7])
+        found = self.on_disk(p for p in paths if p in situation.scope and is_safe(p))
+        self.changed = {p: file for p, file in found.items() if file != self.committed.get(p, "")}
+
+    def __getitem__(self, path: str) -> str:
+        return self.changed.get(path, self.committed.get(path, ""))
+
+    def on_disk(self, paths: Iterable[str]) -> Versions:
+        """Return these files' versions. One that cannot be read is left out."""
+        found, modes, root = {}, {}, self._situation.site.root
+        for path in sorted(paths):
+            place = os.path.join(root, path)
+            try:
+                mode = os.lstat(place).st_mode
+            except (FileNotFoundError, NotADirectoryError):
+                mode = stat.S_IFDIR
+            except OSError as error:
+                self.unreadable[path] = f"it cannot be read ({error.strerror})"
+                continue
+            if stat.S_ISDIR(mode):
+                found[path] = ""
+            elif not stat.S_ISREG(mode) or is_behind_link(root, path):
+                found[path] = LINK
+            elif os.access(place, os.R_OK):
+                modes[path] = self._mode(path, mode)
+            else:
+                self.unreadable[path] = "it cannot be read (Permission denied)"
+        blobs = self._situation.repository.hashes(list(modes))
+        return found | {p: f"{modes[p]} {blob}" for p, blob in zip(modes, blobs, strict=True)}
+
+    def _mode(self, path: str, mode: int) -> str:
+        known = self.committed.get(path, "")
+        found = "100755" if mode & stat.S_IXUSR else "100644"
+        usual = known[:6] if known and is_regular(known) else "100644"
+        trusts_disk = found == usual or self._situation.repository.is_set("core.filemode", "true")
+        return found if trusts_disk else usual
+
+    def has_uncommitted_code(self) -> bool:
+        status = self._situation.repository.run(*stamps.STATUS)
+        paths = map(stamps.path_in, status.split("\0")[:-1])
+        return any(stamps.is_code(path, self._situation.scope.prefixes) for path in paths)
+
+
+def is_behind_link(root: str, path: str) -> bool:
+    while path := path.rpartition("/")[0]:
+        if os.path.islink(os.path.join(root, path)):
+            return True
+    return False

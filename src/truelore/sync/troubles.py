@@ -1,0 +1,47 @@
+"""Failures. Each is said once, at the next prompt, and shows in status until it is over."""
+
+import os
+from contextlib import suppress
+
+from truelore.sync import stamps
+from truelore.sync.site import Site, read
+
+LOCAL, FETCH, PUSH = "local", "fetch", "push"
+_TOPICS = (LOCAL, FETCH, PUSH)
+
+
+def _write(path: str, text: str) -> None:
+    with open(path, "wb") as file:
+        file.write(os.fsencode(text))
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, OSError):
+        return f"Sync cannot write {error.filename or 'its files'}: {error.strerror or error}."
+    return f"Sync stopped: {str(error).rstrip('.')}. Nothing is lost."
+
+
+def report(site: Site, topic: str, message: str, quietly: bool = False) -> None:
+    with suppress(OSError):
+        if read(site.file(f"trouble-{topic}")) != message:
+            _write(site.file(f"trouble-{topic}"), message)
+            if not quietly:
+                _write(site.file(f"unsaid-{topic}"), message)
+                site.record(stamps.NEWS)
+
+
+def clear(site: Site, topic: str) -> None:
+    site.forget(f"trouble-{topic}")
+    site.forget(f"unsaid-{topic}")
+
+
+def present(site: Site, kind: str = "trouble") -> list[str]:
+    return list(filter(None, (read(site.file(f"{kind}-{topic}")) for topic in _TOPICS)))
+
+
+def take_unsaid(site: Site) -> list[str]:
+    found = present(site, "unsaid")
+    for topic in _TOPICS if found else ():
+        with suppress(OSError):
+            site.forget(f"unsaid-{topic}")
+    return found
