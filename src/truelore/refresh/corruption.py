@@ -11,7 +11,7 @@ from truelore.refresh import spelling
 Damage = tuple[int, str]  # Where it starts, and what it is.
 
 WORD = re.compile(r"[^\W\d_]+")
-GARBLED_SHARE = 0.4
+GARBLED_SHARE = 0.35
 
 _WINDOW = 400
 _MOST_WINDOWS = 24
@@ -25,7 +25,7 @@ _MOJIBAKE = re.compile(
 _LOST = re.compile(r"\ufffd|\(cid:\d+\)|\?{3}(?= ?\?|[\w.,])|[\ue000-\uf8ff]{3}")
 _ENCODED = re.compile(r"(?m)^[A-Za-z0-9+/_-]{40,}+={0,2}$")
 _FENCED = re.compile(r"\n[ \t]*+(```|~~~)(?:[^\n]*+\n)+?[ \t]*+\1")
-_NOT_WORDS = re.compile(r"://\S+|data:\S+|\]\([^\s)]*\)|`[^`\n]{1,80}`|\b[0-9a-fA-F-]{7,}\b")
+_NOT_WORDS = re.compile(r"://\S+|\]\([^\s)]*\)|`[^`\n]{1,80}`|\b[0-9a-fA-F-]{7,}\b")
 _EVERYDAY_SETS = ("gb2312", "big5", "shift_jis", "euc_kr")
 
 
@@ -40,11 +40,12 @@ def _bad_characters(text: str) -> Damage | None:
     controls = len(data) - len(data.translate(None, _CONTROLS))
     if controls > 2 and controls * 50 > len(text):
         return 0, "it holds binary noise"
-    if "???" in text or "(cid:" in text or not text.isascii():
+    is_nearly_ascii = (len(data) - len(text)) * 200 < len(text)
+    if "???" in text or "(cid:" in text or not is_nearly_ascii:
         lost = list(_LOST.finditer(text))
         if len(lost) > 2 and sum(len(each[0]) for each in lost) * 50 > len(text):
             return lost[0].start(), "many of its characters were lost in decoding"
-    if text.isascii():
+    if is_nearly_ascii:
         return None
     misread = list(_MOJIBAKE.finditer(text))
     if len(misread) > 2 and len(misread) * 200 > len(text):
@@ -91,29 +92,36 @@ def _encoded(text: str) -> Damage | None:
 
 def _filler(text: str) -> Damage | None:
     sample = text[-_SAMPLE:]
+    if _is_masked(_middle(text)):
+        return 0, "its letters are crossed out"
     # If the last characters come nowhere before, nothing is repeated to the end.
     if sample.count(sample.rstrip()[-40:-20]) < 4:
         return None
     words = re.findall(r"[^\W_]+", text[: 20 * _SAMPLE].lower())
     runs = set(zip(words, words[1:], words[2:], words[3:], strict=False))
-    is_cycle = len(words) >= 24 and len(runs) <= min(len(words) / 8, 16)
+    is_cycle = len(words) >= 24 and len(runs) <= max(min(len(words) / 8, 16), len(words) / 50)
     longest = max(words, key=len, default="")
     is_one_run = len(longest) > len(text) / 2 > 30 and len(set(longest)) < 9
-    is_masked = len(words) >= 12 and len(set("".join(filter(str.isalpha, words)))) == 1
-    if (is_cycle or len(runs) * 50 < len(words) or is_one_run or is_masked) and "|" not in sample:
+    if (is_cycle or is_one_run) and "|" not in sample:
         return 0, "it is one piece of filler, repeated"
     return None
 
 
+def _is_masked(sample: str) -> bool:
+    most = max(sample.count("x"), sample.count("X"))
+    return most > max(30, len(sample) / 4) and most > 0.9 * sum(map(str.isalpha, sample))
+
+
 def prose(text: str) -> str:
-    """Return the text without its fenced code."""
+    """Return the text without its fenced code and embedded images."""
+    text = re.sub(r"data:\w+/\S+", "", text)
     return _FENCED.sub("\n", f"\n{text}") if "```" in text or "~~~" in text else text
 
 
 def garbled(text: str, allowance: float = 0.0) -> Damage | None:
     """Sample the prose in three places, and all over only if one of them is in doubt."""
     body = prose(text)
-    count = max(1, len(body) // _WINDOW)
+    count = max(1, round(len(body) / _WINDOW))
     probes = sorted({count // 6, count // 2, count * 5 // 6})
     if not any(is_bad for _, _, is_bad in _judged(body, count, probes, allowance)):
         return None
@@ -136,20 +144,22 @@ def _judged(
     for number in numbers:
         start, end = len(body) * number // count, len(body) * (number + 1) // count
         window = body[start:end]
-        if " " not in window[:80] and "](data:" in body[max(0, start - 10**6) : start + 80]:
-            continue  # Inside an embedded image.
+        if spelling.is_plainly_english(window):
+            yield start, len(window) * 3 // 4, False
+            continue
         found = WORD.findall(_NOT_WORDS.sub(" ", window))
         weight = sum(map(len, found))
         # Short capitals are acronyms, which follow no spelling.
         words = list({w.lower() for w in found if len(w) > 2 and not (len(w) < 6 and w.isupper())})
         script = "LATIN"
         if not window.isascii() and words:
-            script = Counter(spelling.script_of(w[0]) for w in words for _ in w).most_common(1)[0][
+            script = Counter(spelling.script_of(w[0]) for w in found for _ in w).most_common(1)[0][
                 0
             ]
             words = [word for word in words if spelling.script_of(word[0]) == script]
         letters = sum(map(len, words))
-        if script not in spelling.SCRIPTS or letters < 25 or letters * 4 < weight:
+        is_enough = letters >= (25 if len(words) > 4 else 80)
+        if script not in spelling.SCRIPTS or not is_enough or letters * 4 < weight:
             yield start, weight, False
         else:
             least = allowance - 1.8 / letters**0.5  # A smaller sample must be further out.

@@ -8,8 +8,8 @@ from truelore.refresh import corruption
 from truelore.refresh.corruption import WORD, Damage
 
 _SAMPLE = 20_000
-_STRICTER = 0.15  # The last version shows how well this document's words can fit a language.
-_TRIMMINGS = re.compile(r"\A---\n(?s:.*?)\n---\n|^#{1,6} .*", re.MULTILINE)
+_STRICTER = 0.1  # The last version shows how well this document's words can fit a language.
+_TRIMMINGS = re.compile(r"\A---\n(?s:.*?)\n---\n|^#{1,6} .{0,150}$", re.MULTILINE)
 _LITTLE_WORDS = frozenset(
     "the a an of to in and or is are was be for with on by that it as at from this you".split()
 )
@@ -43,21 +43,33 @@ def _cut(text: str, previous: str) -> str | None:
 
 def _replaced(text: str, previous: str) -> str | None:
     now, before = (WORD.findall(each.lower()) for each in (text, previous))
+    if _has_the_same_shape(now, before):
+        return "its letters were replaced, word for word"
+    known, kept = set(before), set(now)
+    fresh = [word for word in now if word not in known]
+    lost = sum(word not in kept for word in before)
+    if len(fresh) * 4 > len(now) and lost * 5 > len(before):
+        is_nonsense = corruption.garbled(text, _STRICTER)
+        if is_nonsense and not corruption.garbled(previous, _STRICTER):
+            return "its words were replaced by ones of no language"
     pairs = set(pairwise(now))
-    if len(pairs & set(pairwise(before))) * 3 > len(pairs) > 0 and len(now) > 3:
+    if len(pairs & set(pairwise(before))) * 2 > len(pairs) and len(now) > 3:
         return None  # An edit.
-    known = set(before)
     if _is_rearranged(text, previous):
         return "its letters or words were shuffled"
-    fresh = [word for word in now if word not in known]
-    is_nonsense = len(fresh) * 2 > len(now) and corruption.garbled(" ".join(fresh), _STRICTER)
-    if is_nonsense and not corruption.garbled(previous, _STRICTER):
-        return "its words were replaced by ones of no language"
     if len(_LOREM & set(now)) >= 4 and not _LOREM & known:
         return "it was replaced by filler"
-    if len(now) >= 20 and _is_english_prose(before) and _is_word_salad(text, now):
+    if _is_word_salad(text) and not _is_word_salad(previous):
         return "its words no longer make sentences"
     return None
+
+
+def _has_the_same_shape(now: list[str], before: list[str]) -> bool:
+    """No rewrite, in any language, changes most words and keeps the length of every one."""
+    lengths = list(map(len, now))
+    if len(now) < 6 or lengths != list(map(len, before)) or len(set(lengths)) < 3:
+        return False
+    return sum(map(str.__ne__, now, before)) * 2 > len(now)
 
 
 def _is_rearranged(text: str, previous: str) -> bool:
@@ -82,18 +94,14 @@ def _has_rows(text: str) -> bool:
     return bool(re.search(r"(?m)^\|?[ :]*---", text))
 
 
-def _is_english_prose(words: list[str]) -> bool:
-    return sum(word in _LITTLE_WORDS for word in words) >= 0.15 * len(words) > 0
-
-
-def _is_word_salad(text: str, words: list[str]) -> bool:
-    after_article = [second for first, second in pairwise(words) if first == "the"]
+def _is_word_salad(text: str) -> bool:
+    after_article = re.findall(r"\bthe (?=([a-z]+)\b)", text)
     slips = sum(word in _LITTLE_WORDS for word in after_article)
     if slips >= 3 and slips * 8 > len(after_article):
         return True
-    # Every language has short words that recur. Words drawn from a list have none.
+    # Sentences need little words, and words drawn from a dictionary have next to none.
     running = " ".join(line for line in corruption.prose(text).splitlines() if line.count(" ") > 7)
     drawn = WORD.findall(running.lower())
-    short = sum(word in _LITTLE_WORDS or len(word) < 3 for word in drawn)
+    little = sum(word in _LITTLE_WORDS or len(word) < 3 for word in drawn)
     is_unbroken = running.isascii() and running.count(",") * 20 < len(drawn)
-    return is_unbroken and len(drawn) >= max(30, len(words) / 2) and short * 40 < len(drawn)
+    return is_unbroken and len(running) * 2 > len(text) and little * 40 < len(drawn) >= 20

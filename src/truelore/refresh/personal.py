@@ -104,6 +104,7 @@ _SHAPES = (
     Shape(_ID, r"\d{8}-?[A-Z]", _is_dni, r"\bdni\b|\bnif\b"),
     Shape(_ID, r"\d\d[01]\d[0-3]\d-\d{4}", _passes_luhn, r"personnummer"),
 )
+_ANY_SHAPE = "|".join(shape.pattern for shape in _SHAPES)
 _LABELLED = re.compile(
     r"(?:passport (?:no|number)|national id(?:entity)?(?: card)?(?: number)?|aadhaar(?: number)?"
     r"|driver.?s licen[sc]e(?: number)?|マイナンバー)[*.]{0,2}(?: ?[:#] ?| is | )[* ]{0,3}"
@@ -115,16 +116,16 @@ def find(text: str) -> Iterator[tuple[int, str]]:
     """Yield the offset and description of each piece of personal data."""
     # One byte to a character. Searching it is far quicker than trying every shape everywhere.
     digits = text.encode("ascii", "replace").translate(_DIGITS)
-    if b"00" in digits:
-        for line in re.finditer(rb"00(?: {0,2}0){4,}+", digits):
-            yield from _numbers(text, line.start(), line.end())
-        yield from rosters.find(text, digits)
+    figures = [run.span() for run in re.finditer(rb"00(?: {0,2}0){4,}+", digits)]
+    for start, end in figures:
+        yield from _numbers(text, start, end)
+    yield from rosters.find(text, figures)
 
 
 def _numbers(text: str, start: int, end: int) -> Iterator[tuple[int, str]]:
     first = max(0, start - 12)
     around = text[first : end + 24]
-    for shape in _SHAPES:
+    for shape in _SHAPES if _alone(_ANY_SHAPE).search(around) else ():
         for match in _alone(shape.pattern).finditer(around):
             at, value = first + match.start(), re.sub(r"[ .-]", "", match[0])
             is_whole = _alone(shape.pattern).match(text, at)  # The slice may have cut a number.

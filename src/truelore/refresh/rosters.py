@@ -5,17 +5,21 @@ from collections.abc import Iterator
 
 LEAST_PEOPLE = 3
 
+Details = Iterator[re.Match[str]]
+
 _REACH = 160  # How far before a detail its owner's name may stand.
-_PHONE = (
+_FAR = 640  # And how far a column's heading.
+_PHONE = re.compile(
     r"(?<![\w.:/+-])(?:\+\d{1,3}(?:[ .-]?\(?\d{1,5}\)?){2,5}(?<=\d{2})"
     r"|\(\d{2,4}\) ?\d{3,4}[ -]\d{4}"
     r"|(?:1-)?\d{3}[.-]\d{3}[.-]\d{4}|\d{3} \d{3} \d{4}|555-\d{4}"
     r"|0[1-9]\d{0,3}[ -]\d{3,4}[ -]?\d{3,4}|0[1-9](?:[ .]\d\d){4})(?![\w:/-]|\.\d)"
 )
-_STREET = (
-    r" (?<=\d )(?:(?:[A-Z][\w.]{0,20} ){1,3}(?:St|Street|Ave|Avenue|Rd|Road|Lane|Ln|Drive|Dr|Blvd"
-    r"|Boulevard|Way|Court|Ct|Place|Close|Terrace)\b|(?:rue|avenue) [a-zA-Z ]{3,20})"
+_STREET_WORD = re.compile(
+    r" (?:St|Street|Ave|Avenue|Rd|Road|Lane|Ln|Drive|Dr|Blvd|Boulevard|Way|Court|Ct|Place|Close"
+    r"|Terrace|rue)\b"
 )
+_STREET = rf"\b\d{{1,5}}[A-Za-z,]?(?: [A-Z\d][\w.]{{0,20}}){{0,3}}{_STREET_WORD.pattern}"
 _STREET_ENDS = ("straße ", "strasse ", "str. ", "weg ", "gasse ", "straat ", "gatan ")
 _STREET_FIRST = rf"\b\w{{2,30}}(?:{'|'.join(map(re.escape, _STREET_ENDS))})\d{{1,4}}\b"
 _DATE = (
@@ -37,7 +41,7 @@ _BIRTH = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(_BIRTH_SIGNS)})")
 _BIRTH_FIELD = re.compile(rf"(?i:date of birth|birth ?date|\bdob)\W{{1,6}}{_DATE}")
 _PRIVATE_PEOPLE = re.compile(r"(?im)^(?=.{0,200}e-?mail).{0,200}\b(?:customer|patient|salary)\b")
 _HEADER = re.compile(
-    r"(?i)(?:^|[|,;\t])[ \"*]*(?:(?:first|last|full)[ _]?name"
+    r"(?im)(?:^|[|,;\t])[ \"*]*(?:(?:first|last|full)[ _]?name"
     r"|surname|employee|patient|氏名)[ \"*]*[|,;\t]"
 )
 _WORD = r"[A-ZÀ-ÞĀ-ſА-Я](?:['’][A-Z])?[a-zß-ÿĀ-ſа-я]{1,20}+(?:-?[A-Z][a-z]{1,20}+)?"
@@ -56,52 +60,56 @@ _NO_PERSON = frozenset(
 )
 
 
-def find(text: str, digits: bytes) -> Iterator[tuple[int, str]]:
-    """`digits` is the text with a zero for each digit, and a space for all else."""
-    lowered = text.lower()
-    details = []
-    if len(re.findall(rb"00(?: {0,2}0){5,}+", digits)) >= LEAST_PEOPLE:
-        details.append(("phone numbers", _PHONE))
-    if digits.count(b"0 ") >= LEAST_PEOPLE:
-        details += [("addresses", _STREET)]
-        details += [("addresses", _STREET_FIRST)] * any(sign in lowered for sign in _STREET_ENDS)
-    is_about_births = any(sign in lowered for sign in _BIRTH_SIGNS)
-    if is_about_births:
-        details.append(("birth dates", _DATE))
-    if text.count("@") >= LEAST_PEOPLE and _PRIVATE_PEOPLE.search(text):
-        details.append(("email addresses", _EMAIL))
-    for what, pattern in details:
-        if (start := _list_of(text, pattern)) is not None:
+def find(text: str, figures: list[tuple[int, int]]) -> Iterator[tuple[int, str]]:
+    """`figures` bound each run of six digits or more."""
+    for what, details in _details(text, figures):
+        if (start := _list_of(text, details)) is not None:
             yield start, f"it lists people with their {what}"
             return
-    if is_about_births and (field := _BIRTH_FIELD.search(text)) and _owner(text, 0, field.start()):
+    field = any(sign in text for sign in ("irth", "IRTH", "DOB", "dob")) and _BIRTH_FIELD.search(
+        text
+    )
+    if field and _owner(text, 0, field.start()):
         yield field.start(), "it gives a person's date of birth"
 
 
-def _list_of(text: str, pattern: str) -> int | None:
-    """Return where a list starts in which enough people each have such a detail."""
+def _details(text: str, figures: list[tuple[int, int]]) -> Iterator[tuple[str, Details]]:
+    def under(heading: re.Pattern[str], pattern: str) -> Details:
+        found = re.finditer(pattern, text)
+        return (m for m in found if heading.search(text[max(0, m.start() - _FAR) : m.start()]))
+
+    lowered = text.lower()
+    if len(figures) >= LEAST_PEOPLE:
+        near = (_PHONE.search(text, max(0, start - 6), end + 2) for start, end in figures)
+        yield "phone numbers", filter(None, near)
+    if len(_STREET_WORD.findall(text)) >= LEAST_PEOPLE:
+        yield "addresses", re.finditer(_STREET, text)
+    if sum(map(lowered.count, _STREET_ENDS)) >= LEAST_PEOPLE:
+        yield "addresses", re.finditer(_STREET_FIRST, text)
+    if any(sign in lowered for sign in _BIRTH_SIGNS):
+        yield "birth dates", under(_BIRTH, _DATE)
+    if text.count("@") >= LEAST_PEOPLE:
+        yield "email addresses", under(_PRIVATE_PEOPLE, _EMAIL)
+
+
+def _list_of(text: str, details: Details) -> int | None:
+    """Return where a list starts in which enough people each have a detail of their own."""
     people: dict[str, int] = {}
     values, done = set(), 0
-    for match in re.finditer(pattern, text):
-        at = match.start()
-        context = text[max(0, at - 4 * _REACH) : at]
-        is_meant = pattern is not _DATE or _BIRTH.search(context)
-        if pattern is _EMAIL:
-            is_meant = _PRIVATE_PEOPLE.search(context)
-        value = text[at - 4 : match.end()] if pattern is _STREET else match[0]
-        if is_meant and value not in values and (owner := _owner(text, done, at)):
-            values.add(value)
-            people.setdefault(owner, at)
+    for detail in details:
+        if detail[0] not in values and (owner := _owner(text, done, detail.start())):
+            values.add(detail[0])
+            people.setdefault(owner, detail.start())
             if len(people) == LEAST_PEOPLE:
                 return min(people.values())
-        done = match.end()
+        done = detail.end()
     return None
 
 
 def _owner(text: str, since: int, at: int) -> str | None:
     before = text[max(since, at - _REACH) : at]
     row = before.rpartition("\n")[2]
-    if len(row) > 2 and _HEADER.search(text[max(0, at - 4 * _REACH) : at]):
+    if len(row) > 2 and _HEADER.search(text[max(0, at - _FAR) : at]):
         return row
     # A name opens its row, cell or field, or is all of one.
     for name in reversed(list(_NAME.finditer(before))):

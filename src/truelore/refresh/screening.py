@@ -11,10 +11,17 @@ MAX_OF_A_KIND = 20
 
 _ESCAPE = re.compile(r"\\(?=[_*.#+!-])")
 _PLACEHOLDER = re.compile(
-    r"(?i:example|sample|dummy|placeholder|redacted|change[_-]?(?:me|it|this)|replace|x{4}|\*{3}"
+    r"(?i:xample|xmpl|sample|dummy|placeholder|redacted|change[_-]?(?:me|it|this)|replace|x{4}|\*{3}"
     r"|^(?:sk[_-])?(?:your|my|some|insert|enter)[_-]?(?:[a-z]+[_-])*(?:pass|secret|token|key|api)"
-    r"|^(?:pass(?:word|wd)?|pwd|secret|token|p[a@]ss?w[o0]rd)[\d!]{0,4}\W?$|[_-]here\W?$)"
-    r"|\.\.\.|…|^[<{\[%]|^[A-Z_]+$|^[A-Za-z_][\w.]*[(\[]|^arn:"
+    r"|^(?:pass(?:word|wd)?|pwd|secret|token|p[a@]ss?@?w[o0]rd)[\d!]{0,4}\W?$|[_-]here\W?$"
+    r"|^(?:abc|xyz|foo|bar|123|456|789){2,}\W?$|^npm_(?:config|package)_)"
+    r"|\.\.\.|…|^[<{\[%]|^[A-Z]+_[A-Z_]+$|^[A-Za-z_][\w.]*[(\[]|^arn:"
+)
+# Cursors, request ids and badges have tokens too, and an ARN only names a secret.
+_NO_CREDENTIAL = re.compile(
+    r"(?i)(?:(?:next|page|paging|pagination|continuation|forward|backward|starting|sync|block|change"
+    r"|idempotency|clientrequest)[_-]?token\W{1,6}|(?-i:[cC]lientToken)\W{1,6}|\barn:\S*:"
+    r"|\.svg\?token=)\Z"
 )
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
 
@@ -48,5 +55,7 @@ def _credentials(text: str) -> Iterator[tuple[int, str]]:
             body = value.partition("KEY")[2][:300]
             if _KEY_BODY.search(body) and "EXAMPLE" not in value[:4000] and "..." not in body:
                 yield start, "it holds a private key"
-        elif not _PLACEHOLDER.search(value):
+        elif not (
+            _PLACEHOLDER.search(value) or _NO_CREDENTIAL.search(text, max(0, start - 90), start)
+        ):
             yield start, "it holds what looks like a credential"

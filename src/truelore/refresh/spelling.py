@@ -6,6 +6,7 @@ and so is text in a related one. Shuffled, random or enciphered letters are dear
 """
 
 import os
+import sys
 import unicodedata
 import zlib
 from collections import Counter
@@ -19,6 +20,9 @@ SYMBOLS = 33  # A space, and letters by their code modulo 32.
 STEPS_PER_NAT = 16
 PATH = os.path.join(os.path.dirname(__file__), "spelling.bin")
 
+_PLAIN_ENGLISH = 2.75  # Nats a letter. English costs about 2.5, and shuffled English 3.4.
+_ASCII_LETTERS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
+_ASCII_SYMBOLS = bytes(byte % 32 + 1 if byte != 32 else 0 for byte in range(256))
 _PLAINER = dict(zip("łøßđðıæœþəɛɔħŋіїєјљњћђџґ", "losddiaoteeohnииейлнчдчг", strict=True))
 
 
@@ -50,6 +54,24 @@ def _tables(script: str) -> list[bytes]:
     size = 1 + SYMBOLS**2  # Each table starts with the number of its script.
     tables = (data[start : start + size] for start in range(0, len(data), size))
     return [table[1:] for table in tables if SCRIPTS[table[0]] == script]
+
+
+@cache
+def _english() -> list[int]:
+    """The first table, indexed by two symbols that are read as one 16-bit number."""
+    costs = [0] * (SYMBOLS << 8)
+    for pair, cost in enumerate(_tables("LATIN")[0]):
+        costs[int.from_bytes(divmod(pair, SYMBOLS), sys.byteorder)] = cost
+    return costs
+
+
+def is_plainly_english(text: str) -> bool:
+    """A test of every other pair, which spares most text the tenfold work of `fit`."""
+    data = text.encode("ascii", "ignore")
+    symbols = b" ".join(data.translate(_ASCII_LETTERS).split()).translate(_ASCII_SYMBOLS)
+    pairs = memoryview(symbols)[: len(symbols) & ~1].cast("H")
+    cost = sum(map(_english().__getitem__, pairs)) / STEPS_PER_NAT
+    return len(data) > 0.9 * len(text) and cost < _PLAIN_ENGLISH * len(pairs)
 
 
 def fit(words: list[str], script: str, enough: float) -> float:

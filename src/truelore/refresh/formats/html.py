@@ -43,6 +43,11 @@ def to_markdown(content: Any) -> str:
 
 
 def _simplify(content: Any) -> None:
+    from lxml.etree import strip_tags
+
+    strip_tags(content, "span", "font")  # Most of a page's elements, and they mean nothing here.
+    for part in content.iter("dl", "dt", "dd"):
+        part.tag = "div"  # Markdown has no such list, and would take its indents for code.
     for image in list(content.iterdescendants("img")):
         image.tail = " ".join(image.get("alt", "").split()) + (image.tail or "")
         image.drop_tree()

@@ -61,7 +61,9 @@ def _without_margins(pages: list[list[Line]]) -> list[list[Line]]:
     def shape(line: Line, number: int) -> tuple[str, int]:
         # A page's number keeps its distance from the count of pages; other figures do not.
         counted = re.sub(
-            r"^\d{1,4}\b|\b\d{1,4}(?= of \d+$|$)", lambda n: str(int(n[0]) - number), line.text
+            r"^\d{1,4}\b|\b\d{1,4}(?= ?(?:of|/) ?\d+$|$)",
+            lambda n: str(int(n[0]) - number),
+            line.text,
         )
         return counted, round(line.height)
 

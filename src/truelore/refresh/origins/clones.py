@@ -121,7 +121,7 @@ def new_folder(cleanup: ExitStack) -> str:
     holder = mkdtemp(prefix=_PREFIX, dir=_home())
     cleanup.callback(_remove, holder)
     cleanup.enter_context(lock(os.path.join(holder, "lock"), wait=True))
-    return os.path.join(holder, ".git")  # By this name, `safe.bareRepository` lets it be read.
+    return os.path.join(holder, ".git")
 
 
 def sweep() -> None:

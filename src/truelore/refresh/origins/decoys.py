@@ -6,7 +6,7 @@ from typing import Any
 from truelore.refresh.formats import markup
 
 # A page with more to say than this is a document, even if it is about logins or errors.
-_SHORT = 600
+_SHORT = 400
 _ONE_LINE = 160
 _LOGIN_PATH = re.compile(
     r"[/._-](?:log[_-]?[io]n|sign[_-]?[io]n|sso|saml2?|oauth2?|auth|authorize|authenticate|cas)"
@@ -72,7 +72,8 @@ def in_page(page: Any) -> str | None:
     content = markup.main_content(page)
     asks_password = any(str(t).lower() == "password" for t in content.xpath(".//input/@type"))
     text = _words(content)
-    if len(text) > _SHORT:
+    linked = sum(len(_words(link)) for link in content.iter("a"))
+    if len(text) - linked > _SHORT:
         return None
     is_bare = len(text) <= _ONE_LINE
     titled_login = any(re.fullmatch(_LOGIN, part) for part in _parts(titles))

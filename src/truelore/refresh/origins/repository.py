@@ -83,14 +83,14 @@ class GitOrigin:
             ["fetch", "-q", "--no-tags", "--depth=1", *only_names, "origin", "--", self._ref],
         ):
             clones.run(folder, command, self._deadline)
-        self._git = Git(folder)
+        self._git = Git(os.path.dirname(folder))  # Or `safe.bareRepository` might refuse it.
         self._cleanup.callback(self._git.close)
         self._count(self._git)
         return self._git
 
     def _count(self, git: Git) -> None:
         asking = ["cat-file", "--batch-all-objects", "--batch-check=%(objectname) %(objectsize)"]
-        lines = clones.run(git.root, asking, self._deadline).splitlines()
+        lines = clones.run(f"{git.root}/.git", asking, self._deadline).splitlines()
         self._sizes = {name: int(size) for name, size in map(str.split, lines)}
         git.close()  # Its reader knows only the older packs.
 
@@ -120,7 +120,7 @@ class GitOrigin:
             if missing := "".join(f"{blob}\n" for blob in blobs if blob not in self._sizes):
                 with suppress(Unavailable):  # Not every server hands out single objects.
                     asking = ["fetch", "-q", "--no-tags", "--filter=blob:none", "--stdin", "origin"]
-                    clones.run(git.root, asking, self._deadline, missing)
+                    clones.run(f"{git.root}/.git", asking, self._deadline, missing)
                     self._count(git)
             if not all(blob in self._sizes for blob in blobs):
                 self._clone(with_blobs=True)

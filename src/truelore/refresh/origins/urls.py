@@ -18,11 +18,13 @@ def normal(url: str, base: str = "") -> str | None:
     try:
         parts = urlsplit(urljoin(base, url.strip()) if base else url.strip())
         site = _site(parts.scheme, parts.netloc)
+        if site is None:
+            return None
         path = parts.path if _PLAIN_PATH.fullmatch(parts.path) else _path(parts.path)
         query = parts.query and "?" + quote(parts.query, safe="%!$&'()*+,/:;=?@[]")
     except ValueError:
         return None
-    if site is None or path is None or len(path) + len(query) > MAX_LENGTH:
+    if path is None or len(path) + len(query) > MAX_LENGTH:
         return None
     return site + (path or "/") + query
 

@@ -1,0 +1,424 @@
+"""Pages and sitemaps, from real servers on loopback."""
+
+import gzip
+import ssl
+import subprocess
+import time
+from contextlib import closing
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sites import Reply, Site, page, redirect, sitemap
+
+from truelore.refresh.origins import crawl, manners, transfer, urls
+from truelore.refresh.origins.base import Answer, Place, Unavailable
+from truelore.refresh.origins.choice import contains, open_origin, place_of
+
+REFUNDS = page("Refunds", "Refunds take 5 days.")
+LOGIN = '<html><body><form><input name="user"><input type="password"></form></body></html>'
+
+
+@pytest.fixture
+def site():
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def other():
+    with Site({"/docs/a": REFUNDS}) as site:
+        yield site
+
+
+@pytest.fixture
+def waits(monkeypatch):
+    """Pauses are noted, and the clock is moved on in their place."""
+    noted = []
+    monkeypatch.setattr(manners, "sleep", noted.append)
+    monkeypatch.setattr(manners, "monotonic", lambda: time.monotonic() + sum(noted))
+    return noted
+
+
+def opened(site, path, seconds=600, **patterns):
+    place = place_of(site.url(path), ".")._replace(**patterns)
+    return open_origin(place, time.monotonic() + seconds)
+
+
+def listed(site, path, **patterns):
+    with closing(opened(site, path, **patterns)) as origin:
+        return {url.removeprefix(site.address): mark for url, mark in origin.list().items()}
+
+
+def fetched(site, answer, path="/docs/a", validator=""):
+    site.pages[path] = answer
+    return opened(site, path).fetch(site.url(path), validator)
+
+
+def refusal(site, answer, path="/docs/a"):
+    with pytest.raises(Unavailable) as raised:
+        fetched(site, answer, path)
+    return raised.value
+
+
+def test_a_page_is_fetched_again_only_if_it_changed(site):
+    first = fetched(site, REFUNDS)
+    assert (first.data.decode(), first.media) == (REFUNDS, "text/html")
+    assert site.requests[0].headers["User-Agent"].startswith("truelore/")
+    assert fetched(site, REFUNDS, validator=first.validator) is Answer.UNCHANGED
+    assert b"7 days" in fetched(site, REFUNDS.replace("5", "7"), validator=first.validator).data
+    assert listed(site, "/docs/a") == {"/docs/a": ""}
+
+
+def test_a_date_is_a_validator_unless_it_is_the_present_second(site):
+    date = "Mon, 02 Mar 2026 10:00:00 GMT"
+    first = fetched(site, Reply(200, REFUNDS, {"Last-Modified": date}))
+    assert fetched(site, Reply(304), validator=first.validator) is Answer.UNCHANGED
+    assert site.requests[-1].headers["If-Modified-Since"] == date
+    assert fetched(site, Reply(200, REFUNDS, {"Last-Modified": date, "Date": date})).validator == ""
+
+
+@pytest.mark.parametrize("status", [404, 410])
+def test_only_these_are_deletions(site, status):
+    assert fetched(site, Reply(status)) is Answer.GONE
+
+
+@pytest.mark.parametrize("status", [204, 206, 304, 400, 401, 403, 408, 429, 451, 500, 502, 503])
+def test_other_statuses_are_not(site, status):
+    error = refusal(site, Reply(status))
+    assert f"HTTP {status}" in str(error)
+    assert (error.retry_after is not None) == (status in (408, 429) or status >= 500)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        (LOGIN, "login"),
+        (page("Sign in - Wiki", '<a href="/sso">Continue with single sign-on</a>'), "login"),
+        (page("Wiki", "Please log in to continue."), "login"),
+        (page("Access denied"), "login"),
+        (page("Just a moment...", "Enable JavaScript and cookies to continue"), "challenge"),
+        (page("Page not found | Docs", "Try the search."), "not found"),
+        (page("Docs", "Sorry, the page you are looking for has moved."), "not found"),
+        (page("503 Service Unavailable"), "error"),
+        (page("Docs", "We are down for maintenance."), "error"),
+        ('<meta http-equiv="Refresh" content="0; url=/new"><p>Redirecting</p>', "forwards"),
+        ("Not Found", "not found"),
+        (" \n", "empty"),
+    ],
+)
+def test_a_stand_in_for_the_page_is_unavailable(site, body, cause):
+    assert cause in str(refusal(site, body))
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        page("Sign in", "Staff sign in with their badge number, which the front desk issues."),
+        page("404 Not Found", "A server sends this status when it has no such resource. " * 15),
+        page("Maintenance", "The database is patched on Sundays."),
+        page("Errors", "The API answers 404 if the order does not exist."),
+        REFUNDS.replace("<nav>", '<nav><form><input type="password"></form>').replace(
+            "5 days.", "5 days, and go to the card that paid."
+        ),
+    ],
+)
+def test_a_document_about_such_things_is_a_document(site, body):
+    assert fetched(site, body).data == body.encode()
+
+
+def test_a_web_page_in_place_of_a_pdf(site):
+    answer = Reply(200, page("Welcome", "Hello."), {"Content-Type": "text/html"})
+    assert "in place of the file" in str(refusal(site, answer, "/terms.pdf"))
+
+
+def raw(data):
+    return lambda stream: stream.write(data)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Reply(200, REFUNDS, {"Content-Length": 9000}),
+        Reply(200, gzip.compress(REFUNDS.encode())[:-20], {"Content-Encoding": "gzip"}),
+        raw(b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n5\r\nhello\r\n"),
+        raw(b"HTTP/1.0 200 OK\r\n\r\n<html><body><p>Refunds take"),
+        raw(b"nonsense\r\n"),
+        raw(b""),
+    ],
+)
+def test_a_cut_reply_is_worth_another_try(site, answer):
+    error = refusal(site, answer)
+    assert "cut short" in str(error)
+    assert error.retry_after
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Slow: ", b"HTTP/1.1 200 OK\r\n\r\n"])
+def test_a_slow_drip_meets_the_time_limit(site, monkeypatch, start):
+    def drip(stream):
+        stream.write(start)
+        for _ in range(500):
+            stream.write(b"x")
+            time.sleep(0.02)
+
+    origin = opened(site, "/a")
+    origin.list()
+    site.pages["/a"] = drip
+    monkeypatch.setattr(transfer, "TOTAL_SECONDS", 0.3)
+    with pytest.raises(Unavailable, match="timed out"):
+        origin.fetch(site.url("/a"))
+
+
+def test_size_is_limited_before_and_after_unpacking(site, monkeypatch):
+    monkeypatch.setattr(transfer, "MAX_BYTES", 10_000)
+    packed = {"Content-Encoding": "gzip"}
+    assert fetched(site, Reply(200, gzip.compress(b"Hello"), packed)).data == b"Hello"
+    for answer in (
+        Reply(200, b"", {"Content-Length": 10**12}),
+        Reply(200, gzip.compress(b" " * 10**6), packed),
+        raw(b"HTTP/1.0 200 OK\r\n\r\n" + b"x" * 10**5),
+    ):
+        error = refusal(site, answer)
+        assert "larger than" in str(error)
+        assert error.retry_after is None
+
+
+def test_nothing_is_asked_after_the_deadline(site):
+    with pytest.raises(Unavailable, match="time ran out"):
+        opened(site, "/a", seconds=-1).list()
+    assert site.requests == []
+
+
+def test_a_certificate_is_checked(tmp_path, monkeypatch, request):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    making = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=test -days 2 -addext"
+    files = ["subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
+    subprocess.run([*making.split(), *files], check=True, capture_output=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    request.addfinalizer(transfer._tls.cache_clear)
+    with Site(tls=tls) as site:
+        assert "certificate" in str(refusal(site, REFUNDS))
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        transfer._tls.cache_clear()
+        assert fetched(site, REFUNDS).data == REFUNDS.encode()
+
+
+def test_robots_txt_is_obeyed_for_redirects_too(site):
+    site.pages["/robots.txt"] = "User-agent: *\nAllow: /\n\nUser-agent: truelore\nDisallow: /*hid\n"
+    assert "robots.txt forbids" in str(refusal(site, REFUNDS, "/docs/hidden"))
+    assert "robots.txt forbids" in str(refusal(site, redirect("/docs/a/hidden")))
+    assert site.asked() == ["/docs/a"]
+
+
+@pytest.mark.parametrize("status", [429, 500, 503])
+def test_with_no_word_from_robots_txt_nothing_is_fetched(site, status):
+    site.pages["/robots.txt"] = Reply(status)
+    assert "robots.txt" in str(refusal(site, REFUNDS))
+    assert site.asked() == []
+
+
+def test_sources_on_one_host_share_its_crawl_delay(site, waits):
+    site.pages |= {"/robots.txt": "User-agent: *\nCrawl-delay: 30\n", "/a": REFUNDS, "/b": REFUNDS}
+    deadline = time.monotonic() + 600
+    for url in map(site.url, ("/a", "/b")):
+        open_origin(Place("page", url), deadline).fetch(url)
+    assert waits == pytest.approx([30, 30], abs=5)
+    assert len(site.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Retry-After": "40"},
+        {"Retry-After": "Mon, 02 Mar 2026 10:00:40 GMT", "Date": "Mon, 02 Mar 2026 10:00:00 GMT"},
+    ],
+)
+def test_retry_after_is_reported_and_kept(site, waits, headers):
+    site.pages["/a"] = [Reply(429, headers=headers), REFUNDS]
+    origin = opened(site, "/a")
+    with pytest.raises(Unavailable) as raised:
+        origin.fetch(site.url("/a"))
+    assert (raised.value.retry_after, waits) == (40, [])
+    assert origin.fetch(site.url("/a")).data
+    assert waits == pytest.approx([40], abs=5)
+
+
+def test_a_long_pause_ends_the_visit(site, waits):
+    site.pages["/a"] = [Reply(503, headers={"Retry-After": "86400"}), REFUNDS]
+    origin = opened(site, "/a")
+    for _ in range(2):
+        with pytest.raises(Unavailable, match="pause") as raised:
+            origin.fetch(site.url("/a"))
+        assert raised.value.retry_after is None
+    assert (site.asked(), waits) == (["/a"], [])
+
+
+def test_a_failing_host_is_left_alone(site):
+    site.pages["/a"] = Reply(503)
+    origin = opened(site, "/a")
+    for _ in range(40):
+        with pytest.raises(Unavailable):
+            origin.fetch(site.url("/a"))
+    assert len(site.asked()) == manners.MAX_FAILURES
+
+
+OUTSIDE = [
+    "/private",
+    "/docs-old/a",
+    "/docs/../private",
+    "/docs/%2e%2E/private",
+    "/docs/..%2fprivate",
+    "/docs/%252e%252e/private",
+    "/docs/..%5cprivate",
+    "/docs/..;/private",
+    "/docs/drafts/a",
+    "/docs//drafts/a",
+    "/docs/%64rafts/a",
+]
+
+
+def test_nothing_leads_out_of_the_scope(site, other):
+    elsewhere = [other.url("/docs/a"), other.url("/docs/a").replace("//", f"//{site.address[7:]}@")]
+    targets = [*map(site.url, OUTSIDE), *elsewhere, site.url("/docs/a").replace("http", "https")]
+    hops = {f"/docs/hop{n}": redirect(target) for n, target in enumerate(targets)}
+    site.pages |= hops | {
+        "/docs/": page("Docs", "Start here.", [*targets, *hops]),
+        "/docs/sitemap.xml": sitemap(dict.fromkeys([*targets, *map(site.url, hops)], "")),
+    }
+    for start in ("/docs/", "/docs/sitemap.xml"):
+        with closing(opened(site, start, exclude=("/drafts/",))) as origin:
+            names = set(origin.list()) - {site.url("/docs/")}
+            assert names == set(map(site.url, hops))
+            for name in [*names, *targets]:
+                with pytest.raises(Unavailable, match="approved scope"):
+                    origin.fetch(name)
+    assert set(site.asked()) == {"/docs/", "/docs/sitemap.xml", *hops}
+    assert other.requests == []
+
+
+def test_robots_txt_and_sitemap_indexes_do_not_lead_out_either(site, other):
+    site.pages["/sitemap.xml"] = sitemap({other.url("/sitemap.xml"): ""}, "sitemap")
+    with pytest.raises(Unavailable, match="no approved page"):
+        listed(site, "/sitemap.xml")
+    site.pages["/robots.txt"] = redirect(other.url("/robots.txt"))
+    assert "approved scope" in str(refusal(site, REFUNDS))
+    assert other.requests == []
+
+
+def test_redirects_inside_the_scope(site):
+    site.pages["/docs/a/"] = REFUNDS
+    first = fetched(site, redirect("/docs/a/", 301))
+    assert fetched(site, redirect("/docs/a/", 301), validator=first.validator) is Answer.UNCHANGED
+    assert "more than 5 times" in str(refusal(site, redirect("/docs/a")))
+    assert "login page" in str(refusal(site, redirect("/docs/a/login?next=a")))
+    assert "missing" in str(refusal(site, redirect("/docs/a/closed")))
+
+
+@given(st.lists(st.sampled_from([*"/./\\;?#a", "..", "%2e", "%2F", "%25", "é", " ", "docs"])))
+def test_what_is_inside_has_one_spelling_and_no_step_up(pieces):
+    url = urls.normal("https://Docs.invalid:443/docs/" + "".join(pieces))
+    if url and contains(Place("page", "https://docs.invalid/docs/"), url):
+        assert urls.normal(url) == url
+        assert url.startswith("https://docs.invalid/docs/")
+        assert ".." not in url.partition("?")[0].replace("%2F", "/").split("/")
+
+
+def test_a_sitemap_index(site):
+    today = datetime.now(UTC).date().isoformat()
+    dates = {"/a": "2020-03-02", "/b": today, "/c": f"{today}T00:00:01Z", "/d.png": "", "/e": "?"}
+    packed = gzip.compress(sitemap({site.url(path): day for path, day in dates.items()}).encode())
+    parts = map(site.url, ["/one.xml.gz", "/two.txt", "/sitemap.xml"])
+    site.pages |= {
+        "/sitemap.xml": "\ufeff\n" + sitemap(dict.fromkeys(parts, ""), "sitemap"),
+        "/one.xml.gz": packed,
+        "/two.txt": site.url("/f\n"),
+    }
+    expected = {"/a": "2020-03-02", "/b": "", "/c": dates["/c"], "/e": "", "/f": ""}
+    assert listed(site, "/sitemap.xml") == expected
+    site.requests.clear()
+    assert listed(site, "/sitemap.xml") == expected
+    assert len(site.asked(304)) == len(site.asked()) == 3
+    site.pages["/two.txt"] = Reply(500)
+    origin = opened(site, "/sitemap.xml")
+    assert site.url("/f") not in origin.list()
+    assert site.url("/f").startswith(tuple(origin.unlisted))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Reply(404),
+        Reply(500),
+        "",
+        sitemap({}),
+        LOGIN,
+        REFUNDS,
+        "<urlset><url><loc>/a</loc></url><url><loc>",
+        '<!DOCTYPE urlset [<!ENTITY a "/a">]><urlset><url><loc>&a;</loc></url></urlset>',
+        "<urlset>" + "<a>" * 1000,
+    ],
+)
+def test_a_bad_sitemap_is_no_empty_listing(site, answer):
+    site.pages["/sitemap.xml"] = answer
+    with pytest.raises(Unavailable, match=r"sitemap\.xml"):
+        listed(site, "/sitemap.xml")
+
+
+@pytest.fixture
+def manual(site):
+    links = ["a", "a#top", "b/", "dead", "logo.png", "a?sort=1", "mailto:desk@example.invalid"]
+    site.pages |= {
+        "/docs/": page("Docs", "Start here.", links),
+        "/docs/a": REFUNDS,
+        "/docs/b/": page("Billing", "Invoices go out monthly.", ["../", "c.md"]),
+        "/docs/b/c.md": "# Credit\n\nCredit notes need a reason.\n",
+    }
+    return site
+
+
+def test_pages_below_a_folder_are_each_asked_for_once(manual, cache):
+    with closing(opened(manual, "/docs/")) as origin:
+        first = origin.list()
+        bodies = {
+            url.removeprefix(manual.address): origin.fetch(url).data.decode() for url in first
+        }
+    assert bodies == manual.pages
+    assert sorted(manual.asked()) == sorted([*manual.pages, "/docs/dead"])
+    manual.requests.clear()
+    manual.pages["/docs/b/c.md"] += "Two people approve them.\n"
+    second = listed(manual, "/docs/")
+    assert [path for path in second if second[path] != first[manual.url(path)]] == ["/docs/b/c.md"]
+    assert manual.asked(200) == ["/docs/b/c.md"]
+    assert not any(b"Refunds" in path.read_bytes() for path in cache.rglob("*") if path.is_file())
+    assert list(listed(manual, "/docs/", include=("*.md",))) == ["/docs/b/c.md"]
+
+
+def test_a_lost_link_is_no_deletion_but_a_404_is(manual):
+    before = set(listed(manual, "/docs/"))
+    manual.pages["/docs/"] = page("Docs", "This page is being rewritten.")
+    assert set(listed(manual, "/docs/")) == before
+    del manual.pages["/docs/a"]
+    assert set(listed(manual, "/docs/")) == before - {"/docs/a"}
+
+
+@pytest.mark.parametrize("answer", [Reply(500), LOGIN, redirect("/docs/")])
+def test_a_failing_page_hides_nothing_below_it(manual, answer):
+    manual.pages["/docs/b/"] = answer
+    with closing(opened(manual, "/docs/")) as origin:
+        assert origin.list()[manual.url("/docs/b/")] == ""
+        assert manual.url("/docs/b/c.md").startswith(tuple(origin.unlisted))
+        with pytest.raises(Unavailable):
+            origin.fetch(manual.url("/docs/b/"))
+
+
+def test_a_crawl_is_bounded_and_needs_its_first_page(manual, monkeypatch, cache):
+    (cache / "origins.db").write_bytes(b"damaged" * 1000)
+    assert len(listed(manual, "/docs/")) == 4
+    monkeypatch.setattr(crawl, "MAX_PAGES", 2)
+    with pytest.raises(Unavailable, match="more than 2 pages"):
+        listed(manual, "/docs/")
+    del manual.pages["/docs/"]
+    with pytest.raises(Unavailable, match="was not found"):
+        listed(manual, "/docs/")
