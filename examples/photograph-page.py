@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parent.parent
 def photograph(url: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1180, "height": 720})
+        page = browser.new_page(viewport={"width": 1180, "height": 790})
         page.goto(f"{url}#/inbox")
         page.get_by_role("link", name="disagree").click()
         page.get_by_role("button", name="a: docs/refunds.md").click()
@@ -29,6 +29,7 @@ def photograph(url: str) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"XDG_CACHE_HOME": f"{scratch}/cache", "XDG_STATE_HOME": f"{scratch}/state"}
+        os.environ["TRUELORE_OFFLINE"] = "1"
         subprocess.run([ROOT / "examples/make-busy-shop", f"{scratch}/shop"], check=True)
         command = [ROOT / "bin/truelore", "-C", f"{scratch}/shop", "ui", "--no-open"]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:

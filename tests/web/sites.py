@@ -11,6 +11,9 @@ from bs4 import BeautifulSoup
 from folders import ROOT, Repository
 from lessons import note
 
+from truelore.core.project import Project
+from truelore.review.inbox import Inbox
+from truelore.review.proposal import Proposal, identify
 from truelore.web.page.visit import address
 
 FIVE_DAYS = "Refunds reach the customer within 5 business days."
@@ -94,6 +97,16 @@ def propose(project, *lines):
     """Return the ids of these lines' proposals."""
     made = project.write({"notes/a.md": note(*lines)}).distill("--all")["proposals"]
     return [next(each["id"] for each in made if each["text"] == line) for line in lines]
+
+
+def fill_inbox(project, count):
+    """Return the ids of proposals of a kind that no handler knows."""
+    made = [
+        Proposal(identify(str(n)), "newer", "do", f"No. {n}", "", [], {}, score=-n)
+        for n in range(count)
+    ]
+    with Project(project.path) as opened:
+        return [each.id for each in Inbox(opened).offer(made)]
 
 
 def plant_conflict(project):

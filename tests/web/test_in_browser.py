@@ -3,8 +3,21 @@
 import os
 
 import pytest
+from handbooks import KEYS, LAUNCH, Team, pages
 from lessons import BASE, DONE, EXPORTS, REFUNDS, commit_fix
-from sites import FIVE_DAYS, MARKUP, make_shop, plant_conflict, propose, serving, write_history
+from sites import (
+    FIVE_DAYS,
+    MARKUP,
+    fill_inbox,
+    make_shop,
+    plant_conflict,
+    propose,
+    serving,
+    write_history,
+)
+
+from truelore.app.retraction import proposals
+from truelore.core.project import Project
 
 BROWSER = os.environ.get("TRUELORE_TEST_BROWSER")
 if not BROWSER:
@@ -136,6 +149,16 @@ def test_nothing_unseen_is_decided(page, shop, site):
     assert list(states(shop).values()) == ["accepted", "pending", "pending"]
 
 
+def test_the_keys_go_on_to_the_next_page(page, shop, site):
+    fill_inbox(shop, 102)
+    visit(page, site, "inbox?at=99")
+    press(page, "j")
+    expect(page.locator(".queue .title")).to_have_text(["No. 100", "No. 101"])
+    press(page, "k")
+    expect(page.locator(".queue [aria-current] .title")).to_have_text("No. 99")
+    expect(page.locator(".queue [aria-current]")).to_be_in_viewport()
+
+
 def test_from_a_search_to_a_claim_and_its_fix(page, shop, site):
     visit(page, site, "health")
     press(page, "/")
@@ -188,6 +211,30 @@ def test_every_view_is_accessible_in_both_schemes_and_widths(page, shop, site):
         press(page, "Escape")
     press(page, "r")
     assert_usable(page)
+
+
+def test_a_rollback_and_a_retraction_ask_first(page, tmp_path):
+    team = Team(tmp_path).write({"plans.md": f"# Plans\n\n{LAUNCH}\n"})
+    team.release(pages(10) | {"keys.md": KEYS})
+    team.refresh({"keys.md": KEYS.replace("90", "30")})
+    with Project(team.path) as project:
+        proposals.propose(project, "plans.md", "It is not public yet.")
+    with serving(team) as site:
+        visit(page, site, "releases")
+        page.get_by_role("button", name="Roll back to release 1").click()
+        assert "30 days" in team.said("signing keys")
+        press(page, "Enter")
+        expect(page.locator("main")).to_contain_text("Release 1 is live.")
+        assert "90 days" in team.said("signing keys")
+        assert_usable(page)
+        visit(page, site, "receipt?run=2")
+        assert_usable(page)
+        press(page, "g", "i", "a", "Escape")
+        assert LAUNCH in team.said("zebrafinch")
+        press(page, "a", "Enter")
+        expect(page.locator("main")).to_contain_text("Nothing waits")
+        expect(page.get_by_role("button", name="Undo")).to_be_hidden()
+        assert team.said("zebrafinch") == ""
 
 
 def test_the_report_opens_from_a_file(page, shop, tmp_path):

@@ -9,6 +9,7 @@ from sites import (
     FIVE_DAYS,
     MARKUP,
     TEN_DAYS,
+    fill_inbox,
     make_shop,
     parsed,
     plant_conflict,
@@ -20,8 +21,6 @@ from sites import (
 
 from truelore.core import marks, tombstones
 from truelore.core.project import Project
-from truelore.review.inbox import Inbox
-from truelore.review.proposal import Proposal, identify
 
 
 @pytest.fixture
@@ -42,6 +41,7 @@ def test_an_empty_folder_says_what_it_lacks(folder):
         assert "Nothing waits" in site.view("inbox").text
         assert "nothing to check" in site.view("checked").text
         assert "nothing to search" in site.view("hits", q="heron").text
+        assert "no release yet" in site.view("releases").text
         assert texts(site.view("sync"), ".badge") == ["off"]
     assert folder.files() == {}
 
@@ -66,7 +66,7 @@ def test_findings_name_their_commit_and_can_be_fixed(shop, site):
     assert site.do("fix", **{i["name"]: i["value"] for i in form.select("input")}).status == 200
     assert "`tools/seed.py`" in shop.read("AGENTS.md")
     shop.run("check", "--write-baseline")
-    assert "The baseline accepts 1." in site.view("checked").text
+    assert "the baseline accepts is left out" in site.view("checked").select_one(".empty").text
 
 
 def test_a_document_has_its_claims_marked_and_its_history(shop, site):
@@ -155,19 +155,13 @@ def test_only_what_was_shown_is_accepted(shop, site):
 
 
 def test_a_long_inbox_is_paged_and_a_bad_record_is_named(shop, site):
-    made = [
-        Proposal(identify(str(n)), "newer", "do", f"No. {n}", "", [], {}, score=-n)
-        for n in range(130)
-    ]
-    with Project(shop.path) as project:
-        Inbox(project).offer(made)
+    ids = fill_inbox(shop, 130)
     shop.write({".git/truelore/inbox/ffffffffffff.json": "{"})
-    last = site.view("inbox", id=made[120].id)
+    last = site.view("inbox", id=ids[120])
     assert texts(last, ".title") == [f"No. {n}" for n in range(100, 130)]
-    assert texts(last, ".queue [aria-current] .title") == ["No. 120"]
     assert "ffffffffffff.json" in last.select_one(".notice").text
-    assert texts(site.view("inbox", at=999), ".queue [aria-current] .title") == ["No. 129"]
-    assert "Upgrade" in site.get("proposal", id=made[0].id).text
+    assert texts(site.view("inbox", at=999), ".pager span") == ["101 to 130 of 130"]
+    assert "Upgrade" in site.get("proposal", id=ids[0]).text
 
 
 def test_secrets_and_retracted_text_are_shown_nowhere(shop, site):

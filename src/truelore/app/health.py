@@ -1,26 +1,21 @@
-"""Health as a page shows it: the trend by day, and findings with the commits behind them."""
+"""Health as a page shows it: the trend by day, and what is broken now."""
 
 import os
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any
 
-from truelore.app.sight import Sight
+from truelore.app import checking
 from truelore.core import dates
 from truelore.core.files import lock
 from truelore.core.project import Project
 from truelore.pulse.garden import Request, locate
+from truelore.search.store import View
 from truelore.verify import baseline
-from truelore.verify.check import Report, check
+from truelore.verify.check import Report
 
 MEASURES = ("documents", "stale", "contradictions", "policies_invalid", "policies_stale_refs")
-
-
-class Checked(NamedTuple):
-    report: Report
-    accepted: int  # How many findings the baseline hides.
 
 
 def trend(history: Iterable[Mapping[str, Any]]) -> dict[date, dict[str, int]]:
@@ -42,17 +37,18 @@ def folder_of(project: Project, company: str | None, focus: str) -> str:
     return own if garden.scope.startswith(f"{own}/") else garden.scope
 
 
-def findings(sight: Sight, strict: bool = False) -> Checked:
+def findings(project: Project, view: View, strict: bool = False) -> Report:
     """Return what `check` reports. Of several callers at once, only the first does the work."""
-    project = sight.project
     with ExitStack() as stack:
         with suppress(OSError):  # Where no cache can be written, there is nothing to share.
             os.makedirs(project.cache_folder, mode=0o700, exist_ok=True)
             turn = os.path.join(project.cache_folder, f"check{'-strict' * strict}.lock")
             stack.enter_context(lock(turn, wait=True))
-        report = check(project, [sight.view.folder], strict)
+        folder = os.path.join(project.root, view.folder)
+        report = checking.report(project, view, [folder], None, strict)
         project.memo.save()
-    accepted = baseline.load(os.path.join(project.root, baseline.DEFAULT_PATH))
-    visible = [finding for finding in report.findings if sight.reaches(finding.file)]
-    kept = baseline.without(visible, Counter(accepted))
-    return Checked(report._replace(findings=kept), len(visible) - len(kept))
+    return report
+
+
+def has_baseline(project: Project) -> bool:
+    return bool(baseline.load(os.path.join(project.root, baseline.DEFAULT_PATH)))

@@ -1,10 +1,11 @@
 """What a reader may see of text that does not come through search: findings, quotes and diffs."""
 
+from collections.abc import Callable
 from functools import cached_property
 
+from truelore.app.checking import hidden_from
 from truelore.core import secrets, sources, tombstones
 from truelore.core.project import Project
-from truelore.core.sources import Source
 from truelore.core.tombstones import Tombstones
 from truelore.review.proposal import Proposal
 from truelore.search.store import View
@@ -15,9 +16,13 @@ class Sight:
         self.project, self.view = project, view
 
     @cached_property
-    def _closed(self) -> list[Source]:
-        approved = sources.load(self.project.root).values()
-        return [source for source in approved if source.access not in self.view.access]
+    def is_whole(self) -> bool:
+        """Whether the reader has the access class of every source."""
+        return all(s.access in self.view.access for s in sources.load(self.project.root).values())
+
+    @cached_property
+    def _is_hidden(self) -> Callable[[str], bool]:
+        return hidden_from(self.project, self.view)
 
     @cached_property
     def _retracted(self) -> Tombstones:
@@ -25,7 +30,7 @@ class Sight:
 
     def reaches(self, path: str) -> bool:
         """Say whether the reader has the access class of one of the project's files."""
-        return not any(source.holds(path) for source in self._closed)
+        return not self._is_hidden(path)
 
     def may_review(self, proposal: Proposal) -> bool:
         return all(self.reaches(each.source) for each in proposal.evidence)

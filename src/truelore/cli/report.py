@@ -4,7 +4,6 @@ from argparse import Namespace
 
 from truelore.answers import access
 from truelore.app import health, status
-from truelore.app.sight import Sight
 from truelore.cli.output import as_json
 from truelore.core.project import Project
 from truelore.web.page import shell
@@ -16,7 +15,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.html:
         print(shell.report(Visit(project, Scope(view, options.company), {})))
         return 0
-    report, accepted = health.findings(Sight(project, view))
-    found = {"findings": [finding.as_json() for finding in report.findings], "accepted": accepted}
+    report = health.findings(project, view)
+    found = {"findings": [finding.as_json() for finding in report.findings]}
     print(as_json(status.of(project, options.company) | report._asdict() | found))
     return 0

@@ -26,7 +26,7 @@ def run(project: Project, options: Namespace) -> int:
         if not options.no_open and _has_browser():
             ticket = f"{server.origin}/?ticket={server.guard.ticket}"
             background.start(webbrowser.open, ticket, detach=True)
-        server.serve_forever()
+        server.run()
     return 0
 
 

@@ -1,8 +1,9 @@
 """The small pieces that several views share."""
 
 import re
-import time
 from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from itertools import islice
 
 from truelore.app.provenance import Change
 from truelore.core import secrets
@@ -24,8 +25,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def moment(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(seconds))
+def moment(when: float | str) -> str:
+    """Show seconds since 1970, or a time in ISO form, in this machine's zone."""
+    at = datetime.fromisoformat(when) if isinstance(when, str) else datetime.fromtimestamp(when)
+    return f"{at.astimezone():%Y-%m-%d %H:%M}"
 
 
 def sentence(text: str) -> Html:
@@ -53,6 +56,15 @@ def section(title: str, *content: Child) -> Html:
     return tag("section.section", tag("h2", title), content)
 
 
+def entries(title: str, rows: Iterable[Child]) -> Child:
+    """A section that lists the first rows, or nothing if there is none."""
+    rows = iter(rows)
+    shown = [tag("li", row) for row in islice(rows, PAGE_SIZE)]
+    rest = sum(1 for _ in rows)
+    more = rest > 0 and tag("li.quiet", f"And {rest:,} more, which the command line lists.")
+    return bool(shown) and section(title, tag("ul.entries.card.panel", shown, more))
+
+
 def empty(title: str, advice: str) -> Html:
     return tag("div.empty", tag("p.strong", title), tag("p.quiet", sentence(advice)))
 
@@ -61,9 +73,9 @@ def notices(messages: Iterable[str], tone: str = "") -> Html:
     return join(tag(f"p.notice.{tone}", sentence(message)) for message in messages)
 
 
-def later(address: str, meanwhile: str, selector: str = "div") -> Html:
+def later(address: str, meanwhile: str) -> Html:
     """A part that may be slow, which the page fetches once the rest is shown."""
-    return tag(selector, tag("p.waiting", meanwhile), data_load=address)
+    return tag("div", tag("p.waiting", meanwhile), data_load=address)
 
 
 def place(path: str, line: int = 0, is_link: bool = True) -> Html:
@@ -74,7 +86,7 @@ def place(path: str, line: int = 0, is_link: bool = True) -> Html:
 
 
 def change(commit: Change) -> Html:
-    when = tag("span.quiet", f"{commit.date}, {commit.author}")
+    when = tag("span.quiet", tag("time", commit.date), f", {commit.author}")
     return join(tag("code", commit.id[:7]), " ", secrets.redact(commit.subject), " ", when)
 
 
@@ -85,17 +97,6 @@ def reason(finding: Finding) -> Html:
 def facts(rows: Mapping[str, Child]) -> Html:
     pairs = (tag("div", tag("dt", name), tag("dd", value)) for name, value in rows.items() if value)
     return tag("dl.facts", pairs)
-
-
-def scrolling(label: str, content: Child) -> Html:
-    """What may be wider than the screen scrolls by itself, by keyboard too."""
-    return tag("div.scrolls", content, tabindex=0, role="group", aria_label=label)
-
-
-def table(label: str, header: Iterable[str], rows: Iterable[Iterable[Child]]) -> Html:
-    head = tag("thead", tag("tr", (tag("th", name, scope="col") for name in header)))
-    body = tag("tbody", (tag("tr", (tag("td", cell) for cell in row)) for row in rows))
-    return scrolling(label, tag("table.grid", head, body))
 
 
 def switch(label: str, options: Iterable[tuple[Child, str, bool]]) -> Html:
@@ -140,10 +141,10 @@ def form(action: str, given: Mapping[str, str], *content: Child) -> Html:
 
 
 def dialog(name: str, title: str, action: str, given: Mapping[str, str], *content: Child) -> Html:
-    """A form that a button with `data_opens=name` opens. Its title is also its button's."""
+    """A form that a button with `data_opens=name` opens. Its button says the action."""
     buttons = tag(
         "div.buttons",
-        button(title, style="primary"),
+        button("Save" if action == "edit" else action.capitalize(), style="primary"),
         button("Cancel", type="button", data_closes=True),
     )
     fields = form(action, given, content, tag("p.notice.bad", role="alert"), buttons)

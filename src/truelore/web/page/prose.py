@@ -143,7 +143,8 @@ class _Renderer:
 
     def _leaf(self, name: str, value: Any, span: dict[str, int]) -> str:
         if name == "SoftBreak":
-            return tag("br") if self.keep_lines else "\n"
+            is_indented = len(self.open) == 1 and self.source.startswith(b"  ", span["end"])
+            return join(tag("br"), is_indented and tag("span.indent")) if self.keep_lines else "\n"
         if name in ("HardBreak", "Rule"):
             return tag("hr" if name == "Rule" else "br")
         if name == "TaskListMarker":

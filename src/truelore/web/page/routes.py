@@ -1,18 +1,31 @@
 """Every view and action of the page, and what becomes of a failure in one."""
 
+import functools
 import os
 import sqlite3
 import traceback
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
+from importlib import import_module
 from typing import TypeVar
 
-from truelore.core import cache
+from truelore.core import cache, secrets
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
+from truelore.verify.kinds import kind_named
 from truelore.web.page.guards import Refused
 from truelore.web.page.markup import Html
-from truelore.web.page.views import document, findings, health, inbox, proposal, search, sync
+from truelore.web.page.views import (
+    document,
+    findings,
+    health,
+    inbox,
+    proposal,
+    receipt,
+    releases,
+    search,
+    sync,
+)
 from truelore.web.page.visit import Done, Scope, Visit
 
 Result = TypeVar("Result")
@@ -29,6 +42,8 @@ VIEWS: dict[str, Route[Html]] = {
     "/view/hits": search.hits,
     "/view/document": document.view,
     "/view/provenance": document.origins,
+    "/view/releases": releases.view,
+    "/view/receipt": receipt.view,
     "/view/sync": sync.view,
 }
 ACTIONS: dict[str, Route[Done]] = {
@@ -37,7 +52,18 @@ ACTIONS: dict[str, Route[Done]] = {
     "/do/edit": inbox.edit,
     "/do/undo": inbox.undo,
     "/do/fix": findings.fix,
+    "/do/switch": releases.switch,
 }
+
+
+@functools.cache
+def preload() -> None:
+    """Load once what is loaded late, and would otherwise be loaded by each request's process."""
+    for name in ("core.markdown", "verify.extract", "verify.grounding", "verify.survey"):
+        import_module(f"truelore.{name}")
+    for kind in ("path", "link", "symbol", "command"):
+        kind_named(kind)
+    secrets.spans("")
 
 
 def run(route: Route[Result], folder: str, scope: Scope, given: Mapping[str, str]) -> Result:

@@ -31,6 +31,7 @@ class PageServer(_Concurrency, socketserver.TCPServer):
     allow_reuse_address = os.name == "posix"  # On Windows it would share a port that is in use.
     daemon_threads = True
     request_queue_size = 64
+    timeout = 0.3  # After this long without a request, it is idle.
 
     def __init__(self, folder: str, scope: Scope, port: int = 0) -> None:
         self.folder, self.scope = folder, scope
@@ -46,6 +47,15 @@ class PageServer(_Concurrency, socketserver.TCPServer):
         self.origin = f"http://127.0.0.1:{self.server_address[1]}"
         self.assets = shell.assets()
         cache.code_version()  # Of the code that is running, whatever is installed later.
+
+    def run(self) -> None:
+        """Serve until interrupted."""
+        while True:
+            self.handle_request()
+            self.service_actions()
+
+    def handle_timeout(self) -> None:
+        routes.preload()
 
     def finish_request(self, request: Any, client_address: Any) -> None:
         if os.getpid() != self._process:

@@ -2,6 +2,7 @@
 
 import os
 from base64 import b64encode
+from collections.abc import Iterable
 from hashlib import sha256
 from importlib.resources import files
 
@@ -10,12 +11,15 @@ from truelore.web.page.markup import Child, Html, join, tag
 from truelore.web.page.views import findings, health
 from truelore.web.page.visit import Visit, link_to
 
-_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_MODULES = ("main", "actions", "keys", "messages", "server", "views")
+_REPORT_STYLES = ("base", "health")
+_PAGE_STYLES = (*_REPORT_STYLES, "controls", "inbox", "reading")
 _TABS = {
     "health": "Health",
     "inbox": "Inbox",
     "findings": "Findings",
     "search": "Search",
+    "releases": "Releases",
     "sync": "Sync",
 }
 _KEYS = {
@@ -33,16 +37,20 @@ _KEYS = {
 }
 
 
+def _shipped(name: str) -> str:
+    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def _style(names: Iterable[str]) -> str:
+    return "".join(_shipped(f"{name}.css") for name in names)
+
+
 def assets() -> dict[str, tuple[str, str]]:
-    """Return the type and text of each file that ships with the page. No other is ever served."""
-    found = (
-        (each, each.name.rpartition(".")[2])
-        for each in files(__package__).joinpath("static").iterdir()
-    )
+    """Return the type and text of each file that the page loads. No other is ever served."""
     return {
-        f"/static/{each.name}": (_TYPES[suffix], each.read_text(encoding="utf-8"))
-        for each, suffix in found
-        if suffix in _TYPES
+        "/static/icon.svg": ("image/svg+xml", _shipped("icon.svg")),
+        "/static/page.css": ("text/css", _style(_PAGE_STYLES)),
+        **{f"/static/{name}.js": ("text/javascript", _shipped(f"{name}.js")) for name in _MODULES},
     }
 
 
@@ -64,11 +72,10 @@ def _document(visit: Visit, head: Child, bar: Child, *body: Child) -> Html:
 
 
 def page(visit: Visit) -> Html:
-    names = sorted(assets())
     head = [
         tag("link", rel="icon", href="/static/icon.svg"),
-        *(tag("link", rel="stylesheet", href=name) for name in names if name.endswith(".css")),
-        *(tag("link", rel="modulepreload", href=name) for name in names if name.endswith(".js")),
+        tag("link", rel="stylesheet", href="/static/page.css"),
+        *(tag("link", rel="modulepreload", href=f"/static/{name}.js") for name in _MODULES),
         tag("script", type="module", src="/static/main.js"),
     ]
     tabs = (tag("a", label, href=link_to(name), data_view=name) for name, label in _TABS.items())
@@ -102,8 +109,7 @@ def _keys() -> Html:
 
 def report(visit: Visit) -> Html:
     """Return health and findings as one file, which runs no script and fetches nothing."""
-    shipped = assets()
-    style = "".join(shipped[f"/static/{name}.css"][1] for name in ("base", "health"))
+    style = _style(_REPORT_STYLES)
     checksum = b64encode(sha256(style.encode()).digest()).decode()
     policy = f"default-src 'none'; style-src 'sha256-{checksum}'; base-uri 'none'"
     head = (

@@ -2,7 +2,7 @@
 
 import { say, write } from "./messages.js";
 import * as server from "./server.js";
-import { address, main, refresh, viewName } from "./views.js";
+import { main, parameters, refresh, viewName } from "./views.js";
 
 const undoButton = document.getElementById("undo");
 const decisions = []; // Those taken on this page, the latest last.
@@ -25,7 +25,7 @@ function valuesOf(form, submitter) {
 }
 
 function choose(id) {
-  const given = new URLSearchParams(address().split("?")[1]);
+  const given = parameters(location.hash);
   if (viewName() !== "inbox" || given.has("show")) return;
   given.set("id", id);
   history.replaceState(null, "", `#/inbox?${given}`);
@@ -39,6 +39,7 @@ async function perform(action, given, dialog) {
     const done = await server.act(action, given);
     dialog?.close();
     if (done.undo) decisions.push(done.undo);
+    else if (action === "accept") decisions.length = 0; // Undo must not reach past what is final.
     if (action === "undo") {
       if (decisions.includes(given.id)) decisions.splice(decisions.indexOf(given.id), 1);
       choose(given.id);
@@ -64,5 +65,5 @@ export function submit(form, submitter) {
 export function undoLast() {
   undoButton.hidden = !decisions.length;
   if (decisions.length) return perform("undo", { id: decisions.at(-1) });
-  say("Nothing was decided on this page. Earlier decisions are in the inbox, under Decided.");
+  say("There is nothing to undo here. Earlier decisions are in the inbox, under Decided.");
 }

@@ -1,31 +1,25 @@
 // The keyboard. A button names its own key, so a new view needs nothing here.
 
 import { isBusy, undoLast } from "./actions.js";
-import { fill, focus, jumpTo, main, reveal } from "./views.js";
+import { fill, focus, jumpTo, main, select } from "./views.js";
 
 const VIEWS = { h: "health", i: "inbox", f: "findings", r: "releases", s: "sync" };
-const REST_MS = 60;
+const REST_MS = 45;
 const isOn = document.getElementById("use-keys");
 let previousKey;
 
-/** Make a row of the inbox the chosen one. Rows that are only passed over are not fetched. */
+/** Show a row's proposal. Rows that are only passed over are not fetched. */
 export function chooseRow(row) {
-  for (const each of main.querySelectorAll(".queue a")) {
-    each.ariaCurrent = each === row ? "true" : null;
-    each.tabIndex = each === row ? 0 : -1;
-  }
-  history.replaceState(null, "", row.hash);
+  select(row);
   focus(row);
-  reveal(row);
-  const detail = main.querySelector(".detail");
-  detail.dataset.load = row.dataset.detail;
-  return fill(detail, row.dataset.detail, { after: REST_MS });
+  return fill(main.querySelector(".detail"), row.dataset.detail, { after: REST_MS });
 }
 
 function step(by) {
   const steps = [...main.querySelectorAll("[data-step]")];
   const current =
     main.querySelector(".queue [aria-current]") ??
+    document.activeElement.closest("[data-step]") ??
     document.activeElement.closest("li")?.querySelector("[data-step]");
   const next = current ? steps[steps.indexOf(current) + by] : steps[0];
   if (!next) {

@@ -11,7 +11,8 @@ const shown = new WeakMap(); // Each element's markup, as the server last gave i
 // The server has escaped all text. This is the one place where a string becomes markup.
 const policy = window.trustedTypes?.createPolicy("views", { createHTML: (html) => html });
 
-export const address = () => (location.hash.startsWith("#/") && location.hash.slice(2)) || "health";
+const address = () => (location.hash.startsWith("#/") && location.hash.slice(2)) || "health";
+export const parameters = (hash) => new URLSearchParams(hash.split("?")[1]);
 export const viewName = () => address().split("?")[0];
 
 function failure(element, message) {
@@ -78,22 +79,37 @@ export function focus(element) {
   element.focus({ preventScroll: true });
 }
 
-/** Scroll the inbox's list, and nothing around it, until the row is in sight. */
-export function reveal(row) {
+/** Make a row of the inbox the chosen one, and scroll the list, and nothing around it, to it. */
+export function select(row) {
   const list = row.closest(".queue");
+  for (const each of list.querySelectorAll("a")) {
+    each.ariaCurrent = each === row ? "true" : null;
+    each.tabIndex = each === row ? 0 : -1;
+  }
+  main.querySelector(".detail").dataset.load = row.dataset.detail;
+  history.replaceState(null, "", row.hash);
   const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
   list.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
+}
+
+/** The row that the address names; once that has left the list, whichever took its place. */
+function wantedRow(list) {
+  const [rows, wanted] = [[...list.querySelectorAll("a")], parameters(location.hash)];
+  return (
+    rows.find((row) => parameters(row.hash).get("id") === wanted.get("id")) ??
+    rows.find((row) => Number(parameters(row.hash).get("at")) >= Number(wanted.get("at"))) ??
+    rows.at(-1)
+  );
 }
 
 async function replace(options) {
   const position = main.querySelector(".queue")?.scrollTop ?? 0;
   if (!(await fill(main, address(), options))) return false;
   document.title = `${main.querySelector("h1").textContent} · ${product}`;
-  const row = main.querySelector(".queue [aria-current]");
-  if (row) {
-    row.closest(".queue").scrollTop = position;
-    reveal(row);
-    history.replaceState(null, "", row.hash);
+  const list = main.querySelector(".queue");
+  if (list) {
+    list.scrollTop = position;
+    select(wantedRow(list));
   }
   return true;
 }

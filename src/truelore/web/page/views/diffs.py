@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from truelore.app.sight import Sight
+from truelore.core import knowledge
 from truelore.review import comparison
 from truelore.review.comparison import Line, Row
 from truelore.review.patches import Patch
@@ -22,14 +23,14 @@ def of_file(
     name: str, before: bytes | None, after: bytes | None, sight: Sight, is_numbered: bool = True
 ) -> Html:
     fate = "deleted" if after is None else "new file" if before is None else ""
-    if after is None:
+    if fate and not knowledge.is_document(name):  # One of truelore's own records.
         rows: Child = None
     elif sight.reaches(name):
         rows = _rows(comparison.hunks(before, after, sight.text), is_numbered)
     else:
         rows = parts.notices(["This file is of an access class that `--access` did not give."])
     caption = tag("figcaption", parts.place(name, is_link=False), " ", fate and parts.badge(fate))
-    return tag("figure.diff" + ".added" * (before is None), caption, rows)
+    return tag("figure.diff" + ".whole" * bool(fate), caption, rows)
 
 
 def of_patch(patch: Patch, sight: Sight) -> Html:

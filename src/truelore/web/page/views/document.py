@@ -19,7 +19,9 @@ from truelore.web.page.views import proposal
 from truelore.web.page.visit import Visit, address, link_to
 
 _MAX_LISTED = 100
+_MAX_LINES = 10
 _MAX_ACCEPTED = 10
+_MILD = (Verdict.UNRESOLVED, Verdict.UNCHECKED)  # Often an example, and so no alarm.
 
 
 def view(visit: Visit) -> Html:
@@ -66,9 +68,12 @@ def view(visit: Visit) -> Html:
 
 def _mark(claim: Claim, finding: Finding) -> Mark:
     holds = finding.verdict is Verdict.HOLDS
-    selector = f"mark.claim.{parts.TONES.get(finding.verdict, '')}"
+    selector = f"mark.claim.{'' if finding.verdict in _MILD else parts.TONES[finding.verdict]}"
     title = f"This {finding.kind} resolves" if holds else finding.evidence
-    label = not holds and parts.verdict(finding.verdict)
+    if finding.verdict in _MILD:
+        label = tag("span.unseen", f" ({finding.verdict})")
+    else:
+        label = Html() if holds else parts.verdict(finding.verdict)
     link_start = claim.used_at if claim.kind in ("link", "anchor") else None
     before, after = opening(selector, title=title), join(closing(selector), label)
     return Mark(claim.text, claim.start, link_start, before, after)
@@ -91,33 +96,41 @@ def _line_of_anchor(read: Annotated, anchor: str) -> int:
 
 
 def _claims(read: Annotated) -> Html:
-    order = list(Verdict)
-    doubts = [(c, f) for c, f in read.claims if f.verdict is not Verdict.HOLDS]
-    doubts.sort(key=lambda pair: order.index(pair[1].verdict))
-    holding = len(read.claims) - len(doubts)
     if not read.claims:
         return tag("p.quiet", "Nothing in it can be checked against the code.")
-    lines = ((read.document.line_of(claim.used_at), finding) for claim, finding in doubts)
-    rows = [
-        tag(
-            "li",
-            tag("p.about", parts.verdict(finding.verdict), _jump(read.document.path, line)),
-            tag("p", parts.reason(finding)),
-        )
-        for line, finding in lines
-    ]
+    lines: dict[Finding, list[int]] = {}  # A reference that is repeated is listed once.
+    for claim, finding in sorted(read.claims, key=lambda c: list(Verdict).index(c[1].verdict)):
+        if finding.verdict is not Verdict.HOLDS:
+            key = finding._replace(line=0, column=0)
+            lines.setdefault(key, []).append(read.document.line_of(claim.used_at))
+    holding = len(read.claims) - sum(map(len, lines.values()))
+    alarms = {finding: at for finding, at in lines.items() if finding.verdict not in _MILD}
+    mild = {finding: at for finding, at in lines.items() if finding.verdict in _MILD}
     resolve = f"{parts.counted(holding, 'reference')} resolve{'s' * (holding == 1)}"
+    caveat = ". That does not make the text true."
+    unknown = tag("summary", tag("mark.claim", f"{len(mild):,} not found"), ", perhaps examples")
     return join(
-        bool(rows) and tag("ul.entries", rows[:_MAX_LISTED]),
-        len(rows) > _MAX_LISTED and tag("p.quiet", "The rest are marked in the text."),
-        holding > 0
-        and tag("p.quiet", tag("mark.claim.good", resolve), ". That does not make the text true."),
+        bool(alarms) and _listed(read.document.path, alarms, is_stepped=True),
+        holding > 0 and tag("p.quiet", tag("mark.claim.good", resolve), caveat),
+        bool(mild) and tag("details", unknown, _listed(read.document.path, mild, is_stepped=False)),
     )
 
 
-def _jump(path: str, line: int) -> Html:
-    href = link_to("document", path=path, line=line)
-    return tag("a", f"line {line}", href=href, data_jump=line, data_step=True)
+def _listed(path: str, lines: dict[Finding, list[int]], is_stepped: bool) -> Html:
+    def jump(line: int) -> Html:
+        href = link_to("document", path=path, line=line)
+        return tag("a", f"line {line}", href=href, data_jump=line, data_step=is_stepped)
+
+    rows = [
+        tag(
+            "li",
+            tag("p.about", parts.verdict(finding.verdict), map(jump, sorted({*at})[:_MAX_LINES])),
+            tag("p", parts.reason(finding)),
+        )
+        for finding, at in list(lines.items())[:_MAX_LISTED]
+    ]
+    rest = len(lines) > _MAX_LISTED and tag("p.quiet", "The rest are marked in the text.")
+    return join(tag("ul.entries", rows), rest)
 
 
 def _release(page: Page) -> Child:

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from itertools import groupby
 
 from truelore.app import health, provenance
-from truelore.app.health import Checked
 from truelore.app.provenance import Change
 from truelore.core import secrets
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding
 from truelore.verify import fixes
+from truelore.verify.check import Report
 from truelore.web.page import parts
 from truelore.web.page.markup import Child, Html, join, tag
 from truelore.web.page.parts import PAGE_SIZE, counted
@@ -33,11 +33,11 @@ def view(visit: Visit) -> Html:
 
 def checked(visit: Visit, is_live: bool = True) -> Html:
     strict = visit.number("strict")
-    result = health.findings(visit.sight, bool(strict))
-    found, limits = result.report.findings, parts.notices(result.report.notices)
+    report = health.findings(visit.project, visit.view, bool(strict))
+    found, limits = report.findings, parts.notices(report.notices)
     if not found:
-        title = "Nothing is broken" if result.report.documents else "There is nothing to check"
-        return join(limits, parts.empty(title, _summary(result)))
+        title = "Nothing is broken" if report.documents else "There is nothing to check"
+        return join(limits, parts.empty(title, _summary(report, visit)))
     at = min(visit.number("at"), len(found) - 1)
     first = at - at % PAGE_SIZE
     shown = found[first : first + (PAGE_SIZE if is_live else _IN_A_REPORT)]
@@ -55,12 +55,12 @@ def checked(visit: Visit, is_live: bool = True) -> Html:
     else:
         more = f"And {len(found) - len(shown):,} more, which `truelore check` lists."
         rest = len(shown) < len(found) and parts.notices([more])
-    summary = tag("div.heading", tag("p", _summary(result)), is_live and _fix_all(found))
+    summary = tag("div.heading", tag("p", _summary(report, visit)), is_live and _fix_all(found))
     return join(limits, summary, files, rest)
 
 
-def _summary(result: Checked) -> str:
-    report, broken = result.report, len(result.report.broken)
+def _summary(report: Report, visit: Visit) -> str:
+    broken = len(report.broken)
     if not report.documents and not report.skipped:
         return "There are no Markdown documents here."
     others = len(report.findings) - broken
@@ -69,7 +69,7 @@ def _summary(result: Checked) -> str:
         others and f"{counted(others, 'other finding' if broken else 'finding')}.",
         f"Checked {counted(report.documents, 'document')}.",
         report.skipped and f"Skipped {report.skipped:,} as records or templates.",
-        result.accepted and f"The baseline accepts {result.accepted:,}.",
+        health.has_baseline(visit.project) and "What the baseline accepts is left out.",
     ]
     return " ".join(each for each in sentences if isinstance(each, str))
 
@@ -121,7 +121,7 @@ def _fix_all(found: list[Finding]) -> Child:
 
 def fix(visit: Visit) -> Done:
     """Repair one finding, or all. The new names come from a fresh check, never from the request."""
-    found = health.findings(visit.sight).report.findings
+    found = health.findings(visit.project, visit.view).findings
     named = visit.text("file"), visit.number("line"), visit.text("text")
     chosen = [f for f in found if not named[0] or (f.file, f.line, f.text) == named]
     fixed, _, failures = fixes.apply(visit.project.root, chosen, write=True)

@@ -62,7 +62,7 @@ def _tile(name: str, value: str, note: Child, href: str | bool = False, tone: st
 def broken(visit: Visit, is_live: bool = True) -> Html:
     name, href = "Broken references", is_live and link_to("findings")
     try:
-        report = health.findings(visit.sight).report
+        report = health.findings(visit.project, visit.view)
     except TrueloreError:
         return _tile(name, "Unknown", "The check could not run", href)
     if not report.documents:

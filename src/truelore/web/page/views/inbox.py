@@ -22,7 +22,8 @@ from truelore.web.page.visit import Done, Visit, address, link_to
 FIELD = "field:"
 _DECIDED = "decided"
 _TITLE_CHARACTERS = 200
-_SOURCES = "Proposals come from `truelore distill`, `compound`, `conflicts` and `pulse`."
+_FILES_NAMED = 3
+_SOURCES = "Proposals come from `truelore distill`, `compound`, `conflicts` and the like."
 
 
 def view(visit: Visit) -> Html:
@@ -65,22 +66,22 @@ def _count(name: str, count: int) -> Html:
 
 
 def _panes(visit: Visit, items: list[Item], show: str | None, kind: str | None) -> Html:
-    """Choose by id; once that item has left the list, choose whichever took its place."""
+    """Show the page with this id; once that item has left the list, the page that it was on."""
     ids = [item.proposal.id for item in items]
     wanted = visit.text("id")
     chosen = ids.index(wanted) if wanted in ids else min(visit.number("at"), len(items) - 1)
     first, link = chosen - chosen % PAGE_SIZE, partial(link_to, "inbox", show=show, kind=kind)
     rows = (
-        _row(item, visit.sight, link(id=item.proposal.id, at=index), index == chosen)
+        _row(item, visit.sight, link(id=item.proposal.id, at=index))
         for index, item in enumerate(items[first : first + PAGE_SIZE], first)
     )
     queue = tag("ul.queue", rows, aria_label="Proposals")
     pager = parts.pager(first, len(items), lambda index: link(at=index))
-    detail = parts.later(address("proposal", id=ids[chosen]), "Loading…", "div.detail.card")
+    detail = tag("div.detail.card", tag("p.waiting", "Loading…"))
     return tag("div.panes", tag("div.list.card", queue, pager), detail)
 
 
-def _row(item: Item, sight: Sight, href: str, is_chosen: bool) -> Html:
+def _row(item: Item, sight: Sight, href: str) -> Html:
     proposal = item.proposal
     title = sight.text(proposal.title)[:_TITLE_CHARACTERS].strip()
     link = tag(
@@ -90,8 +91,6 @@ def _row(item: Item, sight: Sight, href: str, is_chosen: bool) -> Html:
         href=href,
         data_detail=address("proposal", id=proposal.id),
         data_step=True,
-        aria_current=is_chosen and "true",
-        tabindex=0 if is_chosen else -1,
     )
     return tag("li", link)
 
@@ -117,24 +116,22 @@ def _deciding(visit: Visit, verb: str) -> Iterator[tuple[Desk, Proposal]]:
     with open_desk(visit.project) as desk:
         proposal = named(visit, desk).proposal
         try:
-            with desk.inbox.locked(proposal.is_personal):
-                proposal = named(
-                    visit, desk
-                ).proposal  # As it stands now that nobody else can edit it.
-                if verb != "undo" and visit.text("version") != version(proposal):
-                    raise Refusal("it has changed since it was shown; look at it again")
-                yield desk, proposal
+            if verb != "undo" and visit.text("version") != version(proposal):
+                raise Refusal("it has changed since it was shown; look at it again")
+            yield desk, proposal
         except (Refusal, DocumentError) as error:
             raise TrueloreError(f"Cannot {verb} it: {error}. Nothing was changed.") from None
 
 
 def _told(outcome: str, files: list[str]) -> str:
-    return f"{outcome}: changed {', '.join(files)}." if files else f"{outcome}."
+    names = ", ".join(files) if len(files) <= _FILES_NAMED else parts.counted(len(files), "file")
+    return f"{outcome}: changed {names}." if files else f"{outcome}."
 
 
 def accept(visit: Visit) -> Done:
     with _deciding(visit, "accept") as (desk, proposal):
-        return Done(_told("Accepted", desk.accept(proposal)), proposal.id)
+        way_back = "" if desk.handler(proposal).is_final else proposal.id
+        return Done(_told("Accepted", desk.accept(proposal)), way_back)
 
 
 def reject(visit: Visit) -> Done:

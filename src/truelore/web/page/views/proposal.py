@@ -1,8 +1,5 @@
 """One proposal: what it says, what it would change, and why. Every kind is shown alike."""
 
-from collections.abc import Iterator, Mapping
-from itertools import count
-
 from truelore.app.desk import open_desk
 from truelore.app.sight import Sight
 from truelore.core import knowledge, places
@@ -12,16 +9,13 @@ from truelore.review.proposal import Evidence
 from truelore.review.workspace import Workspace
 from truelore.web.page import parts, prose
 from truelore.web.page.markup import Child, Html, join, tag
-from truelore.web.page.views import diffs
-from truelore.web.page.views.inbox import FIELD, named, state, version
+from truelore.web.page.views import decisions, diffs
+from truelore.web.page.views.inbox import named, state, version
 from truelore.web.page.visit import Visit
 
 _LONG_DESCRIPTION = 900
 _MAX_DESCRIPTION = 100_000
 _MAX_QUOTES = 20
-_MAX_KEYED_CHOICES = 9
-
-Choices = Mapping[str, Mapping[str, str]]
 
 
 def view(visit: Visit) -> Html:
@@ -55,15 +49,21 @@ def view(visit: Visit) -> Html:
         ),
         parts.notices(f"Note: {each}." for each in remarks if each),
         not is_long and description,
-        is_pending and is_choice and _choices(fields, choices, given),
         _evidence(list(proposal.evidence), "" if is_long else preview.description, sight),
+        is_pending and is_choice and decisions.choices_in_place(fields, choices, given),
         _changes(item, workspace, preview, sight),
         is_long and tag("details", tag("summary", "The whole proposal"), description),
         tabindex=0,
         role="group",
         aria_label="The proposal's text",
     )
-    buttons = _buttons(given, preview, fields, choices) if is_pending else _undo(item)
+    if is_pending:
+        buttons = join(
+            decisions.accept(given, preview, handler.is_final),
+            decisions.others(given, fields, choices),
+        )
+    else:
+        buttons = decisions.undo(item, handler.is_final)
     return tag("article", body, tag("div.actions", buttons), aria_label="Proposal")
 
 
@@ -85,23 +85,22 @@ def _changes(item: Item, workspace: Workspace, preview: Preview, sight: Sight) -
     return bool(files) and join(tag("h3", "Changes"), files)
 
 
-def _evidence(quotes: list[Evidence], said: str, sight: Sight) -> Child:
-    """A quote that the reader has just seen is only cited."""
-    shown = (
-        tag("p.quiet", "Word for word from ", source(each))
-        if each.quote in said
-        else tag(
+def _evidence(evidence: list[Evidence], said: str, sight: Sight) -> Child:
+    """Quotes that the reader has just seen are only cited."""
+    shown, rest = evidence[:_MAX_QUOTES], len(evidence) - _MAX_QUOTES
+    more = parts.notices([f"And {rest:,} more, which `truelore review show` lists."] * (rest > 0))
+    if all(each.quote in said for each in shown):
+        cited = [join(", " * bool(index), source(each)) for index, each in enumerate(shown)]
+        return bool(cited) and join(tag("p.quiet", "Evidence: word for word from ", cited), more)
+    quotes = (
+        tag(
             "figure.quote",
             tag("blockquote", sight.text(each.quote)),
             tag("figcaption", source(each)),
         )
-        for each in quotes[:_MAX_QUOTES]
+        for each in shown
     )
-    rest = len(quotes) - _MAX_QUOTES
-    more = rest > 0 and tag(
-        "p.quiet", f"And {rest:,} more; ", tag("code", "truelore review show"), " lists all."
-    )
-    return bool(quotes) and join(tag("h3", "Evidence"), shown, more)
+    return join(tag("h3", "Evidence"), quotes, more)
 
 
 def source(evidence: Evidence) -> Html:
@@ -113,62 +112,3 @@ def source(evidence: Evidence) -> Html:
     return parts.place(
         name, evidence.line, knowledge.is_document(name) and not places.is_outside(name)
     )
-
-
-def _label(field: str) -> str:
-    return field.replace("_", " ").capitalize()
-
-
-def _choices(
-    fields: Mapping[str, str], choices: Choices, given: Mapping[str, str]
-) -> Iterator[Html]:
-    keys = (str(number) if number <= _MAX_KEYED_CHOICES else "" for number in count(1))
-    for name, current in fields.items():
-        buttons = [
-            parts.button(
-                label,
-                next(keys),
-                name=FIELD + name,
-                value=value,
-                aria_pressed=str(value == current).lower(),
-            )
-            for value, label in choices[name].items()
-        ]
-        group = tag("fieldset.choices", tag("legend", _label(name)), buttons)
-        yield parts.form("edit", given, group)
-
-
-def _buttons(
-    given: Mapping[str, str], preview: Preview, fields: Mapping[str, str], choices: Choices
-) -> Html:
-    reason = tag("label", "Why? Only this clone keeps the reason.", tag("input", name="reason"))
-    inputs = (_field(name, text, choices.get(name)) for name, text in fields.items())
-    accept = parts.button("Accept", "a", "primary", disabled=bool(preview.objections))
-    return join(
-        parts.form("accept", given, accept),
-        bool(fields) and parts.button("Edit", "e", data_opens="edit"),
-        parts.form("reject", given, parts.button("Reject", "r")),
-        parts.button(
-            "With a reason", "R", "plain", data_opens="reject", aria_label="Reject with a reason"
-        ),
-        bool(fields) and parts.dialog("edit", "Save the edit", "edit", given, inputs),
-        parts.dialog("reject", "Reject", "reject", given, reason),
-    )
-
-
-def _field(name: str, text: str, options: Mapping[str, str] | None) -> Html:
-    if options:
-        offered = (
-            tag("option", label, value=value, selected=value == text)
-            for value, label in {text: text, **options}.items()
-        )
-        return tag("label", _label(name), tag("select", offered, name=FIELD + name))
-    rows = min(1 + len(text) // 70 + text.count("\n"), 12)
-    # A browser drops a line break that follows the opening tag.
-    return tag("label", _label(name), tag("textarea", "\n", text, name=FIELD + name, rows=rows))
-
-
-def _undo(item: Item) -> Html:
-    if not item.patches and not item.proposal.is_personal:
-        return tag("p.quiet", "This was decided in another clone, and can be undone only there.")
-    return parts.form("undo", {"id": item.proposal.id}, parts.button("Undo", "u"))

@@ -7,6 +7,7 @@ from contextlib import closing
 from truelore.answers.excerpts import excerpt
 from truelore.answers.hits import origin
 from truelore.answers.searching import MAX_QUERY_CHARACTERS, Hit, Searcher
+from truelore.core.document import Document
 from truelore.web.page import parts
 from truelore.web.page.markup import Html, join, tag
 from truelore.web.page.visit import Visit, address, link_to
@@ -49,6 +50,7 @@ def hits(visit: Visit) -> Html:
         searcher.load_model()
         found = searcher.search(query, _HITS)
         searcher.look_ahead()
+    notices = [each for each in notices if not each.startswith("Indexing ")]  # That is over.
     if not found:
         return join(parts.notices(notices), parts.empty("No passage matches", "Try other words."))
     total = tag("p.unseen", f"{parts.counted(len(found), 'passage')} found.", data_say=True)
@@ -56,9 +58,10 @@ def hits(visit: Visit) -> Html:
 
 
 def _hit(hit: Hit, query: str) -> Html:
-    body = " ".join(re.sub(r"\A(?:#{1,6} .*\n+)+", "", hit.text).split())
+    blocks = Document(hit.path, hit.text.encode(errors="replace")).outline.blocks
+    body = " ".join(" ".join(b.text for b in blocks if b.kind != "heading").split())
     href = link_to("document", path=hit.path, line=hit.line)
-    title = tag("a", hit.heading or hit.path, href=href, data_step=True)
+    title = tag("a", hit.context or hit.heading or hit.path, href=href, data_step=True)
     reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
     more = len(reasons) - _MAX_REASONS
     return tag(

@@ -8,8 +8,6 @@ from truelore.web.page import parts
 from truelore.web.page.markup import Child, Html, join, tag
 from truelore.web.page.visit import Visit, link_to
 
-_MAX_LISTED = 100
-
 
 def view(visit: Visit) -> Html:
     state = status.of(visit.project)
@@ -25,7 +23,7 @@ def view(visit: Visit) -> Html:
         parts.notices(state.get("notices", ())),
         tag("div.card.panel", standing, is_on and _facts(state)),
         _held(state.get("held", [])),
-        _listed(
+        parts.entries(
             "Not brought in yet", [parts.place(p, is_link=False) for p in state.get("waiting", ())]
         ),
     )
@@ -39,7 +37,7 @@ def _facts(state: Mapping[str, Any]) -> Html:
             "This branch": state.get("branch"),
             "Shared through": tag("code", state["exchange_branch"]),
             "What is shared": (join(tag("code", path), " ") for path in state["paths"]),
-            "Last fetch": (state.get("last_fetch") or "Never")[:16].replace("T", " "),
+            "Last fetch": parts.moment(state["last_fetch"]) if state.get("last_fetch") else "Never",
             "Waiting to be sent": parts.counted(queued, "change") if queued else "Nothing",
         }
     )
@@ -59,11 +57,4 @@ def _held(held: list[Mapping[str, str]]) -> Child:
         )
         for each in held
     ]
-    return _listed("Held back", rows)
-
-
-def _listed(title: str, rows: list[Html]) -> Child:
-    rest = len(rows) - _MAX_LISTED
-    more = [f"And {rest:,} more, which `truelore sync status` lists."] if rest > 0 else []
-    entries = tag("ul.entries.card.panel", (tag("li", row) for row in rows[:_MAX_LISTED]))
-    return bool(rows) and parts.section(title, entries, parts.notices(more))
+    return parts.entries("Held back", rows)

@@ -36,7 +36,10 @@ def charts(days: dict[date, dict[str, int]]) -> Html:
         [str(day), *(f"{counts[key]:,}" if key in counts else "not counted" for key in shown)]
         for day, counts in reversed(days.items())
     )
-    numbers = parts.table("Counts by day", ["Day", *(_NAMES[key] for key in shown)], rows)
+    head = tag("tr", (tag("th", name, scope="col") for name in ["Day", *map(_NAMES.get, shown)]))
+    body = (tag("tr", (tag("td", cell) for cell in row)) for row in rows)
+    table = tag("table.grid", tag("thead", head), tag("tbody", body))
+    numbers = tag("div.scrolls", table, tabindex=0, role="group", aria_label="Counts by day")
     return join(
         tag("div.charts", (_chart(key, series[key]) for key in shown)),
         tag("details", tag("summary", "Show the numbers"), numbers),
