@@ -76,7 +76,7 @@ def rows(template, names=PEOPLE):
         "The format is 123-45-" + "6789.",
         "aws_access_key_id = AKIA" + "IOSFODNN7EXAMPLE",
         "password: <your-password1>\ntoken: your-token-123\napi_key = CHANGE_ME_123",
-        '"NextToken": "kbOt5LlZe9mErCebpy2TgaMgm"',
+        PROSE + '"NextToken": "kbOt5LlZe9mErCebpy2TgaMgm"',
         "A key starts with -----BEGIN " + "PRIVATE KEY----- on a line of its own.",
     ],
     ids=lambda text: ascii(text[:24]),

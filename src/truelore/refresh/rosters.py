@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 LEAST_PEOPLE = 3
 
@@ -79,9 +80,9 @@ def _details(text: str, figures: list[tuple[int, int]]) -> Iterator[tuple[str, D
         return (m for m in found if heading.search(text[max(0, m.start() - _FAR) : m.start()]))
 
     lowered = text.lower()
-    if len(figures) >= LEAST_PEOPLE:
-        near = (_PHONE.search(text, max(0, start - 6), end + 2) for start, end in figures)
-        yield "phone numbers", filter(None, near)
+    if sum(end - start for start, end in figures) >= 8 * LEAST_PEOPLE:
+        near = (_PHONE.finditer(text, max(0, start - 6), end + 2) for start, end in figures)
+        yield "phone numbers", chain.from_iterable(near)
     if len(_STREET_WORD.findall(text)) >= LEAST_PEOPLE:
         yield "addresses", re.finditer(_STREET, text)
     if sum(map(lowered.count, _STREET_ENDS)) >= LEAST_PEOPLE:
