@@ -258,7 +258,7 @@ def test_a_long_pause_ends_the_visit(site, waits):
 def test_a_failing_host_is_left_alone(site):
     site.pages["/a"] = Reply(503)
     origin = opened(site, "/a")
-    for _ in range(40):
+    for _ in range(manners.MAX_FAILURES + 5):
         with pytest.raises(Unavailable):
             origin.fetch(site.url("/a"))
     assert len(site.asked()) == manners.MAX_FAILURES
@@ -411,6 +411,7 @@ def test_a_failing_page_hides_nothing_below_it(manual, answer):
         assert manual.url("/docs/b/c.md").startswith(tuple(origin.unlisted))
         with pytest.raises(Unavailable):
             origin.fetch(manual.url("/docs/b/"))
+    assert manual.asked().count("/docs/b/") == 1
 
 
 def test_a_crawl_is_bounded_and_needs_its_first_page(manual, monkeypatch, cache):

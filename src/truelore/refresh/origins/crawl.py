@@ -26,6 +26,7 @@ class CrawlOrigin(WebOrigin):
         self._bodies: dict[str, tuple[int, int, str]] = {}  # Offset, length and media.
         self._notes: dict[str, Note] = {}
         self._gone: set[str] = set()
+        self._failures: dict[str, Unavailable] = {}
 
     def list(self) -> dict[str, str]:
         start, self.unlisted = self.place.location, ()
@@ -39,9 +40,10 @@ class CrawlOrigin(WebOrigin):
                 continue
             try:
                 name = url if url in self._notes else self._explore(url, before.get(url))
-            except Unavailable:
+            except Unavailable as error:
                 if url == start:
                     raise
+                self._failures[url] = error
                 self.unlisted, name = (start,), url  # It may have hidden links to anywhere.
             if url == start and url in self._gone:
                 raise Unavailable(f"{start} was not found, so the pages below it cannot be listed")
@@ -101,6 +103,8 @@ class CrawlOrigin(WebOrigin):
         return sorted(link for link in plain if scope.may_visit(self.place, link))
 
     def fetch(self, name: str, validator: str = "") -> Fetched | Answer:
+        if name in self._failures:  # That was its first attempt.
+            raise self._failures.pop(name)
         if name in self._gone:
             return Answer.GONE
         if name in self._notes and scope.holds_url(self.place, name):

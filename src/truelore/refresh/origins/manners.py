@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 AGENT = "truelore"
 LONGEST_WAIT = 120
 MAX_REDIRECTS = 5
-MAX_FAILURES = 15
+MAX_FAILURES = 100
+MAX_FAILING_SECONDS = 300
 REDIRECTS = (301, 302, 303, 307, 308)
 
 _OVERLOADED = (429, 502, 503, 504)
@@ -30,7 +31,7 @@ class Host:
         self._site, self._deadline = site, deadline
         self._robots: Protego | None = None
         self._delay = self._ready_at = 0.0
-        self._failures = 0  # In a row.
+        self._failures: list[float] = []  # When each request since the last good one began.
 
     def allows(self, url: str) -> bool:
         if self._robots is None:
@@ -63,17 +64,18 @@ class Host:
     def _ask(self, url: str, headers: Mapping[str, str]) -> Reply:
         """Raise Unavailable for a failure that may pass, and return any other reply."""
         self._wait_for_turn()
-        self._failures += 1
+        self._failures.append(monotonic())
         try:
             agent = {"User-Agent": f"{AGENT}/{__version__}"}
             reply = transfer.get(url, {**agent, **headers}, self._deadline)
         except Unavailable as error:
-            self._failures -= error.retry_after is None
+            if error.retry_after is None:  # The fault is the document's.
+                self._failures.pop()
             raise
         finally:
             self._pause(self._delay)
         if reply.status not in _OVERLOADED:
-            self._failures = 0
+            self._failures.clear()
         asked = _asked_wait(reply.headers) if reply.status >= 300 else 0.0
         self._pause(asked or SOON * (reply.status == 429))
         if (
@@ -96,8 +98,9 @@ class Host:
     def _wait_for_turn(self) -> None:
         if monotonic() >= self._deadline:
             raise Unavailable(f"time ran out before {self._site} was read")
-        if self._failures >= MAX_FAILURES:
-            raise Unavailable(f"{self._site} failed {MAX_FAILURES} times in a row")
+        failed = self._failures
+        if len(failed) >= MAX_FAILURES or (failed and failed[-1] - failed[0] > MAX_FAILING_SECONDS):
+            raise Unavailable(f"{self._site} failed {len(failed)} times in a row")
         wait = self._ready_at - monotonic()
         if wait > 0:
             if not self._can_wait(wait):
