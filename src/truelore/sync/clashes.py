@@ -83,8 +83,8 @@ def settle(situation: Situation, state: State, noticed: list[Edit]) -> list[Edit
         files = _outcome(situation.contents, clash, keep)
         state.retire(clash.edits)
         for path, version in files.items():
-            found = Found(path, clash.shared if path == clash.path else "", version)
-            edits.append(noticing.edit(situation, found, SETTLED))
+            found = Found(path, clash.shared if path == clash.path else "", version, (), SETTLED)
+            edits.append(noticing.edit(situation, found))
         if any(patch.name == clash.path for patch in item.patches):
             noticed = [
                 each._replace(old=files[clash.path])

@@ -5,9 +5,8 @@ from collections.abc import Container
 
 from truelore.core.exchange import LOCAL_TRAILER
 from truelore.core.git import GitError
-from truelore.sync import wording
+from truelore.sync import reflog, wording
 from truelore.sync.contents import Draft
-from truelore.sync.noticing import REFLOG_MESSAGE
 from truelore.sync.plumbing import Versions
 from truelore.sync.situation import Situation
 
@@ -73,7 +72,7 @@ def land(situation: Situation, commit: str, files: Versions) -> None:
     repository.set_in_index(files, head)
     try:
         ref = f"refs/heads/{situation.branch}"
-        repository.run("update-ref", "-m", REFLOG_MESSAGE, ref, commit, head)
+        repository.run("update-ref", "-m", reflog.MESSAGE, ref, commit, head)
     except GitError:
         repository.set_in_index(
             {path: repository.listing(head).get(path, "") for path in files}, head

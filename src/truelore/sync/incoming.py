@@ -53,7 +53,7 @@ class Incoming:
             self.files[path] = wanted
 
     def _rescue(self, found: Found, kind: str) -> None:
-        self.rescues.append(noticing.edit(self._situation, found, kind))
+        self.rescues.append(noticing.edit(self._situation, found._replace(kind=kind)))
 
     def _has_the_default(self, path: str) -> bool:
         return self._situation.at_fork.get(path) == self._situation.on_default.get(path)

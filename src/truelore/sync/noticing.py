@@ -6,26 +6,19 @@ look is an edit. After anything else, only new commits and uncommitted changes a
 """
 
 import os
-import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import NamedTuple
 
 from truelore.core.cache import digest
-from truelore.core.exchange import LOCAL_TRAILER
+from truelore.core.exchange import LOCAL_TRAILER, SHORT
 from truelore.core.git import GitError
-from truelore.sync import lines
+from truelore.sync import lines, reflog
 from truelore.sync.lineage import Lineage
 from truelore.sync.plumbing import Commit, Versions, is_regular
 from truelore.sync.settings import TOMBSTONES, is_safe
-from truelore.sync.site import Site, mark
 from truelore.sync.situation import Situation
 from truelore.sync.state import ECHO, EXACT, Edit, Look, State
 from truelore.sync.survey import Survey
-
-REFLOG_MESSAGE = "truelore: sync"
-
-_STEADY = re.compile(rf"commit(?: \(amend\))?:|revert:|{REFLOG_MESSAGE}")
 
 
 class Found(NamedTuple):
@@ -33,83 +26,62 @@ class Found(NamedTuple):
     old: str
     new: str
     author: Sequence[str] = ()
+    kind: str = EXACT
 
 
-def log_size(site: Site) -> int:
-    with suppress(OSError):
-        return os.path.getsize(f"{site.git_folder}/logs/HEAD")
-    return 0
-
-
-def stash_mark(site: Site) -> str:
-    return mark(f"{site.common_folder}/logs/refs/stash")
-
-
-def edit(situation: Situation, found: Found, kind: str = EXACT) -> Edit:
-    author = found.author or situation.contents.me
-    origin = list(author), situation.branch, situation.site.name
-    return Edit(os.urandom(6).hex(), found.path, found.old, found.new, kind, *origin)
+def edit(situation: Situation, found: Found) -> Edit:
+    origin = list(found.author or situation.contents.me), situation.branch, situation.site.name
+    return Edit(os.urandom(6).hex(), found.path, found.old, found.new, found.kind, *origin)
 
 
 def _identity(commit: Commit) -> str:
     """This much of a commit survives a rebase."""
-    parts = (*commit.author[1:], commit.message.partition("\n")[0], *commit.changes)
-    return digest(os.fsencode("\0".join(parts)))[:12]
+    parts = (*commit.author[1:], commit.message.partition("\n")[0])
+    return digest(os.fsencode("\0".join(parts)))[:SHORT]
+
+
+def _changes(commit: Commit) -> list[Found]:
+    return [Found(path, old, new, commit.author) for path, (old, new) in commit.changes.items()]
+
+
+def _amendments(before: Commit, after: Commit) -> Iterator[Found]:
+    for path, (parents, _) in {**before.changes, **after.changes}.items():
+        old, new = (each.changes.get(path, (parents, parents))[1] for each in (before, after))
+        yield Found(path, old, new, after.author)
 
 
 class Noticer:
     def __init__(self, situation: Situation, state: State, look: Look, survey: Survey) -> None:
         self._situation, self._state, self._look, self._survey = situation, state, look, survey
         self._before: Versions = {}
-        self._moves = self._moves_since()
-        self._is_stashed = look.stash != stash_mark(situation.site)
+        self._moves = reflog.since(situation.site, look.log_size, look.head, situation.head)
+        self._is_stashed = look.stash != reflog.stash_mark(situation.site)
         try:
             self._before = situation.repository.listing(look.head)
         except GitError:  # The commit was given up long ago, and collected.
             self._moves = None
-
-    def _moves_since(self) -> list[str] | None:
-        """Return the reflog's new entries, or None if it does not show how HEAD got here."""
-        text, at, moves = b"", self._look.head, []
-        with suppress(OSError), open(f"{self._situation.site.git_folder}/logs/HEAD", "rb") as file:
-            file.seek(self._look.log_size)
-            text = file.read()
-        for line in os.fsdecode(text).split("\n")[:-1]:
-            (old, new, *_), message = f"{line}  ".split(" ", 2), line.partition("\t")[2]
-            if old != at:
-                return None
-            moves += [] if old == new and message.startswith("checkout:") else [message]
-            at = new
-        return moves if at == self._situation.head else None
-
-    @property
-    def _verbs(self) -> set[str]:
-        moves = ["reset"] if self._moves is None else self._moves
-        return {move.partition(" ")[0].rstrip(":") for move in moves}
-
-    @property
-    def _was_reset(self) -> bool:
-        """A reset can move HEAD under the files, which makes them look edited."""
-        return bool(self._look.head) and "reset" in self._verbs
+        # A reset can move HEAD under the files, which makes them look edited.
+        self._verbs = {"reset"} if self._moves is None else {move.verb for move in self._moves}
 
     def _was(self, path: str) -> str:
         return self._look.files.get(path, self._before.get(path, ""))
 
     def edits(self) -> list[Edit]:
-        situation, look = self._situation, self._look
-        commits = self._new_commits() if situation.head != look.head else []
-        if (
-            self._moves is not None
-            and not self._is_stashed
-            and all(map(_STEADY.match, self._moves))
-        ):
-            found = [(each, EXACT) for each in self._differences(commits)]
+        situation, moves = self._situation, self._moves
+        own = situation.own_commits if situation.head != self._look.head else []
+        seen = set(self._state.commits)
+        made = [c for c in own if len(c.parents) == 1 and LOCAL_TRAILER not in c.message]
+        new = [commit for commit in made if _identity(commit) not in seen]
+        self._state.commits += map(_identity, new)
+        if moves is not None and not self._is_stashed and all(m.leaves_files for m in moves):
+            authored = {move.new for move in moves}
+            found = self._differences([commit for commit in made if commit.id in authored])
         else:
-            found = list(self._after_a_move(commits))
-        return [edit(situation, each, kind) for each, kind in found if self._travels(each)]
+            found = self._after_a_move(new, {_identity(commit) for commit in own})
+        return [edit(situation, each) for each in found if self._travels(each)]
 
     def _travels(self, found: Found) -> bool:
-        path, old, new, _ = found
+        path, old, new, *_ = found
         return (
             old != new
             and path in self._situation.scope
@@ -120,28 +92,17 @@ class Noticer:
             and not (path.startswith(TOMBSTONES) and old)
         )
 
-    def _new_commits(self) -> list[Commit]:
-        seen = set(self._state.commits)
-        commits = [
-            commit
-            for commit in self._situation.own_commits
-            if commit.changes and len(commit.parents) == 1 and LOCAL_TRAILER not in commit.message
-        ]
-        new = [commit for commit in commits if _identity(commit) not in seen]
-        self._state.commits += map(_identity, new)
-        return new
-
     def _differences(self, commits: list[Commit]) -> Iterator[Found]:
         look, survey = self._look, self._survey
         made: dict[str, list[Found]] = {}
-        for commit in commits:
-            for path, (old, new) in commit.changes.items():
-                made.setdefault(path, []).append(Found(path, old, new, commit.author))
+        for step in (each for commit in commits for each in _changes(commit)):
+            made.setdefault(step.path, []).append(step)
         moved = {path for path, _ in self._before.items() ^ survey.committed.items()}
         for path in sorted({*look.files, *survey.changed, *moved}):
             was, now = self._was(path), survey[path]
             if was == now or (path not in moved and self._is_discarded(path)):
                 continue
+            was = self._start(path, now)
             for step in made.get(path, ()):
                 if path not in look.files or step.new == now:
                     yield step._replace(old=was)
@@ -153,47 +114,65 @@ class Noticer:
 
         That is so if the file held teammates' text, or if it stood in the way of a pull.
         """
-        committed = self._survey.committed.get(path, "")
-        return self._survey[path] == committed and (
+        return self._survey[path] == self._survey.committed.get(path, "") and (
             path in self._look.mixed
             or self._situation.on_default.get(path) != self._situation.at_fork.get(path)
         )
 
-    def _after_a_move(self, commits: list[Commit]) -> Iterator[tuple[Found, str]]:
-        survey, begun = self._survey, set()
+    def _start(self, path: str, now: str) -> str:
+        """Teammates' uncommitted text may have been discarded before this edit was begun."""
+        was, committed = self._was(path), self._before.get(path, "")
+        if path in self._look.mixed and now and committed:
+            old, mixed, new = map(self._situation.contents.text, (committed, was, now))
+            if old and mixed and new:
+                far = [lines.distance(each.lines, new.lines) for each in (old, mixed)]
+                return committed if far[0] < far[1] else was
+        return was
+
+    def _after_a_move(self, commits: list[Commit], on_branch: set[str]) -> Iterator[Found]:
+        survey, look, begun = self._survey, self._look, set()
         known = Lineage(self._situation.contents, self._situation.history.everything)
-        steps = [
-            Found(path, old, new, commit.author)
+        authored, identities = self._authored(on_branch)
+        older = [
+            step
             for commit in commits
-            for path, (old, new) in commit.changes.items()
-            if not (known.ever_followed(path, old, new) and self._is_old(commit))
+            if _identity(commit) not in identities
+            for step in _changes(commit)
+            if not known.ever_followed(*step[:3])
         ]
-        steps += [
+        uncommitted = [
             Found(path, survey.committed.get(path, ""), now)
             for path, now in survey.changed.items()
-            if now != self._was(path) or not (path in self._look.files or self._was_reset)
+            if now != self._was(path) or not (path in look.files or self._was_reset)
         ]
-        for step in steps:
-            snapshot = self._look.snapshots.get(step.path) if step.path not in begun else None
-            begun.add(step.path)
-            if snapshot and snapshot[0] == step.old and self._builds_on(step, snapshot[1]):
-                yield step._replace(old=snapshot[1]), EXACT
-            else:
-                yield step, ECHO if snapshot and snapshot[0] != step.old else EXACT
-
-    def _is_old(self, commit: Commit) -> bool:
-        """Say whether a commit may be a teammate's, or one from before the last look."""
-        is_mine = commit.author[1] == self._situation.contents.me[1]
-        return not (is_mine and self._look.time and commit.time >= int(self._look.time))
-
-    def _builds_on(self, step: Found, snapshot: str) -> bool:
-        """Say whether a change was made on top of uncommitted work that has gone up already."""
-        was_carried = not (
-            self._is_stashed or self._was_reset or {"commit", "checkout"} <= self._verbs
+        # Commits that were made out of sight may have been rebased since, carelessly.
+        yield from (
+            step._replace(kind=ECHO) if step.path in known.versions else step for step in older
         )
-        if step.new == snapshot or (was_carried and self._look.files.get(step.path) == snapshot):
-            return True
-        old, sent, new = map(self._situation.contents.text, (step.old, snapshot, step.new))
-        if not (old and sent and new):
-            return False
-        return lines.distance(sent.lines, new.lines) < lines.distance(old.lines, new.lines)
+        is_lost = self._is_stashed or self._was_reset or {"commit", "checkout"} <= self._verbs
+        for step in (*authored, *uncommitted):
+            snapshot = None if step.path in begun else look.snapshots.get(step.path)
+            begun.add(step.path)
+            if not snapshot:
+                yield step
+            elif step.path in look.files and step.old == snapshot[0] and not is_lost:
+                yield step._replace(old=self._start(step.path, step.new))
+            elif step.new != snapshot[1]:  # It may build on the snapshot, which has gone up.
+                yield step._replace(kind=ECHO)
+
+    @property
+    def _was_reset(self) -> bool:
+        return bool(self._look.head) and "reset" in self._verbs
+
+    def _authored(self, on_branch: set[str]) -> tuple[list[Found], set[str]]:
+        """Return what was committed since the last look, as it was before any rebase."""
+        moves = [move for move in self._moves or () if move.is_authored]
+        commits = self._situation.repository.commits({name for move in moves for name in move[:2]})
+        found, identities = [], set[str]()
+        for move in reversed(moves):
+            before, after = commits.get(move.old), commits.get(move.new)
+            if before and after and _identity(after) in on_branch | identities:
+                is_amended = move.old not in after.parents
+                found.append(list(_amendments(before, after)) if is_amended else _changes(after))
+                identities |= {_identity(each) for each in (after, *[before] * is_amended)}
+        return [step for steps in reversed(found) for step in steps], identities

@@ -5,7 +5,7 @@ import re
 import signal
 import subprocess
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -134,7 +134,13 @@ class Repository:
         if not tip or tip in known:
             return []
         excluded = (f"^{commit}" for commit in known if commit)
-        fields = self.run(*_LOG, tip, *excluded, "--", *self.places).split("\0")
+        return self._commits(tip, *excluded)[::-1]
+
+    def commits(self, ids: Collection[str]) -> dict[str, Commit]:
+        return {commit.id: commit for commit in self._commits("--no-walk", *ids)} if ids else {}
+
+    def _commits(self, *revisions: str) -> list[Commit]:
+        fields = self.run(*_LOG, *revisions, "--", *self.places).split("\0")
         commits, at = [], 0
         while at + 7 <= len(fields):
             name, parents, *author, time, message = fields[at : at + 7]
@@ -145,7 +151,7 @@ class Repository:
                 at += 2
             made = int(time) if time.isdecimal() else 0
             commits.append(Commit(name.strip(), parents.split(), author, made, message, changes))
-        return commits[::-1]
+        return commits
 
     def fork(self, first: str, second: str) -> str:
         """Return the merge base, or nothing if this clone knows none."""

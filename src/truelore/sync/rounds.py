@@ -4,13 +4,12 @@ A kill between any two steps loses nothing, because of their order: edits are in
 before any file is replaced, and each write to the work tree or the index is noted beforehand.
 """
 
-import time
 from contextlib import suppress
 
 from truelore.core.cache import digest
 from truelore.core.errors import TrueloreError
 from truelore.core.git import GitError
-from truelore.sync import arrival, clashes, committing, noticing, stamps, wording
+from truelore.sync import arrival, clashes, committing, noticing, reflog, stamps, wording
 from truelore.sync.arrival import Arrival
 from truelore.sync.incoming import Incoming
 from truelore.sync.noticing import Found, Noticer
@@ -30,7 +29,7 @@ class Round:
         self.situation, self.state = situation, state
         self.look = look = state.looks.setdefault(situation.site.name, Look())
         self.position = situation.site.position()
-        self._log_size = noticing.log_size(situation.site)
+        self._log_size = reflog.size(situation.site)
         situation.take_in_history()
         state.confirm(situation.history.covered_ever)
         arrival.recover(situation.site, look)
@@ -67,7 +66,7 @@ class Round:
             is_plain = edit.kind != STRAY and (edit.path, edit.old) not in reached
             if is_plain and not self.plan.vouches_for(edit.path, edit.old):
                 stray = Found(edit.path, self.situation.at_fork.get(edit.path, ""), edit.old)
-                self.state.queue.append(noticing.edit(self.situation, stray, STRAY))
+                self.state.queue.append(noticing.edit(self.situation, stray._replace(kind=STRAY)))
             self.state.queue.append(edit)
             reached.add((edit.path, edit.new))
         if edits or must_replan:
@@ -89,8 +88,8 @@ class Round:
     def _remember(self) -> None:
         look, survey = self.look, self.survey
         unread = {path: look.files[path] for path in survey.unreadable if path in look.files}
-        look.branch, look.head, look.time = self.situation.branch, self.situation.head, time.time()
-        look.log_size, look.stash = self._log_size, noticing.stash_mark(self.situation.site)
+        look.head = self.situation.head
+        look.log_size, look.stash = self._log_size, reflog.stash_mark(self.situation.site)
         self._note_files(survey.committed, unread | survey.changed)
 
     def _note_files(self, committed: Versions, working: Versions) -> None:
@@ -191,7 +190,7 @@ class Round:
         look.staging = files
         self.state.save()
         committing.land(self.situation, commit, files)
-        look.staging, look.head, look.log_size = {}, commit, noticing.log_size(site)
+        look.staging, look.head, look.log_size = {}, commit, reflog.size(site)
         look.mixed |= self._stepped_back
         self._note_files(self.survey.committed | files, working)
         self.position, self.has_written = site.position(), True

@@ -51,9 +51,7 @@ class Clash(NamedTuple):
 class Look:
     """How a work tree stood when its edits were last queued."""
 
-    branch: str = ""
     head: str = ""
-    time: float = 0.0
     log_size: int = 0
     stash: str = ""
     files: dict[str, str] = field(default_factory=dict)  # Those that differed from `head`.
