@@ -3,6 +3,7 @@
 import pytest
 from handbooks import KEYS, LAUNCH, REFUNDS, Team, failed, pages
 from sites import FIVE_DAYS, TEN_DAYS, serving, texts
+from sync import teams
 
 
 @pytest.fixture
@@ -64,3 +65,26 @@ def test_an_access_class_is_shown_only_if_it_is_given(team):
             seen = [word in site.get(name, **given).text for name, given, word in asked]
             assert seen == [bool(options)] * len(asked)
         assert ("zebrafinch" in team.run("report", "--html", *options).out) == bool(options)
+
+
+def test_a_clash_is_shown_under_sync_and_settled_in_the_inbox(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    team = teams.Team(tmp_path)
+    first, second = team.join("first"), team.join("second")
+    first.edit(teams.GUIDE, "Top line", "First's top").sync()
+    second.edit(teams.GUIDE, "Top line", "Second's top").sync()
+    (clash,) = (item["id"] for item in second.waiting())
+    with serving(second) as site:
+        assert texts(site.view("sync"), ".badge, .place, a") == [
+            "on",
+            "clash",
+            teams.GUIDE,
+            "Settle it",
+        ]
+        theirs = site.view("proposal", id=clash).select(".choices button")[2]
+        site.do("edit", **site.shown(clash), **{theirs["name"]: theirs["value"]})
+        assert texts(site.view("proposal", id=clash), "ins") == ["Added: First's top."]
+        assert site.do("accept", **site.shown(clash)).status == 200
+        second.sync()
+        assert texts(site.view("sync"), ".badge") == ["on"]
+    assert second.read(teams.GUIDE) == first.read(teams.GUIDE)

@@ -32,7 +32,7 @@ _KEYS = {
     "1 2 3": "Take one of its choices",
     "u": "Undo",
     "/": "Search",
-    "g": "Go to a view: then h, i, f, r, or s for Sync",
+    "g": "Then h, i, f, r or s: Health, Inbox, Findings, Releases or Sync",
     "?": "Show these keys",
 }
 

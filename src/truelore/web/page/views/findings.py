@@ -55,7 +55,11 @@ def checked(visit: Visit, is_live: bool = True) -> Html:
     else:
         more = f"And {len(found) - len(shown):,} more, which `truelore check` lists."
         rest = len(shown) < len(found) and parts.notices([more])
-    summary = tag("div.heading", tag("p", _summary(report, visit)), is_live and _fix_all(found))
+    summary = tag(
+        "div.heading",
+        tag("p", _summary(report, visit), data_say=is_live),
+        is_live and _fix_all(found),
+    )
     return join(limits, summary, files, rest)
 
 

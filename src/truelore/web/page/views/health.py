@@ -40,7 +40,12 @@ def view(visit: Visit, is_live: bool = True) -> Html:
     return join(
         parts.heading("Health", _checkout(visit, is_live), chooser),
         tiles,
-        parts.section("Most worth doing", _chores(summary["next"], visit.sight, is_live)),
+        parts.section(
+            "Most worth doing",
+            _chores(summary["next"], visit.sight, is_live),
+            bool(days and summary["next"])
+            and tag("p.quiet.note", "Chores in documents are as the last pulse found them."),
+        ),
         parts.section("Trend", trend.charts(days)),
     )
 

@@ -36,7 +36,9 @@ def view(visit: Visit) -> Html:
         tag("span.quiet", f"{proposal.kind}, {proposal.action} · judge: {proposal.judge}"),
         tag("code", proposal.id),
     )
-    description = _description(sight.text(preview.description), title)
+    changed = [name for name, _, _ in workspace.changes()]
+    may_read = all(map(sight.reaches, changed))  # It may quote the files that it would change.
+    description = may_read and _description(sight.text(preview.description), title)
     is_long = len(preview.description) > _LONG_DESCRIPTION
     # Where choosing is all there is to edit, it is done in place.
     is_choice = bool(fields) and fields.keys() <= choices.keys()
@@ -52,7 +54,8 @@ def view(visit: Visit) -> Html:
         _evidence(list(proposal.evidence), "" if is_long else preview.description, sight),
         is_pending and is_choice and decisions.choices_in_place(fields, choices, given),
         _changes(item, workspace, preview, sight),
-        is_long and tag("details", tag("summary", "The whole proposal"), description),
+        is_long
+        and tag("details", tag("summary", "The whole proposal"), description, open=not changed),
         tabindex=0,
         role="group",
         aria_label="The proposal's text",

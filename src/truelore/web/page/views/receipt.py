@@ -36,7 +36,7 @@ def view(visit: Visit) -> Html:
         "Started": f"{parts.moment(run['started'])}; it took {run['seconds']:,.1f} s",
         "Changes": tally({name: len(paths) for name, paths in run["changes"].items()}),
         "Live afterwards": f"Release {run['release']}" if run["release"] else "No release",
-        **{name.capitalize(): _version(value) for name, value in run["versions"].items()},
+        **{f"Version of {name}": _version(value) for name, value in run["versions"].items()},
     }
     gates = [_gate(gate, is_whole) for gate in run["gates"]]
     escalations = [

@@ -38,7 +38,11 @@ def view(visit: Visit) -> Html:
     )
     results = parts.later(address("hits", q=query), "Searching…") if query else None
     return join(
-        parts.heading("Search", "Each passage is checked against this checkout."), form, results
+        parts.heading(
+            "Search", "References in the project's own passages are checked against this checkout."
+        ),
+        form,
+        results,
     )
 
 
@@ -62,16 +66,14 @@ def _hit(hit: Hit, query: str) -> Html:
     body = " ".join(" ".join(b.text for b in blocks if b.kind != "heading").split())
     href = link_to("document", path=hit.path, line=hit.line)
     title = tag("a", hit.context or hit.heading or hit.path, href=href, data_step=True)
+    where = parts.place(hit.path, hit.line, is_link=False)
+    source = hit.age and tag("span", origin(hit.source, hit.age))
     reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
     more = len(reasons) - _MAX_REASONS
     return tag(
         "li.card",
-        tag("div.about", tag("h2", title), parts.verdict(hit.verdict)),
-        tag(
-            "p.quiet",
-            parts.place(hit.path, hit.line, is_link=False),
-            hit.age and f" {origin(hit.source, hit.age)}",
-        ),
+        tag("h2", title),
+        tag("p.about.quiet", parts.verdict(hit.verdict), where, source),
         tag("p", _highlighted(excerpt(body, query, _EXCERPT_CHARACTERS), query)),
         (tag("p.reason", parts.reason(finding)) for finding in reasons[:_MAX_REASONS]),
         more > 0 and tag("p.reason", f"and {more:,} more"),
