@@ -50,6 +50,7 @@ def _begin_day(folder: str) -> None:
     _keep_up(folder)
     _attempt(folder, "pulse", _pulse)
     _attempt(folder, "index", _catch_up)
+    _attempt(folder, "refresh", _refresh)
 
 
 def _attempt(folder: str, name: str, chore: Callable[[str], None]) -> None:
@@ -81,6 +82,15 @@ def _pulse(folder: str) -> None:
         if settings.load(project).pulse and not is_unclear:
             request = garden.Request(caller="startwork")
             daily.run(garden.locate(project, request), request, _no_finder, force=False)
+
+
+def _refresh(folder: str) -> None:
+    """It may take an hour, so it goes on as a job of its own once this one is done."""
+    from truelore.refresh import due
+
+    with Project(folder) as project:
+        if settings.load(project).refresh:
+            due.start_if_due(project)
 
 
 def _no_finder() -> "Finder":
