@@ -63,7 +63,7 @@ def _questions(corpus: corpora.Corpus) -> list[Case]:
 def _project(folder: Path, files: dict[str, str]) -> Path:
     """A repository, since a plain folder is walked for every prompt."""
     if not folder.exists():
-        corpora.write({path: {"_id": path, "text": text} for path, text in files.items()}, folder)
+        corpora.write({path: {"_id": ".md", "text": text} for path, text in files.items()}, folder)
         identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
         for command in (("init", "-q"), ("add", "-A"), (*identity, "commit", "-q", "-m", "Start")):
             harness.git(folder, "-c", "gc.auto=0", *command)
@@ -79,6 +79,7 @@ def _trials(options) -> Iterator[Trial]:
     for folder in options.knowledge:
         paths = {p.stem: p.relative_to(folder).as_posix() for p in folder.rglob("*.md")}
         files = {p.relative_to(folder).as_posix(): p.read_text() for p in folder.rglob("*.md")}
+        files[".truelore/config.toml"] = "[hooks]\npolicies = false\n"  # Some always apply.
         lessons = [Case(0, p, (paths[n],)) for n, p in _PROMPTS["lessons"].items() if n in paths]
         yield folder.name, _project(work / f"{folder.name}-git", files), lessons + unrelated
     notes = list(_PROMPTS["notes"].items())

@@ -1,9 +1,11 @@
 """The start of a conversation, tool calls and the end of a turn, with their off switches."""
 
 import json
+import time
 
 import pytest
 from agents import HOSTS, SILENCE, Agent
+from handbooks import REFUNDS, Team
 
 from truelore.core import marks, tombstones
 from truelore.core.project import Project
@@ -214,3 +216,19 @@ def test_each_switch_stops_its_own_part_alone(shop, switch):
 def test_one_person_can_switch_the_hooks_off(shop, monkeypatch):
     monkeypatch.setenv("TRUELORE_HOOKS", "0")
     assert Agent(shop).ask("when do signing keys rotate?") == SILENCE
+
+
+def test_a_due_refresh_starts_and_its_passages_say_where_they_are_from(
+    tmp_path, foreground, monkeypatch
+):
+    team = Team(tmp_path)
+    team.release({"refunds.md": REFUNDS})
+    team.source.write({"refunds.md": REFUNDS.replace("5 days", "7 days")})
+    now = time.time
+    monkeypatch.setattr(time, "time", lambda: now() + 86_400)
+    for switch, days in (("false", "5 days"), ("true", "7 days")):
+        agent = Agent(team.write({".truelore/config.toml": f"[hooks]\nrefresh = {switch}\n"}))
+        agent.start()
+        context = agent.told("when do refunds reach the card?")
+        assert days in context
+        assert "[unchecked] Refunds\n  (from handbook, last seen there" in context

@@ -187,3 +187,22 @@ def test_the_health_check_names_entries_that_were_never_served(shop):
     counts = shop.path / ".git/truelore/served.jsonl"
     counts.write_text(json.dumps(json.loads(counts.read_text()) | {"time": 1}) + "\nnot JSON\n")
     assert shop.distill("--dry-run")["health"]["unused"] == ["Vans"]
+
+
+@pytest.mark.parametrize("padding", [0, 60])
+def test_a_lesson_comes_with_its_cause_and_remedy(shop, padding):
+    sections = {
+        "Problem": "The nightly digest in `shop/cart.py` skipped an hour.",
+        "Background": "Much was said at length, and by many people. " * padding + "Then lunch.",
+        "Root cause": "Local time was compared with UTC.",
+        "Solution": "Convert only for display.",
+    }
+    text = "# Clocks\n\n" + "".join(f"## {name}\n\n{body}\n\n" for name, body in sections.items())
+    shop.commit({"docs/clocks.md": text})
+    prompt = "the nightly digest skipped something"
+    for context in Agent(shop).told(prompt), Agent(shop).edit("shop/cart.py").context:
+        assert shown(context) == [("docs/clocks.md", "references resolve")]
+        assert "\n  Root cause: Local time was compared with UTC.\n  Solution: Convert" in context
+        assert ("lunch" in context) == (not padding)
+    shop.commit({"docs/clocks.md": f"---\nstatus: superseded\n---\n{text}"})
+    assert Agent(shop).ask(prompt) == Agent(shop).edit("shop/cart.py") == SILENCE

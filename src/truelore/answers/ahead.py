@@ -19,7 +19,7 @@ def prepared(project: Project) -> str | None:
 
 
 def naming(project: Project, path: str) -> list[Any]:
-    """Return the packed passages that named a file then, the most pointed first."""
+    """Return what named a file then, the most pointed first: each a list of packed offers."""
     return project.memo.get(_NAMING + path, _tag(project)) or []
 
 

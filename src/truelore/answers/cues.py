@@ -8,7 +8,7 @@ from math import log
 from truelore.answers import everyday
 from truelore.search import terms
 
-_WORD = re.compile(r"[^\W_]+")
+_MARKED_WORD = r"(?:[^\W_]|[\u0900-\u109f\u1780-\u17ff])+"  # To `re`, a vowel sign is no letter.
 _ENDINGS = tuple("ations ation ments ment ings ing ies ied ers ed es er ly s".split())
 _PRIOR_PASSAGES = 10  # Stand beside the project's, or its one subject would seem a common word.
 _CHORE = 0.3
@@ -57,7 +57,10 @@ def _is_chore(word: str) -> bool:
 
 def stems(text: str) -> str:
     """Return a text or a cue in the form in which one is looked for in the other."""
-    return f" {' '.join(map(_stem, _WORD.findall(text.lower())))} "
+    words = re.findall(
+        _MARKED_WORD if max(text, default="") >= "\u0900" else r"[^\W_]+", text.lower()
+    )
+    return f" {' '.join(map(_stem, words))} "
 
 
 def held(cues: Iterable[str], stemmed: str) -> set[str]:

@@ -5,12 +5,13 @@ import time
 from contextlib import closing
 from itertools import islice
 
-from truelore.answers import ahead, indexing, prompting
-from truelore.answers.offering import Offer
+from truelore.answers import ahead, indexing, lessons, prompting
+from truelore.answers.offering import Offer, completed
 from truelore.answers.verdicts import Verdicts
 from truelore.answers.witnesses import Witnesses
-from truelore.core import background, glance
+from truelore.core import background, glance, tombstones
 from truelore.core.cache import cache_home
+from truelore.core.errors import DocumentError
 from truelore.core.files import lock
 from truelore.core.glance import Glance
 from truelore.core.project import Project
@@ -55,12 +56,37 @@ def _judge(project: Project, store: Store, seen: Glance, seconds: float, for_sea
                 for path in named:  # The fewer files a passage names, the more it says of each.
                     naming.setdefault(path, []).append((len(named), entry, passage))
             project.memo.save()
-    ahead.save(project, state, {path: _most_pointed(each) for path, each in naming.items()})
+    ahead.save(project, state, {p: _most_pointed(project, each) for p, each in naming.items()})
 
 
-def _most_pointed(naming: list[tuple[int, Entry, Passage]]) -> list[object]:
+def _most_pointed(project: Project, naming: list[tuple[int, Entry, Passage]]) -> list[object]:
     ranked = sorted(naming, key=lambda each: (each[0], -each[1].verified, each[1].path))
-    return [Offer(entry, passage).packed() for _, entry, passage in ranked[:_MAX_NAMING]]
+    best = {entry.path: Offer(entry, passage) for _, entry, passage in reversed(ranked)}
+    paths = list(dict.fromkeys(entry.path for _, entry, _ in ranked))[:_MAX_NAMING]
+    return [_packed(project, best[path]) for path in paths]
+
+
+def _packed(project: Project, offer: Offer) -> list[object]:
+    retracted, entry = tombstones.load(project), offer.entry
+    key, tag = f"offer {entry.path} {offer.passage.line}", entry.version + retracted.fingerprint
+    if not (rows := project.memo.get(key, tag)):
+        found = _passages_of(project, entry.path, retracted)
+        whole = found if offer.passage in found and len(found) <= lessons.MAX_PASSAGES else []
+        rows = [each.packed() for each in completed(offer, whole)]
+        project.memo.put(key, rows, tag)
+    return list(rows)
+
+
+def _passages_of(project: Project, path: str, retracted: tombstones.Tombstones) -> list[Passage]:
+    from truelore.core.document import Document
+    from truelore.search import passages
+    from truelore.verify import reading
+
+    try:
+        document = indexing.fit_to_serve(Document.load(project.root, path), retracted)
+    except DocumentError:
+        return []
+    return passages.split(document, reading.of_document(document).claims)
 
 
 def start_if_due(project: Project, store: Store) -> None:

@@ -5,7 +5,7 @@ Each function yields better and better answers, so that its caller can stop wait
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from truelore.core.glance import Glance
 
 _MAX_BYTES = 8 * 1024 * 1024
+_FRONT_MATTER_BYTES = 8192
 _CUT_WITHIN_A_LINE = 1000  # A passage starts or ends inside a line only in a block this long.
 
 
@@ -28,28 +29,50 @@ class Offer(NamedTuple):
     entry: Entry
     passage: Passage
     origin: str = ""  # Where a release's passage is from, and how old it is.
+    in_lesson: bool = False  # It is shown as one with the others of its document.
     judged: Judged = UNCHECKED
 
     def packed(self) -> tuple[Any, ...]:
         """Return plain values, for a cache. The verdict is left behind."""
         claims = list(map(tuple, self.passage.claims))
-        return tuple(self.entry), (*self.passage[:-1], claims), self.origin
+        return tuple(self.entry), (*self.passage[:-1], claims), self.origin, self.in_lesson
 
 
 def unpacked(project: Project, rows: Sequence[Any]) -> list[Offer]:
     """Return those that may still be served."""
     offers, retracted = [], tombstones.load(project)
-    for entry, (*fields, claims), origin in rows:
+    for entry, (*fields, claims), origin, in_lesson in rows:
         passage = Passage._make([*fields, list(map(Claim._make, claims))])
         if not retracted.covers(f"{passage.context}\n\n{passage.text}"):
-            offers.append(Offer(Entry._make(entry), passage, origin))
+            offers.append(Offer(Entry._make(entry), passage, origin, in_lesson))
     return [offer for offer in offers if is_current(project, offer)]
+
+
+def completed(offer: Offer, passages: Sequence[Passage]) -> list[Offer]:
+    """Return the offer, with more of its document's passages if that is a lesson."""
+    from truelore.answers import lessons
+
+    parts = lessons.around(offer.passage, passages)
+    return [offer._replace(passage=part, in_lesson=True) for part in parts] or [offer]
+
+
+def is_superseded(project: Project, name: str) -> bool:
+    """Say whether its front matter has withdrawn it. The YAML parser would take too long."""
+    path, head = places.path_of(project.root, name), ""
+    with suppress(OSError):
+        if os.path.isfile(path):
+            with open(path, "rb") as file:
+                head = decode_loosely(file.read(_FRONT_MATTER_BYTES))
+    lines = head.partition("\n---")[0].lower().splitlines() if head.startswith("---") else []
+    fields = {key: rest.strip(" \"'") for key, _, rest in (line.partition(":") for line in lines)}
+    has_successor = fields.get("superseded_by", "") not in ("", "null", "~", "[]")
+    return has_successor or fields.get("status", "").startswith(("superseded", "deprecated"))
 
 
 def is_current(project: Project, offer: Offer) -> bool:
     """Say whether the file still has this text on these lines."""
-    entry, passage, origin, _ = offer
-    if origin:
+    entry, passage = offer.entry, offer.passage
+    if offer.origin:
         return True
     path = places.path_of(project.root, entry.path)
     if not os.path.isfile(path) or (entry.source == PROJECT and os.path.islink(path)):

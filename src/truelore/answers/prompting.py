@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import takewhile
 
-from truelore.answers import indexing, relevance
-from truelore.answers.library import Library
-from truelore.answers.offering import Offer, is_current
+from truelore.answers import indexing, lessons, relevance
+from truelore.answers.library import Library, Shelf
+from truelore.answers.offering import Offer, completed, is_current
 from truelore.core import background, loop, places
 from truelore.core.errors import DocumentError
 from truelore.core.files import stamp
 from truelore.core.glance import Glance
 from truelore.core.knowledge import is_document
 from truelore.core.project import Project
-from truelore.search.store import Store
+from truelore.search.corpus import Age
+from truelore.search.store import Passage, Store
 
 _LEVEL = "level"
 _MAX_DOCUMENTS_AT_ONCE = 150  # More are left to the background.
@@ -36,14 +38,27 @@ def offers(
 
 
 def _best(library: Library, prompt: str, is_for: Callable[[str], bool]) -> list[Offer]:
-    found = []
+    found: list[Offer] = []
     with library.pinned() as shelf:
-        for entry, passage, age in relevance.best(shelf, prompt, is_for):
-            if age:
-                from truelore.answers.hits import origin
-
-            found.append(Offer(entry, passage, origin(entry.source, age) if age else ""))
+        for (document, _), (entry, passage, age) in relevance.best(shelf, prompt, is_for):
+            if not any(each.in_lesson and each.entry == entry for each in found):
+                offer = Offer(entry, passage, _origin(entry.source, age) if age else "")
+                found += completed(offer, _passages(shelf, document))
     return found
+
+
+def _origin(source: str, age: Age) -> str:
+    from truelore.answers.hits import origin
+
+    return origin(source, age)
+
+
+def _passages(shelf: Shelf, document: int) -> list[Passage]:
+    """Return all of a document, unless it is too long to be a lesson."""
+    if shelf.store.fetch((document, lessons.MAX_PASSAGES)):
+        return []
+    fetched = (shelf.fetch((document, place)) for place in range(lessons.MAX_PASSAGES))
+    return [served.passage for served in takewhile(bool, fetched) if served]
 
 
 def level(project: Project, store: Store, seen: Glance) -> None:

@@ -11,6 +11,7 @@ from math import log
 from truelore.answers import cues
 from truelore.answers.library import Served, Shelf
 from truelore.search import ranking
+from truelore.search.store import Key
 from truelore.search.terms import Query, indexable
 
 _SHOWN = 3
@@ -23,7 +24,7 @@ _ONE_SENTENCE = 0.7  # Of several sentences, one may well fit by chance.
 _NEAR_THE_BEST = 0.7
 
 
-def best(shelf: Shelf, prompt: str, is_for: Callable[[str], bool]) -> list[Served]:
+def best(shelf: Shelf, prompt: str, is_for: Callable[[str], bool]) -> list[tuple[Key, Served]]:
     if len(prompt) > 2 * _EDGE_CHARACTERS:
         prompt = f"{prompt[:_EDGE_CHARACTERS]}\n{prompt[-_EDGE_CHARACTERS:]}"
     sentences = [each for each in re.split(r"[.?!]\s|[\n。？！]", prompt) if each.strip()]
@@ -37,30 +38,31 @@ def best(shelf: Shelf, prompt: str, is_for: Callable[[str], bool]) -> list[Serve
     weights = {cue: cues.weight(cue, counts[cue], total) for cue in whole.terms}
     readings = [(whole, 1.0), *((part, _ONE_SENTENCE) for part in parts if len(part.terms) > 1)]
     scored = []
-    for served in _candidates(
+    for key, served in _candidates(
         shelf, whole, {c: w for c, w in weights.items() if counts[c]}, is_for
     ):
         entry, passage, _ = served
         name = entry.path.rpartition("/")[2].rpartition(".")[0]
         head = cues.stems(indexable(f"{passage.context} {entry.description} {name}"))
         text = head + cues.stems(indexable(f"{passage.prose} {passage.code}"))
-        scored.append((served, max(share * _fit(q, weights, head, text) for q, share in readings)))
+        fit = max(share * _fit(query, weights, head, text) for query, share in readings)
+        scored.append(((key, served), fit))
     top = max((fit for _, fit in scored), default=0)
     if top < _THRESHOLD + 0.01 * log(total):
         return []
-    return [served for served, fit in scored if fit >= _NEAR_THE_BEST * top][:_SHOWN]
+    return [found for found, fit in scored if fit >= _NEAR_THE_BEST * top][:_SHOWN]
 
 
 def _candidates(
     shelf: Shelf, query: Query, known: Mapping[str, float], is_for: Callable[[str], bool]
-) -> list[Served]:
+) -> list[tuple[Key, Served]]:
     searched = set(sorted(known, key=lambda cue: -known[cue])[:_MAX_SEARCHED])
     pairs = [pair for pair in query.neighbours if searched.issuperset(pair.split())]
     query = Query([cue for cue in query.terms if cue in searched][: 2 * _MAX_SEARCHED], pairs[:12])
     found = []
     for key, _ in ranking.rank(shelf.store, query, None, shelf.view, _SHOWN)[: 10 * _CANDIDATES]:
         if (served := shelf.fetch(key)) and is_for(served.entry.path):
-            found.append(served)
+            found.append((key, served))
             if len(found) == _CANDIDATES:
                 break
     return found

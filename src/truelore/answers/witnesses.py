@@ -6,7 +6,7 @@ them, are untouched. Any other verdict may turn on any file, and lasts only as l
 
 import os
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.answers.verdicts import UNCHECKED, Judged, Verdicts
 from truelore.core.config import CONFIG_PATH
@@ -15,13 +15,16 @@ from truelore.core.knowledge import is_document
 from truelore.core.project import Project
 from truelore.search.store import PROJECT, Entry, Passage
 
+if TYPE_CHECKING:
+    from truelore.verify.tree import Tree
+
 _MAX_USERS = 30  # Of a symbol. The verifier looks no closer at one that more files use.
 _TICK_NS = 50_000_000
 
 
 class Witnessed(NamedTuple):
     judged: Judged
-    named: Sequence[str] = ()  # The files that the passage names, other than documents it links to.
+    named: Sequence[str] = ()  # The code that the passage names: by path, or by what is in it.
 
 
 class Witnesses:
@@ -72,7 +75,7 @@ def _key(entry: Entry, passage: Passage) -> str:
 
 
 def _answering(verdicts: Verdicts, entry: Entry, passage: Passage) -> tuple[list[str], list[str]]:
-    """Return the files on which the claims rest, and those of them that are named outright."""
+    """Return the files on which the claims rest, and those of them that it names."""
     from truelore.verify.declarations import last_part, owner_of
     from truelore.verify.genre import Genre, by_path
     from truelore.verify.kinds import kind_named
@@ -92,6 +95,20 @@ def _answering(verdicts: Verdicts, entry: Entry, passage: Passage) -> tuple[list
         if claim.kind == "symbol":
             for word in filter(None, (last_part(claim), owner_of(claim))):
                 paths += sorted(checkout.files_with(word))[:_MAX_USERS]
+            named += _home(checkout, last_part(claim))
         elif claim.kind in ("path", "link") and not is_document(place):
             named.append(place)
     return paths, list(dict.fromkeys(named))
+
+
+def _home(tree: "Tree", name: str) -> list[str]:
+    """Return the file that defines a symbol, if just one seems to."""
+    from truelore.verify import definitions, mentions
+
+    users = [path for path in tree.files_with(name) if definitions.is_parsed(path)]
+    homes = [
+        path
+        for path in (users if len(users) <= _MAX_USERS else ())
+        if definitions.may_define(mentions.lines_using(path, tree.read(path), name), name)
+    ]
+    return homes if len(homes) == 1 else []

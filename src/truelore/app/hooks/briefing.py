@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from truelore.answers.offering import Offer
     from truelore.pulse.policies.catalogue import Rule
 
-_PROMPT_TOKENS = 500
+_PROMPT_TOKENS = 460  # So that it is under 500 by any model's count.
 _OTHER_TOKENS = 2400  # Past 2,500, Codex hands the model a file in place of the text.
-_PASSAGES_TOKENS = 480
+_PASSAGES_TOKENS = 440
 _LEAST_PASSAGE_TOKENS = 110
 
 
@@ -33,12 +33,13 @@ def compose(
     served = {rule.path: "" for rule in shown}
     offers = [offer for offer in offers if offer.entry.path not in served]
     passages = _passages(offers, query, min(room - _cost(lines), _PASSAGES_TOKENS))
-    occasion.conversation.passages |= {offer.passage.id for offer, _ in passages}
+    occasion.conversation.passages |= {offer.passage.id for group, _ in passages for offer in group}
     lines += [wording.PASSAGES] * bool(passages) + [text for _, text in passages]
     if occasion.settings.counts and (served or passages):
         from truelore.answers import usage
 
-        usage.record(occasion.project, [*served.items(), *((o.entry.path, t) for o, t in passages)])
+        given = [(group[0].entry.path, text) for group, text in passages]
+        usage.record(occasion.project, [*served.items(), *given])
     return injected.framed("\n".join(lines)) if lines else ""
 
 
@@ -70,14 +71,19 @@ def _policies(rules: Sequence["Rule"], room: int) -> tuple[list[str], list["Rule
     return [wording.POLICIES] * bool(order) + [lines[n] for n in order], [rules[n] for n in order]
 
 
-def _passages(offers: Sequence["Offer"], query: str, room: int) -> list[tuple["Offer", str]]:
+def _passages(offers: Sequence["Offer"], query: str, room: int) -> list[tuple[list["Offer"], str]]:
+    groups: dict[str, list[Offer]] = {}
+    for offer in offers:  # One text in two files is shown once.
+        group = groups.setdefault(offer.entry.path if offer.in_lesson else offer.passage.id, [])
+        group += [offer] * all(each.passage.id != offer.passage.id for each in group)
     room -= _cost([wording.PASSAGES])
-    offers = list({offer.passage.id: offer for offer in reversed(offers)}.values())[::-1]
-    offers, found = offers[: max(1, room // _LEAST_PASSAGE_TOKENS)], []
-    for place, offer in enumerate(offers):
-        share = room * 4 // (3 * (len(offers) - place) + 1)  # The better one gets a little more.
-        text = wording.passage(offer, query, share - 1) or wording.passage(offer, query, room - 1)
+    chosen, found = list(groups.values())[: max(1, room // _LEAST_PASSAGE_TOKENS)], []
+    for place, group in enumerate(chosen):
+        # The better one gets a little more, and a lesson much more.
+        own = 9 if group[0].in_lesson else 4
+        share = room * own // (own + 3 * (len(chosen) - place - 1))
+        text = wording.passage(group, query, share - 1) or wording.passage(group, query, room - 1)
         if text:
-            found.append((offer, text))
+            found.append((group, text))
             room -= _cost([text])
     return found

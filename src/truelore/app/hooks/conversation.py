@@ -23,6 +23,7 @@ class Conversation:
     def __init__(self) -> None:
         self.path = ""  # Empty if it cannot be kept.
         self.has_started = False
+        self.is_unattended = False  # Cursor says so only at the start.
         self.has_begun_day = False  # The background job was asked for the pulse and the refresh.
         self.instruction_tries = 0  # How many more times the instruction files may be waited for.
         self.passages: set[str] = set()  # The ids of those shown.
@@ -55,8 +56,9 @@ class Conversation:
             self.baseline_key = key
 
 
-def _folder(project: Project) -> str:
-    return os.path.join(project.cache_folder, "conversations")
+def _folders(project: Project) -> tuple[str, str]:
+    """What is owed is text, so it is kept apart: a retraction deletes it, and spares the rest."""
+    return f"{project.cache_folder}/conversations", f"{project.cache_folder}/owed"
 
 
 @contextmanager
@@ -64,16 +66,23 @@ def opened(project: Project, firing: Firing) -> Iterator[Conversation]:
     """Hooks that fire together take turns, so the second finds nothing new to say."""
     conversation, name = Conversation(), f"{firing.conversation} {firing.subagent}"
     safe = "".join(c for c in name[:64] if c.isascii() and c.isalnum())
-    path = os.path.join(_folder(project), f"{safe}-{zlib.crc32(name.encode()):08x}")
+    name = f"{safe}-{zlib.crc32(name.encode()):08x}"
+    (path, owed_path), fields = (f"{each}/{name}" for each in _folders(project)), vars(conversation)
     with ExitStack() as stack:
         if firing.conversation:
             with suppress(OSError):
-                os.makedirs(_folder(project), mode=0o700, exist_ok=True)
+                for folder in (project.cache_folder, *_folders(project)):
+                    os.makedirs(folder, mode=0o700, exist_ok=True)
                 stack.enter_context(lock(path, wait=True))
-                vars(conversation).update(_read(path) or {}, path=path)
+                fields.update(_read(path) or {}, **_read(owed_path) or {}, path=path)
         yield conversation
         if conversation.path:
-            _write(path, vars(conversation))
+            _write(path, {key: value for key, value in fields.items() if "owed" not in key})
+            if owed := {key: value for key, value in fields.items() if "owed" in key and value}:
+                _write(owed_path, owed)
+            else:
+                with suppress(OSError):
+                    os.unlink(owed_path)
 
 
 def _read(path: str) -> Any:
@@ -90,6 +99,6 @@ def _write(path: str, value: Any) -> None:
 
 def remove_old(project: Project) -> None:
     with suppress(OSError):
-        for entry in os.scandir(_folder(project)):
+        for entry in (entry for folder in _folders(project) for entry in os.scandir(folder)):
             if time.time() - entry.stat().st_mtime > _KEPT_SECONDS:
                 os.unlink(entry.path)

@@ -47,6 +47,8 @@ def handle(firing: Firing) -> Reply:
         if is_off or not chosen.enabled:
             return Reply()
         with conversation.opened(project, firing) as memory:
+            memory.is_unattended |= firing.is_unattended
+            firing = firing._replace(is_unattended=memory.is_unattended)
             return _HANDLERS[firing.event](Occasion(project, firing, chosen, memory))
 
 

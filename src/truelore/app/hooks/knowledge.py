@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from truelore.answers import ahead
@@ -24,7 +25,9 @@ _SKILL_FOLDERS = tuple(f".{host}/skills/" for host in "agents claude codex curso
 
 
 def _is_for(occasion: Occasion, path: str) -> bool:
-    if path.startswith(_SKILL_FOLDERS):
+    from truelore.answers.offering import is_superseded
+
+    if path.startswith(_SKILL_FOLDERS) or is_superseded(occasion.project, path):
         return False
     if not occasion.vault_home:
         return True
@@ -90,8 +93,9 @@ def for_tool(occasion: Occasion) -> list["Offer"]:
 
             found = unpacked(project, owed)
             for group in groups[:_MAX_NAMED_FILES]:
-                naming = [o for o in unpacked(project, group) if _is_for(occasion, o.entry.path)]
-                found += naming[:_FOR_A_FILE]
+                current = filter(None, (unpacked(project, rows) for rows in group))
+                naming = (each for each in current if _is_for(occasion, each[0].entry.path))
+                found += chain.from_iterable(islice(naming, _FOR_A_FILE))
             yield from _judged(occasion, project, found)
 
     return _wait(occasion, steps, _TOOL_PATIENCE) if names or owed else []

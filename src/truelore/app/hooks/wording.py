@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PASSAGES = "From the project's documents, checked against this checkout:"
 POLICIES = "Project policies that apply (hard ones are binding):"
 _MAX_FINDINGS = 5
+_SHORTEST = 60
 _WARNINGS = {
     "broken": "Warning, out of date",
     "changed": "Caution, the code has changed",
@@ -59,19 +60,43 @@ def _reason(finding: "Finding") -> str:
     return redact(f"`{finding.text}`: {finding.evidence}")
 
 
-def passage(offer: "Offer", query: str, budget: int) -> str:
-    """Return a hit as `search` prints one, or nothing if the budget leaves too little of it."""
-    entry, found, origin, (verdict, noted) = offer
+def passage(offers: Sequence["Offer"], query: str, budget: int) -> str:
+    """Return one passage, or those of a lesson, as `search` prints a hit; nothing if no room."""
+    from truelore.core.findings import worst
+
+    first, verdict = offers[0], worst(offer.judged.verdict for offer in offers)
     label = "references resolve" if verdict == "holds" else verdict
-    head = [f"{one_line(entry.path)}:{found.line} [{label}] {one_line(found.heading, 80)}".rstrip()]
-    for finding in [each for each in noted if each.verdict is verdict and verdict in _WARNINGS][:2]:
-        head.append(f"! {_WARNINGS[verdict]}: {one_line(_reason(finding), 220)}")
-    head += [f"({one_line(origin, 200)})"] * bool(origin)
-    body, room = _plain(found.text), budget - tokens("\n  ".join(head)) - 2
-    length = room * 3
-    while length >= min(60, len(body)) and length > 0:
+    title = first.entry.title if first.in_lesson else first.passage.heading
+    head = [one_line(f"{first.entry.path}:{first.passage.line} [{label}] {title[:100]}")]
+    noted = (each for offer in offers for each in offer.judged.findings if each.verdict is verdict)
+    for reason in list(dict.fromkeys(map(_reason, noted)))[:2] if verdict in _WARNINGS else ():
+        head.append(f"! {_WARNINGS[verdict]}: {one_line(reason, 220)}")
+    head += [f"({one_line(first.origin, 200)})"] * bool(first.origin)
+    room = budget - tokens("\n  ".join(head)) - 2
+    body = (
+        _lesson(offers, query, room) if first.in_lesson else _part(first.passage.text, query, room)
+    )
+    return "\n  ".join([*head, body]) if body else ""
+
+
+def _lesson(offers: Sequence["Offer"], query: str, room: int) -> str:
+    """The first three parts share the room, the shortest served first. Others get what is left."""
+    headings = {_plain(each.passage.text): each.passage.heading for each in reversed(offers)}
+    texts = list(dict.fromkeys(_plain(each.passage.text) for each in offers))
+    lines, main = dict.fromkeys(texts, ""), sorted(texts[:3], key=len)
+    for place, text in enumerate([*main, *texts[3:]]):
+        label = f"{one_line(headings[text], 30)}: " * (headings[text] != offers[0].entry.title)
+        if part := _part(text, query, room // max(1, len(main) - place) - tokens(label) - 1):
+            lines[text] = label + part
+            room -= tokens(lines[text]) + 1
+    return "\n  ".join(filter(None, lines.values()))
+
+
+def _part(markdown: str, query: str, room: int) -> str:
+    body, length = _plain(markdown), room * 3
+    while length >= max(1, min(_SHORTEST, len(body))):
         if (count := tokens(text := excerpt(body, query, length))) <= room:
-            return "\n  ".join([*head, text])
+            return text
         length = min(length, len(body)) * room // count - 1
     return ""
 
