@@ -21,8 +21,8 @@ from truelore.search.store import View
 QUESTIONS_VERSION = 1
 MAX_QUESTIONS = 2000
 _PLACES = 5  # A document counts as found among this many hits.
-_REWRITTEN_SAMPLE, _STEADY_SAMPLE = 60, 6
-_PROBES_PER_DOCUMENT, _PROBE_CHARACTERS = 3, 100
+_REWRITTEN_SAMPLE, _STEADY_SAMPLE, _ANSWERED_SAMPLE = 60, 6, 3
+_PROBES_PER_DOCUMENT, _PROBE_CHARACTERS = 3, 70
 
 
 class Question(NamedTuple):
@@ -96,6 +96,8 @@ class Examiner:
         found = any(_fits(hit.path, wanted) for hit in hits)
         if not is_answered:
             return Score(found, False)
+        if not found and wanted:
+            return Score(False, False)
         answer = asking.on_shelf(shelf, question.text)
         if not wanted and not question.answer:
             return Score(True, answer.text is None)
@@ -119,15 +121,19 @@ class Examiner:
         choose = random.Random(candidate.inputs).sample
         sample = choose(rewritten, min(len(rewritten), _REWRITTEN_SAMPLE))
         steady = choose(steady, min(len(steady), _STEADY_SAMPLE))
-        lost = [each.path for each in sample if self._has_lost(each, staged, False)]
-        displaced = [each.path for each in steady if self._has_lost(each, staged, True)]
+        lost = [v.path for v in sample if self._has_lost(v, _PROBES_PER_DOCUMENT, staged, False)]
+        displaced = [
+            version.path
+            for place, version in enumerate(steady)
+            if self._has_lost(version, 1, staged, place < _ANSWERED_SAMPLE)
+        ]
         estimate = len(lost) * len(rewritten) / max(len(sample), 1)
         return Derived(len(sample) + len(steady), lost, estimate, len(steady), displaced)
 
-    def _has_lost(self, version: Version, staged: int, is_answered: bool) -> bool:
+    def _has_lost(self, version: Version, probes: int, staged: int, is_answered: bool) -> bool:
         """Say whether some probe does worse than on the live release, and none as well."""
         live, is_worse = self._candidate.live, False
-        for probe in _probes(self._run.corpus.text(version.number)):
+        for probe in _probes(self._run.corpus.text(version.number), probes):
             asked = [Question(probe, [version.path])]
             (now,) = self.scores(staged, asked, is_answered)
             if now.found and (now.grounded or not is_answered or not live):
@@ -153,18 +159,13 @@ def _is_rewritten(old: str, new: str) -> bool:
     return len(before & after) * 2 < len(before)
 
 
-def _probes(text: str) -> Iterator[str]:
-    """Yield the longest sentence of each third. A title could outlive its text, so it is none."""
+def _probes(text: str, count: int) -> Iterator[str]:
+    """Yield the longest sentence of each part. A title could outlive its text, so it is none."""
     found = [" ".join(text[start:end].split()) for start, end in marks.sentences(text)]
     found = [each for each in found if not each.startswith(("#", "title:"))] or found
-    size = -(-len(found) // _PROBES_PER_DOCUMENT) or 1
+    size = -(-len(found) // count) or 1
     for first in range(0, len(found), size):
         prose = (
             re.sub(r"\]\([^()]*\)|<[^<>]*>", " ", each) for each in found[first : first + size]
         )
-        longest = max(prose, key=len)
-        yield (
-            longest
-            if len(longest) <= _PROBE_CHARACTERS
-            else longest[:_PROBE_CHARACTERS].rsplit(" ", 1)[0]
-        )
+        yield f"{max(prose, key=len)} "[:_PROBE_CHARACTERS].rsplit(" ", 1)[0]

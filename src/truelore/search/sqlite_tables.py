@@ -33,6 +33,7 @@ CREATE VIRTUAL TABLE passage_terms USING fts5({_TERM_COLUMNS})
 """
 _PLACE_BITS = 24
 _COLUMN_WEIGHTS = "3.0, 1.0, 0.5"
+_COUNTS_KEPT = 10_000
 _LISTED = "SELECT value FROM json_each(?)"
 _PASSAGE_COLUMNS = "id, line, end_line, heading, text, context, prose, code"
 ENTRY_COLUMNS = ", ".join(Entry._fields)
@@ -53,6 +54,7 @@ class Tables:
         self._matrix: Matrix | None = None
         self._sights: dict[tuple[Any, ...], _Sight] = {}
         self._sizes: dict[str, int] = {}
+        self._counts: dict[tuple[str, str, str], int] = {}  # By table, phrase and what is hidden.
         self._state: object = None
 
     def _forget_outdated(self) -> None:
@@ -61,7 +63,8 @@ class Tables:
             self._database.total_changes,
         )
         if state != self._state:
-            self._state, self._matrix, self._sights, self._sizes = state, None, {}, {}
+            self._state, self._matrix = state, None
+            self._sights, self._sizes, self._counts = {}, {}, {}
 
     def _visible(self, view: View) -> tuple[str, list[Any]]:
         condition = f"access IN ({', '.join('?' * len(view.access))})"
@@ -90,13 +93,17 @@ class Tables:
 
     def frequencies(self, phrases: Sequence[str], view: View, by_passage: bool) -> Frequencies:
         sight, table = self._sight(view), TERM_TABLES[by_passage]
-        query = f"SELECT count(*) FROM {table} WHERE {table} MATCH ?"
-        if hidden := [sight.hidden] * (sight.hidden != "[]"):
-            query += f" AND rowid >> {_PLACE_BITS * by_passage} NOT IN ({_LISTED})"
-        counts = {
-            phrase: self._database.execute(query, (_quoted(phrase), *hidden)).fetchone()[0]
-            for phrase in phrases
-        }
+        shown = f"rowid >> {_PLACE_BITS * by_passage} NOT IN ({_LISTED})"
+        query = (
+            f"SELECT count(*), count(*) FILTER (WHERE {shown}) FROM {table} WHERE {table} MATCH ?"
+        )
+        if len(self._counts) > _COUNTS_KEPT:
+            self._counts = {}
+        for phrase in phrases:
+            if (table, phrase, sight.hidden) not in self._counts:
+                both = self._database.execute(query, (sight.hidden, _quoted(phrase))).fetchone()
+                self._counts[table, phrase, "[]"], self._counts[table, phrase, sight.hidden] = both
+        counts = {phrase: self._counts[table, phrase, sight.hidden] for phrase in phrases}
         return Frequencies(sight.passages if by_passage else sight.documents, counts)
 
     def match_documents(self, query: Query, view: View, limit: int) -> dict[int, float]:
@@ -142,8 +149,9 @@ class Tables:
         if not self._sizes:
             sizes = self._database.execute("SELECT total(size > 0), total(size) FROM documents")
             self._sizes = dict(zip(TERM_TABLES, sizes.fetchone(), strict=True))
-        query = f"SELECT count(*) FROM {table} WHERE {table} MATCH ?"
-        (count,) = self._database.execute(query, (_quoted(phrase),)).fetchone()
+        if (count := self._counts.get((table, phrase, "[]"))) is None:
+            query = f"SELECT count(*) FROM {table} WHERE {table} MATCH ?"
+            (count,) = self._database.execute(query, (_quoted(phrase),)).fetchone()
         rarity = log((max(self._sizes[table] - count, 0) + 0.5) / (count + 0.5))
         return rarity if rarity > 0 else 1e-6
 
