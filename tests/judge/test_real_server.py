@@ -7,6 +7,7 @@ import llama_server
 import pytest
 from lessons import BASE, EXPORTS, commit_fix, note
 
+from truelore.answers import vocabulary
 from truelore.judge.endpoint.client import Client
 from truelore.judge.endpoint.settings import Settings
 
@@ -71,3 +72,11 @@ def test_a_wrong_key_is_explained(repo, monkeypatch):
         "distill", "--source", "notes", "--judge", "openai"
     )
     assert (result.code, "HTTP 401" in result.err) == (2, True)
+
+
+@pytest.mark.parametrize("judge", ["openai", "anthropic"])
+def test_an_answer_has_no_word_that_its_passage_lacks(repo, judge):
+    text = "Signing keys rotate every 90 days. Secrets are stored in Vault."
+    report = repo.write({"a.md": text}).report("ask", "When do keys rotate?", "--judge", judge)
+    assert report["judge"] == f"{judge}:small" or f"{judge}:small" in report["notices"][-1]
+    assert not vocabulary.strangers(report["answer"] or "", vocabulary.stems(text))

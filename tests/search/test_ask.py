@@ -1,6 +1,7 @@
 """Cited answers, abstention, and sources that disagree."""
 
 import json
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,9 @@ from hypothesis import strategies as st
 
 from truelore.answers import asking, quotes
 from truelore.answers.hits import Hit
+from truelore.answers.searching import Searcher
 from truelore.core.findings import Verdict
+from truelore.core.project import Project
 
 KEYS = "Signing keys rotate every 90 days."
 OLD, NEW = "Refunds are paid within 14 days.", "Refunds are paid within 30 days."
@@ -212,6 +215,13 @@ def test_bad_input_and_an_empty_project(folder):
     for arguments in ([], [" "], ["why", "--batch", "-"], ["--batch", "none.txt"], ["x" * 10_001]):
         result = folder.run("ask", *arguments)
         assert (result.code, result.out, "error: " in result.err) == (2, "", True)
+
+
+def test_a_gate_gets_the_same_answer_from_a_shelf(folder):
+    with Project(str(folder.write(HANDBOOK).path)) as project:
+        with closing(Searcher(project, print)) as searcher, searcher.pinned() as shelf:
+            assert asking.on_shelf(shelf, "How often do signing keys rotate?").text == KEYS
+            assert asking.on_shelf(shelf, "Who rotates the signing keys?").text is None
 
 
 class Flat:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 __all__ = ["DEPTH", "Answer", "answer", "ask", "on_shelf"]
 
 DEPTH = 20  # How many hits to hand in.
+_BRIEF = 8
 _PASSAGES_FOR_A_JUDGE = 6
 # A quote that answers stands in for a higher one that does not, if it is near or has full support.
 _RUNNER_UP, _FULL = 0.15, 0.9
@@ -45,8 +46,11 @@ def ask(searcher: searching.Searcher, question: str, judge: Judge | None = None)
 
 
 def on_shelf(shelf: Shelf, question: str) -> Answer:
-    """Answer by keywords and without verdicts, from a release that need not be live."""
-    return answer(question, searching.ranked_hits(shelf, question, DEPTH), _Counts(shelf))
+    """Answer quickly, for a gate: by keywords, from fewer hits, with no verdicts or other sides."""
+    hits = searching.ranked_hits(shelf, question, _BRIEF)
+    found = support.candidates(questions.read(question, _Counts(shelf)), hits)
+    best = _best(found)
+    return replies.quoted(best, sides.Sides([], []), found) if best else replies.abstention(found)
 
 
 def answer(
@@ -57,13 +61,12 @@ def answer(
     judge: Judge | None = None,
 ) -> Answer:
     """The hits come best first. Without `meaning` and `judge`, nothing is loaded, read or sent."""
-    question = question.encode(errors="replace").decode()
-    found = support.candidates(questions.read(question, rarity), hits, meaning) if hits else []
+    asked = questions.read(question, rarity)
+    found = support.candidates(asked, hits, meaning)
     best, name = _best(found), judge.name if judge else replies.LOCAL
     if not best:
         quoted = replies.abstention(found)
     else:
-        best = _rounded_out(best, found)
         comparer = sides.Comparer(rarity.passages, meaning, judge)
         others = comparer.sides(best, found)
         quoted = replies.quoted(best, others, found)
@@ -73,7 +76,7 @@ def answer(
             return quoted if comparer.has_failed else quoted._replace(judge=name)
     if not judge or not found:
         return quoted
-    return _by_judge(judge, question, found, quoted)
+    return _by_judge(judge, asked.text, found, quoted)
 
 
 def _best(found: Sequence[Candidate]) -> Candidate | None:
@@ -87,7 +90,7 @@ def _best(found: Sequence[Candidate]) -> Candidate | None:
         for each in answers
         if each.hit.verdict is not Verdict.BROKEN and each.support >= min(answers[0].support, _FULL)
     )
-    return next(sound, answers[0])
+    return _rounded_out(next(sound, answers[0]), found)
 
 
 def _rounded_out(best: Candidate, found: Sequence[Candidate]) -> Candidate:

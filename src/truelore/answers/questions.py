@@ -16,6 +16,7 @@ from truelore.search.terms import MAX_TERMS
 _PRIOR_PASSAGES = 100
 _MANY_PASSAGES = 10_000
 _LIGHT = 0.4
+_LONGEST_PHRASE = 12
 _COMMON = math.log(10)  # A name in one passage of ten is the corpus's own, and goes without saying.
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[._/:]|(?<=\d)-|-(?=\d))[^\W_]+)*")
 _CATEGORY = re.compile(
@@ -62,7 +63,7 @@ class Question(NamedTuple):
 
 
 def read(text: str, rarity: Rarity) -> Question:
-    text = " ".join(text.split())
+    text = " ".join(text.encode(errors="replace").decode().split())
     kind, rest = expectations.of_question(text)
     found = {term.needles: term for term in islice(_terms(rest, rarity), MAX_TERMS)}
     terms = [_with_versions(term, found.values()) for term in found.values()]
@@ -98,7 +99,7 @@ def _terms(text: str, rarity: Rarity) -> Iterator[Term]:
 
 
 def _term(word: str, phrase: str, rarity: Rarity) -> Term:
-    count = rarity.holding(phrase)
+    count = rarity.holding(" ".join(phrase.split()[:_LONGEST_PHRASE]))
     weight = math.log((rarity.passages + _PRIOR_PASSAGES) / (count + 1))
     weight *= _LIGHT if word.isascii() and vocabulary.is_light(word) else 1
     return Term(word, vocabulary.needles(word), weight, count > 0)

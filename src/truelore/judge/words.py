@@ -62,6 +62,7 @@ def is_unspaced(text: str) -> bool:
     return not text.isascii() and bool(re.search(f"[{_UNSPACED}]{{2}}", text))
 
 
+@lru_cache(maxsize=65_536)
 def _stem(word: str) -> str:
     for ending in ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "ly", "s", "e", "y"):
         if word.endswith(ending) and len(word) - len(ending) > 2:
