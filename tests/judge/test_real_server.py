@@ -78,5 +78,5 @@ def test_a_wrong_key_is_explained(repo, monkeypatch):
 def test_an_answer_has_no_word_that_its_passage_lacks(repo, judge):
     text = "Signing keys rotate every 90 days. Secrets are stored in Vault."
     report = repo.write({"a.md": text}).report("ask", "When do keys rotate?", "--judge", judge)
-    assert report["judge"] == f"{judge}:small" or f"{judge}:small" in report["notices"][-1]
+    assert f"{judge}:small" in " ".join([report["judge"], *report["notices"]])
     assert not vocabulary.strangers(report["answer"] or "", vocabulary.stems(text))

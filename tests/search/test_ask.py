@@ -218,10 +218,13 @@ def test_bad_input_and_an_empty_project(folder):
 
 
 def test_a_gate_gets_the_same_answer_from_a_shelf(folder):
-    with Project(str(folder.write(HANDBOOK).path)) as project:
-        with closing(Searcher(project, print)) as searcher, searcher.pinned() as shelf:
-            assert asking.on_shelf(shelf, "How often do signing keys rotate?").text == KEYS
-            assert asking.on_shelf(shelf, "Who rotates the signing keys?").text is None
+    with (
+        Project(str(folder.write(HANDBOOK).path)) as project,
+        closing(Searcher(project, print)) as searcher,
+        searcher.pinned() as shelf,
+    ):
+        assert asking.on_shelf(shelf, "How often do signing keys rotate?").text == KEYS
+        assert asking.on_shelf(shelf, "Who rotates the signing keys?").text is None
 
 
 class Flat:
