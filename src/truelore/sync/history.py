@@ -29,6 +29,18 @@ class Entry(NamedTuple):
     def paths(self) -> list[str]:
         return [*self.changes, *(path for path in self.note.sent if path not in self.changes)]
 
+    @property
+    def renames(self) -> dict[str, str]:
+        """Old names and new. A file that was changed on its way lists its old version as sent."""
+        gone = {old: path for path, (old, new) in self.changes.items() if not new}
+        return {
+            gone.pop(version): path
+            for path, (old, new) in self.changes.items()
+            if gone and not old
+            for version in (*self.note.sent.get(path, ())[:1], new)
+            if version in gone
+        }
+
 
 class Line(NamedTuple):
     """The commits of a branch after `base`."""
@@ -83,7 +95,7 @@ class History:
         since = (
             _extended(repository, trunk, default) if is_same_view and trunk.base == base else None
         )
-        self.trunk = since or Line(base, _entries(repository.log(default, base)))
+        self.trunk = since or Line(base, self._read_trunk(repository, default, base))
         self._is_changed = (self.life, self.trunk) != (known, trunk) or not is_same_view
 
     @staticmethod
@@ -93,6 +105,16 @@ class History:
         born = [i for i, each in enumerate(commits) if exchange.note_in(each.message).is_birth]
         commits = commits[born[-1] if born else 0 :]
         return Line("".join(commits[0].parents[:1]) if commits else tip, _entries(commits))
+
+    @staticmethod
+    def _read_trunk(repository: Repository, default: str, base: str) -> list[Entry]:
+        commits = repository.log(default, base)
+        if commits and not commits[0].parents:  # A shallow clone's first commit seems to add all.
+            old, new = repository.listing(base), repository.listing(commits[0].id)
+            paths = sorted({path for path, _ in old.items() ^ new.items()})
+            changes = {path: (old.get(path, ""), new.get(path, "")) for path in paths}
+            commits[0] = commits[0]._replace(changes=changes)
+        return _entries(commits)
 
     def save(self) -> None:
         if self._is_changed:

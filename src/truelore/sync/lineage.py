@@ -19,7 +19,9 @@ class Lineage:
         self._contents = contents
         self.versions: dict[str, list[str]] = {}  # Oldest first, with those that were merged in.
         self.changes: dict[str, list[Change]] = {}
+        self._origins: dict[str, str] = {}
         for entry in entries:
+            self._origins |= {new: old for old, new in entry.renames.items()}
             for path in entry.paths:
                 self.record(path, entry.changes.get(path), entry.note.sent.get(path, ()))
 
@@ -46,11 +48,13 @@ class Lineage:
         return set(text.lines) if text else set()
 
     def handled(self, path: str, others: Sequence[Change] = ()) -> Handled:
-        found = Handled(set(), set())
-        for change in (*self.changes.get(path, ()), *others):
+        found, names = Handled(set(), set()), [path]
+        while (earlier := self._origins.get(names[-1])) and earlier not in names:
+            names.append(earlier)
+        for change in (*(each for name in names for each in self.changes.get(name, ())), *others):
             old, new = map(self._lines, change)
             found.added.update(new - old)
-            found.removed.update(old - new)
+            found.removed.update(old - new if change[1] else ())
         return found
 
     def replay(

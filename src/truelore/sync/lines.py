@@ -133,9 +133,13 @@ def _reconciled(a: list[Hunk], b: list[Hunk]) -> list[bytes] | None:
     """Changes to one place agree if what took the old lines' place is the same on both sides."""
     mine, theirs = ([line for hunk in side for line in hunk.lines] for side in (a, b))
     removed = [sum(hunk.end - hunk.start for hunk in side) for side in (a, b)]
-    shared = sum(bool(line.strip()) for line in set(mine) & set(theirs))
-    if mine == theirs or not any(removed) or 0 < min(removed) <= shared:
+    if mine == theirs or not any(removed):
         return union(theirs, mine)
+    if 0 < (size := min(removed)) <= min(len(mine), len(theirs)):
+        if mine[:size] == theirs[:size] and any(map(bytes.strip, mine[:size])):
+            return [*mine[:size], *union(theirs[size:], mine[size:])]
+        if mine[-size:] == theirs[-size:] and any(map(bytes.strip, mine[-size:])):
+            return [*union(theirs[:-size], mine[:-size]), *mine[-size:]]
     return None
 
 

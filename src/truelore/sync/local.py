@@ -28,7 +28,8 @@ def run(site: Site, brings: bool, commits_own: bool, patience: float = 3.0) -> O
     except (TrueloreError, OSError) as error:
         with suppress(OSError):
             stamps.discard(site, stamps.REQUEST)
-        troubles.report(site, troubles.LOCAL, message := troubles.explain(error))
+        topic = troubles.REQUEST if brings else troubles.TURN
+        troubles.report(site, topic, message := troubles.explain(error))
         if message not in troubles.present(site):  # It could not even be written down.
             outcome.notices.append(message)
     if brings:
@@ -40,7 +41,7 @@ def _run(site: Site, brings: bool, commits_own: bool, patience: float, outcome: 
     position, chosen = site.position(), settings.load(site.root)
     if obstacle := consent.obstacle(site, chosen):
         if obstacle.reason == "needs-consent":
-            troubles.report(site, troubles.LOCAL, f"Sync has stopped: {obstacle.explanation}.")
+            troubles.report(site, troubles.REQUEST, f"Sync has stopped: {obstacle.explanation}.")
         for event in (stamps.TURN, stamps.REQUEST)[: 1 + brings]:
             stamps.save(site, event, position, stamps.INACTIVE)
         return
@@ -64,8 +65,9 @@ def _run(site: Site, brings: bool, commits_own: bool, patience: float, outcome: 
                 outcome.notices.extend(unsaid)
                 current.look.said = news
             stored.save()
-        troubles.clear(site, troubles.LOCAL)
-        is_done = brings or not (unsaid or troubles.present(site, "unsaid"))
+        for topic in [troubles.REQUEST] * brings + [troubles.TURN] * commits_own:
+            troubles.clear(site, topic)
+        is_done = brings or not (unsaid or troubles.present(site))
         has_arrived = not current.look.waiting or brings or situation.is_closed
         if is_done and has_arrived and site.time_of(ANNOUNCED):
             stamps.save(site, stamps.REQUEST, current.position, situation.marks, *situation.watched)

@@ -87,10 +87,11 @@ def fetch(situation: Situation, deadline: float) -> None:
 
 def complete(situation: Situation, deadline: float) -> None:
     """In a partial clone, have git fetch all the shared files that it lacks, in one request."""
-    life, repository = situation.history.life, situation.repository
-    if situation.history.unseen and life.base and repository.is_set(f"remote.{REMOTE}.promisor"):
-        options = ("--shortstat", "--no-ext-diff", "--no-textconv", life.base, life.tip)
-        _online(repository, deadline, "diff", *options, "--", *repository.places)
+    repository, tip = situation.repository, situation.exchange_tip
+    if tip and repository.is_set(f"remote.{REMOTE}.promisor"):
+        for other in {situation.history.life.base, situation.default} - {""}:
+            options = ("--shortstat", "--no-ext-diff", "--no-textconv", other, tip)
+            _online(repository, deadline, "diff", *options, "--", *repository.places)
 
 
 def push(situation: Situation, commit: str, deadline: float) -> bool:

@@ -92,7 +92,8 @@ class Plan:
         """Return the deletions that are half of a rename, by the other half's first id."""
         counts = Counter(chain[0].path for chain in chains)
         lone = [c for c in chains if counts[c[0].path] == 1 and all(e.kind == EXACT for e in c)]
-        gone = {c[-1].old: c for c in lone if c[0].old and not c[-1].new and self.view[c[0].path]}
+        deletions = (chain for chain in lone if chain[0].old and not chain[-1].new)
+        gone = {c[-1].old: c for c in deletions if self.view[self.view.new_name(c[0].path)]}
         return {
             chain[0].id: gone.pop(chain[0].new)
             for chain in lone
@@ -103,10 +104,10 @@ class Plan:
 
     def _move(self, source: Chain, chain: Chain) -> None:
         """A teammate's edit follows the file to its new name."""
-        old_name, new_name, last = source[0].path, chain[0].path, chain[-1]
+        old_name, new_name, last = self.view.new_name(source[0].path), chain[0].path, chain[-1]
         current = self.view[old_name]
         merged = lineage.merge(self._contents, source[0].old, last.new, current)
-        if merged is None or self._is_in_the_way(new_name):
+        if not (merged and current) or self._is_in_the_way(new_name):
             self._work_in(source)
             self._work_in(chain)
         elif objection := self.screen.objection(new_name, merged, current):
@@ -117,12 +118,13 @@ class Plan:
         else:
             origin = last.author, last.branch, max(map(self.view.depth, (old_name, new_name)))
             self.view.put(Step(old_name, current, "", _sent(source, ""), *origin))
-            self.view.put(Step(new_name, "", merged, _sent(chain, merged), *origin))
+            sent = [current] * (current != merged) + _sent(chain, merged)
+            self.view.put(Step(new_name, "", merged, sent, *origin))
             self.done += [edit.id for edit in (*source, *chain)]
 
     def _work_in(self, chain: Chain) -> None:
         first, last = chain[0], chain[-1]
-        path = self.view.new_name(first.path) if first.old and last.new else first.path
+        path = self.view.new_name(first.path) if first.old and first.kind != SETTLED else first.path
         current = self.view[path]
         if first.kind == CONTESTED:
             if path in self.view.contested:

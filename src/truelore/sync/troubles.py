@@ -6,8 +6,7 @@ from contextlib import suppress
 from truelore.sync import stamps
 from truelore.sync.site import Site, read
 
-LOCAL, FETCH, PUSH = "local", "fetch", "push"
-_TOPICS = (LOCAL, FETCH, PUSH)
+_TOPICS = TURN, REQUEST, FETCH, PUSH = "turn", "request", "fetch", "push"
 
 
 def _write(path: str, text: str) -> None:
@@ -24,6 +23,7 @@ def explain(error: Exception) -> str:
 def report(site: Site, topic: str, message: str, quietly: bool = False) -> None:
     with suppress(OSError):
         if read(site.file(f"trouble-{topic}")) != message:
+            quietly = quietly or (topic in (TURN, REQUEST) and message in present(site))
             _write(site.file(f"trouble-{topic}"), message)
             if not quietly:
                 _write(site.file(f"unsaid-{topic}"), message)
@@ -36,7 +36,8 @@ def clear(site: Site, topic: str) -> None:
 
 
 def present(site: Site, kind: str = "trouble") -> list[str]:
-    return list(filter(None, (read(site.file(f"{kind}-{topic}")) for topic in _TOPICS)))
+    messages = (read(site.file(f"{kind}-{topic}")) for topic in _TOPICS)
+    return list(dict.fromkeys(filter(None, messages)))
 
 
 def take_unsaid(site: Site) -> list[str]:

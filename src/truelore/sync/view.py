@@ -103,14 +103,11 @@ class View:
         self._versions[step.path], self._depths[step.path] = step.new, step.depth + 1
 
     def new_name(self, path: str) -> str:
-        """Return where a file that is gone has moved, unchanged; or else its own name."""
+        """Return where a file that is gone has moved, or else its own name."""
         moved, passed = path, set()
         while not self[moved] and moved in self.entries and moved not in passed:
             passed.add(moved)
-            changes = self.entries[moved][-1].changes
-            last = changes.get(moved, ("", ""))[0]
-            heirs = [name for name, change in changes.items() if last and [*change] == ["", last]]
-            moved = heirs[0] if len(heirs) == 1 else moved
+            moved = self.entries[moved][-1].renames.get(moved, moved)
         return moved if self[moved] and moved in self._situation.scope else path
 
     def is_folder(self, path: str) -> bool:

@@ -1,0 +1,113 @@
+"""Knowledge reaches the default branch in ordinary pull requests, and that branch changes too."""
+
+import pytest
+from teams import GUIDE, Member, settle
+
+NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
+
+
+@pytest.mark.parametrize("squash", [False, True])
+def test_two_branches_that_carry_different_versions_both_merge(team, first, second, squash):
+    first.write({NOTE: "One.\n"}).edit(GUIDE, "Top", "New top")
+    settle(first, second)
+    second.append(NOTE, "Two.\n").edit(GUIDE, "Bottom", "New bottom").sync()
+    team.merge(first, squash)
+    assert f'"{NOTE}" stays uncommitted' in second.sync()
+    assert second.read(NOTE) == "One.\nTwo.\n" and second.changes() == [f" M {NOTE}"]
+    team.merge(second, squash)
+    assert team.maintainer.read(GUIDE).count("New") == 2
+    tip = team.tip()
+    second.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    second.sync()
+    team.merge(second, squash)
+    assert team.maintainer.read(NOTE) == "One.\nTwo.\n"
+    assert second.changes() == [] and team.tip() == tip
+
+
+def test_what_the_default_branch_has_is_left_to_a_merge_and_not_sent_again(team, first, second):
+    first.write({NOTE: "One.\n"}).sync()
+    team.merge(first, squash=True)
+    team.on_main({OTHER: "From someone without sync.\n"})
+    tip = team.tip()
+    assert "brought" not in second.sync() and not second.has(NOTE)
+    second.git("pull", "-q", "origin", "main")
+    assert second.sync() == "" and second.has(OTHER) and team.tip() == tip
+    second.write({OTHER: None}).append(NOTE, "Two.\n").sync()
+    first.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    first.sync()
+    assert first.read(NOTE) == "One.\nTwo.\n" and not first.has(OTHER)
+
+
+def test_a_reviewers_change_on_the_host_is_kept_and_is_no_clash(team, first, second):
+    first.write({NOTE: "One.\n\nTwo.\n\nThree.\n"})
+    settle(first, second)
+    team.on_main({NOTE: "One, corrected.\n\nTwo.\n\nThree.\n"})
+    second.edit(NOTE, "Three", "Three, at length").sync()
+    first.sync()
+    assert first.read(NOTE) == second.read(NOTE) == "One, corrected.\n\nTwo.\n\nThree, at length.\n"
+
+
+def test_a_rival_change_on_the_default_branch_is_a_clash(team, first):
+    first.edit(GUIDE, "Top line", "Shared top").sync()
+    team.on_main({GUIDE: team.maintainer.read(GUIDE).replace("Top line", "Main's top")})
+    first.git("fetch", "-q")
+    first.git("switch", "-qc", "next", "origin/main")
+    assert "clashes" in first.sync() and "Main's top" in first.read(GUIDE)
+    first.accept_all()
+    first.sync()
+    assert first.read(GUIDE) == team.shared(GUIDE) and first.held() == {}
+    assert "Shared top.\nMain's top.\n" in first.read(GUIDE)
+
+
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+def test_a_careless_rebase_neither_drops_nor_revives_a_line(team, first, second, side):
+    first.append(GUIDE, "- Old\n").sync()
+    second.sync()
+    first.edit(GUIDE, "- Old\n", "- New\n- More\n").sync()
+    team.merge(first, squash=True)
+    wanted, tip = team.shared(GUIDE), team.tip()
+    second.git("pull", "-q", "--rebase", "-X", side, "origin", "main")
+    second.sync()
+    assert second.read(GUIDE) == wanted and team.tip() == tip and second.held() == {}
+
+
+def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
+    second = team.join("second", branch=False)
+    second.write({NOTE: "One.\n"}).turn()
+    first.sync()
+    team.merge(first)
+    second.fetch()
+    second.write({NOTE: None}).turn()
+    assert team.shared(NOTE) == "One.\n"
+
+
+def test_knowledge_keeps_the_branch_that_it_was_learned_on(team, first, second):
+    def verdicts(member):
+        found = member.findings("--strict")
+        return {each["text"]: (each["verdict"], each["evidence"].split()[-1]) for each in found}
+
+    first.git("switch", "-qc", "fast")
+    first.commit({"Makefile": "all:\nquick:\n", "tools/quick.py": ""})
+    links = "See [it](../../tools/quick.py) and [a slip](../../tools/none.py).\n"
+    first.write({NOTE: f"Run `make quick` before pushing.\n\n{links}"}).sync()
+    first.git("worktree", "add", "-q", "-b", "other", "../linked", "main")
+    for member in (second, Member(team.path / "linked")):
+        member.sync()
+        found = verdicts(member)
+        assert found.pop("../../tools/none.py")[0] == "broken"
+        assert len(found) == 2 and set(found.values()) == {("elsewhere", "fast")}
+    assert second.hits("quick pushing")[0]["path"] == NOTE
+    first.write({NOTE: "Run `make quick` before pushing.\n"}).sync()
+    second.sync()
+    assert second.hits("quick pushing")[0]["verdict"] == "elsewhere"
+    team.merge(first, squash=True)
+    second.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
+    assert second.hits("quick pushing")[0]["verdict"] == "holds"
+
+
+def test_the_exchange_branch_is_not_where_code_is(team, first, second):
+    team.on_main({"tools/new.py": ""})
+    first.write({NOTE: "One.\n"}).sync()
+    second.fetch()
+    (finding,) = second.write({"README.md": "See [it](tools/new.py).\n"}).findings("--strict")
+    assert finding["evidence"].endswith("origin/main")

@@ -1,0 +1,317 @@
+"""What travels, when it is committed, and what people are told."""
+
+import json
+import os
+
+import pytest
+from agents import Agent
+from folders import Folder
+from teams import EXCHANGE, GUIDE, GUIDE_TEXT, Team, settle
+
+from truelore.sync.site import Site
+
+NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
+CONFIG = ".truelore/config.toml"
+
+
+def test_only_knowledge_travels_and_only_to_the_exchange_branch(team, first, second):
+    travelling = [
+        NOTE,
+        "docs/attachments/a.txt",
+        "01-TOOLS/tool/README.md",
+        "docs/solutions/build-errors/cache.md",
+        "docs/knowledge-base.md",
+        ".truelore/decisions/0123456789ab.accepted.json",
+    ]
+    staying = [
+        "docs/wiki/harness/user-profile.md",
+        "01-TOOLS/_TEMPLATE/README.md",
+        "01-TOOLS/tool/.env",
+        "docs/wiki-drafts/a.md",
+        "docs/wiki/private/a.md",
+        ".truelore/sources.json",
+        "app.py",
+    ]
+    main = team.tip("main")
+    first.write({CONFIG: '[sync]\nexclude = ["private/"]\n'})
+    first.commit({name: f"{name}\n" for name in (*travelling, *staying)})
+    first.git("tag", "-am", "Private", "v1")
+    first.git("config", "push.followTags", "true")
+    assert first.report("sync", "now")["sent"] == sorted(travelling)
+    assert second.report("sync", "now")["brought"] == sorted(travelling)
+    assert team.remote.git("diff", "--name-only", main, EXCHANGE).split() == sorted(travelling)
+    refs = team.remote.git("for-each-ref", "--format=%(refname:short)").split()
+    assert refs == ["main", EXCHANGE] and team.tip("main") == main
+
+
+def test_a_turn_commits_knowledge_alone_and_runs_no_hook(team, first, second):
+    for hook in ("pre-commit", "commit-msg", "post-commit", "pre-push", "reference-transaction"):
+        first.script(f".git/hooks/{hook}", "touch hooked; exit 1")
+    names = [f"docs/wiki/{name}.md" for name in ("a", "b [skip ci]", "c", "d")]
+    first.write(dict.fromkeys(names, "Text.\n") | {".claude/settings.json": "{}"}).turn()
+    assert first.changes() == ["?? .claude/settings.json"]
+    assert first.git("log", "-1", "--format=%s") == (
+        "Update 4 knowledge files: docs/wiki/a.md, docs/wiki/b (skip ci).md, docs/wiki/c.md "
+        "and 1 more"
+    )
+    before = second.git("rev-parse", "HEAD")
+    second.sync()
+    assert second.git("log", "-1", "--format=%P") == before and second.changes() == []
+    assert "[skip ci]" in team.remote.git("log", "-1", "--format=%s", EXCHANGE)
+    assert "[skip ci]" not in first.git("log") + second.git("log")
+
+
+def test_knowledge_waits_for_the_code_that_it_describes(team, first):
+    first.write({"staged.py": "staged = 1\n"}).git("add", "staged.py")
+    first.write({"app.py": "changed = 1\n", NOTE: "One.\n"}).turn()
+    first.write({OTHER: "Two.\n"}).turn()
+    assert first.changes() == [" M app.py", "A  staged.py", f"?? {NOTE}", f"?? {OTHER}"]
+    assert team.remote.git("show", "--format=", "--name-only", EXCHANGE) == OTHER
+    tip = team.tip()
+    first.git("rm", "-qf", "staged.py")
+    first.write({"app.py": ""}).turn()
+    assert first.changes() == [] and team.tip() == tip
+
+
+def test_committed_knowledge_goes_up_with_its_author_and_date(team, first):
+    first.write({NOTE: "One.\n"}).git("add", "-A")
+    first.git("commit", "-qm", "Add", "--author=author <a@example.invalid>", "--date=1700000000")
+    first.append(NOTE, "Two.\n").turn()
+    authors = team.remote.git("log", "--format=%an %at", f"main..{EXCHANGE}").splitlines()
+    assert authors[0].startswith("first ") and authors[1:] == ["author 1700000000"]
+
+
+def test_an_amendment_and_a_commit_made_before_a_rebase_go_up(team, first):
+    first.write({NOTE: "One.\nTwo.\n"}).turn()
+    team.on_main({"app.py": "moved = 1\n"})
+    first.write({NOTE: "One.\n"}).git("commit", "-qa", "--amend", "-m", "Shorten")
+    first.commit({GUIDE: None})
+    first.git("pull", "-q", "--rebase", "origin", "main")
+    first.sync()
+    assert team.shared(NOTE) == first.read(NOTE) == "One.\n" and not team.shared(GUIDE)
+
+
+def test_a_closed_trunk_sends_snapshots_and_takes_nothing(team, first):
+    second = team.join("second", branch=False)
+    first.write({NOTE: "One.\n"}).sync()
+    head = second.git("rev-parse", "HEAD")
+    said = second.edit(GUIDE, "Top", "New top").sync()
+    assert f'from "first": "{NOTE}"' in said and f"git show origin/{EXCHANGE}:FILE" in said
+    assert second.git("show", f"origin/{EXCHANGE}:{NOTE}") == "One."
+    assert second.edit(GUIDE, "New top", "Newer top").sync() == ""
+    assert "Newer top" in team.shared(GUIDE) and second.status()["waiting"] == [NOTE]
+    assert second.changes() == [f" M {GUIDE}"] and second.git("rev-parse", "HEAD") == head
+    second.git("switch", "-qc", "opened")
+    assert NOTE in second.request() and second.read(NOTE) == "One.\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "authors", "is_closed"),
+    [
+        ({}, 1, False),
+        ({}, 2, True),
+        ({".github/workflows/ci.yml": ""}, 1, True),
+        ({"Dockerfile": "", CONFIG: '[sync]\ntrunk = "open"\n'}, 2, False),
+        ({CONFIG: '[sync]\ntrunk = "closed"\n'}, 1, True),
+    ],
+)
+def test_when_the_trunk_is_closed(repo, files, authors, is_closed):
+    repo.commit(files)
+    if authors > 1:
+        repo.git("commit", "-qm", "More", "--allow-empty", "--author=b <b@example.invalid>")
+    assert repo.report("sync", "status")["trunk_closed"] == is_closed
+
+
+def test_an_open_trunk_is_a_branch_like_any_other(tmp_path, team):
+    team = Team(tmp_path / "alone", {GUIDE: GUIDE_TEXT})
+    first, main = team.join("first", branch=False), team.tip("main")
+    first.write({NOTE: "One.\n"}).turn()
+    assert first.changes() == [] and team.shared(NOTE) and team.tip("main") == main
+
+
+def test_each_branch_catches_up_and_a_switch_deletes_nothing(team, first, second):
+    first.write({NOTE: "One.\n"}).sync()
+    second.write({OTHER: "Two.\n"}).sync()
+    tip = team.tip()
+    second.git("switch", "-qc", "next", "main")
+    said = second.sync()
+    assert f'from "first": "{NOTE}"; from you, from another branch: "{OTHER}"' in said
+    assert second.has(NOTE) and second.has(OTHER) and team.tip() == tip and second.sync() == ""
+
+
+@pytest.mark.parametrize("clearing", [("stash",), ("reset", "--hard")])
+def test_putting_work_aside_is_no_undo(team, first, clearing):
+    first.write({"app.py": "unfinished"}).edit(GUIDE, "Top", "New top").turn()
+    first.git(*clearing)
+    first.turn()
+    first.edit(GUIDE, "Bottom", "New bottom").sync()
+    assert first.read(GUIDE) == team.shared(GUIDE) and first.read(GUIDE).count("New") == 2
+
+
+def test_discarding_a_file_keeps_the_teammates_text_in_it(team, first, second):
+    second.edit(GUIDE, "Bottom", "New bottom").sync()
+    first.write({"app.py": "unfinished"}).edit(GUIDE, "Top", "New top").sync()
+    first.git("checkout", GUIDE)
+    first.edit(GUIDE, "Middle", "New middle").sync()
+    assert "New bottom" in team.shared(GUIDE) and "New middle" in team.shared(GUIDE)
+
+
+def test_any_name_and_any_bytes_arrive(first, second):
+    names = ["a b", "ü 備份", "*?[x]", ":(top)", "-n", 'q"\\', "line\nbreak", os.fsdecode(b"\xe9")]
+    contents = [b"", b"\0\xff\x89PNG", b"a\r\nb\r\n", "é\n".encode("utf-16"), b"no end", b"\xe9\n"]
+    files = {f"docs/wiki/{n}.md": contents[i % len(contents)] for i, n in enumerate(names)}
+    first.write(files).script("01-TOOLS/run", "touch ran")
+    assert first.run("sync", "now").code == 0
+    assert 'read before running: "01-TOOLS/run"' in second.sync()
+    assert {name: (second.path / name).read_bytes() for name in files} == files
+    assert os.access(second.path / "01-TOOLS/run", os.X_OK) and not second.has("ran")
+    assert first.changes() == second.changes() == []
+
+
+def test_an_edit_follows_a_rename_whichever_goes_up_first(first, second):
+    os.rename(first.path / GUIDE, first.path / NOTE)
+    second.edit(GUIDE, "Top", "New top")
+    settle(first, second)
+    os.rename(first.path / NOTE, first.path / OTHER)
+    second.edit(NOTE, "Bottom", "New bottom")
+    settle(second, first)
+    for member in (first, second):
+        assert os.listdir(member.path / "docs/wiki") == ["other.md"]
+        assert member.read(OTHER).count("New") == 2
+
+
+def test_a_folder_may_take_a_files_name(first, second):
+    first.write({"docs/wiki/topic": "File.\n"})
+    settle(first, second)
+    first.write({"docs/wiki/topic": None, "docs/wiki/topic/a.md": "Inside.\n"}).sync()
+    second.sync()
+    assert second.read("docs/wiki/topic/a.md") == "Inside.\n" and second.changes() == []
+    first.write({"docs/wiki/both": "File.\n"}).sync()
+    second.write({"docs/wiki/both/a.md": "Inside.\n"}).sync()
+    assert second.held()["docs/wiki/both/a.md"] == "name" and second.has("docs/wiki/both/a.md")
+
+
+def test_the_first_prompt_announces_it_and_hooks_carry_it_all(team, first, second):
+    Agent(first.write({NOTE: "One.\n"}), "claude").stop()
+    reply = json.dumps(Agent(second, "claude").ask("hello"))
+    assert reply.count("Sync is on") == reply.count(NOTE) == 2  # To the person and the model.
+    assert EXCHANGE in reply and "truelore sync off" in reply
+    assert "Sync" not in json.dumps(Agent(second, "claude").ask("hello"))
+
+
+def test_nothing_is_pushed_without_consent(team):
+    first = team.join("first", consents=False).write({NOTE: "One.\n"})
+    assert first.turn() + first.request() == "" and first.status()["reason"] == "not-set-up"
+    assert first.run("sync", "now").code == 2
+    said = first.run("sync", "on").err
+    assert str(team.remote.path) in said and EXCHANGE in said and "docs/wiki/" in said
+    assert first.report("sync", "off")["reason"] == "opted-out" and first.sync() == ""
+    first.run("sync", "on")
+    first.write({CONFIG: "[sync]\nenabled = false\n"})
+    assert first.sync() == "" and first.status()["reason"] == "project-off"
+    assert not team.tip() and first.changes()[-1] == f"?? {NOTE}"
+
+
+@pytest.mark.parametrize("setting", ['paths = ["app.py"]', 'branch = "release"'])
+def test_wider_settings_wait_for_consent(team, first, setting):
+    first.commit({CONFIG: f"[sync]\n{setting}\n", "app.py": "private = 1\n", NOTE: "One.\n"})
+    assert "agree with `truelore sync on`" in first.sync() and first.sync() == ""
+    assert first.status()["reason"] == "needs-consent"
+    assert team.remote.git("for-each-ref", "--format=%(refname:short)") == "main"
+    first.run("sync", "on")
+    assert len(first.report("sync", "now")["sent"]) == 1
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ['paths = ["../x"]', 'paths = ["."]', 'branch = "a b"', 'branch = "main"', "trunk = 1"],
+)
+def test_bad_settings_are_named(repo, setting):
+    repo.write({CONFIG: f"[sync]\n{setting}\n"}).git("remote", "add", "origin", repo.path)
+    result = repo.run("sync", "on")
+    assert (result.code == 2 and f"`{setting.split()[0]}`" in result.err) or CONFIG in result.err
+    assert not Site(str(repo.path)).is_on
+
+
+def test_status_says_why_sync_is_not_running(folder, repo):
+    assert folder.report("sync")["reason"] == "not-a-repository"
+    repo.commit({f"inner/{CONFIG}": ""})
+    assert repo.report("sync")["reason"] == "no-origin"
+    assert Folder(repo.path / "inner").report("sync")["reason"] == "not-at-root"
+    repo.git("remote", "add", "origin", "https://user:" + "word@git.example.invalid/a.git")
+    assert "word" not in repo.run("sync", "on").err
+    assert "nothing to share yet" in repo.run("sync", "status").out
+
+
+def test_it_stands_still_while_git_is_busy_and_in_the_cloud(team, first, monkeypatch):
+    first.git("worktree", "add", "-q", "-b", "other", "../linked")
+    linked = type(first)(team.path / "linked").write({NOTE: "One.\n"})
+
+    def is_still():
+        return linked.turn() + linked.request() == "" and linked.status()["reason"] == "paused"
+
+    for name in ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"):
+        marker = first.path / ".git/worktrees/linked" / name
+        marker.touch()
+        assert is_still()
+        marker.unlink()
+    with monkeypatch.context() as cloud:
+        cloud.setenv("CLAUDE_CODE_REMOTE", "true")
+        assert is_still()
+    linked.git("switch", "-q", "--detach")
+    assert is_still() and not team.tip()
+    linked.git("switch", "-q", "other")
+    linked.turn()
+    assert team.shared(NOTE) and NOTE in first.request() and first.read(NOTE) == "One.\n"
+
+
+def test_an_idle_hook_starts_one_git_process_at_most(team, first, second, processes):
+    second.write({OTHER: "Two.\n"}).sync()
+    first.write({"app.py": "unfinished", NOTE: "One.\n"}).sync()
+    first.turn()
+    assert processes(first.request) == 0 and processes(first.turn) == 1
+    first.append(NOTE, "Two.\n").turn()
+    assert team.shared(NOTE) == "One.\nTwo.\n" and processes(first.request) == 0
+
+
+def test_processes_do_not_grow_with_the_files(first, second, processes):
+    counts = []
+    for size in (1, 3, 120):
+        first.write({f"docs/wiki/{size}/{number}.md": f"{number}\n" for number in range(size)})
+        counts.append((processes(first.turn), processes(second.sync)))
+    assert counts[1] == counts[2] and second.has("docs/wiki/120/119.md")
+
+
+def test_a_fetch_is_made_at_most_once_a_minute(team, first, second):
+    second.request()
+    first.write({NOTE: "One.\n"}).turn()
+    assert second.request() == ""
+    for name in ("tried", "fetched"):
+        path = Site(str(second.path)).file(name)
+        os.utime(path, (os.path.getmtime(path) - 61,) * 2)
+    assert NOTE in second.request()
+
+
+def test_pulse_and_sync_make_no_commit_that_only_moves_a_time(team, first, second):
+    team.on_main({CONFIG: '[pulse]\nfolders = ["docs/wiki"]\n'})
+    heads = []
+    for member in (first, second):
+        member.git("pull", "-q", "origin", "main")
+    for _ in range(3):
+        for member in (first, second):
+            member.run("pulse", "--force")
+            assert member.report("sync", "now")["held"] == member.changes() == []
+        heads.append((team.tip(), *(each.git("rev-parse", "HEAD") for each in (first, second))))
+    assert heads[0] == heads[2] and team.shared("docs/wiki/INDEX.md")
+
+
+def test_syncs_commits_are_not_finished_work(first):
+    from truelore.capture.compound import commits
+    from truelore.core.project import Project
+
+    first.commit({"app.py": "fixed = 1\n"}, "Fix the export")
+    first.write({NOTE: "One.\n"}).turn()
+    with Project(str(first.path)) as project:
+        work = commits.gather(project, None, None, False)
+    assert [commit.text.strip() for commit in work.commits] == ["Fix the export"]
+    assert work.paths == ["app.py"]
