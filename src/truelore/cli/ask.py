@@ -1,12 +1,11 @@
 """`truelore ask`."""
 
 from argparse import Namespace
-from contextlib import closing
 
-from truelore.answers import access, asking
-from truelore.answers.searching import Searcher
+from truelore.answers import asking
+from truelore.cli import searchers
 from truelore.cli.formats.answers import render_answer
-from truelore.cli.output import Progress, as_json, notice
+from truelore.cli.output import as_json, notice
 from truelore.cli.search import read_batch
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
@@ -21,15 +20,7 @@ def run(project: Project, options: Namespace) -> int:
         )
     questions = read_batch(project, options.batch) if options.batch else [question]
     judge = choice.endpoint(options.judge)
-    notices: list[str] = []
-
-    def notify(message: str) -> None:
-        notices.append(message)
-        notice(message)
-
-    with closing(Searcher(project, notify, access.view(options.access, options.focus))) as searcher:
-        if not options.keywords:
-            searcher.load_model(bool(options.batch), Progress())
+    with searchers.opened(project, options) as (searcher, notices):
         mode = "hybrid" if searcher.model else "keywords"
         for question in questions:
             answer = asking.ask(searcher, question, judge)
@@ -40,6 +31,4 @@ def run(project: Project, options: Namespace) -> int:
                 print(as_json(report), flush=True)
             else:
                 print(render_answer(answer))
-        if not options.batch:
-            searcher.look_ahead()
     return 0
