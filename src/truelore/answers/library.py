@@ -42,25 +42,29 @@ class Shelf(NamedTuple):
 class Library:
     """Close it after use. It may stay open through promotions and retractions."""
 
-    def __init__(self, project: Project, view: View | None = None) -> None:
+    def __init__(self, project: Project, view: View | None = None, is_local: bool = False) -> None:
+        """With `is_local` a shared database is left out: a hook has no time for one."""
         self.store: Store = indexing.open_store(project)
         self.view = view or access.view()
         self.problem = ""  # Why the release is left out.
         self._project = project
+        self._has_releases = not (is_local and corpora.is_shared())
         self._reader: Reader | None = None
         self._retracted = tombstones.Tombstones()
 
     @contextmanager
     def pinned(self) -> Iterator[Shelf]:
-        if (current := tombstones.load(self._project)).ids != self._retracted.ids:
-            self._retracted = current
         with ExitStack() as stack:
             release, self.problem = None, ""
             try:
-                self._reader = self._reader or corpora.reader(self._project)
+                if self._has_releases and not self._reader:
+                    self._reader = corpora.reader(self._project)
                 release = stack.enter_context(self._reader.pinned()) if self._reader else None
             except CorpusError as error:
                 self.problem = str(error)
+            # Only now, since a shared database hands its own over as it is pinned.
+            if (current := tombstones.load(self._project)).ids != self._retracted.ids:
+                self._retracted = current
             reader = self._reader if release else None
             store = Joined([self.store, reader], self.view) if reader else self.store
             yield Shelf(store, self.view, release, reader, self._retracted)

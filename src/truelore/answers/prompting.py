@@ -28,7 +28,7 @@ def offers(
     project: Project, prompt: str, look: Callable[[], Glance], is_for: Callable[[str], bool]
 ) -> Iterator[list[Offer]]:
     """`look` waits for a glance that is under way, and `is_for` tests a document's path."""
-    with closing(Library(project)) as library:
+    with closing(Library(project, is_local=True)) as library:
         found = _best(library, prompt, is_for)
         yield (current := [offer for offer in found if is_current(project, offer)])
         key = _level_key(project, library.store, look())

@@ -2,13 +2,18 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TYPE_CHECKING
 
 from truelore.core import places
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 from truelore.search import sqlite_reader
-from truelore.search.corpus import Corpus, Reader
+from truelore.search.corpus import Corpus, CorpusError, Reader
+
+if TYPE_CHECKING:
+    from truelore.search.postgres.opening import Database
+    from truelore.search.sqlite_corpus import SqliteCorpus
 
 
 def company() -> str:
@@ -22,23 +27,56 @@ def company() -> str:
     return name
 
 
+def database_url() -> str:
+    """It is never read from a committed file."""
+    return os.environ.get("TRUELORE_DATABASE_URL", "").strip()
+
+
+def is_shared() -> bool:
+    return bool(database_url())
+
+
+def database(project: Project) -> "Database":
+    if not is_shared():
+        raise TrueloreError("there is no database. Name one in TRUELORE_DATABASE_URL.")
+    try:
+        import psycopg  # noqa: F401
+    except ImportError:
+        raise CorpusError(
+            "TRUELORE_DATABASE_URL is set, but the PostgreSQL driver is not installed. "
+            "Install truelore with its `postgres` extra."
+        ) from None
+    from truelore.search.postgres.opening import Database
+
+    return Database(project, database_url(), company())
+
+
 def embedded_path(project: Project) -> str:
     return os.path.join(places.clone_state(project), "releases", f"{company()}.db")
 
 
 def reader(project: Project) -> Reader | None:
-    """Return None if there has never been a refresh. Nothing is created."""
+    """Nothing is created. If there has never been a refresh, it is None or has no release."""
+    if is_shared():
+        return database(project).reader()
     return sqlite_reader.open_reader(embedded_path(project))
 
 
 def exists(project: Project) -> bool:
+    if is_shared():
+        return database(project).exists()
     return os.path.exists(embedded_path(project))
 
 
+def opened(project: Project) -> AbstractContextManager[Corpus]:
+    if is_shared():
+        return database(project).opened()
+    return embedded(embedded_path(project))
+
+
 @contextmanager
-def opened(project: Project) -> Iterator[Corpus]:
+def embedded(path: str) -> Iterator["SqliteCorpus"]:
     from truelore.search.sqlite_corpus import SqliteCorpus
 
-    path = embedded_path(project)
     with sqlite_reader.translated(path), closing(SqliteCorpus(path)) as corpus:
         yield corpus

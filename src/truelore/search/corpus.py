@@ -4,11 +4,12 @@ A corpus holds versions of documents, which never change but to lose retracted t
 a set of versions, and one pointer names the live one. So a release costs only what changed in it.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
 from truelore.core.errors import TrueloreError
+from truelore.core.tombstones import Tombstones
 from truelore.search.store import Embeddable, Entry, Passage, Readable, View
 
 
@@ -83,6 +84,29 @@ class Age(NamedTuple):
     trouble: str  # Why it could not be confirmed since.
 
 
+def age_from(row: Sequence[Any]) -> Age:
+    """Read a version's row, joined with those of its item and its source, if it has them."""
+    fetched, checked, seen, mark, trouble, reason, listed, problem = row
+    if seen is None:
+        return Age(fetched, checked, "the source has changed since")
+    item = Item("", "", mark, checked=seen, trouble=trouble)
+    return Age(fetched, item.confirmed(listed or 0), reason or problem or "")
+
+
+def changes_between(old: set[str], new: set[str]) -> dict[str, list[str]]:
+    """Each has the paths of the versions that the other release lacks."""
+    return {"added": sorted(new - old), "changed": sorted(new & old), "removed": sorted(old - new)}
+
+
+class Listing(NamedTuple):
+    """One repository's word that a source belongs in a shared corpus."""
+
+    source: str
+    repository: str
+    reading: str  # A hash of all that decides which documents it has, and who may see them.
+    authority: str
+
+
 class Job(NamedTuple):
     """A name to be fetched, with the mark under which it was listed."""
 
@@ -122,12 +146,23 @@ class Corpus(Reader, Embeddable, Protocol):
         It is called within a turn, which it may give up meanwhile, and holds again at its end.
         """
 
+    def aside(self, deadline: float) -> AbstractContextManager[None]:
+        """Give up the turn for work that others can share. Only the deadline keeps it lost."""
+
+    def exchange(self, tombstones: Tombstones) -> None:
+        """Hand these to all other readers and workers, and have this clone keep theirs."""
+
+    def listings(self) -> list[Listing]: ...
+
+    def set_listings(self, listings: Iterable[Listing]) -> None:
+        """Replace them all, within a turn."""
+
     def standings(self) -> dict[str, Standing]: ...
 
     def set_standing(self, source: str, standing: Standing) -> None:
         """A new access class applies to the source's documents in every release."""
 
-    def items(self, source: str) -> dict[str, Item]: ...
+    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]: ...
 
     def save(
         self, results: Iterable[tuple[Item, Content | None]], gone: Iterable[Item] = ()

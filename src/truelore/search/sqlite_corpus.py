@@ -4,13 +4,24 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import chain
 from typing import Any
 
 from truelore.core.files import lock
+from truelore.core.tombstones import Tombstones
 from truelore.search import sqlite_tables, terms
-from truelore.search.corpus import Content, Item, Job, Release, Standing, Version
+from truelore.search.corpus import (
+    Content,
+    Item,
+    Job,
+    Listing,
+    Release,
+    Standing,
+    Version,
+    changes_between,
+)
 from truelore.search.sqlite_reader import FORMAT_VERSION, SqliteReader, connect, translated
 from truelore.search.sqlite_tables import ENTRY_COLUMNS, TERM_TABLES, decoded, encoded, entry_from
 from truelore.search.store import Entry
@@ -88,6 +99,18 @@ class SqliteCorpus(SqliteReader):
     def shared(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
         return (list(jobs[first : first + size]) for first in range(0, len(jobs), size))
 
+    def aside(self, deadline: float) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def exchange(self, tombstones: Tombstones) -> None:
+        """Its readers are this clone's, and have the same files."""
+
+    def listings(self) -> list[Listing]:
+        return []
+
+    def set_listings(self, listings: Iterable[Listing]) -> None:
+        """It has one repository, whose registry says it all."""
+
     def standings(self) -> dict[str, Standing]:
         rows = self._database.execute("SELECT * FROM standings")
         return {row[0]: Standing._make(row[1:]) for row in rows}
@@ -99,8 +122,10 @@ class SqliteCorpus(SqliteReader):
                 database.execute(update, (standing.access, source))
             database.execute("REPLACE INTO standings VALUES (?, ?, ?, ?)", (source, *standing))
 
-    def items(self, source: str) -> dict[str, Item]:
-        rows = self._database.execute("SELECT * FROM items WHERE source = ?", (source,))
+    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]:
+        query, execute = "SELECT * FROM items WHERE source = ?", self._database.execute
+        named = (execute(f"{query} AND name = ?", (source, encoded(n))) for n in names or ())
+        rows = execute(query, (source,)) if names is None else chain.from_iterable(named)
         return {(name := decoded(row[1])): Item(source, name, *row[2:]) for row in rows}
 
     def save(
@@ -216,11 +241,7 @@ class SqliteCorpus(SqliteReader):
             {decoded(path) for (path,) in self._database.execute(query, pair)}
             for pair in ((before, after), (after, before))
         )
-        return {
-            "added": sorted(new - old),
-            "changed": sorted(new & old),
-            "removed": sorted(old - new),
-        }
+        return changes_between(old, new)
 
     def stage(self, documents: Iterable[int]) -> Release:
         with self._writing() as database:

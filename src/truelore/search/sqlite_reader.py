@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from truelore.search.corpus import Age, CorpusError, Item
+from truelore.search.corpus import Age, CorpusError, age_from
 from truelore.search.sqlite_tables import ENTRY_COLUMNS, Tables, encoded, entry_from
 from truelore.search.store import Entry, View
 
@@ -103,13 +103,8 @@ class SqliteReader(Tables):
             FROM versions LEFT JOIN items ON items.document = number
             LEFT JOIN standings ON standings.source = items.source WHERE number = ?
         """
-        if not (row := self._database.execute(query, (document,)).fetchone()):
-            return None
-        fetched, checked, seen, mark, trouble, reason, listed, problem = row
-        if seen is None:
-            return Age(fetched, checked, "the source has changed since")
-        item = Item("", "", mark, checked=seen, trouble=trouble)
-        return Age(fetched, item.confirmed(listed or 0), reason or problem or "")
+        row = self._database.execute(query, (document,)).fetchone()
+        return age_from(row) if row else None
 
 
 def open_reader(path: str) -> SqliteReader | None:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from truelore.search.vectors import Matrix
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
-_TERM_COLUMNS = f"head, prose, code, content='', tokenize=\"{_TOKENIZER}\""
+TERM_COLUMNS = f"head, prose, code, content='', tokenize=\"{_TOKENIZER}\""
 # A document's number is never used again, so whatever is keyed by it cannot go stale.
 SCHEMA = f"""
 CREATE TABLE documents (
@@ -28,12 +28,12 @@ CREATE TABLE passages (
 );
 CREATE TABLE vectors (document INTEGER PRIMARY KEY, matrix BLOB);
 CREATE TABLE unembedded (document INTEGER PRIMARY KEY, size INTEGER);
-CREATE VIRTUAL TABLE document_terms USING fts5({_TERM_COLUMNS});
-CREATE VIRTUAL TABLE passage_terms USING fts5({_TERM_COLUMNS})
+CREATE VIRTUAL TABLE document_terms USING fts5({TERM_COLUMNS});
+CREATE VIRTUAL TABLE passage_terms USING fts5({TERM_COLUMNS})
 """
 _PLACE_BITS = 24
-_COLUMN_WEIGHTS = "3.0, 1.0, 0.5"
 _COUNTS_KEPT = 10_000
+COLUMN_WEIGHTS = (3.0, 1.0, 0.5)
 _LISTED = "SELECT value FROM json_each(?)"
 _PASSAGE_COLUMNS = "id, line, end_line, heading, text, context, prose, code"
 ENTRY_COLUMNS = ", ".join(Entry._fields)
@@ -125,7 +125,7 @@ class Tables:
         self, table: str, query: Query, condition: str, values: list[Any]
     ) -> dict[int, float]:
         select = (
-            f"SELECT rowid, -bm25({table}, {_COLUMN_WEIGHTS}) FROM {table} "
+            f"SELECT rowid, -bm25({table}, {', '.join(map(str, COLUMN_WEIGHTS))}) FROM {table} "
             f"WHERE {table} MATCH ? AND {condition}"
         )
         scores: dict[int, float] = {}
@@ -229,13 +229,8 @@ class Tables:
         self, command: str | None, number: int, entry: Entry, passages: Sequence[Passage]
     ) -> None:
         """Add or delete index entries. The index keeps no text, so deleting needs it again."""
-        name = encoded(os.path.splitext(entry.path)[0]).decode(errors="replace").rpartition("/")[2]
         rows = [(indexable(p.context), indexable(p.prose), indexable(p.code)) for p in passages]
-        headings = dict.fromkeys(p.heading for p in passages if p.heading != entry.title)
-        prose = [
-            indexable(" ".join((name, entry.description, *headings))),
-            *(row[1] for row in rows),
-        ]
+        prose = [indexable(about(entry, passages)), *(row[1] for row in rows)]
         whole = indexable(entry.title), " ".join(prose), " ".join(row[2] for row in rows)
         insert = "INSERT INTO {0} ({0}, rowid, head, prose, code) VALUES (?, ?, ?, ?, ?)"
         self._database.execute(insert.format("document_terms"), (command, number, *whole))
@@ -244,6 +239,13 @@ class Tables:
 
     def close(self) -> None:
         self._database.close()
+
+
+def about(entry: Entry, passages: Sequence[Passage]) -> str:
+    """Return what finds a document besides its title and its passages."""
+    name = encoded(os.path.splitext(entry.path)[0]).decode(errors="replace").rpartition("/")[2]
+    headings = dict.fromkeys(p.heading for p in passages if p.heading != entry.title)
+    return " ".join((name, entry.description, *headings))
 
 
 def _quoted(phrase: str) -> str:

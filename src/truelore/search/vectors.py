@@ -12,7 +12,7 @@ from truelore.search.store import Similarity
 _CHUNK_ROWS = 1024
 
 
-def _unit_rows(data: bytes) -> NDArray[np.float32]:
+def unit_rows(data: bytes) -> NDArray[np.float32]:
     rows = np.frombuffer(data, np.int8).reshape(-1, DIMENSIONS).astype(np.float32)
     rows /= np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9)
     return rows
@@ -21,7 +21,7 @@ def _unit_rows(data: bytes) -> NDArray[np.float32]:
 def pack(vectors: Sequence[bytes]) -> bytes:
     """Return a document's matrix: the mean direction of its passages, then each passage."""
     data = b"".join(vectors)
-    mean = _unit_rows(data).mean(axis=0)
+    mean = unit_rows(data).mean(axis=0)
     return bytes(np.round(mean * (127 / np.abs(mean).max())).astype(np.int8).tobytes()) + data
 
 
@@ -42,7 +42,7 @@ class Matrix:
     ) -> dict[int, Similarity]:
         if not self._places:
             return {}
-        query, cosines = _unit_rows(vector)[0], np.empty(len(self._rows), np.float32)
+        query, cosines = unit_rows(vector)[0], np.empty(len(self._rows), np.float32)
         for first in range(0, len(cosines), _CHUNK_ROWS):
             rows = self._rows[first : first + _CHUNK_ROWS].astype(np.float32)
             cosines[first : first + _CHUNK_ROWS] = (

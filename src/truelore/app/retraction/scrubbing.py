@@ -38,6 +38,7 @@ def everywhere(project: Project, ids: Collection[str] = (), is_personal: bool = 
                 _scrub_file(path, retracted)
     if corpora.exists(project):
         with corpora.opened(project) as corpus:
+            corpus.exchange(retracted)
             versions = len(purging.retracted(corpus, retracted))
             if not purging.erase(project, corpus):
                 problems.append(

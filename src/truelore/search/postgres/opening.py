@@ -1,0 +1,60 @@
+"""A company's corpus in the database, as one project reaches it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from truelore.core import tombstones
+from truelore.core.errors import DocumentError
+from truelore.core.project import Project
+from truelore.search import terms
+from truelore.search.corpus import CorpusError
+from truelore.search.postgres import schema
+from truelore.search.postgres.connection import Connection
+from truelore.search.postgres.reader import Keeper, PostgresReader
+
+if TYPE_CHECKING:
+    from truelore.search.postgres.corpus import PostgresCorpus
+
+
+class Database:
+    def __init__(self, project: Project, url: str, company: str) -> None:
+        self._project, self._url, self._company = project, url, company
+        self._keeper = Keeper(lambda: tombstones.load(project).ids, self._keep)
+
+    def _keep(self, record: bytes) -> None:
+        try:
+            tombstones.remember(self._project.root, record)
+        except (OSError, DocumentError) as error:
+            raise CorpusError(
+                f"cannot keep a copy of the database's tombstones, so nothing is read from it: "
+                f"{error}."
+            ) from None
+
+    def connected(self) -> closing[Connection]:
+        connection = Connection(self._url, self._company)
+        connection.open()
+        return closing(connection)
+
+    def reader(self) -> PostgresReader:
+        """It connects when it is first used."""
+        return PostgresReader(Connection(self._url, self._company), self._keeper)
+
+    def exists(self) -> bool:
+        with self.connected() as connection:
+            return bool(schema.versions(connection)[0])
+
+    @contextmanager
+    def opened(self) -> Iterator["PostgresCorpus"]:
+        """Create or migrate the schema if need be."""
+        from truelore.search.postgres.corpus import PostgresCorpus
+
+        with (
+            self.connected() as connection,
+            closing(PostgresCorpus(connection, self._keeper)) as corpus,
+        ):
+            if schema.versions(connection) != (len(schema.STEPS), terms.VERSION):
+                corpus.migrate()
+            with corpus.pinned():  # Which brings in the tombstones.
+                pass
+            yield corpus

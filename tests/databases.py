@@ -1,0 +1,52 @@
+"""A real PostgreSQL server. `bin/test-postgres` starts one, named in TRUELORE_TEST_POSTGRES."""
+
+import os
+import subprocess
+import uuid
+from contextlib import contextmanager
+
+import pytest
+from folders import ROOT
+
+# Read now, since each test starts without truelore's variables.
+SERVER = os.environ.get("TRUELORE_TEST_POSTGRES", "")
+_ENVIRONMENT = dict(os.environ)
+STORES = ["embedded", *["postgres"] * bool(SERVER)]
+needs_server = pytest.mark.skipif(not SERVER, reason="bin/test-postgres runs it")
+
+
+def sql(url, query, *values):
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(query, values or None)
+        return cursor.fetchall() if cursor.description else None
+
+
+@contextmanager
+def new_database(monkeypatch):
+    """Make it the project's store, and yield its URL."""
+    name = f"test_{uuid.uuid4().hex}"
+    sql(SERVER, f"CREATE DATABASE {name}")
+    monkeypatch.setenv("TRUELORE_DATABASE_URL", url := f"{SERVER.rpartition('/')[0]}/{name}")
+    try:
+        yield url
+    finally:
+        sql(SERVER, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def each_store(request, monkeypatch):
+    """The body of a fixture whose parameters are `STORES`."""
+    if request.param == "embedded":
+        yield request.param
+    else:
+        with new_database(monkeypatch):
+            yield request.param
+
+
+def control(action, folder):
+    """Start or stop a server of the test's own."""
+    command = [ROOT / "bin/postgres", action, folder]
+    done = subprocess.run(command, env=_ENVIRONMENT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
