@@ -1,5 +1,6 @@
 """One run of `compound`, from the evidence to at most one candidate."""
 
+import errno
 import posixpath
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +17,7 @@ from truelore.judge import words
 from truelore.judge.base import Draft, Drafts, Passage, Work
 from truelore.judge.local import chores
 from truelore.judge.meaning import Meaning
+from truelore.review import patches
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, REJECTED, Inbox, Item
 from truelore.review.patches import Patch
@@ -24,6 +26,7 @@ from truelore.review.workspace import Workspace
 from truelore.verify.filetypes import is_test
 
 _RECURRING = 3  # Sessions.
+_READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
 class Compounding:
@@ -162,6 +165,19 @@ class Compounding:
         return candidates.load_all(self._root, self._inbox.problems)
 
     def _store(self, proposal: Proposal, found: Learning) -> bool:
+        try:
+            return self._store_in_inbox(proposal, found)
+        except OSError as error:
+            if error.errno not in _READ_ONLY:
+                raise
+        # An agent's sandbox may close git's folder. The inbox finds a candidate by its file alone.
+        workspace = Workspace(self._root)
+        candidates.save(proposal, workspace)
+        for change in workspace.changes():
+            patches.write(self._root, Patch.between(*change))
+        return True
+
+    def _store_in_inbox(self, proposal: Proposal, found: Learning) -> bool:
         with self._inbox.locked(False):
             if self._why_not(found):  # Another process got there first.
                 return False
