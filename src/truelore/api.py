@@ -8,9 +8,9 @@ from typing import Any
 
 from truelore.answers import access as access_classes
 from truelore.answers.hits import Hit
-from truelore.app import checking, proposing
-from truelore.app.proposing import Outcome, Proposed
+from truelore.app import checking
 from truelore.app.searching import WarmSearch
+from truelore.app.submissions import Outcome, Proposed, Submission
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding, Verdict
 from truelore.core.project import Project
@@ -65,7 +65,9 @@ class Knowledge:
         dry_run: bool = False,
     ) -> Outcome:
         """Verify these against their sources, and put what passes in the inbox for a person."""
-        given = proposing.Submission(learning, facts, conflicts, note, since, dry_run)
+        from truelore.app import proposing
+
+        given = Submission(learning, facts, conflicts, note, since, dry_run)
         with Project(self.root) as project:
             return proposing.propose(project, self._view, given, _log.warning)
 

@@ -266,3 +266,11 @@ def test_sync_is_offered_on_and_says_what_goes_where(repo, shared):
 def test_sync_once_declined_stays_off(repo, shared):
     repo.report("init", "--yes", "--no-sync", "--host=claude")
     assert "you switched it off" in repo.report("init", "--yes")["sync"]
+
+
+def test_uninstall_ends_a_scheduled_refresh(repo):
+    assert repo.run("refresh", "--schedule", "github").code == 0
+    assert "Would remove .github/" in repo.run("uninstall", "--dry-run").out
+    assert repo.files() != {}
+    repo.report("uninstall", "--yes")
+    assert repo.files() == {}

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import pytest
 from anyio.from_thread import start_blocking_portal
 from folders import ROOT
+from handbooks import KEYS, LAUNCH, REFUNDS
 from lessons import EXPORTS, commit_fix, note
 from mcp import Client, StdioServerParameters
 
@@ -69,7 +70,7 @@ def test_the_tools_say_which_only_read_and_none_can_accept(repo):
         tools = server.portal.call(server.client.list_tools).tools
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
         **dict.fromkeys(["search", "read", "check", "inbox"], True),
-        **dict.fromkeys(["propose"], False),
+        **dict.fromkeys(["propose", "retract"], False),
     }
     assert all(tool.output_schema and not tool.annotations.destructive_hint for tool in tools)
 
@@ -152,6 +153,44 @@ def test_each_skills_example_is_taken_and_waits_for_a_person(repo, server):
     assert len(repo.accept_all()) == 3
     assert server.call("inbox")["items"] == []
     assert server.found("legacy invoices")[0][0].startswith("docs/solutions/")
+
+
+def test_a_retraction_hides_nothing_until_a_person_accepts(repo, server):
+    repo.commit({"keys.md": KEYS, "refunds.md": REFUNDS})
+    keys, refunds = (
+        server.call("retract", address=path, reason="It is false.")["proposals"][0]["id"]
+        for path in ("keys.md", "refunds.md")
+    )
+    assert server.found("signing keys") == [("keys.md", "unchecked")]
+    repo.report("review", "reject", refunds)
+    assert "rejected" in server.call("retract", address="refunds.md", reason="Yes.")["refused"][0]
+    repo.report("review", "accept", keys)
+    assert (server.found("signing keys"), len(server.found("refunds"))) == ([], 1)
+    server.error("retract", address="a.py", reason="It is no knowledge.")
+
+
+def test_access_classes_bind_every_tool(repo):
+    repo.commit(
+        {"a.md": KEYS, "board/tariff.md": f"# Tariff\n\n{LAUNCH}\n\nSee [it](zebrafinch.md).\n"}
+    )
+    repo.report("source", "add", "board", "--access", "board")
+    repo.report("refresh")
+    sides = {
+        "a": {"file": "a.md", "quote": "90 days"},
+        "b": {"file": "board/tariff.md", "quote": "ninth"},
+    }
+    with connected(repo, "--access", "board") as member:
+        assert member.call("search", query="zebrafinch")["hits"][0]["source"] == "board"
+        assert LAUNCH in member.call("read", address="board/tariff.md")["text"]
+        assert member.call("check")["total"] == 1
+        member.call("retract", address="board/tariff.md:3-3", reason="It moved.")
+        assert member.call("inbox")["total"] == 1
+    with connected(repo) as other:
+        assert other.found("zebrafinch") == []
+        assert (other.call("check")["total"], other.call("inbox")["total"]) == (0, 0)
+        other.error("read", address="board/tariff.md")
+        other.error("retract", address="board/tariff.md", reason="It moved.")
+        assert "access class" in other.error("propose", conflicts=[sides])
 
 
 def test_the_home_folder_is_not_taken_for_a_project(home):

@@ -33,7 +33,9 @@ def test_a_page_that_fails_stays_until_it_is_past_its_age(team, site, later, rep
     good = site.pages["/refunds"]
     site.pages |= {"/refunds": reply, "/keys": page("Keys", "Signing keys rotate every 30 days.")}
     later(2)
-    assert [each["kept"] for each in team.refresh({}, "promoted", "--retries", 0)["failures"]] == [True]
+    assert [each["kept"] for each in team.refresh({}, "promoted", "--retries", 0)["failures"]] == [
+        True
+    ]
     assert "last seen there 2 days ago" in team.run("search", "refunds").out
     later(2)
     assert failed(team.refresh({}, "refused", "--retries", 0)) == ["freshness"]

@@ -12,9 +12,11 @@ from truelore.verify.check import Report, check
 
 
 def hidden_from(project: Project, view: View) -> Callable[[str], bool]:
-    """Return a test for the project's files that belong to a source of another access class."""
+    """Return a test for the paths of documents whose source is of another access class."""
     closed = [s for s in sources.load(project.root).values() if s.access not in view.access]
-    return lambda path: any(source.holds(path) for source in closed)
+    starts = [s.location.rpartition("/")[0] + "/" for s in closed if s.kind == "sitemap"]
+    starts += [s.address("") or s.location for s in closed if not s.is_in_project]
+    return lambda path: path.startswith(tuple(starts)) or any(s.holds(path) for s in closed)
 
 
 def report(

@@ -1,10 +1,18 @@
 """Verify what an agent or a program hands in, and leave it in the inbox. Nothing here accepts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from truelore.app.checking import hidden_from
+from truelore.app.submissions import (
+    CONFLICT_SCHEMA,
+    MAX_NOTE,
+    Outcome,
+    Proposed,
+    Submission,
+    fact_schema,
+)
 from truelore.capture.compound import commits
 from truelore.capture.compound.compounding import Compounding
 from truelore.capture.distill import setup
@@ -25,42 +33,7 @@ from truelore.pulse.ages import Ages
 from truelore.review.handler import Refusal
 from truelore.search.store import View
 
-MAX_NOTE = 20_000
 _SCORE = 0.9
-_TEXT = {"type": "string"}
-_SIDE = {
-    "type": "object",
-    "properties": {"file": _TEXT, "quote": _TEXT},
-    "required": ["file", "quote"],
-}
-CONFLICT_SCHEMA = {"type": "object", "properties": {"a": _SIDE, "b": _SIDE}, "required": ["a", "b"]}
-
-
-class Proposed(NamedTuple):
-    id: str
-    kind: str
-    action: str
-    title: str
-    open: list[str]  # Required fields that the evidence did not bear out.
-
-
-class Outcome(NamedTuple):
-    proposals: list[Proposed]  # What waits for review now.
-    refused: list[str]  # What failed verification, and why.
-    notes: list[str]  # What was left out or cut, and why.
-
-
-class Submission(NamedTuple):
-    learning: Mapping[str, Any] | None = None
-    facts: Sequence[Mapping[str, Any]] = ()
-    conflicts: Sequence[Mapping[str, Any]] = ()
-    note: str = ""
-    since: str | None = None
-    dry_run: bool = False
-
-
-def fact_schema(project: Project) -> Schema:
-    return agent.insight_schema(setup.settings(project, None, None, False).categories)
 
 
 def propose(

@@ -15,6 +15,7 @@ from truelore.app.hooks import journal, settings
 from truelore.app.setup import hosts, launcher, shipped, steps, wiring
 from truelore.app.setup.hosts import Host
 from truelore.app.setup.plan import Plan
+from truelore.core import tombstones
 from truelore.core.config import CONFIG_PATH
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.project import Project
@@ -59,7 +60,7 @@ def examine(project: Project) -> list[Check]:
             checks.append(Check(host.title, PROBLEM, str(error), _init(host)))
     if not found:
         checks.append(Check("agents", PROBLEM, "none was found", steps.NAME_A_HOST))
-    return [*checks, *_failures(project, firings), *_sync(project)]
+    return [*checks, *_failures(project, firings), *_sync(project), *_tombstones(project)]
 
 
 def _init(host: Host) -> str:
@@ -214,3 +215,8 @@ def _sync(project: Project) -> Iterator[Check]:
     else:
         is_broken = state["reason"] in ("needs-consent", "bad-branch")
         yield Check("sync", PROBLEM if is_broken else NOTE, state["explanation"], fix * is_broken)
+
+
+def _tombstones(project: Project) -> Iterator[Check]:
+    for problem in tombstones.load(project).problems[:_MAX_FAILURES]:
+        yield Check("retractions", PROBLEM, problem, "Restore that file from git.")

@@ -9,6 +9,7 @@ from truelore.app.setup.hosts import HOSTS, Host
 from truelore.app.setup.plan import Change
 from truelore.core import places
 from truelore.core.project import Project
+from truelore.refresh import schedule
 from truelore.sync import consent
 from truelore.sync.site import Site
 
@@ -29,9 +30,17 @@ def sync_state(project: Project) -> str:
     return f"Sync is off: {obstacle.explanation}." if obstacle else "Sync is on."
 
 
-def withdraw_consent(project: Project) -> None:
-    """Unlike `sync off`, this leaves the next `init` free to ask again."""
+def background_work(project: Project) -> list[str]:
+    """Say what runs by itself besides the hooks, and so must end with them."""
+    planned = schedule.install(project.root, "off", dry_run=True).split("\n")
+    ending = [line for line in planned if line.startswith("Would remove")]
+    return ["Would switch sync off."] * consent.is_given(project) + ending
+
+
+def end_background_work(project: Project) -> None:
+    schedule.install(project.root, "off")
     if consent.is_given(project):
+        # Unlike `sync off`, this leaves the next `init` free to ask again.
         with suppress(FileNotFoundError):
             os.unlink(Site(project.root).consent_file)
 

@@ -1,6 +1,7 @@
 """The tools, answered from one project on this machine and served over stdio."""
 
 import os
+import re
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
@@ -9,13 +10,16 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from truelore.answers import pages, usage
-from truelore.app import checking, proposing
+from truelore.app import checking, submissions
 from truelore.app.searching import WarmSearch
+from truelore.app.sight import Sight
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 from truelore.hosts.mcp import replies, server, tools
 from truelore.hosts.mcp.replies import Reply
 from truelore.judge import agent
+from truelore.review.inbox import PENDING, Inbox
+from truelore.review.proposal import Proposal
 from truelore.search.store import View
 
 
@@ -47,27 +51,44 @@ class _Answers:
         return replies.of_check(report.findings, report.documents, report.notices)
 
     def propose(self, **given: Any) -> Reply:
+        from truelore.app import proposing
+
         notices: list[str] = []
         with Project(self._root) as project:
             made, refused, notes = proposing.propose(
-                project, self._view, proposing.Submission(**given), notices.append
+                project, self._view, submissions.Submission(**given), notices.append
             )
         return replies.of_outcome([each._asdict() for each in made], refused, [*notes, *notices])
 
+    def retract(self, address: str, reason: str) -> Reply:
+        from truelore.app.retraction import proposals
+
+        with Project(self._root) as project:
+            made = proposals.propose(project, address, reason, self._view)
+            state = Inbox(project).state_of(made)
+        if state == PENDING:
+            return replies.of_outcome([replies.item(made)], [], [])
+        return replies.of_outcome([], [f"a person has already {state} this retraction"], [])
+
     def inbox(self) -> Reply:
         from truelore.app.desk import open_desk
-        from truelore.review.inbox import PENDING
 
         with Project(self._root) as project, open_desk(project) as desk:
             waiting = [item.proposal for item in desk.items() if item.state == PENDING]
-            is_hidden = checking.hidden_from(project, self._view)
-        waiting = [each for each in waiting if not any(is_hidden(e.source) for e in each.evidence)]
-        names = ("id", "kind", "action", "title", "judge")
-        rows = [{name: getattr(each, name) for name in names} for each in waiting]
+            sight = Sight(project, self._view)
+            rows = [
+                replies.item(each)
+                for each in waiting
+                if sight.may_review(each) and sight.reaches(_retracted_path(each))
+            ]
         return replies.listing("items", rows, desk.inbox.problems, total=len(rows))
 
     def close(self) -> None:
         self._searches.close()
+
+
+def _retracted_path(proposal: Proposal) -> str:
+    return re.sub(r":[\d-]+$", "", str(proposal.details.get("target", "")))
 
 
 def _outside_a_project(**_: Any) -> Reply:
@@ -77,9 +98,9 @@ def _outside_a_project(**_: Any) -> Reply:
 def serve(project: Project, view: View) -> None:
     """Return when the client closes its end."""
     propose = tools.propose(
-        agent.LEARNING_SCHEMA, proposing.fact_schema(project), proposing.CONFLICT_SCHEMA
+        agent.LEARNING_SCHEMA, submissions.fact_schema(project), submissions.CONFLICT_SCHEMA
     )
-    offered = (tools.SEARCH, tools.READ, tools.CHECK, propose, tools.INBOX)
+    offered = (tools.SEARCH, tools.READ, tools.CHECK, tools.INBOX, propose, tools.RETRACT)
     # The server is registered for the person, so it also starts where there is no project.
     is_astray = project.root in (os.path.realpath(os.path.expanduser("~")), os.sep)
     with closing(_Answers(project, view)) as answers:

@@ -7,7 +7,9 @@ from typing import Any
 from truelore.answers import excerpts
 from truelore.answers.hits import Hit
 from truelore.answers.pages import Page
+from truelore.core import secrets
 from truelore.core.findings import Finding
+from truelore.review.proposal import Proposal
 
 Reply = dict[str, Any]
 
@@ -30,6 +32,7 @@ def _tokens(value: Any) -> int:
 
 
 def _short(text: str) -> str:
+    text = secrets.redact(text)  # Such as one in a commit's subject.
     return text[:_MAX_CHARACTERS] + "…" * (len(text) > _MAX_CHARACTERS)
 
 
@@ -49,7 +52,11 @@ def _finding(finding: Finding) -> Reply:
 def _passage(found: Hit | Page) -> Reply:
     worst_first = sorted(found.findings, key=lambda each: each.verdict is not found.verdict)
     findings = list(map(_finding, worst_first[:_MAX_FINDINGS]))
-    return _brief(found.as_json()) | {"text": found.text, "findings": findings}
+    return _brief(found.as_json() | {"text": ""}) | {"text": found.text, "findings": findings}
+
+
+def item(proposal: Proposal) -> Reply:
+    return {name: getattr(proposal, name) for name in ("id", "kind", "action", "title", "judge")}
 
 
 def listing(name: str, rows: Sequence[Reply], notices: Sequence[str], **more: Any) -> Reply:

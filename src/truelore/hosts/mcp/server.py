@@ -6,8 +6,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import anyio
-from jsonschema import Draft202012Validator
-from jsonschema.exceptions import best_match
 from mcp import types
 from mcp.server import Server, ServerRequestContext
 
@@ -25,7 +23,7 @@ _MAX_ERROR = 600
 def build(offered: Sequence[tuple[Tool, Handler]]) -> Server[Any]:
     """Handlers run one at a time, in a thread, so that the connection stays attended to."""
     listed = types.ListToolsResult(tools=[_described(tool) for tool, _ in offered])
-    known = {tool.name: (Draft202012Validator(tool.takes), handler) for tool, handler in offered}
+    known = {tool.name: (tool, handler) for tool, handler in offered}
     turn = anyio.Lock()
 
     async def list_tools(_: ServerRequestContext[Any], __: Any) -> types.ListToolsResult:
@@ -36,16 +34,10 @@ def build(offered: Sequence[tuple[Tool, Handler]]) -> Server[Any]:
     ) -> types.CallToolResult:
         if call.name not in known:
             return _failure(f"there is no such tool. Use one of: {', '.join(known)}.")
-        validator, handler = known[call.name]
         # Some models spell out every optional argument as null.
         given = {name: value for name, value in (call.arguments or {}).items() if value is not None}
-        if error := best_match(validator.iter_errors(given)):
-            place = error.json_path.removeprefix("$").removeprefix(".") or "arguments"
-            return _failure(f"{place}: {error.message[-_MAX_ERROR // 2 :]}.")
-        if "\\u0000" in json.dumps(given).replace("\\\\", ""):
-            return _failure("an argument holds a null character. Leave it out.")
         async with turn:
-            return await anyio.to_thread.run_sync(_answer, handler, given)
+            return await anyio.to_thread.run_sync(_answer, *known[call.name], given)
 
     return Server(
         "truelore",
@@ -73,8 +65,20 @@ def _described(tool: Tool) -> types.Tool:
     )
 
 
-def _answer(handler: Handler, arguments: Mapping[str, Any]) -> types.CallToolResult:
+def _validate(tool: Tool, arguments: Mapping[str, Any]) -> None:
+    from jsonschema import Draft202012Validator
+    from jsonschema.exceptions import best_match
+
+    if error := best_match(Draft202012Validator(tool.takes).iter_errors(arguments)):
+        place = error.json_path.removeprefix("$").removeprefix(".") or "arguments"
+        raise TrueloreError(f"{place}: {error.message[-_MAX_ERROR // 2 :]}.")
+    if "\\u0000" in json.dumps(arguments).replace("\\\\", ""):
+        raise TrueloreError("an argument holds a null character. Leave it out.")
+
+
+def _answer(tool: Tool, handler: Handler, arguments: Mapping[str, Any]) -> types.CallToolResult:
     try:
+        _validate(tool, arguments)
         text = replies.as_text(handler(**arguments))
     except (TrueloreError, OSError, sqlite3.Error) as error:
         return _failure(str(error))
