@@ -7,6 +7,7 @@ removed it, and then it must not come back. Git, the remote and the kills are re
 import json
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -212,6 +213,9 @@ class Simulation:
         ]:
             if not works(clone, "checkout", side, "--", path):
                 git(clone, "rm", "-q", "--", path)
+            else:  # After two renames of one file, git leaves markers on both sides.
+                text = (clone / path).read_bytes()
+                (clone / path).write_bytes(re.sub(rb"(?m)^[<=>]{7}.*\n", b"", text))
         git(clone, "add", "-A")
 
     def merge(self, clone: Path) -> None:

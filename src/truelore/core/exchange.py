@@ -57,4 +57,5 @@ def note_in(message: str) -> Note:
 
 
 def claim_id(document: str, text: str) -> str:
+    """No text stands for all the claims of the document."""
     return digest(os.fsencode(f"{document}\0{text}"))[:SHORT]

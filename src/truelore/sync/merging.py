@@ -105,7 +105,7 @@ def news(base: Lines, new: Lines, current: Lines, handled: Handled, deletes: boo
         old = base[hunk.start : hunk.end]
         words = [line for line in hunk.lines if line.strip()]
         fresh = [line for line in hunk.lines if line not in known or not line.strip()]
-        if words and len(fresh) == len(hunk.lines) and (deletes or len(old) <= len(fresh)):
+        if words and len(fresh) == len(hunk.lines) and deletes:
             kept.append(hunk)
             continue
         gone = {line for line in old if deletes and line in present} - handled.removed

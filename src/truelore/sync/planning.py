@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from truelore.review.proposal import identify
-from truelore.sync import lineage, rebirth, wording
+from truelore.sync import lineage, rebirth, renames, wording
 from truelore.sync.screening import Objection, Screen
 from truelore.sync.situation import Situation
 from truelore.sync.state import CONTESTED, ECHO, EXACT, SETTLED, STRAY, Clash, Edit, State
@@ -90,17 +90,22 @@ class Plan:
 
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""
-        counts = Counter(chain[0].path for chain in chains)
-        lone = [c for c in chains if counts[c[0].path] == 1 and all(e.kind == EXACT for e in c)]
-        deletions = (chain for chain in lone if chain[0].old and not chain[-1].new)
-        gone = {c[-1].old: c for c in deletions if self.view[self.view.new_name(c[0].path)]}
-        return {
-            chain[0].id: gone.pop(chain[0].new)
-            for chain in lone
-            if chain[0].new in gone
-            and chain[-1].new
-            and not (chain[0].old or self.view[chain[0].path])
+        counts, view = Counter(chain[0].path for chain in chains), self.view
+        last = {c[0].path: c for c in chains if all(edit.kind in (EXACT, ECHO) for edit in c)}
+        gone = {
+            path: chain[-1].old
+            for path, chain in last.items()
+            if chain[0].old
+            and not (chain[-1].new or self._coming[path])
+            and view[view.new_name(path)]
         }
+        new = {
+            path: chain[0].new
+            for path, chain in last.items()
+            if gone and chain[-1].new and counts[path] == 1 and not (chain[0].old or view[path])
+        }
+        pairs = renames.pair(self._contents, gone, new)
+        return {last[path][0].id: last[old] for path, old in pairs.items()}
 
     def _move(self, source: Chain, chain: Chain) -> None:
         """A teammate's edit follows the file to its new name."""

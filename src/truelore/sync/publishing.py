@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from truelore.core import knowledge
-from truelore.core.exchange import Note
+from truelore.core.exchange import Note, claim_id
 from truelore.sync import wording
 from truelore.sync.contents import Draft, SigningError
 from truelore.sync.situation import Situation
 from truelore.sync.view import Step
 
 _SKIP_CI = "[skip ci]"
+_MAX_DOCUMENTS = 200  # In a larger push, every claim is taken to hold on its branch.
 
 
 def build(situation: Situation, steps: Sequence[Step]) -> str:
@@ -51,8 +52,8 @@ def _claims(situation: Situation, steps: Sequence[Step]) -> dict[str, list[str]]
             old, new = (situation.contents.read(each) or b"" for each in (step.old, step.new))
             is_here = step.branch == situation.branch
             documents[step.path] = documents.get(step.path, [old])[0], new, is_here
-    if not documents:
-        return {}
+    if not 0 < len(documents) <= _MAX_DOCUMENTS:
+        return {path: [claim_id(path, "")] for path in documents}
     from truelore.verify import learned
 
     return learned.new_claims(situation.site.root, documents)

@@ -14,7 +14,7 @@ MAX_BYTES = 50 * 1024 * 1024  # Hosts refuse larger files, and with them the who
 NOT_A_SECRET = "truelore: not a secret"
 
 _PRINTABLE = re.compile(rb"[ -~\n]{16,}")
-_MARKERS = re.compile(rb"(?ms)^<{7} .*?^={7}\r?$.*?^>{7} ")
+_MARKERS = re.compile(rb"(?ms)^<{7,} .*?^={7,}\r?$.*?^>{7,} ")
 _LARGE_FILE_POINTER = b"version https://git-lfs."
 _SCRIPTS = tuple(
     f".{suffix}"
@@ -99,6 +99,6 @@ class Screen:
 
 def _has_markers(data: bytes, before: bytes) -> bool:
     """A page about merging may show them, inside a code block."""
-    start = data.find(b"<<<<<<< ")
+    start = data.rfind(b"\n", 0, data.find(b"<<<<<<< ")) + 1
     is_example = data.count(b"```", 0, start) % 2 == 1
     return not is_example and b"<<<<<<< " not in before and bool(_MARKERS.match(data, start))

@@ -18,7 +18,7 @@ _MAX_REMEMBERED = 5000
 
 EXACT = "exact"  # Someone made this change to that version.
 ECHO = "echo"  # The same, but it may repeat lines that have travelled already.
-STRAY = "stray"  # Git made this version. Only lines that never travelled count, and no deletion.
+STRAY = "stray"  # Git made this version. It can only add lines that never travelled.
 CONTESTED = "contested"  # The default branch has this version, and the exchange a rival one.
 SETTLED = "settled"  # Someone has chosen between those two.
 

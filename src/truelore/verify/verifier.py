@@ -243,4 +243,5 @@ class Verifier:
                 proof.whole_file and self.history and self.history.ever_held(proof.place)
             ):
                 return name
-        return self._learned.get(claim_id(document, claim.text))
+        shared = (self._learned.get(claim_id(document, text)) for text in (claim.text, ""))
+        return next(filter(None, shared), None)
