@@ -55,6 +55,9 @@ def rows(template, names=PEOPLE):
         PROSE,
         *LANGUAGES,
         "OK",
+        LANGUAGES[10] * 4
+        + "\n\n"
+        + "gshadow ahostsv4 netgrp rpc nsswitch wtmp utmpx pwck grpck " * 3,
         "# Index\n",
         "| Zone | Port |\n|---|---|\n" + "".join(f"| eu-{n} | {8000 + n} |\n" for n in range(99)),
         "| a | b |\n|---|---|\n" + "| yes | no |\n" * 99,

@@ -26,6 +26,7 @@ _LOST = re.compile(r"\ufffd|\(cid:\d+\)|\?{3}(?= ?\?|[\w.,])|[\ue000-\uf8ff]{3}"
 _ENCODED = re.compile(r"(?m)^[A-Za-z0-9+/_-]{40,}+={0,2}$")
 _FENCED = re.compile(r"\n[ \t]*+(```|~~~)(?:[^\n]*+\n)+?[ \t]*+\1")
 _NOT_WORDS = re.compile(r"://\S+|\]\([^\s)]*\)|`[^`\n]{1,80}`|\b[0-9a-fA-F-]{7,}\b")
+_OTHER_SCRIPTS = re.compile(r"[\u0590-\u1dff\u3040-\ud7a3]")
 _EVERYDAY_SETS = ("gb2312", "big5", "shift_jis", "euc_kr")
 
 
@@ -141,10 +142,13 @@ def _judged(
     body: str, count: int, numbers: list[int], allowance: float
 ) -> Iterator[tuple[int, int, bool]]:
     """Yield each window's start, its weight in letters, and whether it is garbled."""
+    # Amid another script, Latin words are mostly the names of commands and files.
+    sample = _middle(body)
+    is_foreign = not sample.isascii() and len(_OTHER_SCRIPTS.findall(sample)) * 10 > len(sample)
     for number in numbers:
         start, end = len(body) * number // count, len(body) * (number + 1) // count
         window = body[start:end]
-        if spelling.is_plainly_english(window):
+        if is_foreign or spelling.is_plainly_english(window):
             yield start, len(window) * 3 // 4, False
             continue
         found = WORD.findall(_NOT_WORDS.sub(" ", window))

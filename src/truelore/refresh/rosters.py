@@ -28,16 +28,7 @@ _DATE = (
     r"|(?:\d\d? [A-Z][a-z]{2,8}|[A-Z][a-z]{2,8} \d\d?,) (?:19|20)\d\d)(?!\d)"
 )
 _EMAIL = r"(?<![\w.+-])[\w.+-]{1,40}+@(?!example\.)[\w-]{1,40}+\.[a-z]{2}"
-_BIRTH_SIGNS = (
-    "birth",
-    "born",
-    "dob",
-    "d.o.b",
-    "geburtsdatum",
-    "naissance",
-    "nacimiento",
-    "生年月日",
-)
+_BIRTH_SIGNS = "birth born dob d.o.b geburtsdatum naissance nacimiento 生年月日".split()
 _BIRTH = re.compile(rf"(?i)(?<![a-z])(?:{'|'.join(_BIRTH_SIGNS)})")
 _BIRTH_FIELD = re.compile(rf"(?i:date of birth|birth ?date|\bdob)\W{{1,6}}{_DATE}")
 _PRIVATE_PEOPLE = re.compile(r"(?im)^(?=.{0,200}e-?mail).{0,200}\b(?:customer|patient|salary)\b")
@@ -67,9 +58,8 @@ def find(text: str, figures: list[tuple[int, int]]) -> Iterator[tuple[int, str]]
         if (start := _list_of(text, details)) is not None:
             yield start, f"it lists people with their {what}"
             return
-    field = any(sign in text for sign in ("irth", "IRTH", "DOB", "dob")) and _BIRTH_FIELD.search(
-        text
-    )
+    may_have_field = any(sign in text for sign in ("irth", "IRTH", "DOB", "dob"))
+    field = _BIRTH_FIELD.search(text) if may_have_field else None
     if field and _owner(text, 0, field.start()):
         yield field.start(), "it gives a person's date of birth"
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from truelore.core import secrets
@@ -13,9 +14,9 @@ _ESCAPE = re.compile(r"\\(?=[_*.#+!-])")
 _PLACEHOLDER = re.compile(
     r"(?i:xample|xmpl|sample|dummy|placeholder|redacted|change[_-]?(?:me|it|this)|replace|x{4}|\*{3}"
     r"|^(?:sk[_-])?(?:your|my|some|insert|enter)[_-]?(?:[a-z]+[_-])*(?:pass|secret|token|key|api)"
-    r"|^(?:pass(?:word|wd)?|pwd|secret|token|p[a@]ss?@?w[o0]rd)[\d!]{0,4}\W?$|[_-]here\W?$"
+    r"|^(?-i:pass(?:@?word|wd)?|pwd|secret|token|PASSWORD)\d{0,4}\W?$|[_-]here\W?$"
     r"|^(?:abc|xyz|foo|bar|123|456|789){2,}\W?$|^npm_(?:config|package)_)"
-    r"|\.\.\.|…|^[<{\[%]|^[A-Z]+_[A-Z_]+$|^[A-Za-z_][\w.]*[(\[]|^arn:"
+    r"|\.\.\.|…|^[<{\[%]|^[A-Z]+_[A-Z_]+$|^[a-z_]{2}[A-Za-z_.]*[(\[]|^arn:"
 )
 # Cursors, request ids and badges have tokens too, and an ARN only names a secret.
 _NO_CREDENTIAL = re.compile(
@@ -43,7 +44,7 @@ def screen(text: str, previous: str | None = None) -> list[Reason]:
 
 
 def _reasons(kind: str, text: str, found: Iterator[tuple[int, str]]) -> list[Reason]:
-    first = (each for _, each in zip(range(MAX_OF_A_KIND), found, strict=False))
+    first = islice(found, MAX_OF_A_KIND)
     return sorted({Reason(kind, text.count("\n", 0, at) + 1, why) for at, why in first})
 
 
