@@ -26,6 +26,7 @@ from truelore.review.proposal import Evidence, identify
 
 RUNS = 5
 SETTLED = "main:not([aria-busy], .acting):not(:has([aria-busy])) h1"
+HISTORY = ".git/truelore/workspace/metrics/knowledge-health.jsonl"
 RULE = "Exports must be UTF-8 because the bank rejects Latin-1."
 
 
@@ -65,7 +66,7 @@ def build(folder: Path, documents: int, items: int, cache: Path) -> None:
             inbox.offer([pattern._replace(id=identify(str(line)), **changes)])
     days = (date.today() - timedelta(days) for days in range(365))
     lines = (json.dumps({"timestamp": str(d), "stale": d.day, "contradictions": 1}) for d in days)
-    history = folder / ".git/truelore/workspace/metrics/knowledge-health.jsonl"
+    history = folder / HISTORY
     history.parent.mkdir(parents=True)
     history.write_text("\n".join(lines))
 
@@ -135,6 +136,8 @@ def measure(browser: Browser, folder: Path, cache: Path) -> dict[str, list[float
                     page, lambda: page.keyboard.press("a"), ("Accept, and show the next", SETTLED)
                 )
         opening(url, ("Health after an edit", ".charts"), ("… with its new broken count", SETTLED))
+    for _ in range(RUNS):
+        harness.truelore(folder, "review", "undo", cache=cache)
     return times
 
 
@@ -146,8 +149,10 @@ def main() -> None:
     options = parser.parse_args()
     if not options.browser:
         sys.exit("Install Chromium, as bin/test-browser does, or give --browser.")
-    folder, cache = options.work / "page", options.work / "page-cache"
-    build(folder, options.documents, options.items, cache)
+    folder = options.work / f"page-{options.documents}-{options.items}"
+    cache = options.work / "page-cache"
+    if not (folder / HISTORY).exists():  # It is written last.
+        build(folder, options.documents, options.items, cache)
     listed = json.loads(harness.truelore(folder, "review", "list", "--json", cache=cache).output)
     with sync_playwright() as playwright:
         times = measure(playwright.chromium.launch(executable_path=options.browser), folder, cache)

@@ -2,13 +2,11 @@
 
 import http.client
 import json
-import subprocess
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from bs4 import BeautifulSoup
-from folders import ROOT, Repository
 from lessons import note
 
 from truelore.core.project import Project
@@ -86,11 +84,6 @@ def serving(project, *arguments, opens=False):
             process.terminate()
         errors = process.stderr.read()
     assert (process.returncode, "Traceback" in errors) == (0, False), errors
-
-
-def make_shop(path):
-    subprocess.run([ROOT / "examples/make-shop", path], check=True)
-    return Repository(path)
 
 
 def propose(project, *lines):

@@ -9,7 +9,6 @@ from sites import (
     FIVE_DAYS,
     MARKUP,
     fill_inbox,
-    make_shop,
     plant_conflict,
     propose,
     serving,
@@ -47,17 +46,6 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return make_shop(tmp_path / "shop")
-
-
-@pytest.fixture
-def site(shop):
-    with serving(shop) as running:
-        yield running
 
 
 def settle(page):

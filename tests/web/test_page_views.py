@@ -3,14 +3,12 @@
 import json
 import os
 
-import pytest
 from lessons import BASE, DONE, EXPORTS, REFUNDS, commit_fix
 from sites import (
     FIVE_DAYS,
     MARKUP,
     TEN_DAYS,
     fill_inbox,
-    make_shop,
     parsed,
     plant_conflict,
     propose,
@@ -21,17 +19,6 @@ from sites import (
 
 from truelore.core import marks, tombstones
 from truelore.core.project import Project
-
-
-@pytest.fixture
-def shop(tmp_path):
-    return make_shop(tmp_path / "shop")
-
-
-@pytest.fixture
-def site(shop):
-    with serving(shop) as running:
-        yield running
 
 
 def test_an_empty_folder_says_what_it_lacks(folder):
@@ -106,6 +93,15 @@ def test_no_file_is_shown_in_an_old_form(shop, site):
     assert "config.toml" in site.get("health").text
     shop.write({".truelore/config.toml": None})
     assert site.get("document", path="a.md").status == 422
+
+
+def test_search_ranks_by_meaning_as_the_command_does(shop, model, monkeypatch):
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    query = "reimburse buyers"
+    with serving(shop) as site:
+        places = texts(site.view("hits", q=query), ".place")
+    assert places == [f"{hit['path']}:{hit['line']}" for hit in shop.hits(query, "-k", 20)]
+    assert places[0] == "docs/payments.md:1" and not shop.hits(query, "--keywords")
 
 
 def test_a_damaged_cache_is_rebuilt(site, cache):

@@ -1,0 +1,17 @@
+import subprocess
+
+import pytest
+from folders import ROOT, Repository
+from sites import serving
+
+
+@pytest.fixture
+def shop(tmp_path):
+    subprocess.run([ROOT / "examples/make-shop", tmp_path / "shop"], check=True)
+    return Repository(tmp_path / "shop")
+
+
+@pytest.fixture
+def site(shop):
+    with serving(shop) as running:
+        yield running
