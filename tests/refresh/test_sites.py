@@ -5,6 +5,9 @@ from folders import Repository
 from handbooks import KEYS, REFUNDS, failed, holding
 from sites import Reply, Site, page, sitemap
 
+from truelore.core import extras
+from truelore.refresh import formats
+
 LOGIN = '<html><body><form><input name="user"><input type="password"></form></body></html>'
 
 
@@ -75,3 +78,15 @@ def test_a_git_source_follows_its_commits_and_leaves_no_copy(team, tmp_path):
     assert (receipt["counts"]["fetched"], receipt["changes"]["removed"]) == (1, ["wiki/a.md"])
     team.report("retract", "wiki/plan.md")
     assert holding("zebrafinch", team) == []
+
+
+def test_without_the_extra_it_says_what_to_install_and_reads_the_rest(team, site, monkeypatch):
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
+    formats.missing_libraries.cache_clear()
+    try:
+        receipt = team.release({"a.md": REFUNDS, "b.html": page("Keys", "They rotate.")})
+    finally:
+        formats.missing_libraries.cache_clear()
+    reasons = [each["reason"] for each in (*receipt["failures"], *receipt["quarantined"])]
+    assert ["'.[sources]'" in reason for reason in reasons] == [True, True]
+    assert receipt["changes"] == {"added": ["handbook/a.md"], "changed": [], "removed": []}

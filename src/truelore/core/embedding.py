@@ -1,7 +1,6 @@
 """The local embedding model: text in, vectors out."""
 
 import os
-from collections.abc import Sequence
 
 from truelore.core.models import Model, ModelError, endpoint
 
@@ -31,7 +30,8 @@ class Embedder:
     def __init__(self) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The runtime would report to its maker.
         import onnxruntime
-        from tokenizers import Tokenizer, Truncation
+
+        from truelore.core.wordpiece import WordPiece
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
@@ -41,11 +41,10 @@ class Embedder:
             self._session = onnxruntime.InferenceSession(
                 MODEL.path(_WEIGHTS), options, providers=["CPUExecutionProvider"]
             )
-            self._tokenizer = Tokenizer.from_file(MODEL.path(_TOKENIZER)).compile()
-        except Exception as error:  # Neither library has a common class for its errors.
+            self._tokenizer = WordPiece(MODEL.path(_TOKENIZER))
+        except Exception as error:  # The runtime has no common class for its errors.
             folder = os.path.dirname(MODEL.path(_WEIGHTS))
             raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
-        self._truncation = Truncation(_MAX_TOKENS)
 
     def embed(self, text: str) -> bytes:
         """Return the text's direction as signed bytes.
@@ -54,9 +53,7 @@ class Embedder:
         """
         import numpy as np
 
-        encoded = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
-        tokens: Sequence[int] = encoded.ids
-        ids = np.array([tokens], dtype=np.int64)
+        ids = np.array([self._tokenizer.encode(text, _MAX_TOKENS)], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         vector = self._session.run(None, inputs)[0][0].mean(axis=0)
         return bytes(np.round(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes())

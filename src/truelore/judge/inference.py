@@ -12,6 +12,7 @@ import numpy as np
 
 from truelore.core.models import Model, ModelError
 from truelore.judge.meaning import Matrix
+from truelore.judge.unigram import Unigram
 
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 MODEL = Model(
@@ -61,12 +62,10 @@ class InferenceModel:
     """Safe to share between threads."""
 
     def __init__(self) -> None:
-        from tokenizers import Tokenizer
-
         try:
             self._weights = _mapped(MODEL.path(_WEIGHTS))
-            self._tokenizer = Tokenizer.from_file(MODEL.path(_TOKENIZER)).compile()
-        except Exception as error:  # The tokenizer has no class for its errors.
+            self._tokenizer = Unigram(MODEL.path(_TOKENIZER))
+        except (OSError, ValueError, LookupError, TypeError, MemoryError, OverflowError) as error:
             folder = os.path.dirname(MODEL.path(_WEIGHTS))
             raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
         table = self._weights["encoder.rel_embeddings.weight"]
@@ -105,10 +104,7 @@ class InferenceModel:
         return mixed.swapaxes(0, 1).reshape(size, -1)
 
     def _tokens(self, premise: str, hypothesis: str) -> list[int]:
-        first, second = (
-            list(self._tokenizer.encode(text, padding=None, truncation=None).ids)[1:-1]
-            for text in (premise, hypothesis)
-        )
+        first, second = map(self._tokenizer.encode, (premise, hypothesis))
         room = _MAX_TOKENS - 3
         second = second[: max(room // 2, room - len(first))]
         return [_START, *first[: room - len(second)], _SEPARATOR, *second, _SEPARATOR]

@@ -45,7 +45,8 @@ def parsers() -> list[str]:
     return sorted({formats.parser_of(f"a{suffix}", "") for suffix in formats.SUFFIXES})
 
 
-_CODE = digest(repr((parsers(), passages.VERSION)).encode())[:6]
+_VERSIONS = parsers(), passages.VERSION, screening.VERSION, bool(formats.missing_libraries())
+_CODE = digest(repr(_VERSIONS).encode())[:6]
 
 
 def prepare(task: Task) -> Content | Trouble:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from truelore.core import secrets
 from truelore.refresh import corruption, decay, personal
 
+VERSION = 1  # Raise it when the rules change: the next refresh then screens everything again.
 MAX_OF_A_KIND = 20
 
 _ESCAPE = re.compile(r"\\(?=[_*.#+!-])")

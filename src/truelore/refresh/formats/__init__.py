@@ -1,8 +1,10 @@
 """A document's bytes become Markdown, whatever its format."""
 
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
+from truelore.core import extras
 from truelore.core.document import MAX_BYTES
 from truelore.core.errors import DocumentError
 
@@ -38,6 +40,12 @@ class Parsed(NamedTuple):
     parser: str
 
 
+@cache
+def missing_libraries() -> str:
+    """Return what to install for web sources, HTML, PDF and DOCX, if anything."""
+    return extras.advice("sources", "bs4", "lxml", "mammoth", "markdownify", "protego", "pypdfium2")
+
+
 def is_supported(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
@@ -64,6 +72,8 @@ def parse(name: str, data: bytes, media: str = "") -> Parsed:
         raise DocumentError(name, "it is not Markdown, text, HTML, PDF or DOCX; exclude it")
     if data.startswith(_LFS_POINTER):
         raise DocumentError(name, "it is a Git LFS pointer; approve a checkout that has the file")
+    if kind not in ("markdown", "text") and (advice := missing_libraries()):
+        raise DocumentError(name, advice)
     try:
         text: str = import_module(f"{__name__}.{kind}").convert(data, media)
     except ValueError as error:

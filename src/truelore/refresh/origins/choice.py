@@ -6,7 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from truelore.core.errors import TrueloreError
-from truelore.refresh.formats import SUFFIXES, is_supported
+from truelore.refresh.formats import SUFFIXES, is_supported, missing_libraries
 from truelore.refresh.origins import clones, scope, urls
 from truelore.refresh.origins.base import KINDS, Origin, Place, Unavailable
 from truelore.refresh.origins.folder import FolderOrigin
@@ -125,6 +125,8 @@ def open_origin(place: Place, deadline: float) -> Origin:
         from truelore.refresh.origins.repository import GitOrigin
 
         return GitOrigin(place, deadline)
+    if advice := missing_libraries():
+        raise Unavailable(advice)
     from truelore.refresh.origins import crawl, sitemap, web
 
     place = _spelled_normally(place)
