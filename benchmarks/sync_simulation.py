@@ -1,7 +1,8 @@
 """Clones edit, switch, merge, rebase, lose the network and are killed. Is any edit lost?
 
 Every line that is written is unique. It may vanish only if someone who had it in front of them
-removed it, and then it must not come back. Git, the remote and the kills are real.
+removed it. Removed lines that outlive their removal are counted too: sync keeps text when in
+doubt, as when one person deletes a file and another renames it. Git and the kills are real.
 """
 
 import json
@@ -71,7 +72,7 @@ class Simulation:
         self.removed: set[bytes] = set()
         self.disputed: set[bytes] = set()  # Keeping both sides of a clash may bring these back.
         self.faults: list[str] = []
-        self.counts: Counter[str] = Counter()
+        self.counts = Counter({"pull requests in conflict": 0})
         self.remote, self.host = folder / "remote.git", folder / "host"
         git(folder, "init", "-q", "--bare", str(self.remote))
         git(folder, "clone", "-q", str(self.remote), str(self.host))
@@ -174,26 +175,22 @@ class Simulation:
 
     def stash(self, clone: Path) -> None:
         """Put shared work aside for a turn, and then throw it away."""
-        self.share(clone)
+        turn(clone)
         if "No local changes" not in git(clone, "stash", "-u").stdout:
             turn(clone)
             git(clone, "stash", "drop")
 
-    def share(self, clone: Path) -> None:
-        """People end a turn before they leave a branch, or throw its files away."""
-        turn(clone)
-
     def clear(self, clone: Path) -> None:
-        self.share(clone)
+        """Commit all, or throw it away. Only what a turn has shared is ever thrown away."""
         git(clone, "fetch", "-q", "--prune", check=False)
         if self.is_on_main(clone) or self.random.random() < 0.5:
+            turn(clone)
             git(clone, "reset", "-q", "--hard")
             git(clone, "clean", "-qfd")
         else:
             self.commit(clone)
 
     def switch(self, clone: Path) -> None:
-        self.share(clone)
         known = git(clone, "branch", "--format=%(refname:short)").stdout.split()
         fresh = ("-c", self.name("work"))
         target = self.random.choice(
@@ -296,7 +293,7 @@ class Simulation:
         prompt(clone)
 
     def review(self, clone: Path) -> None:
-        self.share(clone)
+        turn(clone)
         with Project(str(clone)) as project, open_desk(project) as desk:
             for item in desk.items():
                 if item.state == PENDING:
@@ -333,7 +330,7 @@ class Simulation:
             with suppress(SystemExit):
                 git(clone, "config", "--unset", "remote.origin.uploadpack")
                 git(clone, "config", "--unset", "remote.origin.receivepack")
-            self.share(clone)
+            turn(clone)
             git(clone, "switch", "-qc", self.name("last"))
             self.merge(clone)
         for _ in range(12):
@@ -359,7 +356,8 @@ class Simulation:
             **{name: count for name, count in sorted(self.counts.items()) if name != "names"},
             "lines written": len(self.written),
             "lost": sorted(map(ascii, self.written - self.removed - present)),
-            "came back": sorted(map(ascii, (self.removed - self.disputed) & present)),
+            "lines removed": len(self.removed),
+            "outlived": len((self.removed - self.disputed) & present),
             "diverged": sorted({p for end in ends for p, _ in end.items() ^ ends[0].items()}),
             "markers": [path for path, data in ends[0].items() if b"<<<<<<<" in data],
             "default branch touched": git(self.remote, "rev-parse", "main").stdout != self.main
@@ -399,6 +397,7 @@ def main() -> int:
         print(json.dumps({"seed": seed} | result), flush=True)
         failures = (
             "lost",
+            "pull requests in conflict",
             "diverged",
             "markers",
             "default branch touched",

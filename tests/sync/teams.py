@@ -108,7 +108,11 @@ class Team:
 
     def everything(self):
         """Return all that the remote has ever been sent."""
-        return self.remote.git("cat-file", "--batch-all-objects", "--batch")
+        return (
+            self.remote.git("cat-file", "--batch-all-objects", "--batch")
+            .encode(errors="replace")
+            .decode()
+        )
 
     def delete_exchange(self):
         self.remote.git("update-ref", "-d", f"refs/heads/{EXCHANGE}")

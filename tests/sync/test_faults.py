@@ -149,6 +149,12 @@ def test_a_silent_remote_gets_one_deadline_and_one_fetch(team, first, second, mo
     assert calls.read_text() == "\n"
 
 
+def test_in_the_foreground_too_a_silent_remote_is_given_up(team, first):
+    first.git("config", "remote.origin.uploadpack", team.remote.script("never", "exec sleep 600"))
+    assert events.on_request(str(first.path), time.monotonic() + 0.6)
+    assert "no answer in time" in first.status()["problems"][0]
+
+
 def test_a_staged_version_survives(team, first, second):
     first.edit(GUIDE, "Top", "Staged top").git("add", GUIDE)
     staged = first.git("ls-files", "--stage")

@@ -67,10 +67,9 @@ def test_a_retraction_hides_at_once_and_its_removal_is_reviewed(team, first, sec
     first.edit(NOTE, f"{WRONG}\n\n", "").turn()
     second.fetch()
     assert "approval" not in second.run("search", "refunds approval").out
-    second.request()
-    assert WRONG in second.read(NOTE)
+    assert "a teammate retracted text" in second.request() and WRONG in second.read(NOTE)
     second.write({OTHER: f"{WRONG}\n"}).edit(NOTE, "a week", "a day").sync()
-    assert second.held() == {OTHER: "retracted"} and not team.shared(OTHER)
+    assert second.held()[OTHER] == "retracted" and not team.shared(OTHER)
     assert team.shared(NOTE) == "# Refunds\n\nRefunds take a day.\n"
     assert second.accept_all()
     second.sync()

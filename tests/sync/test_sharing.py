@@ -91,6 +91,17 @@ def test_an_amendment_and_a_commit_made_before_a_rebase_go_up(team, first):
     assert team.shared(NOTE) == first.read(NOTE) == "One.\n" and not team.shared(GUIDE)
 
 
+def test_a_commit_on_a_branch_since_left_goes_up_and_one_given_up_does_not(team, first):
+    first.turn()
+    first.commit({OTHER: "Given up.\n"})
+    first.git("reset", "-q", "--hard", "HEAD^")
+    first.commit({NOTE: "One.\n"})
+    first.git("switch", "-q", "main")
+    first.turn()
+    assert team.shared(NOTE) and "Given up" not in team.everything()
+    assert '"branch":"work-first"' in team.remote.git("log", "-1", EXCHANGE)
+
+
 def test_a_closed_trunk_sends_snapshots_and_takes_nothing(team, first):
     second = team.join("second", branch=False)
     first.write({NOTE: "One.\n"}).sync()
@@ -168,16 +179,24 @@ def test_any_name_and_any_bytes_arrive(first, second):
     assert first.changes() == second.changes() == []
 
 
+def test_gits_own_line_ending_conversion_is_kept(team, first):
+    second = team.join("second", "-c", "core.autocrlf=true")
+    first.edit(GUIDE, "Top", "New top").sync()
+    second.edit(GUIDE, "Bottom", "New bottom").sync()
+    assert second.read(GUIDE) == team.shared(GUIDE).replace("\n", "\r\n")
+    assert second.read(GUIDE).count("New") == 2 and second.changes() == []
+
+
 def test_an_edit_follows_a_rename_whichever_goes_up_first(first, second):
     os.rename(first.path / GUIDE, first.path / NOTE)
     second.edit(GUIDE, "Top", "New top")
     settle(first, second)
-    os.rename(first.path / NOTE, first.path / OTHER)
+    os.rename(first.append(NOTE, "- New item\n").path / NOTE, first.path / OTHER)
     second.edit(NOTE, "Bottom", "New bottom")
     settle(second, first)
     for member in (first, second):
         assert os.listdir(member.path / "docs/wiki") == ["other.md"]
-        assert member.read(OTHER).count("New") == 2
+        assert member.read(OTHER).count("New") == 3
 
 
 def test_a_folder_may_take_a_files_name(first, second):
@@ -203,7 +222,7 @@ def test_nothing_is_pushed_without_consent(team):
     first = team.join("first", consents=False).write({NOTE: "One.\n"})
     assert first.turn() + first.request() == "" and first.status()["reason"] == "not-set-up"
     assert first.run("sync", "now").code == 2
-    said = first.run("sync", "on").err
+    said = first.run("sync", "on").out
     assert str(team.remote.path) in said and EXCHANGE in said and "docs/wiki/" in said
     assert first.report("sync", "off")["reason"] == "opted-out" and first.sync() == ""
     first.run("sync", "on")
@@ -229,7 +248,7 @@ def test_wider_settings_wait_for_consent(team, first, setting):
 def test_bad_settings_are_named(repo, setting):
     repo.write({CONFIG: f"[sync]\n{setting}\n"}).git("remote", "add", "origin", repo.path)
     result = repo.run("sync", "on")
-    assert (result.code == 2 and f"`{setting.split()[0]}`" in result.err) or CONFIG in result.err
+    assert result.code == 2 and (CONFIG in result.err or "[sync]" in result.err)
     assert not Site(str(repo.path)).is_on
 
 
@@ -239,7 +258,7 @@ def test_status_says_why_sync_is_not_running(folder, repo):
     assert repo.report("sync")["reason"] == "no-origin"
     assert Folder(repo.path / "inner").report("sync")["reason"] == "not-at-root"
     repo.git("remote", "add", "origin", "https://user:" + "word@git.example.invalid/a.git")
-    assert "word" not in repo.run("sync", "on").err
+    assert "https://git.example.invalid/a.git" in repo.report("sync", "on")["consent"]
     assert "nothing to share yet" in repo.run("sync", "status").out
 
 

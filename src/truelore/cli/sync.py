@@ -4,7 +4,7 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from truelore.cli.output import counted, notice, one_line
+from truelore.cli.output import counted, one_line
 from truelore.core.project import Project
 from truelore.sync import command, consent, status
 
@@ -14,15 +14,16 @@ _SHOWN = 20
 def run(project: Project, options: Namespace) -> int:
     if options.action == "on":
         consent.switch_on(project)
-        notice(consent.text(project))
     elif options.action == "off":
         consent.switch_off(project)
     report = command.now(project) if options.action == "now" else status.of(project)
+    if options.action == "on":
+        report["consent"] = consent.text(project)
     if options.json:
         print(json.dumps(report))  # In ASCII, since a file's name need not be Unicode.
     else:
         lines = _exchanged(report) if options.action == "now" else _standing(report)
-        print("\n".join(map(one_line, lines)))
+        print("\n".join(map(one_line, filter(None, [report.get("consent"), *lines]))))
     return int(options.action == "now" and bool(report["held"] or report["problems"]))
 
 

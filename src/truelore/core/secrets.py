@@ -25,6 +25,17 @@ _INTRODUCED = (
     r"|パスワード)[\"'`*]{0,2}(?: {0,3}[:=：] {0,3}| is |は)[\"'`]?"
     r"((?=[!-~]{0,200}[\d!@#%])(?=[!-~]{0,200}[A-Za-z])[!#-&*-+\--;=?-_a-z~]{8,})",
 )
+# Each secret but a private key lies within one line, which holds one of these.
+_SIGNS = """
+    sk- sk_ rk- rk_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox xapp- hf_ npm_ pypi- whsec_
+    shpat_ akia asia aiza eyj :// bearer basic pass secret token apikey api_key api-key パスワード
+    """.split()
+_KEY_SIGN = "-----begin "
+# A cursor or a request's id is no credential, and nor is the name of a secret in a vault.
+_NOT_A_CREDENTIAL = re.compile(
+    r"(?:(?i:next[_-]?(?:page)?|forward|backward|block|pagination|continuation|idempotency)[_-]?"
+    r"|Client(?:Request)?)(?i:token)\W{1,7}$|\barn:\S*:secret:$"
+)
 _NOT_A_VALUE = re.compile(r"\$|[A-Z\d]+(?:_[A-Z\d]+)+\.?$|\d+-[a-z]+\.?$|.*://")
 
 
@@ -33,14 +44,32 @@ def _pattern() -> re.Pattern[str]:
     return re.compile("|".join((*(f"({shape})" for shape in _SHAPES), *_INTRODUCED)))
 
 
+def _suspect_lines(text: str) -> list[tuple[int, int]]:
+    """Looking for plain words first is many times faster than trying the pattern everywhere."""
+    lower, found = text.lower(), set()
+    if len(lower) != len(text) or _KEY_SIGN in lower:
+        return [(0, len(text))]
+    for sign in (*_SIGNS, "api key"):
+        end = 0
+        while (at := lower.find(sign, end)) >= 0:
+            end = lower.find("\n", at) % (len(text) + 1)  # The last line may have no end.
+            found.add((lower.rfind("\n", 0, at) + 1, end))
+    return sorted(found)
+
+
 def spans(text: str) -> list[tuple[int, int]]:
     """Return where each secret starts and ends."""
-    found = ((match, match.lastindex or 0) for match in _pattern().finditer(text))
-    return [
-        match.span(group)
-        for match, group in found
-        if group <= len(_SHAPES) or not _NOT_A_VALUE.match(match[group])
-    ]
+    found = []
+    for start, end in _suspect_lines(text):
+        for match in _pattern().finditer(text, start, end):
+            group = match.lastindex or 0
+            at = match.start(group)
+            if group <= len(_SHAPES) or not (
+                _NOT_A_VALUE.match(match[group])
+                or _NOT_A_CREDENTIAL.search(text, max(start, at - 120), at)
+            ):
+                found.append(match.span(group))
+    return found
 
 
 def redact(text: str) -> str:

@@ -92,7 +92,7 @@ def settle(situation: Situation, state: State, noticed: list[Edit]) -> list[Edit
                 else each
                 for each in noticed
             ]
-    return [*edits, *noticed]
+    return [*edits, *(each for each in noticed if each.old != each.new)]
 
 
 class ClashHandler(Handler):

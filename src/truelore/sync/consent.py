@@ -2,20 +2,20 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
 from truelore.core import records
 from truelore.core.errors import TrueloreError
-from truelore.core.git import Git
 from truelore.core.project import Project
 from truelore.sync import settings as sync_settings
-from truelore.sync.settings import REMOTE, Settings
+from truelore.sync.plumbing import Repository
+from truelore.sync.settings import REMOTE, TRUNK_NAMES, Settings
 from truelore.sync.site import Site
 
 FORMAT_VERSION = 1
 _OPTED_OUT = "off"
-_TRUNK_NAMES = ("main", "master")
 
 
 class Obstacle(NamedTuple):
@@ -23,12 +23,14 @@ class Obstacle(NamedTuple):
     explanation: str
 
 
-def address(root: str) -> str:
+def address(config: Mapping[str, str]) -> str:
     """Return where pushes go, without any credentials; nothing if there is no such remote."""
-    listed = Git(root).run("config", "--get-regexp", rf"^remote\.{REMOTE}\.(push)?url$")
-    urls = dict(line.partition(" ")[::2] for line in listed.splitlines())
-    url = urls.get(f"remote.{REMOTE}.pushurl") or urls.get(f"remote.{REMOTE}.url", "")
+    url = config.get(f"remote.{REMOTE}.pushurl") or config.get(f"remote.{REMOTE}.url", "")
     return re.sub(r"(?<=://)[^/]*@", "", url)
+
+
+def _config(root: str) -> dict[str, str]:
+    return Repository(root, ()).config
 
 
 def _impossible(settings: Settings, url: str) -> Obstacle | None:
@@ -36,7 +38,7 @@ def _impossible(settings: Settings, url: str) -> Obstacle | None:
         return Obstacle("project-off", "the project has `enabled = false` under [sync]")
     if not url:
         return Obstacle("no-origin", f"there is no remote named {REMOTE}; add one")
-    if settings.branch in _TRUNK_NAMES:
+    if settings.branch in TRUNK_NAMES:
         return Obstacle("bad-branch", "`branch` under [sync] must not be the default branch")
     return None
 
@@ -53,12 +55,12 @@ def _outside_git(project: Project) -> Obstacle | None:
 def unavailable(project: Project) -> Obstacle | None:
     """Return why sync cannot be switched on here, or None if it can be offered."""
     root = project.root
-    return _outside_git(project) or _impossible(sync_settings.load(root), address(root))
+    return _outside_git(project) or _impossible(sync_settings.load(root), address(_config(root)))
 
 
-def obstacle(site: Site, settings: Settings) -> Obstacle | None:
+def obstacle(site: Site, settings: Settings, config: Mapping[str, str]) -> Obstacle | None:
     """Return why nothing may be shared from this work tree, or None."""
-    url = address(site.root)
+    url = address(config)
     if found := _impossible(settings, url):
         return found
     given = records.load(site.consent_file, FORMAT_VERSION)
@@ -78,16 +80,17 @@ def obstacle(site: Site, settings: Settings) -> Obstacle | None:
 
 
 def obstacle_of(project: Project) -> Obstacle | None:
-    return _outside_git(project) or obstacle(Site(project.root), sync_settings.load(project.root))
+    root = project.root
+    return _outside_git(project) or obstacle(Site(root), sync_settings.load(root), _config(root))
 
 
 def text(project: Project) -> str:
     """Say what will be pushed where."""
-    settings = sync_settings.load(project.root)
+    settings, url = sync_settings.load(project.root), address(_config(project.root))
     return (
         f"Sync pushes your changes in {', '.join((*settings.paths, *settings.learnings))}, and "
         f"review decisions and tombstones, to the branch {settings.branch} of "
-        f"{address(project.root)}, with your name and the name of your branch. It commits them, "
+        f"{url}, with your name and the name of your branch. It commits them, "
         "and your teammates' changes, on your working branch. It never pushes another branch, "
         "your code or your commit messages, and it holds back a file with a secret. "
         "`truelore sync off` stops it."
@@ -103,7 +106,11 @@ def switch_on(project: Project) -> None:
     if found := unavailable(project):
         raise TrueloreError(f"cannot switch sync on: {found.explanation}.")
     site, settings = Site(project.root), sync_settings.load(project.root)
-    given = {"address": address(site.root), "branch": settings.branch, "places": settings.places}
+    given = {
+        "address": address(_config(site.root)),
+        "branch": settings.branch,
+        "places": settings.places,
+    }
     records.save(site.consent_file, {"version": FORMAT_VERSION} | given)
     with suppress(FileNotFoundError):
         os.unlink(os.path.join(site.folder, _OPTED_OUT))

@@ -6,6 +6,7 @@ Most of them find nothing to do. That path loads little, and starts one git proc
 import time
 
 from truelore.core import background
+from truelore.core.files import lock
 from truelore.sync import stamps
 from truelore.sync.site import Site, mark
 
@@ -89,6 +90,9 @@ def _start_worker(site: Site, deadline: float, waits: bool) -> None:
 
             worker.work(site, deadline)
             return
+        with lock(site.file(stamps.WORKER), wait=False) as is_free:
+            if not is_free:  # The one at work looks for more before it ends.
+                return
         answer = mark(site.file(stamps.ANSWERED))
         process = background.start(run_worker, site.root, detach=True)
     except OSError:

@@ -9,6 +9,8 @@ from truelore.sync.situation import Situation
 from truelore.sync.state import CONTESTED, STRAY, Edit
 from truelore.sync.survey import Survey
 
+_REMOVAL_WAITS = "a teammate retracted text in it, which is hidden; `truelore review` removes it"
+
 
 class Incoming:
     def __init__(self, situation: Situation, plan: Plan, survey: Survey) -> None:
@@ -42,7 +44,8 @@ class Incoming:
             self.refused[path] = "this partial clone has yet to fetch it"
         elif plan.screen.retracted(wanted) != plan.screen.retracted(present):
             # Retracted text is not written, and its removal from this person's files is reviewed.
-            return
+            is_here = plan.screen.retracted(present)
+            self.refused[path] = _REMOVAL_WAITS if is_here else "it came with retracted text"
         elif path in view.contested and self._has_the_default(path):
             self._rescue(
                 Found(path, view.contested[path], situation.at_fork.get(path, "")), CONTESTED

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
 from truelore.sync import consent, settings, stamps, state, troubles, wording
+from truelore.sync.plumbing import Repository
 from truelore.sync.rounds import Round
 from truelore.sync.site import Site
 from truelore.sync.situation import Situation
@@ -39,13 +40,14 @@ def run(site: Site, brings: bool, commits_own: bool, patience: float = 3.0) -> O
 
 def _run(site: Site, brings: bool, commits_own: bool, patience: float, outcome: Outcome) -> None:
     position, chosen = site.position(), settings.load(site.root)
-    if obstacle := consent.obstacle(site, chosen):
+    repository = Repository(site.root, chosen.places)
+    if obstacle := consent.obstacle(site, chosen, repository.config):
         if obstacle.reason == "needs-consent":
             troubles.report(site, troubles.REQUEST, f"Sync has stopped: {obstacle.explanation}.")
         for event in (stamps.TURN, stamps.REQUEST)[: 1 + brings]:
             stamps.save(site, event, position, stamps.INACTIVE)
         return
-    with state.locked(site, patience) as stored, Situation(site, chosen) as situation:
+    with state.locked(site, patience) as stored, Situation(site, chosen, repository) as situation:
         if situation.pause():
             return
         if brings and not site.time_of(ANNOUNCED):

@@ -8,8 +8,8 @@ from contextlib import suppress
 from truelore.core.errors import TrueloreError
 from truelore.sync import state, wording
 from truelore.sync.plumbing import Outcome, Repository
-from truelore.sync.settings import REMOTE
-from truelore.sync.situation import DEFAULT_FILE, TRACKING, TRUNK_NAMES, Situation
+from truelore.sync.settings import REMOTE, TRUNK_NAMES
+from truelore.sync.situation import DEFAULT_FILE, KEPT, SEEN, TRACKING, Situation
 
 _SECONDS = 120.0
 _STALE_LOCK_SECONDS = 120
@@ -112,14 +112,14 @@ def push(situation: Situation, commit: str, deadline: float) -> bool:
     )
     if outcome.code == 0:  # A clone of one branch does not track this one by itself.
         situation.repository.attempt("update-ref", situation.settings.exchange_ref, commit, known)
-    elif not _RACE.search(outcome.output):
+    elif not _RACE.search(outcome.output) or "exists; cannot create" in outcome.errors:
         raise _failure(outcome)
     return outcome.code == 0
 
 
 def _remove_stale_locks(situation: Situation) -> None:
     """A git that was killed leaves these, and no later one would get past them."""
-    for ref in (situation.settings.exchange_ref, "refs/truelore/kept"):
+    for ref in (situation.settings.exchange_ref, KEPT, SEEN):
         path = os.path.join(situation.site.common_folder, f"{ref}.lock")
         with suppress(OSError):
             if time.time() - os.path.getmtime(path) > _STALE_LOCK_SECONDS:

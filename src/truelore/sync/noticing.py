@@ -27,10 +27,15 @@ class Found(NamedTuple):
     new: str
     author: Sequence[str] = ()
     kind: str = EXACT
+    branch: str = ""  # If not the present one.
 
 
 def edit(situation: Situation, found: Found) -> Edit:
-    origin = list(found.author or situation.contents.me), situation.branch, situation.site.name
+    origin = (
+        list(found.author or situation.contents.me),
+        found.branch or situation.branch,
+        situation.site.name,
+    )
     return Edit(os.urandom(6).hex(), found.path, found.old, found.new, found.kind, *origin)
 
 
@@ -165,14 +170,25 @@ class Noticer:
         return bool(self._look.head) and "reset" in self._verbs
 
     def _authored(self, on_branch: set[str]) -> tuple[list[Found], set[str]]:
-        """Return what was committed since the last look, as it was before any rebase."""
-        moves = [move for move in self._moves or () if move.is_authored]
-        commits = self._situation.repository.commits({name for move in moves for name in move[:2]})
-        found, identities = [], set[str]()
-        for move in reversed(moves):
+        """Return what was committed since the last look, as it was before any rebase.
+
+        A commit counts on a branch that has since been left too, but not if it was given up.
+        """
+        repository = self._situation.repository
+        ids = {name for move in self._moves or () if move.is_authored for name in move[:2]}
+        commits, given_up = repository.commits(ids), repository.on_no_branch(ids)
+        found, identities, branch, is_rebased = [], set[str](), "", False
+        for move in reversed(self._moves or ()):
+            branch = move.branch_left or branch
+            is_rebased |= "(pick)" in move.message or "(continue)" in move.message
             before, after = commits.get(move.old), commits.get(move.new)
-            if before and after and _identity(after) in on_branch | identities:
+            if not (move.is_authored and before and after):
+                continue
+            if after.id not in given_up or (is_rebased and _identity(after) in on_branch):
                 is_amended = move.old not in after.parents
-                found.append(list(_amendments(before, after)) if is_amended else _changes(after))
+                given_up.discard(before.id)
+                steps = _amendments(before, after) if is_amended else _changes(after)
+                found.append([step._replace(branch=branch) for step in steps])
                 identities |= {_identity(each) for each in (after, *[before] * is_amended)}
+        self._state.commits += identities
         return [step for steps in reversed(found) for step in steps], identities

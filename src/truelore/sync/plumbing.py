@@ -75,6 +75,7 @@ class Repository:
         self.root = root
         self.places = places
         self._listings: dict[str, Versions] = {"": {}}
+        self._variables = {each: git.environment(each) | _NO_PROMPTS for each in (False, True)}
 
     def attempt(
         self,
@@ -92,7 +93,7 @@ class Repository:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                env=git.environment(online) | _NO_PROMPTS | dict(variables),
+                env=self._variables[online] | dict(variables),
                 start_new_session=True,
             )
         except FileNotFoundError:
@@ -138,6 +139,10 @@ class Repository:
 
     def commits(self, ids: Collection[str]) -> dict[str, Commit]:
         return {commit.id: commit for commit in self._commits("--no-walk", *ids)} if ids else {}
+
+    def on_no_branch(self, ids: Collection[str]) -> set[str]:
+        arguments = ("rev-list", "--ignore-missing", *ids, "--not", "--branches", "--remotes", "--")
+        return set(self.run(*arguments).split()) if ids else set()
 
     def _commits(self, *revisions: str) -> list[Commit]:
         fields = self.run(*_LOG, *revisions, "--", *self.places).split("\0")

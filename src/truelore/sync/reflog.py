@@ -26,6 +26,10 @@ class Move(NamedTuple):
         return bool(_AUTHORED.match(self.message))
 
     @property
+    def branch_left(self) -> str:
+        return "".join(re.findall(r"^checkout: moving from (\S+)", self.message))
+
+    @property
     def leaves_files(self) -> bool:
         """Say whether the files changed only as their person meant them to."""
         return self.is_authored or self.message == MESSAGE

@@ -16,11 +16,10 @@ from truelore.sync.noticing import Found, Noticer
 from truelore.sync.planning import CLASH, Plan
 from truelore.sync.plumbing import Versions, is_regular
 from truelore.sync.settings import TOMBSTONES
-from truelore.sync.situation import Situation
+from truelore.sync.situation import KEPT, Situation
 from truelore.sync.state import STRAY, Edit, Look, State
 from truelore.sync.survey import Survey
 
-_KEPT = "refs/truelore/kept"
 _MAX_SNAPSHOTS = 5000
 
 
@@ -30,8 +29,7 @@ class Round:
         self.look = look = state.looks.setdefault(situation.site.name, Look())
         self.position = situation.site.position()
         self._log_size = reflog.size(situation.site)
-        situation.take_in_history()
-        state.confirm(situation.history.covered_ever)
+        situation.take_in_history(state)
         arrival.recover(situation.site, look)
         self.survey = Survey(situation, look.files)
         if self.survey.has_unmerged:
@@ -111,7 +109,7 @@ class Round:
         tag = digest(" ".join(sorted(set(versions))).encode()) if versions else ""
         if tag != self.state.kept:
             with suppress(GitError):
-                self.situation.repository.keep(_KEPT, filter(is_regular, versions))
+                self.situation.repository.keep(KEPT, filter(is_regular, versions))
                 self.state.kept = tag
 
     def write(self, brings: bool, commits_own: bool) -> None:

@@ -11,6 +11,7 @@ from truelore.sync import merging
 from truelore.sync.situation import Situation
 
 MAX_BYTES = 50 * 1024 * 1024  # Hosts refuse larger files, and with them the whole push.
+TOO_LARGE = f"it is larger than {MAX_BYTES >> 20} MB; commit and push it yourself"
 NOT_A_SECRET = "truelore: not a secret"
 
 _PRINTABLE = re.compile(rb"[ -~\n]{16,}")
@@ -60,7 +61,7 @@ class Screen:
         if not new or new == shared:
             return None
         if len(data) > MAX_BYTES:
-            return Objection("size", f"it is larger than {MAX_BYTES >> 20} MB; commit it yourself")
+            return Objection("size", TOO_LARGE)
         if data.startswith(_LARGE_FILE_POINTER):
             return Objection("size", "it is kept in Git LFS; commit and push it yourself")
         if not shared and secrets.spans(os.path.basename(path)):

@@ -9,6 +9,7 @@ from truelore.core.errors import TrueloreError
 from truelore.review.inbox import DECISIONS
 
 REMOTE = "origin"
+TRUNK_NAMES = ("main", "master")
 TOMBSTONES = f"{tombstones.FOLDER}/"
 RECORDS = (f"{DECISIONS}/", TOMBSTONES)
 
@@ -75,11 +76,16 @@ def is_safe(path: str) -> bool:
 class Scope:
     def __init__(self, settings: Settings) -> None:
         self.prefixes = tuple(f"{place}/" for place in settings.places)
+        self._folders = {
+            p[:-1] for p in (*settings.paths, *settings.learnings, *RECORDS) if p[-1] == "/"
+        }
         self._never = tuple(f"{place.strip('/')}/" for place in NEVER)
         self._patterns = settings.exclude
 
     def __contains__(self, path: str) -> bool:
         if not f"{path}/".startswith(self.prefixes) or f"{path}/".startswith(self._never):
+            return False
+        if path in self._folders:  # A file cannot take such a folder's place.
             return False
         if self._patterns:
             from truelore.core.knowledge import matcher

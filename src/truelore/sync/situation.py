@@ -11,11 +11,12 @@ from truelore.sync import stamps
 from truelore.sync.contents import Contents
 from truelore.sync.history import History
 from truelore.sync.plumbing import Commit, Repository, Versions, is_regular
-from truelore.sync.settings import REMOTE, TOMBSTONES, Scope, Settings
+from truelore.sync.settings import REMOTE, TOMBSTONES, TRUNK_NAMES, Scope, Settings
 from truelore.sync.site import Site, read
+from truelore.sync.state import State
 
-TRUNK_NAMES = ("main", "master")
 TRACKING = f"refs/remotes/{REMOTE}/"
+SEEN, KEPT = "refs/truelore/seen", "refs/truelore/kept"
 DEFAULT_FILE = "default-branch"  # What the remote called it, in a clone without origin/HEAD.
 
 _AUTOMATION = """
@@ -30,9 +31,11 @@ _AUTOMATION = """
 class Situation:
     """Close it after use."""
 
-    def __init__(self, site: Site, settings: Settings) -> None:
+    def __init__(
+        self, site: Site, settings: Settings, repository: Repository | None = None
+    ) -> None:
         self.site, self.settings, self.scope = site, settings, Scope(settings)
-        self.repository = Repository(site.root, settings.places)
+        self.repository = repository or Repository(site.root, settings.places)
         self.contents = Contents(self.repository)
         self._told = read(site.file(DEFAULT_FILE))
         names = dict.fromkeys(("HEAD", self._told or "HEAD", *TRUNK_NAMES, settings.branch))
@@ -59,6 +62,14 @@ class Situation:
     def __exit__(self, *_: object) -> None:
         self.contents.close()
 
+    @property
+    def is_current(self) -> bool:
+        told = read(self.site.file(DEFAULT_FILE))
+        return (self.marks, self._told) == (stamps.of_remote(self.site, self.watched), told)
+
+    def anew(self) -> "Situation":
+        return Situation(self.site, self.settings, self.repository)
+
     def pause(self) -> str:
         if self.branch == self.settings.branch:
             return "the exchange branch itself is checked out"
@@ -80,14 +91,18 @@ class Situation:
     def history(self) -> History:
         return History(self.site, self.repository, self.exchange_tip, self.default)
 
-    def take_in_history(self) -> None:
+    def take_in_history(self, state: State) -> None:
         """Record what was fetched. Retracted text is hidden at once, on whatever branch."""
         for entry in self.history.unseen:
             for path, (_, new) in entry.changes.items():
                 if path.startswith(TOMBSTONES) and new and is_regular(new):
                     with suppress(DocumentError):  # Search reports a bad one if it arrives.
                         tombstones.remember(self.site.root, self.contents.read(new) or b"")
+        if self.history.unseen:  # A rebirth needs the files of a branch that git has pruned.
+            self.repository.attempt("update-ref", SEEN, self.exchange_tip)
         self.history.save()
+        state.confirm(self.history.covered_ever)
+        state.save()
 
     @cached_property
     def project(self) -> Project:

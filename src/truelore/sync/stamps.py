@@ -8,7 +8,7 @@ from truelore.sync.site import Site, mark, read
 STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
 REQUEST, TURN = "request", "turn"
 NEWS = "news"  # The worker has something to say.
-UNSENT = "unsent"
+UNSENT, WORKER = "unsent", "worker"
 TRIED, ANSWERED, FETCHED = "tried", "answered", "fetched"
 INACTIVE = "inactive"
 

@@ -101,7 +101,11 @@ class State:
         with reading(site.state_file) as stored:
             self.queue = [Edit(*each) for each in stored.get("queue", ())]
             self.clashes = [Clash(*each) for each in stored.get("clashes", ())]
-            self.looks = {name: Look(**each) for name, each in stored.get("looks", {}).items()}
+            self.looks = {
+                name: Look(**each)
+                for name, each in stored.get("looks", {}).items()
+                if os.path.isdir(os.path.join(site.common_folder, name))
+            }
             # The edits in each push whose outcome is unknown, by its last commit.
             self.in_flight: dict[str, list[str]] = dict(stored.get("in_flight", {}))
             self.absorbed: list[str] = list(stored.get("absorbed", ()))  # Version, then path.
@@ -115,7 +119,7 @@ class State:
 
     def save(self) -> None:
         self.absorbed = list(dict.fromkeys(reversed(self.absorbed)))[:_MAX_REMEMBERED][::-1]
-        self.commits = self.commits[-_MAX_REMEMBERED:]
+        self.commits = list(dict.fromkeys(self.commits))[-_MAX_REMEMBERED:]
         if (text := self._encode()) != self._saved:
             write(self._site.state_file, text)
             self._saved = text

@@ -9,6 +9,7 @@ from truelore.core.project import Project
 from truelore.sync import consent, settings, stamps, troubles, wording
 from truelore.sync.consent import Obstacle
 from truelore.sync.planning import Plan
+from truelore.sync.screening import TOO_LARGE
 from truelore.sync.site import Site
 from truelore.sync.situation import Situation
 from truelore.sync.state import Look, State
@@ -32,7 +33,6 @@ def of(project: Project) -> dict[str, Any]:
         site = Site(project.root)
         fetched = site.time_of(stamps.FETCHED)
         status |= {
-            "remote": consent.address(site.root) or None,
             "notices": troubles.present(site, "unsaid"),
             "problems": troubles.present(site),
             "last_fetch": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fetched))
@@ -62,6 +62,7 @@ def _standstill(situation: Situation) -> Obstacle | None:
 
 def _describe(situation: Situation, status: dict[str, Any]) -> None:
     site = situation.site
+    status["remote"] = consent.address(situation.repository.config) or None
     status["branch"] = situation.branch or None
     status["default_branch"] = situation.default_name or None
     status["trunk_closed"] = bool(situation.head) and situation.is_trunk_closed
@@ -76,7 +77,12 @@ def _describe(situation: Situation, status: dict[str, Any]) -> None:
     status["held"] = [
         *({"path": hold.path, **hold.objection._asdict()} for hold in plan.holds),
         *(
-            {"path": path, "reason": "refused", "detail": cause, "line": None}
+            {
+                "path": path,
+                "reason": "size" if cause == TOO_LARGE else "refused",
+                "detail": cause,
+                "line": None,
+            }
             for path, cause in look.refused.items()
         ),
     ]

@@ -3,9 +3,11 @@
 import os
 import stat
 from collections.abc import Iterable
+from operator import itemgetter
 
 from truelore.sync import stamps
 from truelore.sync.plumbing import Versions, is_regular, version
+from truelore.sync.screening import MAX_BYTES, TOO_LARGE
 from truelore.sync.settings import is_safe
 from truelore.sync.situation import Situation
 
@@ -41,9 +43,9 @@ class Survey:
         for path in sorted(paths):
             place = os.path.join(root, path)
             try:
-                mode = os.lstat(place).st_mode
+                mode, size = itemgetter(stat.ST_MODE, stat.ST_SIZE)(os.lstat(place))
             except (FileNotFoundError, NotADirectoryError):
-                mode = stat.S_IFDIR
+                mode, size = stat.S_IFDIR, 0
             except OSError as error:
                 self.unreadable[path] = f"it cannot be read ({error.strerror})"
                 continue
@@ -51,6 +53,8 @@ class Survey:
                 found[path] = ""
             elif not stat.S_ISREG(mode) or is_behind_link(root, path):
                 found[path] = LINK
+            elif size > MAX_BYTES:
+                self.unreadable[path] = TOO_LARGE
             elif os.access(place, os.R_OK):
                 modes[path] = self._mode(path, mode)
             else:

@@ -8,10 +8,8 @@ from collections.abc import Mapping
 from contextlib import closing, suppress
 
 from truelore.core import exchange, places
-from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.core.project import Project
-from truelore.verify import extract
 from truelore.verify.checkout import Checkout
 from truelore.verify.kinds import kind_named
 from truelore.verify.kinds.base import Status
@@ -27,6 +25,9 @@ def new_claims(
     root: str, documents: Mapping[str, tuple[bytes, bytes, bool]]
 ) -> dict[str, list[str]]:
     """Each document has its old and new bytes, and whether it was written in this checkout."""
+    from truelore.core.document import Document
+    from truelore.verify import extract
+
     claims = []
     for path, (old, new, is_here) in documents.items():
         with suppress(DocumentError):

@@ -62,7 +62,12 @@ def _parameters(url: str) -> dict[str, Any]:
         else:
             if re.fullmatch(r"[\d,]*", str(given.get("port", ""))):
                 patience = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
-                return {**_DEFAULTS, "connect_timeout": patience, **given, "client_encoding": "utf8"}
+                return {
+                    **_DEFAULTS,
+                    "connect_timeout": patience,
+                    **given,
+                    "client_encoding": "utf8",
+                }
     raise CorpusError(
         "TRUELORE_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
         "In a password, write @ as %40, / as %2F, ? as %3F and % as %25."
