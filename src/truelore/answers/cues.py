@@ -18,7 +18,8 @@ _LETTERS_TO_A_CUE = 4
 
 
 def of_text(text: str) -> terms.Query:
-    text = re.sub(r"['’](?:m|d|ll|re|ve)\b", "", text) if "'" in text or "’" in text else text
+    if "'" in (text := text.replace("’", "'")):
+        text = re.sub(r"'(?:m|d|ll|re|ve)\b", "", text)
     query = terms.parse(f"{text} ok")  # With no other word, it would fall back on stop words.
     cues = [term for term in query.terms if not (_is_filler(term) or _is_letters(term))]
     if any(map(_is_letters, query.terms)):  # Two letters of Thai say next to nothing.

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from truelore.answers.verdicts import UNCHECKED, Judged, Verdicts
 from truelore.core.config import CONFIG_PATH
 from truelore.core.findings import Finding, Verdict
-from truelore.core.knowledge import is_document
 from truelore.core.project import Project
 from truelore.search.store import PROJECT, Entry, Passage
 
@@ -76,6 +75,7 @@ def _key(entry: Entry, passage: Passage) -> str:
 
 def _answering(verdicts: Verdicts, entry: Entry, passage: Passage) -> tuple[list[str], list[str]]:
     """Return the files on which the claims rest, and those of them that it names."""
+    from truelore.core.knowledge import is_document
     from truelore.verify.declarations import last_part, owner_of
     from truelore.verify.genre import Genre, by_path
     from truelore.verify.kinds import kind_named

@@ -166,13 +166,12 @@ def _mark_baseline(occasion: Occasion) -> None:
 
 def _keep_up(occasion: Occasion) -> None:
     """Start the background job if the day has not begun, or the files are ahead of the index."""
-    from truelore.app.hooks import upkeep
-
     memory = occasion.conversation
-    if not memory.has_begun_day and (memory.has_started or occasion.firing.host == "cursor"):
-        memory.has_begun_day = upkeep.start(occasion, begin_day=True)
-    elif occasion.is_prepared is False:
-        upkeep.start(occasion)
+    begins = not memory.has_begun_day and (memory.has_started or occasion.firing.host == "cursor")
+    if begins or occasion.is_prepared is False:
+        from truelore.app.hooks import upkeep
+
+        memory.has_begun_day |= upkeep.start(occasion, begins) and begins
 
 
 def _reply(
@@ -180,7 +179,8 @@ def _reply(
 ) -> Reply:
     memory, firing, found, context = occasion.conversation, occasion.firing, [], ""
     memory.owed_notes = [*memory.owed_notes, *notices][-_MAX_OWED_NOTES:]
-    if occasion.settings.policies:
+    is_edit = firing.files and not memory.owed_policies and firing.host != "cursor"
+    if occasion.settings.policies and not is_edit:  # No policy waits for an edit.
         with occasion.attempt():
             from truelore.app.hooks import rules
 

@@ -1,6 +1,5 @@
 """The end of a turn: what it changed, what that broke, and whether it may have taught anything."""
 
-from truelore.app.hooks import upkeep
 from truelore.app.hooks.firing import Reply
 from truelore.app.hooks.occasion import Occasion
 from truelore.core import injected
@@ -25,7 +24,6 @@ def end(occasion: Occasion, notices: list[str]) -> Reply:
         before = conversation.baseline() or Glance(now.head, {} if now.head else now.stamps)
         if before.head != now.head or now.touched_since(before):
             broke = _review(occasion, before, now)
-            upkeep.start(occasion)
         if not conversation.is_unreported:
             conversation.set_baseline(now)
     may_go_on = not (firing.is_repeat or firing.is_cut_short or firing.is_unattended)
@@ -41,7 +39,7 @@ def end(occasion: Occasion, notices: list[str]) -> Reply:
 
 
 def _review(occasion: Occasion, before: Glance, now: Glance) -> str:
-    from truelore.app.hooks import breakage, changes, wording
+    from truelore.app.hooks import breakage, changes, upkeep, wording
 
     conversation = occasion.conversation
     base, changed = changes.between(occasion.project, before, now)
@@ -54,6 +52,7 @@ def _review(occasion: Occasion, before: Glance, now: Glance) -> str:
     conversation.is_unreported = bool(changed) and occasion.settings.broken and found is None
     new = [each for each in found or () if (each.file, each.text) not in conversation.reported]
     conversation.reported |= {(each.file, each.text) for each in new}
+    upkeep.start(occasion)
     return wording.findings("Changes made in this conversation broke", new) if new else ""
 
 
