@@ -2,21 +2,22 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.answers import access, indexing
 from truelore.core import tombstones
 from truelore.core.project import Project
 from truelore.search import corpora
-from truelore.search.corpus import Age, CorpusError, Reader
-from truelore.search.joined import Joined
 from truelore.search.store import Entry, Key, Passage, Readable, Store, View
+
+if TYPE_CHECKING:  # Without releases, a hook does not pay for importing their code.
+    from truelore.search.corpus import Age, Reader
 
 
 class Served(NamedTuple):
     entry: Entry
     passage: Passage
-    age: Age | None  # None for the project's own files.
+    age: "Age | None"  # None for the project's own files.
 
 
 class Shelf(NamedTuple):
@@ -25,7 +26,7 @@ class Shelf(NamedTuple):
     store: Readable
     view: View
     release: int | None
-    reader: Reader | None
+    reader: "Reader | None"
     retracted: tombstones.Tombstones
 
     def fetch(self, key: Key) -> Served | None:
@@ -33,9 +34,12 @@ class Shelf(NamedTuple):
         found = self.store.fetch(key)
         if not found or self.retracted.covers(f"{found[1].context}\n\n{found[1].text}"):
             return None
-        if isinstance(self.store, Joined) and self.reader:
-            store, number = self.store.split(key[0])
-            return Served(*found, self.reader.age(number) if store is self.reader else None)
+        if self.reader:
+            from truelore.search.joined import Joined
+
+            if isinstance(self.store, Joined):
+                store, number = self.store.split(key[0])
+                return Served(*found, self.reader.age(number) if store is self.reader else None)
         return Served(*found, None)
 
 
@@ -56,18 +60,28 @@ class Library:
     def pinned(self) -> Iterator[Shelf]:
         with ExitStack() as stack:
             release, self.problem = None, ""
-            try:
-                if self._has_releases and not self._reader:
-                    self._reader = corpora.reader(self._project)
-                release = stack.enter_context(self._reader.pinned()) if self._reader else None
-            except CorpusError as error:
-                self.problem = str(error)
+            if self._has_releases and (corpora.is_shared() or corpora.exists(self._project)):
+                release = self._pin(stack)
             # Only now, since a shared database hands its own over as it is pinned.
             if (current := tombstones.load(self._project)).ids != self._retracted.ids:
                 self._retracted = current
             reader = self._reader if release else None
-            store = Joined([self.store, reader], self.view) if reader else self.store
+            store: Readable = self.store
+            if reader:
+                from truelore.search.joined import Joined
+
+                store = Joined([self.store, reader], self.view)
             yield Shelf(store, self.view, release, reader, self._retracted)
+
+    def _pin(self, stack: ExitStack) -> int | None:
+        from truelore.search.corpus import CorpusError
+
+        try:
+            self._reader = self._reader or corpora.reader(self._project)
+            return stack.enter_context(self._reader.pinned()) if self._reader else None
+        except CorpusError as error:
+            self.problem = str(error)
+            return None
 
     def close(self) -> None:
         self.store.close()

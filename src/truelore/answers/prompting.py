@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from truelore.answers import indexing, lessons, relevance
 from truelore.answers.library import Library, Shelf
@@ -13,8 +14,10 @@ from truelore.core.files import stamp
 from truelore.core.glance import Glance
 from truelore.core.knowledge import is_document
 from truelore.core.project import Project
-from truelore.search.corpus import Age
 from truelore.search.store import Passage, Store
+
+if TYPE_CHECKING:
+    from truelore.search.corpus import Age
 
 _LEVEL = "level"
 _MAX_DOCUMENTS_AT_ONCE = 150  # More are left to the background.
@@ -47,7 +50,7 @@ def _best(library: Library, prompt: str, is_for: Callable[[str], bool]) -> list[
     return found
 
 
-def _origin(source: str, age: Age) -> str:
+def _origin(source: str, age: "Age") -> str:
     from truelore.answers.hits import origin
 
     return origin(source, age)

@@ -1,12 +1,14 @@
 """Batched, read-only access to the `git` program. Nothing here touches the network."""
 
 import os
-import subprocess
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import IO, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from truelore.core.errors import TrueloreError
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 # Git exports these to its hooks, where they would aim our commands at the wrong repository.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -44,7 +46,7 @@ class Git:
     def __init__(self, root: str) -> None:
         self.root = root
         self._objects_read = self._objects_missed = 0
-        self._reader: subprocess.Popen[bytes] | None = None
+        self._reader: Popen[bytes] | None = None
 
     @property
     def lacks_objects(self) -> bool:
@@ -52,21 +54,48 @@ class Git:
         return self._objects_missed * 20 > self._objects_read
 
     def start(
-        self, *arguments: str, source: Stream = subprocess.PIPE, output: Stream = subprocess.PIPE
-    ) -> subprocess.Popen[bytes]:
+        self, *arguments: str, source: Stream | None = None, output: Stream | None = None
+    ) -> "Popen[bytes]":
         """Start a command, so that it runs while the caller does other work."""
+        import subprocess
+
         try:
             return subprocess.Popen(
                 ["git", "-C", self.root, *arguments],
-                stdin=source,
-                stdout=output,
+                stdin=subprocess.PIPE if source is None else source,
+                stdout=subprocess.PIPE if output is None else output,
                 stderr=subprocess.DEVNULL if arguments[0] == "cat-file" else subprocess.PIPE,
                 env=environment(),
             )
         except FileNotFoundError:
             raise GitError("git is not installed. Install it, then try again.") from None
 
-    def finish(self, process: subprocess.Popen[bytes], stdin: bytes = b"") -> str:
+    def begin(self, *arguments: str) -> Callable[[], str]:
+        """Start a command, and return the function that waits for its output.
+
+        It is for hooks: importing `subprocess` takes longer than starting git.
+        """
+        if not hasattr(os, "posix_spawnp"):
+            return lambda: self.run(*arguments)
+        reading, writing = os.pipe()
+        streams = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 2)]
+        actions = [*streams, (os.POSIX_SPAWN_DUP2, writing, 1)]
+        try:
+            command = ["git", "-C", self.root, *arguments]
+            child = os.posix_spawnp("git", command, environment(), file_actions=actions)
+        except OSError:
+            child = 0
+        os.close(writing)
+
+        def wait() -> str:
+            with open(reading, "rb") as pipe:
+                output = pipe.read()
+            is_sound = child and not os.waitpid(child, 0)[1]
+            return os.fsdecode(output) if is_sound else self.run(*arguments)  # That says why not.
+
+        return wait
+
+    def finish(self, process: "Popen[bytes]", stdin: bytes = b"") -> str:
         """Wait for a command and return its output. Exit code 1 means "no", and is no failure."""
         output, errors = process.communicate(stdin or None)
         if process.returncode not in (0, 1):

@@ -58,8 +58,8 @@ def begin(project: Project) -> Callable[[], Glance]:
     retracted = " ".join(tombstones.load(project).ids)
     if not (git := project.git):
         return lambda: _of_folder(project.root)._replace(retracted=retracted)
-    process = git.start(*_STATUS.split(), "--ignore-submodules=dirty")
-    return lambda: _of_status(project.root, git.finish(process))._replace(retracted=retracted)
+    wait = git.begin(*_STATUS.split(), "--ignore-submodules=dirty")
+    return lambda: _of_status(project.root, wait())._replace(retracted=retracted)
 
 
 def take(project: Project) -> Glance:

@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TYPE_CHECKING
 
 from truelore.core.config import CONFIG_PATH
 from truelore.core.errors import TrueloreError
-from truelore.core.listing import Listing
 from truelore.core.project import Project
+
+if TYPE_CHECKING:
+    from truelore.core.listing import Listing
 
 MARKDOWN_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
 _RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
@@ -33,7 +36,7 @@ def _vendored_folder(folder: str) -> bool:
     return not _VENDORED.isdisjoint(parts) and parts[0] not in ("doc", "docs")
 
 
-def documents(project: Project, files: Listing | None = None) -> list[str]:
+def documents(project: Project, files: "Listing | None" = None) -> list[str]:
     """Return the project's documents. A symlink is left out: its target is listed, or outside."""
     files, excluded = files or project.files, matcher(project.config.exclude)
     paths = [path for path in files.versions if path.lower().endswith(_DOCUMENT_SUFFIXES)]

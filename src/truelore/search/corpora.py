@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING
 from truelore.core import places
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
-from truelore.search import sqlite_reader
-from truelore.search.corpus import Corpus, CorpusError, Reader
 
 if TYPE_CHECKING:
+    from truelore.search.corpus import Corpus, Reader
     from truelore.search.postgres.opening import Database
     from truelore.search.sqlite_corpus import SqliteCorpus
 
@@ -42,6 +41,8 @@ def database(project: Project) -> "Database":
     try:
         import psycopg  # noqa: F401
     except ImportError:
+        from truelore.search.corpus import CorpusError
+
         raise CorpusError(
             "TRUELORE_DATABASE_URL is set, but the PostgreSQL driver is not installed. "
             "Install truelore with its `postgres` extra."
@@ -55,10 +56,12 @@ def embedded_path(project: Project) -> str:
     return os.path.join(places.clone_state(project), "releases", f"{company()}.db")
 
 
-def reader(project: Project) -> Reader | None:
+def reader(project: Project) -> "Reader | None":
     """Nothing is created. If there has never been a refresh, it is None or has no release."""
     if is_shared():
         return database(project).reader()
+    from truelore.search import sqlite_reader
+
     return sqlite_reader.open_reader(embedded_path(project))
 
 
@@ -68,7 +71,7 @@ def exists(project: Project) -> bool:
     return os.path.exists(embedded_path(project))
 
 
-def opened(project: Project) -> AbstractContextManager[Corpus]:
+def opened(project: Project) -> AbstractContextManager["Corpus"]:
     if is_shared():
         return database(project).opened()
     return embedded(embedded_path(project))
@@ -76,6 +79,7 @@ def opened(project: Project) -> AbstractContextManager[Corpus]:
 
 @contextmanager
 def embedded(path: str) -> Iterator["SqliteCorpus"]:
+    from truelore.search import sqlite_reader
     from truelore.search.sqlite_corpus import SqliteCorpus
 
     with sqlite_reader.translated(path), closing(SqliteCorpus(path)) as corpus:

@@ -1,10 +1,12 @@
 """What ranking needs from a store of passages. `sqlite_store` holds the project's own."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from truelore.core.findings import Claim
-from truelore.search.terms import Query
+
+if TYPE_CHECKING:
+    from truelore.search.terms import Query
 
 PROJECT = "project"  # The source of the working tree's own files.
 PUBLIC = "public"
@@ -74,10 +76,10 @@ class Readable(Protocol):
 
     def frequencies(self, phrases: Sequence[str], view: View, by_passage: bool) -> Frequencies: ...
 
-    def match_documents(self, query: Query, view: View, limit: int) -> dict[int, float]:
+    def match_documents(self, query: "Query", view: View, limit: int) -> dict[int, float]:
         """Return the documents with the best BM25 scores."""
 
-    def match_passages(self, query: Query, documents: Iterable[int]) -> dict[Key, float]:
+    def match_passages(self, query: "Query", documents: Iterable[int]) -> dict[Key, float]:
         """Return the BM25 score of each matching passage in these documents."""
 
     def nearest(
