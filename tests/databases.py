@@ -37,11 +37,21 @@ def new_database(monkeypatch):
 
 def each_store(request, monkeypatch):
     """The body of a fixture whose parameters are `STORES`."""
-    if request.param == "embedded":
-        yield request.param
+    if getattr(request, "param", "embedded") == "embedded":
+        yield "embedded"
     else:
         with new_database(monkeypatch):
             yield request.param
+
+
+def holding(url, data):
+    """Return the tables and indexes, of the catalogue too, whose files hold these bytes."""
+    sql(url, "CHECKPOINT")
+    query = """
+        SELECT relname FROM pg_class WHERE (oid > 16383 OR relname ~ 'pg_statistic|pg_toast_2619')
+        AND position(%s IN pg_read_binary_file(pg_relation_filepath(oid))) > 0
+    """
+    return [name for (name,) in sql(url, query, data)]
 
 
 def control(action, folder):

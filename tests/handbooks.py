@@ -3,6 +3,7 @@
 import os
 import random
 
+import databases
 from folders import Folder
 
 REFUNDS = "# Refunds\n\nRefunds reach the customer's card within 5 days of approval.\n"
@@ -62,8 +63,12 @@ def failed(receipt):
 
 
 def holding(word, *folders):
-    """Return the files, here and in the home folder, whose bytes hold a word. Git's own do."""
-    found = []
+    """Return the files, here and in the home folder, whose bytes hold a word. Git's own do.
+
+    With a database, its tables and indexes count too.
+    """
+    url = os.environ.get("TRUELORE_DATABASE_URL")
+    found = databases.holding(url, word.encode()) if url else []
     for top in (os.environ["HOME"], *(folder.path for folder in folders)):
         for parent, _, names in os.walk(top):
             for path in (os.path.join(parent, name) for name in names):

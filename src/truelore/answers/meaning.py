@@ -13,6 +13,7 @@ from truelore.core.files import lock, write_atomically
 from truelore.core.models import ModelError, may_download
 from truelore.core.project import Project
 from truelore.search import corpora
+from truelore.search.corpus import CorpusError
 from truelore.search.store import Embeddable, Store
 
 # Below this share of embedded passages, meaning would favour whatever came first.
@@ -63,8 +64,11 @@ def complete_all(
 ) -> Embedder:
     """Also embed a release that was built without the model. `released` is its coverage."""
     if released[0] < released[1]:
-        with corpora.opened(project) as corpus:
-            complete(corpus, notify, progress)
+        try:
+            with corpora.opened(project) as corpus:
+                complete(corpus, notify, progress)
+        except CorpusError as error:  # A reader of a shared database may not write to it.
+            notify(f"A part of the release stays without vectors: {error}")
     return complete(store, notify, progress)
 
 

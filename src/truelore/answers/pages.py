@@ -1,5 +1,6 @@
 """Read more of a document than a hit shows, with its verdicts and links."""
 
+import os
 import re
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -94,6 +95,9 @@ def _open(project: Project, typed: str, view: View | None) -> _Opened:
             number, entry = found
             document = Document(typed, retracted.cleared(reader.text(number)).encode())
             return _Opened(document, typed, entry.source, shelf.release, reader.age(number))
+    places_of_it = (os.path.join(project.folder, typed), places.path_of(project.root, typed))
+    if library.problem and not any(map(os.path.exists, places_of_it)):
+        raise TrueloreError(library.problem)  # It may well be in the release.
     path = places.name_of(project.root, places.path_of(project.root, typed))
     is_personal = path in personal.versions(project)
     path = path if is_personal else project.relative(typed)

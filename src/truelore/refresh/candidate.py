@@ -20,10 +20,23 @@ class Candidate:
         self.live: Release | None = next((r for r in self.releases if r.number == number), None)
         self.standings = corpus.standings()
         self.items: list[Item] = [i for name in run.sources for i in corpus.items(name).values()]
-        self.offered = sorted(item.document for item in self.items if item.document)
-        authorities = sorted((source.id, source.authority) for source in run.sources.values())
+        offered = {item.document: item.source for item in self.items if item.document}
+        offered |= self._carried()
+        self.offered = sorted(offered)
+        authorities = sorted((name, run.authorities[name]) for name in set(offered.values()))
         # Two candidates with the same inputs are the same, and telling so needs no text.
         self.inputs = digest(repr((self.offered, authorities)).encode())
+
+    def _carried(self) -> dict[int, str]:
+        """Return what other repositories offered to the live release, with each one's source."""
+        if not (self.live and self._run.others):
+            return {}
+        numbers = {
+            *self._run.corpus.members(self.live.number),
+            *self.live.details.get("folded", ()),
+        }
+        found = filter(None, map(self.versions.get, numbers))
+        return {each.number: each.source for each in found if each.source in self._run.others}
 
     @cached_property
     def versions(self) -> dict[int, Version]:
@@ -48,10 +61,11 @@ class Candidate:
     def folded(self) -> dict[int, int]:
         """Each duplicate, and the document that stands for it. Access classes never mix."""
         live = {version.number for version in self.before.values()}
+        authorities = self._run.authorities
 
         def precedence(number: int) -> tuple[int, bool, int, str]:
             version = self.versions[number]
-            authority = AUTHORITIES.index(self._run.sources[version.source].authority)
+            authority = AUTHORITIES.index(authorities[version.source])
             return authority, number not in live, len(version.path), version.path
 
         offered = (n for n in self.offered if n in self.versions)

@@ -12,7 +12,7 @@ from truelore.review.proposal import identify
 
 
 def find(run: Run, candidate: Candidate) -> list[Concern]:
-    trusted = {name for name, source in run.sources.items() if source.authority == "authoritative"}
+    trusted = {name for name, authority in run.authorities.items() if authority == "authoritative"}
     # The finder tells cases apart by their files' names, so each keeps its own.
     documents = {
         f"{version.source}/{version.number}/{os.path.basename(version.name)[-100:]}.md": version

@@ -14,6 +14,8 @@ _DAY_SECONDS = 20 * 3600  # A little short, so that the same hour each morning c
 
 def is_due(project: Project) -> bool:
     """The first refresh is for a person to start: it may fetch and embed for an hour."""
+    if corpora.is_shared():  # It is refreshed by its own workers, and not from every laptop.
+        return False
     with suppress(TrueloreError):
         if reader := corpora.reader(project):
             with closing(reader):

@@ -42,6 +42,8 @@ def provenance(run: Run, candidate: Candidate) -> Gate:
 
     def faults() -> Iterator[str]:
         for version in candidate.after.values():
+            if version.source in run.others:  # It passed the gates of a repository that lists it.
+                continue
             if marks.get(version.source) != version.place:
                 yield (
                     f"documents of `{version.source}` come from a place that is not in the registry"
@@ -61,7 +63,7 @@ def freshness(run: Run, candidate: Candidate) -> Gate:
     approved = {source.id for source in sources.approved(run.project, run.sources.values())}
     required = {name: source for name, source in run.sources.items() if source.required}
     limits = {name: sources.seconds(source.max_age) for name, source in required.items()}
-    retracted = tombstones.load(run.project)
+    retracted = run.latest_tombstones()
 
     def faults() -> Iterator[str]:
         yield from retracted.problems

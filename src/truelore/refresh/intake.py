@@ -8,7 +8,7 @@ from truelore.core.sources import Source
 from truelore.refresh import preparing
 from truelore.refresh.preparing import RETRACTED, UNAVAILABLE, Task, Trouble
 from truelore.refresh.run import Run
-from truelore.search.corpus import Content, Item, Standing, Version
+from truelore.search.corpus import Content, Item, Job, Standing, Version
 
 # Work is saved this often, which bounds both the memory and what a kill can cost.
 _SAVE_SECONDS, _SAVE_BYTES = 5, 32 << 20
@@ -41,6 +41,12 @@ class Intake:
             checked=item.checked,
             document=None if is_moved else item.document,
         )
+
+    def reload(self, jobs: Sequence[Job]) -> None:
+        """Another worker may have saved these items since they were read."""
+        for source in {job.source for job in jobs}:
+            names = [job.name for job in jobs if job.source == source]
+            self.items[source] |= self._run.corpus.items(source, names)
 
     def gone(self, item: Item) -> None:
         self._gone.append(item)

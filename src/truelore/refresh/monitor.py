@@ -45,6 +45,7 @@ def update(run: Run) -> None:
         show, done = run.progress("Fetched {:,} of {:,} documents."), 0
         for batch in run.corpus.shared(jobs, _BATCH, run.deadline):
             try:
+                intake.reload(batch)
                 _fetch_all(run, intake, origins, batch)
             finally:
                 intake.save()
@@ -52,9 +53,12 @@ def update(run: Run) -> None:
                 show(done := done + len(batch), len(jobs))
     run.keep_to_budget()
     # Only now does the listing vouch for every item.
+    intake.standings = run.corpus.standings()  # Other workers have had turns since.
     for name in origins:
         standing = intake.standing(run.sources[name])
-        run.corpus.set_standing(name, standing._replace(listed=run.started, problem=""))
+        run.corpus.set_standing(
+            name, standing._replace(listed=max(standing.listed, run.started), problem="")
+        )
 
 
 def _waited(run: Run, attempt: int, seconds: float | None) -> bool:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from truelore.core import sources, tombstones
@@ -23,6 +23,7 @@ class Request(NamedTuple):
     unattended: bool = False  # Do not bring back what a person rolled back.
     file: str | None = None  # An export to take the documents from.
     approve: bool = False  # Add that export's sources to the registry.
+    drop: Sequence[str] = ()  # Sources that other repositories are no longer to keep.
 
 
 Progress = Callable[[int, int], None]
@@ -40,7 +41,8 @@ class Run:
         self.project, self.corpus, self.request = project, corpus, request
         self.settings = settings.load(project)
         self.sources = sources.load(project.root)
-        self.retracted = tombstones.load(project)
+        self.others: dict[str, str] = {}  # The authority of each source that only others list.
+        self.retracted = self.latest_tombstones()
         self.started = time.time()
         self.minutes = self.settings.minutes if request.minutes is None else request.minutes
         self.deadline = time.monotonic() + self.minutes * 60
@@ -50,6 +52,15 @@ class Run:
         self.foreign: list[str] = []  # Why an export's sources were not taken in.
         self.progress = progress  # Takes a sentence with two places for numbers.
         self._notify = notify
+
+    @property
+    def authorities(self) -> dict[str, str]:
+        return self.others | {name: source.authority for name, source in self.sources.items()}
+
+    def latest_tombstones(self) -> tombstones.Tombstones:
+        """Those of this clone and of the corpus, which from now on both have them all."""
+        self.corpus.exchange(tombstones.load(self.project))
+        return tombstones.load(self.project)
 
     def notify(self, message: str) -> None:
         self.notices.append(message)

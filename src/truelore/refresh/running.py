@@ -15,6 +15,7 @@ from truelore.refresh import (
     concerns,
     disputes,
     gates,
+    listings,
     monitor,
     preparing,
     probes,
@@ -45,6 +46,8 @@ def refresh(
 ) -> Receipt:
     if request.file:
         transfer.check(project, request.file, request.approve)
+    if request.drop and not corpora.is_shared():
+        raise TrueloreError("--drop is for a shared database. Use `truelore source remove`.")
     if not (sources.load(project.root) or corpora.exists(project) or request.file):
         raise TrueloreError(
             "there are no approved sources. Add one: truelore source add PATH_OR_URL"
@@ -52,6 +55,8 @@ def refresh(
     with corpora.opened(project) as corpus:
         run = Run(project, corpus, request, notify, progress)
         questions = probes.load_questions(run)
+        if unknown := set(request.drop) - {each.source for each in corpus.listings()}:
+            raise TrueloreError(f"no repository lists `{min(unknown)}`. See `truelore database`.")
         with corpus.turn(run.deadline) as is_ours:
             try:
                 if not is_ours:
@@ -75,6 +80,7 @@ def refresh(
 def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
     corpus = run.corpus
     tombstones.remember_all(run.project)
+    listings.enter(run)
     _apply_access(run)
     if run.request.file:
         transfer.take_in(run, run.request.file)
@@ -83,7 +89,9 @@ def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
     if run.foreign:
         results = [gates.verdict("provenance", run.foreign, "")]
         return _receipt(run, *_decision(results, []), None, results)
-    for name in corpus.standings().keys() - run.sources.keys():
+    if corpora.is_shared():
+        _embed_with_others(run)
+    for name in corpus.standings().keys() - run.authorities.keys():
         corpus.save([], corpus.items(name).values())
     _purge(run)
     candidate = Candidate(run)
@@ -100,7 +108,8 @@ def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
     )
     if live and twin and (live.details["inputs"] == candidate.inputs or run.request.unattended):
         return _unchanged(run, candidate, escalations, raised, twin.number)
-    _embed(run)
+    if not corpora.is_shared() or run.counts["purged"]:
+        _embed(run)
     raised += (disputed := disputes.find(run, candidate))
     staged = corpus.stage([version.number for version in candidate.after.values()])
     examined = retrieval.examine(run, candidate, staged.number, questions)
@@ -129,7 +138,14 @@ def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
         return receipt
     details = {
         "inputs": candidate.inputs,
-        "known": sorted({each.key for each in raised}),
+        # This run cannot tell which concerns of other repositories are over.
+        "known": sorted(
+            {
+                *(live.details["known"] if live and run.others else ()),
+                *(each.key for each in raised),
+            }
+        ),
+        "folded": sorted(candidate.folded),
         "disputed": [each.key for each in disputed],
     }
     promoted = receipt | {"release": staged.number, "previous": receipt["release"]}
@@ -184,6 +200,15 @@ def _purge(run: Run) -> None:
         purging.erase(run.project, run.corpus)
 
 
+def _embed_with_others(run: Run) -> None:
+    with run.corpus.aside(run.deadline):
+        _embed(run)
+    run.keep_to_budget()
+    # Others have had turns meanwhile.
+    listings.enter(run)
+    run.retracted = run.latest_tombstones()
+
+
 def _embed(run: Run) -> None:
     done, total = run.corpus.coverage()
     if done == total or run.request.keywords or not run.project.config.embeddings:
@@ -208,7 +233,7 @@ def _embed(run: Run) -> None:
 
 def _tidy(run: Run) -> None:
     releases.prune(run.corpus, run.settings.keep)
-    if (latest := tombstones.load(run.project)).ids != run.retracted.ids:
+    if (latest := run.latest_tombstones()).ids != run.retracted.ids:
         run.retracted = latest  # A retraction did not see what this run saved after it.
         _purge(run)
 
@@ -248,6 +273,7 @@ def _receipt(
         "escalations": list(filed),
         "quarantined": [each for each in troubled if each["kind"] != preparing.UNAVAILABLE],
         "failures": failures + [each for each in troubled if each["kind"] == preparing.UNAVAILABLE],
+        "carried": sorted(run.others),
         "counts": dict(run.counts),
         "tombstones": run.retracted.ids,
         "notices": run.notices,

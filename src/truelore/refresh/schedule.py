@@ -1,12 +1,14 @@
 """A daily refresh, run by the system's scheduler or by a CI workflow."""
 
 import os
+import re
 import shutil
 import sys
 
 from truelore.core.cache import digest
 from truelore.core.errors import TrueloreError
 from truelore.refresh import schedulers, workflow
+from truelore.search import corpora
 
 WAYS = ("auto", "systemd", "cron", "launchd", "github", "off")
 
@@ -15,6 +17,9 @@ _CARRIED = (
     "XDG_CACHE_HOME",
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
+    "TRUELORE_COMPANY",
+    "TRUELORE_DATABASE_URL",
+    "PGPASSFILE",
     "TRUELORE_MODEL_DIR",
     "TRUELORE_OFFLINE",
     "SSL_CERT_FILE",
@@ -26,6 +31,11 @@ def install(root: str, how: str = "auto", dry_run: bool = False) -> str:
     if how not in WAYS:
         raise TrueloreError(f"a schedule is one of: {', '.join(WAYS)}.")
     try:
+        if how == "github" and corpora.is_shared():
+            raise TrueloreError(
+                "that workflow keeps its own releases. For a shared database, write one that sets "
+                "TRUELORE_DATABASE_URL from a secret, and runs `truelore refresh --unattended`."
+            )
         if how == "github":
             return workflow.install(root, dry_run)
         job = _job(os.path.realpath(root))
@@ -48,6 +58,11 @@ def _job(root: str) -> schedulers.Job:
 def _install(job: schedulers.Job, how: str, dry_run: bool) -> str:
     if not all(word.isprintable() for word in (*job.command, *job.variables.values())):
         raise TrueloreError("a path with a control character in it cannot be scheduled.")
+    if re.search(r"://[^/@]*:.*@|password=", job.variables.get("TRUELORE_DATABASE_URL", "")):
+        raise TrueloreError(
+            "a schedule must not hold the database's password. Move it from "
+            "TRUELORE_DATABASE_URL to ~/.pgpass, and try again."
+        )
     how = _fitting(job) if how == "auto" else how
     scheduler, when = schedulers.ALL[how], f"every day at {job.hour:02}:{job.minute:02}"
     if dry_run:

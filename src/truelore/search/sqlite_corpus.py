@@ -304,6 +304,16 @@ class SqliteCorpus(SqliteReader):
         rows = self._database.execute(query, (before or 1 << 62, limit))
         return [{"run": run} | json.loads(receipt) for run, receipt in rows]
 
+    def stored_receipts(self) -> Iterator[tuple[int, float, str]]:
+        return self._database.execute("SELECT * FROM receipts")
+
+    def sizes(self) -> list[tuple[int, int]]:
+        """Return each version's number, and how many passages it has."""
+        return self._database.execute("SELECT number, size FROM documents").fetchall()
+
+    def sources(self) -> list[str]:
+        return [name for (name,) in self._database.execute("SELECT DISTINCT source FROM items")]
+
 
 def _version(row: Sequence[Any]) -> Version:
     return Version(row[0], row[1], decoded(row[2]), decoded(row[3]), *row[4:])

@@ -42,7 +42,8 @@ def everywhere(project: Project, ids: Collection[str] = (), is_personal: bool = 
             versions = len(purging.retracted(corpus, retracted))
             if not purging.erase(project, corpus):
                 problems.append(
-                    "a reader kept the releases' log open, so bytes of it may remain there"
+                    "bytes of it may remain in the releases' files, which were in use or are "
+                    "another role's. Retract the tombstone's id to try again"
                 )
     clones.sweep()
     _drop_caches(project, is_personal)

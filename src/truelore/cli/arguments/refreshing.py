@@ -62,6 +62,13 @@ def add_commands(command: Command) -> None:
     add("--questions", metavar="FILE", help="the question set (default: .truelore/questions.json)")
     add("--keywords", action="store_true", help="skip the embeddings")
     add("--unattended", action="store_true", help="do not bring back what was rolled back")
+    add(
+        "--drop",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="on a shared database, remove another repository's source; repeatable",
+    )
     add_mode("--import", dest="file", metavar="FILE", help="take the documents from an export")
     add("--approve", action="store_true", help="with --import, add its sources to the registry")
     add_mode(
@@ -93,6 +100,15 @@ def add_commands(command: Command) -> None:
 
     add = command("rollback", "make an earlier release live", "rollback", "rollback 3").add_argument
     add("release", nargs="?", type=positive, metavar="RELEASE", help="default: the one before")
+    add("--json", action="store_true", help="print JSON")
+
+    add = command(
+        "database",
+        "show or migrate the shared PostgreSQL database, or import this clone's releases into it",
+        "database",
+        "database import",
+    ).add_argument
+    add("action", nargs="?", choices=("status", "migrate", "import"), default="status")
     add("--json", action="store_true", help="print JSON")
 
     add = command(

@@ -154,8 +154,12 @@ class Connection:
         with self._cursor() as cursor:
             cursor.executemany(query, rows)
 
-    def copy(self, table: str, rows: Iterable[Sequence[object]]) -> None:
-        with self._cursor() as cursor, cursor.copy(f"COPY {table} FROM STDIN") as stream:
+    def copy(self, table: str, rows: Iterable[Sequence[object]], types: Sequence[str] = ()) -> None:
+        """With the columns' `types` it is binary, which is faster."""
+        command = f"COPY {table} FROM STDIN {'BINARY' * bool(types)}"
+        with self._cursor() as cursor, cursor.copy(command) as stream:
+            if types:
+                stream.set_types(types)
             for row in rows:
                 stream.write_row(row)
 

@@ -63,7 +63,8 @@ def _index(database: Connection, parsed: Parsed) -> dict[int, tuple[int, int, in
     places, lengths = postings.invert(parsed)
     size = sum(len(passages) for _, passages in parsed.values())
     segment = database.value("INSERT INTO segments (size) VALUES (%s) RETURNING segment", size)
-    database.copy("postings", ((term, segment, at.tobytes()) for term, at in places.items()))
+    rows = ((term, segment, at.tobytes()) for term, at in places.items())
+    database.copy("postings", rows, ("bytea", "int4", "bytea"))
     return {
         number: (segment, whole, int(parts.sum()), parts.tobytes())
         for number, (whole, parts) in lengths.items()

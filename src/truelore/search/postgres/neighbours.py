@@ -4,6 +4,7 @@ That ranks a document by the cosine of its mean plus that of its best passage. S
 is the sum of the two directions, by inner product, with a few passages to one section.
 """
 
+import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
@@ -19,7 +20,7 @@ _SHORTLIST = 2  # Documents for each that is asked for,
 _SECTIONS = 3  # and sections for each of those.
 # Up to this many sections are compared one by one, which is exact and as fast as the graph.
 EXACT = 15_000
-_STEP_COST = 20  # Of a section that the graph yields, in such comparisons.
+STEP_COST = 20  # Of a section that the graph yields, in such comparisons.
 _BUILD_MEMORY = "1GB"
 
 
@@ -27,10 +28,15 @@ def _literal(vector: NDArray[np.float32]) -> str:
     return str(np.round(vector.astype(np.float64), 4).tolist())
 
 
-def _sections(matrix: bytes) -> Iterator[str]:
+def _halfvec(vector: NDArray[np.float32]) -> bytes:
+    """Return pgvector's binary form: the length, two spare bytes, and the values."""
+    return struct.pack(">hh", len(vector), 0) + vector.astype(">f2").tobytes()
+
+
+def _sections(matrix: bytes) -> Iterator[bytes]:
     mean, passages = (rows := unit_rows(matrix))[0], rows[1:]
     for section in np.add.reduceat(passages, np.arange(0, len(passages), _SECTION)):
-        yield _literal(mean + section / max(np.linalg.norm(section), 1e-9))
+        yield _halfvec(mean + section / max(np.linalg.norm(section), 1e-9))
 
 
 def store(database: Connection, vectors: Mapping[int, Sequence[bytes]]) -> None:
@@ -41,8 +47,9 @@ def store(database: Connection, vectors: Mapping[int, Sequence[bytes]]) -> None:
     """
     waiting = database.column(query, list(vectors), list(map(len, vectors.values())))
     if matrices := {number: pack(vectors[number]) for number in waiting}:
-        database.copy("matrices", matrices.items())
-        database.copy("sections", ((n, s) for n in matrices for s in _sections(matrices[n])))
+        database.copy("matrices", matrices.items(), ("int4", "bytea"))
+        sections = ((n, each) for n, matrix in matrices.items() for each in _sections(matrix))
+        database.copy("sections", sections, ("int4", "bytea"))
 
 
 def index_if_large(database: Connection) -> None:
@@ -73,7 +80,7 @@ def _by_graph(database: Connection, sight: Sight, vector: str, wanted: int) -> l
     query = "SELECT reltuples FROM pg_class WHERE oid = to_regclass('nearest')"
     if shown <= EXACT or not (total := database.value(query)):
         return []
-    if rows * total / shown * _STEP_COST > shown:
+    if rows * total / shown * STEP_COST > shown:
         return []
     settings = {
         "hnsw.iterative_scan": "relaxed_order",

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from truelore.core import tombstones
 from truelore.core.errors import DocumentError
 from truelore.core.project import Project
-from truelore.search import terms
 from truelore.search.corpus import CorpusError
 from truelore.search.postgres import schema
 from truelore.search.postgres.connection import Connection
@@ -44,6 +43,15 @@ class Database:
         with self.connected() as connection:
             return bool(schema.versions(connection)[0])
 
+    def describe(self) -> dict[str, Any]:
+        with self.connected() as connection:
+            versions = schema.versions(connection)
+        state = (
+            "current" if versions == schema.current() else "outdated" if versions[0] else "empty"
+        )
+        place = {"database": connection.name, "company": self._company}
+        return place | {"schema": versions[0], "state": state}
+
     @contextmanager
     def opened(self) -> Iterator["PostgresCorpus"]:
         """Create or migrate the schema if need be."""
@@ -53,7 +61,7 @@ class Database:
             self.connected() as connection,
             closing(PostgresCorpus(connection, self._keeper)) as corpus,
         ):
-            if schema.versions(connection) != (len(schema.STEPS), terms.VERSION):
+            if schema.versions(connection) != schema.current():
                 corpus.migrate()
             with corpus.pinned():  # Which brings in the tombstones.
                 pass

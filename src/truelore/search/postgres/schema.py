@@ -79,6 +79,10 @@ STEPS = [
 ]
 
 
+def current() -> tuple[int, int]:
+    return len(STEPS), terms.VERSION
+
+
 def versions(database: Connection) -> tuple[int, int]:
     """Return those of the schema and of its terms, which are 0 if the company has no schema."""
     query = "SELECT 1 FROM pg_tables WHERE schemaname = %s AND tablename = 'state'"
@@ -99,7 +103,7 @@ def refuse_later(database: Connection, version: int, indexed: int) -> None:
 
 def require_current(database: Connection, version: int, indexed: int) -> None:
     refuse_later(database, version, indexed)
-    if (version, indexed) != (len(STEPS), terms.VERSION):
+    if (version, indexed) != current():
         raise CorpusError(
             f"the database at {database.name} was written by an earlier truelore. "
             f"Run `truelore database migrate`."

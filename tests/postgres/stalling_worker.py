@@ -1,0 +1,28 @@
+"""Run truelore, print each call of one step, and stall at its Nth call until a line is typed."""
+
+import sys
+from itertools import count
+
+from truelore.cli.main import main
+from truelore.core.embedding import Embedder
+from truelore.refresh import gates, monitor
+
+step, stall_at, *arguments = sys.argv[1:]
+owner, name = {
+    "fetch": (monitor, "_fetch"),
+    "embed": (Embedder, "embed"),
+    "gate": (gates, "leakage"),
+}[step]
+original, calls = getattr(owner, name), count(1)
+
+
+def watched(*given):
+    if next(calls) == int(stall_at):
+        sys.stderr.write("stalled\n")
+        sys.stdin.readline()
+    sys.stderr.write("call\n")
+    return original(*given)
+
+
+setattr(owner, name, watched)
+sys.exit(main(arguments))
