@@ -131,6 +131,23 @@ def test_a_turn_is_blamed_for_its_own_share_of_a_dirty_tree(shop):
     assert "`issue_refund`" in agent.stop().message
 
 
+def test_a_document_that_was_not_touched_breaks_through_any_kind_of_reference(shop):
+    files = {"Makefile": "ship:\n\ttrue\n", "tools/a/b.py": "", "docs/z.md": "# Zone\n\nText.\n"}
+    said = {
+        "make.md": "Run `make ship`.",
+        "dir.md": "See `tools/a/`.",
+        "to.md": "[z](docs/z.md#zone)",
+    }
+    shop.commit(files | said)
+    agent = Agent(shop)
+    agent.start()
+    shop.git("rm", "-rq", "tools")
+    shop.write({"Makefile": "send:\n\ttrue\n", "docs/z.md": "# Area\n\nText.\n"})
+    Agent(shop).start()  # The background job sees the damage first.
+    message = agent.stop().message
+    assert [name for name in said if f"{name}:1 [broken]" in message] == list(said)
+
+
 def test_a_change_of_branch_is_neither_damage_nor_work(shop):
     shop.git("switch", "-qc", "other")
     shop.commit(RENAMED | MUCH_WORK)

@@ -44,7 +44,7 @@ def catch_up(project: Project, seen: Glance) -> None:
 def _judge(project: Project, store: Store, seen: Glance, seconds: float, for_search: bool) -> None:
     deadline, passages = time.monotonic() + seconds, store.with_claims(PROJECT)
     state, naming = seen.key(), dict[str, list[tuple[int, Entry, Passage]]]()
-    witnesses = Witnesses(project, lambda: state)
+    witnesses, resting = Witnesses(project, lambda: state), dict[str, set[str]]()
     prompting.note_level(project, store, seen)
     with closing(Verdicts(project)) as verdicts:
         while time.monotonic() < deadline and (batch := list(islice(passages, _BATCH))):
@@ -52,11 +52,14 @@ def _judge(project: Project, store: Store, seen: Glance, seconds: float, for_sea
             pending = [pair for pair, found in zip(batch, known, strict=True) if not found]
             fresh = iter(witnesses.judge(verdicts, pending))
             for (entry, passage), found in zip(batch, known, strict=True):
-                named = (found or next(fresh)).named
+                _, named, paths = found or next(fresh)
+                for path in paths:
+                    resting.setdefault(path, set()).add(entry.path)
                 for path in named:  # The fewer files a passage names, the more it says of each.
                     naming.setdefault(path, []).append((len(named), entry, passage))
             project.memo.save()
-    ahead.save(project, state, {p: _most_pointed(project, each) for p, each in naming.items()})
+    pointed = {path: _most_pointed(project, each) for path, each in naming.items()}
+    ahead.save(project, state, pointed, resting, is_whole=next(passages, None) is None)
 
 
 def _most_pointed(project: Project, naming: list[tuple[int, Entry, Passage]]) -> list[object]:

@@ -24,6 +24,7 @@ _TICK_NS = 50_000_000
 class Witnessed(NamedTuple):
     judged: Judged
     named: Sequence[str] = ()  # The code that the passage names: by path, or by what is in it.
+    paths: Sequence[str] = ()  # Its witnesses.
 
 
 class Witnesses:
@@ -39,11 +40,13 @@ class Witnesses:
         stored = self._project.memo.get(_key(entry, passage), passage.id)
         if not stored:
             return None
-        verdict, rows, named, witnesses, state = stored
-        stands = witnesses and all(self._look(path) == seen for path, seen in witnesses.items())
+        verdict, rows, named, witnesses, lasts, state = stored
+        stands = lasts and all(self._look(path) == seen for path, seen in witnesses.items())
         if not stands and state != self._state():
             return None
-        return Witnessed(Judged(Verdict(verdict), list(map(Finding.from_row, rows))), named)
+        return Witnessed(
+            Judged(Verdict(verdict), list(map(Finding.from_row, rows))), named, witnesses
+        )
 
     def judge(self, verdicts: Verdicts, pairs: Sequence[tuple[Entry, Passage]]) -> list[Witnessed]:
         state, results = self._state(), []
@@ -54,9 +57,9 @@ class Witnesses:
             newest = max(seen[-1] for seen in witnesses.values())
             lasts = not judged.findings and newest < self._project.opened_ns - _TICK_NS
             rows = [finding.as_row() for finding in judged.findings]
-            stored = str(judged.verdict), rows, named, witnesses if lasts else None, state
+            stored = str(judged.verdict), rows, named, witnesses, lasts, state
             self._project.memo.put(_key(entry, passage), stored, passage.id)
-            results.append(Witnessed(judged, named))
+            results.append(Witnessed(judged, named, list(witnesses)))
         return results
 
     def _look(self, path: str) -> tuple[int, ...]:
@@ -91,7 +94,7 @@ def _answering(verdicts: Verdicts, entry: Entry, passage: Passage) -> tuple[list
         status, place = kind_named(claim.kind).resolve(checkout, entry.path, claim)
         if status not in (Status.FOUND, Status.LOOSE):
             continue
-        paths.append(place)
+        paths.append(place.rstrip("/"))
         if claim.kind == "symbol":
             for word in filter(None, (last_part(claim), owner_of(claim))):
                 paths += sorted(checkout.files_with(word))[:_MAX_USERS]

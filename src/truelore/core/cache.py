@@ -11,6 +11,7 @@ from functools import cache
 from typing import Any
 
 _BUSY_SECONDS = 120
+_FILL_NO_CACHE = ("__pycache__", "cli", "hosts", "web")
 
 
 def cache_home() -> str:
@@ -33,7 +34,7 @@ def code_version() -> int:
             if not entry.is_dir():
                 status = entry.stat()
                 parts.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
-            elif entry.name != "__pycache__":
+            elif entry.name not in _FILL_NO_CACHE:
                 folders.append(entry.path)
     return zlib.crc32("\n".join(sorted(parts)).encode()) >> 1 or 1
 

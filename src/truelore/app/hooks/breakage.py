@@ -5,10 +5,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
+from truelore.answers import ahead
 from truelore.app.hooks.changes import is_code
 from truelore.app.hooks.occasion import Occasion
 from truelore.core.findings import Finding
 from truelore.core.glance import Glance
+from truelore.core.knowledge import is_document
 from truelore.core.project import Project
 
 _PATIENCE = 3
@@ -18,6 +20,8 @@ _AT_THE_ROOT = (".claude/CLAUDE.md", ".claude/rules", ".cursor/rules", ".cursorr
 
 
 def _broken(project: Project, scopes: Sequence[str]) -> list[Finding]:
+    if not scopes:
+        return []
     from truelore.verify import baseline, check
 
     accepted = baseline.load(os.path.join(project.root, baseline.DEFAULT_PATH))
@@ -44,10 +48,15 @@ def of_turn(
     """Return what is broken now and was not when the turn began, or None for want of time."""
 
     def steps(project: Project) -> Iterator[list[Finding]]:
-        from truelore.verify import since
+        scopes = ahead.resting_on(project, changed)
+        if scopes is not None:
+            scopes |= {path for path in changed if is_document(path)}
+        is_narrow = scopes is not None and len(scopes) <= _MAX_FILES
+        found = _broken(project, sorted(scopes or ()) if is_narrow else [""])
+        if found and base:
+            from truelore.verify import since
 
-        found = _broken(project, [""])
-        found = since.newly(project, found, base, strict=False) if base else found
+            found = since.newly(project, found, base, strict=False)
         # The commit does not show what was uncommitted already. Then a cause must be found.
         if found and (not base or any(map(is_code, before.stamps.keys() - changed))):
             old = _old_texts(project, base, changed)

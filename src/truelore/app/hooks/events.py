@@ -160,7 +160,7 @@ def _warn_of_instructions(occasion: Occasion) -> None:
 
 
 def _mark_baseline(occasion: Occasion) -> None:
-    if seen := occasion.seen or occasion.wait("git status", lambda _: occasion.looks()):
+    if seen := occasion.seen or (not occasion.was_late and occasion.look_in_time()):
         occasion.conversation.set_baseline(seen)
 
 

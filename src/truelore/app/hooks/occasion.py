@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from truelore.core.glance import Glance
 
 Result = TypeVar("Result")
+_ALL_WAITS_SECONDS = 7  # The reply must be out before the hook gives up.
 
 
 class Occasion:
@@ -28,6 +30,8 @@ class Occasion:
         self.settings, self.conversation = settings, conversation
         self.seen: Glance | None = None
         self.is_prepared: bool | None = None  # Whether the background job has nothing to do.
+        self.was_late = False
+        self._deadline = time.monotonic() + _ALL_WAITS_SECONDS
         self._awaited: Callable[[], Glance] | None = None
 
     def begin_glance(self) -> None:
@@ -45,9 +49,11 @@ class Occasion:
             self.seen = awaited()
         return self.seen
 
-    def looks(self) -> Iterator["Glance"]:
-        """`look`, as steps to `wait` for."""
-        yield self.look()
+    def look_in_time(self, patience: float = 1) -> "Glance | None":
+        def steps(_: Project) -> Iterator["Glance"]:
+            yield self.look()
+
+        return self.wait("looking at the files", steps, patience)
 
     @cached_property
     def folder(self) -> str:
@@ -86,9 +92,11 @@ class Occasion:
             with Project(self.project.root, self.project.config) as project:
                 yield from steps(project)
 
-        milliseconds, result = round(self.settings.wait_ms * patience), None
+        left = max(0, self._deadline - time.monotonic()) * 1000
+        milliseconds, result = round(min(self.settings.wait_ms * patience, left)), None
         with self.attempt():
             result, is_done = background.within(milliseconds / 1000, in_own_project())
             if not is_done:
+                self.was_late = True
                 self.log(f"{what} took over {milliseconds} ms: the cache is cold, busy or locked")
         return result

@@ -9,6 +9,7 @@ from truelore.core.glance import Glance
 _MANY_FILES = 3
 _MANY_LINES = 40
 _MANY_TOOL_CALLS = 10
+_PATIENCE = 3
 _ASK = (
     "This conversation did substantial work, and the project records what such work teaches. If it "
     "showed something that the code does not (a cause, a constraint, an attempt that failed), the "
@@ -20,12 +21,13 @@ _ASK = (
 def end(occasion: Occasion, notices: list[str]) -> Reply:
     firing, conversation, broke = occasion.firing, occasion.conversation, ""
     with occasion.attempt():
-        now = occasion.look()
-        before = conversation.baseline() or Glance(now.head, {} if now.head else now.stamps)
-        if before.head != now.head or now.touched_since(before):
-            broke = _review(occasion, before, now)
-        if not conversation.is_unreported:
-            conversation.set_baseline(now)
+        if now := occasion.look_in_time(_PATIENCE):
+            before = conversation.baseline() or Glance(now.head, {} if now.head else now.stamps)
+            conversation.is_unreported = False
+            if before.head != now.head or now.touched_since(before):
+                broke = _review(occasion, before, now)
+            if not conversation.is_unreported:
+                conversation.set_baseline(now)
     may_go_on = not (firing.is_repeat or firing.is_cut_short or firing.is_unattended)
     asks = may_go_on and occasion.settings.learning and _is_worth_asking(occasion)
     conversation.was_asked |= asks
