@@ -332,9 +332,35 @@ def test_a_note_corrects_its_own_work_and_no_other(repo):
 
 
 def test_a_librarys_name_can_be_let_through(repo):
-    commit_fix(repo, FIX.replace("parse_total", "strtod"))
+    commit_fix(repo, FIX.replace("parse_total", "uv_walk"))
     assert "`ignore`" in repo.run("compound").out
-    assert proposal(repo.write({".truelore/config.toml": '[check]\nignore = ["strtod"]'}))
+    assert proposal(repo.write({".truelore/config.toml": '[check]\nignore = ["uv_walk"]'}))
+
+
+@pytest.mark.parametrize(
+    ("named", "is_a_librarys"),
+    [
+        ("`strtod()`", True),
+        ("fsync()", True),
+        ("`json.raw_decode()`", True),
+        ("`babel.parse_decimal()`", True),
+        ("`rates.look_up()`", True),
+        ("babel's `parse_decimal()`", True),
+        ("`parse_decimal()` in glibc", True),
+        ("`totals.parse_decimal()`", False),
+        ("`invoice.parse_decimal()`", False),
+        ("`parse_decimal()` in billing", False),
+    ],
+)
+def test_a_librarys_function_is_told_from_one_that_does_not_exist(repo, named, is_a_librarys):
+    uses = "import rates\nfrom billing import totals\n"
+    repo.commit(CODE | {"requirements.txt": "Babel\n", "app.py": uses})
+    commit_fix(repo, FIX.replace("`parse_total()`", named))
+    report = repo.report("compound", code=int(not is_a_librarys))
+    assert len(report["proposals"]) == is_a_librarys
+    if is_a_librarys:
+        assert "was not checked" in report["proposals"][0]["limitations"][0]
+        assert repo.accept_all()[0]["state"] == "accepted"
 
 
 def test_a_command_that_opens_a_sentence_is_no_remedy(repo):

@@ -24,6 +24,11 @@ def flagged(repo, documents, before, after=None):
         ("docs/v2-to-v3.md", CLAIM),
         ("docs/v2/setup.md", CLAIM),
         ("README_OLD.md", CLAIM),
+        ("archive/seeding/CLAUDE.md", CLAIM),
+        ("docs/v9.0.0-checks.md", CLAIM),
+        ("docs/a.md", "The original import design relied on:\n\n- Scripts:\n  - `tools/seed.py`\n"),
+        ("docs/a.md", "Follow the naming convention: `seed.py`.\n"),
+        ("docs/a.mdx", "{/* Run `tools/seed.py`. */}\n"),
         ("docs/a.md", "We have migrated from one script (`tools/seed.py`) to fixtures.\n"),
         ("docs/a.md", "---\nassignee: []\n---\n" + CLAIM),
         ("docs/a.md", "- Added seeding\n- Updated `tools/seed.py`\n- Fixed a test\n"),
@@ -146,3 +151,43 @@ def test_a_copied_test_tool_is_not_the_projects_to_repair(folder):
     folder.write(dict.fromkeys(["test/bats/README.md", "test/README.md"], "[a](gone.md)\n"))
     folder.write({"test/bats/LICENSE": "MIT\n"})
     assert [finding["file"] for finding in folder.findings()] == ["test/README.md"]
+
+
+def test_a_label_on_another_page_of_the_site(folder):
+    folder.write({"docs/a.md": "[a](#limits) [b](#quotas)\n", "docs/b.md": "(limits)=\n# Rows\n"})
+    assert folder.broken() == ["#quotas"]
+
+
+def test_a_name_that_moved_into_a_library(repo):
+    documents = {
+        "docs/a.md": "The limit is `MaxRows`.\n\nIt comes from shop-core.\n",
+        "docs/b.md": "The limit is `MaxRows`.\n",
+    }
+    repo.commit(documents | {"db.go": "package db\n\nconst MaxRows = 5\n"})
+    manifest = "module shop\n\nrequire example.com/shop-core v1.0.0\n"
+    repo.commit({"db.go": None, "go.mod": manifest}, "Use the shared shop-core client")
+    assert [finding["file"] for finding in repo.findings()] == ["docs/b.md"]
+
+
+@pytest.mark.parametrize(
+    ("message", "broken"),
+    [("Move the stock service to its own repository", []), ("Drop stock", ["/stock/levels"])],
+)
+def test_a_service_that_left_for_another_repository(repo, message, broken):
+    source = '@app.get("/stock/levels")\ndef levels():\n    pass\n'
+    repo.commit({"docs/a.md": "Call `GET /stock/levels`.\n", "stock/api.py": source})
+    repo.commit({"stock/api.py": None}, message)
+    assert [text.removeprefix("GET ") for text in repo.broken()] == broken
+
+
+def test_front_matter_that_agents_read_by_line_is_no_fault(folder):
+    hint, about = "argument-hint: [id] [reason]", "description: Use it. Example: a review"
+    lines = {".claude/commands/a.md": hint, ".claude/agents/b.md": about, "docs/c.md": about}
+    folder.write({path: f"---\n{line}\n---\nText.\n" for path, line in lines.items()})
+    assert [finding["file"] for finding in folder.findings()] == ["docs/c.md"]
+
+
+def test_a_long_subject_is_cut_between_words(repo):
+    repo.commit({"AGENTS.md": CLAIM, "tools/seed.py": SEED})
+    repo.commit({"tools/seed.py": None}, "Remove " + "everything " * 10)
+    assert repo.findings()[0]["evidence"].endswith(' everything…")')

@@ -3,6 +3,8 @@ from folders import Folder
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from truelore.search import terms
+
 OTHERS = {
     "desks.md": "Floor 4 has 11 desks and 3 doors.\n",
     "lunch.md": "Lunch is at noon. The queue is short, and you pay at the door.\n",
@@ -139,3 +141,11 @@ def test_a_bad_request_is_refused_clearly(folder, arguments, cause):
     result = folder.write(OTHERS).run("search", *arguments)
     assert (result.code, result.out) == (2, "")
     assert cause in result.err
+
+
+@pytest.mark.parametrize("piece", ["1.", "aB"])
+def test_the_work_of_one_compound_is_bounded(folder, piece):
+    query = terms.parse(piece * 5_000)
+    assert sum(len(phrase.split()) for phrase in query.terms) < 100
+    folder.write(OTHERS | {"a.md": piece * 200})
+    assert folder.paths(piece * 5_000, "--keywords")[0] == "a.md"

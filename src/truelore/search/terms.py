@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 MAX_TERMS = 64
 NEIGHBOUR_WEIGHT = 0.2
+_MAX_PARTS = 24  # Of one compound. The store reads a list of places for each.
 VERSION = 1  # Raise it when `indexable` changes: a stored release is then indexed again.
 
 # Han, kana, Hangul, Thai, Lao, Khmer and Burmese. Compiled only when such text is met.
@@ -80,15 +81,19 @@ def parse(query: str) -> Query:
             parts = _parts(piece)
             words += parts
             terms += [part for part in parts if not _is_stop_word(part)]
-            terms += [split for part in parts if (split := _split_humps(part)) != part]
+            terms += [_opening(split) for part in parts if (split := _split_humps(part)) != part]
             if len(parts) > 1 and parts[-1].lower() not in ("s", "t"):
-                compounds.append(" ".join(parts))
+                compounds.append(" ".join(parts[:_MAX_PARTS]))
     pairs = [
         f"{a} {b}" for a, b in pairwise(words) if _STOP_WORDS.isdisjoint((a.lower(), b.lower()))
     ]
     # A compound as typed counts double, or `3.11.4` would lose to any text with three numbers.
     chosen = _distinct(terms or words) + _distinct(compounds) * 2
     return Query(chosen, [pair for pair in _distinct(pairs) if pair not in chosen])
+
+
+def _opening(phrase: str) -> str:
+    return " ".join(phrase.split()[:_MAX_PARTS])
 
 
 def _is_stop_word(word: str) -> bool:

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from truelore.core.document import Document
 from truelore.core.errors import DocumentError
+from truelore.verify.checkout import Checkout
 from truelore.verify.tree import Tree
 
 _EXPLICIT_ID = re.compile(
@@ -68,6 +70,15 @@ def collect(document: Document) -> tuple[list[tuple[str, str, str]], list[str], 
         r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"', text
     )  # Components.
     return headings, ids, not _GENERATED.search(text)
+
+
+@lru_cache(maxsize=64)
+def site_labels(checkout: Checkout, folder: str) -> frozenset[str]:
+    """Return MyST's `(label)=` targets under a folder. Any page of the site may link to them."""
+    texts = (checkout.text(path) for path in checkout.documents if path.startswith(folder))
+    return frozenset(
+        label for text in texts if ")=" in text for label in re.findall(r"(?m)^\((\S+)\)=", text)
+    )
 
 
 def of_file(tree: Tree, path: str) -> Anchors:

@@ -61,6 +61,7 @@ _CUES = {
         r"§[^;,]{0,30}\b(?:is|are|be|gets?) (?:auto\w*[ -])?(?:created|generated|written)",
         r"git-?ignored|not committed|untracked|(?:never|not|n't) commit",
     ),
+    "naming": (r"\bnaming\b|\bname (?:patterns?|formats?)\b|\bnamed like\b",),
     "ours": (r"\bthis repo(?:sitory)?'s §|§ (?:in|from|of) this repo",),
     "reader": (r"\b(?:your|their|user's|users'|consumer|downstream) (?!.*\bthis repo)",),
     "example": (
@@ -97,6 +98,9 @@ _CUES = {
         r"^(?:#|//)?\W*(?:old|before|wrong|bad|incorrect|legacy)\b"
         r"(?: name| way| \(.*\))? ?(?:[:|]|$)",
         r"^(?:#|//)\W*(?:deprecated|❌)",
+        r"\b(?:the|our) (?:old|original|previous|earlier|former) (?:[\w-]+ ){0,3}?"
+        r"(?:implementation|design|approach|version|system|architecture|layout|structure|code)"
+        r" (?:\w+ed|had|was|kept|ran)\b[^.\n]*:\W*$",
         r"\b(?:before|old|previous|legacy|v\d)\b[^|\n]*\|[^|\n]*\b(?:after|new|now|v\d)\b",
     ),
     "placeholder": (

@@ -58,6 +58,8 @@ def claims_of(document: Document) -> list[Claim]:
         ]
         near = links[bisect_left(link_starts, block.start) : bisect_left(link_starts, block.end)]
         source = document.text[block.start : block.end]
+        if source.startswith("{/*") and source.rstrip().endswith("*/}"):  # A comment, in MDX.
+            continue
         for found, used_at in _in_text(document, block, spans, near):
             claims.append(_claim(document, found, used_at, source, block.start, setting))
     silenced = silence.silenced_lines(document)

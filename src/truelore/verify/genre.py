@@ -30,6 +30,8 @@ _RECORD_FOLDER = re.compile(
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
     re.IGNORECASE,
 )
+# All that is put away here is past, even a file that agents once loaded.
+_ARCHIVE = re.compile(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
 # The manual of one release, kept beside the current one.
 _VERSIONED_MANUAL = re.compile(r"(?:^|/)docs?/v\d+/")
 _RECORD_NAME = re.compile(
@@ -41,7 +43,7 @@ _RECORD_NAME = re.compile(
     r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"
     r"|todos?|(?:migration|upgrade)[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
-    r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$",
+    r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$|^v\d+\.\d+\.\d+[-_ ]",
     re.IGNORECASE,
 )
 # `src/reports/README.md` is about code that makes reports.
@@ -143,6 +145,8 @@ def by_path(path: str, config: Config) -> Genre | None:
     stem = basename(path).rpartition(".")[0]
     if is_fixture(path) or (_TEMPLATE.search(path) and not path.endswith("/SKILL.md")):
         return Genre.SAMPLE
+    if _ARCHIVE.match(path):
+        return Genre.RECORD
     if _PACKAGE_README.search(path):
         return Genre.LIVING
     if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from truelore.core.document import Document
 from truelore.core.findings import Claim, Verdict
-from truelore.verify import extract, untracked
+from truelore.verify import extract, libraries, untracked
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import is_placeholder
 from truelore.verify.filetypes import SOURCE, extension
@@ -24,6 +24,7 @@ class Grounding(NamedTuple):
     text: str
     verdict: Verdict
     place: str  # The file that bears it out.
+    is_foreign: bool = False  # It is taken for a library's.
 
 
 def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
@@ -45,8 +46,9 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
             found.append(Grounding(claim.kind, claim.text, Verdict.HOLDS, place))
         elif status is Status.MISSING and has_code and _is_definite(claim):
             is_known = index in generated or _stands_in(claim, earlier)
-            verdict = Verdict.UNCHECKED if is_known else Verdict.UNRESOLVED
-            found.append(Grounding(claim.kind, claim.text, verdict, ""))
+            is_foreign = not is_known and libraries.is_a_librarys(checkout, claim)
+            verdict = Verdict.UNCHECKED if is_known or is_foreign else Verdict.UNRESOLVED
+            found.append(Grounding(claim.kind, claim.text, verdict, "", is_foreign))
     return found
 
 

@@ -14,6 +14,8 @@ from truelore.verify.checkout import Checkout
 from truelore.verify.timeline import Timeline
 from truelore.verify.tree import Names, Tree
 
+_SUBJECT_WIDTH = 72
+
 
 class History:
     def __init__(self, checkout: Checkout, git: Git, line: Timeline) -> None:
@@ -106,7 +108,14 @@ class History:
         shift = int(zone[:-2]) * 3600 + int(zone[0] + zone[-2:]) * 60
         date = time.strftime("%Y-%m-%d", time.gmtime(int(seconds) + shift))
         parents = [field[1] for field in fields if field[0] == "parent"]
-        return Commit(commit, date, message.partition("\n")[0].strip()[:72]), parents
+        return Commit(commit, date, _subject(message)), parents
+
+
+def _subject(message: str) -> str:
+    line = message.partition("\n")[0].strip()
+    if len(line) <= _SUBJECT_WIDTH:
+        return line
+    return (line[:_SUBJECT_WIDTH].rpartition(" ")[0] or line[: _SUBJECT_WIDTH - 1]) + "…"
 
 
 def is_cached(project: Project) -> bool:

@@ -2,6 +2,7 @@
 
 import calendar
 import os
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -25,13 +26,24 @@ def of_document(document: Document) -> Reading:
     from truelore.verify import extract, genre
 
     front, problem = document.front_matter, None
-    # Cursor writes bare globs, which are not YAML, and reads them back.
-    if front.error and not document.path.endswith(".mdc"):
+    if front.error and not _is_read_by_line(document):
         line = front.error_line
         cause = f"invalid YAML front matter: {front.error}. Quote the value or correct the line"
         problem = "front-matter", line, document.lines(line, line)[:200], cause
     verified = _end_of_day(front.get("last_verified"))
     return Reading(str(genre.by_content(document)), verified, extract.claims_of(document), problem)
+
+
+def _is_read_by_line(document: Document) -> bool:
+    """Say whether an agent's own tool writes such front matter, and reads it back, though not YAML."""
+    number = document.front_matter.error_line
+    line = document.lines(number, number)
+    is_subagent = re.search(r"(?:^|/)agents/[^/]+$", document.path)
+    return (
+        document.path.endswith(".mdc")
+        or line.startswith("argument-hint:")
+        or bool(is_subagent and line.startswith("description:"))
+    )
 
 
 def of_files(checkout: Checkout, paths: Sequence[str]) -> Iterator[tuple[str, Reading]]:

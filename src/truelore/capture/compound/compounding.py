@@ -106,6 +106,11 @@ class Compounding:
             [each.text for each in groundings if each.verdict is not Verdict.HOLDS],
             references=[f"`{g.text}` is in {g.place}" for g in groundings if g.place][:10],
         )
+        limitations += [
+            f"`{each.text}` is taken for a library's name, and was not checked."
+            for each in groundings
+            if each.is_foreign
+        ]
         if any(each.kind in ("transcript", "memory") for each in quotes):
             limitations.append(
                 "It quotes an agent's session or memory. Read it before you share it."

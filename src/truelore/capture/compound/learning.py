@@ -25,7 +25,9 @@ class Learning(NamedTuple):
     subsystem: str = ""
     paths: Sequence[str] = ()
     tests: Sequence[str] = ()
-    gone: Sequence[str] = ()  # Names that the work itself removed, and so may be spoken of.
+    gone: Sequence[
+        str
+    ] = ()  # Names that may be spoken of: the work removed them, or a library has them.
     confidence: str = "Unknown"
     action: str = CREATE  # What to do once nothing is missing.
     targets: Sequence[str] = ()  # The documents that the action changes, the main one first.

@@ -53,6 +53,11 @@ def calls_itself_a_fix(subject: str) -> bool:
     return bool(_FIX.search(subject.lower()))
 
 
+def without_prose(paths: Sequence[str]) -> list[str]:
+    """Return the paths that are not prose, or all of them if none is."""
+    return [path for path in paths if not _PROSE.search(path)] or list(paths)
+
+
 def problem_type(text: str) -> str:
     matches = (name for name, pattern in _PROBLEM_TYPES.items() if re.search(pattern, text, re.I))
     return next(matches, "logic_error")

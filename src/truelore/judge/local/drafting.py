@@ -11,8 +11,12 @@ from truelore.judge.local import chores, storytelling
 _TRAILER = re.compile(
     r"(?im)^[> _*]*(?:[\w-]+-by:|(?:close|fixe|resolve)[sd]?:? (?:#|http|[A-Z]+-\d)|refs?:? [#h]"
     r"|bug:|pr-url:|change-id:|see:? http|\W*generated with|\(cherry picked|-{3,}\s*$"
-    r"|\[\d\]:? http).*$"
+    r"|\[\d\]:? http|\S+ on behalf of ).*$"
 )
+# A full line that runs on into the next, which may look like a label: "process one: ...".
+_WRAP = re.compile(r"(?m)^(.{55,}[^\s.:!?])[ \t]*\r?\n(?=[a-z_])")
+_ONLY_NAMES_A_FAULT = re.compile(r"(?:fix|resolve|handle|correct|prevent|avoid|stop)\b", re.I)
+_CONSEQUENCE = re.compile(r", so (?!that )(?=\S+(?: \S+){4})")
 _PREFIX = re.compile(r"^(?:\[[^\]]{1,30}\] *|(?:fix|feat|perf|bug)\w*(?:\([^)]*\))?!?: *)+", re.I)
 _CAUSE_SETTING = re.compile(r"\W*(?:root )?cause|\W*原因", re.IGNORECASE)
 _REMEDY_SETTING = re.compile(r"\W*(?:the )?(?:fix|solution|changes?|対応|修正)\W*$", re.IGNORECASE)
@@ -45,9 +49,7 @@ def draft(work: Work) -> Drafts:
     for account in (passage for passage in work.passages if passage.kind == "person"):
         # The account completes or corrects the work that it is about, or else stands alone.
         about = (
-            index
-            for index, (story, found) in enumerate(drafts)
-            if found and (_is_open(found) or _is_about(account, story))
+            index for index, (story, found) in enumerate(drafts) if _awaits(account, story, found)
         )
         if (index := next(about, None)) is not None:
             first.append(_of_story(drafts.pop(index)[0], [account, *recalled], work))
@@ -75,8 +77,13 @@ def _is_open(draft: Draft) -> bool:
     return not (draft.root_cause or draft.why)
 
 
-def _is_about(account: Passage, story: Passage) -> bool:
-    return words.coverage(account.text, story.text) >= 0.25
+def _awaits(account: Passage, story: Passage, found: Draft | None) -> bool:
+    is_about = words.coverage(account.text, story.text) >= 0.25
+    if found:
+        return is_about or _is_open(found)
+    subject = story.text.strip().partition("\n")[0]
+    is_bare_fix = chores.calls_itself_a_fix(subject) and not _TRIVIAL.search(story.text)
+    return is_bare_fix and not chores.is_routine(subject, story.paths)
 
 
 def _strength(draft: Draft) -> int:
@@ -86,7 +93,8 @@ def _strength(draft: Draft) -> int:
 
 def _tell(passage: Passage, text: str) -> list[Told]:
     found: list[Told] = []
-    for sentence in sentences.of_text(_TRAILER.sub("", text))[:_MAX_SENTENCES]:
+    text = _WRAP.sub(r"\1 ", _TRAILER.sub("", text))
+    for sentence in sentences.of_text(text)[:_MAX_SENTENCES]:
         size = len(sentence.text)
         if (
             sentence.is_task
@@ -95,8 +103,11 @@ def _tell(passage: Passage, text: str) -> list[Told]:
         ):
             continue
         parts = storytelling.parts_of(sentence.text)
-        if found and found[-1].has("remedy") and not parts & {"defect", "before", "named cause"}:
-            parts -= {"cause"}  # It gives the reason for the remedy, not for the fault.
+        if found and found[-1].has("remedy", "effect") and not parts & {"before", "named cause"}:
+            if "defect" not in parts:
+                parts -= {"cause"}  # It gives the reason for the remedy, not for the fault.
+            if _looks_ahead(sentence.text):
+                parts = parts - {"cause", "defect", "mismatch"} | {"effect"}
         settings = (sentence.label, *sentence.headings[-1:])
         if any(map(_CAUSE_SETTING.match, settings)):
             parts |= {"named cause"}
@@ -104,8 +115,15 @@ def _tell(passage: Passage, text: str) -> list[Told]:
             parts |= {"remedy"}
         parts |= {"account"} if passage.kind == "person" else set()
         is_first_hand = passage.kind in ("commit", "person")
-        found.append(Told(sentence.text, sentence.quote, parts, is_first_hand))
+        found.append(Told(sentence.text.rstrip(":"), sentence.quote, parts, is_first_hand))
     return found
+
+
+def _looks_ahead(text: str) -> bool:
+    """After a remedy, "This keeps..." tells what the remedy does; "This broke..." does not."""
+    return bool(re.match(r"(?:This|That|It) (?:\w+ ){0,2}?(?!was|is)\w+s\b", text)) and not (
+        re.search(r"\b(?:was|were|had|did)\b|^\w+ \w+ed\b", text)
+    )
 
 
 def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | None:
@@ -122,15 +140,17 @@ def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | N
         for each in _tell(passage, passage.text)
         if each.is_first_hand or len(topic.intersection(words.content(each.text))) >= _ON_TOPIC
     ]
-    heading = Told(sentences.one_line(subject), subject, storytelling.parts_of(subject), True)
-    title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", heading.text)).rstrip(".。")
+    title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", sentences.one_line(subject)))
+    title = title[:1].upper() + title[1:]
+    heading = Told(title, subject, storytelling.parts_of(title), True)
+    title = title.rstrip(".。")
     certain = [each for each in told if not each.has("doubt")]
     is_fix = chores.calls_itself_a_fix(subject) or (
         not chores.is_feature(subject) and any(each.has("defect") for each in [heading, *own])
     )
     if not title or (len(own) < 3 and _TRIVIAL.search(body)):
         return None
-    base = Draft(title=title[0].upper() + title[1:], quotes=[subject])
+    base = Draft(title=title, quotes=[subject])
     found = _of_fix(base, heading, told, main) if is_fix else None
     if not (found and found.root_cause):
         is_settled = not chores.calls_itself_a_fix(subject)
@@ -138,7 +158,7 @@ def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | N
     return _completed(found, told) if found else None
 
 
-def _cause_strength(told: Told) -> int:
+def _cause_strength(told: Told) -> float:
     if told.has("doubt", "rejected", "musing", "denied"):
         return 0
     if told.has("account") and told.has("cause", "named cause"):
@@ -148,8 +168,15 @@ def _cause_strength(told: Told) -> int:
     if not told.is_first_hand:
         return 2 * (told.parts >= {"cause", "defect"})
     if told.has("cause"):
-        is_aside = told.has("remedy") and not _GIVES_A_REASON.search(told.text)
-        return 0 if is_aside else 3 + told.has("defect", "before") - told.has("remedy")
+        # In an order, "so" brings in its purpose.
+        reasons = set(_GIVES_A_REASON.findall(told.text)) - (
+            {", so "} if told.has("order") else set()
+        )
+        if told.has("remedy") and not reasons:
+            return 0
+        return 3 + told.has("defect", "before") - told.has("remedy") + told.has("lack") / 2
+    if told.has("mismatch") and len(words.content(told.text)) > 8 and not told.has("remedy"):
+        return 2.5
     # "Previously it did X when Y, and lost Z" gives a mechanism without a word for "because".
     marks = len(told.parts & {"before", "condition", "defect", "mechanism"})
     return 2 * (marks > 2 and len(words.content(told.text)) > 9 and not told.has("remedy"))
@@ -162,27 +189,43 @@ def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> 
     if any(each.has("doubt") and re.search("cause|why|原因", each.text) for each in told):
         causes = causes if cause and cause.has("named cause") else []
     rest = [e for e in told if e not in causes and e.is_first_hand and not e.has("denied")]
-    remedies = [each for each in rest if each.has("remedy") and not each.has("rejected", "doubt")]
-    symptoms = [
-        e for e in rest if e.has("defect") and not e.has("remedy", "rejected", "verification")
-    ]
+    rest = [each for each in rest if not each.has("rejected", "housekeeping")]
+    remedies = [each for each in rest if each.has("remedy") and not each.has("doubt")][:2]
+    symptoms = [e for e in rest if e.has("defect") and not e.has("remedy", "verification")]
     symptoms = symptoms[:_MAX_SYMPTOMS] or [e for e in (*causes, heading) if e.has("defect")][:1]
-    if not (causes or symptoms or rest):
-        return None
-    symptoms, remedies = symptoms or causes[-1:] or [heading], remedies[:2] or [heading]
+    if not (causes or symptoms or any(not each.has("remedy", "effect") for each in rest)):
+        return None  # It lists what was done, and the diff shows that.
+    symptoms = symptoms or causes[-1:] or [heading]
     kind = chores.problem_type(" ".join(each.text for each in (heading, *symptoms, *causes)))
     is_grave = kind in ("security_issue", "runtime_error") or any(e.has("rejected") for e in told)
     return base._replace(
         insight=_joined(causes) or base.title,
         problem_type=kind,
         problem=symptoms[0].text,
-        symptoms=[each.text for each in symptoms],
+        symptoms=[_seen(each.text) if each in causes else each.text for each in symptoms],
         root_cause=_joined(causes),
-        solution=_joined(remedies) if remedies != [heading] else base.title,
+        solution=_joined(remedies) or _untold_remedy(heading, causes, main),
         resolution_type=chores.resolution_type(main.paths, main.tests),
         value="High" if is_grave and causes else "Medium" if causes else "Low",
         quotes=[*base.quotes, *(each.quote for each in (*symptoms, *causes, *remedies))],
     )
+
+
+def _seen(cause: str) -> str:
+    """Of "A, so B", B is what could be seen."""
+    effect = _CONSEQUENCE.split(cause, maxsplit=1)[-1]
+    return effect[0].upper() + effect[1:] if effect.partition(" ")[0].isalpha() else effect
+
+
+def _untold_remedy(heading: Told, causes: Sequence[Told], main: Passage) -> str:
+    """Where no sentence is the remedy, a subject may be. One that names the fault is not."""
+    if orders := [each for each in causes if each.has("order")]:
+        return _joined(orders)
+    if heading.has("order") and not _ONLY_NAMES_A_FAULT.match(heading.text):
+        return heading.text
+    changed = [path for path in main.paths if path not in main.tests] or main.paths
+    named = ", ".join(f"`{path}`" for path in chores.without_prose(changed)[:3])
+    return named and f"See the change to {named}."
 
 
 def _explanation(told: Sequence[Told]) -> Told | None:
@@ -207,8 +250,15 @@ def _with_antecedent(cause: Told, told: Sequence[Told]) -> list[Told]:
         r"|Thus|Therefore|Consequently|However|But|Because of|Otherwise|そのため)\b",
         cause.text,
     )
-    is_sound = index and not told[index - 1].has("doubt", "denied")
-    return [told[index - 1], cause] if leans_back and is_sound else [cause]
+    if not index or (previous := told[index - 1]).has("doubt", "denied", "order"):
+        return [cause]
+    follows = re.search(r"\b(?:therefore|thus|consequently)\b", cause.text)
+    is_set_up = previous.has("mismatch") and not previous.has("remedy", "rejected")
+    return (
+        [previous, cause]
+        if leans_back or follows or (is_set_up and not cause.has("named cause", "account"))
+        else [cause]
+    )
 
 
 def _of_practice(base: Draft, told: Sequence[Told]) -> Draft | None:
@@ -257,7 +307,9 @@ def _completed(draft: Draft, told: Sequence[Told]) -> Draft:
     used = (*tried, *advice, *checks, *(each for each, _ in terms))
     return draft._replace(
         rejected=rejected,
-        guidance=_joined(advice),
+        guidance=_joined(
+            each for each in advice if not draft.root_cause or each.text != draft.solution
+        ),
         verification=_joined(checks),
         concepts=[term for _, term in terms],
         quotes=list(dict.fromkeys([*draft.quotes, *(each.quote for each in used)])),

@@ -16,6 +16,23 @@ _DEFECT = (
     r"|(?:does|did|do|would|could|was|were|is|will|wo)n't|(?:does|did|would|could|was|were"
     r"|will) not"
 )
+# Commits tell of their remedy in the imperative. Such a word may be a noun too, as in "Import
+# failed" or "Cache keys were stale", and then the sentence's own verb soon follows.
+_ORDER = (
+    r"^(?:(?:also|instead|now|so|then|simply|just|explicitly|always|only),? )*(?:accept|add|adjust"
+    r"|align|allow|apply|avoid|bound|bundle|call|cap|catch|centrali[sz]e|change|check|clamp|clear"
+    r"|close|combine|compare|compute|convert|copy|correct|declare|dedupe|deduplicate|defer|delete"
+    r"|derive|detect|disable|drop|emit|enable|enforce|ensure|escape|exclude|expose|extend|extract"
+    r"|fall back|filter|fix|flush|force|gate|guard|handle|hold|honou?r|ignore|implement|include"
+    r"|inherit|initiali[sz]e|introduce|invalidate|keep|limit|lock|make|mark|mirror|move"
+    r"|normali[sz]e|omit|parse|pass|pin|prefer|prepend|preserve|prevent|propagate|quote|raise|read"
+    r"|refuse|register|reject|remove|rename|renumber|reorder|replace|require|reset|resolve|respect"
+    r"|restore|restrict|retry|return|reuse|revert|rewrite|round|route|saniti[sz]e|scope|send|set"
+    r"|skip|sort|split|stop|store|strip|surface|switch|take|teach|track|treat|trim|update|use"
+    r"|validate|wait|widen|wire|wrap|write) (?!of |(?:(?!the |an? |it |that |what )\S+ ){0,2}"
+    r"(?:is|are|was|were|has|have|had|did|does|could|would|can|failed|fails?|crashed|crashes"
+    r"|hangs|hung|broke)\b)"
+)
 _PARTS = {
     # It says outright that this is the cause.
     "named cause": r"\broot cause\b|\bthe (?:real |underlying |actual )?(?:cause|reason|culprit)\b"
@@ -35,18 +52,25 @@ _PARTS = {
     "condition": r"^\W*(?:when|if|while|after|on|with|during|in case)\b"
     r"|\b(?:when|if|but|instead of)\b",
     "defect": rf"\b(?:{_DEFECT})\b|不具合|障害|失敗|エラー|落ち|バグ|文字化け|二重",
-    "remedy": r"(?<!prior to )(?<!before )(?<!without )\b(?:this|the) (?:commit|patch|change|pr"
-    r"|fix|solution|workaround)\b(?! (?:is|was) that)|\bto (?:fix|solve|address|avoid|prevent"
+    "remedy": r"(?<!prior to )(?<!before )(?<!without )\b(?:this pr|(?:this|the) (?:commit"
+    r"|patch|change|fix|solution|workaround))\b(?! (?:is|was) that)"
+    r"|\bto (?:fix|solve|address|avoid|prevent"
     r"|get around|work around) (?:this|it|that)\b|\bnow\b|\b(?:fix(?:ed|es)?|solved?|this"
     r"|it) by \w+ing\b|^[^\w`]*(?:this (?:fixes|sets|adds|changes|ensures)|instead\b"
-    r"|we (?:now|fix|add|check|use)\b|(?:fix|use|add|remove|make|set|check|guard|return|move|keep"
-    r"|pass|stop|skip|call|ensure|switch|replace|restore|reset|clear|hold|lock|take|wait|copy"
-    r"|handle|avoid|resolve|combine|change|treat|store|close|read|round|compute|convert|include"
-    r"|retry|do not|don't|only|always|never|let's)\b)"
-    r"|^(?!(?:for|in|on|at|with|when|while|if|after|before|since|because|but|and|so|then|without"
-    r"|under|from|to|by|once|until|all|both|however|now|sometimes|later|today|half|here|there|as"
-    r"|over)\b)[a-z]+(?<!ed)(?<!ng)(?<!ly)(?<![^s]s) (?:the|an?|it|its|them|each|every)\b"
+    r"|(?:we (?:now|fix|add|check|use)|do not|don't|always|never|let's)\b"
+    r"|(?:added|changed|fixed|moved|removed|replaced|switched|updated) (?:the|an?|to|from|`))"
     r"|(?:修正|変更|統一|追加|削除)し(?:た|まし)|ようにした",
+    "order": rf"{_ORDER}|^(?!(?:for|in|on|at|with|when|while|if|after|before|since|because|but|and|so|then|without"
+    r"|under|from|to|by|once|until|all|both|however|now|sometimes|later|today|half|here|there|as"
+    r"|over|although|though|unless|during|inside|where|that|thus|hence|therefore|otherwise|yet|even"
+    r"|only|like|unlike|given|within|upon|whenever|note|see)\b)"
+    r"[a-z]+(?<!ed)(?<!ng)(?<!ly)(?<![^s]s) (?:the|an?|it|its|them|each|every)\b",
+    # It tells of the tests, comments and documents that came with the remedy.
+    "housekeeping": r"^(?:also,? )?(?:document(?:ed|s)?|(?:add|update|extend|include)(?:e?d|s)? "
+    r"(?:(?!and |so |to )\S+ ){0,4}(?:tests?|coverage|comments?|docs|documentation|changelog))\b",
+    # What one part expects, another does not do.
+    "mismatch": r"\bbut\b[^;]{0,60}(?:\b(?:never|no|not|only|still)\b|n't)",
+    "lack": r"\b(?:never|only) \w+ed\b|\b(?:did not|didn't|forgot|lacked)\b",
     "guidance": r"^\W*(?:always|never|do not|don't|avoid|prefer|make sure|be careful)\b"
     r"|\b(?:must|from now on|going forward|should (?:always|never))\b|必ず|こと。?$",
     "rejected": r"\b(?:(?:i|we|first|also) (?:\w+ )?(?:tried|considered|attempted)|^tried"
@@ -85,7 +109,8 @@ def _patterns() -> dict[str, re.Pattern[str]]:
 def parts_of(text: str) -> frozenset[str]:
     """Return the parts that a sentence may play in the story of a piece of work."""
     text = text.replace("’", "'")
-    return frozenset(part for part, pattern in _patterns().items() if pattern.search(text))
+    parts = {part for part, pattern in _patterns().items() if pattern.search(text)}
+    return frozenset(parts | {"remedy"} if "order" in parts else parts)
 
 
 def definition(text: str) -> dict[str, str] | None:

@@ -54,6 +54,9 @@ class Links(Kind):
             tree.exists(join(f, "conf.py")) or tree.exists(join(f, "_toc.yml"))
             for f in enclosing_folders(document)
         )
+        if claim.name.startswith("#") and "/" in document and not is_label:
+            site = document.partition("/")[0] + "/"
+            is_label = fragment in anchors.site_labels(tree.contents.checkout, site)
         decidable = known.is_complete and not is_label and not addresses.TEMPLATED.search(fragment)
         return Resolution(Status.MISSING, target.place) if decidable else UNKNOWN
 

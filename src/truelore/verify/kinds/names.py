@@ -6,17 +6,11 @@ A name holds while any code uses it. It breaks only if the project itself once d
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, members, mentions, outsiders, spelling
+from truelore.verify import departures, genre, members, mentions, outsiders, spelling
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
 from truelore.verify.declarations import declaration, last_part, names_a_test, owner_of
-from truelore.verify.filetypes import (
-    PACKAGE_MANIFESTS,
-    SETTINGS,
-    enclosing_folders,
-    extension,
-    join,
-)
+from truelore.verify.filetypes import SETTINGS, extension
 from truelore.verify.history import History
 from truelore.verify.kinds.base import (
     MISSING,
@@ -32,10 +26,6 @@ from truelore.verify.kinds.base import (
 from truelore.verify.pastwords import Scope
 from truelore.verify.shapes import is_compound
 from truelore.verify.tree import Tree
-
-_MOVED_OUT = re.compile(
-    r"\b(?:mov|migrat|extract|transfer|split)(?:e|ed|es|ing|ting)?\b", re.IGNORECASE
-)
 
 
 def _spellings(word: str) -> list[str]:
@@ -94,7 +84,7 @@ class CodeNames(Kind):
     def is_excused(
         self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
     ) -> bool:
-        if wording.says("foreign") or _left_with_its_package(history, loss):
+        if wording.says("foreign") or departures.lives_on(history, document, claim, loss):
             return True
         word, place, then = last_part(claim), loss.proof.place, history.tree(loss.step - 1)
         if claim.kind == "env" and "__" in word and not genre.is_for_contributors(document):
@@ -151,17 +141,6 @@ class CodeNames(Kind):
                         text = claim.text.removesuffix(word) + real
                         return Mistake(f"no code has this name, but {path} has `{real}`", text)
         return None
-
-
-def _left_with_its_package(history: History, loss: Loss) -> bool:
-    """Say whether a whole package went to another repository, where its names may well live on."""
-    commit = history.commit_id(loss.step)
-    changed = set(history.changed(loss.step))
-    manifests = (
-        join(f, name) for f in enclosing_folders(loss.proof.place) for name in PACKAGE_MANIFESTS
-    )
-    removed = any(path in changed and not history.version(path, loss.step) for path in manifests)
-    return bool(commit and removed and _MOVED_OUT.search(history.message(commit)[:500]))
 
 
 def _is_misspelling(

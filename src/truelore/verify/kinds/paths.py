@@ -107,6 +107,8 @@ class Paths(Kind):
             history.checkout, document, tail
         ):
             return True
+        if "/" not in tail and wording.is_set_in("naming"):
+            return True  # It shows the form of a name.
         # In a manual, a plain block of bare paths is some command's sample output.
         is_sample = _INVENTED.match(basename(tail)) or (
             claim.detail == "listed" and extension(tail)

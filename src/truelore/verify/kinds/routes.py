@@ -3,6 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
+from truelore.verify import departures
 from truelore.verify.cues import Wording
 from truelore.verify.history import History
 from truelore.verify.kinds.base import (
@@ -78,7 +79,9 @@ class Routes(Kind):
         self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
     ) -> bool:
         is_theirs = wording.says("foreign") or wording.is_set_in("reader")
-        return is_theirs or (_is_bare(claim) and wording.is_doubtful)
+        if is_theirs or (_is_bare(claim) and wording.is_doubtful):
+            return True
+        return departures.lives_on(history, document, claim, loss)
 
     def successor(
         self, history: History, document: str, claim: Claim, loss: Loss
