@@ -78,6 +78,25 @@ def test_what_people_wrote_in_an_index_stays(vault, codec, newline):
     assert "`gone.md` \\| Gone" in vault.read(REPORT)
 
 
+def test_a_row_follows_its_heading_unless_a_person_worded_it(vault):
+    vault.put({"a.md": TAGGED, "b.md": TAGGED, "sub/README.md": "# Billing\n"}).pulse()
+    vault.put({"INDEX.md": vault.get("INDEX.md").replace("`b.md` | Billing", "`b.md` | Mine")})
+    renamed = TAGGED.replace("# Billing", "# Invoices")
+    vault.put({"a.md": renamed, "b.md": renamed, "sub/README.md": "# Tax\n"}).pulse()
+    rows = ["| `sub/` | Tax (1 file) |", "| `a.md` | Invoices |", "| `b.md` | Mine |"]
+    assert vault.get("INDEX.md").splitlines()[-3:] == rows
+
+
+def test_a_fresh_clone_knows_a_former_heading_from_history(repo, tmp_path):
+    repo.commit({"docs/a.md": TAGGED})
+    repo.run("pulse", "--opt-in", "docs")
+    repo.run("pulse", "--rules-only")
+    repo.commit({"docs/a.md": TAGGED.replace("# Billing", "# Invoices")})
+    clone = repo.clone(tmp_path / "clone")
+    clone.run("pulse", "--rules-only")
+    assert clone.read("docs/INDEX.md").endswith("| `a.md` | Invoices |\n")
+
+
 names = st.sets(
     st.from_regex(r"[a-cé日][a-c |`*\[\]_]{0,5}(\.md|/)", fullmatch=True), min_size=1, max_size=5
 )

@@ -50,7 +50,7 @@ def _report(project: Project, options: Namespace, loop: Loop) -> dict[str, Any]:
             )
         show = Progress("Read {:,} of {:,} notes.")
         judge = choice.choose(options.judge, meaning)
-        is_slow = judge.name != "local"
+        is_slow = judge.abilities.is_remote
         return run.of_notes(
             judge, lambda done, total: show(done, total) if is_slow or total > 100 else None
         )

@@ -16,7 +16,7 @@ def make(project: Project, options: Namespace, may_ask: bool = False) -> Finder:
     meaning = Meaning(notice, project.config.embeddings)
     judge = choice.choose("local" if options.rules_only else options.judge, meaning)
     model, obstacle = inference.MODEL, ""
-    if judge.name == "local" and not (options.rules_only or model.is_installed()):
+    if not (options.rules_only or judge.abilities.compares):
         offer = f"the inference model ({model.name}, {model.megabytes} MB) from {models.endpoint()}"
         agrees = options.download_model
         if not agrees and may_ask and models.may_download() and sys.stdin.isatty():

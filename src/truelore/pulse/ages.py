@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from functools import cached_property
@@ -12,6 +12,7 @@ from truelore.core import dates
 from truelore.core.document import Document
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError
+from truelore.core.knowledge import MARKDOWN_SUFFIXES
 from truelore.core.project import Project
 from truelore.pulse import pages
 from truelore.pulse.pages import Page
@@ -94,20 +95,24 @@ class Ages:
                 return
             path, limit = old_path, origin + 1
 
-    def _essence_of(self, blob: str) -> str:
-        memo, git = self._project.memo, self._project.git
-        if (essence := memo.get(f"essence {blob}")) is None:
-            essence = ""
+    def _read(self, blob: str, aspect: Callable[[Document], str]) -> str:
+        memo, git, key = self._project.memo, self._project.git, f"{aspect.__name__} {blob}"
+        if (found := memo.get(key)) is None:
+            found = ""
             with suppress(DocumentError):
                 if git and (data := git.blob(blob)) is not None:
-                    essence = pages.essence(Document("old.md", data))
-                    memo.put(f"essence {blob}", essence)
-        return str(essence)
+                    found = aspect(Document("old.md", data))
+                    memo.put(key, found)
+        return str(found)
+
+    def past_titles(self, path: str) -> Iterator[str]:
+        if path.lower().endswith(MARKDOWN_SUFFIXES):
+            yield from (self._read(blob, pages.title) for _, blob in self._past(path))
 
     def _committed(self, path: str, page: Page, version: str) -> Age | None:
         oldest = None
         for step, blob in self._past(path):
-            if blob != version and self._essence_of(blob) != page.essence:
+            if blob != version and self._read(blob, pages.essence) != page.essence:
                 break
             oldest = step
         if oldest is None or not self._timeline:

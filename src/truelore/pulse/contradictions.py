@@ -31,6 +31,10 @@ def index_path(project: Project, scope: str) -> str:
     return os.path.join(project.cache_folder, f"conflicts-{digest(os.fsencode(scope))[:8]}.db")
 
 
+def id_of(conflict: "Conflict") -> str:
+    return identify(KIND, *conflict.key)
+
+
 def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
     side = {
         "file": statement.file,
@@ -66,7 +70,7 @@ def filed(
         title = (
             f"{conflict.a.file}:{conflict.a.line} and {conflict.b.file}:{conflict.b.line} disagree"
         )
-        proposal = Proposal(identify(KIND, *conflict.key), KIND, "settle", title, judge, quotes, {})
+        proposal = Proposal(id_of(conflict), KIND, "settle", title, judge, quotes, {})
         if inbox.state_of(proposal) == REJECTED:
             continue
         (a, a_time), (b, b_time) = (_side(side, ages) for side in sides)

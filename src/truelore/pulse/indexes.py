@@ -74,13 +74,17 @@ def _order(name: str) -> tuple[bool, str, str]:
     return not name.endswith("/"), name.casefold(), name
 
 
-def _row(name: str, description: str, size: int | None, columns: int) -> str:
+def _cell(description: str, size: int | None) -> str:
     count = "" if size is None else f" ({size} file{'s' * (size != 1)})"
     text = re.sub(r"([\\|<\[`])", r"\\\1", " ".join(description.split()))
     if len(text + count) > _MAX_DESCRIPTION:
         text = text[: _MAX_DESCRIPTION - len(count) - 1].rstrip("\\ ") + "…"
+    return text + count
+
+
+def _row(name: str, description: str, size: int | None, columns: int) -> str:
     spelt = f"`` {name} ``" if "`" in name else f"`{name}`"
-    cells = [spelt.replace("|", r"\|"), text + count, *[""] * (columns - 2)]
+    cells = [spelt.replace("|", r"\|"), _cell(description, size), *[""] * (columns - 2)]
     return f"| {' | '.join(cells[: max(columns, 1)])} |"
 
 
@@ -90,6 +94,18 @@ def _name_in(row: str) -> str:
     if link := re.fullmatch(r"\[[^\]]*\]\((?:\./)?([^)]*)\)", text):
         return link[1].replace("%20", " ")
     return text[3:-3] if text.startswith("`` ") else text.strip("`*")
+
+
+def _followed(row: str, size: int | None, description: str, former: Iterable[str]) -> str:
+    """Return the row with its child's description, if it has an earlier one word for word."""
+    if size is not None and f"({size} file" not in row:
+        row = _COUNT.sub(f"({size} file{'s' * (size != 1)})", row)
+    name = _CELL.match(row)
+    cell = _CELL.match(row, name.end()) if name else None
+    written, wanted = cell[1].rstrip() if cell else "", _cell(description, size)
+    if cell and written != wanted and any(_cell(each, size) == written for each in former):
+        return row[: cell.start(1)] + wanted + row[cell.start(1) + len(written) :]
+    return row
 
 
 def _table(document: Document) -> tuple[int, list[int]] | None:
@@ -115,9 +131,13 @@ class Refreshed(NamedTuple):
 
 
 def refreshed(
-    document: Document, folder: Folder, describe: Callable[[str], str], day: date
+    document: Document,
+    folder: Folder,
+    describe: Callable[[str], str],
+    day: date,
+    former: Callable[[str], Iterable[str]] = lambda _: (),
 ) -> Refreshed:
-    """A row that is there keeps its words, since a person may have written them."""
+    """A row keeps its words, which may be a person's, unless they are a `former` description."""
     table = _table(document)
     if not table:
         return _begun(document, folder, describe, day)
@@ -129,15 +149,10 @@ def refreshed(
         name = _name_in(row)
         if child := present.get(name.rstrip("/")):
             listed.add(child)
-            count = folder.sizes.get(child)
-            is_wrong = count is not None and f"({count} file" not in row
-            rows.append(
-                (child, _COUNT.sub(f"({count} file{'s' * (count != 1)})", row) if is_wrong else row)
-            )
-        elif not _A_CHILD.fullmatch(name):
-            rows.append(
-                (name, row)
-            )  # It names no child of this folder, so it is not ours to judge.
+            size = folder.sizes.get(child)
+            rows.append((child, _followed(row, size, describe(child), former(child))))
+        elif not _A_CHILD.fullmatch(name):  # It names no child, so it is not ours to judge.
+            rows.append((name, row))
     removed = [
         row
         for row in old

@@ -52,6 +52,10 @@ def essence(document: Document) -> str:
     return digest(repr((own, body.strip().splitlines())).encode(errors="replace"))[:16]
 
 
+def title(document: Document) -> str:
+    return document.title or next((each.text.strip() for each in document.outline.headings), "")
+
+
 def _listed(value: object) -> tuple[str, ...]:
     items = value if isinstance(value, list) else str(value or "").split(",")
     return tuple(filter(None, (str(each).strip() for each in items if isinstance(each, str))))
@@ -86,9 +90,8 @@ def _read(job: tuple[str, str]) -> tuple[object, ...]:
     has_block = bool(block.body_start) or bool(_LATE_BLOCK.match(document.text))
     cause = f"invalid YAML front matter: {block.error}. Quote the value or correct the line"
     is_faulty = block.error and not document.path.endswith(".mdc")
-    first_heading = next((each.text.strip() for each in document.outline.headings), "")
     page = Page(
-        document.title or first_heading,
+        title(document),
         essence(document),
         has_block or not document.text.strip(),
         bool(block.fields),

@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.findings import Finding, Verdict
 from truelore.pulse import changes, contradictions, indexes, pages, staleness, state
 from truelore.pulse.ages import REVIEW_DAYS, Age, Ages
+from truelore.pulse.descriptions import Descriptions
 from truelore.pulse.garden import REPOSITORY, SYMLINK, Garden, Request
 from truelore.pulse.outcome import Outcome
 from truelore.pulse.policies import audit, loading
@@ -20,7 +21,7 @@ from truelore.pulse.policies.references import World
 from truelore.pulse.tending import COMPANY_INFO, Tending
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Finder
+    from truelore.conflicts.finder import Conflict, Finder
 
 
 class Pulse:
@@ -57,7 +58,7 @@ class Pulse:
             if self._step("dating the documents", self._date):
                 self._step("stale marks", lambda: tending.mark(self._ages))
                 self._step("the stale list", self._list_stale)
-            self._step("indexes", lambda: tending.index(self._ages))
+            self._step("indexes", lambda: self._index(tending))
             # What was seen is noted before any edit, so that a killed run leaves no doubt.
             self._step("keeping notes", self._remember)
             self._step("writing", lambda: self._write(tending))
@@ -119,13 +120,8 @@ class Pulse:
             if page.essence and posixpath.basename(path) != indexes.NAME:
                 with suppress(FileNotFoundError):
                     self._ages[path] = self._clock.of(path, page, self._versions[path])
-        others = self._remembered.get("pages", {})
-        others = {
-            p: seen for p, seen in others.items() if not knowledge.within(p, [self._garden.scope])
-        }
-        self._remembered["pages"] = others | {
-            p: (self._pages[p].essence, a.edited) for p, a in self._ages.items()
-        }
+        seen = {path: (self._pages[path].essence, age.edited) for path, age in self._ages.items()}
+        self._remember_here("pages", seen)
 
     def _list_stale(self) -> None:
         outcome, info = self._outcome, posixpath.join(self._garden.scope, COMPANY_INFO)
@@ -133,6 +129,18 @@ class Pulse:
         old = {path: age for path, age in self._ages.items() if age.days > REVIEW_DAYS}
         outcome.stale = staleness.ranked(self._garden, old)
         outcome.findings += [each.as_finding() for each in outcome.stale]
+
+    def _index(self, tending: Tending) -> None:
+        before = self._remembered.get("descriptions", {})
+        descriptions = Descriptions(self._project.root, self._files, self._pages, self._clock, before)
+        tending.index(self._ages, descriptions)
+        self._remember_here("descriptions", descriptions.given)
+
+    def _remember_here(self, name: str, by_path: Mapping[str, object]) -> None:
+        """A run in one folder keeps what is known of the others."""
+        known, here = self._remembered.get(name, {}), [self._garden.scope]
+        others = {path: each for path, each in known.items() if not knowledge.within(path, here)}
+        self._remembered[name] = {**others, **by_path}
 
     def _write(self, tending: Tending) -> None:
         outcome, refused = self._outcome, tending.refused
@@ -194,28 +202,25 @@ class Pulse:
         if own:
             self._step("policy references", lambda: self._references(own))
         if self._request.is_thorough and any(policy.is_hard for policy in own):
-            others = loading.load(self._project.root, garden.other_policies, [])
-            for policy, other, conflict in audit.conflicts(own, others, self._finder):
-                ours, theirs = sorted(
-                    (conflict.a, conflict.b), key=lambda side: side.file != policy.path
-                )
-                cause = (
-                    f"potential conflict: {policy.scope} {policy.title} "
-                    f"vs {other.scope} {other.title} "
-                    f'({theirs.file}:{theirs.line}: "{theirs.text}")'
-                )
-                finding = Finding(
-                    ours.file, ours.line, 1, "policy-conflict", ours.text, Verdict.BROKEN, cause
-                )
-                if contradictions.filed(
-                    self._project,
-                    [conflict],
-                    self._finder.name,
-                    self._clock,
-                    lambda _: False,
-                    self._dry_run,
-                ):
-                    outcome.findings.append(finding)
+            self._policy_conflicts(own)
+
+    def _policy_conflicts(self, own: list[loading.Policy]) -> None:
+        others = loading.load(self._project.root, self._garden.other_policies, [])
+        found = list(audit.conflicts(own, others, self._finder))
+        standing = contradictions.filed(
+            self._project,
+            [conflict for _, _, conflict in found],
+            self._finder.name,
+            self._clock,
+            lambda _: False,
+            self._dry_run,
+        ) if found else []
+        ids = {each["id"] for each in standing}
+        self._outcome.findings += [
+            _policy_conflict(policy, other, conflict)
+            for policy, other, conflict in found
+            if contradictions.id_of(conflict) in ids
+        ]
 
     def _references(self, own: list[loading.Policy]) -> None:
         garden, seen = self._garden, set(self._remembered.get("references", ()))
@@ -229,3 +234,12 @@ class Pulse:
             if self._request.is_thorough:
                 self._outcome.findings += audit.orphaned(policy, references, world)
         self._remembered["references"] = sorted(seen)
+
+
+def _policy_conflict(policy: loading.Policy, other: loading.Policy, conflict: "Conflict") -> Finding:
+    ours, theirs = sorted((conflict.a, conflict.b), key=lambda side: side.file != policy.path)
+    cause = (
+        f"potential conflict: {policy.scope} {policy.title} vs {other.scope} {other.title} "
+        f'({theirs.file}:{theirs.line}: "{theirs.text}")'
+    )
+    return Finding(ours.file, ours.line, 1, "policy-conflict", ours.text, Verdict.BROKEN, cause)

@@ -14,6 +14,7 @@ from truelore.core.errors import DocumentError
 from truelore.core.listing import Listing
 from truelore.pulse import indexes, tagging, vaults
 from truelore.pulse.ages import STALE_DAYS, Age
+from truelore.pulse.descriptions import Descriptions
 from truelore.pulse.garden import REPOSITORY, Garden
 from truelore.pulse.pages import MARK, Page, essence
 from truelore.review.workspace import Workspace
@@ -104,7 +105,7 @@ class Tending:
         is_shared = self._garden.storage == REPOSITORY
         return age.day + timedelta(STALE_DAYS + 1) if is_shared else date.today()
 
-    def index(self, ages: Mapping[str, Age]) -> None:
+    def index(self, ages: Mapping[str, Age], descriptions: Descriptions) -> None:
         newest: dict[str, date] = {}
         for path, age in ages.items() if self._garden.storage == REPOSITORY else ():
             while path:
@@ -116,23 +117,12 @@ class Tending:
                 continue
             with self._editing():
                 before, day = self.workspace.document(path), newest.get(name, date.today())
-                after = indexes.refreshed(before, folder, partial(self._describe, name), day)
-                if after.document.data != before.data:
+                describe, former = partial(descriptions.now, name), partial(descriptions.former, name)
+                after = indexes.refreshed(before, folder, describe, day, former)
+                if after.document.data == before.data:
+                    descriptions.settle(name, folder.children)
+                else:
                     self.workspace.put(after.document)
                     self.indexed.append(path)
                     self.rows_added += after.added
                     self.rows_removed += [f"{path} lost the row {row}" for row in after.removed]
-
-    def _describe(self, folder: str, name: str) -> str:
-        path, root = posixpath.join(folder, name), self.workspace.root
-        if name.endswith("/"):
-            readme = self._pages.get(f"{path}README.md")
-            return readme.title if readme and readme.title else indexes.title_of(name[:-1])
-        found = self._pages[path].title if path in self._pages else None
-        with suppress(DocumentError):
-            if path not in self._files.symlinks and name.endswith((".yaml", ".yml")):
-                found = vaults.load_yaml(root, path).get("description")
-            elif path not in self._files.symlinks and name.endswith(".json"):
-                record = records.load(os.path.join(root, path)) or {}
-                found = record.get("name") or record.get("description")
-        return found if isinstance(found, str) and found.strip() else name

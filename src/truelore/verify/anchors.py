@@ -11,7 +11,9 @@ from truelore.verify.checkout import Checkout
 from truelore.verify.tree import Tree
 
 _EXPLICIT_ID = re.compile(
-    r"\{(?::|/\*)? ?#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^\(([\w-]+)\)=$| \^([\w-]+)$", re.M
+    r"\{(?::|/\*)? ?#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^\(([\w-]+)\)=$"
+    r"|\^([\w-]+)[ \t|]*$",  # A block's id, which needs no space before it.
+    re.M,
 )
 # Includes, templates and components bring headings that the file does not show.
 _GENERATED = re.compile(

@@ -46,7 +46,7 @@ class Reader:
                 note, loop = Document(name, data), self._loop
                 if notes.has_a_keyword(note, loop):
                     insights = judge.extract(note, loop.categories, loop.language)
-                    self._take(note, insights, by_the_rules=judge.name == "local")
+                    self._take(note, insights, by_the_rules=not judge.abilities.is_remote)
                 self.read[name] = data
                 progress(done, len(names))
             except DocumentError as error:

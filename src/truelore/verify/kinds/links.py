@@ -4,7 +4,7 @@ import re
 
 from truelore.core.findings import Claim
 from truelore.core.knowledge import MARKDOWN_SUFFIXES
-from truelore.verify import anchors, genre, moves
+from truelore.verify import anchors, genre, moves, obsidian
 from truelore.verify.checkout import Checkout
 from truelore.verify.cues import Wording, is_placeholder
 from truelore.verify.filetypes import (
@@ -29,13 +29,16 @@ from truelore.verify.tree import Tree
 # Fragments that the browser or the code host provides.
 _BUILT_IN_FRAGMENT = re.compile(r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|[/!].*")
 _BARE_FILE = re.compile(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
+_MOST_NAMESAKES = 20
 
 
 class Links(Kind):
     def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
         if claim.detail == "forge" and not _is_own_address(tree, claim):
             return UNKNOWN
-        target, fragment = addresses.target(tree, document, claim), addresses.split(claim)[1]
+        if claim.detail == "wikilink" and claim.name.startswith(("##", "^^")):
+            return UNKNOWN  # A search for a heading or a block, in all notes.
+        target, fragment = _target(tree, document, claim), addresses.split(claim)[1]
         if target.status is not Status.FOUND or not fragment:
             return target
         if not target.place.lower().endswith(MARKDOWN_SUFFIXES) or _BUILT_IN_FRAGMENT.fullmatch(
@@ -43,7 +46,7 @@ class Links(Kind):
         ):
             return target
         known = anchors.of_file(tree, target.place)
-        if known.has(fragment, claim.detail == "wikilink" or addresses.is_page(tree, target.place)):
+        if known.has(fragment, _is_loose(tree, claim, target.place)):
             return target
         # Generators put one hyphen where GitHub puts several, and a manual may be built elsewhere.
         collapsed = (re.sub("-+", "-", slug) for slug, _, _ in known.headings if "--" in slug)
@@ -61,18 +64,18 @@ class Links(Kind):
         return Resolution(Status.MISSING, target.place) if decidable else UNKNOWN
 
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
-        if now.place or claim.detail == "wikilink":
+        if now.place or _goes_by_name(history.checkout, document, claim):
             return True
         return any(map(history.ever_held, addresses.candidates(document, claim, in_site=True)))
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
-        now = addresses.target(tree.contents.checkout, document, claim)
+        now = _target(tree.contents.checkout, document, claim)
         if now.status is not Status.FOUND:
-            then = addresses.target(tree, document, claim)
+            then = _target(tree, document, claim)
             return Proof(then.place, "link", whole_file=True) if then.place else None
         if not tree.version(now.place):
             return None
-        loosely = claim.detail == "wikilink" or addresses.is_page(tree.contents.checkout, now.place)
+        loosely = _is_loose(tree.contents.checkout, claim, now.place)
         held = anchors.of_file(tree, now.place).has(addresses.split(claim)[1], loosely)
         return Proof(now.place, "anchor") if held else None
 
@@ -109,7 +112,7 @@ class Links(Kind):
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
     ) -> Mistake | None:
         path, fragment = addresses.split(claim)
-        target = addresses.target(checkout, document, claim)
+        target = _target(checkout, document, claim)
         if claim.detail == "wikilink" and not target.place:
             return None  # A link to a note that is yet to be written is the custom in a wiki.
         if target.status is Status.FOUND:
@@ -128,6 +131,10 @@ class Links(Kind):
             return Mistake(f"the link leads to {place}, but the file is {real}", text)
         if is_placeholder(path) or (not is_file and "/" not in path) or place.startswith("../"):
             return None
+        vault = obsidian.vault_of(checkout, document)
+        is_attachment = "/" not in path and not path.lower().endswith(MARKDOWN_SUFFIXES)
+        if vault is not None and is_attachment and obsidian.keeps_attachments_apart(checkout, vault, document):
+            return None
         if genre.is_skill(document) or genre.is_agent_file(document):
             # These often show what a link should look like, in a folder that is not this project's.
             is_near = path.startswith("../") or checkout.is_folder(folder_of(place))
@@ -138,6 +145,33 @@ class Links(Kind):
     def places(self, document: str, claim: Claim) -> list[str]:
         place = addresses.candidates(document, claim, False)[0]
         return [] if place.startswith("..") or not addresses.split(claim)[0] else [place]
+
+
+def _goes_by_name(checkout: Checkout, document: str, claim: Claim) -> bool:
+    if claim.detail or claim.name.startswith(("/", "./", "../")):
+        return claim.detail == "wikilink"
+    return obsidian.vault_of(checkout, document) is not None
+
+
+def _target(tree: Tree, document: str, claim: Claim) -> Resolution:
+    """Of several notes with one name, the one that has the heading is meant."""
+    found, (path, fragment) = addresses.target(tree, document, claim), addresses.split(claim)
+    is_settled = found.status is not Status.MISSING and not (fragment and claim.detail == "wikilink")
+    if is_settled or not path or not _goes_by_name(tree.contents.checkout, document, claim):
+        return found
+    named = obsidian.files_named(tree, document, path)
+    if fragment and len(named) > 1:
+        notes = [found.place] * (found.place in named) + named[:_MOST_NAMESAKES]
+        named = [note for note in notes if anchors.of_file(tree, note).has(fragment, True)] or notes
+    elif found.place:
+        return found
+    return Resolution(Status.FOUND, named[0]) if named else found
+
+
+def _is_loose(tree: Tree, claim: Claim, place: str) -> bool:
+    """Say whether something other than GitHub may turn the fragment into a place."""
+    is_a_note = obsidian.vault_of(tree.contents.checkout, place) is not None
+    return claim.detail == "wikilink" or is_a_note or addresses.is_page(tree, place)
 
 
 def _is_own_address(tree: Tree, claim: Claim) -> bool:
@@ -179,7 +213,8 @@ def _missing_heading(
     titles = {slug: title for slug, title, _ in anchors.of_file(checkout, place).headings}
     close = get_close_matches(fragment.lower(), titles, n=1, cutoff=0.75)
     suggestion = _with_fragment(claim, close[0], titles[close[0]]) if close else None
-    return Mistake(f"{'this file' if place == document else place} has no such heading", suggestion)
+    owner, part = "this file" if place == document else place, "block" if "#^" in claim.name else "heading"
+    return Mistake(f"{owner} has no such {part}", suggestion)
 
 
 KIND = Links()
