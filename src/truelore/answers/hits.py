@@ -7,6 +7,8 @@ from truelore.core.findings import Finding, Verdict
 from truelore.search.corpus import Age
 from truelore.search.store import PROJECT
 
+SERVER = "server:"  # Before a shared server's paths, so that none is taken for the project's own.
+
 
 class Hit(NamedTuple):
     path: str

@@ -6,7 +6,7 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from truelore.answers import indexing, personal
-from truelore.answers.hits import provenance
+from truelore.answers.hits import SERVER, provenance
 from truelore.answers.library import Library
 from truelore.answers.verdicts import Verdicts, summarize
 from truelore.core import places
@@ -18,6 +18,8 @@ from truelore.search.corpus import Age
 from truelore.search.store import PROJECT, Entry, View
 from truelore.verify import reading
 from truelore.verify.kinds import kind_named
+
+_ADDRESS = re.compile(r"(.+):(\d{1,9})(?:([-:,])(\d{0,9}))?", re.DOTALL)
 
 
 class PageLink(NamedTuple):
@@ -54,19 +56,13 @@ class Page(NamedTuple):
 
 def read(project: Project, address: str, view: View | None = None) -> Page:
     """Return `PATH`, the lines `PATH:FIRST-LAST`, or the section around `PATH:LINE`."""
-    match = re.fullmatch(r"(.+):(\d{1,9})(?:([-:,])(\d{0,9}))?", address, re.DOTALL)
-    typed = match[1] if match else address
-    opened = _open(project, typed, view)
+    if address.startswith(SERVER) and not os.path.exists(f"{project.root}/{path_in(address)}"):
+        from truelore.answers.remote import client
+
+        return client.read(project, address)
+    opened = _open(project, path_in(address), view)
     document, path = opened.document, opened.path
-    total = document.line_of(max(0, len(document.text) - 1))
-    first, last = (int(match[2]), int(match[4] or total)) if match else (1, total)
-    if not 1 <= first <= min(last, total):
-        raise TrueloreError(
-            f"{path} has lines 1 to {total}. Give a line or a range, such as {path}:1-{total}."
-        )
-    first, last = (
-        _section(document, first, total) if match and not match[3] else (first, min(last, total))
-    )
+    first, last, total = _span(document, path, address)
 
     found = reading.of_document(document)
     claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
@@ -78,6 +74,34 @@ def read(project: Project, address: str, view: View | None = None) -> Page:
     verdict, noted = summarize(findings)
     text = document.lines(first, last)
     return Page(path, first, last, total, text, verdict, noted, links, *opened[2:])
+
+
+def path_in(address: str) -> str:
+    return match[1] if (match := _ADDRESS.fullmatch(address)) else address
+
+
+def _span(document: Document, path: str, address: str) -> tuple[int, int, int]:
+    """Return the first and the last line of an address, and how many the document has."""
+    match, total = _ADDRESS.fullmatch(address), document.line_of(max(0, len(document.text) - 1))
+    first, last = (int(match[2]), int(match[4] or total)) if match else (1, total)
+    if not 1 <= first <= min(last, total):
+        raise TrueloreError(
+            f"{path} has lines 1 to {total}. Give a line or a range, such as {path}:1-{total}."
+        )
+    if match and not match[3]:
+        return *_section(document, first, total), total
+    return first, min(last, total), total
+
+
+def unchecked(document: Document, address: str) -> Page:
+    """Return the addressed lines, for a reader whose checkout is not at hand."""
+    first, last, total = _span(document, document.path, address)
+    links: dict[str, PageLink] = {}
+    for link in document.outline.links:
+        if first <= (line := document.line_of(link.used_at)) <= last:
+            links.setdefault(link.target, PageLink(line, link.target, None, Verdict.UNCHECKED))
+    text = document.lines(first, last)
+    return Page(document.path, first, last, total, text, Verdict.UNCHECKED, [], [*links.values()])
 
 
 class _Opened(NamedTuple):

@@ -1,5 +1,6 @@
 """Search a project's knowledge, and say of each hit whether it still holds."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ from truelore.search import ranking, terms
 from truelore.search.store import Entry, Passage, View
 
 if TYPE_CHECKING:
+    from truelore.answers.remote.client import Remote
     from truelore.core.embedding import Embedder
 
 __all__ = ["MAX_HITS", "MAX_QUERY_CHARACTERS", "Hit", "Searcher", "ranked_hits"]
@@ -33,8 +35,9 @@ def ranked_hits(
     limit: int,
     model: "Embedder | None" = None,
     judge: Judge | None = None,
+    remote: "Remote | None" = None,
 ) -> list[Hit]:
-    """Without a `judge`, every verdict is `unchecked`."""
+    """Without a `judge`, every verdict is `unchecked`. A `remote` must be beside the shelf."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise TrueloreError(
             f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it."
@@ -44,7 +47,10 @@ def ranked_hits(
     if not parsed.terms:
         return []
     vector = model.embed(query) if model else None
+    if remote:
+        remote.fetch(shelf, query, parsed, vector, limit)
     ranked = ranking.rank(shelf.store, parsed, vector, shelf.view, limit)
+    ranked = remote.without_copies(shelf, ranked, limit) if remote else ranked
     hits: list[Hit] = []
     # Verdicts cost more than ranking, so judge only what may still enter the result.
     while ranked:
@@ -56,10 +62,13 @@ def ranked_hits(
         pairs = [served[:2] for served, _ in found]
         judged = judge(pairs) if judge else [Judged(Verdict.UNCHECKED, []) for _ in pairs]
         for ((entry, passage, age), score), verdict in zip(found, judged, strict=True):
+            release = shelf.release
+            if remote and (about := remote.sample.about.get(entry)):
+                release, age, verdict = about.release, about.age, remote.judge(entry, passage)
             score *= _BROKEN_FACTOR if verdict.verdict is Verdict.BROKEN else 1
             place = entry.path, passage.line, passage.end_line, passage.heading
             hit = Hit(*place, passage.text, score, *verdict, entry.source, passage.context)
-            hits.append(hit._replace(release=shelf.release, age=age) if age else hit)
+            hits.append(hit._replace(release=release, age=age) if age else hit)
     hits.sort(key=lambda hit: -hit.score)
     return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
 
@@ -79,6 +88,11 @@ class Searcher:
         self._project, self._notify = project, notify
         self._verdicts = Verdicts(project)
         self._shelf: Shelf | None = None
+        self._remote: Remote | None = None
+        if os.environ.get("TRUELORE_SERVER", "").strip() and not self.library.view.folder:
+            from truelore.answers.remote import client
+
+            self._remote = client.Remote(project, notify)
         changed, removed = indexing.outdated(project, self.store)
         if len(changed) > _MANY_DOCUMENTS:
             notify(f"Indexing {len(changed):,} documents.")
@@ -87,7 +101,7 @@ class Searcher:
         for path, cause in list(self.store.problems().items())[:10]:
             notify(f"{path} is not searched: {cause}.")
         with self.pinned() as shelf:
-            self.is_empty = shelf.store.is_empty(shelf.view)
+            self.is_empty = not self._remote and shelf.store.is_empty(shelf.view)
             for problem in shelf.retracted.problems:
                 notify(f"{problem}.")
         if self.library.problem:
@@ -105,14 +119,16 @@ class Searcher:
             yield self._shelf
             return
         try:
-            with self.library.pinned() as self._shelf:
+            with self.library.pinned() as shelf:
+                self._shelf = self._remote.beside(shelf, self.store) if self._remote else shelf
                 yield self._shelf
         finally:
             self._shelf = None
 
     def search(self, query: str, limit: int) -> list[Hit]:
         with self.pinned() as shelf:
-            return ranked_hits(shelf, query, limit, self.model, self._verdicts.of_passages)
+            judge = self._verdicts.of_passages
+            return ranked_hits(shelf, query, limit, self.model, judge, self._remote)
 
     def load_model(
         self, wait: bool = False, progress: Callable[[int, int], None] = lambda *_: None
@@ -146,4 +162,6 @@ class Searcher:
 
     def close(self) -> None:
         self._verdicts.close()
+        if self._remote:
+            self._remote.close()
         self.library.close()

@@ -1,0 +1,54 @@
+"""How much one request, one token and all of them together may ask for."""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from truelore.core.errors import TrueloreError
+
+MAX_BODY_BYTES = 256 * 1024
+BODY_SECONDS = 10
+MAX_HITS = 100
+MAX_OPEN, MAX_OPEN_FOR_A_TOKEN = 256, 64
+QUEUE_SECONDS = 30
+
+
+class Refusal(TrueloreError):
+    """A request that is not answered. The message is fit for whoever sent it."""
+
+    def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
+
+def busy() -> Refusal:
+    return Refusal(503, "the server is busy. Try again.", 1)
+
+
+class Admission:
+    """A token may spend a minute's requests at once, and earns them back evenly. One thread."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._credit: dict[str, tuple[float, float]] = {}  # Requests left, and when.
+        self._open = Counter[str]()
+
+    @contextmanager
+    def admitted(self, token: str) -> Iterator[None]:
+        if self._open[token] >= MAX_OPEN_FOR_A_TOKEN:
+            raise Refusal(429, f"a token may have {MAX_OPEN_FOR_A_TOKEN} requests open.", 1)
+        if self._open.total() >= MAX_OPEN:
+            raise busy()
+        now, rate = time.monotonic(), self._per_minute
+        left, then = self._credit.get(token, (rate, now))
+        if (left := min(rate, left + (now - then) * rate / 60)) < 1:
+            wait = math.ceil((1 - left) * 60 / rate)
+            raise Refusal(429, f"a token may make {rate:,} requests a minute.", wait)
+        self._credit[token] = left - 1, now
+        self._open[token] += 1
+        try:
+            yield
+        finally:
+            self._open[token] -= 1
