@@ -2,7 +2,7 @@ import subprocess
 
 import pytest
 from folders import ROOT, Repository
-from sites import serving
+from review_pages import serving
 
 
 @pytest.fixture

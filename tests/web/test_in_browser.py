@@ -5,7 +5,7 @@ import os
 import pytest
 from handbooks import KEYS, LAUNCH, Team, pages
 from lessons import BASE, DONE, EXPORTS, REFUNDS, commit_fix
-from sites import (
+from review_pages import (
     FIVE_DAYS,
     MARKUP,
     fill_inbox,

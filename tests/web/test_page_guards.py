@@ -5,7 +5,7 @@ import time
 
 import pytest
 from lessons import BASE, EXPORTS
-from sites import propose, serving
+from review_pages import propose, serving
 
 from truelore.web.page import routes
 from truelore.web.page.guards import MAX_BODY_BYTES

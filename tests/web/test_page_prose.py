@@ -3,7 +3,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sites import parsed, texts
+from review_pages import parsed, texts
 
 from truelore.web.page import prose
 from truelore.web.page.markup import Html, tag

@@ -2,7 +2,7 @@
 
 import pytest
 from handbooks import KEYS, LAUNCH, REFUNDS, Team, failed, pages
-from sites import FIVE_DAYS, TEN_DAYS, serving, texts
+from review_pages import FIVE_DAYS, TEN_DAYS, serving, texts
 from sync import teams
 
 

@@ -4,7 +4,7 @@ import json
 import os
 
 from lessons import BASE, DONE, EXPORTS, REFUNDS, commit_fix
-from sites import (
+from review_pages import (
     FIVE_DAYS,
     MARKUP,
     TEN_DAYS,
