@@ -3,12 +3,12 @@
 import os
 import sys
 from argparse import Namespace
-from contextlib import closing
 
-from truelore.answers import access, excerpts
-from truelore.answers.searching import MAX_HITS, Hit, Searcher
+from truelore.answers import excerpts
+from truelore.answers.searching import MAX_HITS, Hit
+from truelore.cli import searchers
 from truelore.cli.formats.hits import render_hits
-from truelore.cli.output import Progress, as_json, notice
+from truelore.cli.output import as_json, notice
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
@@ -22,15 +22,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.k > MAX_HITS:
         raise TrueloreError(f"-k can be at most {MAX_HITS:,}.")
     queries = read_batch(project, options.batch) if options.batch else [" ".join(options.query)]
-    notices: list[str] = []
-
-    def notify(message: str) -> None:
-        notices.append(message)
-        notice(message)
-
-    with closing(Searcher(project, notify, access.view(options.access, options.focus))) as searcher:
-        if not options.keywords:
-            searcher.load_model(bool(options.batch), Progress())
+    with searchers.opened(project, options) as (searcher, notices):
         mode = "hybrid" if searcher.model else "keywords"
         for query in queries:
 
@@ -54,8 +46,6 @@ def run(project: Project, options: Namespace) -> int:
                 notice("No passage matches.")
             if text := render(hits):
                 print(text, flush=True)
-        if not options.batch:
-            searcher.look_ahead()
     return 0
 
 

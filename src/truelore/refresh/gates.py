@@ -82,9 +82,7 @@ def freshness(run: Run, candidate: Candidate) -> Gate:
                 path = run.sources[item.source].address(item.name)
                 yield f"{path} was last seen {how_long(age)} ago: {item.reason}"
 
-    detail = (
-        f"required sources are within their maximum age; {len(retracted.ids):,} tombstones apply"
-    )
+    detail = f"required sources are within their maximum age; tombstones: {len(retracted.ids):,}"
     return verdict("freshness", faults(), detail)
 
 
