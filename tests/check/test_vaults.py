@@ -7,7 +7,13 @@ NOTE = "# Keys\n\n## Who holds them?\n\nThe on-call engineer. ^holder\n"
 
 
 @pytest.mark.parametrize(
-    "link", ["![](Chart.png)", "[k](keys.md)", "[k](ops/keys.md#Who%20holds%20them)", "[k](keys.md#^holder)"]
+    "link",
+    [
+        "![](Chart.png)",
+        "[k](keys.md)",
+        "[k](ops/keys.md#Who%20holds%20them)",
+        "[k](keys.md#^holder)",
+    ],
 )
 def test_in_a_vault_a_link_finds_its_file_by_name(folder, link):
     folder.write({"notes/a.md": link, "media/chart.png": "x", "team/ops/keys.md": NOTE})
@@ -16,7 +22,11 @@ def test_in_a_vault_a_link_finds_its_file_by_name(folder, link):
 
 
 def test_a_spelt_out_path_and_an_agents_file_are_read_to_the_letter(folder):
-    files = {"a.md": "[k](./keys.md) ![](gone.png)", "AGENTS.md": "[k](keys.md)", "ops/keys.md": NOTE}
+    files = {
+        "a.md": "[k](./keys.md) ![](gone.png)",
+        "AGENTS.md": "[k](keys.md)",
+        "ops/keys.md": NOTE,
+    }
     assert sorted(folder.write(VAULT | files).broken()) == ["./keys.md", "gone.png", "keys.md"]
 
 
@@ -33,13 +43,17 @@ def test_attachments_that_git_leaves_out_are_not_missed(repo):
     assert repo.broken() == ["b.md"]
 
 
-@pytest.mark.parametrize("settings", ["", "[]", '{"attachmentFolderPath": 3}', '{"attachmentFolderPath": "/"}'])
+@pytest.mark.parametrize(
+    "settings", ["", "[]", '{"attachmentFolderPath": 3}', '{"attachmentFolderPath": "/"}']
+)
 def test_odd_settings_excuse_nothing(repo, settings):
     repo.commit({".obsidian/app.json": settings, "a.md": "![](chart.png)\n"})
     assert repo.broken() == ["chart.png"]
 
 
-@pytest.mark.parametrize("block", ["Text. ^b-1", "轮换密钥。^b-1", "> Text.\n\n^b-1", "- Text. ^b-1 "])
+@pytest.mark.parametrize(
+    "block", ["Text. ^b-1", "轮换密钥。^b-1", "> Text.\n\n^b-1", "- Text. ^b-1 "]
+)
 def test_a_block_is_found_by_its_id(folder, block):
     folder.write({"a.md": "![[keys#^b-1]] [[keys#^b-2]]\n", "keys.md": block + "\n"})
     assert [f["evidence"] for f in folder.findings()] == ["keys.md has no such block"]

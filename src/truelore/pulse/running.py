@@ -132,7 +132,9 @@ class Pulse:
 
     def _index(self, tending: Tending) -> None:
         before = self._remembered.get("descriptions", {})
-        descriptions = Descriptions(self._project.root, self._files, self._pages, self._clock, before)
+        descriptions = Descriptions(
+            self._project.root, self._files, self._pages, self._clock, before
+        )
         tending.index(self._ages, descriptions)
         self._remember_here("descriptions", descriptions.given)
 
@@ -207,14 +209,18 @@ class Pulse:
     def _policy_conflicts(self, own: list[loading.Policy]) -> None:
         others = loading.load(self._project.root, self._garden.other_policies, [])
         found = list(audit.conflicts(own, others, self._finder))
-        standing = contradictions.filed(
-            self._project,
-            [conflict for _, _, conflict in found],
-            self._finder.name,
-            self._clock,
-            lambda _: False,
-            self._dry_run,
-        ) if found else []
+        standing = (
+            contradictions.filed(
+                self._project,
+                [conflict for _, _, conflict in found],
+                self._finder.name,
+                self._clock,
+                lambda _: False,
+                self._dry_run,
+            )
+            if found
+            else []
+        )
         ids = {each["id"] for each in standing}
         self._outcome.findings += [
             _policy_conflict(policy, other, conflict)
@@ -236,7 +242,9 @@ class Pulse:
         self._remembered["references"] = sorted(seen)
 
 
-def _policy_conflict(policy: loading.Policy, other: loading.Policy, conflict: "Conflict") -> Finding:
+def _policy_conflict(
+    policy: loading.Policy, other: loading.Policy, conflict: "Conflict"
+) -> Finding:
     ours, theirs = sorted((conflict.a, conflict.b), key=lambda side: side.file != policy.path)
     cause = (
         f"potential conflict: {policy.scope} {policy.title} vs {other.scope} {other.title} "

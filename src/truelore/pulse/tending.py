@@ -4,11 +4,11 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
 
-from truelore.core import edits, knowledge, records
+from truelore.core import edits, knowledge
 from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.core.listing import Listing
@@ -117,7 +117,10 @@ class Tending:
                 continue
             with self._editing():
                 before, day = self.workspace.document(path), newest.get(name, date.today())
-                describe, former = partial(descriptions.now, name), partial(descriptions.former, name)
+                describe, former = (
+                    partial(descriptions.now, name),
+                    partial(descriptions.former, name),
+                )
                 after = indexes.refreshed(before, folder, describe, day, former)
                 if after.document.data == before.data:
                     descriptions.settle(name, folder.children)

@@ -54,7 +54,9 @@ If the passages touch the topic but do not give what is asked, give an empty lis
 
 
 class EndpointJudge:
-    abilities = Abilities(compares=True, any_language=True, knows_the_world=True, is_remote=True, pairs_at_once=1)
+    abilities = Abilities(
+        compares=True, any_language=True, knows_the_world=True, is_remote=True, pairs_at_once=1
+    )
 
     def __init__(self, settings: Settings) -> None:
         self.name = f"{settings.provider}:{settings.model}"

@@ -133,7 +133,11 @@ class Links(Kind):
             return None
         vault = obsidian.vault_of(checkout, document)
         is_attachment = "/" not in path and not path.lower().endswith(MARKDOWN_SUFFIXES)
-        if vault is not None and is_attachment and obsidian.keeps_attachments_apart(checkout, vault, document):
+        if (
+            vault is not None
+            and is_attachment
+            and obsidian.keeps_attachments_apart(checkout, vault, document)
+        ):
             return None
         if genre.is_skill(document) or genre.is_agent_file(document):
             # These often show what a link should look like, in a folder that is not this project's.
@@ -156,7 +160,9 @@ def _goes_by_name(checkout: Checkout, document: str, claim: Claim) -> bool:
 def _target(tree: Tree, document: str, claim: Claim) -> Resolution:
     """Of several notes with one name, the one that has the heading is meant."""
     found, (path, fragment) = addresses.target(tree, document, claim), addresses.split(claim)
-    is_settled = found.status is not Status.MISSING and not (fragment and claim.detail == "wikilink")
+    is_settled = found.status is not Status.MISSING and not (
+        fragment and claim.detail == "wikilink"
+    )
     if is_settled or not path or not _goes_by_name(tree.contents.checkout, document, claim):
         return found
     named = obsidian.files_named(tree, document, path)
@@ -213,7 +219,10 @@ def _missing_heading(
     titles = {slug: title for slug, title, _ in anchors.of_file(checkout, place).headings}
     close = get_close_matches(fragment.lower(), titles, n=1, cutoff=0.75)
     suggestion = _with_fragment(claim, close[0], titles[close[0]]) if close else None
-    owner, part = "this file" if place == document else place, "block" if "#^" in claim.name else "heading"
+    owner, part = (
+        "this file" if place == document else place,
+        "block" if "#^" in claim.name else "heading",
+    )
     return Mistake(f"{owner} has no such {part}", suggestion)
 
 
