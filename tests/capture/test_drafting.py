@@ -54,7 +54,10 @@ def test_a_mismatch_is_a_cause():
 
 
 def test_a_wrapped_line_that_looks_like_a_label_stays_in_its_sentence():
-    cause = "The crash happened because the default policy of the manager makes the\nprocess a daemon: it has no terminal."
+    cause = (
+        "The crash happened because the default policy of the manager makes the\n"
+        "process a daemon: it has no terminal."
+    )
     assert drafts(f"Fix a crash\n\n{cause}")[0].root_cause == cause.replace("\n", " ")
 
 

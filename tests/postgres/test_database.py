@@ -88,7 +88,8 @@ def test_a_role_that_may_only_select_can_read(url, team, folder, monkeypatch):
     role = url.rpartition("/")[2]
     sql(
         url,
-        f"CREATE ROLE {role} LOGIN PASSWORD '{WORD}'; GRANT USAGE ON SCHEMA truelore_second TO {role};"
+        f"CREATE ROLE {role} LOGIN PASSWORD '{WORD}';"
+        f"GRANT USAGE ON SCHEMA truelore_second TO {role};"
         f"GRANT SELECT ON ALL TABLES IN SCHEMA truelore_second TO {role}",
     )
     monkeypatch.setenv("TRUELORE_DATABASE_URL", f"postgresql://{role}:{WORD}@{url.split('@')[1]}")

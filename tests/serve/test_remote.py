@@ -149,7 +149,7 @@ def test_it_ranks_as_if_the_release_were_here(tmp_path, monkeypatch, request, by
         assert reader.report("ask", question)["answer"] == answer
         assert server.paths("money back")[:1] == ["handbook/refunds.md"] * by_meaning
         assert server.call("/ask", question=question)["answer"] == answer
-        server.name_in(monkeypatch, "unknown")
+        server.name_in(monkeypatch, "never-issued")
         assert "HTTP 401: the token is unknown" in reader.run("search", "keys").err
     result = reader.run("search", "--json", "signing keys")
     assert result.json["hits"][0]["path"] == "keys.md"

@@ -97,9 +97,7 @@ class Abilities(NamedTuple):
     compares: bool = False
     any_language: bool = False  # Otherwise it compares only English.
     knows_the_world: bool = False  # It can weigh headings, and tell which names exclude each other.
-    is_remote: bool = (
-        False  # Then it is slow, needs no local model, and is held to the rules after.
-    )
+    is_remote: bool = False  # Then it is slow, needs no local model, and the rules check it.
     pairs_at_once: int = 32  # How many comparisons to ask for between two saves.
 
 

@@ -71,9 +71,9 @@ class Lineage:
         start = self._closest(path, base, changed.lines, is_new=not old)
         if not current:
             return None if old or start is not base else new
-        fresh = merging.news(
-            start.lines, changed.lines, present.lines, handled, deletes and bool(old)
-        )
+        # A file that seems new lacks the lines that came later, so it may reword and not delete.
+        rights = deletes and bool(old), deletes
+        fresh = merging.news(start.lines, changed.lines, present.lines, handled, *rights)
         data = merging.merge((start, changed._replace(lines=fresh), present))
         return None if data is None else self._contents.add(data, current)
 

@@ -93,7 +93,9 @@ class Handled(NamedTuple):
     removed: set[bytes]
 
 
-def news(base: Lines, new: Lines, current: Lines, handled: Handled, deletes: bool) -> Lines:
+def news(
+    base: Lines, new: Lines, current: Lines, handled: Handled, deletes: bool, rewords: bool = False
+) -> Lines:
     """Return `base` with only those changes of `new` that have not travelled before.
 
     Merges and rebases make versions that nobody wrote, out of lines that were shared long ago.
@@ -105,7 +107,8 @@ def news(base: Lines, new: Lines, current: Lines, handled: Handled, deletes: boo
         old = base[hunk.start : hunk.end]
         words = [line for line in hunk.lines if line.strip()]
         fresh = [line for line in hunk.lines if line not in known or not line.strip()]
-        if words and len(fresh) == len(hunk.lines) and deletes:
+        may_replace = deletes or (rewords and len(old) <= len(fresh))
+        if words and len(fresh) == len(hunk.lines) and may_replace:
             kept.append(hunk)
             continue
         gone = {line for line in old if deletes and line in present} - handled.removed

@@ -69,8 +69,10 @@ def is_a_librarys(tree: Tree, claim: Claim) -> bool:
 
 def _is_the_projects(tree: Tree, claim: Claim, owner: str) -> bool:
     is_folder = any(folder.rpartition("/")[2] == owner for folder in tree.names.folders)
-    is_module = is_folder or owner in tree.names.stems
-    return is_module or bool(declaration(tree, claim._replace(name=owner, detail="")))
+    if is_folder or owner in tree.names.stems:
+        return True
+    declared = declaration(tree, claim._replace(name=owner, detail=""))
+    return declared is not None and declared[1] != "dependency"
 
 
 def _is_brought_in(tree: Tree, name: str) -> bool:

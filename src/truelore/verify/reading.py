@@ -35,7 +35,7 @@ def of_document(document: Document) -> Reading:
 
 
 def _is_read_by_line(document: Document) -> bool:
-    """Say whether an agent's own tool writes such front matter, and reads it back, though not YAML."""
+    """Say whether an agent's own tool writes and reads such front matter, though it is no YAML."""
     number = document.front_matter.error_line
     line = document.lines(number, number)
     is_subagent = re.search(r"(?:^|/)agents/[^/]+$", document.path)

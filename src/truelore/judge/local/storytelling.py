@@ -60,7 +60,8 @@ _PARTS = {
     r"|(?:we (?:now|fix|add|check|use)|do not|don't|always|never|let's)\b"
     r"|(?:added|changed|fixed|moved|removed|replaced|switched|updated) (?:the|an?|to|from|`))"
     r"|(?:修正|変更|統一|追加|削除)し(?:た|まし)|ようにした",
-    "order": rf"{_ORDER}|^(?!(?:for|in|on|at|with|when|while|if|after|before|since|because|but|and|so|then|without"
+    "order": rf"{_ORDER}|^(?!(?:for|in|on|at|with|when|while|if|after|before|since|because"
+    r"|but|and|so|then|without"
     r"|under|from|to|by|once|until|all|both|however|now|sometimes|later|today|half|here|there|as"
     r"|over|although|though|unless|during|inside|where|that|thus|hence|therefore|otherwise|yet|even"
     r"|only|like|unlike|given|within|upon|whenever|note|see)\b)"
