@@ -50,6 +50,8 @@ def either_way(request):
             "| Plan | Price |\n|---|---|\n| Pro | $25 |",
         ),
         ("アクセスログは30日間保存する。", "アクセスログは90日間保存する。"),
+        ("金曜日は本番環境にデプロイします。", "金曜日は本番環境にデプロイしません。"),
+        ("访问日志保留30天。", "访问日志保留90天。"),
     ],
 )
 def test_conflicts(folder, either_way, first, second):
@@ -72,6 +74,15 @@ def test_conflicts(folder, either_way, first, second):
         (OLD, f"---\nstatus: superseded\n---\n{NEW}"),
         ("Push the branch to origin.", "Never force-push a release branch that origin has moved."),
         (OLD, "Refunds need a receipt."),
+        ("Check that your API key hasn't expired.", "Check the key hasn't expired."),
+        ("The old client is no longer supported in CI.", "The old client is deprecated in CI."),
+        ("- [Is it fast? (2021)](http://a.test/1)", "- [Is it small? (2022)](http://a.test/2)"),
+        (
+            "- [Heron](http://a.test/h) - Stores 20 million rows in the database.",
+            "- [Egret](http://a.test/e) - Stores 30 million rows in the database.",
+        ),
+        ("プロパティは 1 つです。", "ハンドルにはプロパティが 2 つあります。"),
+        ("検証環境がないため、本番環境で確認します。", "検証環境と本番環境で確認します。"),
         ("Merge the branch into main.", "Merge the branch into main — not main into the branch."),
         (
             "Never:\n\n- Commit secrets to the repository.",
@@ -208,3 +219,10 @@ def test_settling_never_drops_a_detail(folder):
     (found,) = conflicts(folder.write({"a.md": fuller, "b.md": NEW}))
     folder.report("review", "edit", found["id"], "--set", "keep=b")
     assert (folder.run("review", "accept", found["id"]).code, folder.read("a.md")) == (1, fuller)
+
+
+@pytest.mark.parametrize(
+    "names", [("docs/a.md", "i18n/de/b.md"), ("docs/zh/a.md", "docs/zh-hant/a.md")]
+)
+def test_a_translation_contradicts_nothing(folder, names):
+    assert conflicts(folder.write(dict(zip(names, (OLD, NEW), strict=True)))) == []

@@ -52,6 +52,8 @@ _UNNAMED = re.compile(r"\bthis (?:to|is|will|can|should|takes?)\b")
 _NUMBERED = re.compile(r"(?:An?|The|Error|Code|Status|Port|Tier) \d")  # The number says which one.
 _PER_FOLDER = re.compile(r"(?i)(.+)/(?:readme|agents|claude|skill)\.md")
 _COMPANY = re.compile(r"(?:^|/)companies/([^/]+)/")
+_LANGUAGE_FOLDER = re.compile(r"(?<![^/])[a-z]{2}(?:[-_][A-Za-z]{2,4})?/")
+_LISTED_LINK = re.compile(r"\W{0,2}\[[^\[\]]*\]\((\S+)\)\W{0,2} ?[-–—:] ")
 _CONDITION = re.compile(
     r"\b(?:if|when|unless|except|during|in case of)\b([^,;.:]{3,80})|^(?:for|in|on|with) "
     r"([^,;.:]{2,50}),",
@@ -134,7 +136,13 @@ def are_parallel(first: Statement, second: Statement, twins: int) -> bool:
 
 
 def _other_owner(first: Statement, second: Statement, found: Differences) -> bool:
-    """Say whether each speaks for its own company, package or page."""
+    """Say whether each speaks for its own company, package, link, language or page."""
+    if _are_disjoint(*(set(_LISTED_LINK.findall(each.text)) for each in (first, second))):
+        return True
+    if first.file != second.file and (
+        _LANGUAGE_FOLDER.sub("", first.file) == _LANGUAGE_FOLDER.sub("", second.file)
+    ):
+        return True
     for pattern in (_COMPANY, _PER_FOLDER):
         if _are_disjoint(*(set(pattern.findall(each.file)) for each in (first, second))):
             return True

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from truelore.core import secrets
 from truelore.core.document import Document
 from truelore.judge import differences, quantities, sentences, words
+from truelore.verify import genre
 
 FACT = "(new fact)"  # In place of a file.
 _MAX_CHARACTERS = 400
@@ -19,6 +20,8 @@ _PAST_PLACE = re.compile(
     r"|testdata|templates?)(?:$|[/_.-])",
     re.IGNORECASE,
 )
+_ENGLISH_FOLDER = re.compile(r"/en(?:[-_]\w+)?/")
+_LINK = re.compile(r"\[[^\[\]]*\]\((?:[^()]|\([^()]*\))*+\)")
 _NO_CLAIM = re.compile(
     r"[?？:：]\W*$|~~|^\W*(?:e\.g|see|refer to|for example|example|todo)\b|\b(?:TBD|TODO|XX+)\b",
     re.I,
@@ -55,7 +58,9 @@ class Statement(NamedTuple):
 
 
 def is_current(document: Document) -> bool:
-    """What is filed as past or as a sample contradicts nothing."""
+    """What is filed as past, as a sample or as a translation contradicts nothing."""
+    if genre.is_translation(document.path) and not _ENGLISH_FOLDER.search(document.path):
+        return False
     status = str(document.front_matter.get("status") or "").lower()
     is_past = _RETIRED.match(status) and (
         status != "stale" or document.front_matter.get("superseded_by")
@@ -96,12 +101,14 @@ def of_document(document: Document) -> list[Statement]:
 
 
 def _is_a_claim(statement: Statement) -> bool:
+    unlinked = _LINK.sub("", statement.text)
+    if not any(map(str.isalnum, unlinked)):
+        return False
     text = statement.prose
     if len(text) > _MAX_CHARACTERS or _NO_CLAIM.search(text) or secrets.spans(statement.text):
         return False
     if any(map(_SAMPLE.match, (statement.lead, *statement.headings[-1:]))):
         return False
-    unlinked = re.sub(r"\[[^\[\]]*\]\([^()]*\)", "", statement.text)
     is_a_sentence = _VERB.search(unlinked) or (
         text.rstrip("\"”')").endswith((".", "。", "!")) and len(words.content(unlinked)) >= 2
     )

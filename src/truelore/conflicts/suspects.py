@@ -28,6 +28,13 @@ _EXCLUSIVE = re.compile(
     r"|provider|database)\b",
     re.IGNORECASE,
 )
+_WITHDRAWN = re.compile(
+    r"\b(?:deprecated|unsupported|obsolete|discontinued|retired|removed|dropped|disabled)\b", re.I
+)
+_AFTER_DENIAL = re.compile(r"(?:\bnot|\bnever|n't) (\w+)")
+_KATAKANA_WORD = re.compile(r"[ァ-ヶー]{2,}")
+# In Japanese, a denial before the last verb belongs to a clause within the statement.
+_INNER_DENIAL = re.compile(r"(?:ない|ません)(?:ため|ので|から|とき|場合|ことが|」)")
 
 
 class Suspect(NamedTuple):
@@ -70,6 +77,26 @@ def _kind(found: Differences, fuller: str, shorter: str) -> str:
     )
 
 
+def _words_shared(found: Differences, text: str) -> float:
+    """Without spaces, each pair of characters is a term, and one long word would count as many."""
+    if not words.is_unspaced(text):
+        return len(found.shared)
+    loanwords = {word for word in _KATAKANA_WORD.findall(text) if word[:2] in found.shared}
+    spaced = {term for term in found.shared if term.isascii()}
+    characters = {each for term in found.shared - spaced for each in _KATAKANA_WORD.sub("", term)}
+    return len(spaced) + len(loanwords) + len(characters) / 2
+
+
+def _only_seems_negated(fuller: str, shorter: str) -> bool:
+    """Say whether both deny the same thing, though one does so in a clause or in other words."""
+    texts = [words.normal(each) for each in (fuller, shorter)]
+    if set(_AFTER_DENIAL.findall(texts[0])) & set(_AFTER_DENIAL.findall(texts[1])):
+        return words.negations(fuller) == words.negations(shorter)
+    denying, other = sorted(texts, key=differences.is_denial, reverse=True)
+    is_said_otherwise = _WITHDRAWN.search(other) and not _WITHDRAWN.search(denying)
+    return bool(is_said_otherwise or _INNER_DENIAL.search(denying))
+
+
 def suspect(first: Statement, second: Statement, nearness: float, slack: float) -> Suspect | None:
     first, second = sorted((first, second))
     fuller, shorter = opposition.ordered(first.prose, second.prose)
@@ -84,14 +111,14 @@ def suspect(first: Statement, second: Statement, nearness: float, slack: float) 
     fewest -= is_small and (extra == 0 or (kind == NAME and extra == 2))
     if (
         nearness < _BARS[kind][0] - slack
-        or len(found.shared) < fewest
+        or _words_shared(found, shorter) < fewest
         or scope.differ(first, second, found)
     ):
         return None
     if kind == NEGATION and found.is_negated:
         # "Never force-push a release branch" is an exception to "push the branch", and no conflict.
         denied = differences.denied(fuller) or differences.denied(shorter)
-        if len(denied & found.shared) < 0.55 * len(denied):
+        if len(denied & found.shared) < 0.55 * len(denied) or _only_seems_negated(fuller, shorter):
             return None
     if kind == MEANING and (not found.only_second or not sameness.agree(fuller, shorter)):
         return None

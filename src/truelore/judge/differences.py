@@ -31,7 +31,7 @@ _NAMES_A_LIMIT = re.compile(
 _DENIAL = re.compile(
     r"\b(?:not(?! only| just)|no(?! (?:more|less|later|fewer|longer) than| matter)|never|none"
     r"|neither|nobody|nothing|cannot|avoid|forbid(?:s|den)?|prohibit(?:s|ed)|banned|disallow\w*"
-    r"|nicht|kein\w*)\b|n't\b|ない|ません|禁止|不可|不要"
+    r"|nichts?|nie(?:mals)?|kein\w*)\b|n't\b|ない|ません|禁止|不可|不要"
 )
 _OPENING = re.compile(r"^.{0,20}\b(?:note|remember|ensure|sure|means|aware|fact|mind) that\b")
 _CONTRAST = re.compile(r"(?:,| ?[—–]| -+) ?not [^,;.]*")  # "Use A, not B" denies nothing of A.

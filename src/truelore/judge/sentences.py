@@ -19,8 +19,8 @@ _LABEL = re.compile(
 )
 # Full stops inside these end nothing.
 _OPAQUE = re.compile(
-    r"`[^`]{0,300}`|\]\([^()\s]{0,500}\)|「[^」\n]{0,200}」|\b(?:e\.g|i\.e|vs|cf|approx|incl"
-    r"|[MD]rs?|[zdu]\. ?[Bha])\."
+    r"`[^`]{0,300}`|(?:\[[^\[\]`]{0,300}+)?\]\([^()\s]{0,500}\)|「[^」\n]{0,200}」"
+    r"|\b(?:e\.g|i\.e|vs|cf|approx|incl|[MD]rs?|[zdu]\. ?[Bha])\."
 )
 _END = re.compile(r"[.!?][)\"”'*_]{0,3}(?=\s+(?:> *)*[^a-z\s>])|[。！？]")
 _CONTINUES = re.compile(
