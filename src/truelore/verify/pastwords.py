@@ -1,8 +1,10 @@
 """Find words in past trees, reading each old version of a file at most once."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from functools import lru_cache
 
 from truelore.core.listing import on_disk
 from truelore.verify import manifests
@@ -11,6 +13,7 @@ from truelore.verify.history import History
 
 # Above this many words, splitting a file into words once beats scanning it for each.
 _FEW_WORDS = 6
+_FEW_VERSIONS = 200
 
 
 class Scope(StrEnum):
@@ -44,6 +47,25 @@ def look_for(history: History, requests: Iterable[tuple[str, Scope, int]]) -> No
             p for p in checkout.files_with(text) if history.version(p, step) == checkout.version(p)
         )
         memo.put(key, places)
+
+
+@lru_cache(maxsize=1)
+def in_manifests(history: History) -> frozenset[bytes] | None:
+    """Return every word that a committed manifest ever had, or None if there are too many to read.
+
+    In a vault of notes, this rules out thousands of "uses X" before any of them is dated.
+    """
+    line = history.timeline
+    paths = filter(manifests.is_manifest, line.versions)
+    versions = sorted({each for path in paths for each in line.versions[path].split(",")} - {""})
+    if len(versions) > _FEW_VERSIONS:
+        return None
+    contents = (data or b"" for data in history.git.blobs(versions)) if versions else ()
+    return frozenset(word for data in contents for word in letter_runs(data))
+
+
+def letter_runs(data: bytes) -> list[bytes]:
+    return re.findall(rb"[a-z]+", data.lower())
 
 
 def _scopes(path: str) -> list[Scope]:

@@ -3,7 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, manifests, mentions, outsiders
+from truelore.verify import genre, manifests, mentions, outsiders, pastwords
 from truelore.verify.cues import Wording
 from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.history import History
@@ -75,6 +75,12 @@ class Dependencies(Kind):
             return Resolution(Status.MISSING, next(iter(constraints)))
         # Code that still names it may get it another way: built in, or through another package.
         return UNKNOWN if _is_used(tree, claim.name) else MISSING
+
+    def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
+        if now.place or manifests.normal_name(claim.name) in _LANGUAGES:
+            return True
+        known = pastwords.in_manifests(history)
+        return known is None or known.issuperset(pastwords.letter_runs(claim.name.encode()))
 
     def word(self, claim: Claim) -> tuple[str, Scope]:
         return claim.name.lower(), Scope.MANIFESTS
