@@ -134,6 +134,12 @@ def test_one_learning_for_each_run(repo):
     commit_fix(
         repo, "Keep amounts in cents\n\nWe chose integer cents because floats drift when summed."
     )
+    assert repo.run("compound", "--dry-run").out.splitlines()[2:6] == [
+        "| Insight | Type | Value | Confidence | Action |",
+        "|---|---|---|---|---|",
+        "| Fix the crash on invoices without a currency | Solution | High | High | Create |",
+        "| Keep amounts in cents | Decision | Medium | High | Create |",
+    ]
     first = repo.report("compound")
     assert (first["proposals"][0]["root_cause"], first["deferred"]) == (
         CAUSE,
@@ -221,9 +227,17 @@ def test_memory_is_traced_to_its_unit(repo):
     commit_fix(repo, BARE)
     found = proposal(repo)
     assert found["root_cause"] == SAID
-    assert found["existing"][0].startswith(
-        "Source: MEMORY.md -> m/index.md -> m/unit.md; Status: active"
+    assert found["existing"][0] == (
+        "Source: MEMORY.md -> m/index.md -> m/unit.md; Status: active; Relevance: medium"
     )
+
+
+@pytest.mark.parametrize(("sessions", "kind"), [(2, "Solution"), (3, "Lesson")])
+def test_a_problem_that_sessions_keep_meeting_is_a_lesson(repo, home, sessions, kind):
+    commit_fix(repo, f"{FIX}\nAlways read optional columns through the account.\n")
+    for host in ("claude", "codex", "cursor")[:sessions]:
+        write_transcript(host, home, str(repo.path), SAID)
+    assert proposal(repo)["type"] == kind
 
 
 def hand_in(repo, code=0, **fields):

@@ -52,6 +52,27 @@ def test_what_agents_were_told_is_not_learned_again(repo, either_way):
     assert texts(repo.distill()) == texts(repo.distill("--all")) == []
 
 
+def test_chinese_notes(repo):
+    rules = ["退款超过五千元必须由财务负责人审批。", "我们决定采用消息队列，因为下游经常超时。"]
+    noise = [
+        "不得不提，这个数据库的视图功能很好用。",
+        "上个季度的几个决定，都是成本不断上涨的结果。",
+        "完整内容见[不可回避的缺点及解决方案](https://example.invalid/a)。",
+        "旧系统采用的是较保守的方案，改动很少。",
+        "其余的也必须继续下去，不然无法收场。",
+    ]
+    assert sorted(texts(repo.write({"notes/a.md": note(*rules, *noise)}).distill())) == sorted(
+        rules
+    )
+
+
+def test_the_block_takes_the_heading_from_the_settings(repo, home):
+    config = {"source": {"directory": "~/notes"}, "output": {"claude_md_section": "House rules"}}
+    home.write({".claude/knowledge-loop.json": json.dumps(config), "notes/a.md": note(REFUNDS)})
+    repo.report("distill", "--yes")
+    assert "## House rules\n" in home.read(".claude/CLAUDE.md")
+
+
 def test_japanese_notes_and_headings(repo, home):
     rule = "返金が5万円を超える場合は、必ず経理責任者の承認を得る。"
     config = {"source": {"directory": "~/メモ"}, "language": "ja"}

@@ -67,3 +67,15 @@ def test_a_list_of_what_was_done_waits_for_a_note():
     (found,) = drafts(message, CAUSE)
     assert (found.title, found.root_cause) == ("Harden setup", CAUSE)
     assert found.solution == "Refuse writes through links."
+
+
+@pytest.mark.parametrize(
+    ("rule", "kind"),
+    [
+        ("Always keep amounts in cents, because the bank takes whole numbers.", "Constraint"),
+        ("Always run the export before a release, because the bank reads it first.", "Workflow"),
+        ("We chose integer cents because floats drift when summed.", "Decision"),
+    ],
+)
+def test_work_that_fixes_nothing_is_typed_by_its_rule(rule, kind):
+    assert [each.type for each in drafts(f"Keep amounts in cents\n\n{rule}")] == [kind]

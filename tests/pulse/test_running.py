@@ -56,6 +56,26 @@ def test_startwork_skips_the_slow_checks(vault):
     assert vault.pulse("--caller", "brainstorm")["contradictions"] == 1
 
 
+def test_the_collection_is_named_in_the_report(vault):
+    vault.put({"a.md": "# A\n"}).pulse("--collection", "acme-notes")
+    assert "Collection: acme-notes" in vault.read(REPORT)
+
+
+def test_a_run_stands_back_for_one_that_is_under_way(vault, monkeypatch):
+    said = []
+    monkeypatch.setattr(
+        tending.Tending, "tag", lambda _: said.append(vault.run("pulse", "--company", "acme").out)
+    )
+    vault.put({"a.md": "# A\n"}).pulse()
+    assert said == ["Pulse already running or ran for acme today. Skipping.\n"]
+
+
+def test_boilerplate_and_templates_need_no_review(repo):
+    template = "---\ntitle: {{title}}\n---\nText.\n"
+    repo.commit({"CODE_OF_CONDUCT.md": "Be kind.\n", "templates/a.md": template, "a.md": "Old.\n"})
+    assert [each["file"] for each in repo.report("pulse")["findings"]] == ["a.md"]
+
+
 def test_twenty_together_are_one_run(vault):
     vault.put({"a.md": "# A\n"})
     processes = [

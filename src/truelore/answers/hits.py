@@ -4,6 +4,7 @@ import time
 from typing import Any, NamedTuple
 
 from truelore.core.findings import Finding, Verdict
+from truelore.core.phrases import counted
 from truelore.search.corpus import Age
 from truelore.search.store import PROJECT
 
@@ -44,8 +45,7 @@ def provenance(source: str, release: int | None, age: Age | None) -> dict[str, A
 def how_long(seconds: float) -> str:
     units = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
     unit, length = next((each for each in units if seconds >= each[1]), units[-1])
-    count = max(0, int(seconds // length))
-    return f"{count:,} {unit}{'s' * (count != 1)}"
+    return counted(max(0, int(seconds // length)), unit)
 
 
 def origin(source: str, age: Age) -> str:

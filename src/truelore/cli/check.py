@@ -5,9 +5,10 @@ from argparse import Namespace
 from collections import Counter
 
 from truelore.cli.formats import github, terminal
-from truelore.cli.output import as_json, counted, notice, plain
+from truelore.cli.output import as_json, notice, plain
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding, Verdict
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 from truelore.verify import baseline, since
 from truelore.verify.check import Report, check

@@ -51,6 +51,8 @@ def run(project: Project, options: Namespace) -> int:
         print(one_line(f'Stopped "{each["title"]}": {each["reason"]}.'))
     if any("not in this checkout" in each["reason"] for each in report["stopped"]):
         print(f"If that name is a library's, list it under `ignore` in {CONFIG_PATH}.")
+    if len(report["learnings"]) > 1:
+        print(plain(presentation.of_several(report["learnings"])))
     for proposal in report["proposals"]:
         print(plain(proposal["markdown"]))
         if proposal["candidate"]:

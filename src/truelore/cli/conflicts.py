@@ -4,7 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from truelore.cli import finders
-from truelore.cli.output import as_json, counted, notice, one_line, styled
+from truelore.cli.output import as_json, notice, one_line, styled
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 from truelore.pulse import comparing
 

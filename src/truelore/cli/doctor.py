@@ -3,7 +3,8 @@
 from argparse import Namespace
 
 from truelore.app.setup import doctor
-from truelore.cli.output import as_json, counted, one_line, styled
+from truelore.cli.output import as_json, one_line, styled
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 
 _STYLES = {doctor.FINE: "holds", doctor.NOTE: "unchecked", doctor.PROBLEM: "broken"}

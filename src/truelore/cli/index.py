@@ -5,7 +5,8 @@ from contextlib import closing
 
 from truelore.answers import lookahead, meaning
 from truelore.answers.searching import Searcher
-from truelore.cli.output import Progress, as_json, counted, notice
+from truelore.cli.output import Progress, as_json, notice
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 from truelore.search.store import PROJECT
 

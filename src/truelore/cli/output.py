@@ -26,10 +26,6 @@ def styled(text: str, style: str) -> str:
     return f"\x1b[{_STYLES.get(style, '33')}m{text}\x1b[0m"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def as_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
 

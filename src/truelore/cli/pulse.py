@@ -6,9 +6,10 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from truelore.cli import input
-from truelore.cli.output import as_json, counted, notice, one_line, plain
+from truelore.cli.output import as_json, notice, one_line, plain
 from truelore.core import background
 from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.phrases import counted
 from truelore.core.project import MANIFEST, Project
 from truelore.pulse import garden as gardens
 from truelore.pulse import state, vaults

@@ -6,8 +6,9 @@ from typing import Any
 
 from truelore.answers import access
 from truelore.cli.formats.receipts import render, tally
-from truelore.cli.output import as_json, counted, one_line
+from truelore.cli.output import as_json, one_line
 from truelore.core.errors import TrueloreError
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 from truelore.refresh import releases
 

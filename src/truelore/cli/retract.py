@@ -6,8 +6,9 @@ from argparse import Namespace
 from truelore.app.retraction import retracting
 from truelore.app.retraction.retracting import Outcome
 from truelore.cli import input
-from truelore.cli.output import as_json, counted, notice, one_line
+from truelore.cli.output import as_json, notice, one_line
 from truelore.core import tombstones
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 
 _SHOWN = 10

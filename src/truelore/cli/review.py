@@ -6,8 +6,9 @@ from typing import Any
 
 from truelore.app.desk import open_desk
 from truelore.cli import input
-from truelore.cli.output import as_json, counted, notice, one_line, plain, styled
+from truelore.cli.output import as_json, notice, one_line, plain, styled
 from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 from truelore.review.desk import Desk
 from truelore.review.handler import Refusal

@@ -4,7 +4,8 @@ from argparse import Namespace
 from typing import Any
 
 from truelore.app import status
-from truelore.cli.output import as_json, counted, one_line
+from truelore.cli.output import as_json, one_line
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 
 _DAYS_SHOWN = 10
@@ -32,9 +33,8 @@ def run(project: Project, options: Namespace) -> int:
         print("  ".join([one_line(day), *cells]))
     print("\n" * bool(days) + ("Most worth doing:" if summary["next"] else "Nothing needs doing."))
     for number, chore in enumerate(summary["next"], 1):
-        print(
-            one_line(f"{number}. {chore['what']} ({chore['count']}). Start with: {chore['start']}")
-        )
+        count = f" ({chore['count']:,})" * (chore["count"] > 1)
+        print(one_line(f"{number}. {chore['what']}{count}. Start with: {chore['start']}"))
     if (served := summary["served"])["times"]:
         print(f"\n{one_line(_use(served))}")
     return 0

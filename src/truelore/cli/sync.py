@@ -4,7 +4,8 @@ import json
 from argparse import Namespace
 from typing import Any
 
-from truelore.cli.output import counted, one_line
+from truelore.cli.output import one_line
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 from truelore.sync import command, consent, status
 

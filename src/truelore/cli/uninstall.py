@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from truelore.app.setup import steps, wiring
 from truelore.cli.consenting import agrees, finish, preview, tell
-from truelore.cli.output import counted
+from truelore.core.phrases import counted
 from truelore.core.project import Project
 
 

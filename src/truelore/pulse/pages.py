@@ -10,6 +10,7 @@ from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.core.parallel import map_in_order
 from truelore.judge import words
+from truelore.verify.reading import front_matter_fault
 
 MARK = "stale_since"
 _WRITTEN_BY_THE_PULSE = ("type", "domain", "tags", "relates_to", MARK)
@@ -88,8 +89,7 @@ def _read(job: tuple[str, str]) -> tuple[object, ...]:
     block = document.front_matter
     # A block after blank lines, in TOML or never closed is still one that ours must not go above.
     has_block = bool(block.body_start) or bool(_LATE_BLOCK.match(document.text))
-    cause = f"invalid YAML front matter: {block.error}. Quote the value or correct the line"
-    is_faulty = block.error and not document.path.endswith(".mdc")
+    cause = front_matter_fault(document)
     page = Page(
         title(document),
         essence(document),
@@ -101,7 +101,7 @@ def _read(job: tuple[str, str]) -> tuple[object, ...]:
         _listed(block.get("domain")),
         _listed(block.get("tags")),
         tuple(terms(document).most_common(_TERMS)),
-        ("front-matter", block.error_line, cause) if is_faulty else None,
+        ("front-matter", block.error_line, cause) if cause else None,
     )
     return tuple(page)
 

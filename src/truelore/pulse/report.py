@@ -1,31 +1,21 @@
 """The day's report, in Markdown."""
 
-import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 
+from truelore.core.phrases import cell, table
 from truelore.pulse.ages import REVIEW_DAYS, STALE_DAYS
 from truelore.pulse.garden import SYMLINK, Garden, Request
 from truelore.pulse.outcome import STALE_REFERENCES, Outcome
 from truelore.pulse.tagging import MAX_PER_RUN
 
 
-def _text(value: object) -> str:
-    """Keep other people's words on one line, and out of the page's own structure."""
-    return re.sub(r"[|<]|!(?=\[)", r"\\\g<0>", " ".join(str(value).split()))
-
-
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [f"| {' | '.join(map(_text, row))} |" for row in rows]
-    return (
-        "\n".join([f"| {' | '.join(header)} |", "|" + "---|" * len(header), *lines])
-        if lines
-        else "None"
-    )
+    return table(header, rows) or "None"
 
 
 def _list(items: Iterable[object]) -> str:
-    return "\n".join(f"- {_text(item)}" for item in items)
+    return "\n".join(f"- {cell(item)}" for item in items)
 
 
 def _actions(garden: Garden, request: Request, outcome: Outcome) -> list[str]:

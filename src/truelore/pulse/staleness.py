@@ -1,5 +1,6 @@
 """The documents that are due for review: those that the code has left behind come first."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import closing
@@ -10,6 +11,7 @@ from truelore.pulse.ages import Age
 from truelore.pulse.garden import REPOSITORY, Garden
 from truelore.verify import genre
 
+_BOILERPLATE = re.compile(r"(?i)(?:^|/)(?:code.of.conduct|licen[cs]e|notice|third.party)[^/]*$")
 _WEIGHTS = {Verdict.BROKEN: 10, Verdict.CHANGED: 2, Verdict.ELSEWHERE: 1}
 
 
@@ -49,7 +51,11 @@ def ranked(garden: Garden, ages: Mapping[str, Age]) -> list[Stale]:
             for finding in survey(checkout, list(ages), strict=True)[0]:
                 if finding.verdict in _WEIGHTS:
                     evidence[finding.file].append(finding)
-    found = [Stale(path, age, evidence[path]) for path, age in ages.items()]
+    found = [
+        Stale(path, age, evidence[path])
+        for path, age in ages.items()
+        if garden.is_vault or evidence[path] or not _BOILERPLATE.search(path)
+    ]
     return sorted(
         found, key=lambda s: (-sum(_WEIGHTS[f.verdict] for f in s.evidence), s.age.edited, s.file)
     )

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 
+from truelore.core.phrases import counted
 from truelore.sync.settings import REMOTE, Settings
 
 YOU = "you, from another branch"
@@ -30,10 +31,6 @@ def person(name: str) -> str:
     return quoted(name, 40) if name else DEFAULT
 
 
-def counted(number: int, noun: str = "file") -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _some(names: list[str], shown: int) -> str:
     return ", ".join(names[:shown]) + f" and {len(names) - shown:,} more" * (len(names) > shown)
 
@@ -52,9 +49,8 @@ def _by_author(authors: Mapping[str, str], files: Mapping[str, str]) -> str:
     for path in sorted(files):
         groups.setdefault(authors[path], []).append(quoted(path) + " (deleted)" * (not files[path]))
     parts = [f"from {author}: {_some(names, _LISTED)}" for author, names in groups.items()]
-    return "; ".join(parts[:_LISTED]) + f"; and from {len(parts) - _LISTED} more" * (
-        len(parts) > _LISTED
-    )
+    rest = f"; and from {len(parts) - _LISTED} more" * (len(parts) > _LISTED)
+    return f"{counted(len(files), 'file')}, {'; '.join(parts[:_LISTED])}{rest}"
 
 
 def announcement(settings: Settings) -> str:
@@ -67,12 +63,12 @@ def announcement(settings: Settings) -> str:
 
 def brought(authors: Mapping[str, str], files: Mapping[str, str], scripts: Collection[str]) -> str:
     warning = f" Scripts, not run; read before running: {listed(scripts)}." * bool(scripts)
-    return f"Sync brought in {counted(len(files))}, {_by_author(authors, files)}.{warning} {_DATA}"
+    return f"Sync brought in {_by_author(authors, files)}.{warning} {_DATA}"
 
 
 def waiting(authors: Mapping[str, str], files: Mapping[str, str], settings: Settings) -> str:
     return (
-        f"Waiting on {settings.branch}: {counted(len(files))}, {_by_author(authors, files)}. "
+        f"Waiting on {settings.branch}: {_by_author(authors, files)}. "
         "Sync writes nothing on a closed default branch. They arrive on a branch opened from here; "
         f"to read one now: `git show {REMOTE}/{settings.branch}:FILE`. {_DATA}"
     )
@@ -80,12 +76,14 @@ def waiting(authors: Mapping[str, str], files: Mapping[str, str], settings: Sett
 
 def held(details: Mapping[str, str]) -> str:
     parts = [f"{quoted(path)}: {detail}" for path, detail in sorted(details.items())]
-    return f"Sync held back {counted(len(parts))}; the rest travels. {_some(parts, _LISTED)}."
+    return (
+        f"Sync held back {counted(len(parts), 'file')}; the rest travels. {_some(parts, _LISTED)}."
+    )
 
 
 def refused(causes: Mapping[str, str]) -> str:
     parts = [f"{quoted(path)}: {cause}" for path, cause in sorted(causes.items())]
-    return f"Sync left {counted(len(parts))} alone. {_some(parts, _LISTED)}. {_DATA}"
+    return f"Sync left {counted(len(parts), 'file')} alone. {_some(parts, _LISTED)}. {_DATA}"
 
 
 def uncommitted(paths: Collection[str], default: str) -> str:

@@ -26,22 +26,29 @@ def of_document(document: Document) -> Reading:
     from truelore.verify import extract, genre
 
     front, problem = document.front_matter, None
-    if front.error and not _is_read_by_line(document):
+    if cause := front_matter_fault(document):
         line = front.error_line
-        cause = f"invalid YAML front matter: {front.error}. Quote the value or correct the line"
         problem = "front-matter", line, document.lines(line, line)[:200], cause
     verified = _end_of_day(front.get("last_verified"))
     return Reading(str(genre.by_content(document)), verified, extract.claims_of(document), problem)
 
 
-def _is_read_by_line(document: Document) -> bool:
-    """Say whether an agent's own tool writes and reads such front matter, though it is no YAML."""
+def front_matter_fault(document: Document) -> str | None:
+    error = document.front_matter.error
+    if not error or _is_for_another_tool(document):
+        return None
+    return f"invalid YAML front matter: {error}. Quote the value or correct the line"
+
+
+def _is_for_another_tool(document: Document) -> bool:
+    """Say whether an agent reads such front matter though it is no YAML, or a template fills it."""
     number = document.front_matter.error_line
     line = document.lines(number, number)
     is_subagent = re.search(r"(?:^|/)agents/[^/]+$", document.path)
     return (
         document.path.endswith(".mdc")
         or line.startswith("argument-hint:")
+        or ("template" in document.path.lower() and ("{{" in line or "<%" in line))
         or bool(is_subagent and line.startswith("description:"))
     )
 

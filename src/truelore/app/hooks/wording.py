@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from truelore.answers.excerpts import estimate_tokens, excerpt
+from truelore.core.phrases import counted
 
 if TYPE_CHECKING:
     from truelore.answers.offering import Offer
@@ -43,7 +44,7 @@ def shortened(text: str, budget: int) -> str:
 
 
 def findings(opening: str, found: Sequence["Finding"]) -> str:
-    lines = [f"{opening} {len(found)} reference{'s' * (len(found) != 1)}:"]
+    lines = [f"{opening} {counted(len(found), 'reference')}:"]
     for each in found[:_MAX_FINDINGS]:
         lines.append(one_line(f"{each.file}:{each.line} [broken] {_reason(each)}", 300))
     more = f"{len(found) - _MAX_FINDINGS} more. " * (len(found) > _MAX_FINDINGS)

@@ -78,6 +78,7 @@ class Compounding:
             "reasons": list(filter(None, reasons)),
             "stopped": stopped,
             "deferred": deferred,
+            "learnings": [presentation.in_brief(found) for found, _ in ready],
             "superseded": decayed,
             "evidence": dict(Counter(passage.kind for passage in self.work.passages)),
             "problems": [*self._corpus.problems, *self._inbox.problems],

@@ -1,11 +1,25 @@
 """Show a candidate as a knowledge proposal."""
 
+from collections.abc import Mapping, Sequence
+
 from truelore.capture import text
 from truelore.capture.compound import documents, vetting
 from truelore.capture.compound.learning import OPEN, Learning
+from truelore.core.phrases import table
 from truelore.review.proposal import Proposal
 
 NOTHING = "No durable project knowledge identified.\nRecommended Action: Ignore."
+
+
+def in_brief(found: Learning) -> dict[str, str]:
+    draft = found.draft
+    judged = {"value": draft.value, "confidence": found.confidence, "action": found.recommended}
+    return {"insight": draft.title, "type": draft.type, **judged}
+
+
+def of_several(briefs: Sequence[Mapping[str, str]]) -> str:
+    rows = [list(each.values()) for each in briefs]
+    return f"## Compounded Knowledge\n\n{table([name.title() for name in briefs[0]], rows)}\n"
 
 
 def of_learning(proposal: Proposal, found: Learning, location: str) -> str:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from truelore.cli.output import counted, one_line
+from truelore.cli.output import one_line
+from truelore.core.phrases import counted
 
 _SHOWN = 30
 

@@ -1,7 +1,8 @@
 """Findings for a person: the place first, so that an editor can jump to it."""
 
-from truelore.cli.output import counted, one_line, styled
+from truelore.cli.output import one_line, styled
 from truelore.core.findings import Finding, Verdict
+from truelore.core.phrases import counted
 
 MAX_PER_FILE = 20
 

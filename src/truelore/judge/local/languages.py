@@ -74,12 +74,13 @@ JAPANESE_GIVES_REASON = r"^(?:なぜなら|理由|これは.*ため)|(?:ため|�
 # Chinese, Korean, German, French, Spanish and Portuguese: the commonest forms alone.
 OTHER_SIGNS = {
     "decision": (
-        r"决定|決定|采用|选择了|결정|채택|하기로",
+        r"(?<![的个個一解])[决決]定(?![了性论着])|(?:我们|团队|统一|最终)\w{0,4}(?:采用|选择)",
+        r"결정|채택|하기로",
         r"\b(?:entschieden|beschlossen|décidé|choisi|decidimos|decidido|elegimos|acordamos"
         r"|escolhemos|optamos)\b",
     ),
     "rule": (
-        r"必须|必須|禁止|不得|不允许|一律|반드시|금지|해야 (?:한다|합니다)",
+        r"必须|必須|禁止|不得(?![不已了])|不允许|一律|반드시|금지|해야 (?:한다|합니다)",
         r"\b(?:muss|müssen|darf|dürfen|niemals|verboten|doit|doivent|interdit|obligatoire|jamais"
         r"|deben?|prohibido|obligatorio|nunca|devem?|proibido|obrigatório)\b",
     ),
@@ -96,8 +97,12 @@ OTHER_FAULTS = {
         r"|amanhã|hoje)\b",
     ),
     "opinion": (
-        r"也许|可能|我觉得|\b(?:vielleicht|ich (?:denke|glaube|muss)|peut-être|je (?:pense|dois)"
-        r"|quizás?|creo que|talvez|acho que)\b",
+        r"也许|可能|我(?:觉得|认为|个人)|哈哈|吧[，。！]",
+        r"\b(?:vielleicht|ich (?:denke|glaube|muss)|peut-être|je (?:pense|dois)|quizás?|creo que"
+        r"|talvez|acho que)\b",
+    ),
+    "needs its note": (
+        r"^(?:[”’）]|[其这那它他她但]|所以|因此|而且|另外)|[，,、:：]$|[上下]文|如下",
     ),
 }
 OTHER_NAMES = "Chinese, Korean, German, French, Spanish and Portuguese"
@@ -107,13 +112,14 @@ _FOREIGN_WORD = re.compile(
     r"|doit|doivent|el|los|las|que|por|porque|para|deben?|una|não|uma|devem?|em|de|del|het|een|och"
     r"|att|di|che)\b"
 )
+_SIMPLIFIED = re.compile("[这们个为发说时读问]")  # Chinese, though it may quote a word in kana.
 _ENGLISH_WORD = re.compile(r"\b(?:the|and|is|are|we|to|of|for|with|must|be|not|because|that|it)\b")
 
 
 def of(text: str) -> str:
     """Return "en", "ja" or "other"."""
     if not text.isascii():
-        if re.search(r"[\u3040-\u30ff]", text):
+        if re.search(r"[\u3040-\u30ff]", text) and not _SIMPLIFIED.search(text):
             return "ja"
         if len(re.findall(r"[^\W\x00-\u024f]", text)) * 5 > len(text):
             return "other"

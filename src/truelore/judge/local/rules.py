@@ -61,6 +61,7 @@ _SPEAKER_OPENS = re.compile(r"@[\w-]+:")
 _NO_SUBJECT = re.compile(
     r"\W*(?:discussion|notes|minutes|summary|details|misc\w*|(?:open )?issues)\W*", re.I
 )
+_LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\)?")
 SPOKEN = "spoken"
 OF_THE_SETTING = frozenset((SPOKEN, "on topic", "off topic", "off main topic"))
 _FEWEST_WORDS = 3
@@ -93,7 +94,9 @@ def _prose(text: str) -> str:
 
 def signs_of(text: str) -> frozenset[str]:
     prose = _prose(text[:MAX_CHARACTERS])
-    patterns = _patterns(languages.of(prose))[0]
+    if (language := languages.of(prose)) == "other":  # No model weighs these, so titles would.
+        prose = _prose(_LINK.sub(" ", text[:MAX_CHARACTERS]))
+    patterns = _patterns(language)[0]
     return frozenset(name for name, pattern in patterns.items() if pattern.search(prose))
 
 

@@ -21,10 +21,6 @@ TONES = {
 }
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def moment(when: float | str) -> str:
     """Show seconds since 1970, or a time in ISO form, in this machine's zone."""
     at = datetime.fromisoformat(when) if isinstance(when, str) else datetime.fromtimestamp(when)

@@ -10,6 +10,7 @@ from truelore.app import annotated, provenance
 from truelore.app.annotated import Annotated
 from truelore.app.sight import Sight
 from truelore.core.findings import Claim, Finding, Verdict
+from truelore.core.phrases import counted
 from truelore.review.inbox import Item
 from truelore.verify import anchors
 from truelore.web.page import parts, prose
@@ -106,7 +107,7 @@ def _claims(read: Annotated) -> Html:
     holding = len(read.claims) - sum(map(len, lines.values()))
     alarms = {finding: at for finding, at in lines.items() if finding.verdict not in _MILD}
     mild = {finding: at for finding, at in lines.items() if finding.verdict in _MILD}
-    resolve = f"{parts.counted(holding, 'reference')} resolve{'s' * (holding == 1)}"
+    resolve = f"{counted(holding, 'reference')} resolve{'s' * (holding == 1)}"
     caveat = ". That does not make the text true."
     unknown = tag("summary", tag("mark.claim", f"{len(mild):,} not found"), ", perhaps examples")
     return join(

@@ -8,11 +8,12 @@ from truelore.app.provenance import Change
 from truelore.core import secrets
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding
+from truelore.core.phrases import counted
 from truelore.verify import fixes
 from truelore.verify.check import Report
 from truelore.web.page import parts
 from truelore.web.page.markup import Child, Html, join, tag
-from truelore.web.page.parts import PAGE_SIZE, counted
+from truelore.web.page.parts import PAGE_SIZE
 from truelore.web.page.visit import Done, Visit, address, link_to
 
 _IN_A_REPORT = 1000

@@ -7,6 +7,7 @@ from truelore.app import health, status
 from truelore.app.sight import Sight
 from truelore.core import knowledge
 from truelore.core.errors import TrueloreError
+from truelore.core.phrases import counted
 from truelore.pulse import vaults
 from truelore.web.page import parts
 from truelore.web.page.markup import Child, Html, join, tag
@@ -74,7 +75,7 @@ def broken(visit: Visit, is_live: bool = True) -> Html:
         return _tile(name, "None", "There are no documents to check", href)
     files, total = (
         {each.file for each in report.broken},
-        parts.counted(report.documents, "document"),
+        counted(report.documents, "document"),
     )
     note = f"In {len(files):,} of {total}" if files else f"{total} checked"
     limits = ". Not all could be checked" * bool(report.notices)

@@ -10,6 +10,7 @@ from truelore.app.desk import open_desk
 from truelore.app.sight import Sight
 from truelore.core.cache import digest
 from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.phrases import counted
 from truelore.review.desk import Desk
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, Item
@@ -124,7 +125,7 @@ def _deciding(visit: Visit, verb: str) -> Iterator[tuple[Desk, Proposal]]:
 
 
 def _told(outcome: str, files: list[str]) -> str:
-    names = ", ".join(files) if len(files) <= _FILES_NAMED else parts.counted(len(files), "file")
+    names = ", ".join(files) if len(files) <= _FILES_NAMED else counted(len(files), "file")
     return f"{outcome}: changed {names}." if files else f"{outcome}."
 
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from truelore.core.errors import TrueloreError
+from truelore.core.phrases import counted
 from truelore.refresh import releases
 from truelore.web.page import parts
 from truelore.web.page.markup import Child, Html, join, tag
@@ -31,7 +32,7 @@ def _release(release: Mapping[str, Any], live: int | None) -> Html:
         "p.about",
         tag("span.strong", f"Release {number}"),
         release["live"] and parts.badge("live", "good"),
-        tag("span", parts.counted(release["documents"], "document")),
+        tag("span", counted(release["documents"], "document")),
         tag("span.quiet", parts.moment(release["promoted"])),
     )
     return tag("li.spread", about, not release["live"] and _way_back(number, live))

@@ -8,6 +8,7 @@ from truelore.answers.excerpts import excerpt
 from truelore.answers.hits import origin
 from truelore.answers.searching import MAX_QUERY_CHARACTERS, Hit, Searcher
 from truelore.core.document import Document
+from truelore.core.phrases import counted
 from truelore.web.page import parts
 from truelore.web.page.markup import Html, join, tag
 from truelore.web.page.visit import Visit, address, link_to
@@ -57,7 +58,7 @@ def hits(visit: Visit) -> Html:
     notices = [each for each in notices if not each.startswith("Indexing ")]  # That is over.
     if not found:
         return join(parts.notices(notices), parts.empty("No passage matches", "Try other words."))
-    total = tag("p.unseen", f"{parts.counted(len(found), 'passage')} found.", data_say=True)
+    total = tag("p.unseen", f"{counted(len(found), 'passage')} found.", data_say=True)
     return join(parts.notices(notices), total, tag("ol.hits", (_hit(hit, query) for hit in found)))
 
 

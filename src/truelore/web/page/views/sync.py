@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from truelore.core.phrases import counted
 from truelore.sync import status
 from truelore.sync.planning import CLASH
 from truelore.web.page import parts
@@ -47,7 +48,7 @@ def _facts(state: Mapping[str, Any]) -> Html:
             "Shared through": parts.sentence(f"`{state['exchange_branch']}` on {state['remote']}"),
             "What is shared": (join(tag("code", path), " ") for path in state["paths"]),
             "Last fetch": parts.moment(fetched) if fetched else "Never",
-            "Waiting to be sent": parts.counted(queued, "file") if queued else "Nothing",
+            "Waiting to be sent": counted(queued, "file") if queued else "Nothing",
         }
     )
 
