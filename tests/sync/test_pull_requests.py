@@ -71,6 +71,18 @@ def test_a_careless_rebase_neither_drops_nor_revives_a_line(team, first, second,
     assert second.read(GUIDE) == wanted and team.tip() == tip and second.held() == {}
 
 
+def test_markers_that_a_merge_commits_are_cleared_and_its_new_line_is_kept(team, first, second):
+    first.append(GUIDE, "- Old\n").sync()
+    second.sync()
+    first.edit(GUIDE, "- Old\n", "- New\n").sync()
+    team.merge(first, squash=True)
+    assert second.git("pull", "-q", "--no-rebase", "origin", "main", check=False)
+    second.append(GUIDE, "- Added meanwhile\n").git("commit", "-qam", "Merge")
+    settle(second, first)
+    assert second.read(GUIDE) == first.read(GUIDE) and second.held() == {}
+    assert first.read(GUIDE).endswith("- Two\n- New\n- Added meanwhile\n")
+
+
 def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
     second = team.join("second", branch=False)
     second.write({NOTE: "One.\n"}).turn()

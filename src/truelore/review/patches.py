@@ -76,6 +76,7 @@ def write(root: str, patch: Patch, keep_time: bool = False) -> None:
             os.makedirs(os.path.dirname(path), exist_ok=True)
             write_atomically(path, patched, keep_time)
     except OSError as error:
+        _remove_empty_folders(root, os.path.dirname(path))
         raise DocumentError(patch.name, f"cannot write it ({error.strerror})") from None
 
 

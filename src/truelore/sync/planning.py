@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from truelore.review.proposal import identify
-from truelore.sync import lineage, rebirth, renames, wording
+from truelore.sync import lineage, markers, rebirth, renames, wording
 from truelore.sync.screening import Objection, Screen
 from truelore.sync.situation import Situation
 from truelore.sync.state import CONTESTED, ECHO, EXACT, SETTLED, STRAY, Clash, Edit, State
@@ -171,6 +171,7 @@ class Plan:
 
     def _applied(self, path: str, edit: Edit, current: str) -> str | None:
         old, new, known, trunk = edit.old, edit.new, self.view.lineage, self.view.trunk
+        new = markers.removed(self._contents, new, old) if edit.kind == STRAY else new
         if new in (old, current):
             return current
         if current == old and (edit.kind != STRAY or path not in known.versions):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from truelore.core import secrets, tombstones
 from truelore.core.encoding import decode_loosely
-from truelore.sync import merging
+from truelore.sync import markers, merging
 from truelore.sync.situation import Situation
 
 MAX_BYTES = 50 * 1024 * 1024  # Hosts refuse larger files, and with them the whole push.
@@ -15,7 +15,6 @@ TOO_LARGE = f"it is larger than {MAX_BYTES >> 20} MB; commit and push it yoursel
 NOT_A_SECRET = "truelore: not a secret"
 
 _PRINTABLE = re.compile(rb"[ -~\n]{16,}")
-_MARKERS = re.compile(rb"(?ms)^<{7,} .*?^={7,}\r?$.*?^>{7,} ")
 _LARGE_FILE_POINTER = b"version https://git-lfs."
 _SCRIPTS = tuple(
     f".{suffix}"
@@ -70,7 +69,7 @@ class Screen:
             return found
         if self.retracted(new) and self.retracted(new) - self.retracted(shared):
             return Objection("retracted", "it has retracted text; see `truelore review`")
-        if b"<<<<<<< " in data and _has_markers(data, self._contents.read(shared) or b""):
+        if markers.are_new(self._contents, new, shared):
             return Objection("markers", "it has conflict markers; finish that merge")
         return None
 
@@ -96,10 +95,3 @@ class Screen:
             or os.path.basename(path) in ("Makefile", "justfile", "package.json", ".envrc")
             or (self._contents.read(version) or b"").startswith(b"#!")
         )
-
-
-def _has_markers(data: bytes, before: bytes) -> bool:
-    """A page about merging may show them, inside a code block."""
-    start = data.rfind(b"\n", 0, data.find(b"<<<<<<< ")) + 1
-    is_example = data.count(b"```", 0, start) % 2 == 1
-    return not is_example and b"<<<<<<< " not in before and bool(_MARKERS.match(data, start))

@@ -7,6 +7,8 @@ from truelore.sync import stamps
 from truelore.sync.site import Site, read
 
 _TOPICS = TURN, REQUEST, FETCH, PUSH = "turn", "request", "fetch", "push"
+# A full disk cannot be written down, but this process can still tell of it.
+_unrecorded: dict[str, str] = {}
 
 
 def _write(path: str, text: str) -> None:
@@ -21,22 +23,26 @@ def explain(error: Exception) -> str:
 
 
 def report(site: Site, topic: str, message: str, quietly: bool = False) -> None:
-    with suppress(OSError):
+    try:
         if read(site.file(f"trouble-{topic}")) != message:
             quietly = quietly or (topic in (TURN, REQUEST) and message in present(site))
             _write(site.file(f"trouble-{topic}"), message)
             if not quietly:
                 _write(site.file(f"unsaid-{topic}"), message)
                 site.record(stamps.NEWS)
+    except OSError:
+        _unrecorded[site.file(f"trouble-{topic}")] = message
 
 
 def clear(site: Site, topic: str) -> None:
+    _unrecorded.pop(site.file(f"trouble-{topic}"), None)
     site.forget(f"trouble-{topic}")
     site.forget(f"unsaid-{topic}")
 
 
 def present(site: Site, kind: str = "trouble") -> list[str]:
-    messages = (read(site.file(f"{kind}-{topic}")) for topic in _TOPICS)
+    paths = (site.file(f"{kind}-{topic}") for topic in _TOPICS)
+    messages = (_unrecorded.get(path) or read(path) for path in paths)
     return list(dict.fromkeys(filter(None, messages)))
 
 

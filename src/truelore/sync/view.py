@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from os import fsencode
 from typing import NamedTuple
 
-from truelore.sync import history, lineage
+from truelore.sync import history, lineage, markers
 from truelore.sync.lineage import Lineage, Sizes
 from truelore.sync.plumbing import is_regular
 from truelore.sync.situation import Situation
@@ -81,7 +81,8 @@ class View:
         if self.lineage.knows(path, new):  # The default branch has gone back.
             joined = lineage.merge(self._situation.contents, base, new, shared)
         else:
-            joined = self.lineage.replay(path, (base, new), shared, deletes=True)
+            clean = markers.removed(self._situation.contents, new, base)
+            joined = self.lineage.replay(path, (base, clean), shared, deletes=clean == new)
         if joined is None:
             self.contested[path] = base
         return shared if joined is None else joined

@@ -125,7 +125,8 @@ def with_fields(proposal: Proposal, fields: dict[str, str]) -> Proposal:
 
 
 def save(proposal: Proposal, workspace: Workspace) -> None:
-    if not os.path.exists(os.path.join(workspace.root, ".ema")):
+    names = (name for _, _, files in os.walk(f"{workspace.root}/.ema") for name in files)
+    if all(name.endswith(".tmp") for name in names):
         # A candidate may quote a private conversation, so it stays out of git until it is promoted.
         workspace.write(".ema/.gitignore", b"/candidates/\n/.gitignore\n")
     workspace.write(proposal.details["file"], records.encode(proposal.details["candidate"]))

@@ -1,7 +1,6 @@
 """Which notes have been read, by content. Losing it costs a second reading, and no duplicates."""
 
 import os
-from contextlib import suppress
 from datetime import date
 
 from truelore.capture.distill.entries import Entry
@@ -24,8 +23,12 @@ class Ledger:
             (judge, list(loop.categories), loop.language, list(loop.search_keywords))
         )
         self._stored: dict[str, object] = {}
-        with suppress(DocumentError):
+        self._may_save = True
+        try:
             self._stored = records.load(self._path, _VERSION) or {}
+        except DocumentError as error:
+            inbox.problems.append(str(error))
+            self._may_save = False
         read, seen = self._stored.get("read"), self._stored.get("first_seen")
         self._read: dict[str, str] = dict(read) if isinstance(read, dict) else {}
         self._first_seen: dict[str, str] = dict(seen) if isinstance(seen, dict) else {}
@@ -53,5 +56,5 @@ class Ledger:
     def save(self) -> None:
         known = {"read": self._read, "first_seen": self._first_seen}
         record = {"version": _VERSION, "had_base": os.path.exists(self._base), **known}
-        if record != self._stored:
+        if self._may_save and record != self._stored:
             records.save(self._path, record)

@@ -1,0 +1,191 @@
+"""For each command that writes, a project in which it is about to."""
+
+import os
+import re
+import shutil
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+from folders import Folder, Repository, Result
+from handbooks import KEYS, LAUNCH, pages
+from lessons import EXPORTS, QUEUE, commit_fix, note
+
+_NOT_THE_USERS = re.compile(r"/\.git/|remote\.git/|/cache/|/\.local/state/")
+_CHANGES_EACH_RUN = re.compile(rb"\d{4}-\d\d-\d\dT[\d:]+|cand-\d+")
+
+
+def _renamed(repo):
+    lines = "Seed it with `scripts/seed.py`.\r\n"
+    repo.commit({"a.md": lines, "b.md": lines, "scripts/seed.py": "print('sample orders')\n"})
+    repo.rename("scripts/seed.py", "tools/seed.py")
+
+
+def _noted(repo):
+    repo.commit({"AGENTS.md": "# Rules\n", "notes/a.md": note(EXPORTS, QUEUE)})
+
+
+def _proposed(repo):
+    _noted(repo)
+    commit_fix(repo)
+    repo.distill()
+    repo.report("compound")
+
+
+def _accepted(repo):
+    _noted(repo)
+    repo.distill()
+    return [repo.accept_all()[0]["id"]]
+
+
+def _garden(repo):
+    kept = "# Logs\n\nAccess logs are kept for {} days.\n"
+    repo.commit({"docs/a.md": kept.format(30), "docs/ops/b.md": kept.format(90)})
+    assert repo.run("pulse", "--opt-in", "docs", "--dry-run").code != 2
+    assert repo.run("pulse", "--opt-in", "docs").code != 2
+
+
+def _gardened(repo):
+    _garden(repo)
+    repo.run("pulse", "--force")
+
+
+def _handbook(repo):
+    repo.commit({"keys.md": KEYS})
+    return [Folder(repo.path.parent / "handbook").write(pages(6)).path]
+
+
+def _approved(repo):
+    repo.report("source", "add", *_handbook(repo))
+
+
+def _released(repo):
+    _approved(repo)
+    repo.report("refresh")
+    Folder(repo.path.parent / "handbook").write(pages(2, edition=1) | {"launch.md": LAUNCH})
+
+
+def _released_twice(repo):
+    _released(repo)
+    repo.report("refresh")
+
+
+def _exported(repo):
+    _released_twice(repo)
+    return [repo.path / "release.tar"]
+
+
+def _leaked(repo):
+    _released_twice(repo)
+    repo.commit({"launch.md": f"{LAUNCH}\n", "copy.md": f"# Plans\n\n{LAUNCH}\n\nMore later.\n"})
+
+
+def _with_settings(repo):
+    repo.commit({".claude/settings.json": '{"model": "small"}\n', "AGENTS.md": "# Rules\n"})
+
+
+def _wired(repo):
+    _with_settings(repo)
+    repo.report("init", "--yes", "--host", "claude", "--host", "codex")
+
+
+def _with_a_remote(repo):
+    repo.commit({"docs/wiki/a.md": "One.\n"})
+    repo.git("clone", "-q", "--bare", ".", "../remote.git")
+    repo.git("remote", "add", "origin", "../remote.git")
+    repo.git("fetch", "-q")
+    repo.git("switch", "-qc", "work")
+
+
+def _with_news(repo):
+    _with_a_remote(repo)
+    other = Repository(repo.path.parent / "remote.git").clone(repo.path.parent / "cache/other")
+    for clone, name in ((other, "b"), (repo, "c")):
+        clone.report("sync", "on")
+        clone.write({f"docs/wiki/{name}.md": f"From {name}.\n"})
+    other.report("sync", "now")
+
+
+# Each command, what prepares for it and gives any further arguments, and what shows its effect.
+SCENES = {
+    "check --fix": (_renamed, "check"),
+    "check --write-baseline": (_renamed, "check"),
+    "index --keywords": (_renamed, "search seed --keywords"),
+    "distill --source notes": (_noted, "review list"),
+    "distill --source notes --yes": (_noted, "review list"),
+    "distill --setup --yes": (_noted, "review list"),
+    "compound": (lambda repo: commit_fix(repo) and None, "review list"),
+    "review accept --all": (_proposed, "review list"),
+    "review reject --all": (_proposed, "review list"),
+    "review undo": (_accepted, "review list"),
+    "pulse --force": (_garden, "review list"),
+    "pulse --undo": (_gardened, "review list"),
+    "conflicts": (_garden, "review list"),
+    "source add": (_handbook, "source list"),
+    "source remove handbook": (_approved, "source list"),
+    "refresh": (_released, "search edition1 --keywords"),
+    "releases --export": (_exported, "search edition1 --keywords"),
+    "rollback 1": (_released_twice, "search edition1 --keywords"),
+    "retract launch.md --yes": (_leaked, "search zebrafinch --keywords"),
+    "sync on": (_with_a_remote, "sync status"),
+    "sync now": (_with_news, "sync status"),
+    "init --yes --host claude --host codex": (_with_settings, "init --dry-run --host claude"),
+    "uninstall --yes": (_wired, "uninstall --dry-run"),
+    "token create reader": (lambda repo: None, "token list"),
+}
+
+
+class Scene:
+    """It can be put back as it was, to meet the next fault."""
+
+    def __init__(self, command, folder):
+        prepare, self._shows = SCENES[command]
+        self.top, self._copy = folder / "world", folder / "copy"
+        self.repo = Repository.create(self.top / "project")
+        self.arguments = [*command.split(), *map(str, prepare(self.repo) or ())]
+        shutil.copytree(self.top, self._copy, symlinks=True)
+        self.before = self.files()
+        counted = self.start("count").communicate()[0]
+        self.points = int(counted.split()[-1])
+        self.after, self.effect = self.files(), self.shown()
+
+    def reset(self):
+        shutil.rmtree(self.top)
+        shutil.copytree(self._copy, self.top, symlinks=True)
+
+    def start(self, fault="none", point=0):
+        command = [sys.executable, Path(__file__).with_name("faulty.py"), fault, str(point)]
+        # Root may write anywhere, unless it gives that right up.
+        command[:0] = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(
+            [*command, "-C", self.repo.path, *self.arguments], text=True, **pipes
+        )
+
+    def suffer(self, fault="none", point=0):
+        process = self.start(fault, point)
+        out, err = process.communicate()
+        return Result(process.returncode, out, err)
+
+    def paths(self):
+        return sorted(path for path in self.top.rglob("*") if path.is_file())
+
+    def files(self):
+        """Return the files that the user sees, without what differs between any two runs."""
+        return {
+            _CHANGES_EACH_RUN.sub(b"", bytes(path)): _CHANGES_EACH_RUN.sub(b"", path.read_bytes())
+            * (path.suffix != ".tar")
+            for path in self.paths()
+            if not _NOT_THE_USERS.search(str(path))
+        }
+
+    def shown(self):
+        result = self.repo.run(*self._shows.split())
+        return result.code, re.sub(r"\d{4}-\d\d-\d\d.*|\d+ \w+ ago|\b[0-9a-f]{8}\b", "", result.out)
+
+    def set_writable(self, folder, is_writable):
+        for path in (folder, *folder.rglob("*")):
+            if not path.is_symlink():
+                mode = path.stat().st_mode
+                path.chmod(mode | stat.S_IWUSR if is_writable else mode & ~0o222)
