@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from folders import Folder, Repository, Result
+from folders import ROOT, Folder, Repository, Result
 from handbooks import KEYS, LAUNCH, pages
 from lessons import EXPORTS, QUEUE, commit_fix, note
 
@@ -82,6 +82,7 @@ def _leaked(repo):
 
 
 def _with_settings(repo):
+    (Folder(Path.home() / ".local/bin").path / "truelore").symlink_to(ROOT / "bin/truelore")
     repo.commit({".claude/settings.json": '{"model": "small"}\n', "AGENTS.md": "# Rules\n"})
 
 

@@ -49,7 +49,7 @@ def assert_recovers(scene, where):
         )
     if now != scene.after or scene.shown() != scene.effect:
         assert_calm(scene.repo.run(*scene.arguments))
-    assert sorted(dict(scene.files().items() ^ scene.after.items())) == [], where
+    assert not (differing := scene.files().items() ^ scene.after.items()), (where, differing)
     assert scene.shown() == scene.effect, where
 
 
@@ -66,8 +66,10 @@ def test_kills_and_a_full_disk(scene):
 
 
 def test_read_only_folders_and_two_runs_at_once(scene):
-    for name in ("project", "home"):
+    for name in ("project", "home", "project/docs"):
         scene.reset()
+        if not (scene.top / name).exists():
+            continue
         scene.set_writable(scene.top / name, False)
         result = scene.suffer()
         scene.set_writable(scene.top / name, True)

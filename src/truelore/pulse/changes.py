@@ -47,7 +47,9 @@ def undo(garden: Garden) -> tuple[list[str], list[DocumentError]]:
     if not runs:
         raise TrueloreError(f"no pulse of {garden.slug} has changes to undo.")
     workspace, restored, refused = Workspace(garden.project.root), [], []
+    unwritten = []  # A folder may be read-only today, and writable at the next try.
     for fields in runs.pop():
+        data = None
         try:
             patch = Patch(**fields).reversed()
         except TypeError:
@@ -61,7 +63,8 @@ def undo(garden: Garden) -> tuple[list[str], list[DocumentError]]:
                 restored.append(patch.name)
         except DocumentError as error:
             refused.append(error)
-    state.save(garden, "undo", {"runs": runs})
+            unwritten += [fields] * (data is not None and patch.fits(data))
+    state.save(garden, "undo", {"runs": runs + [unwritten] * bool(unwritten)})
     return restored, refused
 
 

@@ -160,10 +160,9 @@ class Inbox:
                 patches.write(root, patch)
             records.save(self._path(item.proposal.id, item.proposal.is_personal), item.as_json())
         except (DocumentError, OSError):
-            for patch in reversed(changes):
-                with suppress(DocumentError):  # Someone else's bytes are there: leave them.
-                    patches.write(root, patch.reversed())
-            _remove(journal)
+            # On a full disk, half a way back would lose text. Then the next writer goes forward.
+            if all(patches.take_back(root, patch) for patch in reversed(changes)):
+                _remove(journal)
             raise
         _remove(journal)
 
@@ -172,8 +171,11 @@ class Inbox:
         if record := records.load(path, FORMAT_VERSION):
             item = Item.from_json(path, record)
             changes = Item.from_json(path, record | {"patches": record.get("changes")}).patches
-            with suppress(DocumentError):
+            try:
                 self._carry_out(str(record.get("root")), item, changes)
+            except DocumentError:
+                if os.path.exists(path):
+                    raise
 
     def finish_interrupted(self) -> None:
         for is_personal in self._folders:

@@ -80,6 +80,16 @@ def write(root: str, patch: Patch, keep_time: bool = False) -> None:
         raise DocumentError(patch.name, f"cannot write it ({error.strerror})") from None
 
 
+def take_back(root: str, patch: Patch) -> bool:
+    """Return False if the patch stays applied. Someone else's bytes are left alone."""
+    with suppress(DocumentError):
+        write(root, patch.reversed())
+        return True
+    with suppress(DocumentError):
+        return not patch.reversed().fits(current_bytes(root, patch.name))
+    return True
+
+
 def _remove_empty_folders(root: str, folder: str) -> None:
     with suppress(OSError):
         while folder.startswith(root + os.sep):
