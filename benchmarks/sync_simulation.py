@@ -155,17 +155,11 @@ class Simulation:
     def commit(self, clone: Path) -> None:
         git(clone, "add", "-A")
         is_amending = self.random.random() < 0.2 and not self.is_at_main(clone)
-        if not self.is_on_main(clone):
-            git(
-                clone,
-                "commit",
-                "-q",
-                *["--amend"] * is_amending,
-                "-m",
-                self.name("Work "),
-                check=False,
-            )
-        git(clone, "reset", "-q") if self.is_on_main(clone) else None
+        if self.is_on_main(clone):
+            git(clone, "reset", "-q")
+        else:
+            amend = ["--amend", "--allow-empty"] * is_amending
+            works(clone, "commit", "-q", *amend, "-m", self.name("Work "))
 
     def is_on_main(self, clone: Path) -> bool:
         return (clone / ".git/HEAD").read_text().endswith("/main\n")
