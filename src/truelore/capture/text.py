@@ -3,12 +3,14 @@
 import re
 
 _RELATIVE_LINK = re.compile(r"`[^`]*`|!?\[([^\[\]]{0,300})\]\((?!https?://)[^()]{0,500}\)")
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")  # As pasted from a terminal.
 _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def inline(text: str) -> str:
     """Return one line with no comment marks, and no link that worked only from its old place."""
     text = _RELATIVE_LINK.sub(lambda match: match[0] if match[1] is None else match[1], text)
+    text = _COLOUR.sub("", text)
     return " ".join(_UNSAFE.sub(" ", text).split()).replace("<!--", "&lt;!--")
 
 

@@ -31,6 +31,8 @@ def run(argv: Sequence[str]) -> int:
         notice(f"error: {error}")
     except OSError as error:
         notice(f"error: {error.filename or 'output'}: {error.strerror or error}.")
+    except MemoryError:
+        notice("error: there is not enough memory. Free some, or name fewer documents.")
     except sqlite3.Error as error:
         notice(
             f"error: cannot use the cache in {cache.cache_home()}: {error}. "

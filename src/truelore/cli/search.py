@@ -11,6 +11,7 @@ from truelore.cli.formats.hits import render_hits
 from truelore.cli.output import as_json, notice
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
+from truelore.core.files import read_at_most
 from truelore.core.project import Project
 
 
@@ -53,10 +54,10 @@ def read_batch(project: Project, name: str) -> list[str]:
     places = [os.path.join(project.folder, name), name]
     try:
         if name == "-":
-            data = sys.stdin.buffer.read()
+            data = read_at_most(sys.stdin.buffer, 64)
         else:
             with open(next(filter(os.path.exists, places), name), "rb") as file:
-                data = file.read()
+                data = read_at_most(file, 64)
         text = decode(data)[0].replace("\r\n", "\n").replace("\r", "\n")
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error

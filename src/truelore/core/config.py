@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
+from truelore.core.files import read_at_most
 
 CONFIG_PATH = ".truelore/config.toml"
 FORMAT_VERSION = 1
@@ -40,12 +41,12 @@ def load(root: str) -> Config:
 
     try:
         with open(path, "rb") as file:
-            text = decode(file.read())[0]
+            text = decode(read_at_most(file, 5))[0]
         table = tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except (OSError, ValueError, RecursionError) as error:
         raise _invalid(f"{error}. Correct the file, or remove it to use the defaults") from None
     version = table.pop("version", FORMAT_VERSION)
-    if version != FORMAT_VERSION:
+    if version not in (FORMAT_VERSION, str(FORMAT_VERSION)):
         raise _invalid(f"it has version {version}, and this truelore reads version 1. Upgrade it")
     settings: dict[str, Any] = {"tables": {}}
     for name, entries in table.items():

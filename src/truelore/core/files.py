@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 # File times move in ticks, so a younger stamp may hide a second edit within the same tick.
 _FINE_TICK_NS = 50_000_000
@@ -99,6 +100,16 @@ def _copy_permissions(original: os.stat_result, path: str) -> None:
         with suppress(PermissionError):
             os.chown(path, original.st_uid, original.st_gid)
     os.chmod(path, stat.S_IMODE(original.st_mode))
+
+
+def read_at_most(file: BinaryIO, megabytes: int) -> bytes:
+    """Raise ValueError for more, without reading it all."""
+    data = bytearray()
+    while chunk := file.read(1 << 20):
+        data += chunk
+        if len(data) > megabytes << 20:
+            raise ValueError(f"it is larger than {megabytes} MB")
+    return bytes(data)
 
 
 def stamp(path: str) -> str | None:

@@ -35,10 +35,18 @@ def load(path: str, version: int | None = None) -> dict[str, Any] | None:
         return None
     except OSError as error:
         raise DocumentError(path, f"cannot read it ({error.strerror})") from None
-    if version is not None and record.get("version") != version:
-        cause = f"it has version {record.get('version')}, and this truelore reads {version}"
-        raise DocumentError(path, f"{cause}; upgrade truelore")
+    if version is not None:
+        require_version(path, record.get("version"), version)
     return record
+
+
+def require_version(name: str, found: object, known: int) -> None:
+    if found in (known, str(known)):
+        return
+    if isinstance(found, int) and found > known:
+        cause = f"it has version {found}, and this truelore reads {known}; upgrade truelore"
+        raise DocumentError(name, cause)
+    raise DocumentError(name, f"its `version` must be {known}; correct or remove it")
 
 
 def encode(record: dict[str, Any], indent: int | None = 2) -> bytes:

@@ -150,6 +150,5 @@ def remember(root: str, data: bytes) -> str:
 
     name = "an incoming tombstone"
     record = records.parse(name, data)
-    if record.get("version") != FORMAT_VERSION:
-        raise DocumentError(name, "it is of a later version; upgrade truelore")
+    records.require_version(name, record.get("version"), FORMAT_VERSION)
     return _write(_private(Project(root)), _marks(name, record))

@@ -93,7 +93,7 @@ def company_at(home: str, path: str) -> str | None:
 def active_company(
     home: str, folder: str, named: str | None = None, session: str = ""
 ) -> str | None:
-    slug = named or os.environ.get("HQ_POLICY_COMPANY") or company_at(home, folder)
+    slug = (named or "").strip() or os.environ.get("HQ_POLICY_COMPANY") or company_at(home, folder)
     if not slug and SLUG.fullmatch(session):
         with suppress(DocumentError):
             slug = load_yaml(home, _SESSION.format(session)).get("company_slug")

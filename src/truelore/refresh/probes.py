@@ -52,8 +52,8 @@ def load_questions(run: Run) -> list[Question]:
     if record is None and name != run.settings._field_defaults["questions"]:
         raise DocumentError(name, "no such file; give the question set's path")
     listed = record.get("questions") if record is not None else []
-    if (record or {}).get("version", QUESTIONS_VERSION) != QUESTIONS_VERSION:
-        raise DocumentError(name, "it is of a later version; upgrade truelore")
+    version = (record or {}).get("version", QUESTIONS_VERSION)
+    records.require_version(name, version, QUESTIONS_VERSION)
     if not isinstance(listed, list) or len(listed) > MAX_QUESTIONS:
         raise DocumentError(name, f"`questions` must be a list of up to {MAX_QUESTIONS:,}")
     questions = []

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 from truelore.core import knowledge
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
-from truelore.core.files import write_atomically
+from truelore.core.files import read_at_most, write_atomically
 from truelore.core.findings import Finding
 
 DEFAULT_PATH = ".truelore/baseline.json"
@@ -37,7 +37,7 @@ def without(
 def load(path: str) -> list[tuple[str, str]]:
     try:
         with open(path, "rb") as file:
-            stored = json.loads(decode(file.read())[0])
+            stored = json.loads(decode(read_at_most(file, 64))[0])
         version = stored["version"]
         if version == FORMAT_VERSION:
             return [(str(entry["file"]), str(entry["text"])) for entry in stored["accepted"]]

@@ -11,6 +11,7 @@ from truelore.app.retraction.derived import Derived
 from truelore.core import knowledge, places, sources
 from truelore.core.document import Document, read_bytes
 from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.files import read_at_most
 from truelore.core.project import Project
 from truelore.refresh import formats, registry
 from truelore.review.inbox import Inbox
@@ -110,9 +111,10 @@ def _parsed(name: str, path: str) -> Document:
         return Document(name, read_bytes("", path))
     try:
         with open(path, "rb") as file:
-            return Document(name, formats.parse(path, file.read(), "").text.encode())
-    except OSError as error:
-        raise DocumentError(name, f"cannot read it ({error.strerror})") from None
+            return Document(name, formats.parse(path, read_at_most(file, 50), "").text.encode())
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise DocumentError(name, f"cannot read it ({cause})") from None
 
 
 def _other_file(project: Project, typed: str) -> Target | None:
