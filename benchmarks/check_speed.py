@@ -6,6 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import harness
+import installs
 import peers
 import synthetic
 from harness import Run, git, median
@@ -33,16 +34,17 @@ def _after_edits(tool: Checker, project: Path) -> Iterator[Run]:
         path.write_bytes(original)
 
 
-def _peer_seconds(tool: Checker, project: Path) -> float:
+def _of_peer(tool: Checker, project: Path) -> str:
     first = tool.run(project)
-    return first.seconds if first.seconds > 5 else median(tool.run(project) for _ in range(3))
+    runs = [first] if first.seconds > 5 else [tool.run(project) for _ in range(3)]
+    return f"{median(runs):.2f} s, {first.megabytes:.0f} MB"
 
 
 def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("clones", nargs="*", type=Path, help="full clones")
     parser.add_argument("--sizes", nargs="*", type=int, default=[500, 5000, 50000])
-    peers.add_options(parser)
+    installs.add_options(parser)
     options = parser.parse_args()
     truelore, *others = peers.chosen(options)
     # Built in another process: a child's peak memory starts from its parent's size.
@@ -64,15 +66,15 @@ def main() -> None:
             median(cold),
             median(truelore.run(project) for _ in range(_REPEATS)),
             median(_after_edits(truelore, project)),
-            *(_peer_seconds(tool, project) for tool in others),
         ]
         files = git(project, "ls-files", "-z").count("\0")
         commits = int(git(project, "rev-list", "--count", "HEAD"))
         peak = f"{max(run.megabytes for run in cold):.0f} MB"
-        return [project.name, f"{files:,}", f"{commits:,}", *(f"{t:.2f} s" for t in times), peak]
+        ours = [project.name, f"{files:,}", f"{commits:,}", *(f"{t:.2f} s" for t in times), peak]
+        return [*ours, *(_of_peer(tool, project) for tool in others)]
 
     header = ("Repository", "Files", "Commits", "Cold", "Warm", "After an edit")
-    harness.print_table((*header, *(tool.name for tool in others), "Peak"), map(row, projects))
+    harness.print_table((*header, "Peak", *(tool.name for tool in others)), map(row, projects))
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 import harness
+import installs
 import peers
 from peers import Alarm
 
@@ -26,7 +27,7 @@ def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("cases", type=Path)
     parser.add_argument("clones", type=Path, help="a folder of full clones, each under its name")
-    peers.add_options(parser)
+    installs.add_options(parser)
     options = parser.parse_args()
     by_commit = defaultdict(list)
     for case in map(json.loads, options.cases.read_text(encoding="utf-8").splitlines()):

@@ -2,12 +2,12 @@
 
 import argparse
 import json
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import harness
+import installs
 
 
 class Alarm(NamedTuple):
@@ -51,18 +51,14 @@ def _ctxlint(report: Any) -> list[Alarm]:
     ]
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    for name in ("driftlint", "ctxlint"):
-        parser.add_argument(f"--{name}", type=shlex.split, help=f"the command that runs {name}")
-
-
 def chosen(options: argparse.Namespace) -> list[Checker]:
-    """Return truelore, then each peer whose command was given."""
+    """Return truelore, then each peer that installs here."""
     cache = options.work / "cache"
     tools = [Checker("truelore", [harness.TRUELORE, "check", "--json"], _truelore, cache)]
-    if options.driftlint:
-        tools.append(Checker("driftlint", [*options.driftlint, ".", "--json"], _driftlint, cache))
-    if options.ctxlint:
-        command = [*options.ctxlint, ".", "--format", "json"]
-        tools.append(Checker("ctxlint", command, _ctxlint, cache))
+    for name, flags, read in (
+        ("driftlint", ["--json"], _driftlint),
+        ("ctxlint", ["--format", "json"], _ctxlint),
+    ):
+        if installed := installs.get(name, options):
+            tools.append(Checker(name, [installed.program, ".", *flags], read, cache))
     return tools

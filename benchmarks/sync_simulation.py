@@ -232,14 +232,17 @@ class Simulation:
         report = self.status(clone)
         git(self.host, "fetch", "-q", str(clone), "HEAD")
         way = self.random.choice(("--squash", "--squash", "--no-ff"))
-        if works(self.host, "merge", "-q", way, "--no-commit", "FETCH_HEAD"):
+        merged = git(self.host, "merge", way, "--no-commit", "FETCH_HEAD", check=False)
+        if not merged.returncode:
             self.publish()
             self.counts["pull requests merged"] += 1
             return
         conflicts = git(self.host, "diff", "--name-only", "-z", "--diff-filter=U", WIKI).stdout
         if conflicts and not report["held"]:
             self.counts["pull requests in conflict"] += 1
-            self.say("conflict", conflicts.split("\0"))
+            said = re.findall(r"(?m)^CONFLICT.*", merged.stdout)
+            tips = git(self.host, "rev-parse", "HEAD", "FETCH_HEAD").stdout.split()
+            print(clone.name, *tips, *said, sep="\n  ", file=sys.stderr)
         git(self.host, "reset", "-q", "--hard")
 
     def direct(self, _: Path) -> None:

@@ -18,7 +18,16 @@ with atheris.instrument_imports(["truelore"]) if __name__ == "__main__" else nul
     from truelore.app.setup.settings import JsonSettings
     from truelore.capture.distill.knowledgebase import KnowledgeBase
     from truelore.conflicts import statements
-    from truelore.core import blocks, dates, edits, exchange, marks, secrets, transcripts
+    from truelore.core import (
+        blocks,
+        dates,
+        edits,
+        exchange,
+        markdown,  # noqa: F401 (it is otherwise loaded too late to be traced)
+        marks,
+        secrets,
+        transcripts,
+    )
     from truelore.core.document import Document
     from truelore.core.errors import TrueloreError
     from truelore.core.loop import Loop
@@ -29,7 +38,7 @@ with atheris.instrument_imports(["truelore"]) if __name__ == "__main__" else nul
     from truelore.refresh.origins import sitemap, urls
     from truelore.search import passages, terms
     from truelore.sync import merging
-    from truelore.verify import anchors, manifests, reading, tasks
+    from truelore.verify import anchors, extract, manifests, reading, tasks
     from truelore.web.page import prose
 
 PAGE = """---
@@ -73,8 +82,12 @@ def _document(text):
 
 def _read(text):
     document = _document(text)
-    claims = reading.of_document(document).claims
-    return passages.split(document, claims), anchors.collect(document)
+    claims = extract.claims_of(document)
+    return (
+        passages.split(document, claims),
+        anchors.collect(document),
+        reading.of_document(document),
+    )
 
 
 def _statements(text):

@@ -1,0 +1,87 @@
+"""Run every benchmark, one after another, with the peers that install here. It takes hours.
+
+One whose data is missing is named, and skipped. The clones are full, each under its own name.
+"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+import installs
+
+_HERE = Path(__file__).parent
+_DRIFT = ("worktrunk", "publishing-api", "basic-memory", "compound-engineering-plugin")
+
+
+def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[str, list[object]]:
+    """Every `Path` in a benchmark's arguments must exist."""
+    aws, scifact, drift = sets / "aws-docs", sets / "scifact", [clones / name for name in _DRIFT]
+    pairs = (sets / "fever-symmetric/test.jsonl.gz", sets / "vitaminc-sample/pairs.jsonl.gz")
+
+    def among(*names: str) -> Path:
+        absent = (clones / name.rpartition("/")[2] for name in names)
+        return next((path for path in absent if not path.exists()), clones)
+
+    reviewed, commits = (
+        json.loads((_HERE / f"{name}.json").read_text()) for name in ("reviewed", "commits")
+    )
+
+    return {
+        "installs": [*peers],
+        "drift": [sets / "drift/cases.jsonl", among(*_DRIFT), *peers],
+        "precision": [among(*reviewed)],
+        "replay": [*drift],
+        "check_speed": [*drift, *peers],
+        "search_quality": [aws, scifact],
+        "search_peers": [aws, scifact, *peers],
+        "search_speed": [aws, scifact],
+        "ask": [aws, scifact],
+        "notes": [among("csharplang", "TSC", "vblang")],
+        "fixes": [among(*commits["fixes"])],
+        "judge": [sets / "condec-jira", sets / "stsb"],
+        "contradictions": [*pairs],
+        "handbook": [clones / "handbook"],
+        "policies": [policies],
+        "pulse_speed": [clones / "handbook"],
+        "refresh": [aws, "cost", "gates", "kills"],
+        "screening": [aws, scifact],
+        "sync_simulation": [],
+        "sync_speed": [],
+        "hook_quality": [aws, scifact],
+        "hook_speed": [scifact],
+        "mcp_speed": [scifact],
+        "page_speed": [],
+        "postgres_quality": [aws, scifact],
+        "postgres_speed": [],
+    }
+
+
+def main() -> int:
+    parser = harness.options(__doc__)
+    parser.add_argument("sets", type=Path, help="the folder of labelled sets")
+    parser.add_argument("clones", type=Path, help="the folder of clones")
+    parser.add_argument("--policies", type=Path, help="the sample for `policies`")
+    parser.add_argument("--only", nargs="+", metavar="NAME")
+    installs.add_options(parser)
+    options = parser.parse_args()
+    peers = ["--python", options.python]
+    peers += ["--driftlint-package", options.driftlint_package] * bool(options.driftlint_package)
+    policies = options.policies or options.clones / "hq-core"
+    plan, failed = _plan(options.sets, options.clones, policies, peers), []
+    if unknown := set(options.only or ()) - set(plan):
+        parser.error(f"there is no benchmark named {min(unknown)}; choose from {', '.join(plan)}")
+    for name in options.only or plan:
+        print(f"## {name}\n", flush=True)
+        if absent := [each for each in plan[name] if isinstance(each, Path) and not each.exists()]:
+            print(f"Skipped: there is no {absent[0]}.\n")
+            continue
+        command = [sys.executable, _HERE / f"{name}.py", "--work", options.work, *plan[name]]
+        failed += [name] * bool(subprocess.run(command).returncode)
+    print(f"Failed: {', '.join(failed)}." if failed else "Done.")
+    return int(bool(failed))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
