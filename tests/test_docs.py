@@ -1,6 +1,7 @@
 """The manual is held to the product."""
 
 import re
+import shlex
 import subprocess
 
 from folders import ROOT, Folder
@@ -24,6 +25,19 @@ def test_every_option_is_documented(folder):
     helps = "".join(folder.run(name, "--help").out for name in commands)
     options = set(re.findall(r"--[a-z-]+", helps)) - {"--help"}
     assert {option for option in options if option not in manual} == set()
+
+
+def test_the_answer_in_the_manual_is_real(folder):
+    (block,) = re.findall(r"```console\n\$ (.*?)```", (ROOT / "docs/ask.md").read_text(), re.DOTALL)
+    command, _, shown = block.partition("\n")
+    folder.write({"security.md": "# Security\n\nSigning keys rotate every 90 days.\n"})
+    assert folder.run(*shlex.split(command)[1:]).out == shown
+
+
+def test_every_variable_is_documented():
+    source = "".join(path.read_text() for path in (ROOT / "src").rglob("*.py"))
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    assert {name for name in re.findall(r"TRUELORE_\w+", source) if name not in manual} == set()
 
 
 def test_nothing_in_the_manual_is_broken():
