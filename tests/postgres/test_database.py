@@ -4,11 +4,12 @@ import shutil
 import socket
 import sys
 import tempfile
-from contextlib import closing
+from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
 import databases
 import numpy as np
+import psycopg
 import pytest
 from agents import Agent
 from databases import sql
@@ -100,10 +101,23 @@ def test_a_role_that_may_only_select_can_read(url, team, folder, monkeypatch):
     assert "permission denied" in folder.run("search", "refunds").err
 
 
-def test_erasing_says_when_an_old_snapshot_keeps_the_bytes(url, team, monkeypatch):
-    team.release({"a.md": REFUNDS, "plan.md": LAUNCH})
-    monkeypatch.setattr(erasing, "PATIENCE", 1)
+@contextmanager
+def a_reader(team):
     with closing(corpora.reader(Project(team.path))) as reader, reader.pinned():
+        yield
+
+
+@contextmanager
+def a_write_in_another_database(_):
+    with psycopg.connect(databases.SERVER) as connection:
+        yield connection.execute("SELECT pg_current_xact_id()")
+
+
+@pytest.mark.parametrize("older", [a_reader, a_write_in_another_database])
+def test_erasing_says_when_an_old_snapshot_keeps_the_bytes(url, team, monkeypatch, older):
+    team.release({"a.md": REFUNDS, "plan.md": LAUNCH})
+    with older(team), monkeypatch.context() as patch:
+        patch.setattr(erasing, "PATIENCE", 1)
         outcome = team.run("retract", "handbook/plan.md", "--json").json
     assert outcome["problems"] and databases.holding(url, b"zebrafinch")
     assert team.report("retract", outcome["tombstone"])["problems"] == []

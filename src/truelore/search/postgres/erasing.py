@@ -7,12 +7,14 @@ from truelore.search.postgres.connection import Connection
 from truelore.search.postgres.schema import TELLING_TABLES
 
 PATIENCE = 10  # Seconds.
-# What may still see deleted rows. A rewrite would copy those for it.
+# What may still see deleted rows. A rewrite would copy those for it. That includes the rewrite's own
+# snapshot, which a write in any database of the server holds back.
 _OLDER = """
     SELECT 1 FROM (
         SELECT unnest(ARRAY[backend_xmin, backend_xid]) FROM pg_stat_activity
         WHERE pid <> pg_backend_pid() AND coalesce(datname = current_database(), true)
         UNION ALL SELECT xmin FROM pg_replication_slots
+        UNION ALL SELECT pg_snapshot_xmin(pg_current_snapshot())::xid
     ) held (oldest) WHERE age(oldest) >= age(%s::xid8::xid) LIMIT 1
 """
 
