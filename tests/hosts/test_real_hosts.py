@@ -118,6 +118,8 @@ def test_a_teammate_without_truelore_sees_no_error(host, project, scripted, tmp_
     project.report("init", "--yes", "--host", host)
     project.commit()
     said = prepared(host, Folder(tmp_path / "teammate"), project, scripted)()
+    # Gemini CLI lists any project's hooks, the first time that it meets them.
+    said = re.sub(r"(?s)WARNING: The following project-level hooks.*?remove them\.", "", said)
     assert not re.search(r"(?i)truelore|hook.*(error|fail)|(error|fail).*hook", said)
     assert "truelore-context" not in scripted.requests[0]
     assert len(scripted.requests) == 1

@@ -240,6 +240,17 @@ def test_a_rebirth_by_someone_behind_keeps_the_newer_edits_and_no_old_history(te
         assert member.read(NOTE) == "Two.\n" and not member.has(OTHER) and member.held() == {}
 
 
+def test_a_deletion_reaches_someone_who_was_away_through_two_rebirths(team, first, second):
+    first.write({NOTE: "Gone soon.\n", OTHER: "Kept.\n"})
+    settle(first, second)
+    first.write({NOTE: None}).sync()
+    for _ in range(2):
+        team.delete_exchange()
+        first.sync()
+    assert "deleted" in second.sync()
+    assert (second.has(NOTE), second.has(OTHER)) == (False, True)
+
+
 def test_the_simulation_loses_nothing(tmp_path):
     command = [sys.executable, ROOT / "benchmarks/sync_simulation.py", "--work", tmp_path]
     done = subprocess.run([*command, "--clones=3", "--steps=80"], capture_output=True, text=True)

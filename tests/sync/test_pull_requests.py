@@ -47,6 +47,18 @@ def test_a_reviewers_change_on_the_host_is_kept_and_is_no_clash(team, first, sec
     assert first.read(NOTE) == second.read(NOTE) == "One, corrected.\n\nTwo.\n\nThree, at length.\n"
 
 
+def test_a_change_on_the_default_branch_follows_a_rename(team, first, second):
+    first.write({NOTE: first.read(GUIDE), GUIDE: None}).sync()
+    first.edit(NOTE, "Top line", "New top").sync()
+    team.on_main({GUIDE: team.maintainer.read(GUIDE) + "- Three\n"})
+    settle(first, second)
+    assert second.read(NOTE).endswith("- Three\n") and "New top" in second.read(NOTE)
+    second.edit(NOTE, "- Three", "- Three, reworded").sync()
+    first.sync()
+    assert first.read(NOTE).endswith("- Two\n- Three, reworded\n") and first.held() == {}
+    team.merge(first)
+
+
 def test_a_rival_change_on_the_default_branch_is_a_clash(team, first):
     first.edit(GUIDE, "Top line", "Shared top").sync()
     team.on_main({GUIDE: team.maintainer.read(GUIDE).replace("Top line", "Main's top")})

@@ -34,6 +34,18 @@ class Lineage:
         befores = (old for old, _ in self.changes.get(path, ()))
         return version in self.versions.get(path, ()) or version in befores
 
+    def deleted(self, path: str) -> str:
+        """Return the last version of a file that is gone now, or else nothing."""
+        if any(new for _, new in self.changes.get(path, [])[-1:]):
+            return ""
+        return next((each for each in self.versions.get(path, [])[::-1] if len(each) > 1), "")
+
+    def former_names(self, path: str) -> list[str]:
+        names = [path]
+        while (earlier := self._origins.get(names[-1])) and earlier not in names:
+            names.append(earlier)
+        return names[1:]
+
     def ever_followed(self, path: str, old: str, new: str) -> bool:
         versions = self.versions.get(path, [])
         return new in versions[versions.index(old) + 1 if old in versions else 1 :]
@@ -48,9 +60,7 @@ class Lineage:
         return set(text.lines) if text else set()
 
     def handled(self, path: str, others: Sequence[Change] = ()) -> Handled:
-        found, names = Handled(set(), set()), [path]
-        while (earlier := self._origins.get(names[-1])) and earlier not in names:
-            names.append(earlier)
+        found, names = Handled(set(), set()), [path, *self.former_names(path)]
         for change in (*(each for name in names for each in self.changes.get(name, ())), *others):
             old, new = map(self._lines, change)
             found.added.update(new - old)

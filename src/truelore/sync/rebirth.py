@@ -19,7 +19,15 @@ def restore(situation: Situation, view: View, screen: Screen) -> None:
     for entries in lost:
         for path, touching in history.by_path(entries).items():
             changes = [entry.changes[path] for entry in touching if path in entry.changes]
-            if not (changes and path in situation.scope and is_safe(path)):
+            if not (path in situation.scope and is_safe(path)):
+                continue
+            last = touching[-1]
+            if not (view[path] or path in present.versions) and (gone := former.deleted(path)):
+                # Someone who was away when it was deleted must still learn of that.
+                origin = last.author, last.note.branch, view.depth(path), list[str]()
+                view.put(Step(path, "", "", [gone], *origin))
+                continue
+            if not changes:
                 continue
             old, new, current = changes[0][0], changes[-1][1], view[path]
             if not is_regular(new) or new in present.versions.get(path, [])[1:]:
@@ -32,6 +40,6 @@ def restore(situation: Situation, view: View, screen: Screen) -> None:
                 both = lineage.merge(situation.contents, old, new, current, lines.BOTH)
                 result = current if both is None else both
             if result != current and not screen.objection(path, result, current):
-                last, claims = touching[-1], [c for e in touching for c in e.note.claims]
+                claims = [c for e in touching for c in e.note.claims]
                 origin = last.author, last.note.branch, view.depth(path), claims
                 view.put(Step(path, current, result, [new] * (new != result), *origin))

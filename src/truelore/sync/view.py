@@ -56,6 +56,9 @@ class View:
         if path not in self._versions:
             on_default = self._situation.on_default.get(path, "")
             self._versions[path] = self._joined(path) if path in self.entries else on_default
+            self._follow_renames(path)
+            if path in self.contested:
+                self.new_name(path)  # If it has only moved, the change follows it there.
         return self._versions[path]
 
     def is_link(self, path: str) -> bool:
@@ -86,6 +89,25 @@ class View:
         if joined is None:
             self.contested[path] = base
         return shared if joined is None else joined
+
+    def _follow_renames(self, path: str) -> None:
+        """Take in what the default branch did to this file under a name that it had before."""
+        for name in self.lineage.former_names(path) if path in self.entries else ():
+            changes = [
+                (old, new)
+                for old, new in self.trunk.changes.get(name, ())
+                if old and new and is_regular(old) and is_regular(new)
+                if not self.lineage.knows(name, new)
+            ]
+            if not (changes and self._versions[path]) or self[name]:
+                continue
+            version: str | None = self._versions[path]
+            for old, new in changes:
+                clean = markers.removed(self._situation.contents, new, old)
+                version = version and self.lineage.replay(path, (old, clean), version, clean == new)
+            if version:
+                self._versions[path] = version
+                self.contested.pop(name, None)
 
     def depth(self, path: str) -> int:
         return self._depths[path] or int(self[path] != self._tree.get(path, ""))

@@ -7,7 +7,7 @@ from truelore.search.postgres.connection import Connection
 from truelore.search.postgres.schema import TELLING_TABLES
 
 PATIENCE = 10  # Seconds.
-# What may still see deleted rows. A rewrite would copy those for it. That includes the rewrite's own
+# What may still see deleted rows. A rewrite would copy those for it. That includes its own
 # snapshot, which a write in any database of the server holds back.
 _OLDER = """
     SELECT 1 FROM (
