@@ -9,7 +9,7 @@ from truelore.search.corpus import Version
 
 FORMAT_VERSION = 1
 PROMOTED, UNCHANGED, REFUSED, HELD = "promoted", "unchanged", "refused", "held"
-STOPPED, FAILED, ROLLED_BACK, PURGED = "stopped", "failed", "rolled back", "purged"
+STOPPED, FAILED, ROLLED_BACK = "stopped", "failed", "rolled back"
 
 Receipt = dict[str, Any]
 

@@ -17,7 +17,6 @@ from truelore.refresh import (
     gates,
     listings,
     monitor,
-    preparing,
     probes,
     purging,
     receipts,
@@ -29,9 +28,10 @@ from truelore.refresh.candidate import Candidate
 from truelore.refresh.escalations import Concern, Escalations
 from truelore.refresh.gates import Gate
 from truelore.refresh.receipts import Receipt
+from truelore.refresh.reporting import receipt_of
 from truelore.refresh.run import OutOfTime, Progress, Request, Run
 from truelore.review.inbox import Inbox
-from truelore.search import corpora, passages, terms
+from truelore.search import corpora
 
 
 class _Failure(Exception):
@@ -67,9 +67,9 @@ def refresh(
                     f"the budget of {run.minutes:g} minutes is "
                     f"spent; the next run goes on from here"
                 )
-                receipt = _receipt(run, receipts.STOPPED, reason)
+                receipt = receipt_of(run, receipts.STOPPED, reason)
             except _Failure as failure:
-                receipt = _receipt(run, receipts.FAILED, str(failure))
+                receipt = receipt_of(run, receipts.FAILED, str(failure))
             if receipt["decision"] != receipts.PROMOTED:
                 corpus.add_receipt(receipt)
             if is_ours:
@@ -88,7 +88,7 @@ def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
         monitor.update(run)
     if run.foreign:
         results = [gates.verdict("provenance", run.foreign, "")]
-        return _receipt(run, *_decision(results, []), None, results)
+        return receipt_of(run, *_decision(results, []), None, results)
     if corpora.is_shared():
         _embed_with_others(run)
     for name in corpus.standings().keys() - run.authorities.keys():
@@ -125,7 +125,7 @@ def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
     ]
     filed = escalations.file(raised, run.sources.values())
     decision, reason = _decision(results, filed if live else [])
-    receipt = _receipt(run, decision, reason, candidate, results, filed)
+    receipt = receipt_of(run, decision, reason, candidate, results, filed)
     receipt |= {
         "changes": corpus.difference(live.number if live else 0, staged.number),
         "documents": [receipts.manifest_row(version) for version in candidate.new],
@@ -152,7 +152,7 @@ def _refresh(run: Run, questions: Sequence[probes.Question]) -> Receipt:
     if corpus.switch(staged.number, live.number if live else None, promoted, details):
         return promoted
     results[-1] = gates.promotion(run, candidate, staged)
-    lost = _receipt(run, receipts.REFUSED, "another switch came first", candidate, results, filed)
+    lost = receipt_of(run, receipts.REFUSED, "another switch came first", candidate, results, filed)
     return receipt | lost | {"changes": receipt["changes"]}
 
 
@@ -170,7 +170,7 @@ def _unchanged(
         is_live = candidate.live and candidate.live.details["inputs"] == candidate.inputs
         rolled_back = f"the sources are as in release {twin}, which was rolled back"
         decision, reason = receipts.UNCHANGED, "no document changed" if is_live else rolled_back
-    return _receipt(run, decision, reason, candidate, results, filed)
+    return receipt_of(run, decision, reason, candidate, results, filed)
 
 
 def _decision(results: Sequence[Gate], filed: Sequence[dict[str, Any]]) -> tuple[str, str]:
@@ -236,45 +236,3 @@ def _tidy(run: Run) -> None:
     if (latest := run.latest_tombstones()).ids != run.retracted.ids:
         run.retracted = latest  # A retraction did not see what this run saved after it.
         _purge(run)
-
-
-def _receipt(
-    run: Run,
-    decision: str,
-    reason: str,
-    candidate: Candidate | None = None,
-    results: Sequence[Gate] = (),
-    filed: Sequence[dict[str, Any]] = (),
-) -> Receipt:
-    kind = "import" if run.request.file else "refresh"
-    receipt = receipts.new(kind, run.started, decision, reason, run.corpus.live())
-    done, total = run.corpus.coverage()
-    model = f"{embedding.MODEL.name}@{embedding.MODEL.revision}" if done == total > 0 else None
-    index = f"passages/{passages.VERSION} terms/{terms.VERSION}"
-    receipt["versions"] |= {"parsers": preparing.parsers(), "index": index, "model": model}
-    troubled = [
-        {
-            "path": run.sources[i.source].address(i.name),
-            "kind": i.trouble,
-            "reason": i.reason,
-            "kept": i.document is not None,
-        }
-        for i in (candidate.items if candidate else ())
-        if i.trouble
-    ]
-    standings = run.corpus.standings()
-    failures = [
-        {"path": name, "kind": "source", "reason": standing.problem, "kept": bool(standing.listed)}
-        for name, standing in standings.items()
-        if standing.problem and name in run.sources
-    ]
-    return receipt | {
-        "gates": [gate.as_json() for gate in results],
-        "escalations": list(filed),
-        "quarantined": [each for each in troubled if each["kind"] != preparing.UNAVAILABLE],
-        "failures": failures + [each for each in troubled if each["kind"] == preparing.UNAVAILABLE],
-        "carried": sorted(run.others),
-        "counts": dict(run.counts),
-        "tombstones": run.retracted.ids,
-        "notices": run.notices,
-    }

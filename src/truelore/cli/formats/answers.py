@@ -15,8 +15,10 @@ def render_answer(answer: Answer) -> str:
     for part in answer.parts:
         gap = "\n" if part.text.endswith("```") else " "
         lines.append(f"{plain(part.text)}{gap}[{part.sentences[0].citation + 1}]")
-    lines.append("")
-    lines += [f"[{number}] {_place(hit)}" for number, hit in enumerate(answer.citations, 1)]
+    used = {each.citation for part in answer.parts for each in part.sentences}
+    places = dict(enumerate(map(_place, answer.citations)))
+    lines += ["", *(f"[{number + 1}] {places.pop(number)}" for number in sorted(used))]
+    lines += [f"See also {place}" for place in places.values()]
     return "\n".join([*lines, f"(judge: {one_line(answer.judge)})"])
 
 
