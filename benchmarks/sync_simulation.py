@@ -238,7 +238,9 @@ class Simulation:
             self.counts["pull requests merged"] += 1
             return
         conflicts = git(self.host, "diff", "--name-only", "-z", "--diff-filter=U", WIKI).stdout
-        if conflicts and not report["held"]:
+        if report["held"] or set(conflicts.split("\0")[:-1]) <= set(report["contested"]):
+            self.counts["pull requests stopped by a reported clash"] += bool(conflicts)
+        else:
             self.counts["pull requests in conflict"] += 1
             said = re.findall(r"(?m)^CONFLICT.*", merged.stdout)
             tips = git(self.host, "rev-parse", "HEAD", "FETCH_HEAD").stdout.split()

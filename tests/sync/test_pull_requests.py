@@ -62,7 +62,8 @@ def test_a_change_on_the_default_branch_follows_a_rename(team, first, second):
 def test_a_rival_change_on_the_default_branch_is_a_clash(team, first):
     first.edit(GUIDE, "Top line", "Shared top").sync()
     team.on_main({GUIDE: team.maintainer.read(GUIDE).replace("Top line", "Main's top")})
-    first.git("fetch", "-q")
+    assert "clashes with a change on main" in first.sync()
+    assert first.status()["contested"] == [GUIDE]
     first.git("switch", "-qc", "next", "origin/main")
     assert "clashes" in first.sync() and "Main's top" in first.read(GUIDE)
     first.accept_all()

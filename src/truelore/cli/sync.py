@@ -65,5 +65,6 @@ def _standing(report: dict[str, Any]) -> list[str]:
         *_held(report),
         *_first([f"Waiting to come in: {path}" for path in report["waiting"]]),
         *_first([f"Uncommitted until you merge: {path}" for path in report["uncommitted"]]),
+        *_first([f"Clashes with the default branch: {path}" for path in report["contested"]]),
         *(f"Problem: {problem}" for problem in report["problems"]),
     ]

@@ -23,6 +23,7 @@ MAX_QUESTIONS = 2000
 _PLACES = 5  # A document counts as found among this many hits.
 _REWRITTEN_SAMPLE, _STEADY_SAMPLE, _ANSWERED_SAMPLE = 60, 6, 3
 _PROBES_PER_DOCUMENT, _PROBE_CHARACTERS = 3, 70
+_FRONT_MATTER = re.compile(r"\A---\s*\n(?:.*\n){0,200}?---")
 
 
 class Question(NamedTuple):
@@ -161,11 +162,13 @@ def _is_rewritten(old: str, new: str) -> bool:
 
 def _probes(text: str, count: int) -> Iterator[str]:
     """Yield the longest sentence of each part. A title could outlive its text, so it is none."""
+    text = _FRONT_MATTER.sub("", text)
     found = [" ".join(text[start:end].split()) for start, end in marks.sentences(text)]
-    found = [each for each in found if not each.startswith(("#", "title:"))] or found
+    found = [each for each in found if not each.startswith("#")] or found
     size = -(-len(found) // count) or 1
     for first in range(0, len(found), size):
         prose = (
             re.sub(r"\]\([^()]*\)|<[^<>]*>", " ", each) for each in found[first : first + size]
         )
-        yield f"{max(prose, key=len)} "[:_PROBE_CHARACTERS].rsplit(" ", 1)[0]
+        start = f"{max(prose, key=len)} "[:_PROBE_CHARACTERS]
+        yield re.sub(r" [!-~]*$", "", start)  # Half a word would match nothing.

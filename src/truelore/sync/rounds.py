@@ -119,6 +119,11 @@ class Round:
             if not is_regular(file) and is_regular(survey.committed.get(path, "")):
                 look.refused[path] = "symbolic links do not travel"
         look.waiting = sorted(self.incoming.files)
+        look.contested = sorted(
+            path
+            for path in self.plan.view.contested
+            if situation.at_fork.get(path) != situation.on_default.get(path)
+        )
         if situation.is_closed:
             look.uncommitted = []
             return
@@ -202,6 +207,8 @@ class Round:
             "refused": wording.refused(look.refused) if look.refused else "",
             "uncommitted": wording.uncommitted(look.uncommitted, situation.default_name)
             * bool(look.uncommitted),
+            "contested": wording.contested(look.contested, situation.default_name)
+            * bool(look.contested),
         }
         if (files := self.incoming.files) and situation.is_closed:
             text = wording.waiting(self.incoming.authors(files), files, situation.settings)

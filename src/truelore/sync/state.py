@@ -64,6 +64,7 @@ class Look:
     waiting: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
     uncommitted: list[str] = field(default_factory=list)  # So that a pull request merges.
+    contested: list[str] = field(default_factory=list)  # They clash with the default branch.
 
     def is_pure(self, path: str) -> bool:
         """Say whether a file had no uncommitted edit of this person's."""

@@ -26,7 +26,10 @@ def of(project: Project) -> dict[str, Any]:
         "paths": chosen.places,
         "excluded": [*(place.lstrip("/") for place in settings.NEVER), *chosen.exclude],
         "queued": 0,
-        **{key: [] for key in ("held", "waiting", "uncommitted", "notices", "problems")},
+        **{
+            key: []
+            for key in ("held", "waiting", "uncommitted", "contested", "notices", "problems")
+        },
         "last_fetch": None,
     }
     if project.git:
@@ -74,6 +77,7 @@ def _describe(situation: Situation, status: dict[str, Any]) -> None:
     done = set(plan.done)
     status["queued"] = len({edit.path for edit in state.queue if edit.id in done})
     status["waiting"], status["uncommitted"] = look.waiting, look.uncommitted
+    status["contested"] = look.contested
     status["held"] = [
         *({"path": hold.path, **hold.objection._asdict()} for hold in plan.holds),
         *(

@@ -91,3 +91,10 @@ def uncommitted(paths: Collection[str], default: str) -> str:
         f"The newest version of {listed(paths)} stays uncommitted, because {default} has another "
         f"and your pull request would conflict. Sync commits it once you merge {REMOTE}/{default}."
     )
+
+
+def contested(paths: Collection[str], default: str) -> str:
+    return (
+        f"The team's version of {listed(paths)} clashes with a change on {default}, so a pull "
+        f"request may conflict there. Merge {REMOTE}/{default} to settle it."
+    )

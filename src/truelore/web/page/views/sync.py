@@ -10,7 +10,11 @@ from truelore.web.page import parts
 from truelore.web.page.markup import Html, join, tag
 from truelore.web.page.visit import Visit, link_to
 
-_LISTS = {"waiting": "Waiting to come in", "uncommitted": "Uncommitted until you merge"}
+_LISTS = {
+    "waiting": "Waiting to come in",
+    "uncommitted": "Uncommitted until you merge",
+    "contested": "Clashes with the default branch",
+}
 
 
 def view(visit: Visit) -> Html:
