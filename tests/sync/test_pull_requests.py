@@ -96,6 +96,17 @@ def test_markers_that_a_merge_commits_are_cleared_and_its_new_line_is_kept(team,
     assert first.read(GUIDE).endswith("- Two\n- New\n- Added meanwhile\n")
 
 
+def test_a_rebase_cannot_turn_syncs_deletion_of_an_old_name_on_the_new_one(team, first, second):
+    first.write({GUIDE: None}).sync()
+    second.sync()
+    team.on_main({GUIDE: None, NOTE: team.maintainer.read(GUIDE)})
+    assert second.git("pull", "-q", "--rebase", "origin", "main", check=False)
+    second.git("rm", "-q", NOTE)
+    second.git("-c", "core.editor=true", "rebase", "--continue")
+    second.sync()
+    assert second.read(NOTE) == team.maintainer.read(NOTE) and second.changes() == []
+
+
 def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
     second = team.join("second", branch=False)
     second.write({NOTE: "One.\n"}).turn()

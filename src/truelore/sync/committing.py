@@ -5,7 +5,7 @@ from collections.abc import Container
 
 from truelore.core.exchange import LOCAL_TRAILER
 from truelore.core.git import GitError
-from truelore.sync import reflog, wording
+from truelore.sync import markers, reflog, wording
 from truelore.sync.contents import Draft
 from truelore.sync.plumbing import Versions
 from truelore.sync.situation import Situation
@@ -51,7 +51,16 @@ def _conflicts(situation: Situation, files: Versions, otherwise: set[str]) -> se
     )
     if outcome.code not in (0, 1):  # Before 2.38, git cannot merge without a work tree.
         return otherwise
-    return set(outcome.output.split("\0")[1:-1])
+    tree, *conflicts = outcome.output.split("\0")[:-1]
+    theirs, mine = situation.on_default, situation.repository.listing(situation.head) | files
+    made = situation.repository.listing(tree).items() - theirs.items() - mine.items()
+    marked = [p for p, new in made if markers.are_new(situation.contents, new, theirs.get(p, ""))]
+    if not marked:
+        return set(conflicts)
+    # Git reports no conflict where it merges an old name into a new one that both sides have.
+    base = situation.at_fork
+    old_names = (p for p in base if p not in theirs and mine.get(p, "") not in ("", base[p]))
+    return {*conflicts, *marked, *old_names}
 
 
 def build(situation: Situation, files: Versions, is_incoming: bool) -> str:

@@ -1,5 +1,6 @@
 """Which of the team's versions this branch lacks, and which of those it may take."""
 
+from truelore.core.exchange import LOCAL_TRAILER
 from truelore.sync import noticing, wording
 from truelore.sync.noticing import Found
 from truelore.sync.planning import Plan
@@ -28,6 +29,24 @@ class Incoming:
         for path in list(plan.view.lineage.versions):
             if path in situation.scope and path not in self.frozen:
                 self._weigh(path)
+        self.files |= {path: plan.view[path] for path in self._strayed()}
+
+    def _strayed(self) -> list[str]:
+        """Return files that never travelled, and that one of sync's commits changed all the same.
+
+        A rebase does that, when it follows a rename on the default branch.
+        """
+        situation, survey, view = self._situation, self._survey, self._plan.view
+        paths = [
+            path
+            for path, version in situation.at_fork.items() - survey.committed.items()
+            if path not in view.lineage.versions and path in situation.scope and is_safe(path)
+            if is_regular(version) and version == view[path] and is_regular(survey[path])
+            if path not in survey.changed and path not in self.frozen
+        ]
+        commits = situation.own_commits if paths else []
+        last = {path: commit for commit in commits for path in commit.changes}
+        return [path for path in paths if path in last and LOCAL_TRAILER in last[path].message]
 
     def _weigh(self, path: str) -> None:
         situation, plan, view = self._situation, self._plan, self._plan.view
@@ -90,4 +109,4 @@ class Incoming:
         return names
 
     def _was_sent_last(self, path: str) -> bool:
-        return self._survey[path] in self._plan.view.lineage.versions[path][-2:-1]
+        return self._survey[path] in self._plan.view.lineage.versions.get(path, [])[-2:-1]

@@ -79,12 +79,12 @@ class View:
         for before, after in changes:
             if after == shared or self.lineage.ever_followed(path, before, after):
                 base = after
+        clean = markers.removed(self._situation.contents, new, base)
         if base in (new, shared):
-            return new if base == shared else shared
+            return clean if base == shared else shared
         if self.lineage.knows(path, new):  # The default branch has gone back.
             joined = lineage.merge(self._situation.contents, base, new, shared)
         else:
-            clean = markers.removed(self._situation.contents, new, base)
             joined = self.lineage.replay(path, (base, clean), shared, deletes=clean == new)
         if joined is None:
             self.contested[path] = base
