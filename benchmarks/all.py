@@ -4,6 +4,7 @@ One whose data is missing is named, and skipped. The clones are full, each under
 """
 
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -66,6 +67,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", metavar="NAME")
     installs.add_options(parser)
     options = parser.parse_args()
+    os.environ["XDG_CACHE_HOME"] = str(options.work / "cache")  # They share the model's vectors.
     peers = ["--python", options.python]
     peers += ["--driftlint-package", options.driftlint_package] * bool(options.driftlint_package)
     policies = options.policies or options.clones / "hq-core"
