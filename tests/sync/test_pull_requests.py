@@ -107,6 +107,19 @@ def test_a_rebase_cannot_turn_syncs_deletion_of_an_old_name_on_the_new_one(team,
     assert second.read(NOTE) == team.maintainer.read(NOTE) and second.changes() == []
 
 
+def test_a_pull_request_does_not_settle_an_open_clash(team, first, second):
+    first.edit(GUIDE, "Top line", "First's top").sync()
+    team.merge(first, squash=True)
+    second.edit(GUIDE, "Top line", "Second's top").sync()
+    second.git("pull", "-q", "--rebase", "-X", "theirs", "origin", "main")
+    second.sync()
+    team.merge(second)
+    assert "First's top" in team.maintainer.read(GUIDE) and "Second's top" in second.read(GUIDE)
+    second.accept_all()
+    settle(second, first)
+    assert "First's top.\nSecond's top.\n" in first.read(GUIDE) and second.changes() == []
+
+
 def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
     second = team.join("second", branch=False)
     second.write({NOTE: "One.\n"}).turn()

@@ -159,13 +159,30 @@ class Round:
             files = files if self.waits_for_code else working
         fixed = staged | self.incoming.frozen | set(view.contested) | set(look.refused)
         movable = {p for p in view.lineage.versions if p in self.situation.scope} - fixed
-        chosen = committing.mergeable(self.situation, files, movable)
-        look.uncommitted = sorted(path for path in chosen if chosen[path] != files.get(path))
+        undecided = {path: file for path, file in self._undecided().items() if path not in staged}
+        chosen = committing.mergeable(self.situation, files | undecided, movable)
         self._stepped_back = {
             path: files.get(path, None if path in working else survey[path])
-            for path in look.uncommitted
+            for path in chosen
+            if chosen[path] != files.get(path)
         }
+        look.uncommitted = sorted(self._stepped_back.keys() - undecided.keys())
         return {p: file for p, file in chosen.items() if file != survey.committed.get(p, "")}
+
+    def _undecided(self) -> Versions:
+        """Return the default branch's version of each clashing file whose rival it has.
+
+        After a merge or rebase, a pull request would replace that rival without any conflict.
+        """
+        known, at_fork = self.plan.view.lineage, self.situation.at_fork
+        return {
+            clash.path: version
+            for clash in (hold.clash for hold in self.plan.holds)
+            if clash and clash.path in self.incoming.frozen
+            if (version := at_fork.get(clash.path, "")) not in ("", clash.base)
+            if not known.knows(clash.path, version)
+            or not known.followed(clash.path, version, clash.base)
+        }
 
     def _bring(self, coming: Arrival) -> None:
         look = self.look
