@@ -120,6 +120,22 @@ def test_a_pull_request_does_not_settle_an_open_clash(team, first, second):
     assert "First's top.\nSecond's top.\n" in first.read(GUIDE) and second.changes() == []
 
 
+@pytest.mark.parametrize("change", [None, "Ours.\n"])
+def test_a_careless_merge_does_not_drop_the_default_branchs_rival(team, first, change):
+    team.on_main({NOTE: "Old.\n"})
+    first.git("pull", "-q", "origin", "main")
+    first.write({NOTE: change}).sync()
+    team.on_main({NOTE: "Theirs.\n"})
+    first.git("fetch", "-q")
+    first.git("merge", "-q", "-s", "ours", "origin/main")
+    assert "clashes" in first.sync()
+    team.merge(first)
+    assert team.maintainer.read(NOTE) == "Theirs.\n"
+    first.accept_all()
+    settle(first, first)
+    assert first.read(NOTE) == team.shared(NOTE) == f"{change or ''}Theirs.\n"
+
+
 def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
     second = team.join("second", branch=False)
     second.write({NOTE: "One.\n"}).turn()

@@ -53,7 +53,11 @@ class Incoming:
         wanted, present = view[path], self._survey[path]
         if view.is_link(path):
             self.refused[path] = "it came as a symbolic link or a submodule"
-        if wanted == present or not (is_regular(wanted) and is_regular(present)):
+        # A clash is raised even if a merge of the default branch took the team's side.
+        is_contested = path in view.contested and self._has_the_default(path)
+        if wanted == present and not is_contested:
+            return
+        if not (is_regular(wanted) and is_regular(present)):
             return
         if not is_safe(path):
             self.refused[path] = "its name is one of git's own, or leads outside"
@@ -65,7 +69,7 @@ class Incoming:
             # Retracted text is not written, and its removal from this person's files is reviewed.
             is_here = plan.screen.retracted(present)
             self.refused[path] = _REMOVAL_WAITS if is_here else "it came with retracted text"
-        elif path in view.contested and self._has_the_default(path):
+        elif is_contested:
             self._rescue(
                 Found(path, view.contested[path], situation.at_fork.get(path, "")), CONTESTED
             )
