@@ -93,10 +93,15 @@ def median(runs: Iterable[Run]) -> float:
     return statistics.median(each.seconds for each in runs)
 
 
+def baseline(work: Path) -> Run:
+    """Time the process by which times on different machines are compared."""
+    if not (python := work / "empty-venv/bin/python").exists():
+        venv.create(work / "empty-venv", symlinks=True)
+    return run([python, "-c", "pass"])
+
+
 def print_baseline(work: Path) -> None:
-    """Print the figure by which times on different machines are compared."""
-    venv.create(work / "empty-venv", symlinks=True)
-    runs = [run([work / "empty-venv/bin/python", "-c", "pass"]) for _ in range(21)]
+    runs = [baseline(work) for _ in range(21)]
     print(f"Baseline, `python -c pass` in an empty environment: {median(runs) * 1000:.0f} ms\n")
 
 

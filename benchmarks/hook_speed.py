@@ -11,6 +11,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterable
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,16 @@ _POLICIES = 40
 _RUNS = 60
 _PROMPTS = json.loads(Path(__file__).with_name("hook_prompts.json").read_text(encoding="utf-8"))
 _conversations = count()
+HEADER = (
+    "Hook",
+    "Runs",
+    "With context",
+    "Median",
+    "p95",
+    "CPU",
+    "Baseline",
+    "p95 at a baseline of 15",
+)
 
 
 class Fired(NamedTuple):
@@ -98,17 +109,20 @@ def _build(corpus: corpora.Corpus, folder: Path) -> Path:
     return project
 
 
-def _row(name: str, runs: Iterable[Fired]) -> list[object]:
-    runs = list(runs)
+def row(work: Path, name: str, fired: Iterable[Fired]) -> list[object]:
+    """A shared machine's speed swings within seconds, so the baseline is timed between the runs."""
+    runs, baselines = zip(*((each, harness.baseline(work)) for each in fired), strict=True)
     wall, cpu = [run.seconds for run in runs], [run.cpu_seconds for run in runs]
     p95 = statistics.quantiles(wall, n=20, method="inclusive")[-1]
-    times = (
-        f"{each * 1000:.0f} ms" for each in (statistics.median(wall), p95, statistics.median(cpu))
-    )
+    usual = harness.median(baselines)
+    seconds = statistics.median(wall), p95, statistics.median(cpu), usual, p95 * 0.015 / usual
+    times = (f"{each * 1000:.0f} ms" for each in seconds)
     return [name, len(runs), sum(bool(run.context) for run in runs), *times]
 
 
-def _measure(project: Path, queries: list[str]) -> Iterable[list[object]]:
+def _measure(work: Path, project: Path, queries: list[str]) -> Iterable[list[object]]:
+    _row = partial(row, work)
+
     def ask(prompt: str) -> Fired:
         return fire(project, "request", "one", prompt=prompt)
 
@@ -157,12 +171,10 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     os.environ["XDG_CACHE_HOME"] = str(options.work / "cache")
     harness.forget_projects(options.work / "cache")
-    harness.print_baseline(options.work)
     corpus = corpora.load(options.set)
     project = _build(corpus, options.work / f"hooks-{corpus.name}")
     print(f"{len(list(project.glob('docs/**/*.md'))):,} documents; load {os.getloadavg()[0]:.1f}\n")
-    header = ("Hook", "Runs", "With context", "Median", "p95", "CPU, median")
-    harness.print_table(header, _measure(project, list(corpus.queries.values())))
+    harness.print_table(HEADER, _measure(options.work, project, list(corpus.queries.values())))
 
 
 if __name__ == "__main__":

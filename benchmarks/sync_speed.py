@@ -2,32 +2,21 @@
 
 import json
 import os
-import resource
 import shutil
 import statistics
-import subprocess
 import sys
 import time
 from pathlib import Path
 
 import harness
+import hook_speed
 
 _IDLE_RUNS = 60
 _SIZES = (1, 10, 1000)
 
 
-def hook(clone: Path, event: str, trace: Path | None = None) -> tuple[float, float]:
-    """Return the wall and CPU time of one whole process."""
-    payload = {"session_id": "one", "cwd": str(clone), "prompt": "How are refunds approved?"}
-    environment = os.environ | ({"GIT_TRACE2_EVENT": str(trace)} if trace else {})
-    before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    command = [sys.executable, "-m", "truelore", "hook", "claude", event]
-    given = json.dumps(payload).encode()
-    subprocess.run(
-        command, input=given, cwd=clone, env=environment, capture_output=True, check=True
-    )
-    wall, after = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return wall, sum(after[:2]) - sum(before[:2])
+def hook(clone: Path, event: str) -> hook_speed.Fired:
+    return hook_speed.fire(clone, event, "one", prompt="How are refunds approved?")
 
 
 def processes(trace: Path) -> int:
@@ -68,7 +57,7 @@ def write_notes(clone: Path, name: str, count: int) -> None:
         (clone / f"docs/wiki/{name}/{number}.md").write_text(f"# Note {number}\n\n{''.join(lines)}")
 
 
-def idle(clone: Path, trace: Path) -> list[list[object]]:
+def idle(work: Path, clone: Path, trace: Path) -> list[list[object]]:
     now(clone)
     for _ in range(3):  # The first hooks start background jobs, which must end first.
         for event in ("request", "turn"):
@@ -77,15 +66,12 @@ def idle(clone: Path, trace: Path) -> list[list[object]]:
     rows = []
     for event in ("request", "turn"):
         now(clone)
-        walls, cpus = zip(*(hook(clone, event) for _ in range(_IDLE_RUNS)), strict=True)
+        timed = hook_speed.row(work, event, (hook(clone, event) for _ in range(_IDLE_RUNS)))
         now(clone)
-        hook(clone, event, trace)
-        times = (
-            statistics.median(walls),
-            statistics.quantiles(walls, n=20)[-1],
-            statistics.median(cpus),
-        )
-        rows.append([event, *(f"{each * 1000:.0f} ms" for each in times), processes(trace)])
+        os.environ["GIT_TRACE2_EVENT"] = str(trace)
+        hook(clone, event)
+        del os.environ["GIT_TRACE2_EVENT"]
+        rows.append([*timed, processes(trace)])
     return rows
 
 
@@ -98,8 +84,7 @@ def main() -> None:
     trace = work / "sync-speed/trace"
     write_notes(first, "warm", 1)
     now(first)
-    header = ("Idle hook", "Median", "p95", "CPU", "Git processes")
-    harness.print_table(header, idle(second, trace))
+    harness.print_table((*hook_speed.HEADER, "Git processes"), idle(work, second, trace))
     rows = []
     for size in _SIZES:
         times = []

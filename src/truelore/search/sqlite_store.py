@@ -16,6 +16,7 @@ from truelore.search.store import Entry, Passage
 
 _SCHEMA = f"""{SCHEMA};
 CREATE UNIQUE INDEX by_path ON documents (source, path, version);
+CREATE INDEX sizes ON documents (access, size);
 CREATE INDEX unreadable ON documents (path) WHERE problem != ''
 """
 

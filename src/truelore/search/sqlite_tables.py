@@ -78,11 +78,11 @@ class Tables:
         condition, values = self._visible(view)
         if (key := (condition, *values)) not in self._sights:
             query = f"""
-                SELECT json_group_array(number) FILTER (WHERE NOT shown), total(shown),
-                       total(shown * size)
-                FROM (SELECT number, size, {condition} AS shown FROM documents WHERE size LIMIT -1)
+                SELECT (SELECT json_group_array(number) FROM documents
+                        WHERE size AND NOT ({condition})), count(*), total(size)
+                FROM documents WHERE size AND {condition}
             """
-            hidden, *counts = self._database.execute(query, values).fetchone()
+            hidden, *counts = self._database.execute(query, values * 2).fetchone()
             self._sights[key] = _Sight(hidden, *map(int, counts))
         return self._sights[key]
 
@@ -93,10 +93,9 @@ class Tables:
 
     def frequencies(self, phrases: Sequence[str], view: View, by_passage: bool) -> Frequencies:
         sight, table = self._sight(view), TERM_TABLES[by_passage]
-        shown = f"rowid >> {_PLACE_BITS * by_passage} NOT IN ({_LISTED})"
-        query = (
-            f"SELECT count(*), count(*) FILTER (WHERE {shown}) FROM {table} WHERE {table} MATCH ?"
-        )
+        shown = f"FILTER (WHERE rowid >> {_PLACE_BITS * by_passage} NOT IN ({_LISTED}))"
+        shown = "" if sight.hidden == "[]" else shown
+        query = f"SELECT count(*), count(*) {shown} FROM {table} WHERE {table} MATCH ?2"
         if len(self._counts) > _COUNTS_KEPT:
             self._counts = {}
         for phrase in phrases:
