@@ -140,7 +140,7 @@ def _measure(work: Path, project: Path, queries: list[str]) -> Iterable[list[obj
     for _ in range(2):
         settle(project, "one")
     runs, few = range(_RUNS), range(_RUNS, _RUNS + 6)
-    yield _row("Prompt about the documents", map(ask, queries[:_RUNS]))
+    yield _row("Prompt about the documents", map(ask, queries[:200]))
     yield _row("Unrelated prompt", map(ask, _PROMPTS["chores"][:40] + _PROMPTS["tasks"][:20]))
     yield _row("Tool: a command", (tool("Bash", command=f"make part{n}") for n in runs))
     yield _row(

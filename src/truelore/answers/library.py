@@ -12,12 +12,14 @@ from truelore.search.store import Entry, Key, Passage, Readable, Store, View
 
 if TYPE_CHECKING:  # Without releases, a hook does not pay for importing their code.
     from truelore.search.corpus import Age, Reader
+else:  # Nor for Python's compiler, which a quoted type in a named tuple would start.
+    Age = Reader = object
 
 
 class Served(NamedTuple):
     entry: Entry
     passage: Passage
-    age: "Age | None"  # None for the project's own files.
+    age: Age | None  # None for the project's own files.
 
 
 class Shelf(NamedTuple):
@@ -26,7 +28,7 @@ class Shelf(NamedTuple):
     store: Readable
     view: View
     release: int | None
-    reader: "Reader | None"
+    reader: Reader | None
     retracted: tombstones.Tombstones
 
     def fetch(self, key: Key) -> Served | None:

@@ -9,7 +9,7 @@ from truelore.answers import indexing, personal
 from truelore.answers.hits import Hit
 from truelore.answers.searching import MAX_HITS, Searcher
 from truelore.app.watching import Watch
-from truelore.core import cache, places
+from truelore.core import databases, places
 from truelore.core.errors import TrueloreError
 from truelore.core.files import stamp
 from truelore.core.project import Project
@@ -77,10 +77,10 @@ class WarmSearch:
             return self._search(query, limit, keywords)
         except sqlite3.DatabaseError as error:
             self._forget()
-            if not cache.is_damage(error):
+            if not databases.is_damage(error):
                 raise
         with Project(self._folder) as project:
-            cache.discard_damaged(project.cache_folder)
+            databases.discard_damaged(project.cache_folder)
         return self._search(query, limit, keywords)
 
     def _search(self, query: str, limit: int, keywords: bool) -> Results:

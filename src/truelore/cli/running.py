@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from truelore.cli import arguments
 from truelore.cli.output import notice
-from truelore.core import cache
+from truelore.core import cache, databases
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 
@@ -56,8 +56,8 @@ def _run(options: Namespace, may_rebuild: bool = True) -> int:
             command = importlib.import_module(f"truelore.cli.{options.command}")
             return int(command.run(project, options))
     except sqlite3.DatabaseError as error:
-        if not may_rebuild or not cache.is_damage(error):
+        if not may_rebuild or not databases.is_damage(error):
             raise
     notice("The cache was damaged, and is being rebuilt.")
-    cache.discard_damaged(project.cache_folder)
+    databases.discard_damaged(project.cache_folder)
     return _run(options, may_rebuild=False)

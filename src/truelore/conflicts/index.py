@@ -12,7 +12,7 @@ from truelore.conflicts import statements
 from truelore.conflicts.postings import Postings, hashes_of
 from truelore.conflicts.statements import Statement
 from truelore.conflicts.suspects import Suspect
-from truelore.core import cache
+from truelore.core import cache, databases
 from truelore.core.document import Document, read_bytes
 from truelore.core.errors import DocumentError
 from truelore.core.parallel import map_in_order
@@ -59,7 +59,7 @@ def _suspect(both: bytes) -> Suspect:
 
 class Index:
     def __init__(self, path: str) -> None:
-        self._database = cache.connect(path, _SCHEMA, cache.code_version())
+        self._database = databases.connect(path, _SCHEMA, cache.code_version())
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
     def update(self, root: str, versions: Mapping[str, str]) -> None:

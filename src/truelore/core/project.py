@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from truelore.core import config
-from truelore.core.cache import Memo, cache_home, digest, kept
+from truelore.core.cache import cache_home, digest, kept
 from truelore.core.errors import TrueloreError
 from truelore.core.files import stamp
 
 if TYPE_CHECKING:  # Most hooks start no process, and must not pay for importing the means to.
+    from truelore.core.databases import Memo
     from truelore.core.git import Git, Head
     from truelore.core.listing import Listing
 
@@ -94,7 +95,9 @@ class Project:
         return self.git.head() if self.git else Head(None, "")
 
     @cached_property
-    def memo(self) -> Memo:
+    def memo(self) -> "Memo":
+        from truelore.core.databases import Memo
+
         memo = Memo(os.path.join(self.cache_folder, "memo.db"))
         packs = memo.get(_INCOMPLETE)
         if packs is not None and packs != self._packs():

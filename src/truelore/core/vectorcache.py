@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from truelore.core import cache
+from truelore.core import cache, databases
 from truelore.core.embedding import MODEL
 
 _FORMAT_VERSION = 1
@@ -15,7 +15,7 @@ class VectorCache:
     def __init__(self) -> None:
         path = os.path.join(cache.cache_home(), f"vectors-{MODEL.revision[:8]}.db")
         schema = "CREATE TABLE vectors (id TEXT PRIMARY KEY, vector BLOB)"
-        self._database = cache.connect(path, schema, _FORMAT_VERSION)
+        self._database = databases.connect(path, schema, _FORMAT_VERSION)
 
     def get(self, text: str) -> bytes | None:
         query = "SELECT vector FROM vectors WHERE id = ?"

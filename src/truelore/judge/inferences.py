@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import cached_property
 
-from truelore.core import cache
+from truelore.core import cache, databases
 from truelore.core.parallel import cores
 from truelore.judge.inference import MODEL, Inference, InferenceModel
 
@@ -27,7 +27,7 @@ class Inferences:
         path = os.path.join(cache.cache_home(), f"inferences-{MODEL.revision[:8]}.db")
         schema = "CREATE TABLE answers (id TEXT PRIMARY KEY, contradiction, entailment, neutral)"
         wanted = dict.fromkeys(each for pair in pairs for each in (pair, pair[::-1]))
-        with closing(cache.connect(path, schema, _FORMAT_VERSION)) as database:
+        with closing(databases.connect(path, schema, _FORMAT_VERSION)) as database:
             query = "SELECT * FROM answers WHERE id = ?"
             rows = ((pair, database.execute(query, (_key(pair),)).fetchone()) for pair in wanted)
             known = {pair: Inference(*row[1:]) for pair, row in rows if row}

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from truelore.core.cache import Memo, digest
+from truelore.core.cache import digest
+from truelore.core.databases import Memo
 from truelore.core.document import Document
 from truelore.core.errors import DocumentError
 from truelore.core.parallel import map_in_order

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Mapping
 
-from truelore.core import cache, sources
+from truelore.core import databases, sources
 from truelore.core.parallel import map_in_order
 from truelore.core.project import Project
 from truelore.core.sources import Source
@@ -37,7 +37,7 @@ def retracted(corpus: Corpus, tombstones: Tombstones) -> list[Version]:
 
 def erase(project: Project, corpus: Corpus) -> bool:
     """Leave no byte of removed text in the corpus, nor in what was worked out from it."""
-    cache.discard(os.path.join(project.cache_folder, "disputes.db"))
+    databases.discard(os.path.join(project.cache_folder, "disputes.db"))
     return corpus.erase()
 
 

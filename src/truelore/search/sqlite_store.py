@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from truelore.core import cache
+from truelore.core import cache, databases
 from truelore.search.sqlite_tables import (
     ENTRY_COLUMNS,
     SCHEMA,
@@ -23,7 +23,7 @@ CREATE INDEX unreadable ON documents (path) WHERE problem != ''
 
 class SqliteStore(Tables):
     def __init__(self, path: str) -> None:
-        super().__init__(cache.connect(path, _SCHEMA, cache.code_version()))
+        super().__init__(databases.connect(path, _SCHEMA, cache.code_version()))
 
     def versions(self, source: str) -> dict[str, str]:
         rows = self._database.execute(

@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
-from truelore.core import cache
+from truelore.core import cache, databases
 from truelore.core.project import Project
 from truelore.verify.filetypes import is_code, is_searchable, words_in
 from truelore.verify.tree import Contents
@@ -33,7 +33,9 @@ class WordIndex:
     """Blind to letter case: it finds candidates, and callers read them."""
 
     def __init__(self, contents: Contents, versions: Mapping[str, str]) -> None:
-        self._database = cache.connect(location(contents.project), _SCHEMA, cache.code_version())
+        self._database = databases.connect(
+            location(contents.project), _SCHEMA, cache.code_version()
+        )
         self._contents = contents
         self._by_prefix: dict[str, tuple[list[str], list[str]]] = {}
         # One read transaction, so that another process's clean-up cannot renumber files under us.

@@ -1,7 +1,6 @@
 """One firing in its project: what the parts of a reply share."""
 
 import os
-import sqlite3
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,7 +11,7 @@ from truelore.app.hooks import journal
 from truelore.app.hooks.conversation import Conversation
 from truelore.app.hooks.firing import Firing
 from truelore.app.hooks.settings import Settings
-from truelore.core import background, cache
+from truelore.core import background
 from truelore.core.project import MANIFEST, Project, nearest
 
 if TYPE_CHECKING:
@@ -76,9 +75,13 @@ class Occasion:
         try:
             yield
         except Exception as error:
+            import sqlite3
+
+            from truelore.core import databases
+
             self.log(error)
-            if isinstance(error, sqlite3.DatabaseError) and cache.is_damage(error):
-                cache.discard_damaged(self.project.cache_folder)
+            if isinstance(error, sqlite3.DatabaseError) and databases.is_damage(error):
+                databases.discard_damaged(self.project.cache_folder)
 
     def log(self, cause: Exception | str) -> None:
         journal.log_failure(self.project.root, self.firing, cause)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import Any, NamedTuple
 
-from truelore.core import cache, places, records, tombstones
+from truelore.core import cache, databases, places, records, tombstones
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.files import write_atomically
@@ -121,4 +121,4 @@ def _drop_caches(project: Project, is_personal: bool) -> None:
             if os.path.basename(parent) != "conversations":
                 doomed += [os.path.join(parent, n) for n in names if not n.endswith(".lock")]
     for path in doomed:
-        cache.discard(path)
+        databases.discard(path)

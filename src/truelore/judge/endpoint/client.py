@@ -6,7 +6,7 @@ import re
 from contextlib import closing
 from typing import Any
 
-from truelore.core import cache, secrets
+from truelore.core import cache, databases, secrets
 from truelore.judge import answers
 from truelore.judge.answers import Schema
 from truelore.judge.base import JudgeError, JudgeUnavailable
@@ -29,7 +29,7 @@ class Client:
         sent = json.dumps([url, body], ensure_ascii=False).encode(errors="replace")
         table = "CREATE TABLE answers (id TEXT PRIMARY KEY, answer TEXT)"
         path, key = os.path.join(cache.cache_home(), "judge.db"), cache.digest(sent)
-        with closing(cache.connect(path, table, _CACHE_VERSION)) as known:
+        with closing(databases.connect(path, table, _CACHE_VERSION)) as known:
             if row := known.execute("SELECT answer FROM answers WHERE id = ?", (key,)).fetchone():
                 return dict(json.loads(row[0]))
             answer = _answer_in(self._send(url, headers, body, len(sent) // _BYTES_PER_TOKEN))

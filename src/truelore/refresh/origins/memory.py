@@ -5,7 +5,8 @@ import sqlite3
 from contextlib import closing, suppress
 from typing import Any
 
-from truelore.core.cache import Memo, cache_home, discard
+from truelore.core.cache import cache_home
+from truelore.core.databases import Memo, discard
 from truelore.refresh.origins.base import Place
 
 

@@ -9,7 +9,7 @@ from http import HTTPStatus
 from importlib import import_module
 from typing import TypeVar
 
-from truelore.core import cache, secrets
+from truelore.core import databases, secrets
 from truelore.core.errors import TrueloreError
 from truelore.core.project import Project
 from truelore.verify.kinds import kind_named
@@ -90,8 +90,8 @@ def _with_project(
         with project:
             return route(Visit(project, scope, given))
     except sqlite3.DatabaseError as error:
-        if not cache.is_damage(error):
+        if not databases.is_damage(error):
             raise
-    cache.discard_damaged(project.cache_folder)
+    databases.discard_damaged(project.cache_folder)
     with Project(folder) as project:
         return route(Visit(project, scope, given))
