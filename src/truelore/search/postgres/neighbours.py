@@ -17,11 +17,12 @@ from truelore.search.vectors import Matrix, pack, unit_rows
 
 _SECTION = 4  # Passages.
 _SHORTLIST = 2  # Documents for each that is asked for,
-_SECTIONS = 3  # and sections for each of those.
-# Up to this many sections are compared one by one, which is exact and as fast as the graph.
-EXACT = 15_000
-STEP_COST = 20  # Of a section that the graph yields, in such comparisons.
+_SECTIONS = 6  # and sections for each of those.
+# Up to this many sections are compared one by one. That is exact, and quick enough.
+EXACT = 50_000
+STEP_COST = 10  # Of a section that the graph yields, in such comparisons.
 _BUILD_MEMORY = "1GB"
+_GRAPH = "m = 32, ef_construction = 200"  # With pgvector's defaults, recall is about 0.85.
 
 
 def _literal(vector: NDArray[np.float32]) -> str:
@@ -57,7 +58,9 @@ def index_if_large(database: Connection) -> None:
     query = "SELECT to_regclass('nearest') IS NULL AND (SELECT count(*) FROM sections) > %s"
     if database.value(query, EXACT):
         database.configure({"maintenance_work_mem": _BUILD_MEMORY}, is_local=True)
-        database.run("CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops)")
+        database.run(
+            f"CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops) WITH ({_GRAPH})"
+        )
 
 
 def nearest(
