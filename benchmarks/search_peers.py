@@ -23,7 +23,7 @@ from corpora import Corpus
 from harness import Run
 from mcp import ClientSession, StdioServerParameters, stdio_client
 
-_SUBSET, _SUBSET_QUERIES, _TIMED = 250, 100, 7
+_SUBSET, _SUBSET_QUERIES, _TIMED = 250, 100, 5
 _BM25S = """
 import bm25s, json, pathlib, Stemmer, sys
 options = dict(stopwords="en", stemmer=Stemmer.Stemmer("english"), show_progress=False)
@@ -36,6 +36,15 @@ else:
     index = bm25s.BM25.load("../bm25s", load_corpus=True, mmap=True)
     found, _ = index.retrieve(bm25s.tokenize(sys.argv[1], **options), k=10, show_progress=False)
     print(json.dumps([each["text"] for each in found[0]]))
+"""
+# A child's peak memory starts from its parent's size, so a small process starts it.
+_MEASURE = """
+import os, sys, time
+started, silent = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=silent)
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - started, usage.ru_maxrss / 1024)
+sys.exit(2 if status else 0)
 """
 
 
@@ -111,20 +120,27 @@ def _subset(corpus: Corpus) -> Corpus:
     return Corpus(f"{corpus.name}-subset", documents, queries, relevant)
 
 
+def _measured(command: list[object], project: Path) -> Run:
+    done = harness.run([sys.executable, "-IS", "-c", _MEASURE, *command], cwd=project)
+    return Run(*map(float, done.output.split()), "")
+
+
 def _row(tool: Tool, corpus: Corpus, project: Path, cache: Path) -> list[str]:
     """Each gets a copy of the documents, which basic-memory rewrites, and a home of its own."""
     shutil.rmtree(project.parent, ignore_errors=True)
     corpora.write(corpus.documents, project)
     (home := project.parent / "home").mkdir()
-    os.environ["HOME"] = str(home)
+    os.environ.update(HOME=str(home), PWD=str(project))  # qmd goes by PWD.
     os.environ["XDG_CACHE_HOME"] = str(cache if tool.name == "truelore" else home)
     if tool.mode.startswith("hybrid"):
         harness.run(tool.index, cwd=project)
     harness.forget_projects(cache)
-    built = harness.run(tool.index, cwd=project)
+    built = _measured(tool.index, project)
     queries = list(corpus.queries.values())[:_TIMED]
-    runs: list[Run] = [harness.run([*tool.search, query], cwd=project) for query in queries]
-    quality = search_quality.scores(corpus, tool.rank(tool, corpus, project))[:2]
+    runs = [_measured([*tool.search, query], project) for query in queries]
+    if not any((ranking := tool.rank(tool, corpus, project)).values()):
+        sys.exit(f"{tool.name} found nothing at all, so it was not run as it should be.")
+    quality = search_quality.scores(corpus, ranking)[:2]
     peak = max(run.megabytes for run in (built, *runs))
     times = f"{built.seconds:.1f} s", f"{harness.median(runs) * 1000:,.0f} ms", f"{peak:.0f} MB"
     return [corpus.name, f"{len(corpus.documents):,}", tool.name, tool.mode, *quality, *times]

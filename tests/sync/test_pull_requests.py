@@ -136,6 +136,17 @@ def test_a_careless_merge_does_not_drop_the_default_branchs_rival(team, first, c
     assert first.read(NOTE) == team.shared(NOTE) == f"{change or ''}Theirs.\n"
 
 
+def test_a_clash_stays_open_when_its_side_reaches_the_default_branch(team, first, second):
+    first.write({GUIDE: None}).sync()
+    second.append(GUIDE, "- Three\n").sync()
+    team.merge(second, squash=True)
+    second.sync()
+    assert second.held() == {GUIDE: "clash"} and second.read(GUIDE).endswith("- Three\n")
+    second.accept_all()
+    settle(second, first)
+    assert team.shared(GUIDE).endswith("- Three\n") and second.held() == {}
+
+
 def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
     second = team.join("second", branch=False)
     second.write({NOTE: "One.\n"}).turn()

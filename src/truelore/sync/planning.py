@@ -176,7 +176,8 @@ class Plan:
             return current
         if current == old and (edit.kind != STRAY or path not in known.versions):
             return new
-        if known.followed(path, old, new) or trunk.followed(path, old, new):
+        is_on_trunk = trunk.followed(path, old, new) and path not in self.view.contested
+        if known.followed(path, old, new) or is_on_trunk:
             return current  # It has travelled before, and the file has moved on since.
         if edit.kind in (ECHO, STRAY):
             return known.replay(
