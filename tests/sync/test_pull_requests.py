@@ -147,6 +147,18 @@ def test_a_clash_stays_open_when_its_side_reaches_the_default_branch(team, first
     assert team.shared(GUIDE).endswith("- Three\n") and second.held() == {}
 
 
+def test_settling_a_clash_keeps_what_the_default_branch_has_added_since(team, first):
+    first.write({GUIDE: None}).sync()
+    team.on_main({GUIDE: team.maintainer.read(GUIDE) + "- Three\n"})
+    first.git("fetch", "-q")
+    first.git("switch", "-qc", "next", "origin/main")
+    assert "clashes" in first.sync()
+    first.accept_all()
+    team.on_main({GUIDE: team.maintainer.read(GUIDE) + "- Four\n"})
+    first.sync()
+    assert team.shared(GUIDE).endswith("- Three\n- Four\n")
+
+
 def test_clearing_the_way_for_a_pull_is_no_deletion(team, first):
     second = team.join("second", branch=False)
     second.write({NOTE: "One.\n"}).turn()

@@ -10,7 +10,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from truelore.review.proposal import identify
-from truelore.sync import lineage, markers, rebirth, renames, wording
+from truelore.sync import lineage, lines, markers, rebirth, renames, wording
 from truelore.sync.screening import Objection, Screen
 from truelore.sync.situation import Situation
 from truelore.sync.state import CONTESTED, ECHO, EXACT, SETTLED, STRAY, Clash, Edit, State
@@ -140,6 +140,8 @@ class Plan:
         if results is None or any(self.screen.objection(path, each, current) for each in passing):
             edits = list(_joined(chain, by_author=False))
             results = (self._results(path, edits) or [])[-1:]
+        if results and first.kind == SETTLED and path in self.view.contested:
+            results[-1] = results[-1][0], self._caught_up(path, results[-1][1])
         final = results[-1][1] if results else last.new
         if objection := self.screen.objection(path, final, current):
             return self.holds.append(Hold(chain, objection))
@@ -159,6 +161,15 @@ class Plan:
                 sent = sent or [result] * (result == self.view[path])
                 self.view.put(Step(path, self.view[path], result, sent, *origin))
         return self.done.extend(edit.id for edit in chain)
+
+    def _caught_up(self, path: str, settled: str) -> str:
+        """The default branch may have moved on since the version that was decided on."""
+        versions = [new for _, new in self.view.trunk.changes.get(path, ())]
+        seen = [each for each in versions if f"{each}\t{path}" in self._known]
+        if not seen:
+            return settled
+        merged = lineage.merge(self._contents, seen[-1], settled, versions[-1], lines.BOTH)
+        return settled if merged is None else merged
 
     def _results(self, path: str, edits: Sequence[Edit]) -> list[tuple[Edit, str]] | None:
         """Return the file after each edit, or None if one of them clashes."""
