@@ -5,7 +5,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from parsers import PARSERS, run
 
-FOUND = []
 pieces = st.text("\n\r\t -#[](){}<>`|:'\"\\&*!%.,/019aé日²٣\0", max_size=6)
 splices = st.lists(st.tuples(st.integers(0, 400), st.integers(0, 20), pieces), max_size=5)
 
@@ -24,9 +23,4 @@ def test_a_damaged_sample_is_read_or_refused(name, changes):
     for at, length, piece in changes:
         at %= len(text) + 1
         text = text[:at] + piece + text[at + length :]
-    run(name, text)
-
-
-@pytest.mark.parametrize(("name", "text"), FOUND)
-def test_what_fuzzing_found(name, text):
     run(name, text)

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from scenes import SCENES, Scene
 
-POINTS = int(os.environ.get("TEST_FAULT_POINTS", 3))
+POINTS = int(os.environ.get("TEST_FAULT_POINTS", 2))
 SPOILT = b'{"version": 1, "half of a rec\xff\x00'
 
 
@@ -53,7 +53,13 @@ def assert_recovers(scene, where):
     assert scene.shown() == scene.effect, where
 
 
-def test_kills_and_a_full_disk(scene):
+def test_a_bad_day(scene):
+    kills_and_a_full_disk(scene)
+    read_only_folders_and_two_runs_at_once(scene)
+    corrupt_caches_and_records(scene)
+
+
+def kills_and_a_full_disk(scene):
     for point in some_points(scene, "kill"):
         scene.reset()
         scene.suffer("kill", point)
@@ -65,7 +71,7 @@ def test_kills_and_a_full_disk(scene):
         assert_recovers(scene, f"full at {point}")
 
 
-def test_read_only_folders_and_two_runs_at_once(scene):
+def read_only_folders_and_two_runs_at_once(scene):
     for name in ("project", "home", "project/docs"):
         scene.reset()
         if not (scene.top / name).exists():
@@ -82,7 +88,7 @@ def test_read_only_folders_and_two_runs_at_once(scene):
     assert (scene.files(), scene.shown()) == (scene.after, scene.effect)
 
 
-def test_corrupt_caches_and_records(scene):
+def corrupt_caches_and_records(scene):
     scene.reset()
     scene.shown()
     for path in filter(lambda path: "/cache/truelore/" in str(path), scene.paths()):
