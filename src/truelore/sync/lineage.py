@@ -10,6 +10,7 @@ from truelore.sync.merging import Handled, Text
 from truelore.sync.plumbing import Change
 
 _CANDIDATE_BASES = 20
+_UNKNOWN = "?"  # What a file was before a commit that names it, and does not change it.
 
 Sizes = Callable[[], Mapping[bytes, int]] | None
 
@@ -26,7 +27,7 @@ class Lineage:
                 self.record(path, entry.changes.get(path), entry.note.sent.get(path, ()))
 
     def record(self, path: str, change: Change | None, sent: Sequence[str]) -> None:
-        versions = self.versions.setdefault(path, [change[0] if change else "?"])
+        versions = self.versions.setdefault(path, [change[0] if change else _UNKNOWN])
         versions += [*sent, *(change or ())[1:]]
         self.changes.setdefault(path, []).extend([change] if change else [])
 
@@ -38,7 +39,8 @@ class Lineage:
         """Return the last version of a file that is gone now, or else nothing."""
         if any(new for _, new in self.changes.get(path, [])[-1:]):
             return ""
-        return next((each for each in self.versions.get(path, [])[::-1] if len(each) > 1), "")
+        latest_first = self.versions.get(path, [])[::-1]
+        return next((each for each in latest_first if each not in ("", _UNKNOWN)), "")
 
     def former_names(self, path: str) -> list[str]:
         names = [path]
@@ -82,8 +84,8 @@ class Lineage:
         if not current:
             return None if old or start is not base else new
         # A file that seems new lacks the lines that came later, so it may reword and not delete.
-        rights = deletes and bool(old), deletes
-        fresh = merging.news(start.lines, changed.lines, present.lines, handled, *rights)
+        sides = start.lines, changed.lines, present.lines
+        fresh = merging.news(*sides, handled, deletes=deletes and bool(old), rewords=deletes)
         data = merging.merge((start, changed._replace(lines=fresh), present))
         return None if data is None else self._contents.add(data, current)
 
