@@ -9,7 +9,7 @@ from typing import Any
 import corpora
 import harness
 
-from truelore.judge import words
+from truelore.text import words
 
 QUESTIONS = json.loads(Path(__file__).with_name("questions.json").read_text(encoding="utf-8"))
 _MOST_WORDS = 0.8

@@ -6,8 +6,9 @@ from pathlib import Path
 import harness
 from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
-from truelore.judge import inference, opposition
-from truelore.judge.inferences import Inferences
+from truelore.judge import contradiction
+from truelore.models import nli
+from truelore.models.nli_cache import Inferences
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 import examples
@@ -16,16 +17,16 @@ import examples
 def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("sets", type=Path, nargs="+", help="JSON lines: evidence, claim, label")
-    inference.MODEL.download()
+    nli.MODEL.download()
     rows = []
     for path in parser.parse_args().sets:
         labelled = examples.pairs(path)
-        pairs = [opposition.ordered(first, second) for first, second, _ in labelled]
+        pairs = [contradiction.ordered(first, second) for first, second, _ in labelled]
         inferred = Inferences().both_ways(pairs)
         alone = Inferences().both_ways([(first, second) for first, second, _ in labelled])
         answers = {
             "Rules and model": [
-                opposition.by_model(*pair, *both) >= 0.5
+                contradiction.by_model(*pair, *both) >= 0.5
                 for pair, both in zip(pairs, inferred, strict=True)
             ],
             "Model alone": [forward.contradiction == max(forward) for forward, _ in alone],

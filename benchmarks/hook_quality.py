@@ -22,7 +22,7 @@ import corpora
 import harness
 
 from truelore.cli.main import main as truelore
-from truelore.core import embedding
+from truelore.models import embedding
 
 _PROMPTS = json.loads(Path(__file__).with_name("hook_prompts.json").read_text(encoding="utf-8"))
 _KINDS = ("Included", "Silent: chores", "Silent: other work", "Silent: another corpus")

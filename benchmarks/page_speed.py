@@ -20,7 +20,7 @@ import harness
 import synthetic
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from truelore.core.project import Project
+from truelore.project.project import Project
 from truelore.review.inbox import Inbox
 from truelore.review.proposal import Evidence, identify
 

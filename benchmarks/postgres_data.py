@@ -5,8 +5,8 @@ from itertools import accumulate, count, product
 
 import numpy as np
 
-from truelore.core.embedding import DIMENSIONS
-from truelore.search.corpus import Content, Version
+from truelore.models.embedding import DIMENSIONS
+from truelore.releases.store import Content, Version
 from truelore.search.store import Entry, Passage
 
 # A class holds whole topics, so what is nearest to a question is often hidden from the asker.

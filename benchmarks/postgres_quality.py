@@ -10,14 +10,15 @@ import harness
 import ir_measures
 from postgres_speed import Meaning, server
 
-from truelore.answers.library import Library
-from truelore.answers.searching import ranked_hits
-from truelore.core.embedding import Embedder
-from truelore.core.project import Project
-from truelore.refresh import database, preparing
-from truelore.search import corpora, embedder
-from truelore.search.corpus import Item, Version
-from truelore.search.postgres import neighbours
+from truelore.models.embedding import Embedder
+from truelore.project.project import Project
+from truelore.refresh import convert, database
+from truelore.releases import factory as corpora
+from truelore.releases.postgres import vector_search
+from truelore.releases.store import Item, Version
+from truelore.retrieval.search import ranked_hits
+from truelore.retrieval.stores import Library
+from truelore.search import embed_passages
 
 _PASSAGES = 30  # Hits are passages, so it takes more than ten to reach ten documents.
 
@@ -30,13 +31,13 @@ def release(project: Project, corpus: sets.Corpus, model: Embedder | None) -> No
             store.save(
                 (
                     Item("set", path),
-                    preparing.content_of(blank._replace(path=path), sets.markdown(each)),
+                    convert.content_of(blank._replace(path=path), sets.markdown(each)),
                 )
                 for path, each in corpus.documents.items()
             )
             store.switch(store.stage(store.versions()).number, None, {}, {"inputs": ""})
         if model:
-            embedder.fill(store, model, os.cpu_count() or 1)
+            embed_passages.fill(store, model, os.cpu_count() or 1)
 
 
 def ndcg(project: Project, corpus: sets.Corpus, meaning: Meaning | None) -> str:
@@ -78,12 +79,12 @@ def compare(corpus: sets.Corpus, work: Path, model: Embedder | None) -> None:
         database.move_in(project, lambda *_: None)
         rows.append(row("PostgreSQL"))
         if model:  # A corpus of this size is not given the graph unasked.
-            limits = neighbours.EXACT, neighbours.STEP_COST
-            neighbours.EXACT = neighbours.STEP_COST = 0
+            limits = vector_search.EXACT, vector_search.STEP_COST
+            vector_search.EXACT = vector_search.STEP_COST = 0
             with corpora.opened(project) as store:
                 store.prune(())
             rows.append(row("PostgreSQL, through HNSW"))
-            neighbours.EXACT, neighbours.STEP_COST = limits
+            vector_search.EXACT, vector_search.STEP_COST = limits
     harness.print_table(("Set", "Store", "nDCG@10, keywords", "Hybrid", "Vector recall@10"), rows)
 
 

@@ -17,15 +17,15 @@ import harness
 import numpy as np
 import postgres_data as data
 
-from truelore.answers.library import Library
-from truelore.answers.searching import ranked_hits
-from truelore.core import embedding
-from truelore.core.parallel import cores
-from truelore.core.project import Project
-from truelore.search import corpora
-from truelore.search.corpus import Corpus, Item, Standing
+from truelore.models import embedding
+from truelore.project.project import Project
+from truelore.releases import factory as corpora
+from truelore.releases.store import Corpus, Item, SourceStatus
+from truelore.retrieval.search import ranked_hits
+from truelore.retrieval.stores import Library
 from truelore.search.store import View
 from truelore.search.vectors import unit_rows
+from truelore.system.parallel import cores
 
 _VIEWS = [View(tuple(data.CLASSES)), *(View((name,)) for name in data.CLASSES)]
 _CLIENTS, _PROMOTIONS, _MARKED = 32, 3, 10
@@ -71,7 +71,7 @@ def store(folder: str, numbers: range) -> None:
 def build(project: Project, corpus: Corpus, passages: int) -> None:
     started, numbers = time.monotonic(), data.numbers(passages)
     for name in data.CLASSES:
-        corpus.set_standing(name, Standing(name))
+        corpus.set_standing(name, SourceStatus(name))
     with multiprocessing.get_context("spawn").Pool(cores()) as pool:
         batches = [(project.root, numbers[at : at + 1000]) for at in numbers[::1000]]
         pool.starmap(store, batches, chunksize=1)

@@ -9,8 +9,9 @@ import garbling
 import harness
 
 from truelore.core.errors import DocumentError
-from truelore.refresh import formats, likeness
-from truelore.refresh.screening import screen
+from truelore.refresh import near_duplicates
+from truelore.refresh.converters import registry as formats
+from truelore.refresh.quarantine.screen import screen
 
 SAMPLE = 100
 
@@ -34,14 +35,14 @@ def clean_row(name: str, texts: dict[str, str]) -> list[object]:
     started = time.process_time()
     reasons = {path: screen(text) for path, text in texts.items()}
     screened = time.process_time()
-    signatures = {path: likeness.signature(text) for path, text in texts.items()}
+    signatures = {path: near_duplicates.signature(text) for path, text in texts.items()}
     signed = time.process_time()
     for path, found in reasons.items():
         for reason in found[:1]:
             print(f"{name}/{path}:{reason.line}: {reason.why}")
     kinds = [{reason.kind for reason in found} for found in reasons.values()]
     counts = [sum(kind in each for each in kinds) for kind in ("secret", "personal", "corrupt")]
-    copies = sum(len(group) - 1 for group in likeness.groups(signatures))
+    copies = sum(len(group) - 1 for group in near_duplicates.groups(signatures))
     units = sum(len(text.encode()) for text in texts.values()) / 5000
     times = [f"{seconds * 1000 / units:.2f}" for seconds in (screened - started, signed - screened)]
     return [name, len(texts), *counts, copies, *times]

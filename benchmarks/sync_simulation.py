@@ -21,11 +21,12 @@ from pathlib import Path
 
 import harness
 
-from truelore.app.desk import open_desk
-from truelore.core.project import Project
+from truelore.project.project import Project
 from truelore.review.inbox import PENDING
-from truelore.sync import consent, events, status, worker
-from truelore.sync.site import Site
+from truelore.services.review import open_desk
+from truelore.sync import consent, hooks, status
+from truelore.sync.remote import worker
+from truelore.sync.repo.git_dir import GitDir
 
 WIKI, EXCHANGE = "docs/wiki", "refs/heads/truelore/knowledge"
 WEIGHTS = {
@@ -57,12 +58,12 @@ def lines_in(contents: dict[str, bytes]) -> set[bytes]:
 
 
 def turn(clone: Path) -> None:
-    events.on_turn(str(clone))
+    hooks.on_turn(str(clone))
 
 
 def prompt(clone: Path) -> None:
-    worker.work(Site(str(clone)))
-    events.on_request(str(clone), time.monotonic() + 60)
+    worker.work(GitDir(str(clone)))
+    hooks.on_request(str(clone), time.monotonic() + 60)
 
 
 class Simulation:

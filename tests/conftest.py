@@ -5,8 +5,8 @@ from folders import Folder, Repository
 from hypothesis import settings
 from vaults import Vault
 
-from truelore.core import embedding
-from truelore.core.files import lock
+from truelore.models import embedding
+from truelore.system.files import lock
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -65,10 +65,10 @@ def model(isolated, request, monkeypatch):
 @pytest.fixture
 def both_models(model):
     """The real inference model too."""
-    from truelore.judge import inference
+    from truelore.models import nli
 
     with lock(str(model / "download.lock"), wait=True):
-        inference.MODEL.download()
+        nli.MODEL.download()
 
 
 @pytest.fixture

@@ -13,8 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.request import urlopen
 
-from truelore.core.models import endpoint
-from truelore.core.parallel import cores
+from truelore.models.download import endpoint
+from truelore.system.parallel import cores
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 REVISION = "12fd25f77366fa6b3b4b768ec3050bf629380bac"

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from truelore.judge.endpoint import transport
+from truelore.judge.llm import transport
 
 SILENCE = object()
 

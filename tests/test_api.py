@@ -12,7 +12,7 @@ from lessons import CAUSE, EXPORTS, commit_fix, note
 
 import truelore
 from truelore import Knowledge, TrueloreError, Verdict
-from truelore.app import watching
+from truelore.services import file_watch
 
 FACT = {"text": EXPORTS, "category": "business-rules", "source": {"file": "notes/a.md"}}
 LEARNING = {"title": "Invoices without a currency", "insight": CAUSE, "quotes": [CAUSE]}
@@ -28,7 +28,7 @@ def knowledge(repo):
 @pytest.fixture
 def settled(monkeypatch):
     """Files count as settled at once, so that only a real change makes a search look again."""
-    monkeypatch.setattr("truelore.core.files._FINE_TICK_NS", 0)
+    monkeypatch.setattr("truelore.system.files._FINE_TICK_NS", 0)
 
 
 def found(knowledge, query):
@@ -70,7 +70,7 @@ def test_check_gives_what_the_command_gives(repo, knowledge):
 
 @pytest.mark.parametrize("watched", [True, False])
 def test_search_follows_every_change_at_once(repo, knowledge, monkeypatch, settled, watched):
-    monkeypatch.setattr(watching, "_MAX_FOLDERS", 100 if watched else 0)
+    monkeypatch.setattr(file_watch, "_MAX_FOLDERS", 100 if watched else 0)
     assert found(knowledge, "heron") == [("a.md", Verdict.HOLDS)]
     repo.write({"a.md": "Egret calls `add_tax()`.\n"})
     assert (found(knowledge, "egret"), found(knowledge, "heron")) == ([("a.md", "holds")], [])

@@ -11,8 +11,8 @@ from folders import Repository
 from handbooks import holding
 from lessons import CAUSE, CODE, commit_fix
 
-from truelore.app.hooks import journal
-from truelore.core.project import Project
+from truelore.hooks import log
+from truelore.project.project import Project
 
 QUESTION = "Why does importing a legacy invoice crash with a KeyError?"
 NOTE = {"docs/wiki/staging.md": "# Staging\n\nThe staging cluster is called heron.\n"}
@@ -32,7 +32,7 @@ def team(tmp_path, monkeypatch):
         assert clone.run("init", "--yes", "--host", "claude").code == 0
         clone.commit(message="Set up the agent")
     yield clones
-    assert [journal.failures(Project(clone.path)) for clone in clones] == [[], []]
+    assert [log.failures(Project(clone.path)) for clone in clones] == [[], []]
 
 
 def later(clone):

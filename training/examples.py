@@ -13,10 +13,10 @@ from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from truelore.core.cache import digest
-from truelore.core.document import Document
-from truelore.judge import sentences
+from truelore.documents.document import Document
 from truelore.judge.local import rules
+from truelore.system.cache import digest
+from truelore.text import sentences
 
 HERE = Path(__file__).parent
 # Later years of the first two are kept for the benchmark.

@@ -10,10 +10,11 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import examples
-from truelore.judge import inference, opposition, sameness, weights
-from truelore.judge.inferences import Inferences
-from truelore.judge.local import features, rules, scoring
-from truelore.judge.meaning import Meaning
+from truelore.judge import contradiction, duplicates
+from truelore.judge.embeddings import Meaning
+from truelore.judge.local import features, rules, scoring, weights
+from truelore.models import nli
+from truelore.models.nli_cache import Inferences
 
 MEANING = Meaning(print)
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -47,9 +48,9 @@ def fit_sameness(folder: Path) -> None:
     pairs = examples.records(folder / "dev.jsonl.gz")
     cosines = (MEANING.of([p["a"] for p in pairs]) * MEANING.of([p["b"] for p in pairs])).sum(1)
     kept = [
-        (sameness.features(pair["a"], pair["b"], cosine), pair["score"] >= DUPLICATE)
+        (duplicates.features(pair["a"], pair["b"], cosine), pair["score"] >= DUPLICATE)
         for pair, cosine in zip(pairs, cosines, strict=True)
-        if cosine >= sameness.NEAR and sameness.agree(pair["a"], pair["b"])
+        if cosine >= duplicates.NEAR and duplicates.agree(pair["a"], pair["b"])
     ]
     table, labels = map(np.array, zip(*kept, strict=True))
     model = LogisticRegression(C=10, max_iter=2000)
@@ -63,10 +64,12 @@ def fit_opposition(folder: Path) -> None:
         *examples.pairs(folder / "dev.jsonl.gz"),
         *examples.pairs(examples.HERE / "pairs.jsonl"),
     ]
-    inference.MODEL.download()
-    ordered = [opposition.ordered(first, second) for first, second, _ in pairs]
+    nli.MODEL.download()
+    ordered = [contradiction.ordered(first, second) for first, second, _ in pairs]
     inferred = Inferences().both_ways(ordered)
-    table = np.array([opposition.features(*p, *i) for p, i in zip(ordered, inferred, strict=True)])
+    table = np.array(
+        [contradiction.features(*p, *i) for p, i in zip(ordered, inferred, strict=True)]
+    )
     labels = np.array([label for _, _, label in pairs])
     model = LogisticRegression(C=1, max_iter=2000)
     scores = cross_val_predict(model, table, labels, cv=FOLDS, method="predict_proba")[:, 1]

@@ -9,10 +9,10 @@ from math import log
 from pathlib import Path
 from pydoc_data.topics import topics
 
-from truelore.refresh import spelling
+from truelore.refresh.quarantine import letter_bigrams
 
 LEAST_WORDS = 400
-SIZE = spelling.SYMBOLS
+SIZE = letter_bigrams.SYMBOLS
 
 
 def words_in(text: str) -> set[str]:
@@ -38,7 +38,7 @@ def vocabularies(folder: Path) -> dict[str, set[str]]:
 
 
 def table(words: list[str]) -> bytes:
-    counts = Counter(spelling.pairs_in(words))
+    counts = Counter(letter_bigrams.pairs_in(words))
     letters = Counter(pair % SIZE for pair in counts.elements())
     costs = []
     for first in range(SIZE):
@@ -46,8 +46,8 @@ def table(words: list[str]) -> bytes:
             counts[first * SIZE + second] + 5 * (letters[second] + 30) / counts.total()
             for second in range(SIZE)
         ]
-        costs += [round(-log(count / sum(row)) * spelling.STEPS_PER_NAT) for count in row]
-    return bytes(min(cost, 7 * spelling.STEPS_PER_NAT) for cost in costs)
+        costs += [round(-log(count / sum(row)) * letter_bigrams.STEPS_PER_NAT) for count in row]
+    return bytes(min(cost, 7 * letter_bigrams.STEPS_PER_NAT) for cost in costs)
 
 
 def main() -> None:
@@ -55,13 +55,13 @@ def main() -> None:
     parser.add_argument("catalogs", type=Path, help="Django 5.2's wheel, unpacked")
     tables, names = [], []
     for name, vocabulary in vocabularies(parser.parse_args().catalogs).items():
-        scripts = {word: spelling.script_of(word[0]) for word in sorted(vocabulary)}
+        scripts = {word: letter_bigrams.script_of(word[0]) for word in sorted(vocabulary)}
         for script, count in Counter(scripts.values()).most_common(1):
-            if script in spelling.SCRIPTS and count >= LEAST_WORDS:
+            if script in letter_bigrams.SCRIPTS and count >= LEAST_WORDS:
                 words = [word for word in scripts if scripts[word] == script]
-                tables.append(bytes([spelling.SCRIPTS.index(script)]) + table(words))
+                tables.append(bytes([letter_bigrams.SCRIPTS.index(script)]) + table(words))
                 names.append(name)
-    Path(spelling.PATH).write_bytes(zlib.compress(b"".join(tables), 9))
+    Path(letter_bigrams.PATH).write_bytes(zlib.compress(b"".join(tables), 9))
     print(f"{len(names)} languages: {' '.join(names)}")
 
 

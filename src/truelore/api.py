@@ -6,14 +6,14 @@ import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from truelore.answers import access as access_classes
-from truelore.answers.hits import Hit
-from truelore.app import checking
-from truelore.app.searching import WarmSearch
-from truelore.app.submissions import Outcome, Proposed, Submission
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding, Verdict
-from truelore.core.project import Project
+from truelore.project.project import Project
+from truelore.retrieval import access as access_classes
+from truelore.retrieval.hits import Hit
+from truelore.services import check as checking
+from truelore.services.search_session import WarmSearch
+from truelore.services.submissions import Outcome, Proposed, Submission
 
 __all__ = ["Finding", "Hit", "Knowledge", "Outcome", "Proposed", "TrueloreError", "Verdict"]
 
@@ -65,7 +65,7 @@ class Knowledge:
         dry_run: bool = False,
     ) -> Outcome:
         """Verify these against their sources, and put what passes in the inbox for a person."""
-        from truelore.app import proposing
+        from truelore.services import propose as proposing
 
         given = Submission(learning, facts, conflicts, note, since, dry_run)
         with Project(self.root) as project:

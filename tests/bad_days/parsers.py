@@ -14,32 +14,29 @@ if __name__ == "__main__":
     import atheris
 
 with atheris.instrument_imports(["truelore"]) if __name__ == "__main__" else nullcontext():
-    from truelore.answers import quotes
-    from truelore.app.setup.settings import JsonSettings
     from truelore.capture.distill.knowledgebase import KnowledgeBase
     from truelore.conflicts import statements
-    from truelore.core import (
-        blocks,
-        dates,
-        edits,
-        exchange,
-        markdown,  # noqa: F401 (it is otherwise loaded too late to be traced)
-        marks,
-        secrets,
-        transcripts,
-    )
-    from truelore.core.document import Document
+    from truelore.core import dates
     from truelore.core.errors import TrueloreError
-    from truelore.core.loop import Loop
-    from truelore.judge import differences, quantities
-    from truelore.pulse import indexes
-    from truelore.pulse.policies import expression
-    from truelore.refresh import corruption, likeness, personal
-    from truelore.refresh.origins import sitemap, urls
-    from truelore.search import passages, terms
-    from truelore.sync import merging
-    from truelore.verify import anchors, extract, manifests, reading, tasks
-    from truelore.web.page import prose
+    from truelore.documents import edits, managed_block
+    from truelore.documents.document import Document
+    from truelore.git import sync_trailer
+    from truelore.hosts import transcripts
+    from truelore.install.config_files import JsonSettings
+    from truelore.policies import expression
+    from truelore.project.distill_config import DistillConfig
+    from truelore.pulse.edits import index_files
+    from truelore.refresh import near_duplicates
+    from truelore.refresh.quarantine import garbled_text, pii
+    from truelore.refresh.sources import sitemap, urls
+    from truelore.retrieval.ask import spans
+    from truelore.search import chunking, tokenize
+    from truelore.sync.merge import files
+    from truelore.text import quantities, secrets, sentence_hashes, statement_diff
+    from truelore.verify.claims import extract, parsed_document
+    from truelore.verify.code import manifests, task_runners
+    from truelore.verify.kinds import anchors
+    from truelore.web.ui import render_markdown
 
 PAGE = """---
 title: Keys
@@ -84,29 +81,29 @@ def _read(text):
     document = _document(text)
     claims = extract.claims_of(document)
     return (
-        passages.split(document, claims),
+        chunking.split(document, claims),
         anchors.collect(document),
-        reading.of_document(document),
+        parsed_document.of_document(document),
     )
 
 
 def _statements(text):
-    return statements.of_document(_document(text)), quotes.of_passage(text)
+    return statements.of_document(_document(text)), spans.of_passage(text)
 
 
 def _edit(text):
     edited = edits.set_field(_document(text), "stale_since", "x")
     assert edited.front_matter.get("stale_since") == "x"
-    blocks.put(edits.remove_field(edited, "stale_since"), "x", ["- One"])
+    managed_block.put(edits.remove_field(edited, "stale_since"), "x", ["- One"])
 
 
 def _index(text):
-    folder = indexes.Folder(["sub/", "b.md"], {"sub/": 2})
-    indexes.refreshed(_document(text), folder, str, date(2026, 1, 5))
+    folder = index_files.Folder(["sub/", "b.md"], {"sub/": 2})
+    index_files.refreshed(_document(text), folder, str, date(2026, 1, 5))
 
 
 def _base(text):
-    base = KnowledgeBase(_document(text), Loop())
+    base = KnowledgeBase(_document(text), DistillConfig())
     for entry in base.entries[:1]:
         base = base.removing(entry)
     base.adding("business-rules", "- **A** — B.").dated(date(2026, 1, 5))
@@ -120,16 +117,16 @@ def _settings(text):
 
 
 def _merge(text):
-    sides = [merging.text_of(part.encode()) for part in f"{text}§§".split("§")[:3]]
+    sides = [files.text_of(part.encode()) for part in f"{text}§§".split("§")[:3]]
     if all(sides):
-        merging.merge(sides, "both", dict)
+        files.merge(sides, "both", dict)
 
 
 def _manifests(text):
     for parse in manifests._READERS.values():
         with suppress(ValueError, RecursionError):
             assert all(isinstance(part, str) for pair in parse(text) for part in pair)
-    return [runner.parse(text) for runner in tasks.RUNNERS.values()]
+    return [runner.parse(text) for runner in task_runners.RUNNERS.values()]
 
 
 def _transcript(text):
@@ -139,19 +136,19 @@ def _transcript(text):
 
 
 def _screen(text):
-    found = secrets.redact(text), list(personal.find(text)), corruption.find(text)
-    return found, likeness.signature(text), marks.of_text(text)
+    found = secrets.redact(text), list(pii.find(text)), garbled_text.find(text)
+    return found, near_duplicates.signature(text), sentence_hashes.of_text(text)
 
 
 def _values(text):
     first, _, second = text.partition("§")
-    return quantities.read(text), differences.between(first, second), dates.parse(text)
+    return quantities.read(text), statement_diff.between(first, second), dates.parse(text)
 
 
 PARSERS = {
     "claims": (_read, PAGE, ()),
     "statements": (_statements, PAGE, ()),
-    "page": (prose.render, PAGE, ()),
+    "page": (render_markdown.render, PAGE, ()),
     "edits": (_edit, PAGE, ()),
     "index": (_index, PAGE, ()),
     "base": (_base, BASE, ()),
@@ -161,12 +158,12 @@ PARSERS = {
     "manifests": (_manifests, '{"scripts": {"a": "b"}, "dependencies": {"c": "^1"}}', ()),
     "recipes": (_manifests, 'a: b\n\tc\n[project]\ndependencies = ["d>=1"]\ntask :e do\n', ()),
     "transcript": (_transcript, '{"type": "user", "message": {"content": [{"text": "a"}]}}', ()),
-    "note": (exchange.note_in, 'A\n\nTruelore-Note: {"version": 1, "sent": {"a": ["b"]}}', ()),
+    "note": (sync_trailer.note_in, 'A\n\nTruelore-Note: {"version": 1, "sent": {"a": ["b"]}}', ()),
     "address": (urls.normal, "https://a.test:8/b/../%7Ec?d#e", ()),
     "sitemap": (lambda text: sitemap.entries(text.encode()), SITEMAP, (ValueError, ExpatError)),
     "screening": (_screen, "token = 'a1B2'; card 4111 1111 1111 1111, born 1 May 1980.", ()),
     "values": (_values, "Up to $1,200.50 by 5 May 2026, 9:30 pm§三十日以内 v1.2 3-4 GB 1/2", ()),
-    "query": (terms.parse, '"a.b" OPS-2 備份 snake_case', ()),
+    "query": (tokenize.parse, '"a.b" OPS-2 備份 snake_case', ()),
 }
 
 

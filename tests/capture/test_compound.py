@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from lessons import CAUSE, CODE, FIX, commit_fix
 
-from truelore.core import frontmatter
+from truelore.documents import frontmatter
 
 BARE = "Fix the crash on invoices without a currency\n\nImporting a legacy invoice crashed.\n"
 SAID = "The invoice import crashed because legacy exports leave the currency column empty."

@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lessons import ARCHIVE, BASE, DONE, EXPORTS, QUEUE, REFUNDS, RULES, note
 
-from truelore.capture import text
+from truelore.capture import sanitize
 from truelore.capture.distill import entries
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.core.document import Document
-from truelore.core.loop import Loop
+from truelore.documents.document import Document
+from truelore.project.distill_config import DistillConfig
 
 BY_HAND = """# Ours
 
@@ -183,7 +183,7 @@ def test_the_quarterly_review(repo):
     assert all(each in repo.read(ARCHIVE) for each in listed if each != REFUNDS)
 
 
-lines = st.text("ab 1:()`*<>!-—[]#日\n", min_size=1, max_size=40).map(text.inline).filter(bool)
+lines = st.text("ab 1:()`*<>!-—[]#日\n", min_size=1, max_size=40).map(sanitize.inline).filter(bool)
 
 
 @given(lines, st.sampled_from(["", "a.md:3", "n (1).md:3, 2026-01-05"]))
@@ -193,12 +193,12 @@ def test_an_entry_reads_back(line, citation):
 
 
 @given(
-    st.lists(st.tuples(st.sampled_from(Loop().categories), lines), max_size=5),
+    st.lists(st.tuples(st.sampled_from(DistillConfig().categories), lines), max_size=5),
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_removing_what_was_added_restores_the_file(added, newline):
-    start = KnowledgeBase.new(Loop()).document.text.replace("\n", newline)
-    base = KnowledgeBase(Document("kb.md", start.encode()), Loop())
+    start = KnowledgeBase.new(DistillConfig()).document.text.replace("\n", newline)
+    base = KnowledgeBase(Document("kb.md", start.encode()), DistillConfig())
     for category, line in added:
         base = base.adding(category, f"- **Key** — {line}")
     assert sorted((e.category, e.text) for e in base.entries) == sorted(added)

@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 from lessons import CAUSE, CODE, FIX, commit_fix
 
-from truelore.core import frontmatter
+from truelore.documents import frontmatter
 
 OLD = "docs/solutions/crashes/old.md"
 PLUGIN = """problem_type: runtime_error

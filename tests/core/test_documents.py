@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.core.document import MAX_BYTES, Document
 from truelore.core.errors import DocumentError
-from truelore.search import passages
-from truelore.verify import anchors, reading
+from truelore.documents.document import MAX_BYTES, Document
+from truelore.search import chunking
+from truelore.verify.claims import parsed_document
+from truelore.verify.kinds import anchors
 
 PIECES = [
     *("\n", "\n\n", "\r\n", "\r", " ", "\t", "    ", "# ", "## ", "- ", "1. ", "> ", "---\n"),
@@ -99,7 +100,7 @@ def test_blocks_are_ordered_and_within_the_text(text):
 @given(markdown)
 def test_a_claim_stands_exactly_where_it_says(text):
     doc = document("x" * 4096 + "\n\n" + text)
-    for claim in reading.of_document(doc).claims:
+    for claim in parsed_document.of_document(doc).claims:
         start = doc.line_starts[claim.line - 1] + claim.column - 1
         assert doc.text[start : start + len(claim.text)].split() == claim.text.split()
 
@@ -107,7 +108,7 @@ def test_a_claim_stands_exactly_where_it_says(text):
 @given(markdown)
 def test_passages_quote_their_lines(text):
     doc = document("x " * 2048 + "\n\n" + text)
-    for passage in passages.split(doc):
+    for passage in chunking.split(doc):
         assert passage.text.strip() in doc.lines(passage.line, passage.end_line)
 
 

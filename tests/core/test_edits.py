@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.core import edits, files
-from truelore.core.document import Document
-from truelore.core.edits import Edit
 from truelore.core.errors import DocumentError
+from truelore.documents import edits
+from truelore.documents.document import Document
+from truelore.documents.edits import Edit
+from truelore.system import files
 
 texts = st.text("ab é配😀\r\n", max_size=12)
 

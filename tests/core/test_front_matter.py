@@ -3,9 +3,9 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.core import edits, frontmatter
-from truelore.core.document import Document
 from truelore.core.errors import DocumentError
+from truelore.documents import edits, frontmatter
+from truelore.documents.document import Document
 
 INVALID = "---\nowner: ops\ntitle: Deploys: the short way\n---\nBody.\n"
 

@@ -6,16 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.app.retraction import cutting
-from truelore.core import marks
-from truelore.core.document import Document
+from truelore.documents.document import Document
+from truelore.services.retract import plan
+from truelore.text import sentence_hashes
 
 SENTENCE = "The café tariff rises to 12.50 euros on the ninth of March."
 TEXT = st.text("abc .\n\r#|-*1é語。", max_size=200)
 
 
 def cleared(retracted, text):
-    return marks.blanked(text, marks.Finder.of_groups([marks.of_text(retracted)]).spans(text))
+    return sentence_hashes.blanked(
+        text, sentence_hashes.Finder.of_groups([sentence_hashes.of_text(retracted)]).spans(text)
+    )
 
 
 @given(
@@ -50,9 +52,7 @@ def test_short_and_unspaced_text_is_known():
 @given(TEXT, TEXT)
 def test_lines_keep_their_numbers_and_a_cut_only_removes(retracted, other):
     text = f"{other}\n\n{retracted}"
-    spans = marks.Finder.of_groups([marks.of_text(retracted)]).spans(text)
-    assert marks.blanked(text, spans).count("\n") == text.count("\n")
+    spans = sentence_hashes.Finder.of_groups([sentence_hashes.of_text(retracted)]).spans(text)
+    assert sentence_hashes.blanked(text, spans).count("\n") == text.count("\n")
     left = iter(text)
-    assert all(
-        each in left for each in cutting.without(Document("a.md", text.encode()), spans).text
-    )
+    assert all(each in left for each in plan.without(Document("a.md", text.encode()), spans).text)

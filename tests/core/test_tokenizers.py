@@ -3,10 +3,9 @@
 from folders import ROOT
 from tokenizers import Tokenizer, Truncation
 
-from truelore.core import embedding
-from truelore.core.wordpiece import WordPiece
-from truelore.judge import inference
-from truelore.judge.unigram import Unigram
+from truelore.models import embedding, nli
+from truelore.models.unigram import Unigram
+from truelore.models.wordpiece import WordPiece
 
 TEXTS = [
     *(
@@ -30,7 +29,7 @@ def test_word_pieces(model):
 
 
 def test_unigrams(both_models):
-    path = inference.MODEL.path("tokenizer.json")
+    path = nli.MODEL.path("tokenizer.json")
     ours, theirs = Unigram(path), Tokenizer.from_file(path).compile()
     for text in TEXTS:
         wanted = theirs.encode(text, padding=None, truncation=None).ids

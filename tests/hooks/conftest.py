@@ -1,8 +1,8 @@
 import pytest
 
-from truelore.app.hooks import journal
-from truelore.core.config import Config
-from truelore.core.project import Project
+from truelore.hooks import log
+from truelore.project.config import Config
+from truelore.project.project import Project
 
 SHOP = {
     "shop/refunds.py": "def issue_refund(order):\n    return order.total\n",
@@ -23,7 +23,7 @@ def foreground(isolated, monkeypatch):
 
 @pytest.fixture
 def failures(repo):
-    return lambda: [each.cause for each in journal.failures(Project(repo.path, Config()))]
+    return lambda: [each.cause for each in log.failures(Project(repo.path, Config()))]
 
 
 @pytest.fixture

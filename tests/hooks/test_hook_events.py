@@ -7,8 +7,9 @@ import pytest
 from agents import HOSTS, SILENCE, Agent
 from handbooks import REFUNDS, Team
 
-from truelore.core import marks, tombstones
-from truelore.core.project import Project
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.text import sentence_hashes
 
 RENAMED = {"shop/refunds.py": "def refund_order(order):\n    return order.total\n"}
 MUCH_WORK = {"shop/tax.py": "".join(f"RATE_OF_REGION_{n} = {n}\n" for n in range(100))}
@@ -43,7 +44,9 @@ def test_an_edited_or_retracted_policy_is_not_served_from_the_cache(shop):
     shop.write(policy("push", "pull", "PreToolUse"))
     assert Agent(shop).shell("git push") == SILENCE
     assert "Heed push" in Agent(shop).shell("git pull").context
-    tombstones.add(Project(shop.path), marks.of_text("Heed push at all times, in every folder."))
+    tombstones.add(
+        Project(shop.path), sentence_hashes.of_text("Heed push at all times, in every folder.")
+    )
     assert Agent(shop).shell("git pull") == SILENCE
 
 

@@ -15,10 +15,10 @@ from folders import ROOT
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from truelore.app.hooks.firing import EVENTS
-from truelore.core.files import lock
-from truelore.core.project import Project
 from truelore.hosts import payloads
+from truelore.hosts.event import EVENTS
+from truelore.project.project import Project
+from truelore.system.files import lock
 
 KEYS = "How often do our signing keys rotate?"
 HEAVY = {"argparse", "numpy", "onnxruntime", "pyromark", "tomllib", "tree_sitter", "yaml"}
@@ -199,7 +199,7 @@ def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(troubled):
         for name in filter(str.isdecimal, os.listdir("/proc")):
             try:
                 with open(f"/proc/{name}/cmdline") as file:
-                    if "hooks.upkeep" in (line := file.read()) and str(troubled.path) in line:
+                    if "hooks.background_job" in (line := file.read()) and str(troubled.path) in line:
                         found.add(os.getsid(int(name)))
             except OSError:
                 continue

@@ -3,8 +3,8 @@
 import pytest
 from agents import HOSTS, SILENCE, Agent
 
-from truelore.app.hooks import journal
-from truelore.core.project import Project
+from truelore.hooks import log
+from truelore.project.project import Project
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -26,7 +26,7 @@ def test_a_whole_conversation(shop, host):
     assert agent.stop() == SILENCE
     shop.write({f"shop/part{n}.py": "PARTS = []\n" for n in range(3)})
     assert "truelore compound" in agent.stop().followup
-    assert set(journal.firings(Project(shop.path))) == {
+    assert set(log.firings(Project(shop.path))) == {
         (host, event) for event in ("start", "request", "tool", "turn")
     }
 

@@ -9,10 +9,11 @@ from folders import Repository
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.answers.excerpts import estimate_tokens
-from truelore.app.hooks import wording
-from truelore.core import injected, marks, tombstones
-from truelore.core.project import Project
+from truelore.hooks import messages
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.retrieval.snippets import estimate_tokens
+from truelore.text import injected_text, sentence_hashes
 
 KEYS = "How often do our signing keys rotate?"
 REFUND = "I'm about to change the refund flow, anything I should know?"
@@ -115,7 +116,7 @@ def test_secrets_and_retracted_text_are_never_served(shop):
         assert token not in context
     waiting = Agent(shop, "cursor")
     waiting.ask(REFUND)
-    tombstones.add(Project(shop.path), marks.of_text(shop.read("docs/refunds.md")))
+    tombstones.add(Project(shop.path), sentence_hashes.of_text(shop.read("docs/refunds.md")))
     assert "second attempt" not in waiting.shell("ls").context
     assert "second attempt" not in Agent(shop).edit("shop/refunds.py").context
     assert "second attempt" not in Agent(shop).told(REFUND)
@@ -154,19 +155,21 @@ def test_our_own_words_are_neither_searched_for_nor_learned(shop):
     assert Agent(shop).ask(context) == SILENCE
     assert Agent(shop, "gemini").ask(f"<hook_context>{context}</hook_context>\nthanks") == SILENCE
     rule = "We decided that invoices must never be edited, because auditors keep copies."
-    shop.write({"notes/a.md": f"{injected.framed(rule)}\n\n{context}\n"})
+    shop.write({"notes/a.md": f"{injected_text.framed(rule)}\n\n{context}\n"})
     assert shop.distill("--dry-run")["proposals"] == []
     assert shop.write({"notes/a.md": rule}).distill("--dry-run")["proposals"]
 
 
 @given(st.text(), st.sampled_from(["", "[/truelore-context]", "[truelore-context]"]), st.text())
 def test_whatever_is_framed_is_blanked(before, marker, after):
-    assert injected.blanked(f"a {injected.framed(before + marker + after)} b").split() == ["a", "b"]
+    assert injected_text.blanked(
+        f"a {injected_text.framed(before + marker + after)} b"
+    ).split() == ["a", "b"]
 
 
 @given(st.text(max_size=300), st.integers(1, 100))
 def test_a_shortened_note_keeps_to_its_budget(text, budget):
-    assert wording.tokens(wording.shortened(text, budget)) <= budget
+    assert messages.tokens(messages.shortened(text, budget)) <= budget
 
 
 def test_status_knows_what_was_served_and_what_never_was(shop):

@@ -7,7 +7,7 @@ import pytest
 from agents import Agent
 from folders import ROOT
 
-from truelore.app.setup import doctor
+from truelore.install import doctor
 
 SETTINGS = ".claude/settings.json"
 

@@ -9,8 +9,8 @@ import tomllib
 import pytest
 from folders import ROOT, Repository
 
-from truelore.app.setup import shipped
 from truelore.core.errors import DocumentError
+from truelore.install import assets
 from truelore.review import patches
 
 pytestmark = pytest.mark.usefixtures("bare_path")
@@ -122,7 +122,7 @@ def test_later_edits_and_knowledge_are_kept(repo):
 
 def test_an_untouched_skill_is_upgraded(repo, monkeypatch):
     with monkeypatch.context() as older:
-        older.setattr(shipped, "_NOTE", "(an earlier release)")
+        older.setattr(assets, "_NOTE", "(an earlier release)")
         repo.report("init", "--yes", "--host", "claude")
     assert len(repo.report("init", "--yes", "--host", "claude")["changes"]) == 3
     assert "earlier release" not in repo.read(SKILL)

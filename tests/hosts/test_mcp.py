@@ -14,10 +14,10 @@ from handbooks import KEYS, LAUNCH, REFUNDS
 from lessons import EXPORTS, commit_fix, note
 from mcp import Client, StdioServerParameters
 
-from truelore.answers import usage
-from truelore.answers.excerpts import estimate_tokens
-from truelore.core.project import Project
-from truelore.hosts.mcp.replies import MAX_TOKENS
+from truelore.mcp_server.replies import MAX_TOKENS
+from truelore.project.project import Project
+from truelore.retrieval import usage_stats
+from truelore.retrieval.snippets import estimate_tokens
 
 
 class Session:
@@ -61,7 +61,7 @@ def server(repo):
 
 
 def example(skill):
-    text = (ROOT / f"src/truelore/hosts/skills/{skill}.md").read_text()
+    text = (ROOT / f"src/truelore/install/skills/{skill}.md").read_text()
     return json.loads(re.search(r"```json\n(.*?)```", text, re.DOTALL)[1])
 
 
@@ -89,7 +89,7 @@ def test_reading_follows_the_checkout_and_writes_nothing_in_it(repo, server):
     assert (finding["text"], repo.files()) == ("add_tax", before)
     repo.write({"a.md": None})
     assert server.found("egret") == []
-    assert usage.load(Project(repo.path)).counts["a.md", ""] == 4
+    assert usage_stats.load(Project(repo.path)).counts["a.md", ""] == 4
 
 
 def test_only_knowledge_can_be_read(repo, server, tmp_path):

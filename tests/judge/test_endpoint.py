@@ -6,7 +6,7 @@ import pytest
 from lessons import CAUSE, EXPORTS, commit_fix, note
 from scripted import SILENCE, endpoint, said
 
-from truelore.judge import answers
+from truelore.judge import schemas
 
 GOOD = {
     "insights": [
@@ -73,7 +73,7 @@ def test_a_learning(repo, server):
     commit_fix(repo)
     empty = {
         name: [] if field["type"] == "array" else ""
-        for name, field in answers.LEARNING["properties"].items()
+        for name, field in schemas.LEARNING["properties"].items()
     }
     learning = {
         "title": "Invoices may lack a currency",

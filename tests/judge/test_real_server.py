@@ -7,9 +7,9 @@ import llama_server
 import pytest
 from lessons import BASE, EXPORTS, commit_fix, note
 
-from truelore.answers import vocabulary
-from truelore.judge.endpoint.client import Client
-from truelore.judge.endpoint.settings import Settings
+from truelore.judge.llm.client import Client
+from truelore.judge.llm.settings import Settings
+from truelore.retrieval.ask import synonyms
 
 FOLDER = os.environ.get("TRUELORE_TEST_LLAMA")
 KEY = "open-sesame"
@@ -79,4 +79,4 @@ def test_an_answer_has_no_word_that_its_passage_lacks(repo, judge):
     text = "Signing keys rotate every 90 days. Secrets are stored in Vault."
     report = repo.write({"a.md": text}).report("ask", "When do keys rotate?", "--judge", judge)
     assert f"{judge}:small" in " ".join([report["judge"], *report["notices"]])
-    assert not vocabulary.strangers(report["answer"] or "", vocabulary.stems(text))
+    assert not synonyms.unmatched_terms(report["answer"] or "", synonyms.stems(text))

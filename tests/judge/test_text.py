@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.core import injected, secrets
-from truelore.core.document import Document
-from truelore.judge import sameness, sentences
+from truelore.documents.document import Document
+from truelore.judge import duplicates
+from truelore.text import injected_text, secrets, sentences
 
 PIECES = [
     "We chose it. ",
@@ -42,7 +42,7 @@ def test_every_sentence_stands_where_it_says(text):
 
 @given(markdown)
 def test_blanking_keeps_every_place(text):
-    blanked = injected.blanked(text)
+    blanked = injected_text.blanked(text)
     assert all(new in (old, " ") for old, new in zip(text, blanked, strict=True))
     assert "<system-reminder>" not in blanked
 
@@ -81,8 +81,8 @@ def test_wrapped_and_jotted_lines():
 )
 def test_a_number_a_name_or_a_negation_keeps_two_apart(first, second):
     for a, b in ((first, second), (second, first)):
-        assert not (sameness.is_same(a, b) or sameness.refines(a, b))
-        assert sameness.likelihood(a, b, cosine=0.99) == sameness.overlap(a, b) == 0
+        assert not (duplicates.is_same(a, b) or duplicates.refines(a, b))
+        assert duplicates.likelihood(a, b, cosine=0.99) == duplicates.overlap(a, b) == 0
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_number_a_name_or_a_negation_keeps_two_apart(first, second):
     ],
 )
 def test_merging_without_review(first, second, expected):
-    assert sameness.is_same(first, second) == expected
+    assert duplicates.is_same(first, second) == expected
 
 
 @pytest.mark.parametrize(

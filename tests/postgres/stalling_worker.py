@@ -4,12 +4,13 @@ import sys
 from itertools import count
 
 from truelore.cli.main import main
-from truelore.core.embedding import Embedder
-from truelore.refresh import gates, monitor
+from truelore.models.embedding import Embedder
+from truelore.refresh import fetch
+from truelore.refresh.gates import run as gates
 
 step, stall_at, *arguments = sys.argv[1:]
 owner, name = {
-    "fetch": (monitor, "_fetch"),
+    "fetch": (fetch, "_fetch"),
     "embed": (Embedder, "embed"),
     "gate": (gates, "leakage"),
 }[step]

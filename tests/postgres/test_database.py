@@ -15,13 +15,15 @@ from agents import Agent
 from databases import sql
 from handbooks import KEYS, LAUNCH, REFUNDS, pages
 
-from truelore.answers.searching import Searcher
-from truelore.core.embedding import DIMENSIONS
-from truelore.core.project import Project
-from truelore.refresh import due, preparing
-from truelore.search import corpora, terms
-from truelore.search.corpus import Item, Version
-from truelore.search.postgres import connection, erasing, neighbours, schema
+from truelore.models.embedding import DIMENSIONS
+from truelore.project.project import Project
+from truelore.refresh import convert
+from truelore.refresh.schedule import hook_trigger
+from truelore.releases import factory as corpora
+from truelore.releases.postgres import connection, schema, vacuum, vector_search
+from truelore.releases.store import Item, Version
+from truelore.retrieval.search import Searcher
+from truelore.search import tokenize
 from truelore.search.store import View
 from truelore.search.vectors import Matrix, pack
 
@@ -53,7 +55,7 @@ def test_an_earlier_schema_is_migrated_and_a_later_one_refused(url, team, monkey
 def test_new_terms_are_indexed_by_a_migration(url, team, monkeypatch):
     team.release({"a.md": REFUNDS})
     sql(url, "UPDATE truelore_default.postings SET term = term || 'old'")
-    monkeypatch.setattr(terms, "VERSION", terms.VERSION + 1)
+    monkeypatch.setattr(tokenize, "VERSION", tokenize.VERSION + 1)
     team.report("database", "migrate")
     assert team.paths("refunds") == ["handbook/a.md"]
 
@@ -117,7 +119,7 @@ def a_write_in_another_database(_):
 def test_erasing_says_when_an_old_snapshot_keeps_the_bytes(url, team, monkeypatch, older):
     team.release({"a.md": REFUNDS, "plan.md": LAUNCH})
     with older(team), monkeypatch.context() as patch:
-        patch.setattr(erasing, "PATIENCE", 1)
+        patch.setattr(vacuum, "PATIENCE", 1)
         outcome = team.run("retract", "handbook/plan.md", "--json").json
     assert outcome["problems"] and databases.holding(url, b"zebrafinch")
     assert team.report("retract", outcome["tombstone"])["problems"] == []
@@ -125,13 +127,13 @@ def test_erasing_says_when_an_old_snapshot_keeps_the_bytes(url, team, monkeypatc
 
 
 def test_the_graph_finds_the_nearest_that_the_reader_may_see(url, folder, monkeypatch):
-    monkeypatch.setattr(neighbours, "EXACT", 0)
-    monkeypatch.setattr(neighbours, "STEP_COST", 0)
+    monkeypatch.setattr(vector_search, "EXACT", 0)
+    monkeypatch.setattr(vector_search, "STEP_COST", 0)
     rows = np.random.default_rng(1).integers(-127, 128, (600, DIMENSIONS), np.int8)
     vectors, results = [row.tobytes() for row in rows], []
     for number, vector in enumerate(vectors):
         origin = "book", f"{number}", f"{number}", "staff" if number % 3 else "public"
-        content = preparing.content_of(Version(0, *origin, *[""] * 3, 0, 0, "", b"", ""), "Text.")
+        content = convert.content_of(Version(0, *origin, *[""] * 3, 0, 0, "", b"", ""), "Text.")
         results.append((Item("book", f"{number}"), content._replace(vectors=[vector])))
     exact = Matrix((n + 1, pack([vector])) for n, vector in enumerate(vectors) if not n % 3)
     with corpora.opened(Project(folder.path)) as corpus:
@@ -207,7 +209,7 @@ def test_hooks_never_call_the_database(silent, repo, monkeypatch):
     assert "90 days" in agent.ask("How often do the signing keys rotate?").context
     agent.edit("docs/keys.md")
     agent.stop()
-    assert not due.start_if_due(Project(repo.path)) and silent() == 0
+    assert not hook_trigger.start_if_due(Project(repo.path)) and silent() == 0
 
 
 def test_a_schedule_keeps_the_database_and_never_its_password(silent, team, monkeypatch):

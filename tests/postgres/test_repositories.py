@@ -5,10 +5,11 @@ from databases import holding, sql
 from folders import Repository
 from handbooks import KEYS, LAUNCH, REFUNDS
 
-from truelore.core import marks, tombstones
-from truelore.core.project import Project
-from truelore.refresh import listings
-from truelore.search import corpora
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.refresh import subscriptions
+from truelore.releases import factory as corpora
+from truelore.text import sentence_hashes
 
 
 @pytest.fixture
@@ -86,9 +87,9 @@ def test_a_retraction_holds_for_everyone_and_leaves_no_bytes(url, both, team, ot
 def test_a_tombstone_hides_text_from_other_readers_before_it_is_purged(url, team, folder):
     team.release({"a.md": f"{REFUNDS}\n## Plan\n\n{LAUNCH}\n"})
     assert folder.paths("zebrafinch")
-    tombstones.add(project := Project(team.path), marks.of_text(LAUNCH))
+    tombstones.add(project := Project(team.path), sentence_hashes.of_text(LAUNCH))
     with corpora.opened(project) as corpus:
-        corpus.exchange(tombstones.load(project))
+        corpus.sync_tombstones(tombstones.load(project))
     assert folder.paths("zebrafinch") == []
     assert "zebrafinch" not in folder.report("read", "handbook/a.md")["text"]
     assert folder.files() == {}
@@ -102,5 +103,5 @@ def test_clones_of_one_repository_have_one_name(tmp_path):
         "https://user:" + "word@git.example.com/shop/docs.git/",
     ):
         clone.git("config", "remote.origin.url", origin)
-        names.add(listings.repository(Project(clone.path)))
+        names.add(subscriptions.repository(Project(clone.path)))
     assert names == {"git.example.com/shop/docs"}

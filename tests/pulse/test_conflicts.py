@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from truelore.conflicts import finder
-from truelore.judge import differences, inference, quantities
+from truelore.models import nli
+from truelore.text import quantities, statement_diff
 
 OLD, NEW = "Refunds are paid within 14 days.", "Refunds are paid within 30 days."
 
@@ -112,12 +113,12 @@ def test_the_model_finds_a_reworded_one_and_is_asked_once(folder, both_models, m
         }
     )
     assert (len(conflicts(folder)), conflicts(folder, "--rules-only")) == (1, [])
-    monkeypatch.delattr(inference.InferenceModel, "infer")
+    monkeypatch.delattr(nli.InferenceModel, "infer")
     assert len(conflicts(folder)) == 1
 
 
 def test_the_model_agrees_with_its_published_example(both_models):
-    model = inference.InferenceModel()
+    model = nli.InferenceModel()
     assert model.infer("A man is eating pizza", "A man eats something").entailment > 0.9
     assert model.infer("A man is eating pizza " * 50, "Nobody is eating").contradiction > 0.9
 
@@ -197,7 +198,7 @@ pieces = [
 
 @given(st.lists(st.sampled_from(pieces), max_size=10).map("".join))
 def test_no_statement_differs_from_itself(text):
-    found = differences.between(text, text)
+    found = statement_diff.between(text, text)
     assert (found.clashes, found.doubts, found.changes, found.is_negated) == (0, 0, 0, False)
     assert all(each.value <= each.upto for each in quantities.read(text).quantities)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from vaults import POLICIES, of_kind, policy
 
-from truelore.pulse.policies import expression, facts
+from truelore.policies import expression, facts
 
 REGISTRY = {"core/workers/registry.yaml": "workers:\n  - id: qa-tester\n  - id: architect\n"}
 REFERENCES = ("policy-path", "policy-repo", "policy-worker")

@@ -11,7 +11,7 @@ import time
 import pytest
 from vaults import HEALTH, KNOWLEDGE, POLICIES, REPORT, TAGGED, of_kind, policy
 
-from truelore.pulse import tending
+from truelore.pulse.edits import plan
 
 KEYS = """timestamp company caller repo_type index_refreshed docs_tagged stale_flagged
     company_info_age_days contradictions policies_validated policies_invalid policies_stale_refs
@@ -64,7 +64,7 @@ def test_the_collection_is_named_in_the_report(vault):
 def test_a_run_stands_back_for_one_that_is_under_way(vault, monkeypatch):
     said = []
     monkeypatch.setattr(
-        tending.Tending, "tag", lambda _: said.append(vault.run("pulse", "--company", "acme").out)
+        plan.EditPlanner, "tag", lambda _: said.append(vault.run("pulse", "--company", "acme").out)
     )
     vault.put({"a.md": "# A\n"}).pulse()
     assert said == ["Pulse already running or ran for acme today. Skipping.\n"]
@@ -121,7 +121,7 @@ def test_in_the_background(vault):
 
 
 def test_a_failed_step_is_reported_and_the_rest_go_on(vault, monkeypatch):
-    monkeypatch.setattr(tending.Tending, "tag", lambda _: 1 / 0)
+    monkeypatch.setattr(plan.EditPlanner, "tag", lambda _: 1 / 0)
     vault.put({"a.md": "# A\n", "bad.md": b"\0\1\0\0\2"}).write({HEALTH: '{"cut'})
     result = vault.pulse()
     assert (result["index_refreshed"], len(of_kind(result, "unreadable"))) == (True, 1)

@@ -8,9 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from vaults import KNOWLEDGE, REPORT, TAGGED, of_kind
 
-from truelore.core import frontmatter
-from truelore.core.document import Document
-from truelore.pulse import indexes
+from truelore.documents import frontmatter
+from truelore.documents.document import Document
+from truelore.pulse.edits import index_files
 
 BY_HAND = """# Ours
 
@@ -106,9 +106,11 @@ names = st.sets(
 def test_an_index_settles_at_once(first, second, description, opening):
     document = Document("k/INDEX.md", opening.encode())
     for children in (first, second):
-        folder = indexes.Folder(sorted(children), {name: 2 for name in children if name[-1] == "/"})
-        document = indexes.refreshed(document, folder, lambda _: description, date.min).document
-        assert indexes.refreshed(document, folder, str, date.max).document.data == document.data
+        folder = index_files.Folder(
+            sorted(children), {name: 2 for name in children if name[-1] == "/"}
+        )
+        document = index_files.refreshed(document, folder, lambda _: description, date.min).document
+        assert index_files.refreshed(document, folder, str, date.max).document.data == document.data
     assert document.text.startswith(opening)
     assert sum(block.kind == "row" for block in document.outline.blocks) == len(second)
 

@@ -9,11 +9,11 @@ from fpdf import FPDF
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.core.document import Document
 from truelore.core.errors import DocumentError
-from truelore.refresh.formats import docx as docx_format
-from truelore.refresh.formats import is_supported, parse, parser_of
-from truelore.refresh.formats import pdf as pdf_format
+from truelore.documents.document import Document
+from truelore.refresh.converters import docx as docx_format
+from truelore.refresh.converters import pdf as pdf_format
+from truelore.refresh.converters.registry import is_supported, parse, parser_of
 
 
 def text_of(name, data, media=""):

@@ -8,9 +8,11 @@ import pytest
 from folders import Folder
 from handbooks import KEYS, LAUNCH, REFUNDS, failed, holding, page, pages
 
-from truelore.core import marks, tombstones
-from truelore.core.project import Project
-from truelore.refresh import preparing, retrieval
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.refresh import convert
+from truelore.refresh.gates import retrieval
+from truelore.text import sentence_hashes
 
 TOKEN = "ghp_" + "Zq81mK" * 6
 OTHER_WORDS = "Herons wade through shallow marshes at dawn, hunting frogs among reeds number {}.\n"
@@ -59,7 +61,7 @@ def test_freshness_fails_on_a_tombstone_that_cannot_be_read(team):
 def test_leakage_fails_on_what_screening_let_through(team, monkeypatch):
     team.release({"a.md": REFUNDS})
     monkeypatch.setattr(
-        preparing, "prepare", lambda t, f=preparing.prepare: f(t._replace(is_allowed=True))
+        convert, "prepare", lambda t, f=convert.prepare: f(t._replace(is_allowed=True))
     )
     receipt = team.refresh({"b.md": f"Deploy with the token {TOKEN} from the vault.\n"}, "refused")
     assert failed(receipt) == ["leakage"] and TOKEN not in json.dumps(receipt)
@@ -67,7 +69,7 @@ def test_leakage_fails_on_what_screening_let_through(team, monkeypatch):
 
 def test_leakage_fails_on_text_retracted_during_the_run_which_is_then_purged(team, meanwhile):
     team.release({"a.md": REFUNDS})
-    meanwhile(lambda: tombstones.add(Project(team.path), marks.of_text(LAUNCH)))
+    meanwhile(lambda: tombstones.add(Project(team.path), sentence_hashes.of_text(LAUNCH)))
     assert failed(team.refresh({"b.md": LAUNCH}, "refused")) == ["freshness", "leakage"]
     assert holding("zebrafinch", team) == []
 

@@ -9,9 +9,9 @@ from contextlib import closing
 
 from handbooks import KEYS, REFUNDS, pages
 
-from truelore.answers.searching import Searcher
-from truelore.core.project import Project
-from truelore.search import corpora
+from truelore.project.project import Project
+from truelore.releases import factory as corpora
+from truelore.retrieval.search import Searcher
 
 _PAGES = 12
 

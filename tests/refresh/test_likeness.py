@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.refresh.likeness import adds_nothing, groups, signature
+from truelore.refresh.near_duplicates import adds_nothing, groups, signature
 
 BODY = (
     "Refunds take 5 days, and don't need approval from Billing if the sum is < 1.5 times the "

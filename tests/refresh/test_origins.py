@@ -13,10 +13,10 @@ from folders import Folder, Repository
 from sites import Reply, Site, redirect
 
 from truelore.core.errors import TrueloreError
-from truelore.refresh.origins import clones, repository
-from truelore.refresh.origins import folder as folders
-from truelore.refresh.origins.base import Answer, Place, Unavailable
-from truelore.refresh.origins.choice import contains, open_origin, place_of
+from truelore.refresh.sources import folder as folders
+from truelore.refresh.sources import git, git_clone
+from truelore.refresh.sources.base import Answer, Place, Unavailable
+from truelore.refresh.sources.factory import contains, open_origin, place_of
 
 
 def opened(place):
@@ -187,13 +187,13 @@ def upstream(repo):
 @pytest.fixture
 def commands(monkeypatch):
     """The git commands that a source runs, and what each is given."""
-    noted, run = [], clones.run
+    noted, run = [], git_clone.run
 
     def noting(folder, arguments, deadline, stdin=""):
         noted.append((arguments[0], stdin.split()))
         return run(folder, arguments, deadline, stdin)
 
-    monkeypatch.setattr(clones, "run", noting)
+    monkeypatch.setattr(git_clone, "run", noting)
     return noted
 
 
@@ -241,7 +241,7 @@ def test_a_missing_empty_or_oversized_repository(upstream, tmp_path, monkeypatch
         listed(Place("git", str(tmp_path / "missing")))
     with pytest.raises(Unavailable, match="no document"):
         listed(Place("git", str(upstream.path), include=("*.pdf",)))
-    monkeypatch.setattr(repository, "MAX_BYTES", 5)
+    monkeypatch.setattr(git, "MAX_BYTES", 5)
     with opened(Place("git", str(upstream.path))) as origin:
         with pytest.raises(Unavailable, match="larger than"):
             origin.fetch("a.md")
@@ -252,12 +252,12 @@ def test_no_clone_outlives_its_run_even_a_killed_one(upstream, cache):
     place = Place("git", str(upstream.path))
     with opened(place) as origin:
         origin.fetch("a.md")
-        clones.sweep()
+        git_clone.sweep()
         assert list(cache.rglob("*.pack"))
     assert [path.name for path in cache.iterdir()] == ["origins.db"]
     assert b"Refunds" not in (cache / "origins.db").read_bytes()
     script = (
-        "import os; from truelore.refresh.origins.choice import *\n"
+        "import os; from truelore.refresh.sources.factory import *\n"
         f"origin = open_origin({place!r}, 1e12); origin.fetch('a.md'); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)

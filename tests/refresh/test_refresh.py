@@ -7,9 +7,10 @@ import pytest
 from folders import Folder
 from handbooks import KEYS, REFUNDS, failed, holding, pages
 
-from truelore.core.embedding import Embedder
-from truelore.core.project import Project
-from truelore.refresh import due, intake, monitor, preparing
+from truelore.models.embedding import Embedder
+from truelore.project.project import Project
+from truelore.refresh import convert, fetch, ingest
+from truelore.refresh.schedule import hook_trigger
 
 
 def test_a_release_is_searched_with_the_project_and_can_be_read(team):
@@ -111,7 +112,7 @@ def test_a_failure_to_embed_leaves_the_live_release_and_the_retry_succeeds(
 
 def test_an_interrupted_build_resumes(team, monkeypatch):
     team.approve(pages(30))
-    prepare, done = preparing.prepare, []
+    prepare, done = convert.prepare, []
 
     def interrupted(task):
         if len(done) == 20:
@@ -120,8 +121,8 @@ def test_an_interrupted_build_resumes(team, monkeypatch):
         return prepare(task)
 
     with monkeypatch.context() as patch:
-        patch.setattr(monitor, "_BATCH", 10)
-        patch.setattr(intake.preparing, "prepare", interrupted)
+        patch.setattr(fetch, "_BATCH", 10)
+        patch.setattr(ingest.preparing, "prepare", interrupted)
         assert team.run("refresh").code == 130
     assert team.hits("team") == []
     receipt = team.refresh()
@@ -222,9 +223,9 @@ def test_the_daily_run_starts_only_when_due(team, later, monkeypatch):
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
     project = Project(team.path)
     team.approve({"a.md": REFUNDS})
-    assert not due.start_if_due(project)
+    assert not hook_trigger.start_if_due(project)
     team.refresh()
     team.source.write({"b.md": KEYS})
-    assert not due.start_if_due(project)
+    assert not hook_trigger.start_if_due(project)
     later(1)
-    assert due.start_if_due(project) and team.paths("keys") == ["handbook/b.md"]
+    assert hook_trigger.start_if_due(project) and team.paths("keys") == ["handbook/b.md"]

@@ -7,9 +7,9 @@ from folders import Folder
 from handbooks import KEYS, LAUNCH, REFUNDS, holding, pages
 from lessons import BASE, EXPORTS, QUEUE, commit_fix, note
 
-from truelore.app.retraction import proposals
 from truelore.core.errors import TrueloreError
-from truelore.core.project import Project
+from truelore.project.project import Project
+from truelore.services.retract import proposals
 
 PLAN = f"# Plan\n\n{LAUNCH}\n\nOnly the board has been told about the new prices so far.\n"
 

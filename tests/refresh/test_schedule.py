@@ -11,8 +11,8 @@ import yaml
 from folders import Folder
 
 from truelore.core.errors import TrueloreError
-from truelore.refresh import workflow
-from truelore.refresh.schedule import install
+from truelore.refresh.schedule import github_actions
+from truelore.refresh.schedule.install import install
 
 ANALYZE, ACTIONLINT = shutil.which("systemd-analyze"), shutil.which("actionlint")
 CRONTAB = """
@@ -139,7 +139,7 @@ def test_the_workflow_imports_refreshes_and_exports(root, home, provide):
     project = Folder(root)
     install(root, "github")
     install(root, "github")
-    steps = yaml.safe_load(project.read(workflow.PATH))["jobs"]["refresh"]["steps"]
+    steps = yaml.safe_load(project.read(github_actions.PATH))["jobs"]["refresh"]["steps"]
     installing, refreshing = (step["run"] for step in steps if "run" in step)
     provide("truelore", NOTING)
     provide("python", NOTING)
@@ -157,7 +157,7 @@ def test_the_workflow_imports_refreshes_and_exports(root, home, provide):
         ["releases", "--export"],
     ]
     if ACTIONLINT:
-        subprocess.run([ACTIONLINT, project.path / workflow.PATH], check=True)
+        subprocess.run([ACTIONLINT, project.path / github_actions.PATH], check=True)
     install(root, "off")
     assert project.files() == {}
 
@@ -165,7 +165,7 @@ def test_the_workflow_imports_refreshes_and_exports(root, home, provide):
 def test_an_edited_workflow_is_left_alone(root):
     project = Folder(root)
     install(root, "github")
-    edited = {workflow.PATH: project.read(workflow.PATH).replace("23 5", "0 6")}
+    edited = {github_actions.PATH: project.read(github_actions.PATH).replace("23 5", "0 6")}
     project.write(edited)
     with pytest.raises(TrueloreError, match="has been edited"):
         install(root, "github")

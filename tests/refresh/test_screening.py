@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.refresh.screening import screen
+from truelore.refresh.quarantine.screen import screen
 
 PROSE = """# Refunds
 

@@ -6,7 +6,7 @@ from handbooks import KEYS, REFUNDS, failed, holding
 from sites import Reply, Site, page, sitemap
 
 from truelore.core import extras
-from truelore.refresh import formats
+from truelore.refresh.converters import registry as formats
 
 LOGIN = '<html><body><form><input name="user"><input type="password"></form></body></html>'
 

@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sites import Reply, Site, page, redirect, sitemap
 
-from truelore.refresh.origins import crawl, manners, transfer, urls
-from truelore.refresh.origins.base import Answer, Place, Unavailable
-from truelore.refresh.origins.choice import contains, open_origin, place_of
+from truelore.refresh.sources import crawl, robots, transfer, urls
+from truelore.refresh.sources.base import Answer, Place, Unavailable
+from truelore.refresh.sources.factory import contains, open_origin, place_of
 
 REFUNDS = page("Refunds", "Refunds take 5 days.")
 LOGIN = '<html><body><form><input name="user"><input type="password"></form></body></html>'
@@ -36,8 +36,8 @@ def other():
 def waits(monkeypatch):
     """Pauses are noted, and the clock is moved on in their place."""
     noted = []
-    monkeypatch.setattr(manners, "sleep", noted.append)
-    monkeypatch.setattr(manners, "monotonic", lambda: time.monotonic() + sum(noted))
+    monkeypatch.setattr(robots, "sleep", noted.append)
+    monkeypatch.setattr(robots, "monotonic", lambda: time.monotonic() + sum(noted))
     return noted
 
 
@@ -258,10 +258,10 @@ def test_a_long_pause_ends_the_visit(site, waits):
 def test_a_failing_host_is_left_alone(site):
     site.pages["/a"] = Reply(503)
     origin = opened(site, "/a")
-    for _ in range(manners.MAX_FAILURES + 5):
+    for _ in range(robots.MAX_FAILURES + 5):
         with pytest.raises(Unavailable):
             origin.fetch(site.url("/a"))
-    assert len(site.asked()) == manners.MAX_FAILURES
+    assert len(site.asked()) == robots.MAX_FAILURES
 
 
 OUTSIDE = [

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.review import comparison
+from truelore.review import side_by_side
 
 lines = st.lists(st.sampled_from(["a", "b", "", "a b", "é"]), max_size=20)
 
@@ -12,7 +12,7 @@ lines = st.lists(st.sampled_from(["a", "b", "", "a b", "é"]), max_size=20)
 def test_the_rows_hold_every_difference(old, new, newline, encoding):
     before, after = ("".join(x + newline for x in side).encode(encoding) for side in (old, new))
     changed = [
-        row for hunk in comparison.hunks(before, after, str) for row in hunk if row.is_changed
+        row for hunk in side_by_side.hunks(before, after, str) for row in hunk if row.is_changed
     ]
     removed, added = (dict(filter(None, (row[side] for row in changed))) for side in (0, 1))
     rebuilt = [line for number, line in enumerate(old, 1) if number not in removed]
@@ -22,9 +22,9 @@ def test_the_rows_hold_every_difference(old, new, newline, encoding):
 
 
 def test_words_are_marked_only_in_lines_that_are_alike():
-    assert comparison.pieces("Keep it 5 days", "Keep it 7 days") == [
+    assert side_by_side.pieces("Keep it 5 days", "Keep it 7 days") == [
         ("Keep it ", False),
         ("5", True),
         (" days", False),
     ]
-    assert comparison.pieces("Keep it", "Other words") == [("Keep it", False)]
+    assert side_by_side.pieces("Keep it", "Other words") == [("Keep it", False)]

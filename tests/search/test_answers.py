@@ -2,7 +2,7 @@
 
 import pytest
 
-from truelore.answers.excerpts import estimate_tokens
+from truelore.retrieval.snippets import estimate_tokens
 
 TEXT = "# Seeding\n\nSeed the database with `{}`.\n"
 

@@ -7,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.answers import asking, quotes
-from truelore.answers.hits import Hit
-from truelore.answers.searching import Searcher
 from truelore.core.findings import Verdict
-from truelore.core.project import Project
+from truelore.project.project import Project
+from truelore.retrieval.ask import run as asking
+from truelore.retrieval.ask import spans
+from truelore.retrieval.hits import Hit
+from truelore.retrieval.search import Searcher
 
 KEYS = "Signing keys rotate every 90 days."
 OLD, NEW = "Refunds are paid within 14 days.", "Refunds are paid within 30 days."
@@ -265,4 +266,4 @@ def test_any_answer_rests_on_lines_of_its_citations(first, second, extra):
     for sentence in answer.as_json()["sentences"]:
         hit = answer.citations[sentence["citation"]]
         assert hit.line <= sentence["line"] <= hit.end_line
-        assert sentence["line"] - 1 in [quote.line for quote in quotes.of_passage(hit.text)]
+        assert sentence["line"] - 1 in [quote.line for quote in spans.of_passage(hit.text)]

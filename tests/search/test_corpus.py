@@ -8,12 +8,13 @@ import databases
 import pytest
 from handbooks import page
 
-from truelore.core.embedding import DIMENSIONS
-from truelore.core.project import Project
-from truelore.refresh import preparing
-from truelore.search import corpora, ranking, terms
-from truelore.search.corpus import Item, Job, Standing, Version
-from truelore.search.joined import Joined
+from truelore.models.embedding import DIMENSIONS
+from truelore.project.project import Project
+from truelore.refresh import convert
+from truelore.releases import factory as corpora
+from truelore.releases.store import Item, Job, SourceStatus, Version
+from truelore.search import ranking, tokenize
+from truelore.search.multi_store import Joined
 from truelore.search.store import View
 
 EVERYONE, STAFF = View(), View(("public", "staff"))
@@ -53,12 +54,12 @@ def vector(seed):
 
 def content(name, text, source="book", access="public", number=0):
     origin = source, name, f"{source}/{name}", access, "place", "checksum", "parser"
-    made = preparing.content_of(Version(number, *origin, 1.0, 2.0, "", b"", ""), text)
+    made = convert.content_of(Version(number, *origin, 1.0, 2.0, "", b"", ""), text)
     return made._replace(vectors=[vector(passage.gist) for passage in made.passages])
 
 
 def save(corpus, texts, source="book", access="public"):
-    corpus.set_standing(source, Standing(access))
+    corpus.set_standing(source, SourceStatus(access))
     corpus.save((Item(source, n), content(n, text, source, access)) for n, text in texts.items())
 
 
@@ -70,7 +71,7 @@ def promote(corpus):
 
 
 def scores(reader, query, view=EVERYONE, meaning=None):
-    ranked = ranking.rank(Joined([reader], view), terms.parse(query), meaning, view, 10)
+    ranked = ranking.rank(Joined([reader], view), tokenize.parse(query), meaning, view, 10)
     return {(reader.fetch(key)[0].path, key[1]): score for key, score in ranked}
 
 
@@ -151,7 +152,7 @@ def test_a_new_class_reaches_an_open_reader_in_every_release(project, corpus):
     first, _ = promote(corpus), promote(corpus)
     with closing(corpora.reader(project)) as reader:
         assert found(reader, "heron") == found(reader, "heron", release=first) == ["book/a.md"]
-        corpus.set_standing("book", Standing("staff"))
+        corpus.set_standing("book", SourceStatus("staff"))
         assert found(reader, "heron") == found(reader, "heron", release=first) == []
         assert found(reader, "heron", STAFF) == ["book/a.md"]
 
@@ -234,13 +235,13 @@ def test_vectors_may_follow_later(corpus):
 def test_one_worker_has_the_turn_and_gets_each_job_once(project, corpus):
     jobs, later = [Job("book", f"{number}.md", "") for number in range(25)], time.monotonic() + 60
     with corpora.opened(project) as other:
-        with corpus.turn(later) as is_ours:
+        with corpus.lock(later) as is_ours:
             for _ in range(2):
-                shares = list(corpus.shared(jobs, 10, later))
+                shares = list(corpus.claim_jobs(jobs, 10, later))
                 assert sorted(job for share in shares for job in share) == sorted(jobs)
-            with other.turn(0) as is_theirs:
+            with other.lock(0) as is_theirs:
                 assert (is_ours, is_theirs) == (True, False)
-        with other.turn(0) as is_theirs:
+        with other.lock(0) as is_theirs:
             assert is_theirs
 
 
@@ -250,7 +251,7 @@ def test_companies_share_no_document_release_or_turn(project, corpus, monkeypatc
     for company in ("x" * 63 + "a", "x" * 63 + "b", "with.dot-and-dash"):
         monkeypatch.setenv("TRUELORE_COMPANY", company)
         assert not corpora.exists(project)
-        with corpus.turn(0), corpora.opened(project) as other, other.turn(0) as has_turn:
+        with corpus.lock(0), corpora.opened(project) as other, other.lock(0) as has_turn:
             assert has_turn and not (other.live() or other.versions() or other.receipts(1))
             save(other, {"a.md": "Egret.\n"})
             promote(other)

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from folders import Folder
 
-from truelore.core import embedding
+from truelore.models import embedding
 
 NOTES = {
     "leave.md": "Employees get twenty-five days of paid holiday each year.\n",

@@ -3,7 +3,7 @@ from folders import Folder
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from truelore.search import terms
+from truelore.search import tokenize
 
 OTHERS = {
     "desks.md": "Floor 4 has 11 desks and 3 doors.\n",
@@ -145,7 +145,7 @@ def test_a_bad_request_is_refused_clearly(folder, arguments, cause):
 
 @pytest.mark.parametrize("piece", ["1.", "aB"])
 def test_the_work_of_one_compound_is_bounded(folder, piece):
-    query = terms.parse(piece * 5_000)
+    query = tokenize.parse(piece * 5_000)
     assert sum(len(phrase.split()) for phrase in query.terms) < 100
     folder.write(OTHERS | {"a.md": piece * 200})
     assert folder.paths(piece * 5_000, "--keywords")[0] == "a.md"

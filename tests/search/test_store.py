@@ -4,10 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from truelore.core.document import Document
-from truelore.core.embedding import DIMENSIONS
-from truelore.search import passages, ranking, terms
-from truelore.search.sqlite_store import SqliteStore
+from truelore.documents.document import Document
+from truelore.models.embedding import DIMENSIONS
+from truelore.search import chunking, ranking, tokenize
+from truelore.search.sqlite_index import SqliteStore
 from truelore.search.store import PROJECT, Entry, View
 
 VECTOR = bytes([1]) * DIMENSIONS
@@ -20,11 +20,11 @@ def store(tmp_path):
 
 
 def entry(path, text, source=PROJECT, **details):
-    return Entry(source, path, text, **details), passages.split(Document(path, text.encode()))
+    return Entry(source, path, text, **details), chunking.split(Document(path, text.encode()))
 
 
 def found(store, query, vector=None, **view):
-    ranked = ranking.rank(store, terms.parse(query), vector, View(**view), 10)
+    ranked = ranking.rank(store, tokenize.parse(query), vector, View(**view), 10)
     return sorted(store.fetch(key)[0].path for key, _ in ranked)
 
 

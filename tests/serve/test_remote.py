@@ -13,13 +13,15 @@ from hypothesis import strategies as st
 from servers import scripted, serving
 
 from truelore import Knowledge
-from truelore.answers.remote import connection, repositories
-from truelore.answers.remote.fields import Fields
-from truelore.answers.remote.judging import Judging
-from truelore.answers.remote.sample import Sample
-from truelore.core import marks, tombstones
 from truelore.core.findings import Claim
-from truelore.core.project import Project
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.retrieval.remote import repositories
+from truelore.retrieval.remote import settings as connection
+from truelore.retrieval.remote.fields import Fields
+from truelore.retrieval.remote.remote_store import Sample
+from truelore.retrieval.remote.verdicts import Judging
+from truelore.text import sentence_hashes
 
 SEEDING = "# Seeding\n\nRun `scripts/seed.py` to fill the database.\n"
 BILLING = "# Billing\n\nInvoices are totalled by `compute_invoice_total()`.\n"
@@ -76,7 +78,7 @@ def test_a_passage_is_judged_against_each_readers_checkout(shop, tmp_path, monke
             assert reader.hits("database")[0]["findings"] == [finding]
 
         with Project(reader.path) as project:
-            tombstones.add(project, marks.of_text(SEEDING))
+            tombstones.add(project, sentence_hashes.of_text(SEEDING))
         assert reader.hits("database") == []
         assert "seed.py" not in reader.run("read", both[0]).out
 

@@ -17,11 +17,12 @@ from mcp import Client
 from mcp.client.streamable_http import streamable_http_client
 from servers import serving
 
-from truelore.answers.excerpts import estimate_tokens
-from truelore.core import marks, tombstones
-from truelore.core.project import Project
-from truelore.search import corpora
-from truelore.web.shared import limits, log, tools
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.releases import factory as corpora
+from truelore.retrieval.snippets import estimate_tokens
+from truelore.text import sentence_hashes
+from truelore.web.server import log, mcp_tools, rate_limits
 
 SEEDING = "# Seeding\n\nRun `scripts/seed.py` to fill the database.\n"
 SALARIES = "# Salaries\n\nRefunds of overpaid salaries are taken from the next payslip.\n"
@@ -66,7 +67,7 @@ def test_it_searches_asks_and_reads_the_release_alone(store, team):
 
         assert server.paths("zebrafinch")
         with Project(team.path) as project:
-            tombstones.add(project, marks.of_text(LAUNCH))
+            tombstones.add(project, sentence_hashes.of_text(LAUNCH))
         assert server.paths("zebrafinch") == []
         assert "zebrafinch" not in str(server.call("/read", address="handbook/keys.md"))
         assert "zebrafinch" not in str(server.call("/ask", question="When is the tariff launch?"))
@@ -108,7 +109,7 @@ def test_a_token_decides_what_is_seen(store, team, monkeypatch):
 
 
 def test_bad_requests_get_clear_errors(team):
-    large = b" " * (limits.MAX_BODY_BYTES + 1)
+    large = b" " * (rate_limits.MAX_BODY_BYTES + 1)
     cases = [
         ("/search", {"content": b"{"}, 400, "not valid JSON"),
         ("/search", {"content": b"[" * 100_000}, 400, "not valid JSON"),
@@ -151,12 +152,12 @@ def test_credit_returns_and_open_requests_are_bounded(monkeypatch):
     def status(admission, token):
         try:
             stack.enter_context(admission.admitted(token))
-        except limits.Refusal as refusal:
+        except rate_limits.Refusal as refusal:
             return refusal.status
         return 200
 
-    slow, wide, now = limits.Admission(1), limits.Admission(1000), 0
-    monkeypatch.setattr(limits.time, "monotonic", lambda: now)
+    slow, wide, now = rate_limits.Admission(1), rate_limits.Admission(1000), 0
+    monkeypatch.setattr(rate_limits.time, "monotonic", lambda: now)
     with ExitStack() as stack:
         assert [status(slow, "a"), status(slow, "a")] == [200, 429]
         now = 6000
@@ -264,7 +265,7 @@ def test_the_official_mcp_client(team, mode):
         assert [hit["path"] for hit in found.structured_content["hits"]] == ["handbook/refunds.md"]
         assert seeding.structured_content["hits"][0]["claims"][0]["text"] == "scripts/seed.py"
         assert "90 days" in answer.structured_content["answer"]
-        assert estimate_tokens(page.content[0].text) < tools.MAX_TOKENS + 50
+        assert estimate_tokens(page.content[0].text) < mcp_tools.MAX_TOKENS + 50
         assert 1 < page.structured_content["end_line"] < page.structured_content["total_lines"]
         assert all(result.is_error for result in failed)
         [more] = through_mcp(server, server.new_token("--access", "hr"), mode, search)

@@ -6,8 +6,9 @@ import time
 
 from folders import Repository
 
-from truelore.sync import events, worker
-from truelore.sync.site import Site
+from truelore.sync import hooks
+from truelore.sync.remote import worker
+from truelore.sync.repo.git_dir import GitDir
 
 EXCHANGE = "truelore/knowledge"
 GUIDE = "docs/wiki/guide.md"
@@ -22,13 +23,13 @@ class Member(Repository):
         return os.fsdecode(done.stdout).strip("\n") if check else done.returncode
 
     def turn(self):
-        return "\n".join(events.on_turn(str(self.path)))
+        return "\n".join(hooks.on_turn(str(self.path)))
 
     def fetch(self):
-        worker.work(Site(str(self.path)))
+        worker.work(GitDir(str(self.path)))
 
     def request(self):
-        return "\n".join(events.on_request(str(self.path), time.monotonic() + 60))
+        return "\n".join(hooks.on_request(str(self.path), time.monotonic() + 60))
 
     def sync(self):
         """End a turn, fetch, and send a message. Return what is said."""

@@ -6,8 +6,8 @@ import time
 import pytest
 from teams import EXCHANGE, GUIDE, GUIDE_TEXT, TOKEN, settle, until
 
-from truelore.sync import events
-from truelore.sync.site import Site
+from truelore.sync import hooks
+from truelore.sync.repo.git_dir import GitDir
 
 NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
 
@@ -128,7 +128,7 @@ def test_hooks_work_during_a_slow_push(team, first, second, monkeypatch):
         assert first.changes() == [] and not team.shared(NOTE)
     finally:
         gate.touch()
-    until(lambda: team.shared(OTHER) and not Site(str(first.path)).time_of("unsent"))
+    until(lambda: team.shared(OTHER) and not GitDir(str(first.path)).time_of("unsent"))
     assert team.shared(NOTE) == "One.\n"
 
 
@@ -140,7 +140,7 @@ def test_a_silent_remote_gets_one_deadline_and_one_fetch(team, first, second, mo
     monkeypatch.delenv("TRUELORE_FOREGROUND")
     try:
         for _ in range(2):  # Each returns while the remote has still not answered.
-            events.on_request(str(second.path), time.monotonic() + 0.6)
+            hooks.on_request(str(second.path), time.monotonic() + 0.6)
         until(calls.exists)
         assert not second.has(NOTE)
     finally:
@@ -151,7 +151,7 @@ def test_a_silent_remote_gets_one_deadline_and_one_fetch(team, first, second, mo
 
 def test_in_the_foreground_too_a_silent_remote_is_given_up(team, first):
     first.git("config", "remote.origin.uploadpack", team.remote.script("never", "exec sleep 600"))
-    assert events.on_request(str(first.path), time.monotonic() + 0.6)
+    assert hooks.on_request(str(first.path), time.monotonic() + 0.6)
     assert "no answer in time" in first.status()["problems"][0]
 
 

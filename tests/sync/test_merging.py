@@ -3,12 +3,12 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.sync import lines, merging
+from truelore.sync.merge import diff3, files
 
 
 def merged(base, mine, theirs, keep="", codec="utf-8", sizes=None):
-    texts = [merging.text_of(side.encode(codec)) for side in (base, mine, theirs)]
-    data = merging.merge(texts, keep, sizes)
+    texts = [files.text_of(side.encode(codec)) for side in (base, mine, theirs)]
+    data = files.merge(texts, keep, sizes)
     return None if data is None else data.decode(codec)
 
 
@@ -84,14 +84,14 @@ ANY_LINES = st.lists(st.sampled_from([b"a\n", b"b\n", b"- c\n", b"\n", b"---\n",
 
 @given(ANY_LINES, ANY_LINES)
 def test_hunks_lead_from_one_side_to_the_other(old, new):
-    assert lines.applied(old, lines.hunks(old, new)) == new
-    assert lines.merge(old, old, new) == lines.merge(old, new, old) == new
-    assert lines.merge(old, new, new) == new
+    assert diff3.applied(old, diff3.hunks(old, new)) == new
+    assert diff3.merge(old, old, new) == diff3.merge(old, new, old) == new
+    assert diff3.merge(old, new, new) == new
 
 
 @given(st.binary())
 def test_text_keeps_every_byte(data):
-    text = merging.text_of(data)
+    text = files.text_of(data)
     assert text is None or text.encode() == data
 
 
@@ -103,8 +103,8 @@ def test_no_new_line_is_lost_or_doubled(base, data, keep):
         for number in range(data.draw(st.integers(0, 4))):
             at, drops = data.draw(st.integers(0, len(side))), data.draw(st.integers(0, 2))
             side[at : at + drops] = [f"- {name}{number}\n".encode()]
-        sides.append(merging.Text(side))
+        sides.append(files.Text(side))
         written += [line for line in side if line not in base]
-    result = merging.merge([merging.Text(base), *sides], keep)
+    result = files.merge([files.Text(base), *sides], keep)
     assert result is not None or not keep
     assert result is None or all(result.count(line) == 1 for line in written)

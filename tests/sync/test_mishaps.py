@@ -10,9 +10,11 @@ import pytest
 from folders import ROOT
 from teams import EXCHANGE, GUIDE, GUIDE_TEXT, TOKEN, settle
 
-from truelore.core import marks, tombstones
-from truelore.core.project import Project
-from truelore.sync import arrival, committing, network
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.sync.remote import fetch_push
+from truelore.sync.worktree import commit, write_files
+from truelore.text import sentence_hashes
 
 NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
 WRONG = "Refunds over five hundred dollars need no approval."
@@ -63,7 +65,7 @@ def test_a_retraction_hides_at_once_and_its_removal_is_reviewed(team, first, sec
     first.write({NOTE: f"# Refunds\n\n{WRONG}\n\nRefunds take a week.\n"})
     settle(first, second)
     with Project(str(first.path)) as project:
-        tombstones.add(project, marks.of_text(WRONG))
+        tombstones.add(project, sentence_hashes.of_text(WRONG))
     first.edit(NOTE, f"{WRONG}\n\n", "").turn()
     second.fetch()
     assert "approval" not in second.run("search", "refunds approval").out
@@ -155,14 +157,14 @@ def test_offline_rejected_and_refused_all_wait_and_show(team, first):
 
 
 def test_a_lost_race_is_tried_again(team, first, second, monkeypatch):
-    push = network.push
+    push = fetch_push.push
 
     def late(*arguments):
-        monkeypatch.setattr(network, "push", push)
+        monkeypatch.setattr(fetch_push, "push", push)
         second.append(GUIDE, "- Second\n").turn()
         return push(*arguments)
 
-    monkeypatch.setattr(network, "push", late)
+    monkeypatch.setattr(fetch_push, "push", late)
     first.append(GUIDE, "- First\n").turn()
     assert team.shared(GUIDE) == f"{GUIDE_TEXT}- Second\n- First\n"
 
@@ -180,14 +182,14 @@ def killed_after(monkeypatch, owner, name, call):
 
 
 def test_a_push_whose_worker_died_is_not_made_twice(team, first, second, monkeypatch):
-    killed_after(monkeypatch, network, "push", first.append(GUIDE, "- Three\n").turn)
+    killed_after(monkeypatch, fetch_push, "push", first.append(GUIDE, "- Three\n").turn)
     second.sync()
     second.write({GUIDE: GUIDE_TEXT}).turn()
     first.sync()
     assert first.read(GUIDE) == team.shared(GUIDE) == GUIDE_TEXT
 
 
-@pytest.mark.parametrize("step", [(arrival.Arrival, "_move"), (committing, "land")])
+@pytest.mark.parametrize("step", [(write_files.Arrival, "_move"), (commit, "land")])
 def test_half_an_arrival_is_no_edit(team, first, second, monkeypatch, step):
     first.append(GUIDE, "- Three\n").write({NOTE: "One.\n"}).turn()
     killed_after(monkeypatch, *step, second.request)

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from teams import TOKEN
 
-from truelore.core import secrets
+from truelore.text import secrets
 
 VALUE = "x9Y8" + "z7W6v5U4t3S2r1Q0"
 SECRETS = [

@@ -8,7 +8,7 @@ from agents import Agent
 from folders import Folder
 from teams import EXCHANGE, GUIDE, GUIDE_TEXT, Team, settle
 
-from truelore.sync.site import Site
+from truelore.sync.repo.git_dir import GitDir
 
 NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
 CONFIG = ".truelore/config.toml"
@@ -249,7 +249,7 @@ def test_bad_settings_are_named(repo, setting):
     repo.write({CONFIG: f"[sync]\n{setting}\n"}).git("remote", "add", "origin", repo.path)
     result = repo.run("sync", "on")
     assert result.code == 2 and (CONFIG in result.err or "[sync]" in result.err)
-    assert not Site(str(repo.path)).is_on
+    assert not GitDir(str(repo.path)).is_on
 
 
 def test_status_says_why_sync_is_not_running(folder, repo):
@@ -306,7 +306,7 @@ def test_a_fetch_is_made_at_most_once_a_minute(team, first, second):
     first.write({NOTE: "One.\n"}).turn()
     assert second.request() == ""
     for name in ("tried", "fetched"):
-        path = Site(str(second.path)).file(name)
+        path = GitDir(str(second.path)).file(name)
         os.utime(path, (os.path.getmtime(path) - 61,) * 2)
     assert NOTE in second.request()
 
@@ -326,7 +326,7 @@ def test_pulse_and_sync_make_no_commit_that_only_moves_a_time(team, first, secon
 
 def test_syncs_commits_are_not_finished_work(first):
     from truelore.capture.compound import commits
-    from truelore.core.project import Project
+    from truelore.project.project import Project
 
     first.commit({"app.py": "fixed = 1\n"}, "Fix the export")
     first.write({NOTE: "One.\n"}).turn()

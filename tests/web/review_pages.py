@@ -9,10 +9,10 @@ from urllib.parse import urlsplit
 from bs4 import BeautifulSoup
 from lessons import note
 
-from truelore.core.project import Project
+from truelore.project.project import Project
 from truelore.review.inbox import Inbox
 from truelore.review.proposal import Proposal, identify
-from truelore.web.page.visit import address
+from truelore.web.ui.request import address
 
 FIVE_DAYS = "Refunds reach the customer within 5 business days."
 TEN_DAYS = FIVE_DAYS.replace("5", "10")

@@ -15,8 +15,8 @@ from review_pages import (
     write_history,
 )
 
-from truelore.app.retraction import proposals
-from truelore.core.project import Project
+from truelore.project.project import Project
+from truelore.services.retract import proposals
 
 BROWSER = os.environ.get("TRUELORE_TEST_BROWSER")
 if not BROWSER:

@@ -7,8 +7,8 @@ import pytest
 from lessons import BASE, EXPORTS
 from review_pages import propose, serving
 
-from truelore.web.page import routes
-from truelore.web.page.guards import MAX_BODY_BYTES
+from truelore.web.ui import routes
+from truelore.web.ui.auth import MAX_BODY_BYTES
 
 
 @pytest.fixture

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from review_pages import parsed, texts
 
-from truelore.web.page import prose
-from truelore.web.page.markup import Html, tag
-from truelore.web.page.prose import Mark
+from truelore.web.ui import render_markdown
+from truelore.web.ui.html import Html, tag
+from truelore.web.ui.render_markdown import Mark
 
 _ELEMENTS = set(
     """a blockquote br code div em h2 h3 h4 h5 h6 hr li ol p pre s span strong sup table td th tr
@@ -23,7 +23,7 @@ _PIECES = [
 
 @given(st.lists(st.sampled_from(_PIECES), max_size=40).map("".join))
 def test_no_text_becomes_active_markup(text):
-    for element in parsed(prose.render(text)).find_all():
+    for element in parsed(render_markdown.render(text)).find_all():
         assert element.name in _ELEMENTS and element.attrs.keys() <= _ATTRIBUTES
         assert element.get("href", "mailto:").startswith(("https://", "mailto:"))
 
@@ -47,19 +47,23 @@ def test_text_and_attributes_come_back_as_they_were(text):
 )
 def test_the_right_repeat_is_marked(text):
     mark = Mark("a.py", text.rindex("a.py"), None, Html("<mark>"), Html("</mark>"))
-    before, marked, after = prose.render(text, marks=[mark]).partition("<mark>a.py</mark>")
+    before, marked, after = render_markdown.render(text, marks=[mark]).partition(
+        "<mark>a.py</mark>"
+    )
     assert (before.count("a.py"), bool(marked), after.count("a.py")) == (1, True, 0)
 
 
 def test_a_link_is_marked_where_it_is_used():
     text = "---\na: é\n---\nSee [the guide][g].\n\n[g]: a.md\n"
     mark = Mark("a.md", text.index("a.md"), text.index("["), Html("<mark>"), Html("</mark>"))
-    html = parsed(prose.render(text, text.index("See"), [mark], lambda target: f"#/{target}"))
+    html = parsed(
+        render_markdown.render(text, text.index("See"), [mark], lambda target: f"#/{target}")
+    )
     assert (texts(html, "mark a[href='#/a.md']"), html.p["data-line"]) == (["the guide"], "4")
 
 
 def test_headings_skip_no_level_and_nesting_is_bounded():
-    html = parsed(prose.render("### a\n###### b\n# c\n#### d\n"))
+    html = parsed(render_markdown.render("### a\n###### b\n# c\n#### d\n"))
     assert [each.name for each in html.find_all()] == ["h2", "h3", "h2", "h3"]
-    deep = prose.render(">" * 5000 + " word")
+    deep = render_markdown.render(">" * 5000 + " word")
     assert "word" in deep and deep.count("<blockquote") == deep.count("</blockquote") < 200

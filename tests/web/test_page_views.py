@@ -17,8 +17,9 @@ from review_pages import (
     write_history,
 )
 
-from truelore.core import marks, tombstones
-from truelore.core.project import Project
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.text import sentence_hashes
 
 
 def test_an_empty_folder_says_what_it_lacks(folder):
@@ -165,7 +166,7 @@ def test_secrets_and_retracted_text_are_shown_nowhere(shop, site):
     shop.write({"AGENTS.md": f"# Rules\n\nThe heron key is {secret}\n"})
     first, second = propose(shop, EXPORTS, REFUNDS)
     with Project(shop.path) as project:
-        tombstones.add(project, marks.of_text(REFUNDS))
+        tombstones.add(project, sentence_hashes.of_text(REFUNDS))
     views = [site.view("proposal", id=each) for each in (first, second)]
     views += [site.view("document", path=path) for path in ("AGENTS.md", "notes/a.md")]
     views += [site.view("inbox"), site.view("hits", q="heron finance manager")]

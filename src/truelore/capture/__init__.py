@@ -1,1 +1,0 @@
-"""Capture: turn notes and finished work into proposals."""

@@ -1,1 +1,0 @@
-"""The command line. It parses arguments and prints; the logic lives below it."""

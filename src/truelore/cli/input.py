@@ -5,13 +5,50 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from argparse import Namespace
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from truelore.core import places, records
+from truelore.cli.formatters.changes import render_changes
+from truelore.cli.output import as_json, notice, plain
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.project import Project
+from truelore.install.plan import Change, Plan
+from truelore.project import paths as places
+from truelore.project.project import Project
+from truelore.system import json_records
+
+
+def tell(text: str, options: Namespace) -> None:
+    if text and not options.json:
+        print(plain(text))
+    elif text and not (options.yes or options.dry_run):
+        notice(text)  # A question follows, and stdout is for the JSON.
+
+
+def preview(changes: Sequence[Change], options: Namespace) -> None:
+    if changes and options.json:
+        tell(render_changes(changes, False), options)
+    elif changes:
+        print(render_changes(changes, options.dry_run), end="\n\n")
+
+
+def agrees(question: str, options: Namespace) -> bool:
+    answer = "y" if options.yes else ask(f"{question} [Y/n]")
+    if answer is None:
+        raise TrueloreError("nobody answered, and nothing was changed. Agree with --yes.")
+    return answer.lower() in ("", "y", "yes")
+
+
+def finish(plan: Plan, changes: Sequence[Change], options: Namespace, **more: Any) -> int:
+    for note in plan.notes:
+        notice(note)
+    for error in plan.errors:
+        notice(f"error: {error}.")
+    if options.json:
+        listed = {"changes": [change._asdict() for change in changes], "dry_run": options.dry_run}
+        print(as_json(listed | more | {"notes": plan.notes, "errors": plan.errors}))
+    return 2 if plan.errors else 0
 
 
 def ask(question: str) -> str | None:
@@ -32,9 +69,11 @@ def located(project: Project, name: str) -> str:
 
 def handed_in(project: Project, name: str, is_proposal: bool = True) -> dict[str, Any]:
     if name == "-":
-        return records.parse("standard input", sys.stdin.buffer.read(records.MAX_BYTES + 1))
+        return json_records.parse(
+            "standard input", sys.stdin.buffer.read(json_records.MAX_BYTES + 1)
+        )
     for path in (os.path.join(project.folder, name), name):
-        if (found := records.load(path)) is not None:
+        if (found := json_records.load(path)) is not None:
             if is_proposal:  # The names in it must not count as found in the project.
                 project.files.versions.pop(places.name_of(project.root, path), None)
             return found

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Sequence
 
-from truelore.cli import hook
+from truelore.cli.commands.agents import hook
 
 
 def exit_with_main() -> None:
@@ -26,6 +26,6 @@ def main(argv: Sequence[str] | None = None, owns_process: bool = False) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if hook.answer(argv, owns_process):
         return 0
-    from truelore.cli import running
+    from truelore.cli import dispatch
 
-    return running.run(argv)
+    return dispatch.run(argv)

@@ -5,17 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from time import monotonic
 from typing import NamedTuple
 
-from truelore.conflicts import scope, statements, suspects
+from truelore.conflicts import candidates, scope, statements
+from truelore.conflicts.candidates import Suspect
 from truelore.conflicts.index import Index
 from truelore.conflicts.postings import Postings
 from truelore.conflicts.statements import FACT, Statement
-from truelore.conflicts.suspects import Suspect
-from truelore.core.document import Document
-from truelore.core.models import ModelError
-from truelore.judge import words
+from truelore.documents.document import Document
 from truelore.judge.base import Abilities, Comparison, Judge, JudgeError, JudgeUnavailable
-from truelore.judge.local import languages
-from truelore.judge.meaning import Meaning
+from truelore.judge.embeddings import Meaning
+from truelore.judge.local.patterns import multilingual
+from truelore.models.download import ModelError
+from truelore.text import words
 
 BUDGET_SECONDS = 600
 _TWIN = 0.85  # The nearness of two sentences from one pattern.
@@ -58,7 +58,7 @@ class Finder:
     ) -> list[Conflict]:
         """Return the conflicts between these documents. Those in `first` are looked at first."""
         index.update(root, versions)
-        slack, urgent = suspects.slack_for(index.size()), set(first)
+        slack, urgent = candidates.slack_for(index.size()), set(first)
         waiting = [path for path in index.unscanned() if path in urgent or not only_first]
         if waiting := sorted(waiting, key=lambda path: path not in urgent):
             postings = index.postings()
@@ -83,13 +83,13 @@ class Finder:
         """The index must be up to date."""
         text = "\n\n".join(" ".join(fact.split()).rstrip(".") + "." for fact in facts)
         stated = statements.of_document(Document(FACT, text.encode(errors="replace")))
-        slack = suspects.slack_for(index.size() * len(stated) // 100)
+        slack = candidates.slack_for(index.size() * len(stated) // 100)
         found = _suspects(stated, index.postings(), slack) if stated else []
         return self.confirmed(found, slack)
 
     def between(self, ours: Sequence[Statement], theirs: Sequence[Statement]) -> list[Conflict]:
         """Compare two short texts that are known to be about the same thing."""
-        return self.confirmed(suspects.between(ours, theirs), suspects.slack_for(1))
+        return self.confirmed(candidates.between(ours, theirs), candidates.slack_for(1))
 
     def confirmed(self, found: Sequence[Suspect], slack: float) -> list[Conflict]:
         return _distinct(self._scores(found, slack) or [])
@@ -111,7 +111,7 @@ class Finder:
         close = [
             e
             for e, cosine in zip(judged, cosines, strict=True)
-            if suspects.is_close(e, cosine, slack)
+            if candidates.is_close(e, cosine, slack)
         ]
         comparisons: dict[Suspect, Comparison] = {}
         try:
@@ -127,14 +127,14 @@ class Finder:
             comparisons = {
                 each: comparison
                 for each, comparison in comparisons.items()
-                if not (each.kind == suspects.NAME and each.is_plain)
+                if not (each.kind == candidates.NAME and each.is_plain)
             }
-        return [(each, suspects.score(each, comparisons.get(each))) for each in found]
+        return [(each, candidates.score(each, comparisons.get(each))) for each in found]
 
     def _can_judge(self, each: Suspect) -> bool:
         return self._abilities.compares and (
             self._abilities.any_language
-            or languages.of(each.first.prose + each.second.prose) == "en"
+            or multilingual.of(each.first.prose + each.second.prose) == "en"
         )
 
     def _shown(self, each: Suspect) -> tuple[str, str]:
@@ -147,13 +147,13 @@ class Finder:
 
 
 def _suspects(stated: Sequence[Statement], postings: Postings, slack: float) -> list[Suspect]:
-    least = suspects.least_nearness(slack)
+    least = candidates.least_nearness(slack)
     near = [(ours, *theirs) for ours in stated for theirs in postings.partners(ours, least)]
     twins = Counter(
         file for _, file in {(a.quote, b.file) for a, b, share in near if share >= _TWIN}
     )
     found = (
-        suspects.suspect(ours, theirs, share, slack)
+        candidates.suspect(ours, theirs, share, slack)
         for ours, theirs, share in near
         if not scope.are_parallel(ours, theirs, twins[theirs.file])
     )

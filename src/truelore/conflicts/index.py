@@ -9,13 +9,13 @@ from functools import lru_cache
 import numpy as np
 
 from truelore.conflicts import statements
+from truelore.conflicts.candidates import Suspect
 from truelore.conflicts.postings import Postings, hashes_of
 from truelore.conflicts.statements import Statement
-from truelore.conflicts.suspects import Suspect
-from truelore.core import cache, databases
-from truelore.core.document import Document, read_bytes
 from truelore.core.errors import DocumentError
-from truelore.core.parallel import map_in_order
+from truelore.documents.document import Document, read_bytes
+from truelore.system import cache, sqlite_cache
+from truelore.system.parallel import map_in_order
 
 _SCHEMA = """
     CREATE TABLE documents (path BLOB PRIMARY KEY, version BLOB, digest TEXT, is_scanned,
@@ -59,7 +59,7 @@ def _suspect(both: bytes) -> Suspect:
 
 class Index:
     def __init__(self, path: str) -> None:
-        self._database = databases.connect(path, _SCHEMA, cache.code_version())
+        self._database = sqlite_cache.connect(path, _SCHEMA, cache.code_version())
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
     def update(self, root: str, versions: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truelore.conflicts.statements import Statement
-from truelore.judge import differences
+from truelore.text import statement_diff
 
 _COMMON = 400  # A word in more statements than this is followed only for want of a rarer one,
 _TOO_COMMON = 5000  # and past this never.
@@ -21,7 +21,7 @@ Numbers = NDArray[np.int64]
 
 
 def hashes_of(statement: Statement) -> list[int]:
-    return sorted({zlib.crc32(word.encode()) for word in differences.subject(statement.prose)})
+    return sorted({zlib.crc32(word.encode()) for word in statement_diff.subject(statement.prose)})
 
 
 class Postings:

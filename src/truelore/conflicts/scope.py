@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 from truelore.conflicts.statements import Statement
-from truelore.judge import quantities, words
-from truelore.judge.differences import Differences
+from truelore.text import quantities, words
+from truelore.text.statement_diff import Differences
 
 # Words of a title that say what kind of page it is, and not what it is about.
 _KINDS = frozenset(

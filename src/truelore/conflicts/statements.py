@@ -5,10 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from truelore.core import secrets
-from truelore.core.document import Document
-from truelore.judge import differences, quantities, sentences, words
-from truelore.verify import genre
+from truelore.documents.document import Document
+from truelore.text import quantities, secrets, sentences, statement_diff, words
+from truelore.verify.filters import document_type
 
 FACT = "(new fact)"  # In place of a file.
 _MAX_CHARACTERS = 400
@@ -59,7 +58,7 @@ class Statement(NamedTuple):
 
 def is_current(document: Document) -> bool:
     """What is filed as past, as a sample or as a translation contradicts nothing."""
-    if genre.is_translation(document.path) and not _ENGLISH_FOLDER.search(document.path):
+    if document_type.is_translation(document.path) and not _ENGLISH_FOLDER.search(document.path):
         return False
     status = str(document.front_matter.get("status") or "").lower()
     is_past = _RETIRED.match(status) and (
@@ -77,7 +76,7 @@ def of_document(document: Document) -> list[Statement]:
         is_banned = any(map(_BANS.search, (each.lead, *each.headings[-1:]))) and each.is_item
         text = (
             f"Never {text[0].lower()}{text[1:]}"
-            if is_banned and not differences.is_denial(text)
+            if is_banned and not statement_diff.is_denial(text)
             else text
         )
         setting = (
@@ -93,11 +92,11 @@ def of_document(document: Document) -> list[Statement]:
     # One sentence given with several values, each under its own heading, is a list of cases.
     values: dict[frozenset[str], dict[object, frozenset[str]]] = defaultdict(dict)
     for claim in claims:
-        values[differences.subject(claim.prose)][claim.headings, claim.lead] = words.numbers(
+        values[statement_diff.subject(claim.prose)][claim.headings, claim.lead] = words.numbers(
             claim.prose
         )
     listed = {key for key, seen in values.items() if len(set(seen.values())) > 1}
-    return [each for each in claims if differences.subject(each.prose) not in listed]
+    return [each for each in claims if statement_diff.subject(each.prose) not in listed]
 
 
 def _is_a_claim(statement: Statement) -> bool:
@@ -113,7 +112,7 @@ def _is_a_claim(statement: Statement) -> bool:
         text.rstrip("\"”')").endswith((".", "。", "!")) and len(words.content(unlinked)) >= 2
     )
     is_a_value = statement.is_labelled and words.numbers(text)
-    return bool(is_a_sentence or is_a_value) and bool(differences.subject(text))
+    return bool(is_a_sentence or is_a_value) and bool(statement_diff.subject(text))
 
 
 def _is_a_value(cell: str) -> bool:

@@ -1,1 +1,0 @@
-"""Documents, edits, git, config and findings: what every other package builds on."""

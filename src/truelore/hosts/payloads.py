@@ -6,9 +6,9 @@ import sys
 from contextlib import suppress
 from typing import Any
 
-from truelore.app.hooks.firing import Firing
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import TrueloreError
+from truelore.hosts.event import HookEvent
 
 MAX_BYTES = 16 * 1024 * 1024
 _SHELLS = ("bash", "shell", "run_shell_command", "powershell", "exec_command")
@@ -33,7 +33,7 @@ def receive() -> dict[str, Any]:
     return payload
 
 
-def read(called: Firing, payload: dict[str, Any]) -> Firing:
+def read(called: HookEvent, payload: dict[str, Any]) -> HookEvent:
     """Fill in what the command line leaves open."""
     in_cursor = "cursor_version" in payload or os.environ.get("CURSOR_VERSION")
     host = "cursor" if called.host == "claude" and in_cursor else called.host

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from truelore.app.hooks.firing import Firing, Reply
+from truelore.hosts.event import HookEvent, Reply
 
 _CLAUDE = {"start": "SessionStart", "request": "UserPromptSubmit", "tool": "PostToolUse"}
 _GEMINI = {"start": "SessionStart", "request": "BeforeAgent", "tool": "AfterTool"}
 
 
-def shape(firing: Firing, reply: Reply) -> dict[str, Any] | None:
+def shape(firing: HookEvent, reply: Reply) -> dict[str, Any] | None:
     """Return the object to print, or None to print nothing."""
     if firing.host == "opencode":
         return _filled(**reply._asdict())

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from truelore.core.errors import DocumentError
-from truelore.judge import answers
-from truelore.judge.answers import Schema
+from truelore.judge import schemas
 from truelore.judge.base import Drafts, Insight, JudgeError
-from truelore.judge.local import naming
+from truelore.judge.local import categories as naming
+from truelore.judge.schemas import Schema
 
 NAME = "agent"
 
@@ -17,14 +17,14 @@ def _items(name: str, handed_in: dict[str, Any], key: str, schema: Schema) -> li
     items = handed_in.get("proposals", handed_in.get(key, [handed_in]))
     whole = {"type": "object", "properties": {"proposals": {"type": "array", "items": schema}}}
     try:
-        answers.validate({"proposals": items}, whole)
+        schemas.validate({"proposals": items}, whole)
     except JudgeError as error:
         raise DocumentError(name, f"{error}; `--schema` shows the format") from None
     return list(items)
 
 
 def insight_schema(categories: Sequence[str]) -> Schema:
-    schema: Schema = answers.insights_schema(categories)["properties"]["insights"]["items"]
+    schema: Schema = schemas.insights_schema(categories)["properties"]["insights"]["items"]
     place = {"file": {"type": "string"}, "line": {"type": "integer"}}
     source = {"type": "object", "properties": place, "required": ["file"]}
     # Other keys may stand beside these, so that a proposal from `--json` can be handed back.
@@ -32,7 +32,7 @@ def insight_schema(categories: Sequence[str]) -> Schema:
     return {"type": "object", "properties": fields, "required": ["text", "category", "source"]}
 
 
-LEARNING_SCHEMA = answers.LEARNING | {"required": ["title", "insight", "problem_type", "quotes"]}
+LEARNING_SCHEMA = schemas.LEARNING | {"required": ["title", "insight", "problem_type", "quotes"]}
 
 
 def insights(
@@ -56,4 +56,4 @@ def insights(
 
 
 def drafts(name: str, handed_in: dict[str, Any]) -> Drafts:
-    return answers.drafts({"learnings": _items(name, handed_in, "learnings", LEARNING_SCHEMA)})
+    return schemas.drafts({"learnings": _items(name, handed_in, "learnings", LEARNING_SCHEMA)})

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
-from truelore.core.document import Document
 from truelore.core.errors import TrueloreError
+from truelore.documents.document import Document
 
 TYPES = ("Solution", "Lesson", "Decision", "Constraint", "Workflow", "Architecture", "History")
 VALUES = ("High", "Medium", "Low", "None")

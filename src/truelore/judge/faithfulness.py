@@ -2,8 +2,9 @@
 
 import re
 
-from truelore.judge import sameness, words
-from truelore.judge.local import languages
+from truelore.judge import duplicates
+from truelore.judge.local.patterns import multilingual
+from truelore.text import words
 
 _ENOUGH = 0.6
 _CONDITION = re.compile(r"\b(?:only|unless|except|until)\b", re.IGNORECASE)
@@ -23,7 +24,7 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
     if extra := _digits(text) - _digits(source):
         return f"its source does not give the number {min(extra)}"
     normal = words.normal(source)
-    is_translated = languages.of(text) != languages.of(quote)
+    is_translated = multilingual.of(text) != multilingual.of(quote)
     names = re.findall("`([^`]+)`", text) if is_translated else words.names(text)
     if strange := [name for name in names if words.normal(name) not in normal]:
         return f"its source does not name {min(strange)}"
@@ -31,7 +32,7 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
         return None
     if words.coverage(text, source) < _ENOUGH or words.coverage(text, quote) < _ENOUGH / 2:
         return "it says more than its source does"
-    reason = text.replace(sameness.claim_of(text), "", 1)
+    reason = text.replace(duplicates.claim_of(text), "", 1)
     reason = re.sub(r"(?i)^\W*(?:because|since|due to|so that)", "", reason)
     if words.content(reason) and words.coverage(reason, source) < 0.5:
         return "it gives a reason that its source does not"
@@ -40,15 +41,15 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
 
 def contradiction(text: str, quote: str) -> str | None:
     """Return how a one-line restatement turns its quote around, or None."""
-    if languages.of(text) != languages.of(quote):
+    if multilingual.of(text) != multilingual.of(quote):
         return None
     if bool(words.negations(text)) != bool(words.negations(quote)):
         return "it differs from its quote in a negation"
     if not words.numbers(text) <= words.numbers(quote):
         return "it differs from its quote in a number"
-    if sameness.is_opposed(text, quote):
+    if duplicates.is_opposed(text, quote):
         return "it turns a limit around"
-    if _CONDITION.search(sameness.claim_of(quote)) and not _ANY_CONDITION.search(text):
+    if _CONDITION.search(duplicates.claim_of(quote)) and not _ANY_CONDITION.search(text):
         return "it leaves out its quote's condition"
     for passed_over in _PASSED_OVER.findall(words.plain(quote)):
         name = re.escape(passed_over)

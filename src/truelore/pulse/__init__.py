@@ -1,1 +1,0 @@
-"""The pulse: garden a knowledge base and its policies."""

@@ -6,19 +6,19 @@ from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, Any
 
-from truelore.core import places
 from truelore.core.errors import DocumentError
-from truelore.core.files import write_atomically
+from truelore.project import paths
 from truelore.pulse import report, state, status
-from truelore.pulse.garden import Garden, Request
-from truelore.pulse.running import Pulse
+from truelore.pulse.run import Pulse
+from truelore.pulse.target import PulseTarget, Request
+from truelore.system.files import write_atomically
 
 if TYPE_CHECKING:
     from truelore.conflicts.finder import Finder
 
 
 def run(
-    garden: Garden, request: Request, finder: Callable[[], "Finder"], force: bool
+    garden: PulseTarget, request: Request, finder: Callable[[], "Finder"], force: bool
 ) -> dict[str, Any] | str:
     """Run the day's pulse and record it. Return its result, or why it was skipped."""
     ran = f"Pulse already ran for {garden.slug} today. Skipping."
@@ -41,4 +41,4 @@ def run(
         with suppress(DocumentError):
             status.record(garden, outcome, health)
         write_atomically(path, report.render(garden, request, outcome).encode(errors="replace"))
-    return outcome.as_json(health) | {"report": places.name_of(garden.project.root, path)}
+    return outcome.as_json(health) | {"report": paths.name_of(garden.project.root, path)}

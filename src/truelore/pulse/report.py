@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from datetime import date
 
-from truelore.core.phrases import cell, table
-from truelore.pulse.ages import REVIEW_DAYS, STALE_DAYS
-from truelore.pulse.garden import SYMLINK, Garden, Request
-from truelore.pulse.outcome import STALE_REFERENCES, Outcome
-from truelore.pulse.tagging import MAX_PER_RUN
+from truelore.core.formatting import cell, table
+from truelore.pulse.edits.tags import MAX_PER_RUN
+from truelore.pulse.last_modified import REVIEW_DAYS, STALE_DAYS
+from truelore.pulse.result import STALE_REFERENCES, Outcome
+from truelore.pulse.target import SYMLINK, PulseTarget, Request
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
@@ -18,7 +18,7 @@ def _list(items: Iterable[object]) -> str:
     return "\n".join(f"- {cell(item)}" for item in items)
 
 
-def _actions(garden: Garden, request: Request, outcome: Outcome) -> list[str]:
+def _actions(garden: PulseTarget, request: Request, outcome: Outcome) -> list[str]:
     age, (added, removed) = outcome.company_info_age, outcome.rows
     if age is None:
         info = "not found"
@@ -44,7 +44,7 @@ def _actions(garden: Garden, request: Request, outcome: Outcome) -> list[str]:
     return lines + [f"Collection: {request.qmd_collection}"] * bool(request.qmd_collection)
 
 
-def render(garden: Garden, request: Request, outcome: Outcome) -> str:
+def render(garden: PulseTarget, request: Request, outcome: Outcome) -> str:
     health, of_kind = outcome.health(garden, request), outcome.of_kind
     skipped = "" if request.is_thorough else f" (skipped — {request.caller} caller)"
     claims = [

@@ -7,9 +7,9 @@ from contextlib import closing
 from typing import NamedTuple
 
 from truelore.core.findings import Finding, Verdict, worst
-from truelore.pulse.ages import Age
-from truelore.pulse.garden import REPOSITORY, Garden
-from truelore.verify import genre
+from truelore.pulse.last_modified import Age
+from truelore.pulse.target import REPOSITORY, PulseTarget
+from truelore.verify.filters import document_type
 
 _BOILERPLATE = re.compile(r"(?i)(?:^|/)(?:code.of.conduct|licen[cs]e|notice|third.party)[^/]*$")
 _WEIGHTS = {Verdict.BROKEN: 10, Verdict.CHANGED: 2, Verdict.ELSEWHERE: 1}
@@ -36,16 +36,18 @@ class Stale(NamedTuple):
         return Finding(self.file, line, 1, "stale", str(self.age.day), verdict, cause)
 
 
-def ranked(garden: Garden, ages: Mapping[str, Age]) -> list[Stale]:
+def ranked(garden: PulseTarget, ages: Mapping[str, Age]) -> list[Stale]:
     evidence: dict[str, list[Finding]] = defaultdict(list)
     if not garden.is_vault:  # A record or a sample is meant to stay as it is.
         config = garden.project.config
         ages = {
-            p: a for p, a in ages.items() if genre.by_path(p, config) in (None, genre.Genre.LIVING)
+            p: a
+            for p, a in ages.items()
+            if document_type.by_path(p, config) in (None, document_type.DocumentType.LIVING)
         }
     if ages and garden.storage == REPOSITORY:
-        from truelore.verify.checkout import Checkout
-        from truelore.verify.survey import survey
+        from truelore.verify.check import survey
+        from truelore.verify.code.checkout import Checkout
 
         with closing(Checkout(garden.project)) as checkout:
             for finding in survey(checkout, list(ages), strict=True)[0]:

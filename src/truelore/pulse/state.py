@@ -7,19 +7,19 @@ from contextlib import contextmanager, suppress
 from datetime import date
 from typing import Any
 
-from truelore.core import records
-from truelore.core.files import lock
-from truelore.pulse.garden import Garden, Request
+from truelore.pulse.target import PulseTarget, Request
+from truelore.system import json_records
+from truelore.system.files import lock
 
 _VERSION = 1
 
 
-def report_path(garden: Garden) -> str:
+def report_path(garden: PulseTarget) -> str:
     return os.path.join(garden.reports, f"{garden.slug}-{date.today()}.md")
 
 
 @contextmanager
-def claim(garden: Garden) -> Iterator[bool]:
+def claim(garden: PulseTarget) -> Iterator[bool]:
     """Yield whether this process may run. The claim dies with it, so a crash blocks nothing."""
     folder = os.path.join(garden.reports, ".claims")
     os.makedirs(folder, exist_ok=True)
@@ -27,19 +27,19 @@ def claim(garden: Garden) -> Iterator[bool]:
         yield is_ours
 
 
-def _path(garden: Garden, part: str) -> str:
+def _path(garden: PulseTarget, part: str) -> str:
     return os.path.join(garden.reports, ".state", f"{garden.slug}.{part}.json")
 
 
-def load(garden: Garden, part: str) -> dict[str, Any]:
-    return records.load(_path(garden, part), _VERSION) or {}
+def load(garden: PulseTarget, part: str) -> dict[str, Any]:
+    return json_records.load(_path(garden, part), _VERSION) or {}
 
 
-def save(garden: Garden, part: str, content: dict[str, Any]) -> None:
-    records.save(_path(garden, part), content | {"version": _VERSION}, indent=None)
+def save(garden: PulseTarget, part: str, content: dict[str, Any]) -> None:
+    json_records.save(_path(garden, part), content | {"version": _VERSION}, indent=None)
 
 
-def with_todays_inputs(garden: Garden, request: Request) -> Request:
+def with_todays_inputs(garden: PulseTarget, request: Request) -> Request:
     """A forced run writes the day's report anew, and must keep what was listed there for review."""
     earlier, today = load(garden, "inputs"), str(date.today())
     kept = earlier if earlier.get("date") == today else {}
@@ -50,7 +50,7 @@ def with_todays_inputs(garden: Garden, request: Request) -> Request:
     return request._replace(discovered_facts=facts, doc_scout_gaps=gaps)
 
 
-def health_lines(garden: Garden) -> list[dict[str, Any]]:
+def health_lines(garden: PulseTarget) -> list[dict[str, Any]]:
     """Return this company's records, the oldest first. A line that is not one is passed over."""
     found = []
     with suppress(FileNotFoundError), open(garden.health_file, "rb") as file:
@@ -64,7 +64,7 @@ def health_lines(garden: Garden) -> list[dict[str, Any]]:
     return found
 
 
-def append_health(garden: Garden, record: dict[str, Any]) -> None:
+def append_health(garden: PulseTarget, record: dict[str, Any]) -> None:
     """Companies share the file, so a record goes in with one appending write."""
     os.makedirs(os.path.dirname(garden.health_file), exist_ok=True)
     with open(garden.health_file, "a+b", buffering=0) as file:

@@ -5,8 +5,8 @@ from typing import Any
 
 from truelore.core.findings import Finding, Verdict
 from truelore.pulse import state
-from truelore.pulse.garden import Garden
-from truelore.pulse.outcome import STALE_REFERENCES, Outcome
+from truelore.pulse.result import STALE_REFERENCES, Outcome
+from truelore.pulse.target import PulseTarget
 
 SHOWN = 3
 _SETTLE = "Settle statements that disagree"
@@ -31,7 +31,7 @@ def _kind(finding: Finding) -> str:
     return "stale and broken" if is_broken else finding.kind
 
 
-def record(garden: Garden, outcome: Outcome, health: dict[str, Any]) -> None:
+def record(garden: PulseTarget, outcome: Outcome, health: dict[str, Any]) -> None:
     """Keep what the health line has no key for."""
     chores = []
     for kinds, advice in _CHORES:
@@ -47,7 +47,7 @@ def record(garden: Garden, outcome: Outcome, health: dict[str, Any]) -> None:
     )
 
 
-def summary(garden: Garden, waiting: Counter[str]) -> dict[str, Any]:
+def summary(garden: PulseTarget, waiting: Counter[str]) -> dict[str, Any]:
     """`waiting` counts the inbox's proposals by kind."""
     kept = state.load(garden, "status")
     history = [

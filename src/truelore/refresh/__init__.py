@@ -1,1 +1,0 @@
-"""Approved sources become a gated, reversible release."""

@@ -3,11 +3,11 @@
 from collections.abc import Collection, Mapping
 from functools import cached_property
 
-from truelore.core.cache import digest
-from truelore.core.sources import AUTHORITIES
-from truelore.refresh import likeness
-from truelore.refresh.run import Run
-from truelore.search.corpus import Item, Release, Version
+from truelore.project.source_registry import AUTHORITIES
+from truelore.refresh import near_duplicates
+from truelore.refresh.context import Run
+from truelore.releases.store import Item, Release, Version
+from truelore.system.cache import digest
 
 # Within a large family of look-alikes, a document is compared with this many that were kept.
 _COMPARISONS = 8
@@ -70,7 +70,7 @@ class Candidate:
 
         offered = (n for n in self.offered if n in self.versions)
         folded: dict[int, int] = {}
-        for group in likeness.groups({n: self.versions[n].signature for n in offered}):
+        for group in near_duplicates.groups({n: self.versions[n].signature for n in offered}):
             kept: dict[str, list[int]] = {}
             same: dict[tuple[str, str], int] = {}
             for number in sorted(group, key=precedence):
@@ -90,7 +90,7 @@ class Candidate:
         memo, key = self._run.project.memo, f"repeats {copy.digest} {original.digest}"
         if (known := memo.get(key)) is None:
             texts = (self._run.corpus.text(version.number) for version in (copy, original))
-            memo.put(key, known := likeness.adds_nothing(*texts))
+            memo.put(key, known := near_duplicates.adds_nothing(*texts))
         return bool(known)
 
 

@@ -5,11 +5,11 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from truelore.core import sources, tombstones
 from truelore.core.errors import TrueloreError
-from truelore.core.project import Project
-from truelore.refresh import listings, purging
-from truelore.search import corpora
+from truelore.project import source_registry, tombstones
+from truelore.project.project import Project
+from truelore.refresh import purge, subscriptions
+from truelore.releases import factory as corpora
 
 _WAIT_SECONDS = 60
 
@@ -40,24 +40,26 @@ def move_in(project: Project, progress: Callable[[int, int], None]) -> str:
     database, path = corpora.database(project), corpora.embedded_path(project)
     if not os.path.exists(path):
         raise TrueloreError(f"there are no embedded releases to import: {path} does not exist.")
-    from truelore.search.postgres import moving
+    from truelore.releases.postgres import import_sqlite
 
-    listed = listings.of_sources(sources.load(project.root).values(), listings.repository(project))
+    listed = subscriptions.of_sources(
+        source_registry.load(project.root).values(), subscriptions.repository(project)
+    )
     deadline = time.monotonic() + _WAIT_SECONDS
     with (
         corpora.embedded(path) as old,
         database.opened() as new,
-        old.turn(deadline) as is_old_free,
-        new.turn(deadline) as is_new_free,
+        old.lock(deadline) as is_old_free,
+        new.lock(deadline) as is_new_free,
     ):
         if not (is_old_free and is_new_free):
             raise TrueloreError("a refresh is running. Nothing was changed. Try again after it.")
         if problems := (retracted := tombstones.load(project)).problems:
             raise TrueloreError(f"{problems[0]}. Nothing was changed.")
-        if purging.retracted(old, retracted):  # The database's log would keep it.
-            purging.erase(project, old)
+        if purge.retracted(old, retracted):  # The database's log would keep it.
+            purge.erase(project, old)
         with new.writing():
-            moving.move_in(old, new, progress)
-            new.exchange(retracted)
+            import_sqlite.move_in(old, new, progress)
+            new.sync_tombstones(retracted)
             new.set_listings(listed)
     return path

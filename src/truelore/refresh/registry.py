@@ -6,44 +6,46 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from truelore.core import places, sources
 from truelore.core.errors import TrueloreError
-from truelore.core.files import lock
-from truelore.core.project import Project
-from truelore.core.sources import Source
-from truelore.refresh.origins import choice
-from truelore.refresh.origins.base import Place
+from truelore.project import paths, source_registry
+from truelore.project.project import Project
+from truelore.project.source_registry import Source
+from truelore.refresh.sources import factory as choice
+from truelore.refresh.sources.base import Place
+from truelore.system.files import lock
 
 
 def place_of(project: Project, source: Source) -> Place:
     location = source.location
     if not re.match(r"[\w+.-]+(?:@[\w.-]+:|://)", location):
-        location = os.path.normpath(places.path_of(project.root, location))
+        location = os.path.normpath(paths.path_of(project.root, location))
     return Place(source.kind, location, source.ref, source.include, source.exclude)
 
 
 @contextmanager
 def editing(project: Project) -> Iterator[dict[str, Source]]:
-    folder = places.clone_state(project)
+    folder = paths.clone_state(project)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     with lock(os.path.join(folder, "sources.lock"), wait=True):
-        known = sources.load(project.root)
+        known = source_registry.load(project.root)
         edited = dict(known)
         yield edited
         if edited != known:
-            sources.save(project.root, edited.values())
+            source_registry.save(project.root, edited.values())
 
 
 def add(project: Project, typed: str, fields: Mapping[str, Any]) -> tuple[Source, bool]:
     """Approve a source, or change the given fields of a known one. Say whether it is new."""
-    if named := sources.load(project.root).get(typed):  # Its place may be out of reach just now.
+    if named := source_registry.load(project.root).get(
+        typed
+    ):  # Its place may be out of reach just now.
         place, location = place_of(project, named), named.location
     else:
         near = (f for f in (project.folder, os.getcwd()) if os.path.exists(os.path.join(f, typed)))
         place = choice.place_of(typed, next(near, project.folder))
         location = place.location
     if os.path.isabs(location):
-        location = "." if location == project.root else places.name_of(project.root, location)
+        location = "." if location == project.root else paths.name_of(project.root, location)
     with editing(project) as known:
         ref = fields.get("ref", place.ref)
         old = next((s for s in known.values() if (s.location, s.ref) == (location, ref)), None)
@@ -54,11 +56,11 @@ def add(project: Project, typed: str, fields: Mapping[str, Any]) -> tuple[Source
         base = old or Source(_free_id(project, location, known), place.kind, location, ref=ref)
         base = base if base.owner else base._replace(owner=_person(project))
         try:
-            source = sources.from_json(base._asdict() | dict(fields))
+            source = source_registry.from_json(base._asdict() | dict(fields))
         except ValueError as error:
             raise TrueloreError(f"{error}.") from None
         choice.contains(place_of(project, source), "a.md")  # It refuses a malformed pattern.
-        sources.approve(project, [] if named else [source])
+        source_registry.approve(project, [] if named else [source])
         known[source.id] = source
     return source, old is None
 
@@ -97,5 +99,5 @@ def approve(project: Project, names: Sequence[str] | None) -> list[Source]:
     """Let refresh read sources that a teammate committed; with None, all of them."""
     with editing(project) as known:
         chosen = list(known.values()) if names is None else [_named(known, n) for n in names]
-        sources.approve(project, chosen)
+        source_registry.approve(project, chosen)
     return chosen

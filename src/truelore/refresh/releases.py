@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from truelore.answers.hits import moment
 from truelore.core.errors import TrueloreError
-from truelore.core.project import Project
+from truelore.project.project import Project
 from truelore.refresh import receipts
 from truelore.refresh.receipts import Receipt
-from truelore.search import corpora
-from truelore.search.corpus import Corpus
+from truelore.releases import factory as corpora
+from truelore.releases.store import Corpus
+from truelore.retrieval.hits import moment
 
 RUNS_SHOWN = 20
 

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from truelore.core import config
-from truelore.core.project import Project
+from truelore.project import config
+from truelore.project.project import Project
 
 
 class Settings(NamedTuple):

@@ -1,1 +1,0 @@
-"""Proposals wait here for a person: one inbox, and accepting, rejecting and undoing."""

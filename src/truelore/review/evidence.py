@@ -2,11 +2,13 @@
 
 import re
 
-from truelore.core import injected, places, transcripts
-from truelore.core.document import Document, read_bytes
 from truelore.core.errors import DocumentError
-from truelore.core.project import Project
+from truelore.documents.document import Document, read_bytes
+from truelore.hosts import transcripts
+from truelore.project import paths
+from truelore.project.project import Project
 from truelore.review.proposal import Evidence
+from truelore.text import injected_text
 
 _GAP = r"(?:[ \t]*\r?\n[ \t>]*|\s+)"
 
@@ -34,8 +36,8 @@ def doubt(project: Project, evidence: Evidence) -> str | None:
             said = transcripts.messages(evidence.source)
             text = "\n".join(message.text for message in said)
         else:
-            data = read_bytes(project.root, places.path_of(project.root, evidence.source))
-            text = injected.blanked(Document(evidence.source, data).text)
+            data = read_bytes(project.root, paths.path_of(project.root, evidence.source))
+            text = injected_text.blanked(Document(evidence.source, data).text)
     except DocumentError as error:
         return f"its source is gone: {evidence.source}: {error.cause}"
     if find(evidence.quote, text):

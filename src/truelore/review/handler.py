@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Verdict
+from truelore.review.changeset import Changeset
 from truelore.review.proposal import Proposal
-from truelore.review.workspace import Workspace
 
 
 class Refusal(TrueloreError):
@@ -21,7 +21,7 @@ class Handler(ABC):
     def describe(self, proposal: Proposal) -> str: ...
 
     @abstractmethod
-    def apply(self, proposal: Proposal, workspace: Workspace) -> None:
+    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
         """Plan the proposal's edits on the files as they are now, or raise Refusal."""
 
     def verdict(self, proposal: Proposal) -> str:
@@ -40,10 +40,10 @@ class Handler(ABC):
         """For each field that takes one of a few values, return them, each with its label."""
         return {}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
         return proposal
 
-    def discard(self, proposal: Proposal, workspace: Workspace) -> None:
+    def discard(self, proposal: Proposal, workspace: Changeset) -> None:
         """Plan what a rejection removes."""
         return
 
@@ -51,7 +51,7 @@ class Handler(ABC):
         """Do what follows once its edits are made and recorded."""
         return
 
-    def withdraw(self, proposal: Proposal, workspace: Workspace) -> bool:
+    def withdraw(self, proposal: Proposal, workspace: Changeset) -> bool:
         """Plan an undo in files that have changed since. False leaves that to the saved patches."""
         return False
 

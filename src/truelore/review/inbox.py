@@ -10,13 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
-from truelore.core import places, records, tombstones
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.files import lock
-from truelore.core.project import Project
+from truelore.project import paths, tombstones
+from truelore.project.project import Project
 from truelore.review import patches
 from truelore.review.patches import Patch
 from truelore.review.proposal import Proposal
+from truelore.system import json_records
+from truelore.system.files import lock
 
 FORMAT_VERSION = 1
 DECISIONS = ".truelore/decisions"
@@ -53,7 +54,7 @@ class Inbox:
     def __init__(self, project: Project) -> None:
         self.root = project.root
         self.problems: list[str] = []  # Records that could not be read.
-        self._folders = {False: places.clone_state(project), True: places.personal_state()}
+        self._folders = {False: paths.clone_state(project), True: paths.personal_state()}
         self._retracted = tombstones.load(project)
         self._held: set[bool] = set()
 
@@ -73,7 +74,7 @@ class Inbox:
 
     def get(self, proposal_id: str, is_personal: bool) -> Item | None:
         path = self._path(proposal_id, is_personal)
-        record = records.load(path, FORMAT_VERSION)
+        record = json_records.load(path, FORMAT_VERSION)
         return Item.from_json(path, record) if record else None
 
     def items(self, prefixes: tuple[str, ...] = ("",)) -> list[Item]:
@@ -130,7 +131,7 @@ class Inbox:
         with self.locked(is_personal):
             if changes:
                 planned = {"root": self.root, "changes": [each._asdict() for each in changes]}
-                records.save(self._journal(is_personal), item.as_json() | planned)
+                json_records.save(self._journal(is_personal), item.as_json() | planned)
             self._carry_out(self.root, item, changes)
 
     def offer(self, proposals: Sequence[Proposal], dry_run: bool = False) -> list[Proposal]:
@@ -158,7 +159,9 @@ class Inbox:
         try:
             for patch in changes:
                 patches.write(root, patch)
-            records.save(self._path(item.proposal.id, item.proposal.is_personal), item.as_json())
+            json_records.save(
+                self._path(item.proposal.id, item.proposal.is_personal), item.as_json()
+            )
         except (DocumentError, OSError):
             # On a full disk, half a way back would lose text. Then the next writer goes forward.
             if all(patches.take_back(root, patch) for patch in reversed(changes)):
@@ -168,7 +171,7 @@ class Inbox:
 
     def _recover(self, is_personal: bool) -> None:
         path = self._journal(is_personal)
-        if record := records.load(path, FORMAT_VERSION):
+        if record := json_records.load(path, FORMAT_VERSION):
             item = Item.from_json(path, record)
             changes = Item.from_json(path, record | {"patches": record.get("changes")}).patches
             try:
@@ -196,4 +199,4 @@ def decision_name(proposal: Proposal, state: str) -> str:
 def decision_record(proposal: Proposal, state: str) -> bytes:
     """The team's copy has no text, name or time: it is the same in every clone."""
     fields = {"id": proposal.id, "kind": proposal.kind, "decision": state}
-    return records.encode({"version": FORMAT_VERSION, **fields})
+    return json_records.encode({"version": FORMAT_VERSION, **fields})

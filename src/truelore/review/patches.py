@@ -4,10 +4,10 @@ import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from truelore.core.cache import digest
 from truelore.core.errors import DocumentError
-from truelore.core.files import write_atomically
-from truelore.review.workspace import current_bytes, locate
+from truelore.review.changeset import current_bytes, locate
+from truelore.system.cache import digest
+from truelore.system.files import write_atomically
 
 
 def _checksum(data: bytes | None) -> str | None:

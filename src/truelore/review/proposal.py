@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from truelore.core.cache import digest
+from truelore.system.cache import digest
 
 _ID = re.compile(r"[0-9a-f]{12}")
 

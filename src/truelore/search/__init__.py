@@ -1,1 +1,0 @@
-"""Passages, the store that holds them, and their ranking."""

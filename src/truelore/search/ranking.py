@@ -1,7 +1,7 @@
 """Rank passages by keywords and meaning, each weighed for the passage and for its document."""
 
 from truelore.search.store import Key, Readable, Similarity, View
-from truelore.search.terms import Query
+from truelore.search.tokenize import Query
 
 _SHORTLIST = 60
 # Keyword scores are scaled to the best match; cosines are taken as they are.

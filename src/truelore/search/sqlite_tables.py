@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from truelore.core.findings import Claim
 from truelore.search.store import Entry, Frequencies, Key, Passage, Similarity, Unembedded, View
-from truelore.search.terms import NEIGHBOUR_WEIGHT, Query, indexable
+from truelore.search.tokenize import NEIGHBOUR_WEIGHT, Query, indexable
 
 if TYPE_CHECKING:
     from truelore.search.vectors import Matrix

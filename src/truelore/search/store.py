@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from truelore.core.findings import Claim
 
 if TYPE_CHECKING:
-    from truelore.search.terms import Query
+    from truelore.search.tokenize import Query
 
 PROJECT = "project"  # The source of the working tree's own files.
 PUBLIC = "public"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from truelore.core.embedding import DIMENSIONS
+from truelore.models.embedding import DIMENSIONS
 from truelore.search.store import Similarity
 
 # Rows are widened to floats this many at a time, which keeps them in the processor's cache.

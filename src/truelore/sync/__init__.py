@@ -1,1 +1,0 @@
-"""Share knowledge with teammates through one exchange branch, losing no edit."""

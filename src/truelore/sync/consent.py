@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from truelore.core import records
 from truelore.core.errors import TrueloreError
-from truelore.core.project import Project
+from truelore.git.plumbing import Repository
+from truelore.project.project import Project
 from truelore.sync import settings as sync_settings
-from truelore.sync.plumbing import Repository
+from truelore.sync.repo.git_dir import GitDir
 from truelore.sync.settings import REMOTE, TRUNK_NAMES, Settings
-from truelore.sync.site import Site
+from truelore.system import json_records
 
 FORMAT_VERSION = 1
 _OPTED_OUT = "off"
@@ -58,12 +58,12 @@ def unavailable(project: Project) -> Obstacle | None:
     return _outside_git(project) or _impossible(sync_settings.load(root), address(_config(root)))
 
 
-def obstacle(site: Site, settings: Settings, config: Mapping[str, str]) -> Obstacle | None:
+def obstacle(site: GitDir, settings: Settings, config: Mapping[str, str]) -> Obstacle | None:
     """Return why nothing may be shared from this work tree, or None."""
     url = address(config)
     if found := _impossible(settings, url):
         return found
-    given = records.load(site.consent_file, FORMAT_VERSION)
+    given = json_records.load(site.consent_file, FORMAT_VERSION)
     if given is None and site.time_of(_OPTED_OUT):
         return Obstacle("opted-out", "you switched it off; `truelore sync on` switches it on")
     if given is None:
@@ -81,7 +81,7 @@ def obstacle(site: Site, settings: Settings, config: Mapping[str, str]) -> Obsta
 
 def obstacle_of(project: Project) -> Obstacle | None:
     root = project.root
-    return _outside_git(project) or obstacle(Site(root), sync_settings.load(root), _config(root))
+    return _outside_git(project) or obstacle(GitDir(root), sync_settings.load(root), _config(root))
 
 
 def text(project: Project) -> str:
@@ -98,20 +98,20 @@ def text(project: Project) -> str:
 
 
 def is_given(project: Project) -> bool:
-    return bool(project.git) and Site(project.root).is_on
+    return bool(project.git) and GitDir(project.root).is_on
 
 
 def switch_on(project: Project) -> None:
     """Record consent for this clone. Nothing is pushed until the next turn or `sync now`."""
     if found := unavailable(project):
         raise TrueloreError(f"cannot switch sync on: {found.explanation}.")
-    site, settings = Site(project.root), sync_settings.load(project.root)
+    site, settings = GitDir(project.root), sync_settings.load(project.root)
     given = {
         "address": address(_config(site.root)),
         "branch": settings.branch,
         "places": settings.places,
     }
-    records.save(site.consent_file, {"version": FORMAT_VERSION} | given)
+    json_records.save(site.consent_file, {"version": FORMAT_VERSION} | given)
     with suppress(FileNotFoundError):
         os.unlink(os.path.join(site.folder, _OPTED_OUT))
 
@@ -119,7 +119,7 @@ def switch_on(project: Project) -> None:
 def switch_off(project: Project) -> None:
     """Withdraw consent. What is queued stays here, and no file changes."""
     if project.git:
-        site = Site(project.root)
+        site = GitDir(project.root)
         with suppress(FileNotFoundError):
             os.unlink(site.consent_file)
         os.makedirs(site.folder, mode=0o700, exist_ok=True)

@@ -4,8 +4,9 @@ import os
 import re
 from typing import NamedTuple
 
-from truelore.core import config, exchange, tombstones
 from truelore.core.errors import TrueloreError
+from truelore.git import sync_trailer
+from truelore.project import config, tombstones
 from truelore.review.inbox import DECISIONS
 
 REMOTE = "origin"
@@ -24,7 +25,7 @@ _PRIVATE = re.compile(
 
 class Settings(NamedTuple):
     enabled: bool = True
-    branch: str = exchange.DEFAULT_BRANCH
+    branch: str = sync_trailer.DEFAULT_BRANCH
     trunk: str = "auto"
     paths: tuple[str, ...] = ("docs/wiki/", "docs/attachments/", "01-TOOLS/")
     learnings: tuple[str, ...] = (
@@ -88,7 +89,7 @@ class Scope:
         if path in self._folders:  # A file cannot take such a folder's place.
             return False
         if self._patterns:
-            from truelore.core.knowledge import matcher
+            from truelore.project.discovery import matcher
 
             if matcher(self._patterns)(path):
                 return False

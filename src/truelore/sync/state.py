@@ -9,9 +9,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.exchange import SHORT
-from truelore.core.files import lock, write_atomically
-from truelore.sync.site import Site
+from truelore.git.sync_trailer import SHORT
+from truelore.sync.repo.git_dir import GitDir
+from truelore.system.files import lock, write_atomically
 
 FORMAT_VERSION = 1
 _MAX_REMEMBERED = 5000
@@ -48,7 +48,7 @@ class Clash(NamedTuple):
 
 
 @dataclass
-class Look:
+class WorktreeState:
     """How a work tree stood when its edits were last queued."""
 
     head: str = ""
@@ -97,13 +97,13 @@ def write(path: str, text: str) -> None:
 
 
 class State:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: GitDir) -> None:
         self._site = site
         with reading(site.state_file) as stored:
             self.queue = [Edit(*each) for each in stored.get("queue", ())]
             self.clashes = [Clash(*each) for each in stored.get("clashes", ())]
             self.looks = {
-                name: Look(**each)
+                name: WorktreeState(**each)
                 for name, each in stored.get("looks", {}).items()
                 if os.path.isdir(os.path.join(site.common_folder, name))
             }
@@ -138,7 +138,7 @@ class State:
 
 
 @contextmanager
-def locked(site: Site, seconds: float) -> Iterator[State]:
+def locked(site: GitDir, seconds: float) -> Iterator[State]:
     """The lock dies with its process, and is never held across the network."""
     os.makedirs(site.folder, mode=0o700, exist_ok=True)
     deadline = time.monotonic() + seconds

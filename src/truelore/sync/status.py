@@ -5,14 +5,15 @@ import time
 from typing import Any
 
 from truelore.core.errors import TrueloreError
-from truelore.core.project import Project
-from truelore.sync import consent, settings, stamps, troubles, wording
+from truelore.project.project import Project
+from truelore.sync import consent, error_log, messages, settings
 from truelore.sync.consent import Obstacle
-from truelore.sync.planning import Plan
-from truelore.sync.screening import TOO_LARGE
-from truelore.sync.site import Site
-from truelore.sync.situation import Situation
-from truelore.sync.state import Look, State
+from truelore.sync.filters import TOO_LARGE
+from truelore.sync.plan import Plan
+from truelore.sync.repo import change_markers
+from truelore.sync.repo.branch_state import BranchState
+from truelore.sync.repo.git_dir import GitDir
+from truelore.sync.state import State, WorktreeState
 
 
 def of(project: Project) -> dict[str, Any]:
@@ -33,26 +34,28 @@ def of(project: Project) -> dict[str, Any]:
         "last_fetch": None,
     }
     if project.git:
-        site = Site(project.root)
-        fetched = site.time_of(stamps.FETCHED)
+        site = GitDir(project.root)
+        fetched = site.time_of(change_markers.FETCHED)
         status |= {
-            "notices": troubles.present(site, "unsaid"),
-            "problems": troubles.present(site),
+            "notices": error_log.present(site, "unsaid"),
+            "problems": error_log.present(site),
             "last_fetch": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fetched))
             if fetched
             else None,
         }
         try:
-            with Situation(site, chosen) as situation:
+            with BranchState(site, chosen) as situation:
                 obstacle = obstacle or _standstill(situation)
                 _describe(situation, status)
         except TrueloreError as error:
-            status["problems"] = list(dict.fromkeys([*status["problems"], troubles.explain(error)]))
+            status["problems"] = list(
+                dict.fromkeys([*status["problems"], error_log.explain(error)])
+            )
     reason, explanation = obstacle or (None, None)
     return {"active": not obstacle, "reason": reason, "explanation": explanation} | status
 
 
-def _standstill(situation: Situation) -> Obstacle | None:
+def _standstill(situation: BranchState) -> Obstacle | None:
     site, chosen = situation.site, situation.settings
     if cause := site.pause() or situation.pause():
         return Obstacle("paused", f"it stands still, because {cause}")
@@ -63,7 +66,7 @@ def _standstill(situation: Situation) -> Obstacle | None:
     return None
 
 
-def _describe(situation: Situation, status: dict[str, Any]) -> None:
+def _describe(situation: BranchState, status: dict[str, Any]) -> None:
     site = situation.site
     status["remote"] = consent.address(situation.repository.config) or None
     status["branch"] = situation.branch or None
@@ -73,7 +76,7 @@ def _describe(situation: Situation, status: dict[str, Any]) -> None:
         return
     state = State(site)
     state.confirm(situation.history.covered_ever)
-    plan, look = Plan(situation, state), state.looks.get(site.name, Look())
+    plan, look = Plan(situation, state), state.looks.get(site.name, WorktreeState())
     done = set(plan.done)
     status["queued"] = len({edit.path for edit in state.queue if edit.id in done})
     status["waiting"], status["uncommitted"] = look.waiting, look.uncommitted
@@ -90,5 +93,5 @@ def _describe(situation: Situation, status: dict[str, Any]) -> None:
             for path, cause in look.refused.items()
         ),
     ]
-    if (text := plan.holds and wording.held(plan.held)) and look.said.get("held") != text:
+    if (text := plan.holds and messages.held(plan.held)) and look.said.get("held") != text:
         status["notices"].append(text)

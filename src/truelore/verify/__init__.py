@@ -1,1 +1,0 @@
-"""Claims in documents, weighed against the code and its history."""

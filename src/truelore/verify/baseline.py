@@ -5,11 +5,11 @@ import os
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 
-from truelore.core import knowledge
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
-from truelore.core.files import read_at_most, write_atomically
 from truelore.core.findings import Finding
+from truelore.project import discovery
+from truelore.system.files import read_at_most, write_atomically
 
 DEFAULT_PATH = ".truelore/baseline.json"
 FORMAT_VERSION = 1
@@ -55,7 +55,7 @@ def load(path: str) -> list[tuple[str, str]]:
 
 def write(path: str, findings: list[Finding], scopes: Sequence[str]) -> None:
     """Accept `findings`. What was accepted outside `scopes` was not checked, and is kept."""
-    kept = [entry for entry in load(path) if not knowledge.within(entry[0], scopes)]
+    kept = [entry for entry in load(path) if not discovery.within(entry[0], scopes)]
     entries = sorted([*kept, *map(identity, findings)])
     # One entry to a line, so that two branches' changes merge.
     lines = ",\n".join("    " + json.dumps({"file": file, "text": text}) for file, text in entries)

@@ -5,9 +5,52 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from truelore.core import knowledge
 from truelore.core.findings import Finding, Verdict
-from truelore.core.project import Project
+from truelore.project import discovery
+from truelore.project.project import Project
+from truelore.verify.claims import parsed_document
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.filters import document_type
+from truelore.verify.filters.document_type import DocumentType
+from truelore.verify.verifier import Statement, Verifier
+
+# Claims are judged in batches of about this many, which bounds the memory.
+_BATCH = 60_000
+
+
+def survey(checkout: Checkout, paths: Sequence[str], strict: bool) -> tuple[list[Finding], int]:
+    """Return the findings worth listing, in order, and how many documents were checked."""
+    verifier = Verifier(checkout)
+    verifier.warm_up()
+    genres = {path: document_type.by_path(path, checkout.project.config) for path in paths}
+    current = [
+        path for path in paths if genres[path] not in (DocumentType.RECORD, DocumentType.SAMPLE)
+    ]
+    findings: set[Finding] = set()
+    statements: list[Statement] = []
+    checked = 0
+
+    def judge() -> None:
+        for finding in verifier.assess(statements, thorough=strict):
+            if finding.verdict is Verdict.BROKEN or (strict and finding.evidence):
+                findings.add(finding)
+        statements.clear()
+
+    for path, read in parsed_document.of_files(checkout, current):
+        if read.problem:
+            kind, line, text, cause = read.problem
+            findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
+        its_genre = genres[path] or DocumentType(read.genre)
+        if its_genre is not DocumentType.RECORD:
+            checked += 1
+            claims = read.claims
+            if its_genre is DocumentType.DATED and not strict:  # Only its links can be broken.
+                claims = [claim for claim in claims if claim.kind in ("link", "anchor")]
+            statements += [Statement(path, claim, its_genre, read.verified) for claim in claims]
+        if len(statements) > _BATCH:
+            judge()
+    judge()
+    return sorted(findings, key=lambda finding: finding[:6]), checked
 
 
 class Report(NamedTuple):
@@ -36,11 +79,10 @@ def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False)
 
 
 def _examine(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
-    from truelore.verify.checkout import Checkout
-    from truelore.verify.survey import survey
+    from truelore.verify.code.checkout import Checkout
 
     with closing(Checkout(project)) as checkout:
-        paths = [path for path in checkout.documents if knowledge.within(path, scopes)]
+        paths = [path for path in checkout.documents if discovery.within(path, scopes)]
         findings, checked = survey(checkout, paths, strict)
     return [f.as_row() for f in findings], checked, len(paths) - checked, checkout.disk_probes
 

@@ -6,14 +6,16 @@ This is stricter than `check`: there a doubt means silence, and here it stops th
 import re
 from typing import NamedTuple
 
-from truelore.core.document import Document
 from truelore.core.findings import Claim, Verdict
-from truelore.verify import extract, libraries, untracked
-from truelore.verify.checkout import Checkout
-from truelore.verify.cues import is_placeholder
-from truelore.verify.filetypes import SOURCE, extension
-from truelore.verify.kinds import kind_named
+from truelore.documents.document import Document
+from truelore.verify.claims import extract
+from truelore.verify.code import ignored_paths
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import SOURCE, extension
+from truelore.verify.filters import library_symbols
+from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.kinds.base import Status
+from truelore.verify.kinds.registry import kind_named
 
 # Commit messages and notes often write a call without backticks.
 _BARE_CALL = re.compile(r"`[^`]*`|(?<![\w.:/])((?:[A-Za-z_]\w*+(?:\.|::|#))*+[A-Za-z_]\w++\(\))")
@@ -38,7 +40,7 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
         for index, claim in enumerate(claims)
         if resolutions[index].status is Status.MISSING
     }
-    generated = untracked.among(checkout, places) if places else []
+    generated = ignored_paths.among(checkout, places) if places else []
     has_code = bool(places) and any(extension(path) in SOURCE for path in checkout.versions)
     found = []
     for index, (claim, (status, place)) in enumerate(zip(claims, resolutions, strict=True)):
@@ -46,7 +48,7 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
             found.append(Grounding(claim.kind, claim.text, Verdict.HOLDS, place))
         elif status is Status.MISSING and has_code and _is_definite(claim):
             is_known = index in generated or _stands_in(claim, earlier)
-            is_foreign = not is_known and libraries.is_a_librarys(checkout, claim)
+            is_foreign = not is_known and library_symbols.is_library_symbol(checkout, claim)
             verdict = Verdict.UNCHECKED if is_known or is_foreign else Verdict.UNRESOLVED
             found.append(Grounding(claim.kind, claim.text, verdict, "", is_foreign))
     return found

@@ -6,8 +6,8 @@ from contextlib import closing
 
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding
-from truelore.core.git import Git
-from truelore.core.project import Project
+from truelore.git.runner import Git
+from truelore.project.project import Project
 from truelore.verify.baseline import identity, without
 
 
@@ -40,8 +40,8 @@ def base_commit(project: Project, revision: str) -> str | None:
 
 def newly(project: Project, findings: list[Finding], base: str, strict: bool) -> list[Finding]:
     """Return the findings that a check of the commit `base` would not have given."""
-    from truelore.verify.checkout import Checkout
-    from truelore.verify.survey import survey
+    from truelore.verify.check import survey
+    from truelore.verify.code.checkout import Checkout
 
     if not findings or not project.git:
         return findings

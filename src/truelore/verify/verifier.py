@@ -5,28 +5,28 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from truelore.core.exchange import claim_id
 from truelore.core.findings import Claim, Finding, Verdict
-from truelore.core.knowledge import matcher
-from truelore.verify import (
-    branches,
+from truelore.git.sync_trailer import claim_id
+from truelore.project.discovery import matcher
+from truelore.verify.code import ignored_paths
+from truelore.verify.code.checkout import Checkout, index_words
+from truelore.verify.code.filetypes import SOURCE
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import external_names
+from truelore.verify.filters.document_type import DocumentType, is_translation
+from truelore.verify.filters.sentence_context import Wording, is_placeholder
+from truelore.verify.history import (
+    breaking_commit,
+    code_churn,
     history,
-    learned,
-    losses,
-    outsiders,
-    pastwords,
-    rewrites,
-    untracked,
+    origin_branch,
+    other_branches,
+    word_search,
 )
-from truelore.verify.authorship import Authorship
-from truelore.verify.checkout import Checkout, index_words
-from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import SOURCE
-from truelore.verify.genre import Genre, is_translation
-from truelore.verify.history import History
-from truelore.verify.kinds import kind_named
-from truelore.verify.kinds.base import UNKNOWN, Loss, Resolution, Status
-from truelore.verify.tree import Tree
+from truelore.verify.history.blame import Authorship
+from truelore.verify.history.history import History
+from truelore.verify.kinds.base import UNKNOWN, Removal, Resolution, Status
+from truelore.verify.kinds.registry import kind_named
 
 _LINKS = ("link", "anchor")
 
@@ -36,7 +36,7 @@ class Statement(NamedTuple):
 
     document: str
     claim: Claim
-    genre: Genre = Genre.LIVING
+    genre: DocumentType = DocumentType.LIVING
     verified: float = 0.0
 
     def finding(self, verdict: Verdict, evidence: str = "") -> Finding:
@@ -53,11 +53,11 @@ class Verifier:
 
     def warm_up(self) -> None:
         """Start reading the code and its history on other cores, while documents are parsed."""
-        from truelore.verify import wordindex
+        from truelore.verify.code import word_index
 
         if self.project.git and not history.is_cached(self.project):
             self.checkout.delegate(history.read_timeline)
-        if not os.path.exists(wordindex.location(self.project)):
+        if not os.path.exists(word_index.location(self.project)):
             self.checkout.delegate(index_words)
 
     @cached_property
@@ -67,11 +67,11 @@ class Verifier:
     @cached_property
     def _branches(self) -> dict[str, Tree]:
         git, head = self.project.git, self.project.head.commit
-        return branches.unmerged(git, head, self.checkout.contents) if git and head else {}
+        return other_branches.unmerged(git, head, self.checkout.contents) if git and head else {}
 
     @cached_property
     def _learned(self) -> dict[str, str]:
-        return learned.branches(self.project)
+        return origin_branch.branches(self.project)
 
     @cached_property
     def _has_source(self) -> bool:
@@ -93,7 +93,7 @@ class Verifier:
         places = {
             i: kind_named(s.claim.kind).places(s.document, s.claim) for i, s in missing.items()
         }
-        for index in untracked.among(self.checkout, places):
+        for index in ignored_paths.among(self.checkout, places):
             del doubted[index]
         moments = {
             index: self._moments(each, resolutions[index]) for index, each in doubted.items()
@@ -112,10 +112,10 @@ class Verifier:
 
     def _resolve(self, statement: Statement) -> Resolution:
         claim = statement.claim
-        is_current = statement.genre in (Genre.LIVING, Genre.DATED)
+        is_current = statement.genre in (DocumentType.LIVING, DocumentType.DATED)
         if not is_current or matcher(self.project.config.ignore)(claim.name):
             return UNKNOWN
-        if outsiders.is_third_party(self.checkout, statement.document):
+        if external_names.is_third_party(self.checkout, statement.document):
             return UNKNOWN
         return kind_named(claim.kind).resolve(self.checkout, statement.document, claim)
 
@@ -137,13 +137,13 @@ class Verifier:
         if past := self.history if claims else None:
             words = ((kind_named(claim.kind).word(claim), steps) for claim, steps in claims)
             requests = [(*w, step) for w, steps in words if w for step in steps if step < past.now]
-            pastwords.look_for(past, requests)
+            word_search.look_for(past, requests)
 
     def _lost(self, statement: Statement, now: Resolution, moments: list[int]) -> Finding | None:
         """Return the verdict on a claim that was true when it was written, if it is lost."""
         document, claim, past = statement.document, statement.claim, self.history
         kind, wording = kind_named(claim.kind), Wording(claim)
-        loss = losses.find(past, kind, document, claim, moments) if past else None
+        loss = breaking_commit.find(past, kind, document, claim, moments) if past else None
         if past is None or loss is None:
             return None
         # Someone who edited the line after the loss, and hedged, probably knew.
@@ -151,7 +151,10 @@ class Verifier:
         if (
             knowing
             or kind.is_excused(past, document, claim, wording, loss)
-            or (claim.kind not in _LINKS and outsiders.is_unrelated_package(past, document, loss))
+            or (
+                claim.kind not in _LINKS
+                and external_names.is_unrelated_package(past, document, loss)
+            )
         ):
             return None if now.status is Status.LOOSE else statement.finding(Verdict.UNCHECKED)
         if now.status is Status.LOOSE and not kind.is_displaced(past, document, claim, loss, now):
@@ -160,7 +163,9 @@ class Verifier:
         kept = self._was_kept_on_purpose(claim, finding, loss, edited=moments[0])
         return statement.finding(Verdict.UNCHECKED) if kept else finding
 
-    def _was_kept_on_purpose(self, claim: Claim, finding: Finding, loss: Loss, edited: int) -> bool:
+    def _was_kept_on_purpose(
+        self, claim: Claim, finding: Finding, loss: Removal, edited: int
+    ) -> bool:
         if claim.kind in _LINKS or edited < loss.step or not finding.commit:
             return False
         if claim.kind != "path":  # The commit that took the name away rewrote this very line.
@@ -169,11 +174,11 @@ class Verifier:
         new = finding.suggestion
         return "/" not in claim.text and bool(new and new in self.checkout.text(finding.file))
 
-    def _report(self, past: History, statement: Statement, loss: Loss) -> Finding:
+    def _report(self, past: History, statement: Statement, loss: Removal) -> Finding:
         document, claim, proof = statement.document, statement.claim, loss.proof
         kind = kind_named(claim.kind)
         successor = kind.successor(past, document, claim, loss)
-        commit = losses.culprit(past, kind, document, claim, loss)
+        commit = breaking_commit.culprit(past, kind, document, claim, loss)
         if successor:
             change = successor.change
         elif proof.whole_file:
@@ -182,7 +187,7 @@ class Verifier:
             )
         else:
             change = f"removed from {proof.place}"
-        is_story = statement.genre is Genre.DATED and claim.kind not in _LINKS
+        is_story = statement.genre is DocumentType.DATED and claim.kind not in _LINKS
         return statement.finding(Verdict.CHANGED if is_story else Verdict.BROKEN)._replace(
             kind=proof.kind,
             evidence=f"{change} in {commit or 'the working tree (not committed)'}",
@@ -193,10 +198,10 @@ class Verifier:
 
     def _held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding:
         claim = statement.claim
-        past = self.history if thorough and rewrites.concerns(claim, now.place) else None
+        past = self.history if thorough and code_churn.concerns(claim, now.place) else None
         if past:
             authorship = self._authorship(past, statement.document)
-            if evidence := rewrites.since_written(
+            if evidence := code_churn.since_written(
                 past, authorship, claim, now.place, statement.verified
             ):
                 return statement.finding(Verdict.CHANGED, evidence)
@@ -206,7 +211,7 @@ class Verifier:
         document, claim = statement.document, statement.claim
         wording, is_link = Wording(claim), claim.kind in _LINKS
         mistake = None
-        if not is_translation(document) and (is_link or statement.genre is Genre.LIVING):
+        if not is_translation(document) and (is_link or statement.genre is DocumentType.LIVING):
             mistake = kind_named(claim.kind).mistake(self.checkout, document, claim, wording)
         if not (mistake or thorough) or (not is_link and wording.tells_history):
             return None

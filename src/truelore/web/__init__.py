@@ -1,1 +1,0 @@
-"""Doors that speak HTTP."""

@@ -1,1 +1,0 @@
-"""From finished work to one learning."""

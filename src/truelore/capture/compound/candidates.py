@@ -8,13 +8,13 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from truelore.capture.compound import documents
-from truelore.capture.compound.corpus import folded
+from truelore.capture.compound import render
+from truelore.capture.compound.existing_learnings import folded
 from truelore.capture.compound.learning import CREATE, KIND, Learning
-from truelore.core import records
 from truelore.core.errors import DocumentError
+from truelore.review.changeset import Changeset, current_bytes
 from truelore.review.proposal import Evidence, Proposal, identify
-from truelore.review.workspace import Workspace, current_bytes
+from truelore.system import json_records
 
 FOLDER = ".ema/candidates"
 _VERSION = 1
@@ -33,7 +33,7 @@ def body_of(proposal: Proposal) -> str:
 
 def is_rewritten(proposal: Proposal, found: Learning) -> bool:
     """Someone changed the candidate's text in its file. Their text is then the one that counts."""
-    return body_of(proposal) != documents.body(found, proposal.evidence)
+    return body_of(proposal) != render.body(found, proposal.evidence)
 
 
 def anchors(proposal: Proposal) -> list[tuple[str, ...]]:
@@ -59,7 +59,7 @@ def _proposal(file: str, candidate: dict[str, Any]) -> Proposal:
         if ours["version"] != _VERSION:
             raise DocumentError(file, f"it has version {ours['version']}; upgrade truelore")
         found = Learning.from_json(ours["learning"])
-        documents.body(found, [Evidence(**each) for each in ours["evidence"]])
+        render.body(found, [Evidence(**each) for each in ours["evidence"]])
         fields = {key: ours[key] for key in ("id", "judge", "evidence")} | {"details": details}
         return Proposal.from_json(
             fields | {"kind": KIND, "action": found.recommended, "title": title, "score": 0.95}
@@ -70,7 +70,7 @@ def _proposal(file: str, candidate: dict[str, Any]) -> Proposal:
 
 def load(root: str, file: str) -> Proposal | None:
     data = current_bytes(root, file)
-    return None if data is None else _proposal(file, records.parse(file, data))
+    return None if data is None else _proposal(file, json_records.parse(file, data))
 
 
 def load_all(root: str, problems: list[str]) -> list[Proposal]:
@@ -86,7 +86,7 @@ def load_all(root: str, problems: list[str]) -> list[Proposal]:
 
 
 def new(proposal_id: str, judge: str, found: Learning, quotes: list[Evidence]) -> Proposal:
-    name = f"cand-{time.time_ns() // 1_000_000}-{documents.slug(found.draft.title, 40)}"
+    name = f"cand-{time.time_ns() // 1_000_000}-{render.slug(found.draft.title, 40)}"
     now = datetime.now(UTC)
     candidate = {
         "id": name,
@@ -113,7 +113,7 @@ def with_learning(
         f"ema://evidence/local/{found.commit}/{path}" for path in found.paths[:10] if found.commit
     ]
     shown = {"title": found.draft.title, "type": found.draft.type.lower()}
-    shown |= {"confidence": folded(found.confidence), "body_text": documents.body(found, quotes)}
+    shown |= {"confidence": folded(found.confidence), "body_text": render.body(found, quotes)}
     shown |= {"branch": found.branch, "commit": found.commit}
     return _proposal(
         file, candidate | shown | {"evidence": anchored, "truelore": candidate["truelore"] | ours}
@@ -124,9 +124,9 @@ def with_fields(proposal: Proposal, fields: dict[str, str]) -> Proposal:
     return _proposal(proposal.details["file"], proposal.details["candidate"] | fields)
 
 
-def save(proposal: Proposal, workspace: Workspace) -> None:
+def save(proposal: Proposal, workspace: Changeset) -> None:
     names = (name for _, _, files in os.walk(f"{workspace.root}/.ema") for name in files)
     if all(name.endswith(".tmp") for name in names):
         # A candidate may quote a private conversation, so it stays out of git until it is promoted.
         workspace.write(".ema/.gitignore", b"/candidates/\n/.gitignore\n")
-    workspace.write(proposal.details["file"], records.encode(proposal.details["candidate"]))
+    workspace.write(proposal.details["file"], json_records.encode(proposal.details["candidate"]))

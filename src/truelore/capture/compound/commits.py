@@ -4,11 +4,11 @@ import re
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
-from truelore.core.exchange import LOCAL_TRAILER
-from truelore.core.git import Git
-from truelore.core.project import Project
+from truelore.git.runner import Git
+from truelore.git.sync_trailer import LOCAL_TRAILER
 from truelore.judge.base import Passage
-from truelore.verify.filetypes import is_test
+from truelore.project.project import Project
+from truelore.verify.code.filetypes import is_test
 
 MAX_COMMITS = 50
 _MAX_DIFF_BYTES = 1024 * 1024

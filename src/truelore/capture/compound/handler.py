@@ -4,17 +4,16 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from truelore.capture.compound import candidates, presentation, promotion, vetting
-from truelore.capture.compound import learning as actions
-from truelore.capture.compound.corpus import Corpus, folded
+from truelore.capture.compound import candidates, learning, presentation, promotion, validate
+from truelore.capture.compound.existing_learnings import Corpus, folded
 from truelore.capture.compound.learning import KIND, Learning
-from truelore.capture.grounds import Grounds
-from truelore.core import secrets
-from truelore.core.project import Project
-from truelore.judge import base, words
+from truelore.capture.grounding import Grounds
+from truelore.judge import base
+from truelore.project.project import Project
+from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
 from truelore.review.proposal import Evidence, Proposal
-from truelore.review.workspace import Workspace
+from truelore.text import secrets, words
 
 _BARRED = ("invalid", "quarantined")
 _PROSE = (
@@ -34,11 +33,11 @@ _CHOICES = {
     "resolution_type": base.RESOLUTIONS,
     "value": base.VALUES[:3],
     "action": (
-        actions.CREATE,
-        actions.UPDATE,
-        actions.STRENGTHEN,
-        actions.CONSOLIDATE,
-        actions.LINK,
+        learning.CREATE,
+        learning.UPDATE,
+        learning.STRENGTHEN,
+        learning.CONSOLIDATE,
+        learning.LINK,
     ),
 }
 
@@ -73,7 +72,7 @@ class LearningHandler(Handler):
         found = candidates.learning_of(proposal)
         gone = " ".join(found.gone) if found else ""
         if found and not candidates.is_rewritten(proposal, found):
-            return "\n\n".join(actions.statements(found.draft)), gone
+            return "\n\n".join(learning.statements(found.draft)), gone
         named = [
             f"`{unquote(value)}()`" if kind == "sym" else ""
             for _, _, _, kind, value in candidates.anchors(proposal)
@@ -107,7 +106,7 @@ class LearningHandler(Handler):
             if not self._grounds.checkout.exists(path)
         ]
 
-    def apply(self, proposal: Proposal, workspace: Workspace) -> None:
+    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
         planned = promotion.Promotion(workspace, self._corpus(), self._grounds)
         if found := candidates.learning_of(proposal):
             planned.of_ours(proposal, found)
@@ -115,7 +114,7 @@ class LearningHandler(Handler):
             planned.of_theirs(proposal)
         self.discard(proposal, workspace)
 
-    def discard(self, proposal: Proposal, workspace: Workspace) -> None:
+    def discard(self, proposal: Proposal, workspace: Changeset) -> None:
         workspace.write(proposal.details["file"], None)
 
     def fields(self, proposal: Proposal) -> dict[str, str]:
@@ -132,7 +131,7 @@ class LearningHandler(Handler):
         is_ours = "action" in self.fields(proposal)
         return {name: {c: c for c in values} for name, values in _CHOICES.items() if is_ours}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
         found = candidates.learning_of(proposal)
         if not found or candidates.is_rewritten(proposal, found):
             edited = candidates.with_fields(proposal, dict(fields))
@@ -145,7 +144,7 @@ class LearningHandler(Handler):
                 if e.kind == "commit" or words.coverage(e.quote, said) > 0.5
             ]
             quotes += [Evidence("person", "review", 1, fields[n]) for n in _PROSE if fields.get(n)]
-            found = found._replace(confidence=vetting.confidence(found, quotes))
+            found = found._replace(confidence=validate.confidence(found, quotes))
             edited = candidates.with_learning(
                 proposal.details["file"],
                 proposal.details["candidate"] | {"edited": True},
@@ -164,7 +163,9 @@ def _edited(found: Learning, fields: Mapping[str, str]) -> Learning:
             raise Refusal(f"`{name}` must be one of: {', '.join(_CHOICES[name])}")
     if action := changes.pop("action", None):
         known = [*found.targets, *found.related]
-        count = {actions.CREATE: 0, actions.CONSOLIDATE: max(2, len(found.targets))}.get(action, 1)
+        count = {learning.CREATE: 0, learning.CONSOLIDATE: max(2, len(found.targets))}.get(
+            action, 1
+        )
         if len(known) < count:
             raise Refusal(f"there are too few related learnings for {action}")
         found = found._replace(
@@ -173,4 +174,4 @@ def _edited(found: Learning, fields: Mapping[str, str]) -> Learning:
     draft = found.draft
     if changes.get("root_cause") and draft.insight in (draft.title, draft.root_cause):
         changes.setdefault("insight", changes["root_cause"])
-    return found._replace(draft=vetting.cleaned(draft._replace(**changes)))
+    return found._replace(draft=validate.cleaned(draft._replace(**changes)))

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from truelore.capture import text
-from truelore.capture.compound import documents, vetting
+from truelore.capture import sanitize
+from truelore.capture.compound import render, validate
 from truelore.capture.compound.learning import OPEN, Learning
-from truelore.core.phrases import table
+from truelore.core.formatting import table
 from truelore.review.proposal import Proposal
 
 NOTHING = "No durable project knowledge identified.\nRecommended Action: Ignore."
@@ -23,7 +23,7 @@ def of_several(briefs: Sequence[Mapping[str, str]]) -> str:
 
 
 def of_learning(proposal: Proposal, found: Learning, location: str) -> str:
-    draft, bullets = found.draft, documents.bullets
+    draft, bullets = found.draft, render.bullets
     context = ", ".join(
         filter(
             None,
@@ -34,9 +34,9 @@ def of_learning(proposal: Proposal, found: Learning, location: str) -> str:
         )
     )
     quotes = [
-        f'{vetting.described(each)}: "{text.inline(each.quote)}"' for each in proposal.evidence
+        f'{validate.described(each)}: "{sanitize.inline(each.quote)}"' for each in proposal.evidence
     ]
-    tests = [f"Verification: {documents.verification(found)}"]
+    tests = [f"Verification: {render.verification(found)}"]
     open_fields = [
         f"`{name}` is open. Give it with `truelore review edit {proposal.id} --set {name}=...`"
         for name in found.missing
@@ -57,7 +57,7 @@ def of_learning(proposal: Proposal, found: Learning, location: str) -> str:
         "Evidence Confidence": found.confidence,
         "Problem": draft.problem or OPEN,
         "Root Cause": draft.root_cause or (OPEN if found.is_bug else "Not applicable."),
-        "Failed / Rejected Approaches": documents.rejected(found) or "None recorded.",
+        "Failed / Rejected Approaches": render.rejected(found) or "None recorded.",
         "Correct Approach": draft.solution or OPEN,
         "Why It Matters": draft.why or OPEN,
         "Future Guidance": draft.guidance or OPEN,
@@ -76,5 +76,5 @@ def of_learning(proposal: Proposal, found: Learning, location: str) -> str:
 def of_other(proposal: Proposal) -> str:
     candidate = proposal.details["candidate"]
     keys = ("type", "status", "validation_state", "confidence", "scope", "validation_notes")
-    facts = documents.bullets(f"{key}: {candidate[key]}" for key in keys if candidate.get(key))
+    facts = render.bullets(f"{key}: {candidate[key]}" for key in keys if candidate.get(key))
     return f"## {proposal.title}\n\n{facts}\n\n{candidate['body_text'].strip()}"

@@ -4,18 +4,18 @@ import posixpath
 import re
 from datetime import UTC, date, datetime
 
-from truelore.capture import text
-from truelore.capture.compound import candidates, documents
-from truelore.capture.compound import learning as actions
-from truelore.capture.compound.corpus import SOLUTIONS, Corpus, Dialect, folded
+from truelore.capture import sanitize
+from truelore.capture.compound import candidates, learning, render
+from truelore.capture.compound.existing_learnings import SOLUTIONS, Corpus, Dialect, folded
 from truelore.capture.compound.learning import Learning
-from truelore.capture.grounds import Grounds
-from truelore.core import edits, places
-from truelore.core.document import Document
+from truelore.capture.grounding import Grounds
+from truelore.documents import edits
+from truelore.documents.document import Document
 from truelore.judge import base
+from truelore.project import paths
+from truelore.review.changeset import Changeset
 from truelore.review.handler import Refusal
 from truelore.review.proposal import Proposal
-from truelore.review.workspace import Workspace
 
 _QUEUE_ONLY = ("body_text", "extracted_at", "candidate_file")
 _LOG = "docs/CHANGELOG-MEMORY.md"
@@ -25,21 +25,21 @@ def location(found: Learning, corpus: Corpus) -> str:
     if found.targets and not found.supersedes:
         return found.targets[0]
     folder = corpus.folder(found.draft.problem_type, found.draft.type)
-    return f"{folder}/{documents.slug(found.draft.title)}.md"
+    return f"{folder}/{render.slug(found.draft.title)}.md"
 
 
 class Promotion:
-    def __init__(self, workspace: Workspace, corpus: Corpus, grounds: Grounds) -> None:
+    def __init__(self, workspace: Changeset, corpus: Corpus, grounds: Grounds) -> None:
         self._workspace, self._corpus, self._grounds = workspace, corpus, grounds
 
     def of_ours(self, proposal: Proposal, found: Learning) -> None:
         path, content = location(found, self._corpus), candidates.body_of(proposal)
-        if found.action == actions.CREATE or found.supersedes:
+        if found.action == learning.CREATE or found.supersedes:
             path = self._free(path)
             if related := self._links(path, [*found.targets, *found.related], content):
                 content += f"\n## Related\n\n{related}\n"
-            fields = documents.front_matter(found, self._corpus, path)
-            self._workspace.write(path, documents.assembled(fields, content))
+            fields = render.front_matter(found, self._corpus, path)
+            self._workspace.write(path, render.assembled(fields, content))
             replaced = found.targets if found.supersedes else []
         else:
             self._extend(path, found, proposal)
@@ -53,10 +53,10 @@ class Promotion:
         """Keep every field of another tool's candidate, and record its promotion."""
         candidate = proposal.details["candidate"]
         kind = next((t for t in base.TYPES if t.lower() == folded(candidate.get("type"))), "Lesson")
-        name = documents.slug(str(candidate.get("id") or proposal.title), 80)
+        name = render.slug(str(candidate.get("id") or proposal.title), 80)
         path = self._free(f"{self._corpus.folder_of_units(kind)}/{name}.md")
         fields = {key: value for key, value in candidate.items() if key not in _QUEUE_ONLY}
-        fields |= documents.promoted(str(candidate.get("confidence") or "low"))
+        fields |= render.promoted(str(candidate.get("confidence") or "low"))
         fields["promoted_from"] = {
             "origin_scope": "candidate",
             "origin_id": candidate.get("id") or name,
@@ -64,10 +64,10 @@ class Promotion:
             "promoted_by": "truelore review",
             "promoted_at": datetime.now(UTC).isoformat(timespec="seconds"),
         }
-        self._workspace.write(path, documents.assembled(fields, candidates.body_of(proposal)))
+        self._workspace.write(path, render.assembled(fields, candidates.body_of(proposal)))
         log = self._workspace.document(_LOG)
         log = log if log.text else edits.append(log, "# Memory changelog\n")
-        line = f"- {date.today()}: promoted {documents.link(_LOG, path)}"
+        line = f"- {date.today()}: promoted {render.link(_LOG, path)}"
         self._workspace.put(edits.append(log, line, apart=False))
         self._make_findable(path, proposal.title)
 
@@ -89,16 +89,16 @@ class Promotion:
         wanted = [
             o for o in others if o in known and o != path and posixpath.basename(o) not in present
         ]
-        return "\n".join(f"- {documents.link(path, other)}" for other in wanted)
+        return "\n".join(f"- {render.link(path, other)}" for other in wanted)
 
     def _extend(self, path: str, found: Learning, proposal: Proposal) -> None:
         document = self._existing(path)
         is_accurate = not self._grounds.discrepancies(document.text, " ".join(found.gone))
-        if found.action != actions.LINK:
-            heading = "Update" if found.action == actions.UPDATE else "Further evidence"
+        if found.action != learning.LINK:
+            heading = "Update" if found.action == learning.UPDATE else "Further evidence"
             content = re.sub(r"(?m)^## ", "### ", candidates.body_of(proposal).partition("\n")[2])
-            where = f", on branch {text.inline(found.branch)}" if found.branch else ""
-            opening = f"## {heading}, {date.today()}{where}\n\n{text.paragraph(proposal.title)}"
+            where = f", on branch {sanitize.inline(found.branch)}" if found.branch else ""
+            opening = f"## {heading}, {date.today()}{where}\n\n{sanitize.paragraph(proposal.title)}"
             document = edits.append(document, f"{opening}\n\n{content.strip()}")
             if is_accurate and not document.front_matter.error:
                 document = edits.set_field(document, "last_verified", date.today())
@@ -124,7 +124,7 @@ class Promotion:
                 groups = [h.text.strip() for h in glossary.outline.headings if h.level == 2]
                 opening = "" if glossary.text.strip() else "# Concepts\n\n"
                 opening += "" if groups[-1:] == ["Terms"] else "## Terms\n\n"
-                definition = text.paragraph(
+                definition = sanitize.paragraph(
                     concept["definition"][:1].upper() + concept["definition"][1:]
                 )
                 self._workspace.put(
@@ -139,10 +139,10 @@ class Promotion:
             index = self._workspace.document(f"{folder}/{name}")
             is_a_list = re.search(r"(?m)^[-*] \[.*\]\([^/]*\.md\).*\s*\Z", index.text)
             if is_a_list and posixpath.basename(path) not in index.text:
-                line = f"- {documents.link(index.path, path)}: {text.inline(title)}"
+                line = f"- {render.link(index.path, path)}: {sanitize.inline(title)}"
                 self._workspace.put(edits.append(index, line, apart=False))
                 break
-        name = places.instructions(self._workspace.root, ("AGENTS.md", "CLAUDE.md"))
+        name = paths.instructions(self._workspace.root, ("AGENTS.md", "CLAUDE.md"))
         instructions = self._workspace.document(name)
         if store not in instructions.text:
             pointer = f"Before working in an area, look in `{store}/` for what past work taught."

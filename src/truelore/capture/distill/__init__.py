@@ -1,1 +1,0 @@
-"""From notes to a knowledge base, and to a few lines in the agent's instructions."""

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
-from truelore.judge import sameness, words
-from truelore.judge.local import languages
-from truelore.judge.meaning import Meaning
+from truelore.judge import duplicates
+from truelore.judge.embeddings import Meaning
+from truelore.judge.local.patterns import multilingual
+from truelore.text import words
 
 
 class Relation(Enum):
@@ -54,17 +55,17 @@ class Duplicates:
     def relate(self, text: str) -> tuple[Relation, Known] | None:
         near = self._closest(text)
         for known in near:
-            if sameness.is_same(text, known.text) or sameness.refines(known.text, text):
+            if duplicates.is_same(text, known.text) or duplicates.refines(known.text, text):
                 return Relation.SAME, known
         for known in near:
-            if known.is_replaceable and sameness.refines(text, known.text):
+            if known.is_replaceable and duplicates.refines(text, known.text):
                 return Relation.REFINES, known
         for known in near:
-            if sameness.addition(text, known.text).startswith(" "):
+            if duplicates.addition(text, known.text).startswith(" "):
                 return Relation.LIKELY, known
         near = [known for known in near if words.coverage(text, known.text) >= 0.25]
         scores = self._likelihoods(text, near)
-        if near and max(scores) >= sameness.LIKELY:
+        if near and max(scores) >= duplicates.LIKELY:
             return Relation.LIKELY, near[scores.index(max(scores))]
         for known in near:
             if min(words.coverage(text, known.text), words.coverage(known.text, text)) >= 0.7:
@@ -72,11 +73,12 @@ class Duplicates:
         return None
 
     def _likelihoods(self, text: str, near: Sequence[Known]) -> list[float]:
-        is_readable = near and languages.of(text) == "en"
+        is_readable = near and multilingual.of(text) == "en"
         vectors = self._meaning.of([text, *(k.text for k in near)]) if is_readable else None
         if vectors is None:
-            return [sameness.overlap(text, known.text) for known in near]
+            return [duplicates.overlap(text, known.text) for known in near]
         cosines = vectors[1:] @ vectors[0]
         return [
-            sameness.likelihood(text, k.text, float(c)) for k, c in zip(near, cosines, strict=True)
+            duplicates.likelihood(text, k.text, float(c))
+            for k, c in zip(near, cosines, strict=True)
         ]

@@ -5,7 +5,7 @@ from datetime import date
 from typing import NamedTuple
 
 from truelore.core import dates
-from truelore.core.cache import digest
+from truelore.system.cache import digest
 
 BY_HAND = "hand"
 # The format's version, the proposal's id, a checksum of the text, its impact, and its last review.

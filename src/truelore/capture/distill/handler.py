@@ -3,21 +3,21 @@
 from collections.abc import Callable, Mapping
 from datetime import date
 
-from truelore.capture import text
-from truelore.capture.distill import archive, block, entries, headings
+from truelore.capture import sanitize
+from truelore.capture.distill import entries, headings, instruction_block, knowledgebase
 from truelore.capture.distill.entries import Entry
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.capture.grounds import Grounds
-from truelore.core import places, secrets
-from truelore.core.document import Document, read_bytes
+from truelore.capture.grounding import Grounds
 from truelore.core.errors import DocumentError
-from truelore.core.loop import Loop
-from truelore.judge import words
-from truelore.judge.sentences import MAX_CHARACTERS
+from truelore.documents.document import Document, read_bytes
+from truelore.project import paths
+from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence
+from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
 from truelore.review.proposal import Proposal
-from truelore.review.workspace import Workspace
+from truelore.text import secrets, words
+from truelore.text.sentences import MAX_CHARACTERS
 
 KIND = "entry"
 ADD, UPDATE, MERGE = "add", "update", "merge"  # These come from notes,
@@ -25,11 +25,11 @@ CONFIRM, RETIRE, TIDY = "confirm", "retire", "tidy"  # and these from the knowle
 OVER_THE_LIMIT = "Over the limit"
 
 
-def loop_of(proposal: Proposal) -> Loop:
-    return Loop(**proposal.details["settings"])
+def loop_of(proposal: Proposal) -> DistillConfig:
+    return DistillConfig(**proposal.details["settings"])
 
 
-def open_base(workspace: Workspace, loop: Loop) -> KnowledgeBase:
+def open_base(workspace: Changeset, loop: DistillConfig) -> KnowledgeBase:
     document = workspace.document(loop.knowledge_base)
     return KnowledgeBase(document, loop) if document.text.strip() else KnowledgeBase.new(loop)
 
@@ -75,9 +75,11 @@ class EntryHandler(Handler):
         offered = {"action": actions, "category": list(loop_of(proposal).categories)}
         return {field: {each: each for each in values} for field, values in offered.items()}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Workspace) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
         details = {**proposal.details, "is_edited": True}
-        details |= {name: text.inline(value) for name, value in fields.items() if name != "action"}
+        details |= {
+            name: sanitize.inline(value) for name, value in fields.items() if name != "action"
+        }
         details["key"] = details["key"].replace("*", "")
         choices = self.choices(proposal)
         actions, categories = choices["action"], choices["category"]
@@ -92,7 +94,7 @@ class EntryHandler(Handler):
             raise Refusal("the new text holds what looks like a secret")
         return proposal._replace(action=action, title=details["text"], details=details)
 
-    def apply(self, proposal: Proposal, workspace: Workspace) -> None:
+    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
         loop = loop_of(proposal)
         base = open_base(workspace, loop)
         old = base.find(proposal.details["replaces"]) if proposal.action != ADD else None
@@ -103,16 +105,16 @@ class EntryHandler(Handler):
             first = entries.remarked(first, old._replace(reviewed=date.today()))
             base = base.replacing(old, "\n".join([first, *rest]))
         elif old and proposal.action == RETIRE:
-            archive.add(workspace, loop, "Retired", base.lines_of(old))
+            knowledgebase.add(workspace, loop, "Retired", base.lines_of(old))
             base = base.removing(old)
         elif proposal.action != TIDY:
             base = self._with_entry(base, proposal, old, workspace)
         base = self._within_limits(base, proposal, workspace)
         workspace.put(base.dated(date.today()).document)
-        block.refresh(workspace, loop, base.entries)
+        instruction_block.refresh(workspace, loop, base.entries)
 
     def _with_entry(
-        self, base: KnowledgeBase, proposal: Proposal, old: Entry | None, workspace: Workspace
+        self, base: KnowledgeBase, proposal: Proposal, old: Entry | None, workspace: Changeset
     ) -> KnowledgeBase:
         details = proposal.details
         wanted = words.normal(details["text"])
@@ -123,14 +125,14 @@ class EntryHandler(Handler):
         entry = Entry(key, details["text"], proposal.id, impact, date.today(), False)
         line = entries.render(entry, _citation(workspace.root, proposal))
         if old:
-            archive.add(workspace, loop_of(proposal), "Replaced", base.lines_of(old))
+            knowledgebase.add(workspace, loop_of(proposal), "Replaced", base.lines_of(old))
             if old.category == details["category"]:
                 return base.replacing(old, line)
             base = base.removing(old)
         return base.adding(details["category"], line)
 
     def _within_limits(
-        self, base: KnowledgeBase, proposal: Proposal, workspace: Workspace
+        self, base: KnowledgeBase, proposal: Proposal, workspace: Changeset
     ) -> KnowledgeBase:
         loop = loop_of(proposal)
         for category in loop.categories:
@@ -143,12 +145,12 @@ class EntryHandler(Handler):
                     own, key=lambda e: (e.is_by_hand, e.id == proposal.id, e.impact, -e.start)
                 )
                 why = f"{OVER_THE_LIMIT}: {headings.of_category(category, loop.language)}"
-                archive.add(workspace, loop, why, base.lines_of(weakest))
+                knowledgebase.add(workspace, loop, why, base.lines_of(weakest))
                 self.on_archive(weakest)
                 base = base.removing(weakest)
         return base
 
-    def withdraw(self, proposal: Proposal, workspace: Workspace) -> bool:
+    def withdraw(self, proposal: Proposal, workspace: Changeset) -> bool:
         if proposal.action not in (ADD, UPDATE, MERGE, RETIRE):
             return False
         loop = loop_of(proposal)
@@ -167,7 +169,7 @@ class EntryHandler(Handler):
         if workspace.read(loop.archive) is not None:
             workspace.put(archived.document)
         workspace.put(base.document)
-        block.refresh(workspace, loop, base.entries)
+        instruction_block.refresh(workspace, loop, base.entries)
         return True
 
 
@@ -176,13 +178,13 @@ def _citation(root: str, proposal: Proposal) -> str:
     for cited in proposal.evidence[:1]:
         line = cited.line
         try:
-            note = Document(cited.source, read_bytes(root, places.path_of(root, cited.source)))
+            note = Document(cited.source, read_bytes(root, paths.path_of(root, cited.source)))
             near = note.line_starts[min(line, len(note.line_starts)) - 1]
             span = evidence.find(cited.quote, note.text, near)
             line = note.line_of(span[0]) if span else line
         except DocumentError:
             pass  # The desk objects to that.
-        return text.inline(
+        return sanitize.inline(
             ", ".join(filter(None, (f"{cited.source}:{line}", proposal.details["date"])))
         )
     return ""

@@ -4,14 +4,14 @@ from collections import Counter
 from datetime import date
 from typing import NamedTuple
 
-from truelore.answers.usage import TELLING_DAYS, Usage
-from truelore.capture.distill import block
+from truelore.capture.distill import instruction_block
+from truelore.capture.distill.already_documented import Inferable
 from truelore.capture.distill.entries import Entry
-from truelore.capture.distill.inferable import Inferable
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.capture.distill.ledger import Ledger
-from truelore.core.document import Document
-from truelore.core.loop import Loop
+from truelore.capture.distill.read_log import Ledger
+from truelore.documents.document import Document
+from truelore.project.distill_config import DistillConfig
+from truelore.retrieval.usage_stats import TELLING_DAYS, Usage
 
 MAX_INSTRUCTION_LINES = 150
 MAX_DAYS = 90
@@ -37,7 +37,7 @@ def days_unreviewed(entry: Entry, base: KnowledgeBase, ledger: Ledger) -> int:
 
 
 def check(
-    loop: Loop,
+    loop: DistillConfig,
     base: KnowledgeBase,
     instructions: Document,
     ledger: Ledger,
@@ -45,7 +45,10 @@ def check(
     usage: Usage,
 ) -> Health:
     known, warnings = base.entries, []
-    lines, block_lines = len(instructions.text.splitlines()), len(block.lines_in(instructions))
+    lines, block_lines = (
+        len(instructions.text.splitlines()),
+        len(instruction_block.lines_in(instructions)),
+    )
     if lines > MAX_INSTRUCTION_LINES:
         warnings.append(
             f"{loop.claude_md} is {lines} lines. Agents follow instructions less well beyond "
@@ -56,7 +59,7 @@ def check(
         untidy.append(
             f"The block has {block_lines} lines, and the limit is {loop.max_claude_md_lines}."
         )
-    if known and block.is_outdated(instructions, known):
+    if known and instruction_block.is_outdated(instructions, known):
         untidy.append("The block repeats an entry that has changed since.")
     for category, count in Counter(entry.category for entry in known).items():
         if category in loop.categories and count > loop.max_items_per_category:
@@ -76,7 +79,7 @@ def check(
         f"'{e.label}' may now be inferable from {place}. Consider removing it."
         for e, place in shown
     ]
-    in_block = "\n".join(block.lines_in(instructions))
+    in_block = "\n".join(instruction_block.lines_in(instructions))
     unused = [
         entry.label
         for entry, days in ages

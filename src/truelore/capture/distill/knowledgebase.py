@@ -7,11 +7,28 @@ from functools import cached_property
 
 from truelore.capture.distill import entries, headings
 from truelore.capture.distill.entries import Entry
-from truelore.core import dates, edits
-from truelore.core.document import Document
-from truelore.core.edits import Edit
+from truelore.core import dates
 from truelore.core.errors import DocumentError
-from truelore.core.loop import Loop
+from truelore.documents import edits
+from truelore.documents.document import Document
+from truelore.documents.edits import Edit
+from truelore.project.distill_config import DistillConfig
+from truelore.review.changeset import Changeset
+
+_OPENING = "# Knowledge archive\n\nEntries that left the knowledge base, and why."
+
+
+def add(workspace: Changeset, loop: DistillConfig, why: str, lines: str) -> None:
+    document = workspace.document(loop.archive)
+    if not document.text.strip():
+        document = edits.append(document, _OPENING)
+    heading = f"{why} ({date.today()})"
+    last = document.text.rpartition("## ")[2].splitlines()[:1]
+    if last == [heading]:
+        workspace.put(edits.append(document, lines, apart=False))
+    else:
+        workspace.put(edits.append(document, f"## {heading}\n\n{lines}"))
+
 
 _LAST_UPDATED = re.compile(r"(?:^|(?<=[\r\n]))last[_ ]updated: *([^\r\n]*)", re.IGNORECASE)
 
@@ -19,12 +36,12 @@ _LAST_UPDATED = re.compile(r"(?:^|(?<=[\r\n]))last[_ ]updated: *([^\r\n]*)", re.
 class KnowledgeBase:
     """An edit returns a new one."""
 
-    def __init__(self, document: Document, loop: Loop) -> None:
+    def __init__(self, document: Document, loop: DistillConfig) -> None:
         self.document = document
         self._loop = loop
 
     @classmethod
-    def new(cls, loop: Loop) -> "KnowledgeBase":
+    def new(cls, loop: DistillConfig) -> "KnowledgeBase":
         title = headings.word("title", loop.language)
         sections = [f"## {headings.of_category(name, loop.language)}" for name in loop.categories]
         text = "\n\n".join([f"# {title}", f"last_updated: {date.today()}", "---", *sections])

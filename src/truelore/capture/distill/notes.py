@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from datetime import date
 from fnmatch import fnmatchcase
 
-from truelore.core import dates, places
-from truelore.core.document import Document
+from truelore.core import dates
 from truelore.core.errors import TrueloreError
-from truelore.core.loop import Loop
+from truelore.documents.document import Document
+from truelore.project import paths
+from truelore.project.distill_config import DistillConfig
 
 MAX_NOTES = 50_000
 _INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md", "claude.local.md")
@@ -24,16 +25,16 @@ _ANY_DATE = re.compile(
 )
 
 
-def find(root: str, loop: Loop) -> list[str]:
+def find(root: str, loop: DistillConfig) -> list[str]:
     """Return the notes' names. Hidden folders are left out, and so is all that `distill` writes."""
-    source = places.path_of(root, loop.directory)
+    source = paths.path_of(root, loop.directory)
     if not os.path.exists(source):
         raise TrueloreError(
             f"{loop.directory}: no such folder of notes. Name one with --source, "
             "or run `truelore distill --setup`."
         )
     written = (loop.knowledge_base, loop.archive, loop.claude_md)
-    own = {os.path.realpath(places.path_of(root, name)) for name in written}
+    own = {os.path.realpath(paths.path_of(root, name)) for name in written}
     found = []
     for path in [source] if os.path.isfile(source) else _matching(source, loop.pattern):
         # A link in a cloned folder must not send a file from elsewhere to a judge.
@@ -42,7 +43,7 @@ def find(root: str, loop: Loop) -> list[str]:
             (os.path.realpath(source), root + os.sep)
         )
         if target not in own and not strays and os.path.isfile(path):
-            found.append(places.name_of(root, path))
+            found.append(paths.name_of(root, path))
         if len(found) > MAX_NOTES:
             raise TrueloreError(
                 f"{loop.directory} has over {MAX_NOTES:,} notes. Name a smaller folder."
@@ -61,12 +62,12 @@ def _matching(source: str, pattern: str) -> Iterator[str]:
                 yield path
 
 
-def has_a_keyword(note: Document, loop: Loop) -> bool:
+def has_a_keyword(note: Document, loop: DistillConfig) -> bool:
     text = note.text.casefold() if loop.search_keywords else ""
     return not loop.search_keywords or any(word.casefold() in text for word in loop.search_keywords)
 
 
-def date_of(note: Document, loop: Loop) -> date | None:
+def date_of(note: Document, loop: DistillConfig) -> date | None:
     """A note's date goes into its entries' citations. A note without one is read all the same."""
     field = "date" if loop.date_field == "filename" else loop.date_field.lower()
     declared = dates.parse(note.front_matter.get(field) or note.front_matter.get("date"))

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from truelore.core import loop as config
-from truelore.core import places, records
 from truelore.core.errors import TrueloreError
-from truelore.core.loop import Loop
-from truelore.core.project import Project
+from truelore.project import distill_config, paths
+from truelore.project.distill_config import DistillConfig
+from truelore.project.project import Project
+from truelore.system import json_records
 
 _QUESTIONS = {
     "directory": "Folder of notes",
@@ -27,23 +27,27 @@ def _located(project: Project, typed: str) -> str:
     return os.path.realpath(next(filter(os.path.exists, options), options[0]))
 
 
-def settings(project: Project, source: str | None, file: str | None, needs_notes: bool) -> Loop:
+def settings(
+    project: Project, source: str | None, file: str | None, needs_notes: bool
+) -> DistillConfig:
     """Without a config file, the knowledge base is the project's own."""
-    found = config.load(project.root, _located(project, file) if file else config.CONFIG)
+    found = distill_config.load(
+        project.root, _located(project, file) if file else distill_config.CONFIG
+    )
     if found is None and file:
         raise TrueloreError(f"{file}: no such file. `--setup` with the same `--config` writes it.")
     if found is None and needs_notes and not source:
         raise TrueloreError(
-            f"there is no {config.CONFIG}. Run `truelore distill --setup` first, "
+            f"there is no {distill_config.CONFIG}. Run `truelore distill --setup` first, "
             "or name a folder of notes with --source DIR."
         )
-    found = found or Loop(
+    found = found or DistillConfig(
         directory="notes",
         knowledge_base="docs/knowledge-base.md",
-        claude_md=places.instructions(project.root, ("CLAUDE.md", "AGENTS.md")),
+        claude_md=paths.instructions(project.root, ("CLAUDE.md", "AGENTS.md")),
     )
     if source:
-        return found._replace(directory=places.name_of(project.root, _located(project, source)))
+        return found._replace(directory=paths.name_of(project.root, _located(project, source)))
     return found
 
 
@@ -51,18 +55,18 @@ def guide(
     project: Project, source: str | None, file: str | None, ask: Callable[[str, str], str]
 ) -> str:
     """Ask for each setting, offering the present one. Save them, and return the file's name."""
-    path = _located(project, file or config.CONFIG)
-    stored = records.load(path) or {}
-    loop = config.from_json(path, stored)
+    path = _located(project, file or distill_config.CONFIG)
+    stored = json_records.load(path) or {}
+    loop = distill_config.from_json(path, stored)
     if source:
-        loop = loop._replace(directory=places.name_of(os.devnull, _located(project, source)))
+        loop = loop._replace(directory=paths.name_of(os.devnull, _located(project, source)))
     answers: dict[str, Any] = loop._asdict() | {"categories": ", ".join(loop.categories)}
     answers |= {key: ask(question, answers[key]) for key, question in _QUESTIONS.items()}
     answers["categories"] = [
         name.strip() for name in answers["categories"].split(",") if name.strip()
     ]
     answers["search_keywords"] = list(loop.search_keywords)
-    merged = Loop(**answers).merged_into(stored)
-    config.from_json("your answers", merged)
-    records.save(path, merged)
-    return places.name_of(project.root, path)
+    merged = DistillConfig(**answers).merged_into(stored)
+    distill_config.from_json("your answers", merged)
+    json_records.save(path, merged)
+    return paths.name_of(project.root, path)

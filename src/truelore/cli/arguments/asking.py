@@ -1,6 +1,6 @@
 """The command that answers questions."""
 
-from truelore.cli.arguments.common import JUDGES, Command, add_access
+from truelore.cli.options import JUDGES, Command, add_access
 
 
 def add_commands(command: Command) -> None:

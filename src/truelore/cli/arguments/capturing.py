@@ -1,6 +1,6 @@
 """The commands that make proposals and decide on them: distill, compound and review."""
 
-from truelore.cli.arguments.common import JUDGES, Command
+from truelore.cli.options import JUDGES, Command
 
 
 def add_commands(command: Command) -> None:

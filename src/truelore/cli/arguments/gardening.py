@@ -1,6 +1,6 @@
 """The commands that garden: pulse, conflicts, policies and status."""
 
-from truelore.cli.arguments.common import JUDGES, Command, positive
+from truelore.cli.options import JUDGES, Command, positive
 
 _EVENTS = """
     start request tool SessionStart UserPromptSubmit PreToolUse PostToolUse AssistantIntent

@@ -1,6 +1,6 @@
 """The command that coding agents call."""
 
-from truelore.cli.arguments.common import Command
+from truelore.cli.options import Command
 
 
 def add_commands(command: Command) -> None:

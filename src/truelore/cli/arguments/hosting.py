@@ -1,6 +1,6 @@
 """The commands that wire truelore into coding agents."""
 
-from truelore.cli.arguments.common import Command, add_access
+from truelore.cli.options import Command, add_access
 
 _HOSTS = ("claude", "codex", "gemini", "cursor", "opencode")
 

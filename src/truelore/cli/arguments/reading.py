@@ -1,6 +1,6 @@
 """The commands that only read: check, search, read and index."""
 
-from truelore.cli.arguments.common import Command, add_access, positive
+from truelore.cli.options import Command, add_access, positive
 
 
 def add_commands(command: Command) -> None:

@@ -2,7 +2,7 @@
 
 import argparse
 
-from truelore.cli.arguments.common import Command, add_access, positive
+from truelore.cli.options import Command, add_access, positive
 
 _SCHEDULERS = ("auto", "systemd", "cron", "launchd", "github", "off")
 

@@ -1,7 +1,7 @@
 """The commands for a shared server."""
 
-from truelore.cli.arguments.common import Command, add_access, positive
 from truelore.cli.arguments.viewing import _port
+from truelore.cli.options import Command, add_access, positive
 
 
 def add_commands(command: Command) -> None:

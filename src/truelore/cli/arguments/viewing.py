@@ -2,7 +2,7 @@
 
 import argparse
 
-from truelore.cli.arguments.common import Command, add_access
+from truelore.cli.options import Command, add_access
 
 
 def _port(text: str) -> int:

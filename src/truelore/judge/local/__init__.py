@@ -1,1 +1,0 @@
-"""The built-in judge: rules, and small models over a local embedding."""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from truelore.judge import sentences, words
 from truelore.judge.base import Draft, Drafts, Passage, Work
-from truelore.judge.local import chores, storytelling
+from truelore.judge.local import commit_types
+from truelore.judge.local.patterns import postmortem
+from truelore.text import sentences, words
 
 _TRAILER = re.compile(
     r"(?im)^[> _*]*(?:[\w-]+-by:|(?:close|fixe|resolve)[sd]?:? (?:#|http|[A-Z]+-\d)|refs?:? [#h]"
@@ -82,8 +83,8 @@ def _awaits(account: Passage, story: Passage, found: Draft | None) -> bool:
     if found:
         return is_about or _is_open(found)
     subject = story.text.strip().partition("\n")[0]
-    is_bare_fix = chores.calls_itself_a_fix(subject) and not _TRIVIAL.search(story.text)
-    return is_bare_fix and not chores.is_routine(subject, story.paths)
+    is_bare_fix = commit_types.calls_itself_a_fix(subject) and not _TRIVIAL.search(story.text)
+    return is_bare_fix and not commit_types.is_routine(subject, story.paths)
 
 
 def _strength(draft: Draft) -> int:
@@ -102,7 +103,7 @@ def _tell(passage: Passage, text: str) -> list[Told]:
             or len(words.content(sentence.text)) < 2
         ):
             continue
-        parts = storytelling.parts_of(sentence.text)
+        parts = postmortem.parts_of(sentence.text)
         if found and found[-1].has("remedy", "effect") and not parts & {"before", "named cause"}:
             if "defect" not in parts:
                 parts -= {"cause"}  # It gives the reason for the remedy, not for the fault.
@@ -128,7 +129,7 @@ def _looks_ahead(text: str) -> bool:
 
 def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | None:
     subject, _, body = main.text.strip().partition("\n")
-    if main.kind == "commit" and chores.is_routine(subject, main.paths):
+    if main.kind == "commit" and commit_types.is_routine(subject, main.paths):
         return None
     own = _tell(main, body if main.kind == "commit" else main.text)
     if main.kind != "commit":
@@ -142,18 +143,18 @@ def _of_story(main: Passage, others: Sequence[Passage], work: Work) -> Draft | N
     ]
     title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", sentences.one_line(subject)))
     title = title[:1].upper() + title[1:]
-    heading = Told(title, subject, storytelling.parts_of(title), True)
+    heading = Told(title, subject, postmortem.parts_of(title), True)
     title = title.rstrip(".。")
     certain = [each for each in told if not each.has("doubt")]
-    is_fix = chores.calls_itself_a_fix(subject) or (
-        not chores.is_feature(subject) and any(each.has("defect") for each in [heading, *own])
+    is_fix = commit_types.calls_itself_a_fix(subject) or (
+        not commit_types.is_feature(subject) and any(each.has("defect") for each in [heading, *own])
     )
     if not title or (len(own) < 3 and _TRIVIAL.search(body)):
         return None
     base = Draft(title=title, quotes=[subject])
     found = _of_fix(base, heading, told, main) if is_fix else None
     if not (found and found.root_cause):
-        is_settled = not chores.calls_itself_a_fix(subject)
+        is_settled = not commit_types.calls_itself_a_fix(subject)
         found = (is_settled and _of_practice(base, [heading, *certain])) or found
     return _completed(found, told) if found else None
 
@@ -196,7 +197,7 @@ def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> 
     if not (causes or symptoms or any(not each.has("remedy", "effect") for each in rest)):
         return None  # It lists what was done, and the diff shows that.
     symptoms = symptoms or causes[-1:] or [heading]
-    kind = chores.problem_type(" ".join(each.text for each in (heading, *symptoms, *causes)))
+    kind = commit_types.problem_type(" ".join(each.text for each in (heading, *symptoms, *causes)))
     is_grave = kind in ("security_issue", "runtime_error") or any(e.has("rejected") for e in told)
     return base._replace(
         insight=_joined(causes) or base.title,
@@ -205,7 +206,7 @@ def _of_fix(base: Draft, heading: Told, told: Sequence[Told], main: Passage) -> 
         symptoms=[_seen(each.text) if each in causes else each.text for each in symptoms],
         root_cause=_joined(causes),
         solution=_joined(remedies) or _untold_remedy(heading, causes, main),
-        resolution_type=chores.resolution_type(main.paths, main.tests),
+        resolution_type=commit_types.resolution_type(main.paths, main.tests),
         value="High" if is_grave and causes else "Medium" if causes else "Low",
         quotes=[*base.quotes, *(each.quote for each in (*symptoms, *causes, *remedies))],
     )
@@ -224,7 +225,7 @@ def _untold_remedy(heading: Told, causes: Sequence[Told], main: Passage) -> str:
     if heading.has("order") and not _ONLY_NAMES_A_FAULT.match(heading.text):
         return heading.text
     changed = [path for path in main.paths if path not in main.tests] or main.paths
-    named = ", ".join(f"`{path}`" for path in chores.without_prose(changed)[:3])
+    named = ", ".join(f"`{path}`" for path in commit_types.without_prose(changed)[:3])
     return named and f"See the change to {named}."
 
 
@@ -297,7 +298,7 @@ def _completed(draft: Draft, told: Sequence[Told]) -> Draft:
     checks = [e for e in told if e.has("verification") and e.is_first_hand and not e.has("doubt")][
         :1
     ]
-    terms = [(e, term) for e in told if (term := storytelling.definition(e.text))][:3]
+    terms = [(e, term) for e in told if (term := postmortem.definition(e.text))][:3]
     rejected = []
     for each in tried:
         approach, reason = _SPLITS_A_FAILURE.split(each.text, maxsplit=1)

@@ -7,8 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from truelore.judge import words
-from truelore.judge.meaning import Matrix
+from truelore.judge.embeddings import Matrix
+from truelore.text import words
 
 BUCKETS = 8192
 CATEGORIES = ("business-rules", "design-principles", "quality-criteria", "technical-decisions")

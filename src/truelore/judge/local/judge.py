@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 
-from truelore.core.document import Document
-from truelore.judge import inference, opposition, sentences
+from truelore.documents.document import Document
+from truelore.judge import contradiction
 from truelore.judge.base import Abilities, Cited, Comparison, Drafts, Insight, Work
-from truelore.judge.inferences import Inferences
-from truelore.judge.local import drafting, languages, naming, rules, scoring
-from truelore.judge.meaning import Meaning
+from truelore.judge.embeddings import Meaning
+from truelore.judge.local import categories as naming
+from truelore.judge.local import drafting, rules, scoring
+from truelore.judge.local.patterns import multilingual
+from truelore.models import nli
+from truelore.models.nli_cache import Inferences
+from truelore.text import sentences
 
 _BATCH = 256  # Rows of features are wide.
 
@@ -23,7 +27,7 @@ class LocalJudge:
 
     @property
     def abilities(self) -> Abilities:
-        return Abilities(compares=inference.MODEL.is_installed())
+        return Abilities(compares=nli.MODEL.is_installed())
 
     @property
     def limits(self) -> list[str]:
@@ -39,7 +43,7 @@ class LocalJudge:
         if "other" in self._languages:
             found.append(
                 f"Beyond English and Japanese it knows only the commonest wording in "
-                f"{languages.OTHER_NAMES}. An endpoint judge reads any language."
+                f"{multilingual.OTHER_NAMES}. An endpoint judge reads any language."
             )
         if self._has_drafted:
             found.append(
@@ -51,7 +55,7 @@ class LocalJudge:
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
-        self._languages.add(languages.of(note.text[:5000]))
+        self._languages.add(multilingual.of(note.text[:5000]))
         found = rules.with_reasons(sentences.of_document(note), note.text)
         talkativeness = scoring.talkativeness(note, len(found))
         batches = (found[first : first + _BATCH] for first in range(0, len(found), _BATCH))
@@ -80,11 +84,13 @@ class LocalJudge:
         return drafting.draft(work)
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
-        if not inference.MODEL.is_installed():
+        if not nli.MODEL.is_installed():
             return None
-        ordered = [opposition.ordered(*pair) for pair in pairs]
+        ordered = [contradiction.ordered(*pair) for pair in pairs]
         return [
-            Comparison(opposition.by_model(*pair, *both), min(each.contradiction for each in both))
+            Comparison(
+                contradiction.by_model(*pair, *both), min(each.contradiction for each in both)
+            )
             for pair, both in zip(ordered, self._inferences.both_ways(ordered), strict=True)
         ]
 

@@ -5,15 +5,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from truelore.core import secrets
-from truelore.judge import words
-from truelore.judge.local import english, languages
-from truelore.judge.sentences import MAX_CHARACTERS, Sentence
+from truelore.judge.local.patterns import english, multilingual
+from truelore.text import secrets, words
+from truelore.text.sentences import MAX_CHARACTERS, Sentence
 
 _TABLES = {
     "en": (english.SIGNS, english.FAULTS),
-    "ja": (languages.JAPANESE_SIGNS, languages.JAPANESE_FAULTS),
-    "other": (languages.OTHER_SIGNS, languages.OTHER_FAULTS),
+    "ja": (multilingual.JAPANESE_SIGNS, multilingual.JAPANESE_FAULTS),
+    "other": (multilingual.OTHER_SIGNS, multilingual.OTHER_FAULTS),
 }
 # These match a whole label, heading or lead-in.
 _SETTLED = re.compile(
@@ -94,7 +93,7 @@ def _prose(text: str) -> str:
 
 def signs_of(text: str) -> frozenset[str]:
     prose = _prose(text[:MAX_CHARACTERS])
-    if (language := languages.of(prose)) == "other":  # No model weighs these, so titles would.
+    if (language := multilingual.of(prose)) == "other":  # No model weighs these, so titles would.
         prose = _prose(_LINK.sub(" ", text[:MAX_CHARACTERS]))
     patterns = _patterns(language)[0]
     return frozenset(name for name, pattern in patterns.items() if pattern.search(prose))
@@ -129,7 +128,7 @@ def signs_in_context(sentence: Sentence) -> frozenset[str]:
 def read(sentence: Sentence) -> Reading:
     text, nearest = sentence.text, _setting(sentence)
     prose = _prose(text[:MAX_CHARACTERS])
-    language, signs = languages.of(prose), signs_in_context(sentence)
+    language, signs = multilingual.of(prose), signs_in_context(sentence)
     context = " | ".join((*sentence.headings, sentence.lead, sentence.label))
     if sentence.is_task:
         fault = "to-do"
@@ -168,7 +167,7 @@ def _completes(after: Sentence, sentence: Sentence, source: str) -> bool:
         return False
     if _EXCEPTION.match(after.label or after.text):
         return True
-    opening = f"{english.GIVES_REASON}|{languages.JAPANESE_GIVES_REASON}"
+    opening = f"{english.GIVES_REASON}|{multilingual.JAPANESE_GIVES_REASON}"
     is_reason = _REASON_LABEL.fullmatch(after.label) or (
         not between.strip() and re.search(opening, after.text, re.IGNORECASE)
     )

@@ -11,11 +11,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truelore.core.document import Document
-from truelore.judge import weights
-from truelore.judge.local import features
+from truelore.documents.document import Document
+from truelore.judge.embeddings import Matrix, Meaning
+from truelore.judge.local import features, weights
 from truelore.judge.local.rules import SPOKEN, Reading
-from truelore.judge.meaning import Matrix, Meaning
 
 PLAUSIBLE = 0.06  # Below this, wording alone dismisses a sentence.
 _BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.45, 0.62

@@ -5,11 +5,11 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from truelore.core.findings import Claim
-from truelore.verify.checkout import Checkout
-from truelore.verify.cues import Wording
-from truelore.verify.history import History
-from truelore.verify.pastwords import Scope
-from truelore.verify.tree import Tree
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters.sentence_context import Wording
+from truelore.verify.history.history import History
+from truelore.verify.history.word_search import Scope
 
 
 class Status(Enum):
@@ -36,18 +36,18 @@ class Proof(NamedTuple):
     whole_file: bool = False  # The claim is about `place` itself, not about something in it.
 
 
-class Loss(NamedTuple):
+class Removal(NamedTuple):
     proof: Proof  # Where the thing last was.
     step: int
 
 
-class Successor(NamedTuple):
+class Rename(NamedTuple):
     change: str  # For people to read.
     text: str  # What the claim's text should become.
     certain: bool
 
 
-class Mistake(NamedTuple):
+class StaticError(NamedTuple):
     evidence: str
     suggestion: str | None = None
 
@@ -70,26 +70,26 @@ class Kind(ABC):
         return None
 
     def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
     ) -> bool:
         """Say whether the text may be right, although the thing was here once and is gone."""
         return False
 
     def is_displaced(
-        self, history: History, document: str, claim: Claim, loss: Loss, now: Resolution
+        self, history: History, document: str, claim: Claim, loss: Removal, now: Resolution
     ) -> bool:
         """Say whether what now answers loosely to the claim will not do for what was lost."""
         return True
 
     def successor(
-        self, history: History, document: str, claim: Claim, loss: Loss
-    ) -> Successor | None:
+        self, history: History, document: str, claim: Claim, loss: Removal
+    ) -> Rename | None:
         """Return the new name, if the thing was renamed."""
         return None
 
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
-    ) -> Mistake | None:
+    ) -> StaticError | None:
         """Say why a missing claim can only be an error, whatever its history."""
         return None
 

@@ -4,24 +4,26 @@ import posixpath
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, manifests, spelling, tasks
-from truelore.verify.checkout import Checkout
-from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import basename, enclosing_folders, folder_of, is_fixture, join
-from truelore.verify.history import History
+from truelore.verify.claims.shell import UNKNOWN_FOLDER
+from truelore.verify.code import manifests, task_runners
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of, is_fixture, join
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import document_type
+from truelore.verify.filters.sentence_context import Wording, is_placeholder
+from truelore.verify.history.history import History
+from truelore.verify.kinds import typos
 from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
-    Loss,
-    Mistake,
     Proof,
+    Removal,
+    Rename,
     Resolution,
+    StaticError,
     Status,
-    Successor,
 )
-from truelore.verify.shell import UNKNOWN_FOLDER
-from truelore.verify.tree import Tree
 
 # Scripts that nearly every project has, the reader's too.
 _CONVENTIONAL = frozenset({"dev", "build", "start", "test", "preview", "serve", "lint", "deploy"})
@@ -32,7 +34,7 @@ _ABOUT_DEVELOPMENT = re.compile(
 
 def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list[str]]:
     """Return the manifests that the command runs in, nearest first, and all the others."""
-    present = list(filter(tree.version, tasks.manifests_among(tree.names, claim.detail)))
+    present = list(filter(tree.version, task_runners.manifests_among(tree.names, claim.detail)))
     folders = list(enclosing_folders(document))
     if claim.folder:
         entered = [posixpath.normpath(join(folder, claim.folder)) for folder in folders]
@@ -41,13 +43,13 @@ def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list
         if claim.detail != "make":  # The other runners look upwards for their manifest.
             folders += [above for above in enclosing_folders(folders[0]) if above not in folders]
     own = [path for folder in folders for path in present if folder_of(path) == folder]
-    own += [path for path in present if tasks.is_fragment(path) and path not in own]
+    own += [path for path in present if task_runners.is_fragment(path) and path not in own]
     return own, [path for path in present if path not in own]
 
 
 def _defining(tree: Tree, claim: Claim, paths: list[str]) -> str | None:
     name = claim.name.partition("::")[0]
-    defined = {path: tasks.defined_in(tree, claim.detail, path).bodies for path in paths}
+    defined = {path: task_runners.defined_in(tree, claim.detail, path).bodies for path in paths}
     # make's `%: common-%` answers for `lint` if there is a `common-lint`.
     forwards = [each["%"].split()[0] for each in defined.values() if each.get("%")]
     names = {name, *(target.replace("%", name) for target in forwards if "%" in target)}
@@ -58,7 +60,7 @@ class Commands(Kind):
     def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
         own, others = _manifests(tree, document, claim)
         if place := _defining(tree, claim, own):
-            is_nearest = place == own[0] or tasks.is_fragment(place)
+            is_nearest = place == own[0] or task_runners.is_fragment(place)
             return Resolution(Status.FOUND if is_nearest else Status.LOOSE, place)
         if place := _defining(tree, claim, others):
             return Resolution(
@@ -80,16 +82,16 @@ class Commands(Kind):
         return Proof(place, "command") if place else None
 
     def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
     ) -> bool:
         return claim.name in _CONVENTIONAL and not _runs_here(document, claim, wording)
 
     def successor(
-        self, history: History, document: str, claim: Claim, loss: Loss
-    ) -> Successor | None:
+        self, history: History, document: str, claim: Claim, loss: Removal
+    ) -> Rename | None:
         proof, step = loss
         before, after, now = (
-            tasks.defined_in(history.tree(each), claim.detail, proof.place).bodies
+            task_runners.defined_in(history.tree(each), claim.detail, proof.place).bodies
             for each in (step - 1, step, history.now)
         )
         new = [name for name in after if name not in before and name in now]
@@ -101,35 +103,35 @@ class Commands(Kind):
         for name in same if len(same) == 1 else alike[:1]:
             is_split = sum(each.startswith(claim.name) for each in new) > 1
             text = claim.text.removesuffix(claim.name) + name
-            return Successor(f"renamed to {name}", text, same == [name] and not is_split)
+            return Rename(f"renamed to {name}", text, same == [name] and not is_split)
         return None
 
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
-    ) -> Mistake | None:
+    ) -> StaticError | None:
         own, _ = _manifests(checkout, document, claim)
         if not own or claim.folder == UNKNOWN_FOLDER or is_placeholder(claim.name):
             return None
-        defined = [tasks.defined_in(checkout, claim.detail, path) for path in own]
+        defined = [task_runners.defined_in(checkout, claim.detail, path) for path in own]
         if any(map(wording.is_set_in, ("reader", "example", "foreign"))):
             return None
-        evidence = f"{own[0]} has no {tasks.RUNNERS[claim.detail].noun} `{claim.name}`"
+        evidence = f"{own[0]} has no {task_runners.RUNNERS[claim.detail].noun} `{claim.name}`"
         for name in (name for each in defined for name in each.bodies):
-            if spelling.is_slip(claim.name, name):
-                return Mistake(evidence, claim.text.removesuffix(claim.name) + name)
+            if typos.is_typo(claim.name, name):
+                return StaticError(evidence, claim.text.removesuffix(claim.name) + name)
         if claim.weak or not all(each.is_complete for each in defined) or wording.is_doubtful:
             return None
         entered = not claim.folder or own[0].endswith(join(claim.folder, own[0].rpartition("/")[2]))
-        return Mistake(evidence) if entered and _runs_here(document, claim, wording) else None
+        return StaticError(evidence) if entered and _runs_here(document, claim, wording) else None
 
 
 def _runs_here(document: str, claim: Claim, wording: Wording) -> bool:
     """Say whether the reader is told to run this in the project, not in one of their own."""
-    if genre.is_shipped_skill(document) or wording.is_set_in("reader"):
+    if document_type.is_shipped_skill(document) or wording.is_set_in("reader"):
         return False
-    if genre.is_for_contributors(document):
+    if document_type.is_for_contributors(document):
         return True
-    return genre.is_readme(document) and (
+    return document_type.is_readme(document) and (
         claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings))
     )
 

@@ -3,22 +3,24 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, manifests, mentions, outsiders, pastwords
-from truelore.verify.cues import Wording
-from truelore.verify.filetypes import enclosing_folders, folder_of, is_fixture
-from truelore.verify.history import History
+from truelore.verify.code import manifests, usages
+from truelore.verify.code.filetypes import enclosing_folders, folder_of, is_fixture
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import document_type, external_names
+from truelore.verify.filters.sentence_context import Wording
+from truelore.verify.history import word_search
+from truelore.verify.history.history import History
+from truelore.verify.history.word_search import Scope
 from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
-    Loss,
     Proof,
+    Removal,
+    Rename,
     Resolution,
     Status,
-    Successor,
 )
-from truelore.verify.pastwords import Scope
-from truelore.verify.tree import Tree
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 # Their releases are told apart by the second number.
@@ -79,8 +81,8 @@ class Dependencies(Kind):
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         if now.place or manifests.normal_name(claim.name) in _LANGUAGES:
             return True
-        known = pastwords.in_manifests(history)
-        return known is None or known.issuperset(pastwords.letter_runs(claim.name.encode()))
+        known = word_search.in_manifests(history)
+        return known is None or known.issuperset(word_search.letter_runs(claim.name.encode()))
 
     def word(self, claim: Claim) -> tuple[str, Scope]:
         return claim.name.lower(), Scope.MANIFESTS
@@ -94,9 +96,9 @@ class Dependencies(Kind):
         return None
 
     def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
     ) -> bool:
-        if wording.is_set_in("reader") or genre.is_shipped_skill(document):
+        if wording.is_set_in("reader") or document_type.is_shipped_skill(document):
             return True
         if not claim.detail:
             if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
@@ -104,23 +106,25 @@ class Dependencies(Kind):
             fetched = rf"(?i)\b(?:npx|bunx|uvx|dlx|pipx run) (?:-\S+ )*{re.escape(claim.name)}\b"
             if re.search(fetched, history.checkout.text(document)):
                 return True  # It is run without being installed.
-            return wording.says("example") or outsiders.is_listed_under_another(
+            return wording.says("example") or external_names.is_listed_under_another(
                 history.checkout, claim
             )
-        is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
+        is_ours = document_type.is_for_contributors(document) or document_type.is_readme(document)
         if not is_ours and manifests.normal_name(claim.name) not in _LANGUAGES:
             return True  # A tutorial names the versions that it was tried with.
         stated = _STATES_A_REQUIREMENT.search(f"{wording.sentence} {claim.lead} {claim.headings}")
-        return wording.says("about_a_release") or not (stated or genre.is_agent_file(document))
+        return wording.says("about_a_release") or not (
+            stated or document_type.is_agent_file(document)
+        )
 
     def successor(
-        self, history: History, document: str, claim: Claim, loss: Loss
-    ) -> Successor | None:
+        self, history: History, document: str, claim: Claim, loss: Removal
+    ) -> Rename | None:
         for path, specs in _constraints(history.checkout, document, claim).items():
             if claim.detail and (number := _NUMBER.search(specs[0])):
                 version = ".".join(number[0].split(".")[: claim.detail.count(".") + 1])
                 head, _, tail = claim.text.rpartition(claim.detail)
-                return Successor(
+                return Rename(
                     f"{path} now asks for `{specs[0]}`; it changed",
                     head + version + tail,
                     certain=False,
@@ -129,7 +133,7 @@ class Dependencies(Kind):
 
 
 def _is_used(tree: Tree, name: str) -> bool:
-    return any(mentions.first_use(tree, spelt) for spelt in dict.fromkeys((name.lower(), name)))
+    return any(usages.first_use(tree, spelt) for spelt in dict.fromkeys((name.lower(), name)))
 
 
 KIND = Dependencies()

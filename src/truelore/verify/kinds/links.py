@@ -3,28 +3,25 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.core.knowledge import MARKDOWN_SUFFIXES
-from truelore.verify import anchors, genre, moves, obsidian
-from truelore.verify.checkout import Checkout
-from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import (
-    enclosing_folders,
-    folder_of,
-    join,
-)
-from truelore.verify.history import History
-from truelore.verify.kinds import addresses
+from truelore.project.discovery import MARKDOWN_SUFFIXES
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import document_type
+from truelore.verify.filters.sentence_context import Wording, is_placeholder
+from truelore.verify.history import file_renames
+from truelore.verify.history.history import History
+from truelore.verify.kinds import anchors, link_targets, obsidian
 from truelore.verify.kinds.base import (
     UNKNOWN,
     Kind,
-    Loss,
-    Mistake,
     Proof,
+    Removal,
+    Rename,
     Resolution,
+    StaticError,
     Status,
-    Successor,
 )
-from truelore.verify.tree import Tree
 
 # Fragments that the browser or the code host provides.
 _BUILT_IN_FRAGMENT = re.compile(r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|[/!].*")
@@ -38,7 +35,7 @@ class Links(Kind):
             return UNKNOWN
         if claim.detail == "wikilink" and claim.name.startswith(("##", "^^")):
             return UNKNOWN  # A search for a heading or a block, in all notes.
-        target, fragment = _target(tree, document, claim), addresses.split(claim)[1]
+        target, fragment = _target(tree, document, claim), link_targets.split(claim)[1]
         if target.status is not Status.FOUND or not fragment:
             return target
         if not target.place.lower().endswith(MARKDOWN_SUFFIXES) or _BUILT_IN_FRAGMENT.fullmatch(
@@ -60,13 +57,15 @@ class Links(Kind):
         if claim.name.startswith("#") and "/" in document and not is_label:
             site = document.partition("/")[0] + "/"
             is_label = fragment in anchors.site_labels(tree.contents.checkout, site)
-        decidable = known.is_complete and not is_label and not addresses.TEMPLATED.search(fragment)
+        decidable = (
+            known.is_complete and not is_label and not link_targets.TEMPLATED.search(fragment)
+        )
         return Resolution(Status.MISSING, target.place) if decidable else UNKNOWN
 
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         if now.place or _goes_by_name(history.checkout, document, claim):
             return True
-        return any(map(history.ever_held, addresses.candidates(document, claim, in_site=True)))
+        return any(map(history.ever_held, link_targets.candidates(document, claim, in_site=True)))
 
     def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
         now = _target(tree.contents.checkout, document, claim)
@@ -76,59 +75,59 @@ class Links(Kind):
         if not tree.version(now.place):
             return None
         loosely = _is_loose(tree.contents.checkout, claim, now.place)
-        held = anchors.of_file(tree, now.place).has(addresses.split(claim)[1], loosely)
+        held = anchors.of_file(tree, now.place).has(link_targets.split(claim)[1], loosely)
         return Proof(now.place, "anchor") if held else None
 
     def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
     ) -> bool:
         if not loss.proof.whole_file:
             return False
-        move = moves.destination(history, loss.proof.place, loss.step)
-        is_address = not addresses.names_a_file(addresses.split(claim)[0])
-        if not move and is_address and addresses.is_page(history.checkout, document):
+        move = file_renames.destination(history, loss.proof.place, loss.step)
+        is_address = not link_targets.names_a_file(link_targets.split(claim)[0])
+        if not move and is_address and link_targets.is_page(history.checkout, document):
             commit = history.commit_id(loss.step)
             if commit and re.search(r"(?i)\bgenerat", history.describe(commit)[0].subject):
                 return True  # The site's build makes the page now.
-        return addresses.is_redirected(
+        return link_targets.is_redirected(
             history.checkout, document, claim, move.path if move else None
         )
 
     def successor(
-        self, history: History, document: str, claim: Claim, loss: Loss
-    ) -> Successor | None:
+        self, history: History, document: str, claim: Claim, loss: Removal
+    ) -> Rename | None:
         proof, step = loss
         if proof.kind == "anchor":
             return _renamed_heading(history, claim, proof.place, step)
-        move = moves.destination(history, proof.place, step)
+        move = file_renames.destination(history, proof.place, step)
         if move is None:
             return None
-        text = addresses.aimed_at(document, claim, move.path, proof.place)
+        text = link_targets.aimed_at(document, claim, move.path, proof.place)
         repaired = self.resolve(history.checkout, document, claim._replace(name=text))
         works = claim.detail == "forge" or repaired == (Status.FOUND, move.path)
-        return Successor(f"renamed to {move.path}", text, move.certain and works)
+        return Rename(f"renamed to {move.path}", text, move.certain and works)
 
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
-    ) -> Mistake | None:
-        path, fragment = addresses.split(claim)
+    ) -> StaticError | None:
+        path, fragment = link_targets.split(claim)
         target = _target(checkout, document, claim)
         if claim.detail == "wikilink" and not target.place:
             return None  # A link to a note that is yet to be written is the custom in a wiki.
         if target.status is Status.FOUND:
             return _missing_heading(checkout, document, claim, target.place, fragment)
-        is_file = addresses.names_a_file(path) or bool(_BARE_FILE.search(path))
-        place = addresses.candidates(document, claim, False)[0]
+        is_file = link_targets.names_a_file(path) or bool(_BARE_FILE.search(path))
+        place = link_targets.candidates(document, claim, False)[0]
         if path.startswith("/") and (
-            addresses.is_page(checkout, document) or not checkout.is_folder(folder_of(place))
+            link_targets.is_page(checkout, document) or not checkout.is_folder(folder_of(place))
         ):
             return None  # An address on a site, which only its generator can resolve.
-        if not is_file and (addresses.is_page(checkout, document) or path.endswith(".html")):
+        if not is_file and (link_targets.is_page(checkout, document) or path.endswith(".html")):
             return None
-        real = addresses.lookalike(checkout, document, path, place)
+        real = link_targets.lookalike(checkout, document, path, place)
         if real:
-            text = addresses.aimed_at(document, claim, real, place)
-            return Mistake(f"the link leads to {place}, but the file is {real}", text)
+            text = link_targets.aimed_at(document, claim, real, place)
+            return StaticError(f"the link leads to {place}, but the file is {real}", text)
         if is_placeholder(path) or (not is_file and "/" not in path) or place.startswith("../"):
             return None
         vault = obsidian.vault_of(checkout, document)
@@ -139,16 +138,16 @@ class Links(Kind):
             and obsidian.keeps_attachments_apart(checkout, vault, document)
         ):
             return None
-        if genre.is_skill(document) or genre.is_agent_file(document):
+        if document_type.is_skill(document) or document_type.is_agent_file(document):
             # These often show what a link should look like, in a folder that is not this project's.
             is_near = path.startswith("../") or checkout.is_folder(folder_of(place))
-            if wording.is_set_in("example") or (genre.is_skill(document) and not is_near):
+            if wording.is_set_in("example") or (document_type.is_skill(document) and not is_near):
                 return None
-        return Mistake(f"the link leads to {place}, which does not exist")
+        return StaticError(f"the link leads to {place}, which does not exist")
 
     def places(self, document: str, claim: Claim) -> list[str]:
-        place = addresses.candidates(document, claim, False)[0]
-        return [] if place.startswith("..") or not addresses.split(claim)[0] else [place]
+        place = link_targets.candidates(document, claim, False)[0]
+        return [] if place.startswith("..") or not link_targets.split(claim)[0] else [place]
 
 
 def _goes_by_name(checkout: Checkout, document: str, claim: Claim) -> bool:
@@ -159,7 +158,7 @@ def _goes_by_name(checkout: Checkout, document: str, claim: Claim) -> bool:
 
 def _target(tree: Tree, document: str, claim: Claim) -> Resolution:
     """Of several notes with one name, the one that has the heading is meant."""
-    found, (path, fragment) = addresses.target(tree, document, claim), addresses.split(claim)
+    found, (path, fragment) = link_targets.target(tree, document, claim), link_targets.split(claim)
     is_settled = found.status is not Status.MISSING and not (
         fragment and claim.detail == "wikilink"
     )
@@ -177,7 +176,7 @@ def _target(tree: Tree, document: str, claim: Claim) -> Resolution:
 def _is_loose(tree: Tree, claim: Claim, place: str) -> bool:
     """Say whether something other than GitHub may turn the fragment into a place."""
     is_a_note = obsidian.vault_of(tree.contents.checkout, place) is not None
-    return claim.detail == "wikilink" or is_a_note or addresses.is_page(tree, place)
+    return claim.detail == "wikilink" or is_a_note or link_targets.is_page(tree, place)
 
 
 def _is_own_address(tree: Tree, claim: Claim) -> bool:
@@ -188,10 +187,10 @@ def _with_fragment(claim: Claim, slug: str, title: str) -> str:
     return f"{claim.text.partition('#')[0]}#{title if claim.detail == 'wikilink' else slug}"
 
 
-def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> Successor | None:
+def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> Rename | None:
     before = anchors.of_file(history.tree(step - 1), place).headings
     after = anchors.of_file(history.tree(step), place).headings
-    fragment = addresses.split(claim)[1]
+    fragment = link_targets.split(claim)[1]
     old = next((h for h in before if anchors.Anchors([h], [], True).has(fragment, True)), None)
     if old is None:
         return None
@@ -201,9 +200,9 @@ def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> S
     for slug, title, _ in (same_body or [h for h in in_place if h[1] not in titles])[:1]:
         if anchors.of_file(history.checkout, place).has(slug, False):
             plain = "{" not in title and not (
-                addresses.is_page(history.checkout, place) and "--" in slug
+                link_targets.is_page(history.checkout, place) and "--" in slug
             )
-            return Successor(
+            return Rename(
                 f'the heading became "{title}"',
                 _with_fragment(claim, slug, title),
                 len(same_body) == 1 and plain,
@@ -213,7 +212,7 @@ def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> S
 
 def _missing_heading(
     checkout: Checkout, document: str, claim: Claim, place: str, fragment: str
-) -> Mistake:
+) -> StaticError:
     from difflib import get_close_matches
 
     titles = {slug: title for slug, title, _ in anchors.of_file(checkout, place).headings}
@@ -223,7 +222,7 @@ def _missing_heading(
         "this file" if place == document else place,
         "block" if "#^" in claim.name else "heading",
     )
-    return Mistake(f"{owner} has no such {part}", suggestion)
+    return StaticError(f"{owner} has no such {part}", suggestion)
 
 
 KIND = Links()

@@ -4,10 +4,9 @@ import posixpath
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import genre, moves, outsiders, spelling
-from truelore.verify.checkout import Checkout
-from truelore.verify.cues import Wording, is_placeholder
-from truelore.verify.filetypes import (
+from truelore.verify.claims.shell import UNKNOWN_FOLDER
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import (
     SOURCE,
     basename,
     enclosing_folders,
@@ -18,20 +17,23 @@ from truelore.verify.filetypes import (
     is_test,
     join,
 )
-from truelore.verify.history import History
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import document_type, external_names
+from truelore.verify.filters.sentence_context import Wording, is_placeholder
+from truelore.verify.history import file_renames
+from truelore.verify.history.history import History
+from truelore.verify.kinds import typos
 from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
-    Loss,
-    Mistake,
     Proof,
+    Removal,
+    Rename,
     Resolution,
+    StaticError,
     Status,
-    Successor,
 )
-from truelore.verify.shell import UNKNOWN_FOLDER
-from truelore.verify.tree import Tree
 
 # Any project may have these, so a document that names one may well mean the reader's.
 _CONVENTIONAL = re.compile(
@@ -100,10 +102,10 @@ class Paths(Kind):
         return Proof(place, "path", whole_file=True) if place else None
 
     def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
     ) -> bool:
         tail = tail_of(claim)
-        if wording.says("conditional") or outsiders.is_made_by_reader(
+        if wording.says("conditional") or external_names.is_made_by_reader(
             history.checkout, document, tail
         ):
             return True
@@ -113,38 +115,48 @@ class Paths(Kind):
         is_sample = _INVENTED.match(basename(tail)) or (
             claim.detail == "listed" and extension(tail)
         )
-        if is_sample and not genre.is_for_contributors(document):
+        if is_sample and not document_type.is_for_contributors(document):
             return True
         written = join(claim.folder, tail) if claim.detail == "diagram" else tail
         is_conventional = any(map(_CONVENTIONAL.search, (tail, written))) and not wording.says(
             "ours"
         )
         if is_conventional and not loss.proof.place.startswith(_own_folder(document)):
-            is_ours = genre.is_for_contributors(document) or genre.is_readme(document)
-            if not is_ours or genre.is_shipped_skill(document) or wording.is_about_something_else:
+            is_ours = document_type.is_for_contributors(document) or document_type.is_readme(
+                document
+            )
+            if (
+                not is_ours
+                or document_type.is_shipped_skill(document)
+                or wording.is_about_something_else
+            ):
                 return True
-        if wording.says("made") and not genre.is_for_contributors(document) and "/" not in tail:
+        if (
+            wording.says("made")
+            and not document_type.is_for_contributors(document)
+            and "/" not in tail
+        ):
             return True
         if extension(tail) in SOURCE or not history.version(loss.proof.place, loss.step - 1):
             return False
         return wording.says("made") or _is_made_by_code(history.checkout, tail)
 
     def is_displaced(
-        self, history: History, document: str, claim: Claim, loss: Loss, now: Resolution
+        self, history: History, document: str, claim: Claim, loss: Removal, now: Resolution
     ) -> bool:
-        move = moves.destination(history, loss.proof.place, loss.step)
+        move = file_renames.destination(history, loss.proof.place, loss.step)
         if move and move.path in anchored(document, claim):
             return False  # It moved to another place that the same words reach.
-        if is_fixture(now.place) and not genre.is_for_contributors(document):
+        if is_fixture(now.place) and not document_type.is_for_contributors(document):
             return False  # A scaffold has it, so the reader's project will.
         # A bare folder name, or a path from any root, may be shorthand that still reads right.
         return bool(extension(claim.name)) or not loss.proof.place.count("/") < 2
 
     def successor(
-        self, history: History, document: str, claim: Claim, loss: Loss
-    ) -> Successor | None:
+        self, history: History, document: str, claim: Claim, loss: Removal
+    ) -> Rename | None:
         old = loss.proof.place
-        move = moves.destination(history, old, loss.step)
+        move = file_renames.destination(history, old, loss.step)
         if move is None:
             return None
         tail, certain = tail_of(claim), move.certain and claim.text == claim.name
@@ -161,22 +173,24 @@ class Paths(Kind):
         # A name with spaces or punctuation needs quoting that only a person can choose.
         certain = certain and bool(re.fullmatch(r"[\w.@+/\[\]-]+", text))
         slash = "/" if claim.text.endswith("/") else ""
-        return Successor(f"renamed to {move.path}", text + slash, certain)
+        return Rename(f"renamed to {move.path}", text + slash, certain)
 
     def mistake(
         self, checkout: Checkout, document: str, claim: Claim, wording: Wording
-    ) -> Mistake | None:
+    ) -> StaticError | None:
         if claim.weak or wording.is_doubtful:
             return None
         if is_placeholder(claim.name) or _CONVENTIONAL.search(tail_of(claim)):
             return None
         # A skill for other projects is sure of its own files alone.
-        for place in anchored(document, claim)[: 1 if genre.is_shipped_skill(document) else None]:
+        for place in anchored(document, claim)[
+            : 1 if document_type.is_shipped_skill(document) else None
+        ]:
             if real := checkout.names.by_lower_case.get(place.lower()):
-                return Mistake(f"the letter case differs from {real}", _respelt(claim, real))
+                return StaticError(f"the letter case differs from {real}", _respelt(claim, real))
             near = _slips(checkout, place)
             if len(near) == 1 and _respelt(claim, near[0]) not in claim.block:
-                return Mistake(f"it is one letter from {near[0]}", _respelt(claim, near[0]))
+                return StaticError(f"it is one letter from {near[0]}", _respelt(claim, near[0]))
         return None
 
     def places(self, document: str, claim: Claim) -> list[str]:
@@ -189,10 +203,10 @@ def _slips(tree: Tree, place: str) -> list[str]:
     if not tree.is_folder(folder):
         namesakes = tree.ending_with(name)
         beside = (p for p in namesakes if folder_of(folder_of(p)) == folder_of(folder))
-        return [p for p in beside if spelling.is_slip(basename(folder), basename(folder_of(p)))]
+        return [p for p in beside if typos.is_typo(basename(folder), basename(folder_of(p)))]
     # `.yml` for `.yaml` is another form of the name.
     siblings = (p for p in tree.names.by_folder.get(folder, ()) if extension(p) == extension(name))
-    return [path for path in siblings if folder and spelling.is_slip(name, basename(path))]
+    return [path for path in siblings if folder and typos.is_typo(name, basename(path))]
 
 
 def _own_folder(document: str) -> str:
@@ -209,13 +223,13 @@ def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
         return None
     matches = [path for path in tree.ending_with(tail) if not is_fixture(path)]
     nearby = [path for path in matches if path.startswith(_own_folder(document))]
-    if nearby or genre.is_shipped_skill(document):
+    if nearby or document_type.is_shipped_skill(document):
         return nearby[0] if len(nearby) == 1 else None
     if len(matches) != 1 or (claim.detail == "diagram" and is_test(matches[0])):
         return None
     if is_demonstration(matches[0]) and matches[0].partition("/")[0] not in claim.block:
         return None
-    is_ours = genre.is_for_contributors(document)
+    is_ours = document_type.is_for_contributors(document)
     # A manual's reader has the copy that a generator makes, and no sight of the tests' own app.
     if not is_ours and ("/templates/" in matches[0] or (is_test(matches[0]) and not is_test(tail))):
         return None

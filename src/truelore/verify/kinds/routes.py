@@ -3,22 +3,22 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify import departures
-from truelore.verify.cues import Wording
-from truelore.verify.history import History
+from truelore.verify.code.routes import Address, addresses_with, segments
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import moved_to_other_repo
+from truelore.verify.filters.sentence_context import Wording
+from truelore.verify.history.history import History
+from truelore.verify.history.word_search import Scope
 from truelore.verify.kinds.base import (
     MISSING,
     UNKNOWN,
     Kind,
-    Loss,
     Proof,
+    Removal,
+    Rename,
     Resolution,
     Status,
-    Successor,
 )
-from truelore.verify.pastwords import Scope
-from truelore.verify.routing import Address, addresses_with, segments
-from truelore.verify.tree import Tree
 
 _ABOUT_ROUTES = re.compile(r"\b(?:routes?|endpoints?|api|http|requests?|url)\b", re.IGNORECASE)
 
@@ -76,29 +76,29 @@ class Routes(Kind):
         return Proof(declared.path, "route") if declared else None
 
     def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Loss
+        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
     ) -> bool:
         is_theirs = wording.says("foreign") or wording.is_set_in("reader")
         if is_theirs or (_is_bare(claim) and wording.is_doubtful):
             return True
-        return departures.lives_on(history, document, claim, loss)
+        return moved_to_other_repo.lives_on(history, document, claim, loss)
 
     def successor(
-        self, history: History, document: str, claim: Claim, loss: Loss
-    ) -> Successor | None:
-        from truelore.verify import renames
+        self, history: History, document: str, claim: Claim, loss: Removal
+    ) -> Rename | None:
+        from truelore.verify.history import symbol_renames
 
         place = loss.proof.place
         old = _declaration(history.part(loss.step - 1, [place]), claim)
         is_real = history.checkout.text(place).__contains__
-        rename = old and renames.substitution(
+        rename = old and symbol_renames.substitution(
             history, place, loss.step, old.text, r"[^\"'`\s]+", is_real
         )
         if not old or not rename:
             return None
         exact = claim.text.endswith(old.text)
         text = claim.text.removesuffix(old.text) + rename.name if exact else rename.name
-        return Successor(f"renamed to {rename.name}", text, rename.certain and exact)
+        return Rename(f"renamed to {rename.name}", text, rename.certain and exact)
 
 
 KIND = Routes()

@@ -1,1 +1,0 @@
-"""Ranked passages with verdicts."""

@@ -1,1 +1,0 @@
-"""What a coding agent is told at each event of its conversation."""

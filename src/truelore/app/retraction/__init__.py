@@ -1,1 +1,0 @@
-"""Retraction: a tombstone, and the text removed from everywhere that it went."""

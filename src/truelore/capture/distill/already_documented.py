@@ -1,0 +1,73 @@
+"""The second litmus test, as far as code can apply it: does the project already say this?"""
+
+import re
+from functools import cached_property
+
+from truelore.capture.grounding import Grounds
+from truelore.core.encoding import decode_loosely
+from truelore.core.errors import DocumentError
+from truelore.core.findings import Verdict
+from truelore.documents.document import read_bytes
+from truelore.judge.local import rules
+from truelore.project import discovery
+from truelore.text import injected_text, words
+
+_BARE_FACT = re.compile(
+    r"\b(?:uses?|using|used|written in|built (?:with|on)|runs? on|depends? on|lives? in|is in"
+    r"|defined in|implemented in|chose|adopted|picked|went with)\b|を(?:使|採用)",
+    re.IGNORECASE,
+)
+_BEYOND_THE_CODE = frozenset(("reason", "rule", "contrast", "absolute", "order", "limit"))
+_FILES_TO_READ = 20
+
+
+def _flat(text: str) -> str:
+    """Comment marks, wrapping and punctuation do not change what a line says."""
+    return " ".join(re.findall(r"\w+", text.casefold()))
+
+
+class Inferable:
+    def __init__(self, grounds: Grounds, ignored: set[str], is_personal: bool) -> None:
+        self._grounds = grounds
+        self._ignored = ignored  # The notes, and the knowledge base itself.
+        # A personal knowledge base is kept up from anywhere, such as the home folder.
+        self._is_a_project = bool(grounds.project.git) or not is_personal
+
+    def where(self, text: str, besides: str = "") -> str | None:
+        """Return the file from which a reader would learn this."""
+        if not self._is_a_project:
+            return None
+        wanted = f" {_flat(text)} "
+        documents = (path for path, flat in self._documents.items() if wanted in flat)
+        return self._in_code(text) or next((path for path in documents if path != besides), None)
+
+    @cached_property
+    def _documents(self) -> dict[str, str]:
+        from truelore.verify.filters.document_type import by_path
+
+        project, found = self._grounds.project, {}
+        for path in discovery.documents(project):
+            if path not in self._ignored and by_path(path, project.config) in (None, "living"):
+                try:
+                    text = decode_loosely(read_bytes(project.root, path))
+                except DocumentError:
+                    continue
+                found[path] = f" {_flat(injected_text.blanked(text))} "
+        return found
+
+    def _in_code(self, text: str) -> str | None:
+        from truelore.verify.code import manifests
+
+        checkout, wanted = self._grounds.checkout, _flat(text)
+        if _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signs_of(text):
+            declared = manifests.declared(checkout)
+            spelt = words.names(text) | set(re.findall(r"(?:uses?|with|on) ([\w.-]+\w)", text))
+            for name in sorted(spelt):
+                if places := declared.get(manifests.normal_name(name)):
+                    return next(iter(places))
+            if (found := self._grounds.of(text)) and all(g.verdict is Verdict.HOLDS for g in found):
+                return found[0].place or None
+        longest = sorted(re.findall(r"[A-Za-z]{4,}", text)[1:], key=len)[-5:]
+        paths = checkout.files_with(*longest) if len(longest) > 2 else []
+        paths = [path for path in paths if path not in self._ignored][:_FILES_TO_READ]
+        return next((path for path in paths if wanted in _flat(checkout.text(path))), None)

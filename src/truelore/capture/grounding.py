@@ -1,0 +1,53 @@
+"""The checkout that proposals are held to. It is opened only if one of them names code."""
+
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from truelore.core.findings import Verdict, worst
+from truelore.project.discovery import matcher
+from truelore.project.project import Project
+
+if TYPE_CHECKING:
+    from truelore.verify.code.checkout import Checkout
+    from truelore.verify.grounding import Grounding
+
+_MAY_NAME_CODE = re.compile(r"[`/_]|\(\)|\w\.\w|\d")
+
+
+class Grounds:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+
+    @cached_property
+    def checkout(self) -> "Checkout":
+        from truelore.verify.code.checkout import Checkout
+
+        return Checkout(self.project)
+
+    def of(self, text: str, earlier: str = "") -> list["Grounding"]:
+        if not _MAY_NAME_CODE.search(text):
+            return []
+        from truelore.verify.grounding import ground
+
+        is_ignored = matcher(self.project.config.ignore)
+        found = ground(self.checkout, text, earlier)
+        return [each for each in found if not is_ignored(each.text.removesuffix("()"))]
+
+    def verdict(self, text: str, earlier: str = "") -> Verdict:
+        return worst(each.verdict for each in self.of(text, earlier))
+
+    def discrepancies(self, text: str, earlier: str = "") -> list[str]:
+        return unresolved(self.of(text, earlier))
+
+    def close(self) -> None:
+        if "checkout" in self.__dict__:
+            self.checkout.close()
+
+
+def unresolved(groundings: list["Grounding"]) -> list[str]:
+    return [
+        f"it names the {each.kind} `{each.text}`, which is not in this checkout"
+        for each in groundings
+        if each.verdict is Verdict.UNRESOLVED
+    ]

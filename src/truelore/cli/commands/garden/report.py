@@ -1,0 +1,21 @@
+"""`truelore report`."""
+
+from argparse import Namespace
+
+from truelore.cli.output import as_json
+from truelore.project.project import Project
+from truelore.retrieval import access
+from truelore.services import health, status
+from truelore.web.ui import layout
+from truelore.web.ui.request import Scope, Visit
+
+
+def run(project: Project, options: Namespace) -> int:
+    view = access.view(options.access, health.folder_of(project, options.company, options.focus))
+    if options.html:
+        print(layout.report(Visit(project, Scope(view, options.company), {})))
+        return 0
+    report = health.findings(project, view)
+    found = {"findings": [finding.as_json() for finding in report.findings]}
+    print(as_json(status.of(project, options.company) | report._asdict() | found))
+    return 0

@@ -1,0 +1,31 @@
+"""`truelore index`."""
+
+from argparse import Namespace
+from contextlib import closing
+
+from truelore.cli.output import Progress, as_json, notice
+from truelore.core.formatting import counted
+from truelore.project.project import Project
+from truelore.retrieval import background_embedding
+from truelore.retrieval.context import precompute
+from truelore.retrieval.search import Searcher
+from truelore.search.store import PROJECT
+
+
+def run(project: Project, options: Namespace) -> int:
+    with closing(Searcher(project, notice)) as searcher:
+        precompute.judge_all(project, searcher.store)
+        if project.config.embeddings and not options.keywords and not searcher.is_empty:
+            with searcher.pinned() as shelf:
+                released = shelf.reader.coverage() if shelf.reader else (0, 0)
+            background_embedding.complete_all(project, searcher.store, released, notice, Progress())
+        documents = len(searcher.store.versions(PROJECT))
+        embedded, passages = searcher.store.coverage()
+    if options.json:
+        print(as_json({"documents": documents, "passages": passages, "embedded": embedded}))
+    else:
+        print(
+            f"{counted(documents, 'document')}, {counted(passages, 'passage')}, "
+            f"{embedded:,} embedded."
+        )
+    return 0

@@ -1,0 +1,70 @@
+"""The report of `distill`, for a terminal."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from truelore.cli.output import one_line
+from truelore.core.formatting import counted
+
+_SHOWN = 30
+
+
+def render_report(report: dict[str, Any], dry_run: bool) -> str:
+    parts = (_proposals(report), _refused(report), _summary(report, dry_run), _health(report))
+    return "\n\n".join(text for part in parts if (text := "\n".join(part)))
+
+
+def _proposals(report: dict[str, Any]) -> Iterator[str]:
+    for each in report["proposals"][:_SHOWN]:
+        source = f"{each['source']['file']}:{each['source']['line']}"
+        yield " ".join(filter(None, (each["id"], each["action"], each["category"], f"({source})")))
+        yield f"  {one_line(each['text'])}"
+        if each["replaces"] not in (None, each["text"]):
+            yield f"  in place of: {one_line(each['replaces'])}"
+        yield from (f"  ! {one_line(remark)}" for remark in each["remarks"])
+    if (more := len(report["proposals"]) - _SHOWN) > 0:
+        yield f"… and {more:,} weaker ones, which --json lists."
+
+
+def _refused(report: dict[str, Any]) -> Iterator[str]:
+    for each in report["refused"][:5]:
+        yield f'{each["file"]}: refused "{each["text"][:80]}": {one_line(each["reason"])}'
+    if (more := len(report["refused"]) - 5) > 0:
+        yield f"… and {more:,} more refused."
+
+
+def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
+    waiting = sum(each["state"] != "accepted" for each in report["proposals"])
+    yield (
+        f"Scanned {report['scanned']:,} of {counted(report['notes'], 'note')} with the "
+        f"{report['judge']} judge: {counted(len(report['proposals']), 'proposal')}, "
+        f"{counted(report['duplicates'], 'duplicate')} skipped, "
+        f"{report['inferable']:,} plain from the project."
+    )
+    if waiting < len(report["proposals"]):
+        added = ", ".join(f"{category} {count}" for category, count in report["added"].items())
+        yield (
+            f"{report['knowledge_base']}: {sum(report['added'].values())} added"
+            f"{f' ({added})' if added else ''}, {report['updated']} updated, "
+            f"{len(report['archived'])} moved to the archive by the category limit."
+        )
+    if report["archived"]:
+        yield (
+            "Archived: "
+            + "; ".join(report["archived"][:10])
+            + "; …" * (len(report["archived"]) > 10)
+        )
+    if dry_run:
+        yield "This was a dry run: nothing was stored."
+    elif waiting:
+        yield f"Run `truelore review` to decide on {counted(waiting, 'proposal')}."
+    yield from (f"Judge: {limit}" for limit in report["limits"])
+
+
+def _health(report: dict[str, Any]) -> Iterator[str]:
+    health = report["health"]
+    yield (
+        f"Health: {health['entries']} of {health['capacity']} entries ({health['utilization']}%); "
+        f"the instruction file has {counted(health['claude_md_lines'], 'line')}."
+    )
+    yield from (f"  ! {one_line(warning)}" for warning in health["warnings"])

@@ -1,0 +1,185 @@
+"""The git commands that sync runs. None runs a hook, prompts, or starts once for each file."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from truelore.git import runner
+from truelore.git.runner import GitError
+
+_SECONDS = 60.0
+_OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "credential.interactive=false")
+_NO_PROMPTS = {
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "GPG_TTY": "",
+    "DISPLAY": "",
+    "WAYLAND_DISPLAY": "",
+    "GIT_LITERAL_PATHSPECS": "1",
+}
+_LOG = (
+    *("log", "--first-parent", "--diff-merges=first-parent", "--full-history", "--sparse"),
+    *("--root", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-follow", "--no-color"),
+    *("--no-show-signature", "--no-notes", "--encoding=UTF-8", "--date=raw", "--ignore-missing"),
+    "--format=%H%x00%P%x00%an%x00%ae%x00%ad%x00%ct%x00%B",
+)
+
+# A version of a file is its mode and its blob's id, as in "100644 3f9c…". No file is "".
+Versions = dict[str, str]
+Change = Sequence[str]  # The version before, and the version after.
+
+
+def version(mode: str, blob: str) -> str:
+    return f"{mode} {blob}" if blob.strip("0") else ""
+
+
+def is_regular(file: str) -> bool:
+    """Say whether a version is an ordinary file or none, and so no symlink or submodule."""
+    return not file or file.startswith("100")
+
+
+def quoted(path: str) -> bytes:
+    escaped = re.sub(rb'[\0-\x1f"\\]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
+    return b'"' + escaped + b'"'
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: Sequence[str]
+    author: Sequence[str]  # Name, address and date.
+    time: int
+    message: str
+    changes: Mapping[str, Change]
+
+
+class Outcome(NamedTuple):
+    code: int | None  # None if it ran out of time.
+    output: str
+    errors: str
+
+    @property
+    def cause(self) -> str:
+        said = [line for line in self.errors.splitlines() if line.strip()]
+        first = next((line for line in said if line.startswith(("error:", "fatal:"))), None)
+        return (first or "".join(said[:1]) or "it gave no answer in time").removeprefix("fatal: ")
+
+
+class Repository:
+    def __init__(self, root: str, places: Sequence[str]) -> None:
+        self.root = root
+        self.places = places
+        self._listings: dict[str, Versions] = {"": {}}
+        self._variables = {each: runner.environment(each) | _NO_PROMPTS for each in (False, True)}
+
+    def attempt(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        variables: Mapping[str, str] = {},
+        seconds: float = _SECONDS,
+        online: bool = False,
+    ) -> Outcome:
+        try:
+            # In a session of its own git has no terminal to ask on, and outlives a killed hook
+            # long enough to remove its lock files.
+            process = subprocess.Popen(
+                ["git", "-C", self.root, *_OPTIONS, *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=self._variables[online] | dict(variables),
+                start_new_session=True,
+            )
+        except FileNotFoundError:
+            raise GitError("git is not installed. Install it, then try again.") from None
+        with process:
+            try:
+                output, errors = process.communicate(stdin, timeout=max(seconds, 0.01))
+            except subprocess.TimeoutExpired:
+                if sys.platform != "win32":
+                    os.killpg(process.pid, signal.SIGTERM)
+                process.terminate()
+                return Outcome(None, "", "")
+        return Outcome(process.returncode, os.fsdecode(output), errors.decode(errors="replace"))
+
+    def run(self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> str:
+        outcome = self.attempt(*arguments, stdin=stdin, variables=variables)
+        if outcome.code != 0:
+            raise GitError(f"git {arguments[0]} failed: {outcome.cause}")
+        return outcome.output
+
+    @cached_property
+    def config(self) -> dict[str, str]:
+        entries = (entry.partition("\n") for entry in self.run("config", "-lz").split("\0"))
+        return {key: value if given else "true" for key, given, value in entries}
+
+    def is_set(self, key: str, default: str = "false") -> bool:
+        return self.config.get(key, default).lower() in ("true", "yes", "on", "1")
+
+    def listing(self, commit: str) -> Versions:
+        """Return the version of each file in the places that travel."""
+        if commit not in self._listings:
+            listed = self.run("ls-tree", "-rz", commit, "--", *self.places)
+            rows = re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listed)
+            self._listings[commit] = {path: f"{mode} {blob}" for mode, blob, path in rows}
+        return self._listings[commit]
+
+    def log(self, tip: str, *known: str) -> list[Commit]:
+        """Return the commits along first parents that only `tip` has, the oldest first."""
+        if not tip or tip in known:
+            return []
+        excluded = (f"^{commit}" for commit in known if commit)
+        return self._commits(tip, *excluded)[::-1]
+
+    def commits(self, ids: Collection[str]) -> dict[str, Commit]:
+        return {commit.id: commit for commit in self._commits("--no-walk", *ids)} if ids else {}
+
+    def on_no_branch(self, ids: Collection[str]) -> set[str]:
+        arguments = ("rev-list", "--ignore-missing", *ids, "--not", "--branches", "--remotes", "--")
+        return set(self.run(*arguments).split()) if ids else set()
+
+    def _commits(self, *revisions: str) -> list[Commit]:
+        fields = self.run(*_LOG, *revisions, "--", *self.places).split("\0")
+        commits, at = [], 0
+        while at + 7 <= len(fields):
+            name, parents, *author, time, message = fields[at : at + 7]
+            changes, at = {}, at + 7
+            while fields[at].lstrip("\n").startswith(":"):
+                old_mode, new_mode, old, new, _ = fields[at].lstrip("\n:").split()
+                changes[fields[at + 1]] = version(old_mode, old), version(new_mode, new)
+                at += 2
+            made = int(time) if time.isdecimal() else 0
+            commits.append(Commit(name.strip(), parents.split(), author, made, message, changes))
+        return commits
+
+    def fork(self, first: str, second: str) -> str:
+        """Return the merge base, or nothing if this clone knows none."""
+        if first == second or not second:
+            return second
+        return self.attempt("merge-base", first, second).output.strip()
+
+    def hashes(self, paths: Sequence[str]) -> list[str]:
+        """Store working files as `git add` would, and return their ids."""
+        request = b"".join(quoted(path) + b"\n" for path in paths)
+        return (
+            self.run("hash-object", "-w", "--stdin-paths", stdin=request).split() if paths else []
+        )
+
+    def set_in_index(self, files: Mapping[str, str], head: str, index: str = "") -> None:
+        gone = f"0 {'0' * len(head)}"
+        ordered = sorted(files.items(), key=lambda item: bool(item[1]))
+        request = os.fsencode("".join(f"{file or gone}\t{path}\0" for path, file in ordered))
+        variables = {"GIT_INDEX_FILE": index} if index else {}
+        self.run("update-index", "-z", "--index-info", stdin=request, variables=variables)
+
+    def keep(self, name: str, files: Iterable[str]) -> None:
+        """Protect blobs from garbage collection. A tree, unlike a commit, shows in no log."""
+        blobs = sorted({file.split()[1] for file in files if file})
+        request = "".join(f"100644 blob {blob}\t{blob}\n" for blob in blobs).encode()
+        self.run("update-ref", name, self.run("mktree", stdin=request).strip())

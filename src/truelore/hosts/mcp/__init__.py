@@ -1,1 +1,0 @@
-"""The MCP server: its tools, their replies, and the transport."""

@@ -1,0 +1,60 @@
+"""Sentence embeddings for the judge, which works without them when the model cannot be had."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truelore.models import embedding
+from truelore.models.download import ModelError, may_download
+from truelore.models.embedding import Embedder
+from truelore.models.embedding_cache import VectorCache
+from truelore.system.parallel import cores
+
+Matrix = NDArray[np.float32]
+
+
+class Meaning:
+    def __init__(self, notify: Callable[[str], None], is_wanted: bool = True) -> None:
+        self.obstacle = "" if is_wanted else "embeddings are turned off"
+        self._notify = notify
+        self._known: dict[str, bytes] = {}
+
+    @classmethod
+    def of_model(cls, model: Embedder) -> "Meaning":
+        """Share a model that is loaded already."""
+        meaning = cls(lambda _: None)
+        meaning._model = model
+        return meaning
+
+    @cached_property
+    def _model(self) -> Embedder | None:
+        try:
+            if not self.obstacle and not embedding.MODEL.is_installed():
+                if not may_download():
+                    raise ModelError("it is not installed, and downloads are off")
+                self._notify(embedding.announcement())
+                embedding.MODEL.download()
+            return None if self.obstacle else Embedder()
+        except ModelError as error:
+            self.obstacle = str(error)
+            return None
+
+    def of(self, texts: Sequence[str]) -> Matrix | None:
+        """Return a row of unit length for each text, or None without the model."""
+        if not texts or not self._model:
+            return None
+        if wanted := set(texts) - self._known.keys():
+            with closing(VectorCache()) as cache, ThreadPoolExecutor(min(cores(), 8)) as pool:
+                self._known |= {text: vector for text in wanted if (vector := cache.get(text))}
+                missing = list(wanted - self._known.keys())
+                new = dict(zip(missing, pool.map(self._model.embed, missing), strict=True))
+                cache.put(new)
+            self._known |= new
+        data = b"".join(self._known[text] for text in texts)
+        rows = np.frombuffer(data, np.int8).reshape(len(texts), -1).astype(np.float32)
+        unit: Matrix = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        return unit

@@ -1,0 +1,119 @@
+"""Ask a model for JSON of a given shape: without secrets, within a budget, and only once."""
+
+import json
+import os
+import re
+from contextlib import closing
+from typing import Any
+
+from truelore.judge import schemas
+from truelore.judge.base import JudgeError, JudgeUnavailable
+from truelore.judge.llm import transport
+from truelore.judge.llm.settings import PROVIDERS, Settings
+from truelore.judge.schemas import Schema
+from truelore.system import cache, sqlite_cache
+from truelore.text import secrets
+
+_CACHE_VERSION = 1
+_BYTES_PER_TOKEN = 3  # On the safe side for English, and about right for Japanese.
+
+
+class Client:
+    def __init__(self, settings: Settings) -> None:
+        self.tokens_used = 0
+        self._settings = settings
+        self._outage: JudgeUnavailable | None = None
+
+    def ask(self, instructions: str, material: str, schema: Schema) -> dict[str, Any]:
+        build = _anthropic if self._settings.provider == "anthropic" else _openai
+        url, headers, body = build(self._settings, instructions, secrets.redact(material), schema)
+        sent = json.dumps([url, body], ensure_ascii=False).encode(errors="replace")
+        table = "CREATE TABLE answers (id TEXT PRIMARY KEY, answer TEXT)"
+        path, key = os.path.join(cache.cache_home(), "judge.db"), cache.digest(sent)
+        with closing(sqlite_cache.connect(path, table, _CACHE_VERSION)) as known:
+            if row := known.execute("SELECT answer FROM answers WHERE id = ?", (key,)).fetchone():
+                return dict(json.loads(row[0]))
+            answer = _answer_in(self._send(url, headers, body, len(sent) // _BYTES_PER_TOKEN))
+            try:
+                schemas.validate(answer, schema)
+            except JudgeError as error:
+                raise JudgeError(f"the answer does not fit the format ({error})") from None
+            known.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", (key, json.dumps(answer)))
+        return dict(answer)
+
+    def _send(self, url: str, headers: dict[str, str], body: Any, size: int) -> Any:
+        if self._outage:
+            raise self._outage
+        estimate = size + self._settings.answer_tokens
+        if self.tokens_used + estimate > self._settings.budget:
+            raise JudgeUnavailable(
+                f"the budget of {self._settings.budget:,.0f} tokens allows no more; "
+                "run it again to go on, or raise TRUELORE_JUDGE_BUDGET"
+            )
+        self.tokens_used += estimate  # Unless the reply says what it cost.
+        try:
+            reply = transport.post(url, headers, body, self._settings.timeout)
+        except JudgeUnavailable as error:
+            self._outage = error  # A batch of questions must not wait for it again and again.
+            raise
+        usage = reply.get("usage") if isinstance(reply, dict) else None
+        names = ("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
+        counts = [usage.get(name) for name in names] if isinstance(usage, dict) else []
+        if used := sum(count for count in counts if isinstance(count, int) and count > 0):
+            self.tokens_used += used - estimate
+        return reply
+
+
+Request = tuple[str, dict[str, str], dict[str, Any]]
+
+
+def _openai(settings: Settings, instructions: str, material: str, schema: Schema) -> Request:
+    shape = {"name": "answer", "strict": True, "schema": schema}
+    body: dict[str, Any] = {
+        "model": settings.model,
+        "messages": [
+            {"role": "system", "content": instructions},
+            {"role": "user", "content": material},
+        ],
+        "response_format": {"type": "json_schema", "json_schema": shape},
+    }
+    # OpenAI's reasoning models refuse the older settings, which other servers still need.
+    if settings.url == PROVIDERS["openai"]:
+        body["max_completion_tokens"] = settings.answer_tokens
+    else:
+        body |= {"max_tokens": settings.answer_tokens, "temperature": 0}
+    headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
+    return f"{settings.url.removesuffix('/chat/completions')}/chat/completions", headers, body
+
+
+def _anthropic(settings: Settings, instructions: str, material: str, schema: Schema) -> Request:
+    body = {
+        "model": settings.model,
+        "max_tokens": settings.answer_tokens,
+        "system": instructions,
+        "messages": [{"role": "user", "content": material}],
+        "tools": [{"name": "answer", "description": "Give the answer.", "input_schema": schema}],
+        "tool_choice": {"type": "tool", "name": "answer"},
+    }
+    headers = {"anthropic-version": "2023-06-01"} | (
+        {"x-api-key": settings.key} if settings.key else {}
+    )
+    return f"{re.sub('/v1(?:/messages)?$', '', settings.url)}/v1/messages", headers, body
+
+
+def _answer_in(reply: Any) -> Any:
+    try:
+        if "choices" in reply:
+            choice = reply["choices"][0]
+            text, ending = choice["message"]["content"], choice.get("finish_reason")
+        else:
+            calls = [json.dumps(part["input"]) for part in reply["content"] if "input" in part]
+            text = calls[0] if calls else "".join(part.get("text", "") for part in reply["content"])
+            ending = reply.get("stop_reason")
+        if ending in ("length", "max_tokens"):
+            raise JudgeError("the answer ran past TRUELORE_JUDGE_ANSWER_TOKENS")
+        answer = json.loads(text.strip().removeprefix("```json").strip("`"))
+        json.dumps(answer, ensure_ascii=False).encode()  # Half a surrogate pair cannot be saved.
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        raise JudgeError("the answer is not the JSON that was asked for") from None
+    return answer

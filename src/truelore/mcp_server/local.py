@@ -1,0 +1,116 @@
+"""The tools, answered from one project on this machine and served over stdio."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+import anyio
+from mcp.server.stdio import stdio_server
+
+from truelore.core.errors import TrueloreError
+from truelore.judge import agent
+from truelore.mcp_server import replies, server, tools
+from truelore.mcp_server.replies import Reply
+from truelore.project.project import Project
+from truelore.retrieval import read as pages
+from truelore.retrieval import usage_stats
+from truelore.review.inbox import PENDING, Inbox
+from truelore.review.proposal import Proposal
+from truelore.search.store import View
+from truelore.services import check as checking
+from truelore.services import submissions
+from truelore.services.redaction import Redactor
+from truelore.services.search_session import WarmSearch
+
+
+class _Answers:
+    """The view is fixed when the server starts: no argument of a tool can widen it."""
+
+    def __init__(self, project: Project, view: View) -> None:
+        self._root, self._view = project.root, view
+        self._searches = WarmSearch(project.root, view)
+
+    def search(self, query: str, limit: int = tools.DEFAULT_HITS) -> Reply:
+        hits, mode, notices = self._searches.search(query, int(limit))
+        reply = replies.of_search(hits, query, mode, notices)
+        if project := self._searches.project:
+            usage_stats.record(project, [(hit["path"], hit["text"]) for hit in reply["hits"]])
+        return reply
+
+    def read(self, address: str) -> Reply:
+        with Project(self._root) as project:
+            page = whole = pages.read(project, address, self._view)
+            if (last := page.line + replies.lines_that_fit(page) - 1) < page.end_line:
+                page = pages.read(project, f"{page.path}:{page.line}-{last}", self._view)
+            usage_stats.record(project, [(page.path, page.text)])
+        return replies.of_page(page, page is not whole)
+
+    def check(self, paths: Sequence[str] = (), since: str | None = None) -> Reply:
+        with Project(self._root) as project:
+            report = checking.report(project, self._view, paths, since or None)
+        return replies.of_check(report.findings, report.documents, report.notices)
+
+    def propose(self, **given: Any) -> Reply:
+        from truelore.services import propose as proposing
+
+        notices: list[str] = []
+        with Project(self._root) as project:
+            made, refused, notes = proposing.propose(
+                project, self._view, submissions.Submission(**given), notices.append
+            )
+        return replies.of_outcome([each._asdict() for each in made], refused, [*notes, *notices])
+
+    def retract(self, address: str, reason: str) -> Reply:
+        from truelore.services.retract import proposals
+
+        with Project(self._root) as project:
+            made = proposals.propose(project, address, reason, self._view)
+            state = Inbox(project).state_of(made)
+        if state == PENDING:
+            return replies.of_outcome([replies.item(made)], [], [])
+        return replies.of_outcome([], [f"a person has already {state} this retraction"], [])
+
+    def inbox(self) -> Reply:
+        from truelore.services.review import open_desk
+
+        with Project(self._root) as project, open_desk(project) as desk:
+            waiting = [item.proposal for item in desk.items() if item.state == PENDING]
+            sight = Redactor(project, self._view)
+            rows = [
+                replies.item(each)
+                for each in waiting
+                if sight.may_review(each) and sight.reaches(_retracted_path(each))
+            ]
+        return replies.listing("items", rows, desk.inbox.problems, total=len(rows))
+
+    def close(self) -> None:
+        self._searches.close()
+
+
+def _retracted_path(proposal: Proposal) -> str:
+    return re.sub(r":[\d-]+$", "", str(proposal.details.get("target", "")))
+
+
+def _outside_a_project(**_: Any) -> Reply:
+    raise TrueloreError("the agent was started outside any project. Start it in one.")
+
+
+def serve(project: Project, view: View) -> None:
+    """Return when the client closes its end."""
+    propose = tools.propose(
+        agent.LEARNING_SCHEMA, submissions.fact_schema(project), submissions.CONFLICT_SCHEMA
+    )
+    offered = (tools.SEARCH, tools.READ, tools.CHECK, tools.INBOX, propose, tools.RETRACT)
+    # The server is registered for the person, so it also starts where there is no project.
+    is_astray = project.root in (os.path.realpath(os.path.expanduser("~")), os.sep)
+    with closing(_Answers(project, view)) as answers:
+        handlers = [_outside_a_project if is_astray else getattr(answers, t.name) for t in offered]
+        built = server.build(list(zip(offered, handlers, strict=True)))
+
+        async def run() -> None:
+            async with stdio_server() as (incoming, outgoing):
+                await built.run(incoming, outgoing, built.create_initialization_options())
+
+        anyio.run(run)

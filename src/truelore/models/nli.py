@@ -1,0 +1,127 @@
+"""The inference model, a DeBERTa-v3 cross-encoder, run with numpy straight from its published file.
+
+The file is mapped and not loaded: most of it is a table of words, of which few rows are needed.
+"""
+
+import json
+import math
+import os
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truelore.models.download import Model, ModelError
+from truelore.models.unigram import Unigram
+
+_WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
+MODEL = Model(
+    "cross-encoder/nli-deberta-v3-xsmall",
+    "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    {
+        _WEIGHTS: (283_353_172, "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9"),
+        _TOKENIZER: (8_656_624, "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964"),
+    },
+)
+Matrix = NDArray[np.float32]
+_LAYERS, _HEADS, _HEAD_SIZE = 12, 6, 64
+_ZERO_DISTANCE = 256  # Its row in the table of relative positions.
+_MAX_TOKENS = 128  # Up to here each distance has its own row; beyond, they share rows.
+_START, _SEPARATOR = 1, 2
+
+
+class Inference(NamedTuple):
+    contradiction: float
+    entailment: float
+    neutral: float
+
+
+def _mapped(path: str) -> dict[str, Matrix]:
+    data = np.asarray(np.memmap(path, np.uint8, "r"))
+    start = 8 + int.from_bytes(data[:8].tobytes(), "little")
+    return {
+        name.removeprefix("deberta."): data[start:][slice(*entry["data_offsets"])]
+        .view(np.float32)
+        .reshape(entry["shape"])
+        for name, entry in json.loads(data[8:start].tobytes()).items()
+        if entry.get("dtype") == "F32"
+    }
+
+
+def _softmax(scores: Matrix) -> Matrix:
+    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    shares: Matrix = odds / odds.sum(axis=-1, keepdims=True)
+    return shares
+
+
+def _gelu(x: Matrix) -> Matrix:
+    result: Matrix = 0.5 * x * (1 + np.tanh(x * (0.7978846 + 0.0356774 * x * x)))
+    return result
+
+
+class InferenceModel:
+    """Safe to share between threads."""
+
+    def __init__(self) -> None:
+        try:
+            self._weights = _mapped(MODEL.path(_WEIGHTS))
+            self._tokenizer = Unigram(MODEL.path(_TOKENIZER))
+        except (OSError, ValueError, LookupError, TypeError, MemoryError, OverflowError) as error:
+            folder = os.path.dirname(MODEL.path(_WEIGHTS))
+            raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
+        table = self._weights["encoder.rel_embeddings.weight"]
+        near = table[_ZERO_DISTANCE - _MAX_TOKENS : _ZERO_DISTANCE + _MAX_TOKENS]
+        positions = self._normalized(near, "encoder.LayerNorm")
+        self._positions = [
+            [self._heads(positions, layer, part).swapaxes(1, 2) for part in ("query", "key")]
+            for layer in range(_LAYERS)
+        ]
+
+    def _linear(self, x: Matrix, name: str) -> Matrix:
+        return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
+
+    def _normalized(self, x: Matrix, name: str) -> Matrix:
+        x = x - x.mean(axis=-1, keepdims=True)
+        x /= np.sqrt((x * x).mean(axis=-1, keepdims=True) + 1e-7)
+        scaled: Matrix = x * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
+        return scaled
+
+    def _heads(self, x: Matrix, layer: int, part: str) -> Matrix:
+        projected = self._linear(x, f"encoder.layer.{layer}.attention.self.{part}_proj")
+        return projected.reshape(len(x), _HEADS, _HEAD_SIZE).swapaxes(0, 1)
+
+    def _attention(self, x: Matrix, layer: int) -> Matrix:
+        """Each word attends by content, by the other's distance, and by its own."""
+        query, key, value = (self._heads(x, layer, part) for part in ("query", "key", "value"))
+        size = len(x)
+        window = slice(_MAX_TOKENS - size + 1, _MAX_TOKENS + size)
+        position_query, position_key = (each[:, :, window] for each in self._positions[layer])
+        row, column = np.ogrid[:size, :size]
+        distance = row - column + size - 1
+        scores = query @ key.swapaxes(1, 2)
+        scores += (query @ position_key)[:, row, distance]
+        scores += (key @ position_query)[:, column, distance]
+        mixed = _softmax(scores / math.sqrt(3 * _HEAD_SIZE)) @ value
+        return mixed.swapaxes(0, 1).reshape(size, -1)
+
+    def _tokens(self, premise: str, hypothesis: str) -> list[int]:
+        first, second = map(self._tokenizer.encode, (premise, hypothesis))
+        room = _MAX_TOKENS - 3
+        second = second[: max(room // 2, room - len(first))]
+        return [_START, *first[: room - len(second)], _SEPARATOR, *second, _SEPARATOR]
+
+    def infer(self, premise: str, hypothesis: str) -> Inference:
+        embedded = self._weights["embeddings.word_embeddings.weight"][
+            self._tokens(premise, hypothesis)
+        ]
+        x = self._normalized(embedded, "embeddings.LayerNorm")
+        for layer in range(_LAYERS):
+            name = f"encoder.layer.{layer}"
+            attended = self._linear(self._attention(x, layer), f"{name}.attention.output.dense")
+            x = self._normalized(x + attended, f"{name}.attention.output.LayerNorm")
+            wide = _gelu(self._linear(x, f"{name}.intermediate.dense"))
+            x = self._normalized(
+                x + self._linear(wide, f"{name}.output.dense"), f"{name}.output.LayerNorm"
+            )
+        scores = self._linear(_gelu(self._linear(x[0], "pooler.dense")), "classifier")
+        return Inference(*map(float, _softmax(scores)))

@@ -1,0 +1,69 @@
+"""Where private state lives, and how a path inside or outside the project is named."""
+
+import os
+
+from truelore.project.project import Project
+
+
+def _state_home() -> str:
+    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return os.path.join(os.path.abspath(base), "truelore")
+
+
+def personal_state() -> str:
+    """State about files that belong to no project, such as `~/.claude/CLAUDE.md`."""
+    return os.path.join(_state_home(), "personal")
+
+
+def git_folder(root: str, shared: bool = True) -> str:
+    """Follow a worktree's pointers by hand: no git command may be run on a vault."""
+    folder = os.path.join(root, ".git")
+    for name in ("", "commondir") if shared else ("",):
+        pointer = os.path.join(folder, name) if name else folder
+        if os.path.isfile(pointer):
+            with open(pointer, "rb") as file:
+                target = os.fsdecode(file.readline(4096)).strip().removeprefix("gitdir: ")
+            folder = os.path.normpath(os.path.join(os.path.dirname(pointer), target))
+    return folder
+
+
+def clone_state(project: Project) -> str:
+    """State of one clone. Its worktrees share it, so that removing one loses nothing."""
+    if project.is_repository:
+        return os.path.join(git_folder(project.root), "truelore")
+    return os.path.join(_state_home(), "folders", os.path.basename(project.cache_folder))
+
+
+def branch(project: Project) -> str:
+    """Return the branch that is checked out, without a process wherever git's files tell."""
+    if not project.is_repository:
+        return ""
+    with open(os.path.join(git_folder(project.root, shared=False), "HEAD"), "rb") as file:
+        name = os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
+    return project.git.branch() if name == ".invalid" and project.git else name  # In a reftable.
+
+
+def name_of(root: str, path: str) -> str:
+    """Return a path from `root` if it lies inside, from `~` if there, and else in full."""
+    folder, name = os.path.split(os.path.abspath(path))
+    path = os.path.join(os.path.realpath(folder), name)
+    for base, prefix in ((root, ""), (os.path.realpath(os.path.expanduser("~")), "~/")):
+        if path.startswith(base.rstrip(os.sep) + os.sep):
+            name = os.path.relpath(path, base).replace(os.sep, "/")
+            return prefix + name if prefix or not name.startswith("~/") else "./" + name
+    return path
+
+
+def path_of(root: str, name: str) -> str:
+    """Undo `name_of`."""
+    return os.path.expanduser(name) if name.startswith("~/") else os.path.join(root, name)
+
+
+def is_outside(name: str) -> bool:
+    return name.startswith("~/") or os.path.isabs(name)
+
+
+def instructions(root: str, preferred: tuple[str, ...]) -> str:
+    """Return the first of these instruction files that the project has, or else AGENTS.md."""
+    present = {name.lower(): name for name in sorted(os.listdir(root), reverse=True)}
+    return next((present[n.lower()] for n in preferred if n.lower() in present), "AGENTS.md")

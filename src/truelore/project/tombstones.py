@@ -1,0 +1,156 @@
+"""Tombstones: records of retracted text, which hold its marks and never the text.
+
+The team's copy is committed. A private one stays with the clone, so that checking out an older
+branch revives nothing. Without any, this module loads next to nothing: hooks come this way.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
+
+from truelore.core.errors import DocumentError
+from truelore.project import paths
+from truelore.project.project import Project
+from truelore.system.cache import digest
+from truelore.system.files import write_atomically
+
+if TYPE_CHECKING:
+    from truelore.text.sentence_hashes import Finder, Span
+
+FOLDER = ".truelore/tombstones"
+FORMAT_VERSION = 1
+MAX_MARKS = 200_000
+
+
+class Tombstones:
+    """Those that a project had at one moment. False if there is none."""
+
+    def __init__(self, files: Iterable[str] = ()) -> None:
+        self.files = tuple(files)
+        self.ids = sorted({os.path.basename(path).removesuffix(".json") for path in self.files})
+        self.fingerprint = digest(os.fsencode(" ".join(self.ids))) if self.ids else ""
+
+    def __bool__(self) -> bool:
+        return bool(self.ids)
+
+    @cached_property
+    def _read(self) -> tuple[dict[str, list[str]], list[str]]:
+        from truelore.system import json_records
+
+        found, problems = {}, []
+        for path in self.files:
+            try:
+                listed = _marks(path, json_records.load(path, FORMAT_VERSION) or {"marks": []})
+                found[_identify(listed)] = listed
+            except DocumentError as error:
+                problems.append(str(error))
+        return found, problems
+
+    @property
+    def groups(self) -> list[list[str]]:
+        """The marks of each."""
+        return list(self._read[0].values())
+
+    @property
+    def problems(self) -> list[str]:
+        """Why some cannot be read. Their text is hidden only if the other copy is sound."""
+        return self._read[1] if self else []
+
+    @cached_property
+    def _finder(self) -> "Finder":
+        from truelore.text.sentence_hashes import Finder
+
+        return Finder.of_groups(self.groups)
+
+    def spans(self, text: str) -> list["Span"]:
+        """Return where the retracted sentences are."""
+        return self._finder.spans(text) if self else []
+
+    def covers(self, text: str) -> bool:
+        return bool(self.spans(text))
+
+    def cleared(self, text: str) -> str:
+        """Return `text` without what is retracted. Lines keep their numbers."""
+        if not (spans := self.spans(text)):
+            return text
+        from truelore.text.sentence_hashes import blanked
+
+        return blanked(text, spans)
+
+
+@lru_cache(maxsize=1)
+def of_files(files: tuple[str, ...]) -> Tombstones:
+    """For a worker process, which is handed `files` with each document and reads them once."""
+    return Tombstones(files)
+
+
+def _private(project: Project) -> str:
+    return os.path.join(paths.clone_state(project), "tombstones")
+
+
+def load(project: Project) -> Tombstones:
+    files = []
+    for folder in (os.path.join(project.root, FOLDER), _private(project)):
+        with suppress(OSError):
+            names = sorted(name for name in os.listdir(folder) if name.endswith(".json"))
+            files += [os.path.join(folder, name) for name in names]
+    return Tombstones(files)
+
+
+def _identify(marks: list[str]) -> str:
+    return digest(" ".join(sorted(marks)).encode())[:16]
+
+
+def _marks(name: str, record: dict[str, object]) -> list[str]:
+    import re
+
+    from truelore.text.sentence_hashes import PATTERN
+
+    listed, is_mark = record.get("marks"), re.compile(PATTERN).fullmatch
+    if not isinstance(listed, list) or not all(isinstance(m, str) and is_mark(m) for m in listed):
+        raise DocumentError(name, "it is no valid tombstone; restore it from git")
+    if len(listed) > MAX_MARKS:
+        raise DocumentError(name, f"it marks more than {MAX_MARKS:,} sentences; retract less")
+    return listed
+
+
+def record_of(marks: Sequence[str]) -> tuple[str, bytes]:
+    """Return a tombstone's id and its file."""
+    from truelore.system import json_records
+
+    name = _identify(_marks("the tombstone", {"marks": list(marks)}))
+    return name, json_records.encode(
+        {"version": FORMAT_VERSION, "id": name, "marks": sorted(marks)}
+    )
+
+
+def _write(folder: str, marks: Sequence[str]) -> str:
+    name, data = record_of(marks)
+    if not os.path.exists(path := os.path.join(folder, f"{name}.json")):
+        os.makedirs(folder, exist_ok=True)
+        write_atomically(path, data)
+    return name
+
+
+def add(project: Project, marks: list[str]) -> str:
+    """Write both copies, and return the id. The same text gives the same file in every clone."""
+    _write(_private(project), marks)
+    return _write(os.path.join(project.root, FOLDER), marks)
+
+
+def remember_all(project: Project) -> None:
+    """Make the private copies that are missing."""
+    for marks in load(project).groups:
+        _write(_private(project), marks)
+
+
+def remember(root: str, data: bytes) -> str:
+    """Keep a teammate's tombstone, which hides its text from now on. Return its id."""
+    from truelore.system import json_records
+
+    name = "an incoming tombstone"
+    record = json_records.parse(name, data)
+    json_records.require_version(name, record.get("version"), FORMAT_VERSION)
+    return _write(_private(Project(root)), _marks(name, record))

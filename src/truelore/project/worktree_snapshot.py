@@ -1,0 +1,98 @@
+"""The state of a work tree at the price of one git process. Two equal glances saw one state."""
+
+import marshal
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+from truelore.project import paths as places
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.system.files import stat_key
+
+_STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
+_ABSENT, _UNSETTLED = "absent", "unsettled"
+
+
+class WorktreeSnapshot(NamedTuple):
+    head: str  # The commit, if there is one.
+    stamps: dict[str, str]  # Of each file that differs from it; outside git, of every file.
+    branches: str = ""  # Changes when another branch does.
+    retracted: str = ""  # Git does not see the clone's own tombstones.
+
+    def key(self, matters: Callable[[str], bool] | None = None) -> str:
+        """Identify the whole state, or that of the settings and the files that matter."""
+        stamps = [
+            (path, version)
+            for path, version in self.stamps.items()
+            if not matters or matters(path) or path.startswith(".truelore/")
+        ]
+        state = self.head, stamps, self.retracted, "" if matters else self.branches
+        data = marshal.dumps(state, 2)  # Later versions of the format depend on identity.
+        return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
+
+    def touched_since(self, earlier: "WorktreeSnapshot") -> set[str]:
+        """Return the files whose stamps differ. What was only committed is not among them."""
+        differing = {path for path, _ in self.stamps.items() ^ earlier.stamps.items()}
+        return {p for p in differing if _times(self.stamps, p) != _times(earlier.stamps, p)}
+
+
+def _times(stamps: dict[str, str], path: str) -> str:
+    return stamps.get(path, "").partition(_UNSETTLED)[0]
+
+
+def _stamp(path: str) -> str:
+    """Like `stamp`, but a file that was young at one glance need not seem edited at the next."""
+    version = stat_key(path) or _ABSENT
+    if version.startswith(_UNSETTLED):
+        with suppress(OSError):
+            status = os.stat(path)
+            return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}{version}"
+    return version
+
+
+def begin(project: Project) -> Callable[[], WorktreeSnapshot]:
+    """Set git to work, and return the function that waits for it."""
+    retracted = " ".join(tombstones.load(project).ids)
+    if not (git := project.git):
+        return lambda: _of_folder(project.root)._replace(retracted=retracted)
+    wait = git.begin(*_STATUS.split(), "--ignore-submodules=dirty")
+    return lambda: _of_status(project.root, wait())._replace(retracted=retracted)
+
+
+def take(project: Project) -> WorktreeSnapshot:
+    return begin(project)()
+
+
+def _of_folder(root: str) -> WorktreeSnapshot:
+    from truelore.git import file_listing
+
+    return WorktreeSnapshot(
+        "", {path: _stamp(f"{root}/{path}") for path in file_listing.paths_in(root)}
+    )
+
+
+def _of_status(root: str, output: str) -> WorktreeSnapshot:
+    head, stamps = "", {}
+    for entry in output.split("\0")[:-1]:
+        if entry.startswith("# branch.oid "):
+            head = entry.rpartition(" ")[2].replace("(initial)", "")
+        elif count := _FIELDS_BEFORE_PATH.get(entry[0]):
+            path = entry.split(" ", count)[-1]
+            stamps[path] = _stamp(f"{root}/{path}")
+    return WorktreeSnapshot(head, stamps, _branches(places.git_folder(root)))
+
+
+def _branches(git_folder: str) -> str:
+    """Git moves a branch by renaming a file, which dates the folder that holds it."""
+    names = ("packed-refs", "reftable", "shallow", "refs/heads", "refs/remotes")
+    paths, times = [os.path.join(git_folder, name) for name in names], []
+    for path in paths:
+        with suppress(OSError):
+            times.append(os.stat(path).st_mtime_ns)
+            # The exchange branch moves every minute, and holds no code.
+            paths += [e.path for e in os.scandir(path) if e.is_dir() and e.name != "truelore"]
+    return str(times)

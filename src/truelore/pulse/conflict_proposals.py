@@ -1,0 +1,174 @@
+"""Conflicts on their way to people: dated, put in the inbox, and settled or dismissed there."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from truelore.conflicts.statements import FACT, Statement
+from truelore.documents import edits
+from truelore.documents.edits import Edit
+from truelore.project.project import Project
+from truelore.pulse.edits.plan import COMPANY_INFO
+from truelore.pulse.last_modified import Ages
+from truelore.review import evidence
+from truelore.review.changeset import Changeset
+from truelore.review.handler import Handler, Refusal
+from truelore.review.inbox import PENDING, REJECTED, Inbox, Item
+from truelore.review.proposal import Evidence, Proposal, identify
+from truelore.system.cache import digest
+from truelore.text import statement_diff, words
+from truelore.text.sentences import one_line
+
+if TYPE_CHECKING:
+    from truelore.conflicts.finder import Conflict
+
+KIND = "conflict"
+
+MAX_FILED = 500  # In one run. The rest follow as these are dealt with.
+
+
+def index_path(project: Project, scope: str) -> str:
+    return os.path.join(project.cache_folder, f"conflicts-{digest(os.fsencode(scope))[:8]}.db")
+
+
+def id_of(conflict: "Conflict") -> str:
+    return identify(KIND, *conflict.key)
+
+
+def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
+    side = {
+        "file": statement.file,
+        "line": statement.line,
+        "text": " ".join(statement.quote.split()),
+    }
+    if statement.file == FACT:
+        return side | {"date": None}, float("inf")
+    age = ages.of_quote(statement.file, statement.quote)
+    return side | {"date": str(age.day)}, age.edited
+
+
+def filed(
+    project: Project,
+    conflicts: Sequence["Conflict"],
+    judge: str,
+    ages: Ages,
+    covers: Callable[[str], bool],
+    dry_run: bool = False,
+) -> list[dict[str, Any]]:
+    """Return the conflicts that nobody has dismissed, and bring the inbox in line with them."""
+    inbox, found, proposals = Inbox(project), [], []
+    repeats: dict[tuple[str, ...], list[Conflict]] = {}
+    for conflict in conflicts:
+        repeats.setdefault(conflict.key, []).append(conflict)
+    for conflict, *others in repeats.values():
+        sides = (conflict.a, conflict.b)
+        copies = sorted({side for each in others for side in (each.a, each.b)} - set(sides))
+        quotes = [
+            Evidence("person" if s.file == FACT else "file", s.file, s.line, s.quote)
+            for s in (*sides, *copies)
+        ]
+        title = (
+            f"{conflict.a.file}:{conflict.a.line} and {conflict.b.file}:{conflict.b.line} disagree"
+        )
+        proposal = Proposal(id_of(conflict), KIND, "settle", title, judge, quotes, {})
+        if inbox.state_of(proposal) == REJECTED:
+            continue
+        (a, a_time), (b, b_time) = (_side(side, ages) for side in sides)
+        newer = None if abs(a_time - b_time) < 1 else "a" if a_time > b_time else "b"
+        shown: dict[str, Any] = {
+            "a": a,
+            "b": b,
+            "newer": newer,
+            "score": conflict.score,
+            "kind": conflict.kind,
+        }
+        shown["also"] = [{"file": each.file, "line": each.line} for each in copies]
+        found.append({"id": proposal.id, **shown})
+        is_whole = all(each.text == one_line(each.quote) for each in sides)
+        proposals.append(
+            proposal._replace(
+                details=shown | {"keep": "", "is_whole": is_whole}, score=conflict.score
+            )
+        )
+    if not dry_run:
+        _file(project, inbox, proposals[:MAX_FILED], covers)
+    return found
+
+
+def _file(
+    project: Project, inbox: Inbox, proposals: list[Proposal], covers: Callable[[str], bool]
+) -> None:
+    current = {proposal.id: proposal for proposal in proposals}
+    for item in inbox.items():
+        old = item.proposal
+        sources = [each.source for each in old.evidence if each.kind == "file"]
+        if old.kind != KIND or item.state != PENDING or not all(map(covers, sources)):
+            continue
+        if (
+            (new := current.get(old.id))
+            and new.evidence != old.evidence
+            and not old.details["keep"]
+        ):
+            with inbox.locked(False):
+                if inbox.state_of(old) == PENDING:
+                    inbox.put(Item(new))
+        elif not new and any(evidence.doubt(project, each) for each in old.evidence):
+            inbox.remove(old)  # Someone has settled it in the documents.
+    inbox.offer(proposals)
+
+
+class ConflictHandler(Handler):
+    kind = KIND
+
+    def describe(self, proposal: Proposal) -> str:
+        details, lines = proposal.details, []
+        for name in "ab":
+            side = details[name]
+            notes = ", ".join(filter(None, (side["date"], "newer" * (details["newer"] == name))))
+            lines += [f"{name}: {side['file']}:{side['line']} ({notes})", f"   {side['text']}"]
+        lines += [f"also: {each['file']}:{each['line']}" for each in details["also"]]
+        advice = (
+            "Reject to dismiss it for good. Accept to confirm it; if you first set `keep` to a or "
+            "b, "
+            "those words replace the other's."
+        )
+        return "\n".join([*lines, "", advice])
+
+    def fields(self, proposal: Proposal) -> dict[str, str]:
+        return {"keep": proposal.details["keep"]}
+
+    def choices(self, proposal: Proposal) -> dict[str, dict[str, str]]:
+        sides = {name: f"{name}: {proposal.details[name]['file']}" for name in "ab"}
+        return {"keep": sides | {"": "Change neither"}}
+
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
+        if (keep := fields["keep"].strip().lower()) not in ("", "a", "b"):
+            raise Refusal("`keep` must be a, b or empty")
+        return proposal._replace(details={**proposal.details, "keep": keep})
+
+    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
+        if not (keep := proposal.details["keep"]):
+            return
+        right, wrong = (
+            proposal.details[side]["text"] for side in (keep, "b" if keep == "a" else "a")
+        )
+        has_more = len(statement_diff.subject(wrong) - statement_diff.subject(right)) > 1
+        if has_more or "](" in right + wrong or not proposal.details["is_whole"]:
+            raise Refusal(
+                "one statement cannot stand in for the other without loss; change it by hand"
+            )
+        for cited in proposal.evidence:
+            if cited.kind == "file" and words.normal(one_line(cited.quote)) == words.normal(
+                one_line(wrong)
+            ):
+                _replace(cited, right, workspace)
+
+
+def _replace(cited: Evidence, text: str, workspace: Changeset) -> None:
+    folder, name = os.path.split(cited.source)
+    if name.lower() == COMPANY_INFO or os.path.basename(folder) == "policies":
+        raise Refusal(f"{cited.source} is changed only by hand")
+    document = workspace.document(cited.source)
+    near = document.line_starts[min(cited.line, len(document.line_starts)) - 1]
+    if span := evidence.find(cited.quote, document.text, near):
+        workspace.put(edits.apply(document, [Edit(*span, text)]))

@@ -1,0 +1,44 @@
+"""Look for conflicts on request, in a whole project or around some of its documents."""
+
+import os
+import posixpath
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any
+
+from truelore.conflicts.finder import Finder
+from truelore.conflicts.index import Index
+from truelore.git import file_listing
+from truelore.project import discovery, vaults
+from truelore.project.project import MANIFEST, Project
+from truelore.pulse import conflict_proposals
+from truelore.pulse.edits import index_files
+from truelore.pulse.last_modified import Ages
+
+
+def in_project(
+    project: Project, scopes: Sequence[str], facts: Sequence[str], finder: Finder
+) -> list[dict[str, Any]]:
+    """Return the conflicts with a side under `scopes`; if there are facts, only theirs."""
+    has_vaults = os.path.exists(os.path.join(project.root, MANIFEST))
+    files = file_listing.of_folder(project.root) if has_vaults else project.files
+    versions = {
+        path: files.versions[path]
+        for path in discovery.documents(project, files)
+        if posixpath.basename(path) != index_files.NAME
+        and "workspace/reports/knowledge-pulse/" not in path
+    }
+    if company := vaults.company_at(project.root, project.folder):
+        scopes = [scope or f"companies/{company}" for scope in scopes]
+    chosen = {path for path in versions if discovery.within(path, scopes)}
+    with closing(Index(conflict_proposals.index_path(project, ""))) as index:
+        if facts:
+            index.update(project.root, versions)
+            found = finder.with_facts(index, facts)
+        else:
+            found = finder.among(index, project.root, versions, chosen, only_first=True)
+        problems = [(path, cause) for path, cause in index.problems().items() if path in chosen]
+    finder.notices += [f"{path} was skipped: {cause}" for path, cause in problems[:10]]
+    found = [each for each in found if each.a.file in chosen or each.b.file in chosen]
+    ages = Ages(project, bool(found and project.git) and not has_vaults, {})
+    return conflict_proposals.filed(project, found, finder.name, ages, lambda _: True)

@@ -1,0 +1,43 @@
+"""Opt a folder in, by adding it to the project's settings."""
+
+import json
+import os
+import re
+
+from truelore.core.errors import TrueloreError
+from truelore.documents import edits
+from truelore.documents.document import Document
+from truelore.documents.edits import Edit
+from truelore.project import config
+from truelore.project.project import Project
+from truelore.review import patches
+from truelore.review.changeset import current_bytes
+from truelore.review.patches import Patch
+
+
+def opt_in(project: Project, typed: str) -> str:
+    import tomllib
+
+    folder = project.relative(typed) or "."
+    if not os.path.isdir(os.path.join(project.root, folder)):
+        raise TrueloreError(f"{typed} is not a folder. Name the folder that holds the knowledge.")
+    if folder in project.config.folders:
+        return folder
+    before = current_bytes(project.root, config.CONFIG_PATH)
+    document = Document(
+        config.CONFIG_PATH, before or f"version = {config.FORMAT_VERSION}\n".encode()
+    )
+    quoted = json.dumps(folder, ensure_ascii=False)
+    if listed := re.search(r"(?m)^folders *= *\[", document.text):
+        comma = ", " * bool(project.config.folders)
+        edited = edits.apply(document, [Edit(listed.end(), listed.end(), quoted + comma)])
+    else:
+        edited = edits.append(document, f"[pulse]\nfolders = [{quoted}]")
+    try:
+        tomllib.loads(edited.text)["pulse"]["folders"].index(folder)
+    except (ValueError, KeyError):
+        raise TrueloreError(
+            f"cannot edit {config.CONFIG_PATH} safely. Add {quoted} to `folders` under [pulse]."
+        ) from None
+    patches.write(project.root, Patch.between(config.CONFIG_PATH, before, edited.data))
+    return folder

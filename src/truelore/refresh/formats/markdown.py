@@ -1,7 +1,0 @@
-"""Markdown, which needs only decoding."""
-
-from truelore.refresh.formats.charsets import text_of
-
-
-def convert(data: bytes, media: str) -> str:
-    return text_of(data, media)

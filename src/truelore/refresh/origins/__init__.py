@@ -1,1 +1,0 @@
-"""Where documents come from: folders, git repositories, web pages and sitemaps."""

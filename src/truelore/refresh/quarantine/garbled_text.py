@@ -1,0 +1,170 @@
+"""Text that a fault has turned into something no one wrote."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from truelore.refresh.quarantine import letter_bigrams
+
+Damage = tuple[int, str]  # Where it starts, and what it is.
+
+WORD = re.compile(r"[^\W\d_]+")
+GARBLED_SHARE = 0.35
+
+_WINDOW = 400
+_MOST_WINDOWS = 24
+_SAMPLE = 3000
+_CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r\f\v\x1b")
+# UTF-8 that was read as Windows-1252, Latin-1, Windows-1251 or Mac Roman.
+_TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ\ufffd]"
+_MOJIBAKE = re.compile(
+    rf"[ÂÃÄÅÎÏÐÑ×ØÙ]{_TRAIL}|[à-ïð]{_TRAIL}{{2}}|(?:[РС][\xa0-\xbfЂ-Џђ-џ‚„…†‡€‰‹]){{2}}|вЂ|‚Ä|√[©®§∂º†]"
+)
+_LOST = re.compile(r"\ufffd|\(cid:\d+\)|\?{3}(?= ?\?|[\w.,])|[\ue000-\uf8ff]{3}")
+_ENCODED = re.compile(r"(?m)^[A-Za-z0-9+/_-]{40,}+={0,2}$")
+_FENCED = re.compile(r"\n[ \t]*+(```|~~~)(?:[^\n]*+\n)+?[ \t]*+\1")
+_NOT_WORDS = re.compile(r"://\S+|\]\([^\s)]*\)|`[^`\n]{1,80}`|\b[0-9a-fA-F-]{7,}\b")
+_OTHER_SCRIPTS = re.compile(r"[\u0590-\u1dff\u3040-\ud7a3]")
+_EVERYDAY_SETS = ("gb2312", "big5", "shift_jis", "euc_kr")
+
+
+def find(text: str) -> Damage | None:
+    if not re.search(r"[^\W_]|[\ufffd?\0]", text):
+        return 0, "it is empty"
+    return _bad_characters(text) or _encoded(text) or _filler(text) or garbled(text)
+
+
+def _bad_characters(text: str) -> Damage | None:
+    data = text.encode(errors="replace")
+    controls = len(data) - len(data.translate(None, _CONTROLS))
+    if controls > 2 and controls * 50 > len(text):
+        return 0, "it holds binary noise"
+    is_nearly_ascii = (len(data) - len(text)) * 200 < len(text)
+    if "???" in text or "(cid:" in text or not is_nearly_ascii:
+        lost = list(_LOST.finditer(text))
+        if len(lost) > 2 and sum(len(each[0]) for each in lost) * 50 > len(text):
+            return lost[0].start(), "many of its characters were lost in decoding"
+    if is_nearly_ascii:
+        return None
+    misread = list(_MOJIBAKE.finditer(text))
+    if len(misread) > 2 and len(misread) * 200 > len(text):
+        # A page about encodings quotes some, in code.
+        outside_code = _MOJIBAKE.findall(_NOT_WORDS.sub("", prose(text)))
+        if len(outside_code) > 2:
+            return misread[0].start(), "it was decoded with the wrong character set"
+    if len(data) > len(text) * 1.3 and _is_of_no_script(_middle(text)):
+        return 0, "its characters belong to no language"
+    return None
+
+
+def _middle(text: str) -> str:
+    start = max(0, len(text) - _SAMPLE) // 2
+    return text[start : start + _SAMPLE]
+
+
+def _is_of_no_script(sample: str) -> bool:
+    if len(sample) < 40:
+        return False
+    kinds = Counter(map(unicodedata.category, sample))
+    spaces = sum(map(sample.count, "\n\r\t"))
+    if (kinds["Cc"] - spaces + kinds["Cn"] + kinds["Co"]) * 10 > len(sample):
+        return True
+    wide = "".join(re.findall("[\u3400-\u9fff\uac00-\ud7a3]", sample))
+    if len(wide) > 30:  # Writers draw on a few thousand of these, and noise on all.
+        sets = (
+            sum(len(sign.encode(name, "ignore")) == 2 for sign in wide) for name in _EVERYDAY_SETS
+        )
+        return all(known < 0.75 * len(wide) for known in sets)
+    scripts = [list(map(letter_bigrams.script_of, word)) for word in WORD.findall(sample)]
+    steps = [first != second for word in scripts for first, second in pairwise(word)]
+    return len(steps) > 30 and sum(steps) > 0.6 * len(steps)
+
+
+def _encoded(text: str) -> Damage | None:
+    if text.count(" ") * 20 > len(text) or "-----BEGIN" in text:
+        return None
+    lines = [line for line in _ENCODED.finditer(prose(text)) if re.search(r"\d", line[0])]
+    if sum(len(line[0]) for line in lines) > len(text) / 2:
+        return max(0, text.find(lines[0][0])), "it is encoded data, not text"
+    return None
+
+
+def _filler(text: str) -> Damage | None:
+    sample = text[-_SAMPLE:]
+    if _is_masked(_middle(text)):
+        return 0, "its letters are crossed out"
+    # If the last characters come nowhere before, nothing is repeated to the end.
+    if sample.count(sample.rstrip()[-40:-20]) < 4:
+        return None
+    words = re.findall(r"[^\W_]+", text[: 20 * _SAMPLE].lower())
+    runs = set(zip(words, words[1:], words[2:], words[3:], strict=False))
+    is_cycle = len(words) >= 24 and len(runs) <= max(min(len(words) / 8, 16), len(words) / 50)
+    longest = max(words, key=len, default="")
+    is_one_run = len(longest) > len(text) / 2 > 30 and len(set(longest)) < 9
+    if (is_cycle or is_one_run) and "|" not in sample:
+        return 0, "it is one piece of filler, repeated"
+    return None
+
+
+def _is_masked(sample: str) -> bool:
+    most = max(sample.count("x"), sample.count("X"))
+    return most > max(30, len(sample) / 4) and most > 0.9 * sum(map(str.isalpha, sample))
+
+
+def prose(text: str) -> str:
+    """Return the text without its fenced code and embedded images."""
+    text = re.sub(r"data:\w+/\S+", "", text)
+    return _FENCED.sub("\n", f"\n{text}") if "```" in text or "~~~" in text else text
+
+
+def garbled(text: str, allowance: float = 0.0) -> Damage | None:
+    """Sample the prose in three places, and all over only if one of them is in doubt."""
+    body = prose(text)
+    count = max(1, round(len(body) / _WINDOW))
+    probes = sorted({count // 6, count // 2, count * 5 // 6})
+    if not any(is_bad for _, _, is_bad in _judged(body, count, probes, allowance)):
+        return None
+    spread = sorted({count * step // _MOST_WINDOWS for step in range(_MOST_WINDOWS)})
+    windows = list(_judged(body, count, spread, allowance))
+    bad = [(start, size) for start, size, is_bad in windows if is_bad]
+    if (
+        sum(size for _, size in bad) < GARBLED_SHARE * sum(size for _, size, _ in windows)
+        or not bad
+    ):
+        return None
+    start = bad[0][0]
+    return max(0, text.find(body[start : start + 30])), "its words are spelled as in no language"
+
+
+def _judged(
+    body: str, count: int, numbers: list[int], allowance: float
+) -> Iterator[tuple[int, int, bool]]:
+    """Yield each window's start, its weight in letters, and whether it is garbled."""
+    # Amid another script, Latin words are mostly the names of commands and files.
+    sample = _middle(body)
+    is_foreign = not sample.isascii() and len(_OTHER_SCRIPTS.findall(sample)) * 10 > len(sample)
+    for number in numbers:
+        start, end = len(body) * number // count, len(body) * (number + 1) // count
+        window = body[start:end]
+        if is_foreign or letter_bigrams.is_plainly_english(window):
+            yield start, len(window) * 3 // 4, False
+            continue
+        found = WORD.findall(_NOT_WORDS.sub(" ", window))
+        weight = sum(map(len, found))
+        # Short capitals are acronyms, which follow no spelling.
+        words = list({w.lower() for w in found if len(w) > 2 and not (len(w) < 6 and w.isupper())})
+        script = "LATIN"
+        if not window.isascii() and words:
+            script = Counter(letter_bigrams.script_of(w[0]) for w in found for _ in w).most_common(
+                1
+            )[0][0]
+            words = [word for word in words if letter_bigrams.script_of(word[0]) == script]
+        letters = sum(map(len, words))
+        is_enough = letters >= (25 if len(words) > 4 else 80)
+        if script not in letter_bigrams.SCRIPTS or not is_enough or letters * 4 < weight:
+            yield start, weight, False
+        else:
+            least = allowance - 1.8 / letters**0.5  # A smaller sample must be further out.
+            yield start, weight, letter_bigrams.fit(words, script, least) < least

@@ -1,0 +1,68 @@
+"""Which repositories want which sources, in a corpus that several share.
+
+A source stays in the release while any repository's registry lists it. A refresh reads its own
+sources, and carries those of the others over from the live release.
+"""
+
+import os
+import re
+import socket
+from collections.abc import Iterable
+
+from truelore.core.errors import TrueloreError
+from truelore.project import source_registry
+from truelore.project.project import Project
+from truelore.project.source_registry import Source
+from truelore.refresh.context import Run
+from truelore.releases import factory as corpora
+from truelore.releases.store import Listing
+from truelore.system.cache import digest
+
+_REMOTE = re.compile(r"(?:[\w+.-]+://)?(?:.*@)?([^:/]+)(?::\d+/|[:/])/?(.+?)(?:\.git)?/*")
+
+
+def repository(project: Project) -> str:
+    """Return a name that all its clones agree on, whichever way they log in."""
+    origin = project.git.run("config", "remote.origin.url").strip() if project.git else ""
+    if not origin.startswith(("/", ".", "file:")) and (found := _REMOTE.fullmatch(origin)):
+        return f"{found[1]}/{found[2]}".lower()
+    return os.fsencode(f"{socket.gethostname()}:{origin or project.root}").decode(errors="replace")
+
+
+def of_sources(known: Iterable[Source], name: str) -> list[Listing]:
+    return [Listing(each.id, name, _reading(each, name), each.authority) for each in known]
+
+
+def _reading(source: Source, repository: str) -> str:
+    # Two repositories' own folders are not one source, though both are called `docs`.
+    place = source.place, repository * source.is_in_project
+    scope = source.include, source.exclude, source.allow
+    return digest(repr((place, scope, source.access, source.authority, source.retention)).encode())
+
+
+def enter(run: Run) -> None:
+    """Put this registry on record, and learn what else is to stay. Call it within a turn."""
+    if not corpora.is_shared():
+        return
+    name, stored = repository(run.project), run.corpus.listings()
+    ours = {each.source: each for each in of_sources(run.sources.values(), name)}
+    has_registry = os.path.exists(os.path.join(run.project.root, source_registry.REGISTRY))
+    theirs = [
+        each
+        for each in stored
+        if each.source not in run.request.drop and not (has_registry and each.repository == name)
+    ]
+    for each in theirs:
+        if each.source in ours and ours[each.source].reading != each.reading:
+            raise TrueloreError(
+                f"{each.repository} has another source called `{each.source}` in the database, or "
+                f"other terms for it. Nothing was changed. Give yours the same terms or another "
+                f"--id, or replace theirs: truelore refresh --drop {each.source}"
+            )
+    if {*ours.values(), *theirs} != set(stored):
+        run.corpus.set_listings([*ours.values(), *theirs])
+    run.others = {each.source: each.authority for each in theirs if each.source not in ours}
+    for source in sorted({e.source for e in stored if e.repository == name} & run.others.keys()):
+        if has_registry:
+            wanting = " and ".join(each.repository for each in theirs if each.source == source)
+            run.notify(f"{source} stays in the release, since {wanting} lists it.")

@@ -1,0 +1,86 @@
+"""Which corpus a project's releases are in."""
+
+import os
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
+from typing import TYPE_CHECKING
+
+from truelore.core.errors import TrueloreError
+from truelore.project import paths
+from truelore.project.project import Project
+
+if TYPE_CHECKING:
+    from truelore.releases.postgres.connect import Database
+    from truelore.releases.sqlite.writer import SqliteCorpus
+    from truelore.releases.store import Corpus, Reader
+
+
+def company() -> str:
+    """Return whose corpus it is. Two companies never see each other's."""
+    if not (name := os.environ.get("TRUELORE_COMPANY", "").strip().lower()):
+        return "default"
+    from truelore.project.source_registry import NAME
+
+    if not NAME.fullmatch(name):
+        raise TrueloreError("TRUELORE_COMPANY takes up to 64 letters, digits, dots and hyphens.")
+    return name
+
+
+def database_url() -> str:
+    """It is never read from a committed file."""
+    return os.environ.get("TRUELORE_DATABASE_URL", "").strip()
+
+
+def is_shared() -> bool:
+    return bool(database_url())
+
+
+def database(project: Project) -> "Database":
+    if not is_shared():
+        raise TrueloreError("there is no database. Name one in TRUELORE_DATABASE_URL.")
+    try:
+        import psycopg  # noqa: F401
+    except ImportError:
+        from truelore.releases.store import CorpusError
+
+        raise CorpusError(
+            "TRUELORE_DATABASE_URL is set, but the PostgreSQL driver is not installed. "
+            "Install truelore with its `postgres` extra."
+        ) from None
+    from truelore.releases.postgres.connect import Database
+
+    return Database(project, database_url(), company())
+
+
+def embedded_path(project: Project) -> str:
+    return os.path.join(paths.clone_state(project), "releases", f"{company()}.db")
+
+
+def reader(project: Project) -> "Reader | None":
+    """Nothing is created. If there has never been a refresh, it is None or has no release."""
+    if is_shared():
+        return database(project).reader()
+    from truelore.releases.sqlite import reader as sqlite_reader
+
+    return sqlite_reader.open_reader(embedded_path(project))
+
+
+def exists(project: Project) -> bool:
+    if is_shared():
+        return database(project).exists()
+    return os.path.exists(embedded_path(project))
+
+
+def opened(project: Project) -> AbstractContextManager["Corpus"]:
+    if is_shared():
+        return database(project).opened()
+    return embedded(embedded_path(project))
+
+
+@contextmanager
+def embedded(path: str) -> Iterator["SqliteCorpus"]:
+    from truelore.releases.sqlite import reader as sqlite_reader
+    from truelore.releases.sqlite.writer import SqliteCorpus
+
+    with sqlite_reader.translated(path), closing(SqliteCorpus(path)) as corpus:
+        yield corpus

@@ -1,0 +1,68 @@
+"""A company's corpus in the database, as one project reaches it."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING, Any
+
+from truelore.core.errors import DocumentError
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.releases.postgres import schema
+from truelore.releases.postgres.connection import Connection
+from truelore.releases.postgres.reader import Keeper, PostgresReader
+from truelore.releases.store import CorpusError
+
+if TYPE_CHECKING:
+    from truelore.releases.postgres.writer import PostgresCorpus
+
+
+class Database:
+    def __init__(self, project: Project, url: str, company: str) -> None:
+        self._project, self._url, self._company = project, url, company
+        self._keeper = Keeper(lambda: tombstones.load(project).ids, self._keep)
+
+    def _keep(self, record: bytes) -> None:
+        try:
+            tombstones.remember(self._project.root, record)
+        except (OSError, DocumentError) as error:
+            raise CorpusError(
+                f"cannot keep a copy of the database's tombstones, so nothing is read from it: "
+                f"{error}."
+            ) from None
+
+    def connected(self) -> closing[Connection]:
+        connection = Connection(self._url, self._company)
+        connection.open()
+        return closing(connection)
+
+    def reader(self) -> PostgresReader:
+        """It connects when it is first used."""
+        return PostgresReader(Connection(self._url, self._company), self._keeper)
+
+    def exists(self) -> bool:
+        with self.connected() as connection:
+            return bool(schema.versions(connection)[0])
+
+    def describe(self) -> dict[str, Any]:
+        with self.connected() as connection:
+            versions = schema.versions(connection)
+        state = (
+            "current" if versions == schema.current() else "outdated" if versions[0] else "empty"
+        )
+        place = {"database": connection.name, "company": self._company}
+        return place | {"schema": versions[0], "state": state}
+
+    @contextmanager
+    def opened(self) -> Iterator["PostgresCorpus"]:
+        """Create or migrate the schema if need be."""
+        from truelore.releases.postgres.writer import PostgresCorpus
+
+        with (
+            self.connected() as connection,
+            closing(PostgresCorpus(connection, self._keeper)) as corpus,
+        ):
+            if schema.versions(connection) != schema.current():
+                corpus.migrate()
+            with corpus.pinned():  # Which brings in the tombstones.
+                pass
+            yield corpus

@@ -1,0 +1,174 @@
+"""One connection to a company's schema. Every failure is a `CorpusError` without the password."""
+
+import os
+import re
+import time
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from psycopg.adapt import Dumper
+from psycopg.conninfo import conninfo_to_dict
+
+from truelore.releases.store import CorpusError
+from truelore.system.cache import digest
+
+Row = tuple[Any, ...]
+
+_CONNECT_SECONDS = 3
+# After a server gave no answer, it is left alone this long: one search connects several times.
+_REST_SECONDS = 15
+_LONGEST_NAME = 63
+_DEFAULTS = {
+    "application_name": "truelore",
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+}
+_SESSION = {
+    "jit": "off",
+    "extra_float_digits": "3",
+    "plan_cache_mode": "force_custom_plan",
+    "default_transaction_isolation": "read committed",
+    # The server must notice a worker whose machine is gone, to free its locks.
+    "tcp_keepalives_idle": "15",
+    "tcp_keepalives_interval": "5",
+    "tcp_keepalives_count": "3",
+}
+_silent_since: dict[str, float] = {}
+
+
+class _Text(Dumper):
+    """PostgreSQL's text holds no NUL and no lone surrogate."""
+
+    def dump(self, obj: str) -> bytes:
+        return obj.replace("\0", "\ufffd").encode(errors="replace")
+
+
+def schema_of(company: str) -> str:
+    name = f"truelore_{company}"
+    return name if len(name) <= _LONGEST_NAME else f"{name[:46]}~{digest(name.encode())[:16]}"
+
+
+def _parameters(url: str) -> dict[str, Any]:
+    # With a stray @ or /, a part of the password would be taken for the host, and be shown.
+    if re.fullmatch(r"postgres(?:ql)?://(?:[^@/?]*@)?[^@]*", url):
+        try:
+            given = conninfo_to_dict(url)
+        except (psycopg.Error, UnicodeError):
+            pass
+        else:
+            if re.fullmatch(r"[\d,]*", str(given.get("port", ""))):
+                patience = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
+                return {
+                    **_DEFAULTS,
+                    "connect_timeout": patience,
+                    **given,
+                    "client_encoding": "utf8",
+                }
+    raise CorpusError(
+        "TRUELORE_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
+        "In a password, write @ as %40, / as %2F, ? as %3F and % as %25."
+    )
+
+
+class Connection:
+    def __init__(self, url: str, company: str) -> None:
+        self.schema = schema_of(company)
+        self.key = zlib.crc32(self.schema.encode()) >> 1  # The first half of its advisory locks.
+        self._url, self._parameters = url, _parameters(url)
+        host, port, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
+        self.name = f"{host or 'this machine'}{port and f':{port}'}{name and f'/{name}'}"
+        self._connection: psycopg.Connection[Row] | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._connection is not None and not self._connection.closed
+
+    def open(self) -> None:
+        self.close()
+        if time.monotonic() < _silent_since.get(self._url, -_REST_SECONDS) + _REST_SECONDS:
+            raise self._failure(psycopg.errors.ConnectionTimeout("connection timeout expired"))
+        try:
+            self._connection = psycopg.connect(autocommit=True, **self._parameters)
+        except (psycopg.Error, UnicodeError) as error:
+            if isinstance(error, psycopg.errors.ConnectionTimeout):
+                _silent_since[self._url] = time.monotonic()
+            raise self._failure(error) from None
+        self._connection.adapters.register_dumper(str, _Text)
+        self.configure(_SESSION)
+        self.set_search_path()
+
+    def configure(self, settings: dict[str, str], is_local: bool = False) -> None:
+        query = "SELECT set_config(k, v, %s) FROM unnest(%s::text[], %s::text[]) AS each (k, v)"
+        self.run(query, is_local, list(settings), list(settings.values()))
+
+    def set_search_path(self) -> None:
+        query = """
+            SELECT set_config('search_path', concat_ws(', ', quote_ident(%s), (
+                SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector'
+            )), false)
+        """
+        self.run(query, self.schema)
+
+    def _failure(self, error: Exception) -> CorpusError:
+        cause = str(error).strip().split("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:")
+        if password := self._parameters.get("password"):
+            cause = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", cause)
+        if isinstance(error, psycopg.errors.InsufficientPrivilege):
+            advice = "Use a role that has this right; docs/postgres.md lists them"
+        elif self.is_open:
+            advice = "The live release is unchanged"
+        else:
+            advice = "Check that it runs, and that TRUELORE_DATABASE_URL is right"
+        cause = cause.strip().rstrip(".")
+        return CorpusError(f"cannot use the database at {self.name}: {cause}. {advice}.")
+
+    @contextmanager
+    def _cursor(self) -> Iterator[psycopg.Cursor[Row]]:
+        assert self._connection
+        try:
+            with self._connection.cursor() as cursor:
+                yield cursor
+        except psycopg.Error as error:
+            raise self._failure(error) from None
+
+    def run(self, query: str, *values: object) -> int:
+        """Return how many rows it touched. Without values, it may be several statements."""
+        with self._cursor() as cursor:
+            return cursor.execute(query, values or None).rowcount
+
+    def rows(self, query: str, *values: object) -> list[Row]:
+        with self._cursor() as cursor:
+            return cursor.execute(query, values, binary=True).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        return rows[0][0] if (rows := self.rows(query, *values)) else None
+
+    def column(self, query: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.rows(query, *values)]
+
+    def run_many(self, query: str, rows: Sequence[Sequence[object]]) -> None:
+        with self._cursor() as cursor:
+            cursor.executemany(query, rows)
+
+    def copy(self, table: str, rows: Iterable[Sequence[object]], types: Sequence[str] = ()) -> None:
+        """With the columns' `types` it is binary, which is faster."""
+        command = f"COPY {table} FROM STDIN {'BINARY' * bool(types)}"
+        with self._cursor() as cursor, cursor.copy(command) as stream:
+            if types:
+                stream.set_types(types)
+            for row in rows:
+                stream.write_row(row)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """Within another, it is a savepoint."""
+        with self._cursor() as cursor, cursor.connection.transaction():
+            yield
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()

@@ -1,0 +1,136 @@
+"""The tables, as steps. A step that was released is never edited: a change is one more step."""
+
+from truelore.releases.postgres.connection import Connection
+from truelore.releases.store import CorpusError
+from truelore.search import tokenize
+
+_PGVECTOR = (0, 8)  # The first that goes on scanning when a filter drops what it found.
+_MIGRATION_LOCK = 0x7472_7565_6C6F_7265
+
+# The columns that may hold a document's words. The planner must keep no samples of them.
+_TELLING = {
+    "documents": "title description",
+    "versions": "signature",
+    "texts": "text",
+    "passages": "heading text context prose code claims",
+    "postings": "term places",
+    "matrices": "matrix",
+    "sections": "vector",
+}
+TELLING_TABLES = tuple(_TELLING)
+
+STEPS = [
+    """
+    CREATE TABLE state (
+        version integer NOT NULL, terms integer NOT NULL, live integer,
+        epoch uuid NOT NULL DEFAULT gen_random_uuid()
+    );
+    INSERT INTO state VALUES (0, 0);
+    CREATE SEQUENCE document_numbers AS integer MAXVALUE 1073741823;
+    CREATE TABLE documents (
+        number integer PRIMARY KEY, size integer, segment integer, words integer,
+        passage_words integer, access text, source text, path bytea, version bytea, title text,
+        description text, genre text, verified float8, problem text, lengths bytea
+    );
+    CREATE INDEX ON documents USING hash (path);
+    CREATE INDEX ON documents (segment);
+    CREATE TABLE versions (
+        number integer PRIMARY KEY, name bytea, place text, checksum text, parser text,
+        fetched float8, checked float8, digest text, signature bytea, tombstones text
+    );
+    CREATE TABLE texts (number integer PRIMARY KEY, text text);
+    CREATE TABLE passages (
+        number integer, place integer, id text, line integer, end_line integer, heading text,
+        text text, context text, prose text, code text, claims text, PRIMARY KEY (number, place)
+    );
+    CREATE TABLE segments (
+        segment integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY, size integer
+    );
+    CREATE TABLE postings (term bytea, segment integer, places bytea, PRIMARY KEY (term, segment));
+    ALTER TABLE postings ALTER places SET STORAGE EXTERNAL;
+    CREATE TABLE unembedded (number integer PRIMARY KEY, size integer);
+    CREATE TABLE matrices (number integer PRIMARY KEY, matrix bytea);
+    ALTER TABLE matrices ALTER matrix SET STORAGE EXTERNAL;
+    CREATE TABLE sections (number integer, vector halfvec(384));
+    CREATE INDEX ON sections (number);
+    CREATE TABLE items (
+        key bytea PRIMARY KEY, source text, name bytea, mark text, validator text, checksum text,
+        rules text, checked float8, document integer, trouble text, reason text
+    );
+    CREATE INDEX ON items (source);
+    CREATE INDEX ON items (document);
+    CREATE TABLE standings (source text PRIMARY KEY, access text, listed float8, problem text);
+    CREATE TABLE listings (
+        source text, repository text, reading text, authority text, PRIMARY KEY (source, repository)
+    );
+    CREATE TABLE releases (
+        release integer PRIMARY KEY, previous integer, promoted float8, details text
+    );
+    CREATE TABLE members (release integer, number integer, PRIMARY KEY (release, number));
+    CREATE TABLE receipts (run integer PRIMARY KEY, time float8, receipt text);
+    CREATE TABLE tombstones (id text PRIMARY KEY, record bytea);
+    CREATE TABLE jobs (key bigint PRIMARY KEY, source text, worker integer, is_done boolean);
+    """
+    + "".join(
+        f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0;"
+        for table, columns in _TELLING.items()
+        for column in columns.split()
+    )
+]
+
+
+def current() -> tuple[int, int]:
+    return len(STEPS), tokenize.VERSION
+
+
+def versions(database: Connection) -> tuple[int, int]:
+    """Return those of the schema and of its terms, which are 0 if the company has no schema."""
+    query = "SELECT 1 FROM pg_tables WHERE schemaname = %s AND tablename = 'state'"
+    if not database.value(query, database.schema):
+        return 0, 0
+    version, indexed = database.rows(f'SELECT version, terms FROM "{database.schema}".state')[0]
+    refuse_later(database, version, indexed)
+    return version, indexed
+
+
+def refuse_later(database: Connection, version: int, indexed: int) -> None:
+    if version > len(STEPS) or indexed > tokenize.VERSION:
+        raise CorpusError(
+            f"the database at {database.name} was migrated by a later truelore "
+            f"(schema {version}, terms {indexed}). Nothing was changed. Upgrade truelore."
+        )
+
+
+def require_current(database: Connection, version: int, indexed: int) -> None:
+    refuse_later(database, version, indexed)
+    if (version, indexed) != current():
+        raise CorpusError(
+            f"the database at {database.name} was written by an earlier truelore. "
+            f"Run `truelore database migrate`."
+        )
+
+
+def migrate(database: Connection) -> None:
+    """Take the missing steps, all or none. Call it within a transaction."""
+    database.run("SELECT pg_advisory_xact_lock(%s)", _MIGRATION_LOCK)
+    if not (version := versions(database)[0]):
+        _install_pgvector(database)
+        if not database.value("SELECT 1 FROM pg_namespace WHERE nspname = %s", database.schema):
+            database.run(f'CREATE SCHEMA "{database.schema}"')
+        database.set_search_path()
+    for step in STEPS[version:]:
+        database.run(step)
+    database.run("UPDATE state SET version = %s", len(STEPS))
+
+
+def _install_pgvector(database: Connection) -> None:
+    query = (
+        "SELECT coalesce(installed_version, default_version) "
+        "FROM pg_available_extensions WHERE name = 'vector'"
+    )
+    found = database.value(query) or "0.0"
+    if tuple(map(int, found.split(".")[:2])) < _PGVECTOR:
+        raise CorpusError(
+            f"the database at {database.name} lacks pgvector 0.8 or later. Install or update it."
+        )
+    database.run("CREATE EXTENSION IF NOT EXISTS vector SCHEMA public")

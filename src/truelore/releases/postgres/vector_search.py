@@ -1,0 +1,111 @@
+"""The nearest documents: pgvector makes a shortlist, and it is ranked as in the embedded store.
+
+That ranks a document by the cosine of its mean plus that of its best passage. So what is indexed
+is the sum of the two directions, by inner product, with a few passages to one section.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from truelore.releases.postgres.access_filter import AccessFilter
+from truelore.releases.postgres.connection import Connection
+from truelore.search.store import Similarity
+from truelore.search.vectors import Matrix, pack, unit_rows
+
+_SECTION = 4  # Passages.
+_SHORTLIST = 2  # Documents for each that is asked for,
+_SECTIONS = 6  # and sections for each of those.
+# Up to this many sections are compared one by one. That is exact, and quick enough.
+EXACT = 50_000
+STEP_COST = 10  # Of a section that the graph yields, in such comparisons.
+_BUILD_MEMORY = "1GB"
+_GRAPH = "m = 32, ef_construction = 200"  # With pgvector's defaults, recall is about 0.85.
+
+
+def _literal(vector: NDArray[np.float32]) -> str:
+    return str(np.round(vector.astype(np.float64), 4).tolist())
+
+
+def _halfvec(vector: NDArray[np.float32]) -> bytes:
+    """Return pgvector's binary form: the length, two spare bytes, and the values."""
+    return struct.pack(">hh", len(vector), 0) + vector.astype(">f2").tobytes()
+
+
+def _sections(matrix: bytes) -> Iterator[bytes]:
+    mean, passages = (rows := unit_rows(matrix))[0], rows[1:]
+    for section in np.add.reduceat(passages, np.arange(0, len(passages), _SECTION)):
+        yield _halfvec(mean + section / max(np.linalg.norm(section), 1e-9))
+
+
+def store(database: Connection, vectors: Mapping[int, Sequence[bytes]]) -> None:
+    """Keep the vectors of those documents that wait for as many."""
+    query = """
+        DELETE FROM unembedded WHERE (number, size) IN (SELECT * FROM unnest(%s::int[], %s::int[]))
+        RETURNING number
+    """
+    waiting = database.column(query, list(vectors), list(map(len, vectors.values())))
+    if matrices := {number: pack(vectors[number]) for number in waiting}:
+        database.copy("matrices", matrices.items(), ("int4", "bytea"))
+        sections = ((n, each) for n, matrix in matrices.items() for each in _sections(matrix))
+        database.copy("sections", sections, ("int4", "bytea"))
+
+
+def index_if_large(database: Connection) -> None:
+    """Building the graph at once is far faster than row by row. Readers go on meanwhile."""
+    query = "SELECT to_regclass('nearest') IS NULL AND (SELECT count(*) FROM sections) > %s"
+    if database.value(query, EXACT):
+        database.configure({"maintenance_work_mem": _BUILD_MEMORY}, is_local=True)
+        database.run(
+            f"CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops) WITH ({_GRAPH})"
+        )
+
+
+def nearest(
+    database: Connection, sight: AccessFilter, vector: bytes, limit: int, also: Iterable[int]
+) -> dict[int, Similarity]:
+    also, wanted = list(also), limit * _SHORTLIST
+    shortlist = sight.numbers.tolist() if sight.documents <= wanted else []
+    if sight.documents > wanted:
+        literal = _literal(unit_rows(vector)[0])
+        shortlist = _by_graph(database, sight, literal, wanted)
+        if len(shortlist) < limit:
+            shortlist = _by_comparing(database, sight, literal, wanted)
+    query = "SELECT number, matrix FROM matrices WHERE number = ANY(%s) ORDER BY number"
+    return Matrix(database.rows(query, [*shortlist, *also])).nearest(vector, limit, also, ())
+
+
+def _by_graph(database: Connection, sight: AccessFilter, vector: str, wanted: int) -> list[int]:
+    """Return too few if the reader sees so little that the graph would mostly be walked in vain."""
+    shown, rows = int((-(-sight.sizes // _SECTION)).sum()), wanted * _SECTIONS
+    query = "SELECT reltuples FROM pg_class WHERE oid = to_regclass('nearest')"
+    if shown <= EXACT or not (total := database.value(query)):
+        return []
+    if rows * total / shown * STEP_COST > shown:
+        return []
+    settings = {
+        "hnsw.iterative_scan": "relaxed_order",
+        "hnsw.ef_search": str(min(rows, 1000)),
+        "hnsw.max_scan_tuples": str(max(shown // 4, rows)),
+        "hnsw.scan_mem_multiplier": "8",
+        "enable_sort": "off",
+    }
+    database.configure(settings, is_local=True)
+    query = """
+        SELECT vector <#> %s::halfvec AS distance, number FROM sections
+        WHERE get_bit(%b, least(number, %s)) > 0 ORDER BY distance LIMIT %s
+    """
+    found = sorted(database.rows(query, vector, sight.bitmap, len(sight.is_shown) - 1, rows))
+    database.configure({"enable_sort": "on"}, is_local=True)
+    # With fewer, the walk was cut short among hidden documents.
+    return list(dict.fromkeys(row[1] for row in found))[:wanted] if len(found) == rows else []
+
+
+def _by_comparing(database: Connection, sight: AccessFilter, vector: str, wanted: int) -> list[int]:
+    query = """
+        SELECT number FROM sections WHERE number = ANY(%s::int[])
+        GROUP BY number ORDER BY min(vector <#> %s::halfvec) LIMIT %s
+    """
+    return database.column(query, sight.listed, vector, wanted)

@@ -1,0 +1,169 @@
+"""Cut a passage into the pieces that can be quoted as an answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from truelore.documents.document import Document
+from truelore.documents.outline import Block
+from truelore.text import secrets, sentences, words
+
+_TICK = "\ue000"  # Stands for a backtick while the parser removes the rest of the markup.
+_MOST_CHARACTERS = 700  # Of a list that completes a quote.
+_POINTS_AWAY = re.compile(
+    r"\W*(?:for (?:more |further )?(?:information|details)|to learn more|see)\b|\[[^\]]*\]\(\S*\)$",
+    re.IGNORECASE,
+)
+_LEANS_BACK = re.compile(
+    r"\W*(?:it|its|they|their|he|she|his|her|this|that|these|those|such|otherwise|then|however|but"
+    r"|instead|because|except|unless|the (?:only )?(?:reason|exception))\b"
+    r"|これ|それ|この|その|ただし|但|这|它|否则",
+    re.IGNORECASE,
+)
+_CELL_EDGE = re.compile(r"(?<!\\)\|")
+
+
+class Quote(NamedTuple):
+    kind: str  # "sentence", "item", "row" or "code"
+    line: int  # Counted from 0 in the passage.
+    source: str  # As written.
+    start: int  # In the passage,
+    block: int  # and where its paragraph, item or row does.
+    lead: str = ""  # What its list hangs from, its table's header, or the question that it answers.
+
+    @property
+    def text(self) -> str:
+        """As a reader sees it, with code still marked as code and without secrets."""
+        if self.kind == "code":
+            text = f"```\n{self.source}\n```" if "\n" in self.source else f"`{self.source}`"
+        elif self.kind == "row":
+            names, cells = (list(map(visible, _cells(row))) for row in (self.lead, self.source))
+            pairs = zip(
+                names if len(names) == len(cells) else [""] * len(cells), cells, strict=True
+            )
+            text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
+        else:
+            text = visible(sentences.one_line(self.source))
+        return secrets.redact(text)
+
+    @property
+    def subject(self) -> str:
+        """The part that says what it is about."""
+        return _cells(self.source)[0] if self.kind == "row" else self.source
+
+    @property
+    def is_pointer(self) -> bool:
+        """It asks, or only says where to look."""
+        return _ends_with(self, "?？") or bool(_POINTS_AWAY.match(self.source))
+
+
+def _ends_with(quote: Quote, marks: str) -> bool:
+    return quote.kind != "code" and quote.source.rstrip("*_ ").endswith(tuple(marks))
+
+
+def _cells(row: str) -> list[str]:
+    return _CELL_EDGE.split(row.strip().strip("|"))
+
+
+def parsed(text: str, path: str = "passage") -> Document:
+    """Return a passage as a document of its own, with spaces in place of its comments."""
+    document = Document(path, text.replace("\0", " ").encode(errors="replace"))
+    if "<!--" not in text:
+        return document
+    text = document.text
+    for start, _ in document.outline.comments:
+        end = text.find("-->", start) + 3 if "-->" in text[start:] else len(text)
+        text = text[:start] + re.sub(".", " ", text[start:end]) + text[end:]
+    return Document(path, text.encode())
+
+
+def visible(source: str) -> str:
+    # A word stands in front, or a sentence that opens with "1." or "#" would be read as a block.
+    document = parsed(f"x {source}")
+    source = document.text
+    for span in reversed(document.outline.code_spans):
+        source = f"{source[: span.start]}{_TICK}{span.text}{_TICK}{source[span.end :]}"
+    text = " ".join(block.text for block in parsed(source).outline.blocks)
+    return " ".join(text[1:].replace(_TICK, "`").split())
+
+
+@lru_cache(maxsize=512)
+def of_passage(text: str) -> list[Quote]:
+    document, header = parsed(text), ""
+    found: list[Quote] = []
+    leads: dict[int, str] = {}  # The last sentence at each depth of list.
+    for block in document.outline.blocks:
+        line, source = document.line_of(block.start) - 1, document.text[block.start : block.end]
+        start = block.start
+        leads = {depth: lead for depth, lead in leads.items() if depth <= block.depth}
+        if block.kind == "header":
+            header = source
+        elif block.kind == "row":
+            found.append(Quote("row", line, source, start, start, header))
+        elif block.kind == "code" and block.text.strip():
+            found.append(Quote("code", line, block.text.strip("\n"), start, start))
+        elif block.kind == "html" and block.text:
+            found.append(Quote("sentence", line, block.text, start, start))
+        elif block.kind == "paragraph" and source.startswith("|"):
+            found += _headless_rows(document, block)
+        elif block.kind in ("paragraph", "item"):
+            lead = "".join([text for depth, text in leads.items() if depth < block.depth][-1:])
+            for each in _sentences(document, block):
+                is_reply = found and _ends_with(found[-1], "?？")
+                found.append(each._replace(lead=found[-1].source if is_reply else lead))
+                leads[block.depth] = each.source
+    return found
+
+
+def _sentences(document: Document, block: Block) -> Iterator[Quote]:
+    kind, end = "item" if block.kind == "item" else "sentence", block.start
+    for each in sentences.of_block(document, block):
+        source = f"{each.label}: {each.quote}" if each.label and not each.place else each.quote
+        yield Quote(kind, each.line - 1, source, each.start, block.start)
+        end = each.end
+    # A label with nothing after it, such as "Never:", is no sentence, and yet it leads a list.
+    if label := re.compile(r"[^\W\d].*[:：](?=[*_]*\s*\Z)").search(document.text, end, block.end):
+        yield Quote(kind, document.line_of(label.start()) - 1, label[0], label.start(), block.start)
+
+
+def _headless_rows(document: Document, block: Block) -> Iterator[Quote]:
+    """A long table runs over several passages, and only the first has its header."""
+    for row in re.compile(r"\|.*").finditer(document.text, block.start, block.end):
+        yield Quote("row", document.line_of(row.start()) - 1, row[0], row.start(), row.start())
+
+
+def completion(found: Sequence[Quote], place: int) -> tuple[list[Quote], list[Quote]]:
+    """Return what stands before and after a quote, without which it misleads or says nothing."""
+    quote, before = found[place], []
+    if quote.kind in ("item", "code"):
+        # "Never:" above a list turns each of its items around.
+        above = [each for each in found[:place] if each.source == quote.lead]
+        above = list(found[:place]) if quote.kind == "code" else above
+        before = [
+            each
+            for each in above[-1:]
+            if _ends_with(each, ":：?？") or words.negations(each.source)
+        ]
+    if place and found[place - 1].block == quote.block and _LEANS_BACK.match(quote.source):
+        before.append(found[place - 1])
+    return before, _sequel(quote, found[place + 1 :])
+
+
+def _sequel(quote: Quote, following: Sequence[Quote]) -> list[Quote]:
+    if not following:
+        return []
+    first = following[0]
+    is_label = quote.kind == "sentence" and quote.source.rstrip("*_ ")[-1:].isalnum()
+    is_led = first.kind == "code" and quote.kind in ("sentence", "item")
+    is_led = is_led or first.lead == quote.source
+    if not (_ends_with(quote, ":：?？") or is_label or is_led):
+        return [first] if first.block == quote.block and _LEANS_BACK.match(first.source) else []
+    taken, size = [first], 0
+    for each in following[1:] if first.kind in ("item", "row") else ():
+        size += len(words.plain(taken[-1].source)) * (each.block != taken[-1].block)
+        if each.kind != first.kind or size > _MOST_CHARACTERS:
+            break
+        if each.block != taken[-1].block and each.lead == first.lead:  # An item's first sentence.
+            taken.append(each)
+    return taken

@@ -1,0 +1,54 @@
+"""A ranked passage, as every door shows it."""
+
+import time
+from typing import Any, NamedTuple
+
+from truelore.core.findings import Finding, Verdict
+from truelore.core.formatting import counted
+from truelore.releases.store import Age
+from truelore.search.store import PROJECT
+
+SERVER = "server:"  # Before a shared server's paths, so that none is taken for the project's own.
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    end_line: int
+    heading: str
+    text: str
+    score: float
+    verdict: Verdict
+    findings: list[Finding]  # What stands behind a verdict other than `holds`.
+    source: str = PROJECT
+    context: str = ""  # The title and the headings above it.
+    release: int | None = None
+    age: Age | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        fields: dict[str, Any] = dict(zip(self._fields[:7], self, strict=False))
+        fields["findings"] = [finding.as_json() for finding in self.findings]
+        return fields | provenance(self.source, self.release, self.age)
+
+
+def moment(seconds: float) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+
+
+def provenance(source: str, release: int | None, age: Age | None) -> dict[str, Any]:
+    if not age:
+        return {}
+    times = {"fetched": moment(age.fetched), "checked": moment(age.checked)}
+    return {"source": source, "release": release, **times, "trouble": age.trouble}
+
+
+def how_long(seconds: float) -> str:
+    units = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+    unit, length = next((each for each in units if seconds >= each[1]), units[-1])
+    return counted(max(0, int(seconds // length)), unit)
+
+
+def origin(source: str, age: Age) -> str:
+    """Say where a document is from, and how old it truly is."""
+    seen = f"from {source}, last seen there {how_long(time.time() - age.checked)} ago"
+    return f"{seen}: {age.trouble}" if age.trouble else seen

@@ -1,0 +1,104 @@
+"""Which repository a released document lies in, and whether that is the reader's."""
+
+import os
+import re
+from contextlib import suppress
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from truelore.core.errors import TrueloreError
+from truelore.git.runner import Git
+from truelore.project import discovery, paths
+from truelore.project.config import Config
+from truelore.project.project import Project
+from truelore.project.source_registry import Source
+
+_URL = re.compile(r"[\w+.-]+://(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(?::\d*)?/([^?#]*).*")
+_SSH_SHORTHAND = re.compile(r"(?:[^/]*@)?([^/:]{2,}):([^?#]*).*")
+
+
+class Home(NamedTuple):
+    """A document's place in a repository."""
+
+    locations: tuple[str, ...]  # Each names the same repository.
+    path: str
+
+
+def normal(url: str, base: str) -> str:
+    """Return one spelling for all ways to a repository: `host/path`, or a folder's real path."""
+    if url.startswith("file://"):
+        url = unquote(url.removeprefix("file://").removeprefix("localhost"))
+    if found := _URL.fullmatch(url) or _SSH_SHORTHAND.fullmatch(url):
+        return f"{found[1]}/{found[2].strip('/')}".lower().removesuffix(".git")
+    return os.path.realpath(paths.path_of(base, url)).removesuffix("/.git")
+
+
+def _remotes(git: Git) -> dict[str, str]:
+    """Return where it was cloned from. Any further remote may be some other project."""
+    lines = git.run("config", "--get-regexp", r"^remote\..*\.url$").splitlines()
+    urls = {key[7:-4]: url for key, _, url in (line.partition(" ") for line in lines)}
+    names = [name for name in urls if name in ("origin", "upstream") or len(urls) == 1]
+    return {normal(urls[name], git.root): name for name in names}
+
+
+def _locations(folder: str) -> tuple[str, ...]:
+    """Two machines may each have an `/app`, so a folder goes with its first commit."""
+    git = Git(folder)
+    first = git.run("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").strip()
+    names = dict.fromkeys((*_remotes(git), normal(folder, folder)))
+    return tuple(f"{name}#{first}" if os.path.isabs(name) else name for name in names)
+
+
+def home_of(root: str, source: Source) -> Home | None:
+    """Return the repository of a source, and the folder in it that the source's names start at."""
+    place = normal(source.location, root)
+    with suppress(TrueloreError):
+        if source.kind == "git":
+            return Home(_locations(place) if os.path.isabs(place) else (place,), "")
+        if source.kind == "folder":
+            place = os.path.realpath(paths.path_of(root, source.location))
+            folder = place if os.path.isdir(place) else os.path.dirname(place)
+            if (around := Project(folder, Config())).is_repository:
+                start = root if source.is_in_project else folder
+                return Home(_locations(around.root), os.path.relpath(start, around.root))
+    return None
+
+
+def within(home: Home, source: Source, shown: str) -> Home | None:
+    """Return the place of the source's document that is `shown` under this path."""
+    name = shown if source.is_in_project else shown.removeprefix(f"{source.id}/")
+    path = os.path.normpath(os.path.join(home.path, name)).replace(os.sep, "/")
+    return home._replace(path=path) if is_inside(path) else None
+
+
+def is_inside(path: str) -> bool:
+    """Say whether this can be the path of a Markdown document in a checkout."""
+    parts = set(path.lower().split("/"))
+    is_plain = path.isprintable() and "\\" not in path and parts.isdisjoint(("", ".", "..", ".git"))
+    return is_plain and discovery.is_document(path)
+
+
+class Clone:
+    """The reader's repository."""
+
+    def __init__(self, git: Git) -> None:
+        self._git = git
+        self._remotes = {normal(git.root, git.root): ""} | _remotes(git)
+        self._known: dict[str, bool] = {}
+
+    def is_at(self, location: str) -> bool:
+        if location not in self._known:
+            name, _, first = location.rpartition("#") if "#" in location else (location, "", "")
+            self._known[location] = name in self._remotes and (
+                not os.path.isabs(name)
+                or bool(re.fullmatch(r"[0-9a-f]{40,64}", first) and self._git.commit_id(first))
+            )
+        return self._known[location]
+
+    def fork_point(self) -> str | None:
+        """Return the last commit that the checkout shares with the remote's default branch."""
+        for name in filter(None, self._remotes.values()):
+            if tip := self._git.commit_id(f"refs/remotes/{name}/HEAD"):
+                with suppress(TrueloreError):  # Nothing may be checked out yet.
+                    return self._git.run("merge-base", "HEAD", tip).strip() or None
+        return None

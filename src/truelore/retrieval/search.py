@@ -1,0 +1,169 @@
+"""Search a project's knowledge, and say of each hit whether it still holds."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from truelore.core.errors import TrueloreError
+from truelore.core.findings import Verdict
+from truelore.project.project import Project
+from truelore.retrieval import indexer
+from truelore.retrieval.hits import Hit
+from truelore.retrieval.stores import Library, Shelf
+from truelore.retrieval.verdicts import Judged, Verdicts
+from truelore.search import ranking, tokenize
+from truelore.search.store import Entry, Passage, View
+
+if TYPE_CHECKING:
+    from truelore.models.embedding import Embedder
+    from truelore.retrieval.remote.client import Remote
+
+__all__ = ["MAX_HITS", "MAX_QUERY_CHARACTERS", "Hit", "Searcher", "ranked_hits"]
+
+MAX_QUERY_CHARACTERS = 10_000
+MAX_HITS = 1_000
+_BROKEN_FACTOR = 0.7
+_MANY_DOCUMENTS = 500
+
+Judge = Callable[[Sequence[tuple[Entry, Passage]]], list[Judged]]
+
+
+def ranked_hits(
+    shelf: Shelf,
+    query: str,
+    limit: int,
+    model: "Embedder | None" = None,
+    judge: Judge | None = None,
+    remote: "Remote | None" = None,
+) -> list[Hit]:
+    """Without a `judge`, every verdict is `unchecked`. A `remote` must be beside the shelf."""
+    if len(query) > MAX_QUERY_CHARACTERS:
+        raise TrueloreError(
+            f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it."
+        )
+    query = query.encode(errors="replace").decode()
+    parsed = tokenize.parse(query)
+    if not parsed.terms:
+        return []
+    vector = model.embed(query) if model else None
+    if remote:
+        remote.fetch(shelf, query, parsed, vector, limit)
+    ranked = ranking.rank(shelf.store, parsed, vector, shelf.view, limit)
+    ranked = remote.without_copies(shelf, ranked, limit) if remote else ranked
+    hits: list[Hit] = []
+    # Verdicts cost more than ranking, so judge only what may still enter the result.
+    while ranked:
+        certain = sum(hit.score >= ranked[0][1] for hit in hits)
+        if certain >= limit:
+            break
+        batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
+        found = [(served, score) for key, score in batch if (served := shelf.fetch(key))]
+        pairs = [served[:2] for served, _ in found]
+        judged = judge(pairs) if judge else [Judged(Verdict.UNCHECKED, []) for _ in pairs]
+        for ((entry, passage, age), score), verdict in zip(found, judged, strict=True):
+            release = shelf.release
+            if remote and (about := remote.sample.about.get(entry)):
+                release, age, verdict = about.release, about.age, remote.judge(entry, passage)
+            score *= _BROKEN_FACTOR if verdict.verdict is Verdict.BROKEN else 1
+            place = entry.path, passage.line, passage.end_line, passage.heading
+            hit = Hit(*place, passage.text, score, *verdict, entry.source, passage.context)
+            hits.append(hit._replace(release=release, age=age) if age else hit)
+    hits.sort(key=lambda hit: -hit.score)
+    return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
+
+
+class Searcher:
+    """Brings the index up to date once, then answers any number of queries. Close it after use.
+
+    Each query sees the release and the tombstones of its own moment.
+    """
+
+    def __init__(
+        self, project: Project, notify: Callable[[str], None], view: View | None = None
+    ) -> None:
+        self.model: Embedder | None = None  # Without one, search is by keywords.
+        self.library = Library(project, view)
+        self.store = self.library.store
+        self._project, self._notify = project, notify
+        self._verdicts = Verdicts(project)
+        self._shelf: Shelf | None = None
+        self._remote: Remote | None = None
+        if os.environ.get("TRUELORE_SERVER", "").strip() and not self.library.view.folder:
+            from truelore.retrieval.remote import client
+
+            self._remote = client.Remote(project, notify)
+        changed, removed = indexer.outdated(project, self.store)
+        if len(changed) > _MANY_DOCUMENTS:
+            notify(f"Indexing {len(changed):,} documents.")
+        indexer.update(project, self.store, changed, removed)
+        indexer.update_personal(project, self.store)
+        for path, cause in list(self.store.problems().items())[:10]:
+            notify(f"{path} is not searched: {cause}.")
+        with self.pinned() as shelf:
+            self.is_empty = not self._remote and shelf.store.is_empty(shelf.view)
+            for problem in shelf.retracted.problems:
+                notify(f"{problem}.")
+        if self.library.problem:
+            notify(f"Approved sources are not searched: {self.library.problem}")
+        if self.is_empty:
+            notify(
+                f"The index is empty: there are no Markdown documents "
+                f"with text in {project.folder}."
+            )
+
+    @contextmanager
+    def pinned(self) -> Iterator[Shelf]:
+        """All searches within see the same release."""
+        if self._shelf:
+            yield self._shelf
+            return
+        try:
+            with self.library.pinned() as shelf:
+                self._shelf = self._remote.beside(shelf, self.store) if self._remote else shelf
+                yield self._shelf
+        finally:
+            self._shelf = None
+
+    def search(self, query: str, limit: int) -> list[Hit]:
+        with self.pinned() as shelf:
+            judge = self._verdicts.of_passages
+            return ranked_hits(shelf, query, limit, self.model, judge, self._remote)
+
+    def load_model(
+        self, wait: bool = False, progress: Callable[[int, int], None] = lambda *_: None
+    ) -> None:
+        """Rank by meaning too if that can be done now; with `wait`, embed all that is missing."""
+        if not self._project.config.embeddings or self.is_empty:
+            return
+        from truelore.models.download import ModelError
+        from truelore.retrieval import background_embedding
+        from truelore.system import process
+
+        with self.pinned() as shelf:
+            released = shelf.reader.coverage() if shelf.reader else (0, 0)
+        try:
+            if wait or process.in_foreground():
+                self.model = background_embedding.complete_all(
+                    self._project, self.store, released, self._notify, progress
+                )
+            else:
+                self.model = background_embedding.ready(
+                    self._project, self.store, self._notify, released
+                )
+        except ModelError as error:
+            self._notify(f"Ranked by keywords alone: {error}.")
+
+    def look_ahead(self) -> None:
+        """If verdicts had to be worked out, have the rest ready for the next search."""
+        if self._verdicts.had_work:
+            from truelore.retrieval.context import precompute
+
+            self._project.memo.save()
+            precompute.start_if_due(self._project, self.store)
+
+    def close(self) -> None:
+        self._verdicts.close()
+        if self._remote:
+            self._remote.close()
+        self.library.close()

@@ -1,0 +1,106 @@
+"""The project's index and the live release, as one reader may see them. It updates neither."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, NamedTuple
+
+from truelore.core.errors import DocumentError
+from truelore.project import distill_config, paths, tombstones
+from truelore.project.project import Project
+from truelore.releases import factory as corpora
+from truelore.retrieval import access, indexer
+from truelore.search.store import Entry, Key, Passage, Readable, Store, View
+from truelore.system.files import stat_key
+
+SOURCE = "personal"
+
+
+def versions(project: Project) -> dict[str, str]:
+    try:
+        settings = distill_config.load(project.root)
+    except DocumentError:
+        return {}  # `distill` reports it; a search must not fail for it.
+    names = (settings.knowledge_base, settings.archive) if settings else ()
+    stamps = {name: stat_key(paths.path_of(project.root, name)) for name in names}
+    return {name: s for name, s in stamps.items() if s and name not in project.files.versions}
+
+
+if TYPE_CHECKING:  # Without releases, a hook does not pay for importing their code.
+    from truelore.releases.store import Age, Reader
+else:  # Nor for Python's compiler, which a quoted type in a named tuple would start.
+    Age = Reader = object
+
+
+class Served(NamedTuple):
+    entry: Entry
+    passage: Passage
+    age: Age | None  # None for the project's own files.
+
+
+class Shelf(NamedTuple):
+    """All that a reader can see at one moment."""
+
+    store: Readable
+    view: View
+    release: int | None
+    reader: Reader | None
+    retracted: tombstones.Tombstones
+
+    def fetch(self, key: Key) -> Served | None:
+        """Return a ranked passage, unless it was retracted after it was stored."""
+        found = self.store.fetch(key)
+        if not found or self.retracted.covers(f"{found[1].context}\n\n{found[1].text}"):
+            return None
+        if self.reader:
+            from truelore.search.multi_store import Joined
+
+            if isinstance(self.store, Joined):
+                store, number = self.store.split(key[0])
+                return Served(*found, self.reader.age(number) if store is self.reader else None)
+        return Served(*found, None)
+
+
+class Library:
+    """Close it after use. It may stay open through promotions and retractions."""
+
+    def __init__(self, project: Project, view: View | None = None, is_local: bool = False) -> None:
+        """With `is_local` a shared database is left out: a hook has no time for one."""
+        self.store: Store = indexer.open_store(project)
+        self.view = view or access.view()
+        self.problem = ""  # Why the release is left out.
+        self._project = project
+        self._has_releases = not (is_local and corpora.is_shared())
+        self._reader: Reader | None = None
+        self._retracted = tombstones.Tombstones()
+
+    @contextmanager
+    def pinned(self) -> Iterator[Shelf]:
+        with ExitStack() as stack:
+            release, self.problem = None, ""
+            if self._has_releases and (corpora.is_shared() or corpora.exists(self._project)):
+                release = self._pin(stack)
+            # Only now, since a shared database hands its own over as it is pinned.
+            if (current := tombstones.load(self._project)).ids != self._retracted.ids:
+                self._retracted = current
+            reader = self._reader if release else None
+            store: Readable = self.store
+            if reader:
+                from truelore.search.multi_store import Joined
+
+                store = Joined([self.store, reader], self.view)
+            yield Shelf(store, self.view, release, reader, self._retracted)
+
+    def _pin(self, stack: ExitStack) -> int | None:
+        from truelore.releases.store import CorpusError
+
+        try:
+            self._reader = self._reader or corpora.reader(self._project)
+            return stack.enter_context(self._reader.pinned()) if self._reader else None
+        except CorpusError as error:
+            self.problem = str(error)
+            return None
+
+    def close(self) -> None:
+        self.store.close()
+        if self._reader:
+            self._reader.close()

@@ -1,0 +1,82 @@
+"""What was served to agents from this clone, and how often. The counts never leave the machine."""
+
+import json
+import os
+import re
+import time
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from truelore.project import paths
+from truelore.project.project import Project
+from truelore.system.files import lock, write_atomically
+
+TELLING_DAYS = 30  # Before that, what was never served may only not have come up.
+_VERSION = 1
+_FOLD_BYTES = 256 * 1024
+_ENTRY_KEY = r"[-*+] \*\*(.{1,200}?)\*\*"
+
+
+class Usage(NamedTuple):
+    since: float  # When counting began, or 0 if it has not.
+    counts: Counter[tuple[str, str]]  # By path and the key of an entry; "" is the whole document.
+
+    @property
+    def days(self) -> int:
+        return int((time.time() - self.since) / 86_400) if self.since else 0
+
+
+def _path(project: Project, is_personal: bool) -> str:
+    """A personal knowledge base is served in every project, so its counts are in one place."""
+    folder = paths.personal_state() if is_personal else paths.clone_state(project)
+    return os.path.join(folder, "served.jsonl")
+
+
+def _line(since: float, counts: Counter[tuple[str, str]]) -> bytes:
+    rows = [[*name, count] for name, count in counts.items()]
+    return json.dumps({"version": _VERSION, "time": int(since), "served": rows}).encode() + b"\n"
+
+
+def record(project: Project, served: Iterable[tuple[str, str]]) -> None:
+    """Count each path and text. Where nothing can be written, as in a sandbox, nothing is."""
+    counts: dict[str, Counter[tuple[str, str]]] = {}
+    for name, text in served:
+        keys = re.findall(_ENTRY_KEY, text) if "**" in text else []
+        path = _path(project, paths.is_outside(name))
+        counts.setdefault(path, Counter()).update((name, key) for key in ["", *keys])
+    for path, new in counts.items():
+        with suppress(OSError):
+            _append(path, _line(time.time(), new))
+
+
+def _append(path: str, line: bytes) -> None:
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+    with lock(path + ".lock", wait=True):
+        with open(path, "ab") as file:
+            size = file.tell()
+            file.write(line)
+        if size // _FOLD_BYTES != (size + len(line)) // _FOLD_BYTES:
+            known, unknown = _read(path)
+            write_atomically(path, [*unknown, _line(*known)])
+
+
+def load(project: Project, is_personal: bool = False) -> Usage:
+    return _read(_path(project, is_personal))[0]
+
+
+def _read(path: str) -> tuple[Usage, list[bytes]]:
+    """Return the sum, and the lines that were not understood."""
+    times, counts, unknown = [], Counter[tuple[str, str]](), []
+    with suppress(OSError), open(path, "rb") as file:
+        for line in file:
+            try:
+                stored = json.loads(line)
+                if stored["version"] != _VERSION:
+                    raise ValueError
+                times.append(float(stored["time"]))
+                counts.update({(str(name), str(key)): int(n) for name, key, n in stored["served"]})
+            except (ValueError, KeyError, TypeError, RecursionError):
+                unknown.append(line)
+    return Usage(min(times, default=0), counts), unknown

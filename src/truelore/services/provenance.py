@@ -1,0 +1,49 @@
+"""Where a document, or a break in one, came from."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from truelore.git import file_listing
+from truelore.project.project import Project
+from truelore.review.inbox import ACCEPTED, Inbox, Item
+
+_EDITS_SHOWN = 5
+_LOG = ("log", "--no-show-signature", "-z", "--format=%H%n%cs%n%aN%n%s")
+
+
+class Change(NamedTuple):
+    id: str
+    date: str
+    author: str
+    subject: str
+
+
+class Provenance(NamedTuple):
+    edits: list[Change]  # The latest first.
+    is_committed: bool  # As it stands now.
+    accepted: list[Item]  # The proposals that this clone accepted into it, the latest first.
+
+
+def _log(project: Project, *arguments: str) -> list[Change]:
+    if not (project.git and project.head.commit):
+        return []
+    entries = project.git.run("--literal-pathspecs", *_LOG, *arguments).split("\0")
+    return [Change(*entry.split("\n", 3)) for entry in entries if entry]
+
+
+def changes(project: Project, ids: Iterable[str]) -> dict[str, Change]:
+    wanted = sorted(set(ids))
+    found = _log(project, "--no-walk", "--ignore-missing", *wanted, "--") if wanted else []
+    return {change.id: change for change in found}
+
+
+def of(project: Project, path: str) -> Provenance:
+    version = project.files.versions.get(path)
+    edits = _log(project, "--follow", f"-{_EDITS_SHOWN}", "--", path) if version else []
+    accepted = [
+        item
+        for item in Inbox(project).items()
+        if item.state == ACCEPTED and any(patch.name == path for patch in item.patches)
+    ]
+    accepted.sort(key=lambda item: -item.time)
+    return Provenance(edits, bool(version and not file_listing.on_disk(version)), accepted)

@@ -1,0 +1,120 @@
+"""The bytes of versions, those that merging makes, and commits of them."""
+
+import hashlib
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from truelore.core.errors import TrueloreError
+from truelore.git.plumbing import Repository, quoted
+from truelore.git.runner import Git
+from truelore.sync.merge import files as merging
+from truelore.sync.merge.files import Text
+
+_SCRATCH = b"refs/truelore/draft"
+_KEPT_IN_MEMORY = 64 * 1024
+
+
+class Draft(NamedTuple):
+    files: Mapping[str, str]
+    message: str
+    author: Sequence[str] = ()  # By default, this person.
+
+
+class SigningError(TrueloreError):
+    """The person's settings ask for a signature, and none could be made."""
+
+
+class Contents:
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._reader = Git(repository.root)
+        self._read: dict[str, bytes] = {}
+        self._made: dict[str, bytes] = {}
+        self._unsaved: list[str] = []
+
+    def close(self) -> None:
+        self._reader.close()
+
+    def read(self, version: str) -> bytes | None:
+        """Return a version's bytes. No file is empty; None means that this clone lacks them."""
+        blob = version.partition(" ")[2]
+        data = self._made.get(blob, self._read.get(blob)) if blob else b""
+        if data is None and (data := self._reader.blob(blob)) and len(data) < _KEPT_IN_MEMORY:
+            self._read[blob] = data
+        return data
+
+    def text(self, version: str) -> Text | None:
+        data = self.read(version)
+        return None if data is None else merging.text_of(data)
+
+    def add(self, data: bytes, like: str) -> str:
+        """Return the version of these bytes that has the mode of another."""
+        mode, _, other = like.partition(" ")
+        hashed = hashlib.sha256 if len(other) == 64 else hashlib.sha1
+        blob = hashed(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
+        if blob not in self._made:
+            self._made[blob] = data
+            self._unsaved.append(blob)
+        return f"{mode} {blob}"
+
+    @cached_property
+    def me(self) -> tuple[str, str, str]:
+        """This person's name and address, and the time."""
+        outcome = self._repository.attempt("var", "GIT_AUTHOR_IDENT")
+        if not (found := re.fullmatch(r"(.*) <(.*)> (\d+ [-+]\d+)\s*", outcome.output)):
+            raise TrueloreError("git does not know who you are. Set user.name and user.email.")
+        return found[1], found[2], found[3]
+
+    def save(self) -> None:
+        if self._unsaved:
+            self.commits("", [])
+
+    def commits(self, parent: str, drafts: Sequence[Draft]) -> list[str]:
+        """Write a line of commits on no branch, with one process, and return their ids."""
+        stream = [b"blob\n" + _data(self._made[blob]) for blob in self._unsaved]
+        for number, draft in enumerate(drafts, 1):
+            stream += [
+                b"commit %s\nmark :%d\n" % (_SCRATCH, number),
+                b"author %s\ncommitter %s\n" % (_person(draft.author or self.me), _person(self.me)),
+                _data(draft.message.encode(errors="replace")),
+                f"from {parent}\n".encode() if parent and number == 1 else b"",
+            ]
+            for path, file in sorted(draft.files.items(), key=lambda item: bool(item[1])):
+                stream.append((f"M {file} " if file else "D ").encode() + quoted(path) + b"\n")
+            stream.append(b"\nget-mark :%d\n" % number)
+        stream.append(b"reset %s\n\ndone\n" % _SCRATCH)  # So that no ref is written.
+        options = ("--quiet", "--done", "--date-format=raw-permissive")
+        made = self._repository.run("fast-import", *options, stdin=b"".join(stream)).split()
+        self._unsaved = []
+        return made
+
+    def signed(self, parent: str, made: Sequence[str], drafts: Sequence[Draft]) -> list[str]:
+        """Return those commits signed, if the person's settings ask for that."""
+        if not self._repository.is_set("commit.gpgsign"):
+            return list(made)
+        signed = []
+        for commit, draft in zip(made, drafts, strict=True):
+            names = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+            outcome = self._repository.attempt(
+                *("commit-tree", "-S", *("-p", parent) * bool(parent), f"{commit}^{{tree}}"),
+                stdin=draft.message.encode(errors="replace"),
+                variables=dict(zip(names, draft.author, strict=False)),
+                seconds=3,
+            )
+            if outcome.code != 0:
+                raise SigningError(f"cannot sign a commit ({outcome.cause}). Unlock your key")
+            signed.append(parent := outcome.output.strip())
+        return signed
+
+
+def _data(data: bytes) -> bytes:
+    return b"data %d\n%s\n" % (len(data), data)
+
+
+def _person(author: Sequence[str]) -> bytes:
+    name, address, date = (re.sub(r"[<>\n]", "", part) for part in author)
+    date = date if re.fullmatch(r"\d{1,11} [-+]\d{4}", date) else "0 +0000"
+    return os.fsencode(f"{name} <{address}> {date}")

@@ -1,0 +1,107 @@
+"""Run one of truelore's own functions in another process."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, TypeVar
+
+from truelore.system.files import lock
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+Result = TypeVar("Result")
+
+
+def in_foreground() -> bool:
+    return os.environ.get("TRUELORE_FOREGROUND", "") not in ("", "0")
+
+
+def start(
+    function: Callable[[str], object], argument: str, detach: bool = False, holding: int = -1
+) -> "Popen[bytes]":
+    """Call `function(argument)` in a silent process. A detached one outlives this one.
+
+    It inherits the descriptor `holding`, and with it any lock on that file.
+    """
+    import subprocess
+
+    call = f"import sys, {function.__module__} as module; module.{function.__name__}(sys.argv[1])"
+    # Without -P, a file in the user's folder could stand in for a module.
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", call, argument],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        start_new_session=detach,
+        pass_fds=[holding] * (holding >= 0),
+    )
+
+
+def start_alone(function: Callable[[str], object], argument: str, lock_path: str) -> bool:
+    """Start a detached job, unless one holds the lock. Say whether it was started.
+
+    The job is born with the lock, so that callers at one moment do not each start a process.
+    """
+    os.makedirs(os.path.dirname(lock_path), mode=0o700, exist_ok=True)
+    if in_foreground() or sys.platform == "win32":
+        with lock(lock_path, wait=in_foreground()) as taken:
+            if taken:
+                function(argument) if in_foreground() else start(function, argument, detach=True)
+            return taken
+    import fcntl
+
+    with open(lock_path, "ab") as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        start(function, argument, detach=True, holding=file.fileno())
+    return True
+
+
+def within(seconds: float, steps: Iterator[Result]) -> tuple[Result | None, bool]:
+    """Return the last that `steps` yields in time, and whether it came to its end.
+
+    Late work is left to die with the process, so it must share nothing with the caller.
+    """
+    results: list[Result | None] = [None]
+    failures = []
+    if in_foreground():
+        return [None, *steps][-1], True
+    from threading import Thread
+
+    def work() -> None:
+        try:
+            for result in steps:
+                results.append(result)
+        except Exception as error:
+            failures.append(error)
+
+    thread = Thread(target=work, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    is_done = not thread.is_alive()
+    if failures:
+        raise failures[0]
+    return results[-1], is_done
+
+
+def start_command(arguments: list[str], given: bytes) -> None:
+    """Run truelore detached, with `given` as its input. A file, unlike a pipe, never fills."""
+    import subprocess
+    from tempfile import TemporaryFile
+
+    with TemporaryFile() as source:
+        source.write(given)
+        source.seek(0)
+        command = [sys.executable, "-P", "-m", "truelore", *arguments]
+        silent = subprocess.DEVNULL
+        subprocess.Popen(
+            command, stdin=source, stdout=silent, stderr=silent, start_new_session=True
+        )
+
+
+def yield_to_others() -> None:
+    if hasattr(os, "nice") and not in_foreground():
+        os.nice(19)

@@ -1,0 +1,125 @@
+"""Caches in SQLite."""
+
+import marshal
+import os
+import sqlite3
+from contextlib import closing, suppress
+from typing import Any
+
+from truelore.system.cache import cache_home, code_version
+
+_BUSY_SECONDS = 120
+
+
+def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
+    """Open a cache database, starting afresh if it is of another version.
+
+    Where the cache folder cannot be written, the database lives in memory for this run.
+    """
+    try:
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        return _open(path, schema, version)
+    except (OSError, sqlite3.OperationalError):
+        return _open(":memory:", schema, version)
+    except sqlite3.DatabaseError:
+        discard(path)
+        return _open(path, schema, version)
+
+
+def _open(path: str, schema: str, version: int) -> sqlite3.Connection:
+    database = sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
+    database.execute("PRAGMA synchronous = OFF")
+    if database.execute("PRAGMA user_version").fetchone()[0] != version:
+        database.execute("PRAGMA journal_mode = WAL")
+        with database:
+            database.execute("BEGIN IMMEDIATE")
+            if database.execute("PRAGMA user_version").fetchone()[0] != version:
+                _recreate(database, schema, version)
+    return database
+
+
+def _recreate(database: sqlite3.Connection, schema: str, version: int) -> None:
+    # Virtual tables go first, and take their shadow tables with them.
+    tables = (
+        "SELECT name FROM sqlite_master WHERE type = 'table' "
+        "AND name != 'sqlite_sequence' ORDER BY rootpage"
+    )
+    for (name,) in database.execute(tables).fetchall():
+        database.execute(f'DROP TABLE IF EXISTS "{name}"')
+    for statement in schema.split(";"):
+        database.execute(statement)
+    database.execute(f"PRAGMA user_version = {version}")
+
+
+def discard(path: str) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        with suppress(OSError):
+            os.unlink(path + suffix)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """Tell a corrupt file from a full disk or a long wait, which rebuilding would not cure."""
+    return not getattr(error, "sqlite_errorname", "").startswith(
+        ("SQLITE_FULL", "SQLITE_BUSY", "SQLITE_IOERR")
+    )
+
+
+def discard_damaged(project_folder: str) -> None:
+    """Delete a project's caches, and any shared one that fails its own check."""
+    from glob import escape, glob
+
+    for path in glob(f"{escape(project_folder)}/*.db"):
+        discard(path)
+    for path in glob(f"{escape(cache_home())}/*.db"):
+        try:
+            with closing(sqlite3.connect(path)) as database:
+                is_sound = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+        except sqlite3.DatabaseError:
+            is_sound = False
+        if not is_sound:
+            discard(path)
+
+
+class Memo:
+    """Plain values kept between runs. Each is valid only under the tag it was stored with."""
+
+    def __init__(self, path: str) -> None:
+        schema = "CREATE TABLE memo (key BLOB PRIMARY KEY, tag BLOB, value BLOB)"
+        self._database = connect(path, schema, code_version())
+        self._unsaved: dict[bytes, tuple[bytes, bytes]] = {}
+
+    def get(self, key: str, tag: str = "") -> Any:
+        """Return the stored value, or None."""
+        name = os.fsencode(key)
+        query = "SELECT tag, value FROM memo WHERE key = ?"
+        row = self._unsaved.get(name) or self._database.execute(query, (name,)).fetchone()
+        if row is None or row[0] != os.fsencode(tag):
+            return None
+        try:
+            return marshal.loads(row[1])
+        except (ValueError, EOFError, TypeError):
+            return None
+
+    def has(self, key: str) -> bool:
+        query = "SELECT 1 FROM memo WHERE key = ?"
+        name = os.fsencode(key)
+        return name in self._unsaved or bool(self._database.execute(query, (name,)).fetchone())
+
+    def put(self, key: str, value: Any, tag: str = "") -> None:
+        self._unsaved[os.fsencode(key)] = (os.fsencode(tag), marshal.dumps(value))
+
+    def clear(self) -> None:
+        self._database.execute("DELETE FROM memo")
+
+    def save(self) -> None:
+        rows, self._unsaved = [(key, *entry) for key, entry in self._unsaved.items()], {}
+        if rows:
+            with suppress(sqlite3.OperationalError), self._database:  # A full disk loses no answer.
+                self._database.execute("BEGIN IMMEDIATE")
+                self._database.executemany("INSERT OR REPLACE INTO memo VALUES (?, ?, ?)", rows)
+
+    def close(self) -> None:
+        self.save()
+        self._database.close()

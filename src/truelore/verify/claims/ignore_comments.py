@@ -1,0 +1,45 @@
+"""Comments by which an author tells truelore to leave lines alone."""
+
+import re
+
+from truelore.documents.document import Document
+
+_MARK = re.compile(r"truelore:?[ -]+(ignore(?:-next-line|-file|-start|-end)?)\b", re.IGNORECASE)
+_CODE_COMMENT = re.compile(r"(?:#|//) *(truelore.*)")
+
+
+def silenced_lines(document: Document) -> set[int]:
+    if "truelore" not in document.text.lower():
+        return set()
+    last = len(document.line_starts)
+    marks = list(document.outline.comments)
+    code_blocks = {}
+    for block in document.outline.blocks:
+        if block.kind == "code":
+            code_blocks[document.line_of(block.start)] = document.line_of(block.end)
+            comments = _CODE_COMMENT.finditer(document.text, block.start, block.end)
+            marks += [(comment.start(), comment[1]) for comment in comments]
+    lines: set[int] = set()
+    opened = 0
+    for offset, comment in sorted(marks):
+        mark = _MARK.match(comment)
+        action, line = mark[1].lower() if mark else "", document.line_of(offset)
+        if action == "ignore-file":
+            return set(range(1, last + 1))
+        if action == "ignore-start":
+            opened = opened or line
+        elif action == "ignore-end":
+            lines.update(range(opened or line, line + 1))
+            opened = 0
+        elif action:
+            lines.add(line)
+            if action == "ignore-next-line" or _stands_alone(document, line):
+                following = (n for n in range(line + 1, last + 1) if document.lines(n, n).strip())
+                first = next(following, last)
+                lines.update(range(first, code_blocks.get(first, first) + 1))
+    return lines.union(range(opened, last + 1) if opened else ())
+
+
+def _stands_alone(document: Document, line: int) -> bool:
+    text = document.lines(line, line).strip()
+    return text.startswith(("#", "//")) or (text.startswith("<!--") and text.endswith("-->"))

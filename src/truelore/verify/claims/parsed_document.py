@@ -1,0 +1,104 @@
+"""Everything that verification needs from one document, as plain data that can be cached."""
+
+import calendar
+import os
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from truelore.core import dates
+from truelore.core.errors import DocumentError
+from truelore.core.findings import Claim
+from truelore.documents.document import Document
+from truelore.system.parallel import map_in_order
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.kinds import anchors
+
+
+class ParsedDocument(NamedTuple):
+    genre: str = "living"
+    verified: float = 0.0  # The end of the day in `last_verified`, or 0.
+    claims: Sequence[Claim] = ()
+    problem: tuple[str, int, str, str] | None = None  # Its kind, line, text and cause.
+
+
+def of_document(document: Document) -> ParsedDocument:
+    from truelore.verify.claims import extract
+    from truelore.verify.filters import document_type
+
+    front, problem = document.front_matter, None
+    if cause := front_matter_fault(document):
+        line = front.error_line
+        problem = "front-matter", line, document.lines(line, line)[:200], cause
+    verified = _end_of_day(front.get("last_verified"))
+    return ParsedDocument(
+        str(document_type.by_content(document)), verified, extract.claims_of(document), problem
+    )
+
+
+def front_matter_fault(document: Document) -> str | None:
+    error = document.front_matter.error
+    if not error or _is_for_another_tool(document):
+        return None
+    return f"invalid YAML front matter: {error}. Quote the value or correct the line"
+
+
+def _is_for_another_tool(document: Document) -> bool:
+    """Say whether an agent reads such front matter though it is no YAML, or a template fills it."""
+    number = document.front_matter.error_line
+    line = document.lines(number, number)
+    is_subagent = re.search(r"(?:^|/)agents/[^/]+$", document.path)
+    return (
+        document.path.endswith(".mdc")
+        or line.startswith("argument-hint:")
+        or ("template" in document.path.lower() and ("{{" in line or "<%" in line))
+        or bool(is_subagent and line.startswith("description:"))
+    )
+
+
+def of_files(checkout: Checkout, paths: Sequence[str]) -> Iterator[tuple[str, ParsedDocument]]:
+    """Yield each document's reading, parsing only those that changed since the last run."""
+    memo, contents = checkout.project.memo, checkout.contents
+    jobs = []
+    for path in paths:
+        version = checkout.versions[path]
+        if stored := memo.get(f"reading {path}", version):
+            yield path, _from_plain(stored)
+        else:
+            # Workers read the disk themselves; only git can supply a commit's or a sparse file.
+            in_place = not checkout.commit and os.path.lexists(f"{checkout.project.root}/{path}")
+            jobs.append(
+                (
+                    checkout.project.root,
+                    path,
+                    None if in_place else contents.read_once(path, version),
+                )
+            )
+    for (_, path, _), (plain, its_anchors) in zip(jobs, map_in_order(_parse, jobs), strict=True):
+        if its_anchors:
+            contents.remember("anchors", path, checkout.versions[path], its_anchors)
+            if not checkout.commit:
+                memo.put(f"reading {path}", plain, checkout.versions[path])
+        yield path, _from_plain(plain)
+
+
+def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]:
+    root, path, data = job
+    try:
+        document = Document.load(root, path) if data is None else Document(path, data)
+    except DocumentError as error:
+        return tuple(
+            ParsedDocument(problem=("unreadable", 1, "", f"not checked: {error.cause}"))
+        ), None
+    genre, verified, claims, problem = of_document(document)
+    return (genre, verified, list(map(tuple, claims)), problem), anchors.collect(document)
+
+
+def _from_plain(plain: tuple[Any, ...]) -> ParsedDocument:
+    genre, verified, claims, problem = plain
+    return ParsedDocument(genre, verified, list(map(Claim._make, claims)), problem)
+
+
+def _end_of_day(value: object) -> float:
+    day = dates.parse(value)
+    return calendar.timegm((day.year, day.month, day.day, 23, 59, 59)) if day else 0.0

@@ -1,0 +1,76 @@
+"""The HTTP routes that source code declares, in the styles of the common frameworks."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from truelore.verify.code import usages
+from truelore.verify.code.filetypes import SOURCE, extension, is_fixture, is_test
+from truelore.verify.code.tree import Tree
+
+_MAX_FILES = 200
+_METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+_STRING = re.compile(r"[\"'`](?:([A-Z]{3,6}) )?([^\"'`\s]+)[\"'`]")
+_DECLARING_CALL = re.compile(
+    r"(?:^\s*|[@.\[]|\b(?=re_path|path\())(get|post|put|patch|delete|head|all|any|(?:api_)?route"
+    r"|handle(?:func)?|match|(?:re_)?path|url|websocket|[a-z]+mapping)"
+    r"[ (]\s*(?:(?:value|path) ?= ?)?[rf]?$",
+    re.IGNORECASE,
+)
+_CALLING_CODE = re.compile(
+    r"(?:client|requests|axios|httpx|session|\bhttp)\.(?!handle)|\bawait |= *\w+\.\w+\($",
+    re.IGNORECASE,
+)
+_PARAMETER = re.compile(r"[:{<*\[(]|^\d+$")
+_PAGE_FILE = re.compile(
+    r"(?:^|/)(?:app|pages|routes)(/.*?)(?:/(?:route|page|index|\+server|\+page))?\.[jt]sx?$"
+)
+
+
+class Address(NamedTuple):
+    """An address in code. Parameters are `*`."""
+
+    path: str
+    text: str
+    segments: list[str]
+    method: str  # Empty where any will do.
+    is_route: bool  # Otherwise it may be a prefix, or a call to a route.
+
+
+def segments(address: str) -> list[str]:
+    parts = filter(None, address.strip("^$").split("/"))
+    return ["*" if _PARAMETER.search(part) else part for part in parts]
+
+
+@lru_cache(maxsize=1024)
+def addresses_with(tree: Tree, word: str) -> list[Address]:
+    """Return each address in the project's own source that has `word` as one of its parts."""
+    paths = [path for path in tree.files_with(word) if extension(path) in SOURCE]
+    paths = sorted(path for path in paths if not is_test(path) and not is_fixture(path))
+    found = [each for path in paths[:_MAX_FILES] for each in _in_file(tree, path, word)]
+    for path in tree.names.route_files:  # Next.js and its kin derive routes from file names.
+        if word in path and (match := _PAGE_FILE.search(path)) and tree.version(path):
+            address = re.sub(r"/\([\w-]+\)", "", match[1])
+            found.append(Address(path, address, segments(address), "", is_route=True))
+    return [address for address in found if word in address.segments]
+
+
+def _in_file(tree: Tree, path: str, word: str) -> list[Address]:
+    data, is_table = tree.read(path), "routes" in path or "urls" in path
+    if not is_table and f"/{word}".encode() not in data and f"{word}/".encode() not in data:
+        return []
+    found = []
+    for raw in usages.lines_using(path, data, word):
+        line = raw.decode(errors="replace")
+        if is_table and re.search(rf"\bresources? .*:{re.escape(word)}\b", line):
+            found.append(Address(path, word, [word], "", is_route=False))
+        for string in _STRING.finditer(line):
+            if word in string[2] and ("/" in string[2] or is_table):
+                before = line[: string.start()][-80:]
+                call = None if _CALLING_CODE.search(before) else _DECLARING_CALL.search(before)
+                verb = (string[1] or (call[1] if call else "")).upper().removesuffix("MAPPING")
+                method = verb if verb in _METHODS else ""
+                # Spring puts a class's prefix, and Django an included table's, in such calls.
+                is_route = bool(call) and verb != "REQUEST" and "include(" not in line
+                found.append(Address(path, string[2], segments(string[2]), method, is_route))
+    return found

@@ -1,0 +1,191 @@
+"""What sort of document this is, which decides whether its claims may raise an alarm."""
+
+import re
+from enum import StrEnum
+
+from truelore.documents.document import Document
+from truelore.project.config import Config
+from truelore.project.discovery import matcher
+from truelore.verify.code.filetypes import basename, is_fixture
+
+
+class DocumentType(StrEnum):
+    LIVING = "living"  # It describes the project as it is.
+    DATED = "dated"  # A lesson or design of one day: its links must work, but it tells a story.
+    RECORD = "record"  # It speaks of the past or the future.
+    SAMPLE = "sample"  # A fixture or template, which describes some other project.
+
+
+_RECORD_FOLDER = re.compile(
+    r"(?:^|/)[._]*(?:(?:\w+[-_])?(?:plans?|proposals?|archive[sd]?|decisions?|history|reports?"
+    r"|changelogs?|audits?)|planning|adrs?|rfcs?|rfds?|keps?|brainstorms?|ideation|ideas|blog|posts"
+    r"|news|releases|release[-_]?notes|changes|changesets?|changelog\.d|newsfragments|meetings?"
+    r"|minutes|journals?|daily|retros?|retrospectives?|post-?mortems?|incidents|investigations"
+    r"|bug-?fix(?:es)?|reviews|[\w-]*removal|(?:dev|session)[-_]?(?:notes|logs?)|prds?"
+    r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
+    r"|work[-_]?(?:items|logs?)|initiatives|tickets|epics|sprints|milestones|handoffs?|spikes"
+    r"|backlog|completed|done"
+    r"|specs?/\d{2,4}[-_][^/]+|kiro/specs|thoughts|bmad[-_]output|taskmaster"
+    r"|designs|design[-_]?(?:docs|notes)|v\d+[-_]notes|migrat(?:ion|ing)(?:[-_]guides?)?|upgrading"
+    r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
+    re.IGNORECASE,
+)
+# All that is put away here is past, even a file that agents once loaded.
+_ARCHIVE = re.compile(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
+# The manual of one release, kept beside the current one.
+_VERSIONED_MANUAL = re.compile(r"(?:^|/)docs?/v\d+/")
+_RECORD_NAME = re.compile(
+    r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
+    r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+"
+    r"|v\d[\d.]*[-_ ](?:(?:(?:to|vs)[-_ ]v?|v)\d+|upgrade|migration))(?:$|[-_. ])"
+    r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
+    r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
+    r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"
+    r"|todos?|(?:migration|upgrade)[-_ ]guide)$"
+    r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
+    r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$|^v\d+\.\d+\.\d+[-_ ]",
+    re.IGNORECASE,
+)
+# `src/reports/README.md` is about code that makes reports.
+_PACKAGE_README = re.compile(
+    r"(?:^|/)(?:src|lib|apps?|packages|internal|pkg|crates|services)/(?!.*docs?/).*readme\.md$",
+    re.IGNORECASE,
+)
+_AGENT_FILE = re.compile(
+    r"(?:^|/)(?:agents?|claude|gemini|copilot-instructions)(?:\.local|\.override)?\.md$"
+    r"|(?:^|/)\.(?:cursor|windsurf|cline|roo|kiro|continue|goose)(?:rules|hints|/rules|/steering)"
+    r"|\.instructions\.md$|\.mdc$",
+    re.IGNORECASE,
+)
+_TEMPLATE = re.compile(
+    r"(?:^|/)(?:\w+[-_])?_?templates?/(?!readme\.md$)"
+    r"|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.example\.\w+$",
+    re.IGNORECASE,
+)
+# A generator fills the gaps in a translation from the original.
+_TRANSLATION = re.compile(
+    r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE
+)
+_SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
+_CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
+_PAST_STATUS = re.compile(
+    r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|proposed|proposal"
+    r"|planned|planning|accepted|implemented|completed?|done|shipped",
+    re.IGNORECASE,
+)
+_STATUS_LINE = re.compile(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
+_STATUS_COLUMN = re.compile(r"(?im)^\|.*\b(?:authors?|date)\b.*\| *status *\|.*\n\|[-:| ]+\n\|")
+_DATE_LINE = re.compile(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
+_KEPT_UP = re.compile(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
+_RECORD_TITLE = re.compile(
+    r"^(?:adr|rfc|plan|proposal)\b[-: ]*[\d:]|\b(?:plan|proposal|changelog|post-?mortem"
+    r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
+    re.IGNORECASE,
+)
+_BUG_REPORT = re.compile(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
+# The sections of a paper written for one piece of work, which nobody keeps up afterwards.
+_WORK_SECTION = re.compile(
+    r"^[\W\d]*(?:(?:non[- ])?(goal)s?$|(non[- ]goals|out of scope)|(open questions)|(risks)\b"
+    r"|((?:acceptance|success) criteria|definition of done)|(alternatives? considered|drawbacks)"
+    r"|(motivation$|problem statement)|(propos(?:al|ed))\b|(consequences)$|(user stories)"
+    r"|((?:implementation|test|rollout) (?:plan|phases|order|summary|status|evidence|results?))"
+    r"|(files (?:changed|modified|created|to \w+)|changes made|what was (?:done|implemented))"
+    r"|(research (?:notes|summary|findings))|(phase \d|milestone \d)|(executive summary))",
+    re.IGNORECASE,
+)
+_FINISHED_WORK = re.compile(
+    r"^[ \t]*(?:[-*]|\d+\.) (?:\[[xX]\] |\W{0,4}(?:Added|Updated|Implemented|Created|Fixed|Modified"
+    r"|Refactored|Changed|Removed|Replaced|Moved|Renamed) (?!by|on|at|in\b))",
+    re.MULTILINE,
+)
+_DISCLAIMER = re.compile(
+    r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
+    r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
+    r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b"
+    r"|\bthis (?:doc(?:ument)? )?(?:proposes|(?:is|describes|outlines|captures|records) "
+    r"(?:an?|the) (?:\w+ )?(?:plan|proposal|decision))\b",
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def is_agent_file(path: str) -> bool:
+    return bool(_AGENT_FILE.search(path))
+
+
+def is_for_contributors(path: str) -> bool:
+    """Say whether the document's reader works in this very repository."""
+    return is_agent_file(path) or (bool(_CONTRIBUTOR_FILE.search(path)) and not is_skill(path))
+
+
+def is_readme(path: str) -> bool:
+    return basename(path).lower().startswith("readme")
+
+
+def is_translation(path: str) -> bool:
+    return bool(_TRANSLATION.search(path))
+
+
+def is_skill(path: str) -> bool:
+    return bool(_SKILL.search(path))
+
+
+def is_shipped_skill(path: str) -> bool:
+    """Say whether this is a skill for other projects, not one that this project's agents load."""
+    return is_skill(path) and not re.match(
+        r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/", path
+    )
+
+
+def by_path(path: str, config: Config) -> DocumentType | None:
+    """Return the genre if the path alone settles it."""
+    if matcher(config.living)(path):
+        return DocumentType.LIVING
+    if matcher(config.records)(path):
+        return DocumentType.RECORD
+    stem = basename(path).rpartition(".")[0]
+    if is_fixture(path) or (_TEMPLATE.search(path) and not path.endswith("/SKILL.md")):
+        return DocumentType.SAMPLE
+    if _ARCHIVE.match(path):
+        return DocumentType.RECORD
+    if _PACKAGE_README.search(path):
+        return DocumentType.LIVING
+    if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):
+        return DocumentType.LIVING  # A skill named `plan` or `changelog` is neither.
+    return DocumentType.RECORD if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem) else None
+
+
+def by_content(document: Document) -> DocumentType:
+    front = document.front_matter
+    # Front matter that is not valid YAML may still give a status or a date, line by line.
+    opening = document.text[0 if front.error else front.body_start : front.body_start + 800]
+    declared = _STATUS_LINE.search(opening)
+    status = str(front.get("status") or (declared[1] if declared else ""))
+    is_draft = declared and declared[1].lower().startswith(("draft", "in progress", "wip"))
+    if _DISCLAIMER.search(opening):
+        return DocumentType.RECORD
+    if is_readme(document.path):
+        return DocumentType.LIVING
+    if is_draft or _PAST_STATUS.match(status) or _STATUS_COLUMN.search(opening):
+        return DocumentType.RECORD
+    if any(key in front.fields for key in ("assignee", "assignees", "ticket")):
+        return DocumentType.RECORD
+    if front.get("last_verified") or _KEPT_UP.search(opening):
+        return DocumentType.LIVING
+    if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
+        return DocumentType.RECORD
+    # Site generators date every page, and give it a place in a menu.
+    is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
+    is_dated = (front.get("date") and not is_page) or _VERSIONED_MANUAL.search(document.path)
+    return DocumentType.DATED if is_dated or _is_a_working_paper(document) else DocumentType.LIVING
+
+
+def _is_a_working_paper(document: Document) -> bool:
+    """Say whether this reads as a design, a bug report or a list of finished tasks."""
+    if is_for_contributors(document.path):
+        return False
+    sections = (_WORK_SECTION.match(heading.text) for heading in document.outline.headings)
+    return (
+        len({match.lastindex for match in sections if match}) > 1
+        or len(_BUG_REPORT.findall(document.text)) > 2
+        or len(_FINISHED_WORK.findall(document.text)) > max(2, len(document.line_starts) / 20)
+    )

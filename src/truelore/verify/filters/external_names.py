@@ -1,0 +1,143 @@
+"""Names that belong to someone else, though the project once had one that was spelt the same."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from truelore.core.findings import Claim
+from truelore.verify.code import manifests
+from truelore.verify.code.filetypes import (
+    PACKAGE_MANIFESTS,
+    SOURCE,
+    basename,
+    enclosing_folders,
+    extension,
+    folder_of,
+    is_demonstration,
+    is_test,
+    join,
+)
+from truelore.verify.code.tree import Tree
+from truelore.verify.filters import document_type
+from truelore.verify.history.history import History
+from truelore.verify.kinds.base import Removal
+
+# The system, a runtime or a library reads these, whether or not the project's code does.
+_STANDARD_VARIABLE = re.compile(
+    r"(?:XDG|LD|DYLD|LC|SSL|NODE|NPM|RUST|CARGO|JAVA|GRADLE|MAVEN|PIP|UV|BUNDLE|RAILS|RACK|GIT"
+    r"|GITHUB|GH|DOCKER|AWS|AZURE|GOOGLE|OTEL|CUDA|HF|CGO)_\w+|\w+_PROXY|(?:NO|FORCE)_COLOR"
+    r"|(?:OPENAI|ANTHROPIC|GEMINI|GROQ|MISTRAL|OPENROUTER|XAI|DEEPSEEK|COHERE)_(?:API_KEY|BASE_URL)"
+    r"|VIRTUAL_ENV|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)"
+)
+_LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
+_PROJECT_FILES = (*PACKAGE_MANIFESTS, "Makefile", "requirements.txt")
+# These match what stands before a name on its line.
+_MAKES_FILE = re.compile(
+    r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
+    r"|(?i:title|filename)=[\"']|(?i:\bsave\b[^.]{0,40} (?:as|to|in)|\bfile (?:named|called)"
+    r"|\bcreate(?: an?| the)?(?: new)?(?: file)?) \W{0,3}(?:[\w./-]*/)?)$"
+)
+_DEFINES = re.compile(r"\s*(?:\w+ ){0,3}(?:def|class|fn|func|function|const|let|var) ")
+_OPEN_CALL = re.compile(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
+_CONTEXT_CHARACTERS = 200
+
+
+def is_external_env_var(history: History, document: str, word: str, loss: Removal) -> bool:
+    """Say whether a library may read the variable: it is a standard one, or was only ever set."""
+    if loss.proof.kind != "symbol" and _STANDARD_VARIABLE.fullmatch(word):
+        return True
+    if loss.proof.kind != "env" or document_type.is_for_contributors(document):
+        return False
+    places = {loss.proof.place}.union(
+        *(paths for (sought, _), paths in history.word_places.items() if sought == word)
+    )
+    if any(extension(path) in SOURCE and not is_test(path) for path in places):
+        return False
+    return not re.search(
+        rf"\$\W{{0,3}}(?:\w+\.)?{word}\b", history.tree(loss.step - 1).text(loss.proof.place)
+    )
+
+
+def _uses(text: str, name: str) -> Iterator[tuple[str, str]]:
+    """Yield what stands before each use of `name` on its line, and the two characters after."""
+    start = text.find(name)
+    while start >= 0:
+        end = start + len(name)
+        before = text[max(0, start - _CONTEXT_CHARACTERS) : start].rpartition("\n")[2]
+        if not re.match(r"[.-]?\w", after := text[end : end + 2]):
+            yield before, after
+        start = text.find(name, end)
+
+
+def is_made_by_reader(tree: Tree, document: str, path: str) -> bool:
+    """Say whether the document has its reader create or download the file."""
+    uses = _uses(tree.text(document), basename(path))
+    return any(_MAKES_FILE.search(before) for before, _ in uses)
+
+
+def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: str) -> bool:
+    """Say whether the word is a name in the document's own sample code, not the one at `place`."""
+    uses = list(_uses(tree.text(document), word))
+    is_assigned = any(not before.strip() and re.match(r"=\S", after) for before, after in uses)
+    if is_assigned and any(before.endswith(("$", "${")) for before, _ in uses):
+        return True
+    calls = (_OPEN_CALL.search(before) for before, after in uses if after[:1] in tuple("],):="))
+    functions = [call[1] for call in calls if call]
+    if functions and not any(name in then.text(place) for name in functions):
+        return True  # It is a parameter of a function that the lost file never spoke of.
+    is_demo = is_demonstration(place) and folder_of(place) != folder_of(document)
+    return is_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
+
+
+def is_unrelated_package(history: History, document: str, loss: Removal) -> bool:
+    """Say whether the thing went with a whole folder that the document never speaks of.
+
+    A name that was only ever in some other part of a monorepo is more often a coincidence.
+    """
+    if document_type.is_for_contributors(document):
+        return False
+    shared = enclosing_folders(document)
+    apart = [f for f in enclosing_folders(loss.proof.place) if f not in shared]
+    before, checkout = history.tree(loss.step - 1), history.checkout
+    packages = [
+        folder
+        for folder in apart
+        if not checkout.is_folder(folder)
+        and any(before.version(join(folder, name)) for name in _PROJECT_FILES)
+    ]
+    text = checkout.text(document).lower()
+    return bool(packages) and not any(basename(folder).lower() in text for folder in packages[-1:])
+
+
+@lru_cache(maxsize=4096)
+def is_third_party(tree: Tree, document: str) -> bool:
+    """Say whether the document is part of a test tool that was copied in, with its licence."""
+    folders = filter(is_test, (folder + "/" for folder in enclosing_folders(document)))
+    return any(tree.version(folder + name) for folder in folders for name in _LICENCES)
+
+
+def is_listed_under_another(tree: Tree, claim: Claim) -> bool:
+    """Say whether a list nests the library under one that the project has, as its dependency."""
+    parent = re.match(r"\W*([\w@/.-]+)\W* [-–—:]", claim.lead.rpartition("\n")[2])
+    return bool(parent and manifests.normal_name(parent[1]) in manifests.declared(tree))
+
+
+def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:
+    """Say whether an import names another package than the one that defined the word at `place`."""
+    module = claim.folder
+    if claim.detail != "import" or module.startswith((".", "@/", "~", "#")):
+        return False
+    parts = re.split(r"[./]", module)
+    if parts[0] in ("com", "org", "io", "net", "dev"):
+        return "/".join(parts[:3]) not in place
+    if not module.startswith("@") and f"/{parts[0]}/" in f"/{place.rpartition('.')[0]}/":
+        return False
+    package = "/".join(module.split("/")[: 1 + module.startswith("@")])
+    declared = re.compile(rf'"name": *"{re.escape(package)}"')
+    scope = package.partition("/")[0] + "/" if module.startswith("@") else None
+    paths = [join(f, name) for f in enclosing_folders(place) for name in PACKAGE_MANIFESTS]
+    # One package of a scope often re-exports another's names.
+    return not any(
+        declared.search(text) or (scope and f'"name": "{scope}' in text)
+        for text in map(tree.text, paths)
+    )

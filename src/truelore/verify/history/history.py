@@ -1,0 +1,169 @@
+"""The checkout's past, as numbered steps. The last step is the uncommitted work."""
+
+import time
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from functools import cached_property
+
+from truelore.core.findings import Commit
+from truelore.git.runner import Git
+from truelore.project.project import Project
+from truelore.system.files import stat_key
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.tree import Names, Tree
+from truelore.verify.history import timeline
+from truelore.verify.history.timeline import Timeline
+
+_SUBJECT_WIDTH = 72
+
+
+class History:
+    def __init__(self, checkout: Checkout, git: Git, line: Timeline) -> None:
+        self.checkout = checkout
+        self.git = git
+        self.timeline = line
+        self.now = len(line.commits)
+        self.names = Names(line.steps)
+        self._lives: dict[str, tuple[list[int], list[str]]] = {}
+        self._trees: dict[int, Tree] = {}
+        # Filled by `verify.pastwords`, for the words and steps that are needed.
+        self.word_places: dict[tuple[str, int], set[str]] = {}
+
+    def life(self, path: str) -> tuple[list[int], list[str]]:
+        """Return the steps that touched `path`, and its version after each; "" once deleted."""
+        if path not in self._lives:
+            steps = self.timeline.steps.get(path, [])
+            versions = self.timeline.versions[path].split(",") if steps else []
+            current = self.checkout.versions.get(path, "")
+            if current != (versions[-1] if versions else ""):
+                steps, versions = [*steps, self.now], [*versions, current]
+            self._lives[path] = steps, versions
+        return self._lives[path]
+
+    def version(self, path: str, step: int) -> str | None:
+        steps, versions = self.life(path)
+        index = bisect_right(steps, step)
+        return versions[index - 1] or None if index else None
+
+    def changed(self, step: int) -> list[str]:
+        if step == self.now:
+            return self._uncommitted
+        return [path for path in self.timeline.changed[step].split("\0") if path]
+
+    @cached_property
+    def _uncommitted(self) -> list[str]:
+        committed, current = self.timeline.versions, self.checkout.versions
+        return sorted(
+            path
+            for path in committed.keys() | current.keys()
+            if committed.get(path, "").rpartition(",")[2] != current.get(path, "")
+        )
+
+    @cached_property
+    def _sorted_paths(self) -> list[str]:
+        return sorted(self.timeline.steps)
+
+    def files_under(self, folder: str) -> list[str]:
+        """Return every path that was ever committed below `folder`."""
+        paths = self._sorted_paths
+        return paths[bisect_left(paths, folder + "/") : bisect_left(paths, folder + "0")]
+
+    def steps_touching(self, path: str) -> list[int]:
+        """Return the steps that touched a file, or anything in a folder."""
+        paths = (path, *self.files_under(path))
+        return sorted({step for each in paths for step in self.life(each)[0]})
+
+    def ever_held(self, path: str) -> bool:
+        return path in self.timeline.steps or path in self.names.folders
+
+    def tree(self, step: int) -> Tree:
+        if step >= self.now:
+            return self.checkout
+        if step not in self._trees:
+            self._trees[step] = _PastTree(self, step)
+        return self._trees[step]
+
+    def part(self, step: int, paths: Iterable[str]) -> Tree:
+        """Return a tree of just these files, as they stood after `step`."""
+        versions = {path: self.version(path, step) for path in paths}
+        return Tree(self.checkout.contents, {p: v for p, v in versions.items() if v})
+
+    def commit_id(self, step: int) -> str | None:
+        return self.timeline.commits[step] if step < self.now else None
+
+    def last_step_before(self, moment: float) -> int:
+        times = self.timeline.times
+        return next((step for step in reversed(range(self.now)) if times[step] <= moment), 0)
+
+    def message(self, commit: str) -> str:
+        return (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")[2]
+
+    def describe(self, commit: str) -> tuple[Commit, list[str]]:
+        """Return a commit's date and subject, and its parents."""
+        header, _, message = (
+            (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")
+        )
+        fields = [line.split(" ") for line in header.split("\n")]
+        seconds, zone = next((f[-2:] for f in fields if f[0] == "committer"), ("0", "+0000"))
+        shift = int(zone[:-2]) * 3600 + int(zone[0] + zone[-2:]) * 60
+        date = time.strftime("%Y-%m-%d", time.gmtime(int(seconds) + shift))
+        parents = [field[1] for field in fields if field[0] == "parent"]
+        return Commit(commit, date, _subject(message)), parents
+
+
+def _subject(message: str) -> str:
+    line = message.partition("\n")[0].strip()
+    if len(line) <= _SUBJECT_WIDTH:
+        return line
+    return (line[:_SUBJECT_WIDTH].rpartition(" ")[0] or line[: _SUBJECT_WIDTH - 1]) + "…"
+
+
+def is_cached(project: Project) -> bool:
+    return project.memo.has("timeline")
+
+
+def load(checkout: Checkout) -> History | None:
+    """Return the history up to the checkout's commit, or None where git has none."""
+    checkout.wait_for(read_timeline)
+    project = checkout.project
+    line = timeline_of(project, checkout.commit)
+    return History(checkout, project.git, line) if project.git and line else None
+
+
+def read_timeline(folder: str) -> None:
+    with Project(folder) as project:
+        timeline_of(project, None)
+
+
+def timeline_of(project: Project, commit: str | None) -> Timeline | None:
+    head = commit or project.head.commit
+    if not project.git or not head:
+        return None
+    tag = str(stat_key(project.head.shallow_file))  # Deepening a clone changes its past.
+    stored = project.memo.get("timeline", tag)
+    line = Timeline(*stored) if stored else None
+    if line is None or line.commits[-1] != head:
+        line = timeline.extend(project.git, head, line)
+        if not commit:
+            project.memo.put("timeline", tuple(line), tag)
+    return line
+
+
+class _PastTree(Tree):
+    def __init__(self, history: History, step: int) -> None:
+        super().__init__(history.checkout.contents, {})
+        self.names = history.names
+        self._history = history
+        self._step = step
+
+    def version(self, path: str) -> str | None:
+        return self._history.version(path, self._step)
+
+    def is_folder(self, path: str) -> bool:
+        if not path or path not in self.names.folders:
+            return not path
+        return any(map(self.version, self._history.files_under(path)))
+
+    def files_with(self, *words: str) -> list[str]:
+        """Only the first word counts, and it must have been looked for beforehand."""
+        return sorted(self._history.word_places.get((words[0], self._step), ()))

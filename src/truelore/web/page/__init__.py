@@ -1,1 +1,0 @@
-"""The review page, and the same health view as one file."""

@@ -1,0 +1,121 @@
+"""A bounded pool of readers, each lent to one request with the live release pinned."""
+
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import NamedTuple, TypeVar
+
+from truelore.project import tombstones
+from truelore.project.project import Project
+from truelore.releases import factory as corpora
+from truelore.releases.sqlite import reader as sqlite_reader
+from truelore.releases.store import CorpusError, Reader
+from truelore.retrieval.remote.remote_store import Sample
+from truelore.retrieval.stores import Shelf
+from truelore.search.multi_store import Joined
+from truelore.web.server import log
+from truelore.web.server.tokens import Token
+
+Result = TypeVar("Result")
+
+OUTAGES = (CorpusError, sqlite3.Error)
+_LIFETIME_SECONDS = 300  # An open file outlives its replacement by a backup, unnoticed.
+
+
+class _Lent(NamedTuple):
+    company: str
+    reader: Reader
+    expires: float
+
+
+def _reader(project: Project, company: str) -> Reader | None:
+    """The company is the token's, and not the one in the environment."""
+    if corpora.is_shared():
+        from truelore.releases.postgres.connect import Database
+
+        return Database(project, corpora.database_url(), company).reader()
+    folder = os.path.dirname(corpora.embedded_path(project))
+    return sqlite_reader.open_reader(os.path.join(folder, f"{company}.db"))
+
+
+class Readers:
+    """At most `size` are open, as long as no more threads than that use them."""
+
+    def __init__(self, project: Project, size: int) -> None:
+        self._project, self._size = project, size
+        self._idle: list[_Lent] = []
+        self._open = 0
+        self._lock = threading.Lock()
+        self._retracted = tombstones.Tombstones()
+
+    def use(self, token: Token, work: Callable[[Shelf], Result]) -> Result:
+        """Run `work` on one whole release, as the token may see it."""
+        if lent := self._take(token.company):
+            with suppress(*OUTAGES):  # The database may have restarted since its last use.
+                return self._run(lent, token, work)
+        if not (reader := _reader(self._project, token.company)):
+            return work(Shelf(Sample(), token.view, None, None, tombstones.Tombstones()))
+        with self._lock:
+            self._open += 1
+        lent = _Lent(token.company, reader, time.monotonic() + _LIFETIME_SECONDS)
+        return self._run(lent, token, work)
+
+    def _take(self, company: str) -> _Lent | None:
+        """Return the company's latest idle reader, or make room for a new one."""
+        with self._lock:
+            lent = next((each for each in reversed(self._idle) if each.company == company), None)
+            is_good = lent is not None and lent.expires > time.monotonic()
+            if not lent and self._idle and self._open >= self._size:
+                lent = self._idle[0]
+            if lent:
+                self._idle.remove(lent)
+        if lent and not is_good:
+            self._discard(lent)
+        return lent if is_good else None
+
+    def _run(self, lent: _Lent, token: Token, work: Callable[[Shelf], Result]) -> Result:
+        reader, view, is_sound = lent.reader, token.view, True
+        try:
+            with reader.pinned() as release:
+                retracted = self._tombstones()  # A shared database has just brought its own.
+                if not release:
+                    return work(Shelf(Sample(), view, None, None, retracted))
+                # Joined weighs a word by what this token may see, and by nothing hidden.
+                return work(Shelf(Joined([reader], view), view, release, reader, retracted))
+        except OUTAGES:
+            is_sound = False
+            raise
+        finally:
+            with self._lock:
+                if is_kept := is_sound and self._open <= self._size:
+                    self._idle.append(lent)
+            if not is_kept:
+                self._discard(lent)
+
+    def _tombstones(self) -> tombstones.Tombstones:
+        if (known := self._retracted).ids != (current := tombstones.load(self._project)).ids:
+            self._retracted = known = current
+            for problem in current.problems:
+                log.write(f"{problem}.")
+        return known
+
+    def _discard(self, lent: _Lent) -> None:
+        with self._lock:
+            self._open -= 1
+        with suppress(*OUTAGES):
+            lent.reader.close()
+
+    def probe(self) -> None:
+        """Raise one of OUTAGES unless a new reader would work."""
+        if reader := corpora.reader(self._project):
+            with closing(reader), reader.pinned():
+                pass
+
+    def close(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for lent in idle:
+            self._discard(lent)

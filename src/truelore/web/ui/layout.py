@@ -1,0 +1,123 @@
+"""The frame around the views: for the live page, and for the report in one file."""
+
+import os
+from base64 import b64encode
+from collections.abc import Iterable
+from hashlib import sha256
+from importlib.resources import files
+
+from truelore.web.ui import components
+from truelore.web.ui.html import Child, Html, join, tag
+from truelore.web.ui.request import Visit, link_to
+from truelore.web.ui.views import findings, health
+
+_MODULES = ("main", "actions", "keys", "messages", "server", "views")
+_REPORT_STYLES = ("base", "health")
+_PAGE_STYLES = (*_REPORT_STYLES, "controls", "inbox", "reading")
+_TABS = {
+    "health": "Health",
+    "inbox": "Inbox",
+    "findings": "Findings",
+    "search": "Search",
+    "releases": "Releases",
+    "sync": "Sync",
+}
+_KEYS = {
+    "j k": "Next or previous proposal, finding or hit",
+    "Space": "Scroll the proposal",
+    "a": "Accept the proposal",
+    "e": "Edit it",
+    "r": "Reject it",
+    "R": "Reject it, with a reason",
+    "1 2 3": "Take one of its choices",
+    "u": "Undo",
+    "/": "Search",
+    "g": "Then h, i, f, r or s: Health, Inbox, Findings, Releases or Sync",
+    "?": "Show these keys",
+}
+
+
+def _shipped(name: str) -> str:
+    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
+
+
+def _style(names: Iterable[str]) -> str:
+    return "".join(_shipped(f"{name}.css") for name in names)
+
+
+def assets() -> dict[str, tuple[str, str]]:
+    """Return the type and text of each file that the page loads. No other is ever served."""
+    return {
+        "/static/icon.svg": ("image/svg+xml", _shipped("icon.svg")),
+        "/static/page.css": ("text/css", _style(_PAGE_STYLES)),
+        **{f"/static/{name}.js": ("text/javascript", _shipped(f"{name}.js")) for name in _MODULES},
+    }
+
+
+def _name(visit: Visit) -> str:
+    return visit.company or visit.view.folder or os.path.basename(visit.project.root)
+
+
+def _document(visit: Visit, head: Child, bar: Child, *body: Child) -> Html:
+    brand = tag("p.brand", tag("span.strong", "truelore"), " ", tag("span.quiet", _name(visit)))
+    head = tag(
+        "head",
+        tag("meta", charset="utf-8"),
+        tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
+        tag("title", f"{_name(visit)} · truelore"),
+        head,
+    )
+    content = tag("body", tag("header.bar", brand, bar), body)
+    return join(Html("<!doctype html>\n"), tag("html", head, content, lang="en"))
+
+
+def page(visit: Visit) -> Html:
+    head = [
+        tag("link", rel="icon", href="/static/icon.svg"),
+        tag("link", rel="stylesheet", href="/static/page.css"),
+        *(tag("link", rel="modulepreload", href=f"/static/{name}.js") for name in _MODULES),
+        tag("script", type="module", src="/static/main.js"),
+    ]
+    tabs = (tag("a", label, href=link_to(name), data_view=name) for name, label in _TABS.items())
+    bar = [
+        tag("a.skip", "Skip to the content", href="#content"),
+        tag("nav.tabs", tabs, aria_label="Views"),
+        components.button("Keys", "?", "plain", type="button", data_opens="keys"),
+    ]
+    needs_script = tag("noscript", "This page needs JavaScript. `truelore report --html` does not.")
+    said = tag("p", id="said", role="status")
+    toast = tag("footer.toast", said, components.button("Undo", "u", id="undo", hidden=True))
+    return _document(visit, head, bar, tag("main", needs_script, id="content"), toast, _keys())
+
+
+def _keys() -> Html:
+    rows = (
+        tag("div", tag("dt", (tag("kbd", key) for key in keys.split())), tag("dd", meaning))
+        for keys, meaning in _KEYS.items()
+    )
+    choice = tag("input", type="checkbox", id="use-keys", checked=True)
+    return tag(
+        "dialog",
+        tag("h2", "Keys"),
+        tag("dl.keys", rows),
+        tag("label.check", choice, "Use these keys"),
+        tag("div.buttons", components.button("Close", type="button", data_closes=True)),
+        id="keys",
+        aria_label="Keys",
+    )
+
+
+def report(visit: Visit) -> Html:
+    """Return health and findings as one file, which runs no script and fetches nothing."""
+    style = _style(_REPORT_STYLES)
+    checksum = b64encode(sha256(style.encode()).digest()).decode()
+    policy = f"default-src 'none'; style-src 'sha256-{checksum}'; base-uri 'none'"
+    head = (
+        tag("meta", http_equiv="Content-Security-Policy", content=policy),
+        tag("style", Html(style)),
+    )
+    content = (
+        health.view(visit, is_live=False),
+        components.section("Findings", findings.checked(visit, is_live=False)),
+    )
+    return _document(visit, head, None, tag("main", content))

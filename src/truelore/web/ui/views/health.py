@@ -1,0 +1,112 @@
+"""Health: what is broken now, what waits, what is most worth doing, and the trend."""
+
+from datetime import date
+from typing import Any
+
+from truelore.core.errors import TrueloreError
+from truelore.core.formatting import counted
+from truelore.project import discovery, vaults
+from truelore.services import health, status
+from truelore.services.redaction import Redactor
+from truelore.web.ui import components
+from truelore.web.ui.html import Child, Html, join, tag
+from truelore.web.ui.request import Visit, link_to
+from truelore.web.ui.views import trend
+
+
+def view(visit: Visit, is_live: bool = True) -> Html:
+    project, company = visit.project, visit.company
+    companies = [] if company else list(vaults.companies(vaults.home_of(project)))
+    chooser = None
+    if is_live and len(companies) > 1 and not visit.view.folder:
+        company = visit.text("company") or vaults.active_company(project.root, project.folder)
+        company = company or companies[0]
+        options = ((c, link_to("health", company=c), c == company) for c in companies)
+        chooser = components.switch("Company", options)
+    summary = status.of(project, company)
+    days = health.trend(summary["history"])
+    waiting = summary["waiting"]
+    tiles = tag(
+        "div.tiles",
+        components.later("broken", "Checking references…") if is_live else broken(visit, is_live),
+        _tile(
+            "Waiting for review",
+            f"{waiting:,}",
+            "Proposals and conflicts" if waiting else "The inbox is empty",
+            is_live and link_to("inbox"),
+        ),
+        _last_pulse(max(days, default=None)),
+    )
+    return join(
+        components.heading("Health", _checkout(visit, is_live), chooser),
+        tiles,
+        components.section(
+            "Most worth doing",
+            _chores(summary["next"], visit.sight, is_live),
+            bool(days and summary["next"])
+            and tag("p.quiet.note", "Chores in documents are as the last pulse found them."),
+        ),
+        components.section("Trend", trend.charts(days)),
+    )
+
+
+def _checkout(visit: Visit, is_live: bool) -> Child:
+    git, commit = visit.project.git, visit.project.head.commit
+    made = not is_live and f" Made on {date.today()}."
+    if not (git and commit):
+        return "No commits yet." if git else "A folder without git history.", made
+    branch = git.branch()
+    return f"On {branch}, at " if branch else "At ", tag("code", commit[:7]), ".", made
+
+
+def _tile(name: str, value: str, note: Child, href: str | bool = False, tone: str = "") -> Html:
+    content = tag("span.name", name), tag(f"span.value.{tone}", value), tag("span.quiet", note)
+    return tag("a.tile", content, href=href) if href else tag("div.tile", content)
+
+
+def broken(visit: Visit, is_live: bool = True) -> Html:
+    name, href = "Broken references", is_live and link_to("findings")
+    try:
+        report = health.findings(visit.project, visit.view)
+    except TrueloreError:
+        return _tile(name, "Unknown", "The check could not run", href)
+    if not report.documents:
+        return _tile(name, "None", "There are no documents to check", href)
+    files, total = (
+        {each.file for each in report.broken},
+        counted(report.documents, "document"),
+    )
+    note = f"In {len(files):,} of {total}" if files else f"{total} checked"
+    limits = ". Not all could be checked" * bool(report.notices)
+    return _tile(name, f"{len(report.broken):,}", note + limits, href, "bad" if files else "good")
+
+
+def _last_pulse(day: date | None) -> Html:
+    if day is None:
+        return _tile("Last pulse", "Never", components.sentence("Run `truelore pulse`"))
+    age = max((date.today() - day).days, 0)
+    when = {0: "Today", 1: "Yesterday"}.get(age, f"{age:,} days ago")
+    return _tile("Last pulse", when, str(day))
+
+
+def _chores(chores: list[dict[str, Any]], sight: Redactor, is_live: bool) -> Html:
+    if not chores:
+        return components.empty("Nothing", "The last pulse left no chore, and the inbox is empty.")
+    rows = (
+        tag(
+            "li",
+            tag("span", chore["what"], " ", components.badge(f"{chore['count']:,}")),
+            sight.reaches(chore["start"].rpartition(":")[0]) and _start(chore["start"], is_live),
+        )
+        for chore in chores
+    )
+    return tag("ol.chores.card", rows)
+
+
+def _start(start: str, is_live: bool) -> Html:
+    path, _, line = start.rpartition(":")
+    if line.isdecimal():
+        return components.place(path, int(line), is_live and discovery.is_document(path))
+    if start == "truelore review" and is_live:
+        return tag("a", "Open the inbox", href=link_to("inbox"))
+    return tag("code", start)
