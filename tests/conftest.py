@@ -6,7 +6,7 @@ from hypothesis import settings
 from vaults import Vault
 
 from truelore.models import embedding
-from truelore.system.files import lock
+from truelore.system.lock import locked
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -67,7 +67,7 @@ def both_models(model):
     """The real inference model too."""
     from truelore.models import nli
 
-    with lock(str(model / "download.lock"), wait=True):
+    with locked(str(model / "download.lock")):
         nli.MODEL.download()
 
 

@@ -5,7 +5,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from truelore.judge.llm import transport
+from truelore.system import http
 
 SILENCE = object()
 
@@ -42,7 +42,7 @@ def endpoint(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
         server.script, server.requests, server.waits = [], [], []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        monkeypatch.setattr(transport, "sleep", server.waits.append)
+        monkeypatch.setattr(http, "sleep", server.waits.append)
         monkeypatch.setenv("TRUELORE_JUDGE", "openai")
         monkeypatch.setenv("TRUELORE_JUDGE_MODEL", "small")
         monkeypatch.setenv("TRUELORE_JUDGE_KEY", "open-sesame")

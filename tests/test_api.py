@@ -28,7 +28,7 @@ def knowledge(repo):
 @pytest.fixture
 def settled(monkeypatch):
     """Files count as settled at once, so that only a real change makes a search look again."""
-    monkeypatch.setattr("truelore.system.files._FINE_TICK_NS", 0)
+    monkeypatch.setattr("truelore.system.stat._FINE_TICK_NS", 0)
 
 
 def found(knowledge, query):

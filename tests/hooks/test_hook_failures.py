@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 from truelore.hosts import payloads
 from truelore.hosts.event import EVENTS
 from truelore.project.project import Project
-from truelore.system.files import lock
+from truelore.system.lock import locked
 
 KEYS = "How often do our signing keys rotate?"
 HEAVY = {"argparse", "numpy", "onnxruntime", "pyromark", "tomllib", "tree_sitter", "yaml"}
@@ -41,10 +41,10 @@ def finish(process):
     return out, err
 
 
-def job_lock(folder, wait=True):
+def job_lock(folder):
     cache = Project(folder.path).cache_folder
     os.makedirs(cache, exist_ok=True)
-    return lock(os.path.join(cache, "upkeep.lock"), wait=wait)
+    return locked(os.path.join(cache, "upkeep.lock"))
 
 
 def prepare(folder, monkeypatch):
@@ -199,7 +199,10 @@ def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(troubled):
         for name in filter(str.isdecimal, os.listdir("/proc")):
             try:
                 with open(f"/proc/{name}/cmdline") as file:
-                    if "hooks.background_job" in (line := file.read()) and str(troubled.path) in line:
+                    if (
+                        "hooks.background_job" in (line := file.read())
+                        and str(troubled.path) in line
+                    ):
                         found.add(os.getsid(int(name)))
             except OSError:
                 continue

@@ -122,7 +122,7 @@ def test_an_interrupted_build_resumes(team, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(fetch, "_BATCH", 10)
-        patch.setattr(ingest.preparing, "prepare", interrupted)
+        patch.setattr(ingest.convert, "prepare", interrupted)
         assert team.run("refresh").code == 130
     assert team.hits("team") == []
     receipt = team.refresh()

@@ -15,6 +15,7 @@ from sites import Reply, Site, page, redirect, sitemap
 from truelore.refresh.sources import crawl, robots, transfer, urls
 from truelore.refresh.sources.base import Answer, Place, Unavailable
 from truelore.refresh.sources.factory import contains, open_origin, place_of
+from truelore.system import http
 
 REFUNDS = page("Refunds", "Refunds take 5 days.")
 LOGIN = '<html><body><form><input name="user"><input type="password"></form></body></html>'
@@ -197,11 +198,11 @@ def test_a_certificate_is_checked(tmp_path, monkeypatch, request):
     subprocess.run([*making.split(), *files], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    request.addfinalizer(transfer._tls.cache_clear)
+    request.addfinalizer(http._tls.cache_clear)
     with Site(tls=tls) as site:
         assert "certificate" in str(refusal(site, REFUNDS))
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        transfer._tls.cache_clear()
+        http._tls.cache_clear()
         assert fetched(site, REFUNDS).data == REFUNDS.encode()
 
 

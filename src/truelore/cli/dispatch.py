@@ -11,7 +11,8 @@ from truelore.cli import parser
 from truelore.cli.output import notice
 from truelore.core.errors import TrueloreError
 from truelore.project.project import Project
-from truelore.system import cache, sqlite_cache
+from truelore.system import sqlite_cache
+from truelore.system.dirs import cache_home
 
 _GROUPS = {
     "query": ("check", "search", "read", "index", "ask"),
@@ -49,7 +50,7 @@ def run(argv: Sequence[str]) -> int:
         notice("error: there is not enough memory. Free some, or name fewer documents.")
     except sqlite3.Error as error:
         notice(
-            f"error: cannot use the cache in {cache.cache_home()}: {error}. "
+            f"error: cannot use the cache in {cache_home()}: {error}. "
             f"Free some space, or set XDG_CACHE_HOME."
         )
     except Exception as error:

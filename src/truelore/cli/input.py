@@ -70,10 +70,10 @@ def located(project: Project, name: str) -> str:
 def handed_in(project: Project, name: str, is_proposal: bool = True) -> dict[str, Any]:
     if name == "-":
         return json_records.parse(
-            "standard input", sys.stdin.buffer.read(json_records.MAX_BYTES + 1)
+            "standard input", sys.stdin.buffer.read(json_records.MAX_BYTES + 1), any_encoding=True
         )
     for path in (os.path.join(project.folder, name), name):
-        if (found := json_records.load(path)) is not None:
+        if (found := json_records.load(path, any_encoding=True)) is not None:
             if is_proposal:  # The names in it must not count as found in the project.
                 project.files.versions.pop(places.name_of(project.root, path), None)
             return found

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 
 from truelore.conflicts.statements import Statement
+from truelore.project.presets import hq
 from truelore.text import quantities, words
 from truelore.text.statement_diff import Differences
 
@@ -51,7 +52,7 @@ _OF_ITS_PAGE = re.compile(
 _UNNAMED = re.compile(r"\bthis (?:to|is|will|can|should|takes?)\b")
 _NUMBERED = re.compile(r"(?:An?|The|Error|Code|Status|Port|Tier) \d")  # The number says which one.
 _PER_FOLDER = re.compile(r"(?i)(.+)/(?:readme|agents|claude|skill)\.md")
-_COMPANY = re.compile(r"(?:^|/)companies/([^/]+)/")
+_COMPANY = re.compile(rf"(?:^|/){hq.COMPANIES}/([^/]+)/")
 _LANGUAGE_FOLDER = re.compile(r"(?<![^/])[a-z]{2}(?:[-_][A-Za-z]{2,4})?/")
 _LISTED_LINK = re.compile(r"\W{0,2}\[[^\[\]]*\]\((\S+)\)\W{0,2} ?[-–—:] ")
 _CONDITION = re.compile(

@@ -5,10 +5,11 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from truelore.core.encoding import decode
+from truelore.core.encoding import Encoding, decode
 from truelore.core.errors import DocumentError
 from truelore.documents import frontmatter
 from truelore.documents.outline import Outline
+from truelore.documents.parsers import parser_for
 
 MAX_BYTES = 5 * 1024 * 1024
 
@@ -16,7 +17,8 @@ MAX_BYTES = 5 * 1024 * 1024
 class Document:
     """A decoded file, parsed on demand. `encoding.encode(text)` gives back `data`."""
 
-    def __init__(self, path: str, data: bytes) -> None:
+    def __init__(self, path: str, data: bytes, encoding: Encoding | None = None) -> None:
+        """Without an `encoding`, it is detected."""
         if len(data) > MAX_BYTES:
             raise DocumentError(
                 path, f"it is larger than {MAX_BYTES >> 20} MB; split or exclude it"
@@ -24,9 +26,13 @@ class Document:
         self.path = path
         self.data = data
         try:
-            self.text, self.encoding = decode(data)
+            self.text, self.encoding = decode(data, encoding.codec if encoding else "")
         except ValueError as error:
             raise DocumentError(path, str(error)) from None
+
+    @classmethod
+    def from_text(cls, path: str, text: str) -> "Document":
+        return cls(path, text.encode(errors="replace"), Encoding())
 
     @classmethod
     def load(cls, root: str, path: str) -> "Document":
@@ -43,10 +49,7 @@ class Document:
 
     @cached_property
     def outline(self) -> Outline:
-        from truelore.documents import markdown
-
-        is_mdx = self.path.lower().endswith(".mdx")
-        return markdown.parse(self._parseable, self.front_matter.body_start, is_mdx)
+        return parser_for(self.path).parse(self.path, self._parseable, self.front_matter.body_start)
 
     @cached_property
     def line_starts(self) -> list[int]:

@@ -32,7 +32,7 @@ def apply(document: Document, edits: Iterable[Edit]) -> Document:
     except UnicodeEncodeError:
         cause = f"the new text does not fit its encoding ({document.encoding.codec})"
         raise DocumentError(document.path, f"{cause}; save it as UTF-8") from None
-    return Document(document.path, data)
+    return Document(document.path, data, document.encoding)
 
 
 def append(document: Document, text: str, apart: bool = True) -> Document:

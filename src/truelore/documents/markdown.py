@@ -39,9 +39,9 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 _LONE_TAG = re.compile(r"(?m)^( {0,3})<[A-Za-z/]([^<>\n]*)[!-=?-~ ]>(?=[ \t\r]*$)")
 
 
-def parse(text: str, start: int = 0, is_mdx: bool = False) -> Outline:
+def parse(path: str, text: str, start: int) -> Outline:
     """Return the outline of `text[start:]`, with offsets into `text`."""
-    return _Builder(text, start, is_mdx).build()
+    return _Builder(text, start, is_mdx=path.lower().endswith(".mdx")).build()
 
 
 def _character_offsets(body: str, start: int) -> Callable[[int], int]:

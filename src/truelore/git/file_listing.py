@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from truelore.git.runner import Git
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
 _ON_DISK = "disk "
 _SYMLINK, _SUBMODULE = "120000", "160000"

@@ -2,27 +2,14 @@
 
 import os
 import re
-import signal
-import subprocess
-import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from truelore.git import runner
-from truelore.git.runner import GitError
+from truelore.git import process
+from truelore.git.process import GitError, GitResult
 
 _SECONDS = 60.0
-_OPTIONS = ("-c", f"core.hooksPath={os.devnull}", "-c", "credential.interactive=false")
-_NO_PROMPTS = {
-    "GIT_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GCM_INTERACTIVE": "never",
-    "GPG_TTY": "",
-    "DISPLAY": "",
-    "WAYLAND_DISPLAY": "",
-    "GIT_LITERAL_PATHSPECS": "1",
-}
 _LOG = (
     *("log", "--first-parent", "--diff-merges=first-parent", "--full-history", "--sparse"),
     *("--root", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-follow", "--no-color"),
@@ -58,24 +45,15 @@ class Commit(NamedTuple):
     changes: Mapping[str, Change]
 
 
-class Outcome(NamedTuple):
-    code: int | None  # None if it ran out of time.
-    output: str
-    errors: str
-
-    @property
-    def cause(self) -> str:
-        said = [line for line in self.errors.splitlines() if line.strip()]
-        first = next((line for line in said if line.startswith(("error:", "fatal:"))), None)
-        return (first or "".join(said[:1]) or "it gave no answer in time").removeprefix("fatal: ")
-
-
 class Repository:
     def __init__(self, root: str, places: Sequence[str]) -> None:
         self.root = root
         self.places = places
         self._listings: dict[str, Versions] = {"": {}}
-        self._variables = {each: runner.environment(each) | _NO_PROMPTS for each in (False, True)}
+        self._variables = {
+            online: process.environment(online) | {"GIT_LITERAL_PATHSPECS": "1"}
+            for online in (False, True)
+        }
 
     def attempt(
         self,
@@ -84,29 +62,9 @@ class Repository:
         variables: Mapping[str, str] = {},
         seconds: float = _SECONDS,
         online: bool = False,
-    ) -> Outcome:
-        try:
-            # In a session of its own git has no terminal to ask on, and outlives a killed hook
-            # long enough to remove its lock files.
-            process = subprocess.Popen(
-                ["git", "-C", self.root, *_OPTIONS, *arguments],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=self._variables[online] | dict(variables),
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise GitError("git is not installed. Install it, then try again.") from None
-        with process:
-            try:
-                output, errors = process.communicate(stdin, timeout=max(seconds, 0.01))
-            except subprocess.TimeoutExpired:
-                if sys.platform != "win32":
-                    os.killpg(process.pid, signal.SIGTERM)
-                process.terminate()
-                return Outcome(None, "", "")
-        return Outcome(process.returncode, os.fsdecode(output), errors.decode(errors="replace"))
+    ) -> GitResult:
+        variables = {**self._variables[online], **variables}
+        return process.run_unattended(["-C", self.root, *arguments], variables, stdin, seconds)
 
     def run(self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> str:
         outcome = self.attempt(*arguments, stdin=stdin, variables=variables)

@@ -5,32 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import IO, TYPE_CHECKING, NamedTuple
 
-from truelore.core.errors import TrueloreError
+from truelore.git import process as git_process
+from truelore.git.process import GitError, Stream
 
 if TYPE_CHECKING:
     from subprocess import Popen
-
-# Git exports these to its hooks, where they would aim our commands at the wrong repository.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_SETTINGS = {
-    "GIT_OPTIONAL_LOCKS": "0",  # Reading must not rewrite the index.
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_FLUSH": "0",
-    "LC_ALL": "C",
-}
-# A partial clone would fetch missing blobs one by one. Older git ignores the first setting.
-_OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
-
-Stream = int | IO[bytes]
-
-
-class GitError(TrueloreError):
-    """A git command failed."""
-
-
-def environment(online: bool = False) -> dict[str, str]:
-    inherited = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    return inherited | _SETTINGS | ({} if online else _OFFLINE)
 
 
 class Head(NamedTuple):
@@ -57,43 +36,14 @@ class Git:
         self, *arguments: str, source: Stream | None = None, output: Stream | None = None
     ) -> "Popen[bytes]":
         """Start a command, so that it runs while the caller does other work."""
-        import subprocess
-
-        try:
-            return subprocess.Popen(
-                ["git", "-C", self.root, *arguments],
-                stdin=subprocess.PIPE if source is None else source,
-                stdout=subprocess.PIPE if output is None else output,
-                stderr=subprocess.DEVNULL if arguments[0] == "cat-file" else subprocess.PIPE,
-                env=environment(),
-            )
-        except FileNotFoundError:
-            raise GitError("git is not installed. Install it, then try again.") from None
+        command, variables = ["-C", self.root, *arguments], git_process.environment()
+        return git_process.start(command, variables, source, output, arguments[0] == "cat-file")
 
     def begin(self, *arguments: str) -> Callable[[], str]:
-        """Start a command, and return the function that waits for its output.
-
-        It is for hooks: importing `subprocess` takes longer than starting git.
-        """
-        if not hasattr(os, "posix_spawnp"):
-            return lambda: self.run(*arguments)
-        reading, writing = os.pipe()
-        streams = [(os.POSIX_SPAWN_OPEN, n, os.devnull, os.O_RDWR, 0) for n in (0, 2)]
-        actions = [*streams, (os.POSIX_SPAWN_DUP2, writing, 1)]
-        try:
-            command = ["git", "-C", self.root, *arguments]
-            child = os.posix_spawnp("git", command, environment(), file_actions=actions)
-        except OSError:
-            child = 0
-        os.close(writing)
-
-        def wait() -> str:
-            with open(reading, "rb") as pipe:
-                output = pipe.read()
-            is_sound = child and not os.waitpid(child, 0)[1]
-            return os.fsdecode(output) if is_sound else self.run(*arguments)  # That says why not.
-
-        return wait
+        """Start a command without importing `subprocess`, and return a function that waits."""
+        wait = git_process.start_light(["-C", self.root, *arguments])
+        # After a failure, running it again the ordinary way gives the reason.
+        return lambda: output if (output := wait()) is not None else self.run(*arguments)
 
     def finish(self, process: "Popen[bytes]", stdin: bytes = b"") -> str:
         """Wait for a command and return its output. Exit code 1 means "no", and is no failure."""

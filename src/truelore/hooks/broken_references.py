@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from truelore.core.findings import Finding
+from truelore.documents.parsers import is_document
 from truelore.hooks.context import HookContext
 from truelore.hooks.turn_end import is_code
-from truelore.project.discovery import is_document
 from truelore.project.project import Project
 from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.retrieval.context import precomputed_cache

@@ -11,7 +11,8 @@ from truelore.hooks import log as journal
 from truelore.hooks.session import Conversation
 from truelore.hooks.settings import Settings
 from truelore.hosts.event import HookEvent
-from truelore.project.project import MANIFEST, Project, nearest
+from truelore.project.presets import hq
+from truelore.project.project import Project, nearest
 from truelore.system import process
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class HookContext:
 
     @cached_property
     def vault_home(self) -> str | None:
-        return nearest(self.folder, MANIFEST)
+        return nearest(self.folder, hq.MANIFEST)
 
     @cached_property
     def company(self) -> str | None:

@@ -1,6 +1,5 @@
 """What hooks remember of one conversation. It is a cache: without it, things are said again."""
 
-import marshal
 import os
 import time
 import zlib
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from truelore.hosts.event import HookEvent
 from truelore.project.project import Project
-from truelore.system.files import lock
+from truelore.system import cache
+from truelore.system.lock import LockError, locked
 
 if TYPE_CHECKING:
     from truelore.project.worktree_snapshot import WorktreeSnapshot
@@ -47,12 +47,12 @@ class Conversation:
         """Return the work tree as this turn found it. It may be large, so it has its own file."""
         from truelore.project.worktree_snapshot import WorktreeSnapshot
 
-        stored = _read(self.path + ".tree") if self.path else None
+        stored = cache.load(self.path + ".tree", _VERSION) if self.path else None
         return WorktreeSnapshot._make(stored) if stored else None
 
     def set_baseline(self, seen: "WorktreeSnapshot") -> None:
         if self.path and self.baseline_key != (key := seen.key()):
-            _write(self.path + ".tree", tuple(seen))
+            cache.store(self.path + ".tree", _VERSION, tuple(seen))
             self.baseline_key = key
 
 
@@ -70,31 +70,25 @@ def opened(project: Project, firing: HookEvent) -> Iterator[Conversation]:
     (path, owed_path), fields = (f"{each}/{name}" for each in _folders(project)), vars(conversation)
     with ExitStack() as stack:
         if firing.conversation:
-            with suppress(OSError):
+            with suppress(OSError, LockError):  # Without the lock, nothing is loaded or stored.
                 for folder in (project.cache_folder, *_folders(project)):
                     os.makedirs(folder, mode=0o700, exist_ok=True)
-                stack.enter_context(lock(path, wait=True))
-                fields.update(_read(path) or {}, **_read(owed_path) or {}, path=path)
+                stack.enter_context(locked(path))
+                fields.update(
+                    cache.load(path, _VERSION) or {},
+                    **cache.load(owed_path, _VERSION) or {},
+                    path=path,
+                )
         yield conversation
         if conversation.path:
-            _write(path, {key: value for key, value in fields.items() if "owed" not in key})
+            cache.store(
+                path, _VERSION, {key: value for key, value in fields.items() if "owed" not in key}
+            )
             if owed := {key: value for key, value in fields.items() if "owed" in key and value}:
-                _write(owed_path, owed)
+                cache.store(owed_path, _VERSION, owed)
             else:
                 with suppress(OSError):
                     os.unlink(owed_path)
-
-
-def _read(path: str) -> Any:
-    with suppress(OSError, ValueError, EOFError, zlib.error), open(path, "rb") as file:
-        version, value = marshal.loads(zlib.decompress(file.read()))
-        return value if version == _VERSION else None
-    return None
-
-
-def _write(path: str, value: Any) -> None:
-    with suppress(OSError), open(path, "wb") as file:
-        file.write(zlib.compress(marshal.dumps((_VERSION, value)), 0))  # For its checksum.
 
 
 def remove_old(project: Project) -> None:

@@ -3,10 +3,10 @@
 import os
 from typing import NamedTuple
 
+from truelore.documents.parsers import is_document
 from truelore.git.runner import Git
 from truelore.hooks.context import HookContext
 from truelore.hosts.event import Reply
-from truelore.project.discovery import is_document
 from truelore.project.project import Project
 from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.text import injected_text

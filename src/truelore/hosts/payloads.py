@@ -25,7 +25,7 @@ def receive() -> dict[str, Any]:
     if len(data) > MAX_BYTES:
         raise TrueloreError(f"the payload is larger than {MAX_BYTES >> 20} MB")
     try:
-        payload = json.loads(decode_loosely(data).strip() or "{}")
+        payload = json.loads(data.decode(json.detect_encoding(data), "replace").strip() or "{}")
     except (ValueError, RecursionError):
         payload = None
     if not isinstance(payload, dict):

@@ -14,7 +14,7 @@ from truelore.install.config_files import JsonSettings, TomlSettings
 from truelore.install.plan import Change, Plan
 from truelore.project import paths
 from truelore.project.project import Project
-from truelore.system.files import lock
+from truelore.system.lock import locked
 
 _CODEX_CONFIG = ".codex/config.toml"
 _OWN_VERSION = "version"  # Among a file's hollows: Cursor's `version` stood there alone.
@@ -166,7 +166,7 @@ def _remove_server(plan: Plan, host: Host) -> None:
 @contextmanager
 def _alone() -> Iterator[None]:
     os.makedirs(paths.personal_state(), mode=0o700, exist_ok=True)
-    with lock(os.path.join(paths.personal_state(), "setup.lock"), wait=True):
+    with locked(os.path.join(paths.personal_state(), "setup.lock")):
         yield
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
-from truelore.system.cache import cache_home
+from truelore.system.dirs import cache_home
 from truelore.system.files import write_atomically
 
 _TIMEOUT_SECONDS = 60
@@ -47,26 +47,27 @@ class Model(NamedTuple):
 
     def download(self) -> None:
         """Fetch the files that are missing, and keep only those whose checksum is right."""
-        from http.client import HTTPException
+        from truelore.system.http import HttpError
 
         for file in self.files:
             try:
                 if not self._has(file):
                     os.makedirs(os.path.dirname(self.path(file)), exist_ok=True)
                     write_atomically(self.path(file), self._chunks(file))
-            except (OSError, ValueError, HTTPException) as error:
+            except (OSError, ValueError, HttpError) as error:
                 raise ModelError(f"cannot download {self.name}: {error}") from None
 
     def _chunks(self, file: str) -> Iterator[bytes]:
         from hashlib import sha256
-        from urllib.request import urlopen
+
+        from truelore.system import http
 
         (left, checksum), hasher = self.files[file], sha256()
         address = f"{endpoint()}/{self.name}/resolve/{self.revision}/{file}"
-        with urlopen(address, timeout=_TIMEOUT_SECONDS) as response:
-            while left >= 0 and (chunk := response.read(1 << 20)):
-                hasher.update(chunk)
-                left -= len(chunk)
-                yield chunk
+        for chunk in http.download(address, _TIMEOUT_SECONDS):
+            hasher.update(chunk)
+            if (left := left - len(chunk)) < 0:
+                break
+            yield chunk
         if hasher.hexdigest() != checksum:
             raise ValueError("the file has the wrong checksum")

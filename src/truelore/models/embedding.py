@@ -30,18 +30,18 @@ class Embedder:
     def __init__(self) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The runtime would report to its maker.
         import onnxruntime
-
-        from truelore.models.wordpiece import WordPiece
+        from tokenizers import Tokenizer, Truncation
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         options.log_severity_level = 4
+        self._truncation = Truncation(_MAX_TOKENS)
         try:
             self._session = onnxruntime.InferenceSession(
                 MODEL.path(_WEIGHTS), options, providers=["CPUExecutionProvider"]
             )
-            self._tokenizer = WordPiece(MODEL.path(_TOKENIZER))
+            self._tokenizer = Tokenizer.from_file(MODEL.path(_TOKENIZER)).compile()
         except Exception as error:  # The runtime has no common class for its errors.
             folder = os.path.dirname(MODEL.path(_WEIGHTS))
             raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
@@ -53,7 +53,9 @@ class Embedder:
         """
         import numpy as np
 
-        ids = np.array([self._tokenizer.encode(text, _MAX_TOKENS)], dtype=np.int64)
+        text = text.encode(errors="ignore").decode()  # The tokenizer refuses lone surrogates.
+        tokens = self._tokenizer.encode(text, padding=None, truncation=self._truncation)
+        ids = np.array([list(tokens.ids)], dtype=np.int64)
         inputs = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
         vector = self._session.run(None, inputs)[0][0].mean(axis=0)
         return bytes(np.round(vector * (127 / np.abs(vector).max())).astype(np.int8).tobytes())

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from tokenizers import Tokenizer
 
 from truelore.models.download import Model, ModelError
-from truelore.models.unigram import Unigram
 
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 MODEL = Model(
@@ -65,7 +65,7 @@ class InferenceModel:
     def __init__(self) -> None:
         try:
             self._weights = _mapped(MODEL.path(_WEIGHTS))
-            self._tokenizer = Unigram(MODEL.path(_TOKENIZER))
+            self._tokenizer = Tokenizer.from_file(MODEL.path(_TOKENIZER)).compile()
         except (OSError, ValueError, LookupError, TypeError, MemoryError, OverflowError) as error:
             folder = os.path.dirname(MODEL.path(_WEIGHTS))
             raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
@@ -105,7 +105,7 @@ class InferenceModel:
         return mixed.swapaxes(0, 1).reshape(size, -1)
 
     def _tokens(self, premise: str, hypothesis: str) -> list[int]:
-        first, second = map(self._tokenizer.encode, (premise, hypothesis))
+        first, second = map(self._token_ids, (premise, hypothesis))
         room = _MAX_TOKENS - 3
         second = second[: max(room // 2, room - len(first))]
         return [_START, *first[: room - len(second)], _SEPARATOR, *second, _SEPARATOR]
@@ -125,3 +125,8 @@ class InferenceModel:
             )
         scores = self._linear(_gelu(self._linear(x[0], "pooler.dense")), "classifier")
         return Inference(*map(float, _softmax(scores)))
+
+    def _token_ids(self, text: str) -> list[int]:
+        """Return the ids without the start and separator tokens."""
+        text = text.encode(errors="ignore").decode()  # The tokenizer refuses lone surrogates.
+        return list(self._tokenizer.encode(text, padding=None, truncation=None).ids)[1:-1]

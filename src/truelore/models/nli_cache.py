@@ -8,10 +8,11 @@ from functools import cached_property
 
 from truelore.models.nli import MODEL, Inference, InferenceModel
 from truelore.system import cache, sqlite_cache
+from truelore.system.dirs import cache_home
 from truelore.system.parallel import cores
 
 Pair = tuple[str, str]
-_FORMAT_VERSION = 1
+_VERSION = 2
 
 
 def _key(pair: Pair) -> str:
@@ -24,19 +25,14 @@ class Inferences:
         return InferenceModel()
 
     def both_ways(self, pairs: Sequence[Pair]) -> list[tuple[Inference, Inference]]:
-        path = os.path.join(cache.cache_home(), f"inferences-{MODEL.revision[:8]}.db")
-        schema = "CREATE TABLE answers (id TEXT PRIMARY KEY, contradiction, entailment, neutral)"
+        path = os.path.join(cache_home(), f"inferences-{MODEL.revision[:8]}.db")
         wanted = dict.fromkeys(each for pair in pairs for each in (pair, pair[::-1]))
-        with closing(sqlite_cache.connect(path, schema, _FORMAT_VERSION)) as database:
-            query = "SELECT * FROM answers WHERE id = ?"
-            rows = ((pair, database.execute(query, (_key(pair),)).fetchone()) for pair in wanted)
-            known = {pair: Inference(*row[1:]) for pair, row in rows if row}
+        with closing(sqlite_cache.Memo(path, _VERSION)) as memo:
+            known = {pair: Inference(*row) for pair in wanted if (row := memo.get(_key(pair)))}
             if missing := [pair for pair in wanted if pair not in known]:
                 with ThreadPoolExecutor(min(cores(), 8)) as pool:
                     answers = pool.map(self._model.infer, *zip(*missing, strict=True))
                     known |= zip(missing, answers, strict=True)
-                new = [(_key(pair), *known[pair]) for pair in missing]
-                with database:
-                    database.execute("BEGIN IMMEDIATE")
-                    database.executemany("INSERT OR IGNORE INTO answers VALUES (?, ?, ?, ?)", new)
+                for pair in missing:
+                    memo.put(_key(pair), tuple(known[pair]))
         return [(known[pair], known[pair[::-1]]) for pair in pairs]

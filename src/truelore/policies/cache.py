@@ -10,7 +10,7 @@ from truelore.policies.scopes import Folder
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.system.cache import cached
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
 if TYPE_CHECKING:
     from truelore.policies.loader import Policy

@@ -9,7 +9,7 @@ from truelore.policies import expression, facts
 from truelore.policies.loader import Policy
 from truelore.policies.matching import EVENTS
 from truelore.policies.references import PATH, REPO, Reference, ReferenceResolver
-from truelore.project import vaults
+from truelore.project.presets import hq
 
 if TYPE_CHECKING:
     from truelore.conflicts.finder import Conflict, Finder
@@ -72,7 +72,7 @@ def _trigger_faults(policy: Policy) -> Iterator[tuple[str, str]]:
 
 def _missing(policy: Policy, reference: Reference, kind: str) -> Finding:
     place = {PATH: "on disk", REPO: "among the manifest's repositories"}.get(
-        reference.kind, f"in {vaults.REGISTRY}"
+        reference.kind, f"in {hq.WORKER_REGISTRY}"
     )
     evidence = f"references missing {reference.kind}: {reference.name}, which is not {place}"
     return _finding(policy, reference.line, kind, reference.name, evidence)

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from truelore.policies.loader import Policy
 from truelore.project import paths as places
 from truelore.project import vaults
+from truelore.project.presets import hq
 from truelore.verify.filters.sentence_context import is_placeholder
 
 PATH, REPO, WORKER = "path", "repo", "worker"
-_ROOTS = frozenset("core .agents .claude .codex companies personal workspace".split())
 _USUAL_FOLDERS = frozenset(
     "scripts bin docs tools config knowledge policies settings workers".split()
 )
@@ -23,8 +23,7 @@ _PATH = re.compile(
     r"(?<![\w/~.{}<>$*@:-])(?:\./)?[\w.][\w.{}<>$*-]*+(?:/(?:[^\s`'\"()\[\];|,]|,(?=\w))*+)?"
 )
 _MADE_LATER = re.compile(
-    r"^workspace/[^/]+/.|^personal/[^/]+/.+/$|/(?:state|worktrees|cache|tmp|logs?)(?:/|$)|\.(?:log"
-    r"|jsonl)$"
+    rf"{hq.RUNTIME_PATHS}|/(?:state|worktrees|cache|tmp|logs?)(?:/|$)|\.(?:log|jsonl)$"
 )
 _UNREAL = re.compile(r"[{}<>*$…]|\.\.|\b(?:foo|bar|baz|my-\w+|your-\w+|example|xxx+|YYYY|NN+)\b")
 _EXAMPLE = re.compile(r"(?i)(?:e\.g\.|\b(?:for example|for instance|such as|like))[^.]{0,25}$")
@@ -59,7 +58,7 @@ class ReferenceResolver:
 
     def __init__(self, root: str, home: str, company: str | None, seen: Set[str]) -> None:
         self._root, self._home, self._seen = root, home, seen
-        self._bases = [home, *([f"{home}/companies/{company}"] if company else [])]
+        self._bases = [home, *([f"{home}/{hq.company_folder(company)}"] if company else [])]
         self._workers = vaults.workers(home)
         self._once_workers = vaults.workers_on_disk(home) | (self._workers or set())
         self._once_workers |= {key.partition(" ")[2] for key in seen if key.startswith(WORKER)}
@@ -140,7 +139,7 @@ class ReferenceResolver:
         if _EXAMPLE.search(before) and not any(map(os.path.isdir, parents)):
             return False
         is_here = any(os.path.isdir(os.path.join(base, first)) for base in self._bases)
-        return first in _ROOTS or is_here or (is_a_file and first in _USUAL_FOLDERS)
+        return first in hq.TOP_FOLDERS or is_here or (is_a_file and first in _USUAL_FOLDERS)
 
     def _named_workers(self, text: str) -> Iterator[tuple[str, str, int, bool]]:
         if self._workers is None:

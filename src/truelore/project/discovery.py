@@ -5,24 +5,18 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from truelore.core.errors import TrueloreError
+from truelore.documents.parsers import DOCUMENT_SUFFIXES
 from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project
 
 if TYPE_CHECKING:
     from truelore.git.file_listing import Listing
 
-MARKDOWN_SUFFIXES = (".md", ".mdx", ".mdc", ".markdown")
-_RULE_FILES = (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints")
-_DOCUMENT_SUFFIXES = MARKDOWN_SUFFIXES + _RULE_FILES
 # What `init` installs is truelore's own text, and none of the team's knowledge.
 _OWN_SKILLS = tuple(
     f"/skills/truelore-{name}/SKILL.md" for name in ("compound", "distill", "pulse")
 )
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "site-packages"})
-
-
-def is_document(path: str) -> bool:
-    return path.lower().endswith(_DOCUMENT_SUFFIXES)
 
 
 def is_vendored(path: str) -> bool:
@@ -39,7 +33,7 @@ def _vendored_folder(folder: str) -> bool:
 def documents(project: Project, files: "Listing | None" = None) -> list[str]:
     """Return the project's documents. A symlink is left out: its target is listed, or outside."""
     files, excluded = files or project.files, matcher(project.config.exclude)
-    paths = [path for path in files.versions if path.lower().endswith(_DOCUMENT_SUFFIXES)]
+    paths = [path for path in files.versions if path.lower().endswith(DOCUMENT_SUFFIXES)]
     paths = [path for path in paths if not path.endswith(_OWN_SKILLS)]
     return [p for p in paths if not (p in files.symlinks or is_vendored(p) or excluded(p))]
 

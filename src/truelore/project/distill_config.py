@@ -101,7 +101,7 @@ def _is_a_line(value: Any) -> bool:
 
 def load(root: str, config: str = CONFIG) -> DistillConfig | None:
     """Return the settings, or None if there is no file. A relative path starts at `root`."""
-    stored = json_records.load(os.path.expanduser(config))
+    stored = json_records.load_settings(os.path.expanduser(config))
     if stored is None:
         return None
     loop = from_json(config, stored)

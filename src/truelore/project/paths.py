@@ -2,43 +2,28 @@
 
 import os
 
+from truelore.git import git_dir
 from truelore.project.project import Project
-
-
-def _state_home() -> str:
-    base = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
-    return os.path.join(os.path.abspath(base), "truelore")
+from truelore.system.dirs import state_home
 
 
 def personal_state() -> str:
     """State about files that belong to no project, such as `~/.claude/CLAUDE.md`."""
-    return os.path.join(_state_home(), "personal")
-
-
-def git_folder(root: str, shared: bool = True) -> str:
-    """Follow a worktree's pointers by hand: no git command may be run on a vault."""
-    folder = os.path.join(root, ".git")
-    for name in ("", "commondir") if shared else ("",):
-        pointer = os.path.join(folder, name) if name else folder
-        if os.path.isfile(pointer):
-            with open(pointer, "rb") as file:
-                target = os.fsdecode(file.readline(4096)).strip().removeprefix("gitdir: ")
-            folder = os.path.normpath(os.path.join(os.path.dirname(pointer), target))
-    return folder
+    return os.path.join(state_home(), "personal")
 
 
 def clone_state(project: Project) -> str:
     """State of one clone. Its worktrees share it, so that removing one loses nothing."""
     if project.is_repository:
-        return os.path.join(git_folder(project.root), "truelore")
-    return os.path.join(_state_home(), "folders", os.path.basename(project.cache_folder))
+        return os.path.join(git_dir.common(project.root), "truelore")
+    return os.path.join(state_home(), "folders", os.path.basename(project.cache_folder))
 
 
 def branch(project: Project) -> str:
     """Return the branch that is checked out, without a process wherever git's files tell."""
     if not project.is_repository:
         return ""
-    with open(os.path.join(git_folder(project.root, shared=False), "HEAD"), "rb") as file:
+    with open(os.path.join(git_dir.own(project.root), "HEAD"), "rb") as file:
         name = os.fsdecode(file.readline(4096)).strip().partition("ref: refs/heads/")[2]
     return project.git.branch() if name == ".invalid" and project.git else name  # In a reftable.
 

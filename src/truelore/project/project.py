@@ -9,15 +9,16 @@ from typing import TYPE_CHECKING
 
 from truelore.core.errors import TrueloreError
 from truelore.project import config
-from truelore.system.cache import cache_home, cached, digest
-from truelore.system.files import stat_key
+from truelore.project.presets import hq
+from truelore.system.cache import cached, digest
+from truelore.system.dirs import cache_home
+from truelore.system.stat import stat_key
 
 if TYPE_CHECKING:  # Most hooks start no process, and must not pay for importing the means to.
     from truelore.git.file_listing import Listing
     from truelore.git.runner import Git, Head
     from truelore.system.sqlite_cache import Memo
 
-MANIFEST = "companies/manifest.yaml"  # It marks a folder of company vaults.
 _INCOMPLETE = "packs when objects were missing"
 
 
@@ -152,7 +153,7 @@ def nearest(folder: str, marker: str) -> str | None:
 
 def _work_tree(folder: str) -> str | None:
     top = nearest(folder, ".git")
-    if top and top != folder and not nearest(folder, MANIFEST):
+    if top and top != folder and not nearest(folder, hq.MANIFEST):
         from truelore.git.runner import Git
 
         if Git(top).ignored([os.path.relpath(folder, top) + "/"]):
@@ -161,4 +162,4 @@ def _work_tree(folder: str) -> str | None:
 
 
 def _marked_folder(folder: str) -> str:
-    return nearest(folder, config.CONFIG_PATH) or nearest(folder, MANIFEST) or folder
+    return nearest(folder, config.CONFIG_PATH) or nearest(folder, hq.MANIFEST) or folder

@@ -109,7 +109,9 @@ def from_json(fields: Any) -> Source:
 
 def load(root: str) -> dict[str, Source]:
     try:
-        record = json_records.load(os.path.join(root, REGISTRY), FORMAT_VERSION) or {"sources": []}
+        record = json_records.load_settings(os.path.join(root, REGISTRY), FORMAT_VERSION) or {
+            "sources": []
+        }
         if not isinstance(listed := record.get("sources"), list):
             raise ValueError("`sources` must be a list")
         found = {source.id: source for source in map(from_json, listed)}
@@ -127,7 +129,9 @@ def save(root: str, sources: Iterable[Source]) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
     listed = [source._asdict() for source in sources]
     json_records.save(
-        path, (json_records.load(path) or {}) | {"version": FORMAT_VERSION, "sources": listed}
+        path,
+        (json_records.load(path, any_encoding=True) or {})
+        | {"version": FORMAT_VERSION, "sources": listed},
     )
 
 

@@ -7,17 +7,16 @@ from typing import Any
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.project.project import MANIFEST, Project, nearest
+from truelore.project.presets import hq
+from truelore.project.project import Project, nearest
 from truelore.system.cache import cached
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
-REGISTRY = "core/workers/registry.yaml"
-_SESSION = "workspace/sessions/{}/meta.yaml"
 SLUG = re.compile(r"[A-Za-z0-9][\w-]{0,99}", re.ASCII)
 
 
 def home_of(project: Project) -> str:
-    return nearest(project.folder, MANIFEST) or project.root
+    return nearest(project.folder, hq.MANIFEST) or project.root
 
 
 def load_yaml(home: str, name: str) -> dict[str, Any]:
@@ -41,7 +40,7 @@ def load_yaml(home: str, name: str) -> dict[str, Any]:
 
 
 def companies(home: str) -> dict[str, dict[str, Any]]:
-    listed = load_yaml(home, MANIFEST).get("companies")
+    listed = load_yaml(home, hq.MANIFEST).get("companies")
     return {
         str(slug): entry if isinstance(entry, dict) else {}
         for slug, entry in (listed.items() if isinstance(listed, dict) else ())
@@ -51,9 +50,9 @@ def companies(home: str) -> dict[str, dict[str, Any]]:
 
 def require_company(home: str, slug: str) -> None:
     known = companies(home)
-    if slug not in known and not os.path.lexists(f"{home}/companies/{slug}"):
+    if slug not in known and not os.path.lexists(f"{home}/{hq.company_folder(slug)}"):
         raise TrueloreError(
-            f"{MANIFEST} has no company `{slug}`. It lists: {', '.join(known) or 'none'}."
+            f"{hq.MANIFEST} has no company `{slug}`. It lists: {', '.join(known) or 'none'}."
         )
 
 
@@ -68,16 +67,16 @@ def listed(entry: dict[str, Any], key: str) -> list[str]:
 
 def workers(home: str) -> set[str] | None:
     """Return the registered workers, or None if there is no registry to ask."""
-    if not os.path.isfile(os.path.join(home, REGISTRY)):
+    if not os.path.isfile(os.path.join(home, hq.WORKER_REGISTRY)):
         return None
-    entries = load_yaml(home, REGISTRY).get("workers")
+    entries = load_yaml(home, hq.WORKER_REGISTRY).get("workers")
     return {str(each.get("id")) for each in entries or () if isinstance(each, dict)}
 
 
 def workers_on_disk(home: str) -> set[str]:
     from glob import escape, glob
 
-    paths = glob(f"{escape(home)}/core/workers/**/worker.yaml", recursive=True)
+    paths = glob(f"{escape(home)}/{hq.WORKERS}/**/worker.yaml", recursive=True)
     return {os.path.basename(os.path.dirname(path)) for path in paths}
 
 
@@ -85,7 +84,7 @@ def company_at(home: str, path: str) -> str | None:
     parts = os.path.relpath(path, home).split(os.sep)
     return (
         parts[1]
-        if parts[0] == "companies" and len(parts) > 1 and SLUG.fullmatch(parts[1])
+        if parts[0] == hq.COMPANIES and len(parts) > 1 and SLUG.fullmatch(parts[1])
         else None
     )
 
@@ -93,10 +92,10 @@ def company_at(home: str, path: str) -> str | None:
 def active_company(
     home: str, folder: str, named: str | None = None, session: str = ""
 ) -> str | None:
-    slug = (named or "").strip() or os.environ.get("HQ_POLICY_COMPANY") or company_at(home, folder)
+    slug = (named or "").strip() or os.environ.get(hq.COMPANY_VARIABLE) or company_at(home, folder)
     if not slug and SLUG.fullmatch(session):
         with suppress(DocumentError):
-            slug = load_yaml(home, _SESSION.format(session)).get("company_slug")
+            slug = load_yaml(home, hq.SESSION.format(session)).get("company_slug")
     if slug and not SLUG.fullmatch(str(slug)):
         raise TrueloreError(f"`{slug}` is not a company's slug. Use letters, digits and hyphens.")
     return str(slug) if slug else None
@@ -104,10 +103,10 @@ def active_company(
 
 def remembered_company(project: Project, home: str, folder: str, session: str) -> str | None:
     """`active_company` for a hook, which cannot afford to parse the session's YAML each time."""
-    version = SLUG.fullmatch(session) and stat_key(os.path.join(home, _SESSION.format(session)))
+    version = SLUG.fullmatch(session) and stat_key(os.path.join(home, hq.SESSION.format(session)))
     if not version:
         return active_company(home, folder)
-    tag = home, folder, session, version, os.environ.get("HQ_POLICY_COMPANY")
+    tag = home, folder, session, version, os.environ.get(hq.COMPANY_VARIABLE)
     path = os.path.join(project.cache_folder, "company")
     slug: str | None = cached(path, tag, lambda: active_company(home, folder, session=session))
     return slug

@@ -7,14 +7,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from truelore.project import paths as places
+from truelore.git import git_dir
 from truelore.project import tombstones
 from truelore.project.project import Project
-from truelore.system.files import stat_key
+from truelore.system.stat import settled, stat_key
 
 _STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
-_ABSENT, _UNSETTLED = "absent", "unsettled"
+_ABSENT = "absent"
 
 
 class WorktreeSnapshot(NamedTuple):
@@ -41,17 +41,11 @@ class WorktreeSnapshot(NamedTuple):
 
 
 def _times(stamps: dict[str, str], path: str) -> str:
-    return stamps.get(path, "").partition(_UNSETTLED)[0]
+    return settled(stamps.get(path, ""))
 
 
 def _stamp(path: str) -> str:
-    """Like `stamp`, but a file that was young at one glance need not seem edited at the next."""
-    version = stat_key(path) or _ABSENT
-    if version.startswith(_UNSETTLED):
-        with suppress(OSError):
-            status = os.stat(path)
-            return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}{version}"
-    return version
+    return stat_key(path) or _ABSENT
 
 
 def begin(project: Project) -> Callable[[], WorktreeSnapshot]:
@@ -83,7 +77,7 @@ def _of_status(root: str, output: str) -> WorktreeSnapshot:
         elif count := _FIELDS_BEFORE_PATH.get(entry[0]):
             path = entry.split(" ", count)[-1]
             stamps[path] = _stamp(f"{root}/{path}")
-    return WorktreeSnapshot(head, stamps, _branches(places.git_folder(root)))
+    return WorktreeSnapshot(head, stamps, _branches(git_dir.common(root)))
 
 
 def _branches(git_folder: str) -> str:

@@ -10,7 +10,8 @@ from truelore.conflicts.finder import Finder
 from truelore.conflicts.index import Index
 from truelore.git import file_listing
 from truelore.project import discovery, vaults
-from truelore.project.project import MANIFEST, Project
+from truelore.project.presets import hq
+from truelore.project.project import Project
 from truelore.pulse import conflict_proposals
 from truelore.pulse.edits import index_files
 from truelore.pulse.last_modified import Ages
@@ -20,16 +21,16 @@ def in_project(
     project: Project, scopes: Sequence[str], facts: Sequence[str], finder: Finder
 ) -> list[dict[str, Any]]:
     """Return the conflicts with a side under `scopes`; if there are facts, only theirs."""
-    has_vaults = os.path.exists(os.path.join(project.root, MANIFEST))
+    has_vaults = os.path.exists(os.path.join(project.root, hq.MANIFEST))
     files = file_listing.of_folder(project.root) if has_vaults else project.files
     versions = {
         path: files.versions[path]
         for path in discovery.documents(project, files)
         if posixpath.basename(path) != index_files.NAME
-        and "workspace/reports/knowledge-pulse/" not in path
+        and f"{hq.WORKSPACE}/{hq.PULSE_REPORTS}/" not in path
     }
     if company := vaults.company_at(project.root, project.folder):
-        scopes = [scope or f"companies/{company}" for scope in scopes]
+        scopes = [scope or hq.company_folder(company) for scope in scopes]
     chosen = {path for path in versions if discovery.within(path, scopes)}
     with closing(Index(conflict_proposals.index_path(project, ""))) as index:
         if facts:

@@ -10,22 +10,14 @@ from truelore.documents.document import Document
 from truelore.system.cache import digest
 from truelore.system.parallel import map_in_order
 from truelore.system.sqlite_cache import Memo
-from truelore.text import words
+from truelore.text import stopwords, words
+from truelore.text.scripts import CHINESE_JAPANESE, HAN
 from truelore.verify.claims.parsed_document import front_matter_fault
 
 MARK = "stale_since"
 _WRITTEN_BY_THE_PULSE = ("type", "domain", "tags", "relates_to", MARK)
 _LATE_BLOCK = re.compile(r"(?s)(?:\s|<!--.{0,2000}?-->)*+(?:---|\+\+\+|\{)")
 _TERMS = 25
-_PLAIN = frozenset(
-    """
-    after again all already always another because before below between both down during each either
-    else every example false first following get gets here how however http https like made make
-    many may more most must need needs never new next none not now off once one only other out over
-    own per same see set should still sure take through true two under until use used uses using via
-    want way well what why within without work yes yet com www don doesn
-    """.split()
-)
 
 
 class Page(NamedTuple):
@@ -73,12 +65,16 @@ def terms(document: Document) -> Counter[str]:
     ]
     for text, weight in ((document.title, 3), (name, 3), *blocks):
         for word in re.findall(
-            r"(?<![\w/.])[^\W\d_\u3000-\u9fff]{3,24}(?!\w)|[ァ-ヶー]{3,12}|[\u4e00-\u9fff]{2,6}",
+            rf"(?<![\w/.])[^\W\d_{CHINESE_JAPANESE}]{{3,24}}(?!\w)|[ァ-ヶー]{{3,12}}|[{HAN}]{{2,6}}",
             text.lower(),
         ):
             counts[word] += weight
     return Counter(
-        {word: n for word, n in counts.items() if word not in _PLAIN and words.content(word)}
+        {
+            word: n
+            for word, n in counts.items()
+            if word not in stopwords.TOPIC and words.content(word)
+        }
     )
 
 

@@ -12,7 +12,7 @@ from truelore.core import dates
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document
-from truelore.project.discovery import MARKDOWN_SUFFIXES
+from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.project.project import Project
 from truelore.pulse import document_cache
 from truelore.pulse.document_cache import Page
@@ -106,7 +106,7 @@ class Ages:
         return str(found)
 
     def past_titles(self, path: str) -> Iterator[str]:
-        if path.lower().endswith(MARKDOWN_SUFFIXES):
+        if path.lower().endswith(PAGE_SUFFIXES):
             yield from (self._read(blob, document_cache.title) for _, blob in self._past(path))
 
     def _committed(self, path: str, page: Page, version: str) -> Age | None:

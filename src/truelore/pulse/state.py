@@ -9,7 +9,7 @@ from typing import Any
 
 from truelore.pulse.target import PulseTarget, Request
 from truelore.system import json_records
-from truelore.system.files import lock
+from truelore.system.lock import try_lock
 
 _VERSION = 1
 
@@ -23,7 +23,7 @@ def claim(garden: PulseTarget) -> Iterator[bool]:
     """Yield whether this process may run. The claim dies with it, so a crash blocks nothing."""
     folder = os.path.join(garden.reports, ".claims")
     os.makedirs(folder, exist_ok=True)
-    with lock(os.path.join(folder, f"{garden.slug}.lock"), wait=False) as is_ours:
+    with try_lock(os.path.join(folder, f"{garden.slug}.lock")) as is_ours:
         yield is_ours
 
 

@@ -10,6 +10,7 @@ from truelore.policies import scopes
 from truelore.policies.scopes import Folder
 from truelore.project import discovery, vaults
 from truelore.project import paths as places
+from truelore.project.presets import hq
 from truelore.project.project import Project
 
 VAULT, SYMLINK, REPOSITORY, FOLDER = "company-vault", "symlink", "repository", "folder"
@@ -60,7 +61,7 @@ class PulseTarget(NamedTuple):
 
     @property
     def reports(self) -> str:
-        return os.path.join(self.workspace, "reports", "knowledge-pulse")
+        return os.path.join(self.workspace, hq.PULSE_REPORTS)
 
     @property
     def health_file(self) -> str:
@@ -82,7 +83,7 @@ class PulseTarget(NamedTuple):
         """Return each document's version."""
         paths = discovery.documents(self.project, files)
         if not self.is_vault:
-            paths = [p for p in paths if not p.startswith("workspace/reports/knowledge-pulse/")]
+            paths = [p for p in paths if not p.startswith(f"{hq.WORKSPACE}/{hq.PULSE_REPORTS}/")]
         return {
             path: files.versions[path]
             for path in sorted(paths)
@@ -131,7 +132,7 @@ def _folder(project: Project, home: str, typed: str) -> str:
 
 def _vault(project: Project, home: str, slug: str, request: Request) -> PulseTarget:
     companies = vaults.companies(home)
-    own = f"{home}/companies/{slug}"
+    own = f"{home}/{hq.company_folder(slug)}"
     declared = companies.get(slug, {}).get("knowledge")
     default = os.path.join(home, str(declared)) if declared else f"{own}/knowledge"
     folder = _folder(project, home, request.knowledge_path or default)
@@ -146,7 +147,10 @@ def _vault(project: Project, home: str, slug: str, request: Request) -> PulseTar
         ):
             raise TrueloreError(f"{typed}: no such folder. Correct the path, or leave it out.")
     for path in (folder, policies, os.path.realpath(policies)):
-        if vaults.company_at(home, path) not in (None, slug) or path in (home, f"{home}/companies"):
+        if vaults.company_at(home, path) not in (None, slug) or path in (
+            home,
+            f"{home}/{hq.COMPANIES}",
+        ):
             raise TrueloreError(
                 f"{places.name_of(project.root, path)} is not {slug}'s alone. Give its own folder."
             )

@@ -12,7 +12,7 @@ from truelore.project.project import Project
 from truelore.project.source_registry import Source
 from truelore.refresh.sources import factory as choice
 from truelore.refresh.sources.base import Place
-from truelore.system.files import lock
+from truelore.system.lock import locked
 
 
 def place_of(project: Project, source: Source) -> Place:
@@ -26,7 +26,7 @@ def place_of(project: Project, source: Source) -> Place:
 def editing(project: Project) -> Iterator[dict[str, Source]]:
     folder = paths.clone_state(project)
     os.makedirs(folder, mode=0o700, exist_ok=True)
-    with lock(os.path.join(folder, "sources.lock"), wait=True):
+    with locked(os.path.join(folder, "sources.lock")):
         known = source_registry.load(project.root)
         edited = dict(known)
         yield edited

@@ -14,8 +14,9 @@ from truelore.releases.store import CorpusError
 from truelore.retrieval.indexer import open_store
 from truelore.search.store import Embeddable, Store
 from truelore.system import process
-from truelore.system.cache import cache_home
-from truelore.system.files import lock, write_atomically
+from truelore.system.dirs import cache_home
+from truelore.system.files import write_atomically
+from truelore.system.lock import try_lock
 
 # Below this share of embedded passages, meaning would favour whatever came first.
 _ENOUGH = 0.9
@@ -107,7 +108,7 @@ def work_in_background(folder: str) -> None:
     from truelore.search import embed_passages
     from truelore.system.parallel import cores
 
-    with lock(os.path.join(cache_home(), "embedding.lock"), wait=False) as taken:
+    with try_lock(os.path.join(cache_home(), "embedding.lock")) as taken:
         if not taken:
             return
         process.yield_to_others()

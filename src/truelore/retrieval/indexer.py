@@ -72,7 +72,7 @@ def fit_to_serve(document: "Document", retracted: Tombstones) -> "Document":
     from truelore.text import secrets
 
     text = secrets.redact(retracted.cleared(document.text))
-    return document if text == document.text else Document(document.path, text.encode())
+    return document if text == document.text else Document.from_text(document.path, text)
 
 
 def _entries(

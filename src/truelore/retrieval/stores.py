@@ -10,7 +10,7 @@ from truelore.project.project import Project
 from truelore.releases import factory as corpora
 from truelore.retrieval import access, indexer
 from truelore.search.store import Entry, Key, Passage, Readable, Store, View
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
 SOURCE = "personal"
 

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from truelore.project import paths
 from truelore.project.project import Project
-from truelore.system.files import lock, write_atomically
+from truelore.system.files import write_atomically
+from truelore.system.lock import locked
 
 TELLING_DAYS = 30  # Before that, what was never served may only not have come up.
 _VERSION = 1
@@ -53,7 +54,7 @@ def record(project: Project, served: Iterable[tuple[str, str]]) -> None:
 
 def _append(path: str, line: bytes) -> None:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    with lock(path + ".lock", wait=True):
+    with locked(path + ".lock"):
         with open(path, "ab") as file:
             size = file.tell()
             file.write(line)

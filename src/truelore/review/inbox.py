@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
-from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.errors import DocumentError
 from truelore.project import paths, tombstones
 from truelore.project.project import Project
 from truelore.review import patches
 from truelore.review.patches import Patch
 from truelore.review.proposal import Proposal
 from truelore.system import json_records
-from truelore.system.files import lock
+from truelore.system.lock import locked
 
 FORMAT_VERSION = 1
 DECISIONS = ".truelore/decisions"
@@ -117,8 +117,7 @@ class Inbox:
         folder = self.folder(is_personal)
         os.makedirs(folder, mode=0o700, exist_ok=True)
         with ExitStack() as stack:
-            if not stack.enter_context(lock(os.path.join(folder, "lock"), wait=True)):
-                raise TrueloreError(f"cannot lock {folder}. Keep it on a disk that has locks.")
+            stack.enter_context(locked(os.path.join(folder, "lock")))
             self._held.add(is_personal)
             stack.callback(self._held.discard, is_personal)
             self._recover(is_personal)

@@ -11,26 +11,16 @@ from functools import lru_cache
 from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
+from truelore.text import stopwords
+from truelore.text.scripts import FIRST_UNSPACED, UNSPACED
+
 MAX_TERMS = 64
 NEIGHBOUR_WEIGHT = 0.2
 _MAX_PARTS = 24  # Of one compound. The store reads a list of places for each.
 VERSION = 1  # Raise it when `indexable` changes: a stored release is then indexed again.
 
-# Han, kana, Hangul, Thai, Lao, Khmer and Burmese. Compiled only when such text is met.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
-    "\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
-)
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))")
 _WORD = re.compile(r"[^\W_]+")
-_STOP_WORDS = frozenset(
-    """
-        a about an and any are as at be been but by can could did do does for from had has have how
-        i if in into is it its may me my of on or our s should so such t than that the their them
-        then there these they this to us was we were what when where which who why will with would
-        you your
-        """.split()
-)
 
 
 class Query(NamedTuple):
@@ -42,7 +32,7 @@ class Query(NamedTuple):
 
 
 def _is_unspaced(text: str) -> bool:
-    return not text.isascii() and max(text) >= "\u0e00"
+    return not text.isascii() and max(text) >= FIRST_UNSPACED
 
 
 def indexable(text: str) -> str:
@@ -50,7 +40,7 @@ def indexable(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     if _is_unspaced(text):
-        text = re.sub(f"[{_UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
+        text = re.sub(f"[{UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
     # `retryQueue` is indexed whole and in parts, so that either spelling finds it.
     humped = {word for word in _WORD.findall(" ".join(_mixed_case(text))) if _HUMP.search(word)}
     return " ".join([text, *(_split_humps(word) for word in sorted(humped))])
@@ -73,7 +63,7 @@ def parse(query: str) -> Query:
     words: list[str] = []
     compounds: list[str] = []
     for chunk in unicodedata.normalize("NFKC", query).split():
-        pieces = re.split(f"([{_UNSPACED}]+)", chunk) if _is_unspaced(chunk) else [chunk]
+        pieces = re.split(f"([{UNSPACED}]+)", chunk) if _is_unspaced(chunk) else [chunk]
         for index, piece in enumerate(pieces):
             if index % 2:
                 terms += [f"{a} {b}" for a, b in pairwise(piece)] or [piece]
@@ -85,7 +75,7 @@ def parse(query: str) -> Query:
             if len(parts) > 1 and parts[-1].lower() not in ("s", "t"):
                 compounds.append(" ".join(parts[:_MAX_PARTS]))
     pairs = [
-        f"{a} {b}" for a, b in pairwise(words) if _STOP_WORDS.isdisjoint((a.lower(), b.lower()))
+        f"{a} {b}" for a, b in pairwise(words) if stopwords.QUERY.isdisjoint((a.lower(), b.lower()))
     ]
     # A compound as typed counts double, or `3.11.4` would lose to any text with three numbers.
     chosen = _distinct(terms or words) + _distinct(compounds) * 2
@@ -98,7 +88,7 @@ def _opening(phrase: str) -> str:
 
 def _is_stop_word(word: str) -> bool:
     is_acronym = len(word) > 1 and word.isupper()
-    return word.lower() in _STOP_WORDS and not is_acronym
+    return word.lower() in stopwords.QUERY and not is_acronym
 
 
 def _parts(piece: str) -> list[str]:

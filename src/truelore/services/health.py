@@ -7,11 +7,12 @@ from datetime import date
 from typing import Any
 
 from truelore.core import dates
+from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse.target import Request, locate
 from truelore.search.store import View
 from truelore.services import check
-from truelore.system.files import lock
+from truelore.system.lock import locked
 from truelore.verify import baseline
 from truelore.verify.check import Report
 
@@ -33,7 +34,7 @@ def folder_of(project: Project, company: str | None, focus: str) -> str:
     garden = locate(project, Request(company)) if company else None
     if not garden or garden.project.root != project.root or focus:
         return focus
-    own = f"companies/{garden.slug}"
+    own = hq.company_folder(garden.slug)
     return own if garden.scope.startswith(f"{own}/") else garden.scope
 
 
@@ -43,7 +44,7 @@ def findings(project: Project, view: View, strict: bool = False) -> Report:
         with suppress(OSError):  # Where no cache can be written, there is nothing to share.
             os.makedirs(project.cache_folder, mode=0o700, exist_ok=True)
             turn = os.path.join(project.cache_folder, f"check{'-strict' * strict}.lock")
-            stack.enter_context(lock(turn, wait=True))
+            stack.enter_context(locked(turn))
         folder = os.path.join(project.root, view.folder)
         report = check.report(project, view, [folder], None, strict)
         project.memo.save()

@@ -14,7 +14,7 @@ from truelore.retrieval.search import MAX_HITS, Searcher
 from truelore.search.store import PROJECT, View
 from truelore.services.file_watch import Watch
 from truelore.system import sqlite_cache
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
 if TYPE_CHECKING:
     from truelore.models.embedding import Embedder

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from truelore.project import discovery
+from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse import conflict_proposals, status
 from truelore.pulse.target import PulseTarget, Request, locate
@@ -17,7 +18,7 @@ _NEVER_SERVED = 100
 
 def of(project: Project, company: str | None) -> dict[str, Any]:
     garden = locate(project, Request(company))
-    scopes = [garden.scope, f"companies/{garden.slug}"]
+    scopes = [garden.scope, hq.company_folder(garden.slug)]
     with open_desk(project) as desk:
         waiting = Counter(
             proposal.kind

@@ -6,9 +6,10 @@ Most of them find nothing to do. That path loads little, and starts one git proc
 import time
 
 from truelore.sync.repo import change_markers
-from truelore.sync.repo.git_dir import GitDir, mark
+from truelore.sync.repo.git_dir import GitDir
 from truelore.system import process as background
-from truelore.system.files import lock
+from truelore.system.lock import try_lock
+from truelore.system.stat import signature
 
 _FETCH_EVERY = 60
 _OLD_FETCH = 180
@@ -61,7 +62,8 @@ def on_turn(root: str) -> list[str]:
 
 def _is_unchanged(root: str, files: str, code: str, *places: str) -> bool:
     """Knowledge that waits for uncommitted code must be looked at again when that is gone."""
-    from truelore.git.runner import Git, GitError
+    from truelore.git.process import GitError
+    from truelore.git.runner import Git
 
     git = Git(root)
     try:
@@ -94,14 +96,14 @@ def _start_worker(site: GitDir, deadline: float, waits: bool) -> None:
 
             worker.work(site, deadline)
             return
-        with lock(site.file(change_markers.WORKER), wait=False) as is_free:
+        with try_lock(site.file(change_markers.WORKER)) as is_free:
             if not is_free:  # The one at work looks for more before it ends.
                 return
-        answer = mark(site.file(change_markers.ANSWERED))
+        answer = signature(site.file(change_markers.ANSWERED))
         process = background.start(run_worker, site.root, detach=True)
     except OSError:
         return
     while waits and time.monotonic() < deadline and process.poll() is None:
-        if mark(site.file(change_markers.ANSWERED)) != answer:
+        if signature(site.file(change_markers.ANSWERED)) != answer:
             return
         time.sleep(0.02)

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Versions, is_regular
-from truelore.git.runner import GitError
+from truelore.git.process import GitError
 from truelore.sync import merge_conflicts, messages
 from truelore.sync.plan import CLASH, Plan
 from truelore.sync.repo import change_markers, reflog

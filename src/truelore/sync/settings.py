@@ -7,6 +7,7 @@ from typing import NamedTuple
 from truelore.core.errors import TrueloreError
 from truelore.git import sync_trailer
 from truelore.project import config, tombstones
+from truelore.project.presets import wiki
 from truelore.review.inbox import DECISIONS
 
 REMOTE = "origin"
@@ -27,7 +28,7 @@ class Settings(NamedTuple):
     enabled: bool = True
     branch: str = sync_trailer.DEFAULT_BRANCH
     trunk: str = "auto"
-    paths: tuple[str, ...] = ("docs/wiki/", "docs/attachments/", "01-TOOLS/")
+    paths: tuple[str, ...] = wiki.SHARED
     learnings: tuple[str, ...] = (
         "docs/solutions/",
         "docs/knowledge-base.md",
@@ -44,9 +45,6 @@ class Settings(NamedTuple):
     @property
     def exchange_ref(self) -> str:
         return f"refs/remotes/{REMOTE}/{self.branch}"
-
-
-NEVER = ("/docs/wiki/harness/user-profile.md", "/01-TOOLS/_TEMPLATE/")
 
 
 def load(root: str) -> Settings:
@@ -80,7 +78,7 @@ class Scope:
         self._folders = {
             p[:-1] for p in (*settings.paths, *settings.learnings, *RECORDS) if p[-1] == "/"
         }
-        self._never = tuple(f"{place.strip('/')}/" for place in NEVER)
+        self._never = tuple(f"{place.strip('/')}/" for place in wiki.NEVER_SHARED)
         self._patterns = settings.exclude
 
     def __contains__(self, path: str) -> bool:

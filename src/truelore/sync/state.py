@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -11,7 +10,8 @@ from typing import Any, NamedTuple
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.git.sync_trailer import SHORT
 from truelore.sync.repo.git_dir import GitDir
-from truelore.system.files import lock, write_atomically
+from truelore.system.files import write_atomically
+from truelore.system.lock import try_lock
 
 FORMAT_VERSION = 1
 _MAX_REMEMBERED = 5000
@@ -141,12 +141,7 @@ class State:
 def locked(site: GitDir, seconds: float) -> Iterator[State]:
     """The lock dies with its process, and is never held across the network."""
     os.makedirs(site.folder, mode=0o700, exist_ok=True)
-    deadline = time.monotonic() + seconds
-    while True:
-        with lock(os.path.join(site.folder, "lock"), wait=False) as taken:
-            if taken:
-                yield State(site)
-                return
-        if time.monotonic() > deadline:
+    with try_lock(os.path.join(site.folder, "lock"), seconds) as taken:
+        if not taken:
             raise BusyError("another sync is at work in this clone. Try again in a moment.")
-        time.sleep(0.02)
+        yield State(site)

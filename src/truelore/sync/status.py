@@ -5,6 +5,7 @@ import time
 from typing import Any
 
 from truelore.core.errors import TrueloreError
+from truelore.project.presets import wiki
 from truelore.project.project import Project
 from truelore.sync import consent, error_log, messages, settings
 from truelore.sync.consent import Obstacle
@@ -25,7 +26,7 @@ def of(project: Project) -> dict[str, Any]:
         "default_branch": None,
         "trunk_closed": False,
         "paths": chosen.places,
-        "excluded": [*(place.lstrip("/") for place in settings.NEVER), *chosen.exclude],
+        "excluded": [*(place.lstrip("/") for place in wiki.NEVER_SHARED), *chosen.exclude],
         "queued": 0,
         **{
             key: []

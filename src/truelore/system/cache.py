@@ -12,11 +12,6 @@ from typing import Any
 _FILL_NO_CACHE = ("__pycache__", "cli", "mcp_server", "web")
 
 
-def cache_home() -> str:
-    base = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return os.path.join(os.path.abspath(base), "truelore")
-
-
 def digest(data: bytes) -> str:
     from hashlib import blake2b
 
@@ -38,19 +33,29 @@ def code_version() -> int:
 
 
 def cached(path: str, tag: Any, compute: Callable[[], Any]) -> Any:
-    """Return `compute()`, a plain value that is kept in a file for as long as `tag` is the same."""
+    """Return `compute()`, cached in a file for as long as `tag` and the code stay the same."""
     tag = code_version(), tag
+    if (stored := load(path, tag)) is None:
+        store(path, tag, stored := (compute(),))
+    return stored[0]
+
+
+def load(path: str, tag: Any) -> Any:
+    """Return the value that was stored under `tag`, or None."""
     with suppress(OSError, ValueError, EOFError, TypeError), open(path, "rb") as file:
         checksum, data = file.read(4), file.read()
         if checksum == _checksum(data) and (stored := marshal.loads(data))[0] == tag:
             return stored[1]
-    value = compute()
+    return None
+
+
+def store(path: str, tag: Any, value: Any) -> None:
+    """Store a value of built-in types, if the disk allows."""
     with suppress(OSError, ValueError):
         data = marshal.dumps((tag, value))
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        with open(path, "wb") as target:  # A torn write fails its checksum.
-            target.write(_checksum(data) + data)
-    return value
+        with open(path, "wb") as file:  # A torn write fails its checksum.
+            file.write(_checksum(data) + data)
 
 
 def _checksum(data: bytes) -> bytes:

@@ -1,17 +1,13 @@
-"""Atomic writes, locks, and cheap detection of changed files."""
+"""Atomic writes, and reads with a size limit."""
 
 import os
 import stat
 import sys
-import time
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
-# File times move in ticks, so a younger stamp may hide a second edit within the same tick.
-_FINE_TICK_NS = 50_000_000
-_COARSE_TICK_NS = 2_000_000_000
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 
 
@@ -110,40 +106,3 @@ def read_at_most(file: BinaryIO, megabytes: int) -> bytes:
         if len(data) > megabytes << 20:
             raise ValueError(f"it is larger than {megabytes} MB")
     return bytes(data)
-
-
-def stat_key(path: str) -> str | None:
-    """Return a string that differs after any edit of `path`, or None if it is no regular file.
-
-    A file changed moments ago gets a stamp that never repeats, so it is always read again.
-    """
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    if not stat.S_ISREG(status.st_mode):
-        return None
-    now = time.time_ns()
-    tick = _FINE_TICK_NS if status.st_mtime_ns % 1_000_000_000 else _COARSE_TICK_NS
-    if 0 <= now - status.st_ctime_ns < tick:
-        return f"unsettled {now}"
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-@contextmanager
-def lock(path: str, *, wait: bool) -> Iterator[bool]:
-    """Hold an exclusive lock that dies with the process; yield whether it was taken."""
-    with open(path, "ab") as file:
-        try:
-            if sys.platform == "win32":
-                import msvcrt
-
-                msvcrt.locking(file.fileno(), msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            taken = True
-        except OSError:
-            taken = False
-        yield taken

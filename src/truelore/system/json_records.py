@@ -2,21 +2,25 @@
 
 import json
 import os
+import zlib
 from typing import Any
 
 from truelore.core.encoding import decode
 from truelore.core.errors import DocumentError
+from truelore.system.cache import cached
+from truelore.system.dirs import cache_home
 from truelore.system.files import write_atomically
+from truelore.system.stat import stat_key
 
 MAX_BYTES = 64 * 1024 * 1024
 
 
-def parse(name: str, data: bytes) -> dict[str, Any]:
-    """Return the JSON object in `data`, as people and programs really save one."""
+def parse(name: str, data: bytes, any_encoding: bool = False) -> dict[str, Any]:
+    """Return the JSON object in `data`. A file that people edit may be in `any_encoding`."""
     if len(data) > MAX_BYTES:
         raise DocumentError(name, f"it is larger than {MAX_BYTES >> 20} MB; make it smaller")
     try:
-        value = json.loads(decode(data)[0])
+        value = json.loads(decode(data)[0] if any_encoding else data)
         json.dumps(value, ensure_ascii=False).encode()  # Half a surrogate pair cannot be saved.
     except (ValueError, RecursionError) as error:
         raise DocumentError(name, f"it is not valid JSON ({error}); correct or remove it") from None
@@ -25,18 +29,31 @@ def parse(name: str, data: bytes) -> dict[str, Any]:
     return value
 
 
-def load(path: str, version: int | None = None) -> dict[str, Any] | None:
+def load(
+    path: str, version: int | None = None, any_encoding: bool = False
+) -> dict[str, Any] | None:
     """Return the object in a file, or None if there is no file."""
     try:
         with open(path, "rb") as file:
             size = min(os.fstat(file.fileno()).st_size, MAX_BYTES)
-            record = parse(path, file.read(size + 1))
+            record = parse(path, file.read(size + 1), any_encoding)
     except FileNotFoundError:
         return None
     except OSError as error:
         raise DocumentError(path, f"cannot read it ({error.strerror})") from None
     if version is not None:
         require_version(path, record.get("version"), version)
+    return record
+
+
+def load_settings(path: str, version: int | None = None) -> dict[str, Any] | None:
+    """Like `load`, for a file that people edit. The cache spares hooks the encoding detector."""
+    if (key := stat_key(path)) is None:
+        return load(path, version, any_encoding=True)
+    copy = os.path.join(cache_home(), "settings", f"{zlib.crc32(os.fsencode(path)):08x}")
+    record: dict[str, Any] | None = cached(
+        copy, (path, key, version), lambda: load(path, version, True)
+    )
     return record
 
 

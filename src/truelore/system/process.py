@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, TypeVar
 
-from truelore.system.files import lock
+from truelore.system import lock
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -44,19 +44,14 @@ def start_alone(function: Callable[[str], object], argument: str, lock_path: str
     The job is born with the lock, so that callers at one moment do not each start a process.
     """
     os.makedirs(os.path.dirname(lock_path), mode=0o700, exist_ok=True)
-    if in_foreground() or sys.platform == "win32":
-        with lock(lock_path, wait=in_foreground()) as taken:
-            if taken:
-                function(argument) if in_foreground() else start(function, argument, detach=True)
-            return taken
-    import fcntl
-
     with open(lock_path, "ab") as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+        if not lock.acquire(file, float("inf") if in_foreground() else 0):
             return False
-        start(function, argument, detach=True, holding=file.fileno())
+        if in_foreground():
+            function(argument)
+        else:
+            inherited = -1 if sys.platform == "win32" else file.fileno()
+            start(function, argument, detach=True, holding=inherited)
     return True
 
 

@@ -3,10 +3,12 @@
 import marshal
 import os
 import sqlite3
+from collections.abc import Iterable
 from contextlib import closing, suppress
 from typing import Any
 
-from truelore.system.cache import cache_home, code_version
+from truelore.system.cache import code_version
+from truelore.system.dirs import cache_home
 
 _BUSY_SECONDS = 120
 
@@ -85,9 +87,10 @@ def discard_damaged(project_folder: str) -> None:
 class Memo:
     """Plain values kept between runs. Each is valid only under the tag it was stored with."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, version: int = 0) -> None:
+        """The values last as long as `version` does; by default, as long as the installed code."""
         schema = "CREATE TABLE memo (key BLOB PRIMARY KEY, tag BLOB, value BLOB)"
-        self._database = connect(path, schema, code_version())
+        self._database = connect(path, schema, version or code_version())
         self._unsaved: dict[bytes, tuple[bytes, bytes]] = {}
 
     def get(self, key: str, tag: str = "") -> Any:
@@ -109,6 +112,15 @@ class Memo:
 
     def put(self, key: str, value: Any, tag: str = "") -> None:
         self._unsaved[os.fsencode(key)] = (os.fsencode(tag), marshal.dumps(value))
+
+    def erase(self, keys: Iterable[str]) -> None:
+        """Delete values, and overwrite their bytes in the file."""
+        self.save()
+        self._database.execute("PRAGMA secure_delete = ON")
+        with self._database:
+            self._database.execute("BEGIN IMMEDIATE")
+            rows = [(os.fsencode(key),) for key in keys]
+            self._database.executemany("DELETE FROM memo WHERE key = ?", rows)
 
     def clear(self) -> None:
         self._database.execute("DELETE FROM memo")

@@ -13,11 +13,14 @@ from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
+from truelore.text import scripts
+
 # Fewer bytes than this, such as "See also", turn up anywhere by chance.
 TELLING = 24
 PATTERN = r"[1-9]\d{0,7}-[0-9a-f]{3}-[0-9a-f]{20}"
 
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+# Part of the tombstone format, like the breaks below: a change would revive retracted text.
+_UNSPACED = scripts.THAI_LAO + scripts.KANA + scripts.HAN + scripts.HANGUL
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:[.,]\d+)*")
 _LINE = r"(?:\r\n|\r(?!\n)|\n)"
 _BULLET = r"[ \t>]{0,40}(?:[-*+]|\d{1,3}[.)])[ \t]"

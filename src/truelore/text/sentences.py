@@ -8,6 +8,7 @@ from typing import NamedTuple
 from truelore.documents.document import Document
 from truelore.documents.outline import Block
 from truelore.text import injected_text
+from truelore.text.scripts import CHINESE_JAPANESE
 
 MAX_CHARACTERS = 600
 
@@ -51,14 +52,14 @@ class Sentence(NamedTuple):
 
 def one_line(quote: str) -> str:
     """Join wrapped lines, leaving out the marks of a block quote."""
-    text = re.sub(r"(?<=[\u3000-\u9fff])\r?\n[ \t>]*(?=[\u3000-\u9fff])", "", quote)
+    text = re.sub(rf"(?<=[{CHINESE_JAPANESE}])\r?\n[ \t>]*(?=[{CHINESE_JAPANESE}])", "", quote)
     return " ".join(re.sub(r"[\r\n][ \t>]*", " ", text).split())
 
 
 def of_document(document: Document) -> list[Sentence]:
     """Return the sentences of paragraphs and list items, less what a tool injected."""
     text = injected_text.blanked(document.text)
-    visible = document if text == document.text else Document(document.path, text.encode())
+    visible = document if text == document.text else Document.from_text(document.path, text)
     levels = {heading.start: heading.level for heading in visible.outline.headings}
     trail: list[tuple[int, str]] = []
     leads: dict[int, str] = {}
@@ -80,7 +81,7 @@ def of_document(document: Document) -> list[Sentence]:
 
 
 def of_text(text: str) -> list[Sentence]:
-    return of_document(Document("text", text.encode(errors="replace").replace(b"\0", b" ")))
+    return of_document(Document.from_text("text", text.replace("\0", " ")))
 
 
 def of_block(document: Document, block: Block) -> list[Sentence]:

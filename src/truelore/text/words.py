@@ -5,15 +5,10 @@ import unicodedata
 from functools import lru_cache
 from itertools import pairwise
 
-_EMPTY = frozenset(
-    """
-        a about also an and any are as at be been being but by can could did do does for from had
-        has have he her his i if in into is it its just me my of on or our s she so some such t
-        than that the their them then there these they this those to us very was we were what when
-        where which while who whose will with would you your
-        """.split()
-)
-_UNSPACED = r"\u0e00-\u0eff\u3005\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+from truelore.text import stopwords
+from truelore.text.scripts import HIRAGANA, UNSPACED
+from truelore.text.stemming import stem
+
 _NUMBER_WORDS = """
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty
@@ -59,30 +54,20 @@ def normal(text: str) -> str:
 
 
 def is_unspaced(text: str) -> bool:
-    return not text.isascii() and bool(re.search(f"[{_UNSPACED}]{{2}}", text))
-
-
-@lru_cache(maxsize=65_536)
-def _stem(word: str) -> str:
-    for ending in ("ations", "ation", "ings", "ing", "ies", "ied", "es", "ed", "ly", "s", "e", "y"):
-        if word.endswith(ending) and len(word) - len(ending) > 2:
-            word = word.removesuffix(ending)
-            word = word.removesuffix("y") if len(word) > 3 else word  # "deploys" as "deploy"
-            return word[:-1] if word[-1] == word[-2] else word
-    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+    return not text.isascii() and bool(re.search(f"[{UNSPACED}]{{2}}", text))
 
 
 @lru_cache(maxsize=16_384)
 def content(text: str) -> tuple[str, ...]:
     """Return the stems that carry meaning, in order; in unspaced scripts, pairs of characters."""
     if text.isascii() and text.isalnum():  # One word, as is often asked for.
-        return () if (word := text.lower()) in _EMPTY else (_stem(word),)
+        return () if (word := text.lower()) in stopwords.STATEMENT else (stem(word),)
     found: list[str] = []
-    for run, word in re.findall(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)", normal(text)):
-        for part in re.findall(r"[^\u3040-\u309f]+", run):  # Hiragana is mostly grammar.
+    for run, word in re.findall(rf"([{UNSPACED}]+)|([^\W_{UNSPACED}]+)", normal(text)):
+        for part in re.findall(f"[^{HIRAGANA}]+", run):  # Hiragana is mostly grammar.
             found += ["".join(pair) for pair in pairwise(part)] or [part]
-        if word and word not in _EMPTY:
-            found.append(_stem(word))
+        if word and word not in stopwords.STATEMENT:
+            found.append(stem(word))
     return tuple(found)
 
 

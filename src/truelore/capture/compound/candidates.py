@@ -70,7 +70,9 @@ def _proposal(file: str, candidate: dict[str, Any]) -> Proposal:
 
 def load(root: str, file: str) -> Proposal | None:
     data = current_bytes(root, file)
-    return None if data is None else _proposal(file, json_records.parse(file, data))
+    return (
+        None if data is None else _proposal(file, json_records.parse(file, data, any_encoding=True))
+    )
 
 
 def load_all(root: str, problems: list[str]) -> list[Proposal]:

@@ -56,7 +56,7 @@ def guide(
 ) -> str:
     """Ask for each setting, offering the present one. Save them, and return the file's name."""
     path = _located(project, file or distill_config.CONFIG)
-    stored = json_records.load(path) or {}
+    stored = json_records.load(path, any_encoding=True) or {}
     loop = distill_config.from_json(path, stored)
     if source:
         loop = loop._replace(directory=paths.name_of(os.devnull, _located(project, source)))

@@ -12,9 +12,10 @@ from truelore.judge.llm import transport
 from truelore.judge.llm.settings import PROVIDERS, Settings
 from truelore.judge.schemas import Schema
 from truelore.system import cache, sqlite_cache
+from truelore.system.dirs import cache_home
 from truelore.text import secrets
 
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 _BYTES_PER_TOKEN = 3  # On the safe side for English, and about right for Japanese.
 
 
@@ -28,17 +29,16 @@ class Client:
         build = _anthropic if self._settings.provider == "anthropic" else _openai
         url, headers, body = build(self._settings, instructions, secrets.redact(material), schema)
         sent = json.dumps([url, body], ensure_ascii=False).encode(errors="replace")
-        table = "CREATE TABLE answers (id TEXT PRIMARY KEY, answer TEXT)"
-        path, key = os.path.join(cache.cache_home(), "judge.db"), cache.digest(sent)
-        with closing(sqlite_cache.connect(path, table, _CACHE_VERSION)) as known:
-            if row := known.execute("SELECT answer FROM answers WHERE id = ?", (key,)).fetchone():
-                return dict(json.loads(row[0]))
+        path, key = os.path.join(cache_home(), "judge.db"), cache.digest(sent)
+        with closing(sqlite_cache.Memo(path, _CACHE_VERSION)) as memo:
+            if (stored := memo.get(key)) is not None:
+                return dict(stored)
             answer = _answer_in(self._send(url, headers, body, len(sent) // _BYTES_PER_TOKEN))
             try:
                 schemas.validate(answer, schema)
             except JudgeError as error:
                 raise JudgeError(f"the answer does not fit the format ({error})") from None
-            known.execute("INSERT OR REPLACE INTO answers VALUES (?, ?)", (key, json.dumps(answer)))
+            memo.put(key, answer)
         return dict(answer)
 
     def _send(self, url: str, headers: dict[str, str], body: Any, size: int) -> Any:

@@ -9,6 +9,7 @@ from truelore.judge.embeddings import Meaning
 from truelore.judge.local import features, weights
 from truelore.judge.local.rules import Reading
 from truelore.text import words
+from truelore.text.scripts import CJK_PUNCTUATION, HIRAGANA
 from truelore.text.sentences import Sentence
 
 # A custom category is known by its name, and these common ones by their subject too.
@@ -78,7 +79,7 @@ def key(text: str) -> str:
         topic = re.search(
             r"(?:^|、)(?:今後は?)?([^\s、。（）]{2,20}?)(?:では|には|は(?!ず))", prose
         )
-        noun = re.search(r"[^\s\u3000-\u309f（）]{2,20}", prose)
+        noun = re.search(rf"[^\s{CJK_PUNCTUATION}{HIRAGANA}（）]{{2,20}}", prose)
         return topic[1] if topic else noun[0] if noun else prose[:12]
     runs: list[list[str]] = [[]]
     for word in re.findall(r"[$€£]?\w[\w'’./+#%-]*(?<![./-])|[,;:()—]", prose):

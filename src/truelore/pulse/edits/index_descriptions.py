@@ -52,7 +52,7 @@ class Descriptions:
             if path not in self._files.symlinks and path.endswith((".yaml", ".yml")):
                 return vaults.load_yaml(self._root, path).get("description")
             if path not in self._files.symlinks and path.endswith(".json"):
-                record = json_records.load(os.path.join(self._root, path)) or {}
+                record = json_records.load(os.path.join(self._root, path), any_encoding=True) or {}
                 return record.get("name") or record.get("description")
         return None
 

@@ -13,6 +13,7 @@ from truelore.documents import edits
 from truelore.documents.document import Document
 from truelore.git.file_listing import Listing
 from truelore.project import discovery, vaults
+from truelore.project.presets import hq
 from truelore.pulse.document_cache import MARK, Page, essence
 from truelore.pulse.edits import index_files, tags
 from truelore.pulse.edits.index_descriptions import Descriptions
@@ -57,7 +58,7 @@ class EditPlanner:
             p for p in self._own if not self._is_exempt(p) and tags.is_untagged(p, self._pages[p])
         ]
         if waiting:
-            tagger = tags.Tagger(self._pages, vaults.load_yaml(self._garden.home, tags.ONTOLOGY))
+            tagger = tags.Tagger(self._pages, vaults.load_yaml(self._garden.home, hq.ONTOLOGY))
         for path in waiting:
             if len(self.tagged) < tags.MAX_PER_RUN and self._may_write(path):
                 with self._editing():

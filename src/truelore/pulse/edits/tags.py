@@ -21,7 +21,6 @@ from truelore.text import words
 from truelore.verify.filters import document_type
 
 MAX_PER_RUN = 20
-ONTOLOGY = "core/knowledge/public/hq-core/knowledge-ontology.yaml"
 _SIGNS = {
     "type": {
         "reference": "api reference schema spec specification architecture fields format "

@@ -18,6 +18,7 @@ from truelore.search.multi_store import Joined
 from truelore.search.store import View
 from truelore.system import json_records
 from truelore.text import sentence_hashes
+from truelore.text.scripts import HAN, KANA
 
 QUESTIONS_VERSION = 1
 MAX_QUESTIONS = 2000
@@ -50,7 +51,7 @@ class Derived(NamedTuple):
 
 def load_questions(run: Run) -> list[Question]:
     name = run.request.questions or run.settings.questions
-    record = json_records.load(os.path.join(run.project.root, name))
+    record = json_records.load(os.path.join(run.project.root, name), any_encoding=True)
     if record is None and name != run.settings._field_defaults["questions"]:
         raise DocumentError(name, "no such file; give the question set's path")
     listed = record.get("questions") if record is not None else []
@@ -156,7 +157,7 @@ def _fits(path: str, wanted: Sequence[str]) -> bool:
 def _is_rewritten(old: str, new: str) -> bool:
     """An edited page rightly answers otherwise. Only one that lost most of its words is suspect."""
     before, after = (
-        set(re.findall(r"[\u3040-\u9fff]{2}|\w+", text.lower())) for text in (old, new)
+        set(re.findall(rf"[{KANA}{HAN}]{{2}}|\w+", text.lower())) for text in (old, new)
     )
     return len(before & after) * 2 < len(before)
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from truelore.refresh.quarantine import letter_bigrams
+from truelore.text.scripts import HAN, HANGUL, KANA
 
 Damage = tuple[int, str]  # Where it starts, and what it is.
 
@@ -26,7 +27,7 @@ _LOST = re.compile(r"\ufffd|\(cid:\d+\)|\?{3}(?= ?\?|[\w.,])|[\ue000-\uf8ff]{3}"
 _ENCODED = re.compile(r"(?m)^[A-Za-z0-9+/_-]{40,}+={0,2}$")
 _FENCED = re.compile(r"\n[ \t]*+(```|~~~)(?:[^\n]*+\n)+?[ \t]*+\1")
 _NOT_WORDS = re.compile(r"://\S+|\]\([^\s)]*\)|`[^`\n]{1,80}`|\b[0-9a-fA-F-]{7,}\b")
-_OTHER_SCRIPTS = re.compile(r"[\u0590-\u1dff\u3040-\ud7a3]")
+_OTHER_SCRIPTS = re.compile(rf"[\u0590-\u1dff{KANA}{HAN}{HANGUL}]")
 _EVERYDAY_SETS = ("gb2312", "big5", "shift_jis", "euc_kr")
 
 
@@ -71,7 +72,7 @@ def _is_of_no_script(sample: str) -> bool:
     spaces = sum(map(sample.count, "\n\r\t"))
     if (kinds["Cc"] - spaces + kinds["Cn"] + kinds["Co"]) * 10 > len(sample):
         return True
-    wide = "".join(re.findall("[\u3400-\u9fff\uac00-\ud7a3]", sample))
+    wide = "".join(re.findall(f"[{HAN}{HANGUL}]", sample))
     if len(wide) > 30:  # Writers draw on a few thousand of these, and noise on all.
         sets = (
             sum(len(sign.encode(name, "ignore")) == 2 for sign in wide) for name in _EVERYDAY_SETS

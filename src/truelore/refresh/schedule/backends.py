@@ -10,8 +10,9 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple, Protocol
 
 from truelore.core.errors import TrueloreError
-from truelore.system.cache import cache_home
-from truelore.system.files import lock, write_atomically
+from truelore.system.dirs import cache_home, user_config
+from truelore.system.files import write_atomically
+from truelore.system.lock import locked
 
 _MAX_CRON_LINE = 990
 
@@ -75,7 +76,7 @@ class Systemd:
         return False
 
     def _files(self, job: Job) -> dict[str, str]:
-        base = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        base = user_config()
         stem = os.path.join(base, "systemd", "user", job.name)
         escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "%": "%%", "$": "$$"})
         command = " ".join(f'"{word.translate(escapes)}"' for word in job.words)
@@ -136,7 +137,7 @@ class Cron:
 
     def _put(self, job: Job, own: str) -> None:
         os.makedirs(cache_home(), mode=0o700, exist_ok=True)
-        with lock(os.path.join(cache_home(), "crontab.lock"), wait=True):
+        with locked(os.path.join(cache_home(), "crontab.lock")):
             others = [
                 each for each in self._lines() if not each.endswith(f"# {job.name}\n".encode())
             ]

@@ -35,11 +35,11 @@ def start_if_due(project: Project) -> bool:
 def work_in_background(folder: str) -> None:
     from truelore.refresh import run as running
     from truelore.refresh.context import Request
-    from truelore.system.files import lock
+    from truelore.system.lock import try_lock
 
     with Project(folder) as project:
         guard = os.path.join(os.path.dirname(corpora.embedded_path(project)), "daily.lock")
-        with lock(guard, wait=False) as taken:
+        with try_lock(guard) as taken:
             if taken and is_due(project):
                 if not process.in_foreground():
                     process.yield_to_others()

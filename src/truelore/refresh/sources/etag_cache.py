@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from typing import Any
 
 from truelore.refresh.sources.base import Place
-from truelore.system.cache import cache_home
+from truelore.system.dirs import cache_home
 from truelore.system.sqlite_cache import Memo, discard
 
 

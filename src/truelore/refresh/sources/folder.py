@@ -4,12 +4,13 @@ import os
 import stat
 from collections.abc import Iterator, Sequence
 
-from truelore.git.runner import Git, GitError
+from truelore.git.process import GitError
+from truelore.git.runner import Git
 from truelore.project.project import nearest
 from truelore.refresh.converters.registry import is_supported
 from truelore.refresh.sources.base import MAX_BYTES, TOO_LARGE, Answer, Fetched, Place, Unavailable
 from truelore.refresh.sources.scope import holds_path, may_hold_paths
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
 # A file may turn into a symlink or a pipe after it was listed.
 _CAREFULLY = getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0)

@@ -6,7 +6,8 @@ from collections.abc import Collection, Sequence
 from contextlib import ExitStack, suppress
 
 from truelore.git import file_listing
-from truelore.git.runner import Git, GitError
+from truelore.git.process import GitError
+from truelore.git.runner import Git
 from truelore.refresh.converters.registry import is_supported
 from truelore.refresh.sources import etag_cache, git_clone
 from truelore.refresh.sources.base import MAX_BYTES, TOO_LARGE, Answer, Fetched, Place, Unavailable

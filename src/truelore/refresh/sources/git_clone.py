@@ -2,16 +2,15 @@
 
 import os
 import shutil
-import signal
-import subprocess
 import sys
 from contextlib import ExitStack, suppress
-from tempfile import TemporaryFile, gettempdir, mkdtemp
+from tempfile import gettempdir, mkdtemp
 from time import monotonic
 
+from truelore.git.process import GitError, run_unattended
 from truelore.refresh.sources.base import Unavailable
-from truelore.system.cache import cache_home
-from truelore.system.files import lock
+from truelore.system.dirs import cache_home
+from truelore.system.lock import locked, try_lock
 from truelore.text import secrets
 
 MAX_SECONDS = 600
@@ -23,13 +22,9 @@ _PASSED_ON = ("GIT_SSH", "GIT_SSL", "GIT_CONFIG_", "GIT_PROXY", "GIT_HTTP", "GIT
 _ENVIRONMENT = {
     "GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh",
     "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "SSH_ASKPASS_REQUIRE": "never",
-    "GCM_INTERACTIVE": "never",
     "LC_ALL": "C",
 }
 _SETTINGS = (
-    f"core.hooksPath={os.devnull}",
     "http.followRedirects=false",
     "http.lowSpeedLimit=100",
     "http.lowSpeedTime=30",
@@ -59,47 +54,28 @@ def run(folder: str, arguments: list[str], deadline: float, stdin: str = "") -> 
         if not name.startswith("GIT_") or name.startswith(_PASSED_ON)
     }
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
-    with TemporaryFile() as source:
-        source.write(stdin.encode())
-        source.seek(0)
-        try:
-            # With no terminal, ssh cannot ask for a passphrase either.
-            process = subprocess.Popen(
-                ["git", f"--git-dir={folder}", *settings, *arguments],
-                stdin=source,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                env=environment | _ENVIRONMENT,
-                start_new_session=True,
-            )
-        except FileNotFoundError:
-            raise Unavailable("git is not installed") from None
-    with process:
-        output, errors = _finish(process, folder, min(deadline, monotonic() + MAX_SECONDS))
-    if process.returncode:
-        lines = [line for line in errors.decode(errors="replace").splitlines() if line.strip()]
+
+    def limit_size() -> None:
+        if _size(folder) > MAX_CLONE_BYTES:
+            raise Unavailable(f"the repository is larger than {MAX_CLONE_BYTES >> 30} GB")
+
+    command = [f"--git-dir={folder}", *settings, *arguments]
+    seconds = min(deadline - monotonic(), MAX_SECONDS)
+    try:
+        result = run_unattended(
+            command, environment | _ENVIRONMENT, stdin.encode(), seconds, limit_size
+        )
+    except GitError:
+        raise Unavailable("git is not installed") from None
+    if result.code is None:
+        raise Unavailable("git timed out")
+    if result.code:
+        lines = [line for line in result.errors.splitlines() if line.strip()]
         said = next((line for line in lines if not line.startswith(("warning", "hint"))), "")
         cause = "".join(filter(str.isprintable, secrets.redact(said.removeprefix("fatal: "))))
         may_pass = any(sign in cause.lower() for sign in _PASSING)
         raise Unavailable(f"git failed: {cause[:300]}", 1.0 if may_pass else None)
-    return os.fsdecode(output)
-
-
-def _finish(process: subprocess.Popen[bytes], folder: str, end: float) -> tuple[bytes, bytes]:
-    try:
-        while (left := end - monotonic()) > 0:
-            with suppress(subprocess.TimeoutExpired):
-                return process.communicate(timeout=min(left, 0.5))
-            if _size(folder) > MAX_CLONE_BYTES:
-                raise Unavailable(f"the repository is larger than {MAX_CLONE_BYTES >> 30} GB")
-        raise Unavailable("git timed out")
-    except BaseException:
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-        raise
+    return result.output
 
 
 def _size(folder: str) -> int:
@@ -120,7 +96,7 @@ def new_folder(cleanup: ExitStack) -> str:
     """Return a folder for a clone, which goes when `cleanup` closes."""
     holder = mkdtemp(prefix=_PREFIX, dir=_home())
     cleanup.callback(_remove, holder)
-    cleanup.enter_context(lock(os.path.join(holder, "lock"), wait=True))
+    cleanup.enter_context(locked(os.path.join(holder, "lock")))
     return os.path.join(holder, ".git")
 
 
@@ -130,7 +106,7 @@ def sweep() -> None:
     for holder in (os.path.join(home, n) for n in os.listdir(home) if n.startswith(_PREFIX)):
         # A holder with no clone yet may be one whose lock is about to be taken.
         if os.path.isdir(os.path.join(holder, ".git")) and not os.path.islink(holder):
-            with suppress(OSError), lock(os.path.join(holder, "lock"), wait=False) as is_left:
+            with suppress(OSError), try_lock(os.path.join(holder, "lock")) as is_left:
                 if is_left:
                     _remove(holder)
 

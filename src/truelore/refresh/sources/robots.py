@@ -1,13 +1,10 @@
 """What a host asks of its visitors: robots.txt, a crawl delay and Retry-After."""
 
 from collections.abc import Mapping
-from email.message import Message
-from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
-from time import monotonic, sleep, time
+from time import monotonic, sleep
 from typing import TYPE_CHECKING
 
-from truelore import __version__
 from truelore.refresh.sources import transfer, urls
 from truelore.refresh.sources.base import Unavailable
 from truelore.refresh.sources.transfer import SOON, Reply
@@ -66,8 +63,7 @@ class Host:
         self._wait_for_turn()
         self._failures.append(monotonic())
         try:
-            agent = {"User-Agent": f"{AGENT}/{__version__}"}
-            reply = transfer.get(url, {**agent, **headers}, self._deadline)
+            reply = transfer.get(url, headers, self._deadline)
         except Unavailable as error:
             if error.retry_after is None:  # The fault is the document's.
                 self._failures.pop()
@@ -76,7 +72,7 @@ class Host:
             self._pause(self._delay)
         if reply.status not in _OVERLOADED:
             self._failures.clear()
-        asked = _asked_wait(reply.headers) if reply.status >= 300 else 0.0
+        asked = reply.retry_after if reply.status >= 300 else 0.0
         self._pause(asked or SOON * (reply.status == 429))
         if (
             reply.status >= 500
@@ -118,20 +114,3 @@ def leads_out(url: str, target: str | None) -> Unavailable:
     # A query may hold a session's token.
     where = urls.without_query(target) if target else "an address that cannot be followed"
     return Unavailable(f"{url} redirects out of the approved scope, to {where}")
-
-
-def _asked_wait(headers: Message) -> float:
-    asked = str(headers.get("Retry-After", "")).strip()
-    if asked.isascii() and asked.replace(".", "", 1).isdigit():
-        return min(float(asked), 1e9)
-    until = _moment(asked)
-    # By the server's own clock, since ours may differ.
-    return max(0.0, until - (_moment(str(headers.get("Date", ""))) or time())) if until else 0.0
-
-
-def _moment(date: str) -> float:
-    try:
-        parts = parsedate_tz(date)
-        return mktime_tz(parts) if parts else 0.0
-    except (ValueError, OverflowError):
-        return 0.0

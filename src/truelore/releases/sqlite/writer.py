@@ -24,7 +24,7 @@ from truelore.releases.store import (
 from truelore.search import sqlite_tables, tokenize
 from truelore.search.sqlite_tables import ENTRY_COLUMNS, TERM_TABLES, decoded, encoded, entry_from
 from truelore.search.store import Entry
-from truelore.system.files import lock
+from truelore.system.lock import locked, try_lock
 
 _SCHEMA = f"""{sqlite_tables.SCHEMA};
 CREATE INDEX by_path ON documents (path);
@@ -65,7 +65,7 @@ class SqliteCorpus(SqliteReader):
                 self._index_again()
 
     def _create(self) -> None:
-        with lock(f"{self.path}.new", wait=True):  # Changing the journal's mode does not wait.
+        with locked(f"{self.path}.new"):  # Changing the journal's mode does not wait.
             if not self._database.execute("PRAGMA user_version").fetchone()[0]:
                 self._database.execute("PRAGMA journal_mode = WAL")
                 with self._writing() as database:
@@ -87,14 +87,8 @@ class SqliteCorpus(SqliteReader):
             database.execute("BEGIN IMMEDIATE")
             yield database
 
-    @contextmanager
-    def lock(self, deadline: float) -> Iterator[bool]:
-        while True:
-            with lock(f"{self.path}.lock", wait=False) as taken:
-                if taken or time.monotonic() > deadline:
-                    yield taken
-                    return
-            time.sleep(0.05)
+    def lock(self, deadline: float) -> AbstractContextManager[bool]:
+        return try_lock(f"{self.path}.lock", deadline - time.monotonic())
 
     def claim_jobs(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
         return (list(jobs[first : first + size]) for first in range(0, len(jobs), size))

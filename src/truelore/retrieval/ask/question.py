@@ -10,6 +10,7 @@ from truelore.judge.local.patterns import multilingual
 from truelore.retrieval.ask import answer_types, synonyms
 from truelore.search.tokenize import MAX_TERMS
 from truelore.text import words
+from truelore.text.scripts import HAN, HANGUL, HIRAGANA, ITERATION_MARK, THAI_LAO
 
 # As if this many unrelated passages stood beside the corpus. In three short documents, a word's
 # absence then says little more than its presence in one.
@@ -24,10 +25,10 @@ _CATEGORY = re.compile(
     r"(?:is|are|was|were|do|does|did|has|have|can|should|must|will)\b"
 )
 _KATAKANA = r"[\u30a1-\u30fa\u30fc]+"
-_UNSPACED = r"[\u0e00-\u0eff\u3005\u3040-\u309f\u3400-\u9fff\uac00-\ud7af]+"
+_UNSPACED = f"[{THAI_LAO}{ITERATION_MARK}{HIRAGANA}{HAN}{HANGUL}]+"
 _RUNS = re.compile(f"({_KATAKANA})|({_UNSPACED})")
 _UNSPACED_FRAME = re.compile(
-    r"[\u3040-\u309f]+|教(?=え)|何|誰|方法|必要|場合|使用|使(?=[いうっ])|行(?=[いうっわ])|呼(?=[ばぶ])"
+    f"[{HIRAGANA}]+|教(?=え)|何|誰|方法|必要|場合|使用|使(?=[いうっ])|行(?=[いうっわ])|呼(?=[ばぶ])"
     r"|请问|什么|什麼|怎么样|怎么|怎麼|怎样|如何|多少|多大|哪一?[里儿个些种位裡]?|是否|是不是|能不能"
     r"|有没有|可以|需要|应该|我们|我們|[几幾]个?|[谁是的了吗嗎呢在和与被我由做]"
 )

@@ -75,7 +75,7 @@ def parsed(text: str, path: str = "passage") -> Document:
     for start, _ in document.outline.comments:
         end = text.find("-->", start) + 3 if "-->" in text[start:] else len(text)
         text = text[:start] + re.sub(".", " ", text[start:end]) + text[end:]
-    return Document(path, text.encode())
+    return Document.from_text(path, text)
 
 
 def visible(source: str) -> str:

@@ -4,25 +4,10 @@ import re
 from functools import lru_cache
 
 from truelore.conflicts import scope
-from truelore.text import words
+from truelore.text import stopwords, words
 
 # They carry a question or a sentence, and say nothing of its subject.
-_FRAME = frozenset(
-    words.content(
-        """
-        how why whom may might must shall should am not no don doesn isn aren didn won cannot yes
-        please tell explain describe know want need like way kind sort thing get got take took make
-        made use used using go goes put give happen mean called possible able allowed okay ok really
-        exactly roughly usually currently actually still ever else someone anyone something anything
-        one each every all per up out here now many much under over between during through
-        wer wie wo wann warum welche welcher welchem welchen viele der die das dem den des ein eine
-        ist sind wird werden wurde wurden wir ich von für mit und zu im
-        qui que quoi quel quelle combien où quand pourquoi est sont le la les un une du de
-        qué quién cuál cómo cuánto cuántos dónde cuándo el los las del es se por para en
-        qual quem como quanto quantos onde quando os um uma da é são
-        """
-    )
-)
+_FRAME = frozenset(words.content(" ".join(stopwords.QUESTION)))
 # An answer is as likely to say these in other words.
 _LIGHT = frozenset(
     words.content(

@@ -17,8 +17,8 @@ from truelore.retrieval.context.verdict_cache import VerdictCache
 from truelore.retrieval.verdicts import Verdicts
 from truelore.search.store import PROJECT, Entry, Passage, Store
 from truelore.system import process
-from truelore.system.cache import cache_home
-from truelore.system.files import lock
+from truelore.system.dirs import cache_home
+from truelore.system.lock import try_lock
 
 # In a smaller project, the passages that searches return are soon all judged anyway.
 MANY_PASSAGES = 1000
@@ -112,7 +112,7 @@ def start_if_due(project: Project, store: Store) -> None:
 
 
 def work_in_background(folder: str) -> None:
-    with lock(os.path.join(cache_home(), "verdicts.lock"), wait=False) as taken:
+    with try_lock(os.path.join(cache_home(), "verdicts.lock")) as taken:
         if taken:
             process.yield_to_others()
             with Project(folder) as project, closing(indexer.open_store(project)) as store:

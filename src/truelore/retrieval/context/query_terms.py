@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 from math import log
 
-from truelore.retrieval.context import everyday
 from truelore.search import tokenize
+from truelore.text import scripts, stopwords
+from truelore.text.stemming import stem
 
 _MARKED_WORD = r"(?:[^\W_]|[\u0900-\u109f\u1780-\u17ff])+"  # To `re`, a vowel sign is no letter.
-_ENDINGS = tuple("ations ation ments ment ings ing ies ied ers ed es er ly s".split())
 _PRIOR_PASSAGES = 10  # Stand beside the project's, or its one subject would seem a common word.
 _CHORE = 0.3
 # In a script without spaces, cues overlap, and many straddle two words.
@@ -23,18 +22,19 @@ def of_text(text: str) -> tokenize.Query:
     query = tokenize.parse(f"{text} ok")  # With no other word, it would fall back on stop words.
     cues = [term for term in query.terms if not (_is_filler(term) or _is_letters(term))]
     if any(map(_is_letters, query.terms)):  # Two letters of Thai say next to nothing.
-        for run in re.findall(r"[\u0e00-\u17ff]+", "".join(tokenize.indexable(text).split(" "))):
+        letters = f"[{scripts.THAI_LAO}{scripts.BURMESE}{scripts.KHMER}]+"
+        for run in re.findall(letters, "".join(tokenize.indexable(text).split(" "))):
             starts = range(0, max(1, len(run) - _LETTERS_TO_A_CUE + 1), 2)
             cues += [" ".join(run[start : start + _LETTERS_TO_A_CUE]) for start in starts]
     return query._replace(terms=cues)
 
 
 def _is_filler(word: str) -> bool:
-    return word in everyday.FILLER or (len(word) == 1 and word.isascii() and word.isalpha())
+    return word in stopwords.PROMPT or (len(word) == 1 and word.isascii() and word.isalpha())
 
 
 def _is_letters(cue: str) -> bool:
-    return "\u0e00" <= cue[0] <= "\u17ff"
+    return scripts.is_southeast_asian(cue[0])
 
 
 def weight(cue: str, count: int, total: int) -> float:
@@ -44,16 +44,16 @@ def weight(cue: str, count: int, total: int) -> float:
     """
     size = total + _PRIOR_PASSAGES + 1
     rarity = log(size / (count + 0.5)) / log(size / 1.5) if count else 0.8 + 0.07 * log(total)
-    if cue[0] < "\u0e00":
+    if cue[0] < scripts.FIRST_UNSPACED:
         return rarity * (_CHORE if _is_chore(cue) else 1)
-    has_kana = any("\u3040" <= character <= "\u309f" for character in cue)
+    has_kana = any(map(scripts.is_hiragana, cue))
     share = _LETTERS if _is_letters(cue) else _KANA if has_kana else _IDEOGRAPHS
     return rarity * share * (1 if count else _STRADDLING)
 
 
 def _is_chore(word: str) -> bool:
     forms = (word.removesuffix(ending) for ending in ("s", "es", "d", "ed"))
-    return not everyday.CHORES.isdisjoint(forms)
+    return not stopwords.CHORES.isdisjoint(forms)
 
 
 def stems(text: str) -> str:
@@ -61,20 +61,8 @@ def stems(text: str) -> str:
     words = re.findall(
         _MARKED_WORD if max(text, default="") >= "\u0900" else r"[^\W_]+", text.lower()
     )
-    return f" {' '.join(map(_stem, words))} "
+    return f" {' '.join(map(stem, words))} "
 
 
 def held(cues: Iterable[str], stemmed: str) -> set[str]:
     return {cue for cue in cues if stems(cue) in stemmed}
-
-
-@cache
-def _stem(word: str) -> str:
-    """Come near the store's stemmer. Asking the store which cues a passage has takes too long."""
-    if len(word) > 3 and word.isascii():
-        if word.endswith(_ENDINGS) and not word.endswith("ss"):
-            ending = next(filter(word.endswith, _ENDINGS))
-            word = word[: max(3, len(word) - len(ending))]
-        word = word.rstrip("eyi") if len(word) > 4 else word.removesuffix("e")
-        word = word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
-    return word

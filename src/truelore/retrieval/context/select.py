@@ -6,8 +6,8 @@ from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from truelore.core.errors import DocumentError
+from truelore.documents.parsers import is_document
 from truelore.project import distill_config, paths
-from truelore.project.discovery import is_document
 from truelore.project.project import Project
 from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.retrieval import indexer
@@ -16,7 +16,7 @@ from truelore.retrieval.context.passages import Offer, completed, is_current
 from truelore.retrieval.stores import Library, Shelf
 from truelore.search.store import Passage, Store
 from truelore.system import process
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 
 if TYPE_CHECKING:
     from truelore.releases.store import Age

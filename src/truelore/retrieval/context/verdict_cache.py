@@ -4,7 +4,6 @@ A passage whose references resolve keeps its verdict while its witnesses, the fi
 them, are untouched. Any other verdict may turn on any file, and lasts only as long as the glance.
 """
 
-import os
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -13,12 +12,12 @@ from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project
 from truelore.retrieval.verdicts import UNCHECKED, Judged, Verdicts
 from truelore.search.store import PROJECT, Entry, Passage
+from truelore.system.stat import signature, stat_key
 
 if TYPE_CHECKING:
     from truelore.verify.code.tree import Tree
 
 _MAX_USERS = 30  # Of a symbol. The verifier looks no closer at one that more files use.
-_TICK_NS = 50_000_000
 
 
 class Witnessed(NamedTuple):
@@ -32,7 +31,7 @@ class VerdictCache:
 
     def __init__(self, project: Project, state: Callable[[], str]) -> None:
         self._project, self._state = project, state
-        self._seen: dict[str, tuple[int, ...]] = {}
+        self._seen: dict[str, str] = {}
 
     def recall(self, entry: Entry, passage: Passage) -> Witnessed | None:
         if entry.source != PROJECT or not passage.claims:
@@ -53,22 +52,18 @@ class VerdictCache:
         for (entry, passage), judged in zip(pairs, verdicts.of_passages(pairs), strict=True):
             paths, named = _answering(verdicts, entry, passage)
             witnesses = {path: self._look(path) for path in (entry.path, CONFIG_PATH, *paths)}
-            # A file edited since the project was opened may not be the one that was judged.
-            newest = max(seen[-1] for seen in witnesses.values())
-            lasts = not judged.findings and newest < self._project.opened_ns - _TICK_NS
+            lasts = not judged.findings
             rows = [finding.as_row() for finding in judged.findings]
             stored = str(judged.verdict), rows, named, witnesses, lasts, state
             self._project.memo.put(_key(entry, passage), stored, passage.id)
             results.append(Witnessed(judged, named, list(witnesses)))
         return results
 
-    def _look(self, path: str) -> tuple[int, ...]:
+    def _look(self, path: str) -> str:
+        """Return a file's stat key, which never repeats if it changed since the project opened."""
         if path not in self._seen:
-            try:
-                status = os.stat(f"{self._project.root}/{path}")
-                self._seen[path] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
-            except OSError:
-                self._seen[path] = (0,)
+            full = f"{self._project.root}/{path}"
+            self._seen[path] = stat_key(full, self._project.opened_ns) or signature(full)
         return self._seen[path]
 
 
@@ -78,7 +73,7 @@ def _key(entry: Entry, passage: Passage) -> str:
 
 def _answering(verdicts: Verdicts, entry: Entry, passage: Passage) -> tuple[list[str], list[str]]:
     """Return the files on which the claims rest, and those of them that it names."""
-    from truelore.project.discovery import is_document
+    from truelore.documents.parsers import is_document
     from truelore.verify.code.declarations import last_part, owner_of
     from truelore.verify.filters.document_type import DocumentType, by_path
     from truelore.verify.kinds.base import Status

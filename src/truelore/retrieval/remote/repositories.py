@@ -7,8 +7,9 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from truelore.core.errors import TrueloreError
+from truelore.documents.parsers import is_document
 from truelore.git.runner import Git
-from truelore.project import discovery, paths
+from truelore.project import paths
 from truelore.project.config import Config
 from truelore.project.project import Project
 from truelore.project.source_registry import Source
@@ -75,7 +76,7 @@ def is_inside(path: str) -> bool:
     """Say whether this can be the path of a Markdown document in a checkout."""
     parts = set(path.lower().split("/"))
     is_plain = path.isprintable() and "\\" not in path and parts.isdisjoint(("", ".", "..", ".git"))
-    return is_plain and discovery.is_document(path)
+    return is_plain and is_document(path)
 
 
 class Clone:

@@ -1,20 +1,16 @@
 """Call the shared server. The environment alone names it, so no repository can choose it."""
 
-import ipaddress
 import os
 import re
 import time
-from concurrent.futures import Future
 from contextlib import suppress
-from http.client import HTTPException
-from threading import Thread
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
-from urllib.request import HTTPHandler, HTTPSHandler, OpenerDirector, ProxyHandler, Request
 
 from truelore.core.errors import TrueloreError
 from truelore.retrieval.remote import fields
 from truelore.retrieval.remote.fields import Fields, Malformed
+from truelore.system import http
 
 MAX_REPLY_BYTES = 32 * 1024 * 1024
 _DEFAULT_SECONDS = 10
@@ -30,12 +26,6 @@ class Settings(NamedTuple):
     timeout: float
 
 
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
-
-
 def from_environment() -> Settings:
     url = os.environ.get("TRUELORE_SERVER", "").strip().rstrip("/")
     if not url:
@@ -47,7 +37,7 @@ def from_environment() -> Settings:
         is_valid = False
     if not is_valid or not re.fullmatch(r"[!-~]+", url) or re.search(r"[@?#\\]", url):
         raise ServerError("TRUELORE_SERVER must be an https address, with no password or query.")
-    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
+    if parts.scheme == "http" and not http.is_loopback(parts.hostname or ""):
         raise ServerError(
             "a token is never sent to another machine over plain HTTP. "
             "Give TRUELORE_SERVER an https address."
@@ -61,51 +51,32 @@ def from_environment() -> Settings:
 
 
 def post(settings: Settings, route: str, body: dict[str, Any]) -> Fields:
-    """Wait no longer than the timeout, even for a name to resolve or for headers that trickle."""
-    deadline, outcome = time.monotonic() + settings.timeout, Future[Fields]()
-
-    def work() -> None:
-        try:
-            outcome.set_result(_exchange(settings, route, fields.encode(body), deadline))
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=work, daemon=True).start()
+    """Return the reply within the timeout, which covers any pause that a busy server asks for."""
     try:
-        return outcome.result(settings.timeout)
-    except TimeoutError:
+        response = _send(settings, route, fields.encode(body))
+        return _reply(settings, response.status, response.body)
+    except http.TimedOut:
         raise ServerError(f"{settings.url} gave no answer in {settings.timeout:g} s.") from None
-    except Malformed as error:
+    except (Malformed, http.TooLarge) as error:
         raise unusable(settings, error) from None
-    except (OSError, HTTPException, UnicodeError) as error:
-        cause = getattr(error, "reason", error)
-        said = _quoted(str(getattr(cause, "strerror", None) or cause), settings)
-        raise ServerError(f"cannot reach {settings.url} ({said}).") from None
+    except http.HttpError as error:
+        cause = _quoted(str(error), settings)
+        raise ServerError(f"cannot reach {settings.url} ({cause}).") from None
 
 
-def unusable(settings: Settings, error: Malformed) -> ServerError:
+def unusable(settings: Settings, error: Exception) -> ServerError:
     return ServerError(f"{settings.url} sent a reply that cannot be used: {error}.")
 
 
-def _exchange(settings: Settings, route: str, data: bytes, deadline: float) -> Fields:
-    # This opener follows no redirect, and shows a proxy nothing but an encrypted tunnel.
-    opener, is_secure = OpenerDirector(), urlsplit(settings.url).scheme == "https"
-    for handler in (ProxyHandler(), HTTPSHandler()) if is_secure else (HTTPHandler(),):
-        opener.add_handler(handler)
+def _send(settings: Settings, route: str, data: bytes) -> http.Response:
+    url, deadline = settings.url + route, time.monotonic() + settings.timeout
     headers = {"Authorization": f"Bearer {settings.token}", "Content-Type": "application/json"}
     while True:
-        request, received = Request(settings.url + route, data, headers), bytearray()
-        with opener.open(request, timeout=settings.timeout) as response:
-            while chunk := response.read1(65_536):
-                received += chunk
-                if time.monotonic() > deadline:
-                    raise TimeoutError
-                if len(received) > MAX_REPLY_BYTES:
-                    raise Malformed(f"it is larger than {MAX_REPLY_BYTES >> 20} MB")
-        asked = response.headers.get("Retry-After", "")
-        pause = max(int(asked), 1) if re.fullmatch(r"[0-9]{1,6}", asked) else settings.timeout
+        left = deadline - time.monotonic()
+        response = http.request(url, headers, data, seconds=left, max_bytes=MAX_REPLY_BYTES)
+        pause = max(response.retry_after, 1) if "Retry-After" in response.headers else left
         if response.status != 429 or time.monotonic() + pause + 1 > deadline:
-            return _reply(settings, response.status, bytes(received))
+            return response
         time.sleep(pause)
 
 

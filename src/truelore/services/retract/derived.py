@@ -15,7 +15,7 @@ from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.review.inbox import Inbox
-from truelore.services.retract import plan
+from truelore.services.retract import cut
 from truelore.text.sentence_hashes import Finder
 
 _OUR_MARK = "<!-- truelore:1 "
@@ -65,16 +65,16 @@ class Derived:
                 base = KnowledgeBase(document, DistillConfig())
                 for entry in [each for each in base.entries if each.text in texts][::-1]:
                     base = base.removing(entry)
-                workspace.put(plan.without(base.document, finder.spans(base.document.text)))
+                workspace.put(cut.without(base.document, finder.spans(base.document.text)))
             elif bounds := managed_block.find(document, instruction_block.NAME):
                 lines = range(document.line_of(bounds.start) + 1, document.line_of(bounds.end))
                 spans = [
-                    plan.span_of(document, (number, number))
+                    cut.span_of(document, (number, number))
                     for number in lines
                     if finder.spans(line := document.lines(number, number))
                     or any(line.rstrip().endswith(f" {text}") for text in texts)
                 ]
-                workspace.put(plan.without(document, spans))
+                workspace.put(cut.without(document, spans))
 
 
 def _repeats(entry: Entry, finder: Finder) -> bool:

@@ -1,49 +1,23 @@
 """Work out what a retraction marks and edits. Nothing is written here."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.documents import edits
 from truelore.documents.document import Document
-from truelore.documents.edits import Edit
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.releases import factory as corpora
 from truelore.retrieval import indexer
 from truelore.review.changeset import Changeset
 from truelore.review.inbox import Inbox
+from truelore.services.retract.cut import span_of, without
 from truelore.services.retract.derived import Derived
 from truelore.services.retract.targets import Target
 from truelore.text import sentence_hashes
-
-Span = tuple[int, int]
-
-_ONLY_A_BULLET = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
-
-
-def span_of(document: Document, lines: tuple[int, int]) -> Span:
-    starts = [*document.line_starts, len(document.text)]
-    return starts[lines[0] - 1], starts[lines[1]]
-
-
-def without(document: Document, spans: Iterable[Span]) -> Document:
-    """A line that is left with nothing, or with only its bullet, goes too."""
-    text, cuts, reached = document.text, [], 0
-    for start, end in sorted(spans):
-        lines = document.line_of(start), document.line_of(max(start, end - 1))
-        first, last = span_of(document, lines)
-        if _ONLY_A_BULLET.fullmatch(text, first, start) and not text[end:last].strip():
-            start, end = first, last
-        else:
-            end += len(text[end:last]) - len(text[end:last].lstrip(" \t"))
-        cuts.append(Edit(max(start, reached), reached := max(end, reached), ""))
-    return edits.apply(document, cuts)
-
 
 # A sentence that this many other documents share is boilerplate, and no copy.
 _COMMON = 3

@@ -99,7 +99,7 @@ class RemovalHandler(Handler):
         )
 
     def apply(self, proposal: Proposal, workspace: Changeset) -> None:
-        from truelore.services.retract import plan as cutting
+        from truelore.services.retract import cut
 
         document, retracted = (
             workspace.document(proposal.details["path"]),
@@ -107,7 +107,7 @@ class RemovalHandler(Handler):
         )
         if not (spans := retracted.spans(document.text)):
             raise Refusal(f"{document.path} no longer holds retracted text")
-        edited = cutting.without(document, spans)
+        edited = cut.without(document, spans)
         is_left = edited.text[edited.front_matter.body_start :].strip("#-*> \t\r\n")
         workspace.write(document.path, edited.data if is_left else None)
 

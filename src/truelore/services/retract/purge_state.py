@@ -16,7 +16,8 @@ from truelore.refresh import purge
 from truelore.refresh.sources import git_clone
 from truelore.releases import factory as corpora
 from truelore.review.inbox import PENDING, Inbox
-from truelore.system import cache, json_records, sqlite_cache
+from truelore.system import json_records, sqlite_cache
+from truelore.system.dirs import cache_home
 from truelore.system.files import write_atomically
 
 _SCRUBBED_APART = ("releases", "tombstones", "inbox")
@@ -114,8 +115,8 @@ def _drop_caches(project: Project, is_personal: bool) -> None:
         if line.startswith("worktree "):
             with suppress(TrueloreError):
                 folders.add(Project(line.removeprefix("worktree ")).cache_folder)
-    doomed = [os.path.join(cache.cache_home(), "judge.db")]
-    doomed += glob(f"{escape(cache.cache_home())}/projects/*/passages.db") * is_personal
+    doomed = [os.path.join(cache_home(), "judge.db")]
+    doomed += glob(f"{escape(cache_home())}/projects/*/passages.db") * is_personal
     for folder in folders:
         for parent, _, names in os.walk(folder):
             # A conversation's state is hashes, and without it passages would be shown twice.

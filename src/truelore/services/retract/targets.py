@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.documents.document import Document, read_bytes
-from truelore.project import discovery, source_registry
+from truelore.documents.parsers import is_document
 from truelore.project import paths as places
+from truelore.project import source_registry
 from truelore.project.project import Project
 from truelore.refresh import registry
 from truelore.refresh.converters import registry as formats
@@ -109,7 +110,7 @@ def _released(project: Project, typed: str, view: View | None) -> Target | None:
 
 
 def _parsed(name: str, path: str) -> Document:
-    if discovery.is_document(path):
+    if is_document(path):
         return Document(name, read_bytes("", path))
     try:
         with open(path, "rb") as file:
@@ -122,7 +123,7 @@ def _parsed(name: str, path: str) -> Document:
 def _other_file(project: Project, typed: str) -> Target | None:
     """A note, or a source's document that was never released."""
     for path in _places(project, typed):
-        if os.path.isfile(path) and (formats.is_supported(path) or discovery.is_document(path)):
+        if os.path.isfile(path) and (formats.is_supported(path) or is_document(path)):
             name = places.name_of(project.root, path)
             return Target(name, [_parsed(name, path)], paths=[name], origin=name)
     return None

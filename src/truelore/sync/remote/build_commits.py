@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from truelore.documents.parsers import is_document
 from truelore.git.sync_trailer import Note, claim_id
-from truelore.project import discovery
 from truelore.sync import messages
 from truelore.sync.remote.merged_tree import Step
 from truelore.sync.repo.branch_state import BranchState
@@ -48,7 +48,7 @@ def _claims(situation: BranchState, steps: Sequence[Step]) -> dict[str, list[str
     """Return each document's new claims, less those that are not even true on this branch."""
     documents: dict[str, tuple[bytes, bytes, bool]] = {}
     for step in steps:
-        if step.claims is None and discovery.is_document(step.path):
+        if step.claims is None and is_document(step.path):
             old, new = (situation.contents.read(each) or b"" for each in (step.old, step.new))
             is_here = step.branch == situation.branch
             documents[step.path] = documents.get(step.path, [old])[0], new, is_here

@@ -6,7 +6,8 @@ import time
 from contextlib import suppress
 
 from truelore.core.errors import TrueloreError
-from truelore.git.plumbing import Outcome, Repository
+from truelore.git.plumbing import Repository
+from truelore.git.process import GitResult
 from truelore.sync import messages, state
 from truelore.sync.repo.branch_state import DEFAULT_FILE, KEPT, SEEN, TRACKING, BranchState
 from truelore.sync.settings import REMOTE, TRUNK_NAMES
@@ -26,7 +27,7 @@ class NetworkError(TrueloreError):
         self.is_offline = is_offline
 
 
-def _failure(outcome: Outcome) -> NetworkError:
+def _failure(outcome: GitResult) -> NetworkError:
     rejection = re.search(r"\[remote rejected\] (.*)", outcome.output)
     cause = re.sub(
         r"(?<=://)[^/\s]*@| after \d+ ms", "", rejection[1] if rejection else outcome.cause
@@ -42,7 +43,7 @@ def _failure(outcome: Outcome) -> NetworkError:
     return NetworkError(f"Sync cannot reach {REMOTE}: {said}. Your edits wait here.", True)
 
 
-def _online(repository: Repository, deadline: float, *arguments: str) -> Outcome:
+def _online(repository: Repository, deadline: float, *arguments: str) -> GitResult:
     seconds = min(_SECONDS, deadline - time.monotonic())
     settings = ("-c", f"remote.{REMOTE}.mirror=false", "-c", "fetch.pruneTags=false")
     return repository.attempt(*settings, *arguments, seconds=seconds, online=True)
@@ -66,7 +67,7 @@ def fetch(situation: BranchState, deadline: float) -> None:
     _remove_stale_locks(situation)
     is_partial = repository.is_set(f"remote.{REMOTE}.promisor")
 
-    def attempt(default: str) -> Outcome:
+    def attempt(default: str) -> GitResult:
         return _online(
             repository,
             deadline,

@@ -11,7 +11,7 @@ from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.git_dir import GitDir
 from truelore.sync.state import State
-from truelore.system.files import lock
+from truelore.system.lock import try_lock
 
 _RACES = 3
 _PATIENCE = 120.0
@@ -21,7 +21,7 @@ def work(site: GitDir, deadline: float = math.inf, wait: bool = False) -> list[s
     """Fetch, and push what is queued, and then what was queued meanwhile. Return the paths."""
     sent: list[str] = []
     while True:
-        with lock(site.file(change_markers.WORKER), wait=wait) as taken:
+        with try_lock(site.file(change_markers.WORKER), math.inf if wait else 0) as taken:
             if not taken or not _pass(site, deadline, sent):
                 return sent
         if not site.time_of(

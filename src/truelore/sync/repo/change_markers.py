@@ -2,8 +2,8 @@
 
 import os
 
-from truelore.sync.repo.git_dir import GitDir, mark, read
-from truelore.system.files import stat_key
+from truelore.sync.repo.git_dir import GitDir, read
+from truelore.system.stat import signature, stat_key
 
 STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
 REQUEST, TURN = "request", "turn"
@@ -38,7 +38,7 @@ def discard(site: GitDir, event: str) -> None:
 
 
 def of_remote(site: GitDir, refs: list[str]) -> str:
-    return f"{site.marks(refs)}|{mark(site.file(NEWS))}"
+    return f"{site.marks(refs)}|{signature(site.file(NEWS))}"
 
 
 def of_files(root: str, status: str) -> str:

@@ -2,6 +2,9 @@
 
 import os
 
+from truelore.git import git_dir
+from truelore.system.stat import signature
+
 SYNC_FOLDER = "truelore/sync"
 _OPERATIONS = {
     "rebase-merge": "a rebase",
@@ -28,25 +31,10 @@ def read(path: str) -> str:
         return ""
 
 
-def mark(path: str) -> str:
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return ""
-    return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-
-
-def _followed(pointer: str, otherwise: str) -> str:
-    target = read(pointer).strip().removeprefix("gitdir: ")
-    return os.path.normpath(os.path.join(os.path.dirname(pointer), target)) if target else otherwise
-
-
 class GitDir:
     def __init__(self, root: str) -> None:
         self.root = root
-        entry = os.path.join(root, ".git")
-        self.git_folder = _followed(entry, entry)
-        self.common_folder = _followed(f"{self.git_folder}/commondir", self.git_folder)
+        self.git_folder, self.common_folder = git_dir.own(root), git_dir.common(root)
         self.folder = os.path.join(self.common_folder, SYNC_FOLDER)  # Shared by worktrees.
         self.own_folder = os.path.join(self.git_folder, SYNC_FOLDER)
         self.name = os.path.relpath(self.git_folder, self.common_folder)
@@ -78,12 +66,12 @@ class GitDir:
             f"{self.common_folder}/config",
             self.consent_file,
         )
-        return "|".join((head, *map(mark, paths)))
+        return "|".join((head, *map(signature, paths)))
 
     def marks(self, names: list[str]) -> str:
         """Return a string that changes when one of these refs does."""
         files = (*names, "packed-refs", "reftable/tables.list")
-        return "|".join(mark(f"{self.common_folder}/{name}") for name in files)
+        return "|".join(signature(f"{self.common_folder}/{name}") for name in files)
 
     def file(self, name: str) -> str:
         return os.path.join(self.folder, name)

@@ -5,7 +5,8 @@ import re
 from contextlib import suppress
 from typing import NamedTuple
 
-from truelore.sync.repo.git_dir import GitDir, mark
+from truelore.sync.repo.git_dir import GitDir
+from truelore.system.stat import signature
 
 MESSAGE = "truelore: sync"
 
@@ -42,7 +43,7 @@ def size(site: GitDir) -> int:
 
 
 def stash_mark(site: GitDir) -> str:
-    return mark(f"{site.common_folder}/logs/refs/stash")
+    return signature(f"{site.common_folder}/logs/refs/stash")
 
 
 def since(site: GitDir, offset: int, start: str, end: str) -> list[Move] | None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Container
 
 from truelore.git.plumbing import Versions
-from truelore.git.runner import GitError
+from truelore.git.process import GitError
 from truelore.git.sync_trailer import LOCAL_TRAILER
 from truelore.sync import messages
 from truelore.sync.merge import conflict_markers

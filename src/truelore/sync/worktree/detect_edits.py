@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from truelore.git.plumbing import Commit, Versions, is_regular
-from truelore.git.runner import GitError
+from truelore.git.process import GitError
 from truelore.git.sync_trailer import LOCAL_TRAILER, SHORT
 from truelore.sync.merge import diff3
 from truelore.sync.merge.ancestry import Lineage

@@ -12,10 +12,11 @@ from contextlib import suppress
 
 from truelore.git.plumbing import Versions
 from truelore.sync.repo.branch_state import BranchState
-from truelore.sync.repo.git_dir import GitDir, mark
+from truelore.sync.repo.git_dir import GitDir
 from truelore.sync.state import WorktreeState
 from truelore.sync.worktree.scan import Survey, is_behind_link
 from truelore.system.files import write_atomically
+from truelore.system.stat import signature
 
 
 def _folder(site: GitDir) -> str:
@@ -23,7 +24,7 @@ def _folder(site: GitDir) -> str:
 
 
 def _mark(path: str) -> str:
-    return "" if os.path.isdir(path) else mark(path)  # A folder may be about to give way.
+    return "" if os.path.isdir(path) else signature(path)  # A folder may be about to give way.
 
 
 def recover(site: GitDir, look: WorktreeState) -> None:

@@ -3,7 +3,8 @@
 import re
 from functools import cache
 
-from truelore.project.discovery import is_document, is_vendored
+from truelore.documents.parsers import is_document
+from truelore.project.discovery import is_vendored
 
 
 def _set(words: str) -> frozenset[str]:

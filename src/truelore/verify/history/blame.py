@@ -6,7 +6,7 @@ from functools import cached_property
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
-from truelore.project.discovery import is_document
+from truelore.documents.parsers import is_document
 from truelore.verify.history import file_renames
 from truelore.verify.history.history import History
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from truelore.core.findings import Commit
 from truelore.git.runner import Git
 from truelore.project.project import Project
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Names, Tree
 from truelore.verify.history import timeline

@@ -7,7 +7,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from truelore.core.findings import Claim
-from truelore.project.discovery import MARKDOWN_SUFFIXES
+from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
     EXTENSIONS,
@@ -138,8 +138,8 @@ def lookalike(checkout: Checkout, document: str, path: str, place: str) -> str |
     if real := checkout.names.by_lower_case.get(place.lower()):
         return real
     stem = posixpath.splitext(place)[0]
-    if real := next((stem + s for s in MARKDOWN_SUFFIXES if checkout.version(stem + s)), None):
-        return real if place.endswith(MARKDOWN_SUFFIXES) else None
+    if real := next((stem + s for s in PAGE_SUFFIXES if checkout.version(stem + s)), None):
+        return real if place.endswith(PAGE_SUFFIXES) else None
     tail = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(path))
     matches = checkout.ending_with(tail)
     nearby = [join(folder, tail) for folder in enclosing_folders(document)]
@@ -153,7 +153,7 @@ def aimed_at(document: str, claim: Claim, new: str, old: str) -> str:
     written, mark, fragment = claim.text.partition("#")
     if claim.detail == "forge":
         return written.rstrip("/").removesuffix(quote(old)) + quote(new) + mark + fragment
-    if extension(written) != extension(old) and new.endswith(MARKDOWN_SUFFIXES):
+    if extension(written) != extension(old) and new.endswith(PAGE_SUFFIXES):
         new = posixpath.splitext(new)[0] + (".html" if written.endswith(".html") else "")
     if claim.detail == "wikilink":
         return (new if "/" in written else basename(new)) + mark + fragment

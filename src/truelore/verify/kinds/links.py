@@ -3,7 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.project.discovery import MARKDOWN_SUFFIXES
+from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
 from truelore.verify.code.tree import Tree
@@ -38,7 +38,7 @@ class Links(Kind):
         target, fragment = _target(tree, document, claim), link_targets.split(claim)[1]
         if target.status is not Status.FOUND or not fragment:
             return target
-        if not target.place.lower().endswith(MARKDOWN_SUFFIXES) or _BUILT_IN_FRAGMENT.fullmatch(
+        if not target.place.lower().endswith(PAGE_SUFFIXES) or _BUILT_IN_FRAGMENT.fullmatch(
             fragment
         ):
             return target
@@ -131,7 +131,7 @@ class Links(Kind):
         if is_placeholder(path) or (not is_file and "/" not in path) or place.startswith("../"):
             return None
         vault = obsidian.vault_of(checkout, document)
-        is_attachment = "/" not in path and not path.lower().endswith(MARKDOWN_SUFFIXES)
+        is_attachment = "/" not in path and not path.lower().endswith(PAGE_SUFFIXES)
         if (
             vault is not None
             and is_attachment

@@ -15,7 +15,7 @@ from truelore.retrieval.remote.repositories import Home
 from truelore.retrieval.stores import Shelf
 from truelore.search.store import Entry
 from truelore.system.cache import digest
-from truelore.system.files import stat_key
+from truelore.system.stat import stat_key
 from truelore.verify.claims import parsed_document
 from truelore.web.server import log
 
@@ -86,7 +86,7 @@ class Documents:
 
 def _extract(path: str, text: str) -> Extract:
     try:
-        document = Document(path, text.encode())
+        document = Document.from_text(path, text)
         genre, verified, claims, _ = parsed_document.of_document(document)
     except DocumentError:
         return Extract()

@@ -129,7 +129,7 @@ class Service:
             number, entry = found
             text = shelf.retracted.cleared(reader.text(number))
             try:
-                page = read.unchecked(Document(path, text.encode()), address)
+                page = read.unchecked(Document.from_text(path, text), address)
             except TrueloreError as error:
                 raise Refusal(400, str(error)) from None
             links = [link for link in page.links if len(link.target) <= protocol.MAX_PATH][

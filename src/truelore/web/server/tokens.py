@@ -17,7 +17,8 @@ from truelore.project.source_registry import NAME
 from truelore.retrieval.hits import moment
 from truelore.search.store import PUBLIC, View
 from truelore.system import json_records
-from truelore.system.files import lock, stat_key
+from truelore.system.lock import locked
+from truelore.system.stat import stat_key
 
 FORMAT_VERSION = 1
 PATTERN = re.compile(r"truelore_([0-9a-f]{8})_[0-9a-f]{64}")
@@ -75,7 +76,7 @@ def _is_sound(fields: Any) -> bool:
 @contextmanager
 def _editing(path: str) -> Iterator[dict[str, Token]]:
     os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-    with lock(f"{path}.lock", wait=True):
+    with locked(f"{path}.lock"):
         known = load(path)
         yield known
         os.close(os.open(path, os.O_CREAT | os.O_RDONLY, 0o600))

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from truelore.cli import options as finders
+from truelore.cli import conflict_finder
 from truelore.cli.output import as_json, notice, one_line, styled
 from truelore.core.formatting import counted
 from truelore.project.project import Project
@@ -14,7 +14,7 @@ _SHOWN = 50
 
 def run(project: Project, options: Namespace) -> int:
     scopes = [project.relative(path) for path in options.paths] or [options.focus]
-    finder = finders.make(project, options, may_ask=not options.json)
+    finder = conflict_finder.make(project, options, may_ask=not options.json)
     conflicts = comparing.in_project(project, scopes, options.fact or [], finder)
     for message in finder.notices:
         notice(f"{message}.")

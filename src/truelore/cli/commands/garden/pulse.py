@@ -10,7 +10,8 @@ from truelore.cli.output import as_json, notice, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import counted
 from truelore.project import vaults
-from truelore.project.project import MANIFEST, Project
+from truelore.project.presets import hq
+from truelore.project.project import Project
 from truelore.pulse import state, target
 from truelore.pulse.target import PulseTarget, Request
 from truelore.system import process
@@ -40,9 +41,9 @@ def run(project: Project, options: Namespace) -> int:
     from truelore.pulse import run as running
 
     def finder() -> "Finder":
-        from truelore.cli import options as finders
+        from truelore.cli import conflict_finder
 
-        return finders.make(project, options)
+        return conflict_finder.make(project, options)
 
     result: dict[str, Any]
     if options.dry_run:
@@ -83,7 +84,7 @@ def _request(project: Project, options: Namespace) -> Request:
             fields[name] = (
                 [str(each) for each in items if each][:_MAX_ITEMS] if is_a_list else str(value)
             )
-    if options.focus and not os.path.exists(os.path.join(vaults.home_of(project), MANIFEST)):
+    if options.focus and not os.path.exists(os.path.join(vaults.home_of(project), hq.MANIFEST)):
         fields.setdefault("knowledge_path", ".")  # As everywhere, -C narrows the work to a folder.
     request = Request(**fields)
     if not vaults.SLUG.fullmatch(request.caller):

@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from truelore.cli import options as searchers
 from truelore.cli.commands.query.search import read_batch
 from truelore.cli.formatters.answers import render_answer
 from truelore.cli.output import as_json, notice
+from truelore.cli.searcher import open_searcher
 from truelore.core.errors import TrueloreError
 from truelore.judge import factory as choice
 from truelore.project.project import Project
@@ -20,7 +20,7 @@ def run(project: Project, options: Namespace) -> int:
         )
     questions = read_batch(project, options.batch) if options.batch else [question]
     judge = choice.endpoint(options.judge)
-    with searchers.opened(project, options) as (searcher, notices):
+    with open_searcher(project, options) as (searcher, notices):
         mode = "hybrid" if searcher.model else "keywords"
         for question in questions:
             answer = asking.ask(searcher, question, judge)

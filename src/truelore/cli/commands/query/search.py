@@ -4,9 +4,9 @@ import os
 import sys
 from argparse import Namespace
 
-from truelore.cli import options as searchers
 from truelore.cli.formatters.hits import render_hits
 from truelore.cli.output import as_json, notice
+from truelore.cli.searcher import open_searcher
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
 from truelore.project.project import Project
@@ -23,7 +23,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.k > MAX_HITS:
         raise TrueloreError(f"-k can be at most {MAX_HITS:,}.")
     queries = read_batch(project, options.batch) if options.batch else [" ".join(options.query)]
-    with searchers.opened(project, options) as (searcher, notices):
+    with open_searcher(project, options) as (searcher, notices):
         mode = "hybrid" if searcher.model else "keywords"
         for query in queries:
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from truelore.cli.output import notice
 from truelore.project.project import Project
 from truelore.releases import factory as corpora
-from truelore.retrieval.remote.settings import is_loopback
+from truelore.system.http import is_loopback
 from truelore.web.server import server, tokens
 
 

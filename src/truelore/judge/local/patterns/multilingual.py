@@ -2,6 +2,8 @@
 
 import re
 
+from truelore.text.scripts import KANA
+
 JAPANESE_SIGNS = {
     "decision": (
         r"(?:こと|方針|方向|形)(?:に|と|で)(?:し(?:た|まし)|する|します|な(?:った|りまし)|決|進め"
@@ -119,7 +121,7 @@ _ENGLISH_WORD = re.compile(r"\b(?:the|and|is|are|we|to|of|for|with|must|be|not|b
 def of(text: str) -> str:
     """Return "en", "ja" or "other"."""
     if not text.isascii():
-        if re.search(r"[\u3040-\u30ff]", text) and not _SIMPLIFIED.search(text):
+        if re.search(f"[{KANA}]", text) and not _SIMPLIFIED.search(text):
             return "ja"
         if len(re.findall(r"[^\W\x00-\u024f]", text)) * 5 > len(text):
             return "other"

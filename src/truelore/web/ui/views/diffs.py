@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from truelore.project import discovery
+from truelore.documents.parsers import is_document
 from truelore.review import side_by_side
 from truelore.review.patches import Patch
 from truelore.review.side_by_side import Line, Row
@@ -23,7 +23,7 @@ def of_file(
     name: str, before: bytes | None, after: bytes | None, sight: Redactor, is_numbered: bool = True
 ) -> Html:
     fate = "deleted" if after is None else "new file" if before is None else ""
-    if fate and not discovery.is_document(name):  # One of truelore's own records.
+    if fate and not is_document(name):  # One of truelore's own records.
         rows: Child = None
     elif sight.reaches(name):
         rows = _rows(side_by_side.hunks(before, after, sight.text), is_numbered)

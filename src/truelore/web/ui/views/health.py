@@ -5,7 +5,8 @@ from typing import Any
 
 from truelore.core.errors import TrueloreError
 from truelore.core.formatting import counted
-from truelore.project import discovery, vaults
+from truelore.documents.parsers import is_document
+from truelore.project import vaults
 from truelore.services import health, status
 from truelore.services.redaction import Redactor
 from truelore.web.ui import components
@@ -106,7 +107,7 @@ def _chores(chores: list[dict[str, Any]], sight: Redactor, is_live: bool) -> Htm
 def _start(start: str, is_live: bool) -> Html:
     path, _, line = start.rpartition(":")
     if line.isdecimal():
-        return components.place(path, int(line), is_live and discovery.is_document(path))
+        return components.place(path, int(line), is_live and is_document(path))
     if start == "truelore review" and is_live:
         return tag("a", "Open the inbox", href=link_to("inbox"))
     return tag("code", start)

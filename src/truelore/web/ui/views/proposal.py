@@ -1,6 +1,7 @@
 """One proposal: what it says, what it would change, and why. Every kind is shown alike."""
 
-from truelore.project import discovery, paths
+from truelore.documents.parsers import is_document
+from truelore.project import paths
 from truelore.review.changeset import Changeset
 from truelore.review.inbox import DECISIONS, PENDING, Item
 from truelore.review.proposal import Evidence
@@ -114,6 +115,4 @@ def source(evidence: Evidence) -> Html:
         return join("commit ", tag("code", name[:7]))
     if evidence.kind == "person":
         return join("a person")
-    return components.place(
-        name, evidence.line, discovery.is_document(name) and not paths.is_outside(name)
-    )
+    return components.place(name, evidence.line, is_document(name) and not paths.is_outside(name))
