@@ -28,17 +28,23 @@ class FrontMatter(NamedTuple):
         return next((value for name, value in self.fields.items() if name.lower() == key), None)
 
 
+def locate(text: str) -> FrontMatter | None:
+    """Return the bounds of a fenced block at the top of `text`, without loading YAML."""
+    opening = _OPENING.match(text)
+    closing = opening and _CLOSING.search(text, opening.end())
+    if not opening or not closing:
+        return None
+    return FrontMatter({}, opening.end(), closing.start(), closing.end())
+
+
 def parse(text: str) -> FrontMatter:
     """Return the front matter of `text`. Invalid YAML gives no fields and an `error`.
 
     `on`, `no` and dates stay strings, as in YAML 1.2. Prose between two rules is not a block.
     """
-    opening = _OPENING.match(text)
-    closing = opening and _CLOSING.search(text, opening.end())
-    if not opening or not closing:
+    if (block := locate(text)) is None:
         return FrontMatter({})
-    source = text[opening.end() : closing.start()]
-    block = FrontMatter({}, opening.end(), closing.start(), closing.end())
+    source = text[block.start : block.end]
     loaded, error, line = _load(source)
     if error is None and (loaded is None or isinstance(loaded, dict)):
         if loaded is None and source.strip():  # Only `#` lines: headings between two rules.
