@@ -2,8 +2,10 @@
 
 import importlib
 from functools import cache
+from typing import TYPE_CHECKING
 
-from truelore.verify.kinds.base import Kind
+if TYPE_CHECKING:
+    from truelore.verify.kinds.base import Kind
 
 _MODULES = {
     "path": "paths",
@@ -16,10 +18,11 @@ _MODULES = {
     "dependency": "dependencies",
     "route": "routes",
 }
+NAMES = _MODULES.keys()
 
 
 @cache
-def kind_named(name: str) -> Kind:
+def kind_named(name: str) -> "Kind":
     # Imported late: a search needs only the kinds that its hits make.
     kind: Kind = importlib.import_module(f"{__package__}.{_MODULES[name]}").KIND
     return kind
