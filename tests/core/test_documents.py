@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from truelore.core.errors import DocumentError
+from truelore.documents import edits
 from truelore.documents.document import MAX_BYTES, Document
 from truelore.search import chunking
 from truelore.verify.claims import parsed_document
@@ -55,7 +56,7 @@ def test_a_hash_in_code_is_no_heading():
 
 
 @pytest.mark.parametrize(
-    ("codec", "mark"),
+    ("codec", "bom"),
     [
         ("utf-8", b""),
         ("utf-8", codecs.BOM_UTF8),
@@ -67,22 +68,42 @@ def test_a_hash_in_code_is_no_heading():
     ],
 )
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
-def test_a_file_reads_the_same_however_it_was_saved(codec, mark, newline):
+def test_a_file_reads_the_same_however_it_was_saved(codec, bom, newline):
     text = "---\ntitle: Café\n---\n\n## Menu\n\nSee `a.py`.\n".replace("\n", newline)
-    doc = Document("a.md", mark + text.encode(codec))
+    doc = Document("a.md", bom + text.encode(codec))
     assert doc.front_matter.fields == {"title": "Café"}
     assert doc.line_of(doc.outline.code_spans[0].start) == 7
     assert doc.encoding.encode(doc.text) == doc.data
 
 
 @pytest.mark.parametrize(
+    ("codec", "sentence"),
+    [
+        ("cp1250", "Przed każdym wdrożeniem należy wykonać kopię bazy. Przywróć ją od razu."),
+        ("cp1250", "Před každým nasazením zálohujte databázi. Když něco selže, obnovte ji."),
+        ("cp1251", "Перед каждым развёртыванием сделайте резервную копию базы данных."),
+        ("cp1252", "Avant chaque déploiement, sauvegardez la base – c’est la règle, même l’été."),
+        ("cp1253", "Πριν από κάθε εγκατάσταση δημιουργήστε αντίγραφο της βάσης δεδομένων."),
+        ("shift_jis", "デプロイの前に、必ずデータベースのバックアップを取ってください。"),
+    ],
+)
+def test_a_legacy_encoding_is_read_and_an_edit_keeps_its_other_bytes(codec, sentence):
+    text = f"# Deploy\n\n{sentence}\n"
+    doc = Document("a.md", text.encode(codec))
+    assert doc.text == text
+    edited = edits.apply(doc, [edits.Edit(2, 8, "Release")])
+    assert edited.data == doc.data.replace(b"Deploy", b"Release")
+
+
+@pytest.mark.parametrize(
     ("data", "cause"),
     [
-        ("デプロイの前に確認する".encode("shift_jis"), "save the file as UTF-8"),
+        (codecs.BOM_UTF8 + b"Caf\xe9 au lait", "save the file as UTF-8"),
+        ("The team’s plan — see the menu: ".encode() + b"caf\xe9", "mixes UTF-8 with another"),
         (b"\x89PNG\0\0\0\rIHDR" + bytes(range(200)), "binary data"),
         (b"x" * (MAX_BYTES + 1), "larger than 5 MB"),
     ],
-    ids=["another encoding", "binary", "too large"],
+    ids=["damaged", "mixed", "binary", "too large"],
 )
 def test_an_unreadable_file_is_named_with_the_cause(data, cause):
     with pytest.raises(DocumentError, match=rf"^a\.md: .*{cause}"):
@@ -98,7 +119,7 @@ def test_blocks_are_ordered_and_within_the_text(text):
 
 
 @given(markdown)
-def test_a_claim_stands_exactly_where_it_says(text):
+def test_a_claims_line_and_column_point_at_its_text(text):
     doc = document("x" * 4096 + "\n\n" + text)
     for claim in parsed_document.of_document(doc).claims:
         start = doc.line_starts[claim.line - 1] + claim.column - 1
@@ -113,7 +134,7 @@ def test_passages_quote_their_lines(text):
 
 
 @given(st.lists(st.text("ab Z-_.:é配⚙️", min_size=1, max_size=5), max_size=6))
-def test_each_heading_answers_to_its_slug(titles):
+def test_each_heading_is_found_by_its_slug(titles):
     doc = document("".join(f"# {title}\n" for title in titles))
     found = anchors.Anchors(*anchors.collect(doc))
     assert all(found.has(anchors.slug(h.text), loosely=False) for h in doc.outline.headings)

@@ -1,4 +1,4 @@
-"""Dates as people write them."""
+"""Parse dates in the spellings that people use."""
 
 import re
 from datetime import date

@@ -1,4 +1,4 @@
-"""Claims, verdicts and findings: the words that every stage shares."""
+"""Claims, verdicts and findings: the types that every stage shares."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -24,7 +24,7 @@ def worst(verdicts: Iterable[Verdict]) -> Verdict:
 class Claim(NamedTuple):
     """Something a document says that a checkout can confirm. It depends on the document alone."""
 
-    kind: str  # path, link, anchor, symbol, command, dependency, env, config or route
+    kind: str  # A name from `verify/kinds/registry.py`.
     text: str  # As written.
     name: str  # What to look up.
     line: int

@@ -1,15 +1,16 @@
-"""Small pieces of the text that truelore writes."""
+"""Format counts and Markdown tables."""
 
 import re
 from collections.abc import Iterable, Sequence
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """Return "1 file" or "2,000 files"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def cell(value: object) -> str:
-    """Keep other people's words on one line, and out of a Markdown page's own structure."""
+    """Escape a value for a Markdown table cell: one line, with no HTML, image or column break."""
     return re.sub(r"[|<]|!(?=\[)", r"\\\g<0>", " ".join(str(value).split()))
 
 

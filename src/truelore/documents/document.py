@@ -1,4 +1,4 @@
-"""The one document model: a Markdown file's bytes, text, front matter and outline."""
+"""The document model: a file's bytes, text, front matter and outline."""
 
 import os
 import re

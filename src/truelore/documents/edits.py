@@ -39,7 +39,8 @@ def append(document: Document, text: str, apart: bool = True) -> Document:
     """Return the document with `text` on new lines at its end; if `apart`, after a blank one."""
     newline, end = document.newline, len(document.text)
     ending = document.text[len(document.text.rstrip("\r\n")) :]
-    gap = newline * max(0, 1 + apart - ending.count(newline[-1])) if document.text else ""
+    missing = (2 if apart else 1) - ending.count(newline[-1])
+    gap = newline * max(0, missing) if document.text else ""
     text = text.replace("\r\n", "\n").replace("\n", newline)
     return apply(document, [Edit(end, end, gap + text + newline)])
 
@@ -105,6 +106,6 @@ def _field_lines(document: Document, key: str) -> tuple[int, int]:
             while isinstance(value, yaml.CollectionNode) and not value.flow_style:
                 last = value.value[-1]
                 value = last[1] if isinstance(last, tuple) else last
-            end = value.end_mark.line + (value.end_mark.column > 0)
+            end = value.end_mark.line + 1 if value.end_mark.column else value.end_mark.line
             return starts[name.start_mark.line + 1], starts[end + 1]
     return block.end, block.end

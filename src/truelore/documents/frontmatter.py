@@ -1,4 +1,4 @@
-"""YAML front matter, read as its authors mean it."""
+"""Find and parse the YAML front matter of a document."""
 
 import re
 from functools import cache
@@ -73,13 +73,17 @@ def _load(source: str) -> tuple[Any, str | None, int]:
 
 
 def past_limits(source: str) -> str | None:
+    """Return why this YAML is too costly to load, or None."""
     import yaml
 
     depth = aliases = 0
     for event in yaml.parse(source, loader()):
-        depth += isinstance(event, yaml.CollectionStartEvent)
-        depth -= isinstance(event, yaml.CollectionEndEvent)
-        aliases += isinstance(event, yaml.AliasEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
+        elif isinstance(event, yaml.AliasEvent):
+            aliases += 1
         if depth > MAX_DEPTH:
             return f"it nests deeper than {MAX_DEPTH} levels"
         if aliases > MAX_ALIASES:

@@ -47,7 +47,7 @@ def parse(path: str, text: str, start: int) -> Outline:
 def _character_offsets(body: str, start: int) -> Callable[[int], int]:
     """Return a function from the parser's UTF-8 offsets to offsets in the whole text."""
     if body.isascii():
-        return start.__add__
+        return lambda offset: start + offset
     positions: list[int] = []
     surplus = [0]
     for match in _NON_ASCII.finditer(body):
@@ -108,21 +108,25 @@ class _Builder:
             self.open = Block(kind, start, self.at(span["end"]), "", self.depth, language)
         elif name in _CONTAINERS:
             self._close()
-            self.depth += name == "List"
+            if name == "List":
+                self.depth += 1
         else:
             self._continue_item(span)
-            self.struck += name == "Strikethrough"
-            if name in ("Link", "Image"):
+            if name == "Strikethrough":
+                self.struck += 1
+            elif name in ("Link", "Image"):
                 self._link(name.lower(), detail, self.at(span["start"]), self.at(span["end"]))
 
     def _end(self, name: str, span: dict[str, int]) -> None:
         if name in _LEAVES or name in _CONTAINERS:
             self._close()
-            self.depth -= name == "List"
+            if name == "List":
+                self.depth -= 1
             return
         self.last_end = span["end"]
-        self.struck -= name == "Strikethrough"
-        if name == "TableCell":
+        if name == "Strikethrough":
+            self.struck -= 1
+        elif name == "TableCell":
             self.pieces.append(" | ")
 
     def _continue_item(self, span: dict[str, int]) -> None:

@@ -1,4 +1,4 @@
-"""The parts of a Markdown document. Offsets count characters of the decoded text."""
+"""The parts of a parsed document, in any format. Offsets count characters of the decoded text."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ class CodeSpan(NamedTuple):
     text: str
     start: int
     end: int
-    struck: bool
+    struck: bool  # It is struck through.
 
 
 class Link(NamedTuple):

@@ -17,7 +17,7 @@ _PERSONAL = ("CLAUDE.local.md", "AGENTS.override.md", "CLAUDE.md", "AGENTS.md", 
 
 
 class Listing(NamedTuple):
-    versions: dict[str, str]  # Each path's blob id, or a stamp if git lacks its current bytes.
+    versions: dict[str, str]  # Each path's blob id, or its stat key if git lacks its current bytes.
     symlinks: set[str]
     submodules: set[str]
 
@@ -37,7 +37,7 @@ def _add_from_disk(listing: Listing, root: str, path: str, is_link: bool) -> Non
 
 
 def of_work_tree(git: Git) -> Listing:
-    """List tracked and untracked files, less the ignored and the deleted."""
+    """List tracked and untracked files, without ignored and deleted ones."""
     # Three processes share the work; `diff-files` checks times in parallel.
     tracked = git.start("ls-files", "-z", "--stage", "-v")
     changed = git.start("diff-files", "-z", "--name-only", "--ignore-submodules")

@@ -39,7 +39,7 @@ def quoted(path: str) -> bytes:
 class Commit(NamedTuple):
     id: str
     parents: Sequence[str]
-    author: Sequence[str]  # Name, address and date.
+    author: Sequence[str]  # Name, email and date.
     time: int
     message: str
     changes: Mapping[str, Change]
@@ -67,21 +67,21 @@ class Repository:
         return process.run_unattended(["-C", self.root, *arguments], variables, stdin, seconds)
 
     def run(self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> str:
-        outcome = self.attempt(*arguments, stdin=stdin, variables=variables)
-        if outcome.code != 0:
-            raise GitError(f"git {arguments[0]} failed: {outcome.cause}")
-        return outcome.output
+        result = self.attempt(*arguments, stdin=stdin, variables=variables)
+        if result.code != 0:
+            raise GitError(f"git {arguments[0]} failed: {result.cause}")
+        return result.output
 
     @cached_property
     def config(self) -> dict[str, str]:
         entries = (entry.partition("\n") for entry in self.run("config", "-lz").split("\0"))
-        return {key: value if given else "true" for key, given, value in entries}
+        return {key: value if has_value else "true" for key, has_value, value in entries}
 
     def is_set(self, key: str, default: str = "false") -> bool:
         return self.config.get(key, default).lower() in ("true", "yes", "on", "1")
 
     def listing(self, commit: str) -> Versions:
-        """Return the version of each file in the places that travel."""
+        """Return the version of each file in the shared folders."""
         if commit not in self._listings:
             listed = self.run("ls-tree", "-rz", commit, "--", *self.places)
             rows = re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listed)
@@ -112,8 +112,10 @@ class Repository:
                 old_mode, new_mode, old, new, _ = fields[at].lstrip("\n:").split()
                 changes[fields[at + 1]] = version(old_mode, old), version(new_mode, new)
                 at += 2
-            made = int(time) if time.isdecimal() else 0
-            commits.append(Commit(name.strip(), parents.split(), author, made, message, changes))
+            committed = int(time) if time.isdecimal() else 0
+            commits.append(
+                Commit(name.strip(), parents.split(), author, committed, message, changes)
+            )
         return commits
 
     def fork(self, first: str, second: str) -> str:
@@ -130,9 +132,9 @@ class Repository:
         )
 
     def set_in_index(self, files: Mapping[str, str], head: str, index: str = "") -> None:
-        gone = f"0 {'0' * len(head)}"
+        deleted = f"0 {'0' * len(head)}"
         ordered = sorted(files.items(), key=lambda item: bool(item[1]))
-        request = os.fsencode("".join(f"{file or gone}\t{path}\0" for path, file in ordered))
+        request = os.fsencode("".join(f"{file or deleted}\t{path}\0" for path, file in ordered))
         variables = {"GIT_INDEX_FILE": index} if index else {}
         self.run("update-index", "-z", "--index-info", stdin=request, variables=variables)
 

@@ -29,7 +29,7 @@ class Git:
 
     @property
     def lacks_objects(self) -> bool:
-        """Say whether more than the odd large file was missing."""
+        """Say whether over 5% of the objects asked for were missing, as in a partial clone."""
         return self._objects_missed * 20 > self._objects_read
 
     def start(

@@ -1,4 +1,4 @@
-"""The note that sync leaves in each commit of the exchange branch. Anyone may have written one."""
+"""The trailer on each commit of sync's exchange branch. Anyone can push one, so it is validated."""
 
 import json
 import os
@@ -19,8 +19,8 @@ class Note(NamedTuple):
     claims: Sequence[str] = ()  # The new claims that held there, by `claim_id`.
     sent: Mapping[str, Sequence[str]] = {}  # The versions that were merged into each file.
     default: str = ""  # The commit of the default branch whose changes these files have.
-    covers: Sequence[str] = ()  # The commits of earlier lives that this one stands for.
-    is_birth: bool = False
+    covers: Sequence[str] = ()  # The commits of a deleted branch that this one replaces.
+    is_birth: bool = False  # It is the first commit of the branch.
     is_catching_up: bool = False  # It only copies what the default branch has.
 
     def fields(self) -> dict[str, Any]:
@@ -31,7 +31,7 @@ class Note(NamedTuple):
         return TRAILER + text
 
 
-def _texts(value: object) -> bool:
+def _is_string_list(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 
@@ -40,8 +40,10 @@ def note_from(fields: Mapping[str, Any]) -> Note:
 
     def fits(value: object, default: object) -> bool:
         if isinstance(default, dict):
-            return isinstance(value, dict) and all(map(_texts, value.values()))
-        return _texts(value) if isinstance(default, tuple) else type(value) is type(default)
+            return isinstance(value, dict) and all(map(_is_string_list, value.values()))
+        return (
+            _is_string_list(value) if isinstance(default, tuple) else type(value) is type(default)
+        )
 
     defaults = Note._field_defaults
     return Note(**{k: v for k, v in fields.items() if k in defaults and fits(v, defaults[k])})
@@ -57,5 +59,5 @@ def note_in(message: str) -> Note:
 
 
 def claim_id(document: str, text: str) -> str:
-    """No text stands for all the claims of the document."""
+    """Return a short hash of a claim. An empty `text` means every claim of the document."""
     return digest(os.fsencode(f"{document}\0{text}"))[:SHORT]

@@ -1,4 +1,4 @@
-"""Which of a project's files are knowledge."""
+"""Find the project's documents, leaving out excluded, vendored and generated ones."""
 
 from collections.abc import Callable, Sequence
 from functools import cache

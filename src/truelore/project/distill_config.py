@@ -23,7 +23,7 @@ _SECTIONS = {
 
 
 class DistillConfig(NamedTuple):
-    """Once loaded, its paths are names in the sense of `places.name_of`."""
+    """Once loaded, its paths are names in the sense of `paths.name_of`."""
 
     directory: str = "~/notes"
     pattern: str = "*.md"
@@ -63,39 +63,39 @@ class DistillConfig(NamedTuple):
 
 
 def from_json(name: str, stored: dict[str, Any]) -> DistillConfig:
-    settings: dict[str, Any] = {}
+    values: dict[str, Any] = {}
     for section, keys in _SECTIONS.items():
         table = stored.get(section, {}) if section else stored
         if not isinstance(table, dict):
             raise DocumentError(name, f"`{section}` must be an object; correct it")
-        settings |= {
-            key: _value(name, key, table[key]) for key in keys if table.get(key) is not None
-        }
-    loop = DistillConfig(**settings)
-    return loop._replace(categories=loop.categories or DistillConfig().categories)
+        values |= {key: _value(name, key, table[key]) for key in keys if table.get(key) is not None}
+    settings = DistillConfig(**values)
+    return settings._replace(categories=settings.categories or DistillConfig().categories)
 
 
 def _value(name: str, key: str, value: Any) -> Any:
     default = DistillConfig._field_defaults[key]
     if isinstance(default, bool):
-        wanted = "" if isinstance(value, bool) else "true or false"
+        expected = "" if isinstance(value, bool) else "true or false"
     elif isinstance(default, int):
         value = (
             int(value) if isinstance(value, str) and value.isdecimal() and len(value) < 9 else value
         )
-        wanted = "" if type(value) is int and value > 0 else "a whole number above 0"
+        expected = "" if type(value) is int and value > 0 else "a whole number above 0"
     elif isinstance(default, str):
-        wanted = "" if _is_a_line(value) or (value == "" and "date" in key) else "one line of text"
-    elif isinstance(value, list) and all(map(_is_a_line, value)):
+        expected = (
+            "" if _is_one_line(value) or (value == "" and "date" in key) else "one line of text"
+        )
+    elif isinstance(value, list) and all(map(_is_one_line, value)):
         return tuple(dict.fromkeys(each.strip() for each in value))
     else:
-        wanted = "a list of names"
-    if wanted:
-        raise DocumentError(name, f"`{key}` must be {wanted}; correct it")
+        expected = "a list of names"
+    if expected:
+        raise DocumentError(name, f"`{key}` must be {expected}; correct it")
     return value
 
 
-def _is_a_line(value: Any) -> bool:
+def _is_one_line(value: Any) -> bool:
     return isinstance(value, str) and len(value.strip().splitlines()) == 1 and "\0" not in value
 
 
@@ -104,13 +104,15 @@ def load(root: str, config: str = CONFIG) -> DistillConfig | None:
     stored = json_records.load_settings(os.path.expanduser(config))
     if stored is None:
         return None
-    loop = from_json(config, stored)
+    settings = from_json(config, stored)
     directory, knowledge_base, claude_md = (
         paths.name_of(root, os.path.join(root, os.path.expanduser(path)))
-        for path in (loop.directory, loop.knowledge_base, loop.claude_md)
+        for path in (settings.directory, settings.knowledge_base, settings.claude_md)
     )
     if knowledge_base == claude_md:
         raise DocumentError(
             config, "`knowledge_base` and `claude_md` must be two files; correct it"
         )
-    return loop._replace(directory=directory, knowledge_base=knowledge_base, claude_md=claude_md)
+    return settings._replace(
+        directory=directory, knowledge_base=knowledge_base, claude_md=claude_md
+    )

@@ -14,7 +14,7 @@ from truelore.system.cache import cached, digest
 from truelore.system.dirs import cache_home
 from truelore.system.stat import stat_key
 
-if TYPE_CHECKING:  # Most hooks start no process, and must not pay for importing the means to.
+if TYPE_CHECKING:  # Most hooks start no process, so they must not import these.
     from truelore.git.file_listing import Listing
     from truelore.git.runner import Git, Head
     from truelore.system.sqlite_cache import Memo
@@ -38,7 +38,7 @@ class Project:
         self.config = settings or self._load_config()
 
     def _load_config(self) -> config.Config:
-        """Importing the TOML parser takes a hook longer than all its work."""
+        """Cached, because importing the TOML parser would take a hook longer than all its work."""
         version = stat_key(os.path.join(self.root, config.CONFIG_PATH))
         if version is None:
             return config.Config()
@@ -121,8 +121,8 @@ class Project:
 
     def relative(self, path: str) -> str:
         """Return a path that the user typed as one from the root; the root itself is ""."""
-        places = [os.path.join(base, path) for base in (self.folder, self.root)]
-        found = next((place for place in places if os.path.exists(place)), None)
+        candidates = (os.path.join(base, path) for base in (self.folder, self.root))
+        found = next(filter(os.path.exists, candidates), None)
         if found is None:
             raise TrueloreError(f"{path}: no such file or folder in {self.root}.")
         relative = os.path.relpath(os.path.realpath(found), self.root).replace(os.sep, "/")
@@ -143,6 +143,7 @@ class Project:
 
 
 def nearest(folder: str, marker: str) -> str | None:
+    """Return `folder` or its closest ancestor that contains `marker`."""
     while not os.path.exists(os.path.join(folder, marker)):
         parent = os.path.dirname(folder)
         if parent == folder:
@@ -157,7 +158,7 @@ def _work_tree(folder: str) -> str | None:
         from truelore.git.runner import Git
 
         if Git(top).ignored([os.path.relpath(folder, top) + "/"]):
-            return None  # The repository around it disowns this folder.
+            return None  # The enclosing repository ignores this folder.
     return top
 
 

@@ -1,7 +1,7 @@
 """The registry of approved sources, `.truelore/sources.json`, and what this person approved.
 
-The registry is committed, so it comes from whoever wrote the repository. Nothing outside the
-project is read on its word alone.
+The registry is committed, so it comes from whoever wrote the repository. A source outside
+the project is therefore read only after this user has approved it.
 """
 
 import os
@@ -27,7 +27,7 @@ _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800, "y": 31_536_0
 class Source(NamedTuple):
     id: str
     kind: str
-    location: str  # A URL, or a name in the sense of `places.name_of`.
+    location: str  # A URL, or a name in the sense of `paths.name_of`.
     owner: str = ""
     authority: str = "reference"
     access: str = "public"
@@ -51,9 +51,8 @@ class Source(NamedTuple):
 
     def holds(self, path: str) -> bool:
         """Say whether a path of the project is one of its documents."""
-        if not self.is_in_project or not within(
-            path, ["" if self.location == "." else self.location]
-        ):
+        folder = "" if self.location == "." else self.location
+        if not self.is_in_project or not within(path, [folder]):
             return False
         name = path.removeprefix(f"{self.location}/")
         return (not self.include or matcher(self.include)(name)) and not matcher(self.exclude)(name)
@@ -69,7 +68,7 @@ class Source(NamedTuple):
 
 
 def seconds(duration: str) -> float:
-    """Read `12h`, `7d` or `2 weeks`. A bare number is days, and nothing is for ever."""
+    """Read `12h`, `7d` or `2 weeks`. A bare number is days, and "" is for ever."""
     if not duration:
         return float("inf")
     units = "s|sec|second|m|min|minute|h|hour|d|day|w|week|y|year"
@@ -86,12 +85,9 @@ def from_json(fields: Any) -> Source:
     for key, value in fields.items():
         if key not in Source._fields:
             raise ValueError(f"a source has no field `{key}`")
-        wanted = type(Source._field_defaults.get(key, ""))
-        value = tuple(value) if wanted is tuple and isinstance(value, list) else value
-        texts = value if isinstance(value, tuple) else () if wanted is bool else (value,)
-        if type(value) is not wanted or not all(
-            isinstance(t, str) and t.isprintable() for t in texts
-        ):
+        expected = type(Source._field_defaults.get(key, ""))
+        value = tuple(value) if expected is tuple and isinstance(value, list) else value
+        if type(value) is not expected or not _is_printable(value):
             raise ValueError(f"`{key}` has the wrong type, or a control character")
         values[key] = str(value).lower() if key in ("kind", "authority", "access") else value
     source = Source(**values)
@@ -103,16 +99,22 @@ def from_json(fields: Any) -> Source:
             raise ValueError(f"`{key}` takes up to 64 small letters, digits, dots and hyphens")
     if source.id in ("project", "personal"):
         raise ValueError(f"the id `{source.id}` is taken by truelore itself")
-    seconds(source.max_age), seconds(source.retention)
+    for duration in (source.max_age, source.retention):
+        seconds(duration)
     return source
+
+
+def _is_printable(value: Any) -> bool:
+    if isinstance(value, tuple):
+        return all(isinstance(item, str) and item.isprintable() for item in value)
+    return isinstance(value, bool) or value.isprintable()
 
 
 def load(root: str) -> dict[str, Source]:
     try:
-        record = json_records.load_settings(os.path.join(root, REGISTRY), FORMAT_VERSION) or {
-            "sources": []
-        }
-        if not isinstance(listed := record.get("sources"), list):
+        record = json_records.load_settings(os.path.join(root, REGISTRY), FORMAT_VERSION)
+        listed = record.get("sources") if record else []
+        if not isinstance(listed, list):
             raise ValueError("`sources` must be a list")
         found = {source.id: source for source in map(from_json, listed)}
         if len(found) < len(listed):
@@ -128,11 +130,8 @@ def save(root: str, sources: Iterable[Source]) -> None:
     path = os.path.join(root, REGISTRY)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     listed = [source._asdict() for source in sources]
-    json_records.save(
-        path,
-        (json_records.load(path, any_encoding=True) or {})
-        | {"version": FORMAT_VERSION, "sources": listed},
-    )
+    stored = json_records.load(path, any_encoding=True) or {}
+    json_records.save(path, stored | {"version": FORMAT_VERSION, "sources": listed})
 
 
 def _approvals(project: Project) -> str:

@@ -1,7 +1,7 @@
-"""Tombstones: records of retracted text, which hold its marks and never the text.
+"""Tombstones: records of retracted text, which hold its fingerprints and never the text.
 
 The team's copy is committed. A private one stays with the clone, so that checking out an older
-branch revives nothing. Without any, this module loads next to nothing: hooks come this way.
+branch revives nothing. Without any, this module imports almost nothing, as hooks use it.
 """
 
 import os
@@ -21,11 +21,11 @@ if TYPE_CHECKING:
 
 FOLDER = ".truelore/tombstones"
 FORMAT_VERSION = 1
-MAX_MARKS = 200_000
+_MAX_FINGERPRINTS = 200_000
 
 
 class Tombstones:
-    """Those that a project had at one moment. False if there is none."""
+    """A project's tombstones at one moment. False if there are none."""
 
     def __init__(self, files: Iterable[str] = ()) -> None:
         self.files = tuple(files)
@@ -42,20 +42,20 @@ class Tombstones:
         found, problems = {}, []
         for path in self.files:
             try:
-                listed = _marks(path, json_records.load(path, FORMAT_VERSION) or {"marks": []})
-                found[_identify(listed)] = listed
+                listed = _validated(path, json_records.load(path, FORMAT_VERSION) or {"marks": []})
+                found[_id_of(listed)] = listed
             except DocumentError as error:
                 problems.append(str(error))
         return found, problems
 
     @property
     def groups(self) -> list[list[str]]:
-        """The marks of each."""
+        """The sentence fingerprints of each tombstone."""
         return list(self._read[0].values())
 
     @property
     def problems(self) -> list[str]:
-        """Why some cannot be read. Their text is hidden only if the other copy is sound."""
+        """Why some cannot be read. Their text is hidden only if the other copy is intact."""
         return self._read[1] if self else []
 
     @cached_property
@@ -99,51 +99,53 @@ def load(project: Project) -> Tombstones:
     return Tombstones(files)
 
 
-def _identify(marks: list[str]) -> str:
-    return digest(" ".join(sorted(marks)).encode())[:16]
+def _id_of(fingerprints: list[str]) -> str:
+    return digest(" ".join(sorted(fingerprints)).encode())[:16]
 
 
-def _marks(name: str, record: dict[str, object]) -> list[str]:
+def _validated(name: str, record: dict[str, object]) -> list[str]:
     import re
 
     from truelore.text.sentence_hashes import PATTERN
 
-    listed, is_mark = record.get("marks"), re.compile(PATTERN).fullmatch
-    if not isinstance(listed, list) or not all(isinstance(m, str) and is_mark(m) for m in listed):
+    listed, is_valid = record.get("marks"), re.compile(PATTERN).fullmatch
+    if not isinstance(listed, list) or not all(isinstance(m, str) and is_valid(m) for m in listed):
         raise DocumentError(name, "it is no valid tombstone; restore it from git")
-    if len(listed) > MAX_MARKS:
-        raise DocumentError(name, f"it marks more than {MAX_MARKS:,} sentences; retract less")
+    if len(listed) > _MAX_FINGERPRINTS:
+        raise DocumentError(
+            name, f"it marks more than {_MAX_FINGERPRINTS:,} sentences; retract less"
+        )
     return listed
 
 
-def record_of(marks: Sequence[str]) -> tuple[str, bytes]:
+def record_of(fingerprints: Sequence[str]) -> tuple[str, bytes]:
     """Return a tombstone's id and its file."""
     from truelore.system import json_records
 
-    name = _identify(_marks("the tombstone", {"marks": list(marks)}))
+    name = _id_of(_validated("the tombstone", {"marks": list(fingerprints)}))
     return name, json_records.encode(
-        {"version": FORMAT_VERSION, "id": name, "marks": sorted(marks)}
+        {"version": FORMAT_VERSION, "id": name, "marks": sorted(fingerprints)}
     )
 
 
-def _write(folder: str, marks: Sequence[str]) -> str:
-    name, data = record_of(marks)
+def _write(folder: str, fingerprints: Sequence[str]) -> str:
+    name, data = record_of(fingerprints)
     if not os.path.exists(path := os.path.join(folder, f"{name}.json")):
         os.makedirs(folder, exist_ok=True)
         write_atomically(path, data)
     return name
 
 
-def add(project: Project, marks: list[str]) -> str:
+def add(project: Project, fingerprints: list[str]) -> str:
     """Write both copies, and return the id. The same text gives the same file in every clone."""
-    _write(_private(project), marks)
-    return _write(os.path.join(project.root, FOLDER), marks)
+    _write(_private(project), fingerprints)
+    return _write(os.path.join(project.root, FOLDER), fingerprints)
 
 
 def remember_all(project: Project) -> None:
     """Make the private copies that are missing."""
-    for marks in load(project).groups:
-        _write(_private(project), marks)
+    for fingerprints in load(project).groups:
+        _write(_private(project), fingerprints)
 
 
 def remember(root: str, data: bytes) -> str:
@@ -153,4 +155,4 @@ def remember(root: str, data: bytes) -> str:
     name = "an incoming tombstone"
     record = json_records.parse(name, data)
     json_records.require_version(name, record.get("version"), FORMAT_VERSION)
-    return _write(_private(Project(root)), _marks(name, record))
+    return _write(_private(Project(root)), _validated(name, record))

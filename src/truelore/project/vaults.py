@@ -82,11 +82,8 @@ def workers_on_disk(home: str) -> set[str]:
 
 def company_at(home: str, path: str) -> str | None:
     parts = os.path.relpath(path, home).split(os.sep)
-    return (
-        parts[1]
-        if parts[0] == hq.COMPANIES and len(parts) > 1 and SLUG.fullmatch(parts[1])
-        else None
-    )
+    is_in_vault = parts[0] == hq.COMPANIES and len(parts) > 1 and SLUG.fullmatch(parts[1])
+    return parts[1] if is_in_vault else None
 
 
 def active_company(

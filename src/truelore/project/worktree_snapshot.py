@@ -1,4 +1,4 @@
-"""The state of a work tree at the price of one git process. Two equal glances saw one state."""
+"""A work tree's state, from one git process. Equal snapshots mean that it has not changed."""
 
 import marshal
 import os
@@ -35,7 +35,7 @@ class WorktreeSnapshot(NamedTuple):
         return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
     def touched_since(self, earlier: "WorktreeSnapshot") -> set[str]:
-        """Return the files whose stamps differ. What was only committed is not among them."""
+        """Return the files whose stat keys differ. What was only committed is not among them."""
         differing = {path for path, _ in self.stamps.items() ^ earlier.stamps.items()}
         return {p for p in differing if _times(self.stamps, p) != _times(earlier.stamps, p)}
 
@@ -44,12 +44,12 @@ def _times(stamps: dict[str, str], path: str) -> str:
     return settled(stamps.get(path, ""))
 
 
-def _stamp(path: str) -> str:
+def _key(path: str) -> str:
     return stat_key(path) or _ABSENT
 
 
 def begin(project: Project) -> Callable[[], WorktreeSnapshot]:
-    """Set git to work, and return the function that waits for it."""
+    """Start git, and return a function that waits for the snapshot."""
     retracted = " ".join(tombstones.load(project).ids)
     if not (git := project.git):
         return lambda: _of_folder(project.root)._replace(retracted=retracted)
@@ -65,7 +65,7 @@ def _of_folder(root: str) -> WorktreeSnapshot:
     from truelore.git import file_listing
 
     return WorktreeSnapshot(
-        "", {path: _stamp(f"{root}/{path}") for path in file_listing.paths_in(root)}
+        "", {path: _key(f"{root}/{path}") for path in file_listing.paths_in(root)}
     )
 
 
@@ -76,12 +76,12 @@ def _of_status(root: str, output: str) -> WorktreeSnapshot:
             head = entry.rpartition(" ")[2].replace("(initial)", "")
         elif count := _FIELDS_BEFORE_PATH.get(entry[0]):
             path = entry.split(" ", count)[-1]
-            stamps[path] = _stamp(f"{root}/{path}")
+            stamps[path] = _key(f"{root}/{path}")
     return WorktreeSnapshot(head, stamps, _branches(git_dir.common(root)))
 
 
 def _branches(git_folder: str) -> str:
-    """Git moves a branch by renaming a file, which dates the folder that holds it."""
+    """Git moves a branch by renaming a file, which updates the time of its folder."""
     names = ("packed-refs", "reftable", "shallow", "refs/heads", "refs/remotes")
     paths, times = [os.path.join(git_folder, name) for name in names], []
     for path in paths:

@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-_FILL_NO_CACHE = ("__pycache__", "cli", "mcp_server", "web")
+# No cached value depends on these folders, so hooks save the time to list them.
+_UNVERSIONED = ("__pycache__", "cli", "mcp_server", "web")
 
 
 def digest(data: bytes) -> str:
@@ -27,7 +28,7 @@ def code_version() -> int:
             if not entry.is_dir():
                 status = entry.stat()
                 parts.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
-            elif entry.name not in _FILL_NO_CACHE:
+            elif entry.name not in _UNVERSIONED:
                 folders.append(entry.path)
     return zlib.crc32("\n".join(sorted(parts)).encode()) >> 1 or 1
 

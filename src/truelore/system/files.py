@@ -50,7 +50,7 @@ def _temporary_for(target: str) -> Iterator[str]:
     """
     folder, name = os.path.split(target)
     path = os.path.join(folder, f".truelore-{zlib.crc32(os.fsencode(name)):012x}.tmp")
-    if (descriptor := _claim(path)) is None:
+    if (descriptor := _create_locked(path)) is None:
         path = os.path.join(folder, f".truelore-{os.urandom(6).hex()}.tmp")
         os.close(os.open(path, _CREATE, 0o666))
     try:
@@ -65,8 +65,8 @@ def _temporary_for(target: str) -> Iterator[str]:
             os.close(descriptor)
 
 
-def _claim(path: str) -> int | None:
-    """Create and lock a file, in place of any that nobody holds. Return None if it is in use."""
+def _create_locked(path: str) -> int | None:
+    """Create and lock a file, replacing an abandoned one. Return None if it is in use."""
     if sys.platform == "win32":
         return None
     import fcntl

@@ -1,4 +1,4 @@
-"""Records: JSON files that cannot be rebuilt, so a bad one is reported and never overwritten."""
+"""Versioned JSON files that cannot be rebuilt: a bad one is reported, never overwritten."""
 
 import json
 import os

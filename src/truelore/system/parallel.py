@@ -9,7 +9,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_WORTH_A_PROCESS = 100
+_MIN_ITEMS_FOR_POOL = 100
 _MAX_WORKERS = 4
 _CHUNK = 16
 _WINDOW = 512
@@ -23,14 +23,14 @@ def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> I
     """Like `map`. The function must be importable, and must not touch databases or git."""
     # Forking is the only cheap way to start a worker, and is safe only without threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if len(items) < _WORTH_A_PROCESS or cores() < 2 or not can_fork:
+    if len(items) < _MIN_ITEMS_FOR_POOL or cores() < 2 or not can_fork:
         yield from map(function, items)
         return
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     try:
-        pool = ProcessPoolExecutor(min(cores(), _MAX_WORKERS), get_context("fork"), _serve_parent)
+        pool = ProcessPoolExecutor(min(cores(), _MAX_WORKERS), get_context("fork"), _init_worker)
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
         yield from map(function, items)
         return
@@ -46,7 +46,7 @@ def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> I
         pool.shutdown(cancel_futures=True)
 
 
-def _serve_parent() -> None:
+def _init_worker() -> None:
     """Leave interrupts to the parent, and do not outlive it."""
     import signal
     import time

@@ -1,4 +1,4 @@
-"""Run one of truelore's own functions in another process."""
+"""Run truelore's own work in the background: in a detached process, or within a time limit."""
 
 import os
 import sys
@@ -14,6 +14,7 @@ Result = TypeVar("Result")
 
 
 def in_foreground() -> bool:
+    """Say whether background jobs should run inline and without time limits, as in tests."""
     return os.environ.get("TRUELORE_FOREGROUND", "") not in ("", "0")
 
 
@@ -34,14 +35,14 @@ def start(
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
         start_new_session=detach,
-        pass_fds=[holding] * (holding >= 0),
+        pass_fds=[holding] if holding >= 0 else [],
     )
 
 
 def start_alone(function: Callable[[str], object], argument: str, lock_path: str) -> bool:
     """Start a detached job, unless one holds the lock. Say whether it was started.
 
-    The job is born with the lock, so that callers at one moment do not each start a process.
+    The job inherits the lock, so that simultaneous callers do not each start a process.
     """
     os.makedirs(os.path.dirname(lock_path), mode=0o700, exist_ok=True)
     with open(lock_path, "ab") as file:
@@ -56,9 +57,9 @@ def start_alone(function: Callable[[str], object], argument: str, lock_path: str
 
 
 def within(seconds: float, steps: Iterator[Result]) -> tuple[Result | None, bool]:
-    """Return the last that `steps` yields in time, and whether it came to its end.
+    """Return the last value that `steps` yields within `seconds`, and whether it finished.
 
-    Late work is left to die with the process, so it must share nothing with the caller.
+    Unfinished work runs on in a daemon thread, so it must share nothing with the caller.
     """
     results: list[Result | None] = [None]
     failures = []
@@ -82,13 +83,13 @@ def within(seconds: float, steps: Iterator[Result]) -> tuple[Result | None, bool
     return results[-1], is_done
 
 
-def start_command(arguments: list[str], given: bytes) -> None:
-    """Run truelore detached, with `given` as its input. A file, unlike a pipe, never fills."""
+def start_command(arguments: list[str], stdin: bytes) -> None:
+    """Run truelore detached, with `stdin` as its input. A file, unlike a pipe, never fills."""
     import subprocess
     from tempfile import TemporaryFile
 
     with TemporaryFile() as source:
-        source.write(given)
+        source.write(stdin)
         source.seek(0)
         command = [sys.executable, "-P", "-m", "truelore", *arguments]
         silent = subprocess.DEVNULL

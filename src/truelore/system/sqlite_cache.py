@@ -1,4 +1,4 @@
-"""Caches in SQLite."""
+"""Caches in SQLite: a database that rebuilds itself, and a key-value store on top of it."""
 
 import marshal
 import os
@@ -77,15 +77,15 @@ def discard_damaged(project_folder: str) -> None:
     for path in glob(f"{escape(cache_home())}/*.db"):
         try:
             with closing(sqlite3.connect(path)) as database:
-                is_sound = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
+                is_intact = database.execute("PRAGMA quick_check").fetchone() == ("ok",)
         except sqlite3.DatabaseError:
-            is_sound = False
-        if not is_sound:
+            is_intact = False
+        if not is_intact:
             discard(path)
 
 
 class Memo:
-    """Plain values kept between runs. Each is valid only under the tag it was stored with."""
+    """A persistent key-value cache. A value is valid only under the tag it was stored with."""
 
     def __init__(self, path: str, version: int = 0) -> None:
         """The values last as long as `version` does; by default, as long as the installed code."""

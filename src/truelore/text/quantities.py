@@ -9,20 +9,9 @@ from typing import NamedTuple
 
 from truelore.text import words
 
-_SMALL = """
-    zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
-    sixteen seventeen eighteen nineteen twenty
-    """.split()
-_TENS = {
-    "thirty": 30,
-    "forty": 40,
-    "fifty": 50,
-    "sixty": 60,
-    "seventy": 70,
-    "eighty": 80,
-    "ninety": 90,
-}
-_SPELT = {word: value for value, word in enumerate(_SMALL)} | _TENS
+_TENS = "thirty forty fifty sixty seventy eighty ninety".split()
+_SPELT = {word: value for value, word in enumerate(words.NUMBER_WORDS)}
+_SPELT |= {word: 10 * tens for tens, word in enumerate(_TENS, 3)}
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _MONTHS = (
     "january february march april may june july august september october november december".split()
@@ -125,10 +114,10 @@ class Quantity(NamedTuple):
         }.get(self.bound, (self.value * (1 - slack), self.upto * (1 + slack)))
 
     def allows(self, other: "Quantity") -> bool:
-        # An estimate is taken at its word when it is held to a limit.
-        is_held = {self.bound, other.bound} - {"", "about"}
+        # Compared with a limit, an estimate counts as exact.
+        has_limit = {self.bound, other.bound} - {"", "about"}
         ours, theirs = (
-            q._replace(bound="") if is_held and q.bound == "about" else q for q in (self, other)
+            q._replace(bound="") if has_limit and q.bound == "about" else q for q in (self, other)
         )
         return ours.span[0] <= theirs.span[1] and theirs.span[0] <= ours.span[1]
 
@@ -136,7 +125,7 @@ class Quantity(NamedTuple):
         return self._replace(bound="").allows(other._replace(bound=""))
 
 
-class Reading(NamedTuple):
+class ParsedStatement(NamedTuple):
     quantities: tuple[Quantity, ...]
     rest: str  # The statement without them.
 
@@ -195,16 +184,19 @@ def _fixed(match: re.Match[str]) -> Iterator[tuple[str, float]]:
     elif day_name := match["weekday"]:
         yield "weekday", (_DAYS if day_name.isascii() else list("月火水木金土日")).index(day_name)
     elif match["hour"]:
-        hour = (
-            int(match["hour"]) % 12 + 12 * (match["half"] == "p")
-            if match["half"]
-            else int(match["hour"])
-        )
+        hour = int(match["hour"])
+        if match["half"]:
+            hour = hour % 12 + (12 if match["half"] == "p" else 0)
         yield "clock", hour * 60 + int(match["minute"] or 0)
     elif match["version"]:
         yield "version", _version(match["version"])
     elif place := match["ordinal"]:
         yield "ordinal", float(place[:15]) if place.isdigit() else _ORDINALS.index(place) + 1
+
+
+def _exact(kind: str, value: float) -> Quantity:
+    is_whole_month = kind == "date" and value % 100 == 0
+    return Quantity(kind, value, value + 31 if is_whole_month else value)
 
 
 def _version(text: str) -> float:
@@ -213,19 +205,14 @@ def _version(text: str) -> float:
 
 
 def _noun(text: str) -> str:
-    nouns = (
-        word for word in re.findall(r"^[ -]?([a-z-]+)(?: ([a-z]+))?", text)[:1] for word in word
-    )
-    stems = [stem for word in nouns if word not in _NO_NOUN for stem in words.content(word)]
-    return (
-        stems[0]
-        if stems and re.match(r"[ -]?(?!(?:in|on|at|of|for|and|to|by)\b)[a-z]", text)
-        else ""
-    )
+    """Return the stem of what a number counts, from the text that follows it."""
+    found = re.match(r"[ -]?(?!(?:in|on|at|of|for|and|to|by)\b)([a-z][a-z-]*)(?: ([a-z]+))?", text)
+    nouns = [word for word in found.groups("") if word not in _NO_NOUN] if found else []
+    return next((stem for noun in nouns for stem in words.content(noun)), "")
 
 
 def _amount(match: re.Match[str], text: str, named: frozenset[str]) -> tuple[Quantity, int]:
-    written, end = match["number"], match.end() - match[0].endswith(" ")
+    written, end = match["number"], match.start() + len(match[0].removesuffix(" "))
     value, upto = (float(x.replace(",", "")[:20]) for x in (written, match["upto"] or written))
     kind, factor = match["currency"] or "count", _SCALES.get(match["scale"] or "", 1)
     is_a_year = kind == "count" and re.fullmatch(r"1[5-9]\d\d|20\d\d", written)
@@ -241,32 +228,29 @@ def _amount(match: re.Match[str], text: str, named: frozenset[str]) -> tuple[Qua
         kind = "year"
     elif kind == "count" and factor == 1 and (before in named or before == "version"):
         version = _version(written)
-        return Quantity(
-            "version", version, version + 9999 + 99e6 * ("." not in written), "", before
-        ), end
+        later_parts = 9999 if "." in written else 99_009_999  # "3.11" covers 3.11.x.
+        return Quantity("version", version, version + later_parts, noun=before), end
     noun = _noun(text[end : end + 40]) if kind == "count" else ""
     return Quantity(kind, value * factor, max(value, upto) * factor, "", noun), end
 
 
 @lru_cache(maxsize=8192)
-def read(statement: str) -> Reading:
+def read(statement: str) -> ParsedStatement:
     text, found, rest, position = _in_digits(statement), [], [], 0
     named = words.names(statement) | {"python", "node", "go", "java", "ruby", "postgres"}
     for match in _FOUND.finditer(text):
         if match.start() < position:
             continue
-        start, end = match.start() + match[0].startswith(" "), match.end()
+        start, end = match.end() - len(match[0].removeprefix(" ")), match.end()
         if match["number"]:
             amount, end = _amount(match, text, named)
             these = [amount]
         else:
-            these = [
-                Quantity(k, v, v + 31 * (k == "date" and v % 100 == 0)) for k, v in _fixed(match)
-            ]
-        ahead = _BOUND.search(text[max(position, start - 25) : start])
-        behind = _BOUND_AFTER.match(text, end)
-        bound = (behind and behind.lastgroup) or (ahead and ahead.lastgroup) or ""
-        is_about_time = ahead and re.match("after|before|prior", ahead[0])
+            these = [_exact(kind, value) for kind, value in _fixed(match)]
+        prefix = _BOUND.search(text[max(position, start - 25) : start])
+        suffix = _BOUND_AFTER.match(text, end)
+        bound = (suffix and suffix.lastgroup) or (prefix and prefix.lastgroup) or ""
+        is_about_time = prefix and re.match("after|before|prior", prefix[0])
         near = (
             *words.content(text[max(position, start - 40) : start])[-4:],
             *words.content(text[end : end + 25])[:2],
@@ -274,9 +258,11 @@ def read(statement: str) -> Reading:
         for each in these:
             is_plain = is_about_time and each.kind not in ("year", "date", "clock")
             found.append(each._replace(bound="" if is_plain else bound, near=frozenset(near)))
-        rest.append(text[position : start - (len(ahead[0]) if ahead and not is_about_time else 0)])
-        position = behind.end() if behind else end
-    return Reading(tuple(found), " ".join([*rest, text[position:]]))
+        rest.append(
+            text[position : start - (len(prefix[0]) if prefix and not is_about_time else 0)]
+        )
+        position = suffix.end() if suffix else end
+    return ParsedStatement(tuple(found), " ".join([*rest, text[position:]]))
 
 
 def counterparts(quantity: Quantity, others: tuple[Quantity, ...]) -> list[Quantity]:

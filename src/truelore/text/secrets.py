@@ -1,4 +1,4 @@
-"""Credentials in text, known by their shape or by the name that they are assigned to."""
+"""Find credentials in text, by their shape or by the name that they are assigned to."""
 
 import re
 from functools import cache
@@ -16,7 +16,7 @@ _SHAPES = (
     r"https://hooks\.slack\.com/services/[\w/]{20,}",
 )
 # The group is the secret, and what stands before it may stay.
-_INTRODUCED = (
+_ASSIGNMENTS = (
     r"(?i:password)(?: [a-z]+){1,3} [\"'`]?((?=\S{0,99}\d)(?=\S{0,99}[a-z])"
     r"(?=\S{0,99}[A-Z!@#%])[\w!@#%&*+-]{8,99})",
     r"://[^\s/:@]{0,100}+:([^\s/@]{3,200}+)@",
@@ -26,11 +26,11 @@ _INTRODUCED = (
     r"((?=[!-~]{0,200}[\d!@#%])(?=[!-~]{0,200}[A-Za-z])[!#-&*-+\--;=?-_a-z~]{8,})",
 )
 # Each secret but a private key lies within one line, which holds one of these.
-_SIGNS = """
+_KEYWORDS = """
     sk- sk_ rk- rk_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox xapp- hf_ npm_ pypi- whsec_
     shpat_ akia asia aiza eyj :// bearer basic pass secret token apikey api_key api-key パスワード
     """.split()
-_KEY_SIGN = "-----begin "
+_PRIVATE_KEY = "-----begin "
 # A cursor or a request's id is no credential, and nor is the name of a secret in a vault.
 _NOT_A_CREDENTIAL = re.compile(
     r"(?:(?i:next[_-]?(?:page)?|forward|backward|block|pagination|continuation|idempotency)[_-]?"
@@ -41,18 +41,20 @@ _NOT_A_VALUE = re.compile(r"\$|[A-Z\d]+(?:_[A-Z\d]+)+\.?$|\d+-[a-z]+\.?$|.*://")
 
 @cache
 def _pattern() -> re.Pattern[str]:
-    return re.compile("|".join((*(f"({shape})" for shape in _SHAPES), *_INTRODUCED)))
+    return re.compile("|".join((*(f"({shape})" for shape in _SHAPES), *_ASSIGNMENTS)))
 
 
-def _suspect_lines(text: str) -> list[tuple[int, int]]:
+def _candidate_lines(text: str) -> list[tuple[int, int]]:
     """Looking for plain words first is many times faster than trying the pattern everywhere."""
     lower, found = text.lower(), set()
-    if len(lower) != len(text) or _KEY_SIGN in lower:
+    if len(lower) != len(text) or _PRIVATE_KEY in lower:
         return [(0, len(text))]
-    for sign in (*_SIGNS, "api key"):
+    for keyword in (*_KEYWORDS, "api key"):
         end = 0
-        while (at := lower.find(sign, end)) >= 0:
-            end = lower.find("\n", at) % (len(text) + 1)  # The last line may have no end.
+        while (at := lower.find(keyword, end)) >= 0:
+            end = lower.find("\n", at)
+            if end < 0:
+                end = len(text)
             found.add((lower.rfind("\n", 0, at) + 1, end))
     return sorted(found)
 
@@ -60,7 +62,7 @@ def _suspect_lines(text: str) -> list[tuple[int, int]]:
 def spans(text: str) -> list[tuple[int, int]]:
     """Return where each secret starts and ends."""
     found = []
-    for start, end in _suspect_lines(text):
+    for start, end in _candidate_lines(text):
         for match in _pattern().finditer(text, start, end):
             group = match.lastindex or 0
             at = match.start(group)

@@ -1,7 +1,7 @@
-"""Marks by which sentences are known again without being kept.
+"""Fingerprints that recognise a sentence without storing it.
 
-A mark is a hash of a sentence's letters and digits, so wrapping, case, punctuation and emphasis
-do not matter. Marks never overlap: overlapping ones would give the text away, word by word.
+A fingerprint is a hash of a sentence's letters and digits, so wrapping, case, punctuation and
+emphasis do not matter. They never overlap: overlapping ones would give the text away, word by word.
 """
 
 import re
@@ -9,7 +9,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Iterator
 from hashlib import blake2b
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 from typing import NamedTuple
 from zlib import crc32
 
@@ -33,13 +33,13 @@ _OWN_LINE = re.compile(r"(?m)(?:^|(?<=\r))(?:#|\||```|~~~|---|[\w-]{1,40}[:=])[^
 Span = tuple[int, int]
 
 
-class _Stream(NamedTuple):
+class _Letters(NamedTuple):
     letters: bytes
     edges: list[int]  # Where each word starts in `letters`, and then where the last ends.
-    places: list[Span]  # Where each word stands in the text.
+    spans: list[Span]  # Where each word stands in the text.
 
 
-def _stream(text: str) -> _Stream:
+def _letters_of(text: str) -> _Letters:
     found = list(_WORD.finditer(text))
     if text.isascii():
         words = [word[0].lower().encode() for word in found]
@@ -47,7 +47,7 @@ def _stream(text: str) -> _Stream:
         words = [unicodedata.normalize("NFKD", word[0]).casefold().encode() for word in found]
         words = [re.sub(rb"\xcc[\x80-\xbf]", b"", word) for word in words]  # Accents.
     edges = list(accumulate(map(len, words), initial=0))
-    return _Stream(b"".join(words), edges, [word.span() for word in found])
+    return _Letters(b"".join(words), edges, [word.span() for word in found])
 
 
 def _tag(letters: bytes, end: int) -> int:
@@ -55,7 +55,7 @@ def _tag(letters: bytes, end: int) -> int:
     return crc32(letters[end - 3 : end]) & 0xFFF
 
 
-def _mark(letters: bytes) -> str:
+def _fingerprint(letters: bytes) -> str:
     digest = blake2b(letters, digest_size=10).hexdigest()
     return f"{len(letters)}-{_tag(letters, len(letters)):03x}-{digest}"
 
@@ -71,73 +71,74 @@ def sentences(text: str) -> list[Span]:
 
 
 def of_text(text: str) -> list[str]:
-    pieces = (_stream(text[start:end]).letters for start, end in sentences(text))
-    return sorted({_mark(letters) for letters in pieces if len(letters) >= 3})
+    pieces = (_letters_of(text[start:end]).letters for start, end in sentences(text))
+    return sorted({_fingerprint(letters) for letters in pieces if len(letters) >= 3})
 
 
 def of_whole(text: str) -> str | None:
-    """Return one mark for all of it, by which a copy is known even in its commonplace parts."""
-    letters = _stream(text).letters
-    return _mark(letters) if len(letters) >= 3 else None
+    """Return one fingerprint of the whole text, which matches a copy even in its short parts."""
+    letters = _letters_of(text).letters
+    return _fingerprint(letters) if len(letters) >= 3 else None
 
 
-def size(mark: str) -> int:
-    return int(mark.partition("-")[0])
+def size(fingerprint: str) -> int:
+    return int(fingerprint.partition("-")[0])
 
 
 class Finder:
-    def __init__(self, marks: Iterable[str], lone: Iterable[str] = ()) -> None:
-        """Those in `lone` count however short they are, if they fill their lines."""
-        self._marks, self._lone = set(marks), set(lone)
+    def __init__(self, fingerprints: Iterable[str], standalone: Iterable[str] = ()) -> None:
+        """Those in `standalone` match however short they are, if they fill their lines."""
+        self._fingerprints, self._standalone = set(fingerprints), set(standalone)
         self._sizes: dict[int, set[int]] = {}
-        for mark in self._marks:
-            self._sizes.setdefault(int(mark.split("-")[1], 16), set()).add(size(mark))
+        for fingerprint in self._fingerprints:
+            self._sizes.setdefault(int(fingerprint.split("-")[1], 16), set()).add(size(fingerprint))
 
     @classmethod
     def of_groups(cls, groups: Collection[Collection[str]]) -> "Finder":
-        """Each group is one retraction. If all of it is short, it can only be known when alone."""
-        brief = (group for group in groups if all(size(mark) < TELLING for mark in group))
+        """Each group is one retraction. If all its sentences are short, they match only alone."""
+        brief = (
+            group for group in groups if all(size(fingerprint) < TELLING for fingerprint in group)
+        )
         return cls(chain.from_iterable(groups), chain.from_iterable(brief))
 
-    def _matches(self, stream: _Stream) -> Iterator[tuple[int, int, str]]:
-        """Yield each occurrence's first word, the word after its last, and its mark."""
+    def _matches(self, stream: _Letters) -> Iterator[tuple[int, int, str]]:
+        """Yield each occurrence's first word, the word after its last, and its fingerprint."""
         letters, words = stream.letters, {edge: n for n, edge in enumerate(stream.edges)}
         for end, after in words.items():
             for length in self._sizes.get(_tag(letters, end), ()):
                 first = words.get(end - length)
-                if (
-                    first is not None
-                    and (mark := _mark(letters[end - length : end])) in self._marks
-                ):
-                    yield first, after, mark
+                if first is None:
+                    continue
+                if (fingerprint := _fingerprint(letters[end - length : end])) in self._fingerprints:
+                    yield first, after, fingerprint
 
     def marks_in(self, text: str) -> set[str]:
-        return {mark for _, _, mark in self._matches(_stream(text))}
+        return {fingerprint for _, _, fingerprint in self._matches(_letters_of(text))}
 
     def spans(self, text: str) -> list[Span]:
-        """Return each sentence that holds marked text. Half a sentence could mislead."""
-        stream = _stream(text)
+        """Return each sentence that holds matching text. Half a sentence could mislead."""
+        stream = _letters_of(text)
         runs: list[tuple[int, int, bool]] = []
-        for first, after, mark in sorted(self._matches(stream)):
-            is_lone = mark in self._lone
+        for first, after, fingerprint in sorted(self._matches(stream)):
+            is_standalone = fingerprint in self._standalone
             if runs and first <= runs[-1][1]:
-                first, reached, was_lone = runs.pop()
-                after, is_lone = max(after, reached), is_lone or was_lone
-            runs.append((first, after, is_lone))
+                first, reached, was_standalone = runs.pop()
+                after, is_standalone = max(after, reached), is_standalone or was_standalone
+            runs.append((first, after, is_standalone))
         found = []
-        for first, after, is_lone in runs:
-            span = stream.places[first][0], stream.places[after - 1][1]
-            is_telling = stream.edges[after] - stream.edges[first] >= TELLING
-            if is_telling or (is_lone and _fills_lines(text, stream, first, after)):
+        for first, after, is_standalone in runs:
+            span = stream.spans[first][0], stream.spans[after - 1][1]
+            is_long_enough = stream.edges[after] - stream.edges[first] >= TELLING
+            if is_long_enough or (is_standalone and _fills_lines(text, stream, first, after)):
                 found.append(span)
         return _widened(text, found) if found else []
 
 
-def _fills_lines(text: str, stream: _Stream, first: int, after: int) -> bool:
+def _fills_lines(text: str, stream: _Letters, first: int, after: int) -> bool:
     def breaks_before(word: int) -> bool:
-        if not 0 < word < len(stream.places):
+        if not 0 < word < len(stream.spans):
             return True
-        gap = text[stream.places[word - 1][1] : stream.places[word][0]]
+        gap = text[stream.spans[word - 1][1] : stream.spans[word][0]]
         return bool(re.search(r"[\r\n]|[.!?)] |。", gap))
 
     return breaks_before(first) and breaks_before(after)
@@ -159,9 +160,8 @@ def _widened(text: str, spans: list[Span]) -> list[Span]:
 
 def blanked(text: str, spans: Iterable[Span]) -> str:
     """Return `text` without the spans. Lines keep their numbers."""
-    edges = [0, *(edge for span in spans for edge in span), len(text)]
-    pieces = (text[start:end] for start, end in pairwise(edges))
-    return "".join(
-        "".join(re.findall(r"[\r\n]", piece)) if number % 2 else piece
-        for number, piece in enumerate(pieces)
-    )
+    pieces, position = [], 0
+    for start, end in spans:
+        pieces += [text[position:start], *re.findall(r"[\r\n]", text[start:end])]
+        position = end
+    return "".join(pieces) + text[position:]

@@ -1,4 +1,4 @@
-"""Cut a document into sentences, each with its exact place and its surroundings."""
+"""Split a document into sentences, each with its offsets, headings and label."""
 
 import re
 from collections.abc import Iterator
@@ -18,8 +18,8 @@ _LABEL = re.compile(
     r"(?:(?:[*_]{0,2}([^\W\d][\w' /-]{0,24}?)[*_]{0,2}(?::[*_]{0,2}\s+|：[*_]{0,2}\s*|:(?![ -~]))"
     r"|[【\[]([^\W\d][\w ]{0,15})[】\]](?![(\[:])\s*))?"
 )
-# Full stops inside these end nothing.
-_OPAQUE = re.compile(
+# A full stop inside one of these does not end a sentence.
+_UNBREAKABLE = re.compile(
     r"`[^`]{0,300}`|(?:\[[^\[\]`]{0,300}+)?\]\([^()\s]{0,500}\)|「[^」\n]{0,200}」"
     r"|\b(?:e\.g|i\.e|vs|cf|approx|incl|[MD]rs?|[zdu]\. ?[Bha])\."
 )
@@ -51,13 +51,13 @@ class Sentence(NamedTuple):
 
 
 def one_line(quote: str) -> str:
-    """Join wrapped lines, leaving out the marks of a block quote."""
+    """Join wrapped lines, leaving out the `>` of a block quote."""
     text = re.sub(rf"(?<=[{CHINESE_JAPANESE}])\r?\n[ \t>]*(?=[{CHINESE_JAPANESE}])", "", quote)
     return " ".join(re.sub(r"[\r\n][ \t>]*", " ", text).split())
 
 
 def of_document(document: Document) -> list[Sentence]:
-    """Return the sentences of paragraphs and list items, less what a tool injected."""
+    """Return the sentences of paragraphs and list items, without what a tool injected."""
     text = injected_text.blanked(document.text)
     visible = document if text == document.text else Document.from_text(document.path, text)
     levels = {heading.start: heading.level for heading in visible.outline.headings}
@@ -75,7 +75,7 @@ def of_document(document: Document) -> list[Sentence]:
             for each in of_block(visible, block):
                 if document.text.startswith(each.quote, each.start):
                     found.append(each._replace(headings=headings, lead=lead))
-            leads = {depth: kept for depth, kept in leads.items() if depth < block.depth}
+            leads = {depth: item for depth, item in leads.items() if depth < block.depth}
             leads[block.depth] = block.text.rpartition("\n")[2][-200:]
     return found
 
@@ -86,8 +86,8 @@ def of_text(text: str) -> list[Sentence]:
 
 def of_block(document: Document, block: Block) -> list[Sentence]:
     source, found = document.text[block.start : block.end], []
-    masked = _OPAQUE.sub(lambda match: "X" * len(match[0]), source)
-    for first, last in _thoughts(source):
+    masked = _UNBREAKABLE.sub(lambda match: "X" * len(match[0]), source)
+    for first, last in _logical_lines(source):
         marker = _MARKER.match(source, first)
         label = _LABEL.match(source, marker.end(), last) if marker else None
         assert marker and label  # Every part of both patterns is optional.
@@ -120,22 +120,23 @@ def _trimmed(source: str, start: int, end: int) -> tuple[int, int] | None:
     return (start, end) if start < end else None
 
 
-def _thoughts(source: str) -> Iterator[tuple[int, int]]:
-    """Yield the bounds of each wrapped paragraph, and of each line jotted under another."""
+def _logical_lines(source: str) -> Iterator[tuple[int, int]]:
+    """Yield the bounds of each wrapped paragraph, and of each line that is a note of its own."""
     lines = list(re.finditer(r"[^\s>][^\r\n]*", source))
-    is_jotted = not any(line[0][0].islower() for line in lines)
+    is_line_per_note = not any(line[0][0].islower() for line in lines)
     ends_as_prose = source.rstrip().endswith(".")
     first = lines[0].start() if lines else 0
     for line, following in pairwise(lines):
         text, opening = line[0].rstrip(), following[0]
-        had_room = len(text) + len(opening.partition(" ")[0][:40]) * text.isascii() < _WRAPPED_WIDTH
+        next_word = opening.partition(" ")[0][:40] if text.isascii() else ""
+        had_room = len(text) + len(next_word) < _WRAPPED_WIDTH
         is_short = had_room and (not opening[0].islower() or text[0].islower())
         label = _LABEL.match(opening)
-        is_new = (label and label[0]) or (text.endswith((".", "。")) and is_jotted)
+        is_new = (label and label[0]) or (text.endswith((".", "。")) and is_line_per_note)
         # A name may open a wrapped line. Then the line before is full, or little is left.
         runs_on = _CONTINUES.search(text[-12:]) or _LAST_WORDS.match(opening)
         is_wrapped = runs_on or (ends_as_prose and not had_room)
-        if is_new or ((is_jotted or is_short) and not is_wrapped):
+        if is_new or ((is_line_per_note or is_short) and not is_wrapped):
             yield first, line.end()
             first = following.start()
     yield first, len(source)

@@ -16,28 +16,27 @@ _OPPOSITES = """
     synchronous/asynchronous limited/unlimited eligible/ineligible supported/unsupported
     always/sometimes highest/lowest remote/onsite refundable/nonrefundable encrypted/unencrypted
     """.split()
-_RIVALS = """
+_ALTERNATIVES = """
     npm/pnpm/yarn/bun pip/poetry/uv/pipenv tabs/spaces rebase/squash jest/vitest/mocha
     pytest/unittest camelcase/snake_case/pascalcase maven/gradle
     """.split()
 _OPPOSITE_OF = {
     (words.content(first)[0], words.content(second)[0])
-    for group in (*_OPPOSITES, *_RIVALS)
+    for group in (*_OPPOSITES, *_ALTERNATIVES)
     for first, second in permutations(group.split("/"), 2)
 }
 _NAMES_A_LIMIT = re.compile(
     r"\b(?:limit\w*|max(?:imum)?|min(?:imum)?|quota|cap(?:ped)?|threshold|deadline)\b"
 )
-_DENIAL = re.compile(
+_NEGATION = re.compile(
     r"\b(?:not(?! only| just)|no(?! (?:more|less|later|fewer|longer) than| matter)|never|none"
     r"|neither|nobody|nothing|cannot|avoid|forbid(?:s|den)?|prohibit(?:s|ed)|banned|disallow\w*"
     r"|nichts?|nie(?:mals)?|kein\w*)\b|n't\b|ない|ません|禁止|不可|不要"
 )
 _OPENING = re.compile(r"^.{0,20}\b(?:note|remember|ensure|sure|means|aware|fact|mind) that\b")
-_CONTRAST = re.compile(r"(?:,| ?[—–]| -+) ?not [^,;.]*")  # "Use A, not B" denies nothing of A.
-_OBLIGED = re.compile("なければ(?:なら|いけ)ない|なければなりません|ないといけない")
-# A denial in one of these clauses does not turn the statement around.
-_ASIDE = re.compile(
+_CONTRAST = re.compile(r"(?:,| ?[—–]| -+) ?not [^,;.]*")  # "Use A, not B" does not negate A.
+# A negation in one of these clauses does not negate the statement.
+_SUBORDINATE_CLAUSE = re.compile(
     r"\([^()]*\)|\b(?:if|when|unless|because|so that|since|whether|that|who|which)\b[^,;.]*"
 )
 MODAL = frozenset(
@@ -80,19 +79,19 @@ def subject(text: str) -> frozenset[str]:
 
 
 def is_denial(text: str) -> bool:
-    return bool(_DENIAL.search(_ASIDE.sub("", _stated(text))))
+    return bool(_NEGATION.search(_SUBORDINATE_CLAUSE.sub("", _stated(text))))
 
 
 def denied(text: str) -> frozenset[str]:
-    """Return the words of the clause that holds a denial."""
+    """Return the words of the clause that holds a negation."""
     clauses = re.split(
         r"[;:.] |, (?:and|but|so|even|as|which)\b| [—–-] |\bbecause\b", _stated(text)
     )
-    return next((subject(clause) for clause in clauses if _DENIAL.search(clause)), frozenset())
+    return next((subject(clause) for clause in clauses if _NEGATION.search(clause)), frozenset())
 
 
 def _stated(text: str) -> str:
-    return _CONTRAST.sub("", _OPENING.sub("", _OBLIGED.sub("", words.normal(text))))
+    return _CONTRAST.sub("", _OPENING.sub("", words.OBLIGATION.sub("", words.normal(text))))
 
 
 def _quantities(text: str) -> tuple[Quantity, ...]:
@@ -109,8 +108,8 @@ def _relation(quantity: Quantity, theirs: tuple[Quantity, ...]) -> str:
         return "unmatched"
     if not any(map(quantity.allows, others)):
         is_named = quantity.noun and quantity.noun == others[0].noun
-        rivals = [each for each in theirs if each.kind == quantity.kind and not is_named]
-        return "doubts" if any(map(quantity.allows, rivals)) else "clashes"
+        same_kind = [each for each in theirs if each.kind == quantity.kind and not is_named]
+        return "doubts" if any(map(quantity.allows, same_kind)) else "clashes"
     is_two_limits = quantity.bound and all(each.bound for each in others)
     is_two_limits = is_two_limits and not any(map(quantity.equals, others))
     ends = quantity.value, quantity.upto
@@ -124,21 +123,18 @@ def _relation(quantity: Quantity, theirs: tuple[Quantity, ...]) -> str:
 def between(first: str, second: str) -> Differences:
     theirs = _quantities(first)
     counts = Counter(_relation(each, theirs) for each in _quantities(second))
-    ours, others_words = subject(first), subject(second)
+    ours, their_words = subject(first), subject(second)
     stems = set(words.content(first)), set(words.content(second))
     opposed = [
         (a, b) for a, b in _OPPOSITE_OF if a in stems[0] - stems[1] and b in stems[1] - stems[0]
     ]
-    poles = {word for pair in opposed for word in pair}
+    opposites = {word for pair in opposed for word in pair}
     is_negated = is_denial(first) != is_denial(second)
-    if (
-        min(len(ours - others_words), len(others_words - ours)) == 0
-        and len(ours ^ others_words) <= 3
-    ):
-        # Where all else is the same, a denial counts in any clause.
-        denials = [len(_DENIAL.findall(_stated(text))) for text in (first, second)]
-        is_negated = abs(denials[0] - denials[1]) == 1 and (
-            is_negated or len(ours) > 3 * len(ours ^ others_words)
+    if (ours <= their_words or their_words <= ours) and len(ours ^ their_words) <= 3:
+        # Where all else is the same, a negation counts in any clause.
+        negations = [len(_NEGATION.findall(_stated(text))) for text in (first, second)]
+        is_negated = abs(negations[0] - negations[1]) == 1 and (
+            is_negated or len(ours) > 3 * len(ours ^ their_words)
         )
     return Differences(
         counts["clashes"],
@@ -148,7 +144,7 @@ def between(first: str, second: str) -> Differences:
         counts["unmatched"],
         is_negated,
         bool(opposed),
-        ours - others_words - poles,
-        others_words - ours - poles,
-        ours & others_words,
+        ours - their_words - opposites,
+        their_words - ours - opposites,
+        ours & their_words,
     )

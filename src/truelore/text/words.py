@@ -9,7 +9,7 @@ from truelore.text import stopwords
 from truelore.text.scripts import HIRAGANA, UNSPACED
 from truelore.text.stemming import stem
 
-_NUMBER_WORDS = """
+NUMBER_WORDS = """
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen
     sixteen seventeen eighteen nineteen twenty
     """.split()
@@ -36,7 +36,8 @@ _BOUNDS = {
     "before": r"\b(?:before|prior to)\b|前に",
     "after": r"\bafter\b|後に",
 }
-_OBLIGATION = re.compile("なければ(?:なら|いけ)ない|なければなりません|ないといけない")
+# Japanese says "must" with a double negative.
+OBLIGATION = re.compile("なければ(?:なら|いけ)ない|なければなりません|ないといけない")
 
 
 def plain(text: str) -> str:
@@ -86,8 +87,8 @@ def nearness(first: str, second: str) -> float:
 def numbers(text: str) -> frozenset[str]:
     """Return each quantity with its sign and unit, whether in digits or words."""
     text = re.sub(
-        rf"\b(?:{'|'.join(_NUMBER_WORDS)})\b",
-        lambda word: str(_NUMBER_WORDS.index(word[0])),
+        rf"\b(?:{'|'.join(NUMBER_WORDS)})\b",
+        lambda word: str(NUMBER_WORDS.index(word[0])),
         re.sub(r"(?<=\d),(?=\d{3})", "", normal(text)),
     )
     return frozenset([*map("".join, _NUMBER.findall(text)), *_AMOUNTS.findall(text)])
@@ -100,9 +101,10 @@ def names(text: str) -> frozenset[str]:
     spelt = {code or katakana for code, katakana in found}
     text = plain(text)
     for word in re.finditer(r"[A-Za-z][A-Za-z0-9]*(?:[_./][A-Za-z0-9]+)*[+#]*", text):
-        opens = not text[: word.start()].strip(" \"'(") or text.endswith(". ", 0, word.start())
-        is_marked = not word[0][opens:].islower() or not word[0].isalpha() or is_unspaced(text)
-        if is_marked and word[0] not in ("I", "A"):
+        is_first = not text[: word.start()].strip(" \"'(") or text.endswith(". ", 0, word.start())
+        letters = word[0][1:] if is_first else word[0]  # A sentence's capital makes no name.
+        is_name = not letters.islower() or not word[0].isalpha() or is_unspaced(text)
+        if is_name and word[0] not in ("I", "A"):
             spelt.add(word[0])
     return frozenset(name.casefold() for name in spelt)
 
@@ -114,4 +116,4 @@ def bounds(text: str) -> frozenset[str]:
 
 
 def negations(text: str) -> int:
-    return len(_NEGATION.findall(_OBLIGATION.sub("", normal(text))))
+    return len(_NEGATION.findall(OBLIGATION.sub("", normal(text))))

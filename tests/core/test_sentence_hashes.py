@@ -1,4 +1,4 @@
-"""Knowing a sentence again by its mark."""
+"""Recognising a sentence by its fingerprint."""
 
 import textwrap
 
