@@ -56,15 +56,15 @@ def repo(tmp_path):
 @pytest.fixture
 def model(isolated, request, monkeypatch):
     """The real embedding model, downloaded once into pytest's cache."""
-    place = request.config.cache.mkdir("models")
-    monkeypatch.setenv("TRUELORE_MODEL_DIR", str(place))
+    folder = request.config.cache.mkdir("models")
+    monkeypatch.setenv("TRUELORE_MODEL_DIR", str(folder))
     embedding.MODEL.download()
-    return place
+    return folder
 
 
 @pytest.fixture
 def both_models(model):
-    """The real inference model too."""
+    """The real NLI model too."""
     from truelore.models import nli
 
     with locked(str(model / "download.lock")):

@@ -73,5 +73,6 @@ def holding(word, *folders):
         for parent, _, names in os.walk(top):
             for path in (os.path.join(parent, name) for name in names):
                 with open(path, "rb") as file:
-                    found += [path] * (word.encode() in file.read().lower())
+                    if word.encode() in file.read().lower():
+                        found.append(path)
     return found

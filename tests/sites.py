@@ -30,7 +30,7 @@ class Request(NamedTuple):
 
 
 def page(title, body="", links=()):
-    """Return a page with the usual trimmings around its content."""
+    """Return a page with a menu and a footer around its content."""
     anchors = "".join(f'<a href="{link}">more</a> ' for link in links)
     return (
         f"<!doctype html><html><head><title>{title}</title></head><body><nav>{anchors}</nav>"
@@ -39,7 +39,7 @@ def page(title, body="", links=()):
 
 
 def sitemap(entries, kind="url"):
-    """`entries` maps each address to its date of change, which may be empty."""
+    """`entries` maps each URL to its date of change, which may be empty."""
     root = "urlset" if kind == "url" else "sitemapindex"
     rows = "".join(
         f"<{kind}><loc>{url}</loc>{changed and f'<lastmod>{changed}</lastmod>'}</{kind}>"
@@ -63,7 +63,7 @@ class Site:
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.address = f"http{'s' * bool(tls)}://127.0.0.1:{self._server.server_port}"
+        self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
         self._thread.start()
 

@@ -99,7 +99,7 @@ def test_a_legacy_encoding_is_read_and_an_edit_keeps_its_other_bytes(codec, sent
     ("data", "cause"),
     [
         (codecs.BOM_UTF8 + b"Caf\xe9 au lait", "save the file as UTF-8"),
-        ("The team’s plan — see the menu: ".encode() + b"caf\xe9", "mixes UTF-8 with another"),
+        ("The team’s plan — see the ".encode() + b"caf\xe9 menu", "mixes UTF-8 with another"),
         (b"\x89PNG\0\0\0\rIHDR" + bytes(range(200)), "binary data"),
         (b"x" * (MAX_BYTES + 1), "larger than 5 MB"),
     ],
