@@ -11,7 +11,7 @@ from folders import ROOT
 # Read now, since each test starts without truelore's variables.
 SERVER = os.environ.get("TRUELORE_TEST_POSTGRES", "")
 _ENVIRONMENT = dict(os.environ)
-STORES = ["embedded", *["postgres"] * bool(SERVER)]
+STORES = ["embedded", "postgres"] if SERVER else ["embedded"]
 needs_server = pytest.mark.skipif(not SERVER, reason="bin/test-postgres runs it")
 
 
@@ -33,6 +33,18 @@ def new_database(monkeypatch):
         yield url
     finally:
         sql(SERVER, f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def reader_url(url, schema):
+    """Create a role that may only select from `schema`, and return the database's URL for it."""
+    role, password = url.rpartition("/")[2], uuid.uuid4().hex
+    sql(
+        url,
+        f"CREATE ROLE {role} LOGIN PASSWORD '{password}';"
+        f"GRANT USAGE ON SCHEMA {schema} TO {role};"
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA {schema} TO {role}",
+    )
+    return f"postgresql://{role}:{password}@{url.split('@')[1]}"
 
 
 def each_store(request, monkeypatch):

@@ -1,6 +1,7 @@
-"""Store one of every format in a new folder beside this file: record.py NAME URL PG_DUMP
+"""Record a fixture of every stored format: record.py NUMBER URL PG_DUMP
 
-The URL is an empty PostgreSQL database's, and the program dumps it.
+It makes the folders version-NUMBER and claims-NUMBER beside this file. The URL is that of an empty
+PostgreSQL database, and PG_DUMP is the program that dumps it.
 Run this when a format's version is raised. The folders that are here already are never changed.
 """
 
@@ -16,7 +17,52 @@ from folders import Folder, Repository
 from handbooks import LAUNCH, REFUNDS
 from lessons import CODE, DONE, EXPORTS, FIX, QUEUE, note
 
+from truelore.core.findings import Claim
+from truelore.project.project import Project
+from truelore.refresh import convert
+from truelore.releases import factory
+from truelore.releases.store import Item, Version
+
 TOP = "{top}"  # It stands for the folder that holds the project, the home folder and the remote.
+
+GUIDE = (
+    "# Café\n\n## Seeding\n\nRun:\n\n- `cd db && make seed` [once][a]\n\n## Other\n\nNo claim.\n"
+)
+# Within each claim the values differ, so that a field that is read in another's place shows.
+CLAIMS = [
+    {
+        "kind": "command",
+        "text": "make seed",
+        "name": "seed",
+        "line": 7,
+        "column": 13,
+        "start": 38,
+        "used_at": 39,
+        "detail": "make",
+        "folder": "db",
+        "weak": True,
+        "block": "`cd db && make seed` [once][a]",
+        "at": 10,
+        "lead": "Run:",
+        "headings": "Café > Seeding",
+    },
+    {
+        "kind": "link",
+        "text": "手順.md#a",
+        "name": "手順.md",
+        "line": 12,
+        "column": 6,
+        "start": 90,
+        "used_at": 49,
+        "detail": "reference",
+        "folder": "",
+        "weak": False,
+        "block": 'a "quote", a \\ and a \0',
+        "at": 21,
+        "lead": "\udcff",
+        "headings": "Seeding",
+    },
+]
 
 
 def use(top):
@@ -77,18 +123,48 @@ def store(repo, top, target):
     target.write({"release.export": (top / "release.export").read_bytes()})
 
 
-def dump_database(repo, target, url, program):
+def release_claims(project):
+    """Promote a release whose first passage has claims. `refresh` itself stores none."""
+    origin = "book", "guide.md", "book/guide.md", "public", "place", "checksum", "markdown/1"
+    content = convert.content_of(Version(0, *origin, 1.0, 2.0, "", b"", ""), GUIDE)
+    content.passages[0] = content.passages[0]._replace(claims=[Claim(**each) for each in CLAIMS])
+    with factory.opened(project) as corpus:
+        corpus.save([(Item("book", "guide.md"), content)])
+        details = {"inputs": "", "known": [], "folded": [], "disputed": []}
+        corpus.switch(corpus.stage(corpus.versions()).number, None, {}, details)
+
+
+def store_claims(folder, target, url, program):
+    project = Project(folder.path)
+    os.environ.update(TRUELORE_COMPANY="claims", TRUELORE_DATABASE_URL="")
+    release_claims(project)
+    target.write({"claims.db": Path(factory.embedded_path(project)).read_bytes()})
+    os.environ["TRUELORE_DATABASE_URL"] = url
+    release_claims(project)
+    dump_schema("truelore_claims", target, url, program)
+
+
+def store_database(repo, target, url, program):
     repo.git("remote", "set-url", "origin", "https://example.invalid/shop.git")
     os.environ["TRUELORE_DATABASE_URL"] = url
     repo.report("database", "import")
-    options = ("--schema=truelore_default", "--inserts", "--no-owner", "--no-privileges")
+    dump_schema("truelore_default", target, url, program)
+
+
+def dump_schema(schema, target, url, program):
+    options = (f"--schema={schema}", "--inserts", "--no-owner", "--no-privileges")
     lines = subprocess.check_output([program, *options, url], text=True).splitlines()
     statements = (line for line in lines if line and not line.startswith(("--", "\\")))
     target.write({"database.sql": "\n".join(statements) + "\n"})
 
 
-def main(name, url, pg_dump):
-    (target := Path(__file__).with_name(name)).mkdir()
+def new_folder(name):
+    (path := Path(__file__).resolve().with_name(name)).mkdir()
+    return Folder(path)
+
+
+def main(number, url, pg_dump):
+    target, claims = new_folder(f"version-{number}"), new_folder(f"claims-{number}")
     with tempfile.TemporaryDirectory() as folder:
         top = Path(folder).resolve()
         home = Folder(top / "home").write(
@@ -104,9 +180,10 @@ def main(name, url, pg_dump):
         os.environ.update(
             HOME=str(home.path), PATH=path, TRUELORE_OFFLINE="1", TRUELORE_FOREGROUND="1"
         )
-        repo, kept = use(top), Folder(target.resolve())
-        store(repo, top, kept)
-        dump_database(repo, kept, url, pg_dump)
+        repo = use(top)
+        store(repo, top, target)
+        store_database(repo, target, url, pg_dump)
+        store_claims(Folder(top / "claims"), claims, url, pg_dump)
 
 
 if __name__ == "__main__":

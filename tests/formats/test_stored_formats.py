@@ -67,6 +67,8 @@ def test_releases_tombstones_and_tokens(old):
     old.write({"copy.md": "The launch of the zebrafinch tariff is planned for the ninth of March."})
     assert old.hits("zebrafinch") == []
     assert old.report("token", "list")["tokens"][0]["access"] == ["finance", "public"]
+    assert old.report("rollback")["release"] == 1  # A write, which migrates the file.
+    assert old.paths("refunds card") == ["handbook/refunds.md"]
 
 
 def test_an_export(stored, folder):
@@ -90,5 +92,7 @@ def test_what_init_made_is_taken_back(old):
 def test_a_postgres_database(stored, folder, monkeypatch):
     with databases.new_database(monkeypatch) as url:
         databases.sql(url, "CREATE EXTENSION vector;" + (stored / "database.sql").read_text())
-        folder.report("database", "migrate")
+        assert folder.paths("refunds card") == ["handbook/refunds.md"]
+        assert folder.report("releases")["release"] == 2
+        assert folder.report("database", "migrate")["state"] == "current"
         assert folder.paths("refunds card") == ["handbook/refunds.md"]

@@ -88,14 +88,7 @@ def test_a_role_that_may_only_select_can_read(url, team, folder, monkeypatch):
     team.release({"a.md": REFUNDS})
     monkeypatch.setenv("TRUELORE_COMPANY", "second")
     team.refresh()
-    role = url.rpartition("/")[2]
-    sql(
-        url,
-        f"CREATE ROLE {role} LOGIN PASSWORD '{WORD}';"
-        f"GRANT USAGE ON SCHEMA truelore_second TO {role};"
-        f"GRANT SELECT ON ALL TABLES IN SCHEMA truelore_second TO {role}",
-    )
-    monkeypatch.setenv("TRUELORE_DATABASE_URL", f"postgresql://{role}:{WORD}@{url.split('@')[1]}")
+    monkeypatch.setenv("TRUELORE_DATABASE_URL", databases.reader_url(url, "truelore_second"))
     assert folder.paths("refunds") == ["handbook/a.md"]
     assert folder.report("releases")["release"] == folder.report("database")["release"] == 1
     assert "permission denied" in team.run("refresh").err

@@ -73,7 +73,7 @@ def exists(project: Project) -> bool:
 
 def opened(project: Project) -> AbstractContextManager["Corpus"]:
     if is_shared():
-        return database(project).opened()
+        return database(project).opened(defer_migration=True)
     return embedded(embedded_path(project))
 
 

@@ -1,7 +1,9 @@
 """The index of the project's own files: a cache in one SQLite file."""
 
+import marshal
 from collections.abc import Iterable, Iterator, Sequence
 
+from truelore.core.findings import Claim
 from truelore.search.sqlite_tables import (
     ENTRY_COLUMNS,
     SCHEMA,
@@ -24,6 +26,13 @@ CREATE INDEX unreadable ON documents (path) WHERE problem != ''
 class SqliteStore(Tables):
     def __init__(self, path: str) -> None:
         super().__init__(sqlite_cache.connect(path, _SCHEMA, cache.code_version()))
+
+    def _encode_claims(self, claims: Sequence[Claim]) -> bytes:
+        """Marshal is the fastest, and safe here: other code, or another Python, starts afresh."""
+        return marshal.dumps(list(map(tuple, claims))) if claims else b""
+
+    def _decode_claims(self, stored: bytes) -> list[Claim]:
+        return list(map(Claim._make, marshal.loads(stored))) if stored else []
 
     def versions(self, source: str) -> dict[str, str]:
         rows = self._database.execute(

@@ -1,8 +1,8 @@
 """Documents, passages, terms and vectors in SQLite: what the index and the releases share."""
 
-import marshal
 import os
 import sqlite3
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from math import log
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -48,7 +48,7 @@ class _Sight(NamedTuple):
     passages: int
 
 
-class Tables:
+class Tables(ABC):
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._matrix: Matrix | None = None
@@ -56,6 +56,15 @@ class Tables:
         self._sizes: dict[str, int] = {}
         self._counts: dict[tuple[str, str, str], int] = {}  # By table, phrase and what is hidden.
         self._state: object = None
+
+    @abstractmethod
+    def _encode_claims(self, claims: Sequence[Claim]) -> str | bytes: ...
+
+    @abstractmethod
+    def _decode_claims(self, stored: Any) -> list[Claim]: ...
+
+    def _passage(self, row: Sequence[Any]) -> Passage:
+        return Passage._make([*row[:-1], self._decode_claims(row[-1])])
 
     def _forget_outdated(self) -> None:
         state = (
@@ -170,7 +179,7 @@ class Tables:
         )
         row = self._database.execute(query, (key[0], (key[0] << _PLACE_BITS) + key[1])).fetchone()
         split = len(Entry._fields)
-        return (entry_from(row[:split]), _passage(row[split:])) if row else None
+        return (entry_from(row[:split]), self._passage(row[split:])) if row else None
 
     def coverage(self) -> tuple[int, int]:
         query = "SELECT (SELECT total(size) FROM documents), (SELECT total(size) FROM unembedded)"
@@ -196,7 +205,7 @@ class Tables:
 
     def _passages(self, number: int) -> list[Passage]:
         query = f"SELECT {_PASSAGE_COLUMNS}, claims FROM passages WHERE key BETWEEN ? AND ?"
-        return list(map(_passage, self._database.execute(query, _keys(number))))
+        return list(map(self._passage, self._database.execute(query, _keys(number))))
 
     def _insert(self, entry: Entry, passages: Sequence[Passage], number: int | None = None) -> int:
         database = self._database
@@ -208,8 +217,8 @@ class Tables:
         if passages:
             first = number << _PLACE_BITS
             rows = [
-                (first + n, *p[:-1], marshal.dumps(list(map(tuple, p.claims))) if p.claims else b"")
-                for n, p in enumerate(passages)
+                (first + n, *passage[:-1], self._encode_claims(passage.claims))
+                for n, passage in enumerate(passages)
             ]
             database.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", rows)
             database.execute("INSERT INTO unembedded VALUES (?, ?)", (number, len(passages)))
@@ -265,8 +274,3 @@ def _keys(number: int) -> tuple[int, int]:
 
 def entry_from(row: Sequence[Any]) -> Entry:
     return Entry(row[0], decoded(row[1]), decoded(row[2]), *row[3:])
-
-
-def _passage(row: Sequence[Any]) -> Passage:
-    claims = list(map(Claim._make, marshal.loads(row[-1]))) if row[-1] else []
-    return Passage._make([*row[:-1], claims])

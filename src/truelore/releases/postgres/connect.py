@@ -53,15 +53,20 @@ class Database:
         return place | {"schema": versions[0], "state": state}
 
     @contextmanager
-    def opened(self) -> Iterator["PostgresCorpus"]:
-        """Create or migrate the schema if need be."""
+    def opened(self, defer_migration: bool = False) -> Iterator["PostgresCorpus"]:
+        """Create or migrate the schema if need be.
+
+        With `defer_migration`, a schema that can be read is left as it is until the first write.
+        """
         from truelore.releases.postgres.writer import PostgresCorpus
 
         with (
             self.connected() as connection,
             closing(PostgresCorpus(connection, self._keeper)) as corpus,
         ):
-            if schema.versions(connection) != schema.current():
+            versions = schema.versions(connection)
+            can_wait = defer_migration and schema.is_readable(*versions)
+            if versions != schema.current() and not can_wait:
                 corpus.migrate()
             with corpus.pinned():  # Which brings in the tombstones.
                 pass

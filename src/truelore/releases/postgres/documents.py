@@ -4,10 +4,10 @@ Documents that are stored together share a segment of the keyword index. A remov
 in its segment, where no release shows it, until that is built again from the others.
 """
 
-import json
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from truelore.models.embedding import DIMENSIONS
+from truelore.releases import stored_claims
 from truelore.releases.postgres import postings, vector_search
 from truelore.releases.postgres.connection import Connection
 from truelore.releases.postgres.reader import PASSAGE_COLUMNS, passage_from
@@ -43,7 +43,7 @@ def insert(database: Connection, contents: Mapping[int, Content]) -> None:
     database.copy(
         "passages",
         (
-            (n, place, *passage[:-1], json.dumps(passage.claims))
+            (n, place, *passage[:-1], stored_claims.encode(passage.claims))
             for n, (_, passages) in parsed.items()
             for place, passage in enumerate(passages)
         ),

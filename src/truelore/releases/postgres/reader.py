@@ -1,11 +1,10 @@
 """Read the shared releases. It needs no right but to select, and outlives an outage."""
 
-import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from truelore.core.findings import Claim
+from truelore.releases import stored_claims
 from truelore.releases.postgres import postings, schema, vector_search
 from truelore.releases.postgres.access_filter import AccessFilter, visible
 from truelore.releases.postgres.bm25 import Keywords
@@ -31,6 +30,7 @@ class PostgresReader:
         self.database, self._keeper = database, keeper
         self._tokenizer = postings.Tokenizer()
         self._has_schema = False
+        self._is_outdated = False  # The schema can be read, but needs a migration to be written.
         self._release = 0
         self._epoch: object = None  # It changes with each write that could change a sight.
         self._sights: dict[tuple[int, View], AccessFilter] = {}
@@ -42,7 +42,7 @@ class PostgresReader:
             self.database.open()
             self._has_schema = False
         if not self._has_schema and (versions := schema.versions(self.database))[0]:
-            schema.require_current(self.database, *versions)
+            schema.require_readable(self.database, *versions)
             self.database.set_search_path()
             self._has_schema = True
         return self._has_schema
@@ -54,7 +54,8 @@ class PostgresReader:
         self.database.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
         query = "SELECT version, terms, live, epoch, ARRAY(SELECT id FROM tombstones) FROM state"
         version, indexed, live, epoch, tombstones = self.database.rows(query)[0]
-        schema.require_current(self.database, version, indexed)
+        schema.require_readable(self.database, version, indexed)
+        self._is_outdated = (version, indexed) != schema.current()
         if epoch != self._epoch:
             self._epoch, self._sights = epoch, {}
         self._learn(tombstones)
@@ -175,4 +176,4 @@ class PostgresReader:
 
 
 def passage_from(row: Row) -> Passage:
-    return Passage._make([*row[:-1], list(map(Claim._make, json.loads(row[-1])))])
+    return Passage._make([*row[:-1], stored_claims.decode(row[-1])])

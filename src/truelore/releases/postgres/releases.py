@@ -37,6 +37,7 @@ class Releases(PostgresReader):
                 documents.compact(database, waste=-1)
                 database.run("UPDATE state SET terms = %s", tokenize.VERSION)
             self._outdate_sights()
+        self._is_outdated = False
 
     def _lock(self, is_alone: bool) -> None:
         function = "pg_advisory_xact_lock" if is_alone else "pg_advisory_xact_lock_shared"
@@ -45,10 +46,12 @@ class Releases(PostgresReader):
     @contextmanager
     def writing(self, is_alone: bool = True) -> Iterator[Connection]:
         """Writes that only add versions or vectors go side by side. Readers wait for none."""
+        if self._is_outdated:
+            self.migrate()
         with self.database.transaction():
             self._lock(is_alone)
             state = self.database.rows("SELECT version, terms FROM state")[0]
-            schema.require_current(self.database, *state)
+            schema.refuse_later(self.database, *state)
             yield self.database
 
     def _outdate_sights(self) -> None:

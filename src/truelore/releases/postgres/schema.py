@@ -1,5 +1,8 @@
 """The tables, as steps. A step that was released is never edited: a change is one more step."""
 
+from collections.abc import Callable
+
+from truelore.releases import stored_claims
 from truelore.releases.postgres.connection import Connection
 from truelore.releases.store import CorpusError
 from truelore.search import tokenize
@@ -19,7 +22,14 @@ _TELLING = {
 }
 TELLING_TABLES = tuple(_TELLING)
 
-STEPS = [
+
+def _name_claim_fields(database: Connection) -> None:
+    rows = database.rows("SELECT number, place, claims FROM passages WHERE claims <> '[]'")
+    update = "UPDATE passages SET claims = %s WHERE number = %s AND place = %s"
+    database.run_many(update, [(stored_claims.upgrade(claims), *key) for *key, claims in rows])
+
+
+STEPS: list[str | Callable[[Connection], None]] = [
     """
     CREATE TABLE state (
         version integer NOT NULL, terms integer NOT NULL, live integer,
@@ -75,8 +85,11 @@ STEPS = [
         f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0;"
         for table, columns in _TELLING.items()
         for column in columns.split()
-    )
+    ),
+    _name_claim_fields,
 ]
+# A schema that lacks only these can still be read, by a role that has no right to migrate it.
+_OPTIONAL_FOR_READERS = (_name_claim_fields,)
 
 
 def current() -> tuple[int, int]:
@@ -101,9 +114,14 @@ def refuse_later(database: Connection, version: int, indexed: int) -> None:
         )
 
 
-def require_current(database: Connection, version: int, indexed: int) -> None:
+def is_readable(version: int, indexed: int) -> bool:
+    missing = STEPS[version:]
+    return indexed == tokenize.VERSION and all(step in _OPTIONAL_FOR_READERS for step in missing)
+
+
+def require_readable(database: Connection, version: int, indexed: int) -> None:
     refuse_later(database, version, indexed)
-    if (version, indexed) != current():
+    if not is_readable(version, indexed):
         raise CorpusError(
             f"the database at {database.name} was written by an earlier truelore. "
             f"Run `truelore database migrate`."
@@ -119,7 +137,10 @@ def migrate(database: Connection) -> None:
             database.run(f'CREATE SCHEMA "{database.schema}"')
         database.set_search_path()
     for step in STEPS[version:]:
-        database.run(step)
+        if isinstance(step, str):
+            database.run(step)
+        else:
+            step(database)
     database.run("UPDATE state SET version = %s", len(STEPS))
 
 

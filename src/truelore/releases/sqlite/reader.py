@@ -2,15 +2,17 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+from truelore.core.findings import Claim
+from truelore.releases import stored_claims
 from truelore.releases.store import Age, CorpusError, age_from
 from truelore.search.sqlite_tables import ENTRY_COLUMNS, Tables, encoded, entry_from
 from truelore.search.store import Entry, View
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # Version 1 differs only in its claims, and is read as it is.
 _BUSY_SECONDS = 60
 
 
@@ -43,12 +45,17 @@ def connect(path: str) -> tuple[sqlite3.Connection, int]:
         database = sqlite3.connect(
             name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=is_frozen
         )
-        (version,) = database.execute("PRAGMA user_version").fetchone()
+        return database, format_version(path, database)
+
+
+def format_version(path: str, database: sqlite3.Connection) -> int:
+    """Return the file's version, or raise CorpusError if a later truelore wrote it."""
+    version: int = database.execute("PRAGMA user_version").fetchone()[0]
     if version > FORMAT_VERSION:
         raise CorpusError(
             f"{path} has version {version}, which is later than this truelore's. Upgrade it."
         )
-    return database, version
+    return version
 
 
 class SqliteReader(Tables):
@@ -56,6 +63,12 @@ class SqliteReader(Tables):
         super().__init__(database)
         self.path = path
         self._release: int | None = None
+
+    def _encode_claims(self, claims: Sequence[Claim]) -> str:
+        return stored_claims.encode(claims)
+
+    def _decode_claims(self, stored: str | bytes) -> list[Claim]:
+        return stored_claims.decode(stored)
 
     def _setting(self, key: str) -> Any:
         row = self._database.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()

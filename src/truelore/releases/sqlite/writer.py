@@ -10,7 +10,14 @@ from itertools import chain
 from typing import Any
 
 from truelore.project.tombstones import Tombstones
-from truelore.releases.sqlite.reader import FORMAT_VERSION, SqliteReader, connect, translated
+from truelore.releases import stored_claims
+from truelore.releases.sqlite.reader import (
+    FORMAT_VERSION,
+    SqliteReader,
+    connect,
+    format_version,
+    translated,
+)
 from truelore.releases.store import (
     Content,
     Item,
@@ -85,7 +92,16 @@ class SqliteCorpus(SqliteReader):
     def _writing(self) -> Iterator[sqlite3.Connection]:
         with translated(self.path), self._database as database:
             database.execute("BEGIN IMMEDIATE")
+            if format_version(self.path, database) == 1:
+                self._migrate_to_version_2()
             yield database
+
+    def _migrate_to_version_2(self) -> None:
+        """Name the claims' fields. It waits for a write, so that a read-only file still opens."""
+        rows = self._database.execute("SELECT key, claims FROM passages WHERE length(claims)")
+        upgraded = [(stored_claims.upgrade(claims), key) for key, claims in rows]
+        self._database.executemany("UPDATE passages SET claims = ? WHERE key = ?", upgraded)
+        self._database.execute("PRAGMA user_version = 2")
 
     def lock(self, deadline: float) -> AbstractContextManager[bool]:
         return try_lock(f"{self.path}.lock", deadline - time.monotonic())
