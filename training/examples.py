@@ -30,12 +30,12 @@ MEETINGS = {
     "cross-project-council": ("meetings/*/*.md",),
     "tsc-meetings": ("notes/*/????-??-??.md",),
 }
-_WITHOUT_A_SIGN = 1500
+_UNLABELLED_NEGATIVES = 1500
 
 
 class Example(NamedTuple):
     text: str
-    reading: rules.Reading
+    analysis: rules.Analysis
     is_durable: bool
     source: str
     category: str = ""
@@ -47,14 +47,9 @@ def records(path: Path) -> list[dict[str, Any]]:
 
 
 def _as_prose(tokens: str) -> str:
-    """These sets come cut into tokens. A document does not."""
-    for code, bracket in (
-        ("-LRB- ", "("),
-        ("-RRB-", ")"),
-        ("-LSB- ", "["),
-        (" -RSB-", "]"),
-        ("$ ", "$"),
-    ):
+    """Undo the tokenization of these data sets, since real documents have none."""
+    escapes = {"-LRB- ": "(", "-RRB-": ")", "-LSB- ": "[", " -RSB-": "]", "$ ": "$"}
+    for code, bracket in escapes.items():
         tokens = tokens.replace(code, bracket)
     return re.sub(r" ([,.;:%)]|'s\b|n't)", r"\1", re.sub("`` ?|''", '"', tokens))
 
@@ -73,8 +68,8 @@ def everyday() -> list[Example]:
         label, text = row.split("\t")
         if parts := sentences.of_text(text):
             whole = parts[0]._replace(quote=text[parts[0].start :])
-            reading = rules.read(parts[0])._replace(signs=rules.signs_in_context(whole))
-            found.append(Example(whole.text, reading, label != "none", "everyday", label))
+            analysis = rules.analyze(parts[0])._replace(signals=rules.signals_in_context(whole))
+            found.append(Example(whole.text, analysis, label != "none", "everyday", label))
     return found
 
 
@@ -88,32 +83,35 @@ def jotted() -> list[Example]:
             counts = Counter(whole.line for _, whole in statements)
             for claim, whole in statements:
                 is_durable = lines[whole.line - 1].endswith("★")
-                reading = rules.read(claim)._replace(signs=rules.signs_in_context(whole))
+                analysis = rules.analyze(claim)._replace(signals=rules.signals_in_context(whole))
                 if not is_durable or counts[whole.line] == 1:  # Else the star is ambiguous.
-                    found.append(Example(whole.text, reading, is_durable, "jotted", "unknown"))
+                    found.append(Example(whole.text, analysis, is_durable, "jotted", "unknown"))
     return found
 
 
-def statements(clones: Path) -> dict[str, tuple[rules.Reading, str]]:
-    """Return each sentence that no rule excludes, with its reading and its repository."""
+def statements(clones: Path) -> dict[str, tuple[rules.Analysis, str]]:
+    """Return each sentence that no rule excludes, with its analysis and its repository."""
     found = {}
     for name, patterns in MEETINGS.items():
         for path in sorted(path for pattern in patterns for path in (clones / name).glob(pattern)):
             note = Document(path.name, path.read_bytes())
             for claim, whole in rules.with_reasons(sentences.of_document(note), note.text):
-                if not (reading := rules.read(claim)).fault:
-                    found[whole.text] = reading._replace(signs=rules.signs_in_context(whole)), name
+                if not (analysis := rules.analyze(claim)).anti_pattern:
+                    found[whole.text] = (
+                        analysis._replace(signals=rules.signals_in_context(whole)),
+                        name,
+                    )
     return found
 
 
 def meetings(clones: Path) -> list[Example]:
-    """Return the labelled sentences, and as negatives a sample of those with no sign at all."""
+    """Return the labelled sentences, and as negatives a sample of those with no signal at all."""
     labels = json.loads((HERE / "meetings.json").read_text())
     known = {key: label == "keep" for label, keys in labels.items() for key in keys.split()}
-    labelled, unsigned = [], []
-    for text, (reading, name) in statements(clones).items():
+    labelled, without_signals = [], []
+    for text, (analysis, name) in statements(clones).items():
         if (key := digest(text.encode())[:8]) in known:
-            labelled.append(Example(text, reading, known[key], name))
-        elif not reading.signs - rules.OF_THE_SETTING:
-            unsigned.append(Example(text, reading, False, "unlabelled"))
-    return labelled + random.Random(0).sample(unsigned, _WITHOUT_A_SIGN)
+            labelled.append(Example(text, analysis, known[key], name))
+        elif not analysis.signals - rules.CONTEXT_SIGNALS:
+            without_signals.append(Example(text, analysis, False, "unlabelled"))
+    return labelled + random.Random(0).sample(without_signals, _UNLABELLED_NEGATIVES)

@@ -26,7 +26,7 @@ def role_model() -> LogisticRegression:
 
 
 def role_features(texts: Sequence[str]) -> sparse.csr_matrix:
-    wording = features.wording(texts, [rules.signs_of(text) for text in texts])
+    wording = features.wording(texts, [rules.signals_of(text) for text in texts])
     return sparse.csr_matrix(np.hstack([wording, MEANING.of(texts)]))
 
 
@@ -44,7 +44,7 @@ def fit_roles(folder: Path) -> None:
     save("role", role_model().fit(table, [row["label"] for row in rows]))
 
 
-def fit_sameness(folder: Path) -> None:
+def fit_duplicates(folder: Path) -> None:
     pairs = examples.records(folder / "dev.jsonl.gz")
     cosines = (MEANING.of([p["a"] for p in pairs]) * MEANING.of([p["b"] for p in pairs])).sum(1)
     kept = [
@@ -59,7 +59,7 @@ def fit_sameness(folder: Path) -> None:
     save("sameness", model.fit(table, labels))
 
 
-def fit_opposition(folder: Path) -> None:
+def fit_contradiction(folder: Path) -> None:
     pairs = [
         *examples.pairs(folder / "dev.jsonl.gz"),
         *examples.pairs(examples.HERE / "pairs.jsonl"),
@@ -90,23 +90,25 @@ def report(name: str, scores: np.ndarray, labels: np.ndarray, positives: int = 0
 def fit_durable(name: str, known: Sequence[examples.Example], table: np.ndarray) -> None:
     """Each model learns from both kinds of note, and mostly from its own."""
     is_for_minutes = name.startswith("minutes")
-    if not is_for_minutes:  # The headings of a jotted note are not the subjects of its lines.
-        table[:, [features.column(mark) for mark in rules.OF_THE_SETTING - {rules.SPOKEN}]] = 0
+    if not is_for_minutes:  # The headings of a short note are not the subjects of its lines.
+        table[:, [features.column(mark) for mark in rules.CONTEXT_SIGNALS - {rules.SPOKEN}]] = 0
     rows, labels = sparse.csr_matrix(table), np.array([each.is_durable for each in known])
-    is_own = np.array([bool(each.category) != is_for_minutes for each in known])
-    # What a rule excludes never reaches a model, and would teach it to distrust the signs.
-    is_seen = np.array([each.is_durable or not each.reading.fault for each in known])
-    weighted = {"sample_weight": is_seen * np.where(is_own, 1, 0.2 if is_for_minutes else 0.1)}
+    is_minutes = np.array([not each.category for each in known])  # Only notes have categories.
+    is_own = is_minutes == is_for_minutes
+    # What a rule excludes never reaches a model, and would teach it to distrust the signals.
+    is_seen = np.array([each.is_durable or not each.analysis.anti_pattern for each in known])
+    weight = np.where(is_own, 1, 0.2 if is_for_minutes else 0.1)
+    weighted = {"sample_weight": np.where(is_seen, weight, 0)}
     model = LogisticRegression(C=3 if is_for_minutes else 10, max_iter=2000)
     scores = cross_val_predict(
         model, rows, labels, cv=FOLDS, method="predict_proba", params=weighted
     )[:, 1]
-    scores *= [
-        not each.reading.fault and (not is_for_minutes or scoring.settles(each.reading.signs))
-        for each in known
-    ]
+    for index, each in enumerate(known):
+        is_unsettled = is_for_minutes and not scoring.is_settled(each.analysis.signals)
+        if each.analysis.anti_pattern or is_unsettled:
+            scores[index] = 0
     for language in ("en", "ja"):
-        if (chosen := is_own & [each.reading.language == language for each in known]).any():
+        if (chosen := is_own & [each.analysis.language == language for each in known]).any():
             report(f"{name}, {language}", scores[chosen], labels[chosen])
     save(name, model.fit(rows, labels, **weighted))
 
@@ -121,7 +123,9 @@ def fit_category(name: str, known: Sequence[examples.Example], table: np.ndarray
 
 
 def wording(known: Sequence[examples.Example]) -> np.ndarray:
-    return features.wording([each.text for each in known], [each.reading.signs for each in known])
+    return features.wording(
+        [each.text for each in known], [each.analysis.signals for each in known]
+    )
 
 
 def main() -> None:
@@ -133,12 +137,12 @@ def main() -> None:
     options = parser.parse_args()
     Path(weights.PATH).unlink(missing_ok=True)
     fit_roles(options.condec)
-    fit_sameness(options.stsb)
-    fit_opposition(options.fever)
+    fit_duplicates(options.stsb)
+    fit_contradiction(options.fever)
     known = examples.everyday() + examples.jotted() + examples.meetings(options.clones)
     fit_durable("wording", known, wording(known))
     fit_category("category by wording", known, wording(known))
-    english = [each for each in known if each.reading.language == "en"]
+    english = [each for each in known if each.analysis.language == "en"]
     vectors = MEANING.of([each.text for each in english])
     fit_durable("minutes by wording", english, wording(english))
     for name in ("notes", "minutes"):

@@ -8,7 +8,7 @@ import pytest
 from lessons import BASE, EXPORTS, commit_fix, note
 
 from truelore.judge.llm.client import Client
-from truelore.judge.llm.settings import Settings
+from truelore.judge.llm.settings import EndpointSettings
 from truelore.retrieval.ask import synonyms
 
 FOLDER = os.environ.get("TRUELORE_TEST_LLAMA")
@@ -34,7 +34,7 @@ def configured(isolated, address, monkeypatch):
 
 
 def test_the_server_holds_the_model_to_our_schema(address):
-    client = Client(Settings("openai", address, "small", KEY))
+    client = Client(EndpointSettings("openai", address, "small", KEY))
     schema = {
         "type": "object",
         "properties": {"city": {"enum": ["Paris", "Rome"]}},

@@ -1,11 +1,13 @@
-"""Statements that disagree."""
+"""Finding and resolving contradictions between documents."""
+
+import functools
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from truelore.conflicts import finder
-from truelore.models import nli
+from truelore.models import nli, nli_cache
 from truelore.text import quantities, statement_diff
 
 OLD, NEW = "Refunds are paid within 14 days.", "Refunds are paid within 30 days."
@@ -17,8 +19,16 @@ def conflicts(folder, *arguments):
     return result.json["conflicts"]
 
 
+shared_nli_model = functools.cache(nli.NliModel)
+
+
+@pytest.fixture(autouse=True)
+def load_the_nli_model_once(monkeypatch):
+    monkeypatch.setattr(nli_cache, "NliModel", shared_nli_model)
+
+
 @pytest.fixture(params=["rules", "rules and model"])
-def either_way(request):
+def with_and_without_models(request):
     if request.param != "rules":
         request.getfixturevalue("both_models")
 
@@ -55,7 +65,7 @@ def either_way(request):
         ("访问日志保留30天。", "访问日志保留90天。"),
     ],
 )
-def test_conflicts(folder, either_way, first, second):
+def test_conflicts(folder, with_and_without_models, first, second):
     (found,) = conflicts(folder.write({"a.md": first, "b.md": second}))
     assert (found["a"]["text"] in first, found["b"]["text"] in second) == (True, True)
 
@@ -101,11 +111,11 @@ def test_conflicts(folder, either_way, first, second):
         ("The minimum password length is 8.", "The maximum password length is 64."),
     ],
 )
-def test_look_alikes(folder, either_way, first, second):
+def test_similar_but_compatible_statements(folder, with_and_without_models, first, second):
     assert conflicts(folder.write({"a.md": first, "b.md": second})) == []
 
 
-def test_the_model_finds_a_reworded_one_and_is_asked_once(folder, both_models, monkeypatch):
+def test_the_nli_model_finds_a_reworded_conflict_and_is_cached(folder, both_models, monkeypatch):
     folder.write(
         {
             "a.md": "Every employee is entitled to 20 days of paid leave per year.",
@@ -113,24 +123,24 @@ def test_the_model_finds_a_reworded_one_and_is_asked_once(folder, both_models, m
         }
     )
     assert (len(conflicts(folder)), conflicts(folder, "--rules-only")) == (1, [])
-    monkeypatch.delattr(nli.InferenceModel, "infer")
+    monkeypatch.delattr(nli.NliModel, "infer")
     assert len(conflicts(folder)) == 1
 
 
 def test_the_model_agrees_with_its_published_example(both_models):
-    model = nli.InferenceModel()
+    model = shared_nli_model()
     assert model.infer("A man is eating pizza", "A man eats something").entailment > 0.9
     assert model.infer("A man is eating pizza " * 50, "Nobody is eating").contradiction > 0.9
 
 
-def test_the_model_is_not_fetched_unasked(folder, monkeypatch, cache):
+def test_the_model_is_not_downloaded_without_consent(folder, monkeypatch, cache):
     monkeypatch.delenv("TRUELORE_OFFLINE")
     result = folder.write({"a.md": OLD, "b.md": NEW}).run("conflicts")
     assert "--download-model" in result.err and "judge: rules" in result.out
     assert not (cache / "models").exists()
 
 
-def test_the_newer_line_is_named_whatever_else_changed(repo):
+def test_the_newer_side_goes_by_the_line_not_the_file(repo):
     repo.commit({"z.md": OLD})
     repo.commit({"a.md": NEW})
     repo.commit({"z.md": f"Hello.\n\n{OLD}"})
@@ -138,7 +148,7 @@ def test_the_newer_line_is_named_whatever_else_changed(repo):
     assert (found["newer"], found["a"]["date"], found["b"]["line"]) == ("a", "2026-01-02", 3)
 
 
-def test_paths_and_facts_narrow_it(folder):
+def test_paths_and_facts_narrow_the_search(folder):
     folder.write({"a.md": OLD, "b.md": NEW, "c.md": "Invoices are due in 10 days."})
     assert (len(conflicts(folder, "b.md")), conflicts(folder, "c.md")) == (1, [])
     (found,) = conflicts(folder, "--fact", "Invoices are due in 45 days")
@@ -164,7 +174,7 @@ def test_settling_in_the_inbox_or_in_the_document(repo):
     assert conflicts(repo.write({"b.md": OLD})) == repo.waiting() == []
 
 
-def test_a_run_stops_at_its_budget_and_the_next_goes_on(folder, monkeypatch):
+def test_a_run_stops_at_its_budget_and_the_next_resumes(folder, monkeypatch):
     folder.write({"a.md": "Cats are welcome here.", "b.md": OLD, "c.md": NEW})
     with monkeypatch.context() as patch:
         patch.setattr(finder, "monotonic", iter(range(0, 10_000, 100)).__next__)

@@ -1,8 +1,8 @@
-"""From two statements that share words to a verdict.
+"""Decide whether two statements that share words conflict.
 
-The inference model calls one innocent pair in seven a contradiction, and a handbook holds tens of
-thousands of look-alike pairs. So it only confirms: a pair must first be close in words and meaning,
-share its scope, and differ in a way that can be named.
+The NLI model calls one compatible pair in seven a contradiction, and a handbook holds tens of
+thousands of similar pairs. So the model only confirms: a pair must first be close in words and
+meaning, have the same scope, and differ in a way that rules can name.
 """
 
 import math
@@ -18,9 +18,10 @@ from truelore.text import statement_diff, words
 from truelore.text.statement_diff import Differences
 
 VALUE, NEGATION, NAME, MEANING = "value", "negation", "name", "meaning"
-# For each kind: the least nearness in words, and the least sum of that and the cosine.
-_BARS = {VALUE: (0.45, 1.26), NEGATION: (0.5, 1.44), NAME: (0.55, 1.2), MEANING: (0.6, 1.55)}
-_MOST_SLACK = 0.25
+# For each kind: the minimum nearness in words, and the minimum sum of that and the cosine.
+_THRESHOLDS = {VALUE: (0.45, 1.26), NEGATION: (0.5, 1.44), NAME: (0.55, 1.2), MEANING: (0.6, 1.55)}
+_MAX_SLACK = 0.25
+_MIN_MUTUAL = {VALUE: 0.4, NEGATION: 0.9, NAME: 0.9, MEANING: 0.99}  # See `Comparison.mutual`.
 # Relations that hold for one thing at a time.
 _EXCLUSIVE = re.compile(
     r"\b(?:main|primary|default|official|only|sole|standard|source of truth|system of record"
@@ -38,125 +39,119 @@ _KATAKANA_WORD = re.compile(r"[ァ-ヶー]{2,}")
 _INNER_DENIAL = re.compile(r"(?:ない|ません)(?:ため|ので|から|とき|場合|ことが|」)")
 
 
-class Suspect(NamedTuple):
+class CandidatePair(NamedTuple):
     first: Statement
     second: Statement
     kind: str
     nearness: float
-    is_plain: bool  # The two differ in so little else that rules alone can decide.
+    is_clear_cut: bool  # The two differ in so little else that rules alone can decide.
 
 
 def slack_for(statement_count: int) -> float:
-    """The fewer the statements, the fewer look alike by chance, and the lower the bars can be."""
-    return _MOST_SLACK * min(1, max(0, math.log(20_000 / max(statement_count, 1), 100)))
+    """Return how far to lower the thresholds: among few statements, few look alike by chance."""
+    return _MAX_SLACK * min(1, max(0, math.log(20_000 / max(statement_count, 1), 100)))
 
 
-def least_nearness(slack: float) -> float:
-    return min(bar for bar, _ in _BARS.values()) - slack
+def min_nearness(slack: float) -> float:
+    return min(nearness for nearness, _ in _THRESHOLDS.values()) - slack
 
 
-def _kind(found: Differences, fuller: str, shorter: str) -> str:
-    if found.clashes or found.changes:
+def _kind(diff: Differences, longer: str, shorter: str) -> str:
+    if diff.clashes or diff.changes:
         return VALUE
-    if found.is_negated != found.is_opposite:
+    if diff.is_negated != diff.is_opposite:
         return NEGATION
-    alone = (found.only_first, found.only_second)
-    named = [
-        {stem for name in words.names(text) for stem in words.content(name)}
-        for text in (fuller, shorter)
-    ]
-    # A first word may be a name too.
-    named = [
-        own | set(words.content(text.partition(" ")[0]))
-        for own, text in zip(named, (fuller, shorter), strict=True)
-    ]
-    is_swapped = all(
-        own & names and len(own - names) <= 1 for own, names in zip(alone, named, strict=True)
-    )
-    return (
-        NAME if is_swapped and _EXCLUSIVE.search(fuller) and _EXCLUSIVE.search(shorter) else MEANING
-    )
+    if _is_name_choice(longer, diff.only_first) and _is_name_choice(shorter, diff.only_second):
+        return NAME
+    return MEANING
 
 
-def _words_shared(found: Differences, text: str) -> float:
+def _is_name_choice(text: str, unshared: frozenset[str]) -> bool:
+    """Say whether a text's unshared words name its choice for a role that only one can fill."""
+    first_word = text.partition(" ")[0]  # It has a capital anyway, and may be a name too.
+    names = {stem for name in (*words.names(text), first_word) for stem in words.content(name)}
+    return bool(unshared & names and len(unshared - names) <= 1 and _EXCLUSIVE.search(text))
+
+
+def _shared_word_count(diff: Differences, text: str) -> float:
     """Without spaces, each pair of characters is a term, and one long word would count as many."""
     if not words.is_unspaced(text):
-        return len(found.shared)
-    loanwords = {word for word in _KATAKANA_WORD.findall(text) if word[:2] in found.shared}
-    spaced = {term for term in found.shared if term.isascii()}
-    characters = {each for term in found.shared - spaced for each in _KATAKANA_WORD.sub("", term)}
+        return len(diff.shared)
+    loanwords = {word for word in _KATAKANA_WORD.findall(text) if word[:2] in diff.shared}
+    spaced = {term for term in diff.shared if term.isascii()}
+    characters = {char for term in diff.shared - spaced for char in _KATAKANA_WORD.sub("", term)}
     return len(spaced) + len(loanwords) + len(characters) / 2
 
 
-def _only_seems_negated(fuller: str, shorter: str) -> bool:
+def _only_seems_negated(longer: str, shorter: str) -> bool:
     """Say whether both deny the same thing, though one does so in a clause or in other words."""
-    texts = [words.normal(each) for each in (fuller, shorter)]
+    texts = [words.normal(longer), words.normal(shorter)]
     if set(_AFTER_DENIAL.findall(texts[0])) & set(_AFTER_DENIAL.findall(texts[1])):
-        return words.negations(fuller) == words.negations(shorter)
+        return words.negations(longer) == words.negations(shorter)
     denying, other = sorted(texts, key=statement_diff.is_denial, reverse=True)
     is_said_otherwise = _WITHDRAWN.search(other) and not _WITHDRAWN.search(denying)
     return bool(is_said_otherwise or _INNER_DENIAL.search(denying))
 
 
-def suspect(first: Statement, second: Statement, nearness: float, slack: float) -> Suspect | None:
+def candidate(
+    first: Statement, second: Statement, nearness: float, slack: float
+) -> CandidatePair | None:
+    """Return the pair if rules suspect a conflict, or else None."""
     first, second = sorted((first, second))
-    fuller, shorter = contradiction.ordered(first.prose, second.prose)
-    if words.normal(fuller) == words.normal(shorter):
+    longer, shorter = contradiction.ordered(first.prose, second.prose)
+    if words.normal(longer) == words.normal(shorter):
         return None
-    if scope.leans_on_its_place(first) or scope.leans_on_its_place(second):
+    if scope.depends_on_context(first) or scope.depends_on_context(second):
         return None
-    found = statement_diff.between(fuller, shorter)
-    kind, extra = _kind(found, fuller, shorter), len(found.only_first) + len(found.only_second)
-    is_small = slack > _MOST_SLACK / 2
-    fewest = 2 if kind == VALUE or is_small else 4
-    fewest -= is_small and (extra == 0 or (kind == NAME and extra == 2))
-    if (
-        nearness < _BARS[kind][0] - slack
-        or _words_shared(found, shorter) < fewest
-        or scope.differ(first, second, found)
-    ):
+    diff = statement_diff.between(longer, shorter)
+    kind, extra = _kind(diff, longer, shorter), len(diff.only_first) + len(diff.only_second)
+    is_small = slack > _MAX_SLACK / 2
+    min_shared = 2 if kind == VALUE or is_small else 4
+    if is_small and (extra == 0 or (kind == NAME and extra == 2)):
+        min_shared = 1
+    if nearness < _THRESHOLDS[kind][0] - slack or _shared_word_count(diff, shorter) < min_shared:
         return None
-    if kind == NEGATION and found.is_negated:
+    if scope.differ(first, second, diff):
+        return None
+    if kind == NEGATION and diff.is_negated:
         # "Never force-push a release branch" is an exception to "push the branch", and no conflict.
-        denied = statement_diff.denied(fuller) or statement_diff.denied(shorter)
-        if len(denied & found.shared) < 0.55 * len(denied) or _only_seems_negated(fuller, shorter):
+        denied = statement_diff.denied(longer) or statement_diff.denied(shorter)
+        if len(denied & diff.shared) < 0.55 * len(denied) or _only_seems_negated(longer, shorter):
             return None
-    if kind == MEANING and (not found.only_second or not duplicates.agree(fuller, shorter)):
+    if kind == MEANING and (not diff.only_second or not duplicates.agree(longer, shorter)):
         return None
-    is_plain = {
-        VALUE: found.covered >= 0.75 - slack * 0.4
-        and found.likeness >= 0.55 - slack
-        and not found.is_negated
-        and not found.is_opposite,
-        NEGATION: found.covered >= 0.8 - slack * 0.6 and found.likeness >= 0.7 - slack,
-        NAME: extra == 2 and len(found.shared) >= min(fewest, 3) and not found.is_negated,
-    }.get(kind, False)
-    return Suspect(first, second, kind, nearness, is_plain and nearness >= 0.75 - slack * 1.3)
+    if kind == VALUE:
+        is_alike = diff.covered >= 0.75 - slack * 0.4 and diff.likeness >= 0.55 - slack
+        is_alike = is_alike and not (diff.is_negated or diff.is_opposite)
+    elif kind == NEGATION:
+        is_alike = diff.covered >= 0.8 - slack * 0.6 and diff.likeness >= 0.7 - slack
+    else:
+        is_swap = kind == NAME and extra == 2 and not diff.is_negated
+        is_alike = is_swap and len(diff.shared) >= min(min_shared, 3)
+    return CandidatePair(first, second, kind, nearness, is_alike and nearness >= 0.75 - slack * 1.3)
 
 
 def between(
-    ours: Sequence[Statement], theirs: Sequence[Statement], slack: float = _MOST_SLACK
-) -> list[Suspect]:
+    ours: Sequence[Statement], theirs: Sequence[Statement], slack: float = _MAX_SLACK
+) -> list[CandidatePair]:
     """Compare two short texts that are known to be about the same thing."""
     near = ((a, b, words.nearness(a.prose, b.prose)) for a in ours for b in theirs)
-    found = (suspect(a, b, share, slack) for a, b, share in near if share >= 0.6)
-    return list(filter(None, found))
+    pairs = (candidate(a, b, share, slack) for a, b, share in near if share >= 0.6)
+    return list(filter(None, pairs))
 
 
-def is_close(each: Suspect, cosine: float, slack: float) -> bool:
-    return each.is_plain or each.nearness + cosine >= _BARS[each.kind][1] - slack * 1.5
+def is_close(pair: CandidatePair, cosine: float, slack: float) -> bool:
+    return pair.is_clear_cut or pair.nearness + cosine >= _THRESHOLDS[pair.kind][1] - slack * 1.5
 
 
-def score(each: Suspect, comparison: Comparison | None) -> float:
+def score(pair: CandidatePair, comparison: Comparison | None) -> float:
     """Return how sure it is that a close pair conflicts, or 0 if it is not to be reported."""
     if comparison is None:
-        return round(0.5 + 0.4 * each.nearness, 3) if each.is_plain else 0
+        return round(0.5 + 0.4 * pair.nearness, 3) if pair.is_clear_cut else 0
     probability, mutual = comparison
-    if each.is_plain:
+    if pair.is_clear_cut:
         is_confirmed = max(probability, mutual) >= 0.5
         probability = max(probability, 0.5)
     else:
-        is_confirmed = probability >= 0.8 and mutual >= {VALUE: 0.4, MEANING: 0.99}.get(
-            each.kind, 0.9
-        )
-    return round(probability * (0.6 + 0.4 * each.nearness), 3) if is_confirmed else 0
+        is_confirmed = probability >= 0.8 and mutual >= _MIN_MUTUAL[pair.kind]
+    return round(probability * (0.6 + 0.4 * pair.nearness), 3) if is_confirmed else 0

@@ -1,4 +1,4 @@
-"""Each document's statements, the suspect pairs among them, and the verdicts, kept between runs."""
+"""A SQLite cache of each document's statements, the candidate pairs, and their scores."""
 
 import marshal
 import os
@@ -9,7 +9,7 @@ from functools import lru_cache
 import numpy as np
 
 from truelore.conflicts import statements
-from truelore.conflicts.candidates import Suspect
+from truelore.conflicts.candidates import CandidatePair
 from truelore.conflicts.postings import Postings, hashes_of
 from truelore.conflicts.statements import Statement
 from truelore.core.errors import DocumentError
@@ -33,7 +33,8 @@ def _digest(root: str, path: str) -> str:
         return ""
 
 
-def _read(job: tuple[str, str]) -> tuple[str, bytes, bytes, bytes]:
+def _parse(job: tuple[str, str]) -> tuple[str, bytes, bytes, bytes]:
+    """Return a document's `problem`, `sizes`, `words` and `statements` columns."""
     try:
         document = Document.load(*job)
     except DocumentError as error:
@@ -45,16 +46,16 @@ def _read(job: tuple[str, str]) -> tuple[str, bytes, bytes, bytes]:
     return "", sizes.tobytes(), flat.tobytes(), marshal.dumps(list(map(tuple, found)))
 
 
-def _key(suspect: Suspect) -> tuple[bytes, bytes, bytes]:
-    first, second = suspect.first, suspect.second
-    # Later versions of the format give equal values different bytes.
-    both = marshal.dumps((tuple(first), tuple(second), *suspect[2:]), 2)
+def _key(pair: CandidatePair) -> tuple[bytes, bytes, bytes]:
+    first, second = pair.first, pair.second
+    # Later versions of marshal's format give equal values different bytes.
+    both = marshal.dumps((tuple(first), tuple(second), *pair[2:]), 2)
     return os.fsencode(first.file), os.fsencode(second.file), both
 
 
-def _suspect(both: bytes) -> Suspect:
+def _load_pair(both: bytes) -> CandidatePair:
     first, second, *rest = marshal.loads(both)
-    return Suspect(Statement(*first), Statement(*second), *rest)
+    return CandidatePair(Statement(*first), Statement(*second), *rest)
 
 
 class Index:
@@ -63,50 +64,45 @@ class Index:
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
     def update(self, root: str, versions: Mapping[str, str]) -> None:
-        rows = self._database.execute("SELECT path, version, digest FROM documents")
-        stored = {os.fsdecode(row[0]): (os.fsdecode(row[1]), row[2]) for row in rows}
-        touched = (p for p, version in versions.items() if stored.get(p, ("",))[0] != version)
-        digests = {path: _digest(root, path) for path in touched}
-        # A commit or a sync gives a file a new version, and no new words.
+        """Read the documents whose content changed, and forget those that `versions` lacks."""
+        stored = self._column("digest")
+        digests = {path: _digest(root, path) for path in self.touched(versions)}
+        # A commit or a sync can give a file a new version without changing its content.
         changed = [
-            p for p, digest in digests.items() if not digest or stored.get(p, ("", ""))[1] != digest
+            path for path, digest in digests.items() if not digest or stored.get(path) != digest
         ]
-        with self._writing() as database:
+        with self._transaction() as database:
             renewed = [(os.fsencode(versions[path]), os.fsencode(path)) for path in digests]
             database.executemany("UPDATE documents SET version = ? WHERE path = ?", renewed)
             for path in map(os.fsencode, (*changed, *(stored.keys() - versions.keys()))):
                 database.execute("DELETE FROM documents WHERE path = ?", (path,))
                 database.execute("DELETE FROM pairs WHERE first = ?1 OR second = ?1", (path,))
-            read = map_in_order(_read, [(root, path) for path in changed])
-            for name, parts in zip(changed, read, strict=True):
-                row = (
-                    os.fsencode(name),
-                    os.fsencode(versions[name]),
-                    digests[name],
-                    not parts[1],
-                    *parts,
-                )
+            parsed = map_in_order(_parse, [(root, path) for path in changed])
+            for name, (problem, sizes, *rest) in zip(changed, parsed, strict=True):
+                key = os.fsencode(name), os.fsencode(versions[name]), digests[name]
+                row = (*key, not sizes, problem, sizes, *rest)  # Nothing to scan counts as scanned.
                 database.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def touched(self, versions: Mapping[str, str]) -> list[str]:
         """Return the paths that `update` would read."""
-        rows = self._database.execute("SELECT path, version FROM documents")
-        stored = {os.fsdecode(path): os.fsdecode(version) for path, version in rows}
+        stored = self._column("version")
         return [path for path, version in versions.items() if stored.get(path) != version]
 
-    def _writing(self) -> sqlite3.Connection:
+    def _column(self, name: str, clause: str = "") -> dict[str, str]:
+        query = f"SELECT path, {name} FROM documents {clause}"
+        return {
+            os.fsdecode(path): os.fsdecode(value) for path, value in self._database.execute(query)
+        }
+
+    def _transaction(self) -> sqlite3.Connection:
         self._database.execute("BEGIN IMMEDIATE")
         return self._database
 
     def problems(self) -> dict[str, str]:
-        rows = self._database.execute("SELECT path, problem FROM documents WHERE problem != ''")
-        return {os.fsdecode(path): problem for path, problem in rows}
+        return self._column("problem", "WHERE problem != ''")
 
     def unscanned(self) -> list[str]:
-        rows = self._database.execute(
-            "SELECT path FROM documents WHERE NOT is_scanned ORDER BY path"
-        )
-        return [os.fsdecode(path) for (path,) in rows]
+        return list(self._column("digest", "WHERE NOT is_scanned ORDER BY path"))
 
     def _statements_of(self, path: str) -> list[Statement]:
         query = "SELECT statements FROM documents WHERE path = ?"
@@ -119,32 +115,30 @@ class Index:
 
     def size(self) -> int:
         """Return how many statements there are."""
-        return (
-            int(self._database.execute("SELECT total(length(sizes)) FROM documents").fetchone()[0])
-            // 2
-        )
+        query = "SELECT total(length(sizes)) / 2 FROM documents"  # Two bytes for each.
+        return int(self._database.execute(query).fetchone()[0])
 
-    def scanned(self, path: str, suspects: Iterable[Suspect]) -> None:
-        with self._writing() as database:
-            for each in suspects:
-                key = _key(each)
-                database.execute("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, '', 0)", key)
-            database.execute(
-                "UPDATE documents SET is_scanned = 1 WHERE path = ?", (os.fsencode(path),)
+    def save_pairs(self, path: str, pairs: Iterable[CandidatePair]) -> None:
+        """Store the candidate pairs found for a document, and mark it as scanned."""
+        name = os.fsencode(path)
+        with self._transaction() as database:
+            database.executemany(
+                "INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, '', 0)", map(_key, pairs)
             )
+            database.execute("UPDATE documents SET is_scanned = 1 WHERE path = ?", (name,))
 
-    def unjudged(self, judge: str) -> list[Suspect]:
+    def unjudged(self, judge: str) -> list[CandidatePair]:
         rows = self._database.execute("SELECT both FROM pairs WHERE judge != ?", (judge,))
-        return [_suspect(both) for (both,) in rows]
+        return [_load_pair(both) for (both,) in rows]
 
-    def judged(self, judge: str, scores: Iterable[tuple[Suspect, float]]) -> None:
+    def save_scores(self, judge: str, scores: Iterable[tuple[CandidatePair, float]]) -> None:
         sql = "UPDATE pairs SET judge = ?, score = ? WHERE first = ? AND second = ? AND both = ?"
-        with self._writing() as database:
+        with self._transaction() as database:
             database.executemany(sql, [(judge, score, *_key(each)) for each, score in scores])
 
-    def confirmed(self) -> list[tuple[Suspect, float]]:
+    def confirmed(self) -> list[tuple[CandidatePair, float]]:
         rows = self._database.execute("SELECT both, score FROM pairs WHERE score > 0")
-        return [(_suspect(both), score) for both, score in rows]
+        return [(_load_pair(both), score) for both, score in rows]
 
     def close(self) -> None:
         self._database.close()

@@ -1,6 +1,6 @@
-"""From words to the statements that hold them: this finds the few pairs worth comparing.
+"""An inverted index from words to statements, which finds the few pairs worth comparing.
 
-It is put together in memory when a document has changed, which is quicker than keeping it on disk.
+It is built in memory when a document has changed, which is quicker than keeping it on disk.
 """
 
 import os
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 from truelore.conflicts.statements import Statement
 from truelore.text import statement_diff
 
-_COMMON = 400  # A word in more statements than this is followed only for want of a rarer one,
+_COMMON = 400  # A word in more statements than this is looked up only if there is no rarer one,
 _TOO_COMMON = 5000  # and past this never.
 _CANDIDATES = 30
 _PARTNERS = 5
 Numbers = NDArray[np.int64]
+Row = tuple[bytes, bytes, bytes]  # A path, each statement's word count, and all the words' hashes.
 
 
 def hashes_of(statement: Statement) -> list[int]:
@@ -25,15 +26,11 @@ def hashes_of(statement: Statement) -> list[int]:
 
 
 class Postings:
-    def __init__(
-        self,
-        statements_of: Callable[[str], list[Statement]],
-        rows: list[tuple[bytes, bytes, bytes]],
-    ) -> None:
+    def __init__(self, statements_of: Callable[[str], list[Statement]], rows: list[Row]) -> None:
         self._statements_of = statements_of
         self._paths = [os.fsdecode(path) for path, _, _ in rows]
         self._numbers = {path: number for number, path in enumerate(self._paths)}
-        self._firsts = np.cumsum([0, *(len(sizes) // 2 for _, sizes, _ in rows)])
+        self._first_statement = np.cumsum([0, *(len(sizes) // 2 for _, sizes, _ in rows)])
         sizes = np.frombuffer(b"".join(sizes for _, sizes, _ in rows), np.uint16)
         self._words = np.frombuffer(b"".join(words for _, _, words in rows), np.uint32)
         self._starts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
@@ -41,62 +38,65 @@ class Postings:
         keys = self._words.astype(np.uint64) << np.uint64(32)
         keys |= np.repeat(np.arange(len(sizes), dtype=np.uint32), sizes)
         keys.sort()
-        self._holders = keys.astype(np.uint32)
-        self._sorted = (keys >> np.uint64(32)).astype(np.uint32)
-        self._bounds = np.flatnonzero(np.diff(self._sorted, prepend=~self._sorted[:1]))
-        self._sorted, self._bounds = self._sorted[self._bounds], np.append(self._bounds, len(keys))
+        self._postings = keys.astype(np.uint32)
+        hashes = (keys >> np.uint64(32)).astype(np.uint32)
+        bounds = np.flatnonzero(np.diff(hashes, prepend=~hashes[:1]))
+        self._vocabulary, self._bounds = hashes[bounds], np.append(bounds, len(keys))
         self._weights = np.log(2 + len(sizes) / np.maximum(np.diff(self._bounds), 1))
 
-    def _places(self, words: NDArray[np.uint32]) -> Numbers:
-        return np.minimum(np.searchsorted(self._sorted, words), len(self._sorted) - 1)
+    def _word_ids(self, words: NDArray[np.uint32]) -> Numbers:
+        return np.minimum(np.searchsorted(self._vocabulary, words), len(self._vocabulary) - 1)
 
-    def partners(self, statement: Statement, least: float) -> Iterator[tuple[Statement, float]]:
+    def partners(self, statement: Statement, minimum: float) -> Iterator[tuple[Statement, float]]:
         """Yield statements of other documents, each with the share of rarer words in common."""
         if not self._paths:
             return
         words = np.array(hashes_of(statement), np.uint32)
-        places = self._places(words)
-        is_known = self._sorted[places] == words
-        places = places[is_known]
-        own = self._weights[places].sum() + (~is_known).sum() * self._weights.max()
-        numbers = self._candidates(places, self._numbers.get(statement.file))
+        ids = self._word_ids(words)
+        is_known = self._vocabulary[ids] == words
+        ids = ids[is_known]
+        own = self._weights[ids].sum() + np.count_nonzero(~is_known) * self._weights.max()
+        numbers = self._candidates(ids, self._numbers.get(statement.file))
         if not len(numbers):
             return
         spans = [self._words[self._starts[number] : self._starts[number + 1]] for number in numbers]
         theirs, cuts = np.concatenate(spans), np.cumsum([0, *map(len, spans[:-1])])
-        weights = self._weights[self._places(theirs)]
+        weights = self._weights[self._word_ids(theirs)]
         is_shared = words[np.minimum(np.searchsorted(words, theirs), len(words) - 1)] == theirs
-        shared, total = np.add.reduceat(weights * is_shared, cuts), np.add.reduceat(weights, cuts)
+        shared = np.add.reduceat(np.where(is_shared, weights, 0), cuts)
+        total = np.add.reduceat(weights, cuts)
         # The shorter statement counts most, but one that is lost in a long one counts less.
         shares = shared / (np.minimum(own, total) ** 0.75 * np.maximum(own, total) ** 0.25)
         for best in np.argsort(-shares, kind="stable")[:_PARTNERS]:
-            if shares[best] >= least:
-                document = int(np.searchsorted(self._firsts, numbers[best], "right")) - 1
+            if shares[best] >= minimum:
+                document = int(np.searchsorted(self._first_statement, numbers[best], "right")) - 1
                 found = self._statements_of(self._paths[document])
-                yield found[numbers[best] - self._firsts[document]], round(float(shares[best]), 3)
+                yield (
+                    found[numbers[best] - self._first_statement[document]],
+                    round(float(shares[best]), 3),
+                )
 
-    def _candidates(self, places: Numbers, document: int | None) -> Numbers:
-        counts = self._bounds[places + 1] - self._bounds[places]
+    def _candidates(self, ids: Numbers, document: int | None) -> Numbers:
+        """Return the statements outside `document` that share most weight with these words."""
+        counts = self._bounds[ids + 1] - self._bounds[ids]
         rarest = np.argsort(counts, kind="stable")
-        useful = [
-            at
-            for at in rarest
-            if 1 < counts[at] <= _TOO_COMMON or (counts[at] == 1 and document is None)
-        ]
+        own = 0 if document is None else 1  # An indexed statement is in its own words' postings.
+        useful = [at for at in rarest if own < counts[at] <= _TOO_COMMON]
         useful = [at for rank, at in enumerate(useful) if rank < 2 or counts[at] <= _COMMON]
         if not useful:
-            return places[:0]
-        holders = np.concatenate(
-            [self._holders[self._bounds[p] : self._bounds[p + 1]] for p in places[useful]]
+            return ids[:0]
+        postings = np.concatenate(
+            [self._postings[self._bounds[p] : self._bounds[p + 1]] for p in ids[useful]]
         )
-        numbers, inverse = np.unique(holders, return_inverse=True)
-        scores = np.bincount(inverse, np.repeat(self._weights[places[useful]], counts[useful]))
+        numbers, inverse = np.unique(postings, return_inverse=True)
+        scores = np.bincount(inverse, np.repeat(self._weights[ids[useful]], counts[useful]))
         if document is not None:
-            scores[(numbers >= self._firsts[document]) & (numbers < self._firsts[document + 1])] = 0
-        best = (
-            np.argpartition(-scores, _CANDIDATES)[:_CANDIDATES]
-            if len(scores) > _CANDIDATES
-            else np.arange(len(scores))
-        )
+            scores[
+                (numbers >= self._first_statement[document])
+                & (numbers < self._first_statement[document + 1])
+            ] = 0
+        best = np.arange(len(scores))
+        if len(scores) > _CANDIDATES:
+            best = np.argpartition(-scores, _CANDIDATES)[:_CANDIDATES]
         found: Numbers = np.sort(numbers[best[scores[best] > 0]]).astype(np.int64)
         return found

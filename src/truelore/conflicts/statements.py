@@ -14,19 +14,17 @@ _MAX_CHARACTERS = 400
 _RETIRED = re.compile(
     r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|stale"
 )
-_PAST_PLACE = re.compile(
+_INACTIVE_PATH = re.compile(
     r"(?:^|[/_.-])(?:archived?s?|change-?logs?|release-?notes|deprecated|obsolete|fixtures"
     r"|testdata|templates?)(?:$|[/_.-])",
     re.IGNORECASE,
 )
 _ENGLISH_FOLDER = re.compile(r"/en(?:[-_]\w+)?/")
 _LINK = re.compile(r"\[[^\[\]]*\]\((?:[^()]|\([^()]*\))*+\)")
-_NO_CLAIM = re.compile(
+_NOT_A_CLAIM = re.compile(
     r"[?？:：]\W*$|~~|^\W*(?:e\.g|see|refer to|for example|example|todo)\b|\b(?:TBD|TODO|XX+)\b",
     re.I,
 )
-
-
 _BANS = re.compile(
     r"\b(?:never|not|don'?ts?|avoid|forbidden|prohibited|anti-?patterns)(?: (?:to )?do)?\W*$",
     re.IGNORECASE,
@@ -48,7 +46,7 @@ class Statement(NamedTuple):
     text: str  # On one line. A table's row is spelt out with its column names.
     title: str = ""
     headings: tuple[str, ...] = ()
-    lead: str = ""  # The line that its list hangs from.
+    lead: str = ""  # The line that introduces its list.
     is_labelled: bool = False  # As in "Retention: 30 days", which `text` then gives whole.
 
     @property
@@ -57,71 +55,63 @@ class Statement(NamedTuple):
 
 
 def is_current(document: Document) -> bool:
-    """What is filed as past, as a sample or as a translation contradicts nothing."""
+    """Say whether a document counts: one that is retired, a sample or a translation does not."""
     if document_type.is_translation(document.path) and not _ENGLISH_FOLDER.search(document.path):
         return False
     status = str(document.front_matter.get("status") or "").lower()
-    is_past = _RETIRED.match(status) and (
-        status != "stale" or document.front_matter.get("superseded_by")
-    )
-    return not (is_past or _PAST_PLACE.search(document.path))
+    is_merely_stale = status == "stale" and not document.front_matter.get("superseded_by")
+    is_retired = _RETIRED.match(status) and not is_merely_stale
+    return not (is_retired or _INACTIVE_PATH.search(document.path))
 
 
 def of_document(document: Document) -> list[Statement]:
-    found = []
-    for each in sentences.of_document(document):
-        # A label before a whole sentence is a remark. Before a few words, it is their subject.
-        is_labelled = bool(each.label) and not each.place and not _VERB.search(each.text)
-        text = f"{each.label}: {each.text}" if is_labelled else each.text
-        is_banned = any(map(_BANS.search, (each.lead, *each.headings[-1:]))) and each.is_item
-        text = (
-            f"Never {text[0].lower()}{text[1:]}"
-            if is_banned and not statement_diff.is_denial(text)
-            else text
-        )
-        setting = (
-            document.title,
-            each.headings,
-            each.lead if is_labelled else each.label or each.lead,
-        )
-        if not each.is_task:
-            found.append(
-                Statement(document.path, each.line, each.quote, text, *setting, is_labelled)
-            )
-    claims = [each for each in (*found, *_rows(document)) if _is_a_claim(each)]
+    prose = [_statement(document, s) for s in sentences.of_document(document) if not s.is_task]
+    claims = list(filter(_is_claim, (*prose, *_table_rows(document))))
     # One sentence given with several values, each under its own heading, is a list of cases.
     values: dict[frozenset[str], dict[object, frozenset[str]]] = defaultdict(dict)
     for claim in claims:
-        values[statement_diff.subject(claim.prose)][claim.headings, claim.lead] = words.numbers(
-            claim.prose
-        )
-    listed = {key for key, seen in values.items() if len(set(seen.values())) > 1}
-    return [each for each in claims if statement_diff.subject(each.prose) not in listed]
+        subject = statement_diff.subject(claim.prose)
+        values[subject][claim.headings, claim.lead] = words.numbers(claim.prose)
+    listed = {subject for subject, seen in values.items() if len(set(seen.values())) > 1}
+    return [claim for claim in claims if statement_diff.subject(claim.prose) not in listed]
 
 
-def _is_a_claim(statement: Statement) -> bool:
+def _statement(document: Document, sentence: sentences.Sentence) -> Statement:
+    text, lead, headings = sentence.text, sentence.label or sentence.lead, sentence.headings
+    # A label before a whole sentence is a remark. Before a few words, it is their subject.
+    is_labelled = bool(sentence.label) and not sentence.place and not _VERB.search(text)
+    if is_labelled:
+        text, lead = f"{sentence.label}: {text}", sentence.lead
+    is_banned = sentence.is_item and any(map(_BANS.search, (sentence.lead, *headings[-1:])))
+    if is_banned and not statement_diff.is_denial(text):
+        text = f"Never {text[0].lower()}{text[1:]}"
+    location = document.path, sentence.line
+    return Statement(*location, sentence.quote, text, document.title, headings, lead, is_labelled)
+
+
+def _is_claim(statement: Statement) -> bool:
     unlinked = _LINK.sub("", statement.text)
     if not any(map(str.isalnum, unlinked)):
         return False
     text = statement.prose
-    if len(text) > _MAX_CHARACTERS or _NO_CLAIM.search(text) or secrets.spans(statement.text):
+    if len(text) > _MAX_CHARACTERS or _NOT_A_CLAIM.search(text) or secrets.spans(statement.text):
         return False
     if any(map(_SAMPLE.match, (statement.lead, *statement.headings[-1:]))):
         return False
-    is_a_sentence = _VERB.search(unlinked) or (
+    is_sentence = _VERB.search(unlinked) or (
         text.rstrip("\"”')").endswith((".", "。", "!")) and len(words.content(unlinked)) >= 2
     )
-    is_a_value = statement.is_labelled and words.numbers(text)
-    return bool(is_a_sentence or is_a_value) and bool(statement_diff.subject(text))
+    is_value = statement.is_labelled and words.numbers(text)
+    return bool(is_sentence or is_value) and bool(statement_diff.subject(text))
 
 
-def _is_a_value(cell: str) -> bool:
-    reading = quantities.read(cell)
+def _is_value(cell: str) -> bool:
+    parsed = quantities.read(cell)
     is_code = re.search(r"`[^`]*[(\[{=]", cell)
-    return len(reading.quantities) == 1 and len(words.content(reading.rest)) <= 2 and not is_code
+    return len(parsed.quantities) == 1 and len(words.content(parsed.rest)) <= 2 and not is_code
 
 
-def _rows(document: Document) -> Iterator[Statement]:
+def _table_rows(document: Document) -> Iterator[Statement]:
     """A row of two or three cells states a value. A wider one is a record, and is left out."""
     header: list[str] = []
     heading: tuple[str, ...] = ()
@@ -133,16 +123,9 @@ def _rows(document: Document) -> Iterator[Statement]:
             cells = [cell.strip() for cell in quote.strip("|").split("|")]
             if block.kind == "header":
                 header = cells
-            elif len(cells) == len(header) <= 3 and any(map(_is_a_value, cells[1:])):
-                pairs = (
-                    f"{name} is {cell}" for name, cell in zip(header[1:], cells[1:], strict=True)
-                )
-                text = f"{cells[0]} {header[0].lower()} {', '.join(pairs).lower()}."
-                yield Statement(
-                    document.path,
-                    document.line_of(block.start),
-                    quote,
-                    text,
-                    document.title,
-                    heading,
-                )
+            elif len(cells) == len(header) <= 3 and any(map(_is_value, cells[1:])):
+                columns = zip(header[1:], cells[1:], strict=True)
+                values = ", ".join(f"{name} is {cell}" for name, cell in columns)
+                text = f"{cells[0]} {header[0].lower()} {values.lower()}."
+                line = document.line_of(block.start)
+                yield Statement(document.path, line, quote, text, document.title, heading)

@@ -1,4 +1,4 @@
-"""The one interface that every source of judgement answers to."""
+"""The `Judge` interface, and the data that goes in and out of it."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
@@ -23,11 +23,11 @@ RESOLUTIONS = """
 
 
 class JudgeError(TrueloreError):
-    """The judge gave no usable answer this time. What it was asked is asked again next run."""
+    """The judge gave no usable answer. The next run asks the same question again."""
 
 
 class JudgeUnavailable(JudgeError):
-    """Asking again in this run is of no use."""
+    """The judge cannot answer any more questions in this run."""
 
 
 class Insight(NamedTuple):
@@ -78,7 +78,7 @@ class Draft(NamedTuple):
     verification: str = ""
     concepts: Sequence[Mapping[str, str]] = ()  # Each has `term` and `definition`.
     value: str = "Medium"
-    quotes: Sequence[str] = ()  # The evidence's own words, on which all of the above rests.
+    quotes: Sequence[str] = ()  # Verbatim text from the evidence that supports the other fields.
 
 
 class Drafts(NamedTuple):
@@ -92,17 +92,13 @@ class Comparison(NamedTuple):
 
 
 class Abilities(NamedTuple):
-    """What a caller may expect of a judge. The defaults are those of rules alone."""
-
-    compares: bool = False
-    any_language: bool = False  # Otherwise it compares only English.
-    knows_the_world: bool = False  # It can weigh headings, and tell which names exclude each other.
-    is_remote: bool = False  # Then it is slow, needs no local model, and the rules check it.
-    pairs_at_once: int = 32  # How many comparisons to ask for between two saves.
+    compares: bool = False  # It can tell contradictions. Otherwise rules alone decide.
+    # A language model behind an API: slow, but it reads any language and has general knowledge.
+    is_remote: bool = False
 
 
 class Cited(NamedTuple):
-    """A sentence of an answer. None of it is trusted until verified."""
+    """A sentence of a generated answer. None of it is trusted until verified."""
 
     passage: int  # Counted from 1.
     quote: str
@@ -122,13 +118,13 @@ class Judge(Protocol):
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
-        """Return what in a note passes both litmus tests and fits no anti-pattern."""
+        """Return a note's lasting knowledge: what a model could not know, or read from the code."""
 
     def draft(self, work: Work) -> Drafts:
-        """Return the learnings in finished work that clear the durable bar."""
+        """Return the learnings in finished work that are worth keeping."""
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
         """Say whether each pair contradicts. None leaves that to rules alone."""
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited] | None:
-        """Return no sentence if the passages lack the answer. None leaves it to quotation."""
+        """Return [] if the passages lack the answer, or None to have the caller quote them."""

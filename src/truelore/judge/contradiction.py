@@ -1,54 +1,55 @@
-"""Whether two statements on one subject contradict: rules and the inference model, weighed."""
+"""The probability that two statements contradict: a linear model over rules and NLI scores."""
 
 import math
 
 import numpy as np
 
 from truelore.judge.local import weights
-from truelore.models.nli import Inference
+from truelore.models.nli import NliScores
 from truelore.text import quantities, statement_diff, words
 
 
 def ordered(first: str, second: str) -> tuple[str, str]:
-    """The fuller statement is the premise."""
+    """Return the premise, which is the longer statement, and then the claim."""
     return (first, second) if (len(first), first) > (len(second), second) else (second, first)
 
 
-def _odds(inference: Inference) -> list[float]:
+def _logits(scores: NliScores) -> list[float]:
     floor = 1e-4
-    return [math.log((share + floor) / (1 - share + floor)) / 4 for share in inference[:2]]
+    return [math.log((p + floor) / (1 - p + floor)) / 4 for p in scores[:2]]
 
 
-def features(premise: str, claim: str, forward: Inference, backward: Inference) -> list[float]:
-    found = statement_diff.between(premise, claim)
-    covered, clashes = found.covered, min(found.clashes, 1)
-    agrees = bool(found.matches or found.changes) and not (
-        clashes or found.doubts or found.unmatched
-    )
-    is_turned = found.is_negated != found.is_opposite
-    is_a_comparison = any(each.bound for each in quantities.read(claim).quantities)
-    strange = [name for name in words.names(claim) if name not in words.normal(premise)]
+def features(premise: str, claim: str, forward: NliScores, backward: NliScores) -> list[float]:
+    """The stored weights were fitted on these values, in this order. A flag is 0.0 or 1.0."""
+    diff = statement_diff.between(premise, claim)
+    mismatch = float(diff.clashes > 0)
+    is_disputed = diff.clashes or diff.doubts or diff.unmatched
+    agreement = float(bool(diff.matches or diff.changes) and not is_disputed)
+    inversion = float(diff.is_negated != diff.is_opposite)
+    has_bound = any(each.bound for each in quantities.read(claim).quantities)
+    has_new_name = any(name not in words.normal(premise) for name in words.names(claim))
+    flags = (mismatch, agreement, inversion)
     return [
-        *_odds(forward),
-        *_odds(backward),
+        *_logits(forward),
+        *_logits(backward),
         *forward[:2],
         backward.contradiction,
-        covered,
-        not found.only_second and not (is_turned or clashes),
-        *(2 * flag * weight for flag in (clashes, agrees, is_turned) for weight in (1, covered)),
-        2 * agrees * forward.contradiction * (not is_turned) * covered,
-        min(found.unmatched, 1),
-        bool(strange),
-        min(found.doubts, 1),
-        2 * clashes * is_a_comparison,
-        2 * bool(found.changes) * forward.contradiction,
-        min(len(found.only_second), 4) / 2,
-        2 * clashes * (len(found.only_second) < 3),
-        min(len(found.only_first), 12) / 6,
+        diff.covered,
+        float(not (diff.only_second or inversion or mismatch)),
+        *(2 * flag * weight for flag in flags for weight in (1, diff.covered)),
+        2 * agreement * forward.contradiction * (1 - inversion) * diff.covered,
+        min(diff.unmatched, 1),
+        float(has_new_name),
+        min(diff.doubts, 1),
+        2 * mismatch if has_bound else 0,
+        2 * forward.contradiction if diff.changes else 0,
+        min(len(diff.only_second), 4) / 2,
+        2 * mismatch if len(diff.only_second) < 3 else 0,
+        min(len(diff.only_first), 12) / 6,
         min(forward.contradiction, backward.contradiction),
     ]
 
 
-def by_model(premise: str, claim: str, forward: Inference, backward: Inference) -> float:
+def by_model(premise: str, claim: str, forward: NliScores, backward: NliScores) -> float:
     row = np.array([features(premise, claim, forward, backward)], np.float32)
     return float(weights.probabilities("opposition", row)[0, 1])

@@ -1,4 +1,4 @@
-"""Whether two statements say the same. What differs in a number, name or negation never does."""
+"""Tell whether two statements are duplicates. A different number, name or negation says no."""
 
 import math
 import re
@@ -10,7 +10,7 @@ from truelore.judge.local import weights
 from truelore.text import words
 
 LIKELY = 0.6  # From this probability on, a merge is suggested.
-NEAR = 0.6  # Below this cosine, no pair gets there.
+NEAR = 0.6  # Below this cosine, no pair reaches LIKELY.
 
 _REASON = re.compile(
     r"[,;:(—–-]? ?\b(?:because|since(?! \d)|so that|otherwise|due to|in order to"
@@ -18,8 +18,8 @@ _REASON = re.compile(
     re.IGNORECASE,
 )
 _LEADING_REASON = re.compile(r"^.{3,}?(?:ため|ので|から)、")
-# `words.content` leaves these out, yet each can turn a rule around.
-_PIVOTS = re.compile(
+# `words.content` leaves these out, yet each can change a rule's meaning.
+_SIGNIFICANT_STOPWORDS = re.compile(
     r"\b(?:or|if|from|can|could|some|any|was|were|he|she|they|you)\b|のみ|だけ|まで|から"
 )
 
@@ -32,16 +32,17 @@ def agree(first: str, second: str) -> bool:
         and not is_opposed(first, second)
         and _has_names_of(first, second)
         and _has_names_of(second, first)
-        and not (_opens_apart(first, second) and _opens_apart(second, first))
+        and not (_starts_with_new_name(first, second) and _starts_with_new_name(second, first))
     )
 
 
 def is_opposed(first: str, second: str) -> bool:
+    """Say whether their limits point in different directions, as "over" and "under" do."""
     ours, theirs = words.bounds(first), words.bounds(second)
     return bool(ours - theirs and theirs - ours)
 
 
-def _opens_apart(text: str, other: str) -> bool:
+def _starts_with_new_name(text: str, other: str) -> bool:
     """A first word has a capital anyway, so one that the other lacks may be a name."""
     opening = words.content(text.partition(" ")[0]) if text[:1].isupper() else ()
     return bool(opening) and opening[0] not in words.content(other)
@@ -56,20 +57,22 @@ def _has_names_of(text: str, other: str) -> bool:
 
 
 def is_same(first: str, second: str) -> bool:
-    """Say whether one can stand for the other without anyone looking."""
+    """Say whether one can replace the other without review."""
     if words.normal(first) == words.normal(second):
         return True
     ours, theirs = words.content(first), words.content(second)
     if not ours or set(ours) != set(theirs) or not agree(first, second):
         return False
-    pivots = [sorted(_PIVOTS.findall(words.normal(text))) for text in (first, second)]
-    return pivots[0] == pivots[1] and _is_rotation(ours, theirs)
+    stopwords = [
+        sorted(_SIGNIFICANT_STOPWORDS.findall(words.normal(text))) for text in (first, second)
+    ]
+    return stopwords[0] == stopwords[1] and _is_rotation(ours, theirs)
 
 
 def _is_rotation(ours: tuple[str, ...], theirs: tuple[str, ...]) -> bool:
     """A clause may move to the other end, but "A over B" is not "B over A"."""
     lost = set(pairwise(ours)) - set(pairwise(theirs))
-    return len(lost) <= (len(ours) > 4)
+    return len(lost) <= (1 if len(ours) > 4 else 0)
 
 
 def claim_of(text: str) -> str:
@@ -79,7 +82,7 @@ def claim_of(text: str) -> str:
 
 
 def refines(new: str, old: str) -> bool:
-    """Say whether `new` says all that `old` does, and adds a reason or an aside."""
+    """Say whether `new` says all that `old` does, and adds a reason or a remark."""
     claim = claim_of(new)
     if claim != new and claim_of(old) == old and is_same(claim, old):
         return True
@@ -109,7 +112,12 @@ def likelihood(first: str, second: str, cosine: float) -> float:
     return float(weights.probabilities("sameness", row)[0, 1])
 
 
+def shared_words(first: str, second: str) -> float:
+    """Return the share of the longer text's content words that the shorter has too."""
+    return min(words.coverage(first, second), words.coverage(second, first))
+
+
 def overlap(first: str, second: str) -> float:
     """Stand in for `likelihood` where there is no embedding: the share of words in common."""
-    shared = min(words.coverage(first, second), words.coverage(second, first))
+    shared = shared_words(first, second)
     return shared if shared >= 0.7 and agree(first, second) else 0.0

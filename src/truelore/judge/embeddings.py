@@ -1,4 +1,4 @@
-"""Sentence embeddings for the judge, which works without them when the model cannot be had."""
+"""Sentence embeddings for the judge, which works without them when the model is unavailable."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,42 +19,49 @@ Matrix = NDArray[np.float32]
 
 class Meaning:
     def __init__(self, notify: Callable[[str], None], is_wanted: bool = True) -> None:
-        self.obstacle = "" if is_wanted else "embeddings are turned off"
+        self.unavailable_reason = "" if is_wanted else "embeddings are turned off"
         self._notify = notify
-        self._known: dict[str, bytes] = {}
+        self._vectors: dict[str, bytes] = {}
 
     @classmethod
     def of_model(cls, model: Embedder) -> "Meaning":
         """Share a model that is loaded already."""
-        meaning = cls(lambda _: None)
-        meaning._model = model
-        return meaning
+        embeddings = cls(lambda _: None)
+        embeddings._model = model
+        return embeddings
 
     @cached_property
     def _model(self) -> Embedder | None:
+        if self.unavailable_reason:
+            return None
         try:
-            if not self.obstacle and not embedding.MODEL.is_installed():
+            if not embedding.MODEL.is_installed():
                 if not may_download():
                     raise ModelError("it is not installed, and downloads are off")
                 self._notify(embedding.announcement())
                 embedding.MODEL.download()
-            return None if self.obstacle else Embedder()
+            return Embedder()
         except ModelError as error:
-            self.obstacle = str(error)
+            self.unavailable_reason = str(error)
             return None
 
     def of(self, texts: Sequence[str]) -> Matrix | None:
         """Return a row of unit length for each text, or None without the model."""
         if not texts or not self._model:
             return None
-        if wanted := set(texts) - self._known.keys():
+        if wanted := set(texts) - self._vectors.keys():
             with closing(VectorCache()) as cache, ThreadPoolExecutor(min(cores(), 8)) as pool:
-                self._known |= {text: vector for text in wanted if (vector := cache.get(text))}
-                missing = list(wanted - self._known.keys())
+                self._vectors |= {text: row for text in wanted if (row := cache.get(text))}
+                missing = list(wanted - self._vectors.keys())
                 new = dict(zip(missing, pool.map(self._model.embed, missing), strict=True))
                 cache.put(new)
-            self._known |= new
-        data = b"".join(self._known[text] for text in texts)
+            self._vectors |= new
+        data = b"".join(self._vectors[text] for text in texts)
         rows = np.frombuffer(data, np.int8).reshape(len(texts), -1).astype(np.float32)
         unit: Matrix = rows / np.linalg.norm(rows, axis=1, keepdims=True)
         return unit
+
+    def cosines(self, text: str, others: Sequence[str]) -> list[float] | None:
+        """Return the similarity of `text` to each of `others`, or None without the model."""
+        vectors = self.of([text, *others]) if others else None
+        return None if vectors is None else list(map(float, vectors[1:] @ vectors[0]))

@@ -1,4 +1,4 @@
-"""Which judge a run uses."""
+"""Create the judge that `--judge` or TRUELORE_JUDGE names."""
 
 import os
 from typing import TYPE_CHECKING
@@ -10,12 +10,12 @@ if TYPE_CHECKING:
     from truelore.judge.embeddings import Meaning
 
 
-def choose(name: str | None, meaning: "Meaning") -> Judge:
+def choose(name: str | None, embeddings: "Meaning") -> Judge:
     if judge := endpoint(name):
         return judge
     from truelore.judge.local.judge import LocalJudge
 
-    return LocalJudge(meaning)
+    return LocalJudge(embeddings)
 
 
 def endpoint(name: str | None = None) -> Judge | None:

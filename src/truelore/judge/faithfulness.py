@@ -1,4 +1,4 @@
-"""Hold a judge's own words to the evidence that they claim to restate."""
+"""Check a judge's paraphrase against the text that it claims to restate."""
 
 import re
 
@@ -6,18 +6,18 @@ from truelore.judge import duplicates
 from truelore.judge.local.patterns import multilingual
 from truelore.text import words
 
-_ENOUGH = 0.6
+_MIN_COVERAGE = 0.6
 _CONDITION = re.compile(r"\b(?:only|unless|except|until)\b", re.IGNORECASE)
 _ANY_CONDITION = re.compile(
     r"\b(?:only|unless|except|until|if|when|once|after|before|must|needs?|requires?)\b",
     re.IGNORECASE,
 )
 _AGAINST = r"\b(?:over|instead of|rather than|not|than|from)"
-_PASSED_OVER = re.compile(r"\b(?:over|instead of|rather than) ([A-Z]\w+)")
+_REJECTED_OPTION = re.compile(r"\b(?:over|instead of|rather than) ([A-Z]\w+)")
 
 
 def departure(text: str, quote: str, surroundings: str = "") -> str | None:
-    """Return how `text` goes beyond its quote and what stands around that, or None."""
+    """Return what `text` adds to its quote and the quote's surroundings, or None if nothing."""
     if words.normal(text) == words.normal(quote):
         return None
     source = f"{quote} {surroundings}"
@@ -26,11 +26,14 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
     normal = words.normal(source)
     is_translated = multilingual.of(text) != multilingual.of(quote)
     names = re.findall("`([^`]+)`", text) if is_translated else words.names(text)
-    if strange := [name for name in names if words.normal(name) not in normal]:
-        return f"its source does not name {min(strange)}"
+    if unknown := [name for name in names if words.normal(name) not in normal]:
+        return f"its source does not name {min(unknown)}"
     if is_translated:
         return None
-    if words.coverage(text, source) < _ENOUGH or words.coverage(text, quote) < _ENOUGH / 2:
+    if (
+        words.coverage(text, source) < _MIN_COVERAGE
+        or words.coverage(text, quote) < _MIN_COVERAGE / 2
+    ):
         return "it says more than its source does"
     reason = text.replace(duplicates.claim_of(text), "", 1)
     reason = re.sub(r"(?i)^\W*(?:because|since|due to|so that)", "", reason)
@@ -40,7 +43,7 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
 
 
 def contradiction(text: str, quote: str) -> str | None:
-    """Return how a one-line restatement turns its quote around, or None."""
+    """Return how a one-line paraphrase contradicts its quote, or None if it does not."""
     if multilingual.of(text) != multilingual.of(quote):
         return None
     if bool(words.negations(text)) != bool(words.negations(quote)):
@@ -51,12 +54,11 @@ def contradiction(text: str, quote: str) -> str | None:
         return "it turns a limit around"
     if _CONDITION.search(duplicates.claim_of(quote)) and not _ANY_CONDITION.search(text):
         return "it leaves out its quote's condition"
-    for passed_over in _PASSED_OVER.findall(words.plain(quote)):
-        name = re.escape(passed_over)
-        if re.search(rf"\b{name}\b", text) and not re.search(
-            rf"{_AGAINST} {name}\b|{name} (?:\w+ )?(?:not|rejected)", words.plain(text)
-        ):
-            return f"its quote chooses against {passed_over}"
+    for rejected in _REJECTED_OPTION.findall(words.plain(quote)):
+        name = re.escape(rejected)
+        as_rejected = rf"{_AGAINST} {name}\b|{name} (?:\w+ )?(?:not|rejected)"
+        if re.search(rf"\b{name}\b", text) and not re.search(as_rejected, words.plain(text)):
+            return f"its quote chooses against {rejected}"
     return None
 
 

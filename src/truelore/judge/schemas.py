@@ -1,4 +1,4 @@
-"""The JSON in which a model or a coding agent gives its judgement, and how it is read."""
+"""JSON schemas for the answers of a model or a coding agent, and their parsing."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,12 +26,12 @@ def _list(item: Schema) -> Schema:
     return {"type": "array", "items": item}
 
 
-def _one_of(*values: str) -> Schema:
+def _enum(*values: str) -> Schema:
     return {"type": "string", "enum": list(values)}
 
 
 def insights_schema(categories: Sequence[str]) -> Schema:
-    item = _object(quote=_TEXT, text=_TEXT, key=_TEXT, category=_one_of(*categories))
+    item = _object(quote=_TEXT, text=_TEXT, key=_TEXT, category=_enum(*categories))
     return _object(insights=_list(item))
 
 
@@ -39,20 +39,20 @@ LEARNING = _object(
     quotes=_list(_TEXT),
     title=_TEXT,
     insight=_TEXT,
-    type=_one_of(*base.TYPES),
-    problem_type=_one_of(*base.BUG_TRACK, *base.KNOWLEDGE_TRACK),
+    type=_enum(*base.TYPES),
+    problem_type=_enum(*base.BUG_TRACK, *base.KNOWLEDGE_TRACK),
     problem=_TEXT,
     symptoms=_list(_TEXT),
     root_cause=_TEXT,
     solution=_TEXT,
-    resolution_type=_one_of("", *base.RESOLUTIONS),
+    resolution_type=_enum("", *base.RESOLUTIONS),
     applies_when=_list(_TEXT),
     rejected=_list(_object(approach=_TEXT, reason=_TEXT, replacement=_TEXT)),
     why=_TEXT,
     guidance=_TEXT,
     verification=_TEXT,
     concepts=_list(_object(term=_TEXT, definition=_TEXT)),
-    value=_one_of(*base.VALUES),
+    value=_enum(*base.VALUES),
 )
 COMPARISON = _object(same_scope={"type": "boolean"}, contradict={"type": "boolean"})
 CITED = _object(sentences=_list(_object(passage={"type": "integer"}, quote=_TEXT, text=_TEXT)))
@@ -69,7 +69,7 @@ def validate(answer: Any, schema: Schema) -> None:
 
 
 def _check_size(value: Any) -> None:
-    """Not every provider takes limits in a schema, so they are checked apart."""
+    """Not every provider takes limits in a schema, so they are checked here."""
     if isinstance(value, str) and len(value) > _MAX_CHARACTERS:
         raise JudgeError(f"a text is longer than {_MAX_CHARACTERS:,} characters")
     if isinstance(value, list) and len(value) > _MAX_ITEMS:

@@ -1,4 +1,4 @@
-"""Pretrained models: pinned files, fetched once and checked."""
+"""Download pretrained models at pinned revisions, and verify their checksums."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ _TIMEOUT_SECONDS = 60
 
 
 class ModelError(TrueloreError):
-    """A model cannot be had. Work goes on without it."""
+    """A model cannot be downloaded or loaded. Callers continue without it."""
 
 
 def may_download() -> bool:
@@ -35,8 +35,12 @@ class Model(NamedTuple):
 
     def path(self, file: str) -> str:
         folder = os.environ.get("TRUELORE_MODEL_DIR") or os.path.join(cache_home(), "models")
-        own = f"{self.name.rpartition('/')[2]}-{self.revision[:8]}"
-        return os.path.join(folder, own, os.path.basename(file))
+        subfolder = f"{self.name.rpartition('/')[2]}-{self.revision[:8]}"
+        return os.path.join(folder, subfolder, os.path.basename(file))
+
+    def load_error(self) -> ModelError:
+        folder = os.path.dirname(self.path(""))
+        return ModelError(f"cannot load the model; delete {folder} to fetch it again")
 
     def _has(self, file: str) -> bool:
         path = self.path(file)
@@ -62,11 +66,11 @@ class Model(NamedTuple):
 
         from truelore.system import http
 
-        (left, checksum), hasher = self.files[file], sha256()
-        address = f"{endpoint()}/{self.name}/resolve/{self.revision}/{file}"
-        for chunk in http.download(address, _TIMEOUT_SECONDS):
+        (remaining, checksum), hasher = self.files[file], sha256()
+        url = f"{endpoint()}/{self.name}/resolve/{self.revision}/{file}"
+        for chunk in http.download(url, _TIMEOUT_SECONDS):
             hasher.update(chunk)
-            if (left := left - len(chunk)) < 0:
+            if (remaining := remaining - len(chunk)) < 0:
                 break
             yield chunk
         if hasher.hexdigest() != checksum:

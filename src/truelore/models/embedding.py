@@ -2,7 +2,7 @@
 
 import os
 
-from truelore.models.download import Model, ModelError, endpoint
+from truelore.models.download import Model, endpoint
 
 DIMENSIONS = 384
 _MAX_TOKENS = 256
@@ -28,7 +28,7 @@ class Embedder:
     """Safe to share between threads."""
 
     def __init__(self) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The runtime would report to its maker.
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # The runtime sends telemetry by default.
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
@@ -43,13 +43,12 @@ class Embedder:
             )
             self._tokenizer = Tokenizer.from_file(MODEL.path(_TOKENIZER)).compile()
         except Exception as error:  # The runtime has no common class for its errors.
-            folder = os.path.dirname(MODEL.path(_WEIGHTS))
-            raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
+            raise MODEL.load_error() from error
 
     def embed(self, text: str) -> bytes:
-        """Return the text's direction as signed bytes.
+        """Return the text's embedding, scaled to signed bytes.
 
-        Texts go one at a time: the model quantizes per batch, so company would change the result.
+        There is no batching: the model quantizes per batch, so other texts would alter the result.
         """
         import numpy as np
 

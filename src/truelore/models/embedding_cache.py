@@ -1,4 +1,4 @@
-"""Embeddings that were already computed, by the hash of their text."""
+"""A disk cache of embeddings, keyed by the hash of their text."""
 
 import os
 from collections.abc import Iterable

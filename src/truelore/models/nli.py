@@ -1,18 +1,17 @@
-"""The inference model, a DeBERTa-v3 cross-encoder, run with numpy straight from its published file.
+"""The natural language inference (NLI) model: a DeBERTa-v3 cross-encoder, implemented in numpy.
 
-The file is mapped and not loaded: most of it is a table of words, of which few rows are needed.
+The weights are memory-mapped: most of them are the token embeddings, of which few rows are needed.
 """
 
 import json
 import math
-import os
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from truelore.models.download import Model, ModelError
+from truelore.models.download import Model
 
 _WEIGHTS, _TOKENIZER = "model.safetensors", "tokenizer.json"
 MODEL = Model(
@@ -30,13 +29,13 @@ _MAX_TOKENS = 128  # Up to here each distance has its own row; beyond, they shar
 _START, _SEPARATOR = 1, 2
 
 
-class Inference(NamedTuple):
+class NliScores(NamedTuple):
     contradiction: float
     entailment: float
     neutral: float
 
 
-def _mapped(path: str) -> dict[str, Matrix]:
+def _map_safetensors(path: str) -> dict[str, Matrix]:
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     return {
@@ -49,9 +48,9 @@ def _mapped(path: str) -> dict[str, Matrix]:
 
 
 def _softmax(scores: Matrix) -> Matrix:
-    odds = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    shares: Matrix = odds / odds.sum(axis=-1, keepdims=True)
-    return shares
+    exponentials = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    result: Matrix = exponentials / exponentials.sum(axis=-1, keepdims=True)
+    return result
 
 
 def _gelu(x: Matrix) -> Matrix:
@@ -59,19 +58,18 @@ def _gelu(x: Matrix) -> Matrix:
     return result
 
 
-class InferenceModel:
+class NliModel:
     """Safe to share between threads."""
 
     def __init__(self) -> None:
         try:
-            self._weights = _mapped(MODEL.path(_WEIGHTS))
+            self._weights = _map_safetensors(MODEL.path(_WEIGHTS))
             self._tokenizer = Tokenizer.from_file(MODEL.path(_TOKENIZER)).compile()
         except (OSError, ValueError, LookupError, TypeError, MemoryError, OverflowError) as error:
-            folder = os.path.dirname(MODEL.path(_WEIGHTS))
-            raise ModelError(f"cannot load the model; delete {folder} to fetch it again") from error
+            raise MODEL.load_error() from error
         table = self._weights["encoder.rel_embeddings.weight"]
         near = table[_ZERO_DISTANCE - _MAX_TOKENS : _ZERO_DISTANCE + _MAX_TOKENS]
-        positions = self._normalized(near, "encoder.LayerNorm")
+        positions = self._layer_norm(near, "encoder.LayerNorm")
         self._positions = [
             [self._heads(positions, layer, part).swapaxes(1, 2) for part in ("query", "key")]
             for layer in range(_LAYERS)
@@ -80,7 +78,7 @@ class InferenceModel:
     def _linear(self, x: Matrix, name: str) -> Matrix:
         return x @ self._weights[f"{name}.weight"].T + self._weights[f"{name}.bias"]
 
-    def _normalized(self, x: Matrix, name: str) -> Matrix:
+    def _layer_norm(self, x: Matrix, name: str) -> Matrix:
         x = x - x.mean(axis=-1, keepdims=True)
         x /= np.sqrt((x * x).mean(axis=-1, keepdims=True) + 1e-7)
         scaled: Matrix = x * self._weights[f"{name}.weight"] + self._weights[f"{name}.bias"]
@@ -91,7 +89,7 @@ class InferenceModel:
         return projected.reshape(len(x), _HEADS, _HEAD_SIZE).swapaxes(0, 1)
 
     def _attention(self, x: Matrix, layer: int) -> Matrix:
-        """Each word attends by content, by the other's distance, and by its own."""
+        """Disentangled attention: content to content, content to position, and the reverse."""
         query, key, value = (self._heads(x, layer, part) for part in ("query", "key", "value"))
         size = len(x)
         window = slice(_MAX_TOKENS - size + 1, _MAX_TOKENS + size)
@@ -110,21 +108,18 @@ class InferenceModel:
         second = second[: max(room // 2, room - len(first))]
         return [_START, *first[: room - len(second)], _SEPARATOR, *second, _SEPARATOR]
 
-    def infer(self, premise: str, hypothesis: str) -> Inference:
-        embedded = self._weights["embeddings.word_embeddings.weight"][
-            self._tokens(premise, hypothesis)
-        ]
-        x = self._normalized(embedded, "embeddings.LayerNorm")
+    def infer(self, premise: str, hypothesis: str) -> NliScores:
+        table = self._weights["embeddings.word_embeddings.weight"]
+        x = self._layer_norm(table[self._tokens(premise, hypothesis)], "embeddings.LayerNorm")
         for layer in range(_LAYERS):
             name = f"encoder.layer.{layer}"
             attended = self._linear(self._attention(x, layer), f"{name}.attention.output.dense")
-            x = self._normalized(x + attended, f"{name}.attention.output.LayerNorm")
-            wide = _gelu(self._linear(x, f"{name}.intermediate.dense"))
-            x = self._normalized(
-                x + self._linear(wide, f"{name}.output.dense"), f"{name}.output.LayerNorm"
-            )
+            x = self._layer_norm(x + attended, f"{name}.attention.output.LayerNorm")
+            hidden = _gelu(self._linear(x, f"{name}.intermediate.dense"))
+            output = self._linear(hidden, f"{name}.output.dense")
+            x = self._layer_norm(x + output, f"{name}.output.LayerNorm")
         scores = self._linear(_gelu(self._linear(x[0], "pooler.dense")), "classifier")
-        return Inference(*map(float, _softmax(scores)))
+        return NliScores(*map(float, _softmax(scores)))
 
     def _token_ids(self, text: str) -> list[int]:
         """Return the ids without the start and separator tokens."""

@@ -71,7 +71,7 @@ def held_to_evidence(
         if getattr(draft, name) and faithfulness.departure(getattr(draft, name), told, around):
             opened[name] = ""
     is_explained = any(each.kind != "commit" for each in quoted) or any(
-        postmortem.parts_of(each.text) & {"cause", "named cause", "before", "mechanism"}
+        postmortem.roles_of(each.text) & {"cause", "named cause", "before", "mechanism"}
         for each in sentences.of_text(told)
     )
     if draft.root_cause and (not is_explained or faithfulness.departure(draft.root_cause, told)):

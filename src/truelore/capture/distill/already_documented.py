@@ -59,7 +59,7 @@ class Inferable:
         from truelore.verify.code import manifests
 
         checkout, wanted = self._grounds.checkout, _flat(text)
-        if _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signs_of(text):
+        if _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signals_of(text):
             declared = manifests.declared(checkout)
             spelt = words.names(text) | set(re.findall(r"(?:uses?|with|on) ([\w.-]+\w)", text))
             for name in sorted(spelt):

@@ -7,8 +7,7 @@ from truelore.capture import sanitize
 from truelore.documents.document import Document
 from truelore.judge import duplicates, faithfulness
 from truelore.judge.base import Insight
-from truelore.judge.local import categories as naming
-from truelore.judge.local import rules, scoring
+from truelore.judge.local import labels, rules, scoring
 from truelore.review import evidence
 from truelore.review.handler import Refusal
 from truelore.text import injected_text, secrets, sentences, words
@@ -50,7 +49,7 @@ class Screen:
             self._check_wording(line, *span)
         key = sanitize.inline(insight.key).replace("*", "").strip(" \\")
         if not 0 < len(key) <= 60 or not (by_the_rules or words.coverage(key, f"{line} {quote}")):
-            key = naming.key(line)
+            key = labels.key(line)
         return insight._replace(quote=quote, text=line, key=key, line=note.line_of(span[0]))
 
     def _check_wording(self, line: str, start: int, end: int) -> None:
@@ -63,18 +62,18 @@ class Screen:
         stated = sentences.of_text(line)
         if not (quoted and stated):
             raise Refusal("it quotes no statement")
-        faults = [rules.read(each).fault for each in (*quoted, *stated[1:])]
-        faults = [rules.read(stated[0]).fault, *(f for f in faults if f != _DEPENDENT)]
-        if fault := next(filter(None, faults), ""):
-            raise Refusal(f"it fits an anti-pattern: {fault}")
+        faults = [rules.analyze(each).anti_pattern for each in (*quoted, *stated[1:])]
+        faults = [rules.analyze(stated[0]).anti_pattern, *(f for f in faults if f != _DEPENDENT)]
+        if anti_pattern := next(filter(None, faults), ""):
+            raise Refusal(f"it fits an anti-pattern: {anti_pattern}")
         whole = " ".join(each.text for each in quoted)
         around = self._visible[max(0, start - _AROUND) : end + _AROUND]
         turned = [faithfulness.contradiction(line, x) for x in (whole, duplicates.claim_of(whole))]
         cause = faithfulness.departure(line, whole, f"{around} {' '.join(quoted[0].headings)}")
         if cause := cause or (turned[0] if all(turned) else None):
             raise Refusal(cause)
-        reading = rules.read(quoted[0])
-        signs = reading.signs | rules.signs_of(line)
-        is_flat = max(scoring.by_wording([line, whole], [signs, signs])) < _FLAT
-        if is_flat and not signs - rules.OF_THE_SETTING and reading.language != "other":
+        analysis = rules.analyze(quoted[0])
+        signals = analysis.signals | rules.signals_of(line)
+        is_flat = max(scoring.by_wording([line, whole], [signals, signals])) < _FLAT
+        if is_flat and not signals - rules.CONTEXT_SIGNALS and analysis.language != "other":
             raise Refusal("nothing in it reads as a decision or a rule")

@@ -1,4 +1,4 @@
-"""What the endpoint's model is asked."""
+"""The judge that asks a language model through an API, and its prompts."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from truelore.documents.document import Document
 from truelore.judge import schemas
 from truelore.judge.base import Abilities, Cited, Comparison, Drafts, Insight, Work
 from truelore.judge.llm.client import Client
-from truelore.judge.llm.settings import Settings
+from truelore.judge.llm.settings import EndpointSettings
 from truelore.text import injected_text, secrets
 
-_PART_CHARACTERS = 8000
+_CHUNK_CHARACTERS = 8000
 _DIFF_CHARACTERS = 6000
 _EVIDENCE_CHARACTERS = 12_000
 
@@ -54,11 +54,9 @@ If the passages touch the topic but do not give what is asked, give an empty lis
 
 
 class EndpointJudge:
-    abilities = Abilities(
-        compares=True, any_language=True, knows_the_world=True, is_remote=True, pairs_at_once=1
-    )
+    abilities = Abilities(compares=True, is_remote=True)
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: EndpointSettings) -> None:
         self.name = f"{settings.provider}:{settings.model}"
         self._client = Client(settings)
 
@@ -71,20 +69,20 @@ class EndpointJudge:
     ) -> Sequence[Insight]:
         instructions = _EXTRACT.format(language=language, categories=", ".join(categories))
         schema = schemas.insights_schema(categories)
-        # Secrets go before the text is cut, or half of one would no longer be known for one.
-        parts = _parts(secrets.redact(injected_text.blanked(note.text)))
-        asked = (self._client.ask(instructions, part, schema) for part in parts)
-        return [insight for answer in asked for insight in schemas.insights(answer)]
+        # Redact before splitting: half of a secret would not be recognised.
+        chunks = _chunks(secrets.redact(injected_text.blanked(note.text)))
+        replies = (self._client.ask(instructions, chunk, schema) for chunk in chunks)
+        return [insight for answer in replies for insight in schemas.insights(answer)]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison]:
-        asked = (
+        replies = (
             self._client.ask(_COMPARE, f"A: {a}\nB: {b}", schemas.COMPARISON) for a, b in pairs
         )
-        verdicts = (float(each["same_scope"] and each["contradict"]) for each in asked)
+        verdicts = (float(each["same_scope"] and each["contradict"]) for each in replies)
         return [Comparison(verdict, verdict) for verdict in verdicts]
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited]:
-        # In JSON no passage can pose as another. Secrets go first, as escapes would hide them.
+        # In JSON no passage can pose as another. Redact first: escapes would hide secrets.
         numbered = [
             {"passage": number, "text": secrets.redact(text)}
             for number, text in enumerate(passages, 1)
@@ -94,26 +92,24 @@ class EndpointJudge:
         return [Cited(int(s["passage"]), s["quote"], s["text"]) for s in reply["sentences"]]
 
     def draft(self, work: Work) -> Drafts:
-        told = "\n\n".join(f"## From a {each.kind}\n{each.text}" for each in work.passages)
+        evidence = "\n\n".join(f"## From a {each.kind}\n{each.text}" for each in work.passages)
         material = [
-            secrets.redact(told)[:_EVIDENCE_CHARACTERS],
+            secrets.redact(evidence)[:_EVIDENCE_CHARACTERS],
             "## Files changed\n" + "\n".join(work.paths[:50]),
             "## Diff\n" + secrets.redact(work.diff)[:_DIFF_CHARACTERS],
         ]
         return schemas.drafts(self._client.ask(_DRAFT, "\n\n".join(material), schemas.LEARNINGS))
 
 
-def _parts(text: str) -> Iterator[str]:
+def _chunks(text: str) -> Iterator[str]:
     """Cut a long note where a heading starts, or failing that a paragraph or a line."""
     start = 0
     while start < len(text):
-        end = start + _PART_CHARACTERS
+        end = start + _CHUNK_CHARACTERS
         if end < len(text):
-            cuts = (
-                text.rfind(mark, start + _PART_CHARACTERS // 2, end)
-                for mark in ("\n#", "\n\n", "\n")
-            )
+            middle = start + _CHUNK_CHARACTERS // 2
+            cuts = (text.rfind(separator, middle, end) for separator in ("\n#", "\n\n", "\n"))
             end = next((cut for cut in cuts if cut > 0), end)
-        if part := text[start:end].strip():
-            yield part
+        if chunk := text[start:end].strip():
+            yield chunk
         start = end

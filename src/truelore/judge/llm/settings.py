@@ -1,4 +1,4 @@
-"""Which endpoint to ask. The environment alone says, so no repository can choose it."""
+"""The endpoint's settings. They come only from the environment, so no repository can set them."""
 
 import math
 import os
@@ -10,7 +10,7 @@ from truelore.core.errors import TrueloreError
 PROVIDERS = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
 
 
-class Settings(NamedTuple):
+class EndpointSettings(NamedTuple):
     provider: str
     url: str
     model: str
@@ -20,7 +20,7 @@ class Settings(NamedTuple):
     answer_tokens: int = 3000
 
 
-def from_environment(provider: str) -> Settings:
+def from_environment(provider: str) -> EndpointSettings:
     url = os.environ.get("TRUELORE_JUDGE_URL", "").strip().rstrip("/") or PROVIDERS[provider]
     try:
         parts = urlsplit(url)
@@ -28,26 +28,22 @@ def from_environment(provider: str) -> Settings:
     except ValueError:
         is_valid = False
     if not is_valid or "@" in parts.netloc or not (url.isascii() and url.isprintable()):
-        raise TrueloreError(
-            "TRUELORE_JUDGE_URL must be an http or https address, with no password."
-        )
+        raise TrueloreError("TRUELORE_JUDGE_URL must be an http or https URL, with no password.")
     if not (model := os.environ.get("TRUELORE_JUDGE_MODEL", "").strip()):
         raise TrueloreError(f"the {provider} judge needs a model. Set TRUELORE_JUDGE_MODEL.")
-    # A provider's own key goes to that provider alone.
-    own_key = (
-        os.environ.get(f"{provider.upper()}_API_KEY", "") if url == PROVIDERS[provider] else ""
-    )
-    key = os.environ.get("TRUELORE_JUDGE_KEY", own_key).strip()
+    is_official = url == PROVIDERS[provider]  # A provider's key is sent to no other URL.
+    provider_key = os.environ.get(f"{provider.upper()}_API_KEY", "")
+    key = os.environ.get("TRUELORE_JUDGE_KEY", provider_key if is_official else "").strip()
     if not (key.isascii() and key.isprintable()):
-        raise TrueloreError("the judge's key has characters that no key has. Set it again.")
+        raise TrueloreError("the judge's API key must be printable ASCII. Set it again.")
     limits = _number("budget"), _number("timeout"), math.ceil(_number("answer_tokens"))
-    return Settings(provider, url, model, key, *limits)
+    return EndpointSettings(provider, url, model, key, *limits)
 
 
 def _number(field: str) -> float:
     name = f"TRUELORE_JUDGE_{field.upper()}"
     try:
-        value = float(os.environ.get(name) or Settings._field_defaults[field])
+        value = float(os.environ.get(name) or EndpointSettings._field_defaults[field])
     except ValueError:
         value = 0
     if not 0 < value < 1e9:

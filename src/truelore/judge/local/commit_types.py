@@ -1,4 +1,4 @@
-"""Tell routine work from work that may have taught something, and name its kind."""
+"""Classify a commit as routine, a feature or a fix, and name its problem and resolution types."""
 
 import re
 from collections.abc import Sequence
@@ -46,10 +46,10 @@ def is_routine(subject: str, paths: Sequence[str]) -> bool:
 
 
 def is_feature(subject: str) -> bool:
-    return bool(_FEATURE.match(subject.lower())) and not calls_itself_a_fix(subject)
+    return bool(_FEATURE.match(subject.lower())) and not is_fix(subject)
 
 
-def calls_itself_a_fix(subject: str) -> bool:
+def is_fix(subject: str) -> bool:
     return bool(_FIX.search(subject.lower()))
 
 

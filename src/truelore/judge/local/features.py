@@ -1,4 +1,4 @@
-"""What the local models see of a sentence. Fitting and judging share this code."""
+"""A sentence's feature vector. `weights.npz` was fitted on these, so a change needs a new fit."""
 
 import re
 import zlib
@@ -12,8 +12,8 @@ from truelore.text import words
 
 BUCKETS = 8192
 CATEGORIES = ("business-rules", "design-principles", "quality-criteria", "technical-decisions")
-_MARK_WEIGHT = 0.3
-# What names its subject can stand alone; what says "the method" or "it" seldom can.
+_SIGNAL_WEIGHT = 0.3
+# A sentence that names its subject can stand alone; one that says "the method" or "it" seldom can.
 _COUNTED = {
     "code": re.compile(r"`[^`]+`"),
     "definite": re.compile(r"\b[Tt]he [a-z]"),
@@ -46,15 +46,15 @@ def _bucket(term: str) -> int:
     return zlib.crc32(term.encode(errors="replace")) % BUCKETS
 
 
-def column(mark: str) -> int:
-    return _bucket(f"#{mark}")
+def column(signal: str) -> int:
+    return _bucket(f"#{signal}")
 
 
-def wording(texts: Sequence[str], signs: Sequence[Iterable[str]]) -> Matrix:
-    """Return a row for each text: its hashed words, its shape, and the rules' signs."""
+def wording(texts: Sequence[str], signals: Sequence[Iterable[str]]) -> Matrix:
+    """Return a row for each text: its hashed words, its shape, and the rules' signals."""
     rows = np.zeros((len(texts), BUCKETS), np.float32)
-    for row, text, found in zip(rows, texts, signs, strict=True):
+    for row, text, found in zip(rows, texts, signals, strict=True):
         buckets = list({_bucket(term) for term in _terms(text)})
         row[buckets] = len(buckets) ** -0.5
-        row[[column(mark) for mark in (*found, *_shape(text))]] += _MARK_WEIGHT
+        row[[column(signal) for signal in (*found, *_shape(text))]] += _SIGNAL_WEIGHT
     return rows

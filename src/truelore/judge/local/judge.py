@@ -1,29 +1,30 @@
-"""The built-in judge. It quotes, and never writes a word of its own."""
+"""The built-in judge: rules and small linear models. It only quotes, and generates no text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from truelore.documents.document import Document
 from truelore.judge import contradiction
 from truelore.judge.base import Abilities, Cited, Comparison, Drafts, Insight, Work
 from truelore.judge.embeddings import Meaning
-from truelore.judge.local import categories as naming
-from truelore.judge.local import drafting, rules, scoring
+from truelore.judge.local import drafting, labels, rules, scoring
 from truelore.judge.local.patterns import multilingual
+from truelore.judge.local.rules import Analysis, JoinedSentence
 from truelore.models import nli
 from truelore.models.nli_cache import Inferences
 from truelore.text import sentences
+from truelore.text.sentences import Sentence
 
-_BATCH = 256  # Rows of features are wide.
+_BATCH = 256  # Sentences scored at once. Feature rows are wide, so this limits memory.
 
 
 class LocalJudge:
     name = "local"
 
-    def __init__(self, meaning: Meaning) -> None:
-        self._meaning = meaning
+    def __init__(self, embeddings: Meaning) -> None:
+        self._embeddings = embeddings
         self._languages: set[str] = set()
         self._has_drafted = False
-        self._inferences = Inferences()
+        self._nli = Inferences()
 
     @property
     def abilities(self) -> Abilities:
@@ -38,8 +39,10 @@ class LocalJudge:
                 'by wording. For "could a model read this from the code?" it looks only at '
                 "names, comments and documents. It quotes, and does not translate."
             )
-        if self._meaning.obstacle:
-            found.append(f"It worked without the embedding model: {self._meaning.obstacle}.")
+        if self._embeddings.unavailable_reason:
+            found.append(
+                f"It worked without the embedding model: {self._embeddings.unavailable_reason}."
+            )
         if "other" in self._languages:
             found.append(
                 f"Beyond English and Japanese it knows only the commonest wording in "
@@ -57,27 +60,25 @@ class LocalJudge:
     ) -> Sequence[Insight]:
         self._languages.add(multilingual.of(note.text[:5000]))
         found = rules.with_reasons(sentences.of_document(note), note.text)
-        talkativeness = scoring.talkativeness(note, len(found))
-        batches = (found[first : first + _BATCH] for first in range(0, len(found), _BATCH))
-        insights = []
-        for batch in batches:
-            read = _shortlist(batch, is_minutes=talkativeness > 0.5)
-            texts, readings = [each.text for each, _ in read], [reading for _, reading in read]
-            scores = scoring.scores(texts, readings, talkativeness, self._meaning)
-            insights += [
-                Insight(
-                    each.quote,
-                    rules.scoped(each),
-                    category,
-                    _key(each, talkativeness),
-                    each.line,
-                    score,
-                )
-                for (each, reading), score in zip(read, scores, strict=True)
-                if score >= scoring.bar(talkativeness)
-                and (category := naming.category(each, reading, categories, self._meaning))
-            ]
+        weight = scoring.minutes_weight(note, len(found))
+        insights: list[Insight] = []
+        for first in range(0, len(found), _BATCH):
+            insights += self._insights(found[first : first + _BATCH], weight, categories)
         return insights
+
+    def _insights(
+        self, batch: Sequence[JoinedSentence], minutes_weight: float, categories: Sequence[str]
+    ) -> Iterator[Insight]:
+        is_minutes = minutes_weight > 0.5
+        shortlist = list(_shortlist(batch, is_minutes))
+        texts, analyses = [each.text for each, _ in shortlist], [each for _, each in shortlist]
+        scores = scoring.scores(texts, analyses, minutes_weight, self._embeddings)
+        for (sentence, analysis), score in zip(shortlist, scores, strict=True):
+            if score < scoring.threshold(minutes_weight):
+                continue
+            if category := labels.category(sentence, analysis, categories, self._embeddings):
+                text, key = rules.with_scope(sentence), _key(sentence, is_minutes)
+                yield Insight(sentence.quote, text, category, key, sentence.line, score)
 
     def draft(self, work: Work) -> Drafts:
         self._has_drafted = True
@@ -87,33 +88,30 @@ class LocalJudge:
         if not nli.MODEL.is_installed():
             return None
         ordered = [contradiction.ordered(*pair) for pair in pairs]
-        return [
-            Comparison(
-                contradiction.by_model(*pair, *both), min(each.contradiction for each in both)
-            )
-            for pair, both in zip(ordered, self._inferences.both_ways(ordered), strict=True)
-        ]
+        comparisons = []
+        for pair, scores in zip(ordered, self._nli.both_ways(ordered), strict=True):
+            mutual = min(each.contradiction for each in scores)
+            comparisons.append(Comparison(contradiction.by_model(*pair, *scores), mutual))
+        return comparisons
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited] | None:
         return None
 
 
-def _key(sentence: sentences.Sentence, talkativeness: float) -> str:
-    """In minutes, the item of the agenda names the subject best."""
-    topics = rules.topics(sentence) if talkativeness > 0.5 else []
-    return topics[0] if topics and len(topics[0]) <= 60 else naming.key(sentence.text)
+def _key(sentence: Sentence, is_minutes: bool) -> str:
+    """In minutes, the agenda item names the subject best."""
+    topics = rules.topics(sentence) if is_minutes else []
+    return topics[0] if topics and len(topics[0]) <= 60 else labels.key(sentence.text)
 
 
 def _shortlist(
-    found: Sequence[rules.Statement], is_minutes: bool
-) -> list[tuple[sentences.Sentence, rules.Reading]]:
-    """Return the statements that are worth embedding."""
-    signed = [(each, rules.signs_in_context(each.whole)) for each in found]
-    signed = [(each, signs) for each, signs in signed if not is_minutes or scoring.settles(signs)]
-    first_look = scoring.by_wording([each.whole.text for each, _ in signed], [s for _, s in signed])
-    read = [
-        (each.whole, rules.read(each.claim)._replace(signs=signs))
-        for (each, signs), score in zip(signed, first_look, strict=True)
-        if score >= scoring.PLAUSIBLE or scoring.by_signs(signs) > 0.5
-    ]
-    return [(sentence, reading) for sentence, reading in read if not reading.fault]
+    batch: Sequence[JoinedSentence], is_minutes: bool
+) -> Iterator[tuple[Sentence, Analysis]]:
+    """Yield the sentences that are worth embedding. The cheapest tests come first."""
+    found = [(each, rules.signals_in_context(each.whole)) for each in batch]
+    found = [pair for pair in found if not is_minutes or scoring.is_settled(pair[1])]
+    scores = scoring.by_wording([each.whole.text for each, _ in found], [s for _, s in found])
+    for (each, signals), score in zip(found, scores, strict=True):
+        is_plausible = score >= scoring.PLAUSIBLE or scoring.by_signals(signals) > 0.5
+        if is_plausible and not (analysis := rules.analyze(each.claim)).anti_pattern:
+            yield each.whole, analysis._replace(signals=signals)

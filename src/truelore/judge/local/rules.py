@@ -1,4 +1,4 @@
-"""Read a sentence for signs that it will last, and for faults that rule it out."""
+"""Match a sentence against signals of lasting knowledge, and anti-patterns that rule it out."""
 
 import re
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from truelore.text import secrets, words
 from truelore.text.sentences import MAX_CHARACTERS, Sentence
 
 _TABLES = {
-    "en": (english.SIGNS, english.FAULTS),
-    "ja": (multilingual.JAPANESE_SIGNS, multilingual.JAPANESE_FAULTS),
-    "other": (multilingual.OTHER_SIGNS, multilingual.OTHER_FAULTS),
+    "en": (english.SIGNALS, english.ANTI_PATTERNS),
+    "ja": (multilingual.JAPANESE_SIGNALS, multilingual.JAPANESE_ANTI_PATTERNS),
+    "other": (multilingual.OTHER_SIGNALS, multilingual.OTHER_ANTI_PATTERNS),
 }
 # These match a whole label, heading or lead-in.
 _SETTLED = re.compile(
@@ -23,7 +23,7 @@ _SETTLED = re.compile(
     r"|規約|品質基準|完了条件)\W*",
     re.IGNORECASE,
 )
-_PASSING = re.compile(
+_TRANSIENT = re.compile(
     r"\W*(?:attend\w+|present|participants|absent|regrets|apologies|agenda|links|announcements"
     r"|action(?: items?|s)?|ai|to[- ]?dos?|tasks?|next(?: steps?)?|follow[- ]?ups?|upcoming.*"
     r"|reminders?|status(?: updates?)?|blockers?|quotes?(?:\(s\))? of the day|(?:open )?questions?"
@@ -48,7 +48,7 @@ _EXCEPTION = re.compile(
     r"except\b|unless\b|the (?:only |one )?exception|but not\b|ただし|但し", re.I
 )
 _REASON_LABEL = re.compile(r"reason|rationale|why|because|理由|背景", re.IGNORECASE)
-_PAST_DAY = re.compile(
+_STATUS_WORD = re.compile(
     r"\b(?:today|yesterday|currently|still|just)\b|今日|本日|昨日", re.IGNORECASE
 )
 _SPEAKER = re.compile(
@@ -56,34 +56,35 @@ _SPEAKER = re.compile(
     r"|Finance|Security|Design|Quality|Architecture|Pricing|Compliance|API|DB)\b)[A-Z]\w+"
     r"(?: [A-Z]\w*)?"
 )
-_SPEAKER_OPENS = re.compile(r"@[\w-]+:")
+_HANDLE = re.compile(r"@[\w-]+:")
 _NO_SUBJECT = re.compile(
     r"\W*(?:discussion|notes|minutes|summary|details|misc\w*|(?:open )?issues)\W*", re.I
 )
 _LINK = re.compile(r"\[\[[^\[\]]*\]\]|\[[^\[\]]*\]\([^()]*\)?")
 SPOKEN = "spoken"
-OF_THE_SETTING = frozenset((SPOKEN, "on topic", "off topic", "off main topic"))
-_FEWEST_WORDS = 3
+CONTEXT_SIGNALS = frozenset((SPOKEN, "on topic", "off topic", "off main topic"))
+NEEDS_CONTEXT = "needs its note"
+_MIN_WORDS = 3
 
 
-class Reading(NamedTuple):
+class Analysis(NamedTuple):
     language: str
-    signs: frozenset[str]
-    fault: str  # Empty if it has none.
+    signals: frozenset[str]
+    anti_pattern: str  # Empty if it has none.
 
 
-class Statement(NamedTuple):
+class JoinedSentence(NamedTuple):
     claim: Sentence
-    whole: Sentence
+    whole: Sentence  # With any sentences after it that give its reason or an exception.
 
 
 @cache
 def _patterns(language: str) -> tuple[dict[str, re.Pattern[str]], dict[str, re.Pattern[str]]]:
-    signs, faults = (
+    signals, anti_patterns = (
         {name: re.compile("|".join(parts), re.IGNORECASE) for name, parts in table.items()}
         for table in _TABLES[language]
     )
-    return signs, faults
+    return signals, anti_patterns
 
 
 def _prose(text: str) -> str:
@@ -91,73 +92,79 @@ def _prose(text: str) -> str:
     return words.plain(re.sub(r"`[^`]*`", "Code", text)).strip()
 
 
-def signs_of(text: str) -> frozenset[str]:
+def signals_of(text: str) -> frozenset[str]:
     prose = _prose(text[:MAX_CHARACTERS])
-    if (language := multilingual.of(prose)) == "other":  # No model weighs these, so titles would.
+    if (language := multilingual.of(prose)) == "other":
+        # Signals alone decide in these languages, so a link's title must not supply one.
         prose = _prose(_LINK.sub(" ", text[:MAX_CHARACTERS]))
     patterns = _patterns(language)[0]
     return frozenset(name for name, pattern in patterns.items() if pattern.search(prose))
 
 
-def _setting(sentence: Sentence) -> str:
+def _section_label(sentence: Sentence) -> str:
     """Return the nearest label, lead-in or heading that says what kind of line this is."""
     above = (sentence.label, sentence.lead, *sentence.headings[-1:])
-    return next((x for x in above if _SETTLED.fullmatch(x) or _PASSING.fullmatch(x)), "")
+    return next((x for x in above if _SETTLED.fullmatch(x) or _TRANSIENT.fullmatch(x)), "")
 
 
 def topics(sentence: Sentence) -> list[str]:
     """Return the headings above a sentence that name a subject, the nearest last."""
-    patterns = (_SETTLED, _PASSING, _NO_SUBJECT)
+    patterns = (_SETTLED, _TRANSIENT, _NO_SUBJECT)
     return [each for each in sentence.headings[1:] if not any(p.fullmatch(each) for p in patterns)]
 
 
-def signs_in_context(sentence: Sentence) -> frozenset[str]:
-    setting, signs = _setting(sentence), set(signs_of(sentence.text))
-    if _SETTLED.fullmatch(setting):
-        signs.add("labelled" if setting == sentence.label and not sentence.place else "settled")
-    elif _SPEAKER.fullmatch(sentence.label) or _SPEAKER_OPENS.match(sentence.text):
-        signs.add(SPOKEN)  # One person's remark in a discussion settles nothing.
+def signals_in_context(sentence: Sentence) -> frozenset[str]:
+    section, signals = _section_label(sentence), set(signals_of(sentence.text))
+    if _SETTLED.fullmatch(section):
+        signals.add("labelled" if section == sentence.label and not sentence.place else "settled")
+    elif _SPEAKER.fullmatch(sentence.label) or _HANDLE.match(sentence.text):
+        signals.add(SPOKEN)  # One person's remark in a discussion settles nothing.
     if above := topics(sentence):
         # A sentence that leaves its subject to the heading cannot stand without it.
         named = max(words.coverage(topic, sentence.text) for topic in above)
-        signs |= {"off topic"} if named < 0.3 else {"on topic"} if named >= 0.6 else set()
-        signs |= {"off main topic"} if not words.coverage(above[0], sentence.text) else set()
-    return frozenset(signs)
+        if named < 0.3:
+            signals.add("off topic")
+        elif named >= 0.6:
+            signals.add("on topic")
+        if not words.coverage(above[0], sentence.text):
+            signals.add("off main topic")
+    return frozenset(signals)
 
 
-def read(sentence: Sentence) -> Reading:
-    text, nearest = sentence.text, _setting(sentence)
+def analyze(sentence: Sentence) -> Analysis:
+    text, section = sentence.text, _section_label(sentence)
     prose = _prose(text[:MAX_CHARACTERS])
-    language, signs = multilingual.of(prose), signs_in_context(sentence)
+    language, signals = multilingual.of(prose), signals_in_context(sentence)
     context = " | ".join((*sentence.headings, sentence.lead, sentence.label))
+    is_justified = "reason" in signals and ("decision" in signals or "rule" in signals)
     if sentence.is_task:
-        fault = "to-do"
+        anti_pattern = "to-do"
     elif "~~" in text or (_WITHDRAWN.search(context) and not _WITHDRAWN.search(text)):
-        fault = "withdrawn"
-    elif _CHOICES.search(sentence.lead) and "decision" not in signs:
-        fault = "opinion"
-    elif _PASSING.fullmatch(nearest) and not ({"decision", "rule"} & signs and "reason" in signs):
-        fault = "meeting"
-    elif len(text) > MAX_CHARACTERS or len(set(words.content(text))) < _FEWEST_WORDS:
-        fault = "needs its note"
-    elif signs.isdisjoint(("decision", "labelled")) and _PAST_DAY.search(prose):
-        fault = "status"
+        anti_pattern = "withdrawn"
+    elif _CHOICES.search(sentence.lead) and "decision" not in signals:
+        anti_pattern = "opinion"
+    elif _TRANSIENT.fullmatch(section) and not is_justified:
+        anti_pattern = "meeting"
+    elif len(text) > MAX_CHARACTERS or len(set(words.content(text))) < _MIN_WORDS:
+        anti_pattern = NEEDS_CONTEXT
+    elif signals.isdisjoint(("decision", "labelled")) and _STATUS_WORD.search(prose):
+        anti_pattern = "status"
     else:
-        faults = _patterns(language)[1].items()
-        fault = next((name for name, pattern in faults if pattern.search(prose)), "")
-    return Reading(language, signs, fault or ("secret" if secrets.spans(text) else ""))
+        anti_patterns = _patterns(language)[1].items()
+        anti_pattern = next((name for name, pattern in anti_patterns if pattern.search(prose)), "")
+    return Analysis(language, signals, anti_pattern or ("secret" if secrets.spans(text) else ""))
 
 
-def with_reasons(sentences: Sequence[Sentence], source: str) -> list[Statement]:
+def with_reasons(sentences: Sequence[Sentence], source: str) -> list[JoinedSentence]:
     """Return each sentence, joined to the next one if that gives its reason or exception."""
-    found: list[Statement] = []
+    found: list[JoinedSentence] = []
     for sentence in sentences:
         last = found[-1] if found else None
         if last and _completes(sentence, last.whole, source):
             quote = source[last.claim.start : sentence.end]
             found[-1] = last._replace(whole=last.claim._replace(end=sentence.end, quote=quote))
         else:
-            found.append(Statement(sentence, sentence))
+            found.append(JoinedSentence(sentence, sentence))
     return found
 
 
@@ -171,11 +178,12 @@ def _completes(after: Sentence, sentence: Sentence, source: str) -> bool:
     is_reason = _REASON_LABEL.fullmatch(after.label) or (
         not between.strip() and re.search(opening, after.text, re.IGNORECASE)
     )
-    is_wanted = is_reason and "reason" not in signs_of(sentence.text)
-    return bool(is_wanted) and read(after).fault in ("", "needs its note", "status")
+    if not is_reason or "reason" in signals_of(sentence.text):
+        return False
+    return analyze(after).anti_pattern in ("", NEEDS_CONTEXT, "status")
 
 
-def scoped(sentence: Sentence) -> str:
+def with_scope(sentence: Sentence) -> str:
     """Return the sentence, after any lead-in or heading without which it would claim too much."""
     for above in (sentence.lead, *sentence.headings[-1:]):
         scope = above.strip().rstrip(":：")

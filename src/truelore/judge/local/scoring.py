@@ -1,9 +1,9 @@
-"""How likely a sentence is to be durable knowledge that stands alone.
+"""Score how likely a sentence is to be lasting knowledge that makes sense on its own.
 
-A model of wording alone sees every sentence. The English ones that it does not dismiss are
-embedded, and two more models weigh their meaning and their role in an argument too. One is for
-jotted notes, where a line that reads like a rule is one. The other is for the minutes of a long
-discussion, where most such lines are steps on the way.
+A model of wording alone sees every sentence. The English ones that pass it are embedded, and two
+more models also use their meaning and their role in an argument. One is for short notes, where a
+line that reads like a rule is one. The other is for the minutes of a long meeting, where most such
+lines are only steps in the discussion.
 """
 
 import re
@@ -14,66 +14,67 @@ import numpy as np
 from truelore.documents.document import Document
 from truelore.judge.embeddings import Matrix, Meaning
 from truelore.judge.local import features, weights
-from truelore.judge.local.rules import SPOKEN, Reading
+from truelore.judge.local.rules import SPOKEN, Analysis
 
-PLAUSIBLE = 0.06  # Below this, wording alone dismisses a sentence.
-_BAR_FOR_NOTES, _BAR_FOR_MINUTES = 0.45, 0.62
-_BY_SIGNS = frozenset(("decision", "rule", "labelled"))
-_SETTLES = _BY_SIGNS | {"intent", "settled", "practice", "principle", "quality"}
+PLAUSIBLE = 0.06  # A sentence whose wording scores less is not embedded.
+_NOTES_THRESHOLD, _MINUTES_THRESHOLD = 0.45, 0.62
+_STRONG_SIGNALS = frozenset(("decision", "rule", "labelled"))
+_SETTLED = _STRONG_SIGNALS | {"intent", "settled", "practice", "principle", "quality"}
 _MEETING = re.compile(r"meeting|minutes|agenda|attend|participants|\bpresent\b|議事|出席", re.I)
 
 
-def talkativeness(note: Document, sentence_count: int) -> float:
-    """Return 0 for a jotted note, 1 for long minutes, and a half for other long text."""
+def minutes_weight(note: Document, sentence_count: int) -> float:
+    """Return 0 for a short note, 1 for long minutes, and 0.5 for other long text."""
     labels = " ".join([note.path, *(heading.text for heading in note.outline.headings[:5])])
     if _MEETING.search(labels):
         return float(np.interp(sentence_count, (12, 32), (0.1, 1)))
     return float(np.interp(sentence_count, (30, 80), (0, 0.5)))
 
 
-def bar(talkativeness: float) -> float:
-    return _BAR_FOR_NOTES + talkativeness * (_BAR_FOR_MINUTES - _BAR_FOR_NOTES)
+def threshold(minutes_weight: float) -> float:
+    return _NOTES_THRESHOLD + minutes_weight * (_MINUTES_THRESHOLD - _NOTES_THRESHOLD)
 
 
-def settles(signs: frozenset[str]) -> bool:
-    """In minutes, only what is put as settled counts, and one speaker's view does not."""
-    return "decision" in signs or (SPOKEN not in signs and not _SETTLES.isdisjoint(signs))
+def is_settled(signals: frozenset[str]) -> bool:
+    """In minutes, only what is stated as settled counts, and one speaker's view does not."""
+    return "decision" in signals or (SPOKEN not in signals and not _SETTLED.isdisjoint(signals))
 
 
 def with_roles(wording: Matrix, vectors: Matrix) -> Matrix:
     roles = weights.probabilities("role", np.hstack([wording, vectors]))
-    # At full weight the embedding would teach the models topics, which do not carry over.
+    # At full weight the embedding would teach the models topics, which do not generalize.
     return np.hstack([wording, vectors / 2, roles])
 
 
-def by_wording(texts: Sequence[str], signs: Sequence[frozenset[str]]) -> list[float]:
-    scores = weights.probabilities("wording", features.wording(texts, signs))
+def by_wording(texts: Sequence[str], signals: Sequence[frozenset[str]]) -> list[float]:
+    scores = weights.probabilities("wording", features.wording(texts, signals))
     return [float(score) for score in scores[:, 1]]
 
 
-def by_signs(signs: frozenset[str]) -> float:
+def by_signals(signals: frozenset[str]) -> float:
     """For languages that no model was fitted on."""
-    return 0.55 * bool(_BY_SIGNS & signs) + 0.1 * ("reason" in signs)
+    score = 0.55 if _STRONG_SIGNALS & signals else 0.0
+    return score + 0.1 if "reason" in signals else score
 
 
 def scores(
-    texts: Sequence[str], readings: Sequence[Reading], talkativeness: float, meaning: Meaning
+    texts: Sequence[str], analyses: Sequence[Analysis], minutes_weight: float, embeddings: Meaning
 ) -> list[float]:
-    signs = [reading.signs for reading in readings]
-    found = by_wording(texts, signs)
-    english = [index for index, reading in enumerate(readings) if reading.language == "en"]
-    chosen = [texts[index] for index in english]
-    rows, manner = features.wording(chosen, [signs[index] for index in english]), " by wording"
-    if (vectors := meaning.of(chosen)) is not None:
-        rows, manner = with_roles(rows, vectors), ""
-    notes = weights.probabilities("wording" if manner else "notes", rows)[:, 1]
-    minutes = weights.probabilities(f"minutes{manner}", rows)[:, 1]
-    for index, score in zip(english, notes + talkativeness * (minutes - notes), strict=True):
+    signals = [analysis.signals for analysis in analyses]
+    found = by_wording(texts, signals)
+    english = [index for index, analysis in enumerate(analyses) if analysis.language == "en"]
+    english_texts = [texts[index] for index in english]
+    rows = features.wording(english_texts, [signals[index] for index in english])
+    models = ("wording", "minutes by wording")
+    if (vectors := embeddings.of(english_texts)) is not None:
+        rows, models = with_roles(rows, vectors), ("notes", "minutes")
+    notes, minutes = (weights.probabilities(model, rows)[:, 1] for model in models)
+    for index, score in zip(english, notes + minutes_weight * (minutes - notes), strict=True):
         found[index] = float(score)
-    for index, reading in enumerate(readings):
-        if reading.language == "other":
-            found[index] = by_signs(reading.signs)
-        elif reading.signs & {"reason", "labelled"} and talkativeness <= 0.5:
-            # In a jotted note, a rule or decision that is labelled so, or has a reason, is meant.
-            found[index] = max(found[index], by_signs(reading.signs) - 0.05)
+    for index, analysis in enumerate(analyses):
+        if analysis.language == "other":
+            found[index] = by_signals(analysis.signals)
+        elif analysis.signals & {"reason", "labelled"} and minutes_weight <= 0.5:
+            # In a short note, a rule or decision with a label or a reason is taken at its word.
+            found[index] = max(found[index], by_signals(analysis.signals) - 0.05)
     return found

@@ -21,6 +21,6 @@ def probabilities(model: str, features: Matrix) -> Matrix:
     """Return each class's probability for each row. The weights' last row is the intercept."""
     weights = _weights(model)
     scores = features @ weights[:-1] + weights[-1]
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    shares: Matrix = odds / odds.sum(axis=1, keepdims=True)
-    return shares
+    exponentials = np.exp(scores - scores.max(axis=1, keepdims=True))
+    result: Matrix = exponentials / exponentials.sum(axis=1, keepdims=True)
+    return result

@@ -1,4 +1,4 @@
-"""How English marks a decision, a rule or a reason, and how it marks what will not last."""
+"""English phrases that signal a decision, rule or reason, and those that rule a sentence out."""
 
 _DAY = r"(?:mon|tues|wednes|thurs|fri|satur|sun)day"
 _WE = r"\b(?:we|team|i|group|committee|board|\w+ (?:has|have))(?:'ve| have| has| \w+ly| all| also)*"
@@ -18,7 +18,8 @@ _THING = (
     r"|direction|recommendation|suggestion|alternative|work|model|pattern|code|part|area|space"
 )
 
-SIGNS = {
+# The names are hashed into the models' features, so renaming one needs a new fit.
+SIGNALS = {
     "decision": (
         rf"{_WE} (?:{_SETTLED})\b",
         r"^(?:decided|agreed|chose|settled on|opted|going with|went with|picked|ruled out|rejected"
@@ -87,8 +88,8 @@ SIGNS = {
     ),
 }
 
-# Each is a way to be useless later, named as the report names it.
-FAULTS = {
+# Reports show these names. "needs its note" is a sentence that makes no sense out of context.
+ANTI_PATTERNS = {
     "question": (r"\?\W*$|^(?:does|is|are|can|could|would|(?:do|should|shall) (?:we|you|i)) ",),
     "to-do": (
         r"^(?:todo|to do|fixme|action|follow[- ]up|remember to|remind|don't forget|need to|have to"

@@ -1,10 +1,10 @@
-"""The signs and faults of `english`, for other languages. The embedding model cannot read these."""
+"""Signals and anti-patterns for languages other than English, and language detection."""
 
 import re
 
 from truelore.text.scripts import KANA
 
-JAPANESE_SIGNS = {
+JAPANESE_SIGNALS = {
     "decision": (
         r"(?:こと|方針|方向|形)(?:に|と|で)(?:し(?:た|まし)|する|します|な(?:った|りまし)|決|進め"
         r"|合意)",
@@ -41,7 +41,7 @@ JAPANESE_SIGNS = {
     "reason": (r"ため|ので|だから|から(?:だ|です|である|、|。)|理由|なぜなら|により|上、",),
     "observation": (r"(?:顧客|お客様|ユーザー|利用者).{0,30}(?:好む|求め|重視|傾向|解約|期待)",),
 }
-JAPANESE_FAULTS = {
+JAPANESE_ANTI_PATTERNS = {
     "question": (r"[?？]\W*$|(?:だろう|でしょう|です|ます|べき|の)か(?:。|$)",),
     "to-do": (
         r"TODO|やること|宿題|要確認|要対応|確認しておく|予定(?:だ|です|。|$)"
@@ -74,7 +74,7 @@ JAPANESE_FAULTS = {
 JAPANESE_GIVES_REASON = r"^(?:なぜなら|理由|これは.*ため)|(?:ため|から)(?:だ|です|である)?。?$"
 
 # Chinese, Korean, German, French, Spanish and Portuguese: the commonest forms alone.
-OTHER_SIGNS = {
+OTHER_SIGNALS = {
     "decision": (
         r"(?<![的个個一解])[决決]定(?![了性论着])|(?:我们|团队|统一|最终)\w{0,4}(?:采用|选择)",
         r"결정|채택|하기로",
@@ -91,7 +91,7 @@ OTHER_SIGNS = {
         r"|pois)",
     ),
 }
-OTHER_FAULTS = {
+OTHER_ANTI_PATTERNS = {
     "question": (r"[?？]\W*$",),
     "status": (
         r"明天|下周|本周|正在|待办|내일|다음 주|진행 중",

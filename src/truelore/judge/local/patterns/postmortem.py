@@ -1,4 +1,4 @@
-"""How people tell what went wrong, why, and what they did about it: English and some Japanese."""
+"""Phrases that describe a defect, its cause and its fix, in English and some Japanese."""
 
 import re
 from functools import cache
@@ -16,9 +16,9 @@ _DEFECT = (
     r"|(?:does|did|do|would|could|was|were|is|will|wo)n't|(?:does|did|would|could|was|were"
     r"|will) not"
 )
-# Commits tell of their remedy in the imperative. Such a word may be a noun too, as in "Import
+# Commits describe their fix in the imperative. Such a verb may be a noun too, as in "Import
 # failed" or "Cache keys were stale", and then the sentence's own verb soon follows.
-_ORDER = (
+_IMPERATIVE = (
     r"^(?:(?:also|instead|now|so|then|simply|just|explicitly|always|only),? )*(?:accept|add|adjust"
     r"|align|allow|apply|avoid|bound|bundle|call|cap|catch|centrali[sz]e|change|check|clamp|clear"
     r"|close|combine|compare|compute|convert|copy|correct|declare|dedupe|deduplicate|defer|delete"
@@ -33,12 +33,12 @@ _ORDER = (
     r"(?:is|are|was|were|has|have|had|did|does|could|would|can|failed|fails?|crashed|crashes"
     r"|hangs|hung|broke)\b)"
 )
-_PARTS = {
+_ROLES = {
     # It says outright that this is the cause.
     "named cause": r"\broot cause\b|\bthe (?:real |underlying |actual )?(?:cause|reason|culprit)\b"
     r"|\bthe (?:problem|issue|bug) (?:is|was) (?:that|in)\b|\bcaused by\b|\bturn(?:s|ed) out\b"
     r"|\b(?:happen|occur|fail|br[eo]a?k)\w* (?:\w+ )?because\b|\b(?:is|was) because\b|原因",
-    # It ties one thing to another.
+    # It links a cause to an effect.
     "cause": r"\b(?:because|due to|since(?! v?\d| \w+day| last| then| (?:the )?(?:\w+ )?(?:upgrad"
     r"|releas|deploy|migrat|version|commit))|weil|porque|parce que|otherwise"
     r"|without (?:this|it|that|which)|therefore|caus(?:es?|ed|ing)|(?:leads?|led|leading) to"
@@ -52,7 +52,7 @@ _PARTS = {
     "condition": r"^\W*(?:when|if|while|after|on|with|during|in case)\b"
     r"|\b(?:when|if|but|instead of)\b",
     "defect": rf"\b(?:{_DEFECT})\b|不具合|障害|失敗|エラー|落ち|バグ|文字化け|二重",
-    "remedy": r"(?<!prior to )(?<!before )(?<!without )\b(?:this pr|(?:this|the) (?:commit"
+    "fix": r"(?<!prior to )(?<!before )(?<!without )\b(?:this pr|(?:this|the) (?:commit"
     r"|patch|change|fix|solution|workaround))\b(?! (?:is|was) that)"
     r"|\bto (?:fix|solve|address|avoid|prevent"
     r"|get around|work around) (?:this|it|that)\b|\bnow\b|\b(?:fix(?:ed|es)?|solved?|this"
@@ -60,16 +60,16 @@ _PARTS = {
     r"|(?:we (?:now|fix|add|check|use)|do not|don't|always|never|let's)\b"
     r"|(?:added|changed|fixed|moved|removed|replaced|switched|updated) (?:the|an?|to|from|`))"
     r"|(?:修正|変更|統一|追加|削除)し(?:た|まし)|ようにした",
-    "order": rf"{_ORDER}|^(?!(?:for|in|on|at|with|when|while|if|after|before|since|because"
-    r"|but|and|so|then|without"
+    "imperative": rf"{_IMPERATIVE}|^(?!(?:for|in|on|at|with|when|while|if|after|before|since"
+    r"|because|but|and|so|then|without"
     r"|under|from|to|by|once|until|all|both|however|now|sometimes|later|today|half|here|there|as"
     r"|over|although|though|unless|during|inside|where|that|thus|hence|therefore|otherwise|yet|even"
     r"|only|like|unlike|given|within|upon|whenever|note|see)\b)"
     r"[a-z]+(?<!ed)(?<!ng)(?<!ly)(?<![^s]s) (?:the|an?|it|its|them|each|every)\b",
-    # It tells of the tests, comments and documents that came with the remedy.
+    # It is about the tests, comments and documents that came with the fix.
     "housekeeping": r"^(?:also,? )?(?:document(?:ed|s)?|(?:add|update|extend|include)(?:e?d|s)? "
     r"(?:(?!and |so |to )\S+ ){0,4}(?:tests?|coverage|comments?|docs|documentation|changelog))\b",
-    # What one part expects, another does not do.
+    # What one component expects, another does not do.
     "mismatch": r"\bbut\b[^;]{0,60}(?:\b(?:never|no|not|only|still)\b|n't)",
     "lack": r"\b(?:never|only) \w+ed\b|\b(?:did not|didn't|forgot|lacked)\b",
     "guidance": r"^\W*(?:always|never|do not|don't|avoid|prefer|make sure|be careful)\b"
@@ -88,8 +88,8 @@ _PARTS = {
     r"|red herring|\b(?:at first|initially|originally),? (?:\w+ ){0,2}(?:thought|suspected|blamed"
     r"|assumed|seemed)|\b(?:that|this|which|i|we) (?:is|was|were) (?:wrong|mistaken)\b|^no,"
     r"|原因では(?:な|あり)",
-    # It weighs what to do, and tells nothing of how the fault came about.
-    "musing": r"\b(?:theoretically|in theory|could be argued|it seems|arguably|bother|whether"
+    # It weighs what to do, and does not explain the defect.
+    "speculation": r"\b(?:theoretically|in theory|could be argued|it seems|arguably|bother|whether"
     r"|in future|so (?:we're|we are|i'm|i am|this addresses|let's)|follow-up)\b",
     "mechanism": r"`[^`]+`|\w\(\)|\b[a-z]+_\w+|(?-i:\b[A-Za-z][a-z]+[A-Z][a-z])",
     "verification": r"\b(?:verified|tested|reproduc\w+|(?:regression|unit|new|added|adds?) "
@@ -104,14 +104,14 @@ _DEFINITION = re.compile(
 
 @cache
 def _patterns() -> dict[str, re.Pattern[str]]:
-    return {part: re.compile(pattern, re.IGNORECASE) for part, pattern in _PARTS.items()}
+    return {role: re.compile(pattern, re.IGNORECASE) for role, pattern in _ROLES.items()}
 
 
-def parts_of(text: str) -> frozenset[str]:
-    """Return the parts that a sentence may play in the story of a piece of work."""
+def roles_of(text: str) -> frozenset[str]:
+    """Return the roles that a sentence may play in the description of a change."""
     text = text.replace("’", "'")
-    parts = {part for part, pattern in _patterns().items() if pattern.search(text)}
-    return frozenset(parts | {"remedy"} if "order" in parts else parts)
+    roles = {role for role, pattern in _patterns().items() if pattern.search(text)}
+    return frozenset(roles | {"fix"} if "imperative" in roles else roles)
 
 
 def definition(text: str) -> dict[str, str] | None:

@@ -1,4 +1,4 @@
-"""Choose an entry's category and its bold key."""
+"""Label a knowledge base entry: choose its category and its bold key."""
 
 import re
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ import numpy as np
 
 from truelore.judge.embeddings import Meaning
 from truelore.judge.local import features, weights
-from truelore.judge.local.rules import Reading
+from truelore.judge.local.rules import Analysis
 from truelore.text import words
 from truelore.text.scripts import CJK_PUNCTUATION, HIRAGANA
 from truelore.text.sentences import Sentence
@@ -28,7 +28,7 @@ _SUBJECTS = {
 _GENERIC = frozenset(
     words.content("rules requirements insights notes decisions criteria principles standards")
 )
-_NEAR_A_NAME = 0.35
+_MIN_NAME_COSINE = 0.35
 _FILLER = re.compile(
     r"(?:ok|okay|well|wir|haben|uns|the|an?|all|any|every|each|our|we(?:'\w+)?|i|you|team|it|there"
     r"|no|not|never|always|only|do|does|don't|won't|will|shall|must|should|may|can|cannot|can't"
@@ -39,11 +39,12 @@ _FILLER = re.compile(
     r"|via|goes|through|comes?|takes?|remains?|runs?|their|its|them|they)",
     re.IGNORECASE,
 )
+_JAPANESE_TOPIC = re.compile(r"(?:^|、)(?:今後は?)?([^\s、。（）]{2,20}?)(?:では|には|は(?!ず))")
 _KEY_WORDS, _KEY_CHARACTERS = 3, 48
 
 
 def category(
-    sentence: Sentence, reading: Reading, categories: Sequence[str], meaning: Meaning
+    sentence: Sentence, analysis: Analysis, categories: Sequence[str], embeddings: Meaning
 ) -> str | None:
     """Return the category that fits best, or None if the statement is of a kind not asked for."""
     text = sentence.text
@@ -55,19 +56,19 @@ def category(
             return name
         if not subjects and set(words.content(name)) - _GENERIC & set(words.content(about)):
             return name
-    rows, model = features.wording([text], [reading.signs]), "category by wording"
+    rows, model = features.wording([text], [analysis.signals]), "category by wording"
     names = [name.replace("-", " ") for name in custom]
-    vectors = meaning.of([text, *names]) if reading.language == "en" else None
+    vectors = embeddings.of([text, *names]) if analysis.language == "en" else None
     if vectors is not None:
-        nearness = vectors[1:] @ vectors[0]
-        if custom and (nearness.max() > _NEAR_A_NAME or len(custom) == len(categories)):
-            return custom[int(nearness.argmax())]
+        cosines = vectors[1:] @ vectors[0]
+        if custom and (cosines.max() > _MIN_NAME_COSINE or len(custom) == len(categories)):
+            return custom[int(cosines.argmax())]
         rows, model = np.hstack([rows, vectors[:1]]), "category"
     if len(custom) == len(categories):
         return custom[0]
-    shares = dict(zip(features.CATEGORIES, weights.probabilities(model, rows)[0], strict=True))
-    best = max((name for name in categories if name in shares), key=shares.__getitem__)
-    return best if shares[best] >= 0.15 else None
+    scores = dict(zip(features.CATEGORIES, weights.probabilities(model, rows)[0], strict=True))
+    best = max((name for name in categories if name in scores), key=scores.__getitem__)
+    return best if scores[best] >= 0.15 else None
 
 
 def key(text: str) -> str:
@@ -76,11 +77,10 @@ def key(text: str) -> str:
         return bold[1].strip(" :.")
     prose = words.plain(re.sub(r"`([^`]*)`", lambda code: re.sub(r"\W+", "_", code[1]), text))
     if words.is_unspaced(prose):
-        topic = re.search(
-            r"(?:^|、)(?:今後は?)?([^\s、。（）]{2,20}?)(?:では|には|は(?!ず))", prose
-        )
+        if topic := _JAPANESE_TOPIC.search(prose):
+            return topic[1]
         noun = re.search(rf"[^\s{CJK_PUNCTUATION}{HIRAGANA}（）]{{2,20}}", prose)
-        return topic[1] if topic else noun[0] if noun else prose[:12]
+        return noun[0] if noun else prose[:12]
     runs: list[list[str]] = [[]]
     for word in re.findall(r"[$€£]?\w[\w'’./+#%-]*(?<![./-])|[,;:()—]", prose):
         if _FILLER.fullmatch(word) or word in ",;:()—":
@@ -90,10 +90,10 @@ def key(text: str) -> str:
             if re.search(r"[a-z][^isu]s$", word):  # What follows a plural is usually its verb.
                 runs.append([])
     runs = [run for run in runs if run]
-    chosen = next((run for run in runs[:3] if len(run) > 1 or _is_a_subject(run[0])), None)
+    chosen = next((run for run in runs[:3] if len(run) > 1 or _is_subject(run[0])), None)
     name = " ".join((chosen or next(iter(runs), ["Note"]))[:_KEY_WORDS])[:_KEY_CHARACTERS]
     return name[0].upper() + name[1:] if name.split()[0].islower() else name
 
 
-def _is_a_subject(word: str) -> bool:
+def _is_subject(word: str) -> bool:
     return word[0].isupper() or word.endswith("s")
