@@ -11,7 +11,7 @@ from pydoc_data.topics import topics
 
 from truelore.refresh.quarantine import letter_bigrams
 
-LEAST_WORDS = 400
+MIN_WORDS = 400
 SIZE = letter_bigrams.SYMBOLS
 
 
@@ -31,9 +31,8 @@ def vocabularies(folder: Path) -> dict[str, set[str]]:
             source = words_in(key if isinstance(key, str) else key[0])
             english |= source
             if source and not locale.startswith("en"):
-                found[locale if "Latn" in locale else locale[:3].strip("_")] |= (
-                    words_in(translated) - source
-                )
+                language = locale if "Latn" in locale else locale[:3].strip("_")
+                found[language] |= words_in(translated) - source
     return {"en": english, **dict(sorted(found.items()))}
 
 
@@ -57,7 +56,7 @@ def main() -> None:
     for name, vocabulary in vocabularies(parser.parse_args().catalogs).items():
         scripts = {word: letter_bigrams.script_of(word[0]) for word in sorted(vocabulary)}
         for script, count in Counter(scripts.values()).most_common(1):
-            if script in letter_bigrams.SCRIPTS and count >= LEAST_WORDS:
+            if script in letter_bigrams.SCRIPTS and count >= MIN_WORDS:
                 words = [word for word in scripts if scripts[word] == script]
                 tables.append(bytes([letter_bigrams.SCRIPTS.index(script)]) + table(words))
                 names.append(name)

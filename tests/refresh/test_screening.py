@@ -75,6 +75,8 @@ def rows(template, names=PEOPLE):
         ),
         "Order 4539148803436467 shipped at 1700000000123; see 2024-01-15 and 10.20.30.40.",
         "Card " + CARD[:-1] + "8 and account DE00 3704 0044 0532 0130 00 fail their checks.",
+        "CPF 529.982.247-26, DNI 54362315L, SSN 666-22-8174 and personnummer 880320-0018.",
+        "Build QQ12 3456 7890 1234 is from no country.",
         "In the sandbox, pay with the test card " + "4242 " * 4,
         "The format is 123-45-" + "6789.",
         "aws_access_key_id = AKIA" + "IOSFODNN7EXAMPLE",
@@ -103,6 +105,11 @@ def test_real_text_passes(text):
         ("personal", "The customer's card is " + "4111 " + "1111 " * 3),
         ("personal", "Pay into GB33 BUKB " + "2020 1555 5555 55 by Friday."),
         ("personal", "IBAN: DE7551210800" + "1245126199"),
+        ("personal", "IBAN BE68 5390 " + "0754 7034 EUR"),
+        ("personal", "IBAN LC55 HEMM 0001 0001 " + "0012 0012 0002 3015"),
+        ("personal", "Social insurance number 130 692 " + "544"),
+        ("personal", "DNI 54362315" + "K"),
+        ("personal", "Personnummer 880320-" + "0016"),
         ("personal", "SSN 536-22-" + "8174"),
         ("personal", "Social security number: 53622" + "8174"),
         ("personal", "National insurance: JG 10 37 " + "59 A"),
@@ -118,7 +125,7 @@ def test_real_text_passes(text):
         ("personal", "first_name,last_name,phone\n" + rows("a{n},b{n},202-555-014{n}")),
         ("personal", "Customer,Email\n" + rows("{name},person{n}@shop.invalid")),
     ],
-    ids=range(26),
+    ids=range(31),
 )
 def test_sensitive_text_is_found_and_never_quoted(kind, text):
     reason, *others = screen(f"{PROSE}\n{text}")
@@ -183,7 +190,7 @@ def test_damage_is_found(damage):
     ],
     ids=range(9),
 )
-def test_some_damage_shows_only_beside_the_last_version(text, previous):
+def test_some_damage_shows_only_against_the_last_version(text, previous):
     assert (kinds(text), kinds(text, previous)) == (set(), {"corrupt"})
 
 

@@ -45,7 +45,7 @@ def rules_for(source: Source, name: str) -> str:
 
 
 def parsers() -> list[str]:
-    return sorted({formats.parser_of(f"a{suffix}", "") for suffix in formats.SUFFIXES})
+    return formats.PARSERS
 
 
 _VERSIONS = parsers(), chunking.VERSION, screen.VERSION, bool(formats.missing_libraries())

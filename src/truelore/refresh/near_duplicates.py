@@ -1,7 +1,7 @@
-"""Documents that say the same in the same words, however they are laid out.
+"""Find documents that have the same wording, however they are formatted.
 
-No share of common words proves that: two pages that differ in one figure are a conflict. So a
-document is reduced to its wording, and a duplicate is one whose wording is equal.
+A similarity threshold would not do: two pages that differ in one number are a conflict, not a
+duplicate. So each document is normalised to its wording, and duplicates must be equal in that.
 """
 
 import re
@@ -11,12 +11,13 @@ from hashlib import blake2b
 from html import unescape
 from typing import TypeVar
 
+from truelore.documents import frontmatter
+
 Key = TypeVar("Key")
 
 _VERSION = b"\x01"
-_FRONT_MATTER = re.compile(r"---[ \t]*\n(\w[\w-]*:.*?\n)---[ \t]*\n", re.DOTALL)
-# Other keys, such as `status` or `version`, say something.
-_BOOKKEEPING = re.compile(
+# Front matter keys that are ignored. Others, such as `status` or `version`, carry meaning.
+_METADATA = re.compile(
     r"(?im)^(?:title|date|created|updated|modified|last\w*|authors?|tags|keywords|categories"
     r"|layout|slug|permalink|id|weight|order|sidebar\w*|nav\w*|aliases):.*\n(?:[ \t-].*\n)*"
 )
@@ -46,37 +47,38 @@ _MARKUP = re.compile(
     r"|\n[-=|:*_ \t]{3,}+(?=\n)"  # A rule, or the line under a heading or a table's header.
     r"|\n(?:[ \t]*+(?:[-*+•]|#{1,6}|>+)[ \t])++"
     r"|<!--[^>]{0,2000}+>|</?(?:a|b|i|p|br|em|strong|div|span|code)\b[^<>]{0,200}+>"
-    r"|\]\((?![a-z]+:)[^()\s]*+\)"  # A relative link differs with the place of the copy.
+    r"|\]\((?![a-z]+:)[^()\s]*+\)"  # A relative link differs with the location of the copy.
 )
 _STEP_NUMBER = re.compile(r"\n[ \t]*\d{1,2}[.)] (?=[^\d\n])")
-# Signs that change a meaning stay. Stops, quotes and emphasis go, unless they stand in a number.
+# Operators are kept. Punctuation, quotes and emphasis are dropped, except inside a number.
 _NUMBER_SIGN = re.compile(r"[.,:*](?:(?<=\d.)|(?<=\s\.))(?=\d)|!(?==)|\*(?<=\s\*)(?=\s)")
 _JOINING_HYPHEN = re.compile(r"-(?:(?<=[^\W\d]-)|(?<=\s-)-*(?=\s(?!\d)))")
-_SILENT = str.maketrans(
+_PUNCTUATION = str.maketrans(
     dict.fromkeys('.,;:!?()[]"|—…“”。、', " ")
     | dict.fromkeys("*_`\\'‘’\u200b\xad", None)
     | {"–": "-", "−": "-"}
 )
-_SPELLED_OUT = re.compile(r"n(?:['’]t\b|(?<=cann)ot\b)")
-_IRREGULAR = {"ca": "can", "wo": "will", "the": "", "please": ""}
+_CONTRACTED_NOT = re.compile(r"n(?:['’]t\b|(?<=cann)ot\b)")
+_WORD_REPLACEMENTS = {"ca": "can", "wo": "will", "the": "", "please": ""}
 _CODE = re.compile(r"`[^`\n]++`|(?<!\S)-[A-Za-z]+\b|\b[KMGT][Bb]\b")
 
 
 def _wording(text: str) -> str:
     text = unicodedata.normalize("NFC", text).replace("\r\n", "\n").removeprefix("\ufeff")
-    if front := _FRONT_MATTER.match(text):
-        text = _BOOKKEEPING.sub("", front[1]) + text[front.end() :]
+    block = frontmatter.locate(text)
+    if block and re.match(r"\w[\w-]*:", text[block.start : block.end]):  # Or it is two rules.
+        text = _METADATA.sub("", text[block.start : block.end]) + text[block.body_start :]
     text = f"\n{unescape(text).casefold()}\n".replace("\\", "")
-    text = _STEP_NUMBER.sub(_unless_wrapped, _MARKUP.sub("\n\n", _BOILERPLATE.sub("", text)))
-    text = re.sub(r"-(?<=\d-)\n(?=\d)", "-", text)  # A date, wrapped.
+    text = _STEP_NUMBER.sub(_drop_step_number, _MARKUP.sub("\n\n", _BOILERPLATE.sub("", text)))
+    text = re.sub(r"-(?<=\d-)\n(?=\d)", "-", text)  # A date that was wrapped.
     text = _NUMBER_SIGN.sub(lambda sign: f"<{ord(sign[0])}>", text)
-    text = _JOINING_HYPHEN.sub(" ", _SPELLED_OUT.sub(" not", text))
-    words = text.translate(_SILENT).split()
-    return " ".join(filter(None, map(_IRREGULAR.get, words, words)))
+    text = _JOINING_HYPHEN.sub(" ", _CONTRACTED_NOT.sub(" not", text))
+    words = (_WORD_REPLACEMENTS.get(word, word) for word in text.translate(_PUNCTUATION).split())
+    return " ".join(word for word in words if word)
 
 
-def _unless_wrapped(number: re.Match[str]) -> str:
-    """A figure that ends a sentence may come to stand first in a line."""
+def _drop_step_number(number: re.Match[str]) -> str:
+    """Drop a list item's number, but keep a sentence's last number that wrapped to a new line."""
     above = number.string[max(0, number.start() - 300) : number.start() + 1]
     is_step = re.search(r"(?:^|[\n:.]|\n[ \t]*\d{1,2}[.)] .*)[ \t]*\n\Z", above)
     return "\n" if is_step else number[0]
@@ -89,14 +91,14 @@ def signature(text: str) -> bytes:
 
 def groups(signatures: Mapping[Key, bytes]) -> list[list[Key]]:
     """Return the keys of documents that may be duplicates, two or more to a group."""
-    alike: dict[bytes, list[Key]] = {}
-    for key, mark in signatures.items():
-        alike.setdefault(mark, []).append(key)
-    return [keys for keys in alike.values() if len(keys) > 1]
+    by_signature: dict[bytes, list[Key]] = {}
+    for key, value in signatures.items():
+        by_signature.setdefault(value, []).append(key)
+    return [keys for keys in by_signature.values() if len(keys) > 1]
 
 
 def adds_nothing(copy: str, original: str) -> bool:
-    """Say whether a reader of `original` would learn nothing from `copy`, nor the other way."""
+    """Confirm that two documents are duplicates. Unlike `signature`, this compares code too."""
     if copy == original:
         return True
     wording = _wording(copy)
@@ -114,8 +116,8 @@ def _differ_in_code(first: str, second: str) -> bool:
         return ["".join(piece.strip("`").split()) for piece in (*_CODE.findall(text), *lines)]
 
     def lacks(text: str, pieces: list[str]) -> bool:
-        squeezed = "".join(text.replace("\\", "").split())
-        return any(piece.replace("\\", "") not in squeezed for piece in pieces)
+        unspaced = "".join(text.replace("\\", "").split())
+        return any(piece.replace("\\", "") not in unspaced for piece in pieces)
 
     ours, theirs = code(first), code(second)
     if len(ours) == len(theirs):

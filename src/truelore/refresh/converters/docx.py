@@ -1,4 +1,4 @@
-"""A Word document, with its headings, lists and tables."""
+"""Convert a Word document, with its headings, lists and tables."""
 
 import io
 import zipfile
@@ -12,32 +12,32 @@ _OLD_CONTAINER = b"\xd0\xcf\x11\xe0"
 _STYLES = "p[style-name='Title'] => h1:fresh"
 
 
-def convert(data: bytes, media: str) -> str:
+def convert(data: bytes, content_type: str) -> str:
     import mammoth
 
     if data.startswith(_OLD_CONTAINER):
         raise ValueError("it is encrypted, or an old .doc file; save it as .docx with no password")
     try:
-        excess = _past_limits(data)
+        excess = _exceeded_limit(data)
         if not excess:
             source = mammoth.convert_to_html(
                 io.BytesIO(data),
                 style_map=_STYLES,
                 include_embedded_style_map=False,
-                convert_image=mammoth.images.img_element(lambda _: {}),  # None is opened.
+                convert_image=mammoth.images.img_element(lambda _: {}),  # Images are not read.
             ).value
     except Exception:  # A damaged file fails in the archive, in the XML or anywhere after.
         raise ValueError("it is damaged, or no DOCX file; save it again") from None
     if excess:
         raise ValueError(f"{excess}; split or exclude it")
-    page = html_main_content.tree(f"<body>{source}".encode(), "")
+    page = html_main_content.parse(f"<body>{source}".encode(), "")
     if text := html.to_markdown(page.find("body")):
         return text
     raise ValueError("it holds no text")
 
 
-def _past_limits(data: bytes) -> str | None:
-    """The archive yields no more than each part declares, so declared sizes can be trusted."""
+def _exceeded_limit(data: bytes) -> str | None:
+    """Return which limit is exceeded. zipfile reads no more than a part's declared size."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts, total = archive.infolist(), 0
         if len(parts) > MAX_PARTS:

@@ -1,4 +1,4 @@
-"""The main content of a web page."""
+"""Convert the main content of a web page."""
 
 import re
 from typing import Any
@@ -9,8 +9,8 @@ _LANGUAGE = re.compile(r"(?:language|lang|highlight)-([\w+#-]+)")
 _MAX_SPAN = 20
 
 
-def convert(data: bytes, media: str) -> str:
-    page = html_main_content.tree(data, media)
+def convert(data: bytes, content_type: str) -> str:
+    page = html_main_content.parse(data, content_type)
     title = " ".join(page.findtext("head/title", "").split())
     text = to_markdown(html_main_content.main_content(page))
     if not text:
@@ -24,13 +24,13 @@ def to_markdown(content: Any) -> str:
     from lxml import html
     from markdownify import MarkdownConverter
 
-    class Converter(MarkdownConverter):
+    class PageConverter(MarkdownConverter):
         def escape(self, text: str, parent_tags: object) -> str:
             # Escapes inside words would hide names from search, and credentials from screening.
             return re.sub(r"(?m)^(?=#{1,6} |```|~~~)|(?=<[A-Za-z/!])", r"\\", text)
 
     _simplify(content)
-    converter = Converter(
+    converter = PageConverter(
         heading_style="atx",
         bullets="-",
         table_infer_header=True,
@@ -39,7 +39,7 @@ def to_markdown(content: Any) -> str:
     source = html.tostring(content, encoding="unicode", with_tail=False)
     text = str(converter.convert_soup(BeautifulSoup(source, "lxml")))
     text = re.sub(r"\n{3,}", "\n\n", text.replace("\xa0", " ").replace("\u200b", "")).strip()
-    return text and f"{text}\n"
+    return f"{text}\n" if text else ""
 
 
 def _simplify(content: Any) -> None:
@@ -57,7 +57,7 @@ def _simplify(content: Any) -> None:
         target = link.get("href", "").strip()
         link.attrib.pop("title", None)
         if target.startswith("#") and not any(map(str.isalnum, link.text_content())):
-            link.drop_tree()  # The mark beside a heading.
+            link.drop_tree()  # A heading's permalink symbol.
         elif not target or target.lower().startswith(("#", "javascript:", "data:")):
             link.drop_tag()
     for block in content.iter("pre"):
@@ -65,17 +65,13 @@ def _simplify(content: Any) -> None:
         language = _LANGUAGE.search(" ".join(classes))
         block.set("data-language", language[1] if language else "")
     for table in content.xpath(".//table[.//table or .//h1 or .//h2 or .//pre]"):
-        # It lays out the page, and a Markdown table would flatten all in it to one line.
+        # A layout table. In a Markdown table, each cell's content would be flattened to one line.
         for part in (table, *table.xpath("tr | tr/* | */tr | */tr/* | thead | tbody")):
             part.tag = "div"
     for cell in content.xpath(".//*[@colspan]"):
-        span = cell.get("colspan")
-        cell.set(
-            "colspan", str(min(int(span), _MAX_SPAN) if re.fullmatch("[0-9]{1,4}", span) else 1)
-        )
-    for cell in content.xpath(
-        ".//td//text()[contains(., '|')]/.. | .//th//text()[contains(., '|')]/.."
-    ):
+        span = int(cell.get("colspan")) if re.fullmatch("[0-9]{1,4}", cell.get("colspan")) else 1
+        cell.set("colspan", str(min(span, _MAX_SPAN)))
+    for cell in content.xpath("(.//td | .//th)//text()[contains(., '|')]/.."):
         cell.text = cell.text and cell.text.replace("|", "\\|")
         for child in cell:
             child.tail = child.tail and child.tail.replace("|", "\\|")

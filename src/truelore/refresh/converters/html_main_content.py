@@ -1,9 +1,9 @@
-"""A web page as a tree, and the part of it that is the document."""
+"""Parse a web page, and find its main content among navigation and other boilerplate."""
 
 import re
 from typing import Any
 
-from truelore.refresh.converters.charsets import text_of
+from truelore.refresh.converters.base import to_text
 
 MAX_BYTES = 10 * 1024 * 1024
 
@@ -11,8 +11,8 @@ _NEVER_TEXT = (
     "script style noscript template svg canvas iframe object embed audio video select textarea"
     " dialog nav"
 ).split()
-_AROUND_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "menu", "menubar"}
-_AROUND_NAMES = re.compile(
+_BOILERPLATE_ROLES = {"navigation", "banner", "contentinfo", "search", "dialog", "menu", "menubar"}
+_BOILERPLATE_NAMES = re.compile(
     r"(?:(?:site|page|main|top|global|left|right|docs?|md)[-_]?)?"
     r"(?:nav|navbar|navigation|navheader|navfooter|menu|sidebar|breadcrumbs?|footer|toc|pagination)"
     r"|cookie[-_]?(?:banner|consent|notice|bar)|skip[-_]?(?:link|nav|to[-_]content)|sphinxsidebar"
@@ -26,15 +26,18 @@ _MAIN = (
 )
 
 
-def tree(data: bytes, media: str) -> Any:
+def parse(data: bytes, content_type: str) -> Any:
+    """Return the root of the page's lxml tree, or raise ValueError with the cause."""
+    from bs4.dammit import EncodingDetector
     from lxml import etree, html
 
     if len(data) > MAX_BYTES:
         raise ValueError(f"it is more than {MAX_BYTES >> 20} MB of HTML; split or exclude it")
-    declared = re.findall(r"(?i)<(?:meta|\?xml)[^<>]*", data[:4096].decode("latin-1"))
-    text = text_of(data, media, *declared)
+    charset = EncodingDetector.find_declared_encoding(data[:4096], True, True) or ""
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    text = to_text(data, content_type, "" if charset.startswith("utf") else charset)
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    # The tree refuses control characters, and what follows an early end tag would be lost.
+    # lxml refuses control characters, and what follows an early end tag would be lost.
     source = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|(?i:</(?:body|html)\s*>)", " ", text)
     try:
         page = html.document_fromstring(source.encode(), parser, ensure_head_body=True)
@@ -46,22 +49,24 @@ def tree(data: bytes, media: str) -> Any:
 
 
 def main_content(page: Any) -> Any:
-    """Prune what surrounds the document, and return the element that holds it."""
+    """Remove the boilerplate from the tree, and return the element with the main content."""
     body = page.find("body")
     for element in list(body.iter(*_NEVER_TEXT)):
         element.drop_tree()
-    whole = _length(body)
+    page_length = _length(body)
     for element in body.xpath(
         ".//*[@class or @id or @role or @hidden or @style or @aria-hidden]"
         " | .//header | .//footer | .//aside"
     ):
-        if _is_hidden(element) or (_is_around(element) and not _holds_most(element, whole)):
+        if _is_hidden(element) or (
+            _is_boilerplate(element) and not _wraps_content(element, page_length)
+        ):
             element.drop_tree()
-    whole = _length(body)
+    page_length = _length(body)
     for path in _MAIN:
         found = page.xpath(path)
-        # A declared main part is believed. A guessed one must hold most of the text.
-        if len(found) == 1 and _length(found[0]) > (0 if path == _MAIN[0] else whole / 2):
+        # An element marked as main is trusted. Any other must hold most of the text.
+        if len(found) == 1 and _length(found[0]) > (0 if path == _MAIN[0] else page_length / 2):
             return found[0]
     return body
 
@@ -70,13 +75,13 @@ def _length(element: Any) -> int:
     return len("".join(element.text_content().split()))
 
 
-def _holds_most(element: Any, whole: int) -> bool:
-    """A wrapper is often named after the sidebar that it also holds."""
+def _wraps_content(element: Any, page_length: int) -> bool:
+    """Detect a wrapper of the main content, which is often named after the sidebar in it."""
     if element.xpath(".//main | .//article | .//*[@role='main']"):
         return True
-    if element.tag != "div" and element.tag != "section":
+    if element.tag not in ("div", "section"):
         return False
-    return _length(element) - sum(map(_length, element.iter("a"))) > whole / 2
+    return _length(element) - sum(map(_length, element.iter("a"))) > page_length / 2
 
 
 def _is_hidden(element: Any) -> bool:
@@ -85,8 +90,8 @@ def _is_hidden(element: Any) -> bool:
     return element.get("hidden") is not None or bool(_HIDDEN.search(element.get("style", "")))
 
 
-def _is_around(element: Any) -> bool:
-    if element.get("role") in _AROUND_ROLES:
+def _is_boilerplate(element: Any) -> bool:
+    if element.get("role") in _BOILERPLATE_ROLES:
         return True
     if element.tag in ("header", "footer", "aside"):
         if element.xpath("ancestor::main | ancestor::article | ancestor::*[@role='main']"):
@@ -97,4 +102,4 @@ def _is_around(element: Any) -> bool:
     is_titled = element.tag in ("section", "h1", "h2", "h3", "h4", "h5", "h6") or "section" in names
     if element.tag in ("div", "ul", "table", "td") and not is_titled:
         names.append(element.get("id", "").lower())
-    return not is_titled and any(map(_AROUND_NAMES.fullmatch, names))
+    return not is_titled and any(map(_BOILERPLATE_NAMES.fullmatch, names))

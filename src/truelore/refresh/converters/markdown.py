@@ -1,7 +1,7 @@
 """Markdown, which needs only decoding."""
 
-from truelore.refresh.converters.charsets import text_of
+from truelore.refresh.converters.base import to_text
 
 
-def convert(data: bytes, media: str) -> str:
-    return text_of(data, media)
+def convert(data: bytes, content_type: str) -> str:
+    return to_text(data, content_type)

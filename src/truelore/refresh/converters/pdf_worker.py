@@ -1,4 +1,4 @@
-"""A program that reads a PDF on its input, and prints its lines, or why it cannot, as JSON."""
+"""A script that reads a PDF from stdin, and prints its lines, or an error message, as JSON."""
 
 import json
 import re
@@ -15,13 +15,13 @@ _MAX_MEMORY = 2 << 30
 _MAX_CPU_SECONDS = 150  # It ends even if the process that waits for it is killed.
 
 
-class Line(NamedTuple):
+class PdfLine(NamedTuple):
     text: str
     size: int  # In points.
-    height: float  # Above the foot of the page.
+    height: float  # Above the bottom of the page.
 
 
-def _read(data: bytes) -> list[list[Line]] | str:
+def _read(data: bytes) -> list[list[PdfLine]] | str:
     import pypdfium2
 
     try:
@@ -43,7 +43,7 @@ def _read(data: bytes) -> list[list[Line]] | str:
     return pages
 
 
-def _lines(page: Any) -> Iterator[Line]:
+def _lines(page: Any) -> Iterator[PdfLine]:
     from ctypes import c_double
 
     from pypdfium2 import raw
@@ -62,13 +62,15 @@ def _lines(page: Any) -> Iterator[Line]:
         raw.FPDFText_GetCharOrigin(page, line.start(), x, y)
         sizes = sorted(map(size, (line.start(), (line.start() + last) // 2, last)))
         if text := _cleaned(line[0]):
-            yield Line(text, round(sizes[1]), y.value)
+            yield PdfLine(text, round(sizes[1]), y.value)
 
 
 def _cleaned(text: str) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = re.sub("[\ufb00-\ufb06]", lambda joined: unicodedata.normalize("NFKC", joined[0]), text)
-    # Among these is the mark that stands for a hyphen at the end of a line.
+    text = re.sub(
+        "[\ufb00-\ufb06]", lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text
+    )
+    # Among these is PDFium's marker for a hyphen at the end of a line.
     return " ".join(re.sub("[\x00-\x08\x0e-\x1f\xad\ufffe]", "", text).split())
 
 

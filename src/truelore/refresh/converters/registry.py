@@ -1,48 +1,69 @@
-"""A document's bytes become Markdown, whatever its format."""
+"""The formats that a source's documents may have, and their conversion to Markdown.
+
+To add a format, write a module with a `convert` function, and list it in `FORMATS`.
+"""
 
 from functools import cache
 from importlib import import_module
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from truelore.core import extras
 from truelore.core.errors import DocumentError
 from truelore.documents.document import MAX_BYTES
+from truelore.refresh.converters.base import Converter
 
-# Raise a version when its parser's output changes, so that documents are parsed again.
-_VERSIONS = {"markdown": 1, "text": 1, "html": 1, "pdf": 1, "docx": 1}
-_BY_SUFFIX = {
-    ".md": "markdown",
-    ".markdown": "markdown",
-    ".mdx": "markdown",
-    ".txt": "text",
-    ".text": "text",
-    ".rst": "text",
-    ".html": "html",
-    ".htm": "html",
-    ".xhtml": "html",
-    ".pdf": "pdf",
-    ".docx": "docx",
-}
-_BY_MEDIA = {
-    "text/markdown": "markdown",
-    "text/x-markdown": "markdown",
-    "text/html": "html",
-    "application/xhtml+xml": "html",
-    "application/pdf": "pdf",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": "docx",
-}
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
-SUFFIXES = tuple(_BY_SUFFIX)
 
 
-class Parsed(NamedTuple):
+class SourceFormat(NamedTuple):
+    name: str  # In lower case, it names the converter's module.
+    version: int  # Raise it when the converter's output changes, so that it is run again.
+    suffixes: tuple[str, ...]
+    content_types: tuple[str, ...] = ()
+    default_for: str | None = None  # A vague content type, which counts only if no suffix fits.
+    needs_extra: bool = True
+    is_web_page: bool = False
+    magic: bytes = b""  # The first bytes of every file, if it is a binary format.
+
+    @property
+    def parser(self) -> str:
+        """The converter and its version, as receipts show them."""
+        return f"{self.name.lower()}/{self.version}"
+
+
+class Converted(NamedTuple):
     text: str
     parser: str
 
 
+_DOCX_TYPE = "application/vnd.openxmlformats-officedocument.wordprocessingml.document"
+FORMATS = (
+    SourceFormat(
+        "Markdown",
+        1,
+        (".md", ".markdown", ".mdx"),
+        ("text/markdown", "text/x-markdown"),
+        needs_extra=False,
+    ),
+    SourceFormat("text", 1, (".txt", ".text", ".rst"), default_for="text/plain", needs_extra=False),
+    SourceFormat(
+        "HTML",
+        1,
+        (".html", ".htm", ".xhtml"),
+        ("text/html", "application/xhtml+xml"),
+        default_for="",
+        is_web_page=True,
+    ),
+    SourceFormat("PDF", 1, (".pdf",), ("application/pdf",), magic=b"%PDF"),
+    SourceFormat("DOCX", 1, (".docx",), (_DOCX_TYPE,), magic=b"PK"),
+)
+SUFFIXES = tuple(suffix for each in FORMATS for suffix in each.suffixes)
+PARSERS = sorted(each.parser for each in FORMATS)
+
+
 @cache
 def missing_libraries() -> str:
-    """Return what to install for web sources, HTML, PDF and DOCX, if anything."""
+    """Return advice on installing the `sources` extra, or "" if it is installed."""
     return extras.advice("sources", "bs4", "lxml", "mammoth", "markdownify", "protego", "pypdfium2")
 
 
@@ -50,36 +71,34 @@ def is_supported(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
-def format_of(name: str, media: str) -> str:
-    """Go by the content type, and by the name where a server's type says little."""
+def format_of(name: str, content_type: str = "") -> SourceFormat | None:
+    """Choose by the content type, then by the suffix, and on the web then by a vague type."""
     is_url = name.startswith(("http://", "https://"))
     path = name.partition("?")[0] if is_url else name
-    stated = media.partition(";")[0].strip().lower()
-    known = _BY_MEDIA.get(stated) or _BY_SUFFIX.get("." + path.rpartition(".")[2].lower())
-    return known or ("text" if stated == "text/plain" else "html" if is_url and not stated else "")
+    stated = content_type.partition(";")[0].strip().lower()
+    matches = [each for each in FORMATS if stated in each.content_types]
+    matches += [each for each in FORMATS if path.lower().endswith(each.suffixes)]
+    matches += [each for each in FORMATS if is_url and stated == each.default_for]
+    return matches[0] if matches else None
 
 
-def parser_of(name: str, media: str = "") -> str:
-    """Return the parser that `parse` would use, with its version, or "" if there is none."""
-    kind = format_of(name, media)
-    return kind and f"{kind}/{_VERSIONS[kind]}"
-
-
-def parse(name: str, data: bytes, media: str = "") -> Parsed:
+def parse(name: str, data: bytes, content_type: str = "") -> Converted:
     """Return the document as Markdown, or raise DocumentError."""
-    kind = format_of(name, media)
-    if not kind:
-        raise DocumentError(name, "it is not Markdown, text, HTML, PDF or DOCX; exclude it")
+    chosen = format_of(name, content_type)
+    if not chosen:
+        *others, last = (each.name for each in FORMATS)
+        raise DocumentError(name, f"it is not {', '.join(others)} or {last}; exclude it")
     if data.startswith(_LFS_POINTER):
         raise DocumentError(name, "it is a Git LFS pointer; approve a checkout that has the file")
-    if kind not in ("markdown", "text") and (advice := missing_libraries()):
+    if chosen.needs_extra and (advice := missing_libraries()):
         raise DocumentError(name, advice)
+    converter = cast(Converter, import_module(f"{__package__}.{chosen.name.lower()}"))
     try:
-        text: str = import_module(f"{__package__}.{kind}").convert(data, media)
+        text = converter.convert(data, content_type)
     except ValueError as error:
         raise DocumentError(name, str(error)) from None
     except RecursionError:
         raise DocumentError(name, "it nests too deeply to be read; exclude it") from None
     if len(text.encode()) > MAX_BYTES:
         raise DocumentError(name, f"its text is over {MAX_BYTES >> 20} MB; split or exclude it")
-    return Parsed(text, parser_of(name, media))
+    return Converted(text, chosen.parser)

@@ -1,4 +1,4 @@
-"""Text that a fault has turned into something no one wrote."""
+"""Find corrupt text: binary noise, wrong decoding, base64, filler and scrambled letters."""
 
 import re
 import unicodedata
@@ -9,13 +9,13 @@ from itertools import pairwise
 from truelore.refresh.quarantine import letter_bigrams
 from truelore.text.scripts import HAN, HANGUL, KANA
 
-Damage = tuple[int, str]  # Where it starts, and what it is.
+Damage = tuple[int, str]  # Its offset and description.
 
 WORD = re.compile(r"[^\W\d_]+")
-GARBLED_SHARE = 0.35
+_GARBLED_SHARE = 0.35
 
 _WINDOW = 400
-_MOST_WINDOWS = 24
+_MAX_WINDOWS = 24
 _SAMPLE = 3000
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\t\n\r\f\v\x1b")
 # UTF-8 that was read as Windows-1252, Latin-1, Windows-1251 or Mac Roman.
@@ -28,13 +28,13 @@ _ENCODED = re.compile(r"(?m)^[A-Za-z0-9+/_-]{40,}+={0,2}$")
 _FENCED = re.compile(r"\n[ \t]*+(```|~~~)(?:[^\n]*+\n)+?[ \t]*+\1")
 _NOT_WORDS = re.compile(r"://\S+|\]\([^\s)]*\)|`[^`\n]{1,80}`|\b[0-9a-fA-F-]{7,}\b")
 _OTHER_SCRIPTS = re.compile(rf"[\u0590-\u1dff{KANA}{HAN}{HANGUL}]")
-_EVERYDAY_SETS = ("gb2312", "big5", "shift_jis", "euc_kr")
+_NATIONAL_CHARSETS = ("gb2312", "big5", "shift_jis", "euc_kr")
 
 
 def find(text: str) -> Damage | None:
     if not re.search(r"[^\W_]|[\ufffd?\0]", text):
         return 0, "it is empty"
-    return _bad_characters(text) or _encoded(text) or _filler(text) or garbled(text)
+    return _bad_characters(text) or _encoded(text) or _filler(text) or misspelled(text)
 
 
 def _bad_characters(text: str) -> Damage | None:
@@ -55,7 +55,7 @@ def _bad_characters(text: str) -> Damage | None:
         outside_code = _MOJIBAKE.findall(_NOT_WORDS.sub("", prose(text)))
         if len(outside_code) > 2:
             return misread[0].start(), "it was decoded with the wrong character set"
-    if len(data) > len(text) * 1.3 and _is_of_no_script(_middle(text)):
+    if len(data) > len(text) * 1.3 and _is_random_unicode(_middle(text)):
         return 0, "its characters belong to no language"
     return None
 
@@ -65,22 +65,22 @@ def _middle(text: str) -> str:
     return text[start : start + _SAMPLE]
 
 
-def _is_of_no_script(sample: str) -> bool:
+def _is_random_unicode(sample: str) -> bool:
     if len(sample) < 40:
         return False
-    kinds = Counter(map(unicodedata.category, sample))
+    categories = Counter(map(unicodedata.category, sample))
     spaces = sum(map(sample.count, "\n\r\t"))
-    if (kinds["Cc"] - spaces + kinds["Cn"] + kinds["Co"]) * 10 > len(sample):
+    if (categories["Cc"] - spaces + categories["Cn"] + categories["Co"]) * 10 > len(sample):
         return True
     wide = "".join(re.findall(f"[{HAN}{HANGUL}]", sample))
-    if len(wide) > 30:  # Writers draw on a few thousand of these, and noise on all.
-        sets = (
-            sum(len(sign.encode(name, "ignore")) == 2 for sign in wide) for name in _EVERYDAY_SETS
-        )
-        return all(known < 0.75 * len(wide) for known in sets)
+    if len(wide) > 30:  # Real text keeps to the few thousand in a national character set.
+        for charset in _NATIONAL_CHARSETS:
+            if sum(len(each.encode(charset, "ignore")) == 2 for each in wide) >= 0.75 * len(wide):
+                return False
+        return True
     scripts = [list(map(letter_bigrams.script_of, word)) for word in WORD.findall(sample)]
-    steps = [first != second for word in scripts for first, second in pairwise(word)]
-    return len(steps) > 30 and sum(steps) > 0.6 * len(steps)
+    changes = [first != second for word in scripts for first, second in pairwise(word)]
+    return len(changes) > 30 and sum(changes) > 0.6 * len(changes)
 
 
 def _encoded(text: str) -> Damage | None:
@@ -96,7 +96,7 @@ def _filler(text: str) -> Damage | None:
     sample = text[-_SAMPLE:]
     if _is_masked(_middle(text)):
         return 0, "its letters are crossed out"
-    # If the last characters come nowhere before, nothing is repeated to the end.
+    # A quick test: filler repeats up to the end, so the last characters occur earlier too.
     if sample.count(sample.rstrip()[-40:-20]) < 4:
         return None
     words = re.findall(r"[^\W_]+", text[: 20 * _SAMPLE].lower())
@@ -120,36 +120,37 @@ def prose(text: str) -> str:
     return _FENCED.sub("\n", f"\n{text}") if "```" in text or "~~~" in text else text
 
 
-def garbled(text: str, allowance: float = 0.0) -> Damage | None:
-    """Sample the prose in three places, and all over only if one of them is in doubt."""
+def misspelled(text: str, margin: float = 0.0) -> Damage | None:
+    """Find prose that is spelled as in no language. A higher `margin` is stricter."""
     body = prose(text)
     count = max(1, round(len(body) / _WINDOW))
-    probes = sorted({count // 6, count // 2, count * 5 // 6})
-    if not any(is_bad for _, _, is_bad in _judged(body, count, probes, allowance)):
+    # Three windows are sampled first, and more only if one of them is garbled.
+    samples = sorted({count // 6, count // 2, count * 5 // 6})
+    if not any(is_bad for _, _, is_bad in _check_windows(body, count, samples, margin)):
         return None
-    spread = sorted({count * step // _MOST_WINDOWS for step in range(_MOST_WINDOWS)})
-    windows = list(_judged(body, count, spread, allowance))
+    spread = sorted({count * step // _MAX_WINDOWS for step in range(_MAX_WINDOWS)})
+    windows = list(_check_windows(body, count, spread, margin))
     bad = [(start, size) for start, size, is_bad in windows if is_bad]
-    if (
-        sum(size for _, size in bad) < GARBLED_SHARE * sum(size for _, size, _ in windows)
-        or not bad
-    ):
+    total = sum(size for _, size, _ in windows)
+    if not bad or sum(size for _, size in bad) < _GARBLED_SHARE * total:
         return None
     start = bad[0][0]
     return max(0, text.find(body[start : start + 30])), "its words are spelled as in no language"
 
 
-def _judged(
-    body: str, count: int, numbers: list[int], allowance: float
+def _check_windows(
+    body: str, count: int, numbers: list[int], margin: float
 ) -> Iterator[tuple[int, int, bool]]:
     """Yield each window's start, its weight in letters, and whether it is garbled."""
     # Amid another script, Latin words are mostly the names of commands and files.
     sample = _middle(body)
-    is_foreign = not sample.isascii() and len(_OTHER_SCRIPTS.findall(sample)) * 10 > len(sample)
+    is_other_script = not sample.isascii() and len(_OTHER_SCRIPTS.findall(sample)) * 10 > len(
+        sample
+    )
     for number in numbers:
         start, end = len(body) * number // count, len(body) * (number + 1) // count
         window = body[start:end]
-        if is_foreign or letter_bigrams.is_plainly_english(window):
+        if is_other_script or letter_bigrams.is_plainly_english(window):
             yield start, len(window) * 3 // 4, False
             continue
         found = WORD.findall(_NOT_WORDS.sub(" ", window))
@@ -158,14 +159,13 @@ def _judged(
         words = list({w.lower() for w in found if len(w) > 2 and not (len(w) < 6 and w.isupper())})
         script = "LATIN"
         if not window.isascii() and words:
-            script = Counter(letter_bigrams.script_of(w[0]) for w in found for _ in w).most_common(
-                1
-            )[0][0]
+            scripts = Counter(letter_bigrams.script_of(word[0]) for word in found for _ in word)
+            script = scripts.most_common(1)[0][0]
             words = [word for word in words if letter_bigrams.script_of(word[0]) == script]
         letters = sum(map(len, words))
         is_enough = letters >= (25 if len(words) > 4 else 80)
         if script not in letter_bigrams.SCRIPTS or not is_enough or letters * 4 < weight:
             yield start, weight, False
         else:
-            least = allowance - 1.8 / letters**0.5  # A smaller sample must be further out.
-            yield start, weight, letter_bigrams.fit(words, script, least) < least
+            threshold = margin - 1.8 / letters**0.5  # A small sample needs a worse score.
+            yield start, weight, letter_bigrams.fit(words, script, threshold) < threshold

@@ -1,8 +1,8 @@
-"""Whether words are spelled as in some language, judged by which letter follows which.
+"""Score whether words are spelled as in some language, by the pairs of letters in them.
 
-`letter_bigrams.bin`, from `training/fit_spelling.py`, holds the cost of each pair of letters in
-each language. Text in a language is cheaper under its table than under its own letter counts,
-and so is text in a related one. Shuffled, random or enciphered letters are dearer under all.
+`letter_bigrams.bin`, from `training/fit_spelling.py`, holds the negative log probability (cost) of
+each pair in each language. Real text costs less under the table of its own or a related language
+than under its own letter frequencies. Shuffled, random or enciphered letters cost more under all.
 """
 
 import os
@@ -20,16 +20,16 @@ SYMBOLS = 33  # A space, and letters by their code modulo 32.
 STEPS_PER_NAT = 16
 PATH = os.path.join(os.path.dirname(__file__), "letter_bigrams.bin")
 
-_PLAIN_ENGLISH = 2.75  # Nats a letter. English costs about 2.5, and shuffled English 3.4.
+_PLAIN_ENGLISH = 2.75  # Nats per letter. English costs about 2.5, and shuffled English 3.4.
 _ASCII_LETTERS = bytes(byte if bytes([byte]).isalpha() else 32 for byte in range(256))
 _ASCII_SYMBOLS = bytes(byte % 32 + 1 if byte != 32 else 0 for byte in range(256))
-_PLAINER = dict(zip("łøßđðıæœþəɛɔħŋіїєјљњћђџґ", "losddiaoteeohnииейлнчдчг", strict=True))
+_BASE_LETTERS = dict(zip("łøßđðıæœþəɛɔħŋіїєјљњћђџґ", "losddiaoteeohnииейлнчдчг", strict=True))
 
 
 class _Symbols(dict[int, int | None]):
     def __missing__(self, code: int) -> int | None:
         letter = unicodedata.normalize("NFKD", chr(code))[0]
-        letter = _PLAINER.get(letter, letter)
+        letter = _BASE_LETTERS.get(letter, letter)
         self[code] = ord(letter) % 32 + 1 if letter.isalpha() else 0
         return self[code]
 
@@ -66,7 +66,7 @@ def _english() -> list[int]:
 
 
 def is_plainly_english(text: str) -> bool:
-    """A test of every other pair, which spares most text the tenfold work of `fit`."""
+    """A quick test of every other pair. It spares most text `fit`, which is ten times slower."""
     data = text.encode("ascii", "ignore")
     symbols = b" ".join(data.translate(_ASCII_LETTERS).split()).translate(_ASCII_SYMBOLS)
     pairs = memoryview(symbols)[: len(symbols) & ~1].cast("H")
@@ -75,16 +75,16 @@ def is_plainly_english(text: str) -> bool:
 
 
 def fit(words: list[str], script: str, enough: float) -> float:
-    """Return the nats a letter that the best language saves, or one that saves `enough`."""
+    """Return the nats per letter that the best language saves. Stop once one saves `enough`."""
     pairs = pairs_in(words)
     counts, total = Counter(pairs), len(pairs)
     letters = Counter(pair % SYMBOLS for pair in pairs).values()
-    # The second term makes up for how even a small sample understates the entropy.
-    own = log(total) - sum(n * log(n) for n in letters) / total + len(letters) / (2 * total)
+    # The last term corrects for a small sample, which understates the entropy.
+    entropy = log(total) - sum(n * log(n) for n in letters) / total + len(letters) / (2 * total)
     best = -99.0
     for table in _tables(script):
         cost = sum(map(mul, map(table.__getitem__, counts), counts.values()))
-        best = max(best, own - cost / STEPS_PER_NAT / total)
+        best = max(best, entropy - cost / STEPS_PER_NAT / total)
         if best >= enough:
             break
     return best

@@ -1,4 +1,4 @@
-"""Reasons to keep a document out of a release."""
+"""Screen a document for secrets, personal data and corruption before it is released."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from typing import NamedTuple
 from truelore.refresh.quarantine import garbled_text, pii, regression
 from truelore.text import secrets
 
-VERSION = 1  # Raise it when the rules change: the next refresh then screens everything again.
-MAX_OF_A_KIND = 20
+VERSION = 2  # Raise it when the rules change: the next refresh then screens everything again.
+_MAX_PER_KIND = 20
 
 _ESCAPE = re.compile(r"\\(?=[_*.#+!-])")
 _PLACEHOLDER = re.compile(
@@ -20,7 +20,7 @@ _PLACEHOLDER = re.compile(
     r"|\.\.\.|…|^[<{\[%]|^[A-Z]+_[A-Z_]+$|^[a-z_]{2}[A-Za-z_.]*[(\[]|^arn:"
 )
 # Cursors, request ids and badges have tokens too, and an ARN only names a secret.
-_NO_CREDENTIAL = re.compile(
+_NOT_A_CREDENTIAL = re.compile(
     r"(?i)(?:(?:next|page|paging|pagination|continuation|forward|backward|starting|sync|block|change"
     r"|idempotency|clientrequest)[_-]?token\W{1,6}|(?-i:[cC]lientToken)\W{1,6}|\barn:\S*:"
     r"|\.svg\?token=)\Z"
@@ -28,13 +28,13 @@ _NO_CREDENTIAL = re.compile(
 _KEY_BODY = re.compile(r"[A-Za-z0-9+/]{16}")
 
 
-class Reason(NamedTuple):
+class QuarantineReason(NamedTuple):
     kind: str  # "secret", "personal" or "corrupt"
     line: int
     why: str  # It never quotes the text.
 
 
-def screen(text: str, previous: str | None = None) -> list[Reason]:
+def screen(text: str, previous: str | None = None) -> list[QuarantineReason]:
     """Return why `text` should be quarantined. `previous` is its last released version."""
     plain = _ESCAPE.sub("", text)  # Markdown's escapes would split a token or a number.
     reasons = _reasons("secret", plain, _credentials(plain))
@@ -44,9 +44,9 @@ def screen(text: str, previous: str | None = None) -> list[Reason]:
     return reasons
 
 
-def _reasons(kind: str, text: str, found: Iterator[tuple[int, str]]) -> list[Reason]:
-    first = islice(found, MAX_OF_A_KIND)
-    return sorted({Reason(kind, text.count("\n", 0, at) + 1, why) for at, why in first})
+def _reasons(kind: str, text: str, found: Iterator[tuple[int, str]]) -> list[QuarantineReason]:
+    first = islice(found, _MAX_PER_KIND)
+    return sorted({QuarantineReason(kind, text.count("\n", 0, at) + 1, why) for at, why in first})
 
 
 def _credentials(text: str) -> Iterator[tuple[int, str]]:
@@ -58,6 +58,6 @@ def _credentials(text: str) -> Iterator[tuple[int, str]]:
             if _KEY_BODY.search(body) and "EXAMPLE" not in value[:4000] and "..." not in body:
                 yield start, "it holds a private key"
         elif not (
-            _PLACEHOLDER.search(value) or _NO_CREDENTIAL.search(text, max(0, start - 90), start)
+            _PLACEHOLDER.search(value) or _NOT_A_CREDENTIAL.search(text, max(0, start - 90), start)
         ):
             yield start, "it holds what looks like a credential"

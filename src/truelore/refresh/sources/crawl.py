@@ -90,17 +90,17 @@ class CrawlOrigin(WebOrigin):
         return name
 
     def _links(self, url: str, fetched: Fetched) -> Links:
-        if format_of(url, fetched.media) != "html":
+        if not ((found := format_of(url, fetched.media)) and found.is_web_page):
             return []
         try:
-            page = html_main_content.tree(fetched.data, fetched.media)
+            page = html_main_content.parse(fetched.data, fetched.media)
         except ValueError as error:
             raise Unavailable(f"{url}: {error}") from None
         base = urls.normal(page.xpath("string(//base/@href)"), url) or url
         written = page.xpath("//a[not(contains(@rel, 'nofollow'))]/@href")
-        found = {urls.normal(link, base) for link in {href.partition("#")[0] for href in written}}
+        links = {urls.normal(link, base) for link in {href.partition("#")[0] for href in written}}
         # Queries are left alone: calendars and sort orders make pages without end.
-        plain = (link for link in found if link and "?" not in link and not is_asset(link))
+        plain = (link for link in links if link and "?" not in link and not is_asset(link))
         return sorted(link for link in plain if scope.may_visit(self.place, link))
 
     def fetch(self, name: str, validator: str = "") -> Fetched | Answer:

@@ -117,11 +117,12 @@ def _header(reply: Reply, name: str) -> str:
 
 
 def _decoy(url: str, fetched: Fetched) -> str | None:
-    if format_of(url, fetched.media) != "html" or not fetched.data.strip():
+    served, named = format_of(url, fetched.media), format_of(url)
+    if not (served and served.is_web_page) or not fetched.data.strip():
         return soft_errors.in_text(fetched.data)
-    if format_of(url, "") in ("pdf", "docx") and not fetched.data.startswith((b"%PDF", b"PK")):
+    if named and not fetched.data.startswith(named.magic):
         return "a web page in place of the file"
     try:
-        return soft_errors.in_page(html_main_content.tree(fetched.data, fetched.media))
+        return soft_errors.in_page(html_main_content.parse(fetched.data, fetched.media))
     except ValueError:
         return None  # The parser will name the cause.

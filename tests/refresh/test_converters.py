@@ -1,4 +1,4 @@
-"""Each format as people really save it, and the failures that have a name."""
+"""Converting each format as people really save it, and the error for each bad file."""
 
 import io
 import zipfile
@@ -13,16 +13,16 @@ from truelore.core.errors import DocumentError
 from truelore.documents.document import Document
 from truelore.refresh.converters import docx as docx_format
 from truelore.refresh.converters import pdf as pdf_format
-from truelore.refresh.converters.registry import is_supported, parse, parser_of
+from truelore.refresh.converters.registry import format_of, is_supported, parse
 
 
-def text_of(name, data, media=""):
-    return parse(name, data.encode() if isinstance(data, str) else data, media).text
+def text_of(name, data, content_type=""):
+    return parse(name, data.encode() if isinstance(data, str) else data, content_type).text
 
 
-def cause(name, data, media=""):
+def cause(name, data, content_type=""):
     with pytest.raises(DocumentError) as raised:
-        text_of(name, data, media)
+        text_of(name, data, content_type)
     assert raised.value.path == name
     return raised.value.cause
 
@@ -32,7 +32,7 @@ def outline(text):
 
 
 @pytest.mark.parametrize(
-    ("name", "media", "parser"),
+    ("name", "content_type", "parser"),
     [
         ("A.MD", "", "markdown/1"),
         ("what?.txt", "", "text/1"),
@@ -44,11 +44,12 @@ def outline(text):
         ("https://a.invalid/logo", "image/png", ""),
     ],
 )
-def test_the_parser_follows_the_type_and_then_the_name(name, media, parser):
-    assert parser_of(name, media) == parser
+def test_the_parser_follows_the_type_and_then_the_name(name, content_type, parser):
+    chosen = format_of(name, content_type)
+    assert (chosen.parser if chosen else "") == parser
 
 
-def test_what_is_no_document():
+def test_unsupported_binary_and_oversized_files_are_rejected():
     assert is_supported("a.Docx")
     assert not is_supported("a.png")
     assert "not Markdown" in cause("a.png", "x")
@@ -134,18 +135,30 @@ def test_odd_layouts_lose_no_content(body):
 
 
 @pytest.mark.parametrize(
-    ("words", "codec", "head", "media"),
+    ("words", "codec", "head", "content_type"),
     [
         ("返金は五日", "shift_jis", '<meta charset="Shift_JIS">', ""),
         ("Возврат", "cp1251", '<meta charset="utf-8">', "text/html; charset=windows-1251"),
         ("“café”", "cp1252", "", "text/html; charset=iso-8859-1"),
         ("café", "utf-8", "", "text/html; charset=iso-8859-1"),
         ("café", "utf-16", '<?xml version="1.0" encoding="utf-16"?>', ""),
+        ("café", "utf-8", '<meta charset="utf-16">', ""),
+        ("café", "utf-8-sig", "", "text/html; charset=koi8-r"),
+        ("Возврат", "koi8-r", '<meta charset="windows-1251">', "text/html; charset=koi8-r"),
+        ("Zażółć gęślą", "iso8859-2", '<meta charset="iso-8859-2">', "text/html; charset=utf-8"),
+        ("返金は五日", "iso2022_jp", "", "text/html; charset=ISO-2022-JP"),
+        ("Возврат", "utf-16-be", "", "text/html; charset=utf-16be"),
         ("café", "cp1252", '<meta charset="zlib">', "text/html; charset=unknown"),
     ],
 )
-def test_charsets(words, codec, head, media):
-    assert text_of("a.html", f"{head}<p>{words}</p>".encode(codec), media) == f"{words}\n"
+def test_charsets(words, codec, head, content_type):
+    assert text_of("a.html", f"{head}<p>{words}</p>".encode(codec), content_type) == f"{words}\n"
+
+
+def test_markdown_in_another_code_page_is_read_with_or_without_a_header():
+    text = "# Zwroty\n\nZwrot pieniędzy następuje w ciągu pięciu dni od przyjęcia przesyłki.\n"
+    assert text_of("a.md", text.encode("cp1250")) == text
+    assert text_of("a.md", text.encode("cp852"), "text/markdown; charset=ibm852") == text
 
 
 def test_pages_that_cannot_be_read():

@@ -66,16 +66,16 @@ def test_wrapping_changes_nothing(width):
         ("# Refunds", "---\nstatus: withdrawn\n---\n# Refunds"),
     ],
 )
-def test_a_difference_of_substance_is_none(old, new):
+def test_a_page_that_differs_in_substance_is_not_a_duplicate(old, new):
     assert not adds_nothing(PAGE.replace(old, new), PAGE)
     assert not adds_nothing(PAGE, PAGE.replace(old, new))
 
 
-def test_a_figure_that_starts_a_line_is_no_list_mark():
+def test_a_number_that_wrapped_to_a_new_line_is_not_a_list_marker():
     assert not adds_nothing("The limit is\n5. Ask first.", "The limit is\n7. Ask first.")
 
 
-def test_groups_hold_copies_alone():
+def test_groups_contain_only_copies():
     texts = {f"sibling{n}": PAGE.replace("5 days", f"{n} days") for n in range(9)}
     texts |= {"loud": PAGE.upper(), "other": "Hello"}
     assert groups({key: signature(text) for key, text in texts.items()}) == [["sibling5", "loud"]]
