@@ -25,7 +25,7 @@ trees = st.recursive(
 def test_precedence_is_pythons(text, present):
     in_python = text.replace("&&", "and").replace("||", "or").replace("!", " not ")
     expected = eval(in_python.strip(), {name: name in present for name in "abc"})
-    assert expression.parse(text).holds(present) == expected
+    assert expression.parse(text).evaluate(present) == expected
 
 
 @given(st.text("ab !&|()-'é", max_size=12))
@@ -75,7 +75,7 @@ def test_which_apply_and_why(vault):
         "shared": policy("shared"),
         "start": policy("start", when="always", on="\n  - SessionStart"),
         "negated": policy("negated", when="!test && deploy # why"),
-        "slip": policy("slip", when="a b", on=None),
+        "misspelt": policy("misspelt", when="a b", on=None),
         "broken": policy("broken", title="a: b"),
         "never": policy("never", when=None),
         "intent": policy("intent", when="deploy && fast", on="[AssistantIntent]"),
@@ -91,13 +91,13 @@ def test_which_apply_and_why(vault):
     command = ("--event", "tool", "--company", "acme", "make deploy")
     assert applying(vault, *command, "--intent", "fast") == [
         ("shared", "company"),
-        *((name, "core") for name in ("broken", "negated", "slip", "start")),
+        *((name, "core") for name in ("broken", "misspelt", "negated", "start")),
     ]
     assert ("intent", "core") in applying(vault, *command, "--intent", "deploy fast")
     assert f"{POLICIES}/x.md overrides it" in vault.run("policies", *command, "--all").out
 
 
-def test_sixteen_at_a_time(vault):
+def test_at_most_sixteen_apply_at_a_time(vault):
     vault.write({f"core/policies/{n}.md": policy(f"p{n}") for n in range(20)})
     assert len(applying(vault, "--event", "PreToolUse", "deploy")) == 16
 
@@ -151,7 +151,7 @@ def test_stale_references(vault):
     ]
 
 
-def test_what_once_resolved_is_a_reference(vault):
+def test_a_name_that_once_existed_is_a_reference(vault):
     vault.write(
         REGISTRY
         | {"lib/a.py": "", f"{POLICIES}/p.md": policy("p", "Give `lib/a.py` to `qa-tester`.")}
@@ -183,7 +183,7 @@ def test_orphans_and_conflicts_between_scopes(vault):
         "a": policy("a", never),
         "hard": policy("hard", never),
         "soft": policy("soft", never, enforcement="soft"),
-        "apart": policy("apart", never, when="lunch"),
+        "unrelated": policy("unrelated", never, when="lunch"),
     }
     vault.write(
         {f"{POLICIES}/{n}.md": t for n, t in ours.items()}

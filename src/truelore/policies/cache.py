@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from truelore.policies.scopes import Folder
+from truelore.policies.scopes import PolicyFolder
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.system.cache import cached
@@ -25,31 +25,29 @@ class Rule(NamedTuple):
     when: str
     on: Sequence[str]
     summary: str
-    text: str  # The Rule section,
-    body: str  # and all below the front matter. Both are kept of a hard policy alone.
+    text: str  # The Rule section. Empty for a soft policy.
+    body: str  # Everything below the front matter. Empty for a soft policy.
 
 
 def rule_of(policy: "Policy") -> Rule:
+    """Return a policy as plain data, with any secrets redacted."""
     from truelore.text.secrets import redact
 
     text = policy.document.text if policy.is_hard else ""
-    parts = (
-        policy.summary,
-        text[slice(*policy.rule)],
-        text[policy.document.front_matter.body_start :],
-    )
+    body_start = policy.document.front_matter.body_start
+    parts = policy.summary, text[slice(*policy.rule_span)], text[body_start:]
     summary, rule, body = (redact("\n".join(part.strip().splitlines())) for part in parts)
     head = policy.id, policy.title, policy.path, policy.scope, policy.is_hard
     return Rule(*head, policy.when, policy.on, summary, rule, body)
 
 
-def load(project: Project, sources: list[Folder]) -> list[Rule]:
-    """Return the rules in scope order. The pulse reports the files that cannot be read."""
-    versions: dict[str, str | None] = {}
-    for _, folder in sources:
+def load(project: Project, folders: list[PolicyFolder]) -> list[Rule]:
+    """Return the rules in scope order. Unreadable files are skipped; the pulse reports them."""
+    stat_keys: dict[str, str | None] = {}
+    for _, folder in folders:
         with suppress(OSError):
-            versions |= {name: stat_key(name) for name in (e.path for e in os.scandir(folder))}
-    if not versions:
+            stat_keys |= {entry.path: stat_key(entry.path) for entry in os.scandir(folder)}
+    if not stat_keys:
         return []
     retracted = tombstones.load(project)
 
@@ -58,14 +56,14 @@ def load(project: Project, sources: list[Folder]) -> list[Rule]:
         from truelore.policies import loader
 
         rules = []
-        for policy in loader.load(project.root, sources, []):
+        for policy in loader.load(project.root, folders, []):
             if spans := retracted.spans(policy.document.text):
                 cleared = retracted.cleared(policy.document.text).encode()
                 policy = loader.Policy(Document(policy.path, cleared), policy.scope)
-            if policy.summary or not spans:
+            if policy.summary or not spans:  # Drop a policy whose whole rule was retracted.
                 rules.append(tuple(rule_of(policy)))
         return rules
 
-    name = f"policies-{zlib.crc32(ascii(sources).encode()):08x}"
-    rows = cached(os.path.join(project.cache_folder, name), (versions, retracted.ids), read)
+    name = f"policies-{zlib.crc32(ascii(folders).encode()):08x}"
+    rows = cached(os.path.join(project.cache_folder, name), (stat_keys, retracted.ids), read)
     return list(map(Rule._make, rows))

@@ -1,4 +1,4 @@
-"""A policy's `when`: names joined by `!`, `&&`, `||` and brackets."""
+"""Parse and evaluate a policy's `when`: names joined by `!`, `&&`, `||` and brackets."""
 
 import re
 from collections.abc import Set
@@ -14,57 +14,59 @@ class Expression(NamedTuple):
     operands: tuple["Expression", ...] = ()
     name: str = ""
 
-    def holds(self, facts: Set[str]) -> bool:
+    def evaluate(self, facts: Set[str]) -> bool:
         if not self.operator:
             return self.name in facts
-        results = (each.holds(facts) for each in self.operands)
-        return {"&&": all, "||": any}.get(self.operator, lambda only: not any(only))(results)
+        if self.operator == "!":
+            return not self.operands[0].evaluate(facts)
+        results = (each.evaluate(facts) for each in self.operands)
+        return all(results) if self.operator == "&&" else any(results)
 
     def names(self, negated: bool = False) -> set[str]:
-        """Return the names whose presence counts for it; if `negated`, against it."""
+        """Return the names that can make the expression true or, if `negated`, false."""
         if not self.operator:
             return set() if negated else {self.name}
-        flip = self.operator == "!"
-        return {name for each in self.operands for name in each.names(negated != flip)}
+        if self.operator == "!":
+            negated = not negated
+        return {name for each in self.operands for name in each.names(negated)}
 
 
 def parse(text: str) -> Expression:
     """Raise ValueError, naming the cause, unless all of the text is one expression."""
     if len(text) > MAX_CHARACTERS:
         raise ValueError(f"it is longer than {MAX_CHARACTERS:,} characters")
-    tokens = re.findall(rf"&&|\|\||{_NAME}|\S", text)[::-1]
-    expression = _joined(tokens, "||", 0)
+    tokens = re.findall(rf"&&|\|\||{_NAME}|\S", text)[::-1]  # A stack: the next is last.
+    expression = _parse_chain(tokens, "||", 0)
     if tokens:
         raise ValueError(f"`&&` or `||` should stand before `{tokens[-1]}`")
     return expression
 
 
-def _joined(tokens: list[str], operator: str, depth: int) -> Expression:
+def _parse_chain(tokens: list[str], operator: str, depth: int) -> Expression:
     operands = []
     while True:
-        operands.append(_joined(tokens, "&&", depth) if operator == "||" else _term(tokens, depth))
+        operands.append(
+            _parse_chain(tokens, "&&", depth) if operator == "||" else _parse_term(tokens, depth)
+        )
         if tokens[-1:] != [operator]:
             return Expression(operator, tuple(operands)) if len(operands) > 1 else operands[0]
         tokens.pop()
 
 
-def _term(tokens: list[str], depth: int) -> Expression:
+def _parse_term(tokens: list[str], depth: int) -> Expression:
     if depth > MAX_DEPTH:
         raise ValueError(f"it nests deeper than {MAX_DEPTH} levels")
     if not tokens:
         raise ValueError("it ends where a name should stand")
     token = tokens.pop()
     if token == "!":
-        return Expression("!", (_term(tokens, depth + 1),))
+        return Expression("!", (_parse_term(tokens, depth + 1),))
     if token == "(":
-        inner = _joined(tokens, "||", depth + 1)
-        if tokens[-1:] != [")"]:
-            raise ValueError(
-                f"`)`, `&&` or `||` should stand before `{tokens[-1]}`"
-                if tokens
-                else "a bracket is never closed"
-            )
-        tokens.pop()
+        inner = _parse_chain(tokens, "||", depth + 1)
+        if not tokens:
+            raise ValueError("a bracket is never closed")
+        if (closing := tokens.pop()) != ")":
+            raise ValueError(f"`)`, `&&` or `||` should stand before `{closing}`")
         return inner
     if not re.fullmatch(_NAME, token):
         raise ValueError(f"`{token}` stands where a name should")

@@ -2,13 +2,12 @@
 
 import re
 
-MAX_CHARACTERS = 200_000  # Of a longer text, the start is read.
-_SHARED_BRANCH = r"\b(?:main|master|staging|production)\b|\brelease/"
-_DERIVED = {
+MAX_CHARACTERS = 200_000  # The rest of a longer text is ignored.
+_DERIVED = {  # Facts that a pattern in the text implies.
     ("secret",): r"op://|aws_profile|\.env\b",
     ("apikey", "secret"): r"\bsk-[\w-]{8}|\b(?:gh[pousr]_|github_pat_|xox[abeprs]-|glpat-)\w{8}"
     r"|\bakia[a-z0-9]{16}|-----begin [a-z ]{0,30}private key|\bbearer [\w.~+/-]{16}",
-    ("shared_branch",): _SHARED_BRANCH,
+    ("shared_branch",): r"\b(?:main|master|staging|production)\b|\brelease/",
     ("completed",): r"successfully (?:merged|deployed|pushed|published|created)"
     r"|\b(?:build|deploy(?:ment)?|release) (?:\w+ ){0,2}(?:completed?|succeeded|ready)\b"
     r"|\bmerged (?:pull request|pr)\b|\b(?:pull request|pr) (?:#?\d+ )?(?:\w+ )?merged\b",
@@ -17,11 +16,14 @@ _POSSIBLE = re.compile(r"[a-z][a-z0-9_-]+|/[a-z][a-z0-9-]*|[a-z0-9_.-]*\.[a-z][a
 
 
 def of_text(text: str) -> set[str]:
+    """Return the words, slash commands, file names and extensions, and the facts they imply."""
     text = text[:MAX_CHARACTERS].lower()
     facts = {"always", *re.findall(r"[a-z][a-z0-9_-]+", text)}
     facts.update(re.findall(r"(?<!\S)/[a-z][a-z0-9-]*", text))
-    for name in {run.rstrip(".") for run in re.findall(r"[a-z0-9_.-]+", text) if "." in run}:
-        if re.fullmatch(r"[a-z][a-z0-9]+", extension := name.rpartition(".")[2]) and "." in name:
+    for run in set(re.findall(r"[a-z0-9_.-]+", text)):
+        name = run.rstrip(".")
+        _, dot, extension = name.rpartition(".")
+        if dot and re.fullmatch(r"[a-z][a-z0-9]+", extension):
             facts |= {name, f".{extension}"}
     return facts.union(*(names for names, pattern in _DERIVED.items() if re.search(pattern, text)))
 

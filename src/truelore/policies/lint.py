@@ -1,4 +1,4 @@
-"""Check policies: their fields, their triggers, their references, and each other."""
+"""Check policies for missing fields, bad triggers, stale references and conflicts."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -8,7 +8,7 @@ from truelore.core.findings import Finding, Verdict
 from truelore.policies import expression, facts
 from truelore.policies.loader import Policy
 from truelore.policies.matching import EVENTS
-from truelore.policies.references import PATH, REPO, Reference, ReferenceResolver
+from truelore.policies.references import PATH, REPO, WORKER, Reference, ReferenceResolver
 from truelore.project.presets import hq
 
 if TYPE_CHECKING:
@@ -16,9 +16,10 @@ if TYPE_CHECKING:
     from truelore.conflicts.statements import Statement
 
 REQUIRED = ("id", "title", "when", "on", "enforcement", "version", "created", "updated", "public")
+_LOOKED_UP = {PATH: "on disk", REPO: "among the manifest's repositories"}
 
 
-class Fields(NamedTuple):
+class FieldCheck(NamedTuple):
     status: str  # "ok", "missing_fields" or "invalid_yaml"
     missing: list[str] | None
 
@@ -27,34 +28,31 @@ def _finding(policy: Policy, line: int, kind: str, text: str, evidence: str) -> 
     return Finding(policy.path, line, 1, kind, text, Verdict.BROKEN, evidence)
 
 
-def fields(policy: Policy) -> Fields:
+def check_fields(policy: Policy) -> FieldCheck:
     block = policy.document.front_matter
     if block.error:
-        return Fields("invalid_yaml", None)
+        return FieldCheck("invalid_yaml", None)
     missing = [key for key in REQUIRED if block.get(key) in (None, "", [])]
-    return Fields("missing_fields" if missing else "ok", missing)
+    return FieldCheck("missing_fields" if missing else "ok", missing)
 
 
 def field_findings(policy: Policy) -> Iterator[Finding]:
-    block, missing = policy.document.front_matter, fields(policy).missing
+    block, missing = policy.document.front_matter, check_fields(policy).missing
     if block.error:
         cause = f"invalid YAML: {block.error}. Quote the value or correct the line"
         yield _finding(policy, block.error_line, "policy-yaml", "invalid YAML", cause)
     elif missing:
-        yield _finding(
-            policy, 1, "policy-fields", ", ".join(missing), f"missing fields: {', '.join(missing)}"
-        )
-    for key, cause in _trigger_faults(policy):
+        names = ", ".join(missing)
+        yield _finding(policy, 1, "policy-fields", names, f"missing fields: {names}")
+    for key, cause in _trigger_errors(policy):
         yield _finding(policy, policy.line_of(key), "policy-trigger", key, cause)
 
 
-def _trigger_faults(policy: Policy) -> Iterator[tuple[str, str]]:
+def _trigger_errors(policy: Policy) -> Iterator[tuple[str, str]]:
     if unknown := [name for name in policy.on if name not in EVENTS]:
         yield "on", f"`{unknown[0]}` is not an event. Use one of: {', '.join(EVENTS)}"
-    if (enforcement := str(policy.get("enforcement") or "soft").strip().lower()) not in (
-        "hard",
-        "soft",
-    ):
+    enforcement = str(policy.get("enforcement") or "soft").strip().lower()
+    if enforcement not in ("hard", "soft"):
         yield "enforcement", f"`{enforcement}` is neither hard nor soft, and counts as soft"
     if not policy.when:
         return
@@ -64,16 +62,12 @@ def _trigger_faults(policy: Policy) -> Iterator[tuple[str, str]]:
         yield "when", f"`when` is malformed: {error}. Until it is corrected, it matches everything"
         return
     if never := sorted(name for name in condition.names() if not facts.can_occur(name)):
-        yield (
-            "when",
-            f"no fact can equal {', '.join(never)}: facts are lower-case words, files and commands",
-        )
+        advice = "facts are lower-case words, files and commands"
+        yield "when", f"no fact can equal {', '.join(never)}: {advice}"
 
 
 def _missing(policy: Policy, reference: Reference, kind: str) -> Finding:
-    place = {PATH: "on disk", REPO: "among the manifest's repositories"}.get(
-        reference.kind, f"in {hq.WORKER_REGISTRY}"
-    )
+    place = _LOOKED_UP.get(reference.kind, f"in {hq.WORKER_REGISTRY}")
     evidence = f"references missing {reference.kind}: {reference.name}, which is not {place}"
     return _finding(policy, reference.line, kind, reference.name, evidence)
 
@@ -83,12 +77,12 @@ def stale_references(policy: Policy, references: Sequence[Reference]) -> list[Fi
 
 
 def orphaned(
-    policy: Policy, references: Sequence[Reference], world: ReferenceResolver
+    policy: Policy, references: Sequence[Reference], resolver: ReferenceResolver
 ) -> list[Finding]:
     """A policy is an orphan when the repository or worker that it is for has gone."""
-    is_for_a_repository = str(policy.get("scope")).lower() == "repo"
-    named = [r for r in references if r.kind != PATH and (r.kind != REPO or is_for_a_repository)]
-    gone = {each.key: each for each in (*named, *world.declared(policy)) if not each.exists}
+    kinds = (WORKER, REPO) if str(policy.get("scope")).lower() == "repo" else (WORKER,)
+    named = [each for each in references if each.kind in kinds]
+    gone = {each.key: each for each in (*named, *resolver.declared(policy)) if not each.exists}
     return [_missing(policy, each, "policy-orphan") for each in gone.values()]
 
 
@@ -101,31 +95,28 @@ def _triggers(policy: Policy) -> set[str]:
 def conflicts(
     own: Sequence[Policy], others: Sequence[Policy], finder: "Finder"
 ) -> Iterator[tuple[Policy, Policy, "Conflict"]]:
-    """Compare hard policies of different scopes that can fire together. One id is an override."""
-    hard = {
-        each.path: (each, _triggers(each), _rules(each)) for each in (*own, *others) if each.is_hard
-    }
-    done = set()
-    for policy, triggers, rules in (hard[each.path] for each in own if each.is_hard):
-        done.add(policy.path)
-        for other, its_triggers, its_rules in hard.values():
-            together = triggers & its_triggers or (
-                triggers and its_triggers and "always" in triggers | its_triggers
-            )
-            if (
-                together
-                and other.path not in done
-                and other.scope != policy.scope
-                and other.id != policy.id
-            ):
-                for conflict in finder.between(rules, its_rules)[:1]:
+    """Compare hard policies of different scopes that one event can trigger.
+
+    Two policies with the same id do not conflict: the higher scope overrides the other.
+    """
+    hard = {p.path: (p, _triggers(p), _rules(p)) for p in (*own, *others) if p.is_hard}
+    for path in dict.fromkeys(each.path for each in own if each.is_hard):
+        policy, triggers, rules = hard.pop(path)  # Each pair is compared once.
+        for other, other_triggers, other_rules in hard.values():
+            is_comparable = other.scope != policy.scope and other.id != policy.id
+            if is_comparable and _overlap(triggers, other_triggers):
+                for conflict in finder.between(rules, other_rules)[:1]:
                     yield policy, other, conflict
+
+
+def _overlap(first: set[str], second: set[str]) -> bool:
+    return bool(first and second and (first & second or "always" in first | second))
 
 
 def _rules(policy: Policy) -> list["Statement"]:
     from truelore.conflicts import statements
 
-    first, last = map(policy.document.line_of, policy.rule)
-    # Where a policy stands is its scope, which is here the very thing being crossed.
+    first, last = map(policy.document.line_of, policy.rule_span)
+    # Titles and headings would set the scopes apart, and the point is to compare across them.
     found = statements.of_document(policy.document)
     return [each._replace(title="", headings=()) for each in found if first <= each.line <= last]

@@ -7,10 +7,11 @@ from typing import Any
 
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
-from truelore.policies.scopes import Folder
+from truelore.policies.scopes import PolicyFolder
 from truelore.project import paths
+from truelore.project.presets import hq
 
-_SKIPPED = re.compile(r"example-policy\.md|readme\.md|index\.md|.* .*|.*\.sync-conflict-.*|\..*")
+_SKIPPED = re.compile(r"example-policy\.md|readme\.md|index\.md|.*\.sync-conflict-.*|\..*")
 
 
 class Policy:
@@ -18,7 +19,8 @@ class Policy:
         self.document, self.scope, self.path = document, scope, document.path
 
     @cached_property
-    def _lines(self) -> dict[str, str]:
+    def _raw_fields(self) -> dict[str, str]:
+        """Each field's text without comments, found without a YAML parser."""
         block = self.document.front_matter
         source = "\n".join(self.document.text[block.start : block.end].splitlines())
         found = re.findall(r"(?m)^(\w+):[ \t]*(.*(?:\n[ \t]*- .*)*)", source)
@@ -28,13 +30,12 @@ class Policy:
 
     def get(self, key: str) -> Any:
         if self.document.front_matter.error:
-            return self._lines[key].strip("\"'") if key in self._lines else None
+            return self._raw_fields[key].strip("\"'") if key in self._raw_fields else None
         return self.document.front_matter.get(key)
 
     def line_of(self, key: str) -> int:
-        found = re.search(
-            rf"(?i)(?<=[\r\n]){key}:", self.document.text[: self.document.front_matter.end]
-        )
+        header = self.document.text[: self.document.front_matter.end]
+        found = re.search(rf"(?i)(?<=[\r\n]){key}:", header)
         return self.document.line_of(found.start()) if found else 1
 
     @property
@@ -51,8 +52,8 @@ class Policy:
 
     @property
     def when(self) -> str:
-        if self._lines.get("when", "").startswith("!"):  # YAML takes that for a tag.
-            return self._lines["when"]
+        if self._raw_fields.get("when", "").startswith("!"):  # YAML takes that for a tag.
+            return self._raw_fields["when"]
         value = self.get("when")
         return "" if value is None else str(value).strip()
 
@@ -62,36 +63,35 @@ class Policy:
         return re.findall(r"[^\s,\[\]\"'-][^\s,\[\]\"']*", str(value or "")) or ["PreToolUse"]
 
     @cached_property
-    def rule(self) -> tuple[int, int]:
+    def rule_span(self) -> tuple[int, int]:
         """The offsets of the Rule section's text; if there is none, of the whole body."""
         headings, end = self.document.outline.headings, len(self.document.text)
         for index, heading in enumerate(headings):
             if heading.text.strip().lower() in ("rule", "rules"):
-                after = (
-                    each.start for each in headings[index + 1 :] if each.level <= heading.level
-                )
-                return heading.end, next(after, end)
+                ends = (h.start for h in headings[index + 1 :] if h.level <= heading.level)
+                return heading.end, next(ends, end)
         return self.document.front_matter.body_start, end
 
     @property
     def summary(self) -> str:
-        return self.document.text[slice(*self.rule)].strip().partition("\n")[0].strip()[:160]
+        return self.document.text[slice(*self.rule_span)].strip().partition("\n")[0].strip()[:160]
 
 
-def load(root: str, sources: list[Folder], problems: list[DocumentError]) -> list[Policy]:
+def load(root: str, folders: list[PolicyFolder], problems: list[DocumentError]) -> list[Policy]:
+    """Return the policies in scope order, and add the files that are unusable to `problems`."""
     found = []
-    for scope, folder in sources:
+    for scope, folder in folders:
         for name in sorted(os.listdir(folder)) if os.path.isdir(folder) else ():
-            if " " in name and name.lower().endswith(".md"):
+            if not name.lower().endswith(hq.POLICY_SUFFIX):
+                continue
+            path = os.path.join(folder, name)
+            shown = paths.name_of(root, path)
+            if " " in name:
                 cause = "a space in its name marks a sync copy, so it never applies; rename it"
-                problems.append(
-                    DocumentError(paths.name_of(root, os.path.join(folder, name)), cause)
-                )
-            if name.lower().endswith(".md") and not _SKIPPED.fullmatch(name.lower()):
-                shown = paths.name_of(root, os.path.join(folder, name))
+                problems.append(DocumentError(shown, cause))
+            elif not _SKIPPED.fullmatch(name.lower()) and os.path.isfile(path):
                 try:
-                    if os.path.isfile(path := os.path.join(folder, name)):
-                        found.append(Policy(Document(shown, read_bytes(root, path)), scope))
+                    found.append(Policy(Document(shown, read_bytes(root, path)), scope))
                 except DocumentError as error:
                     problems.append(DocumentError(shown, error.cause))
     return found

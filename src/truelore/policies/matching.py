@@ -1,4 +1,4 @@
-"""Which policies apply to an event, and why. Hooks ask this too."""
+"""Decide which policies apply to an event, and why. Hooks use this, so it imports little."""
 
 from collections.abc import Iterable, Set
 from typing import NamedTuple
@@ -19,12 +19,12 @@ class Event(NamedTuple):
     branch: str = ""
 
     def fact_sets(self) -> dict[str, set[str]]:
-        """Return the facts for each name that `on` may give. They are never pooled."""
+        """Return a separate set of facts for each event name that a policy's `on` can match."""
         company = {"company"} if self.has_company else set()
         own = facts.of_text(self.text) | company
         if self.name != "AssistantIntent":
             own |= facts.of_branch(self.branch) | ({"repo"} if self.is_in_repository else set())
-        found = {self.name: own, "SessionStart": own}  # Those wait for any later event.
+        found = {self.name: own, "SessionStart": own}  # Such a policy can match later events too.
         if self.intent and self.name in ("UserPromptSubmit", "PreToolUse"):
             found["AssistantIntent"] = facts.of_text(self.intent) | company
         return found
@@ -44,22 +44,20 @@ def _test(policy: Rule, fact_sets: dict[str, set[str]]) -> Match:
     try:
         condition = expression.parse(policy.when)
     except ValueError as error:
-        return Match(
-            policy, True, f"its `when` is malformed ({error}), and a slip must not hide a rule"
-        )
+        reason = f"its `when` is malformed ({error}), and a slip must not hide a rule"
+        return Match(policy, True, reason)
     for name in events:
-        if condition.holds(fact_sets[name]):
+        if condition.evaluate(fact_sets[name]):
+            reason = f"`{policy.when}` holds on {name}"
             present = ", ".join(sorted(condition.names() & fact_sets[name]))
-            return Match(
-                policy, True, f"`{policy.when}` holds on {name}" + f", by {present}" * bool(present)
-            )
+            return Match(policy, True, f"{reason}, by {present}" if present else reason)
     return Match(policy, False, f"`{policy.when}` does not hold")
 
 
 def match(policies: Iterable[Rule], event: Event, shown: Set[str] = frozenset()) -> list[Match]:
     """Test policies given in scope order. Those that apply come first, in the order to show them.
 
-    One past the cap does not apply, so a caller never records it as shown.
+    Those beyond `MAX_SHOWN` count as not applying, so a caller never records them as shown.
     """
     fact_sets, winners, found = event.fact_sets(), dict[str, Rule](), []
     for policy in policies:
@@ -69,15 +67,11 @@ def match(policies: Iterable[Rule], event: Event, shown: Set[str] = frozenset())
         elif result.applies and (winner := winners.setdefault(policy.id, policy)) is not policy:
             result = Match(policy, False, f"{winner.path} overrides it")
         found.append(result)
-    found.sort(
-        key=lambda each: (
-            not each.applies,
-            each.policy.when == "always" and "SessionStart" in each.policy.on,
-        )
-    )
-    return [
-        each._replace(applies=False, reason=f"it waits its turn: {MAX_SHOWN} are shown at a time")
-        if each.applies and place >= MAX_SHOWN
-        else each
-        for place, each in enumerate(found)
-    ]
+    found.sort(key=lambda each: (not each.applies, _is_unconditional(each.policy)))
+    deferred = f"it waits its turn: {MAX_SHOWN} are shown at a time"
+    overflow = [Match(m.policy, False, deferred) if m.applies else m for m in found[MAX_SHOWN:]]
+    return found[:MAX_SHOWN] + overflow
+
+
+def _is_unconditional(policy: Rule) -> bool:
+    return policy.when == "always" and "SessionStart" in policy.on

@@ -6,21 +6,22 @@ from typing import NamedTuple
 from truelore.project.presets import hq
 
 
-class Folder(NamedTuple):
+class PolicyFolder(NamedTuple):
     scope: str  # "company", "repo", "personal" or "core"
     path: str
 
 
 def repository_at(home: str, folder: str) -> str | None:
+    """Return the repository under the home's repository folders that contains `folder`."""
     parts = os.path.relpath(folder, home).split(os.sep)
     is_inside = len(parts) > 2 and "/".join(parts[:2]) in hq.REPOSITORY_FOLDERS
     return os.path.join(home, *parts[:3]) if is_inside else None
 
 
-def folders(home: str, company: str | None, repository: str | None) -> list[Folder]:
+def folders(home: str, company: str | None, repository: str | None) -> list[PolicyFolder]:
     """Return the folders in force, the highest scope first."""
-    found = [Folder("company", f"{home}/{hq.company_folder(company)}/policies")] if company else []
-    found += [Folder("repo", f"{repository}/.claude/policies")] if repository else []
-    return found + [
-        Folder(name.partition("/")[0], f"{home}/{name}") for name in hq.GLOBAL_POLICY_FOLDERS
-    ]
+    found = [("company", f"{home}/{hq.policy_folder(company)}")] if company else []
+    if repository:
+        found.append(("repo", f"{repository}/{hq.REPOSITORY_POLICIES}"))
+    found += [(name.partition("/")[0], f"{home}/{name}") for name in hq.GLOBAL_POLICY_FOLDERS]
+    return [PolicyFolder(scope, path) for scope, path in found]

@@ -1,4 +1,4 @@
-"""Conflicts on their way to people: dated, put in the inbox, and settled or dismissed there."""
+"""Put conflicts in the review inbox, and apply the decision that a person makes there."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents import edits
 from truelore.documents.edits import Edit
+from truelore.project.presets import hq
 from truelore.project.project import Project
-from truelore.pulse.edits.plan import COMPANY_INFO
 from truelore.pulse.last_modified import Ages
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
     from truelore.conflicts.finder import Conflict
 
 KIND = "conflict"
-
-MAX_FILED = 500  # In one run. The rest follow as these are dealt with.
+MAX_PROPOSALS = 500  # In one run. The rest follow as these are dealt with.
 
 
 def index_path(project: Project, scope: str) -> str:
@@ -36,11 +35,9 @@ def id_of(conflict: "Conflict") -> str:
 
 
 def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
-    side = {
-        "file": statement.file,
-        "line": statement.line,
-        "text": " ".join(statement.quote.split()),
-    }
+    """Return one side of a conflict as JSON, and when it was written."""
+    text = " ".join(statement.quote.split())
+    side = {"file": statement.file, "line": statement.line, "text": text}
     if statement.file == FACT:
         return side | {"date": None}, float("inf")
     age = ages.of_quote(statement.file, statement.quote)
@@ -55,7 +52,10 @@ def filed(
     covers: Callable[[str], bool],
     dry_run: bool = False,
 ) -> list[dict[str, Any]]:
-    """Return the conflicts that nobody has dismissed, and bring the inbox in line with them."""
+    """Return the conflicts that nobody has dismissed, and update the inbox to match.
+
+    `covers` tells which files were searched: only their earlier proposals can be withdrawn.
+    """
     inbox, found, proposals = Inbox(project), [], []
     repeats: dict[tuple[str, ...], list[Conflict]] = {}
     for conflict in conflicts:
@@ -67,35 +67,27 @@ def filed(
             Evidence("person" if s.file == FACT else "file", s.file, s.line, s.quote)
             for s in (*sides, *copies)
         ]
-        title = (
-            f"{conflict.a.file}:{conflict.a.line} and {conflict.b.file}:{conflict.b.line} disagree"
-        )
+        title = " and ".join(f"{side.file}:{side.line}" for side in sides) + " disagree"
         proposal = Proposal(id_of(conflict), KIND, "settle", title, judge, quotes, {})
         if inbox.state_of(proposal) == REJECTED:
             continue
         (a, a_time), (b, b_time) = (_side(side, ages) for side in sides)
-        newer = None if abs(a_time - b_time) < 1 else "a" if a_time > b_time else "b"
-        shown: dict[str, Any] = {
-            "a": a,
-            "b": b,
-            "newer": newer,
-            "score": conflict.score,
-            "kind": conflict.kind,
-        }
+        newer = None
+        if abs(a_time - b_time) >= 1:
+            newer = "a" if a_time > b_time else "b"
+        shown: dict[str, Any] = {"a": a, "b": b, "newer": newer, "score": conflict.score}
+        shown["kind"] = conflict.kind
         shown["also"] = [{"file": each.file, "line": each.line} for each in copies]
         found.append({"id": proposal.id, **shown})
         is_whole = all(each.text == one_line(each.quote) for each in sides)
-        proposals.append(
-            proposal._replace(
-                details=shown | {"keep": "", "is_whole": is_whole}, score=conflict.score
-            )
-        )
+        details = shown | {"keep": "", "is_whole": is_whole}
+        proposals.append(proposal._replace(details=details, score=conflict.score))
     if not dry_run:
-        _file(project, inbox, proposals[:MAX_FILED], covers)
+        _update_inbox(project, inbox, proposals[:MAX_PROPOSALS], covers)
     return found
 
 
-def _file(
+def _update_inbox(
     project: Project, inbox: Inbox, proposals: list[Proposal], covers: Callable[[str], bool]
 ) -> None:
     current = {proposal.id: proposal for proposal in proposals}
@@ -104,11 +96,8 @@ def _file(
         sources = [each.source for each in old.evidence if each.kind == "file"]
         if old.kind != KIND or item.state != PENDING or not all(map(covers, sources)):
             continue
-        if (
-            (new := current.get(old.id))
-            and new.evidence != old.evidence
-            and not old.details["keep"]
-        ):
+        new = current.get(old.id)
+        if new and new.evidence != old.evidence and not old.details["keep"]:
             with inbox.locked(False):
                 if inbox.state_of(old) == PENDING:
                     inbox.put(Item(new))
@@ -124,13 +113,13 @@ class ConflictHandler(Handler):
         details, lines = proposal.details, []
         for name in "ab":
             side = details[name]
-            notes = ", ".join(filter(None, (side["date"], "newer" * (details["newer"] == name))))
+            newer = "newer" if details["newer"] == name else None
+            notes = ", ".join(filter(None, (side["date"], newer)))
             lines += [f"{name}: {side['file']}:{side['line']} ({notes})", f"   {side['text']}"]
         lines += [f"also: {each['file']}:{each['line']}" for each in details["also"]]
         advice = (
             "Reject to dismiss it for good. Accept to confirm it; if you first set `keep` to a or "
-            "b, "
-            "those words replace the other's."
+            "b, those words replace the other's."
         )
         return "\n".join([*lines, "", advice])
 
@@ -141,34 +130,30 @@ class ConflictHandler(Handler):
         sides = {name: f"{name}: {proposal.details[name]['file']}" for name in "ab"}
         return {"keep": sides | {"": "Change neither"}}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], changeset: Changeset) -> Proposal:
         if (keep := fields["keep"].strip().lower()) not in ("", "a", "b"):
             raise Refusal("`keep` must be a, b or empty")
         return proposal._replace(details={**proposal.details, "keep": keep})
 
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         if not (keep := proposal.details["keep"]):
             return
-        right, wrong = (
-            proposal.details[side]["text"] for side in (keep, "b" if keep == "a" else "a")
-        )
+        right = proposal.details[keep]["text"]
+        wrong = proposal.details["b" if keep == "a" else "a"]["text"]
         has_more = len(statement_diff.subject(wrong) - statement_diff.subject(right)) > 1
         if has_more or "](" in right + wrong or not proposal.details["is_whole"]:
-            raise Refusal(
-                "one statement cannot stand in for the other without loss; change it by hand"
-            )
+            raise Refusal("replacing one statement with the other would lose text; edit it by hand")
+        replaced = words.normal(one_line(wrong))
         for cited in proposal.evidence:
-            if cited.kind == "file" and words.normal(one_line(cited.quote)) == words.normal(
-                one_line(wrong)
-            ):
-                _replace(cited, right, workspace)
+            if cited.kind == "file" and words.normal(one_line(cited.quote)) == replaced:
+                _replace(cited, right, changeset)
 
 
-def _replace(cited: Evidence, text: str, workspace: Changeset) -> None:
+def _replace(cited: Evidence, text: str, changeset: Changeset) -> None:
     folder, name = os.path.split(cited.source)
-    if name.lower() == COMPANY_INFO or os.path.basename(folder) == "policies":
+    if name.lower() == hq.COMPANY_INFO or os.path.basename(folder) == "policies":
         raise Refusal(f"{cited.source} is changed only by hand")
-    document = workspace.document(cited.source)
+    document = changeset.document(cited.source)
     near = document.line_starts[min(cited.line, len(document.line_starts)) - 1]
     if span := evidence.find(cited.quote, document.text, near):
-        workspace.put(edits.apply(document, [Edit(*span, text)]))
+        changeset.put(edits.apply(document, [Edit(*span, text)]))

@@ -1,7 +1,6 @@
 """Look for conflicts on request, in a whole project or around some of its documents."""
 
 import os
-import posixpath
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
@@ -15,6 +14,7 @@ from truelore.project.project import Project
 from truelore.pulse import conflict_proposals
 from truelore.pulse.edits import index_files
 from truelore.pulse.last_modified import Ages
+from truelore.pulse.target import PULSE_REPORTS
 
 
 def in_project(
@@ -26,8 +26,7 @@ def in_project(
     versions = {
         path: files.versions[path]
         for path in discovery.documents(project, files)
-        if posixpath.basename(path) != index_files.NAME
-        and f"{hq.WORKSPACE}/{hq.PULSE_REPORTS}/" not in path
+        if not index_files.is_index(path) and PULSE_REPORTS not in path
     }
     if company := vaults.company_at(project.root, project.folder):
         scopes = [scope or hq.company_folder(company) for scope in scopes]

@@ -1,4 +1,4 @@
-"""One pulse a day, which always leaves a report and a health line."""
+"""Run at most one pulse a day, and write its report and its line in the health log."""
 
 import os
 from collections.abc import Callable
@@ -18,27 +18,27 @@ if TYPE_CHECKING:
 
 
 def run(
-    garden: PulseTarget, request: Request, finder: Callable[[], "Finder"], force: bool
+    target: PulseTarget, request: Request, finder: Callable[[], "Finder"], force: bool
 ) -> dict[str, Any] | str:
     """Run the day's pulse and record it. Return its result, or why it was skipped."""
-    ran = f"Pulse already ran for {garden.slug} today. Skipping."
-    path = state.report_path(garden)
+    already_ran = f"Pulse already ran for {target.slug} today. Skipping."
+    path = state.report_path(target)
     if not force and os.path.exists(path):
-        return ran
-    with state.claim(garden) as is_ours:
-        if not is_ours:
-            return f"Pulse already running or ran for {garden.slug} today. Skipping."
+        return already_ran
+    with state.claim(target) as is_locked:
+        if not is_locked:
+            return f"Pulse already running or ran for {target.slug} today. Skipping."
         if not force and os.path.exists(path):
-            return ran
+            return already_ran
         with suppress(DocumentError):
-            request = state.with_todays_inputs(garden, request)
-        outcome = Pulse(garden, request, finder, dry_run=False).run()
-        health = outcome.health(garden, request)
-        # The report comes last, as it closes the day. A run killed just before has left its line.
-        recorded = [str(line.get("timestamp"))[:10] for line in state.health_lines(garden)[-1:]]
+            request = state.with_todays_inputs(target, request)
+        result = Pulse(target, request, finder, dry_run=False).run()
+        health = result.health(target, request)
+        # The report marks the day as done, so it comes last. A killed run may have left its line.
+        recorded = [str(line.get("timestamp"))[:10] for line in state.health_lines(target)[-1:]]
         if force or recorded != [str(date.today())]:
-            state.append_health(garden, health)
+            state.append_health(target, health)
         with suppress(DocumentError):
-            status.record(garden, outcome, health)
-        write_atomically(path, report.render(garden, request, outcome).encode(errors="replace"))
-    return outcome.as_json(health) | {"report": paths.name_of(garden.project.root, path)}
+            status.record(target, result, health)
+        write_atomically(path, report.render(target, request, result).encode(errors="replace"))
+    return result.as_json(health) | {"report": paths.name_of(target.project.root, path)}

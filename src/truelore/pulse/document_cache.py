@@ -1,8 +1,9 @@
-"""What the pulse needs to know of each document, read once for each of its versions."""
+"""A summary of each document for the pulse, cached for as long as the file is unchanged."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import partial
 from typing import NamedTuple
 
 from truelore.core.errors import DocumentError
@@ -14,34 +15,36 @@ from truelore.text import stopwords, words
 from truelore.text.scripts import CHINESE_JAPANESE, HAN
 from truelore.verify.claims.parsed_document import front_matter_fault
 
-MARK = "stale_since"
-_WRITTEN_BY_THE_PULSE = ("type", "domain", "tags", "relates_to", MARK)
-_LATE_BLOCK = re.compile(r"(?s)(?:\s|<!--.{0,2000}?-->)*+(?:---|\+\+\+|\{)")
-_TERMS = 25
+STALE_FIELD = "stale_since"
+_WRITTEN_BY_THE_PULSE = ("type", "domain", "tags", "relates_to", STALE_FIELD)
+# Front matter after blank lines or comments, in TOML or JSON, or never closed.
+_UNPARSED_FRONT_MATTER = re.compile(r"(?s)(?:\s|<!--.{0,2000}?-->)*+(?:---|\+\+\+|\{)")
+_TERM = re.compile(
+    rf"(?<![\w/.])[^\W\d_{CHINESE_JAPANESE}]{{3,24}}(?!\w)|[ァ-ヶー]{{3,12}}|[{HAN}]{{2,6}}"
+)
+_MAX_TERMS = 25
 
 
-class Page(NamedTuple):
+class DocumentSummary(NamedTuple):
     title: str = ""
-    essence: str = ""  # A hash of all that a person wrote in it.
-    has_block: bool = False  # Front matter, or something that may be.
-    can_be_marked: bool = False
-    mark: str = ""
-    verified: str = ""
+    content_hash: str = ""
+    needs_front_matter: bool = False  # It has text, and nothing that looks like front matter.
+    has_fields: bool = False
+    stale_since: str = ""
+    last_verified: str = ""
     type: str = ""
     domains: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
-    terms: tuple[tuple[str, int], ...] = ()  # Its commonest words; those of headings count more.
+    terms: tuple[tuple[str, int], ...] = ()  # The most frequent, with their counts.
     problem: tuple[str, int, str] | None = None  # Its kind, line and cause.
 
 
-def essence(document: Document) -> str:
-    """Leave out what the pulse writes, and line endings, so that neither counts as an edit."""
+def content_hash(document: Document) -> str:
+    """Hash what people wrote. The pulse's own fields and changed line endings are not edits."""
     block = document.front_matter
-    own = {
-        k: v
-        for k, v in block.fields.items()
-        if k not in _WRITTEN_BY_THE_PULSE and (k, v) != ("status", "draft")
-    }
+    own = {key: value for key, value in block.fields.items() if key not in _WRITTEN_BY_THE_PULSE}
+    if own.get("status") == "draft":
+        del own["status"]
     body = document.text[0 if block.error else block.body_start :]
     return digest(repr((own, body.strip().splitlines())).encode(errors="replace"))[:16]
 
@@ -56,60 +59,49 @@ def _listed(value: object) -> tuple[str, ...]:
 
 
 def terms(document: Document) -> Counter[str]:
+    """Count the topic words. Those in the title, file name and headings count three times."""
     counts: Counter[str] = Counter()
     name = re.sub(r"[\W_]+", " ", document.path.rpartition("/")[2].rpartition(".")[0])
-    blocks = [
-        (b.text, 3 if b.kind == "heading" else 1)
-        for b in document.outline.blocks
-        if b.kind not in ("code", "html")
-    ]
-    for text, weight in ((document.title, 3), (name, 3), *blocks):
-        for word in re.findall(
-            rf"(?<![\w/.])[^\W\d_{CHINESE_JAPANESE}]{{3,24}}(?!\w)|[ァ-ヶー]{{3,12}}|[{HAN}]{{2,6}}",
-            text.lower(),
-        ):
+    texts = [(document.title, 3), (name, 3)]
+    for block in document.outline.blocks:
+        if block.kind not in ("code", "html"):
+            texts.append((block.text, 3 if block.kind == "heading" else 1))
+    for text, weight in texts:
+        for word in _TERM.findall(text.lower()):
             counts[word] += weight
-    return Counter(
-        {
-            word: n
-            for word, n in counts.items()
-            if word not in stopwords.TOPIC and words.content(word)
-        }
-    )
+    topical = (word for word in counts if word not in stopwords.TOPIC and words.content(word))
+    return Counter({word: counts[word] for word in topical})
 
 
-def _read(job: tuple[str, str]) -> tuple[object, ...]:
+def _summarize(root: str, path: str) -> DocumentSummary:
     try:
-        document = Document.load(*job)
+        document = Document.load(root, path)
     except DocumentError as error:
-        return tuple(Page(problem=("unreadable", 1, error.cause)))
+        return DocumentSummary(problem=("unreadable", 1, error.cause))
     block = document.front_matter
-    # A block after blank lines, in TOML or never closed is still one that ours must not go above.
-    has_block = bool(block.body_start) or bool(_LATE_BLOCK.match(document.text))
+    has_front_matter = block.body_start or _UNPARSED_FRONT_MATTER.match(document.text)
     cause = front_matter_fault(document)
-    page = Page(
+    return DocumentSummary(
         title(document),
-        essence(document),
-        has_block or not document.text.strip(),
+        content_hash(document),
+        not has_front_matter and bool(document.text.strip()),
         bool(block.fields),
-        str(block.fields.get(MARK) or ""),
+        str(block.fields.get(STALE_FIELD) or ""),
         str(block.get("last_verified") or ""),
         str(block.get("type") or ""),
         _listed(block.get("domain")),
         _listed(block.get("tags")),
-        tuple(terms(document).most_common(_TERMS)),
+        tuple(terms(document).most_common(_MAX_TERMS)),
         ("front-matter", block.error_line, cause) if cause else None,
     )
-    return tuple(page)
 
 
-def read_all(root: str, versions: Mapping[str, str], memo: Memo) -> dict[str, Page]:
-    known = {path: memo.get(f"page {path}", version) for path, version in versions.items()}
-    changed = [path for path, page in known.items() if page is None]
-    for path, page in zip(
-        changed, map_in_order(_read, [(root, path) for path in changed]), strict=True
-    ):
-        known[path] = page
-        memo.put(f"page {path}", page, versions[path])
+def read_all(root: str, versions: Mapping[str, str], memo: Memo) -> dict[str, DocumentSummary]:
+    known = {path: memo.get(f"summary {path}", version) for path, version in versions.items()}
+    changed = [path for path, summary in known.items() if summary is None]
+    summaries = map_in_order(partial(_summarize, root), changed)
+    for path, summary in zip(changed, summaries, strict=True):
+        known[path] = summary
+        memo.put(f"summary {path}", tuple(summary), versions[path])
     memo.save()
-    return {path: Page(*page) for path, page in known.items()}
+    return {path: DocumentSummary(*summary) for path, summary in known.items()}

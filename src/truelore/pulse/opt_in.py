@@ -1,4 +1,4 @@
-"""Opt a folder in, by adding it to the project's settings."""
+"""Let the pulse edit a folder, by adding it to the project's settings."""
 
 import json
 import os
@@ -24,20 +24,20 @@ def opt_in(project: Project, typed: str) -> str:
     if folder in project.config.folders:
         return folder
     before = current_bytes(project.root, config.CONFIG_PATH)
-    document = Document(
-        config.CONFIG_PATH, before or f"version = {config.FORMAT_VERSION}\n".encode()
-    )
+    new_config = f"version = {config.FORMAT_VERSION}\n".encode()
+    document = Document(config.CONFIG_PATH, before or new_config)
     quoted = json.dumps(folder, ensure_ascii=False)
     if listed := re.search(r"(?m)^folders *= *\[", document.text):
-        comma = ", " * bool(project.config.folders)
+        comma = ", " if project.config.folders else ""
         edited = edits.apply(document, [Edit(listed.end(), listed.end(), quoted + comma)])
     else:
         edited = edits.append(document, f"[pulse]\nfolders = [{quoted}]")
     try:
-        tomllib.loads(edited.text)["pulse"]["folders"].index(folder)
+        is_listed = folder in tomllib.loads(edited.text)["pulse"]["folders"]
     except (ValueError, KeyError):
-        raise TrueloreError(
-            f"cannot edit {config.CONFIG_PATH} safely. Add {quoted} to `folders` under [pulse]."
-        ) from None
+        is_listed = False
+    if not is_listed:
+        advice = f"Add {quoted} to `folders` under [pulse]."
+        raise TrueloreError(f"cannot edit {config.CONFIG_PATH} safely. {advice}")
     patches.write(project.root, Patch.between(config.CONFIG_PATH, before, edited.data))
     return folder

@@ -5,15 +5,15 @@ from datetime import datetime
 from typing import Any
 
 from truelore.core.findings import Finding
-from truelore.policies.lint import Fields
-from truelore.pulse.staleness import Stale
+from truelore.policies.lint import FieldCheck
+from truelore.pulse.staleness import StaleDocument
 from truelore.pulse.target import PulseTarget, Request
 
 STALE_REFERENCES = ("policy-path", "policy-repo", "policy-worker")
 
 
 @dataclass
-class Outcome:
+class PulseResult:
     documents: int = 0
     changed: list[str] = field(default_factory=list)
     tagged: list[str] = field(default_factory=list)
@@ -21,12 +21,13 @@ class Outcome:
     marked: list[str] = field(default_factory=list)
     cleared: list[str] = field(default_factory=list)
     indexed: list[str] = field(default_factory=list)
-    rows: tuple[int, int] = (0, 0)  # Added to indexes, and removed.
-    stale: list[Stale] = field(default_factory=list)
+    rows_added: int = 0  # To indexes.
+    rows_removed: int = 0
+    stale: list[StaleDocument] = field(default_factory=list)
     company_info_age: int | None = None
     contradictions: list[dict[str, Any]] = field(default_factory=list)
     judge: str | None = None
-    policies: dict[str, Fields] = field(default_factory=dict)
+    policies: dict[str, FieldCheck] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
@@ -35,12 +36,12 @@ class Outcome:
     def of_kind(self, *kinds: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind in kinds]
 
-    def health(self, garden: PulseTarget, request: Request) -> dict[str, Any]:
+    def health(self, target: PulseTarget, request: Request) -> dict[str, Any]:
         return {
             "timestamp": datetime.now().astimezone().isoformat(timespec="seconds"),
-            "company": garden.slug,
+            "company": target.slug,
             "caller": request.caller,
-            "repo_type": garden.storage,
+            "repo_type": target.storage,
             "index_refreshed": bool(self.indexed),
             "docs_tagged": len(self.tagged),
             "stale_flagged": len(self.marked),

@@ -13,12 +13,13 @@ from truelore.core.findings import Finding, Verdict
 from truelore.policies import lint, loader
 from truelore.policies.references import ReferenceResolver
 from truelore.project import discovery
+from truelore.project.presets import hq
 from truelore.pulse import conflict_proposals, document_cache, staleness, state
 from truelore.pulse.edits import apply, index_files
 from truelore.pulse.edits.index_descriptions import Descriptions
-from truelore.pulse.edits.plan import COMPANY_INFO, EditPlanner
+from truelore.pulse.edits.plan import EditPlanner
 from truelore.pulse.last_modified import REVIEW_DAYS, Age, Ages
-from truelore.pulse.result import Outcome
+from truelore.pulse.result import PulseResult
 from truelore.pulse.target import REPOSITORY, SYMLINK, PulseTarget, Request
 
 if TYPE_CHECKING:
@@ -27,54 +28,51 @@ if TYPE_CHECKING:
 
 class Pulse:
     def __init__(
-        self, garden: PulseTarget, request: Request, finder: Callable[[], "Finder"], dry_run: bool
+        self, target: PulseTarget, request: Request, finder: Callable[[], "Finder"], dry_run: bool
     ) -> None:
-        self._garden, self._request, self._dry_run = garden, request, dry_run
-        self._project, self._make_finder = garden.project, finder
-        self._outcome = Outcome()
-        self._remembered: dict[str, Any] = {}
-        self._may_remember = False
-        self._pages: dict[str, document_cache.Page] = {}
+        self._target, self._request, self._dry_run = target, request, dry_run
+        self._project, self._make_finder = target.project, finder
+        self._result = PulseResult()
+        self._state: dict[str, Any] = {}
+        self._may_save = False
+        self._summaries: dict[str, document_cache.DocumentSummary] = {}
         self._ages: dict[str, Age] = {}
 
-    def run(self) -> Outcome:
-        garden, outcome = self._garden, self._outcome
-        if garden.storage == SYMLINK:
+    def run(self) -> PulseResult:
+        target, result = self._target, self._result
+        if target.storage == SYMLINK:
             cause = (
                 "migration violation: the knowledge folder is behind a symlink, so nothing was "
                 "read or written. Keep its contents safe, then replace the link with a real folder"
             )
-            outcome.findings.append(
-                Finding(garden.scope, 1, 1, "symlink", garden.scope, Verdict.BROKEN, cause)
-            )
-            return outcome
-        if not self._request.is_thorough and self._request.caller != "startwork":
-            outcome.notices.append(
-                f"The caller {self._request.caller} gets no search for contradictions or orphans"
-            )
-        self._step("reading the last pulse's notes", self._recall)
+            self._report_broken(target.scope, 1, SYMLINK, target.scope, cause)
+            return result
+        if not self._request.is_thorough and (caller := self._request.caller) != "startwork":
+            notice = f"The caller {caller} gets no search for contradictions or orphans"
+            result.notices.append(notice)
+        self._step("reading the last pulse's state", self._load_state)
         if self._step("reading the documents", self._read):
-            tending = EditPlanner(garden, self._files, self._pages)
-            self._step("tagging", tending.tag)
-            if self._step("dating the documents", self._date):
-                self._step("stale marks", lambda: tending.mark(self._ages))
+            planner = EditPlanner(target, self._files, self._summaries)
+            self._step("tagging", planner.tag)
+            if self._step("dating the documents", self._date_documents):
+                self._step("stale marks", lambda: planner.mark(self._ages))
                 self._step("the stale list", self._list_stale)
-            self._step("indexes", lambda: self._index(tending))
-            # What was seen is noted before any edit, so that a killed run leaves no doubt.
-            self._step("keeping notes", self._remember)
-            self._step("writing", lambda: self._write(tending))
+            self._step("indexes", lambda: self._index(planner))
+            # Saved before any edit, so that a killed run's edits are not taken for a person's.
+            self._step("saving state", self._save_state)
+            self._step("writing", lambda: self._write(planner))
             if self._request.is_thorough:
                 self._step("contradictions", self._contradictions)
         self._step("policies", self._policies)
-        self._step("keeping notes", self._remember)
-        return outcome
+        self._step("saving state", self._save_state)
+        return result
 
     def _step(self, name: str, action: Callable[[], None]) -> bool:
         try:
             action()
-        except Exception as error:  # The report is owed whatever went wrong.
+        except Exception as error:  # There must be a report, whatever went wrong.
             is_expected = isinstance(error, TrueloreError | OSError)
-            self._outcome.failures.append(f"{name} failed: {error if is_expected else repr(error)}")
+            self._result.failures.append(f"{name} failed: {error if is_expected else repr(error)}")
             return False
         return True
 
@@ -82,173 +80,153 @@ class Pulse:
     def _finder(self) -> "Finder":
         return self._make_finder()
 
-    def _note(self, error: DocumentError, kind: str, line: int = 1) -> None:
-        self._outcome.findings.append(
-            Finding(error.path, line, 1, kind, "", Verdict.UNCHECKED, error.cause)
-        )
+    def _report(self, error: DocumentError, kind: str, line: int = 1) -> None:
+        finding = Finding(error.path, line, 1, kind, "", Verdict.UNCHECKED, error.cause)
+        self._result.findings.append(finding)
 
-    def _recall(self) -> None:
-        self._remembered = state.load(self._garden, "seen")
-        self._may_remember = not self._dry_run  # Notes that could not be read are not overwritten.
+    def _report_broken(self, path: str, line: int, kind: str, text: str, cause: str) -> None:
+        self._result.findings.append(Finding(path, line, 1, kind, text, Verdict.BROKEN, cause))
 
-    def _remember(self) -> None:
-        if self._may_remember:
-            state.save(self._garden, "seen", self._remembered)
+    def _load_state(self) -> None:
+        self._state = state.load(self._target, "seen")
+        self._may_save = not self._dry_run  # State that could not be read is not overwritten.
+
+    def _save_state(self) -> None:
+        if self._may_save:
+            state.save(self._target, "seen", self._state)
 
     def _read(self) -> None:
-        garden = self._garden
-        if not os.path.isdir(os.path.join(self._project.root, garden.scope)):
-            raise TrueloreError(f"{garden.scope} is not a folder; create it, or give --knowledge")
-        self._files = garden.files()
-        self._versions = garden.documents(self._files)
-        self._pages = document_cache.read_all(
-            self._project.root, self._versions, self._project.memo
-        )
-        self._outcome.documents = len(self._pages)
-        for path, page in self._pages.items():
-            if page.problem:
-                self._note(DocumentError(path, page.problem[2]), *page.problem[:2])
+        target, root = self._target, self._project.root
+        if not os.path.isdir(os.path.join(root, target.scope)):
+            raise TrueloreError(f"{target.scope} is not a folder; create it, or give --knowledge")
+        self._files = target.files()
+        self._versions = target.documents(self._files)
+        self._summaries = document_cache.read_all(root, self._versions, self._project.memo)
+        self._result.documents = len(self._summaries)
+        for path, summary in self._summaries.items():
+            if summary.problem:
+                kind, line, cause = summary.problem
+                self._report(DocumentError(path, cause), kind, line)
 
     @cached_property
-    def _clock(self) -> Ages:
-        return Ages(
-            self._project, self._garden.storage == REPOSITORY, self._remembered.get("pages", {})
-        )
+    def _dates(self) -> Ages:
+        by_git = self._target.storage == REPOSITORY
+        return Ages(self._project, by_git, self._state.get("pages", {}))
 
-    def _date(self) -> None:
-        if self._garden.storage == REPOSITORY and self._project.head.is_shallow:
+    def _date_documents(self) -> None:
+        if self._target.storage == REPOSITORY and self._project.head.is_shallow:
             advice = "documents may be older than they seem. Run `git fetch --unshallow`"
-            self._outcome.notices.append(f"This is a shallow clone, so {advice}")
-        for path, page in self._pages.items():
-            if page.essence and posixpath.basename(path) != index_files.NAME:
+            self._result.notices.append(f"This is a shallow clone, so {advice}")
+        for path, summary in self._summaries.items():
+            if summary.content_hash and not index_files.is_index(path):
                 with suppress(FileNotFoundError):
-                    self._ages[path] = self._clock.of(path, page, self._versions[path])
-        seen = {path: (self._pages[path].essence, age.edited) for path, age in self._ages.items()}
-        self._remember_here("pages", seen)
+                    self._ages[path] = self._dates.of(path, summary, self._versions[path])
+        seen = {p: (self._summaries[p].content_hash, age.edited) for p, age in self._ages.items()}
+        self._update_state("pages", seen)
 
     def _list_stale(self) -> None:
-        outcome, info = self._outcome, posixpath.join(self._garden.scope, COMPANY_INFO)
-        outcome.company_info_age = self._ages[info].days if info in self._ages else None
+        result, info = self._result, posixpath.join(self._target.scope, hq.COMPANY_INFO)
+        result.company_info_age = self._ages[info].days if info in self._ages else None
         old = {path: age for path, age in self._ages.items() if age.days > REVIEW_DAYS}
-        outcome.stale = staleness.ranked(self._garden, old)
-        outcome.findings += [each.as_finding() for each in outcome.stale]
+        result.stale = staleness.ranked(self._target, old)
+        result.findings += [each.as_finding() for each in result.stale]
 
-    def _index(self, tending: EditPlanner) -> None:
-        before = self._remembered.get("descriptions", {})
-        descriptions = Descriptions(
-            self._project.root, self._files, self._pages, self._clock, before
-        )
-        tending.index(self._ages, descriptions)
-        self._remember_here("descriptions", descriptions.given)
+    def _index(self, planner: EditPlanner) -> None:
+        root, saved = self._project.root, self._state.get("descriptions", {})
+        descriptions = Descriptions(root, self._files, self._summaries, self._dates, saved)
+        planner.index(self._ages, descriptions)
+        self._update_state("descriptions", descriptions.generated)
 
-    def _remember_here(self, name: str, by_path: Mapping[str, object]) -> None:
-        """A run in one folder keeps what is known of the others."""
-        known, here = self._remembered.get(name, {}), [self._garden.scope]
+    def _update_state(self, name: str, by_path: Mapping[str, object]) -> None:
+        """Replace the entries under this run's folder, and keep those of other folders."""
+        known, here = self._state.get(name, {}), [self._target.scope]
         others = {path: each for path, each in known.items() if not discovery.within(path, here)}
-        self._remembered[name] = {**others, **by_path}
+        self._state[name] = {**others, **by_path}
 
-    def _write(self, tending: EditPlanner) -> None:
-        outcome, refused = self._outcome, tending.refused
+    def _write(self, planner: EditPlanner) -> None:
+        result, refused = self._result, planner.refused
         if self._dry_run:
-            outcome.diff = tending.workspace.diff()
-            outcome.changed = [name for name, _, _ in tending.workspace.changes()]
+            result.diff = planner.changeset.diff()
+            result.changed = [name for name, _, _ in planner.changeset.changes()]
         else:
-            apply.sweep(self._project.root, self._files)
-            outcome.changed, failed = apply.apply(self._garden, tending.workspace)
+            apply.remove_temporary_files(self._project.root, self._files)
+            result.changed, failed = apply.apply(self._target, planner.changeset)
             refused += failed
-        done = set(outcome.changed)
-        outcome.tagged, outcome.marked, outcome.cleared, outcome.indexed = (
+        done = set(result.changed)
+        result.tagged, result.marked, result.cleared, result.indexed = (
             [path for path in paths if path in done]
-            for paths in (tending.tagged, tending.marked, tending.cleared, tending.indexed)
+            for paths in (planner.tagged, planner.marked, planner.cleared, planner.indexed)
         )
-        outcome.untagged = tending.untagged + len(tending.tagged) - len(outcome.tagged)
-        outcome.rows = tending.rows_added, len(tending.rows_removed)
-        outcome.notices += [f"{each}, whose file is gone" for each in tending.rows_removed[:100]]
+        result.untagged = planner.untagged + len(planner.tagged) - len(result.tagged)
+        result.rows_added, result.rows_removed = planner.rows_added, len(planner.rows_removed)
+        result.notices += [f"{each}, whose file is gone" for each in planner.rows_removed[:100]]
         for error in refused:
-            self._note(error, "left-alone")
+            self._report(error, "left-alone")
 
     def _contradictions(self) -> None:
         from truelore.conflicts.index import Index
 
-        garden, request, outcome = self._garden, self._request, self._outcome
-        changed = outcome.changed and not self._dry_run
-        versions = garden.documents(garden.files()) if changed else self._versions
-        versions = {p: v for p, v in versions.items() if posixpath.basename(p) != index_files.NAME}
+        target, request, result = self._target, self._request, self._result
+        changed = result.changed and not self._dry_run
+        versions = target.documents(target.files()) if changed else self._versions
+        versions = {p: v for p, v in versions.items() if not index_files.is_index(p)}
         named = set(re.findall(r"[^\s/\"'`(\[]+\.md", " ".join(request.search_results_summary)))
         hits = [path for path in versions if posixpath.basename(path) in named]
-        scope = garden.scope
+        scope = target.scope
         with closing(Index(conflict_proposals.index_path(self._project, scope))) as index:
             found = self._finder.among(index, self._project.root, versions, hits)
             found = self._finder.with_facts(index, request.discovered_facts) + found
-        outcome.judge = self._finder.name
-        outcome.contradictions = conflict_proposals.filed(
-            self._project,
-            found,
-            outcome.judge,
-            self._clock,
-            lambda p: discovery.within(p, [scope]),
-            self._dry_run,
-        )
-        outcome.notices += self._finder.notices
-        for each in outcome.contradictions:
+        result.judge = self._finder.name
+        result.contradictions = self._propose(found, lambda p: discovery.within(p, [scope]))
+        result.notices += self._finder.notices
+        for each in result.contradictions:
             a, b = (each["b"], each["a"]) if each["a"]["date"] is None else (each["a"], each["b"])
             cause = f'contradicts {b["file"]}:{b["line"]}: "{b["text"]}"'
-            outcome.findings.append(
-                Finding(a["file"], a["line"], 1, "contradiction", a["text"], Verdict.BROKEN, cause)
-            )
+            self._report_broken(a["file"], a["line"], "contradiction", a["text"], cause)
+
+    def _propose(
+        self, found: list["Conflict"], covers: Callable[[str], bool]
+    ) -> list[dict[str, Any]]:
+        project, judge = self._project, self._finder.name
+        return conflict_proposals.filed(project, found, judge, self._dates, covers, self._dry_run)
 
     def _policies(self) -> None:
-        garden, outcome, problems = self._garden, self._outcome, list[DocumentError]()
-        own = loader.load(self._project.root, garden.policies, problems)
-        outcome.policies = {policy.path: lint.fields(policy) for policy in own}
-        outcome.findings += [finding for policy in own for finding in lint.field_findings(policy)]
+        target, result, problems = self._target, self._result, list[DocumentError]()
+        own = loader.load(self._project.root, target.policies, problems)
+        result.policies = {policy.path: lint.check_fields(policy) for policy in own}
+        result.findings += [finding for policy in own for finding in lint.field_findings(policy)]
         for error in problems:
-            self._note(error, "unreadable")
+            self._report(error, "unreadable")
         if own:
             self._step("policy references", lambda: self._references(own))
         if self._request.is_thorough and any(policy.is_hard for policy in own):
             self._policy_conflicts(own)
 
     def _policy_conflicts(self, own: list[loader.Policy]) -> None:
-        others = loader.load(self._project.root, self._garden.other_policies, [])
+        others = loader.load(self._project.root, self._target.other_policies, [])
         found = list(lint.conflicts(own, others, self._finder))
-        standing = (
-            conflict_proposals.filed(
-                self._project,
-                [conflict for _, _, conflict in found],
-                self._finder.name,
-                self._clock,
-                lambda _: False,
-                self._dry_run,
+        if not found:
+            return
+        proposed = self._propose([conflict for _, _, conflict in found], lambda _: False)
+        open_ids = {each["id"] for each in proposed}
+        for policy, other, conflict in found:
+            if conflict_proposals.id_of(conflict) not in open_ids:
+                continue
+            ours, theirs = sorted((conflict.a, conflict.b), key=lambda s: s.file != policy.path)
+            cause = (
+                f"potential conflict: {policy.scope} {policy.title} vs {other.scope} {other.title} "
+                f'({theirs.file}:{theirs.line}: "{theirs.text}")'
             )
-            if found
-            else []
-        )
-        ids = {each["id"] for each in standing}
-        self._outcome.findings += [
-            _policy_conflict(policy, other, conflict)
-            for policy, other, conflict in found
-            if conflict_proposals.id_of(conflict) in ids
-        ]
+            self._report_broken(ours.file, ours.line, "policy-conflict", ours.text, cause)
 
     def _references(self, own: list[loader.Policy]) -> None:
-        garden, seen = self._garden, set(self._remembered.get("references", ()))
-        world = ReferenceResolver(
-            self._project.root, garden.home, garden.slug if garden.is_vault else None, seen
-        )
+        target, seen = self._target, set(self._state.get("references", ()))
+        company = target.slug if target.is_vault else None
+        resolver = ReferenceResolver(self._project.root, target.home, company, seen)
         for policy in own:
-            references = world.references(policy)
+            references = resolver.references(policy)
             seen.update(each.key for each in references if each.exists)
-            self._outcome.findings += lint.stale_references(policy, references)
+            self._result.findings += lint.stale_references(policy, references)
             if self._request.is_thorough:
-                self._outcome.findings += lint.orphaned(policy, references, world)
-        self._remembered["references"] = sorted(seen)
-
-
-def _policy_conflict(policy: loader.Policy, other: loader.Policy, conflict: "Conflict") -> Finding:
-    ours, theirs = sorted((conflict.a, conflict.b), key=lambda side: side.file != policy.path)
-    cause = (
-        f"potential conflict: {policy.scope} {policy.title} vs {other.scope} {other.title} "
-        f'({theirs.file}:{theirs.line}: "{theirs.text}")'
-    )
-    return Finding(ours.file, ours.line, 1, "policy-conflict", ours.text, Verdict.BROKEN, cause)
+                self._result.findings += lint.orphaned(policy, references, resolver)
+        self._state["references"] = sorted(seen)

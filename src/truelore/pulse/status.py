@@ -5,16 +5,17 @@ from typing import Any
 
 from truelore.core.findings import Finding, Verdict
 from truelore.pulse import state
-from truelore.pulse.result import STALE_REFERENCES, Outcome
+from truelore.pulse.result import STALE_REFERENCES, PulseResult
 from truelore.pulse.target import PulseTarget
 
 SHOWN = 3
 _SETTLE = "Settle statements that disagree"
+_RECONCILE = "Reconcile hard policies that conflict"
 _RUNS_KEPT = 400
 # What misleads an agent today comes before what is merely untidy.
-_CHORES = (
+_TASKS = (
     (("symlink",), "Replace the symlinked knowledge folder with a real one"),
-    (("policy-conflict",), "Reconcile hard policies that conflict"),
+    (("policy-conflict",), _RECONCILE),
     (("contradiction",), _SETTLE),
     (STALE_REFERENCES, "Correct policies that name what is gone"),
     (("stale and broken",), "Repair old documents whose references are broken"),
@@ -31,48 +32,40 @@ def _kind(finding: Finding) -> str:
     return "stale and broken" if is_broken else finding.kind
 
 
-def record(garden: PulseTarget, outcome: Outcome, health: dict[str, Any]) -> None:
-    """Keep what the health line has no key for."""
-    chores = []
-    for kinds, advice in _CHORES:
-        if found := [each for each in outcome.findings if _kind(each) in kinds]:
+def _task(what: str, count: int, start: str) -> dict[str, Any]:
+    return {"what": what, "count": count, "start": start}
+
+
+def record(target: PulseTarget, result: PulseResult, health: dict[str, Any]) -> None:
+    """Save the tasks and counts that `status` shows and the health log has no key for."""
+    tasks = []
+    for kinds, advice in _TASKS:
+        if found := [each for each in result.findings if _kind(each) in kinds]:
             first = f"{found[0].file}:{found[0].line}"
-            chores.append(
-                {"what": advice, "count": len({each.file for each in found}), "start": first}
-            )
-    counts = {"documents": outcome.documents, "stale": len(outcome.stale)}
-    runs = list(state.load(garden, "status").get("runs", {}).items())[-_RUNS_KEPT:]
-    state.save(
-        garden, "status", {"runs": dict([*runs, (health["timestamp"], counts)]), "chores": chores}
-    )
+            tasks.append(_task(advice, len({each.file for each in found}), first))
+    counts = {"documents": result.documents, "stale": len(result.stale)}
+    runs = dict(list(state.load(target, "status").get("runs", {}).items())[-_RUNS_KEPT:])
+    runs[health["timestamp"]] = counts
+    state.save(target, "status", {"runs": runs, "chores": tasks})
 
 
-def summary(garden: PulseTarget, waiting: Counter[str]) -> dict[str, Any]:
+def summary(target: PulseTarget, waiting: Counter[str]) -> dict[str, Any]:
     """`waiting` counts the inbox's proposals by kind."""
-    kept = state.load(garden, "status")
+    saved = state.load(target, "status")
     history = [
-        line | kept.get("runs", {}).get(str(line.get("timestamp")), {})
-        for line in state.health_lines(garden)
+        line | saved.get("runs", {}).get(str(line.get("timestamp")), {})
+        for line in state.health_lines(target)
     ]
-    chores, proposals = list(kept.get("chores", [])), waiting.total() - waiting["conflict"]
-    if waiting["conflict"] and not any(
-        chore["what"] in (_SETTLE, _CHORES[1][1]) for chore in chores
-    ):
-        chores.insert(
-            0, {"what": _SETTLE, "count": waiting["conflict"], "start": "truelore review"}
-        )
-    if proposals:
-        review = {
-            "what": "Decide on waiting proposals",
-            "count": proposals,
-            "start": "truelore review",
-        }
-        chores.insert(min(len(chores), SHOWN - 1), review)
+    tasks, conflicts = list(saved.get("chores", [])), waiting["conflict"]
+    if conflicts and not any(task["what"] in (_SETTLE, _RECONCILE) for task in tasks):
+        tasks.insert(0, _task(_SETTLE, conflicts, "truelore review"))
+    if proposals := waiting.total() - conflicts:
+        tasks.insert(SHOWN - 1, _task("Decide on waiting proposals", proposals, "truelore review"))
     if not history:
-        chores.insert(0, {"what": "Take the first pulse", "count": 1, "start": "truelore pulse"})
+        tasks.insert(0, _task("Take the first pulse", 1, "truelore pulse"))
     return {
-        "company": garden.slug,
+        "company": target.slug,
         "history": history,
         "waiting": waiting.total(),
-        "next": chores[:SHOWN],
+        "next": tasks[:SHOWN],
     }

@@ -1,27 +1,30 @@
-"""What one pulse looks after: a company's vault, or an ordinary repository or folder."""
+"""What a pulse runs on: a company's vault, or an ordinary repository or folder."""
 
 import os
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
 from truelore.git import file_listing
 from truelore.policies import scopes
-from truelore.policies.scopes import Folder
-from truelore.project import discovery, vaults
-from truelore.project import paths as places
+from truelore.policies.scopes import PolicyFolder
+from truelore.project import discovery, paths, vaults
 from truelore.project.presets import hq
 from truelore.project.project import Project
 
 VAULT, SYMLINK, REPOSITORY, FOLDER = "company-vault", "symlink", "repository", "folder"
-BY_HAND = "manual"
+PULSE_REPORTS = f"{hq.WORKSPACE}/{hq.PULSE_REPORTS}/"
+MANUAL = "manual"
 
 
 class Request(NamedTuple):
+    """A pulse's inputs. The field names are the keys of `--input`."""
+
     company_slug: str | None = None
     knowledge_path: str | None = None
     policies_path: str | None = None
-    caller: str = BY_HAND
+    caller: str = MANUAL
     qmd_collection: str | None = None
     search_results_summary: Sequence[str] = ()
     discovered_facts: Sequence[str] = ()
@@ -30,7 +33,7 @@ class Request(NamedTuple):
     @property
     def is_thorough(self) -> bool:
         """Only these callers wait for contradictions, conflicts between policies, and orphans."""
-        return self.caller in ("brainstorm", "plan", BY_HAND)
+        return self.caller in ("brainstorm", "plan", MANUAL)
 
 
 class PulseTarget(NamedTuple):
@@ -39,9 +42,9 @@ class PulseTarget(NamedTuple):
     slug: str
     storage: str
     scope: str  # The knowledge folder, from the project's root; "" is all of it.
-    policies: list[Folder]  # Those to check,
-    other_policies: list[Folder]  # and those that they may conflict with.
-    workspace: str
+    policies: list[PolicyFolder]  # The policies to check.
+    other_policies: list[PolicyFolder]  # Those that they may conflict with.
+    records: str  # The folder for reports, state and the health log.
 
     @property
     def is_vault(self) -> bool:
@@ -49,49 +52,36 @@ class PulseTarget(NamedTuple):
 
     @property
     def writable(self) -> list[str]:
+        """The folders that the pulse may edit: a vault's knowledge, or those opted in."""
         if self.is_vault:
             return [self.scope]
-        opted = (
-            os.path.normpath(name).strip("/").replace(os.sep, "/")
-            for name in self.project.config.folders
-        )
-        opted_in = ["" if name == "." else name for name in opted]
+        configured = map(os.path.normpath, self.project.config.folders)
+        names = (name.strip("/").replace(os.sep, "/") for name in configured)
+        opted_in = ["" if name == "." else name for name in names]
         inside = [name for name in opted_in if discovery.within(name, [self.scope])]
         return [self.scope] if discovery.within(self.scope, opted_in) else inside
 
-    @property
-    def reports(self) -> str:
-        return os.path.join(self.workspace, hq.PULSE_REPORTS)
-
-    @property
-    def health_file(self) -> str:
-        return os.path.join(self.workspace, "metrics", "knowledge-health.jsonl")
-
     def files(self) -> file_listing.Listing:
-        """List afresh. A vault is walked, as git must not touch it."""
+        """List the files as they are now. No git command runs in a vault."""
+        root = self.project.root
         if not self.is_vault:
             git = self.project.git
-            return (
-                file_listing.of_work_tree(git) if git else file_listing.of_folder(self.project.root)
-            )
-        found = file_listing.of_folder(os.path.join(self.project.root, self.scope))
+            return file_listing.of_work_tree(git) if git else file_listing.of_folder(root)
+        found = file_listing.of_folder(os.path.join(root, self.scope))
         prefix = f"{self.scope}/"
         versions = {prefix + path: version for path, version in found.versions.items()}
         return file_listing.Listing(versions, {prefix + path for path in found.symlinks}, set())
 
     def documents(self, files: file_listing.Listing) -> dict[str, str]:
         """Return each document's version."""
-        paths = discovery.documents(self.project, files)
+        found = sorted(discovery.documents(self.project, files))
         if not self.is_vault:
-            paths = [p for p in paths if not p.startswith(f"{hq.WORKSPACE}/{hq.PULSE_REPORTS}/")]
-        return {
-            path: files.versions[path]
-            for path in sorted(paths)
-            if discovery.within(path, [self.scope])
-        }
+            found = [path for path in found if not path.startswith(PULSE_REPORTS)]
+        return {p: files.versions[p] for p in found if discovery.within(p, [self.scope])}
 
 
 def locate(project: Project, request: Request) -> PulseTarget:
+    """Return the company's vault if one is named or implied, and otherwise the project."""
     home = vaults.home_of(project)
     companies = vaults.companies(home)
     typed = os.path.normpath(os.path.join(project.folder, request.knowledge_path or "."))
@@ -105,22 +95,17 @@ def locate(project: Project, request: Request) -> PulseTarget:
         return _vault(Project(home) if is_nested else project, home, slug, request)
     scope = project.relative(request.knowledge_path) if request.knowledge_path else ""
     policies = scopes.folders(home, None, project.root)
-    own = (
-        [Folder("repo", _folder(project, home, request.policies_path))]
-        if request.policies_path
-        else policies
-    )
-    name = "".join(
-        c if c.isascii() and c.isalnum() else "-" for c in os.path.basename(project.root)
-    )
-    workspace = os.path.join(places.clone_state(project), "workspace")
+    own = policies
+    if request.policies_path:
+        own = [PolicyFolder("repo", _folder(project, home, request.policies_path))]
+    slug = re.sub("[^A-Za-z0-9]", "-", os.path.basename(project.root)).strip("-")[:60] or "project"
+    records = os.path.join(paths.clone_state(project), hq.WORKSPACE)
     storage = REPOSITORY if project.git else FOLDER
-    return PulseTarget(
-        project, home, name.strip("-")[:60] or "project", storage, scope, own, policies, workspace
-    )
+    return PulseTarget(project, home, slug, storage, scope, own, policies, records)
 
 
 def _folder(project: Project, home: str, typed: str) -> str:
+    """Resolve a path from the current folder, or else from the home. It must be in the project."""
     options = [os.path.normpath(os.path.join(base, typed)) for base in (project.folder, home)]
     found = next(filter(os.path.lexists, options), options[-1])
     if not found.startswith(project.root + os.sep):  # The project itself may be behind a link.
@@ -131,53 +116,31 @@ def _folder(project: Project, home: str, typed: str) -> str:
 
 
 def _vault(project: Project, home: str, slug: str, request: Request) -> PulseTarget:
-    companies = vaults.companies(home)
-    own = f"{home}/{hq.company_folder(slug)}"
-    declared = companies.get(slug, {}).get("knowledge")
-    default = os.path.join(home, str(declared)) if declared else f"{own}/knowledge"
+    company = vaults.companies(home).get(slug, {})
+    usual = f"{home}/{hq.knowledge_folder(slug)}", f"{home}/{hq.policy_folder(slug)}"
+    declared = company.get("knowledge")
+    default = os.path.join(home, str(declared)) if declared else usual[0]
     folder = _folder(project, home, request.knowledge_path or default)
-    policies = _folder(project, home, request.policies_path or f"{own}/policies")
+    policies = _folder(project, home, request.policies_path or usual[1])
     if not os.path.lexists(folder):
         vaults.require_company(home, slug)
     for typed, path in ((request.knowledge_path, folder), (request.policies_path, policies)):
-        if (
-            typed
-            and not os.path.lexists(path)
-            and path not in (f"{own}/knowledge", f"{own}/policies")
-        ):
+        if typed and not os.path.lexists(path) and path not in usual:
             raise TrueloreError(f"{typed}: no such folder. Correct the path, or leave it out.")
     for path in (folder, policies, os.path.realpath(policies)):
-        if vaults.company_at(home, path) not in (None, slug) or path in (
-            home,
-            f"{home}/{hq.COMPANIES}",
-        ):
-            raise TrueloreError(
-                f"{places.name_of(project.root, path)} is not {slug}'s alone. Give its own folder."
-            )
-    for other, entry in companies.items():
-        owns = request.qmd_collection in vaults.listed(entry, "qmd_collections")
-        if owns and request.qmd_collection not in vaults.listed(
-            companies.get(slug, {}), "qmd_collections"
-        ):
-            raise TrueloreError(
-                f"the collection {request.qmd_collection} is {other}'s, not {slug}'s."
-            )
+        holds_every_company = path in (home, f"{home}/{hq.COMPANIES}")
+        if holds_every_company or vaults.company_at(home, path) not in (None, slug):
+            name = paths.name_of(project.root, path)
+            raise TrueloreError(f"{name} is not {slug}'s alone. Give its own folder.")
+    if (collection := request.qmd_collection) not in vaults.listed(company, "qmd_collections"):
+        for other, entry in vaults.companies(home).items():
+            if collection in vaults.listed(entry, "qmd_collections"):
+                raise TrueloreError(f"the collection {collection} is {other}'s, not {slug}'s.")
     storage = VAULT if os.path.realpath(folder) == folder else SYMLINK
     scope = os.path.relpath(folder, project.root).replace(os.sep, "/")
+    own = [PolicyFolder("company", policies)]
     others = [each for each in scopes.folders(home, None, None) if each.path != policies]
-    repositories = vaults.listed(companies.get(slug, {}), "repos")
-    others += [
-        Folder("repo", f"{home}/{name}/.claude/policies")
-        for name in repositories
-        if ".." not in name
-    ]
-    return PulseTarget(
-        project,
-        home,
-        slug,
-        storage,
-        scope,
-        [Folder("company", policies)],
-        others,
-        f"{home}/workspace",
-    )
+    for name in vaults.listed(company, "repos"):
+        if ".." not in name:
+            others.append(PolicyFolder("repo", f"{home}/{name}/{hq.REPOSITORY_POLICIES}"))
+    return PulseTarget(project, home, slug, storage, scope, own, others, f"{home}/{hq.WORKSPACE}")

@@ -1,4 +1,4 @@
-"""Carry out a pulse's edits, and take them back. An edited file keeps its modification time."""
+"""Write a pulse's edits, and undo them. An edited file keeps its modification time."""
 
 import os
 import re
@@ -24,53 +24,52 @@ def _write(root: str, patch: Patch) -> None:
     patches.write(root, patch, keep_time=not patch.name.endswith(index_files.NAME))
 
 
-def apply(garden: PulseTarget, workspace: Changeset) -> tuple[list[str], list[DocumentError]]:
+def apply(target: PulseTarget, changeset: Changeset) -> tuple[list[str], list[DocumentError]]:
     """Return the files that were changed, and why any others were not."""
-    planned = [Patch.between(*change) for change in workspace.changes()]
+    planned = [Patch.between(*change) for change in changeset.changes()]
     if not planned:
         return [], []
-    # Written down first, so that a run that is killed can be undone too.
-    runs = state.load(garden, "undo").get("runs", [])[1 - _RUNS_KEPT :]
-    state.save(garden, "undo", {"runs": [*runs, [patch._asdict() for patch in planned]]})
+    # Recorded first, so that a run that is killed can be undone too.
+    runs = state.load(target, "undo").get("runs", [])[1 - _RUNS_KEPT :]
+    state.save(target, "undo", {"runs": [*runs, [patch._asdict() for patch in planned]]})
     changed, refused = [], []
     for patch in planned:
         try:
-            _write(workspace.root, patch)
+            _write(changeset.root, patch)
             changed.append(patch.name)
         except DocumentError as error:
             refused.append(error)
     return changed, refused
 
 
-def undo(garden: PulseTarget) -> tuple[list[str], list[DocumentError]]:
-    """Take back the last run that changed anything. A later edit by a person stays."""
-    runs: list[Any] = state.load(garden, "undo").get("runs", [])
+def undo(target: PulseTarget) -> tuple[list[str], list[DocumentError]]:
+    """Undo the last run that changed anything, and keep any later edits by people."""
+    runs: list[Any] = state.load(target, "undo").get("runs", [])
     if not runs:
-        raise TrueloreError(f"no pulse of {garden.slug} has changes to undo.")
-    workspace, restored, refused = Changeset(garden.project.root), [], []
-    unwritten = []  # A folder may be read-only today, and writable at the next try.
+        raise TrueloreError(f"no pulse of {target.slug} has changes to undo.")
+    changeset, restored, refused = Changeset(target.project.root), [], []
+    to_retry = []  # A folder may be read-only today, and writable at the next try.
     for fields in runs.pop():
         data = None
         try:
             patch = Patch(**fields).reversed()
         except TypeError:
-            raise TrueloreError(
-                "the record of the last pulse is damaged. Nothing was changed."
-            ) from None
+            raise TrueloreError("the undo record is damaged. Nothing was changed.") from None
         try:
-            data = workspace.read(patch.name)
+            data = changeset.read(patch.name)
             if (old := patch.applied_to(data)) != data:
-                _write(workspace.root, Patch.between(patch.name, data, old))
+                _write(changeset.root, Patch.between(patch.name, data, old))
                 restored.append(patch.name)
         except DocumentError as error:
             refused.append(error)
-            unwritten += [fields] * (data is not None and patch.fits(data))
-    state.save(garden, "undo", {"runs": runs + [unwritten] * bool(unwritten)})
+            if data is not None and patch.fits(data):
+                to_retry.append(fields)
+    state.save(target, "undo", {"runs": [*runs, to_retry] if to_retry else runs})
     return restored, refused
 
 
-def sweep(root: str, files: Listing) -> None:
-    """Remove the temporary files of a run that was killed."""
+def remove_temporary_files(root: str, files: Listing) -> None:
+    """Remove those that a killed run left. One under 0.1 s old may belong to a live process."""
     for path in files.versions:
         if path.endswith(".tmp") and re.search(r"(?:^|/)\.truelore-[0-9a-f]{12}\.tmp$", path):
             with suppress(OSError):

@@ -1,4 +1,4 @@
-"""What an index says of each child now, and what it said before the child's heading changed."""
+"""The description that an index gives each child, and those it gave before a title changed."""
 
 import os
 import posixpath
@@ -8,7 +8,7 @@ from contextlib import suppress
 from truelore.core.errors import DocumentError
 from truelore.git.file_listing import Listing
 from truelore.project import vaults
-from truelore.pulse.document_cache import Page
+from truelore.pulse.document_cache import DocumentSummary
 from truelore.pulse.edits import index_files
 from truelore.pulse.last_modified import Ages
 from truelore.system import json_records
@@ -19,45 +19,47 @@ class Descriptions:
         self,
         root: str,
         files: Listing,
-        pages: Mapping[str, Page],
+        summaries: Mapping[str, DocumentSummary],
         ages: Ages,
-        remembered: Mapping[str, Sequence[str]],
+        saved: Mapping[str, Sequence[str]],
     ) -> None:
-        self.given: dict[str, list[str]] = {}  # For the next run: what each row may hold of ours.
-        self._root, self._files, self._pages, self._ages = root, files, pages, ages
-        self._remembered = remembered
+        self.generated: dict[str, list[str]] = {}  # Each child's recent ones, for the next run.
+        self._root, self._files, self._summaries = root, files, summaries
+        self._ages, self._saved = ages, saved
 
-    def now(self, folder: str, name: str) -> str:
+    def current(self, folder: str, name: str) -> str:
         path = posixpath.join(folder, name)
         found = self._declared(path)
         text = found if isinstance(found, str) and found.strip() else _by_name(name)
-        self.given[path] = list(dict.fromkeys((text, *self._remembered.get(path, ()))))[:3]
+        self.generated[path] = list(dict.fromkeys((text, *self._saved.get(path, ()))))[:3]
         return text
 
     def former(self, folder: str, name: str) -> Iterator[str]:
-        """History comes last: it is slow, but lets a fresh clone make the same edit."""
+        """Yield saved ones, then git's: that is slow, but lets a fresh clone make the same edit."""
         path = posixpath.join(folder, name)
-        yield from self._remembered.get(path, ())
-        yield from (title or _by_name(name) for title in self._ages.past_titles(_page_of(path)))
+        yield from self._saved.get(path, ())
+        yield from (title or _by_name(name) for title in self._ages.past_titles(_document_of(path)))
 
-    def settle(self, folder: str, names: Iterable[str]) -> None:
-        """The folder's index is up to date on disk, so its older descriptions can be forgotten."""
+    def forget_former(self, folder: str, names: Iterable[str]) -> None:
+        """Call this when the folder's index is up to date on disk."""
         for name in names:
-            del self.given.get(posixpath.join(folder, name), [])[1:]
+            del self.generated.get(posixpath.join(folder, name), [])[1:]
 
     def _declared(self, path: str) -> object:
-        if page := self._pages.get(_page_of(path)):
-            return page.title
+        if summary := self._summaries.get(_document_of(path)):
+            return summary.title
+        if path in self._files.symlinks:
+            return None
         with suppress(DocumentError):
-            if path not in self._files.symlinks and path.endswith((".yaml", ".yml")):
+            if path.endswith((".yaml", ".yml")):
                 return vaults.load_yaml(self._root, path).get("description")
-            if path not in self._files.symlinks and path.endswith(".json"):
+            if path.endswith(".json"):
                 record = json_records.load(os.path.join(self._root, path), any_encoding=True) or {}
                 return record.get("name") or record.get("description")
         return None
 
 
-def _page_of(path: str) -> str:
+def _document_of(path: str) -> str:
     return f"{path}README.md" if path.endswith("/") else path
 
 

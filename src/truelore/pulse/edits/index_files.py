@@ -1,10 +1,11 @@
-"""INDEX.md in each folder: a table of its direct children. All else in the file is a person's."""
+"""Maintain the table of direct children in each folder's INDEX.md, and keep all other text."""
 
 import posixpath
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -17,11 +18,13 @@ NAME = "INDEX.md"
 _MAX_DESCRIPTION = 80
 _UPDATED = re.compile(r"> Auto-generated\. Updated: ([\d-]*)")
 _COUNT = re.compile(r"\(\d+ file(?:s|\(s\))?\)")
-_A_CHILD = re.compile(
+_CHILD_NAME = re.compile(
     r"[^./][^/]*(?:/|\.(?:mdx?|markdown|txt|ya?ml|json|toml|csv|pdf|png|jpe?g|svg|html|docx|xlsx"
     r"|sh|py))",
     re.IGNORECASE,
 )
+_HEADER = re.compile(r"\W*name\W*\|.*description", re.IGNORECASE)
+_UNLISTED = re.compile(r"(?:^|/)(?:\.|node_modules/)|[\r\n\ud800-\udfff]")
 _CELL = re.compile(r"\s*\|?\s*((?:\\\||[^|])*)")
 
 
@@ -30,53 +33,53 @@ class Folder(NamedTuple):
     sizes: Mapping[str, int]  # How many files each of those folders holds, at any depth.
 
 
+def is_index(path: str) -> bool:
+    return posixpath.basename(path) == NAME
+
+
 def folders(
     paths: Iterable[str], documents: Iterable[str], scopes: Sequence[str]
 ) -> dict[str, Folder]:
     """Return each folder under `scopes` that holds a document at some depth."""
     children: dict[str, set[str]] = defaultdict(set)
     sizes: Counter[str] = Counter()
-    marked, wanted, taken = set(documents), set(), set()
+    document_paths, wanted, name_taken = set(documents), set(), set()
     for path in paths:
-        if not discovery.within(path, scopes):
+        if not (around := [scope for scope in scopes if discovery.within(path, [scope])]):
             continue
         folder, name = posixpath.split(path)
         if name.lower() == NAME.lower() and name != NAME:
-            taken.add(folder)  # On many disks it would be the same file.
-        inner = path[len(max((s for s in scopes if discovery.within(path, [s])), key=len)) :]
-        if name == NAME or re.search(r"(?:^|/)(?:\.|node_modules/)|[\r\n\ud800-\udfff]", inner):
+            name_taken.add(folder)  # On a case-insensitive disk it would be the same file.
+        if name == NAME and folder and path in document_paths:
+            wanted.add(folder)
+        if name == NAME or _UNLISTED.search(path.removeprefix(max(around, key=len))):
             continue
         while discovery.within(folder, scopes):
             children[folder].add(name)
             sizes[folder] += 1
-            wanted |= {folder} if path in marked else set()
+            if path in document_paths:
+                wanted.add(folder)
             if not folder:
                 break
             folder, name = posixpath.dirname(folder), f"{posixpath.basename(folder)}/"
-    wanted |= {
-        posixpath.dirname(p)
-        for p in marked
-        if p.endswith(f"/{NAME}") and discovery.within(p, scopes)
-    }
-    return {
-        folder: Folder(
-            sorted(children[folder], key=_order),
-            {
-                name: sizes[posixpath.join(folder, name[:-1])]
-                for name in children[folder]
-                if name[-1] == "/"
-            },
-        )
-        for folder in sorted(wanted - taken)
-    }
+    found = {}
+    for folder in sorted(wanted - name_taken):
+        names = sorted(children[folder], key=_sort_key)
+        counts = {n: sizes[posixpath.join(folder, n[:-1])] for n in names if n.endswith("/")}
+        found[folder] = Folder(names, counts)
+    return found
 
 
-def _order(name: str) -> tuple[bool, str, str]:
+def _sort_key(name: str) -> tuple[bool, str, str]:
     return not name.endswith("/"), name.casefold(), name
 
 
+def _file_count(size: int) -> str:
+    return "(1 file)" if size == 1 else f"({size} files)"
+
+
 def _cell(description: str, size: int | None) -> str:
-    count = "" if size is None else f" ({size} file{'s' * (size != 1)})"
+    count = "" if size is None else f" {_file_count(size)}"
     text = re.sub(r"([\\|<\[`])", r"\\\1", " ".join(description.split()))
     if len(text + count) > _MAX_DESCRIPTION:
         text = text[: _MAX_DESCRIPTION - len(count) - 1].rstrip("\\ ") + "…"
@@ -84,8 +87,8 @@ def _cell(description: str, size: int | None) -> str:
 
 
 def _row(name: str, description: str, size: int | None, columns: int) -> str:
-    spelt = f"`` {name} ``" if "`" in name else f"`{name}`"
-    cells = [spelt.replace("|", r"\|"), _cell(description, size), *[""] * (columns - 2)]
+    code = f"`` {name} ``" if "`" in name else f"`{name}`"
+    cells = [code.replace("|", r"\|"), _cell(description, size), *[""] * (columns - 2)]
     return f"| {' | '.join(cells[: max(columns, 1)])} |"
 
 
@@ -97,10 +100,10 @@ def _name_in(row: str) -> str:
     return text[3:-3] if text.startswith("`` ") else text.strip("`*")
 
 
-def _followed(row: str, size: int | None, description: str, former: Iterable[str]) -> str:
-    """Return the row with its child's description, if it has an earlier one word for word."""
+def _updated_row(row: str, size: int | None, description: str, former: Iterable[str]) -> str:
+    """Update a row's file count, and its description if that is exactly a `former` one."""
     if size is not None and f"({size} file" not in row:
-        row = _COUNT.sub(f"({size} file{'s' * (size != 1)})", row)
+        row = _COUNT.sub(_file_count(size), row)
     name = _CELL.match(row)
     cell = _CELL.match(row, name.end()) if name else None
     written, wanted = cell[1].rstrip() if cell else "", _cell(description, size)
@@ -109,26 +112,21 @@ def _followed(row: str, size: int | None, description: str, former: Iterable[str
     return row
 
 
-def _table(document: Document) -> tuple[int, list[int]] | None:
-    """Return the line of the header of our table, and the lines of its rows."""
-    found: tuple[int, list[int]] | None = None
-    for block in document.outline.blocks:
+def _find_table(document: Document) -> tuple[int, list[int]] | None:
+    """Return the line numbers of the index table's header and of its rows."""
+    blocks = iter(document.outline.blocks)
+    for block in blocks:
         line = document.line_of(block.start)
-        if found and block.kind != "row":
-            break
-        if found:
-            found[1].append(line)
-        elif block.kind == "header" and re.match(
-            r"\W*name\W*\|.*description", document.lines(line, line), re.I
-        ):
-            found = line, []
-    return found
+        if block.kind == "header" and _HEADER.match(document.lines(line, line)):
+            rows = takewhile(lambda each: each.kind == "row", blocks)
+            return line, [document.line_of(row.start) for row in rows]
+    return None
 
 
 class Refreshed(NamedTuple):
     document: Document
     added: int
-    removed: Sequence[str] = ()  # The rows, which may hold a person's words.
+    removed: Sequence[str] = ()  # Whole rows, as they may hold text that a person wrote.
 
 
 def refreshed(
@@ -138,37 +136,35 @@ def refreshed(
     day: date,
     former: Callable[[str], Iterable[str]] = lambda _: (),
 ) -> Refreshed:
-    """A row keeps its words, which may be a person's, unless they are a `former` description."""
-    table = _table(document)
+    """Add and remove rows to match `folder`. A description that a person wrote is kept."""
+    table = _find_table(document)
     if not table:
-        return _begun(document, folder, describe, day)
+        return _with_new_table(document, folder, describe, day)
     header, lines = table
     columns = len(re.findall(r"(?<!\\)\|", document.lines(header, header).strip().strip("|"))) + 1
     old = [document.lines(line, line) for line in lines]
-    present, rows, listed = {name.rstrip("/"): name for name in folder.children}, [], set()
+    present = {name.rstrip("/"): name for name in folder.children}
+    rows, removed, listed = [], [], set()
     for row in old:
         name = _name_in(row)
         if child := present.get(name.rstrip("/")):
             listed.add(child)
             size = folder.sizes.get(child)
-            rows.append((child, _followed(row, size, describe(child), former(child))))
-        elif not _A_CHILD.fullmatch(name):  # It names no child, so it is not ours to judge.
+            rows.append((child, _updated_row(row, size, describe(child), former(child))))
+        elif _CHILD_NAME.fullmatch(name):
+            removed.append(row)
+        else:  # It does not name a file or folder, so it stays.
             rows.append((name, row))
-    removed = [
-        row
-        for row in old
-        if _A_CHILD.fullmatch(name := _name_in(row)) and name.rstrip("/") not in present
-    ]
     elsewhere = "\n".join(
         line
         for number, line in enumerate(document.text.splitlines(), 1)
         if not header <= number <= max(lines, default=header)
     )
     new = _unmentioned([name for name in folder.children if name not in listed], elsewhere)
-    is_sorted = [name for name, _ in rows] == sorted((name for name, _ in rows), key=_order)
+    is_sorted = [name for name, _ in rows] == sorted((name for name, _ in rows), key=_sort_key)
     rows += [(name, _row(name, describe(name), folder.sizes.get(name), columns)) for name in new]
     if is_sorted:
-        rows.sort(key=lambda pair: _order(pair[0]))
+        rows.sort(key=lambda pair: _sort_key(pair[0]))
     if [row for _, row in rows] == old:
         return Refreshed(document, 0)
     start = document.line_starts[header] + len(document.lines(header + 1, header + 1))
@@ -181,31 +177,23 @@ def refreshed(
 
 def _unmentioned(names: Sequence[str], text: str) -> list[str]:
     text = unquote(text)
-    return [
-        n
-        for n in names
-        if n not in text or not re.search(rf"(?<![\w-])(?<!\w/){re.escape(n)}", text)
-    ]
+    present = (name for name in names if name in text)  # Cheaper than a pattern for each name.
+    mentioned = {n for n in present if re.search(rf"(?<![\w-])(?<!\w/){re.escape(n)}", text)}
+    return [name for name in names if name not in mentioned]
 
 
-def _begun(
+def _with_new_table(
     document: Document, folder: Folder, describe: Callable[[str], str], day: date
 ) -> Refreshed:
-    """An index by hand gets a table of only those children that it does not mention."""
+    """Append a table of the children that the document does not mention yet."""
     if not (new := _unmentioned(folder.children, document.text)):
         return Refreshed(document, 0)
     rows = [_row(name, describe(name), folder.sizes.get(name), 2) for name in new]
-    table = "\n".join(
-        [
-            f"> Auto-generated. Updated: {day}\n",
-            "| Name | Description |",
-            "|------|-------------|",
-            *rows,
-        ]
-    )
+    header = ["| Name | Description |", "|------|-------------|"]
+    table = "\n".join([f"> Auto-generated. Updated: {day}\n", *header, *rows])
     title = title_of(posixpath.basename(posixpath.dirname(document.path)) or "index")
     edited = edits.append(document, table if document.text.strip() else f"# {title}\n\n{table}")
-    return Refreshed(edited, len(rows)) if _table(edited) else Refreshed(document, 0)
+    return Refreshed(edited, len(rows)) if _find_table(edited) else Refreshed(document, 0)
 
 
 def title_of(name: str) -> str:

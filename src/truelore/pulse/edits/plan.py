@@ -14,19 +14,19 @@ from truelore.documents.document import Document
 from truelore.git.file_listing import Listing
 from truelore.project import discovery, vaults
 from truelore.project.presets import hq
-from truelore.pulse.document_cache import MARK, Page, essence
+from truelore.pulse.document_cache import STALE_FIELD, DocumentSummary, content_hash
 from truelore.pulse.edits import index_files, tags
 from truelore.pulse.edits.index_descriptions import Descriptions
 from truelore.pulse.last_modified import STALE_DAYS, Age
 from truelore.pulse.target import REPOSITORY, PulseTarget
 from truelore.review.changeset import Changeset
 
-COMPANY_INFO = "company-info.md"
-
 
 class EditPlanner:
-    def __init__(self, garden: PulseTarget, files: Listing, pages: Mapping[str, Page]) -> None:
-        self.workspace = Changeset(garden.project.root)
+    def __init__(
+        self, target: PulseTarget, files: Listing, summaries: Mapping[str, DocumentSummary]
+    ) -> None:
+        self.changeset = Changeset(target.project.root)
         self.tagged: list[str] = []
         self.marked: list[str] = []
         self.cleared: list[str] = []
@@ -34,98 +34,90 @@ class EditPlanner:
         self.refused: list[DocumentError] = []
         self.rows_removed: list[str] = []
         self.untagged = self.rows_added = 0
-        self._garden, self._files, self._pages = garden, files, pages
-        self._scopes = garden.writable
-        self._own = [path for path in pages if discovery.within(path, self._scopes)]
-        self._skills = tuple(p[:-8] for p in files.versions if p.endswith("/SKILL.md"))
+        self._target, self._files, self._summaries = target, files, summaries
+        self._scopes = target.writable
+        self._editable = [path for path in summaries if discovery.within(path, self._scopes)]
+        skills = (path for path in files.versions if path.endswith("/SKILL.md"))
+        self._skill_folders = tuple(p.removesuffix("SKILL.md") for p in skills)
 
     @contextmanager
     def _editing(self) -> Iterator[None]:
-        """One file's failure is reported, and stops no other."""
+        """Record one file's error, and go on to the next file."""
         try:
             yield
         except DocumentError as error:
             self.refused.append(error)
 
     def _is_exempt(self, path: str) -> bool:
-        inner = path.removeprefix(self._garden.scope) if self._garden.is_vault else path
-        is_hands_off = posixpath.basename(path).lower() in (COMPANY_INFO, index_files.NAME.lower())
-        is_hands_off |= bool(re.search(r"[\ud800-\udfff]", path))  # Its name cannot be recorded.
-        return is_hands_off or tags.is_an_instruction(inner) or path.startswith(self._skills)
+        if posixpath.basename(path).lower() in (hq.COMPANY_INFO, index_files.NAME.lower()):
+            return True
+        if re.search(r"[\ud800-\udfff]", path):  # The name is not UTF-8, and cannot be recorded.
+            return True
+        inner = path.removeprefix(self._target.scope) if self._target.is_vault else path
+        return tags.is_instruction_file(inner) or path.startswith(self._skill_folders)
 
     def tag(self) -> None:
-        waiting = [
-            p for p in self._own if not self._is_exempt(p) and tags.is_untagged(p, self._pages[p])
-        ]
-        if waiting:
-            tagger = tags.Tagger(self._pages, vaults.load_yaml(self._garden.home, hq.ONTOLOGY))
-        for path in waiting:
-            if len(self.tagged) < tags.MAX_PER_RUN and self._may_write(path):
-                with self._editing():
-                    self.workspace.put(tagger.tagged(self._document(path)))
-                    self.tagged.append(path)
-        self.untagged = len(waiting) - len(self.tagged)
-
-    def _may_write(self, path: str) -> bool:
-        """A read-only file must not take up a place among the twenty in every run."""
-        if is_writable := os.access(os.path.join(self.workspace.root, path), os.W_OK):
-            return is_writable
-        self.refused.append(DocumentError(path, "it is read-only, and was left alone"))
-        return False
+        candidates = (path for path in self._editable if not self._is_exempt(path))
+        if not (untagged := [p for p in candidates if tags.is_untagged(p, self._summaries[p])]):
+            return
+        tagger = tags.Tagger(self._summaries, vaults.load_yaml(self._target.home, hq.ONTOLOGY))
+        for path in untagged:
+            if len(self.tagged) == tags.MAX_PER_RUN:
+                break
+            with self._editing():
+                # Checked now, or a read-only file would count towards the limit in every run.
+                if not os.access(os.path.join(self.changeset.root, path), os.W_OK):
+                    raise DocumentError(path, "it is read-only, and was left alone")
+                self.changeset.put(tagger.tagged(self._document(path)))
+                self.tagged.append(path)
+        self.untagged = len(untagged) - len(self.tagged)
 
     def _document(self, path: str) -> Document:
-        document = self.workspace.document(path)
-        if path not in self.tagged and essence(document) != self._pages[path].essence:
+        document = self.changeset.document(path)
+        if path not in self.tagged and content_hash(document) != self._summaries[path].content_hash:
             raise DocumentError(path, "it changed while the pulse ran, and was left alone")
         return document
 
     def mark(self, ages: Mapping[str, Age]) -> None:
-        for path in self._own:
-            page, age = self._pages[path], ages.get(path)
+        for path in self._editable:
+            summary, age = self._summaries[path], ages.get(path)
             if not age or self._is_exempt(path):
                 continue
+            is_stale, has_fields = age.days > STALE_DAYS, summary.has_fields or path in self.tagged
             with self._editing():
-                if (
-                    age.days > STALE_DAYS
-                    and not page.mark
-                    and (page.can_be_marked or path in self.tagged)
-                ):
-                    self.workspace.put(
-                        edits.set_field(self._document(path), MARK, self._marking_day(age))
-                    )
+                if is_stale and has_fields and not summary.stale_since:
+                    day = self._stale_since(age)
+                    self.changeset.put(edits.set_field(self._document(path), STALE_FIELD, day))
                     self.marked.append(path)
-                elif age.days <= STALE_DAYS and page.mark and age.is_exact:
-                    self.workspace.put(edits.remove_field(self._document(path), MARK))
+                elif not is_stale and summary.stale_since and age.is_exact:
+                    self.changeset.put(edits.remove_field(self._document(path), STALE_FIELD))
                     self.cleared.append(path)
 
-    def _marking_day(self, age: Age) -> date:
+    def _stale_since(self, age: Age) -> date:
         """In git it is the day the document went stale, so that every clone writes the same."""
-        is_shared = self._garden.storage == REPOSITORY
+        is_shared = self._target.storage == REPOSITORY
         return age.day + timedelta(STALE_DAYS + 1) if is_shared else date.today()
 
     def index(self, ages: Mapping[str, Age], descriptions: Descriptions) -> None:
-        newest: dict[str, date] = {}
-        for path, age in ages.items() if self._garden.storage == REPOSITORY else ():
+        newest: dict[str, date] = {}  # In git, an index is dated by its newest document.
+        for path, age in ages.items() if self._target.storage == REPOSITORY else ():
             while path:
                 path = posixpath.dirname(path)
                 newest[path] = max(newest.get(path, date.min), age.day)
-        for name, folder in index_files.folders(
-            self._files.versions, self._own, self._scopes
-        ).items():
+        folders = index_files.folders(self._files.versions, self._editable, self._scopes)
+        for name, folder in folders.items():
             path = posixpath.join(name, index_files.NAME)
-            if path in self._files.symlinks or f"{name}/".startswith(self._skills):
+            if path in self._files.symlinks or f"{name}/".startswith(self._skill_folders):
                 continue
             with self._editing():
-                before, day = self.workspace.document(path), newest.get(name, date.today())
-                describe, former = (
-                    partial(descriptions.now, name),
-                    partial(descriptions.former, name),
-                )
+                before, day = self.changeset.document(path), newest.get(name, date.today())
+                describe = partial(descriptions.current, name)
+                former = partial(descriptions.former, name)
                 after = index_files.refreshed(before, folder, describe, day, former)
                 if after.document.data == before.data:
-                    descriptions.settle(name, folder.children)
+                    descriptions.forget_former(name, folder.children)
                 else:
-                    self.workspace.put(after.document)
+                    self.changeset.put(after.document)
                     self.indexed.append(path)
                     self.rows_added += after.added
                     self.rows_removed += [f"{path} lost the row {row}" for row in after.removed]

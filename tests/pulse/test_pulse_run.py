@@ -1,11 +1,12 @@
 """One run a day, for one company, always with a report."""
 
+import itertools
 import json
+import multiprocessing
 import os
 import shutil
 import signal
 import subprocess
-import sys
 import time
 
 import pytest
@@ -16,6 +17,8 @@ from truelore.pulse.edits import plan
 KEYS = """timestamp company caller repo_type index_refreshed docs_tagged stale_flagged
     company_info_age_days contradictions policies_validated policies_invalid policies_stale_refs
     policy_conflicts policies_orphaned""".split()
+QUICK_PULSE = ("pulse", "--company", "acme", "--caller", "startwork")
+FORK = multiprocessing.get_context("fork")  # Much cheaper than starting Python anew.
 
 
 def test_the_report_and_the_health_line(vault):
@@ -61,13 +64,15 @@ def test_the_collection_is_named_in_the_report(vault):
     assert "Collection: acme-notes" in vault.read(REPORT)
 
 
-def test_a_run_stands_back_for_one_that_is_under_way(vault, monkeypatch):
-    said = []
+def test_a_run_is_skipped_while_another_is_running(vault, monkeypatch):
+    printed = []
     monkeypatch.setattr(
-        plan.EditPlanner, "tag", lambda _: said.append(vault.run("pulse", "--company", "acme").out)
+        plan.EditPlanner,
+        "tag",
+        lambda _: printed.append(vault.run("pulse", "--company", "acme").out),
     )
     vault.put({"a.md": "# A\n"}).pulse()
-    assert said == ["Pulse already running or ran for acme today. Skipping.\n"]
+    assert printed == ["Pulse already running or ran for acme today. Skipping.\n"]
 
 
 def test_boilerplate_and_templates_need_no_review(repo):
@@ -76,12 +81,20 @@ def test_boilerplate_and_templates_need_no_review(repo):
     assert [each["file"] for each in repo.report("pulse")["findings"]] == ["a.md"]
 
 
-def test_twenty_together_are_one_run(vault):
+def test_twenty_simultaneous_runs_make_one_pulse(vault):
     vault.put({"a.md": "# A\n"})
-    processes = [
-        vault.spawn("pulse", "--company", "acme", "--caller", "startwork") for _ in range(20)
-    ]
-    outputs = [process.communicate()[0] for process in processes]
+    start, printed = FORK.Barrier(20), FORK.Queue()
+
+    def run():
+        start.wait(60)
+        printed.put(vault.run(*QUICK_PULSE).out)
+
+    processes = [FORK.Process(target=run) for _ in range(20)]
+    for process in processes:
+        process.start()
+    outputs = [printed.get(timeout=60) for _ in processes]
+    for process in processes:
+        process.join()
     assert (sum("Skipping" in output for output in outputs), len(vault.health())) == (19, 1)
 
 
@@ -94,18 +107,25 @@ def test_a_killed_run_leaves_whole_files_and_does_not_block_the_day(vault, tmp_p
     after = {
         vault.path / path.relative_to(clean.path): data for path, data in clean.knowledge().items()
     }
-    script = f"""
-import itertools, os, sys
-from truelore.cli.main import main
-count, replace = itertools.count(1), os.replace
-os.replace = lambda *paths: os.kill(os.getpid(), 9) if next(count) == {writes} else replace(*paths)
-main(["-C", sys.argv[1], "pulse", "--company", "acme", "--caller", "startwork"])"""
-    killed = subprocess.run([sys.executable, "-c", script, vault.path])
-    assert killed.returncode == -signal.SIGKILL or writes > 9
+    count, replace = itertools.count(1), os.replace
+
+    def replace_or_die(*paths):
+        if next(count) == writes:
+            os.kill(os.getpid(), signal.SIGKILL)
+        replace(*paths)
+
+    def run():
+        os.replace = replace_or_die
+        vault.run(*QUICK_PULSE)
+
+    killed = FORK.Process(target=run)
+    killed.start()
+    killed.join()
+    assert killed.exitcode == -signal.SIGKILL or writes > 9
     documents = {path: data for path, data in vault.knowledge().items() if path.suffix == ".md"}
     assert all(data in (before.get(path), after[path]) for path, data in documents.items())
     time.sleep(0.15)  # A temporary file younger than this may be another process's.
-    vault.report("pulse", "--company", "acme", "--caller", "startwork")
+    vault.report(*QUICK_PULSE)
     assert (vault.knowledge(), len(vault.health())) == (after, 1)
 
 
@@ -183,7 +203,7 @@ def test_undo_restores_all_and_keeps_later_edits(vault):
     assert vault.get("a.md") == "# A\r\nMine."
 
 
-def test_status_gives_the_trend_and_three_things(vault):
+def test_status_gives_the_trend_and_three_tasks(vault):
     assert vault.report("status", "--company", "acme")["next"][0]["start"] == "truelore pulse"
     vault.put(
         {"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."}, days_old=99
@@ -197,5 +217,5 @@ def test_status_gives_the_trend_and_three_things(vault):
         (7, None),
         (1, 2),
     ]
-    assert [chore["what"].split()[0] for chore in status["next"]] == ["Settle", "Correct", "Review"]
+    assert [task["what"].split()[0] for task in status["next"]] == ["Settle", "Correct", "Review"]
     assert "2020-01-01" in vault.run("status", "--company", "acme").out

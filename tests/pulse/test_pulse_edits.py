@@ -1,4 +1,4 @@
-"""Indexes, tags and stale marks."""
+"""The pulse's edits: indexes, tags and stale marks."""
 
 import os
 from datetime import date
@@ -103,7 +103,7 @@ names = st.sets(
 
 
 @given(names, names, st.text("ab |`\\<\n", max_size=100), st.sampled_from(["", "Mine", "# T\r\n"]))
-def test_an_index_settles_at_once(first, second, description, opening):
+def test_refreshing_an_index_is_idempotent(first, second, description, opening):
     document = Document("k/INDEX.md", opening.encode())
     for children in (first, second):
         folder = index_files.Folder(
@@ -129,7 +129,7 @@ def test_tags_come_from_the_corpus(vault):
     assert vault.get("sub/new.md").endswith(REFUNDS)
 
 
-def test_twenty_in_a_run(vault):
+def test_at_most_twenty_are_tagged_in_a_run(vault):
     result = vault.put({f"{number}.md": "Hello" for number in range(23)}).pulse()
     assert (result["docs_tagged"], result["untagged"], vault.pulse()["docs_tagged"]) == (20, 3, 3)
     assert 3 <= len(fields(vault.get("0.md"))["tags"]) <= 5
@@ -150,7 +150,7 @@ def test_what_is_never_tagged(vault):
     assert len(of_kind(result, "front-matter")) == 1
 
 
-def test_the_mark_the_list_and_a_real_edit(vault):
+def test_old_documents_are_marked_and_listed_until_they_are_edited(vault):
     for days in (60, 61, 91):
         vault.put({f"{days}.md": TAGGED}, days)
     for _ in range(2):
@@ -214,7 +214,7 @@ def test_committing_its_edits_or_a_rename_makes_nothing_fresh(repo, tmp_path):
     assert (of_kind(pulse(clone), "stale"), "stale_since" in clone.read("docs/b.md")) == ([], False)
 
 
-def test_documents_that_the_code_left_behind_come_first(repo):
+def test_documents_with_broken_references_come_first(repo):
     commit_long_ago(repo, {"a.md": "Old.", "run.py": "x = 1\n"})
     repo.commit({"b.md": "Start `run.py` first."})
     os.unlink(repo.path / "run.py")
