@@ -34,8 +34,8 @@ with atheris.instrument_imports(["truelore"]) if __name__ == "__main__" else nul
     from truelore.sync.merge import files
     from truelore.text import quantities, secrets, sentence_hashes, statement_diff
     from truelore.verify.claims import extract, parsed_document
-    from truelore.verify.code import manifests, task_runners
     from truelore.verify.kinds import anchors
+    from truelore.verify.languages import registry
     from truelore.web.ui import render_markdown
 
 PAGE = """---
@@ -123,10 +123,10 @@ def _merge(text):
 
 
 def _manifests(text):
-    for parse in manifests._READERS.values():
+    for _, parse in (each for language in registry.languages() for each in language.manifests):
         with suppress(ValueError, RecursionError):
             assert all(isinstance(part, str) for pair in parse(text) for part in pair)
-    return [runner.parse(text) for runner in task_runners.RUNNERS.values()]
+    return [runner.parse(text) for runner in registry.task_runners().values()]
 
 
 def _transcript(text):

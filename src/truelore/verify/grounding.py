@@ -11,7 +11,7 @@ from truelore.documents.document import Document
 from truelore.verify.claims import extract
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import SOURCE, extension
+from truelore.verify.code.filetypes import is_source
 from truelore.verify.filters import library_symbols
 from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.kinds.base import Status
@@ -41,7 +41,7 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
         if resolutions[index].status is Status.MISSING
     }
     generated = ignored_paths.among(checkout, places) if places else []
-    has_code = bool(places) and any(extension(path) in SOURCE for path in checkout.versions)
+    has_code = bool(places) and any(is_source(path) for path in checkout.versions)
     found = []
     for index, (claim, (status, place)) in enumerate(zip(claims, resolutions, strict=True)):
         if status in (Status.FOUND, Status.LOOSE):
@@ -55,9 +55,7 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
 
 
 def _is_definite(claim: Claim) -> bool:
-    is_file = (
-        claim.kind == "path" and extension(claim.name) in SOURCE and f"`{claim.text}" in claim.block
-    )
+    is_file = claim.kind == "path" and is_source(claim.name) and f"`{claim.text}" in claim.block
     return (is_file or not claim.weak) and not is_placeholder(claim.name)
 
 

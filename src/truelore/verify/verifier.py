@@ -10,7 +10,7 @@ from truelore.git.sync_trailer import claim_id
 from truelore.project.discovery import matcher
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout, index_words
-from truelore.verify.code.filetypes import SOURCE
+from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.filters import external_names
 from truelore.verify.filters.document_type import DocumentType, is_translation
@@ -75,8 +75,7 @@ class Verifier:
 
     @cached_property
     def _has_source(self) -> bool:
-        suffixes = tuple(f".{suffix}" for suffix in SOURCE)
-        return any(path.endswith(suffixes) for path in self.checkout.versions)
+        return any(map(is_source, self.checkout.versions))
 
     def assess(self, statements: Sequence[Statement], thorough: bool = True) -> list[Finding]:
         """Return a verdict on each statement.

@@ -5,15 +5,10 @@ from collections.abc import Iterator
 
 from truelore.verify.claims import inline_code, shell
 from truelore.verify.claims.inline_code import Reference
+from truelore.verify.languages import registry
 
-_SHELLS = frozenset(
-    {"bash", "sh", "shell", "zsh", "fish", "console", "shell-session", "env", "dotenv"}
-)
 _PLAIN = frozenset({"", "text", "txt", "plaintext", "tree", "http"})
-_IMPORT = re.compile(
-    r"\s*(?:from [\w.]+ import ([\w, ]+)$|import (?:type )?\{([\w, ]+)\} from "
-    r"|import (?:\w+\.)+([A-Z]\w+);)"
-)
+_IMPORT = registry.pattern(lambda language: language.import_lines, r"\s*{}")
 _MODULE = re.compile(r"from [\"']?([^\s\"';]+)|import ([\w.]+)\.")
 _ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
 _ELSEWHERE = re.compile(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
@@ -24,13 +19,14 @@ _NAME = re.compile(r"[\w.@+\[\]/-]+")
 def references(language: str, lines: list[tuple[int, str]]) -> Iterator[tuple[int, Reference]]:
     """Yield each reference with the index of its line. `lines` pairs offsets with text."""
     texts = [text if len(text) <= inline_code.MAX_CHARACTERS else "" for _, text in lines]
+    is_shell = any(language in each.command_fences for each in registry.languages())
     if any("├─" in text or "└─" in text or "|--" in text for text in texts):
         yield from _diagram(texts)
-    elif language in _SHELLS or language in _PLAIN:
-        yield from _session(texts, is_shell=language in _SHELLS)
+    elif is_shell or language in _PLAIN:
+        yield from _session(texts, is_shell)
     else:
         for index, text in enumerate(texts):
-            if "import" in text and (match := _IMPORT.match(text)):
+            if "import" in text and (match := _IMPORT().match(text)):
                 yield from ((index, found) for found in _imported(match))
 
 

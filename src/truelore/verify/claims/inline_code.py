@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from truelore.verify.code.filetypes import EXTENSIONS, SOURCE, extension
+from truelore.verify.code.filetypes import has_known_suffix, is_source
+from truelore.verify.languages import registry
 
 
 class Reference(NamedTuple):
@@ -24,9 +25,7 @@ _ENV = re.compile(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?"
 _PATH = re.compile(
     r"([\w.@+][\w.@+/\[\]-]*?)(?::\d+(?:[-:,]\d+)*|#[\w-]+|::?([A-Za-z_][\w:.]*)(?:\(\))?)?"
 )
-_BARE_FILES = re.compile(
-    r"(?:Make|Docker|Rake|Gem|Proc|[Jj]ust|Vagrant|Jenkins)file|\.[a-z][\w.-]+"
-)
+_BARE_FILES = registry.pattern(lambda language: language.bare_files, r"{}|\.[a-z][\w.-]+")
 _SYMBOL = re.compile(
     r"(?:(?:new|class|def|fn|func|await) )?[@&.#:<]?([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)"
     r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
@@ -39,7 +38,7 @@ _REQUIREMENT = re.compile(
     r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?"
     r"(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
 )
-_PACKAGE = re.compile(r"@[a-z][\w.-]*/[a-z][\w.-]*|(?:github\.com|golang\.org|gopkg\.in)/[\w./-]+")
+_PACKAGE = registry.pattern(lambda language: language.package_names)
 ROUTE = re.compile(
     r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(/[\w/:{}<>.*\[\]-]+)(?:\?\S*)?(?: HTTP/[\d.]+)?"
 )
@@ -58,14 +57,14 @@ def parts_of(name: str) -> list[str]:
 
 def path_in(word: str, offset: int = 0, folder: str = "") -> Iterator[Reference]:
     """Yield the path that `word` names, and the symbol of a `path::symbol`."""
-    match = _PATH.fullmatch(word.replace("\\", "/") if extension(word) in EXTENSIONS else word)
+    match = _PATH.fullmatch(word.replace("\\", "/") if has_known_suffix(word) else word)
     if not match or _HOST.match(word) or "..." in word or "//" in word:
         return
     path, symbol = match[1], match[2]
-    has_suffix = extension(path) in EXTENSIONS
-    if not (has_suffix or "/" in path or _BARE_FILES.fullmatch(path)) or not path.strip("./"):
+    has_suffix = has_known_suffix(path)
+    if not (has_suffix or "/" in path or _BARE_FILES().fullmatch(path)) or not path.strip("./"):
         return
-    if symbol and extension(path) not in SOURCE:
+    if symbol and not is_source(path):
         return
     weak = not (has_suffix and "/" in path)
     skip = path.startswith("@") and has_suffix  # An agent file's import.
@@ -81,7 +80,7 @@ def in_code_span(text: str) -> list[Reference]:
         return [Reference("env", match[1], match[1], match.start(1))]
     if match := ROUTE.fullmatch(text):
         return _route_or_path(match)
-    if _PACKAGE.fullmatch(text) and extension(text) not in EXTENSIONS:
+    if _PACKAGE().fullmatch(text) and not has_known_suffix(text):
         return [Reference("dependency", text, text, 0, weak=True)]
     if paths := list(path_in(text)):
         return paths
@@ -102,7 +101,7 @@ def in_code_span(text: str) -> list[Reference]:
 
 def _route_or_path(match: re.Match[str]) -> list[Reference]:
     method, address = match[1] or "", match[2]
-    if not method and extension(address) in EXTENSIONS:
+    if not method and has_known_suffix(address):
         return [Reference("path", address, address, 0, weak=True)]
     if not method and re.match(r"/(?:tmp|usr|etc|var|home|opt|dev|bin|Users|path)\b", address):
         return []

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 
 from truelore.verify.claims import inline_code
 from truelore.verify.claims.inline_code import Reference
+from truelore.verify.languages import registry
+from truelore.verify.languages.base import TaskRunner
 
 UNKNOWN_FOLDER = "?"
 
@@ -13,8 +15,9 @@ _TOKEN = re.compile(r"""(?:[^\s'";&|]++|"[^"]*+"|'[^']*+')++|&&|\|\||[;|]""")
 _PROMPT = re.compile(r"\s*(?:[$%❯>] +)?")
 _ASSIGNMENT = re.compile(rf"({inline_code.ENV_NAME})=")
 _TASK = re.compile(r"['\"]?([A-Za-z_][\w:./-]*)(?:\[.*)?['\"]?")
-_WRAPPERS = re.compile(
-    r"(?:(?:sudo|time|env|export|exec|(?:bundle|mise) exec(?: --)?|(?:uv|poetry|pipenv|pdm) run) )*"
+_WRAPPERS = registry.pattern(
+    lambda language: language.command_wrappers,
+    "(?:(?:sudo|time|env|export|exec|mise exec(?: --)?|{}) )*",
 )
 # Their arguments are things that they create, remove or fetch.
 _NO_CLAIMS = frozenset(
@@ -24,15 +27,6 @@ _NO_CLAIMS = frozenset(
 )
 _OUTPUT_FLAGS = re.compile(
     r">+|\d>+|-o|-O|--out(?:put|file|dir)?(?:-\w+)?|--(?:dest|target|log)\S*"
-)
-_SCRIPT_RUNNERS = frozenset({"npm", "pnpm", "yarn", "bun"})
-_BUILT_IN = frozenset(
-    """
-        add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global help i
-        import info init install link list login logout ls node outdated pack patch plugin prune
-        publish rebuild remove rm set setup store uninstall unlink up update upgrade version view
-        why workspace workspaces x
-        """.split()
 )
 # Options that say where a runner looks, and so take a value.
 _FOLDER_OPTIONS = frozenset({"-C", "--directory", "--prefix", "--cwd", "--dir", "-d"})
@@ -54,17 +48,15 @@ def references(line: str, folder: str = "") -> tuple[list[Reference], str]:
             if isinstance(match, re.Match):
                 found.append(Reference("env", match[1], match[1], words[0][1], weak=True))
             words = words[1:]
-        wrappers = _WRAPPERS.match(" ".join(word for word, _ in words))
+        wrappers = _WRAPPERS().match(" ".join(word for word, _ in words))
         words = words[wrappers[0].count(" ") if wrappers else 0 :]
         if not words:
             continue
         program = words[0][0]
         if program in ("cd", "pushd"):
             folder = _enter(folder, words[1][0] if len(words) > 1 else "~")
-        if program.removeprefix("bin/").removeprefix("./bin/") in ("rake", "rails"):
-            found += _tasks(line, "rake", words, folder)
-        elif program in ("make", "just", "task") or program in _SCRIPT_RUNNERS:
-            found += _tasks(line, program, words, folder)
+        if runner := registry.task_runners().get(program):
+            found += _tasks(line, runner, words, folder)
         elif program not in _NO_CLAIMS and program not in ("cd", "pushd"):
             found += _paths(words[:-1] if program in ("cp", "mv") else words, folder)
     return found, folder
@@ -104,7 +96,7 @@ def _paths(words: list[Token], folder: str) -> Iterator[Reference]:
         previous = word
 
 
-def _tasks(line: str, runner: str, words: list[Token], folder: str) -> Iterator[Reference]:
+def _tasks(line: str, runner: TaskRunner, words: list[Token], folder: str) -> Iterator[Reference]:
     operands: list[Token] = []
     rest = iter(words[1:])
     for word, offset in rest:
@@ -119,28 +111,16 @@ def _tasks(line: str, runner: str, words: list[Token], folder: str) -> Iterator[
                 next(rest, None)
         elif not word.startswith("-") and not value and not word.isdigit():
             operands.append((word, offset))
-    weak = words[0][0].endswith("rails") or runner == "task"
-    if runner in _SCRIPT_RUNNERS and operands:
-        first = operands[0][0]
-        if first in ("run", "run-script"):
-            operands = operands[1:]
-            weak = runner != "npm"  # The others also run installed programs.
-        elif (
-            first in _BUILT_IN
-            or (runner == "bun" and first in ("test", "build"))
-            or (runner == "npm" and first not in ("test", "start", "stop"))
-        ):
-            return
-        else:
-            weak = True
-    if runner in _SCRIPT_RUNNERS and operands and re.search(r"/|\.[jt]sx?$", operands[0][0]):
-        yield from _paths(operands, folder)
+    invocation = operands and runner.invocation(words[0][0], [word for word, _ in operands])
+    if not invocation:
         return
-    for index, (word, offset) in enumerate(operands if runner == "make" else operands[:1]):
+    given = operands[invocation.tasks.start :]
+    if invocation.runs_files:
+        yield from _paths(given, folder)
+        return
+    weak = invocation.weak or len(given) > 3
+    for index, (word, offset) in enumerate(operands[invocation.tasks]):
         if task := _TASK.fullmatch(word):
             start = offset + task.start(1) if index else words[0][1]
             text = line[start : offset + task.end(1)]
-            family = "npm" if runner in _SCRIPT_RUNNERS else runner
-            yield Reference(
-                "command", text, task[1], start, family, folder, weak or len(operands) > 3
-            )
+            yield Reference("command", text, task[1], start, runner.name, folder, weak)

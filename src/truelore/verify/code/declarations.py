@@ -8,15 +8,17 @@ from truelore.verify.code import definitions, manifests, usages
 from truelore.verify.code.definitions import Definition
 from truelore.verify.code.filetypes import (
     SETTINGS,
-    SOURCE,
     basename,
     extension,
     is_fixture,
+    is_source,
     is_test,
 )
 from truelore.verify.code.tree import Tree
+from truelore.verify.languages import registry
 
 _MAX_FILES = 40
+_SCRIPT = registry.pattern(lambda language: language.script_files)
 _OTHER_DEFINITION = (
     r"\b(?:def|fun|func|function|fn|class|struct|interface|enum|trait|object|define)\s+{0}\b"
     r"|^{0} ?\(\) ?\{{"
@@ -48,7 +50,7 @@ def declaration(tree: Tree, claim: Claim) -> tuple[str, str] | None:
     word = last_part(claim)
     paths = [
         path
-        for path in usages.by_weight(tree.files_with(word))[:_MAX_FILES]
+        for path in usages.source_first(tree.files_with(word))[:_MAX_FILES]
         if not is_fixture(path) and (not is_test(path) or names_a_test(word))
     ]
     for path in paths:
@@ -97,7 +99,7 @@ def _is_qualified(tree: Tree, path: str, claim: Claim) -> bool:
 def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
     """Return what a file declares the word to be, where no grammar shows a definition."""
     word, suffix = last_part(claim), extension(path)
-    if manifests.declares_dependency(tree, path, claim.name):
+    if manifests.normal_name(claim.name) in manifests.dependencies(tree, path):
         return "dependency"
     lines = [
         line.decode(errors="replace") for line in usages.lines_using(path, tree.read(path), word)
@@ -107,13 +109,11 @@ def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
         return any(re.search(pattern.format(re.escape(word)), line) for line in lines)
 
     if claim.kind == "env":
-        if (
-            suffix in ("sh", "bash", "mk") or basename(path) == "Makefile"
-        ):  # A script's own variables, and what it sets for others.
+        if _SCRIPT().fullmatch(basename(path)):
             is_set = shows(r"^\s*(?:local |export )?{0} ?:?=(?!\"?\$\{{{0})")
             return "env" if shows(r"\$[{{(]?{0}\b|{0} ?\?=") and not is_set else None
         return "env" if lines else None
-    lacks_grammar = suffix in SOURCE and not definitions.is_parsed(path)
+    lacks_grammar = is_source(path) and not definitions.is_parsed(path)
     if lacks_grammar and is_compound(word) and shows(_OTHER_DEFINITION):
         return "symbol"
     is_distinct = is_compound(word) or "-" in word or "." in claim.name
@@ -121,4 +121,4 @@ def _declared_as(tree: Tree, path: str, claim: Claim) -> str | None:
         return None
     if suffix in SETTINGS:
         return "config" if not path.startswith(".github/") and shows(_KEY_IN_SETTINGS) else None
-    return "config" if suffix in SOURCE and shows(_KEY_IN_SOURCE) else None
+    return "config" if is_source(path) and shows(_KEY_IN_SOURCE) else None

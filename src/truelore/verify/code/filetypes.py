@@ -5,24 +5,21 @@ from functools import cache
 
 from truelore.documents.parsers import is_document
 from truelore.project.discovery import is_vendored
+from truelore.verify.languages import registry
+from truelore.verify.languages.base import FileType
 
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
-SOURCE = _set(
-    "py pyi pyx js jsx mjs cjs ts tsx mts cts vue svelte astro go rs rb rake erb gemspec java kt "
-    "kts scala groovy gradle c h cc cpp cxx hpp cs fs swift m mm php ex exs erl hs ml clj lua dart "
-    "zig nim jl r pl sh bash zsh fish nu ps1 bat cmd sql proto graphql gql tf nix bzl cmake mk just"
+SETTINGS = frozenset(
+    "json jsonc json5 yaml yml toml ini cfg conf properties env xml jsonnet hcl plist".split()
 )
-SETTINGS = _set("json jsonc json5 yaml yml toml ini cfg conf properties env xml jsonnet hcl plist")
-_MARKUP = _set("html htm css scss sass less j2 jinja tmpl tpl hbs haml slim njk liquid in example")
-_OTHER = _set(
-    "md mdx mdc markdown rst adoc txt lock log csv tsv jsonl ndjson png jpg jpeg gif svg webp ico "
-    "pdf zip gz tgz tar jar war wasm so dll exe db sqlite snap ipynb mod sum patch diff pem map mp4"
+_MARKUP = "html htm css scss sass less j2 jinja tmpl tpl hbs haml slim njk liquid in example"
+_DATA = frozenset(
+    """
+    md mdx mdc markdown rst adoc txt lock log csv tsv jsonl ndjson png jpg jpeg gif svg webp ico
+    pdf zip gz tgz tar jar war wasm so dll exe db sqlite snap ipynb mod sum patch diff pem map mp4
+    """.split()
 )
-EXTENSIONS = SOURCE | SETTINGS | _MARKUP | _OTHER
+_NOT_SOURCE = SETTINGS.union(_MARKUP.split(), _DATA)
+_CODE_FILE = registry.pattern(lambda language: language.code_files)
 
 _GENERATED = re.compile(r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/")
 _TEST = re.compile(
@@ -33,16 +30,12 @@ _FIXTURE = re.compile(
     r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources)_*/",
     re.IGNORECASE,
 )
-_DEMONSTRATION = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?)/")
+_DEMO = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?)/")
 _WORD_BYTES = bytes(
     byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
 )
 # Past this size, a file that is not source code is data.
 _MAX_DATA_BYTES = 512 * 1024
-PACKAGE_MANIFESTS = _set(
-    "package.json pyproject.toml setup.py Cargo.toml go.mod Gemfile pom.xml build.gradle "
-    "build.gradle.kts composer.json mix.exs deno.json"
-)
 
 
 def basename(path: str) -> str:
@@ -63,6 +56,20 @@ def extension(path: str) -> str:
     return suffix.lower() if stem else ""
 
 
+def source_type(path: str) -> FileType | None:
+    """Return a source file's type. A suffix that is plainly something else loads no language."""
+    suffix = extension(path)
+    return registry.file_types().get(suffix) if suffix and suffix not in _NOT_SOURCE else None
+
+
+def is_source(path: str) -> bool:
+    return source_type(path) is not None
+
+
+def has_known_suffix(path: str) -> bool:
+    return extension(path) in _NOT_SOURCE or is_source(path)
+
+
 @cache
 def enclosing_folders(path: str) -> tuple[str, ...]:
     """Return the folders above `path`, nearest first and the root last."""
@@ -76,8 +83,8 @@ def is_code(path: str) -> bool:
     if is_document(path) or is_vendored(path) or path.startswith((".truelore/", ".ema/")):
         return False
     suffix = extension(path)
-    if suffix in _OTHER:
-        return suffix == "mod" or basename(path).startswith(("requirements", "CMakeLists"))
+    if suffix in _DATA:
+        return bool(_CODE_FILE().fullmatch(basename(path)))
     if not suffix and basename(path).isupper():  # CHANGELOG, NEWS and their like are prose.
         return False
     return not _GENERATED.search(path)
@@ -94,12 +101,12 @@ def is_fixture(path: str) -> bool:
     return bool(_FIXTURE.search(path))
 
 
-def is_demonstration(path: str) -> bool:
-    return bool(_DEMONSTRATION.search(path)) or (path.startswith("doc") and not is_document(path))
+def is_demo(path: str) -> bool:
+    return bool(_DEMO.search(path)) or (path.startswith("doc") and not is_document(path))
 
 
 def is_searchable(path: str, data: bytes) -> bool:
-    return (len(data) <= _MAX_DATA_BYTES or extension(path) in SOURCE) and b"\0" not in data[:1024]
+    return (len(data) <= _MAX_DATA_BYTES or is_source(path)) and b"\0" not in data[:1024]
 
 
 def words_in(data: bytes) -> list[bytes]:

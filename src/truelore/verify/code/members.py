@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from truelore.verify.code import definitions, usages
-from truelore.verify.code.filetypes import basename, extension
+from truelore.verify.code.filetypes import basename
 from truelore.verify.code.tree import Tree
 
 _MAX_FILES = 40
@@ -24,11 +24,12 @@ def lacks(tree: Tree, owner: str, member: str) -> bool:
     for path, body in bodies:
         if _INHERITS.search(body, 0, 500) or any(usages.lines_using(path, body, member)):
             return False
-    # Go declares methods apart from their type, and a grammar sees what indentation hides.
-    return bool(bodies) and not any(
+    # A grammar sees what indentation hides, and methods that are declared outside their type.
+    homes = {path for path, _ in bodies}
+    return bool(homes) and not any(
         found.owner == owner
         for path in tree.files_with(member, owner)[:_MAX_FILES]
-        if extension(path) == "go" or any(path == home for home, _ in bodies)
+        if path in homes or ((grammar := definitions.grammar_of(path)) and grammar.receiver)
         for found in definitions.defined_in(tree, path, member)
     )
 
@@ -58,8 +59,11 @@ def _declarations(data: bytes, owner: str) -> Iterator[bytes]:
             start = data.rfind(b"\n", 0, position) + 1
             line = data[start:position]
             indent = len(line) - len(line.lstrip())
-            is_impl = line.lstrip().startswith(b"impl")
-            if re.fullmatch(rb"[\w\s()]*", line) if not line.endswith((b"for", b">")) else is_impl:
+            if line.endswith((b"for", b">")):  # `impl Trait for Owner`, or `impl<T> Owner`.
+                is_declaration = line.lstrip().startswith(b"impl")
+            else:
+                is_declaration = bool(re.fullmatch(rb"[\w\s()]*", line))
+            if is_declaration:
                 closing = re.compile(rb"\n[ \t]{0,%d}[\w}@]" % indent).search(data, end)
                 yield data[start : closing.start() if closing else len(data)]
         position = data.find(needle, end)

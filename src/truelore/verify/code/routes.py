@@ -5,15 +5,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from truelore.verify.code import usages
-from truelore.verify.code.filetypes import SOURCE, extension, is_fixture, is_test
-from truelore.verify.code.tree import Tree
+from truelore.verify.code.filetypes import is_fixture, is_source, is_test
+from truelore.verify.code.tree import Names, Tree
+from truelore.verify.languages import registry
 
 _MAX_FILES = 200
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 _STRING = re.compile(r"[\"'`](?:([A-Z]{3,6}) )?([^\"'`\s]+)[\"'`]")
-_DECLARING_CALL = re.compile(
-    r"(?:^\s*|[@.\[]|\b(?=re_path|path\())(get|post|put|patch|delete|head|all|any|(?:api_)?route"
-    r"|handle(?:func)?|match|(?:re_)?path|url|websocket|[a-z]+mapping)"
+_DECLARING_CALL = registry.pattern(
+    lambda language: language.route_calls,
+    r"(?:^\s*|[@.\[]|\b(?=re_path|path\())(get|post|put|patch|delete|head|all|any|route|{})"
     r"[ (]\s*(?:(?:value|path) ?= ?)?[rf]?$",
     re.IGNORECASE,
 )
@@ -22,9 +23,7 @@ _CALLING_CODE = re.compile(
     re.IGNORECASE,
 )
 _PARAMETER = re.compile(r"[:{<*\[(]|^\d+$")
-_PAGE_FILE = re.compile(
-    r"(?:^|/)(?:app|pages|routes)(/.*?)(?:/(?:route|page|index|\+server|\+page))?\.[jt]sx?$"
-)
+_ROUTE_FILE = registry.pattern(lambda language: language.route_files)
 
 
 class Address(NamedTuple):
@@ -45,14 +44,26 @@ def segments(address: str) -> list[str]:
 @lru_cache(maxsize=1024)
 def addresses_with(tree: Tree, word: str) -> list[Address]:
     """Return each address in the project's own source that has `word` as one of its parts."""
-    paths = [path for path in tree.files_with(word) if extension(path) in SOURCE]
+    paths = [path for path in tree.files_with(word) if is_source(path)]
     paths = sorted(path for path in paths if not is_test(path) and not is_fixture(path))
     found = [each for path in paths[:_MAX_FILES] for each in _in_file(tree, path, word)]
-    for path in tree.names.route_files:  # Next.js and its kin derive routes from file names.
-        if word in path and (match := _PAGE_FILE.search(path)) and tree.version(path):
-            address = re.sub(r"/\([\w-]+\)", "", match[1])
-            found.append(Address(path, address, segments(address), "", is_route=True))
+    found += [
+        each
+        for each in _from_file_names(tree.names)
+        if word in each.segments and tree.version(each.path)
+    ]
     return [address for address in found if word in address.segments]
+
+
+@lru_cache(maxsize=64)
+def _from_file_names(names: Names) -> list[Address]:
+    """Return the routes that frameworks such as Next.js derive from paths."""
+    found = []
+    for path in filter(is_source, names.paths):
+        if match := _ROUTE_FILE().search(path):
+            address = re.sub(r"/\([\w-]+\)", "", match[match.lastindex or 0])
+            found.append(Address(path, address, segments(address), "", is_route=True))
+    return found
 
 
 def _in_file(tree: Tree, path: str, word: str) -> list[Address]:
@@ -67,7 +78,7 @@ def _in_file(tree: Tree, path: str, word: str) -> list[Address]:
         for string in _STRING.finditer(line):
             if word in string[2] and ("/" in string[2] or is_table):
                 before = line[: string.start()][-80:]
-                call = None if _CALLING_CODE.search(before) else _DECLARING_CALL.search(before)
+                call = None if _CALLING_CODE.search(before) else _DECLARING_CALL().search(before)
                 verb = (string[1] or (call[1] if call else "")).upper().removesuffix("MAPPING")
                 method = verb if verb in _METHODS else ""
                 # Spring puts a class's prefix, and Django an included table's, in such calls.

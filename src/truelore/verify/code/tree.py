@@ -1,12 +1,14 @@
 """Files at one moment. Claims resolve alike in the checkout, in the past and on a branch."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from truelore.core.encoding import decode_loosely
 from truelore.git.file_listing import on_disk
+from truelore.project.discovery import is_vendored
 from truelore.verify.code.filetypes import basename, enclosing_folders, is_code
 
 if TYPE_CHECKING:
@@ -83,40 +85,35 @@ class Names:
     """Paths, and the folders above them, indexed by their last part."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self._paths = paths
+        self.paths = paths
+        self._named: dict[str, list[str]] = {}
 
     @cached_property
     def folders(self) -> set[str]:
-        parents = {path.rpartition("/")[0] for path in self._paths}
+        parents = {path.rpartition("/")[0] for path in self.paths}
         return parents.union(*map(enclosing_folders, parents))
 
     @cached_property
     def by_basename(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for path in (*self._paths, *self.folders):
+        for path in (*self.paths, *self.folders):
             index.setdefault(path.rpartition("/")[2], []).append(path)
         return index
 
     @cached_property
     def by_folder(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for path in self._paths:
+        for path in self.paths:
             index.setdefault(path.rpartition("/")[0], []).append(path)
         return index
 
     @cached_property
     def by_lower_case(self) -> dict[str, str]:
-        return {path.lower(): path for path in (*self._paths, *self.folders)}
+        return {path.lower(): path for path in (*self.paths, *self.folders)}
 
     @cached_property
     def stems(self) -> set[str]:
         return {name.partition(".")[0].replace("-", "_") for name in self.by_basename}
-
-    @cached_property
-    def route_files(self) -> list[str]:
-        """Scripts under the folders from which web frameworks derive routes."""
-        scripts = (path for path in self._paths if path.endswith((".js", ".jsx", ".ts", ".tsx")))
-        return [p for p in scripts if "app/" in p or "pages/" in p or "routes/" in p]
 
     @cached_property
     def _by_lower_basename(self) -> dict[str, list[str]]:
@@ -124,6 +121,14 @@ class Names:
         for name, paths in self.by_basename.items():
             index.setdefault(name.lower(), []).extend(paths)
         return index
+
+    def named(self, pattern: str) -> list[str]:
+        """Return the paths, outside vendored folders, whose last part matches `pattern`."""
+        if pattern not in self._named:
+            names = filter(re.compile(pattern).fullmatch, self.by_basename)
+            paths = (path for name in names for path in self.by_basename[name])
+            self._named[pattern] = sorted(path for path in paths if not is_vendored(path))
+        return self._named[pattern]
 
     def ending_with_any_case(self, tail: str) -> list[str]:
         paths = self._by_lower_basename.get(basename(tail).lower(), ())
@@ -157,6 +162,9 @@ class Tree:
 
     def ending_with(self, tail: str) -> list[str]:
         return [path for path in self.names.ending_with(tail) if self.exists(path)]
+
+    def files_named(self, pattern: str) -> list[str]:
+        return list(filter(self.version, self.names.named(pattern)))
 
     def read(self, path: str) -> bytes:
         version = self.version(path)

@@ -7,13 +7,11 @@ from functools import lru_cache
 from truelore.core.findings import Claim
 from truelore.verify.code import manifests
 from truelore.verify.code.filetypes import (
-    PACKAGE_MANIFESTS,
-    SOURCE,
     basename,
     enclosing_folders,
-    extension,
     folder_of,
-    is_demonstration,
+    is_demo,
+    is_source,
     is_test,
     join,
 )
@@ -21,16 +19,16 @@ from truelore.verify.code.tree import Tree
 from truelore.verify.filters import document_type
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Removal
+from truelore.verify.languages import registry
 
 # The system, a runtime or a library reads these, whether or not the project's code does.
-_STANDARD_VARIABLE = re.compile(
-    r"(?:XDG|LD|DYLD|LC|SSL|NODE|NPM|RUST|CARGO|JAVA|GRADLE|MAVEN|PIP|UV|BUNDLE|RAILS|RACK|GIT"
-    r"|GITHUB|GH|DOCKER|AWS|AZURE|GOOGLE|OTEL|CUDA|HF|CGO)_\w+|\w+_PROXY|(?:NO|FORCE)_COLOR"
+_STANDARD_VARIABLE = registry.pattern(
+    lambda language: language.standard_variables,
+    r"{}|(?:XDG|LD|DYLD|LC|SSL|GIT|GITHUB|GH|DOCKER|AWS|AZURE|GOOGLE|OTEL|CUDA|HF)_\w+"
     r"|(?:OPENAI|ANTHROPIC|GEMINI|GROQ|MISTRAL|OPENROUTER|XAI|DEEPSEEK|COHERE)_(?:API_KEY|BASE_URL)"
-    r"|VIRTUAL_ENV|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)"
+    r"|\w+_PROXY|(?:NO|FORCE)_COLOR|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)",
 )
 _LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
-_PROJECT_FILES = (*PACKAGE_MANIFESTS, "Makefile", "requirements.txt")
 # These match what stands before a name on its line.
 _MAKES_FILE = re.compile(
     r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
@@ -44,14 +42,14 @@ _CONTEXT_CHARACTERS = 200
 
 def is_external_env_var(history: History, document: str, word: str, loss: Removal) -> bool:
     """Say whether a library may read the variable: it is a standard one, or was only ever set."""
-    if loss.proof.kind != "symbol" and _STANDARD_VARIABLE.fullmatch(word):
+    if loss.proof.kind != "symbol" and _STANDARD_VARIABLE().fullmatch(word):
         return True
     if loss.proof.kind != "env" or document_type.is_for_contributors(document):
         return False
     places = {loss.proof.place}.union(
         *(paths for (sought, _), paths in history.word_places.items() if sought == word)
     )
-    if any(extension(path) in SOURCE and not is_test(path) for path in places):
+    if any(is_source(path) and not is_test(path) for path in places):
         return False
     return not re.search(
         rf"\$\W{{0,3}}(?:\w+\.)?{word}\b", history.tree(loss.step - 1).text(loss.proof.place)
@@ -85,8 +83,8 @@ def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: st
     functions = [call[1] for call in calls if call]
     if functions and not any(name in then.text(place) for name in functions):
         return True  # It is a parameter of a function that the lost file never spoke of.
-    is_demo = is_demonstration(place) and folder_of(place) != folder_of(document)
-    return is_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
+    in_other_demo = is_demo(place) and folder_of(place) != folder_of(document)
+    return in_other_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
 
 
 def is_unrelated_package(history: History, document: str, loss: Removal) -> bool:
@@ -99,11 +97,14 @@ def is_unrelated_package(history: History, document: str, loss: Removal) -> bool
     shared = enclosing_folders(document)
     apart = [f for f in enclosing_folders(loss.proof.place) if f not in shared]
     before, checkout = history.tree(loss.step - 1), history.checkout
+    markers = [
+        name for each in registry.languages() for name in (*each.package_files, *each.project_files)
+    ]
     packages = [
         folder
         for folder in apart
         if not checkout.is_folder(folder)
-        and any(before.version(join(folder, name)) for name in _PROJECT_FILES)
+        and any(before.version(join(folder, name)) for name in markers)
     ]
     text = checkout.text(document).lower()
     return bool(packages) and not any(basename(folder).lower() in text for folder in packages[-1:])
@@ -135,7 +136,7 @@ def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:
     package = "/".join(module.split("/")[: 1 + module.startswith("@")])
     declared = re.compile(rf'"name": *"{re.escape(package)}"')
     scope = package.partition("/")[0] + "/" if module.startswith("@") else None
-    paths = [join(f, name) for f in enclosing_folders(place) for name in PACKAGE_MANIFESTS]
+    paths = [join(f, name) for f in enclosing_folders(place) for name in registry.package_files()]
     # One package of a scope often re-exports another's names.
     return not any(
         declared.search(text) or (scope and f'"name": "{scope}' in text)

@@ -4,9 +4,10 @@ import re
 
 from truelore.core.findings import Claim
 from truelore.verify.code import manifests
-from truelore.verify.code.filetypes import PACKAGE_MANIFESTS, enclosing_folders, folder_of, join
+from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Removal
+from truelore.verify.languages import registry
 
 _MOVED = r"\b(?:mov|migrat|extract|transfer|split)(?:e|ed|es|ing|ting)?\b"
 _MOVED_OUT = (
@@ -36,7 +37,9 @@ def lives_on(history: History, document: str, claim: Claim, loss: Removal) -> bo
 def _took_a_package(history: History, loss: Removal) -> bool:
     changed = set(history.changed(loss.step))
     paths = (
-        join(f, name) for f in enclosing_folders(loss.proof.place) for name in PACKAGE_MANIFESTS
+        join(f, name)
+        for f in enclosing_folders(loss.proof.place)
+        for name in registry.package_files()
     )
     return any(path in changed and not history.version(path, loss.step) for path in paths)
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from truelore.core.findings import Claim, Commit
 from truelore.verify.code import definitions, usages
-from truelore.verify.code.filetypes import SOURCE, extension
+from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.history import file_renames
 from truelore.verify.history.blame import Authorship
@@ -23,7 +23,7 @@ def _prose(text: str) -> str:
 
 def concerns(claim: Claim, place: str) -> bool:
     """Say whether the claim names code, which can be rewritten under the same name."""
-    return claim.kind == "symbol" or (claim.kind in ("path", "link") and extension(place) in SOURCE)
+    return claim.kind == "symbol" or (claim.kind in ("path", "link") and is_source(place))
 
 
 def since_written(

@@ -3,9 +3,10 @@
 import posixpath
 import re
 
+from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
 from truelore.verify.claims.shell import UNKNOWN_FOLDER
-from truelore.verify.code import manifests, task_runners
+from truelore.verify.code import manifests
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of, is_fixture, join
 from truelore.verify.code.tree import Tree
@@ -24,6 +25,8 @@ from truelore.verify.kinds.base import (
     StaticError,
     Status,
 )
+from truelore.verify.languages import registry
+from truelore.verify.languages.base import Tasks
 
 # Scripts that nearly every project has, the reader's too.
 _CONVENTIONAL = frozenset({"dev", "build", "start", "test", "preview", "serve", "lint", "deploy"})
@@ -32,24 +35,40 @@ _ABOUT_DEVELOPMENT = re.compile(
 )
 
 
+def _tasks(tree: Tree, claim: Claim, path: str) -> Tasks:
+    runner = registry.task_runners()[claim.detail]
+
+    def compute(data: bytes) -> tuple[dict[str, str], bool]:
+        return runner.parse(decode_loosely(data).replace("\r\n", "\n"))[:]
+
+    return Tasks(*tree.derive(f"tasks {runner.name}", path, compute))
+
+
+def _is_fragment(claim: Claim, path: str) -> bool:
+    """Say whether the file is loaded by another manifest, and so belongs to no one folder."""
+    fragments = registry.task_runners()[claim.detail].fragments
+    return bool(re.fullmatch(fragments, basename(path))) and not is_fixture(path)
+
+
 def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list[str]]:
     """Return the manifests that the command runs in, nearest first, and all the others."""
-    present = list(filter(tree.version, task_runners.manifests_among(tree.names, claim.detail)))
+    runner = registry.task_runners()[claim.detail]
+    present = tree.files_named(f"{runner.files}|{runner.fragments or runner.files}")
     folders = list(enclosing_folders(document))
     if claim.folder:
         entered = [posixpath.normpath(join(folder, claim.folder)) for folder in folders]
         # `cd` into the clone itself, after `git clone`, leads to no folder of the project.
         folders = [path for path in entered if tree.is_folder(path)] or folders
-        if claim.detail != "make":  # The other runners look upwards for their manifest.
+        if runner.searches_parents:
             folders += [above for above in enclosing_folders(folders[0]) if above not in folders]
     own = [path for folder in folders for path in present if folder_of(path) == folder]
-    own += [path for path in present if task_runners.is_fragment(path) and path not in own]
+    own += [path for path in present if _is_fragment(claim, path) and path not in own]
     return own, [path for path in present if path not in own]
 
 
 def _defining(tree: Tree, claim: Claim, paths: list[str]) -> str | None:
     name = claim.name.partition("::")[0]
-    defined = {path: task_runners.defined_in(tree, claim.detail, path).bodies for path in paths}
+    defined = {path: _tasks(tree, claim, path).bodies for path in paths}
     # make's `%: common-%` answers for `lint` if there is a `common-lint`.
     forwards = [each["%"].split()[0] for each in defined.values() if each.get("%")]
     names = {name, *(target.replace("%", name) for target in forwards if "%" in target)}
@@ -60,7 +79,7 @@ class Commands(Kind):
     def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
         own, others = _manifests(tree, document, claim)
         if place := _defining(tree, claim, own):
-            is_nearest = place == own[0] or task_runners.is_fragment(place)
+            is_nearest = place == own[0] or _is_fragment(claim, place)
             return Resolution(Status.FOUND if is_nearest else Status.LOOSE, place)
         if place := _defining(tree, claim, others):
             return Resolution(
@@ -68,7 +87,11 @@ class Commands(Kind):
             )
         if claim.weak and manifests.normal_name(claim.name) in manifests.declared(tree):
             return UNKNOWN  # An installed program, run through the package manager.
-        if claim.detail == "make" and tree.exists(claim.name) and "." in claim.name:
+        if (
+            registry.task_runners()[claim.detail].builds_files
+            and tree.exists(claim.name)
+            and "." in claim.name
+        ):
             return UNKNOWN
         if "/" in claim.name and _defining(tree, claim._replace(name=basename(claim.name)), own):
             return UNKNOWN  # `make lint/test` is short for two commands.
@@ -91,7 +114,7 @@ class Commands(Kind):
     ) -> Rename | None:
         proof, step = loss
         before, after, now = (
-            task_runners.defined_in(history.tree(each), claim.detail, proof.place).bodies
+            _tasks(history.tree(each), claim, proof.place).bodies
             for each in (step - 1, step, history.now)
         )
         new = [name for name in after if name not in before and name in now]
@@ -112,10 +135,10 @@ class Commands(Kind):
         own, _ = _manifests(checkout, document, claim)
         if not own or claim.folder == UNKNOWN_FOLDER or is_placeholder(claim.name):
             return None
-        defined = [task_runners.defined_in(checkout, claim.detail, path) for path in own]
+        defined = [_tasks(checkout, claim, path) for path in own]
         if any(map(wording.is_set_in, ("reader", "example", "foreign"))):
             return None
-        evidence = f"{own[0]} has no {task_runners.RUNNERS[claim.detail].noun} `{claim.name}`"
+        evidence = f"{own[0]} has no {registry.task_runners()[claim.detail].noun} `{claim.name}`"
         for name in (name for each in defined for name in each.bodies):
             if typos.is_typo(claim.name, name):
                 return StaticError(evidence, claim.text.removesuffix(claim.name) + name)
@@ -132,7 +155,8 @@ def _runs_here(document: str, claim: Claim, wording: Wording) -> bool:
     if document_type.is_for_contributors(document):
         return True
     return document_type.is_readme(document) and (
-        claim.detail != "npm" or bool(_ABOUT_DEVELOPMENT.search(claim.headings))
+        not registry.task_runners()[claim.detail].is_run_by_users
+        or bool(_ABOUT_DEVELOPMENT.search(claim.headings))
     )
 
 

@@ -21,16 +21,21 @@ from truelore.verify.kinds.base import (
     Resolution,
     Status,
 )
+from truelore.verify.languages import registry
 
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
-# Their releases are told apart by the second number.
-_MINOR_RELEASES = frozenset({"python", "go", "rust", "ruby"})
-_LANGUAGES = _MINOR_RELEASES | {"node"}
+_LAUNCHER = registry.pattern(lambda language: language.package_launchers)
 _STATES_A_REQUIREMENT = re.compile(
     r"\b(?:requires?|required|requirements?|prerequisites?|needs?|uses?|using|built|stack|depend\w+"
     r"|pinned|minimum|at least|install\w*|setup|runtime|framework|language|style|targets?)\b",
     re.IGNORECASE,
 )
+
+
+def _release_parts(name: str) -> int:
+    """Return how many numbers tell a language's releases apart, or 0 if `name` is no language."""
+    language = registry.by_name().get(manifests.normal_name(name))
+    return language.release_parts if language else 0
 
 
 def _numbers(text: str) -> list[int]:
@@ -43,7 +48,7 @@ def _agrees(name: str, stated: str, spec: str) -> bool:
     version = _numbers(stated)
     if not bounds:
         return True
-    depth = min(2 if name in _MINOR_RELEASES or version[0] == 0 else 1, len(version))
+    depth = min(2 if version[0] == 0 else _release_parts(name) or 1, len(version))
     release = version[:depth]
     if any(bound[:depth] == release[: len(bound)] for bound in bounds):
         return True
@@ -53,7 +58,7 @@ def _agrees(name: str, stated: str, spec: str) -> bool:
 def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]]:
     """Return the manifests that declare the name: the document's own package's, or else all."""
     name = manifests.normal_name(claim.name)
-    if name in _LANGUAGES or tree is tree.contents.checkout:
+    if _release_parts(name) or tree is tree.contents.checkout:
         found = manifests.declared(tree).get(name, {})
     else:
         paths = (path for path in tree.files_with(claim.name.lower()) if not is_fixture(path))
@@ -79,7 +84,7 @@ class Dependencies(Kind):
         return UNKNOWN if _is_used(tree, claim.name) else MISSING
 
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
-        if now.place or manifests.normal_name(claim.name) in _LANGUAGES:
+        if now.place or _release_parts(claim.name):
             return True
         known = word_search.in_manifests(history)
         return known is None or known.issuperset(word_search.letter_runs(claim.name.encode()))
@@ -103,14 +108,14 @@ class Dependencies(Kind):
         if not claim.detail:
             if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
                 return True  # The folder holds a copy of it.
-            fetched = rf"(?i)\b(?:npx|bunx|uvx|dlx|pipx run) (?:-\S+ )*{re.escape(claim.name)}\b"
+            fetched = rf"(?i)\b{_LAUNCHER().pattern} (?:-\S+ )*{re.escape(claim.name)}\b"
             if re.search(fetched, history.checkout.text(document)):
                 return True  # It is run without being installed.
             return wording.says("example") or external_names.is_listed_under_another(
                 history.checkout, claim
             )
         is_ours = document_type.is_for_contributors(document) or document_type.is_readme(document)
-        if not is_ours and manifests.normal_name(claim.name) not in _LANGUAGES:
+        if not is_ours and not _release_parts(claim.name):
             return True  # A tutorial names the versions that it was tried with.
         stated = _STATES_A_REQUIREMENT.search(f"{wording.sentence} {claim.lead} {claim.headings}")
         return wording.says("about_a_release") or not (

@@ -10,11 +10,11 @@ from truelore.core.findings import Claim
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
-    EXTENSIONS,
     basename,
     enclosing_folders,
     extension,
     folder_of,
+    has_known_suffix,
     join,
 )
 from truelore.verify.code.tree import Tree
@@ -55,8 +55,8 @@ def split(claim: Claim) -> tuple[str, str]:
 
 def names_a_file(path: str) -> bool:
     """Tell a file's own name from the address of a page that a generator makes of it."""
-    suffix = extension(path.rstrip("/"))
-    return suffix in EXTENSIONS and suffix != "html"
+    name = path.rstrip("/")
+    return has_known_suffix(name) and extension(name) != "html"
 
 
 @lru_cache(maxsize=4096)

@@ -7,13 +7,13 @@ from truelore.core.findings import Claim
 from truelore.verify.claims.shell import UNKNOWN_FOLDER
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
-    SOURCE,
     basename,
     enclosing_folders,
     extension,
     folder_of,
-    is_demonstration,
+    is_demo,
     is_fixture,
+    is_source,
     is_test,
     join,
 )
@@ -34,18 +34,20 @@ from truelore.verify.kinds.base import (
     StaticError,
     Status,
 )
+from truelore.verify.languages import registry
 
 # Any project may have these, so a document that names one may well mean the reader's.
-_CONVENTIONAL = re.compile(
+_CONVENTIONAL = registry.pattern(
+    lambda language: language.conventional_stems,
     r"^\.(?!github/(?:workflows|scripts|actions)/)[a-z]"
     r"|^(?:(?:readme|agents|claude|gemini|changelog|contributing|skill|memory)\.md"
     r"|[\w.-]+\.config\.\w+"
-    r"|(?:index|main|app|config|settings|setup|server|manifest|package|requirements|pyproject|cargo"
-    r"|pytest|tox|mypy|conftest|manage"
-    r"|tsconfig|docker-compose|compose|pom|build|go|\w+[-.]lock)\.\w+|\w+\.lock|\w+file|[\w-]+/?"
+    r"|(?:index|main|app|config|settings|server|manifest|docker-compose|compose|\w+[-.]lock|{})\.\w+"
+    r"|\w+\.lock|\w+file|[\w-]+/?"
     r"|(?:src|cmd|app)/(?:index|main|app|lib)\.\w+)$",
     re.IGNORECASE,
 )
+_STUB = registry.pattern(lambda language: language.stub_files)
 _INVENTED = re.compile(r"(?:my|your|foo|some)[-_.]", re.IGNORECASE)
 
 
@@ -84,7 +86,9 @@ class Paths(Kind):
             return Resolution(Status.LOOSE if "/" in tail else Status.FOUND, matches[0])
         if not extension(tail) and not claim.name.endswith("/"):  # A module, named as imports do.
             for place in places:
-                if module := next((f for s in SOURCE if tree.version(f := f"{place}.{s}")), None):
+                if module := next(
+                    (f for s in registry.file_types() if tree.version(f := f"{place}.{s}")), None
+                ):
                     return Resolution(Status.FOUND, module)
         return MISSING if places and claim.folder != UNKNOWN_FOLDER else UNKNOWN
 
@@ -118,7 +122,7 @@ class Paths(Kind):
         if is_sample and not document_type.is_for_contributors(document):
             return True
         written = join(claim.folder, tail) if claim.detail == "diagram" else tail
-        is_conventional = any(map(_CONVENTIONAL.search, (tail, written))) and not wording.says(
+        is_conventional = any(map(_CONVENTIONAL().search, (tail, written))) and not wording.says(
             "ours"
         )
         if is_conventional and not loss.proof.place.startswith(_own_folder(document)):
@@ -137,7 +141,7 @@ class Paths(Kind):
             and "/" not in tail
         ):
             return True
-        if extension(tail) in SOURCE or not history.version(loss.proof.place, loss.step - 1):
+        if is_source(tail) or not history.version(loss.proof.place, loss.step - 1):
             return False
         return wording.says("made") or _is_made_by_code(history.checkout, tail)
 
@@ -180,7 +184,7 @@ class Paths(Kind):
     ) -> StaticError | None:
         if claim.weak or wording.is_doubtful:
             return None
-        if is_placeholder(claim.name) or _CONVENTIONAL.search(tail_of(claim)):
+        if is_placeholder(claim.name) or _CONVENTIONAL().search(tail_of(claim)):
             return None
         # A skill for other projects is sure of its own files alone.
         for place in anchored(document, claim)[
@@ -219,7 +223,7 @@ def _own_folder(document: str) -> str:
 def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
     """Return the one file that a shortened path can have meant, unless it may be a coincidence."""
     tail = tail_of(claim)
-    if _CONVENTIONAL.search(tail) or not (extension(tail) or claim.name.endswith("/")):
+    if _CONVENTIONAL().search(tail) or not (extension(tail) or claim.name.endswith("/")):
         return None
     matches = [path for path in tree.ending_with(tail) if not is_fixture(path)]
     nearby = [path for path in matches if path.startswith(_own_folder(document))]
@@ -227,13 +231,13 @@ def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
         return nearby[0] if len(nearby) == 1 else None
     if len(matches) != 1 or (claim.detail == "diagram" and is_test(matches[0])):
         return None
-    if is_demonstration(matches[0]) and matches[0].partition("/")[0] not in claim.block:
+    if is_demo(matches[0]) and matches[0].partition("/")[0] not in claim.block:
         return None
     is_ours = document_type.is_for_contributors(document)
     # A manual's reader has the copy that a generator makes, and no sight of the tests' own app.
     if not is_ours and ("/templates/" in matches[0] or (is_test(matches[0]) and not is_test(tail))):
         return None
-    is_code = extension(tail) in SOURCE and not tail.endswith(".d.ts")
+    is_code = is_source(tail) and not _STUB().fullmatch(basename(tail))
     is_telling = is_ours or "/" in tail
     return matches[0] if is_code or (is_telling and not is_test(matches[0])) else None
 
@@ -241,7 +245,7 @@ def _by_its_tail(tree: Tree, document: str, claim: Claim) -> str | None:
 def _is_made_by_code(tree: Tree, tail: str) -> bool:
     """Say whether source code still names the file: then a run makes it, or the reader does."""
     quoted = re.compile(rb"[\"'`]" + re.escape(tail.encode()) + rb"[\"'`]")
-    paths = (path for path in tree.files_with(tail) if extension(path) in SOURCE)
+    paths = (path for path in tree.files_with(tail) if is_source(path))
     return any(not is_test(path) and quoted.search(tree.read(path)) for path in paths)
 
 

@@ -137,7 +137,7 @@ class CodeNames(Kind):
         for term in checkout.words.like(word):
             if term != word.lower() and not typos.is_typo(word.lower(), term):
                 continue
-            for path in usages.by_weight(checkout.files_with(term))[:3]:
+            for path in usages.source_first(checkout.files_with(term))[:3]:
                 for real in sorted(set(re.findall(rf"(?i){term}\b", checkout.text(path)))):
                     if _is_misspelling(checkout, document, claim, wording, real):
                         text = claim.text.removesuffix(word) + real

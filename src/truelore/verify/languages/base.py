@@ -1,0 +1,129 @@
+"""What truelore needs to know about a programming language and its tools.
+
+A language's module sets `LANGUAGE`, and leaves out the fields that do not apply. Patterns are
+strings and libraries are imported inside functions, so that loading a language costs little.
+"""
+
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import Any, NamedTuple
+
+Dependencies = Iterable[tuple[str, str]]  # Names, each with a version constraint or "".
+
+_QUOTED = re.compile(rb"\"[^\"]*\"?|'[^']*'|`[^`]*`")
+
+
+def in_hash_comment(before: bytes) -> bool:
+    return b"#" in before and b"# " in _QUOTED.sub(b"", before)
+
+
+def in_slash_comment(before: bytes) -> bool:
+    if before.lstrip().startswith((b"//", b"/*", b"* ")):
+        return True
+    return b"// " in before and b"// " in _QUOTED.sub(b"", before)
+
+
+class Grammar(NamedTuple):
+    """A tree-sitter grammar, and a query for definitions.
+
+    Each match captures `@name`, and the whole definition as `@function`, `@type`, `@impl`,
+    `@value`, `@field` or `@key`.
+    """
+
+    package: str
+    query: str
+    function: str = "language"
+    # Gives the type of a method's node, where methods are declared outside their type.
+    receiver: Callable[[Any], str] | None = None
+
+
+class FileType(NamedTuple):
+    suffixes: str  # In lower case, separated by spaces.
+    grammar: Grammar | None = None  # Without one, definitions are found by keyword.
+    # Given the text before a word on its line, says whether the word is in a comment.
+    in_comment: Callable[[bytes], bool] = in_slash_comment
+    docstring_quotes: bytes = b""
+
+
+class Manifest(NamedTuple):
+    files: str  # A pattern for the file's name.
+    read: Callable[[str], Dependencies]  # It may raise ValueError or RecursionError.
+
+
+class Tasks(NamedTuple):
+    bodies: dict[str, str]  # Each task's name, and what it runs.
+    is_complete: bool  # False if includes, patterns or code may define more.
+
+
+class Invocation(NamedTuple):
+    """What a task runner does with the operands on its command line."""
+
+    tasks: slice = slice(1)  # Which operands name tasks.
+    weak: bool = False  # They may name something else, such as an installed program.
+    runs_files: bool = False  # From `tasks.start` on, the operands are paths instead.
+
+
+class TaskRunner(NamedTuple):
+    name: str  # It is stored in claims, so it must not change.
+    programs: str  # The commands that start it, separated by spaces.
+    noun: str  # What it calls a task.
+    files: str  # A pattern for the names of the files that define tasks,
+    parse: Callable[[str], Tasks]
+    fragments: str = ""  # and one for those that such a file loads.
+    # Given the program and one or more operands; None if the command runs no task.
+    invocation: Callable[[str, list[str]], Invocation | None] = lambda _, __: Invocation()
+    searches_parents: bool = True  # It looks for its file in the folders above, too.
+    builds_files: bool = False  # Any file may be given as a task.
+    is_run_by_users: bool = False  # A README may mean it to be run in the reader's project.
+
+
+class Language(NamedTuple):
+    """Fields of type `str` are regular expressions that must match in full, except `name`."""
+
+    file_types: Sequence[FileType]
+    name: str = ""  # As prose and manifests call it, in lower case.
+    aliases: Sequence[str] = ()
+    # How many numbers of its own version tell releases apart; 0 if no manifest gives the version.
+    release_parts: int = 0
+
+    manifests: Sequence[Manifest] = ()
+    package_files: Sequence[str] = ()  # The files that make a folder a package,
+    project_files: Sequence[str] = ()  # and those that only suggest a project of its own.
+    package_names: str = ""  # Names that can only be packages, although they look like paths.
+
+    task_runners: Sequence[TaskRunner] = ()
+    command_fences: Sequence[str] = ()  # The names of code fences that hold its commands.
+    command_wrappers: str = ""  # Commands that run the rest of their line.
+    package_launchers: str = ""  # Commands that run a package without installing it.
+
+    bare_files: str = ""  # File names that have no suffix.
+    code_files: str = ""  # File names that count as code, although their suffix is one of data.
+    script_files: str = ""  # File names in which a variable may be local or the environment's.
+    stub_files: str = ""  # File names that only describe code which is elsewhere.
+    conventional_stems: str = ""  # Names, less the suffix, of files that any project may have.
+
+    import_lines: str = ""  # It matches from a line's start; its one group lists the names.
+    route_calls: str = ""  # Functions that declare a route, besides those named after a method.
+    route_files: str = ""  # It is searched for in paths; its one group is the route.
+
+    standard_owners: Collection[str] = ()  # The standard library's modules and types.
+    is_standard_function: Callable[[str], object] = lambda _: False
+    standard_variables: str = ""  # Environment variables that its tools read.
+
+
+def table(value: Any, *keys: str) -> dict[str, Any]:
+    """Return the table at `keys` in parsed JSON or TOML, or an empty one."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def versioned(dependencies: dict[str, Any]) -> Dependencies:
+    """Read a table whose values are constraints, or tables with a `version`."""
+    for name, spec in dependencies.items():
+        yield name, str(spec.get("version", "") if isinstance(spec, dict) else spec)
+
+
+def find_all(pattern: str) -> Callable[[str], Dependencies]:
+    """Return a manifest reader, from a pattern whose two groups are a name and a constraint."""
+    return lambda text: re.findall(pattern, text, re.MULTILINE)

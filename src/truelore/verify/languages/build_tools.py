@@ -1,0 +1,80 @@
+"""Build tools that belong to no one language: make, just, Task and CMake."""
+
+import re
+
+from truelore.verify.languages import base
+from truelore.verify.languages.base import FileType, Invocation, Language, TaskRunner, Tasks
+
+
+def _rules(header: str, text: str) -> dict[str, str]:
+    """Return the indented body under each name in the first group of the pattern `header`."""
+    bodies: dict[str, str] = {}
+    for names, body in re.findall(header + r"(.*(?:\n[ \t]+\S.*)*)", text, re.MULTILINE):
+        for name in names.split():
+            bodies[name] = bodies.get(name, "") + " ".join(body.split())
+    return bodies
+
+
+def _makefile(text: str) -> Tasks:
+    text = text.replace("\\\n", " ")
+    bodies = _rules(r"^([^\s#:=][^\n#:=]*+):(?![=:]*=)", text)
+    generated = any("%" in name or "$" in name or name == ".DEFAULT" for name in bodies)
+    return Tasks(bodies, not generated and not re.search(r"(?m)^\s*[-s]?include |\$\(eval ", text))
+
+
+def _justfile(text: str) -> Tasks:
+    bodies = _rules(r"^@?([\w-]++)(?: (?:[^\n:'\"]|'[^'\n]*'|\"[^\"\n]*\")*+)?:(?!=)", text)
+    for name in re.findall(r"(?m)^(?:alias|mod\??) +([\w-]+)", text):
+        bodies[name] = f"alias {name}"
+    return Tasks(bodies, not re.search(r"(?m)^import\b|^set fallback", text))
+
+
+def _taskfile(text: str) -> Tasks:
+    from truelore.documents import frontmatter  # Its YAML reader limits size and depth.
+
+    fields = frontmatter.parse(f"---\n{text.removeprefix('---')}\n---\n").fields
+    tasks = fields.get("tasks")
+    if not isinstance(tasks, dict):
+        return Tasks({}, False)
+    names = list(tasks)
+    for task in tasks.values():
+        if isinstance(aliases := base.table(task).get("aliases"), list):
+            names += aliases
+    return Tasks(dict.fromkeys(map(str, names), ""), "includes" not in fields)
+
+
+_MAKE = TaskRunner(
+    name="make",
+    programs="make",
+    noun="target",
+    files="(?:GNUm|M|m)akefile",
+    fragments=r".*\.mk|Makefile\.\w+",
+    parse=_makefile,
+    invocation=lambda _, __: Invocation(tasks=slice(None)),
+    searches_parents=False,
+    builds_files=True,
+)
+_JUST = TaskRunner(
+    name="just",
+    programs="just",
+    noun="recipe",
+    files=r"\.?[Jj]ustfile",
+    fragments=r".*\.just",
+    parse=_justfile,
+)
+_TASK = TaskRunner(
+    name="task",
+    programs="task",
+    noun="task",
+    files=r"[Tt]askfile(?:\.dist)?\.ya?ml",
+    parse=_taskfile,
+    invocation=lambda _, __: Invocation(weak=True),
+)
+LANGUAGE = Language(
+    file_types=[FileType("mk just", in_comment=base.in_hash_comment), FileType("bzl cmake")],
+    project_files=["Makefile"],
+    task_runners=[_MAKE, _JUST, _TASK],
+    bare_files="Makefile|[Jj]ustfile",
+    code_files="CMakeLists.*",
+    script_files=r"Makefile|.+\.(?i:mk)",
+)

@@ -1,0 +1,60 @@
+"""Ruby, with Bundler and Rake."""
+
+import re
+
+from truelore.verify.languages import base
+from truelore.verify.languages.base import FileType, Grammar, Invocation, Language, Manifest, Tasks
+
+_QUERY = """
+(method name: (_) @name) @function
+(singleton_method name: (_) @name) @function
+(class name: [(constant) @name (scope_resolution name: (_) @name)]) @type
+(module name: [(constant) @name (scope_resolution name: (_) @name)]) @type
+(assignment left: (constant) @name) @value
+"""
+_GEM = r"^[ \t]*gem [\"']([\w.-]+)[\"'](?:, *[\"']([^\"']*))?"
+# A lookahead, since the lines taken for one task's body may declare the next.
+_TASK = r"(?m)(?=^([ \t]*)(namespace|task|multitask)[ (]+[:\"']*([\w:-]*\w)(.*(?:\n.*){0,3}))"
+
+
+def _rakefile(text: str) -> Tasks:
+    bodies = {}
+    namespaces: list[tuple[int, str]] = []
+    for indent, keyword, name, body in re.findall(_TASK, text):
+        namespaces = [entry for entry in namespaces if entry[0] < len(indent)]
+        if keyword == "namespace":
+            namespaces.append((len(indent), name))
+        else:
+            full_name = ":".join([*(outer for _, outer in namespaces), name])
+            bodies[full_name] = " ".join(body.split())
+    return Tasks(bodies, is_complete=False)  # Any gem can add tasks.
+
+
+_RAKE = base.TaskRunner(
+    name="rake",
+    programs="rake bin/rake ./bin/rake rails bin/rails ./bin/rails",
+    noun="task",
+    files="Rakefile",
+    fragments=r".*\.rake",
+    parse=_rakefile,
+    invocation=lambda program, _: Invocation(weak=program.endswith("rails")),
+)
+LANGUAGE = Language(
+    name="ruby",
+    release_parts=2,
+    file_types=[
+        FileType("rb rake", Grammar("tree_sitter_ruby", _QUERY), base.in_hash_comment),
+        FileType("erb gemspec"),
+    ],
+    manifests=[
+        Manifest("Gemfile", base.find_all(_GEM)),
+        Manifest(r"\.ruby-version", lambda text: [("ruby", text)]),
+    ],
+    package_files=["Gemfile"],
+    task_runners=[_RAKE],
+    command_wrappers="bundle exec(?: --)?",
+    bare_files="Rakefile|Gemfile",
+    route_calls="match",
+    standard_owners="Dir File Hash Integer Kernel Time".split(),
+    standard_variables=r"(?:BUNDLE|RAILS|RACK)_\w+",
+)

@@ -1,0 +1,44 @@
+"""Rust, with Cargo."""
+
+from truelore.verify.languages import base
+from truelore.verify.languages.base import Dependencies, FileType, Grammar, Language, Manifest
+
+_QUERY = """
+(function_item name: (_) @name) @function
+(function_signature_item name: (_) @name) @function
+(macro_definition name: (_) @name) @function
+(struct_item name: (_) @name) @type
+(enum_item name: (_) @name) @type
+(trait_item name: (_) @name) @type
+(type_item name: (_) @name) @type
+(impl_item type: [(type_identifier) @name (generic_type type: (type_identifier) @name)]) @impl
+(mod_item name: (_) @name) @value
+(const_item name: (_) @name) @value
+(static_item name: (_) @name) @value
+(enum_variant name: (_) @name) @field
+(field_declaration name: (_) @name) @field
+"""
+
+
+def _cargo_toml(text: str) -> Dependencies:
+    import tomllib
+
+    manifest = tomllib.loads(text)
+    targets = base.table(manifest, "target").values()
+    for scope in (manifest, base.table(manifest, "workspace"), *targets):
+        for section in ("dependencies", "dev-dependencies", "build-dependencies"):
+            yield from base.versioned(base.table(scope, section))
+        if isinstance(version := base.table(scope, "package").get("rust-version"), str):
+            yield "rust", f">={version}"
+
+
+LANGUAGE = Language(
+    name="rust",
+    release_parts=2,
+    file_types=[FileType("rs", Grammar("tree_sitter_rust", _QUERY))],
+    manifests=[Manifest(r"Cargo\.toml", _cargo_toml)],
+    package_files=["Cargo.toml"],
+    conventional_stems="cargo",
+    standard_owners="Option Path PathBuf Result Vec std".split(),
+    standard_variables=r"(?:RUST|CARGO)_\w+",
+)
