@@ -9,20 +9,19 @@ from truelore.core.findings import Finding
 from truelore.documents import edits
 from truelore.documents.document import Document
 from truelore.documents.outline import Outline
+from truelore.verify.kinds.registry import kind_named
 
 
-class Repair(NamedTuple):
+class FixResult(NamedTuple):
     fixed: list[Finding]
     diff: str
     failures: list[str]
 
 
-def apply(root: str, findings: list[Finding], write: bool) -> Repair:
-    """Repair each file that has fixable findings. One that cannot be is left whole, and named."""
+def apply(root: str, findings: list[Finding], write: bool) -> FixResult:
+    """Apply the fixable findings. A file where that fails is unchanged, and is in `failures`."""
     fixed, diffs, failures = [], [], []
-    fixable = sorted(
-        (finding for finding in findings if finding.fixable), key=lambda each: each[:3]
-    )
+    fixable = sorted((each for each in findings if each.fixable), key=lambda each: each[:3])
     for path, group in groupby(fixable, lambda finding: finding.file):
         its_findings = list(group)
         try:
@@ -37,7 +36,7 @@ def apply(root: str, findings: list[Finding], write: bool) -> Repair:
             continue
         fixed += its_findings
         diffs.append(_diff(before, after))
-    return Repair(fixed, "".join(diffs), failures)
+    return FixResult(fixed, "".join(diffs), failures)
 
 
 def _edits(document: Document, finding: Finding) -> list[edits.Edit]:
@@ -48,9 +47,8 @@ def _edits(document: Document, finding: Finding) -> list[edits.Edit]:
     found = [edits.Edit(start, start + len(finding.text), finding.suggestion)]
     # In `[old.md](old.md)`, the label is the target too.
     for opening, closing in (("[", "]("), ("[`", "`](")):
-        if finding.kind == "link" and document.text.endswith(
-            opening + finding.text + closing, 0, start
-        ):
+        is_repeated = document.text.endswith(opening + finding.text + closing, 0, start)
+        if is_repeated and kind_named(finding.kind).fixes_label:
             end = start - len(closing)
             found.append(edits.Edit(end - len(finding.text), end, finding.suggestion))
     return found

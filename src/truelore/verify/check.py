@@ -12,9 +12,10 @@ from truelore.verify.claims import parsed_document
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.filters import document_type
 from truelore.verify.filters.document_type import DocumentType
+from truelore.verify.kinds.registry import kind_named
 from truelore.verify.verifier import Statement, Verifier
 
-# Claims are judged in batches of about this many, which bounds the memory.
+# Claims are verified in batches of about this many, which bounds the memory.
 _BATCH = 60_000
 
 
@@ -22,41 +23,41 @@ def survey(checkout: Checkout, paths: Sequence[str], strict: bool) -> tuple[list
     """Return the findings worth listing, in order, and how many documents were checked."""
     verifier = Verifier(checkout)
     verifier.warm_up()
-    genres = {path: document_type.by_path(path, checkout.project.config) for path in paths}
+    by_path = {path: document_type.by_path(path, checkout.project.config) for path in paths}
     current = [
-        path for path in paths if genres[path] not in (DocumentType.RECORD, DocumentType.SAMPLE)
+        path for path in paths if by_path[path] not in (DocumentType.RECORD, DocumentType.SAMPLE)
     ]
     findings: set[Finding] = set()
     statements: list[Statement] = []
     checked = 0
 
-    def judge() -> None:
+    def assess_batch() -> None:
         for finding in verifier.assess(statements, thorough=strict):
             if finding.verdict is Verdict.BROKEN or (strict and finding.evidence):
                 findings.add(finding)
         statements.clear()
 
-    for path, read in parsed_document.of_files(checkout, current):
-        if read.problem:
-            kind, line, text, cause = read.problem
+    for path, parsed in parsed_document.of_files(checkout, current):
+        if parsed.problem:
+            kind, line, text, cause = parsed.problem
             findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
-        its_genre = genres[path] or DocumentType(read.genre)
-        if its_genre is not DocumentType.RECORD:
+        its_type = by_path[path] or DocumentType(parsed.genre)
+        if its_type is not DocumentType.RECORD:
             checked += 1
-            claims = read.claims
-            if its_genre is DocumentType.DATED and not strict:  # Only its links can be broken.
-                claims = [claim for claim in claims if claim.kind in ("link", "anchor")]
-            statements += [Statement(path, claim, its_genre, read.verified) for claim in claims]
+            claims = parsed.claims
+            if its_type is DocumentType.DATED and not strict:  # Only its links can be broken.
+                claims = [claim for claim in claims if kind_named(claim.kind).is_link]
+            statements += [Statement(path, claim, its_type, parsed.verified) for claim in claims]
         if len(statements) > _BATCH:
-            judge()
-    judge()
+            assess_batch()
+    assess_batch()
     return sorted(findings, key=lambda finding: finding[:6]), checked
 
 
 class Report(NamedTuple):
     findings: list[Finding]
     documents: int  # How many were checked,
-    skipped: int  # and how many were passed over as records, fixtures or templates.
+    skipped: int  # and how many were skipped as records, fixtures or templates.
     notices: list[str]
 
     @property
@@ -72,22 +73,20 @@ def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False)
     if not stored or any(
         os.path.exists(f"{project.root}/{p}") != was for p, was in stored[3].items()
     ):
-        stored = _examine(project, scopes, strict)
+        stored = _check_uncached(project, scopes, strict)
         project.memo.put(key, stored, project.fingerprint)
     rows, documents, skipped, _ = stored
-    return Report(list(map(Finding.from_row, rows)), documents, skipped, _limits(project))
+    return Report(list(map(Finding.from_row, rows)), documents, skipped, _notices(project))
 
 
-def _examine(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
-    from truelore.verify.code.checkout import Checkout
-
+def _check_uncached(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
     with closing(Checkout(project)) as checkout:
         paths = [path for path in checkout.documents if discovery.within(path, scopes)]
         findings, checked = survey(checkout, paths, strict)
     return [f.as_row() for f in findings], checked, len(paths) - checked, checkout.disk_probes
 
 
-def _limits(project: Project) -> list[str]:
+def _notices(project: Project) -> list[str]:
     """Say what this run could not know."""
     notices = []
     if not project.git:

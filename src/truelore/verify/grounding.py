@@ -1,4 +1,4 @@
-"""Hold new text to the checkout before it is stored.
+"""Verify new text against the checkout before it is stored.
 
 This is stricter than `check`: there a doubt means silence, and here it stops the proposal.
 """
@@ -12,7 +12,6 @@ from truelore.verify.claims import extract
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import is_source
-from truelore.verify.filters import library_symbols
 from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.kinds.base import Status
 from truelore.verify.kinds.registry import kind_named
@@ -25,7 +24,7 @@ class Grounding(NamedTuple):
     kind: str
     text: str
     verdict: Verdict
-    place: str  # The file that bears it out.
+    place: str  # The file that confirms it.
     is_foreign: bool = False  # It is taken for a library's.
 
 
@@ -40,25 +39,25 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
         for index, claim in enumerate(claims)
         if resolutions[index].status is Status.MISSING
     }
-    generated = ignored_paths.among(checkout, places) if places else []
-    has_code = bool(places) and any(is_source(path) for path in checkout.versions)
+    generated = ignored_paths.unknowable(checkout, places) if places else []
+    has_code = bool(places) and any(map(is_source, checkout.versions))
     found = []
     for index, (claim, (status, place)) in enumerate(zip(claims, resolutions, strict=True)):
         if status in (Status.FOUND, Status.LOOSE):
             found.append(Grounding(claim.kind, claim.text, Verdict.HOLDS, place))
         elif status is Status.MISSING and has_code and _is_definite(claim):
-            is_known = index in generated or _stands_in(claim, earlier)
-            is_foreign = not is_known and library_symbols.is_library_symbol(checkout, claim)
+            is_known = index in generated or _is_mentioned(claim, earlier)
+            is_foreign = not is_known and kind_named(claim.kind).is_from_a_library(checkout, claim)
             verdict = Verdict.UNCHECKED if is_known or is_foreign else Verdict.UNRESOLVED
             found.append(Grounding(claim.kind, claim.text, verdict, "", is_foreign))
     return found
 
 
 def _is_definite(claim: Claim) -> bool:
-    is_file = claim.kind == "path" and is_source(claim.name) and f"`{claim.text}" in claim.block
-    return (is_file or not claim.weak) and not is_placeholder(claim.name)
+    return kind_named(claim.kind).is_definite(claim) and not is_placeholder(claim.name)
 
 
-def _stands_in(claim: Claim, text: str) -> bool:
-    word = re.split(r"\.|::|#", claim.name)[-1] if claim.kind == "symbol" else claim.name
+def _is_mentioned(claim: Claim, text: str) -> bool:
+    is_qualified = kind_named(claim.kind).names_definition
+    word = re.split(r"\.|::|#", claim.name)[-1] if is_qualified else claim.name
     return word in text and bool(re.search(rf"(?<!\w){re.escape(word)}(?!\w)", text))

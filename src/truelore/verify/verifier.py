@@ -1,4 +1,4 @@
-"""Weigh the evidence on claims: the checkout, then history, the wording and other branches."""
+"""Give claims their verdicts, from the checkout, its history, the sentence and other branches."""
 
 import os
 from collections.abc import Sequence
@@ -12,9 +12,10 @@ from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout, index_words
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
+from truelore.verify.evidence import Removal
 from truelore.verify.filters import external_names
 from truelore.verify.filters.document_type import DocumentType, is_translation
-from truelore.verify.filters.sentence_context import Wording, is_placeholder
+from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import (
     breaking_commit,
     code_churn,
@@ -25,10 +26,8 @@ from truelore.verify.history import (
 )
 from truelore.verify.history.blame import Authorship
 from truelore.verify.history.history import History
-from truelore.verify.kinds.base import UNKNOWN, Removal, Resolution, Status
+from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.registry import kind_named
-
-_LINKS = ("link", "anchor")
 
 
 class Statement(NamedTuple):
@@ -36,8 +35,12 @@ class Statement(NamedTuple):
 
     document: str
     claim: Claim
-    genre: DocumentType = DocumentType.LIVING
+    document_type: DocumentType = DocumentType.LIVING
     verified: float = 0.0
+
+    @property
+    def kind(self) -> Kind:
+        return kind_named(self.claim.kind)
 
     def finding(self, verdict: Verdict, evidence: str = "") -> Finding:
         claim = self.claim
@@ -70,7 +73,7 @@ class Verifier:
         return other_branches.unmerged(git, head, self.checkout.contents) if git and head else {}
 
     @cached_property
-    def _learned(self) -> dict[str, str]:
+    def _origin_branches(self) -> dict[str, str]:
         return origin_branch.branches(self.project)
 
     @cached_property
@@ -89,19 +92,15 @@ class Verifier:
             if status in (Status.MISSING, Status.LOOSE)
         }
         missing = {i: s for i, s in doubted.items() if resolutions[i].status is Status.MISSING}
-        places = {
-            i: kind_named(s.claim.kind).places(s.document, s.claim) for i, s in missing.items()
-        }
-        for index in ignored_paths.among(self.checkout, places):
+        places = {i: s.kind.places(s.document, s.claim) for i, s in missing.items()}
+        for index in ignored_paths.unknowable(self.checkout, places):
             del doubted[index]
-        moments = {
-            index: self._moments(each, resolutions[index]) for index, each in doubted.items()
-        }
-        self._look_for_words([(doubted[index].claim, steps) for index, steps in moments.items()])
+        edits = {i: self._edit_steps(s, resolutions[i]) for i, s in doubted.items()}
+        self._search_old_files([(doubted[index], steps) for index, steps in edits.items()])
 
         findings = []
         for index, (statement, now) in enumerate(zip(statements, resolutions, strict=True)):
-            finding = self._lost(statement, now, moments[index]) if moments.get(index) else None
+            finding = self._removed(statement, now, edits[index]) if edits.get(index) else None
             if finding is None and now.status in (Status.FOUND, Status.LOOSE):
                 finding = self._held(statement, now, thorough)
             elif finding is None and index in doubted:
@@ -111,127 +110,110 @@ class Verifier:
 
     def _resolve(self, statement: Statement) -> Resolution:
         claim = statement.claim
-        is_current = statement.genre in (DocumentType.LIVING, DocumentType.DATED)
+        is_current = statement.document_type in (DocumentType.LIVING, DocumentType.DATED)
         if not is_current or matcher(self.project.config.ignore)(claim.name):
             return UNKNOWN
         if external_names.is_third_party(self.checkout, statement.document):
             return UNKNOWN
-        return kind_named(claim.kind).resolve(self.checkout, statement.document, claim)
+        return statement.kind.resolve(self.checkout, statement.document, claim)
 
     def _authorship(self, past: History, document: str) -> Authorship:
         if document not in self._authorships:
             self._authorships[document] = Authorship(past, document)
         return self._authorships[document]
 
-    def _moments(self, statement: Statement, now: Resolution) -> list[int]:
+    def _edit_steps(self, statement: Statement, now: Resolution) -> list[int]:
         """Return the steps at which the claim's line was last edited, and the claim first made."""
-        document, claim, past = statement.document, statement.claim, self.history
-        if not past or not kind_named(claim.kind).may_have_held(past, document, claim, now):
+        document, claim, kind = statement.document, statement.claim, statement.kind
+        past = self.history
+        if not past or not kind.may_have_held(past, document, claim, now):
             return []
-        if claim.kind not in _LINKS and Wording(claim).tells_history:
+        if not kind.is_link and kind.context(claim).is_about_the_past:
             return []
         return self._authorship(past, document).moments(claim)
 
-    def _look_for_words(self, claims: list[tuple[Claim, list[int]]]) -> None:
-        if past := self.history if claims else None:
-            words = ((kind_named(claim.kind).word(claim), steps) for claim, steps in claims)
+    def _search_old_files(self, edits: list[tuple[Statement, list[int]]]) -> None:
+        """Search for all the words in one pass, before any claim is proved."""
+        if edits and (past := self.history):
+            words = ((each.kind.search_word(each.claim), steps) for each, steps in edits)
             requests = [(*w, step) for w, steps in words if w for step in steps if step < past.now]
             word_search.look_for(past, requests)
 
-    def _lost(self, statement: Statement, now: Resolution, moments: list[int]) -> Finding | None:
-        """Return the verdict on a claim that was true when it was written, if it is lost."""
-        document, claim, past = statement.document, statement.claim, self.history
-        kind, wording = kind_named(claim.kind), Wording(claim)
-        loss = breaking_commit.find(past, kind, document, claim, moments) if past else None
-        if past is None or loss is None:
+    def _removed(self, statement: Statement, now: Resolution, edits: list[int]) -> Finding | None:
+        """Return the verdict on a claim that was true when it was written, and no longer is."""
+        document, claim, kind = statement.document, statement.claim, statement.kind
+        past, is_loose = self.history, now.status is Status.LOOSE
+        if not past or not (removal := breaking_commit.find(past, kind, document, claim, edits)):
             return None
-        # Someone who edited the line after the loss, and hedged, probably knew.
-        knowing = loss.step <= moments[0] and claim.kind not in _LINKS and wording.is_doubtful
+        was_edited_since = removal.step <= edits[0]
+        # Someone who edited the line after the removal, and hedged, probably knew of it.
         if (
-            knowing
-            or kind.is_excused(past, document, claim, wording, loss)
-            or (
-                claim.kind not in _LINKS
-                and external_names.is_unrelated_package(past, document, loss)
-            )
+            (not kind.is_link and was_edited_since and kind.context(claim).is_doubtful)
+            or kind.is_excused(past, document, claim, removal)
+            or (not kind.is_link and external_names.is_unrelated_package(past, document, removal))
         ):
-            return None if now.status is Status.LOOSE else statement.finding(Verdict.UNCHECKED)
-        if now.status is Status.LOOSE and not kind.is_displaced(past, document, claim, loss, now):
+            return None if is_loose else statement.finding(Verdict.UNCHECKED)
+        if is_loose and not kind.is_displaced(past, document, claim, removal, now):
             return None
-        finding = self._report(past, statement, loss)
-        kept = self._was_kept_on_purpose(claim, finding, loss, edited=moments[0])
-        return statement.finding(Verdict.UNCHECKED) if kept else finding
+        finding = self._describe(past, statement, removal)
+        may_be_intended = was_edited_since and finding.commit
+        if may_be_intended and kind.is_intended(self.checkout, finding, removal.step == edits[0]):
+            return statement.finding(Verdict.UNCHECKED)
+        return finding
 
-    def _was_kept_on_purpose(
-        self, claim: Claim, finding: Finding, loss: Removal, edited: int
-    ) -> bool:
-        if claim.kind in _LINKS or edited < loss.step or not finding.commit:
-            return False
-        if claim.kind != "path":  # The commit that took the name away rewrote this very line.
-            return edited == loss.step and not finding.suggestion
-        # A bare old name, in a document that has the new one too.
-        new = finding.suggestion
-        return "/" not in claim.text and bool(new and new in self.checkout.text(finding.file))
-
-    def _report(self, past: History, statement: Statement, loss: Removal) -> Finding:
-        document, claim, proof = statement.document, statement.claim, loss.proof
-        kind = kind_named(claim.kind)
-        successor = kind.successor(past, document, claim, loss)
-        commit = breaking_commit.culprit(past, kind, document, claim, loss)
-        if successor:
-            change = successor.change
-        elif proof.whole_file:
-            change = (
-                "removed" if proof.place == claim.name.strip("/") else f"{proof.place} was removed"
-            )
-        else:
+    def _describe(self, past: History, statement: Statement, removal: Removal) -> Finding:
+        document, claim, kind = statement.document, statement.claim, statement.kind
+        proof, rename = removal.proof, kind.find_rename(past, document, claim, removal)
+        commit = breaking_commit.removing_commit(past, kind, document, claim, removal)
+        if rename:
+            change = rename.change
+        elif not proof.whole_file:
             change = f"removed from {proof.place}"
-        is_story = statement.genre is DocumentType.DATED and claim.kind not in _LINKS
-        return statement.finding(Verdict.CHANGED if is_story else Verdict.BROKEN)._replace(
+        elif proof.place == claim.name.strip("/"):
+            change = "removed"
+        else:
+            change = f"{proof.place} was removed"
+        is_dated = statement.document_type is DocumentType.DATED and not kind.is_link
+        return statement.finding(Verdict.CHANGED if is_dated else Verdict.BROKEN)._replace(
             kind=proof.kind,
             evidence=f"{change} in {commit or 'the working tree (not committed)'}",
-            suggestion=successor.text if successor else None,
+            suggestion=rename.text if rename else None,
             commit=commit.id if commit else None,
-            fixable=bool(successor and successor.certain and not is_story),
+            fixable=bool(rename and rename.certain and not is_dated),
         )
 
     def _held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding:
-        claim = statement.claim
-        past = self.history if thorough and code_churn.concerns(claim, now.place) else None
-        if past:
+        claim, kind, verified = statement.claim, statement.kind, statement.verified
+        # Code can be rewritten under the same name.
+        names_code = kind.names_definition or (kind.names_file and is_source(now.place))
+        if thorough and names_code and (past := self.history):
             authorship = self._authorship(past, statement.document)
-            if evidence := code_churn.since_written(
-                past, authorship, claim, now.place, statement.verified
-            ):
-                return statement.finding(Verdict.CHANGED, evidence)
+            file = now.place if kind.names_file else None
+            if rewrite := code_churn.rewrite_since_edit(past, authorship, claim, file, verified):
+                return statement.finding(Verdict.CHANGED, rewrite)
         return statement.finding(Verdict.HOLDS)
 
     def _never_held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding | None:
-        document, claim = statement.document, statement.claim
-        wording, is_link = Wording(claim), claim.kind in _LINKS
-        mistake = None
-        if not is_translation(document) and (is_link or statement.genre is DocumentType.LIVING):
-            mistake = kind_named(claim.kind).mistake(self.checkout, document, claim, wording)
-        if not (mistake or thorough) or (not is_link and wording.tells_history):
+        """Return the verdict on a missing claim that history does not show to have been true."""
+        document, claim, kind = statement.document, statement.claim, statement.kind
+        context, error = kind.context(claim), None
+        must_hold = kind.is_link or statement.document_type is DocumentType.LIVING
+        if must_hold and not is_translation(document):
+            error = kind.static_error(self.checkout, document, claim)
+        if not (error or thorough) or (not kind.is_link and context.is_about_the_past):
             return None
-        if (mistake or not claim.weak or claim.kind == "path") and (
-            branch := self._branch_with(statement)
-        ):
+        if (error or kind.may_be_on_a_branch(claim)) and (branch := self._branch_with(statement)):
             evidence = f"not in this checkout; it is on the branch {branch}"
             return statement.finding(Verdict.ELSEWHERE, evidence)
-        if mistake:
-            kind = "anchor" if is_link and now.place else claim.kind
-            finding = statement.finding(Verdict.BROKEN, mistake.evidence)
-            return finding._replace(kind=kind, suggestion=mistake.suggestion)
-        if (
-            claim.weak
-            or is_placeholder(claim.name)
-            or wording.is_about_something_else
-            or wording.says("denied")
-        ):
+        if error:
+            finding = statement.finding(Verdict.BROKEN, error.evidence)
+            return finding._replace(kind=error.kind or claim.kind, suggestion=error.suggestion)
+        if claim.weak or is_placeholder(claim.name):
             return None
-        if claim.kind in ("symbol", "env", "route") and not self._has_source:
-            return None  # In a vault of notes, such names are some other project's.
+        if context.is_about_something_else or context.says("denied"):
+            return None
+        if kind.needs_source and not self._has_source:
+            return None
         if self.project.head.is_shallow:
             evidence = "not found, and a shallow clone cannot show whether it was ever here"
             return statement.finding(Verdict.UNCHECKED, evidence)
@@ -241,11 +223,10 @@ class Verifier:
     def _branch_with(self, statement: Statement) -> str | None:
         document, claim = statement.document, statement.claim
         for name, tree in self._branches.items():
-            proof = kind_named(claim.kind).prove(tree, document, claim)
+            proof = statement.kind.prove(self.checkout, tree, document, claim)
             # A stale branch keeps what this one has removed on purpose.
-            if proof and not (
-                proof.whole_file and self.history and self.history.ever_held(proof.place)
-            ):
+            past = self.history if proof and proof.whole_file else None
+            if proof and not (past and past.ever_held(proof.place)):
                 return name
-        shared = (self._learned.get(claim_id(document, text)) for text in (claim.text, ""))
+        shared = (self._origin_branches.get(claim_id(document, text)) for text in (claim.text, ""))
         return next(filter(None, shared), None)

@@ -1,80 +1,58 @@
-"""What a code block refers to: shell commands, imports, requests and folder diagrams."""
+"""Offer code blocks and command lines to each kind of claim."""
 
 import re
 from collections.abc import Iterator
 
-from truelore.verify.claims import inline_code, shell
-from truelore.verify.claims.inline_code import Reference
+from truelore.verify.claims import shell
+from truelore.verify.claims.reference import MAX_CHARACTERS, CodeBlock, Reference
+from truelore.verify.kinds.registry import all_kinds, kind_named
 from truelore.verify.languages import registry
 
 _PLAIN = frozenset({"", "text", "txt", "plaintext", "tree", "http"})
-_IMPORT = registry.pattern(lambda language: language.import_lines, r"\s*{}")
-_MODULE = re.compile(r"from [\"']?([^\s\"';]+)|import ([\w.]+)\.")
-_ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
-_ELSEWHERE = re.compile(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
 _BULLET = re.compile(r"^(?:\d+\.|[-*]) ")
-_NAME = re.compile(r"[\w.@+\[\]/-]+")
 
 
-def references(language: str, lines: list[tuple[int, str]]) -> Iterator[tuple[int, Reference]]:
-    """Yield each reference with the index of its line. `lines` pairs offsets with text."""
-    texts = [text if len(text) <= inline_code.MAX_CHARACTERS else "" for _, text in lines]
+def references(language: str, lines: list[str]) -> Iterator[tuple[int, Reference]]:
+    """Yield each reference with the index of its line."""
+    lines = [text if len(text) <= MAX_CHARACTERS else "" for text in lines]
+    is_diagram = any("├─" in text or "└─" in text or "|--" in text for text in lines)
     is_shell = any(language in each.command_fences for each in registry.languages())
-    if any("├─" in text or "└─" in text or "|--" in text for text in texts):
-        yield from _diagram(texts)
-    elif is_shell or language in _PLAIN:
-        yield from _session(texts, is_shell)
+    if (is_shell or language in _PLAIN) and not is_diagram:
+        yield from _in_session(lines, is_shell)
     else:
-        for index, text in enumerate(texts):
-            if "import" in text and (match := _IMPORT().match(text)):
-                yield from ((index, found) for found in _imported(match))
+        for kind in all_kinds():
+            yield from kind.in_code_block(CodeBlock(language, lines, is_diagram))
 
 
-def _imported(match: re.Match[str]) -> Iterator[Reference]:
-    group, source = match.lastindex or 0, _MODULE.search(match.string)
-    module = source[1] or source[2] if source else ""
-    for name in re.finditer(r"(?:^|,) *(\w+)", match[group]):
-        offset = match.start(group) + name.start(1)
-        yield Reference("symbol", name[1], name[1], offset, "import", module, weak=True)
+def in_command_line(line: str, folder: str = "") -> tuple[list[Reference], str]:
+    """Return what a shell line refers to, and the folder that its `cd` commands end in."""
+    commands, kinds = shell.commands(line, folder), all_kinds()
+    found = [each for command in commands for kind in kinds for each in kind.in_command(command)]
+    return found, commands[-1].folder
 
 
-def _session(texts: list[str], is_shell: bool) -> Iterator[tuple[int, Reference]]:
-    prompted = any(text.lstrip().startswith("$ ") for text in texts)
+def _in_session(lines: list[str], is_shell: bool) -> Iterator[tuple[int, Reference]]:
+    """Where some lines have a prompt, the others are output."""
+    prompted = any(text.lstrip().startswith("$ ") for text in lines)
     folder, here_document, continued = "", "", False
-    for index, text in enumerate(texts):
+    for index, text in enumerate(lines):
         stripped = text.strip()
         is_command = continued or not prompted or stripped.startswith("$ ")
         continued = is_command and stripped.endswith("\\")
+        whole_line = filter(None, (kind.in_session_line(stripped) for kind in all_kinds()))
         if here_document:
             here_document = "" if stripped == here_document else here_document
-        elif (route := inline_code.ROUTE.fullmatch(stripped)) and route[1]:
-            for found in inline_code.in_code_span(stripped):
-                yield index, found._replace(offset=text.index(stripped))
+        elif found := next(whole_line, None):
+            yield index, found._replace(offset=text.index(stripped) + found.offset)
         elif is_command and stripped:
-            named, folder = shell.references(text, folder)
+            named, folder = in_command_line(text, folder)
             for found in named:
                 if not (is_shell or prompted):
-                    is_alone = found.kind == "path" and _BULLET.sub("", stripped) == found.text
-                    found = found._replace(weak=True, detail="listed" if is_alone else found.detail)
+                    is_alone = _BULLET.sub("", stripped) == found.text
+                    is_listed = is_alone and kind_named(found.kind).names_file
+                    found = found._replace(
+                        weak=True, detail="listed" if is_listed else found.detail
+                    )
                 yield index, found
             if "<<" in text and (marker := re.search(r"<<-? ?['\"]?(\w+)", text)):
                 here_document = marker[1]
-
-
-def _diagram(texts: list[str]) -> Iterator[tuple[int, Reference]]:
-    """Yield each entry under its parents. The top line, often the project's name, is its folder."""
-    top = ""
-    parents: list[tuple[int, str]] = []
-    for index, text in enumerate(texts):
-        entry = _ENTRY.match(text)
-        if not entry:
-            if words := text.strip("│| \t").split():
-                is_top = text[0] not in "│| \t" or _ELSEWHERE.match(words[0])
-                top, parents = (words[0].rstrip("/"), []) if is_top else (top, parents)
-            continue
-        indent, name = len(entry[1]), entry[2]
-        parents = [parent for parent in parents if parent[0] < indent]
-        parents.append((indent, name.rstrip("/")))
-        path = "/".join(part for _, part in parents)
-        if _NAME.fullmatch(path) and ".." not in path and not _ELSEWHERE.match(top):
-            yield index, Reference("path", name, path, indent, "diagram", top, weak=True)

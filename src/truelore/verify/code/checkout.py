@@ -31,7 +31,7 @@ class Checkout(Tree):
         self._helpers: dict[Job, subprocess.Popen[bytes]] = {}
         git = project.git
         self.files = file_listing.of_commit(git, commit) if git and commit else project.files
-        super().__init__(Contents(self), self.files.versions)
+        super().__init__(Contents(project), self.files.versions)
 
     @cached_property
     def documents(self) -> list[str]:

@@ -48,3 +48,7 @@ def declared(tree: Tree) -> dict[str, dict[str, list[str]]]:
             for name, specs in dependencies(tree, path).items():
                 found.setdefault(name, {})[path] = specs
     return found
+
+
+def is_declared(tree: Tree, name: str) -> bool:
+    return normal_name(name) in declared(tree)

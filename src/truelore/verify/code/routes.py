@@ -26,8 +26,8 @@ _PARAMETER = re.compile(r"[:{<*\[(]|^\d+$")
 _ROUTE_FILE = registry.pattern(lambda language: language.route_files)
 
 
-class Address(NamedTuple):
-    """An address in code. Parameters are `*`."""
+class UrlInCode(NamedTuple):
+    """A URL path in code. Parameters are `*`."""
 
     path: str
     text: str
@@ -36,14 +36,14 @@ class Address(NamedTuple):
     is_route: bool  # Otherwise it may be a prefix, or a call to a route.
 
 
-def segments(address: str) -> list[str]:
-    parts = filter(None, address.strip("^$").split("/"))
+def segments(url: str) -> list[str]:
+    parts = filter(None, url.strip("^$").split("/"))
     return ["*" if _PARAMETER.search(part) else part for part in parts]
 
 
 @lru_cache(maxsize=1024)
-def addresses_with(tree: Tree, word: str) -> list[Address]:
-    """Return each address in the project's own source that has `word` as one of its parts."""
+def urls_with(tree: Tree, word: str) -> list[UrlInCode]:
+    """Return each url in the project's own source that has `word` as one of its parts."""
     paths = [path for path in tree.files_with(word) if is_source(path)]
     paths = sorted(path for path in paths if not is_test(path) and not is_fixture(path))
     found = [each for path in paths[:_MAX_FILES] for each in _in_file(tree, path, word)]
@@ -52,21 +52,21 @@ def addresses_with(tree: Tree, word: str) -> list[Address]:
         for each in _from_file_names(tree.names)
         if word in each.segments and tree.version(each.path)
     ]
-    return [address for address in found if word in address.segments]
+    return [url for url in found if word in url.segments]
 
 
 @lru_cache(maxsize=64)
-def _from_file_names(names: Names) -> list[Address]:
+def _from_file_names(names: Names) -> list[UrlInCode]:
     """Return the routes that frameworks such as Next.js derive from paths."""
     found = []
     for path in filter(is_source, names.paths):
         if match := _ROUTE_FILE().search(path):
-            address = re.sub(r"/\([\w-]+\)", "", match[match.lastindex or 0])
-            found.append(Address(path, address, segments(address), "", is_route=True))
+            url = re.sub(r"/\([\w-]+\)", "", match[match.lastindex or 0])
+            found.append(UrlInCode(path, url, segments(url), "", is_route=True))
     return found
 
 
-def _in_file(tree: Tree, path: str, word: str) -> list[Address]:
+def _in_file(tree: Tree, path: str, word: str) -> list[UrlInCode]:
     data, is_table = tree.read(path), "routes" in path or "urls" in path
     if not is_table and f"/{word}".encode() not in data and f"{word}/".encode() not in data:
         return []
@@ -74,7 +74,7 @@ def _in_file(tree: Tree, path: str, word: str) -> list[Address]:
     for raw in usages.lines_using(path, data, word):
         line = raw.decode(errors="replace")
         if is_table and re.search(rf"\bresources? .*:{re.escape(word)}\b", line):
-            found.append(Address(path, word, [word], "", is_route=False))
+            found.append(UrlInCode(path, word, [word], "", is_route=False))
         for string in _STRING.finditer(line):
             if word in string[2] and ("/" in string[2] or is_table):
                 before = line[: string.start()][-80:]
@@ -83,5 +83,5 @@ def _in_file(tree: Tree, path: str, word: str) -> list[Address]:
                 method = verb if verb in _METHODS else ""
                 # Spring puts a class's prefix, and Django an included table's, in such calls.
                 is_route = bool(call) and verb != "REQUEST" and "include(" not in line
-                found.append(Address(path, string[2], segments(string[2]), method, is_route))
+                found.append(UrlInCode(path, string[2], segments(string[2]), method, is_route))
     return found

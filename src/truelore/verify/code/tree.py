@@ -4,15 +4,13 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from truelore.core.encoding import decode_loosely
 from truelore.git.file_listing import on_disk
 from truelore.project.discovery import is_vendored
+from truelore.project.project import Project
 from truelore.verify.code.filetypes import basename, enclosing_folders, is_code
-
-if TYPE_CHECKING:
-    from truelore.verify.code.checkout import Checkout
 
 T = TypeVar("T")
 
@@ -23,9 +21,8 @@ _KEPT_BYTES = 64 * 1024 * 1024
 class Contents:
     """Reads any version of any file. A version is a blob id, or a stamp if git lacks the bytes."""
 
-    def __init__(self, checkout: "Checkout") -> None:
-        self.checkout = checkout
-        self.project = checkout.project
+    def __init__(self, project: Project) -> None:
+        self.project = project
         self._kept: dict[str, bytes] = {}
         self._size = 0
         self._derived: dict[str, object] = {}

@@ -16,9 +16,9 @@ from truelore.verify.code.filetypes import (
     join,
 )
 from truelore.verify.code.tree import Tree
+from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type
 from truelore.verify.history.history import History
-from truelore.verify.kinds.base import Removal
 from truelore.verify.languages import registry
 
 # The system, a runtime or a library reads these, whether or not the project's code does.
@@ -29,7 +29,7 @@ _STANDARD_VARIABLE = registry.pattern(
     r"|\w+_PROXY|(?:NO|FORCE)_COLOR|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)",
 )
 _LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
-# These match what stands before a name on its line.
+# These match the text before a name on its line.
 _MAKES_FILE = re.compile(
     r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
     r"|(?i:title|filename)=[\"']|(?i:\bsave\b[^.]{0,40} (?:as|to|in)|\bfile (?:named|called)"
@@ -40,24 +40,25 @@ _OPEN_CALL = re.compile(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
 _CONTEXT_CHARACTERS = 200
 
 
-def is_external_env_var(history: History, document: str, word: str, loss: Removal) -> bool:
-    """Say whether a library may read the variable: it is a standard one, or was only ever set."""
-    if loss.proof.kind != "symbol" and _STANDARD_VARIABLE().fullmatch(word):
-        return True
-    if loss.proof.kind != "env" or document_type.is_for_contributors(document):
+def is_standard_variable(word: str) -> bool:
+    return bool(_STANDARD_VARIABLE().fullmatch(word))
+
+
+def was_only_set(history: History, document: str, word: str, removal: Removal) -> bool:
+    """Say whether the project set an environment variable but never read it."""
+    if document_type.is_for_contributors(document):
         return False
-    places = {loss.proof.place}.union(
+    places = {removal.proof.place}.union(
         *(paths for (sought, _), paths in history.word_places.items() if sought == word)
     )
     if any(is_source(path) and not is_test(path) for path in places):
         return False
-    return not re.search(
-        rf"\$\W{{0,3}}(?:\w+\.)?{word}\b", history.tree(loss.step - 1).text(loss.proof.place)
-    )
+    text = history.tree(removal.step - 1).text(removal.proof.place)
+    return not re.search(rf"\$\W{{0,3}}(?:\w+\.)?{word}\b", text)
 
 
 def _uses(text: str, name: str) -> Iterator[tuple[str, str]]:
-    """Yield what stands before each use of `name` on its line, and the two characters after."""
+    """Yield the text before each use of `name` on its line, and the two characters after."""
     start = text.find(name)
     while start >= 0:
         end = start + len(name)
@@ -73,7 +74,7 @@ def is_made_by_reader(tree: Tree, document: str, path: str) -> bool:
     return any(_MAKES_FILE.search(before) for before, _ in uses)
 
 
-def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: str) -> bool:
+def is_in_sample_code(tree: Tree, then: Tree, document: str, word: str, place: str) -> bool:
     """Say whether the word is a name in the document's own sample code, not the one at `place`."""
     uses = list(_uses(tree.text(document), word))
     is_assigned = any(not before.strip() and re.match(r"=\S", after) for before, after in uses)
@@ -82,32 +83,32 @@ def is_documents_own(tree: Tree, then: Tree, document: str, word: str, place: st
     calls = (_OPEN_CALL.search(before) for before, after in uses if after[:1] in tuple("],):="))
     functions = [call[1] for call in calls if call]
     if functions and not any(name in then.text(place) for name in functions):
-        return True  # It is a parameter of a function that the lost file never spoke of.
+        return True  # It is a parameter of a function that the removed file never mentioned.
     in_other_demo = is_demo(place) and folder_of(place) != folder_of(document)
     return in_other_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
 
 
-def is_unrelated_package(history: History, document: str, loss: Removal) -> bool:
-    """Say whether the thing went with a whole folder that the document never speaks of.
+def is_unrelated_package(history: History, document: str, removal: Removal) -> bool:
+    """Say whether the thing went with a whole folder that the document never mentions.
 
     A name that was only ever in some other part of a monorepo is more often a coincidence.
     """
     if document_type.is_for_contributors(document):
         return False
     shared = enclosing_folders(document)
-    apart = [f for f in enclosing_folders(loss.proof.place) if f not in shared]
-    before, checkout = history.tree(loss.step - 1), history.checkout
+    unrelated = [f for f in enclosing_folders(removal.proof.place) if f not in shared]
+    before, checkout = history.tree(removal.step - 1), history.checkout
     markers = [
         name for each in registry.languages() for name in (*each.package_files, *each.project_files)
     ]
     packages = [
         folder
-        for folder in apart
+        for folder in unrelated
         if not checkout.is_folder(folder)
         and any(before.version(join(folder, name)) for name in markers)
     ]
     text = checkout.text(document).lower()
-    return bool(packages) and not any(basename(folder).lower() in text for folder in packages[-1:])
+    return bool(packages) and basename(packages[-1]).lower() not in text
 
 
 @lru_cache(maxsize=4096)
@@ -117,10 +118,10 @@ def is_third_party(tree: Tree, document: str) -> bool:
     return any(tree.version(folder + name) for folder in folders for name in _LICENCES)
 
 
-def is_listed_under_another(tree: Tree, claim: Claim) -> bool:
+def is_indirect_dependency(tree: Tree, claim: Claim) -> bool:
     """Say whether a list nests the library under one that the project has, as its dependency."""
     parent = re.match(r"\W*([\w@/.-]+)\W* [-–—:]", claim.lead.rpartition("\n")[2])
-    return bool(parent and manifests.normal_name(parent[1]) in manifests.declared(tree))
+    return bool(parent and manifests.is_declared(tree, parent[1]))
 
 
 def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:
@@ -133,7 +134,7 @@ def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:
         return "/".join(parts[:3]) not in place
     if not module.startswith("@") and f"/{parts[0]}/" in f"/{place.rpartition('.')[0]}/":
         return False
-    package = "/".join(module.split("/")[: 1 + module.startswith("@")])
+    package = "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
     declared = re.compile(rf'"name": *"{re.escape(package)}"')
     scope = package.partition("/")[0] + "/" if module.startswith("@") else None
     paths = [join(f, name) for f in enclosing_folders(place) for name in registry.package_files()]

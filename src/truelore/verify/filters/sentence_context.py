@@ -1,7 +1,7 @@
 """What a sentence does with a name: it may tell of the past, deny, propose or give an example.
 
-The wording is English, with the commonest Japanese and Chinese markers. In other languages
-the evidence of history stands alone.
+The patterns are English, with the commonest Japanese and Chinese markers. In other languages
+only git history counts.
 """
 
 import re
@@ -39,7 +39,7 @@ _CUES = {
         r"\b(?:migrated|moved|switched) (?:away )?from (?:(?! to )[^;]){0,70}§",
         r"削除(?:され|済|しまし)|廃止|以前|旧|已(?:被)?(?:删除|移除)|废弃|弃用|❌",
     ),
-    # The thing is turned down, or spoken of in the past tense.
+    # The thing is rejected, or spoken of in the past tense.
     "denied": (
         rf"\b(?:{_FORMER}|was|were|replacing|absent|missing|unused|used to \w+)\b{_FILLER}{_LIST}§",
         rf"§{_LIST}(?:[\w-]+ ){{0,3}}?(?:was|were|became|(?:is|are) (?:now|absent|missing))\b",
@@ -121,15 +121,20 @@ def is_placeholder(name: str) -> bool:
     return bool(_pattern("placeholder").search(name))
 
 
-class Wording:
-    def __init__(self, claim: Claim) -> None:
+class SentenceContext:
+    def __init__(self, claim: Claim, is_link: bool) -> None:
         self._claim = claim
+        self._width = 0 if is_link else len(claim.text)  # A link's text is not where it is used.
 
     @cached_property
     def sentence(self) -> str:
+        """The claim's sentence, with the marks § and ¤ and without markup.
+
+        `text.sentences` would lose cues: it drops a label such as "Removed:", and cuts at some
+        line breaks.
+        """
         claim = self._claim
-        is_link = claim.kind in ("link", "anchor")
-        after = claim.block[claim.at + (0 if is_link else len(claim.text)) :]
+        after = claim.block[claim.at + self._width :]
         text = claim.block[: claim.at].replace("§", "") + "§" + after.replace("§", "")
         text = re.sub(r"`+[^`]*`+", lambda code: "§" if "§" in code[0] else "¤", text)
         text = " ".join(re.sub(r"(?m)\*|\[(?! \])|(?<!\[ )\]|^\s*>", "", text).split())
@@ -139,12 +144,12 @@ class Wording:
     def says(self, cue: str) -> bool:
         return bool(_pattern(cue).search(self.sentence))
 
-    def is_set_in(self, cue: str) -> bool:
+    def says_nearby(self, cue: str) -> bool:
         """Say whether the sentence, or the text that introduces it, has the cue."""
         return self.says(cue) or bool(_pattern(cue).search(self._claim.lead))
 
     @cached_property
-    def tells_history(self) -> bool:
+    def is_about_the_past(self) -> bool:
         """The text is plainly not about what the checkout holds now."""
         claim = self._claim
         sections = claim.headings.partition("\n")[2]
@@ -156,18 +161,22 @@ class Wording:
         )
 
     @cached_property
+    def is_about_another_project(self) -> bool:
+        """The name may be the reader's, another project's, or an example."""
+        return any(map(self.says_nearby, ("reader", "example", "foreign")))
+
+    @cached_property
     def is_about_something_else(self) -> bool:
-        """The name may be the reader's, another project's, an example, or made by a run."""
-        is_elsewhere = any(map(self.is_set_in, ("reader", "example", "foreign")))
-        return is_elsewhere or any(map(self.says, ("conditional", "made")))
+        """The name may be another project's, optional, or made by a run."""
+        return self.is_about_another_project or self.says("conditional") or self.says("made")
 
     @cached_property
     def is_doubtful(self) -> bool:
         """Something near the name suggests that it need not exist here."""
         return (
-            self.tells_history
+            self.is_about_the_past
             or self.is_about_something_else
             or self.says("denied")
-            or self.is_set_in("hedged")
+            or self.says_nearby("hedged")
             or is_placeholder(self._claim.name)
         )

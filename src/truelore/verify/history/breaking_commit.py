@@ -4,25 +4,26 @@ from bisect import bisect_left, bisect_right
 
 from truelore.core.findings import Claim, Commit
 from truelore.verify.code.tree import Tree
-from truelore.verify.filters.sentence_context import Wording
+from truelore.verify.evidence import Proof, Removal
 from truelore.verify.history.history import History
 from truelore.verify.history.timeline import RAW_DIFF, raw_changes
-from truelore.verify.kinds.base import Kind, Proof, Removal
+from truelore.verify.kinds.base import Kind
 
 _MAX_MERGED_COMMITS = 500
 
 
 def find(
-    history: History, kind: Kind, document: str, claim: Claim, moments: list[int]
+    history: History, kind: Kind, document: str, claim: Claim, edits: list[int]
 ) -> Removal | None:
-    """Return the loss of a thing that was there at one of `moments`, if there was one."""
-    for step in moments:
-        if step < history.now and (proof := kind.prove(history.tree(step), document, claim)):
+    """Return the removal of a thing that was there at one of the steps `edits`, if any."""
+    for step in edits:
+        tree = history.tree(step)
+        if step < history.now and (proof := kind.prove(history.checkout, tree, document, claim)):
             return _trace(history, kind, document, claim, proof, step)
     # A document can come before the file that it announces.
     for place in kind.places(document, claim):
-        later = [step for step in history.life(place)[0] if moments[-1] < step < history.now]
-        if later and history.version(place, later[0]) and not Wording(claim).is_doubtful:
+        later = [step for step in history.life(place)[0] if edits[-1] < step < history.now]
+        if later and history.version(place, later[0]) and not kind.context(claim).is_doubtful:
             return _trace(history, kind, document, claim, Proof(place, claim.kind, True), later[0])
     return None
 
@@ -30,24 +31,23 @@ def find(
 def _trace(
     history: History, kind: Kind, document: str, claim: Claim, proof: Proof, start: int
 ) -> Removal | None:
-    word, loss = kind.word(claim), None
+    """Follow the thing from file to file, until it is in none."""
+    word, removal = kind.search_word(claim), None
     also_had_it = history.tree(start).files_with(word[0]) if word else []
     while True:
-        step = _end_in_place(history, kind, document, claim, proof, start)
+        step = _step_of_removal(history, kind, document, claim, proof, start)
         if step is None:
-            # A file that lives on under a longer path has still left the place that was named.
-            return loss if proof.whole_file else None
-        loss, others = (
-            Removal(proof, step),
-            history.part(step, [*history.changed(step), *also_had_it]),
-        )
-        moved = None if proof.kind == "anchor" else kind.prove(others, document, claim)
+            # A file that still exists under a longer path has still left the place that was named.
+            return removal if proof.whole_file else None
+        removal = Removal(proof, step)
+        others = history.part(step, [*history.changed(step), *also_had_it])
+        moved = kind.prove(history.checkout, others, document, claim) if proof.can_move else None
         if moved is None or moved.place == proof.place:
-            return loss
+            return removal
         proof, start = moved, step
 
 
-def _end_in_place(
+def _step_of_removal(
     history: History, kind: Kind, document: str, claim: Claim, proof: Proof, start: int
 ) -> int | None:
     steps = history.steps_touching(proof.place)
@@ -56,36 +56,35 @@ def _end_in_place(
         return steps[-1] if steps and not history.checkout.exists(proof.place) else None
 
     def is_gone(step: int) -> bool:
-        return not kind.prove(history.part(step, [proof.place]), document, claim)
+        return not kind.prove(history.checkout, history.part(step, [proof.place]), document, claim)
 
     index = bisect_left(steps, True, key=is_gone)
     return steps[index] if index < len(steps) else None
 
 
-def culprit(
-    history: History, kind: Kind, document: str, claim: Claim, loss: Removal
+def removing_commit(
+    history: History, kind: Kind, document: str, claim: Claim, removal: Removal
 ) -> Commit | None:
-    """Return the commit behind a loss, looking inside a merge; None if it is not committed yet."""
-    commit_id = history.commit_id(loss.step)
+    """Return the commit behind a removal, looking inside a merge; None if it is uncommitted."""
+    commit_id = history.commit_id(removal.step)
     if commit_id is None:
         return None
     commit, parents = history.describe(commit_id)
     if len(parents) < 2:
         return commit
-    place, found = loss.proof.place, None
+    place, found = removal.proof.place, None
     for merged, changes in _merged_changes(history, commit_id, parents[0]):
         blobs = [blob for path, blob in changes if path == place or path.startswith(place + "/")]
         if not blobs:
             continue
-        if loss.proof.whole_file:
+        if removal.proof.whole_file:
             if not any(blobs):
                 return history.describe(merged)[0]
-        elif blobs[0] and kind.prove(
-            Tree(history.checkout.contents, {place: blobs[0]}), document, claim
-        ):
+            continue
+        tree = Tree(history.checkout.contents, {place: blobs[0]})
+        if blobs[0] and kind.prove(history.checkout, tree, document, claim):
             break
-        else:
-            found = merged
+        found = merged
     return history.describe(found)[0] if found else commit
 
 

@@ -1,11 +1,10 @@
-"""Whether the code that a claim names was rewritten after a person last attended to the text."""
+"""Whether the code that a claim names was rewritten after the text was last edited."""
 
 import re
 from itertools import pairwise
 
-from truelore.core.findings import Claim, Commit
+from truelore.core.findings import Claim
 from truelore.verify.code import definitions, usages
-from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.history import file_renames
 from truelore.verify.history.blame import Authorship
@@ -21,32 +20,30 @@ def _prose(text: str) -> str:
     return " ".join(_REFERENCE.sub("`", text).split())
 
 
-def concerns(claim: Claim, place: str) -> bool:
-    """Say whether the claim names code, which can be rewritten under the same name."""
-    return claim.kind == "symbol" or (claim.kind in ("path", "link") and is_source(place))
-
-
-def since_written(
-    history: History, authorship: Authorship, claim: Claim, place: str, verified: float
+def rewrite_since_edit(
+    history: History, authorship: Authorship, claim: Claim, place: str | None, verified: float
 ) -> str | None:
     """Describe the rewrite of what `claim` names, if there was one after its text was written.
 
-    Re-wrapping the text, or repairing a reference as `--fix` does, is not attention to its meaning.
+    `place` is the file that it names, or None for a definition. Re-wrapping the text, or repairing
+    a reference as `--fix` does, is not an edit.
     """
-    name, homes = None, [place]
-    if claim.kind == "symbol":
+    name = None
+    if place is not None:
+        files = [place]
+    else:
         name = re.split(r"\W+", claim.name)[-1]
-        homes = [path for path in history.checkout.files_with(name) if definitions.is_parsed(path)]
-    homes = [path for path in homes if any(history.life(path)[0])]
-    if not 0 < len(homes) <= _MAX_FILES:
+        files = [path for path in history.checkout.files_with(name) if definitions.is_parsed(path)]
+    files = [path for path in files if any(history.life(path)[0])]
+    if not 0 < len(files) <= _MAX_FILES:
         return None
     prose = _prose(claim.block)
     since = authorship.since(lambda version: claim.block in version or prose in _prose(version))
     since = max(since, history.last_step_before(verified)) if verified else since
-    homes = [path for path in homes if history.life(path)[0][-1] > since]
+    files = [path for path in files if history.life(path)[0][-1] > since]
     if name:
-        homes = [path for path in homes if _defines(history.checkout, path, name)]
-    return _rewrite(history, homes[0], name, since) if len(homes) == 1 else None
+        files = [path for path in files if _defines(history.checkout, path, name)]
+    return _rewrite(history, files[0], name, since) if len(files) == 1 else None
 
 
 def _rewrite(history: History, place: str, name: str | None, since: int) -> str | None:
@@ -54,11 +51,17 @@ def _rewrite(history: History, place: str, name: str | None, since: int) -> str 
     was_at = (
         place if history.version(place, since) else file_renames.origin(history, place, steps[0])
     )
-    before = _phrases(history.tree(since), was_at, name) if was_at else set()
-    if len(before) < 4 or _survives(before, _phrases(history.checkout, place, name)):
+    before = _token_pairs(history.tree(since), was_at, name) if was_at else set()
+    if len(before) < 4 or _survives(before, _token_pairs(history.checkout, place, name)):
         return None
-    step = next(s for s in steps if not _survives(before, _phrases(history.tree(s), place, name)))
-    return f"{f'`{name}` in ' if name else ''}{place} was rewritten {_when(history, step)}"
+    step = next(
+        s for s in steps if not _survives(before, _token_pairs(history.tree(s), place, name))
+    )
+    commit_id = history.commit_id(step)
+    what = f"`{name}` in {place}" if name else place
+    if not commit_id:
+        return f"{what} was rewritten in the working tree"
+    return f"{what} was rewritten in {history.describe(commit_id)[0]}, after this was written"
 
 
 def _defines(tree: Tree, path: str, name: str) -> bool:
@@ -68,7 +71,7 @@ def _defines(tree: Tree, path: str, name: str) -> bool:
     return not kinds.isdisjoint(("function", "type", "value"))
 
 
-def _phrases(tree: Tree, path: str, name: str | None) -> set[tuple[bytes, bytes]]:
+def _token_pairs(tree: Tree, path: str, name: str | None) -> set[tuple[bytes, bytes]]:
     """Return the pairs of neighbouring tokens, which reformatting leaves as they are."""
     data = tree.read(path)
     if name:
@@ -81,9 +84,3 @@ def _phrases(tree: Tree, path: str, name: str | None) -> set[tuple[bytes, bytes]
 
 def _survives(before: set[tuple[bytes, bytes]], after: set[tuple[bytes, bytes]]) -> bool:
     return len(before & after) >= _SURVIVING_SHARE * len(before)
-
-
-def _when(history: History, step: int) -> str:
-    commit_id = history.commit_id(step)
-    commit: Commit | None = history.describe(commit_id)[0] if commit_id else None
-    return f"in {commit}, after this was written" if commit else "in the working tree"

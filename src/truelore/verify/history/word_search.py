@@ -16,7 +16,7 @@ _FEW_WORDS = 6
 _FEW_VERSIONS = 200
 
 
-class Scope(StrEnum):
+class FileScope(StrEnum):
     """The files in which a word could have been declared."""
 
     CODE = "code"
@@ -27,10 +27,10 @@ class Scope(StrEnum):
 Wanted = dict[int, set[bytes]]
 
 
-def look_for(history: History, requests: Iterable[tuple[str, Scope, int]]) -> None:
+def look_for(history: History, requests: Iterable[tuple[str, FileScope, int]]) -> None:
     """Record in `history.word_places` which files held each word at each step."""
     memo, checkout = history.checkout.project.memo, history.checkout
-    wanted: dict[Scope, Wanted] = {}
+    wanted: dict[FileScope, Wanted] = {}
     keys = {}
     for word, scope, step in set(requests):
         key = f"word {word} {scope} {history.commit_id(step)}"
@@ -68,16 +68,16 @@ def letter_runs(data: bytes) -> list[bytes]:
     return re.findall(rb"[a-z]+", data.lower())
 
 
-def _scopes(path: str) -> list[Scope]:
+def _scopes(path: str) -> list[FileScope]:
     if not is_code(path) or is_fixture(path):
         return []
     if is_test(path):
-        return [Scope.TESTS]
-    return list(Scope) if manifests.is_manifest(path) else [Scope.CODE, Scope.TESTS]
+        return [FileScope.TESTS]
+    return list(FileScope) if manifests.is_manifest(path) else [FileScope.CODE, FileScope.TESTS]
 
 
 def _in_old_versions(
-    history: History, wanted: dict[Scope, Wanted]
+    history: History, wanted: dict[FileScope, Wanted]
 ) -> Iterator[tuple[bytes, int, str]]:
     asked = {scope: sorted(by_step) for scope, by_step in wanted.items()}
     jobs: list[tuple[str, str, list[tuple[int, set[bytes]]]]] = []

@@ -1,98 +1,126 @@
-"""The questions that the verifier asks about every kind of claim."""
+"""The interface of a kind of claim: how to find one in a document, and how to verify it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
-from truelore.core.findings import Claim
+from truelore.core.findings import Claim, Finding
+from truelore.documents.document import Document
+from truelore.documents.outline import Block, Link
+from truelore.verify.claims.reference import CodeBlock, Command, Reference
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree
-from truelore.verify.filters.sentence_context import Wording
+from truelore.verify.evidence import Proof, Removal, Rename, StaticError
+from truelore.verify.filters.sentence_context import SentenceContext
 from truelore.verify.history.history import History
-from truelore.verify.history.word_search import Scope
+from truelore.verify.history.word_search import FileScope
 
 
 class Status(Enum):
     FOUND = auto()
-    LOOSE = auto()  # Something answers to the name, but the thing that was meant may be gone.
+    LOOSE = auto()  # Something has the name, but the thing that was meant may be gone.
     MISSING = auto()
     UNKNOWN = auto()
 
 
 class Resolution(NamedTuple):
     status: Status
-    place: str = ""  # The file or folder that answers it, or where it should be.
+    place: str = ""  # The file or folder that has the thing, or should have it.
 
 
 MISSING = Resolution(Status.MISSING)
 UNKNOWN = Resolution(Status.UNKNOWN)
 
 
-class Proof(NamedTuple):
-    """Evidence that a claim was about this project, and true."""
-
-    place: str
-    kind: str  # May differ from the claim's: a word can turn out to be a config key.
-    whole_file: bool = False  # The claim is about `place` itself, not about something in it.
-
-
-class Removal(NamedTuple):
-    proof: Proof  # Where the thing last was.
-    step: int
-
-
-class Rename(NamedTuple):
-    change: str  # For people to read.
-    text: str  # What the claim's text should become.
-    certain: bool
-
-
-class StaticError(NamedTuple):
-    evidence: str
-    suggestion: str | None = None
-
-
 class Kind(ABC):
+    is_link = False  # A reader follows it, so it must work whatever the sentence says.
+    names_file = False  # It resolves to the file or folder that it names.
+    names_definition = False  # Its last part is a name that source code defines.
+    needs_source = False  # In a project without source code, it is about some other project.
+    fixes_label = False  # `--fix` also updates a link's label that repeats its text.
+
+    # Extraction. These see only the document, and give offsets into the text that they are given.
+
+    def in_span(self, text: str) -> list[Reference]:
+        """Read a span of inline code. The first kind that finds something has it."""
+        return []
+
+    def in_link(self, document: Document, link: Link) -> Reference | None:
+        """Read a link. The first kind that finds something has it."""
+        return None
+
+    def in_prose(self, block: Block, source: str) -> Iterable[Reference]:
+        """Read a block's source. What lies in code spans or links is dropped afterwards."""
+        return ()
+
+    def in_session_line(self, text: str) -> Reference | None:
+        """Read a line of a shell or plain code block, which is then not taken for a command."""
+        return None
+
+    def in_command(self, command: Command) -> Iterable[Reference]:
+        return ()
+
+    def in_code_block(self, block: CodeBlock) -> Iterable[tuple[int, Reference]]:
+        """Read a diagram or source code, giving each reference with the index of its line."""
+        return ()
+
+    # Verification.
+
     @abstractmethod
-    def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
+    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         """Look the claim up generously: any reading under which it holds will do."""
 
     @abstractmethod
-    def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
-        """Look the claim up strictly: a coincidence will not do."""
+    def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        """Look the claim up strictly in a past or a branch's `tree`: a coincidence will not do."""
 
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         """Rule a claim out cheaply, before any old file is read."""
         return True
 
-    def word(self, claim: Claim) -> tuple[str, Scope] | None:
-        """Return the word for which `prove` asks a past tree's files, and which files matter."""
-        return None
-
-    def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
-    ) -> bool:
-        """Say whether the text may be right, although the thing was here once and is gone."""
-        return False
-
-    def is_displaced(
-        self, history: History, document: str, claim: Claim, loss: Removal, now: Resolution
-    ) -> bool:
-        """Say whether what now answers loosely to the claim will not do for what was lost."""
-        return True
-
-    def successor(
-        self, history: History, document: str, claim: Claim, loss: Removal
-    ) -> Rename | None:
-        """Return the new name, if the thing was renamed."""
-        return None
-
-    def mistake(
-        self, checkout: Checkout, document: str, claim: Claim, wording: Wording
-    ) -> StaticError | None:
-        """Say why a missing claim can only be an error, whatever its history."""
+    def search_word(self, claim: Claim) -> tuple[str, FileScope] | None:
+        """Return the word that `prove` gives to `tree.files_with`, and the files to search."""
         return None
 
     def places(self, document: str, claim: Claim) -> list[str]:
         """Return where a missing file would be, to ask whether git ignores it there."""
         return []
+
+    def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
+        """Say whether the text may be right, although the thing was here once and is gone."""
+        return False
+
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
+    ) -> bool:
+        """Say whether today's loose match is something other than what was removed."""
+        return True
+
+    def is_intended(self, checkout: Checkout, finding: Finding, in_same_commit: bool) -> bool:
+        """Say whether an author who edited the line at or after the removal meant the old name."""
+        return in_same_commit and not finding.suggestion
+
+    def find_rename(
+        self, history: History, document: str, claim: Claim, removal: Removal
+    ) -> Rename | None:
+        return None
+
+    def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
+        """Say why a missing claim can only be an error, whatever its history."""
+        return None
+
+    def may_be_on_a_branch(self, claim: Claim) -> bool:
+        """Say whether a match on another branch would be more than a coincidence."""
+        return not claim.weak
+
+    def is_definite(self, claim: Claim) -> bool:
+        """Say whether the claim's absence should stop new text from being stored."""
+        return not claim.weak
+
+    def is_from_a_library(self, checkout: Checkout, claim: Claim) -> bool:
+        """Say whether a missing name in new text is a library's or the system's."""
+        return False
+
+    def context(self, claim: Claim) -> SentenceContext:
+        return SentenceContext(claim, self.is_link)

@@ -1,28 +1,25 @@
-"""One module for each kind of claim. `base.Kind` says what each must be able to answer."""
+"""The kinds of claim. To add one, write a module of its name that sets `KIND`, and list it here."""
 
-import importlib
 from functools import cache
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from truelore.verify.kinds.base import Kind
 
-_MODULES = {
-    "path": "paths",
-    "link": "links",
-    "anchor": "links",
-    "symbol": "symbols",
-    "env": "symbols",
-    "config": "symbols",
-    "command": "commands",
-    "dependency": "dependencies",
-    "route": "routes",
-}
-NAMES = _MODULES.keys()
+# Text that fits several kinds goes to the first. The names are stored, so they must not change.
+NAMES = ("env", "route", "path", "dependency", "symbol", "config", "command", "link", "anchor")
 
 
 @cache
 def kind_named(name: str) -> "Kind":
-    # Imported late: a search needs only the kinds that its hits make.
-    kind: Kind = importlib.import_module(f"{__package__}.{_MODULES[name]}").KIND
+    """Import the kind on first use: a search needs only the kinds of its hits' claims."""
+    if name not in NAMES:
+        raise KeyError(name)
+    kind: Kind = import_module(f"{__package__}.{name}").KIND
     return kind
+
+
+@cache
+def all_kinds() -> "list[Kind]":
+    return list(map(kind_named, NAMES))

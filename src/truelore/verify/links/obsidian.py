@@ -14,12 +14,9 @@ _SETTINGS = ".obsidian"
 
 
 def vault_of(checkout: Checkout, document: str) -> str | None:
-    """Return the vault's folder. Agents and code hosts read their own files to the letter."""
-    if (
-        document_type.is_agent_file(document)
-        or document_type.is_skill(document)
-        or document == "README.md"
-    ):
+    """Return the vault's folder. Agents and code hosts take their own files' links literally."""
+    is_for_agents = document_type.is_agent_file(document) or document_type.is_skill(document)
+    if is_for_agents or document == "README.md":
         return None
     return _vault_around(checkout, folder_of(document))
 
@@ -43,8 +40,11 @@ def files_named(tree: Tree, document: str, path: str) -> list[str]:
     )
 
 
-def keeps_attachments_apart(checkout: Checkout, vault: str, document: str) -> bool:
-    """Say whether a note's attachments go to a folder that git was told to leave out."""
+def ignores_attachments(checkout: Checkout, document: str) -> bool:
+    """Say whether a note's attachments go to a folder that git ignores."""
+    vault = vault_of(checkout, document)
+    if vault is None:
+        return False
     try:
         settings = json.loads(checkout.text(join(vault, f"{_SETTINGS}/app.json")))
         folder = settings["attachmentFolderPath"]
@@ -52,9 +52,9 @@ def keeps_attachments_apart(checkout: Checkout, vault: str, document: str) -> bo
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return False
     place = posixpath.normpath(join(start, folder.strip("/")))
-    return place.partition("/")[0] not in (".", "..") and _is_left_out(checkout, place)
+    return place.partition("/")[0] not in (".", "..") and _is_ignored(checkout, place)
 
 
 @lru_cache(maxsize=4096)
-def _is_left_out(checkout: Checkout, folder: str) -> bool:
-    return bool(ignored_paths.among(checkout, {folder: [folder]}))
+def _is_ignored(checkout: Checkout, folder: str) -> bool:
+    return bool(ignored_paths.unknowable(checkout, {folder: [folder]}))

@@ -1,28 +1,44 @@
 """Libraries and languages that a document says the project uses, and their versions."""
 
 import re
+from collections.abc import Iterator
 
 from truelore.core.findings import Claim
+from truelore.documents.outline import Block
+from truelore.verify.claims.reference import (
+    Reference,
+    is_package_name,
+)
 from truelore.verify.code import manifests, usages
+from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.code.tree import Tree
+from truelore.verify.evidence import Proof, Removal, Rename
 from truelore.verify.filters import document_type, external_names
-from truelore.verify.filters.sentence_context import Wording
 from truelore.verify.history import word_search
 from truelore.verify.history.history import History
-from truelore.verify.history.word_search import Scope
-from truelore.verify.kinds.base import (
-    MISSING,
-    UNKNOWN,
-    Kind,
-    Proof,
-    Removal,
-    Rename,
-    Resolution,
-    Status,
-)
+from truelore.verify.history.word_search import FileScope
+from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
 
+_REQUIREMENT = re.compile(
+    r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?"
+    r"(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
+)
+_PROSE_NUMBER = re.compile(
+    r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)"
+)
+_NAME_BEFORE = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
+# A number after one of these is a count, not a version.
+_COUNTED = """
+    step phase stage part option example section table figure level tier round rule case the
+    and version chapter page line item task layer method pattern top last first for with about
+    """.split()
+_PROSE_LIBRARY = re.compile(
+    r"(?:ses?|sing|uilt with|uilt on|epends? on|owered by) \**([A-Za-z][\w-]{2,}+)"
+    r"(?=\**(?:[.,;:)]|$| (?:for|as|to|and|with|v?\d)\b))",
+    re.MULTILINE,
+)
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 _LAUNCHER = registry.pattern(lambda language: language.package_launchers)
 _STATES_A_REQUIREMENT = re.compile(
@@ -58,7 +74,7 @@ def _agrees(name: str, stated: str, spec: str) -> bool:
 def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]]:
     """Return the manifests that declare the name: the document's own package's, or else all."""
     name = manifests.normal_name(claim.name)
-    if _release_parts(name) or tree is tree.contents.checkout:
+    if _release_parts(name) or isinstance(tree, Checkout):
         found = manifests.declared(tree).get(name, {})
     else:
         paths = (path for path in tree.files_with(claim.name.lower()) if not is_fixture(path))
@@ -71,17 +87,35 @@ def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]
     return dict(sorted(found.items(), key=lambda entry: entry[0].count("/")))
 
 
-class Dependencies(Kind):
-    def resolve(self, tree: Tree, document: str, claim: Claim) -> Resolution:
+class DependencyKind(Kind):
+    def in_span(self, text: str) -> list[Reference]:
+        if is_package_name(text):
+            return [Reference("dependency", text, text, 0, weak=True)]
+        match = _REQUIREMENT.fullmatch(text)
+        return [Reference("dependency", text, match[1], 0, match[2], weak=True)] if match else []
+
+    def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
+        for match in _PROSE_NUMBER.finditer(source):
+            name = _NAME_BEFORE.search(source, max(0, match.start() - 40), match.start())
+            if not name or name[1].lower() in _COUNTED:
+                continue
+            if not (name[1].islower() and match[0].strip().isdigit() and "`" not in name[0]):
+                text = source[name.start() : match.end()]
+                yield Reference("dependency", text, name[1], name.start(), match[1], weak=True)
+        for match in _PROSE_LIBRARY.finditer(source):
+            yield Reference("dependency", match[1], match[1], match.start(1), weak=True)
+
+    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         name = manifests.normal_name(claim.name)
-        constraints = _constraints(tree, document, claim)
+        constraints = _constraints(checkout, document, claim)
         for path, specs in constraints.items():
             if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in specs):
                 return Resolution(Status.FOUND, path)
         if constraints:
             return Resolution(Status.MISSING, next(iter(constraints)))
         # Code that still names it may get it another way: built in, or through another package.
-        return UNKNOWN if _is_used(tree, claim.name) else MISSING
+        is_used = any(usages.first_use(checkout, each) for each in (claim.name.lower(), claim.name))
+        return UNKNOWN if is_used else MISSING
 
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         if now.place or _release_parts(claim.name):
@@ -89,10 +123,10 @@ class Dependencies(Kind):
         known = word_search.in_manifests(history)
         return known is None or known.issuperset(word_search.letter_runs(claim.name.encode()))
 
-    def word(self, claim: Claim) -> tuple[str, Scope]:
-        return claim.name.lower(), Scope.MANIFESTS
+    def search_word(self, claim: Claim) -> tuple[str, FileScope]:
+        return claim.name.lower(), FileScope.MANIFESTS
 
-    def prove(self, tree: Tree, document: str, claim: Claim) -> Proof | None:
+    def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
         name = manifests.normal_name(claim.name)
         for path, specs in _constraints(tree, document, claim).items():
             exact = [spec for spec in specs if _NUMBER.search(spec)]
@@ -100,45 +134,34 @@ class Dependencies(Kind):
                 return Proof(path, "dependency")
         return None
 
-    def is_excused(
-        self, history: History, document: str, claim: Claim, wording: Wording, loss: Removal
-    ) -> bool:
-        if wording.is_set_in("reader") or document_type.is_shipped_skill(document):
+    def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
+        context, checkout = self.context(claim), history.checkout
+        if context.says_nearby("reader") or document_type.is_shipped_skill(document):
             return True
         if not claim.detail:
             if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
                 return True  # The folder holds a copy of it.
             fetched = rf"(?i)\b{_LAUNCHER().pattern} (?:-\S+ )*{re.escape(claim.name)}\b"
-            if re.search(fetched, history.checkout.text(document)):
+            if re.search(fetched, checkout.text(document)):
                 return True  # It is run without being installed.
-            return wording.says("example") or external_names.is_listed_under_another(
-                history.checkout, claim
-            )
+            return context.says("example") or external_names.is_indirect_dependency(checkout, claim)
         is_ours = document_type.is_for_contributors(document) or document_type.is_readme(document)
         if not is_ours and not _release_parts(claim.name):
             return True  # A tutorial names the versions that it was tried with.
-        stated = _STATES_A_REQUIREMENT.search(f"{wording.sentence} {claim.lead} {claim.headings}")
-        return wording.says("about_a_release") or not (
-            stated or document_type.is_agent_file(document)
-        )
+        stated = _STATES_A_REQUIREMENT.search(f"{context.sentence} {claim.lead} {claim.headings}")
+        is_requirement = stated or document_type.is_agent_file(document)
+        return context.says("about_a_release") or not is_requirement
 
-    def successor(
-        self, history: History, document: str, claim: Claim, loss: Removal
+    def find_rename(
+        self, history: History, document: str, claim: Claim, removal: Removal
     ) -> Rename | None:
         for path, specs in _constraints(history.checkout, document, claim).items():
             if claim.detail and (number := _NUMBER.search(specs[0])):
                 version = ".".join(number[0].split(".")[: claim.detail.count(".") + 1])
                 head, _, tail = claim.text.rpartition(claim.detail)
-                return Rename(
-                    f"{path} now asks for `{specs[0]}`; it changed",
-                    head + version + tail,
-                    certain=False,
-                )
+                change = f"{path} now asks for `{specs[0]}`; it changed"
+                return Rename(change, head + version + tail, certain=False)
         return None
 
 
-def _is_used(tree: Tree, name: str) -> bool:
-    return any(usages.first_use(tree, spelt) for spelt in dict.fromkeys((name.lower(), name)))
-
-
-KIND = Dependencies()
+KIND = DependencyKind()

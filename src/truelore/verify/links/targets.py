@@ -1,4 +1,4 @@
-"""Where a link leads, on a code host, on a generated site or in a wiki; and how to re-aim it."""
+"""Where a link leads, on a code host, on a generated site or in a wiki; and how to repair it."""
 
 import posixpath
 import re
@@ -7,6 +7,7 @@ from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from truelore.core.findings import Claim
+from truelore.documents import frontmatter
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
@@ -29,15 +30,13 @@ _SITE_FILES = """
     .gitlab-ci.yml
     """.split()
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_index.md")
-_PAGE_FRONT_MATTER = re.compile(
-    r"---\r?\n(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):"
-)
+_PAGE_KEY = re.compile(r"(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):")
 _TOOL_FILE = re.compile(r"\.github/|\.[\w-]+/(?!readme)[^/]+$", re.IGNORECASE)
 _HOST_PAGE = re.compile(
     r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b"
     r"|/\w.*/(?:issues|pull)"
 )
-_LANGUAGE = re.compile(
+_LOCALE_FOLDER = re.compile(
     r"(?<![^/])(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|nl|no|pl|pt|ro|ru|sv|th|tr"
     r"|uk|vi|zh|cn)(?:[-_][A-Za-z]{2,4})?/"
 )
@@ -54,7 +53,7 @@ def split(claim: Claim) -> tuple[str, str]:
 
 
 def names_a_file(path: str) -> bool:
-    """Tell a file's own name from the address of a page that a generator makes of it."""
+    """Tell a file's own name from the URL of a page that a generator makes of it."""
     name = path.rstrip("/")
     return has_known_suffix(name) and extension(name) != "html"
 
@@ -72,11 +71,13 @@ def is_page(tree: Tree, document: str) -> bool:
     if extension(document) == "mdx" or _is_in_site(tree, folder_of(document)):
         return True
     # The site may be built in another repository.
-    return bool(_PAGE_FRONT_MATTER.match(tree.text(document)))
+    text = tree.text(document)
+    front = frontmatter.locate(text)
+    return bool(front and _PAGE_KEY.match(text, front.start, front.end))
 
 
 def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
-    """Return the files that the link can mean; the first is what it says to the letter."""
+    """Return the files that the link can mean; the first is its literal meaning."""
     path = split(claim)[0]
     if not path:
         return [document]
@@ -91,8 +92,10 @@ def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
     if is_skill or document_type.is_agent_file(document) or _TOOL_FILE.match(document):
         bases += folders  # Agents read these from the root of their project or skill.
     places = [posixpath.normpath(join(base.rstrip("/"), path.lstrip("/"))) for base in bases]
-    if in_site and _LANGUAGE.search(document):  # What a translation lacks, the original supplies.
-        places += [_LANGUAGE.sub(folder, p, count=1) for p in places for folder in ("", "en/")]
+    if in_site and _LOCALE_FOLDER.search(
+        document
+    ):  # What a translation lacks, the original supplies.
+        places += [_LOCALE_FOLDER.sub(folder, p, count=1) for p in places for folder in ("", "en/")]
     if not has_suffix or claim.detail == "wikilink":
         places += [place.removesuffix(".html") + end for place in places for end in _PAGE_ENDINGS]
     return ["" if place == "." else place for place in dict.fromkeys(places)]
@@ -110,21 +113,19 @@ def target(tree: Tree, document: str, claim: Claim) -> Resolution:
     if claim.detail == "wikilink":
         name = split(claim)[0].lower()
         for tail in (name + ".md", name):
-            if matches := [
-                path for path in tree.names.ending_with_any_case(tail) if tree.exists(path)
-            ]:
-                return Resolution(Status.FOUND, matches[0])
+            if note := next(filter(tree.exists, tree.names.ending_with_any_case(tail)), None):
+                return Resolution(Status.FOUND, note)
     outside = places[0].partition("/")[0] == ".." and _HOST_PAGE.match(claim.name)
     return UNKNOWN if outside or TEMPLATED.search(claim.name) else MISSING
 
 
 def is_redirected(checkout: Checkout, document: str, claim: Claim, moved_to: str | None) -> bool:
-    """Say whether a site still answers at a page's old address."""
+    """Say whether a site still answers at a page's old URL."""
     path = split(claim)[0]
     if names_a_file(path) or not is_page(checkout, document):
         return False
-    address = re.sub(r"^(?:\.{0,2}/)+|(?:\.html|/)$", "", path)
-    listed = re.compile(rf"[/\s\"']{re.escape(address)}(?:/|\.html|\.md)?[\s\"':,]")
+    url = re.sub(r"^(?:\.{0,2}/)+|(?:\.html|/)$", "", path)
+    listed = re.compile(rf"[/\s\"']{re.escape(url)}(?:/|\.html|\.md)?[\s\"':,]")
     names = (*_SITE_FILES, *_REDIRECT_FILES)
     texts = [checkout.text(join(f, name)) for f in enclosing_folders(document) for name in names]
     texts = [text for text in texts if "redirect" in text.lower() or " 30" in text]
@@ -143,20 +144,19 @@ def lookalike(checkout: Checkout, document: str, path: str, place: str) -> str |
     tail = re.sub(r"^(?:\.{0,2}/)+", "", posixpath.normpath(path))
     matches = checkout.ending_with(tail)
     nearby = [join(folder, tail) for folder in enclosing_folders(document)]
-    return next(
-        (path for path in nearby if path in matches), matches[0] if len(matches) == 1 else None
-    )
+    only_match = matches[0] if len(matches) == 1 else None
+    return next((path for path in nearby if path in matches), only_match)
 
 
-def aimed_at(document: str, claim: Claim, new: str, old: str) -> str:
-    """Return the claim's text, aimed at `new` in the style that it was written in."""
-    written, mark, fragment = claim.text.partition("#")
+def retargeted(document: str, claim: Claim, new: str, old: str) -> str:
+    """Return the claim's text, pointing to `new` in the style that it was written in."""
+    written, hash_sign, fragment = claim.text.partition("#")
     if claim.detail == "forge":
-        return written.rstrip("/").removesuffix(quote(old)) + quote(new) + mark + fragment
+        return written.rstrip("/").removesuffix(quote(old)) + quote(new) + hash_sign + fragment
     if extension(written) != extension(old) and new.endswith(PAGE_SUFFIXES):
         new = posixpath.splitext(new)[0] + (".html" if written.endswith(".html") else "")
     if claim.detail == "wikilink":
-        return (new if "/" in written else basename(new)) + mark + fragment
+        return (new if "/" in written else basename(new)) + hash_sign + fragment
     if written.startswith("/"):
         site = old[: max(0, old.rfind(unquote(written).strip("/").removesuffix(".html")))]
         text = "/" + new.removeprefix(site)
@@ -164,7 +164,7 @@ def aimed_at(document: str, claim: Claim, new: str, old: str) -> str:
         text = posixpath.relpath("/" + new, "/" + _start_of(document, claim, old))
         text = "./" + text if written.startswith("./") and not text.startswith("../") else text
     text += "/" if written.endswith("/") else ""
-    return re.sub(r"[\s()<>#?%\"]", lambda match: quote(match[0]), text) + mark + fragment
+    return re.sub(r"[\s()<>#?%\"]", lambda match: quote(match[0]), text) + hash_sign + fragment
 
 
 def _start_of(document: str, claim: Claim, place: str) -> str:

@@ -1,0 +1,18 @@
+"""Links to a heading in the same document. They are verified as any other link is."""
+
+from truelore.documents.document import Document
+from truelore.documents.outline import Link
+from truelore.verify.claims.reference import Reference
+from truelore.verify.kinds.link import LinkKind, as_written
+
+
+class AnchorKind(LinkKind):
+    fixes_label = False
+
+    def in_link(self, document: Document, link: Link) -> Reference | None:
+        target = link.target.strip()
+        is_anchor = target.startswith("#") and target.strip("#")
+        return as_written("anchor", document, link) if is_anchor else None
+
+
+KIND = AnchorKind()

@@ -1,0 +1,183 @@
+"""What symbols, environment variables and config keys have in common.
+
+A name holds while any code uses it. It breaks only if the project itself once declared it.
+"""
+
+import re
+
+from truelore.core.findings import Claim
+from truelore.verify.claims.reference import (
+    is_compound,
+)
+from truelore.verify.code import declarations, definitions, manifests, members, typos, usages
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.declarations import last_part, names_a_test, owner_of
+from truelore.verify.code.filetypes import SETTINGS, extension, is_fixture, is_source, is_test
+from truelore.verify.code.tree import Tree
+from truelore.verify.evidence import Proof, Removal, Rename, StaticError
+from truelore.verify.filters import document_type, external_names
+from truelore.verify.filters.moved_to_other_repo import has_moved_out
+from truelore.verify.filters.sentence_context import is_placeholder
+from truelore.verify.history.history import History
+from truelore.verify.history.word_search import FileScope
+from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
+
+_MAX_FILES = 40
+_OTHER_DEFINITION = (
+    r"\b(?:def|fun|func|function|fn|class|struct|interface|enum|trait|object|define)\s+{0}\b"
+    r"|^{0} ?\(\) ?\{{"
+)
+_KEY_IN_SETTINGS = r"(?:^|[{{,])[\s-]*[\"']?(?:[\w.-]+\.)?{0}[\"']?\s*[:=]"
+_KEY_IN_SOURCE = (
+    r"(?:\[|\b(?i:get\w*|fetch|lookup\w*|value)\(|(?:json|yaml|toml|rename)\W+)"
+    r"[\"':](?:[\w.]+\.)?{0}[\"'\],]"
+)
+
+
+def spellings(word: str) -> list[str]:
+    """Return the word, then the forms that serializers and argument parsers derive it from."""
+    pieces = [piece.lower() for piece in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", word)]
+    pascal = "".join(map(str.capitalize, pieces))
+    return list(dict.fromkeys([word, "_".join(pieces), pascal[:1].lower() + pascal[1:], pascal]))
+
+
+def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
+    """Say whether a line of code matches `pattern`, in which `{0}` stands for the word."""
+    lines = usages.lines_using(path, tree.read(path), word)
+    search = re.compile(pattern.format(re.escape(word))).search
+    return any(search(line.decode(errors="replace")) for line in lines)
+
+
+class CodeNameKind(Kind):
+    defined_as = "symbol"  # The kind of the finding, if a grammar shows the name's definition.
+
+    def find_use(self, checkout: Checkout, word: str) -> str | None:
+        return usages.first_use(checkout, word)
+
+    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
+        word, owner = last_part(claim), owner_of(claim)
+        is_shaped = owner or claim.detail or "-" in word or is_compound(word)
+        if claim.weak and not is_shaped:  # Finding an everyday word in code proves nothing.
+            return UNKNOWN if checkout.words.has(word) else MISSING
+        if place := self.find_use(checkout, word):
+            if owner and (
+                not self.find_use(checkout, owner) or members.lacks(checkout, owner, word)
+            ):
+                return MISSING
+            return Resolution(Status.FOUND, place)
+        is_file = not claim.detail and word.replace("-", "_") in checkout.names.stems
+        return UNKNOWN if is_file else MISSING
+
+    def search_word(self, claim: Claim) -> tuple[str, FileScope]:
+        word = last_part(claim)
+        return word, FileScope.TESTS if names_a_test(word) else FileScope.CODE
+
+    def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        word = last_part(claim)
+        paths = [
+            path
+            for path in usages.source_first(tree.files_with(word))[:_MAX_FILES]
+            if not is_fixture(path) and (not is_test(path) or names_a_test(word))
+        ]
+        for path in paths:
+            if declarations.defines(tree, path, claim):
+                return Proof(path, self.defined_as)
+        if owner_of(claim) or claim.detail == "import":
+            return None
+        for path in paths:
+            if manifests.normal_name(claim.name) in manifests.dependencies(tree, path):
+                return Proof(path, "dependency")
+            if kind := self.declared_as(tree, path, claim):
+                return Proof(path, kind)
+        return None
+
+    def declared_as(self, tree: Tree, path: str, claim: Claim) -> str | None:
+        """Return the kind that a file declares the name to be, where no grammar shows it."""
+        word = last_part(claim)
+        lacks_grammar = is_source(path) and not definitions.is_parsed(path)
+        if lacks_grammar and is_compound(word) and has_line(tree, path, word, _OTHER_DEFINITION):
+            return "symbol"
+        is_distinct = is_compound(word) or "-" in word or "." in claim.name
+        if claim.detail == "call" or not is_distinct:
+            return None
+        if extension(path) in SETTINGS and not path.startswith(".github/"):
+            is_key = has_line(tree, path, word, _KEY_IN_SETTINGS)
+        else:
+            is_key = is_source(path) and has_line(tree, path, word, _KEY_IN_SOURCE)
+        return "config" if is_key and declarations.fits_qualifier(tree, path, claim) else None
+
+    def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
+        if self.context(claim).says("foreign") or has_moved_out(history, document, claim, removal):
+            return True
+        word, checkout, then = last_part(claim), history.checkout, history.tree(removal.step - 1)
+        place, kind = removal.proof.place, removal.proof.kind
+        if (kind != "symbol" and external_names.is_standard_variable(word)) or (
+            kind == "env" and external_names.was_only_set(history, document, word, removal)
+        ):
+            return not self.find_rename(history, document, claim, removal)  # A library may read it.
+        if external_names.is_in_sample_code(checkout, then, document, word, place):
+            return True
+        if external_names.is_imported_from_elsewhere(then, claim, place):
+            return True
+        if kind == "dependency":
+            return external_names.is_indirect_dependency(checkout, claim)
+        # A key may remain under a spelling that a serializer derives it from.
+        return kind == "config" and any(usages.first_use(checkout, s) for s in spellings(word)[1:])
+
+    def find_rename(
+        self, history: History, document: str, claim: Claim, removal: Removal
+    ) -> Rename | None:
+        from truelore.verify.history import symbol_renames
+
+        word, place = last_part(claim), removal.proof.place
+        if removal.proof.kind == "dependency":
+            return None
+        shape = r"[\w-]+" if "-" in word or extension(place) in SETTINGS else r"\w+"
+
+        def is_real(name: str) -> bool:
+            return bool(usages.first_use(history.checkout, name))
+
+        rename = symbol_renames.substitution(history, place, removal.step, word, shape, is_real)
+        if rename is None:
+            return None
+        text = claim.text.removesuffix(word) + rename.name
+        holds = self.resolve(history.checkout, document, claim._replace(name=text)) != MISSING
+        return Rename(f"renamed to {rename.name}", text, rename.certain and holds)
+
+    def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
+        word = last_part(claim)
+        if claim.weak or not is_compound(word) or usages.first_use(checkout, word):
+            return None
+        if document_type.is_shipped_skill(document) or is_placeholder(word):
+            return None
+        for term in checkout.words.like(word):
+            if term != word.lower() and not typos.is_typo(word.lower(), term):
+                continue
+            for path in usages.source_first(checkout.files_with(term))[:3]:
+                for real in sorted(set(re.findall(rf"(?i){term}\b", checkout.text(path)))):
+                    if self._is_misspelling(checkout, document, claim, real):
+                        text = claim.text.removesuffix(word) + real
+                        return StaticError(f"no code has this name, but {path} has `{real}`", text)
+        return None
+
+    def _is_misspelling(self, checkout: Checkout, document: str, claim: Claim, real: str) -> bool:
+        word, context = last_part(claim), self.context(claim)
+        # `Config` and `config`, or `MAX_AGE` and `max_age`, are related names, not typos.
+        if not typos.is_typo(word, real) or word[0] != real[0] or word.isupper() != real.isupper():
+            return False
+        if not is_compound(real) or context.is_about_another_project:
+            return False
+        # Prose has the plural of a type, and the singular of a collection.
+        is_plural = word[0].isupper() and word == real + "s"
+        if is_plural or re.search(r"\b(?:an?|each|one) `$", claim.block[: claim.at]):
+            return False
+        if re.search(rf"\b{real}\b", claim.block):  # The sentence tells the two apart.
+            return False
+        text = checkout.text(document)
+        if len(re.findall(rf"`{real}(?:\(\))?`", text)) > len(re.findall(rf"{word}\b", text)):
+            return bool(usages.first_use(checkout, real))
+        # `rows` and `row`, or `parser` and `parse`, are forms of a word, and may both be names.
+        if context.is_doubtful or len({re.sub(r"[srd]+(?=_|$)", "", x) for x in (word, real)}) == 1:
+            return False
+        corrected = claim._replace(name=claim.name.removesuffix(word) + real)
+        return bool(self.prove(checkout, checkout, document, corrected))

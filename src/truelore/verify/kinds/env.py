@@ -1,0 +1,79 @@
+"""Environment variables."""
+
+import re
+
+from truelore.core.findings import Claim
+from truelore.verify.claims.reference import (
+    ENV_NAME,
+    Command,
+    Reference,
+)
+from truelore.verify.code import usages
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.declarations import last_part
+from truelore.verify.code.filetypes import basename
+from truelore.verify.code.tree import Tree
+from truelore.verify.evidence import Removal
+from truelore.verify.filters import document_type
+from truelore.verify.history.history import History
+from truelore.verify.kinds.code_name import CodeNameKind, has_line, spellings
+from truelore.verify.languages import registry
+
+_ENV = re.compile(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?")
+_SCRIPT = registry.pattern(lambda language: language.script_files)
+_PREFIX_SETTERS = (
+    "SetEnvPrefix",
+    "with_prefix",
+    "envvar_prefix",
+    "auto_envvar_prefix",
+    "envconfig",
+)
+
+
+class EnvKind(CodeNameKind):
+    needs_source = True
+
+    def in_span(self, text: str) -> list[Reference]:
+        match = _ENV.fullmatch(text)
+        return [Reference("env", match[1], match[1], match.start(1))] if match else []
+
+    def in_command(self, command: Command) -> list[Reference]:
+        return [Reference("env", name, name, at, weak=True) for name, at in command.variables]
+
+    def find_use(self, checkout: Checkout, word: str) -> str | None:
+        return usages.first_use(checkout, word) or _composed_variable(checkout, word)
+
+    def declared_as(self, tree: Tree, path: str, claim: Claim) -> str | None:
+        word = last_part(claim)
+        if _SCRIPT().fullmatch(basename(path)):
+            # What a script sets is its own variable, or one for another program.
+            is_set = has_line(tree, path, word, r"^\s*(?:local |export )?{0} ?:?=(?!\"?\$\{{{0})")
+            is_read = not is_set and has_line(tree, path, word, r"\$[{{(]?{0}\b|{0} ?\?=")
+        else:
+            is_read = has_line(tree, path, word, "")
+        return "env" if is_read else None
+
+    def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
+        if "__" in claim.name and not document_type.is_for_contributors(document):
+            return True  # A settings library composes it from a section and a key.
+        return super().is_excused(history, document, claim, removal)
+
+
+def _composed_variable(tree: Tree, name: str) -> str | None:
+    """Find a variable that is built from a prefix and a setting's name, and so never spelt out."""
+    pieces = name.split("_")
+    for count in range(1, len(pieces)):
+        prefix, rest = "_".join(pieces[:count]), "_".join(pieces[count:]).strip("_")
+        if usages.first_use(tree, prefix + "_") or _is_set_as_prefix(tree, prefix):
+            for spelt in spellings(rest.rpartition("__")[2]):
+                if place := usages.first_use(tree, spelt):
+                    return place
+    return None
+
+
+def _is_set_as_prefix(tree: Tree, word: str) -> bool:
+    paths = (path for setter in _PREFIX_SETTERS for path in tree.files_with(setter, word))
+    return any(f'"{word}"'.lower().encode() in tree.read(path).lower() for path in paths)
+
+
+KIND = EnvKind()
