@@ -1,5 +1,6 @@
 """What is written: the knowledge base, its archive and the block; and their health."""
 
+import os
 import re
 from datetime import date
 
@@ -13,6 +14,7 @@ from truelore.capture.distill import entries
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.documents.document import Document
 from truelore.project.distill_config import DistillConfig
+from truelore.review.changeset import Changeset
 
 BY_HAND = """# Ours
 
@@ -197,7 +199,8 @@ def test_an_entry_reads_back(line, citation):
     st.sampled_from(["\n", "\r\n"]),
 )
 def test_removing_what_was_added_restores_the_file(added, newline):
-    start = KnowledgeBase.new(DistillConfig()).document.text.replace("\n", newline)
+    empty = KnowledgeBase.load(Changeset(os.devnull), DistillConfig())
+    start = empty.document.text.replace("\n", newline)
     base = KnowledgeBase(Document("kb.md", start.encode()), DistillConfig())
     for category, line in added:
         base = base.adding(category, f"- **Key** — {line}")

@@ -1,4 +1,4 @@
-"""The checkout that proposals are held to. It is opened only if one of them names code."""
+"""Check a proposal's references to code. The checkout is opened only if a text may have any."""
 
 import re
 from functools import cached_property
@@ -26,6 +26,7 @@ class Grounds:
         return Checkout(self.project)
 
     def of(self, text: str, earlier: str = "") -> list["Grounding"]:
+        """Check each reference in `text`. Names in `earlier`, such as a diff, may be gone now."""
         if not _MAY_NAME_CODE.search(text):
             return []
         from truelore.verify.grounding import ground

@@ -1,4 +1,4 @@
-"""Make text from a note or a commit safe to stand in another Markdown file."""
+"""Make text from a note or a commit safe to put in another Markdown file."""
 
 import re
 
@@ -8,7 +8,7 @@ _UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 
 
 def inline(text: str) -> str:
-    """Return one line with no comment marks, and no link that worked only from its old place."""
+    """Return one line with no HTML comments, control characters or relative links."""
     text = _RELATIVE_LINK.sub(lambda match: match[0] if match[1] is None else match[1], text)
     text = _COLOUR.sub("", text)
     return " ".join(_UNSAFE.sub(" ", text).split()).replace("<!--", "&lt;!--")

@@ -1,15 +1,15 @@
-"""What the agents remember of this work: MEMORY.md, and a two-stage probe of their transcripts."""
+"""Find evidence about finished work in coding agents' MEMORY.md files and transcripts."""
 
 import os
 import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import NamedTuple
 
-from truelore.capture.compound.commits import Finished
+from truelore.capture.compound.commits import FinishedWork
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
+from truelore.documents.parsers import is_document
 from truelore.hosts import transcripts
 from truelore.judge.base import Passage
 from truelore.project import paths
@@ -29,30 +29,19 @@ _RETRACTION = re.compile(
 _STATUSES = ("superseded", "deprecated", "historical")
 
 
-class Memory(NamedTuple):
-    trail: list[str]  # From MEMORY.md to the file that speaks of the work.
-    status: str
-    relevance: str
-
-    def __str__(self) -> str:
-        return (
-            f"Source: {' -> '.join(self.trail)}; Status: {self.status}; Relevance: {self.relevance}"
-        )
-
-
-def keywords(finished: Finished, note: str) -> set[str]:
-    told = [note, *(commit.text[:400] for commit in finished.commits[:10])]
+def keywords(finished: FinishedWork, note: str) -> set[str]:
+    texts = [note, *(commit.text[:400] for commit in finished.commits[:10])]
     names = [os.path.basename(path).partition(".")[0] for path in finished.paths[:20]]
-    found = words.content(" ".join([*told, *names]).replace("_", " "))
+    found = words.content(" ".join([*texts, *names]).replace("_", " "))
     return {word for word in found if len(word) > 2 or not word.isascii()} - _COMMON
 
 
-def _shared(text: str, wanted: set[str]) -> int:
+def _shared_words(text: str, wanted: set[str]) -> int:
     return len(wanted.intersection(words.content(text[:3000])))
 
 
 def _memory_files(root: str) -> Iterator[tuple[Document, list[str]]]:
-    """Yield each MEMORY.md, its indexes and their units, without leaving the folder it is in."""
+    """Yield each MEMORY.md and the files within two links of it, with the chain of links."""
     homes = [transcripts.claude_folder(root), *transcripts.gemini_folders(root)]
     folders = [root, f"{root}/docs", *(f"{home}/memory" for home in homes)]
     pending = [(f"{f}/MEMORY.md", root if f.startswith(root) else f, list[str]()) for f in folders]
@@ -68,20 +57,22 @@ def _memory_files(root: str) -> Iterator[tuple[Document, list[str]]]:
             trail = [*trail, document.path]
             yield document, trail
             for link in document.outline.links if len(trail) < 3 else ():
-                if (target := link.target.partition("#")[0]).endswith(".md") and "\0" not in target:
+                if is_document(target := link.target.partition("#")[0]) and "\0" not in target:
                     pending.append((os.path.join(os.path.dirname(path), target), bounds, trail))
 
 
-def memories(root: str, wanted: set[str]) -> tuple[list[Memory], list[Passage]]:
+def memories(root: str, wanted: set[str]) -> tuple[list[str], list[Passage]]:
+    """Return a remark on each memory file that mentions the work, and the relevant sentences."""
     found, passages = [], []
     for document, trail in _memory_files(root):
-        scored = [(_shared(s.text, wanted), s) for s in sentences.of_document(document)]
+        scored = [(_shared_words(s.text, wanted), s) for s in sentences.of_document(document)]
         best = max((count for count, _ in scored), default=0)
         if best < _SHARED_WORDS:
             continue
         declared = str(document.front_matter.get("status")).lower()
         status = declared if declared in _STATUSES else "active"
-        found.append(Memory(trail, status, "high" if best > 5 else "medium" if best > 3 else "low"))
+        relevance = "high" if best > 5 else "medium" if best > 3 else "low"
+        found.append(f"Source: {' -> '.join(trail)}; Status: {status}; Relevance: {relevance}")
         if status == "active":
             passages += [
                 Passage("memory", document.path, sentence.quote, sentence.line)
@@ -91,8 +82,8 @@ def memories(root: str, wanted: set[str]) -> tuple[list[Memory], list[Passage]]:
     return found, passages[:_PASSAGES]
 
 
-def _unretracted(messages: list[transcripts.Message]) -> list[transcripts.Message]:
-    """Leave out what one of the next two messages takes back. The latest word comes first."""
+def _without_retracted(messages: list[transcripts.Message]) -> list[transcripts.Message]:
+    """Leave out what one of the next two messages takes back. The newest comes first."""
     retracts = [bool(_RETRACTION.search(message.text[:300])) for message in messages]
     return [each for at, each in enumerate(messages) if not any(retracts[at + 1 : at + 3])][::-1]
 
@@ -105,15 +96,15 @@ def conversations(root: str, branch: str, wanted: set[str]) -> list[Passage]:
             data = transcripts.raw(session.source).lower()
             if (count := sum(needle in data for needle in needles)) >= _SHARED_WORDS:
                 on_branch = bool(branch) and f'branch":"{branch}"'.lower().encode() in data
-                ranked.append((count * (1 + on_branch), session.time, session.source))
+                ranked.append((2 * count if on_branch else count, session.time, session.source))
     found = []
     for _, _, source in sorted(ranked, reverse=True)[:_SESSIONS_READ]:
         with suppress(DocumentError):
-            for message in _unretracted(transcripts.messages(source)):
+            for message in _without_retracted(transcripts.messages(source)):
                 # What was said on another branch must be plainly about this work.
                 needed = _SHARED_WORDS * (1 if message.branch in ("", branch) else 2)
                 for paragraph in re.split(r"\n\s*\n", injected_text.blanked(message.text)):
-                    count = _shared(paragraph, wanted) if len(paragraph) < 2000 else 0
+                    count = _shared_words(paragraph, wanted) if len(paragraph) < 2000 else 0
                     if count >= needed and not secrets.spans(paragraph):
                         found.append((count, Passage("transcript", source, paragraph)))
     return [passage for _, passage in sorted(found, key=lambda each: -each[0])[:_PASSAGES]]

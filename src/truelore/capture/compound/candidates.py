@@ -1,4 +1,4 @@
-"""Candidates wait as JSON under `.ema/candidates`. Other tools put theirs there too."""
+"""Read and write candidates: pending learnings, as JSON files that other tools write too."""
 
 import json
 import os
@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 from truelore.capture.compound import render
-from truelore.capture.compound.existing_learnings import folded
-from truelore.capture.compound.learning import CREATE, KIND, Learning
+from truelore.capture.compound.existing_learnings import snake_case
+from truelore.capture.compound.learning import KIND, Action, Learning
 from truelore.core.errors import DocumentError
 from truelore.review.changeset import Changeset, current_bytes
 from truelore.review.proposal import Evidence, Proposal, identify
@@ -31,48 +31,46 @@ def body_of(proposal: Proposal) -> str:
     return str(proposal.details["candidate"]["body_text"])
 
 
-def is_rewritten(proposal: Proposal, found: Learning) -> bool:
-    """Someone changed the candidate's text in its file. Their text is then the one that counts."""
-    return body_of(proposal) != render.body(found, proposal.evidence)
+def structured(proposal: Proposal) -> Learning | None:
+    """Like `learning_of`, but None if someone rewrote the text in the file, which then counts."""
+    learning = learning_of(proposal)
+    return (
+        learning
+        if learning and body_of(proposal) == render.body(learning, proposal.evidence)
+        else None
+    )
 
 
 def anchors(proposal: Proposal) -> list[tuple[str, ...]]:
     """Return the repository, commit, path, kind and value of each piece of evidence in a file."""
-    return _ANCHOR.findall(
-        json.dumps(proposal.details["candidate"].get("evidence"), ensure_ascii=False)
-    )
+    evidence = proposal.details["candidate"].get("evidence")
+    return _ANCHOR.findall(json.dumps(evidence, ensure_ascii=False))
 
 
 def _proposal(file: str, candidate: dict[str, Any]) -> Proposal:
-    title, body, ours = (
-        candidate.get("title"),
-        candidate.get("body_text"),
-        candidate.get("truelore"),
-    )
+    title, body = candidate.get("title"), candidate.get("body_text")
     if not (isinstance(title, str) and isinstance(body, str)):
         raise DocumentError(file, "a candidate needs `title` and `body_text`; correct or remove it")
     details = {"file": file, "candidate": candidate}
-    if not ours:
+    if not (ours := candidate.get("truelore")):
         name = identify(KIND, str(candidate.get("id") or file))
-        return Proposal(name, KIND, CREATE, title, "another tool", [], details)
+        return Proposal(name, KIND, Action.CREATE, title, "another tool", [], details)
     try:
         if ours["version"] != _VERSION:
             raise DocumentError(file, f"it has version {ours['version']}; upgrade truelore")
-        found = Learning.from_json(ours["learning"])
-        render.body(found, [Evidence(**each) for each in ours["evidence"]])
+        learning = Learning.from_json(ours["learning"])
+        render.body(learning, [Evidence(**each) for each in ours["evidence"]])  # Checks the types.
         fields = {key: ours[key] for key in ("id", "judge", "evidence")} | {"details": details}
-        return Proposal.from_json(
-            fields | {"kind": KIND, "action": found.recommended, "title": title, "score": 0.95}
-        )
+        fields |= {"kind": KIND, "action": learning.recommended, "title": title, "score": 0.95}
+        return Proposal.from_json(fields)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         raise DocumentError(file, f"it is damaged ({error}); correct or remove it") from None
 
 
 def load(root: str, file: str) -> Proposal | None:
-    data = current_bytes(root, file)
-    return (
-        None if data is None else _proposal(file, json_records.parse(file, data, any_encoding=True))
-    )
+    if (data := current_bytes(root, file)) is None:
+        return None
+    return _proposal(file, json_records.parse(file, data, any_encoding=True))
 
 
 def load_all(root: str, problems: list[str]) -> list[Proposal]:
@@ -83,12 +81,13 @@ def load_all(root: str, problems: list[str]) -> list[Proposal]:
                 if name.lower().endswith(".json") and (each := load(root, f"{FOLDER}/{name}")):
                     found.append(each)
             except DocumentError as error:
-                problems += [str(error)] * (str(error) not in problems)
+                if str(error) not in problems:
+                    problems.append(str(error))
     return found
 
 
-def new(proposal_id: str, judge: str, found: Learning, quotes: list[Evidence]) -> Proposal:
-    name = f"cand-{time.time_ns() // 1_000_000}-{render.slug(found.draft.title, 40)}"
+def new(proposal_id: str, judge: str, learning: Learning, quotes: list[Evidence]) -> Proposal:
+    name = f"cand-{time.time_ns() // 1_000_000}-{render.slug(learning.draft.title, 40)}"
     now = datetime.now(UTC)
     candidate = {
         "id": name,
@@ -104,31 +103,34 @@ def new(proposal_id: str, judge: str, found: Learning, quotes: list[Evidence]) -
         "candidate_file": f"{name}.json",
         "truelore": {"version": _VERSION, "id": proposal_id, "judge": judge},
     }
-    return with_learning(f"{FOLDER}/{name}.json", candidate, found, quotes)
+    return with_learning(f"{FOLDER}/{name}.json", candidate, learning, quotes)
 
 
 def with_learning(
-    file: str, candidate: dict[str, Any], found: Learning, quotes: list[Evidence]
+    file: str, candidate: dict[str, Any], learning: Learning, quotes: list[Evidence]
 ) -> Proposal:
-    ours = {"learning": found.as_json(), "evidence": [each._asdict() for each in quotes]}
-    anchored = [
-        f"ema://evidence/local/{found.commit}/{path}" for path in found.paths[:10] if found.commit
-    ]
-    shown = {"title": found.draft.title, "type": found.draft.type.lower()}
-    shown |= {"confidence": folded(found.confidence), "body_text": render.body(found, quotes)}
-    shown |= {"branch": found.branch, "commit": found.commit}
-    return _proposal(
-        file, candidate | shown | {"evidence": anchored, "truelore": candidate["truelore"] | ours}
-    )
+    ours = {"learning": learning.as_json(), "evidence": [each._asdict() for each in quotes]}
+    draft, commit = learning.draft, learning.commit
+    fields = {
+        "title": draft.title,
+        "type": draft.type.lower(),
+        "confidence": snake_case(learning.confidence),
+        "body_text": render.body(learning, quotes),
+        "branch": learning.branch,
+        "commit": commit,
+        "evidence": [f"ema://evidence/local/{commit}/{p}" for p in learning.paths[:10] if commit],
+        "truelore": candidate["truelore"] | ours,
+    }
+    return _proposal(file, candidate | fields)
 
 
 def with_fields(proposal: Proposal, fields: dict[str, str]) -> Proposal:
     return _proposal(proposal.details["file"], proposal.details["candidate"] | fields)
 
 
-def save(proposal: Proposal, workspace: Changeset) -> None:
-    names = (name for _, _, files in os.walk(f"{workspace.root}/.ema") for name in files)
+def save(proposal: Proposal, changeset: Changeset) -> None:
+    names = (name for _, _, files in os.walk(f"{changeset.root}/.ema") for name in files)
     if all(name.endswith(".tmp") for name in names):
         # A candidate may quote a private conversation, so it stays out of git until it is promoted.
-        workspace.write(".ema/.gitignore", b"/candidates/\n/.gitignore\n")
-    workspace.write(proposal.details["file"], json_records.encode(proposal.details["candidate"]))
+        changeset.write(".ema/.gitignore", b"/candidates/\n/.gitignore\n")
+    changeset.write(proposal.details["file"], json_records.encode(proposal.details["candidate"]))

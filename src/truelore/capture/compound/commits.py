@@ -1,4 +1,4 @@
-"""The finished work, as git has it: commits, their files and their diff."""
+"""Read finished work from git: its commits, their files and their diff."""
 
 import re
 from typing import NamedTuple
@@ -15,13 +15,14 @@ _MAX_DIFF_BYTES = 1024 * 1024
 _MAX_MESSAGE = 20_000
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A repository's settings can name programs to run for a diff or a signature.
-_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_SAFE_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 _NOT_SYNCS = ("--invert-grep", "--fixed-strings", f"--grep={LOCAL_TRAILER}")
+_LOG = ("log", "--no-show-signature", "--no-merges", *_NOT_SYNCS, *_SAFE_DIFF)
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
 _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
 
-class Finished(NamedTuple):
+class FinishedWork(NamedTuple):
     commits: list[Passage]  # The newest first.
     branch: str
     head: str
@@ -42,7 +43,9 @@ class Finished(NamedTuple):
         return "\n".join(re.findall(r"(?m)^-.*", self.diff))
 
 
-def gather(project: Project, since: str | None, commit: str | None, with_edits: bool) -> Finished:
+def gather(
+    project: Project, since: str | None, commit: str | None, with_edits: bool
+) -> FinishedWork:
     """By default the work is what this branch adds to the trunk, or else the last commit."""
     git, head = project.git, project.head.commit
     if not (git and head):
@@ -50,20 +53,9 @@ def gather(project: Project, since: str | None, commit: str | None, with_edits: 
             raise TrueloreError(
                 f"{project.root} has no commits to learn from. Describe the work with --note."
             )
-        return Finished([], "", "", "", [])
-    revisions = _revisions(git, head, since, commit)
-    selection = (
-        "log",
-        "--no-show-signature",
-        "--no-merges",
-        *_NOT_SYNCS,
-        f"-{MAX_COMMITS}",
-        *_PLAIN,
-        *revisions,
-    )
-    listed = git.run(
-        *selection, "--encoding=UTF-8", "-z", "--name-only", "--format=%x01%H%x00%B", "--"
-    )
+        return FinishedWork([], "", "", "", [])
+    log = (*_LOG, f"-{MAX_COMMITS}", *_revisions(git, head, since, commit))
+    listed = git.run(*log, "--encoding=UTF-8", "-z", "--name-only", "--format=%x01%H%x00%B", "--")
     commits = []
     for entry in f"\0{listed}".split("\0\x01")[1:]:
         name, message, *paths = entry.encode(errors="replace").decode().split("\0")
@@ -71,46 +63,46 @@ def gather(project: Project, since: str | None, commit: str | None, with_edits: 
         tests = list(filter(is_test, paths))
         commits.append(Passage("commit", name, message[:_MAX_MESSAGE], 1, paths, tests))
     commits = _without_reverted(commits)
-    diff = _bounded(git, *selection, "--patch", "--format=", "--")
+    diff = _truncated_output(git, *log, "--patch", "--format=", "--")
     edited = []
     if with_edits and not commit:
         edited = git.run("diff-index", "--name-only", "-z", "HEAD", "--").split("\0")[:-1]
-        diff = _bounded(git, "diff-index", "--patch", *_PLAIN, "HEAD", "--") + diff
-    return Finished(commits, git.branch(), head, diff, edited)
+        diff = _truncated_output(git, "diff-index", "--patch", *_SAFE_DIFF, "HEAD", "--") + diff
+    return FinishedWork(commits, git.branch(), head, diff, edited)
 
 
 def _without_reverted(commits: list[Passage]) -> list[Passage]:
-    """Work that was taken back solved nothing, and a revert counts only if it says why."""
-    kept, reverted = [], set[str]()
+    """Reverted work solved nothing, and a revert counts only if it says why."""
+    remaining, reverted = [], set[str]()
     for commit in commits:
         if commit.source not in reverted:
             undone = _REVERTS.findall(commit.text)
             reverted.update(undone)
             if not undone or _REVERTS.sub("", commit.text).partition("\n")[2].strip(" .\n"):
-                kept.append(commit)
-    return kept
+                remaining.append(commit)
+    return remaining
 
 
 def _revisions(git: Git, head: str, since: str | None, commit: str | None) -> list[str]:
     if since:
-        return [head, f"^{_resolved(git, since)}"]
+        return [head, f"^{_resolve(git, since)}"]
     if not commit:
         trunk = next(filter(None, map(git.commit_id, _TRUNKS)), None)
         if trunk and git.run("rev-list", "-1", "--no-merges", *_NOT_SYNCS, head, f"^{trunk}", "--"):
             return [head, f"^{trunk}"]
         head = git.run("rev-list", "-1", "--first-parent", *_NOT_SYNCS, head, "--").strip() or head
-    tip = _resolved(git, commit) if commit else head
+    tip = _resolve(git, commit) if commit else head
     parent = git.commit_id(f"{tip}^")  # A merge stands for the commits that it brought in.
     return [tip, f"^{parent}"] if parent else [tip]
 
 
-def _resolved(git: Git, revision: str) -> str:
+def _resolve(git: Git, revision: str) -> str:
     if found := git.commit_id(revision):
         return found
     raise TrueloreError(f"{revision} is not a commit in this clone. Check the name, or fetch it.")
 
 
-def _bounded(git: Git, *arguments: str) -> str:
+def _truncated_output(git: Git, *arguments: str) -> str:
     with git.start(*arguments) as process:
         assert process.stdout
         data = process.stdout.read(_MAX_DIFF_BYTES)

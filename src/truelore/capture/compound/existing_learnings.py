@@ -1,10 +1,11 @@
-"""The learnings that a project already has, in any of three dialects, and the words they use."""
+"""A project's existing learnings, in any of three dialects, and the labels and folders they use."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date
 from enum import StrEnum
+from posixpath import basename, dirname
 from typing import Any, NamedTuple
 
 from truelore.core import dates
@@ -18,6 +19,7 @@ from truelore.text import words
 SOLUTIONS = "docs/solutions"
 _UNIT_TYPES = {*(name.lower() for name in base.TYPES), "fact", "reference", "obsolete"}
 _RETIRED = ("superseded", "deprecated", "historical", "abandoned", "stale")
+_UNCOUNTABLE = ("architecture", "history", "developer-experience")
 _INDEXES = ("readme.md", "index.md")
 
 
@@ -27,18 +29,18 @@ class Dialect(StrEnum):
     UNITS = "memory units"  # `type` and `authority_level`, under any folder of `docs`.
 
 
-def folded(value: object) -> str:
+def snake_case(value: object) -> str:
     """Read `Needs Review` as `needs_review`."""
     return re.sub(r"[\s-]+", "_", str(value or "").strip().lower())
 
 
-def listed(value: Any) -> list[str]:
-    return (
-        [str(each) for each in value] if isinstance(value, list) else [str(value)] if value else []
-    )
+def as_list(value: Any) -> list[str]:
+    if isinstance(value, list):
+        return [str(each) for each in value]
+    return [str(value)] if value else []
 
 
-class Unit(NamedTuple):
+class LearningFile(NamedTuple):
     document: Document
     dialect: Dialect | None  # None if it has no front matter to tell by.
 
@@ -55,7 +57,8 @@ class Unit(NamedTuple):
 
     @property
     def status(self) -> str:
-        return folded(self.get("status")) if folded(self.get("status")) in _RETIRED else "active"
+        status = snake_case(self.get("status"))
+        return status if status in _RETIRED else "active"
 
     @property
     def verified(self) -> date | None:
@@ -65,65 +68,66 @@ class Unit(NamedTuple):
 
 def _dialect(document: Document) -> Dialect | None:
     get = document.front_matter.get
-    if problem_type := folded(get("problem_type")):
+    if problem_type := snake_case(get("problem_type")):
         return Dialect.TEMPLATE if problem_type in ("bug", "knowledge") else Dialect.PLUGIN
-    is_unit = get("authority_level") or (folded(get("type")) in _UNIT_TYPES and get("id"))
+    is_unit = get("authority_level") or (snake_case(get("type")) in _UNIT_TYPES and get("id"))
     return Dialect.UNITS if is_unit else None
 
 
-class Corpus:
+class LearningStore:
     def __init__(self, project: Project) -> None:
-        self.units: list[Unit] = []
+        self.files: list[LearningFile] = []
         self.problems: list[str] = []
         for path in sorted(discovery.documents(project)):
-            if path.startswith("docs/") and path.rpartition("/")[2].lower() not in _INDEXES:
+            if path.startswith("docs/") and basename(path).lower() not in _INDEXES:
                 try:
                     document = Document.load(project.root, path)
                 except DocumentError as error:
                     self.problems.append(f"{path} was skipped: {error.cause}")
                     continue
                 if (dialect := _dialect(document)) or path.startswith(f"{SOLUTIONS}/"):
-                    self.units.append(Unit(document, dialect))
-        self.units.sort(key=lambda unit: unit.verified or date.min, reverse=True)
-        dialects = Counter(unit.dialect for unit in self.units if unit.dialect)
+                    self.files.append(LearningFile(document, dialect))
+        self.files.sort(key=lambda file: file.verified or date.min, reverse=True)
+        dialects = Counter(file.dialect for file in self.files if file.dialect)
         self.dialect = dialects.most_common(1)[0][0] if dialects else Dialect.PLUGIN
 
     def label(self, key: str, about: str) -> str | None:
         """Return the commonest value whose words are all in `about`; on a tie, the newest."""
-        values = (value for unit in self.units for value in listed(unit.get(key)))
-        return _commonest(v for v in values if len(v) < 60 and words.coverage(v, about) == 1)
+        values = (value for file in self.files for value in as_list(file.get(key)))
+        return _most_common(v for v in values if len(v) < 60 and words.coverage(v, about) == 1)
 
-    def label_near(self, key: str, near: Sequence[Unit]) -> str | None:
-        return _commonest(value for unit in near for value in listed(unit.get(key))[:1])
+    def label_near(self, key: str, near: Sequence[LearningFile]) -> str | None:
+        return _most_common(value for file in near for value in as_list(file.get(key))[:1])
 
     def tags(self, about: str) -> list[str]:
-        counts = Counter(tag for unit in self.units for tag in listed(unit.get("tags")))
+        counts = Counter(tag for file in self.files for tag in as_list(file.get("tags")))
         return [tag for tag, _ in counts.most_common() if words.coverage(tag, about) == 1][:8]
 
     def folder_of_units(self, kind: str) -> str:
-        alike = [unit for unit in self.units if folded(unit.get("type")) == kind.lower()]
-        default = f"docs/{kind.lower()}{'s' * (kind not in ('Architecture', 'History'))}"
-        return _commonest(unit.path.rpartition("/")[0] for unit in alike) or default
+        alike = [file for file in self.files if snake_case(file.get("type")) == kind.lower()]
+        default = f"docs/{_folder_name(kind)}"
+        return _most_common(dirname(file.path) for file in alike) or default
 
     def folder(self, problem_type: str, kind: str) -> str:
         """A folder that is in use for this kind of learning wins over the default."""
         if self.dialect is Dialect.UNITS:
             return self.folder_of_units(kind)
-        name = problem_type.replace("_", "-") + "s" * (problem_type != "developer_experience")
-        folders = [unit.path.rpartition("/")[0] for unit in self.units]
+        name = _folder_name(problem_type)
+        folders = [dirname(file.path) for file in self.files]
         if f"{SOLUTIONS}/{name}" in folders:
             return f"{SOLUTIONS}/{name}"
         subject = words.content(name)[:1]
-        similar = (f for f in folders if words.content(f.rpartition("/")[2]) == subject)
+        similar = (f for f in folders if words.content(basename(f)) == subject)
         key = "problem_type" if self.dialect is Dialect.PLUGIN else "category"
-        used = (
-            f
-            for f, u in zip(folders, self.units, strict=True)
-            if folded(u.get(key)) == problem_type
-        )
-        return _commonest(similar) or _commonest(used) or f"{SOLUTIONS}/{name}"
+        used = (dirname(f.path) for f in self.files if snake_case(f.get(key)) == problem_type)
+        return _most_common(similar) or _most_common(used) or f"{SOLUTIONS}/{name}"
 
 
-def _commonest(values: Iterable[str]) -> str | None:
+def _folder_name(kind: str) -> str:
+    name = kind.lower().replace("_", "-")
+    return name if name in _UNCOUNTABLE else f"{name}s"
+
+
+def _most_common(values: Iterable[str]) -> str | None:
     counts = Counter(values)
     return counts.most_common(1)[0][0] if counts else None

@@ -1,4 +1,4 @@
-"""A learning: a verified draft, where it came from, and what it means for what is already known."""
+"""A learning: a verified draft, where it came from, and how it relates to existing ones."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -7,34 +7,36 @@ from truelore.judge import base
 from truelore.judge.base import Draft
 
 KIND = "learning"
-CREATE, UPDATE, STRENGTHEN, CONSOLIDATE, LINK = (
-    "Create",
-    "Update",
-    "Strengthen",
-    "Consolidate",
-    "Link",
-)
-IGNORE, NEEDS_EVIDENCE = "Ignore", "Needs More Evidence"
 OPEN = "_Open: the evidence does not say._"
 
 
+class Action:
+    CREATE = "Create"
+    UPDATE = "Update"
+    STRENGTHEN = "Strengthen"
+    CONSOLIDATE = "Consolidate"
+    LINK = "Link"
+    IGNORE = "Ignore"
+    NEEDS_EVIDENCE = "Needs More Evidence"
+
+
 class Learning(NamedTuple):
+    """Candidate files store these fields, and those of `Draft`, by name."""
+
     draft: Draft
     branch: str = ""
     commit: str = ""
     subsystem: str = ""
     paths: Sequence[str] = ()
     tests: Sequence[str] = ()
-    gone: Sequence[
-        str
-    ] = ()  # Names that may be spoken of: the work removed them, or a library has them.
+    gone: Sequence[str] = ()  # Names that need not exist: removed by the work, or a library's.
     confidence: str = "Unknown"
-    action: str = CREATE  # What to do once nothing is missing.
+    action: str = Action.CREATE  # What to do once nothing is missing.
     targets: Sequence[str] = ()  # The documents that the action changes, the main one first.
     supersedes: bool = False  # It contradicts its target.
     related: Sequence[str] = ()
-    existing: Sequence[str] = ()  # What the reviewer should know of those.
-    references: Sequence[str] = ()  # What grounding confirmed.
+    existing: Sequence[str] = ()  # Remarks on those documents, for the reviewer.
+    references: Sequence[str] = ()  # References to code that were confirmed.
     limitations: Sequence[str] = ()
     deferred: Sequence[str] = ()
 
@@ -50,7 +52,7 @@ class Learning(NamedTuple):
 
     @property
     def recommended(self) -> str:
-        return NEEDS_EVIDENCE if self.missing else self.action
+        return Action.NEEDS_EVIDENCE if self.missing else self.action
 
     def as_json(self) -> dict[str, Any]:
         return self._asdict() | {"draft": self.draft._asdict()}

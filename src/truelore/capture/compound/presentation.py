@@ -1,4 +1,4 @@
-"""Show a candidate as a knowledge proposal."""
+"""Format a candidate as Markdown for its reviewer."""
 
 from collections.abc import Mapping, Sequence
 
@@ -11,9 +11,13 @@ from truelore.review.proposal import Proposal
 NOTHING = "No durable project knowledge identified.\nRecommended Action: Ignore."
 
 
-def in_brief(found: Learning) -> dict[str, str]:
-    draft = found.draft
-    judged = {"value": draft.value, "confidence": found.confidence, "action": found.recommended}
+def summary(learning: Learning) -> dict[str, str]:
+    draft = learning.draft
+    judged = {
+        "value": draft.value,
+        "confidence": learning.confidence,
+        "action": learning.recommended,
+    }
     return {"insight": draft.title, "type": draft.type, **judged}
 
 
@@ -22,58 +26,50 @@ def of_several(briefs: Sequence[Mapping[str, str]]) -> str:
     return f"## Compounded Knowledge\n\n{table([name.title() for name in briefs[0]], rows)}\n"
 
 
-def of_learning(proposal: Proposal, found: Learning, location: str) -> str:
-    draft, bullets = found.draft, render.bullets
-    context = ", ".join(
-        filter(
-            None,
-            (
-                found.branch and f"branch {found.branch}",
-                found.commit and f"commit {found.commit[:12]}",
-            ),
-        )
-    )
-    quotes = [
-        f'{validate.described(each)}: "{sanitize.inline(each.quote)}"' for each in proposal.evidence
+def of_learning(proposal: Proposal, learning: Learning, location: str) -> str:
+    draft, bullets = learning.draft, render.bullets
+    revision = {"branch": learning.branch, "commit": learning.commit[:12]}
+    context = ", ".join(f"{name} {value}" for name, value in revision.items() if value)
+    source = {
+        "Task": draft.title,
+        "Subsystem": learning.subsystem or OPEN,
+        "Context": context or OPEN,
+    }
+    evidence = [
+        f'{validate.describe_source(e)}: "{sanitize.inline(e.quote)}"' for e in proposal.evidence
     ]
-    tests = [f"Verification: {render.verification(found)}"]
+    evidence += [f"Verification: {render.verification(learning)}", *learning.references]
     open_fields = [
         f"`{name}` is open. Give it with `truelore review edit {proposal.id} --set {name}=...`"
-        for name in found.missing
+        for name in learning.missing
     ]
     sections = {
-        "Source Work": bullets(
-            (
-                f"Task: {draft.title}",
-                f"Subsystem: {found.subsystem or OPEN}",
-                f"Context: {context or OPEN}",
-            )
-        ),
+        "Source Work": bullets(f"{name}: {value}" for name, value in source.items()),
         "Durable Insight": draft.insight or OPEN,
         "Knowledge Type": draft.type,
         "Current State": "Draft (authority_level: Candidate, validation_state: "
         f"{proposal.details['candidate'].get('validation_state')})",
         "Compounding Value": draft.value,
-        "Evidence Confidence": found.confidence,
+        "Evidence Confidence": learning.confidence,
         "Problem": draft.problem or OPEN,
-        "Root Cause": draft.root_cause or (OPEN if found.is_bug else "Not applicable."),
-        "Failed / Rejected Approaches": render.rejected(found) or "None recorded.",
+        "Root Cause": draft.root_cause or (OPEN if learning.is_bug else "Not applicable."),
+        "Failed / Rejected Approaches": render.rejected(learning) or "None recorded.",
         "Correct Approach": draft.solution or OPEN,
         "Why It Matters": draft.why or OPEN,
         "Future Guidance": draft.guidance or OPEN,
-        "Existing Knowledge": bullets(found.existing) or "None found.",
-        "Recommended Action": found.recommended,
+        "Existing Knowledge": bullets(learning.existing) or "None found.",
+        "Recommended Action": learning.recommended,
         "Recommended Primary Knowledge": location,
-        "Evidence": bullets([*quotes, *tests, *found.references]),
-        "Limitations": bullets([*open_fields, *found.limitations]) or "None known.",
+        "Evidence": bullets(evidence),
+        "Limitations": bullets([*open_fields, *learning.limitations]) or "None known.",
         "Concepts": bullets(f"{each['term']}: {each['definition']}" for each in draft.concepts),
-        "Deferred": bullets(found.deferred),
+        "Deferred": bullets(learning.deferred),
     }
-    parts = [f"### {heading}\n\n{content}" for heading, content in sections.items() if content]
-    return "\n\n".join(["## Knowledge Compounding", *parts])
+    return render.outline(2, "Knowledge Compounding", sections)
 
 
-def of_other(proposal: Proposal) -> str:
+def of_plain_candidate(proposal: Proposal) -> str:
+    """Format another tool's candidate, or one whose text was rewritten in its file."""
     candidate = proposal.details["candidate"]
     keys = ("type", "status", "validation_state", "confidence", "scope", "validation_notes")
     facts = render.bullets(f"{key}: {candidate[key]}" for key in keys if candidate.get(key))

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from truelore.capture import sanitize
 from truelore.capture.compound import validate
-from truelore.capture.compound.existing_learnings import Corpus, Dialect
+from truelore.capture.compound.existing_learnings import Dialect, LearningStore
 from truelore.capture.compound.learning import OPEN, Learning
 from truelore.judge import base
 from truelore.review.proposal import Evidence
@@ -28,39 +28,48 @@ def bullets(items: Iterable[str]) -> str:
     return "\n".join(f"- {sanitize.paragraph(item)}" for item in items)
 
 
+def outline(level: int, title: str, sections: dict[str, str]) -> str:
+    """Return a heading of this level, with each section that has content under it."""
+    marker = "#" * level
+    parts = [f"{marker}# {heading}\n\n{text}" for heading, text in sections.items() if text]
+    return "\n\n".join([f"{marker} {title}", *parts])
+
+
 def link(source: str, target: str) -> str:
     relative = posixpath.relpath(target, posixpath.dirname(source) or ".")
     return f"[{slug(posixpath.basename(target).rpartition('.')[0], 100)}]({quote(relative)})"
 
 
-def rejected(found: Learning) -> str:
+def rejected(learning: Learning) -> str:
     return "\n".join(
         f"- Rejected: {each['approach']}\n  - Reason: {each['reason'] or OPEN}\n"
         f"  - Replacement: {each['replacement'] or OPEN}"
-        for each in found.draft.rejected
+        for each in learning.draft.rejected
     )
 
 
-def verification(found: Learning) -> str:
-    tests = ", ".join(f"`{path}`" for path in found.tests[:5])
+def verification(learning: Learning) -> str:
+    tests = ", ".join(f"`{path}`" for path in learning.tests[:5])
     changed = f"The work changed these tests: {tests}." if tests else ""
-    return " ".join(filter(None, (sanitize.paragraph(found.draft.verification), changed))) or OPEN
+    return (
+        " ".join(filter(None, (sanitize.paragraph(learning.draft.verification), changed))) or OPEN
+    )
 
 
-def sources(found: Learning, quotes: Sequence[Evidence]) -> list[str]:
-    named = list(dict.fromkeys(map(validate.described, quotes)))
-    if found.commit and f"Commit {found.commit[:12]}" not in named:
-        named.append(f"Learned at commit {found.commit[:12]}")
+def sources(learning: Learning, quotes: Sequence[Evidence]) -> list[str]:
+    named = list(dict.fromkeys(map(validate.describe_source, quotes)))
+    if learning.commit and f"Commit {learning.commit[:12]}" not in named:
+        named.append(f"Learned at commit {learning.commit[:12]}")
     return named
 
 
-def _sections(found: Learning, quotes: Sequence[Evidence]) -> dict[str, str]:
-    draft, prose = found.draft, sanitize.paragraph
-    if found.is_bug:
+def body(learning: Learning, quotes: Sequence[Evidence]) -> str:
+    draft, prose = learning.draft, sanitize.paragraph
+    if learning.is_bug:
         sections = {
             "Problem": prose(draft.problem) or OPEN,
             "Symptoms": bullets(draft.symptoms) or OPEN,
-            "What Didn't Work": rejected(found),
+            "What Didn't Work": rejected(learning),
             "Root Cause": prose(draft.root_cause) or OPEN,
             "Solution": prose(draft.solution) or OPEN,
             "Why This Works": prose(draft.why),
@@ -71,60 +80,52 @@ def _sections(found: Learning, quotes: Sequence[Evidence]) -> dict[str, str]:
         sections = {
             "Context": prose(draft.problem),
             "Guidance": prose(" ".join(advice)) or OPEN,
-            "What Didn't Work": rejected(found),
+            "What Didn't Work": rejected(learning),
             "Why This Matters": prose(draft.why) if draft.why not in advice else "",
             "When to Apply": bullets(draft.applies_when) or OPEN,
         }
-    if draft.insight not in (draft.title, draft.root_cause) and draft.insight not in " ".join(
-        sections.values()
-    ):
+    text = " ".join(sections.values())
+    if draft.insight not in (draft.title, draft.root_cause) and draft.insight not in text:
         sections = {"Insight": prose(draft.insight)} | sections
-    sections |= {"Verification": verification(found), "Evidence": bullets(sources(found, quotes))}
-    return {heading: content for heading, content in sections.items() if content}
+    sections["Verification"] = verification(learning)
+    sections["Evidence"] = bullets(sources(learning, quotes))
+    return outline(1, draft.title, sections) + "\n"
 
 
-def body(found: Learning, quotes: Sequence[Evidence]) -> str:
-    parts = [f"## {heading}\n\n{content}" for heading, content in _sections(found, quotes).items()]
-    return "\n\n".join([f"# {found.draft.title}", *parts]) + "\n"
-
-
-def front_matter(found: Learning, corpus: Corpus, path: str) -> dict[str, Any]:
-    draft, today = found.draft, date.today()
-    about = " ".join((draft.title, draft.insight, draft.problem, *found.paths[:10])).replace(
-        "_", " "
-    )
-    near = [unit for unit in corpus.units if unit.path in found.related]
-    module = corpus.label("module", found.subsystem) or found.subsystem or "general"
+def front_matter(learning: Learning, store: LearningStore, path: str) -> dict[str, Any]:
+    draft, today = learning.draft, date.today()
+    about = " ".join((draft.title, draft.insight, draft.problem, *learning.paths[:10]))
+    about = about.replace("_", " ")
+    near = [file for file in store.files if file.path in learning.related]
+    module = store.label("module", learning.subsystem) or learning.subsystem or "general"
     severity = {"High": "high", "Low": "low"}.get(draft.value, "medium")
     fields: dict[str, Any] = {"title": draft.title}
-    if corpus.dialect is Dialect.UNITS:
+    if store.dialect is Dialect.UNITS:
         fields |= {"id": posixpath.basename(path).removesuffix(".md"), "type": draft.type.lower()}
-        fields |= promoted(found.confidence) | {"scope": "project", "created": today}
-    elif corpus.dialect is Dialect.TEMPLATE:
-        fields |= {
-            "problem_type": "bug" if found.is_bug else "knowledge",
-            "category": draft.problem_type,
-        }
+        fields |= promoted(learning.confidence) | {"scope": "project", "created": today}
+    elif store.dialect is Dialect.TEMPLATE:
+        fields["problem_type"] = "bug" if learning.is_bug else "knowledge"
+        fields["category"] = draft.problem_type
         fields |= {"module": module, "severity": severity, "status": "active", "created": today}
     else:
-        component = corpus.label("component", about) or corpus.label_near("component", near)
+        component = store.label("component", about) or store.label_near("component", near)
         fields |= {"date": today, "category": path.split("/")[-2], "module": module}
         fields |= {"problem_type": draft.problem_type, "severity": severity}
         fields["component"] = component or slug(module.rpartition("/")[2]).replace("-", "_")
     if draft.type != "Solution":
         fields["type"] = draft.type.lower()
-    fields |= _track(found, corpus) | {"tags": corpus.tags(about)}
-    fields |= {"last_verified": today, "branch": found.branch, "commit": found.commit}
+    fields |= _track_fields(learning, store) | {"tags": store.tags(about)}
+    fields |= {"last_verified": today, "branch": learning.branch, "commit": learning.commit}
     return {key: value for key, value in fields.items() if value}
 
 
-def _track(found: Learning, corpus: Corpus) -> dict[str, Any]:
-    draft, is_template = found.draft, corpus.dialect is Dialect.TEMPLATE
-    if not found.is_bug and is_template:
+def _track_fields(learning: Learning, store: LearningStore) -> dict[str, Any]:
+    draft, is_template = learning.draft, store.dialect is Dialect.TEMPLATE
+    if not learning.is_bug and is_template:
         return {"applies_when": "; ".join(draft.applies_when), "resolution_type": "guidance"}
-    if not found.is_bug:
+    if not learning.is_bug:
         return {"applies_when": list(draft.applies_when)}
-    label = corpus.dialect is Dialect.PLUGIN and corpus.label("root_cause", draft.root_cause)
+    label = store.dialect is Dialect.PLUGIN and store.label("root_cause", draft.root_cause)
     is_unknown = is_template and draft.resolution_type not in base.RESOLUTIONS[:5]
     return {
         "symptoms": list(draft.symptoms),
@@ -134,12 +135,12 @@ def _track(found: Learning, corpus: Corpus) -> dict[str, Any]:
 
 
 def promoted(confidence: str) -> dict[str, Any]:
-    """Review makes a unit canonical. It does not make its evidence any stronger."""
+    """Review makes a learning canonical. It does not make its evidence any stronger."""
     states = {"status": "current", "validation_state": "verified", "authority_level": "canonical"}
     return states | {"confidence": confidence.lower(), "last_verified": date.today()}
 
 
-def assembled(fields: dict[str, Any], content: str) -> bytes:
+def with_front_matter(fields: dict[str, Any], content: str) -> bytes:
     import yaml
 
     dumper: Any = type("Dumper", (yaml.SafeDumper,), {"ignore_aliases": lambda *_: True})

@@ -1,10 +1,10 @@
-"""Verify a draft against its evidence. Whichever judge wrote it, nothing is taken on trust."""
+"""Verify a draft against its evidence, whichever judge wrote it."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from truelore.capture import sanitize
-from truelore.capture.compound import learning
+from truelore.capture.compound.learning import Learning
 from truelore.judge import faithfulness
 from truelore.judge.base import Draft, Passage, Work
 from truelore.judge.local import commit_types
@@ -16,18 +16,18 @@ from truelore.review.proposal import Evidence
 from truelore.text import secrets, sentences, words
 
 
-def shown(unverified: str) -> str:
+def excerpt(unverified: str) -> str:
     return sanitize.inline(secrets.redact(unverified))[:100]
 
 
-def cited(draft: Draft, passages: Sequence[Passage]) -> list[Evidence]:
-    """Return where each quote stands, in its source's own spelling, or raise Refusal."""
+def locate_quotes(draft: Draft, passages: Sequence[Passage]) -> list[Evidence]:
+    """Return where each quote occurs, in its source's own spelling, or raise Refusal."""
     found = []
     for quote in draft.quotes:
         spans = ((passage, evidence.find(quote, passage.text)) for passage in passages)
         passage, span = next((pair for pair in spans if pair[1]), (None, None))
         if not (passage and span):
-            raise Refusal(f'the evidence does not say "{shown(quote)}"')
+            raise Refusal(f'the evidence does not say "{excerpt(quote)}"')
         line = passage.line + passage.text.count("\n", 0, span[0])
         found.append(Evidence(passage.kind, passage.source, line, passage.text[span[0] : span[1]]))
     if not found:
@@ -51,59 +51,56 @@ def cleaned(draft: Draft) -> Draft:
     )
 
 
-def held_to_evidence(
+def _is_routine(passage: Passage) -> bool:
+    subject = passage.text.partition("\n")[0]
+    return passage.kind == "commit" and commit_types.is_routine(subject, passage.paths)
+
+
+def without_unsupported(
     draft: Draft, work: Work, quotes: Sequence[Evidence]
 ) -> tuple[Draft, list[str]]:
-    """For a judge that uses its own words: open each field that goes beyond the evidence."""
+    """For a judge that paraphrases: clear what goes beyond the evidence, and say what that was."""
     sources = {each.source for each in quotes}
     quoted = [passage for passage in work.passages if passage.source in sources]
-    if all(
-        p.kind == "commit" and commit_types.is_routine(p.text.partition("\n")[0], p.paths)
-        for p in quoted
-    ):
+    if all(map(_is_routine, quoted)):
         raise Refusal("it rests on routine work alone")
-    told = " ".join(sentences.one_line(passage.text) for passage in quoted)
+    source = " ".join(sentences.one_line(passage.text) for passage in quoted)
     around = f"{' '.join(work.paths)} {work.diff[:100_000]}"
-    if cause := faithfulness.departure(draft.insight, told, around):
+    if cause := faithfulness.departure(draft.insight, source, around):
         raise Refusal(f"its insight is not borne out: {cause}")
-    opened: dict[str, Any] = {}
-    for name in ("problem", "solution", "why", "guidance", "verification"):
-        if getattr(draft, name) and faithfulness.departure(getattr(draft, name), told, around):
-            opened[name] = ""
+
+    def is_supported(value: str | dict[str, str]) -> bool:
+        text = " ".join(value.values()) if isinstance(value, dict) else value
+        return not (text and faithfulness.departure(text, source, around))
+
+    prose = ("problem", "solution", "why", "guidance", "verification")
+    cut: dict[str, Any] = {name: "" for name in prose if not is_supported(getattr(draft, name))}
     is_explained = any(each.kind != "commit" for each in quoted) or any(
         postmortem.roles_of(each.text) & {"cause", "named cause", "before", "mechanism"}
-        for each in sentences.of_text(told)
+        for each in sentences.of_text(source)
     )
-    if draft.root_cause and (not is_explained or faithfulness.departure(draft.root_cause, told)):
-        opened["root_cause"] = ""
+    if draft.root_cause and (not is_explained or faithfulness.departure(draft.root_cause, source)):
+        cut["root_cause"] = ""
     for name in ("symptoms", "rejected", "concepts"):
-        items = getattr(draft, name)
-        stated = [" ".join(i.values()) if isinstance(i, dict) else i for i in items]
-        kept = [
-            i
-            for i, s in zip(items, stated, strict=True)
-            if not faithfulness.departure(s, told, around)
-        ]
-        if len(kept) < len(items):
-            opened[name] = kept
-    if not words.coverage(draft.title, f"{told} {around}"):
+        if not all(map(is_supported, items := getattr(draft, name))):
+            cut[name] = list(filter(is_supported, items))
+    if not words.coverage(draft.title, f"{source} {around}"):
         raise Refusal("its title has nothing to do with the evidence")
-    return draft._replace(**opened), [
-        f"`{name}` went beyond the evidence, and was cut." for name in opened
-    ]
+    notes = [f"`{name}` went beyond the evidence, and was cut." for name in cut]
+    return draft._replace(**cut), notes
 
 
-def confidence(found: learning.Learning, quotes: Sequence[Evidence]) -> str:
-    if found.missing:
+def confidence(learning: Learning, quotes: Sequence[Evidence]) -> str:
+    if learning.missing:
         return "Unknown"
-    core = found.draft.root_cause or found.draft.insight
+    core = learning.draft.root_cause or learning.draft.insight
     committed = " ".join(each.quote for each in quotes if each.kind == "commit")
     if words.coverage(core, committed) < 0.6:
-        return "Medium" if found.tests else "Low"
-    return "High" if found.tests else "Medium"
+        return "Medium" if learning.tests else "Low"
+    return "High" if learning.tests else "Medium"
 
 
-def described(each: Evidence) -> str:
+def describe_source(each: Evidence) -> str:
     """Name a source for a document that the team will read: a private path stays out of it."""
     if each.kind == "commit":
         return f"Commit {each.source[:12]}"

@@ -1,4 +1,4 @@
-"""The second litmus test, as far as code can apply it: does the project already say this?"""
+"""Tell whether the project's code, manifests or documents already say what a new line says."""
 
 import re
 from functools import cached_property
@@ -21,53 +21,53 @@ _BEYOND_THE_CODE = frozenset(("reason", "rule", "contrast", "absolute", "order",
 _FILES_TO_READ = 20
 
 
-def _flat(text: str) -> str:
-    """Comment marks, wrapping and punctuation do not change what a line says."""
+def _words_only(text: str) -> str:
+    """Comment markers, wrapping and punctuation do not change what a line says."""
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-class Inferable:
-    def __init__(self, grounds: Grounds, ignored: set[str], is_personal: bool) -> None:
-        self._grounds = grounds
+class DocumentedFacts:
+    def __init__(self, checker: Grounds, ignored: set[str], is_personal: bool) -> None:
+        self._checker = checker
         self._ignored = ignored  # The notes, and the knowledge base itself.
-        # A personal knowledge base is kept up from anywhere, such as the home folder.
-        self._is_a_project = bool(grounds.project.git) or not is_personal
+        # A personal knowledge base can be updated from anywhere, such as the home folder.
+        self._is_project = bool(checker.project.git) or not is_personal
 
     def where(self, text: str, besides: str = "") -> str | None:
         """Return the file from which a reader would learn this."""
-        if not self._is_a_project:
+        if not self._is_project:
             return None
-        wanted = f" {_flat(text)} "
-        documents = (path for path, flat in self._documents.items() if wanted in flat)
+        wanted = f" {_words_only(text)} "
+        documents = (path for path, content in self._documents.items() if wanted in content)
         return self._in_code(text) or next((path for path in documents if path != besides), None)
 
     @cached_property
     def _documents(self) -> dict[str, str]:
         from truelore.verify.filters.document_type import by_path
 
-        project, found = self._grounds.project, {}
+        project, found = self._checker.project, {}
         for path in discovery.documents(project):
             if path not in self._ignored and by_path(path, project.config) in (None, "living"):
                 try:
                     text = decode_loosely(read_bytes(project.root, path))
                 except DocumentError:
                     continue
-                found[path] = f" {_flat(injected_text.blanked(text))} "
+                found[path] = f" {_words_only(injected_text.blanked(text))} "
         return found
 
     def _in_code(self, text: str) -> str | None:
         from truelore.verify.code import manifests
 
-        checkout, wanted = self._grounds.checkout, _flat(text)
+        checkout, wanted = self._checker.checkout, _words_only(text)
         if _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signals_of(text):
             declared = manifests.declared(checkout)
-            spelt = words.names(text) | set(re.findall(r"(?:uses?|with|on) ([\w.-]+\w)", text))
-            for name in sorted(spelt):
+            names = words.names(text) | set(re.findall(r"(?:uses?|with|on) ([\w.-]+\w)", text))
+            for name in sorted(names):
                 if places := declared.get(manifests.normal_name(name)):
                     return next(iter(places))
-            if (found := self._grounds.of(text)) and all(g.verdict is Verdict.HOLDS for g in found):
+            if (found := self._checker.of(text)) and all(g.verdict is Verdict.HOLDS for g in found):
                 return found[0].place or None
         longest = sorted(re.findall(r"[A-Za-z]{4,}", text)[1:], key=len)[-5:]
         paths = checkout.files_with(*longest) if len(longest) > 2 else []
         paths = [path for path in paths if path not in self._ignored][:_FILES_TO_READ]
-        return next((path for path in paths if wanted in _flat(checkout.text(path))), None)
+        return next((path for path in paths if wanted in _words_only(checkout.text(path))), None)

@@ -1,4 +1,4 @@
-"""Find what a new statement repeats or refines, among those known and those just found."""
+"""Find what a new statement repeats or refines, among the statements already known."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,7 +20,7 @@ class Relation(Enum):
 
 class Known(NamedTuple):
     text: str
-    place: str  # For the report.
+    place: str  # Where it is, for the report.
     is_replaceable: bool = False  # It is in the knowledge base, or on its way there.
     is_by_hand: bool = False
     category: str = ""
@@ -30,8 +30,8 @@ class Known(NamedTuple):
 class Duplicates:
     _CLOSEST = 8
 
-    def __init__(self, known: Iterable[Known], meaning: Meaning) -> None:
-        self._meaning = meaning
+    def __init__(self, known: Iterable[Known], embeddings: Meaning) -> None:
+        self._embeddings = embeddings
         self._known: list[Known] = []
         self._by_word: dict[str, list[int]] = defaultdict(list)
         for each in known:
@@ -46,13 +46,14 @@ class Duplicates:
         """Return those that share the most words, rare ones counting most."""
         shared: dict[int, float] = defaultdict(float)
         for word in set(words.content(text)):
-            holders = self._by_word.get(word, [])[-200:]
-            for index in holders:
-                shared[index] += len(holders) ** -0.5
+            postings = self._by_word.get(word, [])[-200:]
+            for index in postings:
+                shared[index] += len(postings) ** -0.5
         best = sorted(shared, key=lambda index: (-shared[index], index))[: self._CLOSEST]
         return [self._known[index] for index in best]
 
     def relate(self, text: str) -> tuple[Relation, Known] | None:
+        """Return the strongest relation that `text` has to a known statement, if any."""
         near = self._closest(text)
         for known in near:
             if duplicates.is_same(text, known.text) or duplicates.refines(known.text, text):
@@ -64,21 +65,16 @@ class Duplicates:
             if duplicates.addition(text, known.text).startswith(" "):
                 return Relation.LIKELY, known
         near = [known for known in near if words.coverage(text, known.text) >= 0.25]
-        scores = self._likelihoods(text, near)
+        scores = self._likelihoods(text, [known.text for known in near])
         if near and max(scores) >= duplicates.LIKELY:
             return Relation.LIKELY, near[scores.index(max(scores))]
         for known in near:
-            if min(words.coverage(text, known.text), words.coverage(known.text, text)) >= 0.7:
+            if duplicates.shared_words(text, known.text) >= 0.7:
                 return Relation.DIFFERS, known
         return None
 
-    def _likelihoods(self, text: str, near: Sequence[Known]) -> list[float]:
-        is_readable = near and multilingual.of(text) == "en"
-        vectors = self._meaning.of([text, *(k.text for k in near)]) if is_readable else None
-        if vectors is None:
-            return [duplicates.overlap(text, known.text) for known in near]
-        cosines = vectors[1:] @ vectors[0]
-        return [
-            duplicates.likelihood(text, k.text, float(c))
-            for k, c in zip(near, cosines, strict=True)
-        ]
+    def _likelihoods(self, text: str, others: Sequence[str]) -> list[float]:
+        cosines = self._embeddings.cosines(text, others) if multilingual.of(text) == "en" else None
+        if cosines is None:
+            return [duplicates.overlap(text, other) for other in others]
+        return [duplicates.likelihood(text, *pair) for pair in zip(others, cosines, strict=True)]

@@ -1,4 +1,4 @@
-"""One entry of the knowledge base: `- **Key** — text (note:line, date)`, and a comment of ours."""
+"""One entry of the knowledge base: `- **Key** — text (note:line, date)`, and a metadata comment."""
 
 import re
 from datetime import date
@@ -9,7 +9,7 @@ from truelore.system.cache import digest
 
 BY_HAND = "hand"
 # The format's version, the proposal's id, a checksum of the text, its impact, and its last review.
-_MARK = re.compile(r" <!-- truelore:1 (\w+) (\w+) (\d\.\d+) ([\d-]+) -->")
+_METADATA = re.compile(r" <!-- truelore:1 (\w+) (\w+) (\d\.\d+) ([\d-]+) -->")
 _KEY = re.compile(r"\*\*(.{1,200}?)\*\*\s*(?:[—–:：-]+\s*)?")
 _CITATION = re.compile(r" \((.+):(\d{1,9})(?:, [\d-]{10})?\)")
 
@@ -35,35 +35,35 @@ def checksum(text: str) -> str:
     return digest(text.encode())[:4]
 
 
-def mark(entry: Entry) -> str:
-    proof = BY_HAND if entry.is_by_hand else checksum(entry.text)
-    return f" <!-- truelore:1 {entry.id or BY_HAND} {proof} {entry.impact:.2f} {entry.reviewed} -->"
+def _metadata(entry: Entry) -> str:
+    check = BY_HAND if entry.is_by_hand else checksum(entry.text)
+    return f" <!-- truelore:1 {entry.id or BY_HAND} {check} {entry.impact:.2f} {entry.reviewed} -->"
 
 
 def render(entry: Entry, citation: str) -> str:
     cited = f" ({citation})" if citation else ""
-    return f"- **{entry.key}** — {entry.text}{cited}{mark(entry)}"
+    return f"- **{entry.key}** — {entry.text}{cited}{_metadata(entry)}"
 
 
-def remarked(first_line: str, entry: Entry) -> str:
-    """Return the line as it is, with our comment brought up to date."""
-    return _MARK.sub("", first_line).rstrip() + mark(entry)
+def with_metadata(first_line: str, entry: Entry) -> str:
+    """Return the line as it is, with its metadata comment brought up to date."""
+    return _METADATA.sub("", first_line).rstrip() + _metadata(entry)
 
 
 def parse(lines: str) -> Entry:
     body = re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(lines.split()))
-    ours = _MARK.search(body)
-    body = _MARK.sub("", body)
+    metadata = _METADATA.search(body)
+    body = _METADATA.sub("", body)
     key = _KEY.match(body)
     body = body[key.end() :] if key and body[key.end() :] else body
     entry = Entry(key[1] if key else "", body)
-    if not ours:
+    if not metadata:
         return entry
     # Both the text and the note's name may hold brackets. The checksum tells where one ends.
     cuts = [bracket.start() for bracket in re.finditer(r" \(", body)][:-10:-1]
     cited = [(body[:cut], found[1]) for cut in cuts if (found := _CITATION.fullmatch(body, cut))]
-    readings = [*cited, (body, "")]
-    text, source = next((each for each in readings if checksum(each[0]) == ours[2]), readings[0])
-    is_by_hand = checksum(text) != ours[2]
-    impact = 1.0 if is_by_hand else float(ours[3])
-    return Entry(entry.key, text, ours[1], impact, dates.parse(ours[4]), is_by_hand, source)
+    splits = [*cited, (body, "")]
+    text, source = next((each for each in splits if checksum(each[0]) == metadata[2]), splits[0])
+    is_by_hand = checksum(text) != metadata[2]
+    impact = 1.0 if is_by_hand else float(metadata[3])
+    return Entry(entry.key, text, metadata[1], impact, dates.parse(metadata[4]), is_by_hand, source)

@@ -1,16 +1,16 @@
 """What accepting a proposal does to the knowledge base, its archive and the instruction block."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import date
+from typing import Any
 
 from truelore.capture import sanitize
-from truelore.capture.distill import entries, headings, instruction_block, knowledgebase
+from truelore.capture.distill import entries, headings, instruction_block, notes
 from truelore.capture.distill.entries import Entry
-from truelore.capture.distill.knowledgebase import KnowledgeBase
+from truelore.capture.distill.knowledgebase import KnowledgeBase, archive
 from truelore.capture.grounding import Grounds
 from truelore.core.errors import DocumentError
-from truelore.documents.document import Document, read_bytes
-from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
@@ -22,24 +22,26 @@ from truelore.text.sentences import MAX_CHARACTERS
 KIND = "entry"
 ADD, UPDATE, MERGE = "add", "update", "merge"  # These come from notes,
 CONFIRM, RETIRE, TIDY = "confirm", "retire", "tidy"  # and these from the knowledge base itself.
-OVER_THE_LIMIT = "Over the limit"
+
+
+def proposal_details(
+    config: DistillConfig, key: str, text: str, category: str, date: str = "", replaces: str = ""
+) -> dict[str, Any]:
+    """Return a proposal's stored `details`. `replaces` is the text of the entry that it changes."""
+    fields = {"key": key, "text": text, "category": category, "date": date, "replaces": replaces}
+    return {**fields, "settings": config._asdict()}
 
 
 def loop_of(proposal: Proposal) -> DistillConfig:
     return DistillConfig(**proposal.details["settings"])
 
 
-def open_base(workspace: Changeset, loop: DistillConfig) -> KnowledgeBase:
-    document = workspace.document(loop.knowledge_base)
-    return KnowledgeBase(document, loop) if document.text.strip() else KnowledgeBase.new(loop)
-
-
 class EntryHandler(Handler):
     kind = KIND
 
-    def __init__(self, grounds: Grounds) -> None:
-        self.on_archive: Callable[[Entry], None] = lambda entry: None
-        self._grounds = grounds
+    def __init__(self, checker: Grounds) -> None:
+        self.archived: list[str] = []  # Labels of the entries that a category's limit pushed out.
+        self._checker = checker
 
     def describe(self, proposal: Proposal) -> str:
         details = proposal.details
@@ -56,10 +58,10 @@ class EntryHandler(Handler):
         return "" if is_exempt else str(proposal.details["text"])
 
     def verdict(self, proposal: Proposal) -> str:
-        return self._grounds.verdict(self._claims(proposal))
+        return self._checker.verdict(self._claims(proposal))
 
     def objections(self, proposal: Proposal) -> list[str]:
-        return self._grounds.discrepancies(self._claims(proposal))
+        return self._checker.discrepancies(self._claims(proposal))
 
     def fields(self, proposal: Proposal) -> dict[str, str]:
         if proposal.action == TIDY:
@@ -75,11 +77,10 @@ class EntryHandler(Handler):
         offered = {"action": actions, "category": list(loop_of(proposal).categories)}
         return {field: {each: each for each in values} for field, values in offered.items()}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], changeset: Changeset) -> Proposal:
         details = {**proposal.details, "is_edited": True}
-        details |= {
-            name: sanitize.inline(value) for name, value in fields.items() if name != "action"
-        }
+        for name in fields.keys() - {"action"}:
+            details[name] = sanitize.inline(fields[name])
         details["key"] = details["key"].replace("*", "")
         choices = self.choices(proposal)
         actions, categories = choices["action"], choices["category"]
@@ -94,27 +95,27 @@ class EntryHandler(Handler):
             raise Refusal("the new text holds what looks like a secret")
         return proposal._replace(action=action, title=details["text"], details=details)
 
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
-        loop = loop_of(proposal)
-        base = open_base(workspace, loop)
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
+        config = loop_of(proposal)
+        base = KnowledgeBase.load(changeset, config)
         old = base.find(proposal.details["replaces"]) if proposal.action != ADD else None
         if not (old or proposal.evidence or proposal.action == TIDY):
-            raise Refusal(f"the entry has changed in {loop.knowledge_base}; reject this proposal")
+            raise Refusal(f"the entry has changed in {config.knowledge_base}; reject this proposal")
         if old and proposal.action == CONFIRM:
             first, *rest = base.lines_of(old).splitlines()
-            first = entries.remarked(first, old._replace(reviewed=date.today()))
+            first = entries.with_metadata(first, old._replace(reviewed=date.today()))
             base = base.replacing(old, "\n".join([first, *rest]))
         elif old and proposal.action == RETIRE:
-            knowledgebase.add(workspace, loop, "Retired", base.lines_of(old))
+            archive(changeset, config, "Retired", base.lines_of(old))
             base = base.removing(old)
         elif proposal.action != TIDY:
-            base = self._with_entry(base, proposal, old, workspace)
-        base = self._within_limits(base, proposal, workspace)
-        workspace.put(base.dated(date.today()).document)
-        instruction_block.refresh(workspace, loop, base.entries)
+            base = self._with_entry(base, proposal, old, changeset)
+        base = self._within_limits(base, proposal, changeset)
+        changeset.put(base.dated(date.today()).document)
+        instruction_block.refresh(changeset, base)
 
     def _with_entry(
-        self, base: KnowledgeBase, proposal: Proposal, old: Entry | None, workspace: Changeset
+        self, base: KnowledgeBase, proposal: Proposal, old: Entry | None, changeset: Changeset
     ) -> KnowledgeBase:
         details = proposal.details
         wanted = words.normal(details["text"])
@@ -123,68 +124,65 @@ class EntryHandler(Handler):
         impact = max(proposal.score, old.impact if old else 0)
         key = details["key"] or details["text"][:20].replace("*", "")
         entry = Entry(key, details["text"], proposal.id, impact, date.today(), False)
-        line = entries.render(entry, _citation(workspace.root, proposal))
+        line = entries.render(entry, _citation(changeset.root, proposal))
         if old:
-            knowledgebase.add(workspace, loop_of(proposal), "Replaced", base.lines_of(old))
+            archive(changeset, base.config, "Replaced", base.lines_of(old))
             if old.category == details["category"]:
                 return base.replacing(old, line)
             base = base.removing(old)
         return base.adding(details["category"], line)
 
     def _within_limits(
-        self, base: KnowledgeBase, proposal: Proposal, workspace: Changeset
+        self, base: KnowledgeBase, proposal: Proposal, changeset: Changeset
     ) -> KnowledgeBase:
-        loop = loop_of(proposal)
-        for category in loop.categories:
-            while True:
-                own = [entry for entry in base.entries if entry.category == category]
-                if len(own) <= loop.max_items_per_category:
-                    break
-                # What a person wrote goes last of all, and before that what was just accepted.
-                weakest = min(
-                    own, key=lambda e: (e.is_by_hand, e.id == proposal.id, e.impact, -e.start)
-                )
-                why = f"{OVER_THE_LIMIT}: {headings.of_category(category, loop.language)}"
-                knowledgebase.add(workspace, loop, why, base.lines_of(weakest))
-                self.on_archive(weakest)
+        def importance(entry: Entry) -> tuple[bool, bool, float, int]:
+            # What a person wrote is archived last of all, and before that what was just accepted.
+            return entry.is_by_hand, entry.id == proposal.id, entry.impact, -entry.start
+
+        config = base.config
+        for category in config.categories:
+            why = f"Over the limit: {headings.of_category(category, config.language)}"
+            for _ in base.in_category(category)[config.max_items_per_category :]:
+                weakest = min(base.in_category(category), key=importance)
+                archive(changeset, config, why, base.lines_of(weakest))
+                self.archived.append(weakest.label)
                 base = base.removing(weakest)
         return base
 
-    def withdraw(self, proposal: Proposal, workspace: Changeset) -> bool:
+    def withdraw(self, proposal: Proposal, changeset: Changeset) -> bool:
         if proposal.action not in (ADD, UPDATE, MERGE, RETIRE):
             return False
-        loop = loop_of(proposal)
-        base = open_base(workspace, loop)
-        archived = KnowledgeBase(workspace.document(loop.archive), loop)
-        for shelf in (base, archived):
-            if any(entry.id == proposal.id and entry.is_by_hand for entry in shelf.entries):
-                raise Refusal(f"its entry was edited since; change {shelf.document.path} by hand")
-        for entry in [each for each in base.entries if each.id == proposal.id][::-1]:
-            base = base.removing(entry)
-        for entry in [each for each in archived.entries if each.id == proposal.id][::-1]:
-            archived = archived.removing(entry)
+        config = loop_of(proposal)
+        base = _without(KnowledgeBase.load(changeset, config), proposal.id)
+        archived = _without(KnowledgeBase(changeset.document(config.archive), config), proposal.id)
         if proposal.action != ADD and (old := archived.find(proposal.details["replaces"])):
             base = base.adding(proposal.details["category"], archived.lines_of(old))
             archived = archived.removing(old)
-        if workspace.read(loop.archive) is not None:
-            workspace.put(archived.document)
-        workspace.put(base.document)
-        instruction_block.refresh(workspace, loop, base.entries)
+        if changeset.read(config.archive) is not None:
+            changeset.put(archived.document)
+        changeset.put(base.document)
+        instruction_block.refresh(changeset, base)
         return True
+
+
+def _without(base: KnowledgeBase, proposal_id: str) -> KnowledgeBase:
+    for entry in reversed(base.entries):  # From the end, so that the other offsets stay valid.
+        if entry.id == proposal_id:
+            if entry.is_by_hand:
+                raise Refusal(f"its entry was edited since; change {base.document.path} by hand")
+            base = base.removing(entry)
+    return base
 
 
 def _citation(root: str, proposal: Proposal) -> str:
     """Cite the line where the quote is now: the note may have grown since it was read."""
-    for cited in proposal.evidence[:1]:
-        line = cited.line
-        try:
-            note = Document(cited.source, read_bytes(root, paths.path_of(root, cited.source)))
-            near = note.line_starts[min(line, len(note.line_starts)) - 1]
-            span = evidence.find(cited.quote, note.text, near)
-            line = note.line_of(span[0]) if span else line
-        except DocumentError:
-            pass  # The desk objects to that.
-        return sanitize.inline(
-            ", ".join(filter(None, (f"{cited.source}:{line}", proposal.details["date"])))
-        )
-    return ""
+    if not proposal.evidence:
+        return ""
+    _, source, line, quote = proposal.evidence[0]
+    with suppress(DocumentError):  # The review service reports an unreadable source.
+        note = notes.load(root, source)
+        near = note.line_starts[min(line, len(note.line_starts)) - 1]
+        if span := evidence.find(quote, note.text, near):
+            line = note.line_of(span[0])
+    day = proposal.details["date"]
+    return sanitize.inline(f"{source}:{line}, {day}" if day else f"{source}:{line}")

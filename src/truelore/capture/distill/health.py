@@ -1,107 +1,84 @@
-"""How the knowledge base and the instruction file are doing: size, age, use and inferability."""
+"""Report on the knowledge base's size, age and use, and on the instruction file's size."""
 
 from collections import Counter
 from datetime import date
-from typing import NamedTuple
+from typing import Any
 
 from truelore.capture.distill import instruction_block
-from truelore.capture.distill.already_documented import Inferable
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.already_documented import DocumentedFacts
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.capture.distill.read_log import Ledger
+from truelore.capture.distill.read_log import ReadLog
 from truelore.documents.document import Document
-from truelore.project.distill_config import DistillConfig
 from truelore.retrieval.usage_stats import TELLING_DAYS, Usage
 
 MAX_INSTRUCTION_LINES = 150
 MAX_DAYS = 90
-NEARLY_FULL = 80
+NEARLY_FULL = 80  # Per cent.
 _SAMPLE = 3
 
 
-class Health(NamedTuple):
-    claude_md_lines: int
-    block_lines: int
-    entries: int
-    capacity: int
-    utilization: int  # In per cent.
-    stale: list[dict[str, object]]
-    inferable: list[dict[str, object]]
-    unused: list[str]  # Entries that no agent was ever given.
-    is_untidy: bool
-    warnings: list[str]
+def exceeded_limits(base: KnowledgeBase, instructions: Document) -> list[str]:
+    """Return a warning for each problem that a `tidy` proposal would repair."""
+    config, warnings = base.config, []
+    if (lines := len(instruction_block.lines_in(instructions))) > config.max_claude_md_lines:
+        warnings.append(
+            f"The block has {lines} lines, and the limit is {config.max_claude_md_lines}."
+        )
+    if base.entries and instruction_block.is_outdated(instructions, base.entries):
+        warnings.append("The block repeats an entry that has changed since.")
+    limit = config.max_items_per_category
+    for category, count in Counter(entry.category for entry in base.entries).items():
+        if category in config.categories and count > limit:
+            warnings.append(f"{category} has {count} entries, and the limit is {limit}.")
+    return warnings
 
 
-def days_unreviewed(entry: Entry, base: KnowledgeBase, ledger: Ledger) -> int:
-    return (date.today() - ledger.age_of(entry, base.last_updated)).days
-
-
-def check(
-    loop: DistillConfig,
+def report(
     base: KnowledgeBase,
     instructions: Document,
-    ledger: Ledger,
-    inferable: Inferable,
+    log: ReadLog,
+    documented: DocumentedFacts,
     usage: Usage,
-) -> Health:
-    known, warnings = base.entries, []
-    lines, block_lines = (
-        len(instructions.text.splitlines()),
-        len(instruction_block.lines_in(instructions)),
-    )
-    if lines > MAX_INSTRUCTION_LINES:
+) -> dict[str, Any]:
+    config, entries, warnings = base.config, base.entries, []
+    block = instruction_block.lines_in(instructions)
+    if (lines := len(instructions.text.splitlines())) > MAX_INSTRUCTION_LINES:
         warnings.append(
-            f"{loop.claude_md} is {lines} lines. Agents follow instructions less well beyond "
+            f"{config.claude_md} is {lines} lines. Agents follow instructions less well beyond "
             f"{MAX_INSTRUCTION_LINES} lines. Consider pruning."
         )
-    untidy = []
-    if block_lines > loop.max_claude_md_lines:
-        untidy.append(
-            f"The block has {block_lines} lines, and the limit is {loop.max_claude_md_lines}."
-        )
-    if known and instruction_block.is_outdated(instructions, known):
-        untidy.append("The block repeats an entry that has changed since.")
-    for category, count in Counter(entry.category for entry in known).items():
-        if category in loop.categories and count > loop.max_items_per_category:
-            untidy.append(
-                f"{category} has {count} entries, and the limit is {loop.max_items_per_category}."
+    warnings += exceeded_limits(base, instructions)
+    stale, inferable, unused = [], [], []
+    for entry in entries:
+        if (days := log.days_unreviewed(entry, base.last_updated)) > MAX_DAYS:
+            stale.append({"entry": entry.label, "days": days})
+            warnings.append(f"'{entry.label}' has not been reviewed in {days} days.")
+        is_served = entry.key in "\n".join(block) or usage.counts[config.knowledge_base, entry.key]
+        if entry.key and not is_served and min(days, usage.days) >= TELLING_DAYS:
+            unused.append(entry.label)
+    # The sample moves on each day, so that every entry is checked in time.
+    first = date.today().toordinal() * _SAMPLE % max(len(entries), 1)
+    for entry in [*entries[first:], *entries[:first]][:_SAMPLE]:
+        if file := documented.where(entry.text, entry.source):
+            inferable.append({"entry": entry.label, "file": file})
+            warnings.append(
+                f"'{entry.label}' may now be inferable from {file}. Consider removing it."
             )
-    ages = [(entry, days_unreviewed(entry, base, ledger)) for entry in known]
-    stale = [(entry, days) for entry, days in ages if days > MAX_DAYS]
-    warnings += untidy + [f"'{e.label}' has not been reviewed in {days} days." for e, days in stale]
-    # The sample moves on each day, so that every entry has its turn.
-    first = date.today().toordinal() * _SAMPLE % max(len(known), 1)
-    sample = [*known[first:], *known[:first]][:_SAMPLE]
-    shown = [
-        (entry, place) for entry in sample if (place := inferable.where(entry.text, entry.source))
-    ]
-    warnings += [
-        f"'{e.label}' may now be inferable from {place}. Consider removing it."
-        for e, place in shown
-    ]
-    in_block = "\n".join(instruction_block.lines_in(instructions))
-    unused = [
-        entry.label
-        for entry, days in ages
-        if entry.key and min(days, usage.days) >= TELLING_DAYS and entry.key not in in_block
-        if not usage.counts[loop.knowledge_base, entry.key]
-    ]
     if unused:
-        listed = ", ".join(f"'{label}'" for label in unused)
-        warnings.append(f"Never served to an agent in {usage.days} days: {listed}.")
-    capacity = loop.max_items_per_category * len(loop.categories)
-    utilization = round(100 * len(known) / capacity)
-    if stale or shown or utilization >= NEARLY_FULL:
+        labels = ", ".join(f"'{label}'" for label in unused)
+        warnings.append(f"Never served to an agent in {usage.days} days: {labels}.")
+    capacity = config.max_items_per_category * len(config.categories)
+    utilization = round(100 * len(entries) / capacity)
+    if stale or inferable or utilization >= NEARLY_FULL:
         warnings.append("A review is due: run `truelore distill --review`.")
-    return Health(
-        lines,
-        block_lines,
-        len(known),
-        capacity,
-        utilization,
-        [{"entry": entry.label, "days": days} for entry, days in stale],
-        [{"entry": entry.label, "file": place} for entry, place in shown],
-        unused,
-        bool(untidy),
-        warnings,
-    )
+    return {
+        "claude_md_lines": lines,
+        "block_lines": len(block),
+        "entries": len(entries),
+        "capacity": capacity,
+        "utilization": utilization,
+        "stale": stale,
+        "inferable": inferable,
+        "unused": unused,
+        "warnings": warnings,
+    }

@@ -1,4 +1,4 @@
-"""The few lines in CLAUDE.md or AGENTS.md that every session of an agent reads."""
+"""The summary of the knowledge base in CLAUDE.md or AGENTS.md, which every agent session reads."""
 
 import os
 import re
@@ -10,12 +10,11 @@ from truelore.capture.distill.entries import Entry
 from truelore.documents import managed_block
 from truelore.documents.document import Document
 from truelore.project import paths
-from truelore.project.distill_config import DistillConfig
 from truelore.review.changeset import Changeset
 
 NAME = "knowledge-loop"
-# The last line lists checksums of the others, which tells our lines from those added by hand.
-_WRITTEN = re.compile(r" <!-- truelore:1((?: \w{4})*) -->")
+# The last line lists checksums of the others, which tells generated lines from those added by hand.
+_CHECKSUMS = re.compile(r" <!-- truelore:1((?: \w{4})*) -->")
 
 
 def lines_in(document: Document) -> list[str]:
@@ -26,9 +25,9 @@ def lines_in(document: Document) -> list[str]:
     return lines[1:] if lines and lines[0].startswith("#") else lines
 
 
-def _is_ours(line: str, lines: Sequence[str]) -> bool:
-    written = _WRITTEN.search("\n".join(lines))
-    return bool(written and entries.checksum(line) in written[1].split())
+def _is_generated(line: str, lines: Sequence[str]) -> bool:
+    checksums = _CHECKSUMS.search("\n".join(lines))
+    return bool(checksums and entries.checksum(line) in checksums[1].split())
 
 
 def _line(entry: Entry) -> str:
@@ -39,7 +38,7 @@ def _line(entry: Entry) -> str:
 def is_outdated(document: Document, known: Sequence[Entry]) -> bool:
     """Say whether the block repeats an entry that has been edited or removed since."""
     lines, current = lines_in(document), set(map(_line, known))
-    return any(_is_ours(line, lines) and line not in current for line in lines)
+    return any(_is_generated(line, lines) and line not in current for line in lines)
 
 
 def _strongest(known: Sequence[Entry], count: int) -> list[Entry]:
@@ -49,22 +48,20 @@ def _strongest(known: Sequence[Entry], count: int) -> list[Entry]:
     return sorted(ranked, key=lambda entry: entry not in leaders)[:count]
 
 
-def refresh(workspace: Changeset, loop: DistillConfig, known: Sequence[Entry]) -> None:
-    document, place = workspace.document(loop.claude_md), loop.knowledge_base
-    if paths.is_outside(loop.claude_md) and not loop.is_personal:
-        place = paths.name_of(os.devnull, paths.path_of(workspace.root, place))
-    lines = [_line(entry) for entry in _strongest(known, loop.max_claude_md_lines - 1)]
+def refresh(changeset: Changeset, base: knowledgebase.KnowledgeBase) -> None:
+    """Rewrite the block. A line that someone added to it moves to the archive."""
+    config, known = base.config, base.entries
+    document, location = changeset.document(config.claude_md), config.knowledge_base
+    if paths.is_outside(config.claude_md) and not config.is_personal:
+        location = paths.name_of(os.devnull, paths.path_of(changeset.root, location))
+    lines = [_line(entry) for entry in _strongest(known, config.max_claude_md_lines - 1)]
     old, current = lines_in(document), set(map(_line, known))
     for line in old:
-        is_pointer = _WRITTEN.search(line) or f"{os.path.basename(place)}`" in line
-        if not (is_pointer or line in current or _is_ours(line, old)):
-            knowledgebase.add(workspace, loop, f"From the block in {loop.claude_md}", line)
-    see = headings.word("see", loop.language).format(f"`{place}`")
-    written = "".join(f" {entries.checksum(line)}" for line in lines)
-    body = [
-        f"## {sanitize.inline(loop.claude_md_section)}",
-        "",
-        *lines,
-        f"- {see} <!-- truelore:1{written} -->",
-    ]
-    workspace.put(managed_block.put(document, NAME, body))
+        is_pointer = _CHECKSUMS.search(line) or f"{os.path.basename(location)}`" in line
+        if not (is_pointer or line in current or _is_generated(line, old)):
+            knowledgebase.archive(changeset, config, f"From the block in {config.claude_md}", line)
+    see = headings.translate("see", config.language).format(f"`{location}`")
+    checksums = "".join(f" {entries.checksum(line)}" for line in lines)
+    heading = f"## {sanitize.inline(config.claude_md_section)}"
+    pointer = f"- {see} <!-- truelore:1{checksums} -->"
+    changeset.put(managed_block.put(document, NAME, [heading, "", *lines, pointer]))

@@ -15,37 +15,40 @@ from truelore.documents.edits import Edit
 from truelore.project.distill_config import DistillConfig
 from truelore.review.changeset import Changeset
 
-_OPENING = "# Knowledge archive\n\nEntries that left the knowledge base, and why."
-
-
-def add(workspace: Changeset, loop: DistillConfig, why: str, lines: str) -> None:
-    document = workspace.document(loop.archive)
-    if not document.text.strip():
-        document = edits.append(document, _OPENING)
-    heading = f"{why} ({date.today()})"
-    last = document.text.rpartition("## ")[2].splitlines()[:1]
-    if last == [heading]:
-        workspace.put(edits.append(document, lines, apart=False))
-    else:
-        workspace.put(edits.append(document, f"## {heading}\n\n{lines}"))
-
-
+_ARCHIVE_HEADER = "# Knowledge archive\n\nEntries that left the knowledge base, and why."
 _LAST_UPDATED = re.compile(r"(?:^|(?<=[\r\n]))last[_ ]updated: *([^\r\n]*)", re.IGNORECASE)
 
 
-class KnowledgeBase:
-    """An edit returns a new one."""
+def archive(changeset: Changeset, config: DistillConfig, why: str, lines: str) -> None:
+    """Append lines to the archive, under a heading that gives the reason and the date."""
+    document = changeset.document(config.archive)
+    if not document.text.strip():
+        document = edits.append(document, _ARCHIVE_HEADER)
+    heading = f"{why} ({date.today()})"
+    if document.text.rpartition("## ")[2].splitlines()[:1] == [heading]:
+        changeset.put(edits.append(document, lines, apart=False))
+    else:
+        changeset.put(edits.append(document, f"## {heading}\n\n{lines}"))
 
-    def __init__(self, document: Document, loop: DistillConfig) -> None:
+
+class KnowledgeBase:
+    """Immutable: each edit returns a new one."""
+
+    def __init__(self, document: Document, config: DistillConfig) -> None:
         self.document = document
-        self._loop = loop
+        self.config = config
 
     @classmethod
-    def new(cls, loop: DistillConfig) -> "KnowledgeBase":
-        title = headings.word("title", loop.language)
-        sections = [f"## {headings.of_category(name, loop.language)}" for name in loop.categories]
+    def load(cls, changeset: Changeset, config: DistillConfig) -> "KnowledgeBase":
+        """A missing or blank file reads as a new one, with an empty section for each category."""
+        if (document := changeset.document(config.knowledge_base)).text.strip():
+            return cls(document, config)
+        title = headings.translate("title", config.language)
+        sections = [
+            f"## {headings.of_category(name, config.language)}" for name in config.categories
+        ]
         text = "\n\n".join([f"# {title}", f"last_updated: {date.today()}", "---", *sections])
-        return cls(Document(loop.knowledge_base, f"{text}\n".encode()), loop)
+        return cls(Document(config.knowledge_base, f"{text}\n".encode()), config)
 
     @cached_property
     def _sections(self) -> list[tuple[int, str]]:
@@ -53,7 +56,7 @@ class KnowledgeBase:
         found = []
         for heading in self.document.outline.headings:
             if heading.level == 2:
-                known = (c for c in self._loop.categories if headings.stands_for(heading.text, c))
+                known = (c for c in self.config.categories if headings.matches(heading.text, c))
                 found.append((heading.start, next(known, heading.text.strip())))
         return found
 
@@ -63,27 +66,28 @@ class KnowledgeBase:
         starts, section_starts = document.line_starts, [start for start, _ in self._sections]
         spans: list[list[int]] = []
         for block in document.outline.blocks:
-            first, last = (
-                document.line_of(at) for at in (block.start, max(block.start, block.end - 1))
-            )
+            first = document.line_of(block.start)
+            last = document.line_of(max(block.start, block.end - 1))
             end = starts[last] if last < len(starts) else len(document.text)
-            opens_an_item = re.match(r" ?(?:[-*+]|\d+[.)])\s", document.lines(first, first))
-            if block.depth == 1 and opens_an_item:
+            starts_item = re.match(r" ?(?:[-*+]|\d+[.)])\s", document.lines(first, first))
+            if block.depth == 1 and starts_item:
                 spans.append([starts[first - 1], end])
             elif block.depth and spans:
                 spans[-1][1] = end
         for start, end in spans:
             if section := bisect_right(section_starts, start):
                 entry = entries.parse(document.text[start:end])
-                found.append(
-                    entry._replace(category=self._sections[section - 1][1], start=start, end=end)
-                )
+                category = self._sections[section - 1][1]
+                found.append(entry._replace(category=category, start=start, end=end))
         return found
 
     @property
     def last_updated(self) -> date | None:
         line = _LAST_UPDATED.search(self.document.text)
         return dates.parse(line[1].strip("\"' ")) if line else None
+
+    def in_category(self, category: str) -> list[Entry]:
+        return [entry for entry in self.entries if entry.category == category]
 
     def lines_of(self, entry: Entry) -> str:
         return self.document.text[entry.start : entry.end].rstrip("\r\n")
@@ -93,26 +97,25 @@ class KnowledgeBase:
 
     def _edited(self, start: int, end: int, text: str) -> "KnowledgeBase":
         text = re.sub(r"\r\n?|\n", self.document.newline, text)
-        return KnowledgeBase(edits.apply(self.document, [Edit(start, end, text)]), self._loop)
+        return KnowledgeBase(edits.apply(self.document, [Edit(start, end, text)]), self.config)
 
     def adding(self, category: str, lines: str) -> "KnowledgeBase":
-        added = self._adding(category, lines)
+        added = self._inserted(category, lines)
         if len(added.entries) != len(self.entries) + 1:
             cause = "a code block or comment in it is never closed; close that"
             raise DocumentError(self.document.path, cause)
         return added
 
-    def _adding(self, category: str, lines: str) -> "KnowledgeBase":
+    def _inserted(self, category: str, lines: str) -> "KnowledgeBase":
         text = self.document.text
-        if siblings := [entry for entry in self.entries if entry.category == category]:
+        if siblings := self.in_category(category):
             end = siblings[-1].start + len(self.lines_of(siblings[-1]))
             return self._edited(end, end, f"\n{lines}")
         names = [name for _, name in self._sections]
         if category not in names:
-            heading = headings.of_category(category, self._loop.language)
-            return KnowledgeBase(
-                edits.append(self.document, f"## {heading}\n\n{lines}"), self._loop
-            )
+            heading = headings.of_category(category, self.config.language)
+            document = edits.append(self.document, f"## {heading}\n\n{lines}")
+            return KnowledgeBase(document, self.config)
         after = self._sections[names.index(category) + 1 :]
         end = len(text[: after[0][0] if after else len(text)].rstrip("\r\n"))
         return self._edited(end, end, f"\n\n{lines}")
@@ -122,10 +125,10 @@ class KnowledgeBase:
 
     def removing(self, entry: Entry) -> "KnowledgeBase":
         newline, text = self.document.newline, self.document.text
-        is_alone = text.endswith(newline * 2, 0, entry.start) and (
-            entry.end == len(text) or text.startswith(newline, entry.end)
-        )
-        return self._edited(entry.start - len(newline) * is_alone, entry.end, "")
+        is_last = entry.end == len(text) or text.startswith(newline, entry.end)
+        if is_last and text.endswith(newline * 2, 0, entry.start):  # A list of one: drop a blank.
+            return self._edited(entry.start - len(newline), entry.end, "")
+        return self._edited(entry.start, entry.end, "")
 
     def dated(self, today: date) -> "KnowledgeBase":
         if line := _LAST_UPDATED.search(self.document.text):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from datetime import date
 
 from truelore.capture.distill import health
-from truelore.capture.distill.already_documented import Inferable
+from truelore.capture.distill.already_documented import DocumentedFacts
 from truelore.capture.distill.duplicates import Duplicates, Known, Relation
 from truelore.capture.distill.entries import Entry
-from truelore.capture.distill.handler import CONFIRM, KIND, RETIRE, TIDY
+from truelore.capture.distill.handler import CONFIRM, KIND, RETIRE, TIDY, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.capture.distill.read_log import Ledger
+from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.grounding import Grounds
 from truelore.documents.document import Document
 from truelore.judge.embeddings import Meaning
@@ -17,52 +17,44 @@ from truelore.project.distill_config import DistillConfig
 from truelore.review.proposal import Proposal, identify
 
 
-def _proposal(loop: DistillConfig, seed: str, action: str, entry: Entry, remark: str) -> Proposal:
-    details = {"key": entry.key, "text": entry.text, "category": entry.category, "date": ""}
-    details |= {"replaces": entry.text}
-    return Proposal(
-        identify(KIND, action, seed),
-        KIND,
-        action,
-        entry.text,
-        "local",
-        [],
-        {**details, "settings": loop._asdict()},
-        [remark] if remark else [],
-        is_personal=loop.is_personal,
+def _proposal(config: DistillConfig, seed: str, action: str, entry: Entry, remark: str) -> Proposal:
+    details = proposal_details(config, entry.key, entry.text, entry.category, replaces=entry.text)
+    proposal = Proposal(
+        identify(KIND, action, seed), KIND, action, entry.text, "local", [], details
     )
+    return proposal._replace(remarks=[remark] if remark else [], is_personal=config.is_personal)
 
 
-def tidying(loop: DistillConfig, base: KnowledgeBase, instructions: Document) -> Proposal:
-    title = f"Bring {loop.knowledge_base} and the block in {loop.claude_md} in line"
-    return _proposal(loop, base.document.text + instructions.text, TIDY, Entry("", title), "")
+def tidy_proposal(base: KnowledgeBase, instructions: Document) -> Proposal:
+    config = base.config
+    title = f"Bring {config.knowledge_base} and the block in {config.claude_md} in line"
+    return _proposal(config, base.document.text + instructions.text, TIDY, Entry("", title), "")
 
 
 def review(
-    loop: DistillConfig,
     base: KnowledgeBase,
-    ledger: Ledger,
-    inferable: Inferable,
-    grounds: Grounds,
-    meaning: Meaning,
+    log: ReadLog,
+    documented: DocumentedFacts,
+    checker: Grounds,
+    embeddings: Meaning,
 ) -> Iterator[Proposal]:
-    """Yield a proposal for each entry that is inferable, outdated, said twice or old."""
-    kept = Duplicates([], meaning)
-    # Of two that have converged, the one by hand stays, and otherwise the fuller one.
+    """Yield a proposal for each entry that is inferable, outdated, duplicated or old."""
+    config, remaining = base.config, Duplicates([], embeddings)
+    # Of two duplicates, the handwritten one stays, and otherwise the longer one.
     for entry in sorted(base.entries, key=lambda each: (not each.is_by_hand, -len(each.text))):
-        reasons = [] if loop.is_personal else grounds.discrepancies(entry.text)
-        if place := inferable.where(entry.text, entry.source):
+        reasons = [] if config.is_personal else checker.discrepancies(entry.text)
+        if place := documented.where(entry.text, entry.source):
             reasons.append(f"it can be inferred from {place}")
-        related = kept.relate(entry.text)
+        related = remaining.relate(entry.text)
         if related and related[0] in (Relation.SAME, Relation.LIKELY):
             reasons.append(f"it has converged with: {related[1].text}")
-        days = health.days_unreviewed(entry, base, ledger)
+        days = log.days_unreviewed(entry, base.last_updated)
         if reasons:
-            yield _proposal(loop, entry.text, RETIRE, entry, "; ".join(reasons))
+            yield _proposal(config, entry.text, RETIRE, entry, "; ".join(reasons))
             continue
-        kept.add(Known(entry.text, ""))
+        remaining.add(Known(entry.text, ""))
         if days > health.MAX_DAYS:
             quarter = date.today().toordinal() - days % health.MAX_DAYS
             advice = "Accept if it still holds; else edit its text, or set its action to retire"
             remark = f"not reviewed in {days} days. {advice}"
-            yield _proposal(loop, f"{entry.text} {quarter}", CONFIRM, entry, remark)
+            yield _proposal(config, f"{entry.text} {quarter}", CONFIRM, entry, remark)

@@ -1,4 +1,4 @@
-"""Find the notes, and tell which of them have not been read in their present form."""
+"""Find the notes to distill, read them, and work out their dates."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 
 from truelore.core import dates
 from truelore.core.errors import TrueloreError
-from truelore.documents.document import Document
+from truelore.documents.document import Document, read_bytes
 from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 
@@ -25,29 +25,26 @@ _ANY_DATE = re.compile(
 )
 
 
-def find(root: str, loop: DistillConfig) -> list[str]:
+def find(root: str, config: DistillConfig) -> list[str]:
     """Return the notes' names. Hidden folders are left out, and so is all that `distill` writes."""
-    source = paths.path_of(root, loop.directory)
+    source = paths.path_of(root, config.directory)
     if not os.path.exists(source):
         raise TrueloreError(
-            f"{loop.directory}: no such folder of notes. Name one with --source, "
+            f"{config.directory}: no such folder of notes. Name one with --source, "
             "or run `truelore distill --setup`."
         )
-    written = (loop.knowledge_base, loop.archive, loop.claude_md)
-    own = {os.path.realpath(paths.path_of(root, name)) for name in written}
-    found = []
-    for path in [source] if os.path.isfile(source) else _matching(source, loop.pattern):
+    outputs = (config.knowledge_base, config.archive, config.claude_md)
+    own = {os.path.realpath(paths.path_of(root, name)) for name in outputs}
+    allowed, found = (os.path.realpath(source), root + os.sep), []
+    for path in [source] if os.path.isfile(source) else _matching(source, config.pattern):
         # A link in a cloned folder must not send a file from elsewhere to a judge.
         target = os.path.realpath(path)
-        strays = os.path.islink(path) and not target.startswith(
-            (os.path.realpath(source), root + os.sep)
-        )
-        if target not in own and not strays and os.path.isfile(path):
+        escapes = os.path.islink(path) and not target.startswith(allowed)
+        if target not in own and not escapes and os.path.isfile(path):
             found.append(paths.name_of(root, path))
         if len(found) > MAX_NOTES:
-            raise TrueloreError(
-                f"{loop.directory} has over {MAX_NOTES:,} notes. Name a smaller folder."
-            )
+            cause = f"{config.directory} has over {MAX_NOTES:,} notes"
+            raise TrueloreError(f"{cause}. Name a smaller folder.")
     return found
 
 
@@ -57,25 +54,33 @@ def _matching(source: str, pattern: str) -> Iterator[str]:
         folders[:] = sorted(n for n in folders if not n.startswith(".") and n != "node_modules")
         for name in sorted(names):
             path = os.path.join(folder, name)
-            spelt = os.path.relpath(path, source).replace(os.sep, "/") if "/" in pattern else name
-            if fnmatchcase(spelt.lower(), pattern) and name.lower() not in _INSTRUCTIONS:
+            relative = (
+                os.path.relpath(path, source).replace(os.sep, "/") if "/" in pattern else name
+            )
+            if fnmatchcase(relative.lower(), pattern) and name.lower() not in _INSTRUCTIONS:
                 yield path
 
 
-def has_a_keyword(note: Document, loop: DistillConfig) -> bool:
-    text = note.text.casefold() if loop.search_keywords else ""
-    return not loop.search_keywords or any(word.casefold() in text for word in loop.search_keywords)
+def load(root: str, name: str) -> Document:
+    """Read a file by a name from `paths.name_of`, which may lie outside the project."""
+    return Document(name, read_bytes(root, paths.path_of(root, name)))
 
 
-def date_of(note: Document, loop: DistillConfig) -> date | None:
+def has_keyword(note: Document, config: DistillConfig) -> bool:
+    keywords = config.search_keywords
+    text = note.text.casefold() if keywords else ""
+    return not keywords or any(word.casefold() in text for word in keywords)
+
+
+def date_of(note: Document, config: DistillConfig) -> date | None:
     """A note's date goes into its entries' citations. A note without one is read all the same."""
-    field = "date" if loop.date_field == "filename" else loop.date_field.lower()
+    field = "date" if config.date_field == "filename" else config.date_field.lower()
     declared = dates.parse(note.front_matter.get(field) or note.front_matter.get("date"))
-    if declared and loop.date_field != "filename":
+    if declared and config.date_field != "filename":
         return declared
-    for pattern in filter(None, (_pattern(loop.date_format), _ANY_DATE)):
+    for pattern in filter(None, (_pattern(config.date_format), _ANY_DATE)):
         for match in pattern.finditer(note.path):
-            year = int(match["year"]) + 2000 * (len(match["year"]) == 2)
+            year = int(match["year"] if len(match["year"]) == 4 else "20" + match["year"])
             if day := dates.valid(year, int(match["month"]), int(match["day"])):
                 return day
     return declared

@@ -1,18 +1,17 @@
-"""Turn verified insights into proposals, less what is known, rejected or plain from the code."""
+"""Turn verified insights into proposals, leaving out what is already known or was rejected."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from truelore.capture.distill import notes
 from truelore.capture.distill.duplicates import Duplicates, Known, Relation
-from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, open_base
+from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.core.errors import DocumentError
-from truelore.documents.document import Document, read_bytes
 from truelore.judge import duplicates
 from truelore.judge.base import Insight
 from truelore.judge.embeddings import Meaning
-from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
@@ -25,7 +24,7 @@ _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md")
 _REJECTED = "a rejected proposal"
 
 
-class Found(NamedTuple):
+class Extracted(NamedTuple):
     note: str
     date: str
     insight: Insight
@@ -33,79 +32,65 @@ class Found(NamedTuple):
 
 class Proposer:
     def __init__(
-        self, desk: ReviewService, loop: DistillConfig, judge: str, meaning: Meaning
+        self, review: ReviewService, config: DistillConfig, judge: str, embeddings: Meaning
     ) -> None:
         self.duplicates = 0
-        self._project, self._inbox, self._loop, self._judge = desk.project, desk.inbox, loop, judge
-        self._items = from_notes(desk.items(), loop)
-        self._workspace = Changeset(desk.project.root)
-        self._known = Duplicates(self._already_known(), meaning)
+        self._project, self._inbox, self._config, self._judge = (
+            review.project,
+            review.inbox,
+            config,
+            judge,
+        )
+        self._items = from_notes(review.items(), config)
+        self._changeset = Changeset(review.project.root)
+        self._known = Duplicates(self._already_known(), embeddings)
 
     def _already_known(self) -> Iterator[Known]:
-        loop, root = self._loop, self._inbox.root
-        for entry in open_base(self._workspace, loop).entries:
-            yield Known(
-                entry.text, loop.knowledge_base, True, entry.is_by_hand, entry.category, entry.key
-            )
-        for entry in KnowledgeBase(self._workspace.document(loop.archive), loop).entries:
-            yield Known(entry.text, loop.archive)
-        for name in dict.fromkeys((loop.claude_md, *_INSTRUCTIONS)):
+        config, root = self._config, self._inbox.root
+        for e in KnowledgeBase.load(self._changeset, config).entries:
+            yield Known(e.text, config.knowledge_base, True, e.is_by_hand, e.category, e.key)
+        for entry in KnowledgeBase(self._changeset.document(config.archive), config).entries:
+            yield Known(entry.text, config.archive)
+        for name in dict.fromkeys((config.claude_md, *_INSTRUCTIONS)):
             with suppress(DocumentError):
-                document = Document(name, read_bytes(root, paths.path_of(root, name)))
+                document = notes.load(root, name)
                 yield from (Known(each.text, name) for each in sentences.of_document(document))
         for item in self._items:
-            details = item.proposal.details
             if item.state == REJECTED:
-                yield Known(details["text"], _REJECTED)
+                yield Known(item.proposal.details["text"], _REJECTED)
             elif item.state == PENDING:
-                yield Known(
-                    details["text"], "the inbox", True, False, details["category"], details["key"]
-                )
+                yield _pending(item.proposal)
 
-    def proposals(self, found: Sequence[Found]) -> list[Proposal]:
+    def proposals(self, found: Sequence[Extracted]) -> list[Proposal]:
         """Return the new proposals, the strongest first."""
         made: dict[str, Proposal] = {}
-        # One that gives its reason goes first, so that the bare statement counts as its duplicate.
-        for each in sorted(
-            found,
-            key=lambda f: (duplicates.claim_of(f.insight.text) == f.insight.text, -f.insight.score),
-        ):
+        for each in sorted(found, key=_priority):
             proposal = self._proposal(each)
             if proposal and proposal.id not in made:
                 made[proposal.id] = proposal
-                details = proposal.details
-                self._known.add(
-                    Known(
-                        details["text"],
-                        "the inbox",
-                        True,
-                        False,
-                        details["category"],
-                        details["key"],
-                    )
-                )
+                self._known.add(_pending(proposal))
             else:
                 self.duplicates += 1
         return sorted(made.values(), key=lambda proposal: -proposal.score)
 
     def _was_corrected(self, known: Known, note: str) -> bool:
         """Say whether an entry came from this note, which no longer says it."""
-        return known.place == self._loop.knowledge_base and any(
+        return known.place == self._config.knowledge_base and any(
             cited.source == note and evidence.doubt(self._project, cited)
             for item in self._items
             if item.state == ACCEPTED and item.proposal.details["text"] == known.text
             for cited in item.proposal.evidence
         )
 
-    def _proposal(self, found: Found) -> Proposal | None:
+    def _proposal(self, found: Extracted) -> Proposal | None:
         insight, action, remarks = found.insight, ADD, []
-        details = {"key": insight.key, "text": insight.text, "category": insight.category}
-        details |= {"date": found.date, "replaces": ""}
+        details = proposal_details(
+            self._config, insight.key, insight.text, insight.category, found.date
+        )
         if related := self._known.relate(insight.text):
             relation, known = related
-            if relation is Relation.SAME or (
-                relation is Relation.LIKELY and known.place == _REJECTED
-            ):
+            was_rejected = relation is Relation.LIKELY and known.place == _REJECTED
+            if relation is Relation.SAME or was_rejected:
                 return None
             if relation is not Relation.REFINES and self._was_corrected(known, found.note):
                 relation = Relation.REFINES
@@ -117,9 +102,8 @@ class Proposer:
                 if known.is_replaceable:
                     details |= {"category": known.category, "key": known.key or insight.key}
                 if action == MERGE:
-                    remarks.append(
-                        f"it may repeat {known.place}; set its action to add to keep both"
-                    )
+                    advice = "set its action to add to keep both"
+                    remarks.append(f"it may repeat {known.place}; {advice}")
         proposal = Proposal(
             identify(KIND, words.normal(sentences.one_line(insight.quote))),
             KIND,
@@ -127,23 +111,34 @@ class Proposer:
             insight.text,
             self._judge,
             [Evidence("note", found.note, insight.line, insight.quote)],
-            {**details, "settings": self._loop._asdict()},
+            details,
             remarks,
             round(insight.score, 4),
-            self._loop.is_personal,
+            self._config.is_personal,
         )
-        has_base = self._workspace.read(self._loop.knowledge_base) is not None
+        has_base = self._changeset.read(self._config.knowledge_base) is not None
         while (state := self._inbox.state_of(proposal)) == ACCEPTED and not has_base:
-            proposal = proposal._replace(id=identify(proposal.id))  # The base is being made anew.
+            proposal = proposal._replace(id=identify(proposal.id))  # The file was deleted.
         return None if state else proposal
 
 
-def from_notes(items: Sequence[Item], loop: DistillConfig) -> list[Item]:
+def _priority(found: Extracted) -> tuple[bool, float]:
+    """One that gives its reason goes first, so that the bare statement counts as its duplicate."""
+    is_bare = duplicates.claim_of(found.insight.text) == found.insight.text
+    return is_bare, -found.insight.score
+
+
+def _pending(proposal: Proposal) -> Known:
+    text, category, key = (proposal.details[name] for name in ("text", "category", "key"))
+    return Known(text, "the inbox", is_replaceable=True, category=category, key=key)
+
+
+def from_notes(items: Sequence[Item], config: DistillConfig) -> list[Item]:
     """Return the items that were drawn from notes for this knowledge base."""
     return [
         item
         for item in items
         if item.proposal.kind == KIND
         and item.proposal.evidence
-        and item.proposal.details["settings"]["knowledge_base"] == loop.knowledge_base
+        and item.proposal.details["settings"]["knowledge_base"] == config.knowledge_base
     ]

@@ -1,4 +1,7 @@
-"""Which notes have been read, by content. Losing it costs a second reading, and no duplicates."""
+"""Record which notes were read, by content, and when each handwritten entry was first seen.
+
+If the record is lost, the notes are read again, but nothing is proposed twice.
+"""
 
 import os
 from datetime import date
@@ -16,14 +19,15 @@ from truelore.system.cache import digest
 _VERSION = 1
 
 
-class Ledger:
-    def __init__(self, inbox: Inbox, loop: DistillConfig, judge: str) -> None:
-        base = paths.path_of(inbox.root, loop.knowledge_base)
-        self._path = os.path.join(inbox.folder(loop.is_personal), "notes", f"{identify(base)}.json")
-        self._base = base
-        self._manner = repr(
-            (judge, list(loop.categories), loop.language, list(loop.search_keywords))
+class ReadLog:
+    def __init__(self, inbox: Inbox, config: DistillConfig, judge: str) -> None:
+        base = paths.path_of(inbox.root, config.knowledge_base)
+        self._path = os.path.join(
+            inbox.folder(config.is_personal), "notes", f"{identify(base)}.json"
         )
+        self._base = base
+        categories, keywords = list(config.categories), list(config.search_keywords)
+        self._settings = repr((judge, categories, config.language, keywords))
         self._stored: dict[str, object] = {}
         self._may_save = True
         try:
@@ -37,23 +41,22 @@ class Ledger:
         if self._stored.get("had_base") and not os.path.exists(base):
             self._read = {}
 
-    def _state(self, data: bytes) -> str:
-        return digest(self._manner.encode() + data)
+    def _fingerprint(self, data: bytes) -> str:
+        return digest(self._settings.encode() + data)
 
     def has_read(self, name: str, data: bytes) -> bool:
-        return self._read.get(identify(name)) == self._state(data)
+        return self._read.get(identify(name)) == self._fingerprint(data)
 
-    def note_read(self, name: str, data: bytes) -> None:
-        self._read[identify(name)] = self._state(data)
+    def mark_read(self, name: str, data: bytes) -> None:
+        self._read[identify(name)] = self._fingerprint(data)
 
-    def age_of(self, entry: Entry, last_updated: date | None) -> date:
-        """An entry by hand has no date. It keeps the file's from when it was first seen."""
-        if entry.reviewed:
-            return entry.reviewed
-        seen = dates.parse(self._first_seen.get(identify(entry.text))) or date.today()
-        seen = min(seen, last_updated or seen)
-        self._first_seen[identify(entry.text)] = str(seen)
-        return seen
+    def days_unreviewed(self, entry: Entry, last_updated: date | None) -> int:
+        """A handwritten entry has no date, so it keeps the file's from when it was first seen."""
+        if not (day := entry.reviewed):
+            day = dates.parse(self._first_seen.get(identify(entry.text))) or date.today()
+            day = min(day, last_updated or day)
+            self._first_seen[identify(entry.text)] = str(day)
+        return (date.today() - day).days
 
     def save(self) -> None:
         known = {"read": self._read, "first_seen": self._first_seen}

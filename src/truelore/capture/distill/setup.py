@@ -1,4 +1,4 @@
-"""Choose the settings: from the config file, for one project, or by asking."""
+"""Load distill's settings, or ask for them and save them."""
 
 import os
 from collections.abc import Callable
@@ -21,7 +21,7 @@ _QUESTIONS = {
 }
 
 
-def _located(project: Project, typed: str) -> str:
+def _resolve(project: Project, typed: str) -> str:
     path = os.path.expanduser(typed)
     options = [os.path.join(project.folder, path), os.path.abspath(path)]
     return os.path.realpath(next(filter(os.path.exists, options), options[0]))
@@ -31,9 +31,8 @@ def settings(
     project: Project, source: str | None, file: str | None, needs_notes: bool
 ) -> DistillConfig:
     """Without a config file, the knowledge base is the project's own."""
-    found = distill_config.load(
-        project.root, _located(project, file) if file else distill_config.CONFIG
-    )
+    path = _resolve(project, file) if file else distill_config.CONFIG
+    found = distill_config.load(project.root, path)
     if found is None and file:
         raise TrueloreError(f"{file}: no such file. `--setup` with the same `--config` writes it.")
     if found is None and needs_notes and not source:
@@ -47,25 +46,24 @@ def settings(
         claude_md=paths.instructions(project.root, ("CLAUDE.md", "AGENTS.md")),
     )
     if source:
-        return found._replace(directory=paths.name_of(project.root, _located(project, source)))
+        return found._replace(directory=paths.name_of(project.root, _resolve(project, source)))
     return found
 
 
 def guide(
     project: Project, source: str | None, file: str | None, ask: Callable[[str, str], str]
 ) -> str:
-    """Ask for each setting, offering the present one. Save them, and return the file's name."""
-    path = _located(project, file or distill_config.CONFIG)
+    """Ask for each setting, offering its current value. Save them, and return the file's name."""
+    path = _resolve(project, file or distill_config.CONFIG)
     stored = json_records.load(path, any_encoding=True) or {}
-    loop = distill_config.from_json(path, stored)
+    config = distill_config.from_json(path, stored)
     if source:
-        loop = loop._replace(directory=paths.name_of(os.devnull, _located(project, source)))
-    answers: dict[str, Any] = loop._asdict() | {"categories": ", ".join(loop.categories)}
+        config = config._replace(directory=paths.name_of(os.devnull, _resolve(project, source)))
+    answers: dict[str, Any] = config._asdict() | {"categories": ", ".join(config.categories)}
     answers |= {key: ask(question, answers[key]) for key, question in _QUESTIONS.items()}
-    answers["categories"] = [
-        name.strip() for name in answers["categories"].split(",") if name.strip()
-    ]
-    answers["search_keywords"] = list(loop.search_keywords)
+    names = map(str.strip, answers["categories"].split(","))
+    answers["categories"] = [name for name in names if name]
+    answers["search_keywords"] = list(config.search_keywords)
     merged = DistillConfig(**answers).merged_into(stored)
     distill_config.from_json("your answers", merged)
     json_records.save(path, merged)

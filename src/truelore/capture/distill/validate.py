@@ -1,4 +1,4 @@
-"""Verify what a judge found in a note. Whichever judge it was, nothing is taken on trust."""
+"""Verify each insight against the note that it quotes, whichever judge found it."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -14,11 +14,10 @@ from truelore.text import injected_text, secrets, sentences, words
 from truelore.text.sentences import MAX_CHARACTERS, Sentence
 
 _AROUND = 400  # Characters on each side of a quote that a restatement may draw on.
-_FLAT = 0.3  # The local model's score, below which a line needs a sign of being settled.
-_DEPENDENT = "needs its note"
+_MIN_SCORE = 0.3  # A line that the local model scores lower needs a signal from the rules.
 
 
-class Screen:
+class InsightValidator:
     def __init__(self, note: Document, categories: Sequence[str]) -> None:
         self._note = note
         self._categories = categories
@@ -28,10 +27,10 @@ class Screen:
     def _sentences(self) -> list[Sentence]:
         return sentences.of_document(self._note)
 
-    def passed(self, insight: Insight, by_the_rules: bool) -> Insight:
+    def validate(self, insight: Insight, is_local: bool) -> Insight:
         """Return the insight with its exact quote and line, or raise Refusal.
 
-        The local judge chooses `by_the_rules`, so they need not be applied to it again.
+        With `is_local`, the wording is not checked: the local judge has applied the same rules.
         """
         note, starts = self._note, self._note.line_starts
         near = starts[min(max(insight.line, 1), len(starts)) - 1]
@@ -45,35 +44,37 @@ class Screen:
             raise Refusal(f"it is longer than {MAX_CHARACTERS} characters")
         if secrets.spans(f"{quote}\n{line}\n{insight.key}") or secrets.REDACTED in line:
             raise Refusal("it holds a secret")
-        if not by_the_rules:
+        if not is_local:
             self._check_wording(line, *span)
         key = sanitize.inline(insight.key).replace("*", "").strip(" \\")
-        if not 0 < len(key) <= 60 or not (by_the_rules or words.coverage(key, f"{line} {quote}")):
+        if not 0 < len(key) <= 60 or not (is_local or words.coverage(key, f"{line} {quote}")):
             key = labels.key(line)
         return insight._replace(quote=quote, text=line, key=key, line=note.line_of(span[0]))
 
     def _check_wording(self, line: str, start: int, end: int) -> None:
         quoted = [each for each in self._sentences if each.start < end and each.end > start]
-        if not quoted and any(
-            block.kind == "row" and block.start < end and block.end > start
-            for block in self._note.outline.blocks
-        ):
+        rows = (block for block in self._note.outline.blocks if block.kind == "row")
+        if not quoted and any(row.start < end and row.end > start for row in rows):
             quoted = sentences.of_text(self._note.text[start:end].strip("| "))
-        stated = sentences.of_text(line)
-        if not (quoted and stated):
+        restated = sentences.of_text(line)
+        if not (quoted and restated):
             raise Refusal("it quotes no statement")
-        faults = [rules.analyze(each).anti_pattern for each in (*quoted, *stated[1:])]
-        faults = [rules.analyze(stated[0]).anti_pattern, *(f for f in faults if f != _DEPENDENT)]
-        if anti_pattern := next(filter(None, faults), ""):
+        # Only the entry's first sentence must make sense without what comes before it.
+        first, *rest = (
+            rules.analyze(s).anti_pattern for s in (restated[0], *quoted, *restated[1:])
+        )
+        if anti_pattern := first or next((a for a in rest if a and a != rules.NEEDS_CONTEXT), ""):
             raise Refusal(f"it fits an anti-pattern: {anti_pattern}")
         whole = " ".join(each.text for each in quoted)
         around = self._visible[max(0, start - _AROUND) : end + _AROUND]
-        turned = [faithfulness.contradiction(line, x) for x in (whole, duplicates.claim_of(whole))]
-        cause = faithfulness.departure(line, whole, f"{around} {' '.join(quoted[0].headings)}")
-        if cause := cause or (turned[0] if all(turned) else None):
+        context = f"{around} {' '.join(quoted[0].headings)}"
+        if cause := faithfulness.departure(line, whole, context):
+            raise Refusal(cause)
+        cause = faithfulness.contradiction(line, whole)
+        if cause and faithfulness.contradiction(line, duplicates.claim_of(whole)):
             raise Refusal(cause)
         analysis = rules.analyze(quoted[0])
         signals = analysis.signals | rules.signals_of(line)
-        is_flat = max(scoring.by_wording([line, whole], [signals, signals])) < _FLAT
-        if is_flat and not signals - rules.CONTEXT_SIGNALS and analysis.language != "other":
+        scores_low = max(scoring.by_wording([line, whole], [signals, signals])) < _MIN_SCORE
+        if scores_low and not signals - rules.CONTEXT_SIGNALS and analysis.language != "other":
             raise Refusal("nothing in it reads as a decision or a rule")
