@@ -1,12 +1,12 @@
-"""The conflict finder that a command's options ask for."""
+"""Build the conflict finder that a command's options ask for."""
 
 import sys
 from argparse import Namespace
 
-from truelore.cli import input
+from truelore.cli import prompts
 from truelore.cli.output import notice
 from truelore.conflicts.finder import BUDGET_SECONDS, Finder
-from truelore.judge import factory as choice
+from truelore.judge import factory
 from truelore.judge.embeddings import Meaning
 from truelore.models import download, nli
 from truelore.project.project import Project
@@ -14,26 +14,27 @@ from truelore.project.project import Project
 
 def make(project: Project, options: Namespace, may_ask: bool = False) -> Finder:
     meaning = Meaning(notice, project.config.embeddings)
-    judge = choice.choose("local" if options.rules_only else options.judge, meaning)
-    model, obstacle = nli.MODEL, ""
+    judge = factory.choose("local" if options.rules_only else options.judge, meaning)
+    notices = []
     if not (options.rules_only or judge.abilities.compares):
-        offer = (
-            f"the inference model ({model.name}, {model.megabytes} MB) from {download.endpoint()}"
-        )
-        agrees = options.download_model
-        if not agrees and may_ask and download.may_download() and sys.stdin.isatty():
-            agrees = (input.ask(f"Download {offer}, once? [y/N]") or "").lower().startswith("y")
         try:
-            if not agrees:
-                raise download.ModelError(f"--download-model fetches {offer}")
-            if not download.may_download():
-                raise download.ModelError("downloads are off")
-            notice(f"Downloading {offer}.")
-            model.download()
+            _download_model(options.download_model, may_ask)
         except download.ModelError as error:
-            obstacle = (
-                f"Contradictions were judged by rules alone, which miss reworded ones: {error}"
-            )
+            limit = "Contradictions were judged by rules alone, which miss reworded ones"
+            notices.append(f"{limit}: {error}")
     finder = Finder(judge, meaning, options.budget or BUDGET_SECONDS, options.rules_only)
-    finder.notices += [obstacle] * bool(obstacle)
+    finder.notices += notices
     return finder
+
+
+def _download_model(agreed: bool, may_ask: bool) -> None:
+    model = nli.MODEL
+    offer = f"the inference model ({model.name}, {model.megabytes} MB) from {download.endpoint()}"
+    if not agreed and may_ask and download.may_download() and sys.stdin.isatty():
+        agreed = (prompts.ask(f"Download {offer}, once? [y/N]") or "").lower().startswith("y")
+    if not agreed:
+        raise download.ModelError(f"--download-model fetches {offer}")
+    if not download.may_download():
+        raise download.ModelError("downloads are off")
+    notice(f"Downloading {offer}.")
+    model.download()

@@ -1,6 +1,5 @@
 """Run one command, and turn any failure into a message and an exit code."""
 
-import importlib
 import os
 import sqlite3
 import sys
@@ -14,51 +13,33 @@ from truelore.project.project import Project
 from truelore.system import sqlite_cache
 from truelore.system.dirs import cache_home
 
-_GROUPS = {
-    "query": ("check", "search", "read", "index", "ask"),
-    "capture": ("distill", "compound", "review"),
-    "garden": ("pulse", "status", "conflicts", "policies", "ui", "report"),
-    "refresh": ("source", "refresh", "releases", "rollback", "retract"),
-    "agents": ("init", "doctor", "uninstall", "hook", "mcp"),
-    "share": ("sync", "database", "serve", "token"),
-}
-
-
-def _module_of(command: str) -> str:
-    group = next(name for name, commands in _GROUPS.items() if command in commands)
-    return f"truelore.cli.commands.{group}.{command}"
-
 
 def run(argv: Sequence[str]) -> int:
-    options = parser.parse(argv)
     try:
         try:
-            return _run(options)
+            return _run(parser.parse(argv))
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:
         notice("Interrupted. Nothing is lost; run it again to go on.")
         return 130
-    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+    except BrokenPipeError:  # The reader, such as `head`, has closed the pipe.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except TrueloreError as error:
-        notice(f"error: {error}")
+        message = str(error)
     except OSError as error:
-        notice(f"error: {error.filename or 'output'}: {error.strerror or error}.")
+        message = f"{error.filename or 'output'}: {error.strerror or error}."
     except MemoryError:
-        notice("error: there is not enough memory. Free some, or name fewer documents.")
+        message = "there is not enough memory. Free some, or name fewer documents."
     except sqlite3.Error as error:
-        notice(
-            f"error: cannot use the cache in {cache_home()}: {error}. "
-            f"Free some space, or set XDG_CACHE_HOME."
-        )
+        advice = "Free some space, or set XDG_CACHE_HOME."
+        message = f"cannot use the cache in {cache_home()}: {error}. {advice}"
     except Exception as error:
         if os.environ.get("TRUELORE_DEBUG"):
             raise
-        notice(
-            f"error: truelore has a bug ({error!r}). Set TRUELORE_DEBUG=1 for details to report."
-        )
+        message = f"truelore has a bug ({error!r}). Set TRUELORE_DEBUG=1 for details to report."
+    notice(f"error: {message}")
     return 2
 
 
@@ -66,10 +47,9 @@ def _run(options: Namespace, may_rebuild: bool = True) -> int:
     project = Project(options.folder or ".")
     try:
         with project:
-            # Naming a folder inside a repository narrows the work to it; standing in one does not.
+            # `-C` with a folder inside a repository limits the work to it; the cwd does not.
             options.focus = project.relative(project.folder) if options.folder else ""
-            command = importlib.import_module(_module_of(options.command))
-            return int(command.run(project, options))
+            return int(options.run_command(project, options))
     except sqlite3.DatabaseError as error:
         if not may_rebuild or not sqlite_cache.is_damage(error):
             raise

@@ -1,12 +1,10 @@
-"""The entry point. A hook takes a way of its own, past the parser and its imports."""
+"""The entry point. Hook calls bypass the argument parser and its imports."""
 
 import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
-
-from truelore.cli.commands.agents import hook
 
 
 def exit_with_main() -> None:
@@ -24,8 +22,24 @@ def main(argv: Sequence[str] | None = None, owns_process: bool = False) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # A run builds many tuples and next to no cycles.
     argv = sys.argv[1:] if argv is None else argv
-    if hook.answer(argv, owns_process):
+    if _run_if_hook(argv, owns_process):
         return 0
     from truelore.cli import dispatch
 
     return dispatch.run(argv)
+
+
+def _run_if_hook(argv: Sequence[str], owns_process: bool) -> bool:
+    """Parse a hook call by hand: argparse exits 2 on a mistake, which would block the agent."""
+    words, folder = list(argv), ""
+    while words and words[0].startswith("-C"):
+        folder = words.pop(0)[2:].removeprefix("=")
+        if not folder and words:
+            folder = words.pop(0)
+    if words[:1] != ["hook"] or "-h" in words or "--help" in words:
+        return False
+    from truelore.hooks.main import run
+
+    host, event = [*words[1:], "", ""][:2]
+    run(host, event, folder, owns_process)
+    return True

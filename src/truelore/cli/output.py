@@ -5,9 +5,10 @@ import os
 import re
 import sys
 import time
+from collections.abc import Iterable
 from typing import Any
 
-# A document or commit message must not be able to steer the terminal.
+# A document or commit message must not be able to send escape sequences to the terminal.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STYLES = {"broken": "31", "holds": "32", "unchecked": "2", "bold": "1"}
 
@@ -26,6 +27,10 @@ def styled(text: str, style: str) -> str:
     return f"\x1b[{_STYLES.get(style, '33')}m{text}\x1b[0m"
 
 
+def bold(text: str) -> str:
+    return styled(one_line(text), "bold")
+
+
 def as_json(value: Any, indent: int | None = None) -> str:
     return json.dumps(value, ensure_ascii=False, indent=indent)
 
@@ -34,11 +39,16 @@ def notice(message: str) -> None:
     print(plain(message), file=sys.stderr)
 
 
+def notice_each(clauses: Iterable[object]) -> None:
+    for clause in clauses:
+        notice(f"{clause}.")
+
+
 class Progress:
     """Rewrites one line on a terminal, and writes a line now and then to a log."""
 
-    def __init__(self, sentence: str = "Embedded {:,} of {:,} passages.") -> None:
-        self._sentence = sentence
+    def __init__(self, template: str = "Embedded {:,} of {:,} passages.") -> None:
+        self._template = template
         self._shown = float("-inf")
 
     def __call__(self, done: int, total: int) -> None:
@@ -46,4 +56,4 @@ class Progress:
         if done == total or time.monotonic() - self._shown > (0.2 if live else 10):
             self._shown = time.monotonic()
             end = "\r" if live and done < total else "\n"
-            print(self._sentence.format(done, total), end=end, file=sys.stderr, flush=True)
+            print(self._template.format(done, total), end=end, file=sys.stderr, flush=True)

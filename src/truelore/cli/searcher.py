@@ -1,4 +1,4 @@
-"""The searcher that a command's options ask for."""
+"""Open the searcher that a command's options ask for."""
 
 from argparse import Namespace
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from truelore.retrieval.search import Searcher
 
 @contextmanager
 def open_searcher(project: Project, options: Namespace) -> Iterator[tuple[Searcher, list[str]]]:
-    """Yield it with the notices that it has printed."""
+    """Yield the searcher, and a list that collects the notices that it prints."""
     notices: list[str] = []
 
     def notify(message: str) -> None:

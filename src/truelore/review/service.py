@@ -67,6 +67,23 @@ class ReviewService:
         ]
         return sorted(items, key=lambda item: (-item.proposal.score, item.proposal.id))
 
+    def pending(self) -> list[Item]:
+        return [item for item in self.items() if item.state == PENDING]
+
+    def in_acceptance_order(self) -> list[Item]:
+        """Return the pending items, in the order in which to accept them all.
+
+        The strongest go last, so that no category limit evicts them. An amendment follows the
+        entry that it replaces.
+        """
+        weakest_first = reversed(self.pending())
+        return sorted(weakest_first, key=lambda item: bool(item.proposal.details.get("replaces")))
+
+    def last_decision(self) -> Item:
+        if decided := [item for item in self.items() if item.patches and item.state != PENDING]:
+            return max(decided, key=lambda item: item.time)
+        raise TrueloreError("this clone has no decision to undo.")
+
     def find(self, prefixes: Sequence[str]) -> list[Item]:
         items, found = self.items(tuple(prefix.lower() for prefix in prefixes)), []
         for prefix in prefixes:

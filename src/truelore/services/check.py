@@ -1,32 +1,79 @@
-"""What `check` reports by default, for callers other than the command line."""
+"""Run `check`: verify, filter the findings, and fix. Every interface comes through here."""
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from truelore.project import source_registry
+from truelore.core.findings import Finding
 from truelore.project.project import Project
-from truelore.search.store import View
 from truelore.verify import baseline, since
 from truelore.verify.check import Report, check
 
+if TYPE_CHECKING:
+    from truelore.search.store import View
 
-def hidden_from(project: Project, view: View) -> Callable[[str], bool]:
-    """Return a test for the paths of documents whose source is of another access class."""
-    closed = [s for s in source_registry.load(project.root).values() if s.access not in view.access]
-    starts = [s.location.rpartition("/")[0] + "/" for s in closed if s.kind == "sitemap"]
-    starts += [s.address("") or s.location for s in closed if not s.is_in_project]
-    return lambda path: path.startswith(tuple(starts)) or any(s.holds(path) for s in closed)
+
+class CheckRequest(NamedTuple):
+    scopes: Sequence[str]  # Paths from the project's root; "" is all of it.
+    since: str | None = None
+    strict: bool = False
+    baseline_path: str = baseline.DEFAULT_PATH
+    use_baseline: bool = True
+    write_baseline: bool = False
+    fix: bool = False
+    dry_run: bool = False
+    view: "View | None" = None  # Leaves out the documents of other access classes.
+
+
+class CheckResult(NamedTuple):
+    report: Report
+    fixed: list[Finding]
+    older: int  # How many findings were left out because of `since`,
+    accepted: int  # and how many because of the baseline.
+    diff: str
+
+    def as_json(self) -> dict[str, Any]:
+        return self.report._asdict() | {
+            "findings": [finding.as_json() for finding in self.report.findings],
+            "fixed": [finding.as_json() for finding in self.fixed],
+            "older": self.older,
+            "accepted": self.accepted,
+            "diff": self.diff,
+        }
+
+
+def run(project: Project, request: CheckRequest) -> CheckResult:
+    baseline_path = os.path.join(project.root, request.baseline_path)
+    base = since.base_commit(project, request.since) if request.since is not None else None
+    found = check(project, request.scopes, request.strict)
+    if request.write_baseline:
+        baseline.write(baseline_path, found.findings, request.scopes)
+    new = since.newly(project, found.findings, base, request.strict) if base else found.findings
+    older = len(found.findings) - len(new)
+    if request.view:
+        from truelore.services.redaction import Redactor
+
+        is_readable = Redactor(project, request.view).reaches
+        new = [finding for finding in new if is_readable(finding.file)]
+    findings = new
+    if request.use_baseline:
+        findings = baseline.without(new, Counter(baseline.load(baseline_path)))
+    accepted = len(new) - len(findings)
+    fixed, diff = list[Finding](), ""
+    if request.fix:
+        from truelore.verify import autofix
+
+        fixed, diff, failures = autofix.apply(project.root, findings, write=not request.dry_run)
+        found.notices.extend(f"Not fixed: {failure}." for failure in failures)
+        repaired = set() if request.dry_run else set(fixed)
+        findings = [finding for finding in findings if finding not in repaired]
+    return CheckResult(found._replace(findings=findings), fixed, older, accepted, diff)
 
 
 def report(
-    project: Project, view: View, paths: Sequence[str], revision: str | None, strict: bool = False
+    project: Project, view: "View", paths: Sequence[str], revision: str | None, strict: bool = False
 ) -> Report:
-    """Leave out what the baseline accepts, what was so at `revision`, and what `view` hides."""
-    is_hidden = hidden_from(project, view)
-    base = since.base_commit(project, revision) if revision is not None else None
-    found = check(project, [project.relative(path) for path in paths] or [""], strict)
-    findings = since.newly(project, found.findings, base, strict) if base else found.findings
-    findings = [each for each in findings if not is_hidden(each.file)]
-    accepted = baseline.load(os.path.join(project.root, baseline.DEFAULT_PATH))
-    return found._replace(findings=baseline.without(findings, Counter(accepted)))
+    """Check `paths` for a reader with `view`, with the default baseline, and change nothing."""
+    scopes = [project.relative(path) for path in paths] or [""]
+    return run(project, CheckRequest(scopes, revision, strict, view=view)).report

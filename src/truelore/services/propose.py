@@ -1,21 +1,16 @@
-"""Verify what an agent or a program hands in, and leave it in the inbox. Nothing here accepts."""
+"""Verify an agent's or a program's submission, and put it in the inbox for a person to review."""
 
 from collections.abc import Callable, Mapping
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
 
-from truelore.capture.compound import commits
-from truelore.capture.compound.run import Compounding
 from truelore.capture.distill import setup
-from truelore.capture.distill.run import Distillation, Options
-from truelore.capture.grounding import Grounds
 from truelore.conflicts import statements
 from truelore.conflicts.finder import Conflict
 from truelore.core.errors import TrueloreError
 from truelore.documents.document import Document
 from truelore.judge import agent, schemas
 from truelore.judge.base import JudgeError
-from truelore.judge.embeddings import Meaning
 from truelore.judge.schemas import Schema
 from truelore.project import discovery
 from truelore.project.project import Project
@@ -23,18 +18,19 @@ from truelore.pulse import conflict_proposals
 from truelore.pulse.last_modified import Ages
 from truelore.review.handler import Refusal
 from truelore.search.store import View
-from truelore.services.check import hidden_from
+from truelore.services.capture import Capture, open_capture
+from truelore.services.redaction import Redactor
 from truelore.services.submissions import (
     CONFLICT_SCHEMA,
-    MAX_NOTE,
     Outcome,
     Proposed,
     Submission,
     fact_schema,
 )
+from truelore.system.lock import LockError
 from truelore.text import statement_diff, words
 
-_SCORE = 0.9
+_CONFLICT_SCORE = 0.9
 
 
 def propose(
@@ -42,26 +38,26 @@ def propose(
 ) -> Outcome:
     if not (given.learning or given.facts or given.conflicts or given.note):
         raise TrueloreError("there is nothing to propose. Give a learning, facts or conflicts.")
-    if len(given.note) > MAX_NOTE:
-        raise TrueloreError(f"the note is longer than {MAX_NOTE:,} characters. Shorten it.")
     _validate(project, given)
     _check_access(project, view, given)
-    outcome, meaning = Outcome([], [], []), Meaning(notify, project.config.embeddings)
-    with closing(Grounds(project)) as grounds:
+    outcome = Outcome([], [], [])
+    with open_capture(project, notify, "local", given.dry_run) as capture:
         if given.learning or given.note:
-            _learning(grounds, given, meaning, outcome)
+            _propose_learning(capture, given, outcome)
         if given.facts:
-            _facts(grounds, given, meaning, outcome)
+            _propose_facts(project, capture, given, outcome)
     for pair in given.conflicts:
         try:
-            _conflict(project, pair, given.dry_run, outcome)
+            _propose_conflict(project, pair, given.dry_run, outcome)
+        except LockError:
+            raise  # The inbox has failed, not this pair.
         except TrueloreError as error:
             outcome.refused.append(str(error).rstrip("."))
     return outcome
 
 
 def _validate(project: Project, given: Submission) -> None:
-    """All is checked first, so that a mistake in the format stores nothing."""
+    """Check the format of every part first, so that a mistake in one stores nothing."""
     parts: dict[str, tuple[Any, Schema]] = {
         "learning": (dict(given.learning or {}), agent.LEARNING_SCHEMA),
         "conflicts": (list(given.conflicts), {"type": "array", "items": CONFLICT_SCHEMA}),
@@ -77,29 +73,20 @@ def _validate(project: Project, given: Submission) -> None:
 
 
 def _check_access(project: Project, view: View, given: Submission) -> None:
-    """Even the reply to a quote would tell what a hidden document says."""
+    """Even the reply to a quote would reveal what a hidden document says."""
     cited = [fact["source"]["file"] for fact in given.facts]
     cited += [pair[side]["file"] for pair in given.conflicts for side in "ab"]
-    is_hidden = hidden_from(project, view)
+    redactor = Redactor(project, view)
     for file in cited:
         with suppress(TrueloreError):
             file = project.relative(file)
-        if is_hidden(file):
+        if not redactor.reaches(file):
             raise TrueloreError(f"{file} is of an access class that you lack. Nothing was stored.")
 
 
-def _learning(grounds: Grounds, given: Submission, meaning: Meaning, outcome: Outcome) -> None:
-    note = given.note.encode(errors="replace").decode()
-    finished = commits.gather(grounds.project, given.since, None, bool(note))
-    work = Compounding(grounds, finished, note, meaning)
-    if given.learning:
-        drafts = agent.drafts("learning", dict(given.learning))
-        report = work.run(agent.NAME, drafts, [], given.dry_run)
-    else:
-        from truelore.judge.local.judge import LocalJudge
-
-        judge = LocalJudge(meaning)
-        report = work.run(judge.name, judge.draft(work.work), judge.limits, given.dry_run)
+def _propose_learning(capture: Capture, given: Submission, outcome: Outcome) -> None:
+    drafts = agent.drafts("learning", dict(given.learning)) if given.learning else None
+    report = capture.compound(given.note, given.since, None, drafts)
     for each in report["proposals"]:
         outcome.proposals.append(
             Proposed(each["id"], "learning", each["action"], each["title"], each["open"])
@@ -109,39 +96,46 @@ def _learning(grounds: Grounds, given: Submission, meaning: Meaning, outcome: Ou
     outcome.notes.extend([*report["reasons"], *report["problems"]])
 
 
-def _facts(grounds: Grounds, given: Submission, meaning: Meaning, outcome: Outcome) -> None:
-    loop = setup.settings(grounds.project, None, None, False)
-    cited = agent.insights("facts", {"proposals": list(given.facts)}, loop.categories)
-    run = Distillation(grounds, loop, meaning, Options(given.dry_run))
-    report = run.of_handed_in(agent.NAME, cited)
+def _propose_facts(project: Project, capture: Capture, given: Submission, outcome: Outcome) -> None:
+    config = setup.settings(project, None, None, False)
+    insights = agent.insights("facts", {"proposals": list(given.facts)}, config.categories)
+    distillation = capture.distillation(config, accept=False, read_all=False)
+    report = distillation.of_handed_in(agent.NAME, insights)
     for each in report["proposals"]:
         outcome.proposals.append(Proposed(each["id"], "entry", each["action"], each["text"], []))
     outcome.refused.extend(f'"{each["text"]}": {each["reason"]}' for each in report["refused"])
     skipped = {"duplicates": "already known or proposed", "inferable": "plain from the project"}
-    outcome.notes.extend(
-        f"{report[key]} left out: {skipped[key]}" for key in skipped if report[key]
-    )
+    for key, reason in skipped.items():
+        if report[key]:
+            outcome.notes.append(f"{report[key]} left out: {reason}")
     outcome.notes.extend(report["problems"])
 
 
-def _conflict(project: Project, pair: Mapping[str, Any], dry_run: bool, outcome: Outcome) -> None:
+def _propose_conflict(
+    project: Project, pair: Mapping[str, Any], dry_run: bool, outcome: Outcome
+) -> None:
     a, b = (_statement(project, pair[side]["file"], pair[side]["quote"]) for side in "ab")
     places = f"{a.file}:{a.line} and {b.file}:{b.line}"
     if words.normal(a.text) == words.normal(b.text):
         raise Refusal(f"{places} say the same")
-    if not statement_diff.subject(
-        f"{a.prose} {a.title} {' '.join(a.headings)}"
-    ) & statement_diff.subject(f"{b.prose} {b.title} {' '.join(b.headings)}"):
+    if not _subject(a) & _subject(b):
         raise Refusal(f"{places} have no subject in common")
-    conflict, ages = Conflict(a, b, _SCORE, "meaning"), Ages(project, bool(project.git), {})
+    conflict, ages = (
+        Conflict(a, b, _CONFLICT_SCORE, "meaning"),
+        Ages(project, bool(project.git), {}),
+    )
     filed = conflict_proposals.filed(
         project, [conflict], agent.NAME, ages, lambda _: False, dry_run
     )
-    outcome.proposals.extend(
-        Proposed(each["id"], conflict_proposals.KIND, "settle", f"{places} disagree", [])
-        for each in filed
-    )
-    outcome.notes.extend([f"{places}: a person has dismissed this conflict"] * (not filed))
+    for each in filed:
+        title = f"{places} disagree"
+        outcome.proposals.append(Proposed(each["id"], conflict_proposals.KIND, "settle", title, []))
+    if not filed:
+        outcome.notes.append(f"{places}: a person has dismissed this conflict")
+
+
+def _subject(statement: statements.Statement) -> frozenset[str]:
+    return statement_diff.subject(" ".join([statement.prose, statement.title, *statement.headings]))
 
 
 def _statement(project: Project, file: str, quote: str) -> statements.Statement:

@@ -1,14 +1,13 @@
-"""What a reader may see of text that does not come through search: findings, quotes and diffs."""
+"""Access checks and redaction for text that bypasses search: findings, quotes and diffs."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 from truelore.project import source_registry, tombstones
 from truelore.project.project import Project
+from truelore.project.source_registry import Source
 from truelore.project.tombstones import Tombstones
 from truelore.review.proposal import Proposal
 from truelore.search.store import View
-from truelore.services.check import hidden_from
 from truelore.text import secrets
 
 
@@ -17,27 +16,35 @@ class Redactor:
         self.project, self.view = project, view
 
     @cached_property
-    def is_whole(self) -> bool:
-        """Whether the reader has the access class of every source."""
-        return all(
-            s.access in self.view.access for s in source_registry.load(self.project.root).values()
-        )
+    def _forbidden(self) -> list[Source]:
+        sources = source_registry.load(self.project.root).values()
+        return [source for source in sources if source.access not in self.view.access]
 
     @cached_property
-    def _is_hidden(self) -> Callable[[str], bool]:
-        return hidden_from(self.project, self.view)
+    def _forbidden_prefixes(self) -> tuple[str, ...]:
+        sources = self._forbidden
+        prefixes = [s.location.rpartition("/")[0] + "/" for s in sources if s.kind == "sitemap"]
+        prefixes += [s.address("") or s.location for s in sources if not s.is_in_project]
+        return tuple(prefixes)
 
     @cached_property
     def _retracted(self) -> Tombstones:
         return tombstones.load(self.project)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether the reader has the access class of every source."""
+        return not self._forbidden
+
     def reaches(self, path: str) -> bool:
-        """Say whether the reader has the access class of one of the project's files."""
-        return not self._is_hidden(path)
+        """Return whether the reader has the access class of the document at `path`."""
+        if path.startswith(self._forbidden_prefixes):
+            return False
+        return not any(source.holds(path) for source in self._forbidden)
 
     def may_review(self, proposal: Proposal) -> bool:
         return all(self.reaches(each.source) for each in proposal.evidence)
 
     def text(self, text: str) -> str:
-        """Return `text` without secrets and what is retracted. Lines keep their numbers."""
+        """Return `text` without secrets and retracted sentences. Lines keep their numbers."""
         return secrets.redact(self._retracted.cleared(text))

@@ -1,4 +1,4 @@
-"""What an agent or a program may hand in, and what it gets back."""
+"""The input and the result of `propose`, apart from its slow imports."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -10,7 +10,6 @@ from truelore.project import distill_config
 from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
 
-MAX_NOTE = 20_000
 _TEXT = {"type": "string"}
 _SIDE = {
     "type": "object",
@@ -25,7 +24,7 @@ class Proposed(NamedTuple):
     kind: str
     action: str
     title: str
-    open: list[str]  # Required fields that the evidence did not bear out.
+    open: list[str]  # Required fields that the evidence did not support.
 
 
 class Outcome(NamedTuple):
@@ -45,7 +44,7 @@ class Submission(NamedTuple):
 
 def fact_schema(project: Project) -> Schema:
     try:
-        settings = distill_config.load(project.root) or DistillConfig()
+        config = distill_config.load(project.root) or DistillConfig()
     except DocumentError:
-        settings = DistillConfig()  # Proposing a fact reports it; all else must go on working.
-    return agent.insight_schema(settings.categories)
+        config = DistillConfig()  # Proposing a fact reports it; the other tools must keep working.
+    return agent.insight_schema(config.categories)

@@ -1,16 +1,17 @@
-"""An answer for a person or an agent: its sentences, and then where each comes from."""
+"""The answer of `ask` as text: its sentences, and then their citations."""
 
-from truelore.cli.formatters.hits import label
-from truelore.cli.output import one_line, plain, styled
+from truelore.cli.formatters.hits import headline
+from truelore.cli.output import one_line, plain
 from truelore.retrieval.ask.answer import Answer
 from truelore.retrieval.hits import Hit, origin
 
 
 def render_answer(answer: Answer) -> str:
     if not answer.parts:
-        nearest = ["Nearest:", *(f"  {_place(hit)}" for hit in answer.nearest)]
-        opening = f"No answer in the documents (judge: {one_line(answer.judge)})."
-        return "\n".join([opening, *nearest * bool(answer.nearest)])
+        lines = [f"No answer in the documents (judge: {one_line(answer.judge)})."]
+        if answer.nearest:
+            lines += ["Nearest:", *(f"  {_place(hit)}" for hit in answer.nearest)]
+        return "\n".join(lines)
     lines = answer.opening
     for part in answer.parts:
         gap = "\n" if part.text.endswith("```") else " "
@@ -23,6 +24,5 @@ def render_answer(answer: Answer) -> str:
 
 
 def _place(hit: Hit) -> str:
-    place = styled(f"{one_line(hit.path)}:{hit.line}", "bold")
     age = f" ({one_line(origin(hit.source, hit.age))})" if hit.age else ""
-    return f"{place} {label(hit.verdict)} {one_line(hit.heading)}".rstrip() + age
+    return headline(hit) + age

@@ -34,7 +34,7 @@ def _refused(report: dict[str, Any]) -> Iterator[str]:
 
 
 def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
-    waiting = sum(each["state"] != "accepted" for each in report["proposals"])
+    waiting = len([each for each in report["proposals"] if each["state"] != "accepted"])
     yield (
         f"Scanned {report['scanned']:,} of {counted(report['notes'], 'note')} with the "
         f"{report['judge']} judge: {counted(len(report['proposals']), 'proposal')}, "
@@ -48,12 +48,9 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
             f"{f' ({added})' if added else ''}, {report['updated']} updated, "
             f"{len(report['archived'])} moved to the archive by the category limit."
         )
-    if report["archived"]:
-        yield (
-            "Archived: "
-            + "; ".join(report["archived"][:10])
-            + "; …" * (len(report["archived"]) > 10)
-        )
+    if archived := report["archived"]:
+        more = "; …" if len(archived) > 10 else ""
+        yield f"Archived: {'; '.join(archived[:10])}{more}"
     if dry_run:
         yield "This was a dry run: nothing was stored."
     elif waiting:

@@ -1,8 +1,8 @@
-"""Hits for a person or an agent: compact, with the verdict beside the place."""
+"""Search hits as compact text, each with its verdict beside its location."""
 
 import re
 
-from truelore.cli.output import one_line, styled
+from truelore.cli.output import bold, one_line, styled
 from truelore.core.findings import Finding, Verdict
 from truelore.retrieval.hits import Hit, origin
 from truelore.retrieval.snippets import excerpt
@@ -16,6 +16,11 @@ def label(verdict: Verdict) -> str:
     return styled("[references resolve]" if verdict is Verdict.HOLDS else f"[{verdict}]", verdict)
 
 
+def headline(hit: Hit) -> str:
+    place = bold(f"{hit.path}:{hit.line}")
+    return f"{place} {label(hit.verdict)} {one_line(hit.heading)}".rstrip()
+
+
 def reason(finding: Finding) -> str:
     return one_line(f"{finding.verdict} `{finding.text}` (line {finding.line}): {finding.evidence}")
 
@@ -24,10 +29,9 @@ def render_hits(hits: list[Hit], query: str) -> str:
     entries = []
     for hit in hits:
         body = re.sub(r"\A(?:#{1,6} .*\n+)+", "", hit.text)
-        place = styled(f"{one_line(hit.path)}:{hit.line}", "bold")
-        lines = [f"{place} {label(hit.verdict)} {one_line(hit.heading)}".rstrip()]
-        lines.append(excerpt(one_line(body), query, _EXCERPT_CHARACTERS))
-        lines += [f"({one_line(origin(hit.source, hit.age))})"] if hit.age else []
+        lines = [headline(hit), excerpt(one_line(body), query, _EXCERPT_CHARACTERS)]
+        if hit.age:
+            lines.append(f"({one_line(origin(hit.source, hit.age))})")
         reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
         lines += [f"! {reason(finding)}" for finding in reasons[:_MAX_FINDINGS]]
         if len(reasons) > _MAX_FINDINGS:

@@ -1,4 +1,4 @@
-"""A receipt for a person: what changed, what the gates said, and what to do."""
+"""The receipt of a refresh as text: what changed, each gate's result, and what to do."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -14,34 +14,34 @@ def tally(changes: Mapping[str, Any]) -> str:
 
 
 def _some(lines: Sequence[str]) -> list[str]:
-    more = [f"and {len(lines) - _SHOWN:,} more; --json lists them"] * (len(lines) > _SHOWN)
-    return [f"  {one_line(line)}" for line in (*lines[:_SHOWN], *more)]
+    shown = [f"  {one_line(line)}" for line in lines[:_SHOWN]]
+    if len(lines) > _SHOWN:
+        shown.append(f"  and {len(lines) - _SHOWN:,} more; --json lists them")
+    return shown
+
+
+def _failure(entry: Mapping[str, Any]) -> str:
+    fallback = "; the last good version stays" if entry["kept"] else ""
+    return f"{entry['path']}: {entry['reason']}{fallback}"
 
 
 def render(receipt: Mapping[str, Any]) -> str:
     lines = []
     for title, key in (("Could not be read", "failures"), ("Quarantined", "quarantined")):
-        if troubled := [each for each in receipt.get(key, ()) if each["kind"] != "retracted"]:
-            kept = "; the last good version stays"
-            shown = [f"{e['path']}: {e['reason']}{kept * e['kept']}" for e in troubled]
-            lines += [f"{title}:", *_some(shown)]
+        if failed := [_failure(e) for e in receipt.get(key, ()) if e["kind"] != "retracted"]:
+            lines += [f"{title}:", *_some(failed)]
     if any(receipt["changes"].values()):
-        folded = len(receipt.get("folded", ()))
-        lines.append(
-            f"Changes: "
-            f"{tally(receipt['changes'])}{f'; {folded:,} folded as duplicates' * bool(folded)}."
-        )
+        count = len(receipt.get("folded", ()))
+        folded = f"; {count:,} folded as duplicates" if count else ""
+        lines.append(f"Changes: {tally(receipt['changes'])}{folded}.")
     for gate in receipt["gates"]:
         if not gate["passed"] or receipt["decision"] != "unchanged":
-            mark = styled("pass", "holds") if gate["passed"] else styled("FAIL", "broken")
-            lines.append(f"  {mark} {gate['name']:<10} {one_line(gate['detail'])}")
+            result = styled("pass", "holds") if gate["passed"] else styled("FAIL", "broken")
+            lines.append(f"  {result} {gate['name']:<10} {one_line(gate['detail'])}")
     for each in receipt["escalations"]:
-        is_rejected = each["state"] == "rejected"
-        step = (
-            "rejected; correct the source, or: truelore review undo"
-            if is_rejected
-            else "truelore review show"
-        )
+        step = "truelore review show"
+        if each["state"] == "rejected":
+            step = "rejected; correct the source, or: truelore review undo"
         lines.append(one_line(f"{each['title']}: {step} {each['id']}"))
     live, decision = receipt["release"], receipt["decision"]
     state = f"Release {live} {'is' if decision in ('promoted', 'rolled back') else 'stays'} live."

@@ -1,8 +1,11 @@
-"""Findings for a person: the place first, so that an editor can jump to it."""
+"""The findings of `check` as text: the location first, so that an editor can jump to it."""
 
-from truelore.cli.output import one_line, styled
+from collections import Counter
+
+from truelore.cli.output import bold, one_line, styled
 from truelore.core.findings import Finding, Verdict
 from truelore.core.formatting import counted
+from truelore.services.check import CheckRequest, CheckResult
 
 MAX_PER_FILE = 20
 
@@ -29,10 +32,37 @@ def render(findings: list[Finding], capped: bool) -> str:
             group.sort(key=lambda finding: finding.verdict is not Verdict.BROKEN)
         shown = group[:MAX_PER_FILE] if capped else group
         for finding in shown:
-            place = styled(f"{one_line(file)}:{finding.line}:", "bold")
+            place = bold(f"{file}:{finding.line}:")
             lines.append(f"{place} {styled(headline(finding), finding.verdict)}")
             lines += [f"  {text}" for text in (one_line(finding.evidence), advice(finding)) if text]
         if len(shown) < len(group):
             rest = counted(len(group) - len(shown), "more finding")
             lines.append(f"{one_line(file)}: {rest}; name the file to list them all")
     return "\n".join(lines)
+
+
+def summary(request: CheckRequest, result: CheckResult) -> str:
+    report = result.report
+    if not report.documents and not report.skipped:
+        return "There are no Markdown documents to check here."
+    broken = len(report.broken)
+    outcome = counted(broken, "broken reference") if broken else "Nothing broken"
+    since = f" since {request.since}" if request.since else ""
+    sentences = [f"{outcome}{since} in {counted(report.documents, 'document')}."]
+    verdicts = Counter(each.verdict for each in report.findings if not each.is_about_the_file)
+    del verdicts[Verdict.BROKEN]
+    if others := ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items()):
+        sentences.append(f"Also {others}.")
+    if request.fix:
+        verb = "Would fix" if request.dry_run else "Fixed"
+        sentences.append(f"{verb} {counted(len(result.fixed), 'reference')}.")
+    elif fixable := [finding for finding in report.findings if finding.fixable]:
+        sentences.append(f"--fix can repair {len(fixable):,}.")
+    if result.older:
+        sentences.append(f"{counted(result.older, 'older finding')} not shown.")
+    if result.accepted:
+        sentences.append(f"{result.accepted:,} accepted by the baseline.")
+    if report.skipped:
+        templates = "template" if report.skipped == 1 else "templates"
+        sentences.append(f"Skipped {counted(report.skipped, 'record')} or {templates}.")
+    return " ".join(sentences)

@@ -18,10 +18,12 @@ from truelore.services.retract import plan as planning
 from truelore.services.retract import purge_state, targets
 from truelore.services.retract.targets import Target
 
-Outcome = dict[str, Any]
+RetractionReport = dict[str, Any]
 
 
-def retract(project: Project, typed: str, agrees: Callable[[Outcome], bool]) -> Outcome:
+def retract(
+    project: Project, typed: str, agrees: Callable[[RetractionReport], bool]
+) -> RetractionReport:
     """`agrees` is shown the plan, before anything is changed."""
     if typed in tombstones.load(project).ids:
         return _finish(project, typed, agrees)
@@ -54,13 +56,17 @@ def retract(project: Project, typed: str, agrees: Callable[[Outcome], bool]) -> 
     return outcome | done._asdict() | {"done": True, "problems": problems + done.problems}
 
 
-def _outcome(name: str, tombstone: str) -> Outcome:
-    lists: Outcome = {key: [] for key in ("files", "copies", "waiting", "history", "problems")}
+def _outcome(name: str, tombstone: str) -> RetractionReport:
+    lists: RetractionReport = {
+        key: [] for key in ("files", "copies", "waiting", "history", "problems")
+    }
     counts = {"versions": 0, "proposals": 0, "common_sentences": 0}
     return {"target": name, "tombstone": tombstone, "done": False, "origin": "", **counts, **lists}
 
 
-def _finish(project: Project, tombstone: str, agrees: Callable[[Outcome], bool]) -> Outcome:
+def _finish(
+    project: Project, tombstone: str, agrees: Callable[[RetractionReport], bool]
+) -> RetractionReport:
     """Clear the stores for a teammate's tombstone, or after a run that was cut short."""
     outcome = _outcome(f"the text of tombstone {tombstone}", tombstone)
     if not agrees(outcome):

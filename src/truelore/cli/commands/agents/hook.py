@@ -1,17 +1,19 @@
-"""`truelore hook`. The parser exits 2 on a slip, which would block the agent, so it is not used."""
+"""`truelore hook`. This gives its `--help`; `cli/main.py` runs an agent's call, unparsed."""
 
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
+
+from truelore.hooks import main
+from truelore.hosts.registry import HOSTS
+from truelore.project.project import Project
+
+EXAMPLES = ("hook claude request < payload.json",)
 
 
-def answer(argv: Sequence[str], owns_process: bool) -> bool:
-    """Run the hook and return True, if the command line calls one."""
-    words, folder = list(argv), ""
-    while words and words[0].startswith("-C"):
-        folder = words.pop(0)[2:].removeprefix("=") or (words.pop(0) if words else "")
-    if words[:1] != ["hook"] or "-h" in words or "--help" in words:
-        return False
-    from truelore.hooks import main as hook
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("host", metavar="HOST", help=", ".join(HOSTS))
+    parser.add_argument("event", metavar="EVENT", help="start, request, tool or turn")
 
-    host, event = [*words[1:], "", ""][:2]
-    hook.run(host, event, folder, owns_process)
-    return True
+
+def run(project: Project, options: Namespace) -> int:
+    main.run(options.host, options.event, options.folder or "", False)
+    return 0

@@ -1,25 +1,33 @@
 """`truelore init`."""
 
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 
-from truelore.cli.input import agrees, finish, preview, tell
-from truelore.core.formatting import counted
-from truelore.hosts import registry as hosts
+from truelore.cli.install_dialog import add_consent_options, confirm, finish, preview, summary, tell
+from truelore.hosts.registry import HOSTS, detected
 from truelore.install import next_steps
-from truelore.install import run as wiring
+from truelore.install.run import install, installation
 from truelore.project.project import Project
 from truelore.sync import consent
 
+EXAMPLES = ("init", "init --dry-run", "init --yes --host claude --no-sync")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    names = f"{', '.join(HOSTS)}; may be repeated (default: all that are found)"
+    add("--host", action="append", type=str.lower, choices=HOSTS, metavar="NAME", help=names)
+    add("--no-sync", action="store_true", help="decline sharing over git")
+    add_consent_options(parser)
+
 
 def run(project: Project, options: Namespace) -> int:
-    named = [hosts.HOSTS[name] for name in dict.fromkeys(options.host or ())]
-    chosen = named or hosts.detected(project.root)
-    plan, offer = wiring.installation(project, chosen), next_steps.sync_offer(project)
+    hosts = [HOSTS[name] for name in dict.fromkeys(options.host or ())] or detected(project.root)
+    plan, offer = installation(project, hosts), next_steps.sync_offer(project)
     changes = plan.changes()
-    if chosen:
-        tell(f"Setting up {', '.join(host.title for host in chosen)} in {project.root}.\n", options)
+    if hosts:
+        tell(f"Setting up {', '.join(host.title for host in hosts)} in {project.root}.\n", options)
     preview(changes, options)
-    if not options.dry_run and changes and not agrees("Make these changes?", options):
+    if not options.dry_run and changes and not confirm("Make these changes?", options):
         tell("Nothing was changed.", options)
         return finish(plan, [], options, hosts=[], sync=next_steps.sync_state(project), steps=[])
     if offer and not options.no_sync:
@@ -27,13 +35,14 @@ def run(project: Project, options: Namespace) -> int:
     if options.dry_run:
         tell("This was a dry run. Nothing was changed.", options)
     else:
-        shares = offer and not options.no_sync and agrees("Switch sync on?", options)
-        plan, changes = wiring.install(project, chosen)
-        if offer:
-            (consent.switch_on if shares else consent.switch_off)(project)
-        done = f"Made {counted(len(changes), 'change')}." if changes else "No file was changed."
-        tell(f"{done} {next_steps.sync_state(project)}", options)
-    left = next_steps.remaining(project, chosen, changes)
-    tell("\n- ".join(["\nLeft to you:", *left]), options)
+        wants_sync = offer and not options.no_sync and confirm("Switch sync on?", options)
+        plan, changes = install(project, hosts)
+        if wants_sync:
+            consent.switch_on(project)
+        elif offer:
+            consent.switch_off(project)
+        tell(f"{summary(changes)} {next_steps.sync_state(project)}", options)
+    steps = next_steps.remaining(project, hosts, changes)
+    tell("\n- ".join(["\nLeft to you:", *steps]), options)
     sync = {"sync": next_steps.sync_state(project), "sync_offer": offer}
-    return finish(plan, changes, options, hosts=[host.name for host in chosen], **sync, steps=left)
+    return finish(plan, changes, options, hosts=[host.name for host in hosts], **sync, steps=steps)

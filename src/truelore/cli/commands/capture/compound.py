@@ -1,53 +1,51 @@
 """`truelore compound`."""
 
-from argparse import Namespace
-from contextlib import closing
+from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from truelore.capture.compound import commits, presentation
-from truelore.capture.compound.run import Compounding
-from truelore.capture.grounding import Grounds
-from truelore.cli import input
-from truelore.cli.output import as_json, notice, one_line, plain
-from truelore.core.errors import TrueloreError
+from truelore.capture.compound import presentation
+from truelore.cli.input_files import read_proposal
+from truelore.cli.options import add_capture_options
+from truelore.cli.output import as_json, notice, notice_each, one_line, plain
 from truelore.judge import agent
-from truelore.judge import factory as choice
-from truelore.judge.base import JudgeError
-from truelore.judge.embeddings import Meaning
 from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project
+from truelore.services.capture import open_capture
 
-_MAX_NOTE = 20_000
+EXAMPLES = (
+    "compound",
+    "compound --since v1.4 --dry-run",
+    'compound --note "It failed because the cache key left out the locale."',
+)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add, add_range = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add_range("--since", metavar="REF", help="the commits after REF (default: this branch's own)")
+    add_range("--commit", metavar="REF", help="this commit alone")
+    add("--note", metavar="TEXT", default="", help="your own account of the work")
+    add("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
+    add_capture_options(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
     if options.schema:
         print(as_json(agent.LEARNING_SCHEMA, indent=2))
         return 0
-    if len(options.note) > _MAX_NOTE:
-        raise TrueloreError(f"--note is longer than {_MAX_NOTE:,} characters. Shorten it.")
-    meaning, note = (
-        Meaning(notice, project.config.embeddings),
-        options.note.encode(errors="replace").decode(),
-    )
-    finished = commits.gather(project, options.since, options.commit, bool(note))
-    handed_in = input.handed_in(project, options.proposal) if options.proposal else {}
-    with closing(Grounds(project)) as grounds:
-        compounding = Compounding(grounds, finished, note, meaning)
-        if options.proposal:
-            drafts = agent.drafts(options.proposal, handed_in)
-            report = compounding.run(agent.NAME, drafts, [], options.dry_run)
-        else:
-            judge = choice.choose(options.judge, meaning)
-            try:
-                drafts = judge.draft(compounding.work)
-            except JudgeError as error:
-                raise TrueloreError(f"the judge failed: {error}. Nothing was stored.") from None
-            report = compounding.run(judge.name, drafts, judge.limits, options.dry_run)
-    for problem in report["problems"]:
-        notice(f"{problem}.")
+    drafts = None
+    if options.proposal:
+        drafts = agent.drafts(options.proposal, read_proposal(project, options.proposal))
+    with open_capture(project, notice, options.judge, options.dry_run) as capture:
+        report = capture.compound(options.note, options.since, options.commit, drafts)
+    notice_each(report["problems"])
     if options.json:
         print(as_json(report))
-        return int(bool(report["stopped"]))
+    else:
+        _print(report)
+    return 1 if report["stopped"] else 0
+
+
+def _print(report: dict[str, Any]) -> None:
     for each in report["stopped"]:
         print(one_line(f'Stopped "{each["title"]}": {each["reason"]}.'))
     if any("not in this checkout" in each["reason"] for each in report["stopped"]):
@@ -61,7 +59,5 @@ def run(project: Project, options: Namespace) -> int:
     if not report["proposals"]:
         lines = [] if report["stopped"] else presentation.NOTHING.splitlines()
         lines += [f"Why: {reason}." for reason in report["reasons"]]
-        print(
-            "\n".join(map(one_line, [*lines, *report["superseded"], f"Judge: {report['judge']}."]))
-        )
-    return int(bool(report["stopped"]))
+        lines += [*report["superseded"], f"Judge: {report['judge']}."]
+        print("\n".join(map(one_line, lines)))

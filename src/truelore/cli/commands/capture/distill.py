@@ -1,21 +1,31 @@
 """`truelore distill`."""
 
-from argparse import Namespace
-from contextlib import closing
-from typing import Any
+from argparse import ArgumentParser, Namespace
 
 from truelore.capture.distill import setup
-from truelore.capture.distill.run import Distillation, Options
-from truelore.capture.grounding import Grounds
-from truelore.cli import input
+from truelore.cli import prompts
 from truelore.cli.formatters.distilled import render_report
-from truelore.cli.output import Progress, as_json, notice, plain
+from truelore.cli.input_files import read_proposal
+from truelore.cli.options import add_capture_options
+from truelore.cli.output import Progress, as_json, notice, notice_each, plain
 from truelore.core.errors import TrueloreError
 from truelore.judge import agent
-from truelore.judge import factory as choice
-from truelore.judge.embeddings import Meaning
-from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
+from truelore.services.capture import open_capture
+
+EXAMPLES = ("distill --source notes --dry-run", "distill --setup", "distill --yes")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add, add_mode = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add("--source", metavar="DIR", help="the folder of notes (default: from the config)")
+    add("--config", metavar="FILE", help="the settings (default: ~/.claude/knowledge-loop.json)")
+    add("--yes", action="store_true", help="write to the knowledge base without review")
+    add("--all", action="store_true", help="read unchanged notes too")
+    add_mode("--setup", action="store_true", help="choose the settings, question by question")
+    add_mode("--review", action="store_true", help="propose what to retire, merge or confirm")
+    add_mode("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
+    add_capture_options(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
@@ -24,37 +34,26 @@ def run(project: Project, options: Namespace) -> int:
     if options.review and options.yes:
         raise TrueloreError("what --review proposes is for a person to decide. Leave out --yes.")
     needs_notes = not (options.review or options.proposal or options.schema)
-    loop = setup.settings(project, options.source, options.config, needs_notes)
+    config = setup.settings(project, options.source, options.config, needs_notes)
     if options.schema:
-        print(as_json(agent.insight_schema(loop.categories), indent=2))
+        print(as_json(agent.insight_schema(config.categories), indent=2))
         return 0
-    report = _report(project, options, loop)
-    for problem in report["problems"]:
-        notice(f"{problem}.")
+    accept = options.yes or (config.auto_accept and not options.review)
+    with open_capture(project, notice, options.judge, options.dry_run) as capture:
+        distillation = capture.distillation(config, accept, options.all)
+        if options.review:
+            report = distillation.of_the_base()
+        elif options.proposal:
+            record = read_proposal(project, options.proposal)
+            insights = agent.insights(options.proposal, record, config.categories)
+            report = distillation.of_handed_in(agent.NAME, insights)
+        else:
+            report = capture.distill_notes(distillation, Progress("Read {:,} of {:,} notes."))
+    notice_each(report["problems"])
     print(as_json(report) if options.json else plain(render_report(report, options.dry_run)))
     if report["stopped"]:
         raise TrueloreError(f"the judge stopped: {report['stopped']}. What it had done is kept.")
-    return int(bool(report["bad_answers"] or (options.proposal and report["refused"])))
-
-
-def _report(project: Project, options: Namespace, loop: DistillConfig) -> dict[str, Any]:
-    meaning = Meaning(notice, project.config.embeddings)
-    accept = options.yes or (loop.auto_accept and not options.review)
-    with closing(Grounds(project)) as grounds:
-        run = Distillation(grounds, loop, meaning, Options(options.dry_run, accept, options.all))
-        if options.review:
-            return run.of_the_base()
-        if options.proposal:
-            handed_in = input.handed_in(project, options.proposal)
-            return run.of_handed_in(
-                agent.NAME, agent.insights(options.proposal, handed_in, loop.categories)
-            )
-        show = Progress("Read {:,} of {:,} notes.")
-        judge = choice.choose(options.judge, meaning)
-        is_slow = judge.abilities.is_remote
-        return run.of_notes(
-            judge, lambda done, total: show(done, total) if is_slow or total > 100 else None
-        )
+    return 1 if report["bad_answers"] or (options.proposal and report["refused"]) else 0
 
 
 def _set_up(project: Project, options: Namespace) -> int:
@@ -62,7 +61,8 @@ def _set_up(project: Project, options: Namespace) -> int:
         raise TrueloreError("--setup writes the settings, so it cannot go with --dry-run.")
 
     def ask(question: str, default: str) -> str:
-        return default if options.yes else input.ask(f"{question} [{default}]:") or default
+        answer = None if options.yes else prompts.ask(f"{question} [{default}]:")
+        return answer or default
 
     saved = setup.guide(project, options.source, options.config, ask)
     advice = f"Saved {saved}. See what it finds with: truelore distill --dry-run"

@@ -1,0 +1,52 @@
+"""`truelore conflicts`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from truelore.cli import conflict_finder
+from truelore.cli.options import add_conflict_options
+from truelore.cli.output import as_json, bold, notice_each, one_line
+from truelore.core.formatting import counted
+from truelore.project.project import Project
+from truelore.pulse.conflicts import in_project
+
+EXAMPLES = (
+    "conflicts --download-model",
+    "conflicts docs/refunds.md",
+    'conflicts --fact "The Pro plan costs $30 a month."',
+)
+_SHOWN = 50
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="*", metavar="PATH", help="one side's documents or folders")
+    add_conflict_options(parser)
+
+
+def run(project: Project, options: Namespace) -> int:
+    scopes = [project.relative(path) for path in options.paths] or [options.focus]
+    finder = conflict_finder.make(project, options, may_ask=not options.json)
+    conflicts = in_project(project, scopes, options.fact or [], finder)
+    notice_each(finder.notices)
+    if options.json:
+        rest = {"judge": finder.name, "complete": finder.is_complete, "notices": finder.notices}
+        print(as_json({"conflicts": conflicts, **rest}))
+    else:
+        for conflict in conflicts[:_SHOWN]:
+            print(_render(conflict), end="\n\n")
+        more = f" The strongest {_SHOWN} are shown." if len(conflicts) > _SHOWN else ""
+        advice = " `truelore review reject ID` dismisses one for good." if conflicts else ""
+        print(f"{counted(len(conflicts), 'conflict')} (judge: {finder.name}).{more}{advice}")
+    return 1 if conflicts else 0
+
+
+def _render(conflict: dict[str, Any]) -> str:
+    lines = [bold(f"{conflict['id']} differ in {conflict['kind']} ({conflict['score']:.2f})")]
+    for name in "ab":
+        side, newer = conflict[name], "newer" if conflict["newer"] == name else ""
+        notes = ", ".join(filter(None, (side["date"], newer)))
+        lines.append(one_line(f"{side['file']}:{side['line']} ({notes})"))
+        lines.append(f"  {one_line(side['text'])}")
+    if also := [f"{each['file']}:{each['line']}" for each in conflict["also"]]:
+        lines.append(one_line(f"also at {', '.join(also[:10])}"))
+    return "\n".join(lines)

@@ -1,0 +1,168 @@
+"""`truelore pulse`."""
+
+import os
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+from truelore.cli import input_files
+from truelore.cli.options import add_conflict_options
+from truelore.cli.output import as_json, notice, notice_each, one_line, plain
+from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.formatting import counted
+from truelore.project import vaults
+from truelore.project.presets import hq
+from truelore.project.project import Project
+from truelore.pulse import state
+from truelore.pulse.target import PulseTarget, Request, locate
+from truelore.system import process
+
+if TYPE_CHECKING:
+    from truelore.conflicts.finder import Finder
+
+EXAMPLES = (
+    "pulse --dry-run",
+    "pulse --opt-in docs",
+    "pulse --company acme --caller plan --background",
+)
+_SHOWN_OF_A_KIND = 5
+_MAX_ITEMS = 1000
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add, add_mode = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
+    add("--company", metavar="SLUG", help="the company whose vault to maintain")
+    add("--knowledge", metavar="DIR", help="its knowledge folder, if not the usual one")
+    add("--policies", metavar="DIR", help="its policies folder, if not the usual one")
+    add("--caller", metavar="NAME", help="startwork, brainstorm or plan (default: manual)")
+    add("--collection", metavar="NAME", help="the company's search collection")
+    add("--hit", action="append", metavar="PATH", help="a search hit to compare first; repeatable")
+    add("--gap", action="append", metavar="TEXT", help="a gap in the docs, to report; repeatable")
+    add("--input", metavar="FILE", help="these inputs as JSON (- is stdin)")
+    add("--force", action="store_true", help="run although today's pulse is done")
+    add("--dry-run", action="store_true", help="show the diff and write nothing")
+    add_mode("--background", action="store_true", help="start it, and return at once")
+    add_mode("--undo", action="store_true", help="revert the last run's edits")
+    add_mode("--opt-in", metavar="DIR", help="let the pulse edit this folder from now on")
+    add_conflict_options(parser)
+
+
+def run(project: Project, options: Namespace) -> int:
+    if options.opt_in:
+        from truelore.pulse import opt_in
+
+        folder = opt_in.opt_in(project, options.opt_in)
+        text = f"The pulse may now edit {folder}. See how with: truelore pulse --dry-run"
+        print(as_json({"opted_in": folder}) if options.json else plain(text))
+        return 0
+    request = _request(project, options)
+    target = locate(project, request)
+    if options.undo:
+        return _undo(target, options)
+    if options.background and not process.in_foreground():
+        return _start_in_background(project, request, options)
+    from truelore.pulse import daily
+    from truelore.pulse.run import Pulse
+
+    def finder() -> "Finder":
+        from truelore.cli import conflict_finder
+
+        return conflict_finder.make(project, options)
+
+    result: dict[str, Any] | str
+    if options.dry_run:
+        outcome = Pulse(target, request, finder, dry_run=True).run()
+        result = outcome.as_json(outcome.health(target, request)) | {"diff": outcome.diff}
+    else:
+        result = daily.run(target, request, finder, options.force)
+    if isinstance(result, str):  # Why it was skipped.
+        notice("--force runs it again.")
+        last = (state.health_lines(target) or [{"company": target.slug}])[-1]
+        skipped = last | {"skipped": True, "reason": result, "findings": []}
+        print(as_json(skipped) if options.json else result)
+        return 0
+    notice_each([*result["notices"], *result["failures"]])
+    print(as_json(result) if options.json else plain(_render(target, result)))
+    is_broken = any(finding["verdict"] == "broken" for finding in result["findings"])
+    return 1 if result["failures"] or is_broken else 0
+
+
+def _request(project: Project, options: Namespace) -> Request:
+    """Merge the options over the JSON of `--input`."""
+    given = input_files.read_json(project, options.input) if options.input else {}
+    if unknown := given.keys() - set(Request._fields):
+        known = ", ".join(Request._fields)
+        raise DocumentError(options.input, f"`{min(unknown)}` is not one of: {known}")
+    flags = [options.company, options.knowledge, options.policies, options.caller]
+    flags += [options.collection, options.hit, options.fact, options.gap]
+    fields: dict[str, Any] = {}
+    for name, flag in zip(Request._fields, flags, strict=True):
+        value = flag or given.get(name)
+        if value and Request._field_defaults[name] == ():
+            items = value if isinstance(value, list) else str(value).splitlines()
+            fields[name] = [str(each) for each in items if each][:_MAX_ITEMS]
+        elif value:
+            fields[name] = str(value)
+    if options.focus and not os.path.exists(os.path.join(vaults.home_of(project), hq.MANIFEST)):
+        fields.setdefault("knowledge_path", ".")  # As everywhere, -C limits the work to a folder.
+    request = Request(**fields)
+    if not vaults.SLUG.fullmatch(request.caller):
+        raise TrueloreError("--caller takes one word, such as startwork, brainstorm or plan.")
+    return request._replace(caller=request.caller.lower())
+
+
+def _start_in_background(project: Project, request: Request, options: Namespace) -> int:
+    if options.dry_run:
+        raise TrueloreError("--dry-run only prints, so it cannot go with --background.")
+    arguments = ["-C", project.folder] if options.folder else []
+    arguments += ["pulse", "--input", "-"]
+    for name in ("force", "rules_only", "download_model", "judge", "budget"):
+        if value := getattr(options, name):
+            flag = f"--{name.replace('_', '-')}"
+            arguments.append(flag if value is True else f"{flag}={value}")
+    process.start_command(arguments, as_json(request._asdict()).encode(errors="replace"))
+    print(as_json({"started": True}) if options.json else "The pulse has started.")
+    return 0
+
+
+def _undo(target: PulseTarget, options: Namespace) -> int:
+    from truelore.pulse.edits import apply
+
+    if options.dry_run:
+        raise TrueloreError("--undo cannot go with --dry-run.")
+    with state.claim(target) as has_lock:
+        if not has_lock:
+            raise TrueloreError(f"a pulse of {target.slug} is running. Undo it once it ends.")
+        restored, refused = apply.undo(target)
+    notice_each(refused)
+    result = {"restored": restored, "refused": [error.path for error in refused]}
+    print(as_json(result) if options.json else f"Restored {counted(len(restored), 'file')}.")
+    return 1 if refused else 0
+
+
+def _render(target: PulseTarget, result: dict[str, Any]) -> str:
+    lines = [result["diff"], ""] if result.get("diff") else []
+    counts = Counter[str]()
+    for each in result["findings"]:
+        counts[each["kind"]] += 1
+        if counts[each["kind"]] <= _SHOWN_OF_A_KIND:
+            line = f"{each['file']}:{each['line']}: {each['kind']}: {each['evidence']}"
+            lines.append(one_line(line)[:300])
+    excess = {kind: count - _SHOWN_OF_A_KIND for kind, count in counts.items()}
+    if hidden := [f"{count:,} more {kind}" for kind, count in excess.items() if count > 0]:
+        lines.append(f"… and {', '.join(hidden)}.")
+    if counts:
+        lines.append("")
+    verb = "would change" if "diff" in result else "changed"
+    lines.append(
+        f"{target.slug}: {counted(result['documents'], 'document')}, "
+        f"{result['policies_validated']} policies, {counted(len(result['findings']), 'finding')}; "
+        f"{verb} {counted(len(result['changed']), 'file')} "
+        f"({result['docs_tagged']} tagged, {result['stale_flagged']} marked stale)."
+    )
+    if not target.writable:
+        advice = "`truelore pulse --opt-in FOLDER` lets it index, tag and mark a folder."
+        lines.append(f"It only reports here. {advice}")
+    if "report" in result:
+        lines.append(f"Report: {result['report']}")
+    return "\n".join(lines)

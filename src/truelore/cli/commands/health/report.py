@@ -1,0 +1,32 @@
+"""`truelore report`."""
+
+from argparse import ArgumentParser, Namespace
+
+from truelore.cli.options import add_access
+from truelore.cli.output import as_json
+from truelore.project.project import Project
+from truelore.retrieval import access
+from truelore.services import health, status
+from truelore.web.ui import layout
+from truelore.web.ui.request import Scope, Visit
+
+EXAMPLES = ("report --html > health.html",)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_format = parser.add_mutually_exclusive_group(required=True).add_argument
+    add_format("--html", action="store_true", help="as one page that needs no other file")
+    add_format("--json", action="store_true", help="as JSON")
+    parser.add_argument("--company", metavar="SLUG", help="the company")
+    add_access(parser)
+
+
+def run(project: Project, options: Namespace) -> int:
+    view = access.view(options.access, health.folder_of(project, options.company, options.focus))
+    if options.html:
+        print(layout.report(Visit(project, Scope(view, options.company), {})))
+        return 0
+    report = health.findings(project, view)
+    found = {"findings": [finding.as_json() for finding in report.findings]}
+    print(as_json(status.of(project, options.company) | report._asdict() | found))
+    return 0

@@ -1,0 +1,58 @@
+"""`truelore status`."""
+
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from truelore.cli.options import add_json
+from truelore.cli.output import as_json, one_line
+from truelore.core.formatting import counted
+from truelore.project.project import Project
+from truelore.services import status
+
+EXAMPLES = ("status",)
+_DAYS_SHOWN = 10
+_COLUMNS = {
+    "documents": "Documents",
+    "stale": "Stale",
+    "contradictions": "Conflicts",
+    "policies_invalid": "Bad policies",
+    "policies_stale_refs": "Stale policies",
+}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--company", metavar="SLUG", help="the company")
+    add_json(parser)
+
+
+def run(project: Project, options: Namespace) -> int:
+    summary = status.of(project, options.company)
+    if options.json:
+        print(as_json(summary))
+        return 0
+    if days := {str(pulse.get("timestamp"))[:10]: pulse for pulse in summary["history"]}:
+        print("Day       ", *_COLUMNS.values(), sep="  ")
+        for day, counts in list(days.items())[-_DAYS_SHOWN:]:
+            cells = (one_line(str(counts.get(key, "-"))) for key in _COLUMNS)
+            widths = map(len, _COLUMNS.values())
+            print(one_line(day), *map(str.rjust, cells, widths), sep="  ")
+        print()
+    print("Most worth doing:" if summary["next"] else "Nothing needs doing.")
+    for number, task in enumerate(summary["next"], 1):
+        count = f" ({task['count']:,})" if task["count"] > 1 else ""
+        print(one_line(f"{number}. {task['what']}{count}. Start with: {task['start']}"))
+    if summary["served"]["times"]:
+        print(f"\n{one_line(_usage(summary['served']))}")
+    return 0
+
+
+def _usage(served: dict[str, Any]) -> str:
+    given = f"{counted(served['documents'], 'document')} {counted(served['times'], 'time')}"
+    text = (
+        f"In {counted(served['days'] + 1, 'day')}, agents here were given {given}, "
+        f"most often {served['most'][0]['path']}."
+    )
+    if names := ", ".join(served["never_served"][:3]):
+        more = ", …" if served["never"] > 3 else ""
+        text += f" Never served: {served['never']:,} ({names}{more})."
+    return text

@@ -1,0 +1,172 @@
+"""`truelore review`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from typing import Any
+
+from truelore.cli import prompts
+from truelore.cli.options import add_json
+from truelore.cli.output import as_json, bold, notice, notice_each, one_line, plain
+from truelore.core.errors import DocumentError, TrueloreError
+from truelore.core.formatting import counted
+from truelore.project.project import Project
+from truelore.review.handler import Refusal
+from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, Item
+from truelore.review.service import ReviewService
+from truelore.services.review import open_desk
+
+EXAMPLES = (
+    "review list",
+    "review show 3f9c",
+    'review edit 3f9c --set key="Refund window"',
+    "review accept 3f9c 81ab",
+)
+_PAST_TENSE = {"accept": "Accepted", "reject": "Rejected", "undo": "Undid", "edit": "Edited"}
+_STATES = {"accept": ACCEPTED, "reject": REJECTED}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", nargs="?", choices=("list", "show", "edit", "accept", "reject", "undo"))
+    add("ids", nargs="*", metavar="ID", help="a proposal's id, or its first 4 characters or more")
+    add("--all", action="store_true", help="list decided items too; accept or reject all that wait")
+    add("--set", action="append", metavar="FIELD=TEXT", help="with edit (default: open $EDITOR)")
+    add("--reason", metavar="TEXT", default="", help="with reject: a private note on why")
+    add_json(parser)
+
+
+def run(project: Project, options: Namespace) -> int:
+    with open_desk(project) as service:
+        try:
+            if options.action is None and sys.stdin.isatty() and not options.json:
+                _review_interactively(service)
+            elif options.action in (None, "list"):
+                _list(service, options)
+            elif options.action == "show":
+                _show(service, _selected(service, options), options)
+            else:
+                results = [
+                    _perform(service, item, options.action, options)
+                    for item in _selected(service, options)
+                ]
+                if options.json:
+                    print(as_json({"items": results}))
+                return 1 if any("error" in result for result in results) else 0
+            return 0
+        finally:
+            notice_each(service.inbox.problems)
+
+
+def _selected(service: ReviewService, options: Namespace) -> list[Item]:
+    if options.ids:
+        return service.find(options.ids)
+    if options.all and options.action == "accept":
+        return service.in_acceptance_order()
+    if options.all and options.action in ("reject", "show"):
+        return service.pending()
+    if options.action == "undo" and not options.all:
+        return [service.last_decision()]
+    raise TrueloreError(
+        f"say which proposal to {options.action}. `truelore review list` shows their ids."
+    )
+
+
+def _summary(item: Item) -> dict[str, Any]:
+    fields = ("id", "kind", "title", "action", "judge", "remarks")
+    return {name: getattr(item.proposal, name) for name in fields} | {"state": item.state}
+
+
+def _list(service: ReviewService, options: Namespace) -> None:
+    items = service.items() if options.all else service.pending()
+    if options.json:
+        print(as_json({"items": list(map(_summary, items)), "problems": service.inbox.problems}))
+        return
+    for proposal, state, *_ in items:
+        name = proposal.id if state == PENDING else f"{proposal.id} [{state}]"
+        print(one_line(f"{name} {proposal.kind}, {proposal.action}: {proposal.title}"))
+    if not items:
+        print("Nothing waits for review.")
+
+
+def _render(service: ReviewService, item: Item) -> str:
+    proposal, preview = item.proposal, service.preview(item)
+    heading = f"{proposal.id} {proposal.kind}, {proposal.action}"
+    heading += f" ({item.state}; judge: {proposal.judge})"
+    facts = [
+        f'Evidence: {each.source}:{each.line}: "{each.quote}"'
+        for each in proposal.evidence
+        if each.quote not in preview.description or each.kind == "note"
+    ]
+    verdict = "references resolve" if preview.verdict == "holds" else preview.verdict
+    facts.append(f"Verdict: {verdict}")
+    facts += [f"Note: {remark}." for remark in (*proposal.remarks, item.reason) if remark]
+    facts += [f"Cannot be accepted: {objection}." for objection in preview.objections]
+    parts = (preview.description, preview.diff, "\n".join(map(one_line, facts)))
+    return "\n\n".join([bold(heading), *map(plain, filter(None, parts))])
+
+
+def _show(service: ReviewService, items: list[Item], options: Namespace) -> None:
+    if not options.json:
+        print("\n\n".join(_render(service, item) for item in items))
+        return
+    shown = [
+        _summary(item)
+        | service.preview(item)._asdict()
+        | {"evidence": [each._asdict() for each in item.proposal.evidence]}
+        | {"fields": service.handler(item.proposal).fields(item.proposal)}
+        for item in items
+    ]
+    print(as_json({"items": shown}))
+
+
+def _perform(service: ReviewService, item: Item, action: str, options: Namespace) -> dict[str, Any]:
+    """Perform and announce one action. Return its JSON, which has `error` if it was refused."""
+    proposal, files = item.proposal, []
+    try:
+        if action == "edit":
+            changes = [change.encode(errors="replace").decode() for change in options.set or []]
+            if any("=" not in change for change in changes):
+                raise TrueloreError("--set takes FIELD=TEXT.")
+            fields = dict(change.split("=", 1) for change in changes)
+            fields = fields or prompts.edit_fields(service.handler(proposal).fields(proposal))
+            proposal = service.edit(proposal, fields)
+        elif action == "reject":
+            files = service.reject(proposal, options.reason)
+        else:
+            files = service.accept(proposal) if action == "accept" else service.undo(proposal)
+    except (Refusal, DocumentError) as error:
+        notice(f"Cannot {action} {proposal.id}: {error}. Nothing was changed.")
+        return _summary(item) | {"error": str(error)}
+    if not options.json:
+        changed = f": changed {', '.join(files)}" if files else ""
+        print(one_line(f"{_PAST_TENSE[action]} {proposal.id}{changed}."))
+    return _summary(Item(proposal, _STATES.get(action, PENDING))) | {"files": files}
+
+
+def _review_interactively(service: ReviewService) -> None:
+    queue, decided = service.pending(), list[Item]()
+    defaults = Namespace(set=None, reason="", json=False)
+    while queue:
+        print(f"\n{_render(service, queue[0])}\n")
+        answer = prompts.ask(f"{len(queue)} left. [a]ccept [r]eject [e]dit [s]kip [u]ndo [q]uit:")
+        if answer is None or answer.lower().startswith("q"):
+            break
+        matches = (name for name in (*_PAST_TENSE, "skip") if name.startswith(answer.lower()))
+        action = next(matches, None) if answer else None
+        if action == "skip":
+            queue.pop(0)
+        elif action and (action != "undo" or decided):
+            item = decided[-1] if action == "undo" else queue[0]
+            try:
+                if "error" in _perform(service, item, action, defaults):
+                    continue
+            except TrueloreError as error:
+                notice(str(error))
+                continue
+            if action == "undo":
+                queue.insert(0, decided.pop())
+            elif action == "edit":
+                queue[0] = service.find([item.proposal.id])[0]
+            else:
+                decided.append(queue.pop(0))
+    print(f"{counted(len(service.pending()), 'proposal')} left for review.")

@@ -1,0 +1,43 @@
+"""`truelore read`."""
+
+from argparse import ArgumentParser, Namespace
+
+from truelore.cli.formatters.hits import label, reason
+from truelore.cli.options import add_access, add_json
+from truelore.cli.output import as_json, bold, one_line, plain
+from truelore.core.findings import Verdict
+from truelore.project.project import Project
+from truelore.retrieval import access, read
+from truelore.retrieval.hits import origin
+
+EXAMPLES = ("read docs/deploy.md:14", "read AGENTS.md:10-40")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "address", metavar="PATH[:LINES]", help="a document, FIRST-LAST, or a line for its section"
+    )
+    add_access(parser)
+    add_json(parser)
+
+
+def run(project: Project, options: Namespace) -> int:
+    page = read.read(project, options.address, access.view(options.access))
+    if options.json:
+        print(as_json(page.as_json()))
+        return 0
+    place = bold(f"{page.path}:{page.line}-{page.end_line}")
+    parts = [f"{place} of {page.total_lines} {label(page.verdict)}", plain(page.text.strip("\n"))]
+    if page.age:
+        parts.append(f"({one_line(origin(page.source, page.age))})")
+    parts.append("\n".join(f"! {reason(finding)}" for finding in page.findings))
+    if page.links:
+        parts.append("\n  ".join(["Links:", *map(_link, page.links)]))
+    print("\n\n".join(filter(None, parts)))
+    return 0
+
+
+def _link(link: read.PageLink) -> str:
+    leads_to = f" -> {link.path}" if link.path and link.path != link.target else ""
+    is_fine = link.verdict in (Verdict.HOLDS, Verdict.UNCHECKED)
+    return one_line(link.target + leads_to) + ("" if is_fine else f" {label(link.verdict)}")

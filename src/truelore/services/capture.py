@@ -1,0 +1,68 @@
+"""Run `compound` and `distill`, for the commands and for `propose`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from typing import Any, NamedTuple
+
+from truelore.capture.compound import commits
+from truelore.capture.compound.run import Compounding
+from truelore.capture.distill.run import Distillation, Options
+from truelore.capture.grounding import Grounds
+from truelore.core.errors import TrueloreError
+from truelore.judge import agent, factory
+from truelore.judge.base import Drafts, JudgeError
+from truelore.judge.embeddings import Meaning
+from truelore.project.distill_config import DistillConfig
+from truelore.project.project import Project
+
+_MAX_NOTE = 20_000
+_MANY_NOTES = 100
+
+
+class Capture(NamedTuple):
+    grounds: Grounds
+    meaning: Meaning
+    judge_name: str | None
+    dry_run: bool
+
+    def compound(
+        self, note: str, since: str | None, commit: str | None, drafts: Drafts | None
+    ) -> dict[str, Any]:
+        """Verify an agent's `drafts` of a learning. If they are None, the judge writes them."""
+        if len(note) > _MAX_NOTE:
+            raise TrueloreError(f"the note is longer than {_MAX_NOTE:,} characters. Shorten it.")
+        note = note.encode(errors="replace").decode()
+        finished = commits.gather(self.grounds.project, since, commit, bool(note))
+        compounding = Compounding(self.grounds, finished, note, self.meaning)
+        if drafts is not None:
+            return compounding.run(agent.NAME, drafts, [], self.dry_run)
+        judge = factory.choose(self.judge_name, self.meaning)
+        try:
+            drafts = judge.draft(compounding.work)
+        except JudgeError as error:
+            raise TrueloreError(f"the judge failed: {error}. Nothing was stored.") from None
+        return compounding.run(judge.name, drafts, judge.limits, self.dry_run)
+
+    def distillation(self, config: DistillConfig, accept: bool, read_all: bool) -> Distillation:
+        options = Options(self.dry_run, accept, read_all)
+        return Distillation(self.grounds, config, self.meaning, options)
+
+    def distill_notes(
+        self, distillation: Distillation, progress: Callable[[int, int], None]
+    ) -> dict[str, Any]:
+        """`progress` is called only in a run that takes a while."""
+        judge = factory.choose(self.judge_name, self.meaning)
+
+        def report(done: int, total: int) -> None:
+            if judge.abilities.is_remote or total > _MANY_NOTES:
+                progress(done, total)
+
+        return distillation.of_notes(judge, report)
+
+
+@contextmanager
+def open_capture(
+    project: Project, notify: Callable[[str], None], judge_name: str | None, dry_run: bool
+) -> Iterator[Capture]:
+    with closing(Grounds(project)) as grounds:
+        yield Capture(grounds, Meaning(notify, project.config.embeddings), judge_name, dry_run)
