@@ -23,8 +23,14 @@ def meanwhile(monkeypatch):
     """Have something happen once the candidate is built, before most gates look at it."""
 
     def arrange(action):
-        examine = retrieval.examine
-        monkeypatch.setattr(retrieval, "examine", lambda *a: (examine(*a), action())[0])
+        evaluate = retrieval.evaluate
+
+        def evaluate_then_act(*arguments):
+            report = evaluate(*arguments)
+            action()
+            return report
+
+        monkeypatch.setattr(retrieval, "evaluate", evaluate_then_act)
 
     return arrange
 
@@ -83,7 +89,7 @@ def test_promotion_fails_if_someone_rolls_back_during_the_run(team, meanwhile):
 
 
 @pytest.mark.parametrize(
-    ("spoil", "reason"),
+    ("damage", "reason"),
     [
         (lambda n: "", "coverage"),
         (lambda n: random.Random(n).randbytes(400), "coverage"),
@@ -91,9 +97,9 @@ def test_promotion_fails_if_someone_rolls_back_during_the_run(team, meanwhile):
     ],
     ids=["emptied", "noise", "other prose"],
 )
-def test_retrieval_fails_when_a_fifth_is_spoilt_until_a_person_accepts(team, spoil, reason):
+def test_retrieval_fails_when_a_fifth_is_damaged_until_a_person_accepts(team, damage, reason):
     team.release(pages(30))
-    receipt = team.refresh({f"p{n}.md": spoil(n) for n in range(6)} | {"a.md": REFUNDS}, "refused")
+    receipt = team.refresh({f"p{n}.md": damage(n) for n in range(6)} | {"a.md": REFUNDS}, "refused")
     assert (failed(receipt), reasons(team), team.hits("refunds")) == (["retrieval"], [reason], [])
     team.refresh({}, "refused")
     team.accept_all()
@@ -101,7 +107,7 @@ def test_retrieval_fails_when_a_fifth_is_spoilt_until_a_person_accepts(team, spo
     assert (team.paths("refunds"), team.waiting()) == (["handbook/a.md"], [])
 
 
-def test_an_escalation_leaves_the_inbox_when_its_cause_is_mended(team):
+def test_an_escalation_leaves_the_inbox_when_its_cause_is_fixed(team):
     team.release(pages(10))
     team.refresh({"p0.md": "", "p1.md": ""}, "refused")
     team.refresh(pages(10, 1))

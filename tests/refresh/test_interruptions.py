@@ -1,8 +1,9 @@
-"""Kills, rivals and damage."""
+"""Killed runs, concurrent runs and damaged stores."""
 
 import os
 import random
 import re
+import shutil
 import threading
 import time
 from contextlib import closing
@@ -10,7 +11,7 @@ from contextlib import closing
 from handbooks import KEYS, REFUNDS, pages
 
 from truelore.project.project import Project
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.retrieval.search import Searcher
 
 _PAGES = 12
@@ -52,13 +53,14 @@ def test_a_reader_sees_one_whole_release_through_kills_and_rollbacks(team):
 def test_of_two_runs_at_once_one_promotes(team):
     team.approve(pages(_PAGES))
     for process in [team.spawn("refresh"), team.spawn("refresh")]:
-        assert (process.communicate(), process.returncode)[1] == 0
+        process.communicate()
+        assert process.returncode == 0
     assert [run["decision"] for run in team.report("releases")["runs"]] == ["unchanged", "promoted"]
 
 
 def test_damaged_releases_are_reported_and_kept_while_the_project_is_searched(team):
     team.write({"keys.md": KEYS}).release({"a.md": REFUNDS})
-    path = corpora.embedded_path(Project(team.path))
+    path = factory.embedded_path(Project(team.path))
     with open(path, "r+b") as file:
         file.write(b"spoilt" * 20)
     size = os.path.getsize(path)
@@ -68,8 +70,6 @@ def test_damaged_releases_are_reported_and_kept_while_the_project_is_searched(te
 
 
 def test_releases_outlive_the_cache(team, cache):
-    import shutil
-
     team.release({"a.md": REFUNDS})
     shutil.rmtree(cache)
     assert team.paths("refunds") == ["handbook/a.md"]

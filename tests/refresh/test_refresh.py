@@ -1,5 +1,6 @@
 """From approved sources to a live release."""
 
+import gzip
 import os
 import shutil
 
@@ -9,7 +10,7 @@ from handbooks import KEYS, REFUNDS, failed, holding, pages
 
 from truelore.models.embedding import Embedder
 from truelore.project.project import Project
-from truelore.refresh import convert, fetch, ingest
+from truelore.refresh import convert, fetch
 from truelore.refresh.schedule import hook_trigger
 
 
@@ -72,11 +73,11 @@ def test_duplicates_fold_into_the_higher_authority_but_not_across_classes(team, 
     assert sorted(team.paths("refunds")) == ["mirror/a.md", "mirror/b.md"]
 
 
-@pytest.mark.parametrize("mishap", ["missing", "empty"])
-def test_a_source_that_cannot_be_listed_deletes_nothing_and_shows_its_age(team, later, mishap):
+@pytest.mark.parametrize("state", ["missing", "empty"])
+def test_a_source_that_cannot_be_listed_deletes_nothing_and_shows_its_age(team, later, state):
     team.release({"a.md": REFUNDS})
     shutil.rmtree(team.source.path)
-    if mishap == "empty":
+    if state == "empty":
         team.source.path.mkdir()
     later(3)
     assert [each["path"] for each in team.refresh({}, "unchanged")["failures"]] == ["handbook"]
@@ -122,7 +123,7 @@ def test_an_interrupted_build_resumes(team, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr(fetch, "_BATCH", 10)
-        patch.setattr(ingest.convert, "prepare", interrupted)
+        patch.setattr(convert, "prepare", interrupted)
         assert team.run("refresh").code == 130
     assert team.hits("team") == []
     receipt = team.refresh()
@@ -206,8 +207,6 @@ def test_an_export_passes_the_same_gates_at_a_teammate(team, tmp_path):
 
 @pytest.mark.parametrize("damage", ["cut", "edited", "other"])
 def test_a_damaged_export_is_refused_whole(team, tmp_path, damage):
-    import gzip
-
     file, other = tmp_path / "out", Folder(tmp_path / "teammate")
     team.release({"a.md": REFUNDS})
     team.report("releases", "--export", file)

@@ -1,4 +1,4 @@
-"""The daily run is set up through stand-ins: no test touches a real crontab or unit."""
+"""The daily run is set up through fake programs: no test touches a real crontab or unit."""
 
 import os
 import plistlib
@@ -20,7 +20,7 @@ if [ "$1" = - ]; then /bin/cat > "$HOME/table"
 elif [ -f "$HOME/table" ]; then /bin/cat "$HOME/table"
 else echo "no crontab for you" >&2; exit 1; fi
 """
-NOTING = 'echo "$@" >> "$HOME/calls"'
+RECORD_CALL = 'echo "$@" >> "$HOME/calls"'
 
 
 @pytest.fixture(autouse=True)
@@ -86,7 +86,7 @@ def test_a_crontab_that_cannot_be_read_is_not_replaced(root, home, provide):
 
 def test_systemd_takes_over_from_cron(root, home, provide):
     provide("crontab", CRONTAB)
-    provide("systemctl", NOTING)
+    provide("systemctl", RECORD_CALL)
     install(root, "cron")
     install(root, "systemd")
     service, timer = sorted((home.path / ".config/systemd/user").iterdir())
@@ -101,7 +101,7 @@ def test_systemd_takes_over_from_cron(root, home, provide):
     assert not list(timer.parent.iterdir())
 
 
-def test_a_refused_unit_is_taken_back(root, home, provide):
+def test_a_rejected_unit_is_deleted(root, home, provide):
     provide("systemctl", "echo 'Failed to connect to bus' >&2; exit 1")
     with pytest.raises(TrueloreError, match="Failed to connect"):
         install(root, "systemd")
@@ -111,7 +111,7 @@ def test_a_refused_unit_is_taken_back(root, home, provide):
 
 
 def test_launchd(root, home, provide):
-    provide("launchctl", NOTING)
+    provide("launchctl", RECORD_CALL)
     install(root, "launchd")
     (path,) = (home.path / "Library/LaunchAgents").iterdir()
     assert plistlib.loads(path.read_bytes())["ProgramArguments"][-3:-1] == [root, "refresh"]
@@ -141,15 +141,15 @@ def test_the_workflow_imports_refreshes_and_exports(root, home, provide):
     install(root, "github")
     steps = yaml.safe_load(project.read(github_actions.PATH))["jobs"]["refresh"]["steps"]
     installing, refreshing = (step["run"] for step in steps if "run" in step)
-    provide("truelore", NOTING)
-    provide("python", NOTING)
+    provide("truelore", RECORD_CALL)
+    provide("python", RECORD_CALL)
     home.write({"release.truelore": ""})
     variables = os.environ | {"RUNNER_TEMP": str(home.path), "PACKAGE": "truelore"}
     codes = [
         subprocess.call(["/bin/sh", "-ec", each], env=variables)
         for each in (installing, refreshing)
     ]
-    assert codes == [1, 0]  # By its bare name, pip would fetch a stranger's package.
+    assert codes == [1, 0]  # By its bare name, pip would fetch someone else's package.
     assert [call.split()[:2] for call in home.read("calls").splitlines()] == [
         ["source", "approve"],
         ["refresh", "--import"],

@@ -1,42 +1,43 @@
 """The next release: each item's last good version, with duplicates folded."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cached_property
 
 from truelore.project.source_registry import AUTHORITIES
 from truelore.refresh import near_duplicates
-from truelore.refresh.context import Run
-from truelore.releases.store import Item, Release, Version
+from truelore.refresh.context import RefreshRun
+from truelore.releases.store import Item, Version
 from truelore.system.cache import digest
 
-# Within a large family of look-alikes, a document is compared with this many that were kept.
+# In a large group with one signature, a document is compared with only this many others.
 _COMPARISONS = 8
 
 
 class Candidate:
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RefreshRun) -> None:
         self._run, corpus = run, run.corpus
         number, self.releases = corpus.live(), corpus.releases()
-        self.live: Release | None = next((r for r in self.releases if r.number == number), None)
-        self.standings = corpus.standings()
+        self.live = next((r for r in self.releases if r.number == number), None)
+        self.live_number = self.live.number if self.live else None
+        self.statuses = corpus.standings()
         self.items: list[Item] = [i for name in run.sources for i in corpus.items(name).values()]
         offered = {item.document: item.source for item in self.items if item.document}
         offered |= self._carried()
         self.offered = sorted(offered)
         authorities = sorted((name, run.authorities[name]) for name in set(offered.values()))
-        # Two candidates with the same inputs are the same, and telling so needs no text.
+        # Candidates with equal inputs are equal, which can be told without reading any text.
         self.inputs = digest(repr((self.offered, authorities)).encode())
 
     def _carried(self) -> dict[int, str]:
-        """Return what other repositories offered to the live release, with each one's source."""
-        if not (self.live and self._run.others):
+        """Return the source of each version that other repositories put in the live release."""
+        if not (self.live and self._run.other_sources):
             return {}
-        numbers = {
-            *self._run.corpus.members(self.live.number),
-            *self.live.details.get("folded", ()),
-        }
+        numbers = self._run.corpus.members(self.live.number)
+        numbers = numbers.union(self.live.details.get("folded", ()))
         found = filter(None, map(self.versions.get, numbers))
-        return {each.number: each.source for each in found if each.source in self._run.others}
+        return {
+            each.number: each.source for each in found if each.source in self._run.other_sources
+        }
 
     @cached_property
     def versions(self) -> dict[int, Version]:
@@ -45,13 +46,12 @@ class Candidate:
     @cached_property
     def before(self) -> dict[tuple[str, str], Version]:
         """The live release's documents, by source and name."""
-        return _by_name(
-            self.versions, self._run.corpus.members(self.live.number) if self.live else ()
-        )
+        return self._by_name(self._run.corpus.members(self.live.number) if self.live else ())
 
     @cached_property
     def after(self) -> dict[tuple[str, str], Version]:
-        return _by_name(self.versions, [n for n in self.offered if n not in self.folded])
+        """The candidate's documents, by source and name."""
+        return self._by_name([n for n in self.offered if n not in self.folded])
 
     @cached_property
     def new(self) -> list[Version]:
@@ -59,7 +59,7 @@ class Candidate:
 
     @cached_property
     def folded(self) -> dict[int, int]:
-        """Each duplicate, and the document that stands for it. Access classes never mix."""
+        """Map each duplicate to the version that is kept for it, within one access class."""
         live = {version.number for version in self.before.values()}
         authorities = self._run.authorities
 
@@ -76,9 +76,7 @@ class Candidate:
             for number in sorted(group, key=precedence):
                 version = self.versions[number]
                 others = kept.setdefault(version.access, [])
-                near = (
-                    n for n in others[:_COMPARISONS] if self._repeats(version, self.versions[n])
-                )
+                near = (n for n in others[:_COMPARISONS] if self._is_duplicate(number, n))
                 if original := same.get((version.access, version.digest)) or next(near, None):
                     folded[number] = original
                 else:
@@ -86,16 +84,14 @@ class Candidate:
                 same[version.access, version.digest] = original or number
         return folded
 
-    def _repeats(self, copy: Version, original: Version) -> bool:
-        memo, key = self._run.project.memo, f"repeats {copy.digest} {original.digest}"
+    def _is_duplicate(self, copy: int, original: int) -> bool:
+        key = f"duplicate {self.versions[copy].digest} {self.versions[original].digest}"
+        memo, text = self._run.project.memo, self._run.corpus.text
         if (known := memo.get(key)) is None:
-            texts = (self._run.corpus.text(version.number) for version in (copy, original))
-            memo.put(key, known := near_duplicates.adds_nothing(*texts))
+            known = near_duplicates.adds_nothing(text(copy), text(original))
+            memo.put(key, known)
         return bool(known)
 
-
-def _by_name(
-    versions: Mapping[int, Version], numbers: Collection[int]
-) -> dict[tuple[str, str], Version]:
-    found = filter(None, map(versions.get, numbers))
-    return {(version.source, version.name): version for version in found}
+    def _by_name(self, numbers: Collection[int]) -> dict[tuple[str, str], Version]:
+        found = filter(None, map(self.versions.get, numbers))
+        return {(version.source, version.name): version for version in found}

@@ -1,35 +1,41 @@
-"""What the steps of one refresh share, and what they note for its receipt."""
+"""The settings and state that the steps of one refresh share."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from truelore.project import source_registry, tombstones
+from truelore.project import config, source_registry, tombstones
 from truelore.project.project import Project
-from truelore.refresh import settings
 from truelore.releases.store import Corpus
 
 
 class OutOfTime(Exception):
-    """The budget is spent. What was saved stays, and the next run goes on from there."""
+    """The time budget is spent. The next run resumes from what was saved."""
+
+
+class RefreshSettings(NamedTuple):
+    retries: int = 2
+    minutes: int = 120
+    keep: int = 5  # Releases, besides the live one.
+    questions: str = ".truelore/questions.json"
 
 
 class Request(NamedTuple):
-    minutes: float | None = None  # These three stand in for the settings.
+    minutes: float | None = None  # These three override the settings.
     retries: int | None = None
     questions: str | None = None
     keywords: bool = False  # Embed nothing.
-    unattended: bool = False  # Do not bring back what a person rolled back.
+    unattended: bool = False  # Do not release again what a person rolled back.
     file: str | None = None  # An export to take the documents from.
     approve: bool = False  # Add that export's sources to the registry.
-    drop: Sequence[str] = ()  # Sources that other repositories are no longer to keep.
+    drop: Sequence[str] = ()  # Sources to unsubscribe other repositories from.
 
 
 Progress = Callable[[int, int], None]
 
 
-class Run:
+class RefreshRun:
     def __init__(
         self,
         project: Project,
@@ -39,9 +45,10 @@ class Run:
         progress: Callable[[str], Progress],
     ) -> None:
         self.project, self.corpus, self.request = project, corpus, request
-        self.settings = settings.load(project)
+        self.settings = config.section(project.config, "refresh", RefreshSettings())
         self.sources = source_registry.load(project.root)
-        self.others: dict[str, str] = {}  # The authority of each source that only others list.
+        # The authority of each source that only other repositories subscribe to.
+        self.other_sources: dict[str, str] = {}
         self.retracted = self.latest_tombstones()
         self.started = time.time()
         self.minutes = self.settings.minutes if request.minutes is None else request.minutes
@@ -49,16 +56,18 @@ class Run:
         self.retries = self.settings.retries if request.retries is None else request.retries
         self.counts = Counter[str](fetched=0, parsed=0, retried=0, purged=0)
         self.notices: list[str] = []
-        self.foreign: list[str] = []  # Why an export's sources were not taken in.
-        self.progress = progress  # Takes a sentence with two places for numbers.
+        self.import_faults: list[str] = []  # Why an export's sources were refused.
+        self.progress = progress  # Takes a format string with two fields: done, total.
         self._notify = notify
 
     @property
     def authorities(self) -> dict[str, str]:
-        return self.others | {name: source.authority for name, source in self.sources.items()}
+        return self.other_sources | {
+            name: source.authority for name, source in self.sources.items()
+        }
 
     def latest_tombstones(self) -> tombstones.Tombstones:
-        """Those of this clone and of the corpus, which from now on both have them all."""
+        """Exchange tombstones between this clone and the corpus, and return them all."""
         self.corpus.sync_tombstones(tombstones.load(self.project))
         return tombstones.load(self.project)
 
@@ -66,6 +75,6 @@ class Run:
         self.notices.append(message)
         self._notify(message)
 
-    def keep_to_budget(self) -> None:
+    def check_deadline(self) -> None:
         if time.monotonic() > self.deadline:
             raise OutOfTime

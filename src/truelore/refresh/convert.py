@@ -1,4 +1,4 @@
-"""From fetched bytes to a version fit for a release, or to the reason why there is none."""
+"""Convert and screen a fetched document, giving content for a release or a rejection."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from truelore.project.discovery import matcher
 from truelore.project.source_registry import Source
 from truelore.project.tombstones import Tombstones
 from truelore.refresh import near_duplicates
-from truelore.refresh.converters import registry as formats
+from truelore.refresh.converters.registry import PARSERS, missing_libraries, parse
 from truelore.refresh.quarantine import screen
 from truelore.releases.store import Content, Version
 from truelore.search import chunking
@@ -20,19 +20,22 @@ from truelore.system.cache import digest
 UNAVAILABLE, CORRUPT, RETRACTED = "unavailable", "corrupt", "retracted"
 SENSITIVE = ("secret", "personal")
 
+_CODE_VERSIONS = PARSERS, chunking.VERSION, screen.VERSION, bool(missing_libraries())
+_CODE_HASH = digest(repr(_CODE_VERSIONS).encode())[:6]
 
-class Trouble(NamedTuple):
+
+class Rejection(NamedTuple):
     kind: str
     reason: str
 
 
-class Task(NamedTuple):
-    version: Version  # What the text decides is still empty. With a parser, it is parsed already.
+class ConvertTask(NamedTuple):
+    version: Version  # If its `parser` is set, `data` is Markdown already.
     data: bytes
-    media: str
-    previous: str | None
-    is_allowed: bool
-    tombstones: tuple[str, ...]
+    content_type: str
+    previous: str | None  # The text of its last good version.
+    is_allowed: bool  # Whether it is exempt from quarantine.
+    tombstone_files: tuple[str, ...]
 
 
 def is_allowed(source: Source, name: str) -> bool:
@@ -40,56 +43,52 @@ def is_allowed(source: Source, name: str) -> bool:
 
 
 def rules_for(source: Source, name: str) -> str:
-    """Return a mark of what, besides its bytes, decides a document's outcome."""
-    return f"{source.place[:8]}{_CODE}{int(is_allowed(source, name))}"
+    """Return a key for all that decides a document's outcome, apart from its bytes."""
+    return f"{source.place[:8]}{_CODE_HASH}{'1' if is_allowed(source, name) else '0'}"
 
 
-def parsers() -> list[str]:
-    return formats.PARSERS
-
-
-_VERSIONS = parsers(), chunking.VERSION, screen.VERSION, bool(formats.missing_libraries())
-_CODE = digest(repr(_VERSIONS).encode())[:6]
-
-
-def prepare(task: Task) -> Content | Trouble:
+def prepare(task: ConvertTask) -> Content | Rejection:
     version = task.version
     try:
         if version.parser:
             text = task.data.decode(errors="replace")
         else:
-            text, parser = formats.parse(version.name, task.data, task.media)
+            text, parser = parse(version.name, task.data, task.content_type)
             version = version._replace(parser=parser)
-        kept = without_retracted(text.replace("\0", "\ufffd"), tombstones.of_files(task.tombstones))
+        kept = without_retracted(
+            text.replace("\0", "\ufffd"), tombstones.of_files(task.tombstone_files)
+        )
         if kept is None:
-            return Trouble(RETRACTED, "its text was retracted")
-        if not task.is_allowed and (trouble := screened(kept, task.previous)):
-            return trouble
+            return Rejection(RETRACTED, "its text was retracted")
+        if not task.is_allowed and (rejection := quarantine_reason(kept, task.previous)):
+            return rejection
         return content_of(version, kept)
     except DocumentError as error:
-        return Trouble(CORRUPT, error.cause)
+        return Rejection(CORRUPT, error.cause)
 
 
-def screened(text: str, previous: str | None = None) -> Trouble | None:
+def quarantine_reason(text: str, previous: str | None = None) -> Rejection | None:
     reasons = sorted(screen.screen(text, previous), key=lambda r: r.kind not in SENSITIVE)
-    return (
-        Trouble(reasons[0].kind, f"line {reasons[0].line}: {reasons[0].why}") if reasons else None
-    )
+    if not reasons:
+        return None
+    return Rejection(reasons[0].kind, f"line {reasons[0].line}: {reasons[0].why}")
 
 
 def without_retracted(text: str, retracted: Tombstones) -> str | None:
-    """Return None if next to nothing is left: it is a copy, and its crumbs go too."""
+    """Remove retracted text. If a tenth or less is left, it was a copy: return None."""
     if (kept := retracted.cleared(text)) == text:
         return text
-    before, after = (
-        len("".join(t[frontmatter.parse(t).body_start :].split())) for t in (text, kept)
-    )
-    return kept if after * 10 > before else None
+    return kept if _body_length(kept) * 10 > _body_length(text) else None
+
+
+def _body_length(text: str) -> int:
+    return len("".join(text[frontmatter.parse(text).body_start :].split()))
 
 
 def content_of(version: Version, text: str) -> Content:
-    data = text.encode(errors="replace")
-    document = Document(version.path, data)
+    """Return the text with its hashes, title and passages, ready to be stored."""
+    document = Document.from_text(version.path, text)
+    data = document.data
     version = version._replace(digest=digest(data), signature=near_duplicates.signature(text))
     described = document.title, chunking.description(document)
     entry = Entry(version.source, version.path, version.checksum, version.access, *described)

@@ -1,46 +1,48 @@
-"""Turn what arrives from a source, or fails to, into saved items and versions."""
+"""Record the result of each fetch, and save the results to the corpus in batches."""
 
 import time
 from collections.abc import Sequence
+from typing import Any
 
 from truelore.project.source_registry import Source
 from truelore.refresh import convert
-from truelore.refresh.context import Run
-from truelore.refresh.convert import RETRACTED, UNAVAILABLE, Task, Trouble
+from truelore.refresh.context import RefreshRun
+from truelore.refresh.convert import RETRACTED, UNAVAILABLE, ConvertTask, Rejection
 from truelore.releases.store import Content, Item, Job, SourceStatus, Version
 from truelore.system.parallel import map_in_order
 
-# Work is saved this often, which bounds both the memory and what a kill can cost.
+# Work is saved this often, which bounds both the memory and the work that a crash loses.
 _SAVE_SECONDS, _SAVE_BYTES = 5, 32 << 20
 
 
-class Intake:
-    def __init__(self, run: Run) -> None:
+class Ingester:
+    def __init__(self, run: RefreshRun) -> None:
         self._run = run
-        self.standings = run.corpus.standings()
+        self.statuses = run.corpus.standings()
         self.items = {name: run.corpus.items(name) for name in run.sources}
-        self._settled: list[tuple[Item, Content | None]] = []
-        self._tasks: list[tuple[Item, Task, Sequence[bytes]]] = []
+        self._results: list[tuple[Item, Content | None]] = []
+        self._tasks: list[tuple[Item, ConvertTask, Sequence[bytes]]] = []
         self._gone: list[Item] = []
-        self._bytes, self._saved = 0, time.monotonic()
+        self._bytes, self._saved_at = 0, time.monotonic()
 
-    def standing(self, source: Source) -> SourceStatus:
-        return self.standings.get(source.id) or SourceStatus(source.access)
+    def status(self, source: Source) -> SourceStatus:
+        return self.statuses.get(source.id) or SourceStatus(source.access)
+
+    def update_status(self, source: Source, **changes: Any) -> None:
+        self._run.corpus.set_standing(source.id, self.status(source)._replace(**changes))
 
     def item(self, source: Source, name: str) -> Item:
-        """Return it with its age written out, since the next listing may not vouch for it."""
+        """Return the stored item, with `checked` brought up to the last complete listing.
+
+        If the rules have changed, it is reset so that it will be fetched and converted again.
+        """
         item = self.items[source.id].get(name) or Item(source.id, name)
-        item = item._replace(checked=item.confirmed(self.standing(source).listed))
+        item = item._replace(checked=item.confirmed(self.status(source).listed))
         if item.rules == (rules := convert.rules_for(source, name)):
             return item
-        is_moved = item.rules and item.rules[:8] != rules[:8]
-        return Item(
-            source.id,
-            name,
-            rules=rules,
-            checked=item.checked,
-            document=None if is_moved else item.document,
-        )
+        has_moved = item.rules and item.rules[:8] != rules[:8]  # They start with the location.
+        document = None if has_moved else item.document
+        return Item(source.id, name, rules=rules, checked=item.checked, document=document)
 
     def reload(self, jobs: Sequence[Job]) -> None:
         """Another worker may have saved these items since they were read."""
@@ -51,53 +53,62 @@ class Intake:
     def gone(self, item: Item) -> None:
         self._gone.append(item)
 
-    def failed(self, item: Item, reason: str) -> None:
-        if item.trouble not in ("", UNAVAILABLE):  # Only a full fetch can find that out again.
+    def failed(self, source: Source, name: str, reason: str) -> None:
+        item = self.item(source, name)
+        if item.trouble not in ("", UNAVAILABLE):  # Only a full fetch can restore that reason.
             item = item._replace(validator="", checksum="")
-        self._settled.append((_troubled(item, Trouble(UNAVAILABLE, reason)), None))
+        self._results.append((_rejected(item, Rejection(UNAVAILABLE, reason)), None))
 
     def unchanged(self, item: Item, now: float) -> None:
         if item.trouble in ("", UNAVAILABLE):
             item = item._replace(checked=now, trouble="", reason="")
-        self._settled.append((item, None))
+        self._results.append((item, None))
 
     def received(
-        self, item: Item, version: Version, data: bytes, media: str, vectors: Sequence[bytes] = ()
+        self,
+        item: Item,
+        version: Version,
+        data: bytes,
+        content_type: str,
+        vectors: Sequence[bytes] = (),
     ) -> None:
         run = self._run
         if version.checksum == item.checksum:
-            return self.unchanged(item, max(version.checked, item.checked))
+            self.unchanged(item, max(version.checked, item.checked))
+            return
         previous = run.corpus.text(item.document) if item.document else None
         is_allowed = convert.is_allowed(run.sources[item.source], item.name)
         version = version._replace(tombstones=run.retracted.fingerprint)
-        task = Task(version, data, media, previous, is_allowed, run.retracted.files)
+        task = ConvertTask(version, data, content_type, previous, is_allowed, run.retracted.files)
         self._tasks.append((item._replace(checksum=version.checksum), task, vectors))
         self._bytes += len(data)
-        if self._bytes > _SAVE_BYTES or time.monotonic() - self._saved > _SAVE_SECONDS:
+        if self._bytes > _SAVE_BYTES or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self.save()
-        return None
 
-    def blank(self, source: Source, name: str, checksum: str, now: float) -> Version:
-        origin = source.address(name), self.standing(source).access, source.place
+    def new_version(self, source: Source, name: str, checksum: str, now: float) -> Version:
+        """Return a version whose number, parser and hashes are yet to be filled in."""
+        origin = source.address(name), self.status(source).access, source.place
         return Version(0, source.id, name, *origin, checksum, "", now, now, "", b"", "")
 
     def save(self) -> None:
         outcomes = map_in_order(convert.prepare, [task for _, task, _ in self._tasks])
         for (item, task, vectors), outcome in zip(self._tasks, outcomes, strict=True):
-            if isinstance(outcome, Trouble):
+            if isinstance(outcome, Rejection):
                 item = item._replace(document=None) if outcome.kind == RETRACTED else item
-                self._settled.append((_troubled(item, outcome), None))
+                self._results.append((_rejected(item, outcome), None))
             else:
-                is_whole = bool(vectors) and outcome.text.encode() == task.data
+                vectors_fit = bool(vectors) and outcome.text.encode() == task.data
                 item = item._replace(checked=task.version.checked, trouble="", reason="")
-                self._settled.append((item, outcome._replace(vectors=vectors if is_whole else ())))
-        if self._settled or self._gone:
-            self._run.corpus.save(self._settled, self._gone)
+                self._results.append(
+                    (item, outcome._replace(vectors=vectors if vectors_fit else ()))
+                )
+        if self._results or self._gone:
+            self._run.corpus.save(self._results, self._gone)
         self._run.counts["parsed"] += len(self._tasks)
-        self._settled, self._tasks, self._gone = [], [], []
-        self._bytes, self._saved = 0, time.monotonic()
+        self._results, self._tasks, self._gone = [], [], []
+        self._bytes, self._saved_at = 0, time.monotonic()
 
 
-def _troubled(item: Item, trouble: Trouble) -> Item:
-    reason = trouble.reason.encode(errors="replace").decode().rstrip(".")
-    return item._replace(trouble=trouble.kind, reason=reason)
+def _rejected(item: Item, rejection: Rejection) -> Item:
+    reason = rejection.reason.encode(errors="replace").decode().rstrip(".")
+    return item._replace(trouble=rejection.kind, reason=reason)

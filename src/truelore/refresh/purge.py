@@ -17,7 +17,10 @@ _BATCH = 2000
 
 
 def retracted(corpus: Corpus, tombstones: Tombstones) -> list[Version]:
-    """Return the versions that lost text. Each is looked at once for each set of tombstones."""
+    """Remove retracted text, and return the versions that had some.
+
+    Each version is scanned only once for a given set of tombstones.
+    """
     if not tombstones or tombstones.problems:
         return []
     versions = [v for v in corpus.versions().values() if v.tombstones != tombstones.fingerprint]
@@ -25,41 +28,39 @@ def retracted(corpus: Corpus, tombstones: Tombstones) -> list[Version]:
     for first in range(0, len(versions), _BATCH):
         batch = versions[first : first + _BATCH]
         jobs = [(corpus.text(version.number), tombstones.files) for version in batch]
-        kept = zip(batch, map_in_order(_cleared, jobs), strict=True)
-        cut = {version: text for version, text in kept if text != ""}
+        kept = zip(batch, map_in_order(_remaining_text, jobs), strict=True)
+        changed = {version: text for version, text in kept if text != ""}
         corpus.rewrite(
-            [convert.content_of(version, text) for version, text in cut.items() if text],
-            [version.number for version, text in cut.items() if text is None],
+            [convert.content_of(version, text) for version, text in changed.items() if text],
+            [version.number for version, text in changed.items() if text is None],
         )
-        touched += cut
+        touched += changed
     corpus.mark_cleared([version.number for version in versions], tombstones.fingerprint)
     return touched
 
 
 def erase(project: Project, corpus: Corpus) -> bool:
-    """Leave no byte of removed text in the corpus, nor in what was worked out from it."""
+    """Wipe removed text from the disk. Return False if a reader of the corpus prevented it."""
     sqlite_cache.discard(os.path.join(project.cache_folder, "disputes.db"))
     return corpus.erase()
 
 
-def _cleared(job: tuple[str, tuple[str, ...]]) -> str | None:
+def _remaining_text(job: tuple[str, tuple[str, ...]]) -> str | None:
     """Return what is left, None if nothing is, and "" if nothing had to go."""
-    kept = convert.without_retracted(job[0], of_files(job[1]))
-    return "" if kept == job[0] else kept
+    text, tombstone_files = job
+    kept = convert.without_retracted(text, of_files(tombstone_files))
+    return "" if kept == text else kept
 
 
 def expired(corpus: Corpus, registry: Mapping[str, Source]) -> list[Version]:
-    """Remove and return the versions that their source has not been seen to hold for too long."""
-    limits = {
-        s.id: time.time() - source_registry.seconds(s.retention)
-        for s in registry.values()
-        if s.retention
-    }
+    """Remove and return the versions last seen longer ago than their source's retention."""
+    retaining = [source for source in registry.values() if source.retention]
+    limits = {each.id: time.time() - source_registry.seconds(each.retention) for each in retaining}
     if not limits:
         return []
-    standings = corpus.standings()
+    listed = {name: status.listed for name, status in corpus.standings().items()}
     current = {
-        item.document: item.confirmed(standings[name].listed if name in standings else 0)
+        item.document: item.confirmed(listed.get(name, 0))
         for name in limits
         for item in corpus.items(name).values()
     }

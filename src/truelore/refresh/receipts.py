@@ -1,4 +1,4 @@
-"""The receipt of a refresh."""
+"""The receipt: a JSON record of what one refresh, import or rollback did and decided."""
 
 import time
 from collections.abc import Sequence
@@ -8,8 +8,9 @@ from truelore import __version__
 from truelore.models import embedding
 from truelore.refresh import convert
 from truelore.refresh.candidate import Candidate
-from truelore.refresh.context import Run
-from truelore.refresh.gates.run import Gate
+from truelore.refresh.context import RefreshRun
+from truelore.refresh.converters.registry import PARSERS
+from truelore.refresh.gates.run import GateResult
 from truelore.releases.store import Version
 from truelore.retrieval.hits import moment
 from truelore.search import chunking, tokenize
@@ -22,7 +23,7 @@ Receipt = dict[str, Any]
 
 
 def new(kind: str, started: float, decision: str, reason: str, release: int | None) -> Receipt:
-    """`release` is the one that is live afterwards."""
+    """Return a receipt with the fields that all kinds have. `release` is live afterwards."""
     return {
         "version": FORMAT_VERSION,
         "kind": kind,
@@ -43,12 +44,12 @@ def manifest_row(version: Version) -> dict[str, Any]:
     return {key: getattr(version, key) for key in fields} | {"fetched": moment(version.fetched)}
 
 
-def receipt_of(
-    run: Run,
+def of_run(
+    run: RefreshRun,
     decision: str,
     reason: str,
     candidate: Candidate | None = None,
-    results: Sequence[Gate] = (),
+    results: Sequence[GateResult] = (),
     filed: Sequence[dict[str, Any]] = (),
 ) -> Receipt:
     kind = "import" if run.request.file else "refresh"
@@ -56,29 +57,26 @@ def receipt_of(
     done, total = run.corpus.coverage()
     model = f"{embedding.MODEL.name}@{embedding.MODEL.revision}" if done == total > 0 else None
     index = f"passages/{chunking.VERSION} terms/{tokenize.VERSION}"
-    receipt["versions"] |= {"parsers": convert.parsers(), "index": index, "model": model}
-    troubled = [
-        {
-            "path": run.sources[i.source].address(i.name),
-            "kind": i.trouble,
-            "reason": i.reason,
-            "kept": i.document is not None,
-        }
-        for i in (candidate.items if candidate else ())
-        if i.trouble
-    ]
-    standings = run.corpus.standings()
+    receipt["versions"] |= {"parsers": PARSERS, "index": index, "model": model}
     failures = [
-        {"path": name, "kind": "source", "reason": standing.problem, "kept": bool(standing.listed)}
-        for name, standing in standings.items()
-        if standing.problem and name in run.sources
+        {"path": name, "kind": "source", "reason": status.problem, "kept": bool(status.listed)}
+        for name, status in run.corpus.standings().items()
+        if status.problem and name in run.sources
     ]
+    quarantined: list[dict[str, Any]] = []
+    for item in candidate.items if candidate else ():
+        if item.trouble:
+            path, is_kept = run.sources[item.source].address(item.name), item.document is not None
+            rows = failures if item.trouble == convert.UNAVAILABLE else quarantined
+            rows.append(
+                {"path": path, "kind": item.trouble, "reason": item.reason, "kept": is_kept}
+            )
     return receipt | {
         "gates": [gate.as_json() for gate in results],
         "escalations": list(filed),
-        "quarantined": [each for each in troubled if each["kind"] != convert.UNAVAILABLE],
-        "failures": failures + [each for each in troubled if each["kind"] == convert.UNAVAILABLE],
-        "carried": sorted(run.others),
+        "quarantined": quarantined,
+        "failures": failures,
+        "carried": sorted(run.other_sources),
         "counts": dict(run.counts),
         "tombstones": run.retracted.ids,
         "notices": run.notices,

@@ -9,26 +9,29 @@ from truelore.core.errors import TrueloreError
 from truelore.project.project import Project
 from truelore.refresh import receipts
 from truelore.refresh.receipts import Receipt
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.releases.store import Corpus
 from truelore.retrieval.hits import moment
 
 RUNS_SHOWN = 20
+NO_RELEASE = "there is no release yet. `truelore refresh` builds one."
+
+_SUMMARY_KEYS = "run kind started seconds decision reason release gates escalations".split()
 
 
 @contextmanager
 def existing(project: Project) -> Iterator[Corpus]:
-    if not corpora.exists(project):
-        raise TrueloreError("there is no release yet. `truelore refresh` builds one.")
-    with corpora.opened(project) as corpus:
+    if not factory.exists(project):
+        raise TrueloreError(NO_RELEASE)
+    with factory.opened(project) as corpus:
         yield corpus
 
 
 def overview(project: Project, runs: int = RUNS_SHOWN) -> dict[str, Any]:
     """Return the kept releases and the latest runs, both newest first."""
-    if not corpora.exists(project):
+    if not factory.exists(project):
         return {"release": None, "releases": [], "runs": []}
-    with corpora.opened(project) as corpus:
+    with factory.opened(project) as corpus:
         live = corpus.live()
         listed = [
             {
@@ -41,27 +44,13 @@ def overview(project: Project, runs: int = RUNS_SHOWN) -> dict[str, Any]:
             for each in corpus.releases()[::-1]
             if each.promoted
         ]
-        return {
-            "release": live,
-            "releases": listed,
-            "runs": list(map(_brief, corpus.receipts(runs))),
-        }
+        summaries = [_summary(receipt) for receipt in corpus.receipts(runs)]
+    return {"release": live, "releases": listed, "runs": summaries}
 
 
-def _brief(receipt: Receipt) -> Receipt:
-    kept = (
-        "run",
-        "kind",
-        "started",
-        "seconds",
-        "decision",
-        "reason",
-        "release",
-        "gates",
-        "escalations",
-    )
+def _summary(receipt: Receipt) -> Receipt:
     counts = {name: len(paths) for name, paths in receipt["changes"].items()}
-    return {key: receipt[key] for key in kept} | {"changes": counts}
+    return {key: receipt[key] for key in _SUMMARY_KEYS} | {"changes": counts}
 
 
 def receipt(project: Project, run: int) -> Receipt:
@@ -72,7 +61,7 @@ def receipt(project: Project, run: int) -> Receipt:
     return found[0]
 
 
-def _kept(corpus: Corpus, number: int) -> int:
+def _require_kept(corpus: Corpus, number: int) -> int:
     if all(each.number != number or not each.promoted for each in corpus.releases()):
         raise TrueloreError(f"release {number} is not kept. See `truelore releases`.")
     return number
@@ -81,7 +70,10 @@ def _kept(corpus: Corpus, number: int) -> int:
 def compare(project: Project, first: int, second: int | None = None) -> dict[str, Any]:
     """Return what changed from one release to another, by default the live one."""
     with existing(project) as corpus:
-        before, after = _kept(corpus, first), _kept(corpus, second or corpus.live() or 0)
+        before, after = (
+            _require_kept(corpus, first),
+            _require_kept(corpus, second or corpus.live() or 0),
+        )
         versions, new = corpus.versions(), corpus.members(after) - corpus.members(before)
         rows = [receipts.manifest_row(versions[number]) for number in sorted(new)]
         changes = corpus.difference(before, after)
@@ -99,18 +91,18 @@ def roll_back(project: Project, target: int | None = None) -> Receipt:
             raise TrueloreError(f"{cause}. Nothing was changed. See `truelore releases`.")
         if wanted == live:
             return receipts.new("rollback", started, receipts.UNCHANGED, "it is live already", live)
-        made = receipts.new(
+        result = receipts.new(
             "rollback", started, receipts.ROLLED_BACK, f"from release {live}", wanted
         )
-        made |= {"previous": live, "changes": corpus.difference(live or 0, wanted)}
-        if not corpus.switch(wanted, live, made):
-            raise TrueloreError("the live release changed just now. Look again, and then retry.")
-    return made
+        result |= {"previous": live, "changes": corpus.difference(live or 0, wanted)}
+        if not corpus.switch(wanted, live, result):
+            raise TrueloreError("the live release changed just now. Check it, then try again.")
+    return result
 
 
 def prune(corpus: Corpus, keep: int) -> None:
     """Keep the live release, the one before it, and the latest `keep` others."""
     live, listed = corpus.live(), corpus.releases()
     others = [each.number for each in listed[::-1] if each.promoted and each.number != live]
-    way_back = [each.previous for each in listed if each.number == live]
-    corpus.prune({each.number for each in listed} - {live, *way_back, *others[:keep]})
+    previous = [each.previous for each in listed if each.number == live]
+    corpus.prune({each.number for each in listed} - {live, *previous, *others[:keep]})

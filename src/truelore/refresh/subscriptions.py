@@ -1,4 +1,4 @@
-"""Which repositories want which sources, in a corpus that several share.
+"""Which repositories subscribe to which sources, in a corpus that several of them share.
 
 A source stays in the release while any repository's registry lists it. A refresh reads its own
 sources, and carries those of the others over from the live release.
@@ -13,8 +13,8 @@ from truelore.core.errors import TrueloreError
 from truelore.project import source_registry
 from truelore.project.project import Project
 from truelore.project.source_registry import Source
-from truelore.refresh.context import Run
-from truelore.releases import factory as corpora
+from truelore.refresh.context import RefreshRun
+from truelore.releases import factory
 from truelore.releases.store import Listing
 from truelore.system.cache import digest
 
@@ -22,7 +22,7 @@ _REMOTE = re.compile(r"(?:[\w+.-]+://)?(?:.*@)?([^:/]+)(?::\d+/|[:/])/?(.+?)(?:\
 
 
 def repository(project: Project) -> str:
-    """Return a name that all its clones agree on, whichever way they log in."""
+    """Return a name for the repository that is the same in all clones, over SSH or HTTPS."""
     origin = project.git.run("config", "remote.origin.url").strip() if project.git else ""
     if not origin.startswith(("/", ".", "file:")) and (found := _REMOTE.fullmatch(origin)):
         return f"{found[1]}/{found[2]}".lower()
@@ -30,19 +30,19 @@ def repository(project: Project) -> str:
 
 
 def of_sources(known: Iterable[Source], name: str) -> list[Listing]:
-    return [Listing(each.id, name, _reading(each, name), each.authority) for each in known]
+    return [Listing(each.id, name, _definition_hash(each, name), each.authority) for each in known]
 
 
-def _reading(source: Source, repository: str) -> str:
+def _definition_hash(source: Source, repository: str) -> str:
     # Two repositories' own folders are not one source, though both are called `docs`.
-    place = source.place, repository * source.is_in_project
+    place = source.place, repository if source.is_in_project else ""
     scope = source.include, source.exclude, source.allow
     return digest(repr((place, scope, source.access, source.authority, source.retention)).encode())
 
 
-def enter(run: Run) -> None:
-    """Put this registry on record, and learn what else is to stay. Call it within a turn."""
-    if not corpora.is_shared():
+def update(run: RefreshRun) -> None:
+    """Record this repository's sources, and set `run.other_sources`. The corpus must be locked."""
+    if not factory.is_shared():
         return
     name, stored = repository(run.project), run.corpus.listings()
     ours = {each.source: each for each in of_sources(run.sources.values(), name)}
@@ -61,8 +61,10 @@ def enter(run: Run) -> None:
             )
     if {*ours.values(), *theirs} != set(stored):
         run.corpus.set_listings([*ours.values(), *theirs])
-    run.others = {each.source: each.authority for each in theirs if each.source not in ours}
-    for source in sorted({e.source for e in stored if e.repository == name} & run.others.keys()):
-        if has_registry:
-            wanting = " and ".join(each.repository for each in theirs if each.source == source)
-            run.notify(f"{source} stays in the release, since {wanting} lists it.")
+    run.other_sources = {each.source: each.authority for each in theirs if each.source not in ours}
+    if has_registry:
+        for source in sorted(
+            {e.source for e in stored if e.repository == name} & set(run.other_sources)
+        ):
+            subscribers = " and ".join(each.repository for each in theirs if each.source == source)
+            run.notify(f"{source} stays in the release, since {subscribers} lists it.")

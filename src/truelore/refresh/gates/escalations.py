@@ -1,4 +1,4 @@
-"""What a refresh may not decide alone. It waits in the inbox, and the live release stays."""
+"""Escalations: concerns that wait in the inbox for a person, while the live release stays."""
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ CONFLICT, ACCESS, SENSITIVE = "conflict", "access", "sensitive"
 COVERAGE, QUALITY = "coverage", "quality"
 _LINES_SHOWN = 50
 # For each: its title, and what accepting it means.
-_WORDS = {
+_DESCRIPTIONS = {
     CONFLICT: ("Authoritative sources disagree", "release both statements; `ask` shows both sides"),
     ACCESS: (
         "The access class changed",
@@ -31,7 +31,7 @@ _WORDS = {
 
 
 class Concern(NamedTuple):
-    """It names places and never quotes them: the inbox knows no access classes."""
+    """It names documents and never quotes them, since the inbox has no access control."""
 
     reason: str
     source: str  # Empty if it is about several.
@@ -40,7 +40,7 @@ class Concern(NamedTuple):
 
     @property
     def key(self) -> str:
-        return identify(*self[:3])
+        return identify(self.reason, self.source, self.subject)
 
 
 class Escalations:
@@ -50,12 +50,13 @@ class Escalations:
         filed = [item for item in inbox.items() if item.proposal.kind == KIND]
         self._pending = [item.proposal for item in filed if item.state == PENDING]
         accepted = (i.proposal for i in filed if inbox.state_of(i.proposal) == ACCEPTED)
-        self._settled = {*known, *(key for each in accepted for key in each.details["keys"])}
+        self._accepted = {*known, *(key for each in accepted for key in each.details["keys"])}
 
     def open(self, concerns: Iterable[Concern]) -> list[Concern]:
         """Return those that nobody has accepted, here or in a teammate's clone."""
-        groups = _grouped(each for each in concerns if each.key not in self._settled)
-        return [c for g in groups if self._inbox.state_of(_proposal(g, "")) != ACCEPTED for c in g]
+        groups = _grouped(each for each in concerns if each.key not in self._accepted)
+        waiting = [g for g in groups if self._inbox.state_of(_proposal(g, "")) != ACCEPTED]
+        return [concern for group in waiting for concern in group]
 
     def file(
         self,
@@ -63,11 +64,10 @@ class Escalations:
         sources: Iterable[Source],
         also_current: Iterable[str] = (),
     ) -> list[dict[str, Any]]:
-        """Bring the inbox in line with these concerns, and describe the open ones."""
+        """File the open concerns, withdraw outdated ones, and return rows for the receipt."""
         owners = {source.id: source.owner for source in sources}
-        proposals = [
-            _proposal(g, owners.get(g[0].source, "")) for g in _grouped(self.open(concerns))
-        ]
+        groups = _grouped(self.open(concerns))
+        proposals = [_proposal(group, owners.get(group[0].source, "")) for group in groups]
         current = {*also_current, *(concern.key for concern in concerns)}
         renewed = {key for proposal in proposals for key in proposal.details["keys"]}
         for old in self._pending:
@@ -85,15 +85,16 @@ class Escalations:
 def _grouped(concerns: Iterable[Concern]) -> list[list[Concern]]:
     groups: dict[tuple[str, str], list[Concern]] = {}
     for concern in sorted(set(concerns)):
-        groups.setdefault(concern[:2], []).append(concern)
+        groups.setdefault((concern.reason, concern.source), []).append(concern)
     return list(groups.values())
 
 
 def _proposal(group: Sequence[Concern], owner: str) -> Proposal:
     reason, source, *_ = group[0]
     keys, lines = [each.key for each in group], [each.line for each in group[:_LINES_SHOWN]]
-    lines += [f"and {len(group) - _LINES_SHOWN:,} more"] * (len(group) > _LINES_SHOWN)
-    title = f"{_WORDS[reason][0]}{f' in {source}' if source else ''}"
+    if len(group) > _LINES_SHOWN:
+        lines.append(f"and {len(group) - _LINES_SHOWN:,} more")
+    title = _DESCRIPTIONS[reason][0] + (f" in {source}" if source else "")
     details = {"keys": keys, "lines": lines, "owner": owner}
     return Proposal(identify(KIND, *keys), KIND, reason, title, "rules", [], details, score=1.0)
 
@@ -104,13 +105,12 @@ class EscalationHandler(Handler):
     def describe(self, proposal: Proposal) -> str:
         owner = proposal.details["owner"]
         advice = (
-            f"Accept, and the next `truelore refresh` will {_WORDS[proposal.action][1]}. "
+            f"Accept, and the next `truelore refresh` will {_DESCRIPTIONS[proposal.action][1]}. "
             "Reject to keep the live release until the source is corrected."
         )
         lines = [f"- {line}" for line in proposal.details["lines"]]
-        return "\n".join(
-            [f"{proposal.title}{f' (owner: {owner})' if owner else ''}:", *lines, "", advice]
-        )
+        heading = f"{proposal.title} (owner: {owner}):" if owner else f"{proposal.title}:"
+        return "\n".join([heading, *lines, "", advice])
 
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         """The decision itself is the change: the next refresh reads it."""

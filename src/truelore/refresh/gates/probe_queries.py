@@ -1,5 +1,6 @@
-"""Ask the candidate what the live release can answer, and see what it has lost."""
+"""Run queries on the candidate and the live release, to see what the candidate has lost."""
 
+import math
 import os
 import random
 import re
@@ -7,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from truelore.core.errors import DocumentError
+from truelore.documents import frontmatter
 from truelore.project.tombstones import Tombstones
 from truelore.refresh.candidate import Candidate
-from truelore.refresh.context import Run
+from truelore.refresh.context import RefreshRun, RefreshSettings
 from truelore.releases.store import Version
-from truelore.retrieval.ask import run as asking
+from truelore.retrieval.ask.run import on_shelf
 from truelore.retrieval.search import ranked_hits
 from truelore.retrieval.stores import Shelf
 from truelore.search.multi_store import Joined
@@ -22,41 +24,41 @@ from truelore.text.scripts import HAN, KANA
 
 QUESTIONS_VERSION = 1
 MAX_QUESTIONS = 2000
-_PLACES = 5  # A document counts as found among this many hits.
-_REWRITTEN_SAMPLE, _STEADY_SAMPLE, _ANSWERED_SAMPLE = 60, 6, 3
+_TOP_HITS = 5  # A document counts as found among this many hits.
+_REWRITTEN_SAMPLE, _UNCHANGED_SAMPLE, _ANSWERED_SAMPLE = 60, 6, 3
 _PROBES_PER_DOCUMENT, _PROBE_CHARACTERS = 3, 70
-_FRONT_MATTER = re.compile(r"\A---\s*\n(?:.*\n){0,200}?---")
 
 
-class Question(NamedTuple):
+class Probe(NamedTuple):
     text: str
-    paths: Sequence[str]  # One of them is to be found. With none, it is to go unanswered.
-    answer: str = ""  # Words that the answer is to hold.
+    paths: Sequence[str]  # One of them must be found. With none, there must be no answer.
+    answer: str = ""  # Words that the answer must contain.
 
 
-class Score(NamedTuple):
+class ProbeScore(NamedTuple):
     found: bool
-    grounded: bool
+    answered: bool
 
 
-class Derived(NamedTuple):
-    """What probes drawn from the documents themselves showed."""
+class DocumentProbes(NamedTuple):
+    """The results of searching for a sample of documents by their own sentences."""
 
-    asked: int  # Documents that were probed.
-    lost: list[str]  # Rewritten ones that their old words no longer find.
-    estimate: float  # How many that makes among all rewritten ones.
-    steady: int  # Other documents that were probed,
-    displaced: list[str]  # and those of them that are found or cited less well.
+    probed: int
+    lost: list[str]  # Rewritten documents that their old sentences no longer find.
+    estimated_lost: float  # That count, scaled from the sample to all rewritten documents.
+    unchanged: int  # How many of the probed documents were unchanged.
+    displaced: list[str]  # Those of them that are found or cited less well than before.
 
 
-def load_questions(run: Run) -> list[Question]:
+def load_questions(run: RefreshRun) -> list[Probe]:
     name = run.request.questions or run.settings.questions
     record = json_records.load(os.path.join(run.project.root, name), any_encoding=True)
-    if record is None and name != run.settings._field_defaults["questions"]:
+    if record is None:
+        if name == RefreshSettings().questions:
+            return []
         raise DocumentError(name, "no such file; give the question set's path")
-    listed = record.get("questions") if record is not None else []
-    version = (record or {}).get("version", QUESTIONS_VERSION)
-    json_records.require_version(name, version, QUESTIONS_VERSION)
+    json_records.require_version(name, record.get("version", QUESTIONS_VERSION), QUESTIONS_VERSION)
+    listed = record.get("questions")
     if not isinstance(listed, list) or len(listed) > MAX_QUESTIONS:
         raise DocumentError(name, f"`questions` must be a list of up to {MAX_QUESTIONS:,}")
     questions = []
@@ -68,109 +70,104 @@ def load_questions(run: Run) -> list[Question]:
         if not all(isinstance(each, str) for each in (text, answer, *paths)):
             cause = f"question {number} needs `question`, and `path` and `answer` must be text"
             raise DocumentError(name, f"{cause}; correct it")
-        questions.append(Question(str(text), paths, answer))
+        questions.append(Probe(str(text), paths, answer))
     return questions
 
 
-class Examiner:
+class Prober:
     """Ranks by keywords, so that a gate gives the same result with or without the model."""
 
-    def __init__(self, run: Run, candidate: Candidate) -> None:
+    def __init__(self, run: RefreshRun, candidate: Candidate) -> None:
         self._run, self._candidate = run, candidate
-        self._view = View(tuple(sorted({s.access for s in candidate.standings.values()})))
+        self._view = View(tuple(sorted({s.access for s in candidate.statuses.values()})))
         versions = candidate.versions
-        self._stand_ins = {versions[a].path: versions[b].path for a, b in candidate.folded.items()}
+        self._originals = {versions[a].path: versions[b].path for a, b in candidate.folded.items()}
 
     def scores(
-        self, release: int, questions: Sequence[Question], answer: bool = True
-    ) -> list[Score]:
+        self, release: int, questions: Sequence[Probe], ask: bool = True
+    ) -> list[ProbeScore]:
         corpus = self._run.corpus
         with corpus.pinned(release):
             shelf = Shelf(Joined([corpus], self._view), self._view, release, None, Tombstones())
-            return [self._score(shelf, question, answer) for question in questions]
+            return [self._score(shelf, question, ask) for question in questions]
 
-    def _score(self, shelf: Shelf, question: Question, is_answered: bool) -> Score:
-        self._run.keep_to_budget()
-        wanted = [
-            *question.paths,
-            *(b for a, b in self._stand_ins.items() if _fits(a, question.paths)),
-        ]
-        hits = ranked_hits(shelf, question.text, _PLACES)
-        found = any(_fits(hit.path, wanted) for hit in hits)
-        if not is_answered:
-            return Score(found, False)
+    def _score(self, shelf: Shelf, question: Probe, ask: bool) -> ProbeScore:
+        self._run.check_deadline()
+        wanted = list(question.paths)
+        wanted += [kept for copy, kept in self._originals.items() if _matches(copy, question.paths)]
+        hits = ranked_hits(shelf, question.text, _TOP_HITS)
+        found = any(_matches(hit.path, wanted) for hit in hits)
+        if not ask:
+            return ProbeScore(found, False)
         if not found and wanted:
-            return Score(False, False)
-        answer = asking.on_shelf(shelf, question.text)
+            return ProbeScore(False, False)
+        answer = on_shelf(shelf, question.text)
         if not wanted and not question.answer:
-            return Score(True, answer.text is None)
-        is_cited = not wanted or any(_fits(hit.path, wanted) for hit in answer.citations[:3])
-        said = " ".join((answer.text or "").lower().split())
-        is_right = bool(said) and " ".join(question.answer.lower().split()) in said
-        return Score(found or not wanted, is_cited and is_right)
+            return ProbeScore(True, answer.text is None)
+        is_cited = not wanted or any(_matches(hit.path, wanted) for hit in answer.citations[:3])
+        answer_text = " ".join((answer.text or "").lower().split())
+        is_right = bool(answer_text) and " ".join(question.answer.lower().split()) in answer_text
+        return ProbeScore(found or not wanted, is_cited and is_right)
 
-    def derived(self, staged: int) -> Derived:
+    def probe_documents(self, staged: int) -> DocumentProbes:
         candidate, text = self._candidate, self._run.corpus.text
         kept = {(v.source, v.name) for n in candidate.offered if (v := candidate.versions.get(n))}
-        rewritten, steady = [], []
-        for key, old in sorted(
-            candidate.before.items() if candidate.live else candidate.after.items()
-        ):
+        rewritten, unchanged = [], []
+        baseline = candidate.before if candidate.live else candidate.after
+        for key, old in sorted(baseline.items()):
             new = candidate.after.get(key, old)
             if new == old and key in kept:
-                steady.append(old)
+                unchanged.append(old)
             elif new != old and _is_rewritten(text(old.number), text(new.number)):
                 rewritten.append(old)
         choose = random.Random(candidate.inputs).sample
         sample = choose(rewritten, min(len(rewritten), _REWRITTEN_SAMPLE))
-        steady = choose(steady, min(len(steady), _STEADY_SAMPLE))
+        unchanged = choose(unchanged, min(len(unchanged), _UNCHANGED_SAMPLE))
         lost = [v.path for v in sample if self._has_lost(v, _PROBES_PER_DOCUMENT, staged, False)]
         displaced = [
             version.path
-            for place, version in enumerate(steady)
-            if self._has_lost(version, 1, staged, place < _ANSWERED_SAMPLE)
+            for index, version in enumerate(unchanged)
+            if self._has_lost(version, 1, staged, index < _ANSWERED_SAMPLE)
         ]
         estimate = len(lost) * len(rewritten) / max(len(sample), 1)
-        return Derived(len(sample) + len(steady), lost, estimate, len(steady), displaced)
+        probed = len(sample) + len(unchanged)
+        return DocumentProbes(probed, lost, estimate, len(unchanged), displaced)
 
-    def _has_lost(self, version: Version, probes: int, staged: int, is_answered: bool) -> bool:
+    def _has_lost(self, version: Version, probes: int, staged: int, ask: bool) -> bool:
         """Say whether some probe does worse than on the live release, and none as well."""
         live, is_worse = self._candidate.live, False
-        for probe in _probes(self._run.corpus.text(version.number), probes):
-            asked = [Question(probe, [version.path])]
-            (now,) = self.scores(staged, asked, is_answered)
-            if now.found and (now.grounded or not is_answered or not live):
+        for probe in _queries(self._run.corpus.text(version.number), probes):
+            asked = [Probe(probe, [version.path])]
+            (now,) = self.scores(staged, asked, ask)
+            if now.found and (now.answered or not ask or not live):
                 return False
-            (before,) = (
-                self.scores(live.number, asked, is_answered) if live else (Score(True, False),)
-            )
+            before = self.scores(live.number, asked, ask)[0] if live else ProbeScore(True, False)
             if now.found and now >= before:
                 return False
-            is_worse |= now < before
+            is_worse = is_worse or now < before
         return is_worse
 
 
-def _fits(path: str, wanted: Sequence[str]) -> bool:
+def _matches(path: str, wanted: Sequence[str]) -> bool:
     return any(f"/{path}".endswith(f"/{each}") for each in wanted)
 
 
 def _is_rewritten(old: str, new: str) -> bool:
-    """An edited page rightly answers otherwise. Only one that lost most of its words is suspect."""
-    before, after = (
-        set(re.findall(rf"[{KANA}{HAN}]{{2}}|\w+", text.lower())) for text in (old, new)
-    )
+    """Say whether it lost most of its words. A smaller edit may rightly change answers."""
+    word = rf"[{KANA}{HAN}]{{2}}|\w+"
+    before, after = (set(re.findall(word, text.lower())) for text in (old, new))
     return len(before & after) * 2 < len(before)
 
 
-def _probes(text: str, count: int) -> Iterator[str]:
-    """Yield the longest sentence of each part. A title could outlive its text, so it is none."""
-    text = _FRONT_MATTER.sub("", text)
+def _queries(text: str, count: int) -> Iterator[str]:
+    """Yield the longest sentence of each part. Headings are skipped: they outlive their text."""
+    if block := frontmatter.locate(text):
+        text = text[block.body_start :]
     found = [" ".join(text[start:end].split()) for start, end in sentence_hashes.sentences(text)]
     found = [each for each in found if not each.startswith("#")] or found
-    size = -(-len(found) // count) or 1
+    size = math.ceil(len(found) / count) or 1
     for first in range(0, len(found), size):
-        prose = (
-            re.sub(r"\]\([^()]*\)|<[^<>]*>", " ", each) for each in found[first : first + size]
-        )
+        part = found[first : first + size]
+        prose = (re.sub(r"\]\([^()]*\)|<[^<>]*>", " ", sentence) for sentence in part)
         start = f"{max(prose, key=len)} "[:_PROBE_CHARACTERS]
         yield re.sub(r" [!-~]*$", "", start)  # Half a word would match nothing.

@@ -1,4 +1,4 @@
-"""The five gates. Each looks at the stored candidate afresh, and trusts no earlier step."""
+"""The five gates. Each inspects the stored candidate itself, and trusts no earlier step."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from truelore.project import source_registry, tombstones
 from truelore.refresh import convert, registry
 from truelore.refresh.candidate import Candidate
-from truelore.refresh.context import Run
-from truelore.refresh.sources import factory as choice
+from truelore.refresh.context import RefreshRun
+from truelore.refresh.sources.kinds import CONNECTORS
 from truelore.releases.store import Release, SourceStatus
 from truelore.retrieval.hits import how_long
 from truelore.system.cache import digest
@@ -18,7 +18,7 @@ _FAULTS_KEPT = 20
 _BATCH = 2000
 
 
-class Gate(NamedTuple):
+class GateResult(NamedTuple):
     name: str
     passed: bool
     detail: str
@@ -28,27 +28,29 @@ class Gate(NamedTuple):
         return self._asdict() | {"faults": list(self.faults)}
 
 
-def verdict(name: str, faults: Iterable[str], if_passed: str) -> Gate:
+def result(name: str, faults: Iterable[str], if_passed: str) -> GateResult:
     if not (found := list(dict.fromkeys(faults))):
-        return Gate(name, True, if_passed)
-    more = f" (and {len(found) - 1:,} more)" if found[1:] else ""
-    return Gate(name, False, found[0] + more, found[:_FAULTS_KEPT])
+        return GateResult(name, True, if_passed)
+    more = f" (and {len(found) - 1:,} more)" if len(found) > 1 else ""
+    return GateResult(name, False, found[0] + more, found[:_FAULTS_KEPT])
 
 
-def provenance(run: Run, candidate: Candidate) -> Gate:
+def provenance(run: RefreshRun, candidate: Candidate) -> GateResult:
     known = source_registry.load(run.project.root)  # It may have changed while the run fetched.
-    places = {name: registry.place_of(run.project, source) for name, source in known.items()}
-    marks = {name: source.place for name, source in known.items()}
+    places = {name: source.place for name, source in known.items()}
+    connectors = {
+        name: CONNECTORS[source.kind](registry.place_of(run.project, source))
+        for name, source in known.items()
+    }
 
     def faults() -> Iterator[str]:
         for version in candidate.after.values():
-            if version.source in run.others:  # It passed the gates of a repository that lists it.
+            if version.source in run.other_sources:  # It passed its own repository's gates.
                 continue
-            if marks.get(version.source) != version.place:
-                yield (
-                    f"documents of `{version.source}` come from a place that is not in the registry"
-                )
-            elif not choice.contains(places[version.source], version.name):
+            if places.get(version.source) != version.place:
+                name = version.source
+                yield f"documents of `{name}` come from a place that is not in the registry"
+            elif not connectors[version.source].contains(version.name):
                 yield f"{version.path} lies outside its source's approved scope"
             elif not (version.checksum and version.parser and version.fetched):
                 yield f"{version.path} lacks its checksum, parser or fetch time"
@@ -56,10 +58,10 @@ def provenance(run: Run, candidate: Candidate) -> Gate:
             if digest(run.corpus.text(version.number).encode()) != version.digest:
                 yield f"the stored text of {version.path} is not what was fetched"
 
-    return verdict("provenance", faults(), f"all {len(candidate.after):,} from approved sources")
+    return result("provenance", faults(), f"all {len(candidate.after):,} from approved sources")
 
 
-def freshness(run: Run, candidate: Candidate) -> Gate:
+def freshness(run: RefreshRun, candidate: Candidate) -> GateResult:
     approved = {source.id for source in source_registry.approved(run.project, run.sources.values())}
     required = {name: source for name, source in run.sources.items() if source.required}
     limits = {name: source_registry.seconds(source.max_age) for name, source in required.items()}
@@ -70,11 +72,11 @@ def freshness(run: Run, candidate: Candidate) -> Gate:
         if retracted.fingerprint != run.retracted.fingerprint:
             yield "a tombstone arrived during the run; run it again"
         for name, source in required.items():
-            standing = candidate.standings.get(name, SourceStatus())
-            why = f": {standing.problem}" if standing.problem else ""
-            if not standing.listed and name in approved and not run.request.file:
+            status = candidate.statuses.get(name, SourceStatus())
+            why = f": {status.problem}" if status.problem else ""
+            if not status.listed and name in approved and not run.request.file:
                 yield f"{name} has never been read{why}"
-            elif standing.listed and (age := run.started - standing.listed) > limits[name]:
+            elif status.listed and (age := run.started - status.listed) > limits[name]:
                 yield f"{name} was last read {how_long(age)} ago, past its {source.max_age}{why}"
         for item in candidate.items:
             is_unseen = item.document and item.trouble == convert.UNAVAILABLE
@@ -83,16 +85,16 @@ def freshness(run: Run, candidate: Candidate) -> Gate:
                 yield f"{path} was last seen {how_long(age)} ago: {item.reason}"
 
     detail = f"required sources are within their maximum age; tombstones: {len(retracted.ids):,}"
-    return verdict("freshness", faults(), detail)
+    return result("freshness", faults(), detail)
 
 
-def leakage(run: Run, candidate: Candidate) -> Gate:
+def leakage(run: RefreshRun, candidate: Candidate) -> GateResult:
     known, retracted = source_registry.load(run.project.root), tombstones.load(run.project)
-    fresh = set(candidate.new)
-    unseen = [
+    new = set(candidate.new)
+    unscreened = [
         version
         for version in candidate.after.values()
-        if version in fresh or (retracted and version.tombstones != retracted.fingerprint)
+        if version in new or (retracted and version.tombstones != retracted.fingerprint)
     ]
 
     def faults() -> Iterator[str]:
@@ -100,33 +102,29 @@ def leakage(run: Run, candidate: Candidate) -> Gate:
             source = known.get(version.source)
             if source and version.access != source.access:
                 yield f"{source.id} would be served as `{version.access}`, not `{source.access}`"
-        for first in range(0, len(unseen), _BATCH):
-            run.keep_to_budget()
-            batch = [v for v in unseen[first : first + _BATCH] if v.source in known]
-            jobs = [
-                (
-                    run.corpus.text(v.number),
-                    convert.is_allowed(known[v.source], v.name),
-                    retracted.files,
-                )
-                for v in batch
-            ]
+        for first in range(0, len(unscreened), _BATCH):
+            run.check_deadline()
+            batch = [v for v in unscreened[first : first + _BATCH] if v.source in known]
+            jobs = []
+            for version in batch:
+                is_allowed = convert.is_allowed(known[version.source], version.name)
+                jobs.append((run.corpus.text(version.number), is_allowed, retracted.files))
             leaks = zip(batch, map_in_order(_leak, jobs), strict=True)
             yield from [f"{version.path}, {leak}" for version, leak in leaks if leak]
 
-    return verdict("leakage", faults(), "no secret, personal data or retracted text")
+    return result("leakage", faults(), "no secret, personal data or retracted text")
 
 
 def _leak(job: tuple[str, bool, tuple[str, ...]]) -> str:
     text, is_allowed, retracted = job
     if tombstones.of_files(retracted).covers(text):
         return "it holds retracted text"
-    trouble = None if is_allowed else convert.screened(text)
-    return trouble.reason if trouble and trouble.kind in convert.SENSITIVE else ""
+    found = None if is_allowed else convert.quarantine_reason(text)
+    return found.reason if found and found.kind in convert.SENSITIVE else ""
 
 
-def promotion(run: Run, candidate: Candidate, staged: Release) -> Gate:
-    live = candidate.live.number if candidate.live else None
+def promotion(run: RefreshRun, candidate: Candidate, staged: Release) -> GateResult:
+    live = candidate.live_number
 
     def faults() -> Iterator[str]:
         if run.corpus.members(staged.number) != {v.number for v in candidate.after.values()}:
@@ -136,5 +134,5 @@ def promotion(run: Run, candidate: Candidate, staged: Release) -> Gate:
         if not run.corpus.switch(staged.number, live, None):
             yield "the live release changed during the run; run it again"
 
-    way_back = f"release {live} stays for a rollback" if live else "it is the first release"
-    return verdict("promotion", faults(), f"the switch was rehearsed; {way_back}")
+    rollback = f"release {live} stays for a rollback" if live else "it is the first release"
+    return result("promotion", faults(), f"the switch was rehearsed; {rollback}")

@@ -68,14 +68,14 @@ jobs:
 """
 
 
-def _signed(body: str) -> str:
+def _with_checksum(body: str) -> str:
     return _HEADER.format(digest(body.encode())[:8]) + body
 
 
 def _is_edited(path: str) -> bool:
     with open(path, encoding="utf-8", errors="replace") as file:
         text = file.read()
-    return text != _signed(text.partition("\n")[2])
+    return text != _with_checksum(text.partition("\n")[2])
 
 
 def install(root: str, dry_run: bool) -> str:
@@ -85,9 +85,9 @@ def install(root: str, dry_run: bool) -> str:
             f"{PATH} has been edited, so it was left alone. Delete it to start anew."
         )
     if dry_run:
-        return f"Would write {PATH}:\n\n{_signed(_BODY)}"
+        return f"Would write {PATH}:\n\n{_with_checksum(_BODY)}"
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    write_atomically(path, _signed(_BODY).encode())
+    write_atomically(path, _with_checksum(_BODY).encode())
     return (
         f"Wrote {PATH}. Commit it, and set the repository variable TRUELORE_PACKAGE to where pip "
         "finds truelore (git+URL@COMMIT, or a wheel's URL).\n"

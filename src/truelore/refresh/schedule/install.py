@@ -1,4 +1,4 @@
-"""A daily refresh, run by the system's scheduler or by a CI workflow."""
+"""Set up or remove the daily refresh, run by the system's scheduler or by a CI workflow."""
 
 import os
 import re
@@ -7,13 +7,13 @@ import sys
 
 from truelore.core.errors import TrueloreError
 from truelore.refresh.schedule import backends, github_actions
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.system.cache import digest
 
-WAYS = ("auto", "systemd", "cron", "launchd", "github", "off")
+METHODS = ("auto", "systemd", "cron", "launchd", "github", "off")
 
-# A scheduler starts with a bare environment. Keys are not copied into its files.
-_CARRIED = (
+# A scheduler starts with a bare environment. API keys are not copied into its files.
+_COPIED_VARIABLES = (
     "XDG_CACHE_HOME",
     "XDG_CONFIG_HOME",
     "XDG_STATE_HOME",
@@ -28,10 +28,10 @@ _CARRIED = (
 
 def install(root: str, how: str = "auto", dry_run: bool = False) -> str:
     """Set up the daily run, or with "off" remove it. Return what was done, for the user."""
-    if how not in WAYS:
-        raise TrueloreError(f"a schedule is one of: {', '.join(WAYS)}.")
+    if how not in METHODS:
+        raise TrueloreError(f"a schedule is one of: {', '.join(METHODS)}.")
     try:
-        if how == "github" and corpora.is_shared():
+        if how == "github" and factory.is_shared():
             raise TrueloreError(
                 "that workflow keeps its own releases. For a shared database, write one that sets "
                 "TRUELORE_DATABASE_URL from a secret, and runs `truelore refresh --unattended`."
@@ -41,21 +41,21 @@ def install(root: str, how: str = "auto", dry_run: bool = False) -> str:
         job = _job(os.path.realpath(root))
         return _remove(root, job, dry_run) if how == "off" else _install(job, how, dry_run)
     except OSError as error:
-        place = error.filename or "the schedule"
-        raise TrueloreError(f"cannot change {place} ({error.strerror}).") from None
+        target = error.filename or "the schedule"
+        raise TrueloreError(f"cannot change {target} ({error.strerror}).") from None
 
 
-def _job(root: str) -> backends.Job:
+def _job(root: str) -> backends.DailyJob:
     name = digest(os.fsencode(root))[:10]
     hour, minute = divmod(int(name, 16) % 180, 60)  # So that projects do not all start at once.
-    variables = {key: os.environ[key] for key in _CARRIED if os.environ.get(key)}
+    variables = {key: os.environ[key] for key in _COPIED_VARIABLES if os.environ.get(key)}
     folders = [os.path.dirname(shutil.which("git") or "/usr/bin/git"), "/usr/bin", "/bin"]
     variables["PATH"] = os.pathsep.join(dict.fromkeys(folders))
     command = [sys.executable, "-P", "-m", "truelore", "-C", root, "refresh", "--unattended"]
-    return backends.Job(f"truelore-refresh-{name}", command, variables, 9 + hour, minute)
+    return backends.DailyJob(f"truelore-refresh-{name}", command, variables, 9 + hour, minute)
 
 
-def _install(job: backends.Job, how: str, dry_run: bool) -> str:
+def _install(job: backends.DailyJob, how: str, dry_run: bool) -> str:
     if not all(word.isprintable() for word in (*job.command, *job.variables.values())):
         raise TrueloreError("a path with a control character in it cannot be scheduled.")
     if re.search(r"://[^/@]*:.*@|password=", job.variables.get("TRUELORE_DATABASE_URL", "")):
@@ -63,12 +63,12 @@ def _install(job: backends.Job, how: str, dry_run: bool) -> str:
             "a schedule must not hold the database's password. Move it from "
             "TRUELORE_DATABASE_URL to ~/.pgpass, and try again."
         )
-    how = _fitting(job) if how == "auto" else how
-    scheduler, when = backends.ALL[how], f"every day at {job.hour:02}:{job.minute:02}"
+    how = _choose_scheduler(job) if how == "auto" else how
+    scheduler, when = backends.SCHEDULERS[how], f"every day at {job.hour:02}:{job.minute:02}"
     if dry_run:
         return f"Would refresh {when}, through {how}:\n\n{scheduler.definition(job)}"
     scheduler.add(job)
-    for other in backends.ALL.values():  # One run a day, whichever way it was set up before.
+    for other in backends.SCHEDULERS.values():  # One run a day, whichever way it was set up before.
         if other is not scheduler and other.has(job):
             other.remove(job)
     return (
@@ -77,30 +77,32 @@ def _install(job: backends.Job, how: str, dry_run: bool) -> str:
     )
 
 
-def _fitting(job: backends.Job) -> str:
+def _choose_scheduler(job: backends.DailyJob) -> str:
     if sys.platform == "win32":
         from subprocess import list2cmdline
 
         task = ["schtasks", "/Create", "/F", "/SC", "DAILY", "/ST", "09:00", "/TN", job.name]
         line = list2cmdline([*task, "/TR", list2cmdline(job.command)])
         raise TrueloreError(f"on Windows, nothing was set up. Run this in cmd.exe:\n  {line}")
-    usable = [name for name, scheduler in backends.ALL.items() if scheduler.is_usable()]
+    usable = [name for name, scheduler in backends.SCHEDULERS.items() if scheduler.is_usable()]
     if not usable:
         raise TrueloreError(
             "this machine has no systemd user session, cron or launchd. Nothing was changed. "
             "Install cron, or use `--schedule github`."
         )
-    return next((name for name in usable if backends.ALL[name].has(job)), usable[0])
+    return next((name for name in usable if backends.SCHEDULERS[name].has(job)), usable[0])
 
 
-def _remove(root: str, job: backends.Job, dry_run: bool) -> str:
-    said = []
-    for name, scheduler in backends.ALL.items():
+def _remove(root: str, job: backends.DailyJob, dry_run: bool) -> str:
+    messages = []
+    for name, scheduler in backends.SCHEDULERS.items():
         if scheduler.has(job):
             if not dry_run:
                 scheduler.remove(job)
-            said.append(f"{'Would remove' if dry_run else 'Removed'} the daily run from {name}.")
-    said += github_actions.remove(root, dry_run)
+            messages.append(
+                f"{'Would remove' if dry_run else 'Removed'} the daily run from {name}."
+            )
+    messages += github_actions.remove(root, dry_run)
     if sys.platform == "win32":
-        said.append(f"To remove a Windows task, run: schtasks /Delete /TN {job.name}")
-    return "\n".join(said) or "No daily refresh is set up for this project."
+        messages.append(f"To remove a Windows task, run: schtasks /Delete /TN {job.name}")
+    return "\n".join(messages) or "No daily refresh is set up for this project."

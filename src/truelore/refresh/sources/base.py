@@ -1,28 +1,42 @@
-"""What every kind of source offers: a listing, and each document's bytes."""
+"""The interface of a kind of source: recognise its address, list its documents, fetch each."""
 
-from collections.abc import Sequence
+import os
+from abc import ABC, abstractmethod
 from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple
 
 from truelore.core.errors import TrueloreError
+from truelore.system import cache
+from truelore.system.dirs import cache_home
 
-KINDS = ("folder", "git", "page", "sitemap")
 MAX_BYTES = 50 * 1024 * 1024
 TOO_LARGE = f"it is larger than {MAX_BYTES >> 20} MB; split or exclude it"
 
 
-class Place(NamedTuple):
-    """What was approved. A folder's location is a full path, and may be that of one file."""
+class Address(NamedTuple):
+    """What a user typed to name a source, split into its parts."""
+
+    scheme: str  # In lower case: "file" for a path that exists, and "ssh" for `host:path` too.
+    location: str  # Without the fragment. A path is absolute, and a web URL is normalised.
+    fragment: str | None = None  # What follows `#`. None only for a plain path.
+
+    @property
+    def is_web(self) -> bool:
+        return self.scheme in ("http", "https")
+
+
+class SourceSpec(NamedTuple):
+    """Where a source is read from, and which of its documents are approved."""
 
     kind: str
-    location: str
+    location: str  # A URL or an absolute path.
     ref: str = ""  # A branch or tag.
     include: tuple[str, ...] = ()  # Patterns as in .gitignore. With none, all is included.
     exclude: tuple[str, ...] = ()
 
 
 class Unavailable(TrueloreError):
-    """A source or a document cannot be read now, which is no sign that it was deleted.
+    """A source or a document cannot be read now. That does not mean that it was deleted.
 
     `retry_after` is in seconds, and None if trying again in this run is pointless.
     """
@@ -34,25 +48,58 @@ class Unavailable(TrueloreError):
 
 class Fetched(NamedTuple):
     data: bytes
-    media: str = ""  # The content type with its charset, if the origin states one.
-    validator: str = ""  # For the next fetch of this name.
+    content_type: str = ""  # With its charset, if the server states one.
+    validator: str = ""  # Such as an ETag, for the next fetch of this document.
 
 
-class Answer(Enum):
+class FetchStatus(Enum):
     UNCHANGED = "unchanged"
     GONE = "gone"
 
 
-class Origin(Protocol):
-    """One source during one run. Nothing here retries: any call may raise Unavailable."""
+class Connector(ABC):
+    """Reads one source during one run. It never retries: `list` and `fetch` raise Unavailable."""
 
-    @property
-    def unlisted(self) -> Sequence[str]:
-        """Prefixes of names that `list` could not see. Absence below one is no deletion."""
+    # If not, a document past its maximum age is fetched even though its version is the same.
+    has_reliable_versions = True
 
+    def __init__(self, spec: SourceSpec, deadline: float = 0) -> None:
+        """Nothing is opened yet. No request waits past `deadline`, a `time.monotonic` value."""
+        self.spec, self.deadline = spec, deadline
+        # Prefixes of names that `list` could not see. A name missing below one was not deleted.
+        self.unlisted: tuple[str, ...] = ()
+
+    @staticmethod
+    @abstractmethod
+    def recognize(address: Address) -> SourceSpec | None:
+        """Return the source at this address if it is of this kind, without using the network."""
+
+    @staticmethod
+    def problem(spec: SourceSpec) -> str | None:
+        """Return why a location or ref is invalid. It may come from a committed file."""
+        return None
+
+    @abstractmethod
+    def contains(self, name: str) -> bool:
+        """Say whether a document's name lies inside the approved scope."""
+
+    @abstractmethod
     def list(self) -> dict[str, str]:
-        """Return each name's version: a cheap mark of change, or "" if only a fetch can tell."""
+        """Return each document's name and version. "" means that only a fetch shows a change."""
 
-    def fetch(self, name: str, validator: str = "") -> Fetched | Answer: ...
+    @abstractmethod
+    def fetch(self, name: str, validator: str = "") -> Fetched | FetchStatus: ...
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return None
+
+    def cached_listing(self) -> Any:
+        """Return what an earlier run gave to `cache_listing`, or None."""
+        return cache.load(self._cache_path(), cache.code_version())
+
+    def cache_listing(self, listing: object) -> None:
+        """Cache names, hashes and validators. Never text, which a retraction would miss here."""
+        cache.store(self._cache_path(), cache.code_version(), listing)
+
+    def _cache_path(self) -> str:
+        return os.path.join(cache_home(), "listings", cache.digest(repr(self.spec).encode()))

@@ -1,6 +1,7 @@
 """A shallow clone that lasts for one run, so that no retracted text outlives it."""
 
 import os
+import re
 import shutil
 import sys
 from contextlib import ExitStack, suppress
@@ -35,19 +36,11 @@ _SETTINGS = (
     "gc.auto=0",
     "maintenance.auto=false",
 )
-_PASSING = (
-    "timed out",
-    "too slow",
-    "connect",
-    "resolve host",
-    "early eof",
-    "error: 5",
-    "error: 429",
-)
+_TRANSIENT = re.compile(r"(?i)timed out|too slow|connect|resolve host|early eof|error: (?:5|429)")
 
 
 def run(folder: str, arguments: list[str], deadline: float, stdin: str = "") -> str:
-    """Run a git command that may use the network, and never asks a question."""
+    """Run a git command that may use the network, without prompts. Failures raise Unavailable."""
     environment = {
         name: value
         for name, value in os.environ.items()
@@ -56,7 +49,7 @@ def run(folder: str, arguments: list[str], deadline: float, stdin: str = "") -> 
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
 
     def limit_size() -> None:
-        if _size(folder) > MAX_CLONE_BYTES:
+        if _pack_size(folder) > MAX_CLONE_BYTES:
             raise Unavailable(f"the repository is larger than {MAX_CLONE_BYTES >> 30} GB")
 
     command = [f"--git-dir={folder}", *settings, *arguments]
@@ -71,14 +64,13 @@ def run(folder: str, arguments: list[str], deadline: float, stdin: str = "") -> 
         raise Unavailable("git timed out")
     if result.code:
         lines = [line for line in result.errors.splitlines() if line.strip()]
-        said = next((line for line in lines if not line.startswith(("warning", "hint"))), "")
-        cause = "".join(filter(str.isprintable, secrets.redact(said.removeprefix("fatal: "))))
-        may_pass = any(sign in cause.lower() for sign in _PASSING)
-        raise Unavailable(f"git failed: {cause[:300]}", 1.0 if may_pass else None)
+        message = next((line for line in lines if not line.startswith(("warning", "hint"))), "")
+        cause = "".join(filter(str.isprintable, secrets.redact(message.removeprefix("fatal: "))))
+        raise Unavailable(f"git failed: {cause[:300]}", 1.0 if _TRANSIENT.search(cause) else None)
     return result.output
 
 
-def _size(folder: str) -> int:
+def _pack_size(folder: str) -> int:
     try:
         with os.scandir(os.path.join(folder, "objects", "pack")) as packs:
             return sum(pack.stat().st_size for pack in packs)
@@ -86,34 +78,34 @@ def _size(folder: str) -> int:
         return 0
 
 
-def _home() -> str:
+def _temporary_root() -> str:
     with suppress(OSError):
         os.makedirs(cache_home(), mode=0o700, exist_ok=True)
     return cache_home() if os.access(cache_home(), os.W_OK) else gettempdir()
 
 
 def new_folder(cleanup: ExitStack) -> str:
-    """Return a folder for a clone, which goes when `cleanup` closes."""
-    holder = mkdtemp(prefix=_PREFIX, dir=_home())
-    cleanup.callback(_remove, holder)
-    cleanup.enter_context(locked(os.path.join(holder, "lock")))
-    return os.path.join(holder, ".git")
+    """Return a folder for a clone, which is deleted when `cleanup` closes."""
+    parent = mkdtemp(prefix=_PREFIX, dir=_temporary_root())
+    cleanup.callback(_remove, parent)
+    cleanup.enter_context(locked(os.path.join(parent, "lock")))
+    return os.path.join(parent, ".git")
 
 
 def sweep() -> None:
     """Remove the clones that killed runs left behind."""
-    home = _home()
-    for holder in (os.path.join(home, n) for n in os.listdir(home) if n.startswith(_PREFIX)):
-        # A holder with no clone yet may be one whose lock is about to be taken.
-        if os.path.isdir(os.path.join(holder, ".git")) and not os.path.islink(holder):
-            with suppress(OSError), try_lock(os.path.join(holder, "lock")) as is_left:
-                if is_left:
-                    _remove(holder)
+    root = _temporary_root()
+    for parent in (os.path.join(root, n) for n in os.listdir(root) if n.startswith(_PREFIX)):
+        # A folder with no clone in it yet may be about to be locked by its creator.
+        if os.path.isdir(os.path.join(parent, ".git")) and not os.path.islink(parent):
+            with suppress(OSError), try_lock(os.path.join(parent, "lock")) as is_abandoned:
+                if is_abandoned:
+                    _remove(parent)
 
 
-def _remove(holder: str) -> None:
+def _remove(parent: str) -> None:
     if sys.platform == "win32":  # It will not delete git's read-only files.
-        for folder, _, names in os.walk(holder):
+        for folder, _, names in os.walk(parent):
             for name in names:
                 os.chmod(os.path.join(folder, name), 0o600)
-    shutil.rmtree(holder, ignore_errors=True)
+    shutil.rmtree(parent, ignore_errors=True)

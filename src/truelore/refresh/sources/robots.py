@@ -1,4 +1,4 @@
-"""What a host asks of its visitors: robots.txt, a crawl delay and Retry-After."""
+"""Polite requests to one host: obey robots.txt, its crawl delay, and Retry-After."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 
 from truelore.refresh.sources import transfer, urls
 from truelore.refresh.sources.base import Unavailable
-from truelore.refresh.sources.transfer import SOON, Reply
+from truelore.refresh.sources.transfer import RETRY_SECONDS
 
 if TYPE_CHECKING:
     from protego import Protego
 
+    from truelore.system.http import Response
+
 AGENT = "truelore"
-LONGEST_WAIT = 120
+MAX_WAIT_SECONDS = 120
 MAX_REDIRECTS = 5
 MAX_FAILURES = 100
 MAX_FAILING_SECONDS = 300
@@ -23,7 +25,7 @@ _OVERLOADED = (429, 502, 503, 504)
 _ROBOTS_BYTES = 512 * 1024
 
 
-class Host:
+class PoliteClient:
     def __init__(self, site: str, deadline: float) -> None:
         self._site, self._deadline = site, deadline
         self._robots: Protego | None = None
@@ -41,57 +43,56 @@ class Host:
             self._pause(self._delay)
         return self._robots.can_fetch(url, AGENT)
 
-    def get(self, url: str, headers: Mapping[str, str]) -> Reply:
+    def get(self, url: str, headers: Mapping[str, str]) -> "Response":
         if not self.allows(url):
             raise Unavailable(f"robots.txt forbids fetching {url}")
-        return self._ask(url, headers)
+        return self._request(url, headers)
 
     def _read_robots(self) -> str:
         url = f"{self._site}/robots.txt"
         for _ in range(MAX_REDIRECTS + 1):
-            reply = self._ask(url, {})
-            if reply.status not in REDIRECTS:
-                return reply.data[:_ROBOTS_BYTES].decode("utf-8-sig", "replace")
-            target = urls.normal(reply.headers.get("Location", ""), url)
+            response = self._request(url, {})
+            if response.status not in REDIRECTS:
+                rules = response.body[:_ROBOTS_BYTES] if response.status == 200 else b""
+                return rules.decode("utf-8-sig", "replace")  # RFC 9309 prescribes UTF-8.
+            target = urls.normal(response.headers.get("Location", ""), url)
             if target is None or urls.site_of(target) != self._site:
-                raise leads_out(url, target)
+                raise redirect_out_of_scope(url, target)
             url = target
         raise Unavailable(f"{self._site}/robots.txt redirects without end")
 
-    def _ask(self, url: str, headers: Mapping[str, str]) -> Reply:
-        """Raise Unavailable for a failure that may pass, and return any other reply."""
-        self._wait_for_turn()
+    def _request(self, url: str, headers: Mapping[str, str]) -> "Response":
+        """Raise Unavailable for a transient failure, and return any other response."""
+        self._wait_until_ready()
         self._failures.append(monotonic())
         try:
-            reply = transfer.get(url, headers, self._deadline)
+            response = transfer.get(url, headers, self._deadline)
         except Unavailable as error:
-            if error.retry_after is None:  # The fault is the document's.
+            if error.retry_after is None:  # It is not the host that failed.
                 self._failures.pop()
             raise
         finally:
             self._pause(self._delay)
-        if reply.status not in _OVERLOADED:
+        if response.status not in _OVERLOADED:
             self._failures.clear()
-        asked = reply.retry_after if reply.status >= 300 else 0.0
-        self._pause(asked or SOON * (reply.status == 429))
-        if (
-            reply.status >= 500
-            or reply.status in (408, 425, 429)
-            or (asked and reply.status == 403)
-        ):
-            wait = asked or SOON
+        asked = response.retry_after if response.status >= 300 else 0.0
+        wait = asked or RETRY_SECONDS
+        if asked or response.status == 429:
+            self._pause(wait)
+        is_throttled = response.status == 429 or (asked and response.status == 403)
+        if is_throttled or response.status >= 500 or response.status in (408, 425):
             request = f" and asks for a pause of {asked:.0f} s" if asked else ""
-            message = f"{url} answered HTTP {reply.status}{request}"
+            message = f"{url} answered HTTP {response.status}{request}"
             raise Unavailable(message, wait if self._can_wait(wait) else None)
-        return reply
+        return response
 
     def _pause(self, seconds: float) -> None:
         self._ready_at = max(self._ready_at, monotonic() + seconds)
 
     def _can_wait(self, seconds: float) -> bool:
-        return seconds <= LONGEST_WAIT and monotonic() + seconds < self._deadline
+        return seconds <= MAX_WAIT_SECONDS and monotonic() + seconds < self._deadline
 
-    def _wait_for_turn(self) -> None:
+    def _wait_until_ready(self) -> None:
         if monotonic() >= self._deadline:
             raise Unavailable(f"time ran out before {self._site} was read")
         failed = self._failures
@@ -105,12 +106,12 @@ class Host:
 
 
 @lru_cache(maxsize=256)
-def host(site: str, deadline: float) -> Host:
-    """The sources of one run share its deadline, and so share what each host has asked."""
-    return Host(site, deadline)
+def client_for(site: str, deadline: float) -> PoliteClient:
+    """Return one client for each site and run: the sources of a run share its deadline."""
+    return PoliteClient(site, deadline)
 
 
-def leads_out(url: str, target: str | None) -> Unavailable:
+def redirect_out_of_scope(url: str, target: str | None) -> Unavailable:
     # A query may hold a session's token.
     where = urls.without_query(target) if target else "an address that cannot be followed"
     return Unavailable(f"{url} redirects out of the approved scope, to {where}")

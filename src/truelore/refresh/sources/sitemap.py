@@ -1,38 +1,47 @@
-"""The pages that a sitemap, or an index of sitemaps, lists below its own folder."""
+"""The `sitemap` kind of source: the pages that a sitemap or an index lists below its folder."""
 
+import re
 from datetime import UTC, datetime, timedelta
 from typing import NoReturn
 from xml.parsers import expat
 
-from truelore.refresh.sources import etag_cache, scope, transfer, urls
-from truelore.refresh.sources.base import Answer, Unavailable
-from truelore.refresh.sources.web import WebOrigin, is_asset
+from truelore.refresh.sources import transfer, urls
+from truelore.refresh.sources.base import Address, FetchStatus, SourceSpec, Unavailable
+from truelore.refresh.sources.web import WebConnector, is_asset
 
 MAX_SITEMAPS = 500
 MAX_PAGES = 50_000
 _MAX_DEPTH = 32
+_SITEMAP_PATH = re.compile(r"\.xml(?:\.gz)?$|/[^/]*sitemap[^/]*\.(?:txt|gz)$", re.IGNORECASE)
 
-Entry = tuple[str, str, str]  # "url" or "sitemap", its address, and when it last changed.
-Reading = tuple[str, list[Entry]]  # A sitemap's validator and entries.
+SitemapEntry = tuple[str, str, str]  # "url" or "sitemap", its address, and its `lastmod`.
+ParsedSitemap = tuple[str, list[SitemapEntry]]  # A sitemap's validator and entries.
 
 
-class SitemapOrigin(WebOrigin):
+class SitemapConnector(WebConnector):
+    has_reliable_versions = False  # Sites often fail to update `lastmod`.
+
+    @staticmethod
+    def recognize(address: Address) -> SourceSpec | None:
+        if address.is_web and _SITEMAP_PATH.search(urls.path_of(address.location)):
+            return SourceSpec("sitemap", address.location)
+        return None
+
     def list(self) -> dict[str, str]:
-        start, self.unlisted = self.place.location, ()
-        folder = urls.folder_of(start)
-        before: dict[str, Reading] = etag_cache.recall(self.place) or {}
-        readings: dict[str, Reading] = {}
+        start, folder, self.unlisted = self.start, self.folder, ()
+        before: dict[str, ParsedSitemap] = self.cached_listing() or {}
+        parsed: dict[str, ParsedSitemap] = {}
         pages: dict[str, str] = {}
         sitemaps, failure = [start], None
         for sitemap in sitemaps:
             try:
-                readings[sitemap] = self._read(sitemap, before.get(sitemap, ("", [])))
+                parsed[sitemap] = self._read(sitemap, before.get(sitemap, ("", [])))
             except Unavailable as error:
                 failure, self.unlisted = error, (folder,)
                 continue
-            for kind, url, changed in readings[sitemap][1]:
-                if kind == "url" and scope.holds_url(self.place, url) and not is_asset(url):
-                    pages[url] = _version(changed)
+            for kind, url, modified in parsed[sitemap][1]:
+                if kind == "url" and self.contains(url) and not is_asset(url):
+                    pages[url] = _version(modified)
                 elif kind == "sitemap" and url.startswith(folder) and url not in sitemaps:
                     sitemaps.append(url)
                 if len(sitemaps) > MAX_SITEMAPS or len(pages) > MAX_PAGES:
@@ -40,44 +49,43 @@ class SitemapOrigin(WebOrigin):
                         f"{start} lists more than {MAX_PAGES:,} pages or {MAX_SITEMAPS} sitemaps; "
                         "approve a part of it"
                     )
-        if readings and readings != before:
-            etag_cache.remember(self.place, readings)
+        if parsed and parsed != before:
+            self.cache_listing(parsed)
         if not pages:
             raise failure or Unavailable(f"{start} lists no approved page below {folder}")
         return pages
 
-    def _read(self, url: str, before: Reading) -> Reading:
-        folder = urls.folder_of(self.place.location)
-        answer = self.visit(url, before[0], lambda target: target.startswith(folder)).answer
-        if answer is Answer.UNCHANGED:
+    def _read(self, url: str, before: ParsedSitemap) -> ParsedSitemap:
+        result = self.visit(url, before[0], lambda target: target.startswith(self.folder)).result
+        if result is FetchStatus.UNCHANGED:
             return before
-        if answer is Answer.GONE:
+        if result is FetchStatus.GONE:
             raise Unavailable(f"the sitemap {url} was not found")
         try:
-            found = entries(transfer.unpack(url, answer.data))
+            found = entries(transfer.gunzip(url, result.data))
         except (ValueError, LookupError, expat.ExpatError) as error:
-            raise Unavailable(f"{url} is no sitemap that can be read ({error})") from None
-        named = [(kind, urls.normal(address, url), changed) for kind, address, changed in found]
+            raise Unavailable(f"{url} cannot be read as a sitemap ({error})") from None
+        named = [(kind, urls.normal(address, url), modified) for kind, address, modified in found]
         if not named:
             raise Unavailable(f"the sitemap {url} is empty")
-        return answer.validator, [(kind, at, changed) for kind, at, changed in named if at]
+        return result.validator, [(kind, at, modified) for kind, at, modified in named if at]
 
 
-def _version(changed: str) -> str:
-    """A date with no time cannot show a second edit on that day, so it counts only later."""
+def _version(modified: str) -> str:
+    """A date with no time cannot show a second edit that day, so a recent one is not used."""
     try:
-        day = datetime.fromisoformat(changed).date()
+        day = datetime.fromisoformat(modified).date()
     except ValueError:
         return ""
-    is_settled = "T" in changed or day < (datetime.now(UTC) - timedelta(days=1)).date()
-    return changed if is_settled else ""
+    is_settled = "T" in modified or day < (datetime.now(UTC) - timedelta(days=1)).date()
+    return modified if is_settled else ""
 
 
-def entries(data: bytes) -> list[Entry]:
+def entries(data: bytes) -> list[SitemapEntry]:
     data = data.removeprefix(b"\xef\xbb\xbf").lstrip()
     if data.startswith((b"http://", b"https://")):
         return [("url", line, "") for line in data.decode().splitlines() if line.strip()]
-    found: list[Entry] = []
+    found: list[SitemapEntry] = []
     path: list[str] = []
     fields: dict[str, list[str]] = {}
 
@@ -95,9 +103,9 @@ def entries(data: bytes) -> list[Entry]:
     def end(_: str) -> None:
         kind = path.pop()
         if len(path) == 1:
-            address, changed = ("".join(fields.get(key, ())).strip() for key in ("loc", "lastmod"))
+            address, modified = ("".join(fields.get(key, ())).strip() for key in ("loc", "lastmod"))
             if address:
-                found.append((kind, address, changed))
+                found.append((kind, address, modified))
             fields.clear()
 
     def refuse(*_: object) -> NoReturn:

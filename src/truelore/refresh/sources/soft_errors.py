@@ -1,11 +1,11 @@
-"""Pages that answer 200 in place of a document: a login, a challenge, an error."""
+"""Detect soft errors: a login, a bot challenge or an error page that comes with status 200."""
 
 import re
 from typing import Any
 
 from truelore.refresh.converters import html_main_content
 
-# A page with more to say than this is a document, even if it is about logins or errors.
+# A page with more text than this is a document, even if it is about logins or errors.
 _SHORT = 400
 _ONE_LINE = 160
 _LOGIN_PATH = re.compile(
@@ -45,24 +45,24 @@ _SENTENCES = {
 }
 
 
-def is_login_address(path: str) -> bool:
+def is_login_path(path: str) -> bool:
     return bool(_LOGIN_PATH.search(path))
 
 
 def in_text(data: bytes) -> str | None:
-    """Say what a reply that is not HTML really is, if it is no document."""
+    """Describe the soft error in a response that is not HTML, if there is one."""
     if not data.strip():
         return "an empty page"
     if len(data) > _ONE_LINE:
         return None
     text = " ".join(data.decode(errors="replace").lower().split())
-    return _by_words([text], text)
+    return _match_phrases([text], text)
 
 
 def in_page(page: Any) -> str | None:
-    """Say what a parsed page really is, if it is no document. The page is pruned."""
+    """Describe the soft error in a parsed page, if there is one. The tree is modified."""
     headings = page.xpath("//title | (//h1)[1] | (//h2)[1][not(//h1)]")
-    titles = [_words(heading) for heading in headings]
+    titles = [_text(heading) for heading in headings]
     fields = {str(kind).lower() for kind in page.xpath("//input/@type")}
     has_form = bool(page.xpath("//form[not(@role='search')]"))
     forwards = any(
@@ -71,33 +71,33 @@ def in_page(page: Any) -> str | None:
     )
     content = html_main_content.main_content(page)
     asks_password = any(str(t).lower() == "password" for t in content.xpath(".//input/@type"))
-    text = _words(content)
-    linked = sum(len(_words(link)) for link in content.iter("a"))
+    text = _text(content)
+    linked = sum(len(_text(link)) for link in content.iter("a"))
     if len(text) - linked > _SHORT:
         return None
-    is_bare = len(text) <= _ONE_LINE
-    titled_login = any(re.fullmatch(_LOGIN, part) for part in _parts(titles))
+    is_one_line = len(text) <= _ONE_LINE
+    titled_login = any(re.fullmatch(_LOGIN, part) for part in _title_parts(titles))
     if asks_password or ("password" in fields and (titled_login or len(text) < _ONE_LINE // 4)):
         return "a login page"
-    if titled_login and (has_form or (is_bare and content.xpath(".//a | .//button"))):
+    if titled_login and (has_form or (is_one_line and content.xpath(".//a | .//button"))):
         return "a login page"
-    if forwards and is_bare:
+    if forwards and is_one_line:
         return "a page that only forwards to another"
-    return _by_words(titles or [text], text if len(text) <= 2 * _ONE_LINE else "")
+    return _match_phrases(titles or [text], text if len(text) <= 2 * _ONE_LINE else "")
 
 
-def _words(element: Any) -> str:
+def _text(element: Any) -> str:
     return " ".join(" ".join(element.itertext()).lower().split())
 
 
-def _parts(titles: list[str]) -> list[str]:
-    """A title often carries the site's name too."""
+def _title_parts(titles: list[str]) -> list[str]:
+    """Split titles at their separators, since a title often includes the site's name."""
     return [part.strip(" .!?…") for title in titles for part in re.split(r" [-|·–—:»]+ |: ", title)]
 
 
-def _by_words(titles: list[str], text: str) -> str | None:
-    parts = _parts(titles)
-    for verdict, pattern in _TITLES.items():
+def _match_phrases(titles: list[str], text: str) -> str | None:
+    parts = _title_parts(titles)
+    for error, pattern in _TITLES.items():
         if any(re.fullmatch(pattern, part) for part in parts):
-            return verdict
-    return next((verdict for verdict, said in _SENTENCES.items() if re.search(said, text)), None)
+            return error
+    return next((error for error, pattern in _SENTENCES.items() if re.search(pattern, text)), None)

@@ -1,27 +1,30 @@
-"""One spelling for each web address, so that scope can be decided by prefix."""
+"""Normalise URLs, so that a prefix comparison can decide whether one is in scope."""
 
 import re
 from functools import lru_cache
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
 MAX_LENGTH = 2048
+SSH_SHORTHAND = re.compile(  # As in `git@host:path`.
+    r"(?:\w[\w.-]*@\w[\w.-]*|\w[\w-]*(?:\.[\w-]+)+):(?!\d+(?:/|$))[\w~/.].*"
+)
 
 _PORTS = {"http": 80, "https": 443}
 _PLAIN_PATH = re.compile(r"(?:/[\w~-][\w.~-]*+)*+/?", re.ASCII)
 _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
-# What some server would take for a step up, once it has decoded the path.
-_STEP_UP = re.compile(r"[/\\]\.\.[. ]*(?:[/\\;?#]|$)|[\x00-\x1f]")
+# What some servers would read as `..` once they have decoded the path.
+_TRAVERSAL = re.compile(r"[/\\]\.\.[. ]*(?:[/\\;?#]|$)|[\x00-\x1f]")
 
 
 def normal(url: str, base: str = "") -> str | None:
-    """Return the address without its fragment, or None if it is no plain web address."""
+    """Return the canonical URL without its fragment, or None unless it is plain HTTP or HTTPS."""
     try:
         parts = urlsplit(urljoin(base, url.strip()) if base else url.strip())
         site = _site(parts.scheme, parts.netloc)
         if site is None:
             return None
         path = parts.path if _PLAIN_PATH.fullmatch(parts.path) else _path(parts.path)
-        query = parts.query and "?" + quote(parts.query, safe="%!$&'()*+,/:;=?@[]")
+        query = "?" + quote(parts.query, safe="%!$&'()*+,/:;=?@[]") if parts.query else ""
     except ValueError:
         return None
     if path is None or len(path) + len(query) > MAX_LENGTH:
@@ -40,30 +43,36 @@ def _site(scheme: str, authority: str) -> str | None:
 
 
 def _path(path: str) -> str | None:
-    steps = _ESCAPE.sub(_plainest, quote(path, safe="%!$&'()*+,/:;=@")).split("/")[1:]
-    kept: list[str] = []
-    for step in steps:
-        if step == "..":
-            kept = kept[:-1]
-        elif step != ".":
-            kept.append(step)
-    path = "/" + "/".join(kept + [""] * (steps[-1] in (".", "..")))
-    return None if _STEP_UP.search(unquote(unquote(unquote(path)))) else path
+    segments = _ESCAPE.sub(_normalize_escape, quote(path, safe="%!$&'()*+,/:;=@")).split("/")[1:]
+    resolved: list[str] = []
+    for segment in segments:
+        if segment == "..":
+            resolved = resolved[:-1]
+        elif segment != ".":
+            resolved.append(segment)
+    if segments[-1] in (".", ".."):
+        resolved.append("")
+    path = "/" + "/".join(resolved)
+    return None if _TRAVERSAL.search(unquote(unquote(unquote(path)))) else path
 
 
-def _plainest(escape: re.Match[str]) -> str:
+def _normalize_escape(escape: re.Match[str]) -> str:
     character = chr(int(escape[1], 16))
-    is_plain = character.isascii() and (character.isalnum() or character in "-._~")
-    return character if is_plain else escape[0].upper()
+    is_unreserved = character.isascii() and (character.isalnum() or character in "-._~")
+    return character if is_unreserved else escape[0].upper()
 
 
 def site_of(url: str) -> str:
-    """Return the scheme, host and port of a normal address."""
+    """Return the scheme, host and port of a normalised URL."""
     return url[: url.index("/", len("https://"))]
 
 
 def without_query(url: str) -> str:
     return url.partition("?")[0]
+
+
+def path_of(url: str) -> str:
+    return without_query(url).removeprefix(site_of(url))
 
 
 def folder_of(url: str) -> str:

@@ -1,15 +1,19 @@
-"""Documents fetched over HTTP, never from outside the approved scope."""
+"""What the web kinds of source share: fetching pages, never from outside the approved scope."""
 
 import re
-from collections.abc import Callable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from truelore.refresh.converters import html_main_content
-from truelore.refresh.converters.registry import format_of
+from truelore.refresh.converters.registry import format_of, missing_libraries
 from truelore.refresh.sources import robots, scope, soft_errors, urls
-from truelore.refresh.sources.base import Answer, Fetched, Place, Unavailable
-from truelore.refresh.sources.transfer import SOON, Reply
+from truelore.refresh.sources.base import Connector, Fetched, FetchStatus, SourceSpec, Unavailable
+from truelore.refresh.sources.transfer import RETRY_SECONDS
+
+if TYPE_CHECKING:
+    from truelore.system.http import Response
 
 _ACCEPT = "text/html, text/markdown, text/plain, application/pdf, */*;q=0.5"
 _CONDITIONS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
@@ -23,58 +27,74 @@ _ASSET = re.compile(
 
 class Visit(NamedTuple):
     url: str  # Where the redirects ended.
-    answer: Fetched | Answer
+    result: Fetched | FetchStatus
     has_moved: bool  # Whether all of them were permanent.
 
 
-class WebOrigin:
-    """One page. Sources of many pages differ in how they list them."""
+class WebConnector(Connector):
+    """The scope is the folder of the source's URL, narrowed by its patterns."""
 
-    def __init__(self, place: Place, deadline: float) -> None:
-        self.place = place
-        self.host = robots.host(urls.site_of(place.location), deadline)
-        self.unlisted: Sequence[str] = ()
+    def __init__(self, spec: SourceSpec, deadline: float = 0) -> None:
+        self.start = urls.normal(spec.location) or "invalid:/"
+        self.folder = urls.folder_of(self.start)
+        super().__init__(spec, deadline)
 
-    def list(self) -> dict[str, str]:
-        if not self.host.allows(self.place.location):
-            raise Unavailable(f"robots.txt forbids fetching {self.place.location}")
-        return {self.place.location: ""}
+    @staticmethod
+    def problem(spec: SourceSpec) -> str | None:
+        if urls.normal(spec.location) is None:
+            return f"{spec.location!r} is not a valid web address"
+        return None
 
-    def fetch(self, name: str, validator: str = "") -> Fetched | Answer:
-        if urls.normal(name) != name or not scope.holds_url(self.place, name):
+    @cached_property
+    def client(self) -> robots.PoliteClient:
+        if advice := missing_libraries():
+            raise Unavailable(advice)
+        return robots.client_for(urls.site_of(self.start), self.deadline)
+
+    def contains(self, name: str) -> bool:
+        path = self.relative_path(name)
+        return path is not None and urls.normal(name) == name and scope.is_selected(self.spec, path)
+
+    def relative_path(self, url: str) -> str | None:
+        if not url.startswith(self.folder):
+            return None
+        # Servers read a doubled slash as one, so it must not get past a pattern.
+        return re.sub("/+", "/", unquote(urls.without_query(url)[len(self.folder) :])).lstrip("/")
+
+    def may_redirect_to(self, url: str) -> bool:
+        return self.contains(url)
+
+    def fetch(self, name: str, validator: str = "") -> Fetched | FetchStatus:
+        if not self.contains(name):
             raise Unavailable(f"{name} lies outside the approved scope")
-        allows = scope.may_visit if scope.is_one_page(self.place) else scope.holds_url
-        return self.read(name, validator, partial(allows, self.place)).answer
-
-    def close(self) -> None:
-        pass
+        return self.read(name, validator, self.may_redirect_to).result
 
     def read(self, url: str, validator: str, allows: Callable[[str], bool]) -> Visit:
-        """Visit a document, and raise Unavailable if something else stands in its place."""
+        """Like `visit`, but raise Unavailable for a soft error."""
         visit = self.visit(url, validator, allows)
-        home = urls.folder_of(self.place.location)
-        is_index = re.fullmatch(r"(?:index\.\w+)?", urls.without_query(url)[len(home) :])
-        if urls.without_query(visit.url) == home and not is_index:
+        is_index = re.fullmatch(r"(?:index\.\w+)?", urls.without_query(url)[len(self.folder) :])
+        if urls.without_query(visit.url) == self.folder and not is_index:
             raise Unavailable(f"{url} redirects to the front page, as if it were not found")
-        if isinstance(visit.answer, Fetched) and (decoy := _decoy(url, visit.answer)):
-            raise Unavailable(f"{url} answered with {decoy}")
+        if isinstance(visit.result, Fetched) and (error := _soft_error(url, visit.result)):
+            raise Unavailable(f"{url} answered with {error}")
         return visit
 
     def visit(self, start: str, validator: str, allows: Callable[[str], bool]) -> Visit:
+        """Fetch a URL, following the redirects whose target `allows` accepts."""
         url, has_moved = start, True
         for _ in range(robots.MAX_REDIRECTS + 1):
             conditions = _conditions(url, validator)
-            reply = self.host.get(url, {"Accept": _ACCEPT, **conditions})
-            if reply.status not in robots.REDIRECTS:
-                if reply.status in (404, 410) and not has_moved:
+            response = self.client.get(url, {"Accept": _ACCEPT, **conditions})
+            if response.status not in robots.REDIRECTS:
+                if response.status in (404, 410) and not has_moved:
                     raise Unavailable(f"{start} redirects, for now, to a page that is missing")
-                return Visit(url, _answer(url, reply, bool(conditions)), has_moved)
-            target = urls.normal(str(reply.headers.get("Location", "")), url)
+                return Visit(url, _result(url, response, bool(conditions)), has_moved)
+            target = urls.normal(response.headers.get("Location", ""), url)
             if target and _is_login(target) and not _is_login(start):
                 raise Unavailable(f"{start} redirects to a login page")
             if target is None or not allows(target):
-                raise robots.leads_out(start, target)
-            url, has_moved = target, has_moved and reply.status in (301, 308)
+                raise robots.redirect_out_of_scope(start, target)
+            url, has_moved = target, has_moved and response.status in (301, 308)
         raise Unavailable(f"{start} redirects more than {robots.MAX_REDIRECTS} times")
 
 
@@ -83,46 +103,49 @@ def is_asset(url: str) -> bool:
 
 
 def _is_login(url: str) -> bool:
-    return soft_errors.is_login_address(urls.without_query(url).removeprefix(urls.site_of(url)))
+    return soft_errors.is_login_path(urls.path_of(url))
 
 
 def _conditions(url: str, validator: str) -> dict[str, str]:
-    """A validator speaks only for the address that gave it, wherever redirects lead now."""
-    given_by, *values = validator.split("\n")
+    """Return the conditional headers. A validator is sent only to the URL that issued it."""
+    issuer, *values = validator.split("\n")
     pairs = zip(_CONDITIONS.values(), values, strict=False)
-    return {header: value for header, value in pairs if value and given_by == url}
+    return {header: value for header, value in pairs if value and issuer == url}
 
 
-def _answer(url: str, reply: Reply, is_conditional: bool) -> Fetched | Answer:
-    if reply.status in (404, 410):
-        return Answer.GONE
-    if reply.status == 304 and is_conditional:
-        return Answer.UNCHANGED
-    if reply.status != 200:
-        hint = ": it needs a login" if reply.status in (401, 403, 407) else ""
-        raise Unavailable(f"{url} answered HTTP {reply.status}{hint}")
-    start, end = reply.data[:1024].lower(), reply.data[-4096:].lower()
-    if not reply.is_framed and b"<html" in start and not re.search(b"</(?:html|body)", end):
-        raise Unavailable(f"{url}: the reply was cut short", SOON)
-    tag, modified = (_header(reply, name) for name in _CONDITIONS)
-    if modified == _header(reply, "Date"):  # A second edit within that second would not show.
+def _result(url: str, response: "Response", is_conditional: bool) -> Fetched | FetchStatus:
+    if response.status in (404, 410):
+        return FetchStatus.GONE
+    if response.status == 304 and is_conditional:
+        return FetchStatus.UNCHANGED
+    if response.status != 200:
+        hint = ": it needs a login" if response.status in (401, 403, 407) else ""
+        raise Unavailable(f"{url} answered HTTP {response.status}{hint}")
+    start, end = response.body[:1024].lower(), response.body[-4096:].lower()
+    # Without a length, chunks or gzip, only the HTML itself shows that it was cut short.
+    is_framed = "Content-Length" in response.headers or "Transfer-Encoding" in response.headers
+    is_framed = is_framed or "gzip" in _header(response, "Content-Encoding").lower()
+    if not is_framed and b"<html" in start and not re.search(b"</(?:html|body)", end):
+        raise Unavailable(f"{url}: the reply was cut short", RETRY_SECONDS)
+    tag, modified = (_header(response, name) for name in _CONDITIONS)
+    if modified == _header(response, "Date"):  # A second edit within that second would not show.
         modified = ""
     validator = f"{url}\n{tag}\n{modified}" if tag or modified else ""
-    return Fetched(reply.data, _header(reply, "Content-Type"), validator)
+    return Fetched(response.body, _header(response, "Content-Type"), validator)
 
 
-def _header(reply: Reply, name: str) -> str:
-    value = str(reply.headers.get(name, "")).strip()
+def _header(response: "Response", name: str) -> str:
+    value = response.headers.get(name, "").strip()
     return value if len(value) < 512 and value.isascii() and value.isprintable() else ""
 
 
-def _decoy(url: str, fetched: Fetched) -> str | None:
-    served, named = format_of(url, fetched.media), format_of(url)
+def _soft_error(url: str, fetched: Fetched) -> str | None:
+    served, named = format_of(url, fetched.content_type), format_of(url)
     if not (served and served.is_web_page) or not fetched.data.strip():
         return soft_errors.in_text(fetched.data)
     if named and not fetched.data.startswith(named.magic):
         return "a web page in place of the file"
     try:
-        return soft_errors.in_page(html_main_content.parse(fetched.data, fetched.media))
+        return soft_errors.in_page(html_main_content.parse(fetched.data, fetched.content_type))
     except ValueError:
-        return None  # The parser will name the cause.
+        return None  # The converter will report the cause.

@@ -6,6 +6,9 @@ import pytest
 from folders import Folder
 from handbooks import KEYS, REFUNDS
 
+from truelore.project.source_registry import KINDS
+from truelore.refresh.sources.kinds import CONNECTORS
+
 REGISTRY = ".truelore/sources.json"
 
 
@@ -28,6 +31,17 @@ def test_a_bad_field_is_named_and_nothing_is_saved(team, option):
     result = team.run("source", "add", team.source.path, *option)
     assert (result.code, team.files()) == (2, {})
     assert option[1] in result.err or option[0][2:] in result.err
+
+
+@pytest.mark.parametrize("location", [".", "https://docs.invalid/"])
+def test_a_malformed_pattern_is_refused_for_any_kind(team, location):
+    result = team.run("source", "add", location, "--exclude", "a\\")
+    assert (result.code, team.files()) == (2, {})
+    assert ".gitignore" in result.err
+
+
+def test_each_kind_that_the_registry_accepts_has_a_connector():
+    assert set(CONNECTORS) == set(KINDS)
 
 
 def test_a_committed_source_is_not_read_until_approved(team, tmp_path):

@@ -47,7 +47,8 @@ def test_a_page_that_fails_stays_until_it_is_past_its_age(team, site, later, rep
 
 
 @pytest.mark.parametrize(("failures", "decision"), [(2, "promoted"), (3, "unchanged")])
-def test_a_fetch_is_tried_twice_more(team, site, failures, decision):
+def test_a_fetch_is_tried_twice_more(team, site, monkeypatch, failures, decision):
+    monkeypatch.setattr("time.sleep", lambda _: None)
     busy = Reply(503, headers={"Retry-After": "0"})
     site.pages["/refunds"] = [busy] * failures + [page("Refunds", "Refunds take 7 days.")]
     assert team.refresh({}, decision)["counts"]["retried"] == 2

@@ -12,9 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sites import Reply, Site, page, redirect, sitemap
 
-from truelore.refresh.sources import crawl, robots, transfer, urls
-from truelore.refresh.sources.base import Answer, Place, Unavailable
-from truelore.refresh.sources.factory import contains, open_origin, place_of
+from truelore.refresh.sources import robots, transfer, urls
+from truelore.refresh.sources.base import FetchStatus, SourceSpec, Unavailable
+from truelore.refresh.sources.kinds import connect, recognize
+from truelore.refresh.sources.page import PageConnector
 from truelore.system import http
 
 REFUNDS = page("Refunds", "Refunds take 5 days.")
@@ -35,21 +36,23 @@ def other():
 
 @pytest.fixture
 def waits(monkeypatch):
-    """Pauses are noted, and the clock is moved on in their place."""
-    noted = []
-    monkeypatch.setattr(robots, "sleep", noted.append)
-    monkeypatch.setattr(robots, "monotonic", lambda: time.monotonic() + sum(noted))
-    return noted
+    """Record each pause, and advance the clock instead of sleeping."""
+    pauses = []
+    monkeypatch.setattr(robots, "sleep", pauses.append)
+    monkeypatch.setattr(robots, "monotonic", lambda: time.monotonic() + sum(pauses))
+    return pauses
 
 
 def opened(site, path, seconds=600, **patterns):
-    place = place_of(site.url(path), ".")._replace(**patterns)
-    return open_origin(place, time.monotonic() + seconds)
+    spec = recognize(site.url(path), ".")._replace(**patterns)
+    return connect(spec, time.monotonic() + seconds)
 
 
 def listed(site, path, **patterns):
-    with closing(opened(site, path, **patterns)) as origin:
-        return {url.removeprefix(site.address): mark for url, mark in origin.list().items()}
+    with closing(opened(site, path, **patterns)) as connector:
+        return {
+            url.removeprefix(site.address): version for url, version in connector.list().items()
+        }
 
 
 def fetched(site, answer, path="/docs/a", validator=""):
@@ -65,9 +68,9 @@ def refusal(site, answer, path="/docs/a"):
 
 def test_a_page_is_fetched_again_only_if_it_changed(site):
     first = fetched(site, REFUNDS)
-    assert (first.data.decode(), first.media) == (REFUNDS, "text/html")
+    assert (first.data.decode(), first.content_type) == (REFUNDS, "text/html")
     assert site.requests[0].headers["User-Agent"].startswith("truelore/")
-    assert fetched(site, REFUNDS, validator=first.validator) is Answer.UNCHANGED
+    assert fetched(site, REFUNDS, validator=first.validator) is FetchStatus.UNCHANGED
     assert b"7 days" in fetched(site, REFUNDS.replace("5", "7"), validator=first.validator).data
     assert listed(site, "/docs/a") == {"/docs/a": ""}
 
@@ -75,18 +78,18 @@ def test_a_page_is_fetched_again_only_if_it_changed(site):
 def test_a_date_is_a_validator_unless_it_is_the_present_second(site):
     date = "Mon, 02 Mar 2026 10:00:00 GMT"
     first = fetched(site, Reply(200, REFUNDS, {"Last-Modified": date}))
-    assert fetched(site, Reply(304), validator=first.validator) is Answer.UNCHANGED
+    assert fetched(site, Reply(304), validator=first.validator) is FetchStatus.UNCHANGED
     assert site.requests[-1].headers["If-Modified-Since"] == date
     assert fetched(site, Reply(200, REFUNDS, {"Last-Modified": date, "Date": date})).validator == ""
 
 
 @pytest.mark.parametrize("status", [404, 410])
-def test_only_these_are_deletions(site, status):
-    assert fetched(site, Reply(status)) is Answer.GONE
+def test_404_and_410_are_deletions(site, status):
+    assert fetched(site, Reply(status)) is FetchStatus.GONE
 
 
 @pytest.mark.parametrize("status", [204, 206, 304, 400, 401, 403, 408, 429, 451, 500, 502, 503])
-def test_other_statuses_are_not(site, status):
+def test_other_statuses_are_not_deletions(site, status):
     error = refusal(site, Reply(status))
     assert f"HTTP {status}" in str(error)
     assert (error.retry_after is not None) == (status in (408, 429) or status >= 500)
@@ -109,7 +112,7 @@ def test_other_statuses_are_not(site, status):
         (" \n", "empty"),
     ],
 )
-def test_a_stand_in_for_the_page_is_unavailable(site, body, cause):
+def test_a_soft_error_is_unavailable(site, body, cause):
     assert cause in str(refusal(site, body))
 
 
@@ -125,7 +128,7 @@ def test_a_stand_in_for_the_page_is_unavailable(site, body, cause):
         ),
     ],
 )
-def test_a_document_about_such_things_is_a_document(site, body):
+def test_a_page_about_logins_or_errors_is_not_a_soft_error(site, body):
     assert fetched(site, body).data == body.encode()
 
 
@@ -149,7 +152,7 @@ def raw(data):
         raw(b""),
     ],
 )
-def test_a_cut_reply_is_worth_another_try(site, answer):
+def test_a_truncated_response_can_be_retried(site, answer):
     error = refusal(site, answer)
     assert "cut short" in str(error)
     assert error.retry_after
@@ -163,12 +166,12 @@ def test_a_slow_drip_meets_the_time_limit(site, monkeypatch, start):
             stream.write(b"x")
             time.sleep(0.02)
 
-    origin = opened(site, "/a")
-    origin.list()
+    connector = opened(site, "/a")
+    connector.list()
     site.pages["/a"] = drip
     monkeypatch.setattr(transfer, "TOTAL_SECONDS", 0.3)
     with pytest.raises(Unavailable, match="timed out"):
-        origin.fetch(site.url("/a"))
+        connector.fetch(site.url("/a"))
 
 
 def test_size_is_limited_before_and_after_unpacking(site, monkeypatch):
@@ -214,7 +217,7 @@ def test_robots_txt_is_obeyed_for_redirects_too(site):
 
 
 @pytest.mark.parametrize("status", [429, 500, 503])
-def test_with_no_word_from_robots_txt_nothing_is_fetched(site, status):
+def test_nothing_is_fetched_if_robots_txt_fails(site, status):
     site.pages["/robots.txt"] = Reply(status)
     assert "robots.txt" in str(refusal(site, REFUNDS))
     assert site.asked() == []
@@ -224,7 +227,7 @@ def test_sources_on_one_host_share_its_crawl_delay(site, waits):
     site.pages |= {"/robots.txt": "User-agent: *\nCrawl-delay: 30\n", "/a": REFUNDS, "/b": REFUNDS}
     deadline = time.monotonic() + 600
     for url in map(site.url, ("/a", "/b")):
-        open_origin(Place("page", url), deadline).fetch(url)
+        connect(SourceSpec("page", url), deadline).fetch(url)
     assert waits == pytest.approx([30, 30], abs=5)
     assert len(site.requests) == 3
 
@@ -238,30 +241,30 @@ def test_sources_on_one_host_share_its_crawl_delay(site, waits):
 )
 def test_retry_after_is_reported_and_kept(site, waits, headers):
     site.pages["/a"] = [Reply(429, headers=headers), REFUNDS]
-    origin = opened(site, "/a")
+    connector = opened(site, "/a")
     with pytest.raises(Unavailable) as raised:
-        origin.fetch(site.url("/a"))
+        connector.fetch(site.url("/a"))
     assert (raised.value.retry_after, waits) == (40, [])
-    assert origin.fetch(site.url("/a")).data
+    assert connector.fetch(site.url("/a")).data
     assert waits == pytest.approx([40], abs=5)
 
 
 def test_a_long_pause_ends_the_visit(site, waits):
     site.pages["/a"] = [Reply(503, headers={"Retry-After": "86400"}), REFUNDS]
-    origin = opened(site, "/a")
+    connector = opened(site, "/a")
     for _ in range(2):
         with pytest.raises(Unavailable, match="pause") as raised:
-            origin.fetch(site.url("/a"))
+            connector.fetch(site.url("/a"))
         assert raised.value.retry_after is None
     assert (site.asked(), waits) == (["/a"], [])
 
 
 def test_a_failing_host_is_left_alone(site):
     site.pages["/a"] = Reply(503)
-    origin = opened(site, "/a")
+    connector = opened(site, "/a")
     for _ in range(robots.MAX_FAILURES + 5):
         with pytest.raises(Unavailable):
-            origin.fetch(site.url("/a"))
+            connector.fetch(site.url("/a"))
     assert len(site.asked()) == robots.MAX_FAILURES
 
 
@@ -289,12 +292,12 @@ def test_nothing_leads_out_of_the_scope(site, other):
         "/docs/sitemap.xml": sitemap(dict.fromkeys([*targets, *map(site.url, hops)], "")),
     }
     for start in ("/docs/", "/docs/sitemap.xml"):
-        with closing(opened(site, start, exclude=("/drafts/",))) as origin:
-            names = set(origin.list()) - {site.url("/docs/")}
+        with closing(opened(site, start, exclude=("/drafts/",))) as connector:
+            names = set(connector.list()) - {site.url("/docs/")}
             assert names == set(map(site.url, hops))
             for name in [*names, *targets]:
                 with pytest.raises(Unavailable, match="approved scope"):
-                    origin.fetch(name)
+                    connector.fetch(name)
     assert set(site.asked()) == {"/docs/", "/docs/sitemap.xml", *hops}
     assert other.requests == []
 
@@ -311,16 +314,18 @@ def test_robots_txt_and_sitemap_indexes_do_not_lead_out_either(site, other):
 def test_redirects_inside_the_scope(site):
     site.pages["/docs/a/"] = REFUNDS
     first = fetched(site, redirect("/docs/a/", 301))
-    assert fetched(site, redirect("/docs/a/", 301), validator=first.validator) is Answer.UNCHANGED
+    assert (
+        fetched(site, redirect("/docs/a/", 301), validator=first.validator) is FetchStatus.UNCHANGED
+    )
     assert "more than 5 times" in str(refusal(site, redirect("/docs/a")))
     assert "login page" in str(refusal(site, redirect("/docs/a/login?next=a")))
     assert "missing" in str(refusal(site, redirect("/docs/a/closed")))
 
 
 @given(st.lists(st.sampled_from([*"/./\\;?#a", "..", "%2e", "%2F", "%25", "é", " ", "docs"])))
-def test_what_is_inside_has_one_spelling_and_no_step_up(pieces):
+def test_a_url_in_scope_is_normalised_and_has_no_traversal(pieces):
     url = urls.normal("https://Docs.invalid:443/docs/" + "".join(pieces))
-    if url and contains(Place("page", "https://docs.invalid/docs/"), url):
+    if url and PageConnector(SourceSpec("page", "https://docs.invalid/docs/")).contains(url):
         assert urls.normal(url) == url
         assert url.startswith("https://docs.invalid/docs/")
         assert ".." not in url.partition("?")[0].replace("%2F", "/").split("/")
@@ -342,9 +347,9 @@ def test_a_sitemap_index(site):
     assert listed(site, "/sitemap.xml") == expected
     assert len(site.asked(304)) == len(site.asked()) == 3
     site.pages["/two.txt"] = Reply(500)
-    origin = opened(site, "/sitemap.xml")
-    assert site.url("/f") not in origin.list()
-    assert site.url("/f").startswith(tuple(origin.unlisted))
+    connector = opened(site, "/sitemap.xml")
+    assert site.url("/f") not in connector.list()
+    assert site.url("/f").startswith(tuple(connector.unlisted))
 
 
 @pytest.mark.parametrize(
@@ -361,7 +366,7 @@ def test_a_sitemap_index(site):
         "<urlset>" + "<a>" * 1000,
     ],
 )
-def test_a_bad_sitemap_is_no_empty_listing(site, answer):
+def test_a_bad_sitemap_is_not_an_empty_listing(site, answer):
     site.pages["/sitemap.xml"] = answer
     with pytest.raises(Unavailable, match=r"sitemap\.xml"):
         listed(site, "/sitemap.xml")
@@ -380,10 +385,10 @@ def manual(site):
 
 
 def test_pages_below_a_folder_are_each_asked_for_once(manual, cache):
-    with closing(opened(manual, "/docs/")) as origin:
-        first = origin.list()
+    with closing(opened(manual, "/docs/")) as connector:
+        first = connector.list()
         bodies = {
-            url.removeprefix(manual.address): origin.fetch(url).data.decode() for url in first
+            url.removeprefix(manual.address): connector.fetch(url).data.decode() for url in first
         }
     assert bodies == manual.pages
     assert sorted(manual.asked()) == sorted([*manual.pages, "/docs/dead"])
@@ -396,7 +401,7 @@ def test_pages_below_a_folder_are_each_asked_for_once(manual, cache):
     assert list(listed(manual, "/docs/", include=("*.md",))) == ["/docs/b/c.md"]
 
 
-def test_a_lost_link_is_no_deletion_but_a_404_is(manual):
+def test_a_lost_link_is_not_a_deletion_but_a_404_is(manual):
     before = set(listed(manual, "/docs/"))
     manual.pages["/docs/"] = page("Docs", "This page is being rewritten.")
     assert set(listed(manual, "/docs/")) == before
@@ -407,18 +412,20 @@ def test_a_lost_link_is_no_deletion_but_a_404_is(manual):
 @pytest.mark.parametrize("answer", [Reply(500), LOGIN, redirect("/docs/")])
 def test_a_failing_page_hides_nothing_below_it(manual, answer):
     manual.pages["/docs/b/"] = answer
-    with closing(opened(manual, "/docs/")) as origin:
-        assert origin.list()[manual.url("/docs/b/")] == ""
-        assert manual.url("/docs/b/c.md").startswith(tuple(origin.unlisted))
+    with closing(opened(manual, "/docs/")) as connector:
+        assert connector.list()[manual.url("/docs/b/")] == ""
+        assert manual.url("/docs/b/c.md").startswith(tuple(connector.unlisted))
         with pytest.raises(Unavailable):
-            origin.fetch(manual.url("/docs/b/"))
+            connector.fetch(manual.url("/docs/b/"))
     assert manual.asked().count("/docs/b/") == 1
 
 
 def test_a_crawl_is_bounded_and_needs_its_first_page(manual, monkeypatch, cache):
-    (cache / "origins.db").write_bytes(b"damaged" * 1000)
+    listed(manual, "/docs/")
+    (listing,) = (cache / "listings").iterdir()
+    listing.write_bytes(b"damaged" * 1000)
     assert len(listed(manual, "/docs/")) == 4
-    monkeypatch.setattr(crawl, "MAX_PAGES", 2)
+    monkeypatch.setattr("truelore.refresh.sources.page.MAX_PAGES", 2)
     with pytest.raises(Unavailable, match="more than 2 pages"):
         listed(manual, "/docs/")
     del manual.pages["/docs/"]

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing
 
@@ -13,23 +14,26 @@ from folders import Folder, Repository
 from sites import Reply, Site, redirect
 
 from truelore.core.errors import TrueloreError
-from truelore.refresh.sources import folder as folders
-from truelore.refresh.sources import git, git_clone
-from truelore.refresh.sources.base import Answer, Place, Unavailable
-from truelore.refresh.sources.factory import contains, open_origin, place_of
+from truelore.refresh.sources import base, git_clone
+from truelore.refresh.sources.base import FetchStatus, SourceSpec, Unavailable
+from truelore.refresh.sources.kinds import connect, recognize
 
 
-def opened(place):
-    return closing(open_origin(place, time.monotonic() + 600))
+def opened(spec):
+    return closing(connect(spec, time.monotonic() + 600))
 
 
-def listed(place):
-    with opened(place) as origin:
-        return origin.list()
+def listed(spec):
+    with opened(spec) as connector:
+        return connector.list()
 
 
-def at(folder, **patterns):
-    return Place("folder", str(folder.path), **patterns)
+def contains(spec, name):
+    return connect(spec, 0).contains(name)
+
+
+def folder_spec(folder, **patterns):
+    return SourceSpec("folder", str(folder.path), **patterns)
 
 
 @pytest.mark.parametrize(
@@ -48,7 +52,7 @@ def at(folder, **patterns):
     ],
 )
 def test_addresses_are_recognised(typed, expected, tmp_path):
-    assert place_of(typed, str(tmp_path)) == Place(*expected)
+    assert recognize(typed, str(tmp_path)) == SourceSpec(*expected)
 
 
 @pytest.mark.parametrize(
@@ -58,84 +62,89 @@ def test_addresses_are_recognised(typed, expected, tmp_path):
         ("https://hidden@git.invalid/a.git", "credential"),
         ("ssh://git:hidden@git.invalid/a", "credential"),
         ("https://docs.invalid/a?access_token=hidden", "credential"),
-        ("ftp://docs.invalid/a", "no kind of source"),
-        ("ext::true", "no kind of source"),
-        ("ssh://-oOption/a", "no address"),
-        ("https://git.invalid/a.git#--option", "no name of a branch"),
-        ("https://", "no valid web address"),
-        ("https://docs.invalid:port/", "no valid web address"),
+        ("ftp://docs.invalid/a", "not a kind of source"),
+        ("ext::true", "not a kind of source"),
+        ("ssh://-oOption/a", "not the address"),
+        ("https://git.invalid/a.git#--option", "not a branch or tag name"),
+        ("https://", "not a valid web address"),
+        ("https://docs.invalid:port/", "not a valid web address"),
         ("docs.invalid/guide", "starts with https://"),
         ("", "give a folder"),
     ],
 )
-def test_others_are_refused_without_an_echo_of_the_credential(typed, cause, tmp_path):
+def test_a_bad_address_is_refused_without_repeating_its_credential(typed, cause, tmp_path):
     with pytest.raises(TrueloreError, match=cause) as raised:
-        place_of(typed, str(tmp_path))
+        recognize(typed, str(tmp_path))
     assert "hidden" not in str(raised.value)
 
 
 def test_paths_are_recognised(repo, tmp_path):
     repo.commit({"docs/a.md": "A", "logo.png": "x"})
     bare, root = str(repo.clone(tmp_path / "bare", "--bare").path), str(repo.path)
-    assert place_of("docs/", root) == Place("folder", f"{root}/docs")
-    assert place_of("docs/a.md", root) == Place("folder", f"{root}/docs/a.md")
-    assert place_of(".", root) == Place("folder", root)
-    assert place_of(bare, root) == Place("git", bare)
-    assert place_of(repo.path.as_uri(), root) == Place("git", root)
-    assert place_of(".#main", root) == Place("git", root, "main")
-    with pytest.raises(TrueloreError, match="no format"):
-        place_of("logo.png", root)
+    assert recognize("docs/", root) == SourceSpec("folder", f"{root}/docs")
+    assert recognize("docs/a.md", root) == SourceSpec("folder", f"{root}/docs/a.md")
+    assert recognize(".", root) == SourceSpec("folder", root)
+    assert recognize(bare, root) == SourceSpec("git", bare)
+    assert recognize(repo.path.as_uri(), root) == SourceSpec("git", root)
+    assert recognize(".#main", root) == SourceSpec("git", root, "main")
+    with pytest.raises(TrueloreError, match="not in a supported format"):
+        recognize("logo.png", root)
 
 
 @pytest.mark.parametrize(
-    "place",
-    [Place("git", "ext::true"), Place("git", "-x"), Place("page", "file:///"), Place("ftp", "a")],
+    "spec",
+    [
+        SourceSpec("git", "ext::true"),
+        SourceSpec("git", "-x"),
+        SourceSpec("page", "file:///"),
+        SourceSpec("ftp", "a"),
+    ],
 )
-def test_a_place_from_a_committed_file_is_checked_too(place):
+def test_a_location_from_a_committed_file_is_checked_too(spec):
     with pytest.raises(Unavailable):
-        opened(place)
+        opened(spec)
 
 
 def test_a_folder_lists_its_documents(folder):
     wanted = ["a.md", "B.TXT", "deep/er/c.html", "d é.pdf", "e.docx"]
     others = ["x.png", ".hidden/a.md", "node_modules/a.md", "~$e.docx", "v/pyvenv.cfg", "v/a.md"]
     folder.write(dict.fromkeys(wanted + others, "text"))
-    with opened(at(folder)) as origin:
-        before = origin.list()
+    with opened(folder_spec(folder)) as connector:
+        before = connector.list()
         assert sorted(before) == sorted(wanted)
-        assert origin.fetch("a.md").data == b"text"
+        assert connector.fetch("a.md").data == b"text"
         folder.write({"a.md": "next", "B.TXT": None})
-        assert origin.list()["a.md"] != before["a.md"]
-        assert origin.fetch("B.TXT") is Answer.GONE
+        assert connector.list()["a.md"] != before["a.md"]
+        assert connector.fetch("B.TXT") is FetchStatus.GONE
 
 
 def test_patterns_narrow_the_scope(folder):
     names = ["a.md", "docs/b.md", "docs/old/c.md", "docs/old/keep.md", ".github/d.md"]
     folder.write(dict.fromkeys(names, "text"))
-    place = at(folder, include=("docs/", ".github/"), exclude=("docs/old/*", "!keep.md"))
+    spec = folder_spec(folder, include=("docs/", ".github/"), exclude=("docs/old/*", "!keep.md"))
     chosen = {"docs/b.md", "docs/old/keep.md", ".github/d.md"}
-    assert set(listed(place)) == {name for name in names if contains(place, name)} == chosen
+    assert set(listed(spec)) == {name for name in names if contains(spec, name)} == chosen
     for name in ("../a.md", "/a.md", "docs/../../a.md", "..\\a.md", ".git/a.md", ""):
-        assert not contains(at(folder), name)
+        assert not contains(folder_spec(folder), name)
 
 
-def test_one_file_approves_no_other(folder):
+def test_approving_one_file_does_not_approve_its_neighbours(folder):
     folder.write({"a.md": "A", "b.md": "B"})
-    place = place_of("a.md", str(folder.path))
-    with opened(place) as origin:
-        assert list(origin.list()) == ["a.md"]
-        assert (contains(place, "a.md"), contains(place, "b.md")) == (True, False)
+    spec = recognize("a.md", str(folder.path))
+    with opened(spec) as connector:
+        assert list(connector.list()) == ["a.md"]
+        assert (contains(spec, "a.md"), contains(spec, "b.md")) == (True, False)
         with pytest.raises(Unavailable):
-            origin.fetch("b.md")
+            connector.fetch("b.md")
 
 
 def test_ignored_files_are_skipped_unless_their_folder_is_the_source(repo):
     repo.commit({".gitignore": "build/\n*.local.md\n", "docs/a.md": "A"})
     repo.write({"docs/new.md": "N", "docs/my.local.md": "M", "docs/build/b.md": "B"})
     Repository.create(repo.path / "docs/inner").write({".gitignore": "c.md", "c.md": "C"})
-    assert set(listed(at(repo))) == {"docs/a.md", "docs/new.md"}
-    assert set(listed(at(Folder(repo.path / "docs")))) == {"a.md", "new.md"}
-    assert set(listed(at(Folder(repo.path / "docs/build")))) == {"b.md"}
+    assert set(listed(folder_spec(repo))) == {"docs/a.md", "docs/new.md"}
+    assert set(listed(folder_spec(Folder(repo.path / "docs")))) == {"a.md", "new.md"}
+    assert set(listed(folder_spec(Folder(repo.path / "docs/build")))) == {"b.md"}
 
 
 def test_symlinks_and_pipes_are_never_read(folder, tmp_path):
@@ -144,37 +153,37 @@ def test_symlinks_and_pipes_are_never_read(folder, tmp_path):
     (folder.path / "link.md").symlink_to(outside / "a.md")
     (folder.path / "linked").symlink_to(outside)
     os.mkfifo(folder.path / "pipe.md")
-    with opened(at(folder)) as origin:
-        assert list(origin.list()) == ["a.md"]
+    with opened(folder_spec(folder)) as connector:
+        assert list(connector.list()) == ["a.md"]
         for name in ("link.md", "linked/a.md", "../outside/a.md", "pipe.md"):
             with pytest.raises(Unavailable):
-                origin.fetch(name)
+                connector.fetch(name)
 
 
-def test_a_missing_or_empty_folder_is_no_deletion(folder):
-    with opened(at(folder)) as origin:
+def test_a_missing_or_empty_folder_is_not_a_deletion(folder):
+    with opened(folder_spec(folder)) as connector:
         for _ in ("empty", "missing"):
             with pytest.raises(Unavailable, match=str(folder.path)):
-                origin.list()
+                connector.list()
             with pytest.raises(Unavailable):
-                origin.fetch("a.md")
+                connector.fetch("a.md")
             shutil.rmtree(folder.path, ignore_errors=True)
 
 
-def test_what_cannot_be_seen_is_named(folder, monkeypatch):
+def test_unreadable_parts_of_a_folder_are_reported(folder, monkeypatch):
     def scandir(path, real=os.scandir):  # Permissions would not stop root.
         if "locked" in path:
             raise PermissionError(errno.EACCES, "Permission denied")
         return real(path)
 
     folder.write({"a.md": "A", "locked/b.md": "B", "two\nlines.md": "C", "large.md": "x" * 99})
-    with monkeypatch.context() as patch, opened(at(folder)) as origin:
+    with monkeypatch.context() as patch, opened(folder_spec(folder)) as connector:
         patch.setattr(os, "scandir", scandir)
-        patch.setattr(folders, "MAX_BYTES", 50)
-        assert set(origin.list()) == {"a.md", "large.md"}
-        assert set(origin.unlisted) == {"locked/", "two\\nlines.md"}
+        patch.setattr(base, "MAX_BYTES", 50)
+        assert set(connector.list()) == {"a.md", "large.md"}
+        assert set(connector.unlisted) == {"locked/", "two\\nlines.md"}
         with pytest.raises(Unavailable, match="larger than"):
-            origin.fetch("large.md")
+            connector.fetch("large.md")
 
 
 @pytest.fixture
@@ -187,41 +196,41 @@ def upstream(repo):
 @pytest.fixture
 def commands(monkeypatch):
     """The git commands that a source runs, and what each is given."""
-    noted, run = [], git_clone.run
+    calls, run = [], git_clone.run
 
-    def noting(folder, arguments, deadline, stdin=""):
-        noted.append((arguments[0], stdin.split()))
+    def recording(folder, arguments, deadline, stdin=""):
+        calls.append((arguments[0], stdin.split()))
         return run(folder, arguments, deadline, stdin)
 
-    monkeypatch.setattr(git_clone, "run", noting)
-    return noted
+    monkeypatch.setattr(git_clone, "run", recording)
+    return calls
 
 
 def test_only_what_changed_in_a_repository_is_downloaded(upstream, commands):
-    place = Place("git", str(upstream.path))
-    first = listed(place)
+    spec = SourceSpec("git", str(upstream.path))
+    first = listed(spec)
     assert set(first) == {"a.md", "docs/b.md"}
     commands.clear()
-    with opened(place) as origin:
-        assert origin.list() == first
-        assert origin.fetch("a.md", first["a.md"]) is Answer.UNCHANGED
+    with opened(spec) as connector:
+        assert connector.list() == first
+        assert connector.fetch("a.md", first["a.md"]) is FetchStatus.UNCHANGED
     assert commands == [("ls-remote", [])]
     upstream.commit({"c.md": "C", "d.md": "D", "docs/b.md": None})
-    with opened(place) as origin:
-        second = origin.list()
-        assert [origin.fetch(name).data for name in ("c.md", "d.md")] == [b"C", b"D"]
+    with opened(spec) as connector:
+        second = connector.list()
+        assert [connector.fetch(name).data for name in ("c.md", "d.md")] == [b"C", b"D"]
         assert [set(blobs) for _, blobs in commands if blobs] == [{second["c.md"], second["d.md"]}]
-        assert origin.fetch("docs/b.md") is Answer.GONE
-        assert origin.fetch("a.md").data == b"Refunds take 5 days."
+        assert connector.fetch("docs/b.md") is FetchStatus.GONE
+        assert connector.fetch("a.md").data == b"Refunds take 5 days."
 
 
 @pytest.mark.parametrize("setting", ["uploadpack.allowFilter false", "protocol.version 0"])
-def test_an_older_server_serves_too(upstream, setting):
+def test_a_git_server_without_partial_clones_works(upstream, setting):
     upstream.git("config", "--global", *setting.split())
     upstream.git("config", "--global", "safe.bareRepository", "explicit")
     for _ in ("first", "remembered"):
-        with opened(Place("git", str(upstream.path))) as origin:
-            assert [origin.fetch(name).data[:1] for name in origin.list()] == [b"R", b"B"]
+        with opened(SourceSpec("git", str(upstream.path))) as connector:
+            assert [connector.fetch(name).data[:1] for name in connector.list()] == [b"R", b"B"]
 
 
 def test_a_branch_a_tag_or_a_commit(upstream):
@@ -230,50 +239,51 @@ def test_a_branch_a_tag_or_a_commit(upstream):
     upstream.git("branch", "stable")
     upstream.commit({"a.md": "Refunds take 7 days."})
     for ref in ("v1", "stable", old):
-        with opened(Place("git", str(upstream.path), ref)) as origin:
-            assert b"5 days" in origin.fetch("a.md").data
+        with opened(SourceSpec("git", str(upstream.path), ref)) as connector:
+            assert b"5 days" in connector.fetch("a.md").data
     with pytest.raises(Unavailable, match="no branch or tag v2"):
-        listed(Place("git", str(upstream.path), "v2"))
+        listed(SourceSpec("git", str(upstream.path), "v2"))
 
 
 def test_a_missing_empty_or_oversized_repository(upstream, tmp_path, monkeypatch):
     with pytest.raises(Unavailable, match="git failed"):
-        listed(Place("git", str(tmp_path / "missing")))
+        listed(SourceSpec("git", str(tmp_path / "missing")))
     with pytest.raises(Unavailable, match="no document"):
-        listed(Place("git", str(upstream.path), include=("*.pdf",)))
-    monkeypatch.setattr(git, "MAX_BYTES", 5)
-    with opened(Place("git", str(upstream.path))) as origin:
+        listed(SourceSpec("git", str(upstream.path), include=("*.pdf",)))
+    monkeypatch.setattr(base, "MAX_BYTES", 5)
+    with opened(SourceSpec("git", str(upstream.path))) as connector:
         with pytest.raises(Unavailable, match="larger than"):
-            origin.fetch("a.md")
-        assert origin.fetch("docs/b.md").data == b"B"
+            connector.fetch("a.md")
+        assert connector.fetch("docs/b.md").data == b"B"
 
 
 def test_no_clone_outlives_its_run_even_a_killed_one(upstream, cache):
-    place = Place("git", str(upstream.path))
-    with opened(place) as origin:
-        origin.fetch("a.md")
+    spec = SourceSpec("git", str(upstream.path))
+    with opened(spec) as connector:
+        connector.fetch("a.md")
         git_clone.sweep()
         assert list(cache.rglob("*.pack"))
-    assert [path.name for path in cache.iterdir()] == ["origins.db"]
-    assert b"Refunds" not in (cache / "origins.db").read_bytes()
+    assert [path.name for path in cache.iterdir()] == ["listings"]
+    (listing,) = (cache / "listings").iterdir()
+    assert b"Refunds" not in listing.read_bytes()
     script = (
-        "import os; from truelore.refresh.sources.factory import *\n"
-        f"origin = open_origin({place!r}, 1e12); origin.fetch('a.md'); os._exit(0)"
+        "import os; from truelore.refresh.sources.kinds import *\n"
+        f"connector = connect({spec!r}, 1e12); connector.fetch('a.md'); os._exit(0)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
     assert list(cache.rglob("*.pack"))
-    listed(at(upstream))
+    listed(folder_spec(upstream))
     assert not list(cache.rglob("*.pack"))
 
 
-def test_git_asks_nothing_follows_nothing_and_runs_no_hook(upstream, home, monkeypatch):
+def test_git_does_not_prompt_follow_redirects_or_run_hooks(upstream, home, monkeypatch):
     home.write({"hooks/reference-transaction": f"#!/bin/sh\ntouch {home.path}/ran\n"})
     program = home.path / "hooks/reference-transaction"
     program.chmod(0o755)
     upstream.git("config", "--global", "core.hooksPath", str(program.parent))
     upstream.git("config", "--global", "core.askPass", str(program))
     monkeypatch.setenv("GIT_DIR", str(home.path))  # As inside a hook.
-    assert listed(Place("git", str(upstream.path)))
+    assert listed(SourceSpec("git", str(upstream.path)))
     with Site() as site, Site() as other:
         path = "/a.git/info/refs?service=git-upload-pack"
         for answer in (
@@ -282,9 +292,11 @@ def test_git_asks_nothing_follows_nothing_and_runs_no_hook(upstream, home, monke
         ):
             site.pages[path] = answer
             with pytest.raises(Unavailable, match="git failed"):
-                listed(Place("git", site.url("/a.git")))
+                listed(SourceSpec("git", site.url("/a.git")))
         assert (len(site.requests), other.requests) == (2, [])
-        site.pages[path] = lambda _: time.sleep(2)
+        answered = threading.Event()
+        site.pages[path] = lambda _: answered.wait(10)
         with pytest.raises(Unavailable, match="timed out"):
-            open_origin(Place("git", site.url("/a.git")), time.monotonic() + 0.3).list()
+            connect(SourceSpec("git", site.url("/a.git")), time.monotonic() + 0.3).list()
+        answered.set()
     assert not (home.path / "ran").exists()
