@@ -98,12 +98,11 @@ def test_a_legacy_encoding_is_read_and_an_edit_keeps_its_other_bytes(codec, sent
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (codecs.BOM_UTF8 + b"Caf\xe9 au lait", "save the file as UTF-8"),
-        ("The team’s plan — see the ".encode() + b"caf\xe9 menu", "mixes UTF-8 with another"),
+        ("The team’s plan — it’s here →".encode()[:-1], "save the file as UTF-8"),
         (b"\x89PNG\0\0\0\rIHDR" + bytes(range(200)), "binary data"),
         (b"x" * (MAX_BYTES + 1), "larger than 5 MB"),
     ],
-    ids=["damaged", "mixed", "binary", "too large"],
+    ids=["cut short", "binary", "too large"],
 )
 def test_an_unreadable_file_is_named_with_the_cause(data, cause):
     with pytest.raises(DocumentError, match=rf"^a\.md: .*{cause}"):

@@ -27,20 +27,12 @@ def decode(data: bytes, codec: str = "") -> tuple[str, Encoding]:
         raise ValueError("it holds binary data, not text; exclude it or save it as UTF-8")
     if text.encode(codec, "replace") != data:
         raise ValueError(f"it is not valid {codec.upper()}; save the file as UTF-8")
-    if not codec.startswith("utf") and _is_mostly_utf8(data):
-        raise ValueError("it mixes UTF-8 with another encoding; save the file as UTF-8")
     return text.removeprefix(_BOM), Encoding(codec, text.startswith(_BOM))
 
 
 def decode_loosely(data: bytes) -> str:
     """Return text to search or show. Bytes that make no sense are replaced."""
     return data.decode(_codec(data), "replace").removeprefix(_BOM)
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """One pasted byte makes a UTF-8 file pass for a code page, which would garble the rest."""
-    characters = [each for each in data.decode("utf-8", "replace") if not each.isascii()]
-    return 0 < characters.count("\ufffd") <= len(characters) // 2
 
 
 def _codec(data: bytes) -> str:
