@@ -9,9 +9,9 @@ from typing import Any
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding, Verdict
 from truelore.project.project import Project
-from truelore.retrieval import access as access_classes
+from truelore.retrieval.access import view
 from truelore.retrieval.hits import Hit
-from truelore.services import check as checking
+from truelore.services.check import report
 from truelore.services.search_session import WarmSearch
 from truelore.services.submissions import Outcome, Proposed, Submission
 
@@ -27,31 +27,29 @@ class Knowledge:
     """One project's knowledge. Each call sees the files as they are at that moment.
 
     Threads may share it. Close it, or use it in a `with` block. An expected failure raises
-    `TrueloreError`, and what the command would say on stderr goes to the `truelore` logger.
+    `TrueloreError`, and what the command would print on stderr goes to the `truelore` logger.
     """
 
     def __init__(self, folder: _Path = ".", *, access: str | Iterable[str] = ()) -> None:
         """`access` adds classes of approved sources to `public` and those in TRUELORE_ACCESS."""
         with Project(os.fspath(folder)) as project:
             self.root = project.root
-        self._view = access_classes.view([access] if isinstance(access, str) else access)
-        self._searches, self._turn = WarmSearch(self.root, self._view), threading.Lock()
-        self._said: list[str] = []
+        self._view = view([access] if isinstance(access, str) else access)
+        self._searches, self._lock = WarmSearch(self.root, self._view), threading.Lock()
+        self._logged: list[str] = []
 
     def check(self, *paths: _Path, since: str | None = None, strict: bool = False) -> list[Finding]:
         """Return what `truelore check` reports. Paths start at the project's root."""
         with Project(self.root) as project:
-            report = checking.report(
-                project, self._view, [os.fspath(p) for p in paths], since, strict
-            )
-        self._say(report.notices)
-        return report.findings
+            found = report(project, self._view, [os.fspath(p) for p in paths], since, strict)
+        self._log_new(found.notices)
+        return found.findings
 
     def search(self, query: str, limit: int = 10, *, keywords: bool = False) -> list[Hit]:
         """Return the best passages, each with its verdict. With `keywords`, no model is used."""
-        with self._turn:
+        with self._lock:
             results = self._searches.search(query, limit, keywords)
-        self._say(results.notices)
+        self._log_new(results.notices)
         return results.hits
 
     def propose(
@@ -65,20 +63,20 @@ class Knowledge:
         dry_run: bool = False,
     ) -> Outcome:
         """Verify these against their sources, and put what passes in the inbox for a person."""
-        from truelore.services import propose as proposing
+        from truelore.services.propose import propose
 
         given = Submission(learning, facts, conflicts, note, since, dry_run)
         with Project(self.root) as project:
-            return proposing.propose(project, self._view, given, _log.warning)
+            return propose(project, self._view, given, _log.warning)
 
-    def _say(self, notices: list[str]) -> None:
+    def _log_new(self, notices: list[str]) -> None:
         for notice in notices:
-            if notice not in self._said:
+            if notice not in self._logged:
                 _log.warning(notice)
-        self._said = notices
+        self._logged = notices
 
     def close(self) -> None:
-        with self._turn:
+        with self._lock:
             self._searches.close()
 
     def __enter__(self) -> "Knowledge":

@@ -42,7 +42,7 @@ class Changeset:
         return self._after[name]
 
     def document(self, name: str) -> Document:
-        """A file that does not exist reads as an empty one."""
+        """Return a file with the planned changes. A missing file reads as an empty one."""
         return Document(name, self.read(name) or b"")
 
     def write(self, name: str, data: bytes | None) -> None:

@@ -1,4 +1,4 @@
-"""Hold a quote to its source."""
+"""Check that a proposal's quotes are still in their sources."""
 
 import re
 
@@ -10,31 +10,30 @@ from truelore.project.project import Project
 from truelore.review.proposal import Evidence
 from truelore.text import injected_text
 
-_GAP = r"(?:[ \t]*\r?\n[ \t>]*|\s+)"
+_WORD_GAP = r"(?:[ \t]*\r?\n[ \t>]*|\s+)"
 
 
 def find(quote: str, text: str, near: int = 0) -> tuple[int, int] | None:
-    """Return where `quote` stands in `text`, however either is wrapped; first try from `near`."""
+    """Return the span of `quote` in `text`, ignoring line wraps. Prefer one after `near`."""
     parts = quote.split()
     if not parts:
         return None
     for origin in dict.fromkeys((near, 0)):
         if (start := text.find(quote, origin)) >= 0:
             return start, start + len(quote)
-    match = re.search(_GAP.join(re.escape(part) for part in parts if part != ">"), text)
+    match = re.search(_WORD_GAP.join(re.escape(part) for part in parts if part != ">"), text)
     return match.span() if match else None
 
 
 def doubt(project: Project, evidence: Evidence) -> str | None:
-    """Return why the evidence no longer stands, or None if it does."""
+    """Return why the evidence is no longer valid, or None if it is."""
     if evidence.kind == "person":
         return None
     try:
         if evidence.kind == "commit":
-            text = _message(project, evidence.source)
+            text = _commit_message(project, evidence.source)
         elif evidence.kind == "transcript":
-            said = transcripts.messages(evidence.source)
-            text = "\n".join(message.text for message in said)
+            text = "\n".join(message.text for message in transcripts.messages(evidence.source))
         else:
             data = read_bytes(project.root, paths.path_of(project.root, evidence.source))
             text = injected_text.blanked(Document(evidence.source, data).text)
@@ -45,7 +44,7 @@ def doubt(project: Project, evidence: Evidence) -> str | None:
     return f'{evidence.source} no longer says "{" ".join(evidence.quote.split())[:80]}"'
 
 
-def _message(project: Project, commit: str) -> str:
+def _commit_message(project: Project, commit: str) -> str:
     data = project.git.blob(commit) if project.git and re.fullmatch("[0-9a-f]+", commit) else None
     if data is None:
         raise DocumentError(commit, "this clone has no such commit")

@@ -1,4 +1,4 @@
-"""What a stage supplies for each kind of proposal that it makes."""
+"""The interface that each kind of proposal implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from truelore.review.proposal import Proposal
 
 
 class Refusal(TrueloreError):
-    """The proposal cannot be dealt with as asked. Nothing was changed."""
+    """The action on the proposal is refused. Nothing was changed."""
 
 
 class Handler(ABC):
@@ -21,7 +21,7 @@ class Handler(ABC):
     def describe(self, proposal: Proposal) -> str: ...
 
     @abstractmethod
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         """Plan the proposal's edits on the files as they are now, or raise Refusal."""
 
     def verdict(self, proposal: Proposal) -> str:
@@ -29,7 +29,7 @@ class Handler(ABC):
         return Verdict.UNCHECKED
 
     def objections(self, proposal: Proposal) -> list[str]:
-        """Return why it cannot be accepted, apart from its quotes, which the desk checks."""
+        """Return why it cannot be accepted, apart from its quotes, which the service checks."""
         return []
 
     def fields(self, proposal: Proposal) -> dict[str, str]:
@@ -40,23 +40,23 @@ class Handler(ABC):
         """For each field that takes one of a few values, return them, each with its label."""
         return {}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], changeset: Changeset) -> Proposal:
         return proposal
 
-    def discard(self, proposal: Proposal, workspace: Changeset) -> None:
+    def discard(self, proposal: Proposal, changeset: Changeset) -> None:
         """Plan what a rejection removes."""
         return
 
     def conclude(self, proposal: Proposal) -> None:
-        """Do what follows once its edits are made and recorded."""
+        """Run any follow-up, once the accepted edits are written and recorded."""
         return
 
-    def withdraw(self, proposal: Proposal, workspace: Changeset) -> bool:
-        """Plan an undo in files that have changed since. False leaves that to the saved patches."""
+    def withdraw(self, proposal: Proposal, changeset: Changeset) -> bool:
+        """Plan an undo in files that have changed since. Return False to use the saved patches."""
         return False
 
     def discover(self, problems: list[str]) -> list[Proposal] | None:
-        """Return the pending proposals of this kind, if they wait in files of their own."""
+        """Return the pending proposals of this kind, if they are kept outside the inbox."""
         return None
 
     def reload(self, stored: Proposal, shown: Proposal) -> Proposal:

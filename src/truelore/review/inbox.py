@@ -1,7 +1,7 @@
-"""Where proposals and decisions are kept: one private file each, changed under one lock.
+"""The store of proposals and decisions: one private file each, changed under one lock.
 
-A change to the user's files is written down first, in `journal.json`, together with the record
-that will follow from it. So after a crash the next writer finishes it, or takes it back whole.
+A change to the user's files is first recorded in `journal.json`, together with the record
+that will follow from it. So after a crash the next writer finishes it, or rolls it back.
 """
 
 import os
@@ -32,10 +32,8 @@ class Item(NamedTuple):
     patches: Sequence[Patch] = ()  # What the decision did to files.
 
     def as_json(self) -> dict[str, Any]:
-        parts = {
-            "proposal": self.proposal.as_json(),
-            "patches": [p._asdict() for p in self.patches],
-        }
+        changes = [patch._asdict() for patch in self.patches]
+        parts = {"proposal": self.proposal.as_json(), "patches": changes}
         return {"version": FORMAT_VERSION} | self._asdict() | parts
 
     @classmethod
@@ -49,7 +47,7 @@ class Item(NamedTuple):
 
 
 class Inbox:
-    """This clone's proposals, and the person's own, which every project shows."""
+    """This clone's proposals, and the user's personal ones, which every project shows."""
 
     def __init__(self, project: Project) -> None:
         self.root = project.root
@@ -68,7 +66,7 @@ class Inbox:
         return self._path(proposal.id, proposal.is_personal)
 
     def is_retracted(self, proposal: Proposal) -> bool:
-        """Say whether it would bring retracted text back."""
+        """Return whether it would bring retracted text back."""
         texts = [each.quote for each in proposal.evidence]
         return bool(texts) and self._retracted.covers("\n\n".join([proposal.title, *texts]))
 
@@ -83,10 +81,11 @@ class Inbox:
         for is_personal, folder in self._folders.items():
             with suppress(FileNotFoundError):
                 for name in sorted(os.listdir(os.path.join(folder, "inbox"))):
+                    if not (name.startswith(prefixes) and name.endswith(".json")):
+                        continue
                     try:
-                        is_wanted = name.startswith(prefixes) and name.endswith(".json")
-                        item = is_wanted and self.get(name[:-5], is_personal)
-                        found += [item] if item else []
+                        if item := self.get(name.removesuffix(".json"), is_personal):
+                            found.append(item)
                     except DocumentError as error:
                         self.problems = list(dict.fromkeys([*self.problems, str(error)]))
         return found
@@ -116,8 +115,7 @@ class Inbox:
             return
         folder = self.folder(is_personal)
         os.makedirs(folder, mode=0o700, exist_ok=True)
-        with ExitStack() as stack:
-            stack.enter_context(locked(os.path.join(folder, "lock")))
+        with locked(os.path.join(folder, "lock")), ExitStack() as stack:
             self._held.add(is_personal)
             stack.callback(self._held.discard, is_personal)
             self._recover(is_personal)
@@ -131,7 +129,7 @@ class Inbox:
             if changes:
                 planned = {"root": self.root, "changes": [each._asdict() for each in changes]}
                 json_records.save(self._journal(is_personal), item.as_json() | planned)
-            self._carry_out(self.root, item, changes)
+            self._apply(self.root, item, changes)
 
     def offer(self, proposals: Sequence[Proposal], dry_run: bool = False) -> list[Proposal]:
         """Store and return the proposals that nobody has made or decided on before."""
@@ -148,22 +146,20 @@ class Inbox:
         """Drop a proposal that nobody has decided on."""
         with self.locked(proposal.is_personal):
             if self.state_of(proposal) == PENDING:
-                _remove(self._path(proposal.id, proposal.is_personal))
+                _remove(self.path_of(proposal))
 
     def _journal(self, is_personal: bool) -> str:
         return os.path.join(self.folder(is_personal), "journal.json")
 
-    def _carry_out(self, root: str, item: Item, changes: Sequence[Patch]) -> None:
+    def _apply(self, root: str, item: Item, changes: Sequence[Patch]) -> None:
         journal = self._journal(item.proposal.is_personal)
         try:
             for patch in changes:
                 patches.write(root, patch)
-            json_records.save(
-                self._path(item.proposal.id, item.proposal.is_personal), item.as_json()
-            )
+            json_records.save(self.path_of(item.proposal), item.as_json())
         except (DocumentError, OSError):
-            # On a full disk, half a way back would lose text. Then the next writer goes forward.
-            if all(patches.take_back(root, patch) for patch in reversed(changes)):
+            # On a full disk, a partial rollback would lose text. The next writer then finishes.
+            if all(patches.roll_back(root, patch) for patch in reversed(changes)):
                 _remove(journal)
             raise
         _remove(journal)
@@ -174,12 +170,13 @@ class Inbox:
             item = Item.from_json(path, record)
             changes = Item.from_json(path, record | {"patches": record.get("changes")}).patches
             try:
-                self._carry_out(str(record.get("root")), item, changes)
+                self._apply(str(record.get("root")), item, changes)
             except DocumentError:
                 if os.path.exists(path):
                     raise
 
     def finish_interrupted(self) -> None:
+        """Finish a change that a crash left half done. Taking the lock does that."""
         for is_personal in self._folders:
             if os.path.exists(self._journal(is_personal)):
                 with self.locked(is_personal):
@@ -196,6 +193,6 @@ def decision_name(proposal: Proposal, state: str) -> str:
 
 
 def decision_record(proposal: Proposal, state: str) -> bytes:
-    """The team's copy has no text, name or time: it is the same in every clone."""
+    """Return the shared record. With no text, author or time, it is the same in any clone."""
     fields = {"id": proposal.id, "kind": proposal.kind, "decision": state}
     return json_records.encode({"version": FORMAT_VERSION, **fields})

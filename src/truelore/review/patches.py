@@ -1,4 +1,4 @@
-"""The difference between two versions of a file: small enough to keep, and able to be reversed."""
+"""A compact, reversible difference between two versions of a file."""
 
 import os
 from contextlib import suppress
@@ -27,8 +27,8 @@ class Patch(NamedTuple):
     @classmethod
     def between(cls, name: str, before: bytes | None, after: bytes | None) -> "Patch":
         old, new = ((data or b"").splitlines(keepends=True) for data in (before, after))
-        head = _shared(old, new)
-        tail = _shared(old[head:][::-1], new[head:][::-1])
+        head = _common_prefix(old, new)
+        tail = _common_prefix(old[head:][::-1], new[head:][::-1])
         middles = (
             b"".join(lines[head : len(lines) - tail]).decode("latin-1") for lines in (old, new)
         )
@@ -41,7 +41,7 @@ class Patch(NamedTuple):
         return _checksum(data) == self.before
 
     def applied_to(self, data: bytes | None) -> bytes | None:
-        """Return the patched bytes. In a file edited since, the old lines must stand, once."""
+        """Return the patched bytes. In a file edited since, the old lines must occur once."""
         old, new = self.old.encode("latin-1"), self.new.encode("latin-1")
         if self.fits(data):
             data = data or b""
@@ -54,7 +54,7 @@ class Patch(NamedTuple):
         raise DocumentError(self.name, "it was edited since, in the same place; change it by hand")
 
 
-def _shared(first: list[bytes], second: list[bytes]) -> int:
+def _common_prefix(first: list[bytes], second: list[bytes]) -> int:
     pairs = enumerate(zip(first, second, strict=False))
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
@@ -80,8 +80,8 @@ def write(root: str, patch: Patch, keep_time: bool = False) -> None:
         raise DocumentError(patch.name, f"cannot write it ({error.strerror})") from None
 
 
-def take_back(root: str, patch: Patch) -> bool:
-    """Return False if the patch stays applied. Someone else's bytes are left alone."""
+def roll_back(root: str, patch: Patch) -> bool:
+    """Revert a patch, unless the file was edited since. Return False if it stays applied."""
     with suppress(DocumentError):
         write(root, patch.reversed())
         return True

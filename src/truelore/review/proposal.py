@@ -1,4 +1,4 @@
-"""A proposal is data: what would change, and the evidence for it."""
+"""The record of a proposed change, with the evidence for it."""
 
 import os
 import re
@@ -24,7 +24,7 @@ class Proposal(NamedTuple):
     title: str
     judge: str
     evidence: Sequence[Evidence]
-    details: Mapping[str, Any]  # The handler's own.
+    details: Mapping[str, Any]  # Specific to its kind.
     remarks: Sequence[str] = ()  # What the reviewer should know.
     score: float = 0.0
     is_personal: bool = False  # It changes files outside the project.

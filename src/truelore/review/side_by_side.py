@@ -1,4 +1,4 @@
-"""Two versions of a file, lined up side by side."""
+"""A side-by-side diff of two versions of a file."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from truelore.core.encoding import decode_loosely
 
 _CONTEXT = 2
 _MAX_WORDS = 400  # Matching words takes quadratic time.
-_ALIKE = 0.5
+_MIN_SIMILARITY = 0.5
 _WORD = re.compile(r"\w+|\s+|.")
 
 
@@ -26,13 +26,13 @@ class Row(NamedTuple):
 
 
 def hunks(
-    before: bytes | None, after: bytes | None, screen: Callable[[str], str]
+    before: bytes | None, after: bytes | None, redact: Callable[[str], str]
 ) -> Iterator[list[Row]]:
-    """Yield each run of changed lines, with a few around it. `screen` must keep the lines."""
+    """Yield each run of changed lines, with context. `redact` must keep line numbers."""
     texts = [decode_loosely(data or b"") for data in (before, after)]
-    shown = [_lines(screen(text)) for text in texts]
+    shown = [_lines(redact(text)) for text in texts]
     old, new = ([Line(*each) for each in enumerate(lines, 1)] for lines in shown)
-    # A change of one secret for another is still a change.
+    # Compare before redaction: replacing one secret with another is still a change.
     matcher = SequenceMatcher(None, _lines(texts[0]), _lines(texts[1]))
     for group in matcher.get_grouped_opcodes(_CONTEXT):
         yield [
@@ -47,13 +47,13 @@ def _lines(text: str) -> list[str]:
 
 
 def pieces(text: str, other: str) -> list[tuple[str, bool]]:
-    """Split a line, and say of each piece whether it differs from a line much like it."""
+    """Split a line into pieces, flagging those that differ from `other` if the two are similar."""
     ours, theirs = _WORD.findall(text), _WORD.findall(other)
     if max(len(ours), len(theirs)) > _MAX_WORDS:
         return [(text, False)]
     matcher = SequenceMatcher(None, ours, theirs, autojunk=False)
     found = [("".join(ours[a:b]), tag != "equal") for tag, a, b, _, _ in matcher.get_opcodes()]
     shared = sum(len(piece.strip()) for piece, differs in found if not differs)
-    if shared < _ALIKE * min(len(text), len(other)):
+    if shared < _MIN_SIMILARITY * min(len(text), len(other)):
         return [(text, False)]
     return [(piece, differs) for piece, differs in found if piece]

@@ -7,8 +7,8 @@ from truelore.core.findings import Claim, Finding, Verdict
 from truelore.documents.document import Document
 from truelore.project import discovery
 from truelore.project.project import Project
-from truelore.retrieval import read as pages
 from truelore.retrieval.read import Page
+from truelore.retrieval.read import read as read_page
 from truelore.retrieval.verdicts import Verdicts
 from truelore.search.store import PROJECT, Entry, View
 from truelore.verify.claims import parsed_document
@@ -16,19 +16,19 @@ from truelore.verify.claims import parsed_document
 
 class Annotated(NamedTuple):
     page: Page
-    document: Document  # The text to show, which the claims' offsets count in.
-    claims: list[tuple[Claim, Finding]]  # Those of which something is known.
+    document: Document  # The text to show. The claims' offsets refer to it.
+    claims: list[tuple[Claim, Finding]]  # Those with a verdict or evidence.
     links: dict[str, str]  # The document that each link's target leads to.
 
 
 def read(project: Project, path: str, view: View) -> Annotated:
-    """`pages.read` alone decides what may be shown."""
-    page = pages.read(project, f"{path}:1-", view)
+    """Access checks and redaction are those of `truelore read`."""
+    page = read_page(project, f"{path}:1-", view)
     document = Document(page.path, page.text.encode(errors="replace"))
     documents = set(discovery.documents(project))
-    found = parsed_document.of_document(document)
-    claims = found.claims if page.source == PROJECT else []
-    entry = Entry(PROJECT, page.path, "", genre=found.genre, verified=found.verified)
+    parsed = parsed_document.of_document(document)
+    claims = parsed.claims if page.source == PROJECT else []
+    entry = Entry(PROJECT, page.path, "", genre=parsed.genre, verified=parsed.verified)
     with closing(Verdicts(project)) as verdicts:
         findings = verdicts.assess([(entry, claims)])[0] if claims else []
     known = [

@@ -1,6 +1,6 @@
-"""Learn from the kernel whether a project may have changed, which is far cheaper than looking.
+"""Use inotify to tell whether a project may have changed, which is far cheaper than a scan.
 
-Linux queues an event before the call that caused it returns, so no edit can slip in unseen.
+Linux queues an event before the call that caused it returns, so no edit is missed.
 Libraries for this deliver events from a thread, a moment later, and could not promise that.
 """
 
@@ -12,12 +12,12 @@ from itertools import islice
 
 from truelore.project.project import Project
 
-_MAX_FOLDERS = 20_000  # The person's editor draws on the same allowance.
-_ANY_CHANGE = 0xFCE  # All of inotify's events, less those of opening and reading.
+_MAX_FOLDERS = 20_000  # The user's editor needs watches from the same quota.
+_ANY_CHANGE = 0xFCE  # All of inotify's events, except opening and reading.
 
 
-class Watch:
-    """Where there is no inotify, or no room in it, it always says that something has changed."""
+class FileWatch:
+    """Without inotify, or past its quota, it always reports a change."""
 
     def __init__(self) -> None:
         self._descriptor = -1
@@ -26,11 +26,11 @@ class Watch:
             with suppress(ImportError, OSError, AttributeError):
                 import ctypes
 
-                self._system = ctypes.CDLL(None)
-                self._descriptor = self._system.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+                self._libc = ctypes.CDLL(None)
+                self._descriptor = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
 
-    def cover(self, project: Project) -> bool:
-        """Watch a project's folders. Say whether one is new, and so may have changed unseen."""
+    def add_folders(self, project: Project) -> bool:
+        """Watch a project's folders. Return whether any was unwatched, and so may have changed."""
         if self._descriptor < 0:
             return False
         before = len(self._watched)
@@ -40,13 +40,13 @@ class Watch:
         return len(self._watched) > before
 
     def _add(self, folder: str) -> bool:
-        number = self._system.inotify_add_watch(self._descriptor, os.fsencode(folder), _ANY_CHANGE)
+        number = self._libc.inotify_add_watch(self._descriptor, os.fsencode(folder), _ANY_CHANGE)
         if number >= 0:
             self._watched.add(number)
         return bool(number >= 0 or not os.access(folder, os.R_OK))
 
-    def has_news(self) -> bool:
-        """Say whether anything happened since the last time of asking."""
+    def has_events(self) -> bool:
+        """Return whether any event arrived since the last call."""
         if self._descriptor < 0:
             return True
         found = False
@@ -70,15 +70,15 @@ def _folders(project: Project) -> Iterator[str]:
         yield path
         with suppress(OSError), os.scandir(path) as found:
             entries = [(entry.name, entry.is_dir(follow_symlinks=False)) for entry in found]
-            # One with files of which none is listed is ignored, and may be huge.
+            # A folder that has files, none of them listed, is ignored by git and may be huge.
             if folder in listed or all(is_folder for _, is_folder in entries):
                 names = (name for name, is_folder in entries if is_folder and name != ".git")
                 pending += [f"{folder}/{name}".lstrip("/") for name in names]
     if project.git:
-        own = project.git.run("rev-parse", "--absolute-git-dir").rstrip("\n")
-        shared = os.path.dirname(project.head.shallow_file)
-        yield from (own, shared, f"{shared}/info", f"{own}/reftable", f"{shared}/reftable")
-        yield from (folder for folder, _, _ in os.walk(f"{shared}/refs"))
+        git_dir = project.git.run("rev-parse", "--absolute-git-dir").rstrip("\n")
+        common = os.path.dirname(project.head.shallow_file)
+        yield from (git_dir, common, f"{common}/info", f"{git_dir}/reftable", f"{common}/reftable")
+        yield from (folder for folder, _, _ in os.walk(f"{common}/refs"))
 
 
 def _parents(paths: Iterable[str]) -> set[str]:

@@ -1,4 +1,4 @@
-"""Health as a page shows it: the trend by day, and what is broken now."""
+"""The data of the health page: the daily trend, and the current findings."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ MEASURES = ("documents", "stale", "contradictions", "policies_invalid", "policie
 
 
 def trend(history: Iterable[Mapping[str, Any]]) -> dict[date, dict[str, int]]:
-    """Return the counts of each day's last pulse, the oldest first. Other tools write there too."""
+    """Return the counts of each day's last pulse, oldest first. Invalid lines are skipped."""
     days = {}
     for run in history:
         counts = {key: n for key in MEASURES if type(n := run.get(key)) is int and 0 <= n < 10**9}
@@ -30,21 +30,24 @@ def trend(history: Iterable[Mapping[str, Any]]) -> dict[date, dict[str, int]]:
 
 
 def folder_of(project: Project, company: str | None, focus: str) -> str:
-    """Return the folder to show. A company that is named is shown without the others."""
-    garden = locate(project, Request(company)) if company else None
-    if not garden or garden.project.root != project.root or focus:
+    """Return the folder to show. Naming a company hides the other companies."""
+    target = locate(project, Request(company)) if company else None
+    if not target or target.project.root != project.root or focus:
         return focus
-    own = hq.company_folder(garden.slug)
-    return own if garden.scope.startswith(f"{own}/") else garden.scope
+    company_folder = hq.company_folder(target.slug)
+    return company_folder if target.scope.startswith(f"{company_folder}/") else target.scope
 
 
 def findings(project: Project, view: View, strict: bool = False) -> Report:
-    """Return what `check` reports. Of several callers at once, only the first does the work."""
+    """Return what `check` reports. Concurrent callers wait for the first and reuse its cache.
+
+    Raise LockError if the cache's disk does not support locks.
+    """
     with ExitStack() as stack:
-        with suppress(OSError):  # Where no cache can be written, there is nothing to share.
+        with suppress(OSError):  # An unwritable cache has nothing to share, so it needs no lock.
             os.makedirs(project.cache_folder, mode=0o700, exist_ok=True)
-            turn = os.path.join(project.cache_folder, f"check{'-strict' * strict}.lock")
-            stack.enter_context(locked(turn))
+            name = "check-strict.lock" if strict else "check.lock"
+            stack.enter_context(locked(os.path.join(project.cache_folder, name)))
         folder = os.path.join(project.root, view.folder)
         report = check.report(project, view, [folder], None, strict)
         project.memo.save()

@@ -1,4 +1,4 @@
-"""Where a document, or a break in one, came from."""
+"""The commits and accepted proposals behind a document or a finding."""
 
 from collections.abc import Iterable
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Change(NamedTuple):
 
 class Provenance(NamedTuple):
     edits: list[Change]  # The latest first.
-    is_committed: bool  # As it stands now.
+    is_committed: bool  # In its current version.
     accepted: list[Item]  # The proposals that this clone accepted into it, the latest first.
 
 

@@ -1,4 +1,4 @@
-"""The one review desk, with every stage's handler."""
+"""Open the review service, with a handler for every kind of proposal."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -26,6 +26,6 @@ def open_desk(project: Project) -> Iterator[ReviewService]:
             RemovalHandler(project),
             ClashHandler(project),
         ]
-        desk = ReviewService(project, handlers)
-        desk.inbox.finish_interrupted()
-        yield desk
+        service = ReviewService(project, handlers)
+        service.inbox.finish_interrupted()
+        yield service

@@ -1,4 +1,4 @@
-"""Search again and again in one process, with the index and the model kept open."""
+"""Search repeatedly in one process, with the index and the model kept open."""
 
 import sqlite3
 import time
@@ -12,119 +12,122 @@ from truelore.retrieval import indexer, stores
 from truelore.retrieval.hits import Hit
 from truelore.retrieval.search import MAX_HITS, Searcher
 from truelore.search.store import PROJECT, View
-from truelore.services.file_watch import Watch
+from truelore.services.file_watch import FileWatch
 from truelore.system import sqlite_cache
 from truelore.system.stat import stat_key
 
 if TYPE_CHECKING:
     from truelore.models.embedding import Embedder
 
-# The kernel is not told of another machine's edits on a shared disk, or of new vectors.
-_TRUSTED_SECONDS = 60
-_TRUSTED_SECONDS_WHILE_EMBEDDING = 10
-_INLINE_SECONDS = 0.1
+# A snapshot expires, since inotify misses another machine's edits and new vectors.
+_SNAPSHOT_SECONDS = 60
+_SNAPSHOT_SECONDS_WHILE_EMBEDDING = 10
+_INLINE_EMBEDDING_SECONDS = 0.1
 
 
-class Results(NamedTuple):
+class SearchResults(NamedTuple):
     hits: list[Hit]
     mode: str  # "hybrid" or "keywords"
     notices: list[str]
 
 
-class _Moment:
-    """A project and its index, as they stood when this was made."""
+class _Snapshot:
+    """A project and its index, as they were when this was created."""
 
-    def __init__(self, folder: str, view: View, watch: Watch) -> None:
+    def __init__(self, folder: str, view: View, watch: FileWatch) -> None:
         self.notices: list[str] = []
-        self.expires = time.monotonic() + _TRUSTED_SECONDS
+        self.expires = time.monotonic() + _SNAPSHOT_SECONDS
         self.has_tried_model = False
         with ExitStack() as stack:
             self.project = project = stack.enter_context(Project(folder))
-            if watch.cover(project):
+            if watch.add_folders(project):  # List again, for edits made before the watch began.
                 self.project = project = stack.enter_context(Project(folder))
-                self.expires *= not watch.cover(project)
+                if watch.add_folders(project):
+                    self.expires = 0
             self.personal = stores.versions(project)
-            self.stamps = {
+            self.stat_keys = {
                 p: stat_key(f"{project.root}/{p}") for p in indexer.own_documents(project)
             }
             searcher = Searcher(project, self.notices.append, view)
             self.searcher = stack.enter_context(closing(searcher))
             self.close = stack.pop_all().close
 
-    def is_due(self) -> bool:
+    def is_expired(self) -> bool:
         return time.monotonic() > self.expires or stores.versions(self.project) != self.personal
 
-    def has_moved(self, hit: Hit) -> bool:
+    def has_changed(self, hit: Hit) -> bool:
         path = paths.path_of(self.project.root, hit.path)
-        return hit.source == PROJECT and stat_key(path) != self.stamps.get(hit.path)
+        return hit.source == PROJECT and stat_key(path) != self.stat_keys.get(hit.path)
 
 
 class WarmSearch:
-    """It never gives a file in an old form. Use it from one thread at a time, and close it."""
+    """Never returns outdated text. Use it from one thread at a time, and close it."""
 
     def __init__(self, folder: str, view: View) -> None:
         self._folder, self._view = folder, view
-        self._watch = Watch()
-        self._moment: _Moment | None = None
+        self._watch = FileWatch()
+        self._snapshot: _Snapshot | None = None
         self._model: Embedder | None = None
 
     @property
     def project(self) -> Project | None:
-        """The one that the last search saw."""
-        return self._moment.project if self._moment else None
+        """The project as the last search saw it."""
+        return self._snapshot.project if self._snapshot else None
 
-    def search(self, query: str, limit: int, keywords: bool = False) -> Results:
+    def search(self, query: str, limit: int, keywords: bool = False) -> SearchResults:
         if not 1 <= limit <= MAX_HITS:
             raise TrueloreError(f"the limit must be from 1 to {MAX_HITS:,}.")
         try:
             return self._search(query, limit, keywords)
         except sqlite3.DatabaseError as error:
-            self._forget()
+            self._close_snapshot()
             if not sqlite_cache.is_damage(error):
                 raise
         with Project(self._folder) as project:
             sqlite_cache.discard_damaged(project.cache_folder)
         return self._search(query, limit, keywords)
 
-    def _search(self, query: str, limit: int, keywords: bool) -> Results:
-        moment = self._moment
-        if not self._watch.has_news() and moment and not moment.is_due():
-            results = self._ask(moment, query, limit, keywords)
-            if not any(map(moment.has_moved, results.hits)):
+    def _search(self, query: str, limit: int, keywords: bool) -> SearchResults:
+        snapshot = self._snapshot
+        if not self._watch.has_events() and snapshot and not snapshot.is_expired():
+            results = self._query(snapshot, query, limit, keywords)
+            if not any(map(snapshot.has_changed, results.hits)):
                 return results
-        self._forget()
-        self._moment = _Moment(self._folder, self._view, self._watch)
-        return self._ask(self._moment, query, limit, keywords)
+        self._close_snapshot()
+        self._snapshot = _Snapshot(self._folder, self._view, self._watch)
+        return self._query(self._snapshot, query, limit, keywords)
 
-    def _ask(self, moment: _Moment, query: str, limit: int, keywords: bool) -> Results:
-        searcher, ranks_by_meaning = moment.searcher, moment.project.config.embeddings
-        if ranks_by_meaning and not (keywords or moment.has_tried_model):
-            self._load_model(moment)
-        searcher.model = self._model if ranks_by_meaning and not keywords else None
+    def _query(self, snapshot: _Snapshot, query: str, limit: int, keywords: bool) -> SearchResults:
+        searcher = snapshot.searcher
+        uses_model = snapshot.project.config.embeddings and not keywords
+        if uses_model and not snapshot.has_tried_model:
+            self._load_model(snapshot)
+        searcher.model = self._model if uses_model else None
         hits = searcher.search(query, limit)
         searcher.look_ahead()
-        return Results(hits, "hybrid" if searcher.model else "keywords", list(moment.notices))
+        mode = "hybrid" if searcher.model else "keywords"
+        return SearchResults(hits, mode, list(snapshot.notices))
 
-    def _load_model(self, moment: _Moment) -> None:
-        searcher, moment.has_tried_model = moment.searcher, True
+    def _load_model(self, snapshot: _Snapshot) -> None:
+        searcher, snapshot.has_tried_model = snapshot.searcher, True
         if self._model:
             from truelore.search import embed_passages
 
-            embed_passages.fill(searcher.store, self._model, seconds=_INLINE_SECONDS)
+            embed_passages.fill(searcher.store, self._model, seconds=_INLINE_EMBEDDING_SECONDS)
         done, total = searcher.store.coverage()
         if done < total or not self._model:
             searcher.load_model()
             self._model = searcher.model
             done, total = searcher.store.coverage()
         if done < total:
-            soon = time.monotonic() + _TRUSTED_SECONDS_WHILE_EMBEDDING
-            moment.expires = min(moment.expires, soon)
+            soon = time.monotonic() + _SNAPSHOT_SECONDS_WHILE_EMBEDDING
+            snapshot.expires = min(snapshot.expires, soon)
 
-    def _forget(self) -> None:
-        moment, self._moment = self._moment, None
-        if moment:
-            moment.close()
+    def _close_snapshot(self) -> None:
+        snapshot, self._snapshot = self._snapshot, None
+        if snapshot:
+            snapshot.close()
 
     def close(self) -> None:
-        self._forget()
+        self._close_snapshot()
         self._watch.close()

@@ -1,4 +1,4 @@
-"""The pulse's history, together with what waits in the inbox and what agents were given."""
+"""The pulse's history, together with the pending proposals and the documents served to agents."""
 
 from collections import Counter
 from typing import Any
@@ -9,7 +9,6 @@ from truelore.project.project import Project
 from truelore.pulse import conflict_proposals, status
 from truelore.pulse.target import PulseTarget, Request, locate
 from truelore.retrieval import usage_stats
-from truelore.review.inbox import PENDING
 from truelore.services.review import open_desk
 
 _MOST_SERVED = 5
@@ -17,31 +16,28 @@ _NEVER_SERVED = 100
 
 
 def of(project: Project, company: str | None) -> dict[str, Any]:
-    garden = locate(project, Request(company))
-    scopes = [garden.scope, hq.company_folder(garden.slug)]
-    with open_desk(project) as desk:
+    target = locate(project, Request(company))
+    scopes = [target.scope, hq.company_folder(target.slug)]
+    with open_desk(project) as service:
         waiting = Counter(
             proposal.kind
-            for proposal, state, *_ in desk.items()
-            if state == PENDING
-            and (
-                proposal.kind != conflict_proposals.KIND
-                or any(discovery.within(each.source, scopes) for each in proposal.evidence)
-            )
+            for proposal, *_ in service.pending()
+            if proposal.kind != conflict_proposals.KIND
+            or any(discovery.within(each.source, scopes) for each in proposal.evidence)
         )
-    return status.summary(garden, waiting) | {"served": _served(project, garden)}
+    return status.summary(target, waiting) | {"served": _served(project, target)}
 
 
-def _served(project: Project, garden: PulseTarget) -> dict[str, Any]:
-    counted = usage_stats.load(project)
-    paths = garden.documents(garden.files()) if counted.counts else {}
-    times = Counter({path: counted.counts[path, ""] for path in paths})
+def _served(project: Project, target: PulseTarget) -> dict[str, Any]:
+    usage = usage_stats.load(project)
+    paths = target.documents(target.files()) if usage.counts else {}
+    times = Counter({path: count for path in paths if (count := usage.counts[path, ""])})
     never = [path for path in paths if not times[path]]
     return {
-        "days": counted.days,
+        "days": usage.days,
         "times": times.total(),
-        "documents": len(paths) - len(never),
-        "most": [{"path": path, "times": n} for path, n in (+times).most_common(_MOST_SERVED)],
+        "documents": len(times),
+        "most": [{"path": path, "times": n} for path, n in times.most_common(_MOST_SERVED)],
         "never": len(never),
         "never_served": never[:_NEVER_SERVED],
     }

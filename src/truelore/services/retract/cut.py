@@ -18,7 +18,7 @@ def span_of(document: Document, lines: tuple[int, int]) -> Span:
 
 
 def without(document: Document, spans: Iterable[Span]) -> Document:
-    """A line that is left with nothing, or with only its bullet, goes too."""
+    """Remove the spans, and any line that is left empty or with only its bullet."""
     text, cuts, reached = document.text, [], 0
     for start, end in sorted(spans):
         lines = document.line_of(start), document.line_of(max(start, end - 1))
@@ -27,5 +27,6 @@ def without(document: Document, spans: Iterable[Span]) -> Document:
             start, end = first, last
         else:
             end += len(text[end:last]) - len(text[end:last].lstrip(" \t"))
-        cuts.append(Edit(max(start, reached), reached := max(end, reached), ""))
+        cuts.append(Edit(max(start, reached), max(end, reached), ""))
+        reached = max(end, reached)
     return edits.apply(document, cuts)

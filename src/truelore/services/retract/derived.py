@@ -1,4 +1,4 @@
-"""What was derived from retracted text: knowledge base entries, and the instruction blocks."""
+"""Find and remove what `distill` derived from retracted text: entries and instruction blocks."""
 
 from collections.abc import Collection
 from contextlib import suppress
@@ -9,8 +9,7 @@ from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.core.errors import DocumentError
 from truelore.documents import managed_block
 from truelore.documents.document import Document, read_bytes
-from truelore.project import discovery, distill_config
-from truelore.project import paths as places
+from truelore.project import discovery, distill_config, paths
 from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
@@ -18,25 +17,25 @@ from truelore.review.inbox import Inbox
 from truelore.services.retract import cut
 from truelore.text.sentence_hashes import Finder
 
-_OUR_MARK = "<!-- truelore:1 "
+_ENTRY_MARKER = "<!-- truelore:1 "
 
 
-class Derived:
+class DerivedFiles:
     """The files that `distill` writes, in this clone or in a teammate's."""
 
     def __init__(self, project: Project) -> None:
         proposals = (item.proposal for item in Inbox(project).items())
-        settings = [handler.loop_of(each) for each in proposals if each.kind == handler.KIND]
+        configs = [handler.loop_of(each) for each in proposals if each.kind == handler.KIND]
         with suppress(DocumentError):
-            settings += filter(None, [distill_config.load(project.root)])
-        bases = {name for each in settings for name in (each.knowledge_base, each.archive)}
-        named = {*bases, *(each.claude_md for each in settings), *discovery.documents(project)}
+            configs += filter(None, [distill_config.load(project.root)])
+        bases = {name for each in configs for name in (each.knowledge_base, each.archive)}
+        named = {*bases, *(each.claude_md for each in configs), *discovery.documents(project)}
         self.names: set[str] = set()
         self._entries: dict[str, list[Entry]] = {}
         for name in sorted(named):
             with suppress(DocumentError):
-                document = Document(name, read_bytes("", places.path_of(project.root, name)))
-                if name not in bases and _OUR_MARK not in document.text:
+                document = Document(name, read_bytes("", paths.path_of(project.root, name)))
+                if name not in bases and _ENTRY_MARKER not in document.text:
                     continue
                 found = KnowledgeBase(document, DistillConfig()).entries
                 if name in bases or any(entry.id for entry in found):
@@ -47,25 +46,25 @@ class Derived:
     def all_entries(self) -> list[Entry]:
         return [entry for found in self._entries.values() for entry in found]
 
-    def entries(self, paths: Collection[str], ids: Collection[str], finder: Finder) -> list[Entry]:
-        """Return those that cite one of `paths`, have one of `ids`, or repeat marked text."""
+    def entries(self, cited: Collection[str], ids: Collection[str], finder: Finder) -> list[Entry]:
+        """Return those that cite one of `cited`, have one of `ids`, or repeat retracted text."""
         return [
             entry
             for entry in self.all_entries()
-            if entry.source in paths or entry.id in ids or _repeats(entry, finder)
+            if entry.source in cited or entry.id in ids or _repeats(entry, finder)
         ]
 
-    def remove(self, workspace: Changeset, entries: Collection[Entry], finder: Finder) -> None:
+    def remove(self, changeset: Changeset, entries: Collection[Entry], finder: Finder) -> None:
         texts = {entry.text for entry in entries}
         for name in sorted(self.names):
-            if workspace.read(name) is None:
+            if changeset.read(name) is None:
                 continue
-            document = workspace.document(name)
+            document = changeset.document(name)
             if name in self._entries:
                 base = KnowledgeBase(document, DistillConfig())
                 for entry in [each for each in base.entries if each.text in texts][::-1]:
                     base = base.removing(entry)
-                workspace.put(cut.without(base.document, finder.spans(base.document.text)))
+                changeset.put(cut.without(base.document, finder.spans(base.document.text)))
             elif bounds := managed_block.find(document, instruction_block.NAME):
                 lines = range(document.line_of(bounds.start) + 1, document.line_of(bounds.end))
                 spans = [
@@ -74,10 +73,10 @@ class Derived:
                     if finder.spans(line := document.lines(number, number))
                     or any(line.rstrip().endswith(f" {text}") for text in texts)
                 ]
-                workspace.put(cut.without(document, spans))
+                changeset.put(cut.without(document, spans))
 
 
 def _repeats(entry: Entry, finder: Finder) -> bool:
-    """An entry that a person wrote may say more, and then loses only the sentence."""
-    marked = sum(end - start for start, end in finder.spans(entry.text))
-    return marked > len(entry.text) * (0.9 if entry.is_by_hand else 0)
+    """An entry that a person wrote may say more, and then loses only the retracted sentence."""
+    matched = sum(end - start for start, end in finder.spans(entry.text))
+    return matched > len(entry.text) * (0.9 if entry.is_by_hand else 0)

@@ -1,7 +1,6 @@
 """Retractions in the inbox: one that an agent asks for, and the removal of retracted copies."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.documents.document import Document
@@ -13,27 +12,28 @@ from truelore.review.handler import Handler, Refusal
 from truelore.review.inbox import Inbox
 from truelore.review.proposal import Proposal, identify
 from truelore.search.store import View
+from truelore.services.retract import cut
 from truelore.system.cache import digest
 
 RETRACTION, REMOVAL = "retraction", "removal"
 MAX_REASON_CHARACTERS = 1000
 
 
-def _checksum(project: Project, typed: str, view: View | None) -> tuple[str, str]:
+def _checksum(project: Project, argument: str, view: View | None) -> tuple[str, str]:
     from truelore.services.retract import targets
 
-    target = targets.resolve(project, typed, view)
+    target = targets.resolve(project, argument, view)
     texts = [*target.pieces, *sorted({document.text for document in target.documents})]
     return target.name, digest("\0".join(texts).encode(errors="replace"))
 
 
-def propose(project: Project, typed: str, reason: str, view: View | None = None) -> Proposal:
+def propose(project: Project, argument: str, reason: str, view: View | None = None) -> Proposal:
     """File a retraction for a person to decide on. Until then nothing is hidden or changed."""
     from truelore.text import secrets
 
     if not 0 < len(reason.strip()) <= MAX_REASON_CHARACTERS:
         raise TrueloreError(f"give a reason of up to {MAX_REASON_CHARACTERS:,} characters.")
-    name, checksum = _checksum(project, typed, view or access.view())
+    name, checksum = _checksum(project, argument, view or access.view())
     details = {"target": name, "checksum": checksum, "reason": secrets.redact(reason.strip())}
     fields = RETRACTION, "retract", f"Retract {name}", "agent"
     proposal = Proposal(identify(RETRACTION, name, checksum), *fields, [], details, score=1.0)
@@ -54,23 +54,24 @@ class RetractionHandler(Handler):
             "Accept to remove its text from everywhere it went. That cannot be undone."
         )
 
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
-        from truelore.services.retract import plan as planning
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         from truelore.services.retract import targets
+        from truelore.services.retract.plan import plan_retraction
 
         name = proposal.details["target"]
         with Project(self._project.root) as project:
             try:
                 if _checksum(project, name, None)[1] != proposal.details["checksum"]:
                     raise TrueloreError(f"{name} has changed since; reject this proposal.")
-                plan = planning.plan(project, targets.resolve(project, name), workspace)
+                plan = plan_retraction(project, targets.resolve(project, name), changeset)
             except TrueloreError as error:
                 raise Refusal(str(error).rstrip(".")) from None
         self._ids = plan.ids
-        planning.add_tombstone(workspace, plan.marks)
+        tombstone, record = tombstones.record_of(plan.fingerprints)
+        changeset.write(f"{tombstones.FOLDER}/{tombstone}.json", record)
 
     def conclude(self, proposal: Proposal) -> None:
-        _scrub(self._project, self._ids)
+        _purge(self._project, self._ids)
 
 
 class RemovalHandler(Handler):
@@ -83,7 +84,7 @@ class RemovalHandler(Handler):
 
     def discover(self, problems: list[str]) -> list[Proposal]:
         project, found = self._project, []
-        for path, checksum, lines in holders(project):
+        for path, checksum, lines in _files_with_retracted_text(project):
             # Each clone and branch has its own copy, so a teammate's decision does not settle it.
             name = identify(REMOVAL, project.root, paths.branch(project), path, checksum)
             title = f"Remove retracted text from {path}"
@@ -98,43 +99,41 @@ class RemovalHandler(Handler):
             "served no more. Accept to remove it from the file too, which cannot be undone."
         )
 
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
-        from truelore.services.retract import cut
-
-        document, retracted = (
-            workspace.document(proposal.details["path"]),
-            tombstones.load(self._project),
-        )
-        if not (spans := retracted.spans(document.text)):
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
+        document = changeset.document(proposal.details["path"])
+        if not (spans := tombstones.load(self._project).spans(document.text)):
             raise Refusal(f"{document.path} no longer holds retracted text")
         edited = cut.without(document, spans)
-        is_left = edited.text[edited.front_matter.body_start :].strip("#-*> \t\r\n")
-        workspace.write(document.path, edited.data if is_left else None)
+        has_text = edited.text[edited.front_matter.body_start :].strip("#-*> \t\r\n")
+        changeset.write(document.path, edited.data if has_text else None)
 
     def conclude(self, proposal: Proposal) -> None:
-        _scrub(self._project, set())
+        _purge(self._project, set())
 
 
-def holders(project: Project) -> Iterator[tuple[str, str, list[int]]]:
-    """Yield each such file, its checksum, and the lines on which retracted text starts."""
+def _files_with_retracted_text(project: Project) -> Iterator[tuple[str, str, list[int]]]:
+    """Yield each file that holds retracted text, its checksum, and the lines where that starts."""
     if not (retracted := tombstones.load(project)):
         return
     known = project.memo.get("retracted lines", retracted.fingerprint) or {}
     current: dict[str, tuple[str, str, list[int]]] = {}
     for path in indexer.own_documents(project):
         version = project.files.versions[path]
-        current[path] = known[path] if known.get(path, ("",))[0] == version else (version, "", [])
-        if current[path] is not known.get(path):
-            with suppress(DocumentError):
-                document = Document.load(project.root, path)
-                lines = [document.line_of(start) for start, _ in retracted.spans(document.text)]
-                current[path] = version, digest(document.data), lines
+        if path in known and known[path][0] == version:
+            current[path] = known[path]
+            continue
+        try:
+            document = Document.load(project.root, path)
+            lines = [document.line_of(start) for start, _ in retracted.spans(document.text)]
+            current[path] = version, digest(document.data), lines
+        except DocumentError:
+            current[path] = version, "", []
     if current != known:
         project.memo.put("retracted lines", current, retracted.fingerprint)
     yield from ((path, checksum, lines) for path, (_, checksum, lines) in current.items() if lines)
 
 
-def _scrub(project: Project, ids: set[str]) -> None:
+def _purge(project: Project, ids: set[str]) -> None:
     from truelore.services.retract import purge_state
 
     tombstones.remember_all(project)

@@ -1,4 +1,4 @@
-"""Remove retracted text from what truelore keeps for itself: releases, records and caches."""
+"""Remove retracted text from truelore's own state: releases, records and caches."""
 
 import json
 import os
@@ -14,69 +14,72 @@ from truelore.project.project import Project
 from truelore.project.tombstones import Tombstones
 from truelore.refresh import purge
 from truelore.refresh.sources import git_clone
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.review.inbox import PENDING, Inbox
 from truelore.system import json_records, sqlite_cache
 from truelore.system.dirs import cache_home
 from truelore.system.files import write_atomically
 
-_SCRUBBED_APART = ("releases", "tombstones", "inbox")
+_HANDLED_SEPARATELY = ("releases", "tombstones", "inbox")
 _PATCH_KEYS = {"before", "after", "old", "new"}
 
 
-class Scrubbed(NamedTuple):
+class PurgeResult(NamedTuple):
     versions: int  # In the releases.
     proposals: int
     problems: list[str]
 
 
-def everywhere(project: Project, ids: Collection[str] = (), is_personal: bool = False) -> Scrubbed:
-    """`ids` names proposals that go whole. Other projects index what `is_personal` too."""
+def everywhere(
+    project: Project, ids: Collection[str] = (), is_personal: bool = False
+) -> PurgeResult:
+    """Proposals in `ids` are deleted. If the text `is_personal`, other projects index it too."""
     retracted, problems, versions = tombstones.load(project), [], 0
-    proposals = _inbox(project, retracted, ids)
+    proposals = _purge_inbox(project, retracted, ids)
     for folder in (paths.clone_state(project), paths.personal_state()):
-        for path in _files(folder):
+        for path in _state_files(folder):
             with suppress(OSError, DocumentError):
-                _scrub_file(path, retracted)
-    if corpora.exists(project):
-        with corpora.opened(project) as corpus:
-            corpus.sync_tombstones(retracted)
-            versions = len(purge.retracted(corpus, retracted))
-            if not purge.erase(project, corpus):
+                _purge_file(path, retracted)
+    if factory.exists(project):
+        with factory.opened(project) as store:
+            store.sync_tombstones(retracted)
+            versions = len(purge.retracted(store, retracted))
+            if not purge.erase(project, store):
                 problems.append(
                     "bytes of it may remain in the releases' files, which were in use or are "
                     "another role's. Retract the tombstone's id to try again"
                 )
     git_clone.sweep()
     _drop_caches(project, is_personal)
-    return Scrubbed(versions, proposals, problems)
+    return PurgeResult(versions, proposals, problems)
 
 
-def _inbox(project: Project, retracted: Tombstones, ids: Collection[str]) -> int:
+def _purge_inbox(project: Project, retracted: Tombstones, ids: Collection[str]) -> int:
     inbox, count = Inbox(project), 0
     for item in inbox.items():
         proposal = item.proposal
         with inbox.locked(proposal.is_personal):
-            stated = proposal.as_json()
-            is_void = proposal.id in ids or _cleared(stated, retracted) != json.loads(
-                json.dumps(stated)
-            )
-            if is_void and (item.state == PENDING or proposal.id in ids):
+            record = json.loads(json.dumps(proposal.as_json()))
+            is_affected = proposal.id in ids or _cleared(record, retracted) != record
+            if is_affected and (item.state == PENDING or proposal.id in ids):
                 os.unlink(inbox.path_of(proposal))
             else:
-                _scrub_file(inbox.path_of(proposal), retracted)
-            count += is_void
+                _purge_file(inbox.path_of(proposal), retracted)
+            if is_affected:
+                count += 1
     return count
 
 
-def _files(folder: str) -> Iterator[str]:
+def _state_files(folder: str) -> Iterator[str]:
     for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if parent != folder or name not in _SCRUBBED_APART]
+        folders[:] = [
+            name for name in folders if parent != folder or name not in _HANDLED_SEPARATELY
+        ]
         texts = (name for name in names if name.endswith((".json", ".jsonl", ".md", ".log")))
         yield from (os.path.join(parent, name) for name in texts)
 
 
-def _scrub_file(path: str, retracted: Tombstones) -> None:
+def _purge_file(path: str, retracted: Tombstones) -> None:
     if path.endswith(".json"):
         record = json_records.load(path)
         if (cleared := _cleared(record, retracted)) != record:
@@ -84,18 +87,18 @@ def _scrub_file(path: str, retracted: Tombstones) -> None:
         return
     with open(path, "rb") as file:
         text = file.read().decode(errors="surrogateescape")
-    lines = text.split("\n") if path.endswith(".jsonl") else []
-    kept = (
-        "\n".join(x for x in lines if not retracted.covers(x)) if lines else retracted.cleared(text)
-    )
-    if kept != text:
-        write_atomically(path, kept.encode(errors="surrogateescape"))
+    if path.endswith(".jsonl"):
+        cleared = "\n".join(line for line in text.split("\n") if not retracted.covers(line))
+    else:
+        cleared = retracted.cleared(text)
+    if cleared != text:
+        write_atomically(path, cleared.encode(errors="surrogateescape"))
 
 
 def _cleared(value: Any, retracted: Tombstones) -> Any:
     if isinstance(value, str):
         return retracted.cleared(value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         return [_cleared(each, retracted) for each in value]
     if not isinstance(value, dict):
         return value
@@ -103,7 +106,7 @@ def _cleared(value: Any, retracted: Tombstones) -> Any:
         return {key: _cleared(each, retracted) for key, each in value.items()}
     sides = (str(value[side]).encode("latin-1", "replace") for side in ("old", "new"))
     if any(retracted.covers(decode_loosely(side)) for side in sides):
-        # It fits no file now, so an undo cannot bring the text back.
+        # The patch matches no file now, so an undo cannot bring the text back.
         return value | {"before": "retracted", "after": "retracted", "old": "", "new": ""}
     return value
 
@@ -115,12 +118,13 @@ def _drop_caches(project: Project, is_personal: bool) -> None:
         if line.startswith("worktree "):
             with suppress(TrueloreError):
                 folders.add(Project(line.removeprefix("worktree ")).cache_folder)
-    doomed = [os.path.join(cache_home(), "judge.db")]
-    doomed += glob(f"{escape(cache_home())}/projects/*/passages.db") * is_personal
+    caches = [os.path.join(cache_home(), "judge.db")]
+    if is_personal:
+        caches += glob(f"{escape(cache_home())}/projects/*/passages.db")
     for folder in folders:
         for parent, _, names in os.walk(folder):
             # A conversation's state is hashes, and without it passages would be shown twice.
             if os.path.basename(parent) != "conversations":
-                doomed += [os.path.join(parent, n) for n in names if not n.endswith(".lock")]
-    for path in doomed:
+                caches += [os.path.join(parent, n) for n in names if not n.endswith(".lock")]
+    for path in caches:
         sqlite_cache.discard(path)

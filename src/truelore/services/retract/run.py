@@ -1,4 +1,4 @@
-"""Carry a retraction out, and say what still holds the text."""
+"""Carry out a retraction, and report what still holds the text."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -14,26 +14,29 @@ from truelore.review.changeset import Changeset
 from truelore.review.inbox import Inbox
 from truelore.review.patches import Patch
 from truelore.search import chunking
-from truelore.services.retract import plan as planning
 from truelore.services.retract import purge_state, targets
+from truelore.services.retract.plan import plan_retraction
 from truelore.services.retract.targets import Target
 
 RetractionReport = dict[str, Any]
 
 
 def retract(
-    project: Project, typed: str, agrees: Callable[[RetractionReport], bool]
+    project: Project, argument: str, confirm: Callable[[RetractionReport], bool]
 ) -> RetractionReport:
-    """`agrees` is shown the plan, before anything is changed."""
-    if typed in tombstones.load(project).ids:
-        return _finish(project, typed, agrees)
-    inbox, workspace = Inbox(project), Changeset(project.root)
+    """`confirm` gets the plan before anything is changed, and cancels it by returning False."""
+    if argument in tombstones.load(project).ids:  # A teammate's, or that of an interrupted run.
+        report = _empty_report(f"the text of tombstone {argument}", argument)
+        if confirm(report):
+            report |= purge_state.everywhere(project, (), True)._asdict() | {"done": True}
+        return report
+    inbox, changeset = Inbox(project), Changeset(project.root)
     inbox.finish_interrupted()
-    target = targets.resolve(project, typed)
-    plan = planning.plan(project, target, workspace)
-    changes = list(workspace.changes())
+    target = targets.resolve(project, argument)
+    plan = plan_retraction(project, target, changeset)
+    changes = list(changeset.changes())
     names = [name for name, _, _ in changes]
-    outcome = _outcome(target.name, tombstones.record_of(plan.marks)[0]) | {
+    report = _empty_report(target.name, tombstones.record_of(plan.fingerprints)[0]) | {
         "files": [{"path": n, "action": "edited" if new else "deleted"} for n, _, new in changes],
         "copies": plan.released,
         "waiting": plan.own,
@@ -41,9 +44,9 @@ def retract(
         "origin": target.origin,
         "history": _history(project, [*names, *plan.own, *target.paths]),
     }
-    if not agrees(outcome):
-        return outcome
-    tombstones.add(project, plan.marks)  # From here on it is served nowhere.
+    if not confirm(report):
+        return report
+    tombstones.add(project, plan.fingerprints)  # From here on it is served nowhere.
     problems = []
     with inbox.locked(False), inbox.locked(True):
         for change in changes:
@@ -51,12 +54,12 @@ def retract(
                 patches.write(project.root, Patch.between(*change))
             except DocumentError as error:
                 problems.append(str(error))
-    forget_vectors(target)
+    _forget_vectors(target)
     done = purge_state.everywhere(project, plan.ids, any(map(paths.is_outside, names)))
-    return outcome | done._asdict() | {"done": True, "problems": problems + done.problems}
+    return report | done._asdict() | {"done": True, "problems": problems + done.problems}
 
 
-def _outcome(name: str, tombstone: str) -> RetractionReport:
+def _empty_report(name: str, tombstone: str) -> RetractionReport:
     lists: RetractionReport = {
         key: [] for key in ("files", "copies", "waiting", "history", "problems")
     }
@@ -64,18 +67,8 @@ def _outcome(name: str, tombstone: str) -> RetractionReport:
     return {"target": name, "tombstone": tombstone, "done": False, "origin": "", **counts, **lists}
 
 
-def _finish(
-    project: Project, tombstone: str, agrees: Callable[[RetractionReport], bool]
-) -> RetractionReport:
-    """Clear the stores for a teammate's tombstone, or after a run that was cut short."""
-    outcome = _outcome(f"the text of tombstone {tombstone}", tombstone)
-    if not agrees(outcome):
-        return outcome
-    return outcome | purge_state.everywhere(project, (), True)._asdict() | {"done": True}
-
-
-def forget_vectors(target: Target) -> None:
-    """A vector is no text, but much of the text can be guessed from it."""
+def _forget_vectors(target: Target) -> None:
+    """Delete the embeddings, since much of a text can be recovered from its vector."""
     with closing(VectorCache()) as vectors:
         vectors.forget(p.gist for document in target.documents for p in chunking.split(document))
 

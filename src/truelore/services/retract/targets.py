@@ -1,4 +1,4 @@
-"""From what a person typed to the text that is meant."""
+"""Resolve the argument of `retract` to the text that it names."""
 
 import os
 import re
@@ -9,134 +9,133 @@ from typing import NamedTuple
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.documents.document import Document, read_bytes
 from truelore.documents.parsers import is_document
-from truelore.project import paths as places
 from truelore.project import source_registry
+from truelore.project.paths import name_of
 from truelore.project.project import Project
-from truelore.refresh import registry
-from truelore.refresh.converters import registry as formats
-from truelore.releases import factory as corpora
+from truelore.refresh.converters.registry import is_supported, parse
+from truelore.refresh.registry import place_of
+from truelore.releases import factory
 from truelore.retrieval import indexer, stores
 from truelore.review.inbox import Inbox
 from truelore.search.store import View
-from truelore.services.retract.derived import Derived
+from truelore.services.retract.derived import DerivedFiles
 from truelore.system.files import read_at_most
-
-Lines = tuple[int, int]
 
 
 class Target(NamedTuple):
     name: str
     documents: Sequence[Document] = ()  # Each version of it, if whole documents are meant.
-    pieces: Sequence[str] = ()  # Or else the lines that are.
-    file: str = ""  # The person's own file, from which it is removed at once,
-    lines: Lines | None = None  # whole or in these lines.
-    paths: Sequence[str] = ()  # Under which it is shown or cited.
-    ids: Sequence[str] = ()  # Of the proposals that made it.
-    origin: str = ""  # A place that still holds it, and is not ours to change.
+    pieces: Sequence[str] = ()  # Otherwise, the lines or entries that are meant.
+    file: str = ""  # The user's own file, from which it is removed at once,
+    lines: tuple[int, int] | None = None  # whole or in these lines.
+    paths: Sequence[str] = ()  # The paths under which it is shown or cited.
+    ids: Sequence[str] = ()  # The proposals that created it.
+    origin: str = ""  # A source or note that still holds it, which truelore does not edit.
 
 
-def resolve(project: Project, typed: str, view: View | None = None) -> Target:
+def resolve(project: Project, argument: str, view: View | None = None) -> Target:
     """With a `view`, only what that reader is served can be named."""
-    match = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", typed, re.DOTALL)
-    name, lines = (match[1], (int(match[2]), int(match[3] or match[2]))) if match else (typed, None)
+    match = re.fullmatch(r"(.+):(\d{1,9})(?:-(\d{1,9}))?", argument, re.DOTALL)
+    name = match[1] if match else argument
     target = (
         _own_file(project, name)
         or _released(project, name, view)
         or (None if view else _other_file(project, name))
-        or _proposed(project, typed)
+        or _proposed(project, argument)
     )
     if not target:
         raise TrueloreError(
-            f"{typed} is no document, source or proposal. Use a path that `search` gives, "
+            f"{argument} is not a document, source or proposal. Use a path that `search` gives, "
             "or an id from `review list --all` or `source list`."
         )
-    if not lines:
+    if not match:
         return target
+    lines = int(match[2]), int(match[3] or match[2])
     if len({document.path for document in target.documents}) != 1:
         raise TrueloreError(f"{name} is not one document, so it has no lines.")
     document = target.documents[0]
     total = document.line_of(max(0, len(document.text) - 1))
     if not 1 <= lines[0] <= lines[1] <= total:
         raise TrueloreError(f"{name} has lines 1 to {total}. Give a line or a range of them.")
-    return Target(typed, (), [document.lines(*lines)], target.file, lines, origin=target.origin)
+    return Target(argument, (), [document.lines(*lines)], target.file, lines, origin=target.origin)
 
 
-def _places(project: Project, name: str) -> list[str]:
+def _candidate_paths(project: Project, name: str) -> list[str]:
     bases = (project.folder, project.root, os.getcwd())
     return [os.path.realpath(os.path.join(base, os.path.expanduser(name))) for base in bases]
 
 
-def _own_file(project: Project, typed: str) -> Target | None:
+def _own_file(project: Project, argument: str) -> Target | None:
     own = {*indexer.own_documents(project), *stores.versions(project)}
-    for path in _places(project, typed):
-        if (name := places.name_of(project.root, path)) in own:
+    for path in _candidate_paths(project, argument):
+        if (name := name_of(project.root, path)) in own:
             return Target(name, [Document(name, read_bytes("", path))], file=name, paths=[name])
     return None
 
 
-def _released(project: Project, typed: str, view: View | None) -> Target | None:
-    if not corpora.exists(project):
+def _released(project: Project, argument: str, view: View | None) -> Target | None:
+    if not factory.exists(project):
         return None
-    known, addresses, on_disk = source_registry.load(project.root), {typed}, []
+    known, addresses, on_disk = source_registry.load(project.root), {argument}, []
     for source in known.values():
-        folder = registry.place_of(project, source).location
-        for path in _places(project, typed) if source.kind == "folder" else ():
+        folder = place_of(project, source).location
+        for path in _candidate_paths(project, argument) if source.kind == "folder" else ():
             if path == folder and os.path.isdir(path):
-                typed = source.id
+                argument = source.id
             elif path == folder or path.startswith(folder + os.sep):
                 name = os.path.relpath(path, os.path.dirname(path) if path == folder else folder)
                 addresses.add(source.address(name.replace(os.sep, "/")))
                 on_disk.append(path)
-    with corpora.opened(project) as corpus:
-        stored = [v for v in corpus.versions().values() if not view or v.access in view.access]
-        found = [v for v in stored if v.path in addresses or v.source == typed]
-        if not found and not any(map(os.path.exists, _places(project, typed))):
-            found = [version for version in stored if version.name == typed]
+    with factory.opened(project) as store:
+        stored = [v for v in store.versions().values() if not view or v.access in view.access]
+        found = [v for v in stored if v.path in addresses or v.source == argument]
+        if not found and not any(map(os.path.exists, _candidate_paths(project, argument))):
+            found = [version for version in stored if version.name == argument]
             if len(paths := sorted({version.path for version in found})) > 1:
-                raise TrueloreError(f"{typed} could be {' or '.join(paths[:5])}. Name one.")
-        live = corpus.members(corpus.live() or 0)
+                raise TrueloreError(f"{argument} could be {' or '.join(paths[:5])}. Name one.")
+        live = store.members(store.live() or 0)
         found.sort(key=lambda version: (version.number not in live, -version.number))
-        documents = [Document(v.path, corpus.text(v.number).encode()) for v in found]
+        documents = [Document(v.path, store.text(v.number).encode()) for v in found]
     if not found:
         return None
-    source_of_it, cited = known.get(found[0].source), []
+    owner, cited = known.get(found[0].source), []
     for path in dict.fromkeys(on_disk):  # It may have changed since the last refresh.
-        cited.append(places.name_of(project.root, path))
+        cited.append(name_of(project.root, path))
         with suppress(DocumentError):
-            documents.append(_parsed(found[0].path, path))
-    name = typed if found[0].source == typed else found[0].path
-    origin = source_of_it.location if source_of_it else ""
+            documents.append(_load(found[0].path, path))
+    name = argument if found[0].source == argument else found[0].path
+    origin = owner.location if owner else ""
     return Target(name, documents, paths=[*{v.path for v in found}, *cited], origin=origin)
 
 
-def _parsed(name: str, path: str) -> Document:
+def _load(name: str, path: str) -> Document:
     if is_document(path):
         return Document(name, read_bytes("", path))
     try:
         with open(path, "rb") as file:
-            return Document(name, formats.parse(path, read_at_most(file, 50), "").text.encode())
+            return Document(name, parse(path, read_at_most(file, 50), "").text.encode())
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise DocumentError(name, f"cannot read it ({cause})") from None
 
 
-def _other_file(project: Project, typed: str) -> Target | None:
-    """A note, or a source's document that was never released."""
-    for path in _places(project, typed):
-        if os.path.isfile(path) and (formats.is_supported(path) or is_document(path)):
-            name = places.name_of(project.root, path)
-            return Target(name, [_parsed(name, path)], paths=[name], origin=name)
+def _other_file(project: Project, argument: str) -> Target | None:
+    """Resolve a note, or a source's document that was never released."""
+    for path in _candidate_paths(project, argument):
+        if os.path.isfile(path) and (is_supported(path) or is_document(path)):
+            name = name_of(project.root, path)
+            return Target(name, [_load(name, path)], paths=[name], origin=name)
     return None
 
 
-def _proposed(project: Project, typed: str) -> Target | None:
-    if not re.fullmatch("[0-9a-f]{4,12}", prefix := typed.lower()):
+def _proposed(project: Project, argument: str) -> Target | None:
+    if not re.fullmatch("[0-9a-f]{4,12}", prefix := argument.lower()):
         return None
     items = Inbox(project).items((prefix,))
-    entries = [each for each in Derived(project).all_entries() if each.id.startswith(prefix)]
+    entries = [each for each in DerivedFiles(project).all_entries() if each.id.startswith(prefix)]
     ids = sorted({*(item.proposal.id for item in items), *(entry.id for entry in entries)})
     if len(ids) > 1:
-        raise TrueloreError(f"several ids start with {typed}. Give more of it.")
+        raise TrueloreError(f"several ids start with {argument}. Give more of it.")
     pieces = [entry.text for entry in entries]
     for item in items:
         made = [patch.name for patch in item.patches if patch.before is None]
@@ -147,6 +146,6 @@ def _proposed(project: Project, typed: str) -> Target | None:
             if target := next(files, None):
                 return target._replace(ids=ids)
             raise TrueloreError(
-                f"{typed} has no document of its own. Retract PATH:LINES, or reject it."
+                f"{argument} has no document of its own. Retract PATH:LINES, or reject it."
             )
     return Target(ids[0], pieces=pieces, ids=ids) if pieces else None
