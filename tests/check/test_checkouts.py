@@ -1,4 +1,4 @@
-"""Worktrees, submodules, branches, and clones that hold only part of the past."""
+"""Worktrees, submodules, branches, and clones that hold only part of the history."""
 
 import pytest
 from folders import Folder, Repository
@@ -7,7 +7,7 @@ SOURCE = "def add_tax(rate):\n    return rate * 2\n"
 
 
 @pytest.fixture
-def rotten(repo):
+def outdated(repo):
     text = "Call `add_tax()` in `src/tax.py`.\n\nSee [the guide](gone.md).\n"
     repo.commit({"AGENTS.md": text, "src/tax.py": SOURCE, "src/main.py": "x = 1\n"})
     repo.commit({"src/tax.py": None})
@@ -15,22 +15,22 @@ def rotten(repo):
     return repo
 
 
-def test_reading_writes_nothing_into_the_project(rotten):
-    before = rotten.snapshot()
+def test_reading_writes_nothing_into_the_project(outdated):
+    before = outdated.snapshot()
     for arguments in (["check", "--since", "HEAD~2"], ["search", "tax"], ["read", "AGENTS.md"]):
-        assert rotten.run(*arguments).code in (0, 1)
-    assert rotten.snapshot() == before
+        assert outdated.run(*arguments).code in (0, 1)
+    assert outdated.snapshot() == before
 
 
-def test_each_worktree_is_judged_by_its_own_files(rotten, tmp_path):
-    rotten.git("worktree", "add", tmp_path / "old", "HEAD~2")
-    rotten.git("worktree", "add", tmp_path / "new", "HEAD")
+def test_each_worktree_is_judged_by_its_own_files(outdated, tmp_path):
+    outdated.git("worktree", "add", tmp_path / "old", "HEAD~2")
+    outdated.git("worktree", "add", tmp_path / "new", "HEAD")
     assert Folder(tmp_path / "old").broken() == ["gone.md"]
     assert Folder(tmp_path / "new").broken() == ["add_tax", "src/tax.py", "gone.md"]
 
 
-def test_a_shallow_clone_says_what_it_cannot_know(rotten, tmp_path):
-    clone = rotten.clone(tmp_path / "clone", "--depth", "1")
+def test_a_shallow_clone_says_what_it_cannot_know(outdated, tmp_path):
+    clone = outdated.clone(tmp_path / "clone", "--depth", "1")
     assert "git fetch --unshallow" in clone.run("check").err
     expected = {"add_tax": "unchecked", "src/tax.py": "unchecked", "gone.md": "broken"}
     assert clone.verdicts() == expected
@@ -39,8 +39,8 @@ def test_a_shallow_clone_says_what_it_cannot_know(rotten, tmp_path):
     assert clone.run("check").err == ""
 
 
-def test_a_partial_clone_fetches_nothing_and_says_so(rotten, tmp_path):
-    clone = rotten.clone(tmp_path / "clone", "--filter=blob:none")
+def test_a_partial_clone_fetches_nothing_and_says_so(outdated, tmp_path):
+    clone = outdated.clone(tmp_path / "clone", "--filter=blob:none")
     before = clone.snapshot()
     assert clone.broken() == ["src/tax.py", "gone.md"]
     assert "lacks some old files" in clone.run("check").err
@@ -89,25 +89,25 @@ def test_a_fact_from_an_unmerged_branch_is_elsewhere(repo, tmp_path):
     assert [hit["verdict"] for hit in repo.hits("pushing")] == ["holds"]
 
 
-def test_a_stale_branch_does_not_excuse_a_removal(rotten):
-    rotten.git("switch", "-c", "stale", "HEAD~2")
-    rotten.commit({"src/tax.py": SOURCE + "# More.\n"})
-    rotten.git("switch", "main")
-    assert rotten.broken() == ["add_tax", "src/tax.py", "gone.md"]
+def test_a_stale_branch_does_not_excuse_a_removal(outdated):
+    outdated.git("switch", "-c", "stale", "HEAD~2")
+    outdated.commit({"src/tax.py": SOURCE + "# More.\n"})
+    outdated.git("switch", "main")
+    assert outdated.broken() == ["add_tax", "src/tax.py", "gone.md"]
 
 
-def test_the_cache_follows_checkouts_and_rewritten_history(rotten):
-    assert len(rotten.broken()) == 3
-    rotten.git("reset", "--hard", "HEAD~2")
-    assert rotten.broken() == ["gone.md"]
-    commit = rotten.commit({"src/tax.py": "x = 1\n"})
-    assert [finding["commit"] for finding in rotten.findings()] == [commit, None]
+def test_the_cache_follows_checkouts_and_rewritten_history(outdated):
+    assert len(outdated.broken()) == 3
+    outdated.git("reset", "--hard", "HEAD~2")
+    assert outdated.broken() == ["gone.md"]
+    commit = outdated.commit({"src/tax.py": "x = 1\n"})
+    assert [finding["commit"] for finding in outdated.findings()] == [commit, None]
 
 
-def test_gits_own_hook_variables_do_not_misdirect_it(rotten, tmp_path, monkeypatch):
+def test_gits_own_hook_variables_do_not_misdirect_it(outdated, tmp_path, monkeypatch):
     other = Repository.create(tmp_path / "other")
     monkeypatch.setenv("GIT_DIR", str(other.path / ".git"))
-    assert len(rotten.broken()) == 3
+    assert len(outdated.broken()) == 3
 
 
 def test_naming_a_subfolder_narrows_the_work_and_keeps_the_history(repo):

@@ -9,7 +9,7 @@ def files_flagged(repo, documents):
     return {finding["file"] for finding in repo.findings()}
 
 
-def test_knowledge_is_found_without_any_setting(repo):
+def test_documents_are_found_without_any_setting(repo):
     paths = """
         AGENTS.md CLAUDE.md GEMINI.md README.md CONTRIBUTING.MD docs/setup.mdx wiki/a.markdown
         .cursorrules .cursor/rules/db.mdc .github/copilot-instructions.md .windsurf/rules/a.md
@@ -18,7 +18,7 @@ def test_knowledge_is_found_without_any_setting(repo):
     assert files_flagged(repo, dict.fromkeys(paths, CLAIM)) == set(paths)
 
 
-def test_records_samples_and_vendored_files_raise_no_alarm(repo):
+def test_records_samples_and_vendored_files_are_not_reported(repo):
     paths = """
         CHANGELOG.md docs/plans/a.md docs/adr/0001-a.md notes/2026-01-02-standup.md ROADMAP.md
         docs/release-notes.md tests/fixtures/README.md vendor/x/README.md templates/a.md

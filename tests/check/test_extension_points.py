@@ -1,4 +1,4 @@
-"""A language is one module and one registry entry."""
+"""A language or a kind of claim is one module and one registry entry."""
 
 import json
 import subprocess
@@ -12,7 +12,8 @@ for plugin in plugins:
     package, name = plugin.split(".")
     importlib.import_module(f"truelore.verify.{package}").__path__.append(modules)
     registry = importlib.import_module(f"truelore.verify.{package}.registry")
-    registry.MODULES += (name,)
+    listing = {"languages": "MODULES", "kinds": "NAMES"}[package]
+    setattr(registry, listing, (*getattr(registry, listing), name))
 from truelore.cli.main import main
 main(["-C", project, "check", "--json"])
 print(*sys.modules, file=sys.stderr)
@@ -31,6 +32,25 @@ LANGUAGE = Language(
     command_fences=["toysh"],
     route_calls="serve",
 )
+"""
+KIND = r"""
+import re
+from truelore.verify.claims.reference import Reference
+from truelore.verify.evidence import Proof
+from truelore.verify.kinds.base import MISSING, Kind, Resolution, Status
+
+class TicketKind(Kind):
+    def in_span(self, text):
+        return [Reference("ticket", text, text, 0)] if re.fullmatch(r"#\d+", text) else []
+
+    def resolve(self, checkout, document, claim):
+        is_open = self.prove(checkout, checkout, document, claim)
+        return Resolution(Status.FOUND, "tickets") if is_open else MISSING
+
+    def prove(self, checkout, tree, document, claim):
+        return Proof("tickets", "ticket") if claim.name in tree.text("tickets").split() else None
+
+KIND = TicketKind()
 """
 
 
@@ -62,6 +82,13 @@ def test_a_language_with_one_registry_entry_is_used_throughout(repo, tmp_path, m
     ]
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty-cache"))
     assert repo.findings() == []
+
+
+def test_a_kind_with_one_registry_entry_is_extracted_and_verified(repo, tmp_path):
+    (tmp_path / "ticket.py").write_text(KIND)
+    repo.commit({"AGENTS.md": "Work on `#1` and `#2`.\n", "tickets": "#1 #2\n"})
+    repo.commit({"tickets": "#2\n"})
+    assert check(repo, tmp_path, "kinds.ticket")[0] == [("ticket", "#1")]
 
 
 def test_a_check_of_links_between_documents_loads_no_language(repo, tmp_path):

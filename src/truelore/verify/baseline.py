@@ -26,12 +26,12 @@ def without(
     key: Callable[[Finding], Hashable] = identity,
 ) -> list[Finding]:
     """Drop each accepted finding as often as it was accepted: one more copy is a new finding."""
-    left, kept = accepted.copy(), []
+    left, new = accepted.copy(), []
     for finding in findings:
         left[key(finding)] -= 1
         if left[key(finding)] < 0:
-            kept.append(finding)
-    return kept
+            new.append(finding)
+    return new
 
 
 def load(path: str) -> list[tuple[str, str]]:
@@ -55,8 +55,8 @@ def load(path: str) -> list[tuple[str, str]]:
 
 def write(path: str, findings: list[Finding], scopes: Sequence[str]) -> None:
     """Accept `findings`. What was accepted outside `scopes` was not checked, and is kept."""
-    kept = [entry for entry in load(path) if not discovery.within(entry[0], scopes)]
-    entries = sorted([*kept, *map(identity, findings)])
+    unchecked = [entry for entry in load(path) if not discovery.within(entry[0], scopes)]
+    entries = sorted([*unchecked, *map(identity, findings)])
     # One entry to a line, so that two branches' changes merge.
     lines = ",\n".join("    " + json.dumps({"file": file, "text": text}) for file, text in entries)
     text = f'{{\n  "version": {FORMAT_VERSION},\n  "accepted": [\n{lines}\n  ]\n}}\n'

@@ -69,7 +69,7 @@ def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False)
     """Return what is broken under `scopes`; if `strict`, also whatever else does not hold."""
     key = f"report {strict} {list(scopes)}"
     stored = project.memo.get(key, project.fingerprint)
-    # What git ignores is outside the fingerprint, so the places that were looked at are kept too.
+    # What git ignores is outside the fingerprint, so the paths that were probed are stored too.
     if not stored or any(
         os.path.exists(f"{project.root}/{p}") != was for p, was in stored[3].items()
     ):

@@ -1,4 +1,4 @@
-"""Keep only the findings that a change brought, whether it touched the code or the document."""
+"""Select the findings that a change introduced, whether it touched the code or the document."""
 
 from collections import Counter
 from collections.abc import Hashable
@@ -9,12 +9,14 @@ from truelore.core.findings import Finding
 from truelore.git.runner import Git
 from truelore.project.project import Project
 from truelore.verify.baseline import identity, without
+from truelore.verify.check import survey
+from truelore.verify.code.checkout import Checkout
 
 
 def base_commit(project: Project, revision: str) -> str | None:
-    """Return where this work left `revision`: what happened there since is not its doing.
+    """Return the merge base with `revision`, whose later commits are not part of this change.
 
-    Before the first commit, everything is new since HEAD, and there is no such place.
+    Before the first commit, everything is new since HEAD, and the result is None.
     """
     git, head = project.git, project.head
     if git and not head.commit and revision == "HEAD":
@@ -40,9 +42,6 @@ def base_commit(project: Project, revision: str) -> str | None:
 
 def newly(project: Project, findings: list[Finding], base: str, strict: bool) -> list[Finding]:
     """Return the findings that a check of the commit `base` would not have given."""
-    from truelore.verify.check import survey
-    from truelore.verify.code.checkout import Checkout
-
     if not findings or not project.git:
         return findings
     files = {finding.file for finding in findings}

@@ -59,9 +59,9 @@ class Verifier:
         from truelore.verify.code import word_index
 
         if self.project.git and not history.is_cached(self.project):
-            self.checkout.delegate(history.read_timeline)
+            self.checkout.start_worker(history.read_timeline)
         if not os.path.exists(word_index.location(self.project)):
-            self.checkout.delegate(index_words)
+            self.checkout.start_worker(index_words)
 
     @cached_property
     def history(self) -> History | None:
@@ -86,24 +86,24 @@ class Verifier:
         Unless `thorough`, only `broken` is certain: the work that tells the rest apart is skipped.
         """
         resolutions = [self._resolve(statement) for statement in statements]
-        doubted = {
+        doubtful = {
             index: statements[index]
             for index, (status, _) in enumerate(resolutions)
             if status in (Status.MISSING, Status.LOOSE)
         }
-        missing = {i: s for i, s in doubted.items() if resolutions[i].status is Status.MISSING}
+        missing = {i: s for i, s in doubtful.items() if resolutions[i].status is Status.MISSING}
         places = {i: s.kind.places(s.document, s.claim) for i, s in missing.items()}
         for index in ignored_paths.unknowable(self.checkout, places):
-            del doubted[index]
-        edits = {i: self._edit_steps(s, resolutions[i]) for i, s in doubted.items()}
-        self._search_old_files([(doubted[index], steps) for index, steps in edits.items()])
+            del doubtful[index]
+        edits = {i: self._edit_steps(s, resolutions[i]) for i, s in doubtful.items()}
+        self._search_old_files([(doubtful[index], steps) for index, steps in edits.items()])
 
         findings = []
         for index, (statement, now) in enumerate(zip(statements, resolutions, strict=True)):
             finding = self._removed(statement, now, edits[index]) if edits.get(index) else None
             if finding is None and now.status in (Status.FOUND, Status.LOOSE):
                 finding = self._held(statement, now, thorough)
-            elif finding is None and index in doubted:
+            elif finding is None and index in doubtful:
                 finding = self._never_held(statement, now, thorough)
             findings.append(finding or statement.finding(Verdict.UNCHECKED))
         return findings
@@ -224,7 +224,7 @@ class Verifier:
         document, claim = statement.document, statement.claim
         for name, tree in self._branches.items():
             proof = statement.kind.prove(self.checkout, tree, document, claim)
-            # A stale branch keeps what this one has removed on purpose.
+            # A stale branch still has what this one has removed on purpose.
             past = self.history if proof and proof.whole_file else None
             if proof and not (past and past.ever_held(proof.place)):
                 return name

@@ -4,7 +4,9 @@ import re
 
 from truelore.documents.document import Document
 
-_MARK = re.compile(r"truelore:?[ -]+(ignore(?:-next-line|-file|-start|-end)?)\b", re.IGNORECASE)
+_DIRECTIVE = re.compile(
+    r"truelore:?[ -]+(ignore(?:-next-line|-file|-start|-end)?)\b", re.IGNORECASE
+)
 _CODE_COMMENT = re.compile(r"(?:#|//) *(truelore.*)")
 
 
@@ -12,18 +14,20 @@ def silenced_lines(document: Document) -> set[int]:
     if "truelore" not in document.text.lower():
         return set()
     last = len(document.line_starts)
-    marks = list(document.outline.comments)
+    comments = list(document.outline.comments)
     code_blocks = {}
     for block in document.outline.blocks:
         if block.kind == "code":
             code_blocks[document.line_of(block.start)] = document.line_of(block.end)
-            comments = _CODE_COMMENT.finditer(document.text, block.start, block.end)
-            marks += [(comment.start(), comment[1]) for comment in comments]
+            matches = _CODE_COMMENT.finditer(document.text, block.start, block.end)
+            comments += [(match.start(), match[1]) for match in matches]
     lines: set[int] = set()
     opened = 0
-    for offset, comment in sorted(marks):
-        mark = _MARK.match(comment)
-        action, line = mark[1].lower() if mark else "", document.line_of(offset)
+    for offset, comment in sorted(comments):
+        directive = _DIRECTIVE.match(comment)
+        if not directive:
+            continue
+        action, line = directive[1].lower(), document.line_of(offset)
         if action == "ignore-file":
             return set(range(1, last + 1))
         if action == "ignore-start":
@@ -31,7 +35,7 @@ def silenced_lines(document: Document) -> set[int]:
         elif action == "ignore-end":
             lines.update(range(opened or line, line + 1))
             opened = 0
-        elif action:
+        else:
             lines.add(line)
             if action == "ignore-next-line" or _stands_alone(document, line):
                 following = (n for n in range(line + 1, last + 1) if document.lines(n, n).strip())

@@ -44,7 +44,7 @@ def front_matter_fault(document: Document) -> str | None:
 
 
 def _is_for_another_tool(document: Document) -> bool:
-    """Say whether an agent reads such front matter though it is no YAML, or a template fills it."""
+    """Say whether an agent reads the front matter although it is not YAML, or it is a template."""
     number = document.front_matter.error_line
     line = document.lines(number, number)
     is_subagent = re.search(r"(?:^|/)agents/[^/]+$", document.path)
@@ -57,28 +57,22 @@ def _is_for_another_tool(document: Document) -> bool:
 
 
 def of_files(checkout: Checkout, paths: Sequence[str]) -> Iterator[tuple[str, ParsedDocument]]:
-    """Yield each document's reading, parsing only those that changed since the last run."""
-    memo, contents = checkout.project.memo, checkout.contents
+    """Yield each parsed document, parsing only those that changed since the last run."""
+    root, memo, contents = checkout.project.root, checkout.project.memo, checkout.contents
     jobs = []
     for path in paths:
         version = checkout.versions[path]
-        if stored := memo.get(f"reading {path}", version):
+        if stored := memo.get(f"parsed {path}", version):
             yield path, _from_plain(stored)
         else:
             # Workers read the disk themselves; only git can supply a commit's or a sparse file.
-            in_place = not checkout.commit and os.path.lexists(f"{checkout.project.root}/{path}")
-            jobs.append(
-                (
-                    checkout.project.root,
-                    path,
-                    None if in_place else contents.read_once(path, version),
-                )
-            )
+            on_disk = not checkout.commit and os.path.lexists(f"{root}/{path}")
+            jobs.append((root, path, None if on_disk else contents.read_once(path, version)))
     for (_, path, _), (plain, its_anchors) in zip(jobs, map_in_order(_parse, jobs), strict=True):
         if its_anchors:
-            contents.remember("anchors", path, checkout.versions[path], its_anchors)
+            contents.store("anchors", path, checkout.versions[path], its_anchors)
             if not checkout.commit:
-                memo.put(f"reading {path}", plain, checkout.versions[path])
+                memo.put(f"parsed {path}", plain, checkout.versions[path])
         yield path, _from_plain(plain)
 
 
@@ -87,9 +81,8 @@ def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]
     try:
         document = Document.load(root, path) if data is None else Document(path, data)
     except DocumentError as error:
-        return tuple(
-            ParsedDocument(problem=("unreadable", 1, "", f"not checked: {error.cause}"))
-        ), None
+        unreadable = ParsedDocument(problem=("unreadable", 1, "", f"not checked: {error.cause}"))
+        return tuple(unreadable), None
     genre, verified, claims, problem = of_document(document)
     return (genre, verified, list(map(tuple, claims)), problem), anchors.collect(document)
 

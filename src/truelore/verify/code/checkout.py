@@ -1,4 +1,4 @@
-"""The tree being judged: the working tree, or the commit that a change is compared with."""
+"""The tree being checked: the working tree, or the commit that a change is compared with."""
 
 import os
 import re
@@ -12,7 +12,7 @@ from truelore.project import discovery
 from truelore.project.project import Project
 from truelore.system import process
 from truelore.verify.code.filetypes import enclosing_folders
-from truelore.verify.code.tree import Contents, Tree
+from truelore.verify.code.tree import FileReader, Tree
 
 if TYPE_CHECKING:
     from truelore.verify.code.word_index import WordIndex
@@ -20,18 +20,18 @@ if TYPE_CHECKING:
 
 Job = Callable[[str], None]
 
-_LARGE = 300
+_MIN_FILES_FOR_WORKERS = 300
 
 
 class Checkout(Tree):
     def __init__(self, project: Project, commit: str | None = None) -> None:
         self.project = project
         self.commit = commit
-        self.disk_probes: dict[str, bool] = {}  # What a result depends on, beyond the listing.
-        self._helpers: dict[Job, subprocess.Popen[bytes]] = {}
+        self.disk_probes: dict[str, bool] = {}  # Unlisted paths that a result depends on.
+        self._workers: dict[Job, subprocess.Popen[bytes]] = {}
         git = project.git
         self.files = file_listing.of_commit(git, commit) if git and commit else project.files
-        super().__init__(Contents(project), self.files.versions)
+        super().__init__(FileReader(project), self.files.versions)
 
     @cached_property
     def documents(self) -> list[str]:
@@ -44,18 +44,15 @@ class Checkout(Tree):
         self.wait_for(index_words)
         return WordIndex(self.contents, {**self.versions, **self.project.submodule_files})
 
-    def delegate(self, job: Job) -> None:
+    def start_worker(self, job: Job) -> None:
         """Have another process fill a cache for a large tree. If it fails, we do the work."""
-        if (
-            len(self.versions) > _LARGE
-            and not self.commit
-            and os.access(self.project.cache_folder, os.W_OK)
-        ):
-            self._helpers[job] = process.start(job, self.project.root)
+        is_large = len(self.versions) > _MIN_FILES_FOR_WORKERS
+        if is_large and not self.commit and os.access(self.project.cache_folder, os.W_OK):
+            self._workers[job] = process.start(job, self.project.root)
 
     def wait_for(self, job: Job) -> None:
-        if job in self._helpers:
-            self._helpers.pop(job).wait()
+        if job in self._workers:
+            self._workers.pop(job).wait()
 
     @cached_property
     def remote_names(self) -> set[str]:
@@ -90,7 +87,7 @@ class Checkout(Tree):
         return None if target.startswith("..") else target.replace(os.sep, "/")
 
     def is_on_disk(self, path: str) -> bool:
-        """Say whether something that git does not list is there, with this very letter case."""
+        """Say whether something that git does not list is there, in the same letter case."""
         full = f"{self.project.root}/{path}"
         found = self.disk_probes[path] = os.path.exists(full)
         return found and path.lower() not in self.names.by_lower_case and not self.commit
@@ -102,9 +99,9 @@ class Checkout(Tree):
         return self.words.each_file_with(word)
 
     def close(self) -> None:
-        for helper in self._helpers.values():
-            helper.kill()
-            helper.wait()
+        for worker in self._workers.values():
+            worker.kill()
+            worker.wait()
         if "words" in self.__dict__:
             self.words.close()
 

@@ -97,7 +97,7 @@ def is_test(path: str) -> bool:
 
 @cache
 def is_fixture(path: str) -> bool:
-    """Say whether the file stands for another project, as test data and scaffolds do."""
+    """Say whether the file imitates another project, as test data and scaffolds do."""
     return bool(_FIXTURE.search(path))
 
 

@@ -25,11 +25,11 @@ def lacks(tree: Tree, owner: str, member: str) -> bool:
         if _INHERITS.search(body, 0, 500) or any(usages.lines_using(path, body, member)):
             return False
     # A grammar sees what indentation hides, and methods that are declared outside their type.
-    homes = {path for path, _ in bodies}
-    return bool(homes) and not any(
+    declaring = {path for path, _ in bodies}
+    return bool(declaring) and not any(
         found.owner == owner
         for path in tree.files_with(member, owner)[:_MAX_FILES]
-        if path in homes or ((grammar := definitions.grammar_of(path)) and grammar.receiver)
+        if path in declaring or ((grammar := definitions.grammar_of(path)) and grammar.receiver)
         for found in definitions.defined_in(tree, path, member)
     )
 
@@ -41,9 +41,8 @@ def _bodies(tree: Tree, owner: str) -> list[tuple[str, bytes]]:
     named = [path for path in paths if owner.lower() == _stem(path)]
     if len(paths) > _MAX_FILES and not named:
         return []
-    return [
-        (path, body) for path in named or paths for body in _declarations(tree.read(path), owner)
-    ]
+    paths = named or paths
+    return [(path, body) for path in paths for body in _declarations(tree.read(path), owner)]
 
 
 def _stem(path: str) -> str:

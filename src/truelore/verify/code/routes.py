@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from truelore.verify.code import usages
 from truelore.verify.code.filetypes import is_fixture, is_source, is_test
-from truelore.verify.code.tree import Names, Tree
+from truelore.verify.code.path_index import PathIndex
+from truelore.verify.code.tree import Tree
 from truelore.verify.languages import registry
 
 _MAX_FILES = 200
@@ -43,20 +44,17 @@ def segments(url: str) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def urls_with(tree: Tree, word: str) -> list[UrlInCode]:
-    """Return each url in the project's own source that has `word` as one of its parts."""
+    """Return each URL in the project's own source that has `word` as one of its parts."""
     paths = [path for path in tree.files_with(word) if is_source(path)]
     paths = sorted(path for path in paths if not is_test(path) and not is_fixture(path))
     found = [each for path in paths[:_MAX_FILES] for each in _in_file(tree, path, word)]
-    found += [
-        each
-        for each in _from_file_names(tree.names)
-        if word in each.segments and tree.version(each.path)
-    ]
+    from_names = (url for url in _from_file_names(tree.names) if word in url.segments)
+    found += [url for url in from_names if tree.version(url.path)]
     return [url for url in found if word in url.segments]
 
 
 @lru_cache(maxsize=64)
-def _from_file_names(names: Names) -> list[UrlInCode]:
+def _from_file_names(names: PathIndex) -> list[UrlInCode]:
     """Return the routes that frameworks such as Next.js derive from paths."""
     found = []
     for path in filter(is_source, names.paths):

@@ -1,4 +1,4 @@
-"""Tell a slip of the keyboard from a different name."""
+"""Tell a typo from a different name."""
 
 _SHORTEST = 8
 

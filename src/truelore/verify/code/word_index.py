@@ -1,4 +1,4 @@
-"""Which code files hold which words. Kept by content, so only new files are ever read."""
+"""Which code files contain which words. It is keyed by content, so only new files are read."""
 
 import os
 import re
@@ -10,7 +10,7 @@ from contextlib import suppress
 from truelore.project.project import Project
 from truelore.system import cache, sqlite_cache
 from truelore.verify.code.filetypes import is_code, is_searchable, words_in
-from truelore.verify.code.tree import Contents
+from truelore.verify.code.tree import FileReader
 
 _SCHEMA = """
 CREATE TABLE versions (id INTEGER PRIMARY KEY, version BLOB UNIQUE);
@@ -30,9 +30,9 @@ def _starting_with(ordered: list[str], prefix: str) -> list[str]:
 
 
 class WordIndex:
-    """Blind to letter case: it finds candidates, and callers read them."""
+    """It ignores letter case, so it finds only candidates, which callers then read."""
 
-    def __init__(self, contents: Contents, versions: Mapping[str, str]) -> None:
+    def __init__(self, contents: FileReader, versions: Mapping[str, str]) -> None:
         self._database = sqlite_cache.connect(
             location(contents.project), _SCHEMA, cache.code_version()
         )
@@ -65,9 +65,8 @@ class WordIndex:
             first = max(known.values(), default=0) + 1
             new = {v: n for n, v in enumerate((v for v in code if v not in known), first)}
             database.execute("INSERT INTO words (words, rank) VALUES ('hashsize', 33554432)")
-            database.executemany(
-                "INSERT INTO words (rowid, text) VALUES (?, ?)", self._rows(new, code)
-            )
+            texts = self._rows(new, code)
+            database.executemany("INSERT INTO words (rowid, text) VALUES (?, ?)", texts)
             rows = [(n, v.encode("utf-8", "surrogateescape")) for v, n in new.items()]
             database.executemany("INSERT INTO versions VALUES (?, ?)", rows)
         return known | new
@@ -87,8 +86,8 @@ class WordIndex:
     def has(self, word: str) -> bool:
         return any(self.each_file_with(word))
 
-    def like(self, word: str) -> list[str]:
-        """Return lower-case words that share the first three letters and a half of `word`."""
+    def similar(self, word: str) -> list[str]:
+        """Return lower-case words with the same first three letters, and one half the same."""
         word = word.lower()
         prefix, middle = word[:3], len(word) // 2
         if prefix not in self._by_prefix:

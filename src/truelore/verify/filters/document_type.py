@@ -1,4 +1,4 @@
-"""What sort of document this is, which decides whether its claims may raise an alarm."""
+"""A document's type, which decides whether its claims can be reported as broken."""
 
 import re
 from enum import StrEnum
@@ -11,8 +11,8 @@ from truelore.verify.code.filetypes import basename, is_fixture
 
 class DocumentType(StrEnum):
     LIVING = "living"  # It describes the project as it is.
-    DATED = "dated"  # A lesson or design of one day: its links must work, but it tells a story.
-    RECORD = "record"  # It speaks of the past or the future.
+    DATED = "dated"  # A lesson or design as of some date: only its links must still work.
+    RECORD = "record"  # It describes the past or the future.
     SAMPLE = "sample"  # A fixture or template, which describes some other project.
 
 
@@ -30,7 +30,7 @@ _RECORD_FOLDER = re.compile(
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
     re.IGNORECASE,
 )
-# All that is put away here is past, even a file that agents once loaded.
+# Everything in here is historical, even a file that agents once loaded.
 _ARCHIVE = re.compile(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
 # The manual of one release, kept beside the current one.
 _VERSIONED_MANUAL = re.compile(r"(?:^|/)docs?/v\d+/")
@@ -67,6 +67,7 @@ _TRANSLATION = re.compile(
     r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE
 )
 _SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
+_INSTALLED_SKILL = re.compile(r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/")
 _CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
 _PAST_STATUS = re.compile(
     r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|proposed|proposal"
@@ -76,14 +77,14 @@ _PAST_STATUS = re.compile(
 _STATUS_LINE = re.compile(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
 _STATUS_COLUMN = re.compile(r"(?im)^\|.*\b(?:authors?|date)\b.*\| *status *\|.*\n\|[-:| ]+\n\|")
 _DATE_LINE = re.compile(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
-_KEPT_UP = re.compile(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
+_MAINTAINED = re.compile(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
 _RECORD_TITLE = re.compile(
     r"^(?:adr|rfc|plan|proposal)\b[-: ]*[\d:]|\b(?:plan|proposal|changelog|post-?mortem"
     r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
     re.IGNORECASE,
 )
 _BUG_REPORT = re.compile(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
-# The sections of a paper written for one piece of work, which nobody keeps up afterwards.
+# The sections of a paper written for one piece of work, which nobody maintains afterwards.
 _WORK_SECTION = re.compile(
     r"^[\W\d]*(?:(?:non[- ])?(goal)s?$|(non[- ]goals|out of scope)|(open questions)|(risks)\b"
     r"|((?:acceptance|success) criteria|definition of done)|(alternatives? considered|drawbacks)"
@@ -113,7 +114,7 @@ def is_agent_file(path: str) -> bool:
 
 
 def is_for_contributors(path: str) -> bool:
-    """Say whether the document's reader works in this very repository."""
+    """Say whether the document's reader works in this repository."""
     return is_agent_file(path) or (bool(_CONTRIBUTOR_FILE.search(path)) and not is_skill(path))
 
 
@@ -131,13 +132,11 @@ def is_skill(path: str) -> bool:
 
 def is_shipped_skill(path: str) -> bool:
     """Say whether this is a skill for other projects, not one that this project's agents load."""
-    return is_skill(path) and not re.match(
-        r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/", path
-    )
+    return is_skill(path) and not _INSTALLED_SKILL.match(path)
 
 
 def by_path(path: str, config: Config) -> DocumentType | None:
-    """Return the genre if the path alone settles it."""
+    """Return the type if the path alone settles it."""
     if matcher(config.living)(path):
         return DocumentType.LIVING
     if matcher(config.records)(path):
@@ -169,7 +168,7 @@ def by_content(document: Document) -> DocumentType:
         return DocumentType.RECORD
     if any(key in front.fields for key in ("assignee", "assignees", "ticket")):
         return DocumentType.RECORD
-    if front.get("last_verified") or _KEPT_UP.search(opening):
+    if front.get("last_verified") or _MAINTAINED.search(opening):
         return DocumentType.LIVING
     if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
         return DocumentType.RECORD

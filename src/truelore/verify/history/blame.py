@@ -15,42 +15,43 @@ _MAX_SOURCES = 12
 
 
 class Authorship:
-    """Unlike blame, this can follow one name through edits of the line around it."""
+    """Unlike `git blame`, this can follow one name through edits of the line around it."""
 
     def __init__(self, history: History, path: str, until: int | None = None) -> None:
         self._history = history
         self._path = path
-        life = list(zip(*history.life(path), strict=True))
-        life = [entry for entry in life if until is None or entry[0] <= until]
-        born = max((index + 1 for index, (_, version) in enumerate(life) if not version), default=0)
-        self._life = life[born:]
+        log = zip(*history.life(path), strict=True)
+        versions = [entry for entry in log if until is None or entry[0] <= until]
+        # Only the versions since the file was last deleted count.
+        created = max((n + 1 for n, (_, version) in enumerate(versions) if not version), default=0)
+        self._versions = versions[created:]
         self._texts: dict[int, str] = {}
         self._sources: dict[int, list[Authorship]] = {}
 
     def _text(self, index: int) -> str:
         if index not in self._texts:
-            data = self._history.checkout.contents.read_once(self._path, self._life[index][1])
+            data = self._history.checkout.contents.read_once(self._path, self._versions[index][1])
             text = decode_loosely(data)
             self._texts[index] = text.replace("\r\n", "\n").replace("\r", "\n")
         return self._texts[index]
 
     def _has(self, holds: Callable[[str], bool]) -> bool:
-        return bool(self._life) and holds(self._text(len(self._life) - 1))
+        return bool(self._versions) and holds(self._text(len(self._versions) - 1))
 
     def since(self, holds: Callable[[str], bool], across_files: bool = False) -> int:
         """Return the step from which the text has satisfied `holds`, following renames."""
-        indexes = range(len(self._life))
+        indexes = range(len(self._versions))
         index = bisect_left(indexes, True, key=lambda index: holds(self._text(index)))
         if index not in indexes:
             return self._history.now
         sources = self._sources_at(index) if across_files or index == 0 else []
         source = next((each for each in sources if each._has(holds)), None)
-        return source.since(holds, across_files) if source else self._life[index][0]
+        return source.since(holds, across_files) if source else self._versions[index][0]
 
     def _sources_at(self, index: int) -> list["Authorship"]:
         """Return the documents, as they were before this version, that its text may come from."""
         if index not in self._sources:
-            history, step = self._history, self._life[index][0]
+            history, step = self._history, self._versions[index][0]
             changed = [path for path in history.changed(step) if is_document(path)] if step else []
             paths = [p for p in changed if p != self._path and history.version(p, step - 1)]
             if len(paths) > _MAX_SOURCES:
@@ -63,10 +64,10 @@ class Authorship:
 
     def moments(self, claim: Claim) -> list[int]:
         """Return the steps at which the claim's line was last edited, and the claim first made."""
-        if not self._life:
+        if not self._versions:
             return []
-        memo, (step, version) = self._history.checkout.project.memo, self._life[-1]
-        key = f"moments {self._path} {claim.line} {claim.text}"
+        memo, (step, version) = self._history.checkout.project.memo, self._versions[-1]
+        key = f"edits {self._path} {claim.line} {claim.text}"
         tag = f"{version} {step} {self._history.commit_id(step)}"
         known: list[int] | None = memo.get(key, tag)
         if known is None:
@@ -79,4 +80,4 @@ class Authorship:
 
     @cached_property
     def _lines(self) -> list[str]:
-        return self._text(len(self._life) - 1).split("\n")
+        return self._text(len(self._versions) - 1).split("\n")

@@ -1,4 +1,4 @@
-"""Follow a claim from a step at which it held to the change that ended it."""
+"""Find the commit that broke a claim, starting from a step at which it held."""
 
 from bisect import bisect_left, bisect_right
 

@@ -16,7 +16,7 @@ class Move(NamedTuple):
     certain: bool
 
 
-def similarity(old: bytes, new: bytes) -> float:
+def _similarity(old: bytes, new: bytes) -> float:
     """Return the share of text, by whole lines, that two versions have in common."""
     before, after = (set(map(bytes.strip, data.splitlines())) for data in (old, new))
     larger = max(sum(map(len, before)), sum(map(len, after)))
@@ -69,41 +69,42 @@ def _best_match(history: History, path: str, step: int, here: int, there: int) -
     if not version or not others:
         return None
     data = contents.read(path, version)
-    namesakes = [other for other in others if basename(other) == basename(path)]
+    same_name = [other for other in others if basename(other) == basename(path)]
     if not data.strip():  # Empty files are all alike.
-        return Move(namesakes[0], False) if len(namesakes) == 1 else None
+        return Move(same_name[0], False) if len(same_name) == 1 else None
     scores = {other: 1.0 for other, found in others.items() if found == version}
     if not scores:
-        likely = sorted(others, key=lambda other: -_likeness(path, other))[:_MAX_COMPARED]
-        scores = {other: similarity(data, contents.read(other, others[other])) for other in likely}
+        likely = sorted(others, key=lambda other: -_path_similarity(path, other))[:_MAX_COMPARED]
+        scores = {other: _similarity(data, contents.read(other, others[other])) for other in likely}
     close = [other for other, score in scores.items() if score >= _SIMILAR]
-    close = [other for other in close if other in namesakes] or close
+    close = [other for other in close if other in same_name] or close
     if not close:
         return None
-    best = max(close, key=lambda other: (scores[other], _likeness(path, other)))
-    return Move(best, len(close) == 1 and (scores[best] >= _CERTAIN or best in namesakes))
+    best = max(close, key=lambda other: (scores[other], _path_similarity(path, other)))
+    return Move(best, len(close) == 1 and (scores[best] >= _CERTAIN or best in same_name))
 
 
-def _likeness(path: str, other: str) -> int:
-    shared = len(set(path.split("/")) & set(other.split("/")))
-    return (
-        4 * (basename(path) == basename(other)) + 2 * (extension(path) == extension(other)) + shared
-    )
+def _path_similarity(path: str, other: str) -> int:
+    """Score two paths by their common parts, counting the name and the suffix most."""
+    score = len(set(path.split("/")) & set(other.split("/")))
+    if basename(path) == basename(other):
+        score += 4
+    if extension(path) == extension(other):
+        score += 2
+    return score
 
 
 def _folder(history: History, folder: str, step: int) -> Move | None:
+    """Return where most of a sample of the folder's files went."""
     files = [path for path in history.files_under(folder) if history.version(path, step - 1)]
     sample = files[:: len(files) // 12 + 1]
-    homes: Counter[str] = Counter()
+    targets: Counter[str] = Counter()
     for path in sample:
         move, tail = _counterpart(history, path, step, True), path[len(folder) :]
         if move and move.path.endswith(tail):
-            homes[move.path.removesuffix(tail)] += 1
-    if not homes:
+            targets[move.path.removesuffix(tail)] += 1
+    if not targets:
         return None
-    home, count = homes.most_common(1)[0]
-    return (
-        Move(home, len(homes) == 1 and count >= 0.8 * len(sample))
-        if count * 2 >= len(sample)
-        else None
-    )
+    target, count = targets.most_common(1)[0]
+    certain = len(targets) == 1 and count >= 0.8 * len(sample)
+    return Move(target, certain) if count * 2 >= len(sample) else None

@@ -1,4 +1,4 @@
-"""The checkout's past, as numbered steps. The last step is the uncommitted work."""
+"""The checkout's history, as steps: one for each first-parent commit, then the uncommitted work."""
 
 import time
 from bisect import bisect_left, bisect_right
@@ -10,7 +10,8 @@ from truelore.git.runner import Git
 from truelore.project.project import Project
 from truelore.system.stat import stat_key
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.tree import Names, Tree
+from truelore.verify.code.path_index import PathIndex
+from truelore.verify.code.tree import Tree
 from truelore.verify.history import timeline
 from truelore.verify.history.timeline import Timeline
 
@@ -18,32 +19,32 @@ _SUBJECT_WIDTH = 72
 
 
 class History:
-    def __init__(self, checkout: Checkout, git: Git, line: Timeline) -> None:
+    def __init__(self, checkout: Checkout, git: Git, past: Timeline) -> None:
         self.checkout = checkout
         self.git = git
-        self.timeline = line
-        self.now = len(line.commits)
-        self.names = Names(line.steps)
-        self._lives: dict[str, tuple[list[int], list[str]]] = {}
+        self.timeline = past
+        self.now = len(past.commits)
+        self.names = PathIndex(past.steps)
+        self._path_logs: dict[str, tuple[list[int], list[str]]] = {}
         self._trees: dict[int, Tree] = {}
-        # Filled by `verify.pastwords`, for the words and steps that are needed.
+        # Filled by `word_search.look_for`, for the words and steps that are needed.
         self.word_places: dict[tuple[str, int], set[str]] = {}
 
     def life(self, path: str) -> tuple[list[int], list[str]]:
         """Return the steps that touched `path`, and its version after each; "" once deleted."""
-        if path not in self._lives:
+        if path not in self._path_logs:
             steps = self.timeline.steps.get(path, [])
             versions = self.timeline.versions[path].split(",") if steps else []
             current = self.checkout.versions.get(path, "")
             if current != (versions[-1] if versions else ""):
                 steps, versions = [*steps, self.now], [*versions, current]
-            self._lives[path] = steps, versions
-        return self._lives[path]
+            self._path_logs[path] = steps, versions
+        return self._path_logs[path]
 
     def version(self, path: str, step: int) -> str | None:
         steps, versions = self.life(path)
         index = bisect_right(steps, step)
-        return versions[index - 1] or None if index else None
+        return (versions[index - 1] or None) if index else None
 
     def changed(self, step: int) -> list[str]:
         if step == self.now:
@@ -84,7 +85,7 @@ class History:
         return self._trees[step]
 
     def part(self, step: int, paths: Iterable[str]) -> Tree:
-        """Return a tree of just these files, as they stood after `step`."""
+        """Return a tree of just these files, as they were after `step`."""
         versions = {path: self.version(path, step) for path in paths}
         return Tree(self.checkout.contents, {p: v for p, v in versions.items() if v})
 
@@ -95,14 +96,17 @@ class History:
         times = self.timeline.times
         return next((step for step in reversed(range(self.now)) if times[step] <= moment), 0)
 
+    def _read_commit(self, commit: str) -> tuple[str, str]:
+        text = (self.git.blob(commit) or b"").decode(errors="replace")
+        header, _, message = text.partition("\n\n")
+        return header, message
+
     def message(self, commit: str) -> str:
-        return (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")[2]
+        return self._read_commit(commit)[1]
 
     def describe(self, commit: str) -> tuple[Commit, list[str]]:
         """Return a commit's date and subject, and its parents."""
-        header, _, message = (
-            (self.git.blob(commit) or b"").decode(errors="replace").partition("\n\n")
-        )
+        header, message = self._read_commit(commit)
         fields = [line.split(" ") for line in header.split("\n")]
         seconds, zone = next((f[-2:] for f in fields if f[0] == "committer"), ("0", "+0000"))
         shift = int(zone[:-2]) * 3600 + int(zone[0] + zone[-2:]) * 60
@@ -126,8 +130,8 @@ def load(checkout: Checkout) -> History | None:
     """Return the history up to the checkout's commit, or None where git has none."""
     checkout.wait_for(read_timeline)
     project = checkout.project
-    line = timeline_of(project, checkout.commit)
-    return History(checkout, project.git, line) if project.git and line else None
+    past = timeline_of(project, checkout.commit)
+    return History(checkout, project.git, past) if project.git and past else None
 
 
 def read_timeline(folder: str) -> None:
@@ -141,12 +145,12 @@ def timeline_of(project: Project, commit: str | None) -> Timeline | None:
         return None
     tag = str(stat_key(project.head.shallow_file))  # Deepening a clone changes its past.
     stored = project.memo.get("timeline", tag)
-    line = Timeline(*stored) if stored else None
-    if line is None or line.commits[-1] != head:
-        line = timeline.extend(project.git, head, line)
+    past = Timeline(*stored) if stored else None
+    if past is None or past.commits[-1] != head:
+        past = timeline.extend(project.git, head, past)
         if not commit:
-            project.memo.put("timeline", tuple(line), tag)
-    return line
+            project.memo.put("timeline", tuple(past), tag)
+    return past
 
 
 class _PastTree(Tree):
@@ -165,5 +169,5 @@ class _PastTree(Tree):
         return any(map(self.version, self._history.files_under(path)))
 
     def files_with(self, *words: str) -> list[str]:
-        """Only the first word counts, and it must have been looked for beforehand."""
+        """Only the first word counts, and `word_search.look_for` must have been given it."""
         return sorted(self._history.word_places.get((words[0], self._step), ()))

@@ -1,4 +1,4 @@
-"""The branch on which shared knowledge was learned. That branch need never have been pushed.
+"""The branch on which a synced claim was written. That branch need never have been pushed.
 
 Sync notes which of a document's new claims held in its author's checkout. Where the code has yet
 to arrive, those claims are `elsewhere`; a claim that was false for its author too gets no excuse.
@@ -15,7 +15,7 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.kinds.base import Status
 from truelore.verify.kinds.registry import kind_named
 
-_DAYS = 90  # A branch that has not merged by then is taken for abandoned.
+_DAYS = 90  # A branch that has not merged by then counts as abandoned.
 
 
 def exchange_branch(project: Project) -> str:
@@ -25,7 +25,10 @@ def exchange_branch(project: Project) -> str:
 def new_claims(
     root: str, documents: Mapping[str, tuple[bytes, bytes, bool]]
 ) -> dict[str, list[str]]:
-    """Each document has its old and new bytes, and whether it was written in this checkout."""
+    """Return the ids of each document's new claims, less those that are false in this checkout.
+
+    `documents` gives the old and new bytes, and whether the edit was made in this checkout.
+    """
     from truelore.documents.document import Document
     from truelore.verify.claims import extract
 
@@ -47,7 +50,7 @@ def new_claims(
 
 
 def branches(project: Project) -> dict[str, str]:
-    """Return the branch of each claim that was shared lately, by `exchange.claim_id`."""
+    """Return the branch of each claim that was shared lately, by `sync_trailer.claim_id`."""
     ref = f"refs/remotes/origin/{exchange_branch(project)}"
     if not project.git or f" {ref}\n" not in project.branch_tips:
         return {}

@@ -1,7 +1,7 @@
 """What other branches have added and this checkout lacks."""
 
 from truelore.git.runner import Git
-from truelore.verify.code.tree import Contents, Tree
+from truelore.verify.code.tree import FileReader, Tree
 from truelore.verify.history import origin_branch
 from truelore.verify.history.timeline import RAW_DIFF, raw_changes
 
@@ -9,7 +9,7 @@ MAX_BRANCHES = 30
 MAX_COMMITS = 1000
 
 
-def unmerged(git: Git, head: str, contents: Contents) -> dict[str, Tree]:
+def unmerged(git: Git, head: str, contents: FileReader) -> dict[str, Tree]:
     """Return, for the most recent unmerged branches, the files that their own commits wrote."""
     memo, tag = contents.project.memo, f"{head} {contents.project.branch_tips}"
     files = memo.get("branches", tag)
@@ -19,7 +19,7 @@ def unmerged(git: Git, head: str, contents: Contents) -> dict[str, Tree]:
     return {name: Tree(contents, versions) for name, versions in files.items()}
 
 
-def _written_on_branches(git: Git, head: str, exchange: str) -> dict[str, dict[str, str]]:
+def _written_on_branches(git: Git, head: str, exchange_branch: str) -> dict[str, dict[str, str]]:
     listed = git.run(
         "for-each-ref",
         f"--no-merged={head}",
@@ -29,8 +29,8 @@ def _written_on_branches(git: Git, head: str, exchange: str) -> dict[str, dict[s
         "refs/remotes",
     )
     refs = [fields for fields in map(str.split, listed.splitlines()) if len(fields) == 2]
-    # The exchange branch has no code of its own, only what the default branch had at its birth.
-    refs = [fields for fields in refs if not fields[1].endswith(f"/{exchange}")]
+    # The exchange branch has no code of its own, only what it was created with.
+    refs = [fields for fields in refs if not fields[1].endswith(f"/{exchange_branch}")]
     tips: dict[str, str] = {}
     for commit, ref in sorted(refs, key=lambda entry: not entry[1].startswith("refs/heads/")):
         if len(tips) < MAX_BRANCHES:

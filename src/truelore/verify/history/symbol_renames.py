@@ -13,14 +13,14 @@ _MAX_OCCURRENCES = 20
 _CERTAIN = 0.75
 
 
-class Rename(NamedTuple):
+class NewName(NamedTuple):
     name: str
     certain: bool
 
 
 def substitution(
     history: History, place: str, step: int, old: str, shape: str, is_real: Callable[[str], bool]
-) -> Rename | None:
+) -> NewName | None:
     """Return the name, matching the pattern `shape`, that took the place of `old` at `step`.
 
     It is certain when the lines around it are unchanged and no other new name fits as well.
@@ -35,11 +35,11 @@ def substitution(
     convincing = [name for name in ranked if scores[name] >= _CERTAIN]
     if not convincing and SequenceMatcher(None, old.lower(), ranked[0].lower()).ratio() < 0.6:
         return None
-    return Rename(ranked[0], certain=len(convincing) == 1)
+    return NewName(ranked[0], certain=len(convincing) == 1)
 
 
 def _candidates(before: str, after: str, old: str, shape: str) -> dict[str, float]:
-    """Score each new name that stands where `old` stood in an otherwise identical line."""
+    """Score each new name that is where `old` was in an otherwise identical line."""
     whole = re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])")
     old_lines, new_lines = _lines(before), _lines(after)
     old_names, name_pattern = set(re.findall(shape, before)), re.compile(shape)
@@ -62,10 +62,10 @@ def _lines(text: str) -> list[str]:
 
 def _agreement(expected: list[str], actual: list[str]) -> float:
     """Score the lines that follow a name. The nearest count most: they are its body."""
-    kept = [want == got for want, got in zip(expected, actual, strict=False)]
     if not expected:
         return 1.0
-    share = sum(kept) / len(expected)
-    if kept[:2] == [True, True]:
+    same = [want == got for want, got in zip(expected, actual, strict=False)]
+    share = same.count(True) / len(expected)
+    if same[:2] == [True, True]:
         return max(share, _CERTAIN)
-    return share if kept[:1] == [True] else min(share, 0.5)
+    return share if same[:1] == [True] else min(share, 0.5)

@@ -74,13 +74,12 @@ def _append(timeline: Timeline, changes_by_step: dict[int, list[tuple[str, str]]
 
 
 def _truncated(timeline: Timeline, length: int) -> Timeline:
-    for path in {
-        path for paths in timeline.changed[length:] if paths for path in paths.split("\0")
-    }:
-        kept = bisect_left(timeline.steps[path], length)
-        if kept:
-            del timeline.steps[path][kept:]
-            timeline.versions[path] = ",".join(timeline.versions[path].split(",")[:kept])
+    touched = {path for paths in timeline.changed[length:] if paths for path in paths.split("\0")}
+    for path in touched:
+        count = bisect_left(timeline.steps[path], length)
+        if count:
+            del timeline.steps[path][count:]
+            timeline.versions[path] = ",".join(timeline.versions[path].split(",")[:count])
         else:
             del timeline.steps[path], timeline.versions[path]
     del timeline.changed[length:]

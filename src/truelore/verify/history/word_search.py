@@ -28,7 +28,7 @@ Wanted = dict[int, set[bytes]]
 
 
 def look_for(history: History, requests: Iterable[tuple[str, FileScope, int]]) -> None:
-    """Record in `history.word_places` which files held each word at each step."""
+    """Record in `history.word_places` which files had each word at each step."""
     memo, checkout = history.checkout.project.memo, history.checkout
     wanted: dict[FileScope, Wanted] = {}
     keys = {}
@@ -55,9 +55,9 @@ def in_manifests(history: History) -> frozenset[bytes] | None:
 
     In a vault of notes, this rules out thousands of "uses X" before any of them is dated.
     """
-    line = history.timeline
-    paths = filter(manifests.is_manifest, line.versions)
-    versions = sorted({each for path in paths for each in line.versions[path].split(",")} - {""})
+    blobs = history.timeline.versions
+    paths = filter(manifests.is_manifest, blobs)
+    versions = sorted({each for path in paths for each in blobs[path].split(",")} - {""})
     if len(versions) > _FEW_VERSIONS:
         return None
     contents = (data or b"" for data in history.git.blobs(versions)) if versions else ()
@@ -76,6 +76,10 @@ def _scopes(path: str) -> list[FileScope]:
     return list(FileScope) if manifests.is_manifest(path) else [FileScope.CODE, FileScope.TESTS]
 
 
+def _between(steps: list[int], low: int, high: int) -> list[int]:
+    return steps[bisect_left(steps, low) : bisect_left(steps, high)]
+
+
 def _in_old_versions(
     history: History, wanted: dict[FileScope, Wanted]
 ) -> Iterator[tuple[bytes, int, str]]:
@@ -87,25 +91,23 @@ def _in_old_versions(
         # Newest first, one file at a time: that is the order in which git stores its deltas.
         for index in reversed(range(len(steps) - 1)):
             low, high = steps[index], steps[index + 1]
-            alive = [
+            searches = [
                 (step, wanted[scope][step])
                 for scope in scopes
-                for step in asked[scope][
-                    bisect_left(asked[scope], low) : bisect_left(asked[scope], high)
-                ]
+                for step in _between(asked[scope], low, high)
             ]
-            if alive and versions[index] and not on_disk(versions[index]):
-                jobs.append((path, versions[index], alive))
+            if searches and versions[index] and not on_disk(versions[index]):
+                jobs.append((path, versions[index], searches))
     blobs = history.git.blobs([version for _, version, _ in jobs])
     every = {word for by_step in wanted.values() for words in by_step.values() for word in words}
-    sieve = _Sieve(every)
-    for (path, _, alive), data in zip(jobs, blobs, strict=True):
+    finder = _WordFinder(every)
+    for (path, _, searches), data in zip(jobs, blobs, strict=True):
         if data and is_searchable(path, data):
-            for word in sieve.find(set().union(*(words for _, words in alive)), path, data):
-                yield from ((word, step, path) for step, words in alive if word in words)
+            for word in finder.find(set().union(*(words for _, words in searches)), path, data):
+                yield from ((word, step, path) for step, words in searches if word in words)
 
 
-class _Sieve:
+class _WordFinder:
     """Versions of one file share most lines, so only the new ones are split into words."""
 
     def __init__(self, words: set[bytes]) -> None:
@@ -115,7 +117,7 @@ class _Sieve:
         self._tokens = set(self._by_token)
         self._path = ""
         self._lines: set[bytes] = set()
-        self._seen: set[bytes] = set()  # The words that some version of the file may have held.
+        self._seen: set[bytes] = set()  # The words that some version of the file may have had.
 
     def find(self, words: set[bytes], path: str, data: bytes) -> list[bytes]:
         if len(words) > _FEW_WORDS:

@@ -1,4 +1,4 @@
-"""The fragments that a document answers to, on a code host and on a generated site."""
+"""The fragments that lead into a document, on a code host and on a generated site."""
 
 import re
 import unicodedata
@@ -15,6 +15,7 @@ _EXPLICIT_ID = re.compile(
     r"|\^([\w-]+)[ \t|]*$",  # A block's id, which needs no space before it.
     re.M,
 )
+_COMPONENT_ID = re.compile(r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"')
 # Includes, templates and components bring headings that the file does not show.
 _GENERATED = re.compile(
     r"^openapi:|^::: ?\w+\.\w|--8<--|\{\{ ?[#<%]|\{%-?\s*include|\{!"
@@ -26,16 +27,14 @@ _GENERATED = re.compile(
 class Anchors(NamedTuple):
     headings: list[tuple[str, str, str]]  # Slug, title, and the opening of the section.
     ids: list[str]
-    is_complete: bool
+    is_complete: bool  # False if a generator may add more.
 
     def has(self, fragment: str, loosely: bool) -> bool:
         """Site generators each slug in their own way, so `loosely` compares letters alone."""
         wanted = unicodedata.normalize("NFC", fragment).lower().removeprefix("user-content-")
         names = [name.lower() for name in self.ids]
         names += [name for slug, title, _ in self.headings for name in (slug, title.lower())]
-        if wanted in names or wanted.replace("\ufe0f", "") in (
-            n.replace("\ufe0f", "") for n in names
-        ):
+        if wanted.replace("\ufe0f", "") in (name.replace("\ufe0f", "") for name in names):
             return True
         return loosely and _letters(wanted) in map(_letters, names)
 
@@ -58,6 +57,7 @@ def _letters(text: str) -> str:
 
 
 def collect(document: Document) -> tuple[list[tuple[str, str, str]], list[str], bool]:
+    """Return the fields of `Anchors` as a plain tuple, which can be cached."""
     seen: dict[str, int] = {}
     headings = []
     for heading in sorted(document.outline.headings, key=lambda heading: heading.start):
@@ -68,9 +68,7 @@ def collect(document: Document) -> tuple[list[tuple[str, str, str]], list[str], 
     text = document.text.replace("\r", "")
     ids = [*document.outline.html_ids]
     ids += [match[match.lastindex or 0] for match in _EXPLICIT_ID.finditer(text)]
-    ids += re.findall(
-        r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"', text
-    )  # Components.
+    ids += _COMPONENT_ID.findall(text)
     return headings, ids, not _GENERATED.search(text)
 
 

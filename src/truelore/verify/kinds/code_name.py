@@ -6,9 +6,7 @@ A name holds while any code uses it. It breaks only if the project itself once d
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify.claims.reference import (
-    is_compound,
-)
+from truelore.verify.claims.reference import is_compound
 from truelore.verify.code import declarations, definitions, manifests, members, typos, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part, names_a_test, owner_of
@@ -150,7 +148,7 @@ class CodeNameKind(Kind):
             return None
         if document_type.is_shipped_skill(document) or is_placeholder(word):
             return None
-        for term in checkout.words.like(word):
+        for term in checkout.words.similar(word):
             if term != word.lower() and not typos.is_typo(word.lower(), term):
                 continue
             for path in usages.source_first(checkout.files_with(term))[:3]:

@@ -7,12 +7,7 @@ from collections.abc import Iterator
 from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
 from truelore.verify.claims import shell
-from truelore.verify.claims.reference import (
-    UNKNOWN_FOLDER,
-    Command,
-    Reference,
-    Token,
-)
+from truelore.verify.claims.reference import UNKNOWN_FOLDER, Command, Reference, Token
 from truelore.verify.code import manifests, typos
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of, is_fixture, join

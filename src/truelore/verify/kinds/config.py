@@ -2,10 +2,7 @@
 
 import re
 
-from truelore.verify.claims.reference import (
-    HOST,
-    Reference,
-)
+from truelore.verify.claims.reference import HOST, Reference
 from truelore.verify.kinds.code_name import CodeNameKind
 
 _SETTING = re.compile(

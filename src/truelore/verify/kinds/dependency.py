@@ -5,10 +5,7 @@ from collections.abc import Iterator
 
 from truelore.core.findings import Claim
 from truelore.documents.outline import Block
-from truelore.verify.claims.reference import (
-    Reference,
-    is_package_name,
-)
+from truelore.verify.claims.reference import Reference, is_package_name
 from truelore.verify.code import manifests, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, is_fixture

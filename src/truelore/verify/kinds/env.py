@@ -3,11 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify.claims.reference import (
-    ENV_NAME,
-    Command,
-    Reference,
-)
+from truelore.verify.claims.reference import ENV_NAME, Command, Reference
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part

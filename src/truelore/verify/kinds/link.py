@@ -6,10 +6,7 @@ from truelore.core.findings import Claim, Finding
 from truelore.documents.document import Document
 from truelore.documents.outline import Link
 from truelore.documents.parsers import PAGE_SUFFIXES
-from truelore.verify.claims.reference import (
-    URL_SCHEME,
-    Reference,
-)
+from truelore.verify.claims.reference import URL_SCHEME, Reference
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
 from truelore.verify.code.tree import Tree
@@ -53,9 +50,8 @@ class LinkKind(Kind):
         if written.startswith("mdc:"):  # Cursor's own way to link a file, from the project's root.
             return Reference("link", written[4:], target[4:], link.start + 4, "rule")
         if forge := _FORGE_FILE.match(target):
-            return Reference(
-                "link", written, "/" + forge[2], link.start, "forge", forge[1], weak=True
-            )
+            repository, path = forge[1], "/" + forge[2]
+            return Reference("link", written, path, link.start, "forge", repository, weak=True)
         if not target or target.startswith("#") or URL_SCHEME.match(target):
             return None
         return as_written("link", document, link)
@@ -70,7 +66,7 @@ class LinkKind(Kind):
         if not has_anchors or not fragment or _BUILT_IN_FRAGMENT.fullmatch(fragment):
             return target
         known = anchors.of_file(checkout, target.place)
-        if known.has(fragment, _is_loose(checkout, claim, target.place)):
+        if known.has(fragment, _has_loose_slugs(checkout, claim, target.place)):
             return target
         # Generators put one hyphen where GitHub puts several, and a manual may be built elsewhere.
         collapsed = (re.sub("-+", "-", slug) for slug, _, _ in known.headings if "--" in slug)
@@ -99,7 +95,7 @@ class LinkKind(Kind):
             return Proof(then.place, "link", whole_file=True) if then.place else None
         if not tree.version(now.place):
             return None
-        loosely = _is_loose(checkout, claim, now.place)
+        loosely = _has_loose_slugs(checkout, claim, now.place)
         held = anchors.of_file(tree, now.place).has(targets.split(claim)[1], loosely)
         return Proof(now.place, "anchor", can_move=False) if held else None
 
@@ -192,8 +188,8 @@ def _target(checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Reso
     return Resolution(Status.FOUND, named[0]) if named else found
 
 
-def _is_loose(checkout: Checkout, claim: Claim, place: str) -> bool:
-    """Say whether something other than GitHub may turn the fragment into a place."""
+def _has_loose_slugs(checkout: Checkout, claim: Claim, place: str) -> bool:
+    """Say whether something other than GitHub may make the anchors of `place`."""
     is_a_note = obsidian.vault_of(checkout, place) is not None
     return claim.detail == "wikilink" or is_a_note or targets.is_page(checkout, place)
 
@@ -212,16 +208,13 @@ def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> R
     titles = {title for _, title, _ in before}
     same_body = [h for h in after if h[1] not in titles and h[2] == old[2] and old[2]]
     in_place = [after[before.index(old)]] if len(after) == len(before) else []
-    for slug, title, _ in (same_body or [h for h in in_place if h[1] not in titles])[:1]:
-        if anchors.of_file(history.checkout, place).has(slug, False):
-            slug_may_differ = "{" in title or (
-                "--" in slug and targets.is_page(history.checkout, place)
-            )
-            certain = len(same_body) == 1 and not slug_may_differ
-            return Rename(
-                f'the heading became "{title}"', _with_fragment(claim, slug, title), certain
-            )
-    return None
+    new = same_body or [h for h in in_place if h[1] not in titles]
+    if not new or not anchors.of_file(history.checkout, place).has(new[0][0], loosely=False):
+        return None
+    slug, title, _ = new[0]
+    slug_may_differ = "{" in title or ("--" in slug and targets.is_page(history.checkout, place))
+    certain = len(same_body) == 1 and not slug_may_differ
+    return Rename(f'the heading became "{title}"', _with_fragment(claim, slug, title), certain)
 
 
 def _missing_heading(

@@ -3,10 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify.claims.reference import (
-    ROUTE,
-    Reference,
-)
+from truelore.verify.claims.reference import ROUTE, Reference
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import has_known_suffix
 from truelore.verify.code.routes import UrlInCode, segments, urls_with

@@ -4,13 +4,7 @@ import re
 from collections.abc import Iterator
 
 from truelore.core.findings import Claim
-from truelore.verify.claims.reference import (
-    HOST,
-    CodeBlock,
-    Reference,
-    is_compound,
-    parts_of,
-)
+from truelore.verify.claims.reference import HOST, CodeBlock, Reference, is_compound, parts_of
 from truelore.verify.code import manifests, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename

@@ -120,7 +120,7 @@ def target(tree: Tree, document: str, claim: Claim) -> Resolution:
 
 
 def is_redirected(checkout: Checkout, document: str, claim: Claim, moved_to: str | None) -> bool:
-    """Say whether a site still answers at a page's old URL."""
+    """Say whether a site redirects a page's old URL."""
     path = split(claim)[0]
     if names_a_file(path) or not is_page(checkout, document):
         return False

@@ -26,7 +26,7 @@ def test_a_link_to_nothing_needs_no_history(folder):
         "[[A note yet to be written]]",
     ],
 )
-def test_a_good_link_raises_no_alarm(folder, link):
+def test_a_good_link_is_not_reported(folder, link):
     folder.write({"docs/a.md": link + "\n", "docs/my guide.md": GUIDE, "src/a.py": "x = 1\n"})
     assert folder.broken() == []
 
@@ -77,7 +77,7 @@ def test_a_reference_link_is_reported_once_at_its_definition(folder):
         (".cursor/rules/a.mdc", "[g](docs/guide.md)", "[g](ops/key%20guide.md)"),
     ],
 )
-def test_a_link_is_re_aimed_in_its_own_style(repo, document, before, after):
+def test_a_link_is_repaired_in_its_own_style(repo, document, before, after):
     repo.commit({document: before + "\n", "docs/guide.md": GUIDE})
     repo.rename("docs/guide.md", "ops/key guide.md")
     assert repo.run("check", "--fix").code == 0
@@ -97,7 +97,7 @@ def test_a_renamed_heading_is_followed(repo):
     assert (finding["suggestion"], finding["fixable"]) == ("guide.md#key-rotation", True)
 
 
-def test_a_sites_page_addresses_resolve(folder):
+def test_a_sites_page_urls_resolve(folder):
     links = "[a](../guide/) [b](/guide#rotate-keys) [c](guide.html) [d](/api/generated)\n"
     folder.write({"mkdocs.yml": "site_name: x\n", "docs/a.md": links, "docs/guide.md": GUIDE})
     assert folder.broken() == []

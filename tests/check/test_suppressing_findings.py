@@ -1,4 +1,4 @@
-"""The three ways to fail on less than everything: --since, comments and the baseline."""
+"""The three ways to suppress findings: --since, comments and the baseline."""
 
 import pytest
 
@@ -29,7 +29,7 @@ class TestSince:
         repo.write({"src/tax.py": None, "docs/new.md": "[a](gone.md)\n"})
         assert repo.broken("--since", "HEAD") == ["src/tax.py", "add_tax", "gone.md"]
 
-    def test_what_main_did_meanwhile_is_not_the_branchs_doing(self, repo):
+    def test_what_main_did_meanwhile_is_not_blamed_on_the_branch(self, repo):
         repo.git("switch", "main")
         repo.commit({"docs/a.md": "Repaired.\n"})
         repo.git("switch", "topic")

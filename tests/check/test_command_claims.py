@@ -33,7 +33,7 @@ def test_a_makefile_with_includes_may_have_more_targets(folder):
     assert folder.broken() == []
 
 
-def test_commands_for_the_readers_project_raise_no_alarm(folder):
+def test_commands_for_the_readers_project_are_not_reported(folder):
     text = "In your project, run `npm run build`.\n\nThen `npm install` and `pnpm add zod`.\n"
     assert folder.write({"README.md": text, "package.json": "{}"}).broken() == []
 

@@ -1,6 +1,6 @@
 """Names that were once in the project and are gone, where the document is right all the same.
 
-Each case has a twin that does raise the alarm, so that silence cannot pass for judgement.
+Each case has a twin that is reported, so that a check which finds nothing cannot pass.
 """
 
 import pytest
@@ -54,7 +54,7 @@ def test_a_manual_may_mean_the_readers_entry_point(repo):
     assert flagged(repo, documents, {"cmd/main.go": "package main\n"}) == ["AGENTS.md"]
 
 
-def test_a_variable_that_no_code_read_is_a_librarys(repo):
+def test_a_variable_that_no_code_read_may_be_read_by_a_library(repo):
     documents = {"docs/a.md": "Set `QUEUE_DEPTH`.\n", "docs/b.md": "Set `SHOP_LIMIT`.\n"}
     before = {
         ".env.example": "QUEUE_DEPTH=1\nSHOP_LIMIT=2\n",
@@ -108,7 +108,7 @@ def test_a_dependency_of_a_dependency(repo):
     assert flagged(repo, documents, before, after) == ["docs/b.md"]
 
 
-def test_a_pattern_rule_answers_for_a_make_target(repo):
+def test_a_pattern_rule_defines_a_make_target(repo):
     repo.commit({"AGENTS.md": "Run `make proto` and `make docs`.\n", "Makefile": "proto:\ndocs:\n"})
     common = "%: common-% ;\n\ncommon-proto:\n\tprotoc\n"
     repo.commit({"Makefile": "include Makefile.common\n", "Makefile.common": common})
@@ -121,14 +121,14 @@ def test_a_site_built_elsewhere_is_known_by_its_front_matter(folder):
     assert [finding["file"] for finding in folder.findings()] == ["docs/b.md"]
 
 
-def test_a_redirected_page_still_answers(repo):
+def test_a_redirected_page_is_not_broken(repo):
     page = {"docs/index.mdx": "[a](/old-a) [b](/old-b)\n", "docs/docs.json": "{}"}
     redirects = {"docs/docs.json": '{"redirects": [{"source": "/old-a", "destination": "/"}]}'}
     flagged(repo, page, {"docs/old-a.mdx": "A\n", "docs/old-b.mdx": "B\n"}, redirects)
     assert repo.broken() == ["/old-b"]
 
 
-def test_another_suffix_is_not_a_slip(repo):
+def test_another_suffix_is_not_a_typo(repo):
     text = "Read `conf/limits.yml`, `conf/limit.yaml` and `references/orders.py`.\n"
     repo.commit({"AGENTS.md": text, "conf/limits.yaml": "a: 1\n", "reference/orders.py": SEED})
     assert repo.broken() == ["conf/limit.yaml", "references/orders.py"]
@@ -147,7 +147,7 @@ def test_slashes_may_join_make_targets(folder):
     assert folder.write({"AGENTS.md": text, "Makefile": "lint:\ntest:\n"}).broken() == ["make docs"]
 
 
-def test_a_copied_test_tool_is_not_the_projects_to_repair(folder):
+def test_a_copied_test_tool_is_not_checked(folder):
     folder.write(dict.fromkeys(["test/bats/README.md", "test/README.md"], "[a](gone.md)\n"))
     folder.write({"test/bats/LICENSE": "MIT\n"})
     assert [finding["file"] for finding in folder.findings()] == ["test/README.md"]
@@ -180,7 +180,7 @@ def test_a_service_that_left_for_another_repository(repo, message, broken):
     assert [text.removeprefix("GET ") for text in repo.broken()] == broken
 
 
-def test_front_matter_that_agents_read_by_line_is_no_fault(folder):
+def test_front_matter_that_agents_read_by_line_is_not_reported(folder):
     hint, about = "argument-hint: [id] [reason]", "description: Use it. Example: a review"
     lines = {".claude/commands/a.md": hint, ".claude/agents/b.md": about, "docs/c.md": about}
     folder.write({path: f"---\n{line}\n---\nText.\n" for path, line in lines.items()})

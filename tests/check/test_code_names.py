@@ -48,7 +48,7 @@ def test_a_comment_does_not_keep_a_symbol_alive(repo):
     assert repo.broken() == ["add_tax"]
 
 
-def test_a_member_of_another_type_does_not_answer(repo):
+def test_a_member_of_another_type_does_not_count(repo):
     other = PYTHON.replace("Invoice", "Quote")
     repo.commit({"AGENTS.md": "Call `Invoice.add_tax()`.\n", "a.py": PYTHON, "b.py": other})
     repo.commit({"a.py": "class Invoice:\n    pass\n"})
@@ -61,7 +61,7 @@ def test_a_member_that_moves_to_a_parent_holds(repo):
     assert repo.broken() == []
 
 
-def test_a_librarys_name_is_not_the_projects_to_lose(repo):
+def test_an_imported_name_that_is_no_longer_used_is_not_broken(repo):
     repo.commit({"AGENTS.md": "Prefer `lru_cache`.\n", "a.py": "from functools import lru_cache\n"})
     repo.commit({"a.py": "x = 1\n"})
     assert repo.broken() == []

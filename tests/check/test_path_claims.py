@@ -48,11 +48,11 @@ def test_an_uncommitted_deletion_counts(repo):
 def test_the_commit_inside_a_merge_is_named(repo):
     repo.commit({"AGENTS.md": "Run `scripts/seed.py`.\n", "scripts/seed.py": SEED})
     repo.git("switch", "-c", "topic")
-    culprit = repo.commit({"scripts/seed.py": None})
+    removal = repo.commit({"scripts/seed.py": None})
     repo.commit({"later.py": "x = 1\n"})
     repo.git("switch", "main")
     repo.git("merge", "--no-ff", "-m", "Merge", "topic")
-    assert [finding["commit"] for finding in repo.findings()] == [culprit]
+    assert [finding["commit"] for finding in repo.findings()] == [removal]
 
 
 @pytest.mark.parametrize(
@@ -90,20 +90,20 @@ def test_a_path_is_seen_however_it_is_written(repo, text):
         "`scripts/seed.py` は削除されました。",
     ],
 )
-def test_a_sentence_that_expects_absence_raises_no_alarm(repo, text):
+def test_a_sentence_that_expects_absence_is_not_reported(repo, text):
     repo.commit({"AGENTS.md": f"# Rules\n\n{text}\n", "scripts/seed.py": SEED})
     repo.commit({"scripts/seed.py": None})
     assert repo.broken() == []
 
 
-def test_a_name_that_was_gone_before_the_line_was_written_raises_no_alarm(repo):
+def test_a_name_that_was_gone_before_the_line_was_written_is_not_reported(repo):
     repo.commit({"scripts/seed.py": SEED})
     repo.commit({"scripts/seed.py": None})
     repo.commit({"AGENTS.md": "Seeding began as `scripts/seed.py`.\n"})
     assert repo.broken() == []
 
 
-def test_rewording_the_line_after_the_loss_does_not_hide_it(repo):
+def test_rewording_the_line_after_the_removal_does_not_hide_it(repo):
     repo.commit({"AGENTS.md": "Run `scripts/seed.py`.\n", "scripts/seed.py": SEED})
     repo.commit({"scripts/seed.py": None})
     repo.commit({"AGENTS.md": "Always run `scripts/seed.py` first.\n"})
@@ -130,7 +130,7 @@ def test_a_file_that_became_ignored_is_not_broken(repo):
 
 
 @pytest.mark.parametrize("written", ["src/Billing.py", "src/biling.py"])
-def test_a_slip_of_one_letter_needs_no_history(repo, written):
+def test_a_one_letter_typo_needs_no_history(repo, written):
     repo.commit({"AGENTS.md": f"Read `{written}`.\n", "src/billing.py": SEED})
     (finding,) = repo.findings()
     assert (finding["suggestion"], finding["fixable"]) == ("src/billing.py", False)
@@ -145,7 +145,7 @@ def test_a_nested_project_is_read_from_its_own_root(repo):
     assert [finding["commit"] for finding in repo.findings()] == [commit]
 
 
-def test_another_packages_file_of_the_same_name_does_not_answer(repo):
+def test_another_packages_file_of_the_same_name_does_not_count(repo):
     repo.commit(
         {
             "packages/api/docs/guide.md": "Start at `src/router.ts`.\n",

@@ -21,7 +21,7 @@ def test_in_a_vault_a_link_finds_its_file_by_name(folder, link):
     assert folder.write(VAULT).broken() == []
 
 
-def test_a_spelt_out_path_and_an_agents_file_are_read_to_the_letter(folder):
+def test_an_explicit_path_and_an_agents_file_are_read_literally(folder):
     files = {
         "a.md": "[k](./keys.md) ![](gone.png)",
         "AGENTS.md": "[k](keys.md)",
@@ -30,13 +30,13 @@ def test_a_spelt_out_path_and_an_agents_file_are_read_to_the_letter(folder):
     assert sorted(folder.write(VAULT | files).broken()) == ["./keys.md", "gone.png", "keys.md"]
 
 
-def test_a_file_that_was_found_by_name_is_missed_when_it_goes(repo):
+def test_a_file_that_was_found_by_name_is_reported_once_removed(repo):
     repo.commit(VAULT | {"notes/a.md": "![](chart.png)\n", "media/chart.png": "x"})
     commit = repo.commit({"media/chart.png": None})
     assert [finding["commit"] for finding in repo.findings()] == [commit]
 
 
-def test_attachments_that_git_leaves_out_are_not_missed(repo):
+def test_attachments_that_git_ignores_are_not_reported(repo):
     repo.commit(VAULT | {"notes/a.md": "![](chart.png) [b](b.md)\n"})
     assert repo.broken() == ["chart.png", "b.md"]
     repo.commit({".gitignore": "media\n"})
@@ -46,7 +46,7 @@ def test_attachments_that_git_leaves_out_are_not_missed(repo):
 @pytest.mark.parametrize(
     "settings", ["", "[]", '{"attachmentFolderPath": 3}', '{"attachmentFolderPath": "/"}']
 )
-def test_odd_settings_excuse_nothing(repo, settings):
+def test_invalid_settings_hide_no_broken_link(repo, settings):
     repo.commit({".obsidian/app.json": settings, "a.md": "![](chart.png)\n"})
     assert repo.broken() == ["chart.png"]
 
