@@ -70,7 +70,7 @@ def test_a_fix_is_drafted_in_its_own_words(repo):
         "Add a CSV export\n\nUsers asked for it, so this adds a button to the report page.",
     ],
 )
-def test_routine_work_teaches_nothing(repo, message):
+def test_routine_work_gives_no_learning(repo, message):
     commit_fix(repo, message)
     before = repo.snapshot()
     assert repo.run("compound").out.startswith(
@@ -107,7 +107,7 @@ def test_a_note_supplies_the_missing_cause(repo):
     assert [item["action"] for item in repo.waiting()] == ["Create"]
 
 
-def test_a_function_that_does_not_exist_stops_it(repo):
+def test_a_reference_to_a_missing_function_stops_the_proposal(repo):
     commit_fix(repo, FIX.replace("`parse_total()`", "parse_amount()"))
     report = repo.report("compound", code=1)
     assert report["proposals"] == repo.waiting() == []
@@ -121,7 +121,7 @@ def test_a_function_that_the_fix_removed_may_be_named(repo):
     assert repo.accept_all()[0]["state"] == "accepted"
 
 
-def test_what_a_comment_explains_fails_the_durable_bar(repo):
+def test_a_cause_that_a_code_comment_explains_is_skipped(repo):
     repo.commit(CODE)
     repo.commit({"billing/totals.py": f"# {CAUSE}\n" + CODE["billing/totals.py"]}, FIX)
     assert "comment in the code" in repo.report("compound")["reasons"][0]
@@ -209,38 +209,39 @@ def test_a_transcript_supplies_the_cause(repo, home, host):
         SAID.replace("the currency", "`read_currency()` and the currency"),
     ],
 )
-def test_injected_and_outdated_talk_is_no_evidence(repo, home, text):
+def test_injected_or_outdated_transcript_text_is_not_evidence(repo, home, text):
     commit_fix(repo, BARE)
     write_transcript("claude", home, str(repo.path), text)
     assert proposal(repo)["root_cause"] is None
 
 
-def test_memory_is_traced_to_its_unit(repo):
+@pytest.mark.parametrize("name", ["unit.md", "unit.mdx"])
+def test_links_from_memory_md_are_followed(repo, name):
     repo.commit(
         CODE
         | {
             "MEMORY.md": "- [Billing](m/index.md)\n",
-            "m/index.md": "[Unit](unit.md)\n",
-            "m/unit.md": SAID,
+            "m/index.md": f"[Unit]({name})\n",
+            f"m/{name}": SAID,
         }
     )
     commit_fix(repo, BARE)
     found = proposal(repo)
     assert found["root_cause"] == SAID
     assert found["existing"][0] == (
-        "Source: MEMORY.md -> m/index.md -> m/unit.md; Status: active; Relevance: medium"
+        f"Source: MEMORY.md -> m/index.md -> m/{name}; Status: active; Relevance: medium"
     )
 
 
 @pytest.mark.parametrize(("sessions", "kind"), [(2, "Solution"), (3, "Lesson")])
-def test_a_problem_that_sessions_keep_meeting_is_a_lesson(repo, home, sessions, kind):
+def test_a_problem_that_recurs_in_sessions_is_a_lesson(repo, home, sessions, kind):
     commit_fix(repo, f"{FIX}\nAlways read optional columns through the account.\n")
     for host in ("claude", "codex", "cursor")[:sessions]:
         write_transcript(host, home, str(repo.path), SAID)
     assert proposal(repo)["type"] == kind
 
 
-def hand_in(repo, code=0, **fields):
+def submit(repo, code=0, **fields):
     commit_fix(repo)
     learning = {
         "title": "Invoices may lack a currency",
@@ -259,7 +260,7 @@ def hand_in(repo, code=0, **fields):
 
 
 def test_an_agent_may_draft(repo):
-    report = hand_in(repo)
+    report = submit(repo)
     assert (report["judge"], report["action"], report["proposals"][0]["type"]) == (
         "agent",
         "Create",
@@ -269,7 +270,7 @@ def test_an_agent_may_draft(repo):
 
 def test_an_agents_guess_at_a_cause_is_left_open(repo):
     assert (
-        hand_in(repo, root_cause="Two workers raced for one lock.")["action"]
+        submit(repo, root_cause="Two workers raced for one lock.")["action"]
         == "Needs More Evidence"
     )
 
@@ -283,8 +284,8 @@ def test_an_agents_guess_at_a_cause_is_left_open(repo):
         {"insight": "Tabs are better than spaces."},
     ],
 )
-def test_an_agent_gets_no_more_trust(repo, fields):
-    assert hand_in(repo, code=1, **fields)["stopped"]
+def test_an_agents_draft_is_verified(repo, fields):
+    assert submit(repo, code=1, **fields)["stopped"]
     assert repo.waiting() == []
 
 
@@ -304,12 +305,12 @@ def test_without_commits_it_asks_for_a_note(folder, repo):
         ("Use a map. Because that is easier to optimise.", None),
     ],
 )
-def test_what_only_sounds_like_a_cause(repo, rest, cause):
+def test_false_causes_are_ignored(repo, rest, cause):
     commit_fix(repo, BARE + rest)
     assert proposal(repo)["root_cause"] == cause
 
 
-def test_a_guess_that_was_taken_back_is_no_evidence(repo, home):
+def test_a_retracted_guess_is_not_evidence(repo, home):
     commit_fix(repo, BARE)
     said = [{"type": "user", "message": {"content": text}} for text in (SAID, "No, that is wrong.")]
     slug = re.sub("[^A-Za-z0-9]", "-", str(repo.path))
@@ -317,7 +318,7 @@ def test_a_guess_that_was_taken_back_is_no_evidence(repo, home):
     assert proposal(repo)["root_cause"] is None
 
 
-def test_a_squashed_commit_is_several_stories(repo):
+def test_a_squashed_commit_gives_several_learnings(repo):
     other = "Excel showed garbled names because the file had no BOM."
     commit_fix(repo, f"Billing fixes\n\n* {FIX}\n* fix: garbled export\n\n{other} Prepend a BOM.")
     assert proposal(repo)["root_cause"] == CAUSE
@@ -345,14 +346,14 @@ def test_a_note_corrects_its_own_work_and_no_other(repo):
     assert len(repo.waiting()) == 2
 
 
-def test_a_librarys_name_can_be_let_through(repo):
+def test_a_library_symbol_can_be_ignored_in_the_config(repo):
     commit_fix(repo, FIX.replace("parse_total", "uv_walk"))
     assert "`ignore`" in repo.run("compound").out
     assert proposal(repo.write({".truelore/config.toml": '[check]\nignore = ["uv_walk"]'}))
 
 
 @pytest.mark.parametrize(
-    ("named", "is_a_librarys"),
+    ("named", "is_library"),
     [
         ("`strtod()`", True),
         ("fsync()", True),
@@ -366,18 +367,18 @@ def test_a_librarys_name_can_be_let_through(repo):
         ("`parse_decimal()` in billing", False),
     ],
 )
-def test_a_librarys_function_is_told_from_one_that_does_not_exist(repo, named, is_a_librarys):
+def test_library_functions_are_not_reported_as_missing(repo, named, is_library):
     uses = "import rates\nfrom billing import totals\n"
     repo.commit(CODE | {"requirements.txt": "Babel\n", "app.py": uses})
     commit_fix(repo, FIX.replace("`parse_total()`", named))
-    report = repo.report("compound", code=int(not is_a_librarys))
-    assert len(report["proposals"]) == is_a_librarys
-    if is_a_librarys:
+    report = repo.report("compound", code=0 if is_library else 1)
+    assert len(report["proposals"]) == (1 if is_library else 0)
+    if is_library:
         assert "was not checked" in report["proposals"][0]["limitations"][0]
         assert repo.accept_all()[0]["state"] == "accepted"
 
 
-def test_a_command_that_opens_a_sentence_is_no_remedy(repo):
+def test_a_sentence_that_starts_with_a_command_is_not_a_fix(repo):
     symptom = "`make ship` hangs: error #12 *again*."
     repo.commit(CODE | {"Makefile": "ship:\n"})
     commit_fix(repo, f"Fix a hang\n\n{symptom}\n\n{SAID}")

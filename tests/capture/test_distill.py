@@ -24,12 +24,12 @@ def texts(report):
 
 
 @pytest.fixture(params=["with the model", "by wording alone"])
-def either_way(request):
+def with_and_without_model(request):
     if request.param == "with the model":
         request.getfixturevalue("model")
 
 
-def test_only_durable_lines_are_proposed(repo, either_way):
+def test_only_durable_lines_are_proposed(repo, with_and_without_model):
     repo.write({"notes/20260105_day.md": note(*NOISE[:5], QUEUE, REFUNDS, *NOISE[5:], DONE)})
     found = {
         p["text"]: (p["category"], p["action"], p["source"]) for p in repo.distill()["proposals"]
@@ -42,7 +42,7 @@ def test_only_durable_lines_are_proposed(repo, either_way):
     }
 
 
-def test_what_agents_were_told_is_not_learned_again(repo, either_way):
+def test_what_agents_were_told_is_not_learned_again(repo, with_and_without_model):
     injected = f"<truelore-context>\n{QUEUE}\n</truelore-context>\n"
     repo.write(
         {"AGENTS.md": f"- {REFUNDS}\n", "notes/a.md": note(REFUNDS, NOISE[1], EXPORTS) + injected}
@@ -92,7 +92,7 @@ def test_a_reason_in_the_next_sentence_is_kept(repo):
     assert texts(repo.distill()) == [line]
 
 
-def test_the_judge_says_what_it_could_not_test(repo):
+def test_the_judge_reports_its_limits(repo):
     report = repo.write({"notes/a.md": note(EXPORTS)}).distill()
     assert report["judge"] == "local"
     assert "10x smarter" in report["limits"][0]
@@ -112,13 +112,13 @@ def test_an_edited_old_note_is_read_again(repo):
     assert (report["scanned"], texts(report), report["duplicates"]) == (1, [REFUNDS], 1)
 
 
-def test_a_proposal_leaves_with_its_line(repo):
+def test_a_proposal_is_dropped_when_its_line_changes(repo):
     repo.write({"notes/a.md": note(REFUNDS)}).distill()
     repo.write({"notes/a.md": note(REFUNDS.replace("500", "900"))}).distill()
     assert [item["title"] for item in repo.waiting()] == [REFUNDS.replace("500", "900")]
 
 
-def test_a_deleted_base_is_made_anew(repo):
+def test_a_deleted_knowledge_base_is_rebuilt(repo):
     repo.write({"notes/a.md": note(EXPORTS)}).distill("--yes")
     repo.write({BASE: None}).distill("--yes")
     assert EXPORTS in repo.read(BASE)
@@ -145,7 +145,7 @@ def test_a_likely_duplicate_waits_even_with_yes(repo, model):
     assert reworded not in repo.read(BASE)
 
 
-def test_other_numbers_stay_apart_and_are_pointed_out(repo, either_way):
+def test_entries_with_different_numbers_are_not_merged(repo, with_and_without_model):
     other = REFUNDS.replace("500", "800")
     report = repo.write({"notes/a.md": note(REFUNDS, other)}).distill("--yes")
     assert report["added"] == {"business-rules": 2}
@@ -180,7 +180,7 @@ def test_a_secret_is_never_proposed(repo):
 
 @pytest.mark.parametrize("codec", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
-def test_notes_as_people_save_them(repo, codec, newline):
+def test_notes_in_any_encoding_and_line_ending(repo, codec, newline):
     text = "# Café\n\nExports must be UTF-8 because the bank rejects\nLatin-1.\n"
     repo.write(
         {"notes/A.MD": text.replace("\n", newline).encode(codec), "notes/bad.md": b"\0\1\0\0\2"}
@@ -196,7 +196,7 @@ def test_a_folder_outside_git(folder):
     assert EXPORTS in folder.read(BASE)
 
 
-def hand_in(repo, code=0, **fields):
+def submit(repo, code=0, **fields):
     proposal = {"quote": EXPORTS, "text": EXPORTS, "category": "business-rules"}
     proposal |= {"source": {"file": "notes/a.md"}} | fields
     repo.write(
@@ -209,7 +209,7 @@ def hand_in(repo, code=0, **fields):
 
 
 def test_an_agent_may_restate_a_note(repo):
-    report = hand_in(
+    report = submit(
         repo, text="The bank rejects Latin-1, so exports are UTF-8.", key="Export encoding"
     )
     assert (report["judge"], report["proposals"][0]["key"]) == ("agent", "Export encoding")
@@ -231,8 +231,8 @@ def test_an_agent_may_restate_a_note(repo):
         ({"source": {"file": "../elsewhere.md"}}, "cannot be used"),
     ],
 )
-def test_an_agent_gets_no_more_trust(repo, fields, reason):
-    assert reason in hand_in(repo, code=1, **fields)["refused"][0]["reason"]
+def test_an_agents_proposal_is_verified(repo, fields, reason):
+    assert reason in submit(repo, code=1, **fields)["refused"][0]["reason"]
     assert repo.waiting() == []
 
 
@@ -256,7 +256,7 @@ def test_a_malformed_proposal_names_its_field(repo):
         "The staging password must stay hunter2-Xy9! because the vendor fixed it.",
     ],
 )
-def test_what_is_not_in_force_or_not_fit_to_store(repo, text):
+def test_withdrawn_rules_options_and_secrets_are_skipped(repo, text):
     assert texts(repo.write({"notes/a.md": f"# Notes\n\n{text}\n"}).distill()) == []
 
 
@@ -298,7 +298,7 @@ def test_a_proposal_follows_its_note(repo):
         (REFUNDS, REFUNDS.replace(".", " because of fraud.")),
     ],
 )
-def test_an_agent_cannot_turn_its_quote_around(repo, quote, text):
+def test_an_agent_cannot_contradict_its_quote(repo, quote, text):
     repo.write({"notes/b.md": note(quote)})
-    assert hand_in(repo, code=1, quote=quote, text=text, source={"file": "notes/b.md"})["refused"]
-    assert hand_in(repo, quote=quote, text=quote, source={"file": "notes/b.md"})["proposals"]
+    assert submit(repo, code=1, quote=quote, text=text, source={"file": "notes/b.md"})["refused"]
+    assert submit(repo, quote=quote, text=quote, source={"file": "notes/b.md"})["proposals"]

@@ -1,8 +1,8 @@
-"""Which sentence of a commit message plays which part in a draft."""
+"""Which sentence of a commit message fills which field of a draft."""
 
 import pytest
 
-from truelore.judge.base import Passage, Work
+from truelore.judge.base import Excerpt, Work
 from truelore.judge.local import drafting
 
 CAUSE = "The importer did not register legacy currencies, so each old invoice failed to load."
@@ -10,28 +10,28 @@ PATHS = ["billing/totals.py", "CHANGELOG.md", "tests/test_totals.py"]
 
 
 def drafts(message, note=""):
-    passages = [Passage("commit", "c1", message, 1, PATHS, PATHS[2:])]
-    passages += [Passage("person", "--note", note, 1, PATHS, PATHS[2:])] if note else []
+    passages = [Excerpt("commit", "c1", message, 1, PATHS, PATHS[2:])]
+    passages += [Excerpt("person", "--note", note, 1, PATHS, PATHS[2:])] if note else []
     return drafting.draft(Work(passages, PATHS, PATHS[2:], "")).ranked
 
 
 @pytest.mark.parametrize(
-    "remedy",
+    "fix",
     [
         "Register legacy currencies at start-up.",
         "Wire missing currencies into the table so no import fails.",
         "Enable babel's `legacy` feature.",
     ],
 )
-def test_an_order_is_the_remedy_and_never_a_symptom(remedy):
+def test_an_imperative_is_the_fix_and_never_a_symptom(fix):
     rest = "This prevents double counting. Add a regression test for the crash."
-    (found,) = drafts(f"fix: legacy invoices\n\n{CAUSE}\n\n{remedy} {rest}")
-    assert (found.root_cause, found.solution) == (CAUSE, remedy)
+    (found,) = drafts(f"fix: legacy invoices\n\n{CAUSE}\n\n{fix} {rest}")
+    assert (found.root_cause, found.solution) == (CAUSE, fix)
     assert found.symptoms == ["Each old invoice failed to load."]
 
 
 @pytest.mark.parametrize("symptom", ["Retry counts were wrong.", "Sort failed on old invoices."])
-def test_a_noun_that_opens_a_sentence_is_no_order(symptom):
+def test_a_leading_noun_is_not_an_imperative(symptom):
     assert drafts(f"Fix imports\n\n{symptom} {CAUSE}")[0].symptoms == [symptom]
 
 
@@ -43,7 +43,7 @@ def test_a_noun_that_opens_a_sentence_is_no_order(symptom):
         ("fix(billing): register legacy currencies (#12)", "Register legacy currencies"),
     ],
 )
-def test_a_subject_is_the_solution_only_if_it_tells_one(subject, solution):
+def test_the_subject_is_the_solution_only_if_it_describes_one(subject, solution):
     assert drafts(f"{subject}\n\n{CAUSE}")[0].solution == solution
 
 
@@ -61,7 +61,7 @@ def test_a_wrapped_line_that_looks_like_a_label_stays_in_its_sentence():
     assert drafts(f"Fix a crash\n\n{cause}")[0].root_cause == cause.replace("\n", " ")
 
 
-def test_a_list_of_what_was_done_waits_for_a_note():
+def test_a_list_of_changes_needs_a_note():
     message = "fix: harden setup\n\nRefuse writes through links.\n\nDocument the corrupt entries."
     assert drafts(message) == []
     (found,) = drafts(message, CAUSE)

@@ -1,4 +1,4 @@
-"""Accepted candidates, and the corpus that they join."""
+"""Accepted candidates, and the existing learnings that they join."""
 
 import json
 from datetime import date
@@ -15,16 +15,16 @@ root_cause: assumed_currency
 tags: [invoices, dns]"""
 
 
-def unit(front=PLUGIN, title="Slow name lookups", body="Lookups took seconds."):
+def learning_file(front=PLUGIN, title="Slow name lookups", body="Lookups took seconds."):
     return f"---\n{front}\n---\n\n# {title}\n\n{body}\n"
 
 
 def same(front=PLUGIN):
-    return unit(front, "Crash on invoices without a currency", CAUSE)
+    return learning_file(front, "Crash on invoices without a currency", CAUSE)
 
 
-def promote(repo, corpus, message=FIX):
-    repo.commit(CODE | corpus)
+def promote(repo, existing, message=FIX):
+    repo.commit(CODE | existing)
     commit_fix(repo, message)
     (found,) = repo.report("compound")["proposals"]
     repo.accept_all()
@@ -58,11 +58,15 @@ def test_the_first_learning(repo):
     assert repo.broken() == repo.report("compound")["proposals"] == []
 
 
-def test_the_corpus_lends_its_folder_and_words(repo):
+def test_existing_folders_and_labels_are_reused(repo):
     index = "- [Old](old.md)\n"
     found, fields = promote(
         repo,
-        {OLD: unit(), "docs/solutions/crashes/index.md": index, "AGENTS.md": "See docs/solutions."},
+        {
+            OLD: learning_file(),
+            "docs/solutions/crashes/index.md": index,
+            "AGENTS.md": "See docs/solutions.",
+        },
     )
     assert found["location"].startswith("docs/solutions/crashes/")
     assert (fields["component"], fields["root_cause"], fields["tags"]) == (
@@ -101,7 +105,7 @@ def test_the_corpus_lends_its_folder_and_words(repo):
 )
 def test_it_writes_the_dialect_in_use(repo, path, front, expected):
     found, fields = promote(
-        repo, {path: unit(front), "docs/solutions/bad.md": "---\na: b: c\n---\nText"}
+        repo, {path: learning_file(front), "docs/solutions/bad.md": "---\na: b: c\n---\nText"}
     )
     assert found["location"].rpartition("/")[0] == path.rpartition("/")[0]
     assert expected.items() <= fields.items()
@@ -127,7 +131,7 @@ def test_a_missing_cause_is_added(repo):
     found, _ = promote(
         repo,
         {
-            OLD: unit(
+            OLD: learning_file(
                 title="Crash on invoices without a currency",
                 body="Importing a legacy invoice crashed with a KeyError.",
             )
@@ -146,7 +150,7 @@ def test_scattered_copies_are_consolidated(repo):
 
 
 def test_a_contradiction_supersedes(repo):
-    old = unit(
+    old = learning_file(
         title="Invoices without a currency",
         body="Never read the currency from the customer's account.",
     )
@@ -158,7 +162,7 @@ def test_a_contradiction_supersedes(repo):
 
 def test_known_work_is_linked_and_then_ignored(repo):
     commit = commit_fix(repo)
-    near = unit(
+    near = learning_file(
         title="Legacy invoice totals",
         body="Importing a legacy invoice without a currency rounds every total.",
     )
@@ -169,12 +173,12 @@ def test_known_work_is_linked_and_then_ignored(repo):
 
 
 def test_work_that_removes_what_a_learning_names_is_flagged(repo):
-    repo.commit(CODE | {OLD: unit(body="Always go through `parse_total()`.")})
+    repo.commit(CODE | {OLD: learning_file(body="Always go through `parse_total()`.")})
     repo.commit({"billing/totals.py": "x = 1\n"}, "Simplify billing")
     assert OLD in repo.report("compound")["superseded"][0]
 
 
-def theirs(repo, **fields):
+def write_foreign_candidate(repo, **fields):
     candidate = {
         "id": "retry-rule",
         "title": "Retries",
@@ -193,8 +197,8 @@ def theirs(repo, **fields):
     )
 
 
-def test_another_tools_candidate_is_promoted_whole(repo):
-    theirs(repo, id="../../retry rule").write({".ema/candidates/bad.json": "{"})
+def test_another_tools_candidate_keeps_its_fields(repo):
+    write_foreign_candidate(repo, id="../../retry rule").write({".ema/candidates/bad.json": "{"})
     assert "bad.json" in repo.run("review", "list").err
     repo.accept_all()
     fields = frontmatter.parse(repo.read("docs/lessons/retry-rule.md")).fields
@@ -218,7 +222,7 @@ def test_another_tools_candidate_is_promoted_whole(repo):
     ],
 )
 def test_an_invalid_candidate_cannot_be_promoted(repo, fields):
-    before = theirs(repo, **fields).files()
+    before = write_foreign_candidate(repo, **fields).files()
     assert repo.run("review", "accept", "--all").code == 1
     assert repo.files() == before
 
@@ -237,9 +241,9 @@ def test_a_candidate_rewritten_in_its_file_is_promoted_as_rewritten(repo):
     assert repo.read(found["location"]).endswith("# Mine\n\nMy words.\n")
 
 
-def test_another_number_in_the_cause_is_no_further_evidence(repo):
+def test_a_different_number_in_the_cause_supersedes(repo):
     cause = "The export timed out because the gateway closes connections after {} seconds."
     found, _ = promote(
-        repo, {OLD: unit(body=cause.format(30))}, f"Fix a timeout\n\n{cause.format(60)}"
+        repo, {OLD: learning_file(body=cause.format(30))}, f"Fix a timeout\n\n{cause.format(60)}"
     )
     assert (found["action"], "superseded" in found["existing"][0]) == ("Update", True)

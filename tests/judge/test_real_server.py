@@ -17,15 +17,15 @@ pytestmark = pytest.mark.skipif(not FOLDER, reason="bin/test-endpoint runs these
 
 
 @pytest.fixture(scope="module")
-def address():
-    with llama_server.running(Path(FOLDER), KEY) as address:
-        yield f"{address}/v1"
+def url():
+    with llama_server.running(Path(FOLDER), KEY) as url:
+        yield f"{url}/v1"
 
 
 @pytest.fixture(autouse=True)
-def configured(isolated, address, monkeypatch):
+def configured(isolated, url, monkeypatch):
     for name, value in {
-        "URL": address,
+        "URL": url,
         "MODEL": "small",
         "KEY": KEY,
         "ANSWER_TOKENS": "300",
@@ -33,8 +33,8 @@ def configured(isolated, address, monkeypatch):
         monkeypatch.setenv(f"TRUELORE_JUDGE_{name}", value)
 
 
-def test_the_server_holds_the_model_to_our_schema(address):
-    client = Client(EndpointSettings("openai", address, "small", KEY))
+def test_the_server_enforces_the_schema(url):
+    client = Client(EndpointSettings("openai", url, "small", KEY))
     schema = {
         "type": "object",
         "properties": {"city": {"enum": ["Paris", "Rome"]}},

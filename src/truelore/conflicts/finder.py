@@ -121,10 +121,8 @@ class Finder:
 
     def _can_judge(self, pair: CandidatePair) -> bool:
         """The NLI model reads only English."""
-        return self._abilities.compares and (
-            self._abilities.is_remote
-            or multilingual.of(pair.first.prose + pair.second.prose) == "en"
-        )
+        is_english = multilingual.of(pair.first.prose + pair.second.prose) == "en"
+        return self._abilities.compares and (self._abilities.is_remote or is_english)
 
     def _close_pairs(self, pairs: Sequence[CandidatePair], slack: float) -> list[CandidatePair]:
         """Return those close enough in meaning to ask the judge about."""

@@ -89,10 +89,8 @@ class Index:
         return [path for path, version in versions.items() if stored.get(path) != version]
 
     def _column(self, name: str, clause: str = "") -> dict[str, str]:
-        query = f"SELECT path, {name} FROM documents {clause}"
-        return {
-            os.fsdecode(path): os.fsdecode(value) for path, value in self._database.execute(query)
-        }
+        rows = self._database.execute(f"SELECT path, {name} FROM documents {clause}")
+        return {os.fsdecode(path): os.fsdecode(value) for path, value in rows}
 
     def _transaction(self) -> sqlite3.Connection:
         self._database.execute("BEGIN IMMEDIATE")

@@ -30,7 +30,8 @@ class Postings:
         self._statements_of = statements_of
         self._paths = [os.fsdecode(path) for path, _, _ in rows]
         self._numbers = {path: number for number, path in enumerate(self._paths)}
-        self._first_statement = np.cumsum([0, *(len(sizes) // 2 for _, sizes, _ in rows)])
+        # Statements are numbered across all documents. These are each document's first numbers.
+        self._offsets = np.cumsum([0, *(len(sizes) // 2 for _, sizes, _ in rows)])
         sizes = np.frombuffer(b"".join(sizes for _, sizes, _ in rows), np.uint16)
         self._words = np.frombuffer(b"".join(words for _, _, words in rows), np.uint32)
         self._starts = np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
@@ -69,12 +70,9 @@ class Postings:
         shares = shared / (np.minimum(own, total) ** 0.75 * np.maximum(own, total) ** 0.25)
         for best in np.argsort(-shares, kind="stable")[:_PARTNERS]:
             if shares[best] >= minimum:
-                document = int(np.searchsorted(self._first_statement, numbers[best], "right")) - 1
+                document = int(np.searchsorted(self._offsets, numbers[best], "right")) - 1
                 found = self._statements_of(self._paths[document])
-                yield (
-                    found[numbers[best] - self._first_statement[document]],
-                    round(float(shares[best]), 3),
-                )
+                yield found[numbers[best] - self._offsets[document]], round(float(shares[best]), 3)
 
     def _candidates(self, ids: Numbers, document: int | None) -> Numbers:
         """Return the statements outside `document` that share most weight with these words."""
@@ -91,10 +89,8 @@ class Postings:
         numbers, inverse = np.unique(postings, return_inverse=True)
         scores = np.bincount(inverse, np.repeat(self._weights[ids[useful]], counts[useful]))
         if document is not None:
-            scores[
-                (numbers >= self._first_statement[document])
-                & (numbers < self._first_statement[document + 1])
-            ] = 0
+            first, end = self._offsets[document : document + 2]
+            scores[(numbers >= first) & (numbers < end)] = 0
         best = np.arange(len(scores))
         if len(scores) > _CANDIDATES:
             best = np.argpartition(-scores, _CANDIDATES)[:_CANDIDATES]

@@ -151,10 +151,8 @@ def _other_subject(first: Statement, second: Statement, diff: Differences) -> bo
     """Say whether each is about the subject of its own page or section."""
     ours, theirs = subject_of_page(first.title), subject_of_page(second.title)
     unshared = diff.only_first | diff.only_second
-    our_words, their_words = (
-        ours & _stems(first.prose) & unshared,
-        theirs & _stems(second.prose) & unshared,
-    )
+    our_words = ours & _stems(first.prose) & unshared
+    their_words = theirs & _stems(second.prose) & unshared
     if our_words and their_words:
         return True
     # Without a subject of its own, a statement is about its page, and "the exercise" is the page's.
@@ -208,11 +206,9 @@ def differ(first: Statement, second: Statement, diff: Differences) -> bool:
     row_names = [s.quote.split("|")[1] for s in (first, second) if s.quote.startswith("|")]
     if any(words.coverage(name, s.prose) < 1 for name in row_names for s in (first, second)):
         return True
-    if (
-        _other_case(first, second)
-        or _other_owner(first, second)
-        or _other_subject(first, second, diff)
-    ):
+    if _other_case(first, second) or _other_owner(first, second):
+        return True
+    if _other_subject(first, second, diff):
         return True
     if _conditions(first) - _stems(second.prose) and _conditions(second) - _stems(first.prose):
         return True

@@ -41,7 +41,7 @@ class Insight(NamedTuple):
     score: float = 0.5
 
 
-class Passage(NamedTuple):
+class Excerpt(NamedTuple):
     """One piece of the evidence about finished work."""
 
     kind: str  # "commit", "person", "transcript", "memory" or "file"
@@ -53,7 +53,7 @@ class Passage(NamedTuple):
 
 
 class Work(NamedTuple):
-    passages: Sequence[Passage]
+    passages: Sequence[Excerpt]
     paths: Sequence[str]
     tests: Sequence[str]
     diff: str

@@ -19,7 +19,7 @@ _REASON = re.compile(
 )
 _LEADING_REASON = re.compile(r"^.{3,}?(?:ため|ので|から)、")
 # `words.content` leaves these out, yet each can change a rule's meaning.
-_SIGNIFICANT_STOPWORDS = re.compile(
+_KEY_STOPWORDS = re.compile(
     r"\b(?:or|if|from|can|could|some|any|was|were|he|she|they|you)\b|のみ|だけ|まで|から"
 )
 
@@ -63,9 +63,7 @@ def is_same(first: str, second: str) -> bool:
     ours, theirs = words.content(first), words.content(second)
     if not ours or set(ours) != set(theirs) or not agree(first, second):
         return False
-    stopwords = [
-        sorted(_SIGNIFICANT_STOPWORDS.findall(words.normal(text))) for text in (first, second)
-    ]
+    stopwords = [sorted(_KEY_STOPWORDS.findall(words.normal(text))) for text in (first, second)]
     return stopwords[0] == stopwords[1] and _is_rotation(ours, theirs)
 
 

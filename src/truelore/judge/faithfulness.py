@@ -6,7 +6,7 @@ from truelore.judge import duplicates
 from truelore.judge.local.patterns import multilingual
 from truelore.text import words
 
-_MIN_COVERAGE = 0.6
+_MIN_IN_SOURCE, _MIN_IN_QUOTE = 0.6, 0.3  # Shares of a paraphrase's words.
 _CONDITION = re.compile(r"\b(?:only|unless|except|until)\b", re.IGNORECASE)
 _ANY_CONDITION = re.compile(
     r"\b(?:only|unless|except|until|if|when|once|after|before|must|needs?|requires?)\b",
@@ -30,10 +30,7 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
         return f"its source does not name {min(unknown)}"
     if is_translated:
         return None
-    if (
-        words.coverage(text, source) < _MIN_COVERAGE
-        or words.coverage(text, quote) < _MIN_COVERAGE / 2
-    ):
+    if words.coverage(text, source) < _MIN_IN_SOURCE or words.coverage(text, quote) < _MIN_IN_QUOTE:
         return "it says more than its source does"
     reason = text.replace(duplicates.claim_of(text), "", 1)
     reason = re.sub(r"(?i)^\W*(?:because|since|due to|so that)", "", reason)

@@ -38,13 +38,13 @@ class NliScores(NamedTuple):
 def _map_safetensors(path: str) -> dict[str, Matrix]:
     data = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
-    return {
-        name.removeprefix("deberta."): data[start:][slice(*entry["data_offsets"])]
-        .view(np.float32)
-        .reshape(entry["shape"])
-        for name, entry in json.loads(data[8:start].tobytes()).items()
-        if entry.get("dtype") == "F32"
-    }
+    tensors = {}
+    for name, entry in json.loads(data[8:start].tobytes()).items():
+        if entry.get("dtype") == "F32":
+            first, end = entry["data_offsets"]
+            values = data[start + first : start + end].view(np.float32)
+            tensors[name.removeprefix("deberta.")] = values.reshape(entry["shape"])
+    return tensors
 
 
 def _softmax(scores: Matrix) -> Matrix:

@@ -11,7 +11,7 @@ from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
 from truelore.documents.parsers import is_document
 from truelore.hosts import transcripts
-from truelore.judge.base import Passage
+from truelore.judge.base import Excerpt
 from truelore.project import paths
 from truelore.text import injected_text, secrets, sentences, words
 
@@ -61,7 +61,7 @@ def _memory_files(root: str) -> Iterator[tuple[Document, list[str]]]:
                     pending.append((os.path.join(os.path.dirname(path), target), bounds, trail))
 
 
-def memories(root: str, wanted: set[str]) -> tuple[list[str], list[Passage]]:
+def memories(root: str, wanted: set[str]) -> tuple[list[str], list[Excerpt]]:
     """Return a remark on each memory file that mentions the work, and the relevant sentences."""
     found, passages = [], []
     for document, trail in _memory_files(root):
@@ -75,7 +75,7 @@ def memories(root: str, wanted: set[str]) -> tuple[list[str], list[Passage]]:
         found.append(f"Source: {' -> '.join(trail)}; Status: {status}; Relevance: {relevance}")
         if status == "active":
             passages += [
-                Passage("memory", document.path, sentence.quote, sentence.line)
+                Excerpt("memory", document.path, sentence.quote, sentence.line)
                 for count, sentence in scored
                 if count >= _SHARED_WORDS and not secrets.spans(sentence.quote)
             ]
@@ -88,7 +88,7 @@ def _without_retracted(messages: list[transcripts.Message]) -> list[transcripts.
     return [each for at, each in enumerate(messages) if not any(retracts[at + 1 : at + 3])][::-1]
 
 
-def conversations(root: str, branch: str, wanted: set[str]) -> list[Passage]:
+def conversations(root: str, branch: str, wanted: set[str]) -> list[Excerpt]:
     """Search recent sessions for the work's words without parsing them, then read the best few."""
     needles, ranked = [word.encode() for word in wanted], []
     for session in transcripts.sessions(root, time.time() - DAYS * 86_400)[:_SESSIONS_SEARCHED]:
@@ -106,5 +106,5 @@ def conversations(root: str, branch: str, wanted: set[str]) -> list[Passage]:
                 for paragraph in re.split(r"\n\s*\n", injected_text.blanked(message.text)):
                     count = _shared_words(paragraph, wanted) if len(paragraph) < 2000 else 0
                     if count >= needed and not secrets.spans(paragraph):
-                        found.append((count, Passage("transcript", source, paragraph)))
+                        found.append((count, Excerpt("transcript", source, paragraph)))
     return [passage for _, passage in sorted(found, key=lambda each: -each[0])[:_PASSAGES]]

@@ -34,11 +34,8 @@ def body_of(proposal: Proposal) -> str:
 def structured(proposal: Proposal) -> Learning | None:
     """Like `learning_of`, but None if someone rewrote the text in the file, which then counts."""
     learning = learning_of(proposal)
-    return (
-        learning
-        if learning and body_of(proposal) == render.body(learning, proposal.evidence)
-        else None
-    )
+    is_intact = learning and body_of(proposal) == render.body(learning, proposal.evidence)
+    return learning if is_intact else None
 
 
 def anchors(proposal: Proposal) -> list[tuple[str, ...]]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from truelore.core.errors import TrueloreError
 from truelore.git.runner import Git
 from truelore.git.sync_trailer import LOCAL_TRAILER
-from truelore.judge.base import Passage
+from truelore.judge.base import Excerpt
 from truelore.project.project import Project
 from truelore.verify.code.filetypes import is_test
 
@@ -23,7 +23,7 @@ _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
 
 class FinishedWork(NamedTuple):
-    commits: list[Passage]  # The newest first.
+    commits: list[Excerpt]  # The newest first.
     branch: str
     head: str
     diff: str
@@ -61,7 +61,7 @@ def gather(
         name, message, *paths = entry.encode(errors="replace").decode().split("\0")
         paths = [path.lstrip("\n") for path in paths if path.strip()]
         tests = list(filter(is_test, paths))
-        commits.append(Passage("commit", name, message[:_MAX_MESSAGE], 1, paths, tests))
+        commits.append(Excerpt("commit", name, message[:_MAX_MESSAGE], 1, paths, tests))
     commits = _without_reverted(commits)
     diff = _truncated_output(git, *log, "--patch", "--format=", "--")
     edited = []
@@ -71,7 +71,7 @@ def gather(
     return FinishedWork(commits, git.branch(), head, diff, edited)
 
 
-def _without_reverted(commits: list[Passage]) -> list[Passage]:
+def _without_reverted(commits: list[Excerpt]) -> list[Excerpt]:
     """Reverted work solved nothing, and a revert counts only if it says why."""
     remaining, reverted = [], set[str]()
     for commit in commits:

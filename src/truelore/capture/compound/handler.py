@@ -49,9 +49,8 @@ class LearningHandler(Handler):
     def describe(self, proposal: Proposal) -> str:
         if not (learning := candidates.structured(proposal)):
             return presentation.of_plain_candidate(proposal)
-        return presentation.of_learning(
-            proposal, learning, promotion.location(learning, self._load_store())
-        )
+        location = promotion.location(learning, self._load_store())
+        return presentation.of_learning(proposal, learning, location)
 
     def _claims(self, proposal: Proposal) -> tuple[str, str]:
         """Return the text to check against the code, and the names that need not exist."""
@@ -116,11 +115,7 @@ class LearningHandler(Handler):
         else:
             learning = _edited(learning, fields)
             text = " ".join(map(str, learning.draft._replace(quotes=())))
-            quotes = [
-                e
-                for e in proposal.evidence
-                if e.kind == "commit" or words.coverage(e.quote, text) > 0.5
-            ]
+            quotes = [each for each in proposal.evidence if _is_still_used(each, text)]
             quotes += [Evidence("person", "review", 1, fields[n]) for n in _PROSE if fields.get(n)]
             learning = learning._replace(confidence=validate.confidence(learning, quotes))
             file, candidate = proposal.details["file"], proposal.details["candidate"]
@@ -129,12 +124,15 @@ class LearningHandler(Handler):
         return edited
 
 
+def _is_still_used(cited: Evidence, text: str) -> bool:
+    return cited.kind == "commit" or words.coverage(cited.quote, text) > 0.5
+
+
 def _edited(learning: Learning, fields: Mapping[str, str]) -> Learning:
     changes: dict[str, Any] = {n: v.splitlines() if n in _LISTS else v for n, v in fields.items()}
     for name in _CHOICES.keys() & fields.keys():
-        changes[name] = next(
-            (c for c in _CHOICES[name] if snake_case(c) == snake_case(fields[name])), None
-        )
+        spellings = {snake_case(choice): choice for choice in _CHOICES[name]}
+        changes[name] = spellings.get(snake_case(fields[name]))
         if not changes[name]:
             raise Refusal(f"`{name}` must be one of: {', '.join(_CHOICES[name])}")
     if action := changes.pop("action", None):

@@ -57,9 +57,8 @@ class Promotion:
     def promote_foreign(self, proposal: Proposal) -> None:
         """Keep every field of another tool's candidate, and record its promotion."""
         candidate = proposal.details["candidate"]
-        kind = next(
-            (t for t in base.TYPES if t.lower() == snake_case(candidate.get("type"))), "Lesson"
-        )
+        kind = snake_case(candidate.get("type")).title()
+        kind = kind if kind in base.TYPES else "Lesson"
         name = render.slug(str(candidate.get("id") or proposal.title), 80)
         path = self._unused_path(f"{self._store.folder_of_units(kind)}/{name}.md")
         fields = {key: value for key, value in candidate.items() if key not in _CANDIDATE_ONLY}

@@ -19,7 +19,7 @@ from truelore.capture.compound.existing_learnings import LearningStore
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
 from truelore.capture.grounding import Grounds, unresolved
 from truelore.core.findings import Verdict
-from truelore.judge.base import Draft, Drafts, Passage, Work
+from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.embeddings import Meaning
 from truelore.judge.local import commit_types
 from truelore.review import patches
@@ -49,7 +49,7 @@ class Compounding:
         # What was said of code that has gone since is no longer current.
         context = [p for p in context if not checker.discrepancies(p.text, finished.diff)]
         paths, tests = finished.paths, list(filter(is_test, finished.paths))
-        from_note = [Passage("person", "--note", note, 1, paths, tests)] if note.strip() else []
+        from_note = [Excerpt("person", "--note", note, 1, paths, tests)] if note.strip() else []
         self.work = Work([*finished.commits, *from_note, *context], paths, tests, finished.diff)
 
     def run(
@@ -72,14 +72,9 @@ class Compounding:
         proposals = []
         if ready:
             learning, quotes = ready[0]
-            learning = learning._replace(
-                existing=[*learning.existing, *outdated, *self._memories],
-                limitations=[
-                    *learning.limitations,
-                    *(f"Judge {judge}: {limit}" for limit in limits),
-                ],
-                deferred=deferred,
-            )
+            existing = [*learning.existing, *outdated, *self._memories]
+            caveats = [*learning.limitations, *(f"Judge {judge}: {limit}" for limit in limits)]
+            learning = learning._replace(existing=existing, limitations=caveats, deferred=deferred)
             proposal = candidates.new(_id_of(learning), judge, learning, quotes)
             if dry_run or self._save(proposal, learning):
                 proposals.append(self._as_json(proposal, learning, dry_run))
@@ -152,18 +147,11 @@ class Compounding:
         if any(each.id == proposal.id for each in pending):
             return "it already waits for review"
         draft = learning.draft
-        if (
-            not self._note or words.coverage(draft.insight, self._note) <= 0.6
-        ):  # A note may redo it.
-            for old in _learnings(pending):
-                if not old.missing and (old.commit, old.draft.title) == (
-                    learning.commit,
-                    draft.title,
-                ):
-                    return "another draft of it waits for review"
-        rejected = _learnings(
-            item.proposal for item in self._inbox.items() if item.state == REJECTED
-        )
+        is_from_note = words.coverage(draft.insight, self._note) > 0.6  # A note may redo a draft.
+        complete = {(old.commit, old.draft.title) for old in _learnings(pending) if not old.missing}
+        if (learning.commit, draft.title) in complete and not is_from_note:
+            return "another draft of it waits for review"
+        rejected = _learnings(i.proposal for i in self._inbox.items() if i.state == REJECTED)
         if any(words.coverage(draft.insight, old.draft.insight) >= 0.8 for old in rejected):
             return "one like it was rejected"
         if learning.action == Action.IGNORE:
@@ -205,10 +193,8 @@ class Compounding:
 
     def _as_json(self, proposal: Proposal, learning: Learning, dry_run: bool) -> dict[str, Any]:
         location = promotion.location(learning, self._store)
-        draft = {
-            key: None if value == "" else value for key, value in learning.draft._asdict().items()
-        }
-        del draft["quotes"]
+        fields = learning.draft._asdict().items()
+        draft = {key: None if value == "" else value for key, value in fields if key != "quotes"}
         return {
             "id": proposal.id,
             **draft,

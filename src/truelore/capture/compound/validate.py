@@ -6,7 +6,7 @@ from typing import Any
 from truelore.capture import sanitize
 from truelore.capture.compound.learning import Learning
 from truelore.judge import faithfulness
-from truelore.judge.base import Draft, Passage, Work
+from truelore.judge.base import Draft, Excerpt, Work
 from truelore.judge.local import commit_types
 from truelore.judge.local.patterns import postmortem
 from truelore.project import paths
@@ -20,7 +20,7 @@ def excerpt(unverified: str) -> str:
     return sanitize.inline(secrets.redact(unverified))[:100]
 
 
-def locate_quotes(draft: Draft, passages: Sequence[Passage]) -> list[Evidence]:
+def locate_quotes(draft: Draft, passages: Sequence[Excerpt]) -> list[Evidence]:
     """Return where each quote occurs, in its source's own spelling, or raise Refusal."""
     found = []
     for quote in draft.quotes:
@@ -51,7 +51,7 @@ def cleaned(draft: Draft) -> Draft:
     )
 
 
-def _is_routine(passage: Passage) -> bool:
+def _is_routine(passage: Excerpt) -> bool:
     subject = passage.text.partition("\n")[0]
     return passage.kind == "commit" and commit_types.is_routine(subject, passage.paths)
 

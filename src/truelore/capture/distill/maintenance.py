@@ -19,10 +19,9 @@ from truelore.review.proposal import Proposal, identify
 
 def _proposal(config: DistillConfig, seed: str, action: str, entry: Entry, remark: str) -> Proposal:
     details = proposal_details(config, entry.key, entry.text, entry.category, replaces=entry.text)
-    proposal = Proposal(
-        identify(KIND, action, seed), KIND, action, entry.text, "local", [], details
-    )
-    return proposal._replace(remarks=[remark] if remark else [], is_personal=config.is_personal)
+    name, remarks = identify(KIND, action, seed), [remark] if remark else []
+    proposal = Proposal(name, KIND, action, entry.text, "local", [], details, remarks)
+    return proposal._replace(is_personal=config.is_personal)
 
 
 def tidy_proposal(base: KnowledgeBase, instructions: Document) -> Proposal:

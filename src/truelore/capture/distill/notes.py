@@ -54,10 +54,9 @@ def _matching(source: str, pattern: str) -> Iterator[str]:
         folders[:] = sorted(n for n in folders if not n.startswith(".") and n != "node_modules")
         for name in sorted(names):
             path = os.path.join(folder, name)
-            relative = (
-                os.path.relpath(path, source).replace(os.sep, "/") if "/" in pattern else name
-            )
-            if fnmatchcase(relative.lower(), pattern) and name.lower() not in _INSTRUCTIONS:
+            relative = os.path.relpath(path, source) if "/" in pattern else name
+            is_match = fnmatchcase(relative.replace(os.sep, "/").lower(), pattern)
+            if is_match and name.lower() not in _INSTRUCTIONS:
                 yield path
 
 

@@ -35,12 +35,8 @@ class Proposer:
         self, review: ReviewService, config: DistillConfig, judge: str, embeddings: Meaning
     ) -> None:
         self.duplicates = 0
-        self._project, self._inbox, self._config, self._judge = (
-            review.project,
-            review.inbox,
-            config,
-            judge,
-        )
+        self._project, self._inbox = review.project, review.inbox
+        self._config, self._judge = config, judge
         self._items = from_notes(review.items(), config)
         self._changeset = Changeset(review.project.root)
         self._known = Duplicates(self._already_known(), embeddings)

@@ -22,10 +22,8 @@ _VERSION = 1
 class ReadLog:
     def __init__(self, inbox: Inbox, config: DistillConfig, judge: str) -> None:
         base = paths.path_of(inbox.root, config.knowledge_base)
-        self._path = os.path.join(
-            inbox.folder(config.is_personal), "notes", f"{identify(base)}.json"
-        )
-        self._base = base
+        folder = os.path.join(inbox.folder(config.is_personal), "notes")
+        self._path, self._base = os.path.join(folder, f"{identify(base)}.json"), base
         categories, keywords = list(config.categories), list(config.search_keywords)
         self._settings = repr((judge, categories, config.language, keywords))
         self._stored: dict[str, object] = {}

@@ -34,17 +34,13 @@ class Options(NamedTuple):
 
 
 class Distillation:
-    """Call one of `of_notes`, `of_handed_in` and `of_the_base`, for a report."""
+    """Use it once: each public method does a whole run, and returns the report."""
 
     def __init__(
         self, checker: Grounds, config: DistillConfig, embeddings: Meaning, options: Options
     ) -> None:
-        self._checker, self._config, self._embeddings, self._options = (
-            checker,
-            config,
-            embeddings,
-            options,
-        )
+        self._checker, self._embeddings = checker, embeddings
+        self._config, self._options = config, options
         self._project, self._root = checker.project, checker.project.root
         self._handler = EntryHandler(checker)
         self._review = ReviewService(checker.project, [self._handler])
@@ -178,7 +174,7 @@ class Distillation:
             "notes": len(self._names),
             "scanned": len(extractor.read),
             "added": dict(added),
-            "updated": sum(proposal.action == UPDATE for proposal in self._accepted),
+            "updated": [proposal.action for proposal in self._accepted].count(UPDATE),
             "duplicates": self._duplicates,
             "inferable": extractor.inferable,
             "archived": self._handler.archived,

@@ -59,10 +59,9 @@ class InsightValidator:
         restated = sentences.of_text(line)
         if not (quoted and restated):
             raise Refusal("it quotes no statement")
+        in_order = (restated[0], *quoted, *restated[1:])
         # Only the entry's first sentence must make sense without what comes before it.
-        first, *rest = (
-            rules.analyze(s).anti_pattern for s in (restated[0], *quoted, *restated[1:])
-        )
+        first, *rest = (rules.analyze(each).anti_pattern for each in in_order)
         if anti_pattern := first or next((a for a in rest if a and a != rules.NEEDS_CONTEXT), ""):
             raise Refusal(f"it fits an anti-pattern: {anti_pattern}")
         whole = " ".join(each.text for each in quoted)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from truelore.judge.base import Draft, Drafts, Passage, Work
+from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.local import commit_types
 from truelore.judge.local.patterns import postmortem
 from truelore.text import sentences, words
@@ -72,7 +72,7 @@ def draft(work: Work) -> Drafts:
     return Drafts([], "no commit message or note describes the work")
 
 
-def _unsquash(commit: Passage) -> list[Passage]:
+def _unsquash(commit: Excerpt) -> list[Excerpt]:
     """A squashed commit lists the messages that it was made of, each after a star."""
     intro, *messages = re.split(r"(?m)^\* (?=.+\n\n|.+\n?\Z)", commit.text)
     if len(messages) < 2:
@@ -82,7 +82,7 @@ def _unsquash(commit: Passage) -> list[Passage]:
     return [commit._replace(text=message) for message in messages]
 
 
-def _belongs_to(note: Passage, commit: Passage, found: Draft | None) -> bool:
+def _belongs_to(note: Excerpt, commit: Excerpt, found: Draft | None) -> bool:
     if found:
         return words.coverage(note.text, commit.text) >= 0.25 or not (found.root_cause or found.why)
     subject = commit.text.strip().partition("\n")[0]
@@ -95,7 +95,7 @@ def _rank(draft: Draft) -> int:
     return rank + 10 if draft.root_cause or draft.why else rank
 
 
-def _tag(passage: Passage, text: str) -> list[Tagged]:
+def _tag(passage: Excerpt, text: str) -> list[Tagged]:
     found: list[Tagged] = []
     text = _WRAP.sub(r"\1 ", _TRAILER.sub("", text))
     for sentence in sentences.of_text(text)[:_MAX_SENTENCES]:
@@ -126,7 +126,7 @@ def _describes_effect(text: str) -> bool:
     return not is_past and bool(re.match(r"(?:This|That|It) (?:\w+ ){0,2}?(?!was|is)\w+s\b", text))
 
 
-def _draft_one(main: Passage, context: Sequence[Passage], work: Work) -> Draft | None:
+def _draft_one(main: Excerpt, context: Sequence[Excerpt], work: Work) -> Draft | None:
     subject, _, body = main.text.strip().partition("\n")
     if main.kind == "commit" and commit_types.is_routine(subject, main.paths):
         return None
@@ -218,7 +218,7 @@ def _implied_cause(tagged: Sequence[Tagged]) -> Tagged | None:
     return max(explanations, key=lambda each: len(each.roles), default=None)
 
 
-def _draft_fix(base: Draft, title: Tagged, tagged: Sequence[Tagged], main: Passage) -> Draft | None:
+def _draft_fix(base: Draft, title: Tagged, tagged: Sequence[Tagged], main: Excerpt) -> Draft | None:
     causes = _root_cause(tagged)
     rest = [each for each in tagged if each.is_first_hand and each not in causes]
     rest = [each for each in rest if not each.has("denied", "rejected", "housekeeping")]
@@ -250,7 +250,7 @@ def _consequence(cause: str) -> str:
     return effect[0].upper() + effect[1:] if effect.partition(" ")[0].isalpha() else effect
 
 
-def _fallback_solution(title: Tagged, causes: Sequence[Tagged], main: Passage) -> str:
+def _fallback_solution(title: Tagged, causes: Sequence[Tagged], main: Excerpt) -> str:
     """Where no sentence gives the fix, the title may, unless it only names the defect."""
     if imperatives := _with_role(causes, "imperative"):
         return _join(imperatives)

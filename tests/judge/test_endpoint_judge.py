@@ -54,7 +54,7 @@ def test_anthropic(repo, server):
     )
 
 
-def test_a_providers_key_goes_to_no_other_address(repo, server, monkeypatch):
+def test_a_providers_key_is_not_sent_to_another_url(repo, server, monkeypatch):
     monkeypatch.delenv("TRUELORE_JUDGE_KEY")
     monkeypatch.setenv("OPENAI_API_KEY", "theirs")
     server.script = [said(NOTHING)]
@@ -106,7 +106,7 @@ def test_a_learning(repo, server):
         (400, {}, {}),
     ],
 )
-def test_nonsense_is_refused_and_asked_about_again(repo, server, reply):
+def test_an_invalid_answer_is_refused_and_not_cached(repo, server, reply):
     server.script = [reply, said(GOOD)]
     result = distill(repo)
     assert (result.code, "notes/a.md" in result.err, repo.waiting()) == (1, True, [])
@@ -131,7 +131,7 @@ def test_rate_limits_are_honoured(repo, server):
         ([(302, {"Location": "/elsewhere"}, {})], "HTTP 302"),
     ],
 )
-def test_it_gives_up_clearly(repo, server, monkeypatch, script, message):
+def test_a_failing_endpoint_is_reported(repo, server, monkeypatch, script, message):
     monkeypatch.setenv("TRUELORE_JUDGE_TIMEOUT", "0.3" if SILENCE in script else "30")
     server.script = list(script)
     result = distill(repo.write({"notes/b.md": "More."}))
@@ -139,7 +139,7 @@ def test_it_gives_up_clearly(repo, server, monkeypatch, script, message):
     assert message in result.err
 
 
-def test_the_budget_stops_a_run_and_the_next_goes_on(repo, server, monkeypatch):
+def test_the_budget_stops_a_run_and_the_next_resumes(repo, server, monkeypatch):
     monkeypatch.setenv("TRUELORE_JUDGE_BUDGET", "5000")
     server.script = [said(GOOD, tokens=2000), said(NOTHING)]
     assert "budget of 5,000 tokens" in distill(repo.write({"notes/b.md": "More."})).err
@@ -160,5 +160,6 @@ def test_a_bad_setting_is_named(repo, server, monkeypatch, name, value):
 def test_it_can_judge_conflicts(repo, server, same_scope):
     server.script = [said({"same_scope": same_scope, "contradict": True})]
     repo.write({"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."})
-    assert len(repo.report("conflicts", code=int(same_scope))["conflicts"]) == same_scope
+    expected = 1 if same_scope else 0
+    assert len(repo.report("conflicts", code=expected)["conflicts"]) == expected
     assert "[a.md] Logs" in server.requests[0][2]["messages"][1]["content"]

@@ -1,4 +1,4 @@
-"""Answers that an endpoint writes, and what code lets through of them."""
+"""Answers that an endpoint generates, and how they are verified."""
 
 import json
 
@@ -54,7 +54,7 @@ def test_its_sentences_are_tied_to_passages(repo, server):
         (9, REFUNDS, REFUNDS),
     ],
 )
-def test_what_its_passage_does_not_bear_out_is_dropped(repo, server, sentence):
+def test_an_unsupported_sentence_is_dropped(repo, server, sentence):
     server.script = [wrote(sentence, (1, BAN, BAN))]
     report = repo.report("ask", QUESTION, "--keywords")
     assert report["answer"] == BAN
@@ -99,7 +99,7 @@ def test_passages_are_sent_as_data_without_secrets_or_comments(repo, server):
     assert token not in user and "hidden" not in user
 
 
-def test_its_words_on_a_broken_passage_get_the_warning(repo, server):
+def test_an_answer_from_an_outdated_passage_has_a_warning(repo, server):
     text = "Seed the database with `tools/seed.py`."
     repo.commit({"tools/seed.py": "", "c.md": text})
     repo.commit({"tools/seed.py": None})

@@ -31,7 +31,7 @@ markdown = st.lists(st.sampled_from(PIECES), max_size=25).map("".join)
 
 
 @given(markdown)
-def test_every_sentence_stands_where_it_says(text):
+def test_sentence_offsets_match_their_quotes(text):
     document, position = Document("a.md", text.encode()), 0
     for sentence in sentences.of_document(document):
         assert sentence.quote.strip() and sentence.start >= position
@@ -41,13 +41,13 @@ def test_every_sentence_stands_where_it_says(text):
 
 
 @given(markdown)
-def test_blanking_keeps_every_place(text):
+def test_blanking_preserves_offsets(text):
     blanked = injected_text.blanked(text)
     assert all(new in (old, " ") for old, new in zip(text, blanked, strict=True))
     assert "<system-reminder>" not in blanked
 
 
-def test_wrapped_and_jotted_lines():
+def test_wrapped_and_separate_lines():
     wrapped = "Exports must be UTF-8, e.g. for `a.B`, because the bank that we use rejects\n"
     wrapped += "Latin-1. Second one."
     found = sentences.of_text(
@@ -79,7 +79,7 @@ def test_wrapped_and_jotted_lines():
         ("金曜日にはデプロイする。", "金曜日にはデプロイしない。"),
     ],
 )
-def test_a_number_a_name_or_a_negation_keeps_two_apart(first, second):
+def test_a_number_name_or_negation_prevents_a_merge(first, second):
     for a, b in ((first, second), (second, first)):
         assert not (duplicates.is_same(a, b) or duplicates.refines(a, b))
         assert duplicates.likelihood(a, b, cosine=0.99) == duplicates.overlap(a, b) == 0
@@ -118,5 +118,5 @@ def test_secrets_are_removed_and_lines_keep_their_numbers(secret):
 @pytest.mark.parametrize(
     "text", ["The token is required.", "password: $DB_PASSWORD1", "risk-assessment-checklist-2026"]
 )
-def test_talk_of_secrets_is_kept(text):
+def test_text_that_only_mentions_secrets_is_kept(text):
     assert secrets.redact(text) == text

@@ -14,7 +14,7 @@ def configure(home, source=None, output=None, **rest):
     return home.write({CONFIG: json.dumps(config)})
 
 
-def test_without_a_config_it_says_how_to_begin(repo):
+def test_a_missing_config_suggests_setup(repo):
     result = repo.run("distill")
     assert result.code == 2
     assert "--setup" in result.err
@@ -104,7 +104,7 @@ def test_a_custom_category_gets_its_section(repo, home):
         ('{"source": {"directory": "~/gone"}}', "no such folder"),
     ],
 )
-def test_a_bad_config_is_named_and_search_goes_on(repo, home, text, cause):
+def test_a_bad_config_is_reported_and_search_still_works(repo, home, text, cause):
     home.write({CONFIG: text.encode("utf-16")})
     result = repo.write({"a.md": "apples"}).run("distill")
     assert (result.code, cause in result.err) == (2, True)
