@@ -15,8 +15,8 @@ from folders import ROOT
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from truelore.hosts import payloads
-from truelore.hosts.event import EVENTS
+from truelore.hooks.main import MAX_PAYLOAD_BYTES
+from truelore.hosts.base import EVENTS
 from truelore.project.project import Project
 from truelore.system.lock import locked
 
@@ -68,7 +68,7 @@ def prepare(folder, monkeypatch):
     ids=range(7),
 )
 def test_a_bad_call_exits_0_and_is_logged(troubled, failures, arguments, data, cause):
-    result = feed(troubled, data or b" " * (payloads.MAX_BYTES + 1), *arguments)
+    result = feed(troubled, data or b" " * (MAX_PAYLOAD_BYTES + 1), *arguments)
     assert (result.code, result.out) == (0, "")
     assert [cause in each for each in failures()] == [True]
 

@@ -26,7 +26,7 @@ def test_a_whole_conversation(shop, host):
     assert agent.stop() == SILENCE
     shop.write({f"shop/part{n}.py": "PARTS = []\n" for n in range(3)})
     assert "truelore compound" in agent.stop().followup
-    assert set(log.firings(Project(shop.path))) == {
+    assert set(log.last_calls(Project(shop.path))) == {
         (host, event) for event in ("start", "request", "tool", "turn")
     }
 

@@ -64,7 +64,7 @@ def add(file):
 def take_out(file):
     file.delete(["mcpServers", "truelore"])
     for event in ("Start", "Stop"):
-        file.drop(["hooks", event], lambda entry: entry == OURS["hooks"][0])
+        file.remove_hooks(["hooks", event], lambda entry: entry == OURS["hooks"][0])
     return file
 
 
@@ -81,7 +81,7 @@ def test_any_json_takes_the_entries_and_gives_back_its_text(pair):
     remaining = iter(file.text)
     assert all(character in remaining for character in text)  # Text was only inserted.
     assert take_out(file).text == text
-    assert file.hollows == {}
+    assert file.originals == {}
 
 
 @given(saved())

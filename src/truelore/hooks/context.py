@@ -1,4 +1,4 @@
-"""One firing in its project: what the parts of a reply share."""
+"""What the parts of one hook call share: the project, the event, the conversation and the clock."""
 
 import os
 import time
@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from truelore.hooks import log as journal
-from truelore.hooks.session import Conversation
-from truelore.hooks.settings import Settings
-from truelore.hosts.event import HookEvent
+from truelore.hooks import log
+from truelore.hooks.conversation import Conversation
+from truelore.hooks.settings import HookSettings
+from truelore.hosts.base import HookEvent, Host
 from truelore.project.presets import hq
 from truelore.project.project import Project, nearest
 from truelore.system import process
@@ -19,45 +19,46 @@ if TYPE_CHECKING:
     from truelore.project.worktree_snapshot import WorktreeSnapshot
 
 Result = TypeVar("Result")
-_ALL_WAITS_SECONDS = 7  # The reply must be out before the hook gives up.
+LONG_WAIT = 3  # Times `wait_ms`, for work that is rare or that ends a turn.
+_TOTAL_WAIT_SECONDS = 7  # The reply must be out before the hook times out.
 
 
 class HookContext:
     def __init__(
-        self, project: Project, firing: HookEvent, settings: Settings, conversation: Conversation
+        self, project: Project, host: Host, event: HookEvent, settings: HookSettings
     ) -> None:
-        self.project, self.firing = project, firing
-        self.settings, self.conversation = settings, conversation
-        self.seen: WorktreeSnapshot | None = None
-        self.is_prepared: bool | None = None  # Whether the background job has nothing to do.
-        self.was_late = False
-        self._deadline = time.monotonic() + _ALL_WAITS_SECONDS
-        self._awaited: Callable[[], WorktreeSnapshot] | None = None
+        self.project, self.host, self.event, self.settings = project, host, event, settings
+        self.conversation = Conversation()
+        self.needs_background_job = False
+        self.timed_out = False
+        self.last_snapshot: WorktreeSnapshot | None = None
+        self._await_snapshot: Callable[[], WorktreeSnapshot] | None = None
+        self._deadline = time.monotonic() + _TOTAL_WAIT_SECONDS
 
-    def begin_glance(self) -> None:
-        """Let git look at the tree while other work goes on."""
+    def begin_snapshot(self) -> None:
+        """Start git on a new snapshot of the work tree, so that other work can go on meanwhile."""
         from truelore.project import worktree_snapshot
 
-        self.seen, self._awaited = None, worktree_snapshot.begin(self.project)
+        self.last_snapshot, self._await_snapshot = None, worktree_snapshot.begin(self.project)
 
-    def look(self) -> "WorktreeSnapshot":
-        if self.seen is None:
-            if not self._awaited:
-                self.begin_glance()
-            awaited, self._awaited = self._awaited, None
-            assert awaited
-            self.seen = awaited()
-        return self.seen
+    def snapshot(self) -> "WorktreeSnapshot":
+        if self.last_snapshot is None:
+            if not self._await_snapshot:
+                self.begin_snapshot()
+            finish, self._await_snapshot = self._await_snapshot, None
+            assert finish
+            self.last_snapshot = finish()
+        return self.last_snapshot
 
-    def look_in_time(self, patience: float = 1) -> "WorktreeSnapshot | None":
+    def snapshot_in_time(self, factor: float = 1) -> "WorktreeSnapshot | None":
         def steps(_: Project) -> Iterator["WorktreeSnapshot"]:
-            yield self.look()
+            yield self.snapshot()
 
-        return self.wait("looking at the files", steps, patience)
+        return self.wait_for("looking at the files", steps, factor)
 
     @cached_property
     def folder(self) -> str:
-        return os.path.realpath(self.firing.folder)
+        return os.path.realpath(self.event.folder)
 
     @cached_property
     def vault_home(self) -> str | None:
@@ -67,12 +68,12 @@ class HookContext:
     def company(self) -> str | None:
         from truelore.project import vaults
 
-        home, session = self.vault_home or self.project.root, self.firing.conversation
-        return vaults.remembered_company(self.project, home, self.folder, session)
+        home = self.vault_home or self.project.root
+        return vaults.remembered_company(self.project, home, self.folder, self.event.conversation)
 
     @contextmanager
-    def attempt(self) -> Iterator[None]:
-        """One part's failure is logged, and the others go on."""
+    def logging_errors(self) -> Iterator[None]:
+        """Log an exception and swallow it, so that the other parts of the hook still run."""
         try:
             yield
         except Exception as error:
@@ -85,22 +86,25 @@ class HookContext:
                 sqlite_cache.discard_damaged(self.project.cache_folder)
 
     def log(self, cause: Exception | str) -> None:
-        journal.log_failure(self.project.root, self.firing, cause)
+        log.record_failure(self.project.root, self.host.name, self.event.name, cause)
 
-    def wait(
-        self, what: str, steps: Callable[[Project], Iterator[Result]], patience: float = 1
+    def wait_for(
+        self, task: str, steps: Callable[[Project], Iterator[Result]], factor: float = 1
     ) -> Result | None:
-        """Return the last that `steps` yields in time."""
+        """Return the last result that `steps` yields within `factor` times `wait_ms`.
 
-        def in_own_project() -> Iterator[Result]:
+        It runs in a thread that may be abandoned, so it gets a `Project` of its own.
+        """
+
+        def run() -> Iterator[Result]:
             with Project(self.project.root, self.project.config) as project:
                 yield from steps(project)
 
-        left = max(0, self._deadline - time.monotonic()) * 1000
-        milliseconds, result = round(min(self.settings.wait_ms * patience, left)), None
-        with self.attempt():
-            result, is_done = process.within(milliseconds / 1000, in_own_project())
+        remaining_ms = max(0, self._deadline - time.monotonic()) * 1000
+        wait_ms, result = round(min(self.settings.wait_ms * factor, remaining_ms)), None
+        with self.logging_errors():
+            result, is_done = process.within(wait_ms / 1000, run())
             if not is_done:
-                self.was_late = True
-                self.log(f"{what} took over {milliseconds} ms: the cache is cold, busy or locked")
+                self.timed_out = True
+                self.log(f"{task} took over {wait_ms} ms: the cache is cold, busy or locked")
         return result

@@ -1,4 +1,4 @@
-"""The four events. Each part is imported when it is needed, and fails alone."""
+"""What a hook does on each of the four events. Each part is imported on demand, and fails alone."""
 
 import os
 import time
@@ -6,193 +6,197 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from truelore.core.errors import TrueloreError
-from truelore.hooks import log, session, settings
+from truelore.hooks import log, settings
 from truelore.hooks.context import HookContext
-from truelore.hosts.event import HookEvent, Reply
+from truelore.hosts.base import HookEvent, Host, Reply
 from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project, nearest
 
 if TYPE_CHECKING:
-    from truelore.retrieval.context.passages import Offer
+    from truelore.retrieval.context.passages import Excerpt
 
-_PROMPT_EDGE = 50_000  # Of a longer prompt, this much of each end is read.
-_MAX_OWED_NOTES = 10
+_PROMPT_EDGE = 50_000  # Of a longer prompt, this many characters at each end are read.
+_MAX_PENDING_NOTES = 10
 _FETCH_SECONDS = 3
 _INSTRUCTION_TRIES = 3
 
 
-def _is_everything(folder: str) -> bool:
+def project_folder(event: HookEvent) -> str:
+    """An agent that steps into an ignored folder is still at work on the project around it."""
+    folder = os.path.realpath(event.folder)
+    roots = [nearest(folder, marker) for marker in (".git", CONFIG_PATH)]
+    return max((r for r in roots if r and not _is_home_or_root(r)), key=len, default=folder)
+
+
+def _is_home_or_root(folder: str) -> bool:
     return folder in (os.path.realpath(os.path.expanduser("~")), os.path.dirname(folder))
 
 
-def folder_of(firing: HookEvent) -> str:
-    """An agent that steps into an ignored folder is still at work on the project around it."""
-    folder = os.path.realpath(firing.folder)
-    marked = [found for name in (".git", CONFIG_PATH) if (found := nearest(folder, name))]
-    return max((each for each in marked if not _is_everything(each)), key=len, default=folder)
-
-
-def handle(firing: HookEvent) -> Reply:
+def handle(host: Host, event: HookEvent) -> Reply:
     try:
-        project = Project(folder_of(firing))
-        chosen = settings.load(project)
+        project = Project(project_folder(event))
+        hook = HookContext(project, host, event, settings.load(project))
     except TrueloreError as error:
-        log.log_failure(folder_of(firing), firing, error)
-        return Reply(message=f"truelore is not running: {error}" * (firing.event == "start"))
+        log.record_failure(project_folder(event), host.name, event.name, error)
+        return Reply(message=f"truelore is not running: {error}" if event.name == "start" else "")
     with project:
-        if firing.conversation:
-            log.log_firing(project, firing)
-        # A hook in the user's own settings also fires where there is no project.
-        is_off = os.environ.get("TRUELORE_HOOKS") == "0" or _is_everything(project.root)
-        if is_off or not chosen.enabled:
+        if event.conversation:
+            log.record_call(project, host.name, event.name)
+        # A hook in the user's own settings also runs where there is no project.
+        is_off = os.environ.get("TRUELORE_HOOKS") == "0" or _is_home_or_root(project.root)
+        if is_off or not hook.settings.enabled:
             return Reply()
-        with session.opened(project, firing) as memory:
-            memory.is_unattended |= firing.is_unattended
-            firing = firing._replace(is_unattended=memory.is_unattended)
-            return _HANDLERS[firing.event](HookContext(project, firing, chosen, memory))
+        with hook.conversation.stored(project, event):
+            hook.conversation.is_unattended |= event.is_unattended
+            return _HANDLERS[event.name](hook)
 
 
-def _start(occasion: HookContext) -> Reply:
-    memory = occasion.conversation
-    if occasion.firing.has_forgotten:
-        memory.forget_shown()
-        memory.has_started = False
-    notices = _bring_news(occasion)
-    _greet(occasion)
-    reply = _reply(occasion, notices)
-    if not memory.baseline_key:  # A compaction comes in the middle of a turn.
-        _mark_baseline(occasion)
-    memory.has_started, memory.has_begun_day = True, False
-    _keep_up(occasion)
+def _on_start(hook: HookContext) -> Reply:
+    conversation = hook.conversation
+    if hook.event.was_reset:
+        conversation.shown_passages, conversation.shown_policies = set(), set()
+        conversation.has_started = False
+    notices = _pull_edits(hook)
+    if not conversation.has_started:
+        _check_instructions(hook, _INSTRUCTION_TRIES)
+    reply = _reply(hook, notices)
+    if not conversation.baseline_key:  # A compaction comes in the middle of a turn.
+        _set_baseline(hook)
+    conversation.has_started, conversation.ran_daily_jobs = True, False
+    _start_background_job(hook)
     return reply
 
 
-def _request(occasion: HookContext) -> Reply:
+def _on_request(hook: HookContext) -> Reply:
     from truelore.text import injected_text
 
-    memory, said = occasion.conversation, occasion.firing.prompt
-    if len(said) > 2 * _PROMPT_EDGE:
-        said = f"{said[:_PROMPT_EDGE]}\n{said[-_PROMPT_EDGE:]}"
-    prompt = injected_text.blanked(said).strip()
-    if said.strip() and not prompt:
+    conversation, text = hook.conversation, hook.event.prompt
+    if len(text) > 2 * _PROMPT_EDGE:
+        text = f"{text[:_PROMPT_EDGE]}\n{text[-_PROMPT_EDGE:]}"
+    prompt = injected_text.blanked(text).strip()
+    if text.strip() and not prompt:
         return Reply()  # Our own request for one more turn has come back as a prompt.
-    notices = _bring_news(occasion)
-    _warn_of_instructions(occasion)
-    offers = []
-    if occasion.settings.passages and prompt:
+    notices = _pull_edits(hook)
+    _check_instructions(hook, conversation.instruction_tries)
+    excerpts = []
+    if hook.settings.passages and prompt:
         from truelore.hooks import passages
 
-        offers = passages.for_prompt(occasion, prompt)
-    memory.owed_passages = []
-    reply = _reply(occasion, notices, offers, prompt)
-    if not memory.is_unreported:
-        _mark_baseline(occasion)
-    _keep_up(occasion)
+        excerpts = passages.for_prompt(hook, prompt)
+    conversation.pending_passages = []
+    reply = _reply(hook, notices, excerpts, prompt)
+    if not conversation.has_unchecked_changes:
+        _set_baseline(hook)
+    _start_background_job(hook)
     return reply
 
 
-def _tool(occasion: HookContext) -> Reply:
-    memory, firing, offers = occasion.conversation, occasion.firing, []
-    fires_twice = firing.command and not firing.is_before and firing.host in ("claude", "codex")
-    memory.tool_calls += bool(firing.command or firing.files) and not fires_twice
-    memory.was_asked |= "truelore compound" in firing.command
-    if firing.host == "cursor":  # Its cloud agents have no start hook.
-        _greet(occasion)
-    if firing.files or memory.owed_passages:
+def _on_tool(hook: HookContext) -> Reply:
+    conversation, event, excerpts = hook.conversation, hook.event, []
+    is_second_call = event.command and hook.host.calls_before_tool and not event.is_before_tool
+    if (event.command or event.files) and not is_second_call:
+        conversation.tool_calls += 1
+    conversation.asked_for_learning |= "truelore compound" in event.command
+    if hook.host.may_skip_start and not conversation.has_started:
+        _check_instructions(hook, _INSTRUCTION_TRIES)
+    if event.files or conversation.pending_passages:
         from truelore.hooks import passages
 
-        offers = passages.for_tool(occasion)
-    query = " ".join([memory.owed_query, *map(os.path.basename, firing.files)])
-    memory.owed_passages, memory.owed_query = [], ""
-    reply = _reply(occasion, [], offers, query)
-    memory.has_started |= firing.host == "cursor"
-    if occasion.is_prepared is False:
-        _keep_up(occasion)
+        excerpts = passages.for_tool(hook)
+    query = " ".join([conversation.pending_query, *map(os.path.basename, event.files)])
+    conversation.pending_passages, conversation.pending_query = [], ""
+    reply = _reply(hook, [], excerpts, query)
+    conversation.has_started |= hook.host.may_skip_start
+    if hook.needs_background_job:
+        _start_background_job(hook)
     return reply
 
 
-def _turn(occasion: HookContext) -> Reply:
-    with occasion.attempt():
-        occasion.begin_glance()
-    firing, notices = occasion.firing, []
-    if occasion.settings.share and not (firing.is_repeat or firing.is_unattended):
-        with occasion.attempt():
+def _on_turn_end(hook: HookContext) -> Reply:
+    with hook.logging_errors():
+        hook.begin_snapshot()
+    notices = []
+    if hook.settings.share and not (hook.event.is_followup or hook.conversation.is_unattended):
+        with hook.logging_errors():
             from truelore.sync import hooks
 
-            notices = hooks.on_turn(occasion.project.root)
+            notices = hooks.on_turn(hook.project.root)
     from truelore.hooks import turn_end
 
-    return turn_end.end(occasion, notices)
+    return turn_end.reply(hook, notices)
 
 
-_HANDLERS = {"start": _start, "request": _request, "tool": _tool, "turn": _turn}
+_HANDLERS = {"start": _on_start, "request": _on_request, "tool": _on_tool, "turn": _on_turn_end}
 
 
-def _bring_news(occasion: HookContext) -> list[str]:
+def _pull_edits(hook: HookContext) -> list[str]:
+    """Let sync bring in teammates' edits, and return its notices. A snapshot is then under way."""
     deadline, notices = time.monotonic() + _FETCH_SECONDS, []
-    with occasion.attempt():
-        occasion.begin_glance()
-        if occasion.settings.news and not occasion.firing.is_unattended:
+    with hook.logging_errors():
+        hook.begin_snapshot()
+        if hook.settings.news and not hook.conversation.is_unattended:
             from truelore.sync import hooks
 
-            if notices := hooks.on_request(occasion.project.root, deadline):
-                occasion.look()
-                occasion.begin_glance()  # Files may have arrived since the first.
+            if notices := hooks.on_request(hook.project.root, deadline):
+                hook.snapshot()
+                hook.begin_snapshot()  # Files may have arrived since the first one.
     return notices
 
 
-def _greet(occasion: HookContext) -> None:
-    if not occasion.conversation.has_started:
-        occasion.conversation.instruction_tries = _INSTRUCTION_TRIES
-        _warn_of_instructions(occasion)
-
-
-def _warn_of_instructions(occasion: HookContext) -> None:
-    memory = occasion.conversation
-    if memory.instruction_tries and occasion.settings.instructions:
+def _check_instructions(hook: HookContext, tries: int) -> None:
+    """Queue a note on broken references in the instruction files. A timeout uses up one try."""
+    if tries and hook.settings.instructions:
         from truelore.hooks import broken_references, messages
 
-        found = broken_references.in_instructions(occasion)
-        memory.instruction_tries = memory.instruction_tries - 1 if found is None else 0
-        if found:
-            opening = "The instruction files are out of date in"
-            memory.owed_notes.append(messages.findings(opening, found))
+        broken = broken_references.in_instructions(hook)
+        hook.conversation.instruction_tries = tries - 1 if broken is None else 0
+        if broken:
+            note = messages.findings("The instruction files are out of date in", broken)
+            hook.conversation.pending_notes.append(note)
 
 
-def _mark_baseline(occasion: HookContext) -> None:
-    if seen := occasion.seen or (not occasion.was_late and occasion.look_in_time()):
-        occasion.conversation.set_baseline(seen)
+def _set_baseline(hook: HookContext) -> None:
+    if not (hook.last_snapshot or hook.timed_out):
+        hook.snapshot_in_time()
+    if hook.last_snapshot:
+        hook.conversation.set_baseline(hook.last_snapshot)
 
 
-def _keep_up(occasion: HookContext) -> None:
-    """Start the background job if the day has not begun, or the files are ahead of the index."""
-    memory = occasion.conversation
-    begins = not memory.has_begun_day and (memory.has_started or occasion.firing.host == "cursor")
-    if begins or occasion.is_prepared is False:
+def _start_background_job(hook: HookContext) -> None:
+    """Start it if the daily jobs are due, or if the files are ahead of the index."""
+    conversation = hook.conversation
+    has_started = conversation.has_started or hook.host.may_skip_start
+    daily = has_started and not conversation.ran_daily_jobs
+    if daily or hook.needs_background_job:
         from truelore.hooks import background_job
 
-        memory.has_begun_day |= background_job.start(occasion, begins) and begins
+        if background_job.start(hook, daily) and daily:
+            conversation.ran_daily_jobs = True
 
 
 def _reply(
-    occasion: HookContext, notices: list[str], offers: Sequence["Offer"] = (), query: str = ""
+    hook: HookContext, notices: list[str], excerpts: Sequence["Excerpt"] = (), query: str = ""
 ) -> Reply:
-    memory, firing, found, context = occasion.conversation, occasion.firing, [], ""
-    memory.owed_notes = [*memory.owed_notes, *notices][-_MAX_OWED_NOTES:]
-    is_edit = firing.files and not memory.owed_policies and firing.host != "cursor"
-    if occasion.settings.policies and not is_edit:  # No policy waits for an edit.
-        with occasion.attempt():
+    """Give the model what it can take now, and leave the rest pending for the next event."""
+    conversation, rules, context = hook.conversation, [], ""
+    conversation.pending_notes = [*conversation.pending_notes, *notices][-_MAX_PENDING_NOTES:]
+    # An edit triggers no policy of its own.
+    may_have_policies = (
+        not hook.event.files or conversation.pending_policies or hook.host.may_skip_start
+    )
+    if hook.settings.policies and may_have_policies:
+        with hook.logging_errors():
             from truelore.hooks import policies
 
-            found = policies.applying(occasion, query)
-    if not firing.takes_context:
-        memory.owed_policies = [rule.path for rule in found]
-        if offers:
-            memory.owed_passages = [offer.packed() for offer in offers]
-            memory.owed_query = query[:1000]
-    elif memory.owed_notes or found or offers:
-        with occasion.attempt():
+            rules = policies.applicable(hook, query)
+    if not hook.host.takes_context(hook.event):
+        conversation.pending_policies = [rule.path for rule in rules]
+        if excerpts:
+            conversation.pending_passages = [excerpt.as_row() for excerpt in excerpts]
+            conversation.pending_query = query[:1000]
+    elif conversation.pending_notes or rules or excerpts:
+        with hook.logging_errors():
             from truelore.hooks import token_budget
 
-            context = token_budget.compose(occasion, found, offers, query)
+            context = token_budget.compose(hook, rules, excerpts, query)
     return Reply(context, "\n".join(notices))

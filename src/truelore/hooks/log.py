@@ -1,21 +1,23 @@
-"""When each hook last fired, and what went wrong. `doctor` reads it. It holds no prompt."""
+"""When each hook last ran, and what went wrong. `doctor` reads it. It holds no prompt."""
 
 import json
 import os
 import time
 from contextlib import suppress
+from itertools import product
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
-from truelore.hosts.event import EVENTS, HOSTS, HookEvent
+from truelore.hosts.base import EVENTS
+from truelore.hosts.registry import HOSTS
 from truelore.project import paths
 from truelore.project.config import Config
 from truelore.project.project import Project
 
 _VERSION = 1
 _LOG = "failures.jsonl"
-_LOG_BYTES = 64 * 1024  # Past it the log is set aside, in place of the one before.
-_KEPT_SECONDS = 7 * 86_400
+_ROTATE_BYTES = 64 * 1024
+_MAX_AGE_SECONDS = 7 * 86_400
 
 
 class Failure(NamedTuple):
@@ -33,34 +35,30 @@ def _path(project: Project, name: str, create: bool = False) -> str:
     return os.path.join(folder, name)
 
 
-def log_firing(project: Project, firing: HookEvent) -> None:
-    with suppress(OSError):
-        path = _path(project, f"{firing.host}-{firing.event}", create=True)
-        with open(path, "ab"):
-            os.utime(path)
+def record_call(project: Project, host: str, event: str) -> None:
+    with suppress(OSError), open(_path(project, f"{host}-{event}", create=True), "ab") as file:
+        os.utime(file.name)
 
 
-def firings(project: Project) -> dict[tuple[str, str], float]:
-    """Return when each host last fired each event in a conversation."""
-    found = {}
-    for host in HOSTS:
-        for event in EVENTS:
-            with suppress(OSError):
-                found[host, event] = os.path.getmtime(_path(project, f"{host}-{event}"))
-    return found
+def last_calls(project: Project) -> dict[tuple[str, str], float]:
+    """Return when each host last called each hook in a conversation."""
+    times = {}
+    for host, event in product(HOSTS, EVENTS):
+        with suppress(OSError):
+            times[host, event] = os.path.getmtime(_path(project, f"{host}-{event}"))
+    return times
 
 
-def log_failure(folder: str, firing: HookEvent, cause: Exception | str) -> None:
-    is_expected = isinstance(cause, str | TrueloreError | OSError)
-    text = str(cause) if is_expected else f"{cause!r}"
-    failure = Failure(time.time(), firing.host[:40], firing.event[:40], text[:500])
+def record_failure(folder: str, host: str, event: str, cause: Exception | str) -> None:
+    text = str(cause) if isinstance(cause, str | TrueloreError | OSError) else repr(cause)
+    failure = Failure(time.time(), host[:40], event[:40], text[:500])
     with suppress(OSError, TrueloreError):
         # The config may be the very thing that failed, and the folder may be gone.
         project = Project(folder if os.path.isdir(folder) else ".", Config())
         path = _path(project, _LOG, create=True)
         with open(path, "ab") as file:
             file.write(json.dumps({"version": _VERSION, **failure._asdict()}).encode() + b"\n")
-        if os.path.getsize(path) > _LOG_BYTES:
+        if os.path.getsize(path) > _ROTATE_BYTES:
             os.replace(path, path + ".old")
 
 
@@ -72,6 +70,6 @@ def failures(project: Project) -> list[Failure]:
             for line in file:
                 with suppress(ValueError, KeyError, TypeError, RecursionError):
                     stored = json.loads(line)
-                    if time.time() - stored["time"] < _KEPT_SECONDS:
+                    if time.time() - stored["time"] < _MAX_AGE_SECONDS:
                         found.append(Failure._make(stored[key] for key in Failure._fields))
     return found

@@ -1,52 +1,76 @@
-"""One firing of a hook, from stdin to stdout. Whatever goes wrong is logged, and blocks nothing."""
+"""One call of a hook, from stdin to stdout. Whatever goes wrong is logged, and blocks nothing."""
 
 import _thread
 import json
 import os
 import sys
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from truelore.core.errors import TrueloreError
 from truelore.hooks import handlers, log
-from truelore.hosts import payloads, replies
-from truelore.hosts.event import EVENTS, HOSTS, HookEvent, Reply
+from truelore.hosts import registry
+from truelore.hosts.base import EVENTS, HookEvent, Host, Json, Reply
 from truelore.system import process
 
-_GIVE_UP_SECONDS = 8
+MAX_PAYLOAD_BYTES = 16 * 1024 * 1024
+_TIMEOUT_SECONDS = 8
 
 
-def run(host: str, event: str, folder: str, owns_process: bool) -> None:
-    firing, reply = HookEvent(host, event, folder or ".", is_placed=bool(folder)), Reply()
+def run(host_name: str, event_name: str, folder: str, owns_process: bool) -> None:
+    """If it `owns_process`, a hook that takes too long ends the process."""
+    event, reply = HookEvent(host_name, event_name, folder), Reply()
+    host = registry.HOSTS.get(host_name) or Host()
 
-    def give_up() -> None:
-        cause = f"it gave up after {_GIVE_UP_SECONDS} s"
-        log.log_failure(handlers.folder_of(firing), firing, cause)
+    def log_failure(cause: Exception | str) -> None:
+        log.record_failure(handlers.project_folder(event), event.host, event.name, cause)
+
+    def exit_on_timeout() -> None:
+        time.sleep(_TIMEOUT_SECONDS)
+        try:
+            log_failure(f"it gave up after {_TIMEOUT_SECONDS} s")
+        finally:
+            os._exit(0)
 
     if owns_process and not process.in_foreground():
-        _thread.start_new_thread(_watch, (give_up,))
+        _thread.start_new_thread(exit_on_timeout, ())
     try:
-        if host not in HOSTS or event not in EVENTS:
-            usage = f"truelore hook {'|'.join(HOSTS)} {'|'.join(EVENTS)}"
-            raise TrueloreError(f"there is no hook `{host} {event}`. Call: {usage}")
-        firing = payloads.read(firing, payloads.receive())
-        if firing.host != host and payloads.cursor_calls_us(handlers.folder_of(firing)):
-            return  # Cursor runs Claude Code's hooks as well as its own.
-        reply = handlers.handle(firing)
+        if host_name not in registry.HOSTS or event_name not in EVENTS:
+            usage = f"truelore hook {'|'.join(registry.HOSTS)} {'|'.join(EVENTS)}"
+            raise TrueloreError(f"there is no hook `{host_name} {event_name}`. Call: {usage}")
+        payload = _read_payload()
+        host = registry.caller(host_name, payload)
+        event = host.read_payload(event._replace(host=host.name), payload)
+        if host.name != host_name and _has_own_hooks(host, handlers.project_folder(event)):
+            return  # Its own hook answers the same event.
+        reply = handlers.handle(host, event)
     except Exception as error:
-        log.log_failure(handlers.folder_of(firing), firing, error)
-        if not firing.conversation and isinstance(error, TrueloreError) and host != "gemini":
-            with suppress(OSError):  # Probably a person, trying it out. Gemini would show it.
+        log_failure(error)
+        if not event.conversation and isinstance(error, TrueloreError) and not host.shows_stderr:
+            with suppress(OSError):  # Without a conversation, someone is probably trying it out.
                 print(f"truelore: {error}", file=sys.stderr)
     with suppress(OSError):
-        if (shaped := replies.shape(firing, reply)) is not None:
-            print(json.dumps(shaped), flush=True)
+        if (output := host.format_reply(event, reply)) is not None:
+            print(json.dumps(output), flush=True)
 
 
-def _watch(give_up: Callable[[], None]) -> None:
-    time.sleep(_GIVE_UP_SECONDS)
-    try:
-        give_up()
-    finally:
-        os._exit(0)
+def _read_payload() -> Json:
+    if sys.stdin.isatty():
+        raise TrueloreError("a hook reads its host's JSON on stdin. See `truelore hook --help`")
+    data = sys.stdin.buffer.read(MAX_PAYLOAD_BYTES + 1)
+    if len(data) > MAX_PAYLOAD_BYTES:
+        raise TrueloreError(f"the payload is larger than {MAX_PAYLOAD_BYTES >> 20} MB")
+    with suppress(ValueError, RecursionError):
+        # As `json.loads` would decode it, except that a command's output may hold invalid bytes.
+        payload = json.loads(data.decode(json.detect_encoding(data), "replace").strip() or "{}")
+        if isinstance(payload, dict):
+            return payload
+    raise TrueloreError("the payload is not a JSON object")
+
+
+def _has_own_hooks(host: Host, root: str) -> bool:
+    for folder in (root, os.path.expanduser("~")):
+        with suppress(OSError), open(os.path.join(folder, host.hooks_file), "rb") as file:
+            if host.is_called_in(file.read(MAX_PAYLOAD_BYTES)):
+                return True
+    return False

@@ -1,4 +1,4 @@
-"""The passages for a prompt, and for a file that is being edited."""
+"""The passages for a prompt, and for a file that is being edited, found within the time limit."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -6,98 +6,95 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
-from truelore.hooks.context import HookContext
+from truelore.hooks.context import LONG_WAIT, HookContext
+from truelore.hosts import registry
 from truelore.project import paths
 from truelore.project.project import Project
 from truelore.retrieval.context import precomputed_cache
 
 if TYPE_CHECKING:
-    from truelore.retrieval.context.passages import Offer
+    from truelore.retrieval.context.passages import Excerpt
 
-_FOR_A_FILE = 2
+_DOCUMENTS_PER_FILE = 2
 _MAX_FILES = 50
-_MAX_NAMED_FILES = 4
-_TOOL_PATIENCE = 0.5
-_FIRST_PATIENCE = 3  # For a small project's first index.
-# A host has given these to its model already.
-_LOADED = {"claude": "CLAUDE.md", "gemini": "GEMINI.md"}
-_SKILL_FOLDERS = tuple(f".{host}/skills/" for host in "agents claude codex cursor gemini".split())
+_MAX_FILES_WITH_PASSAGES = 4
+_TOOL_WAIT = 0.5  # Times `wait_ms`.
+_SKILL_FOLDERS = registry.all_files().skills
 
 
-def _is_for(occasion: HookContext, path: str) -> bool:
+def for_prompt(hook: HookContext, prompt: str) -> list["Excerpt"]:
+    from truelore.retrieval.context import select
+
+    def steps(project: Project) -> Iterator[list["Excerpt"]]:
+        found: list[Excerpt] = []
+        is_eligible = partial(_is_eligible, hook, project)
+        try:
+            for found in select.for_prompt(project, prompt, hook.snapshot, is_eligible):
+                yield next(_unseen_with_verdicts(hook, project, found))
+        except select.TooManyChanges:
+            hook.log("many documents are not yet indexed; that goes on in the background")
+        yield from _unseen_with_verdicts(hook, project, found)
+        hook.needs_background_job = precomputed_cache.snapshot_key(project) != hook.snapshot().key()
+
+    hook.needs_background_job = True  # Unless the steps finish in time and find otherwise.
+    return _wait_for(hook, steps, 1)
+
+
+def for_tool(hook: HookContext) -> list["Excerpt"]:
+    """Return the passages pending from the last prompt, then those that name the edited files."""
+    edited = hook.event.files[:_MAX_FILES] if hook.settings.files else ()
+    names = [paths.name_of(hook.project.root, path) for path in edited]
+    names = [name for name in names if not paths.is_outside(name)]
+    pending = hook.conversation.pending_passages
+
+    def steps(project: Project) -> Iterator[list["Excerpt"]]:
+        if names and not precomputed_cache.snapshot_key(project):
+            from truelore.retrieval.context import precompute
+
+            hook.needs_background_job = True
+            precompute.update_if_small(project, hook.snapshot())
+            hook.needs_background_job = not precomputed_cache.snapshot_key(project)
+        mentions = list(filter(None, (precomputed_cache.mentions(project, name) for name in names)))
+        if pending or mentions:
+            from truelore.retrieval.context.passages import from_rows
+
+            found = from_rows(project, pending)
+            for documents in mentions[:_MAX_FILES_WITH_PASSAGES]:
+                current = filter(None, (from_rows(project, rows) for rows in documents))
+                eligible = (e for e in current if _is_eligible(hook, project, e[0].entry.path))
+                found += chain.from_iterable(islice(eligible, _DOCUMENTS_PER_FILE))
+            yield from _unseen_with_verdicts(hook, project, found)
+
+    return _wait_for(hook, steps, _TOOL_WAIT) if names or pending else []
+
+
+def _is_eligible(hook: HookContext, project: Project, path: str) -> bool:
     from truelore.retrieval.context.passages import is_superseded
 
-    if path.startswith(_SKILL_FOLDERS) or is_superseded(occasion.project, path):
+    if path.startswith(_SKILL_FOLDERS) or is_superseded(project, path):
         return False
-    if not occasion.vault_home:
+    if not hook.vault_home:
         return True
     from truelore.project import vaults
 
-    owner = vaults.company_at(occasion.vault_home, os.path.join(occasion.project.root, path))
-    return owner in (None, occasion.company)  # One company's vault is not for another's work.
+    owner = vaults.company_at(hook.vault_home, os.path.join(project.root, path))
+    return owner in (None, hook.company)  # One company's vault is not for another's work.
 
 
-def _judged(
-    occasion: HookContext, project: Project, found: list["Offer"]
-) -> Iterator[list["Offer"]]:
-    from truelore.retrieval.context import passages
+def _unseen_with_verdicts(
+    hook: HookContext, project: Project, found: list["Excerpt"]
+) -> Iterator[list["Excerpt"]]:
+    """The model has seen its own instruction file, so that is shown only with a warning."""
+    from truelore.retrieval.context.passages import with_verdicts
 
-    shown, loaded = occasion.conversation.passages, _LOADED.get(occasion.firing.host, "AGENTS.md")
-    fresh = [offer for offer in found if offer.passage.id not in shown]
-    for offers in passages.with_verdicts(project, fresh, occasion.look):
-        yield [each for each in offers if each.entry.path != loaded or each.judged.findings]
-
-
-def _wait(
-    occasion: HookContext, steps: Callable[[Project], Iterator[list["Offer"]]], patience: float
-) -> list["Offer"]:
-    is_first = not os.path.exists(os.path.join(occasion.project.cache_folder, "passages.db"))
-    patience = _FIRST_PATIENCE if is_first else patience
-    return occasion.wait("finding passages", steps, patience) or []
+    shown, loaded = hook.conversation.shown_passages, hook.host.loaded_instructions
+    unseen = [excerpt for excerpt in found if excerpt.passage.id not in shown]
+    for excerpts in with_verdicts(project, unseen, hook.snapshot):
+        yield [each for each in excerpts if each.entry.path != loaded or each.judged.findings]
 
 
-def for_prompt(occasion: HookContext, prompt: str) -> list["Offer"]:
-    from truelore.retrieval.context import select as prompting
-
-    def steps(project: Project) -> Iterator[list["Offer"]]:
-        found: list[Offer] = []
-        try:
-            for found in prompting.offers(
-                project, prompt, occasion.look, partial(_is_for, occasion)
-            ):
-                yield next(_judged(occasion, project, found))
-        except prompting.Backlog:
-            occasion.log("many documents are not yet indexed; that goes on in the background")
-        yield from _judged(occasion, project, found)
-        occasion.is_prepared = precomputed_cache.prepared(project) == occasion.look().key()
-
-    occasion.is_prepared = False
-    return _wait(occasion, steps, 1)
-
-
-def for_tool(occasion: HookContext) -> list["Offer"]:
-    """Return what the last prompt is owed, then what names the files being edited."""
-    root, firing = occasion.project.root, occasion.firing
-    edited = firing.files[:_MAX_FILES] if occasion.settings.files else ()
-    names = [name for path in edited if not paths.is_outside(name := paths.name_of(root, path))]
-    owed = occasion.conversation.owed_passages
-
-    def steps(project: Project) -> Iterator[list["Offer"]]:
-        if names and not precomputed_cache.prepared(project):
-            from truelore.hooks import background_job
-
-            occasion.is_prepared = False
-            background_job.prepare_if_small(occasion, project)
-            occasion.is_prepared = bool(precomputed_cache.prepared(project))
-        groups = list(filter(None, (precomputed_cache.naming(project, name) for name in names)))
-        if owed or groups:
-            from truelore.retrieval.context.passages import unpacked
-
-            found = unpacked(project, owed)
-            for group in groups[:_MAX_NAMED_FILES]:
-                current = filter(None, (unpacked(project, rows) for rows in group))
-                naming = (each for each in current if _is_for(occasion, each[0].entry.path))
-                found += chain.from_iterable(islice(naming, _FOR_A_FILE))
-            yield from _judged(occasion, project, found)
-
-    return _wait(occasion, steps, _TOOL_PATIENCE) if names or owed else []
+def _wait_for(
+    hook: HookContext, steps: Callable[[Project], Iterator[list["Excerpt"]]], factor: float
+) -> list["Excerpt"]:
+    has_index = os.path.exists(os.path.join(hook.project.cache_folder, "passages.db"))
+    return hook.wait_for("finding passages", steps, factor if has_index else LONG_WAIT) or []

@@ -6,7 +6,7 @@ from truelore.project import config
 from truelore.project.project import Project
 
 
-class Settings(NamedTuple):
+class HookSettings(NamedTuple):
     enabled: bool = True
     policies: bool = True
     news: bool = True
@@ -22,5 +22,5 @@ class Settings(NamedTuple):
     wait_ms: int = 1000
 
 
-def load(project: Project) -> Settings:
-    return config.section(project.config, "hooks", Settings())
+def load(project: Project) -> HookSettings:
+    return config.section(project.config, "hooks", HookSettings())

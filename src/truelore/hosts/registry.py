@@ -1,159 +1,96 @@
-"""What each coding agent expects, and where."""
+"""The supported hosts.
+
+To add one, write `hosts/<name>.py` with a `Host` subclass and its instance `HOST`, and add an entry
+to `REGISTRY`. A hook imports only the host that it serves, so an entry holds the little that must
+be known about the others.
+"""
 
 import os
-import shutil
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, cast
 
-_TIMEOUT_SECONDS = 10
-# Codex hides the environment from a server, and these decide what truelore may fetch and show.
-_PASSED_ON = """
-    TRUELORE_ACCESS TRUELORE_OFFLINE TRUELORE_MODEL_DIR HF_HUB_OFFLINE HF_ENDPOINT
-    XDG_CACHE_HOME XDG_STATE_HOME
-    """.split()
+from truelore.hosts.base import Host, Json
 
 
-class Hook(NamedTuple):
-    name: str  # The host's word for it,
-    event: str  # and ours.
-    matcher: str = ""
+class HostEntry(NamedTuple):
+    """Paths are relative to the project's root."""
+
+    settings: tuple[str, ...] = ()  # Prefixes of its own files, which do not count as code.
+    skills: tuple[str, ...] = ()
+    instructions: tuple[str, ...] = ()  # File names that it reads in any folder.
+    root_instructions: tuple[str, ...] = ()  # Files and folders that it reads at the root only.
+    # Another host whose hooks it runs too, and the payload key and variable that give it away.
+    runs_hooks_of: tuple[str, str, str] | None = None
 
 
-class Host(NamedTuple):
-    name: str
-    title: str
-    programs: Sequence[str]
-    signs: Sequence[str]  # In a project that uses it.
-    first_step: str  # What the person must do before it runs the hooks.
-    hooks_file: str = ""
-    hooks: Sequence[Hook] = ()
-    plugin: str = ""
-    skills: str = ".agents/skills"
-
-    @property
-    def home(self) -> str:
-        """The folder of the person's own settings."""
-        moved, user = os.environ.get, os.path.expanduser("~")
-        homes = {
-            "claude": moved("CLAUDE_CONFIG_DIR") or f"{user}/.claude",
-            "codex": moved("CODEX_HOME") or f"{user}/.codex",
-            "gemini": f"{moved('GEMINI_CLI_HOME') or user}/.gemini",
-            "cursor": f"{user}/.cursor",
-            "opencode": f"{moved('XDG_CONFIG_HOME') or user + '/.config'}/opencode",
-        }
-        return os.path.abspath(homes[self.name])
-
-    @property
-    def servers_file(self) -> str | None:
-        """Where the person's MCP servers are listed. A plugin registers the server itself."""
-        if self.name == "claude":
-            has_moved = os.environ.get("CLAUDE_CONFIG_DIR")
-            return f"{self.home}/.claude.json" if has_moved else f"{self.home}.json"
-        names = {"codex": "config.toml", "gemini": "settings.json", "cursor": "mcp.json"}
-        return f"{self.home}/{names[self.name]}" if self.name in names else None
-
-    @property
-    def server_key(self) -> tuple[str, str]:
-        return "mcp_servers" if self.name == "codex" else "mcpServers", "truelore"
-
-    def is_installed(self) -> bool:
-        return os.path.isdir(self.home) or any(map(shutil.which, self.programs))
-
-    def is_used_in(self, root: str) -> bool:
-        return any(os.path.exists(os.path.join(root, sign)) for sign in self.signs)
-
-    def command(self, event: str) -> str:
-        """It is silent without truelore. Hosts trust a hook by its text, so never change it."""
-        # Gemini would fill in $PATH itself, and then take the hook for a new one.
-        path = "${PATH-}" if self.name == "gemini" else "$PATH"
-        return f'PATH="{path}":~/.local/bin truelore hook {self.name} {event} 2>/dev/null || true'
-
-    def entry(self, hook: Hook) -> dict[str, Any]:
-        timeout = _TIMEOUT_SECONDS * (1000 if self.name == "gemini" else 1)
-        handler = {"command": self.command(hook.event), "timeout": timeout}
-        if self.name == "cursor":
-            return handler
-        matcher = {"matcher": hook.matcher} if hook.matcher else {}
-        return matcher | {"hooks": [{"type": "command", **handler}]}
-
-    def server(self, program: str) -> dict[str, Any]:
-        if self.name == "cursor":
-            # Some versions start in the home folder, and others leave the variable as it is.
-            script = 'cd "$1" 2>/dev/null; exec "$0" mcp'
-            return {"command": "sh", "args": ["-c", script, program, "${workspaceFolder}"]}
-        extra = {"env_vars": _PASSED_ON, "startup_timeout_sec": 30} if self.name == "codex" else {}
-        return {"command": program, "args": ["mcp"], **extra}
-
-
-def _claude_style(edits: str) -> list[Hook]:
-    return [
-        Hook("SessionStart", "start"),
-        Hook("UserPromptSubmit", "request"),
-        Hook("PreToolUse", "tool", f"Bash|{edits}"),
-        Hook("PostToolUse", "tool", "Bash"),
-        Hook("Stop", "turn"),
-    ]
-
-
-_ALL = (
-    Host(
-        "claude",
-        "Claude Code",
-        ["claude"],
-        [".claude", "CLAUDE.md"],
-        "start a new conversation in this folder, and trust the folder if asked",
-        ".claude/settings.json",
-        _claude_style("Edit|Write|MultiEdit|NotebookEdit"),
-        skills=".claude/skills",
+REGISTRY = {
+    "claude": HostEntry(
+        settings=(".claude/", ".mcp.json"),
+        skills=(".claude/skills/",),
+        instructions=("CLAUDE.md", "CLAUDE.local.md"),
+        root_instructions=(".claude/CLAUDE.md", ".claude/rules"),
     ),
-    Host(
-        "codex",
-        "Codex",
-        ["codex"],
-        [".codex"],
-        "trust this folder, then open /hooks and trust truelore's hooks; until then it skips them",
-        ".codex/hooks.json",
-        _claude_style("apply_patch"),
+    "codex": HostEntry(
+        settings=(".codex/", ".agents/"),
+        skills=(".codex/skills/", ".agents/skills/"),
+        instructions=("AGENTS.md", "AGENTS.override.md"),
     ),
-    Host(
-        "gemini",
-        "Gemini CLI",
-        ["gemini"],
-        [".gemini", "GEMINI.md"],
-        "start it in this folder and trust the folder; it warns once about the new hooks",
-        ".gemini/settings.json",
-        [
-            Hook("SessionStart", "start"),
-            Hook("BeforeAgent", "request"),
-            Hook("AfterTool", "tool", "run_shell_command|write_file|replace"),
-            Hook("AfterAgent", "turn"),
-        ],
+    "gemini": HostEntry(
+        settings=(".gemini/",), skills=(".gemini/skills/",), instructions=("GEMINI.md",)
     ),
-    Host(
-        "cursor",
-        "Cursor",
-        ["cursor", "cursor-agent"],
-        [".cursor", ".cursorrules"],
-        "open this folder as a trusted workspace, and start a new chat",
-        ".cursor/hooks.json",
-        [
-            Hook("sessionStart", "start"),
-            Hook("beforeSubmitPrompt", "request"),
-            Hook("postToolUse", "tool"),
-            Hook("stop", "turn"),
-        ],
+    "cursor": HostEntry(
+        settings=(".cursor/",),
+        skills=(".cursor/skills/",),
+        root_instructions=(".cursor/rules", ".cursorrules"),
+        runs_hooks_of=("claude", "cursor_version", "CURSOR_VERSION"),
     ),
-    Host(
-        "opencode",
-        "OpenCode",
-        ["opencode"],
-        [".opencode", "opencode.json", "opencode.jsonc"],
-        "start it again in this folder, so that it loads the plugin",
-        plugin=".opencode/plugins/truelore.js",
-    ),
-)
-HOSTS = {host.name: host for host in _ALL}
+    "opencode": HostEntry(settings=(".opencode/", "opencode.json")),
+}
+
+
+class _LazyHosts(Mapping[str, Host]):
+    """The hosts by name. Each is imported when it is first looked up."""
+
+    def __getitem__(self, name: str) -> Host:
+        if name not in REGISTRY:
+            raise KeyError(name)
+        return cast(Host, __import__(f"truelore.hosts.{name}", fromlist=["HOST"]).HOST)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(REGISTRY)
+
+    def __len__(self) -> int:
+        return len(REGISTRY)
+
+
+HOSTS = _LazyHosts()
+
+
+def all_files() -> HostEntry:
+    """Return one entry that lists the files of every host."""
+    entries = REGISTRY.values()
+    return HostEntry(
+        tuple(path for entry in entries for path in entry.settings),
+        tuple(path for entry in entries for path in entry.skills),
+        tuple(name for entry in entries for name in entry.instructions),
+        tuple(path for entry in entries for path in entry.root_instructions),
+    )
+
+
+def caller(name: str, payload: Json) -> Host:
+    """Return the host that really ran the hook command of the host `name`."""
+    for other, entry in REGISTRY.items():
+        if entry.runs_hooks_of:
+            owner, key, variable = entry.runs_hooks_of
+            if owner == name and (key in payload or os.environ.get(variable)):
+                return HOSTS[other]
+    return HOSTS[name]
 
 
 def detected(root: str) -> list[Host]:
-    return [host for host in _ALL if host.is_used_in(root) or host.is_installed()]
+    """Return the hosts that the project uses, or that are installed on this machine."""
+    return [
+        host
+        for host in HOSTS.values()
+        if any(os.path.exists(f"{root}/{path}") for path in host.markers) or host.is_installed()
+    ]

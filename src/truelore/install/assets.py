@@ -1,4 +1,4 @@
-"""The files that are wholly truelore's: the skills, and OpenCode's plugin.
+"""The files that are wholly truelore's: the skills, and a host's plugin.
 
 Each ends with a checksum of itself, so any clone can tell whether someone has edited it.
 """
@@ -8,33 +8,33 @@ import re
 
 import truelore
 from truelore.core.encoding import decode_loosely
-from truelore.hosts.registry import Host
+from truelore.hosts.base import Host
 from truelore.system.cache import digest
 
 _SKILLS = ("compound", "distill", "pulse")
-_SEAL = re.compile(r"\n(?:<!--|//) truelore:1 (\w+) [^\n]*\n*\Z")
+_FOOTER = re.compile(r"\n(?:<!--|//) truelore:1 (\w+) [^\n]*\n*\Z")
 _NOTE = "(`truelore init` keeps this file current until you edit it)"
 
 
-def of(host: Host) -> dict[str, bytes]:
+def for_host(host: Host) -> dict[str, bytes]:
     """Return what each of a host's files should hold, by its path in the project."""
-    files = {
-        f"{host.skills}/truelore-{name}/SKILL.md": _sealed(
-            f"install/skills/{name}.md", "<!-- {} -->"
-        )
-        for name in _SKILLS
-    }
-    return files | ({host.plugin: _sealed("hosts/opencode.js", "// {}")} if host.plugin else {})
+    files = {}
+    for name in _SKILLS:
+        path = f"{host.skills_folder}/truelore-{name}/SKILL.md"
+        files[path] = _with_checksum(f"install/skills/{name}.md", "<!-- {} -->")
+    if host.plugin:
+        files[host.plugin] = _with_checksum(f"hosts/{host.name}.js", "// {}")
+    return files
 
 
-def _sealed(name: str, comment: str) -> bytes:
+def _with_checksum(name: str, comment: str) -> bytes:
     with open(os.path.join(os.path.dirname(truelore.__file__), name), "rb") as file:
-        text = _plain(file.read())
-    seal = comment.format(f"truelore:1 {_checksum(text)} {_NOTE}")
-    return f"{text}\n{seal}\n".encode()
+        text = text_of(file.read())
+    footer = comment.format(f"truelore:1 {_checksum(text)} {_NOTE}")
+    return f"{text}\n{footer}\n".encode()
 
 
-def _plain(data: bytes) -> str:
+def text_of(data: bytes) -> str:
     return decode_loosely(data).replace("\r\n", "\n")  # Git may check a file out with either.
 
 
@@ -43,10 +43,6 @@ def _checksum(text: str) -> str:
 
 
 def is_untouched(data: bytes) -> bool:
-    text = _plain(data)
-    seal = _SEAL.search(text)
-    return bool(seal and seal[1] == _checksum(text[: seal.start()]))
-
-
-def is_same(data: bytes, other: bytes) -> bool:
-    return _plain(data) == _plain(other)
+    text = text_of(data)
+    footer = _FOOTER.search(text)
+    return bool(footer and footer[1] == _checksum(text[: footer.start()]))

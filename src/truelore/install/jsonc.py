@@ -1,4 +1,4 @@
-"""JSON as settings files hold it, with comments and trailing commas, edited in place.
+"""JSON as settings files hold it, with comments and trailing commas, edited in offset.
 
 Adding an item and then removing it gives back the same text, unless its container was empty.
 """
@@ -19,14 +19,14 @@ class Node(NamedTuple):
     start: int
     end: int
     value: Any
-    items: list["Item"]  # Of an object or an array.
+    items: list["Element"]  # Of an object or an array.
 
 
-class Item(NamedTuple):
+class Element(NamedTuple):
     key: str | None  # None in an array.
     start: int
     node: Node
-    comma: int | None  # Where the comma after it stands.
+    comma: int | None  # The offset of the comma after it.
 
 
 def is_blank(text: str) -> bool:
@@ -41,7 +41,7 @@ def parse(text: str) -> Node:
     return root
 
 
-def member(node: Node, key: str) -> Item | None:
+def member(node: Node, key: str) -> Element | None:
     """Of two members with one name, the last counts."""
     return next((item for item in reversed(node.items) if item.key == key), None)
 
@@ -70,7 +70,7 @@ def _value(text: str, start: int, depth: int) -> Node:
 def _container(text: str, start: int, depth: int) -> Node:
     if depth > MAX_DEPTH:
         raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
-    closer, items = "}" if text[start] == "{" else "]", list[Item]()
+    closer, items = "}" if text[start] == "{" else "]", list[Element]()
     position = _skip(text, start + 1)
     while not text.startswith(closer, position):
         if items and items[-1].comma is None:
@@ -83,8 +83,8 @@ def _container(text: str, start: int, depth: int) -> Node:
             node = _value(text, _skip(text, colon + 1), depth)
         after = _skip(text, node.end)
         has_comma = text.startswith(",", after)
-        items.append(Item(key, position, node, after if has_comma else None))
-        position = _skip(text, after + has_comma)
+        items.append(Element(key, position, node, after if has_comma else None))
+        position = _skip(text, after + 1) if has_comma else after
     values = [item.node.value for item in items]
     keys = [item.key for item in items]
     value = dict(zip(keys, values, strict=True)) if closer == "}" else values
@@ -108,14 +108,16 @@ def _indent_at(text: str, position: int) -> str:
 def append(text: str, container: Node, key: str | None, value: Any) -> str:
     """Add a last item, laid out as its neighbours are."""
     last = container.items[-1] if container.items else None
-    settled = (last.comma + 1 if last.comma else last.node.end) if last else container.start + 1
-    place = settled + len(text[settled : container.end - 1].rstrip(_BLANK))
+    items_end = container.start + 1
+    if last:
+        items_end = last.comma + 1 if last.comma else last.node.end
+    offset = items_end + len(text[items_end : container.end - 1].rstrip(_BLANK))
     # The spaces that end a comment's line stay with the comment.
-    if rest := re.match(r"[ \t]+(?=[\r\n])", text[place : container.end]):
-        place += rest.end()
+    if rest := re.match(r"[ \t]+(?=[\r\n])", text[offset : container.end]):
+        offset += rest.end()
     newline, outer = newline_of(text), _indent_at(text, container.start)
-    unit = re.search(r'(?:\r|\n)([ \t]+)"', text)
-    step = unit[1] if unit else "  "
+    first_indent = re.search(r'(?:\r|\n)([ \t]+)"', text)
+    step = first_indent[1] if first_indent else "  "
     name = "" if key is None else json.dumps(key, ensure_ascii=False) + ": "
     if last and not _NEWLINE.search(text, container.start, container.end):
         added = " " + name + json.dumps(value, ensure_ascii=False)
@@ -124,19 +126,19 @@ def append(text: str, container: Node, key: str | None, value: Any) -> str:
         lead = newline + (_indent_at(text, last.start) if last and has_own_line else outer + step)
         added = lead + name + json.dumps(value, ensure_ascii=False, indent=step).replace("\n", lead)
     if last is None:
-        closing = "" if _NEWLINE.search(text, place, container.end) else newline + outer
-        return text[:place] + added + closing + text[place:]
+        closing = "" if _NEWLINE.search(text, offset, container.end) else newline + outer
+        return text[:offset] + added + closing + text[offset:]
     if last.comma:
-        return text[:place] + added + "," + text[place:]
-    return text[:settled] + "," + text[settled:place] + added + text[place:]
+        return text[:offset] + added + "," + text[offset:]
+    return text[:items_end] + "," + text[items_end:offset] + added + text[offset:]
 
 
-def remove(text: str, container: Node, item: Item) -> str:
+def remove(text: str, container: Node, item: Element) -> str:
     """Take an item out, with one comma and the space before it. Comments around it stay."""
     start, end = item.start, item.node.end
     space = text[len(text[:start].rstrip(_BLANK)) : start]
-    kept = text[end : item.comma] if item.comma else ""
-    rest = kept + text[item.comma + 1 if item.comma else end :]
+    before_comma = text[end : item.comma] if item.comma else ""
+    rest = before_comma + text[item.comma + 1 if item.comma else end :]
     if not (line_end := _NEWLINE.search(space)):
         start -= len(space)
     elif re.match(r"[ \t]*[\r\n]", rest) or not _follows_a_comment(text, container, item):
@@ -147,7 +149,7 @@ def remove(text: str, container: Node, item: Item) -> str:
     return text[:start] + rest
 
 
-def _follows_a_comment(text: str, container: Node, item: Item) -> bool:
+def _follows_a_comment(text: str, container: Node, item: Element) -> bool:
     """Say whether the line break before an item is what ends a `//` comment."""
     commas = [each.comma for each in container.items if each.comma and each.start < item.start]
     comments = re.findall(_COMMENT, text[max([container.start, *commas]) : item.start])

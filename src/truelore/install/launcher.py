@@ -13,20 +13,20 @@ def link_path() -> str:
     return os.path.expanduser(LINK)
 
 
-def own() -> str | None:
-    """Return the program that starts this very installation."""
+def this_program() -> str | None:
+    """Return the program that starts this installation."""
     source = os.path.dirname(os.path.dirname(os.path.abspath(truelore.__file__)))
     checkout = os.path.join(os.path.dirname(source), "bin", "truelore")
     installed = os.path.join(os.path.dirname(sys.executable), "truelore")
-    places = [checkout] * (os.path.basename(source) == "src") + [installed]
-    return next(filter(shutil.which, places), None)
+    candidates = [checkout, installed] if os.path.basename(source) == "src" else [installed]
+    return next(filter(shutil.which, candidates), None)
 
 
 def on_path() -> str | None:
     """A virtual environment does not count: an agent may well start without it."""
     folders = filter(os.path.isabs, os.get_exec_path())
-    lasting = [each for each in folders if not os.path.exists(f"{each}/../pyvenv.cfg")]
-    return shutil.which("truelore", path=os.pathsep.join(lasting))
+    permanent = [each for each in folders if not os.path.exists(f"{each}/../pyvenv.cfg")]
+    return shutil.which("truelore", path=os.pathsep.join(permanent))
 
 
 def for_hooks() -> str | None:
@@ -34,6 +34,5 @@ def for_hooks() -> str | None:
 
 
 def is_link_on_path() -> bool:
-    return os.path.realpath(os.path.dirname(link_path())) in map(
-        os.path.realpath, os.get_exec_path()
-    )
+    folder = os.path.realpath(os.path.dirname(link_path()))
+    return folder in map(os.path.realpath, os.get_exec_path())

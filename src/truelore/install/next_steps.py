@@ -1,10 +1,11 @@
-"""What set-up leaves to the person: consent to sharing, and steps that only they can take."""
+"""What `init` leaves to the user: consent to sync, and the steps that only they can take."""
 
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from truelore.hosts.registry import HOSTS, Host
+from truelore.hosts.base import Host
+from truelore.hosts.registry import HOSTS
 from truelore.install import launcher
 from truelore.install.plan import Change
 from truelore.project import paths
@@ -19,10 +20,10 @@ NAME_A_HOST = f"Name your agent with `truelore init --host NAME`: {', '.join(HOS
 
 
 def sync_offer(project: Project) -> str | None:
-    """Return what sync would push where, unless it cannot run or the person has decided."""
+    """Return what sync would push where, unless it cannot run or the user has decided."""
     obstacle = consent.obstacle_of(project)
-    is_open = obstacle and obstacle.reason in ("not-set-up", "needs-consent")
-    return consent.text(project) if is_open else None
+    is_undecided = obstacle and obstacle.reason in ("not-set-up", "needs-consent")
+    return consent.text(project) if is_undecided else None
 
 
 def sync_state(project: Project) -> str:
@@ -31,10 +32,10 @@ def sync_state(project: Project) -> str:
 
 
 def background_work(project: Project) -> list[str]:
-    """Say what runs by itself besides the hooks, and so must end with them."""
+    """Describe the sync and the scheduled refresh that `uninstall` would end."""
     planned = install.install(project.root, "off", dry_run=True).split("\n")
-    ending = [line for line in planned if line.startswith("Would remove")]
-    return ["Would switch sync off."] * consent.is_given(project) + ending
+    removals = [line for line in planned if line.startswith("Would remove")]
+    return ["Would switch sync off.", *removals] if consent.is_given(project) else removals
 
 
 def end_background_work(project: Project) -> None:

@@ -1,4 +1,4 @@
-"""Changes to a project's and a person's files, worked out in full before any is made."""
+"""Changes to a project's and a user's files, worked out in full before any is made."""
 
 import os
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from truelore.core.encoding import Encoding, decode, decode_loosely
 from truelore.core.errors import DocumentError
 from truelore.install import launcher
-from truelore.install.config_files import Hollows, JsonSettings, TomlSettings
-from truelore.install.receipt import Memory
+from truelore.install.config_files import JsonSettings, Originals, TomlSettings
+from truelore.install.record import InstallRecord
 from truelore.project import paths
 from truelore.project.project import Project, nearest
 from truelore.review import patches
@@ -18,7 +18,7 @@ from truelore.review.changeset import Changeset, locate
 from truelore.review.patches import Patch
 from truelore.text import secrets
 
-_FOLDER = "folder"  # Among a new file's hollows: the deepest of its folders that was there already.
+_FOLDER = "folder"  # A key in a new file's originals: the deepest of its folders that existed.
 _MAX_LINE = 400
 
 
@@ -31,20 +31,20 @@ class Change(NamedTuple):
 class Plan:
     def __init__(self, project: Project) -> None:
         self.root = project.root
-        self.workspace = Changeset(project.root)
-        self.clone = Memory(paths.clone_state(project))
-        self.person = Memory(paths.personal_state())
+        self.files = Changeset(project.root)
+        self.clone_record = InstallRecord(paths.clone_state(project))
+        self.user_record = InstallRecord(paths.personal_state())
         self.link: tuple[str, str] | None = None  # The action, and the link's target.
         self.notes: list[str] = []
         self.errors: list[str] = []
 
     def name(self, path: str) -> str:
-        """Give one name to a file that symlinks give several."""
+        """Return a file's canonical name, with symlinks resolved."""
         return paths.name_of(self.root, os.path.realpath(locate(self.root, path)))
 
-    def _hollows(self, name: str) -> Hollows:
-        memory = self.person if paths.is_outside(name) else self.clone
-        return memory.files.setdefault(name, {})
+    def _originals(self, name: str) -> Originals:
+        record = self.user_record if paths.is_outside(name) else self.clone_record
+        return record.files.setdefault(name, {})
 
     @contextmanager
     def collect_errors(self) -> Iterator[None]:
@@ -52,15 +52,17 @@ class Plan:
         try:
             yield
         except DocumentError as error:
-            self.errors += [str(error)] * (str(error) not in self.errors)
+            if str(error) not in self.errors:
+                self.errors.append(str(error))
 
     @contextmanager
     def settings(self, path: str) -> Iterator[JsonSettings | TomlSettings]:
+        """Yield a settings file to read or edit. Edits become part of the plan."""
         name = self.name(path)
-        data, kind = self.workspace.read(name), TomlSettings if ".toml" in path else JsonSettings
+        data, kind = self.files.read(name), TomlSettings if ".toml" in path else JsonSettings
         try:
             text, encoding = (None, Encoding()) if data is None else decode(data)
-            settings = kind(text, self._hollows(name))
+            settings = kind(text, self._originals(name))
             yield settings
             if settings.text != text:
                 self.write(name, None if settings.text is None else encoding.encode(settings.text))
@@ -68,44 +70,39 @@ class Plan:
             raise DocumentError(name, f"{error}; correct it, and run this again") from None
 
     def write(self, name: str, data: bytes | None) -> None:
-        if data is not None and self.workspace.read(name) is None:
-            self._note_folder(name)
-        self.workspace.write(name, data)
+        if data is not None and self.files.read(name) is None:
+            self._record_folder(name)
+        self.files.write(name, data)
 
     def make_link(self, target: str) -> None:
-        self._note_folder(launcher.LINK)
-        self.link, self.person.programs[launcher.LINK] = ("link", target), target
+        self._record_folder(launcher.LINK)
+        self.link, self.user_record.programs[launcher.LINK] = ("link", target), target
 
-    def _note_folder(self, name: str) -> None:
+    def _record_folder(self, name: str) -> None:
         folder = os.path.dirname(paths.path_of(self.root, name))
-        present = nearest(folder, ".") or folder
-        # A folder that an earlier run made is not the person's.
-        made = [self._folder_of(other) for other in self._made_under(present)]
-        kept = min([present, *made], key=len)
-        self._hollows(name).setdefault(_FOLDER, os.path.relpath(kept, folder))
+        original = existing = nearest(folder, ".") or folder
+        # A folder that an earlier run made is not the user's.
+        for other, originals in (self.clone_record.files | self.user_record.files).items():
+            if _FOLDER in originals and paths.path_of(self.root, other).startswith(
+                existing + os.sep
+            ):
+                original = min(original, self._original_folder(other), key=len)
+        self._originals(name).setdefault(_FOLDER, os.path.relpath(original, folder))
 
-    def _made_under(self, folder: str) -> list[str]:
-        files = self.clone.files | self.person.files
-        return [
-            name
-            for name, hollows in files.items()
-            if _FOLDER in hollows and paths.path_of(self.root, name).startswith(folder + os.sep)
-        ]
-
-    def _folder_of(self, name: str) -> str:
+    def _original_folder(self, name: str) -> str:
         folder = os.path.dirname(paths.path_of(self.root, name))
-        return os.path.normpath(os.path.join(folder, self._hollows(name)[_FOLDER]))
+        return os.path.normpath(os.path.join(folder, self._originals(name)[_FOLDER]))
 
     def changes(self) -> list[Change]:
-        found = [_change(*each) for each in self.workspace.changes()]
+        found = [_change(*each) for each in self.files.changes()]
         if self.link:
             found.append(Change(launcher.LINK, self.link[0], f"-> {self.link[1]}"))
         return sorted(found, key=lambda change: (paths.is_outside(change.file), change.file))
 
-    def carry_out(self) -> list[Change]:
+    def apply(self) -> list[Change]:
         """Return the changes that were made. `errors` names the others."""
         changes, done = self.changes(), []
-        contents = {name: (name, old, new) for name, old, new in self.workspace.changes()}
+        contents = {name: (name, old, new) for name, old, new in self.files.changes()}
         for change in changes:
             with self.collect_errors():
                 if change.file in contents:
@@ -114,9 +111,9 @@ class Plan:
                     self._change_link()
                 done.append(change)
                 if change.action == "create" and paths.is_outside(change.file):
-                    os.chmod(paths.path_of(self.root, change.file), 0o600)  # Keys may follow.
+                    os.chmod(paths.path_of(self.root, change.file), 0o600)  # It may get API keys.
         for change in done:
-            if change.action in ("delete", "unlink") and _FOLDER in self._hollows(change.file):
+            if change.action in ("delete", "unlink") and _FOLDER in self._originals(change.file):
                 self._restore_folders(change.file)
         return done
 
@@ -133,26 +130,30 @@ class Plan:
             raise DocumentError(launcher.LINK, f"cannot change it ({error.strerror})") from None
 
     def _restore_folders(self, name: str) -> None:
-        folder, kept = os.path.dirname(paths.path_of(self.root, name)), self._folder_of(name)
+        folder, original = (
+            os.path.dirname(paths.path_of(self.root, name)),
+            self._original_folder(name),
+        )
         with suppress(OSError):
-            os.makedirs(kept, exist_ok=True)
-            while folder != kept:
+            os.makedirs(original, exist_ok=True)
+            while folder != original:
                 with suppress(FileNotFoundError):
                     os.rmdir(folder)
                 folder = os.path.dirname(folder)
-        del self._hollows(name)[_FOLDER]
+        del self._originals(name)[_FOLDER]
 
-    def remember(self) -> None:
-        self.clone.save()
-        self.person.save()
+    def save_records(self) -> None:
+        self.clone_record.save()
+        self.user_record.save()
 
 
 def _change(name: str, before: bytes | None, after: bytes | None) -> Change:
-    action = "create" if before is None else "delete" if after is None else "edit"
+    action = "create" if before is None else "edit"
+    if after is None:
+        action = "delete"
     old, new = (decode_loosely(data or b"").splitlines() for data in (before, after))
-    # A person's own settings hold keys, so they get no lines of context.
+    # A user's own settings hold API keys, so they get no lines of context.
     lines = list(unified_diff(old, new, n=0 if paths.is_outside(name) else 2, lineterm=""))[2:]
-    shown = (
-        line[:_MAX_LINE] + "…" * (len(line) > _MAX_LINE) for line in map(secrets.redact, lines)
-    )
+    redacted = map(secrets.redact, lines)
+    shown = (f"{line[:_MAX_LINE]}…" if len(line) > _MAX_LINE else line for line in redacted)
     return Change(name, action, "\n".join(shown))

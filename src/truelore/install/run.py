@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from truelore.core.errors import DocumentError
-from truelore.hosts.registry import HOSTS, Hook, Host
+from truelore.hosts.base import Hook, Host
+from truelore.hosts.registry import HOSTS
 from truelore.install import assets, launcher
 from truelore.install.config_files import JsonSettings, TomlSettings
 from truelore.install.plan import Change, Plan
@@ -16,41 +17,41 @@ from truelore.project import paths
 from truelore.project.project import Project
 from truelore.system.lock import locked
 
-_CODEX_CONFIG = ".codex/config.toml"
-_OWN_VERSION = "version"  # Among a file's hollows: Cursor's `version` stood there alone.
+_VERSION_ONLY = "version"  # A key in a file's originals: it held nothing but its `version`.
 
 
 def hooks_files(host: Host) -> list[str]:
-    return [host.hooks_file] * bool(host.hooks) + [_CODEX_CONFIG] * (host.name == "codex")
+    return [path for path in (host.hooks_file, host.other_hooks_file) if path]
 
 
 def hooks_file(plan: Plan, host: Host) -> str:
-    """Codex warns at every start if a project has hooks in both of its files."""
-    if host.name == "codex" and not os.path.exists(os.path.join(plan.root, host.hooks_file)):
-        with plan.settings(_CODEX_CONFIG) as settings:
+    """Return the file that our hooks belong in."""
+    if host.other_hooks_file and not os.path.exists(os.path.join(plan.root, host.hooks_file)):
+        with plan.settings(host.other_hooks_file) as settings:
             if settings.get(["hooks"]):
-                return _CODEX_CONFIG
+                return host.other_hooks_file
     return host.hooks_file
 
 
 def has_hook(settings: JsonSettings | TomlSettings, host: Host, hook: Hook) -> bool:
-    """One that a person wrote or changed counts too."""
+    """One that a user wrote or changed counts too."""
     listed = json.dumps(settings.get(["hooks", hook.name]), default=str)
     return f" hook {host.name} {hook.event}" in listed
 
 
 def installation(project: Project, hosts: Sequence[Host]) -> Plan:
     plan, program = Plan(project), launcher.for_hooks()
-    is_taken = os.path.exists(launcher.link_path())
-    if hosts and not program and (program := launcher.own()) and not is_taken:
+    link_exists = os.path.exists(launcher.link_path())
+    if hosts and not program and (program := launcher.this_program()) and not link_exists:
         plan.make_link(program)
     for host in hosts:
         with plan.collect_errors():
             _add_hooks(plan, host)
-            for path, data in assets.of(host).items():
+            for path, data in assets.for_host(host).items():
                 _add_file(plan, plan.name(path), data)
-            users = plan.person.projects.setdefault(host.name, [])
-            users += [plan.root] * (plan.root not in users)
+            projects = plan.user_record.projects.setdefault(host.name, [])
+            if plan.root not in projects:
+                projects.append(plan.root)
             if program:
                 _add_server(plan, host, program)
     return plan
@@ -60,55 +61,56 @@ def _add_hooks(plan: Plan, host: Host) -> None:
     if not host.hooks:
         return
     with plan.settings(hooks_file(plan, host)) as settings:
-        if isinstance(settings, JsonSettings) and host.name == "cursor":
-            if not (present := settings.get([])):
-                settings.put(["version"], 1)
-            elif isinstance(present, dict) and list(present) == ["version"]:
-                settings.hollows[_OWN_VERSION] = ""
+        if isinstance(settings, JsonSettings) and host.hooks_file_version:
+            if not (existing := settings.get([])):
+                settings.put(["version"], host.hooks_file_version)
+            elif isinstance(existing, dict) and list(existing) == ["version"]:
+                settings.originals[_VERSION_ONLY] = ""
         for hook in host.hooks:
             if not has_hook(settings, host, hook):
-                settings.append(["hooks", hook.name], host.entry(hook))
+                settings.append(["hooks", hook.name], host.hook_entry(hook))
 
 
 def _add_file(plan: Plan, name: str, data: bytes) -> None:
-    present = plan.workspace.read(name)
-    if present is not None and not assets.is_untouched(present):
-        _keep(plan, name)
-    elif present is None or not assets.is_same(present, data):
+    existing = plan.files.read(name)
+    if existing is not None and not assets.is_untouched(existing):
+        _note_edited(plan, name)
+    elif existing is None or assets.text_of(existing) != assets.text_of(data):
         plan.write(name, data)
 
 
-def _keep(plan: Plan, name: str) -> None:
+def _note_edited(plan: Plan, name: str) -> None:
     note = f"{name} was edited by hand, and is left as it is."
-    plan.notes += [note] * (note not in plan.notes)
+    if note not in plan.notes:
+        plan.notes.append(note)
 
 
 def _add_server(plan: Plan, host: Host, program: str) -> None:
-    """It goes in the person's settings: a teammate's agent would fail to start a committed one."""
+    """It goes in the user's settings: a teammate's agent would fail to start a committed one."""
     if not host.servers_file:
         return
     with plan.settings(host.servers_file) as settings:
-        earlier = plan.person.programs.get(host.name)
+        earlier = plan.user_record.programs.get(host.name)
         if earlier and not shutil.which(earlier):
             settings.delete(host.server_key)
         if settings.get(host.server_key) is None:
-            settings.put(host.server_key, host.server(program))
-            plan.person.programs[host.name] = program
+            settings.put(host.server_key, host.server_entry(program))
+            plan.user_record.programs[host.name] = program
 
 
 def removal(project: Project) -> Plan:
     plan = Plan(project)
-    for host in reversed(HOSTS.values()):
+    for host in reversed(list(HOSTS.values())):
         for path in hooks_files(host):
             with plan.collect_errors():
                 _remove_hooks(plan, host, path)
-        for path in assets.of(host):
+        for path in assets.for_host(host):
             with suppress(DocumentError):  # `init` could not have written there.
                 _remove_file(plan, plan.name(path))
         with plan.collect_errors():
             _remove_server(plan, host)
-    if not any(plan.person.projects.values()):
-        target, link = plan.person.programs.pop(launcher.LINK, None), launcher.link_path()
+    if not any(plan.user_record.projects.values()):
+        target, link = plan.user_record.programs.pop(launcher.LINK, None), launcher.link_path()
         if target and os.path.islink(link) and os.readlink(link) == target:
             plan.link = "unlink", target
     return plan
@@ -124,47 +126,45 @@ def _remove_hooks(plan: Plan, host: Host, path: str) -> None:
 
     with plan.settings(path) as settings:
         for hook in reversed(host.hooks):
-            settings.drop(["hooks", hook.name], is_ours)
+            settings.remove_hooks(["hooks", hook.name], is_ours)
         if any(has_hook(settings, host, hook) for hook in host.hooks):
             plan.notes.append(f"{path} still runs truelore, in a hook that was written by hand.")
-        is_bare = host.name == "cursor" and list(settings.get([]) or ()) == ["version"]
-        if is_bare and settings.hollows.pop(_OWN_VERSION, None) is None:
+        is_empty = host.hooks_file_version and list(settings.get([]) or ()) == ["version"]
+        if is_empty and settings.originals.pop(_VERSION_ONLY, None) is None:
             settings.delete(["version"])
 
 
 def mentions_hooks(plan: Plan, host: Host, path: str) -> bool:
-    """A file that truelore is not in need not be valid."""
-    try:
-        data = plan.workspace.read(plan.name(path)) or b""
-    except DocumentError:
-        return False
-    return f" hook {host.name} ".encode() in data.replace(b"\0", b"")
+    """This does not parse the file, so that an invalid one without our hooks is no error."""
+    with suppress(DocumentError):
+        return host.is_called_in(plan.files.read(plan.name(path)) or b"")
+    return False
 
 
 def _remove_file(plan: Plan, name: str) -> None:
-    if (present := plan.workspace.read(name)) is None:
+    if (existing := plan.files.read(name)) is None:
         return
-    if assets.is_untouched(present):
+    if assets.is_untouched(existing):
         plan.write(name, None)
     else:
-        _keep(plan, name)
+        _note_edited(plan, name)
 
 
 def _remove_server(plan: Plan, host: Host) -> None:
-    users = plan.person.projects.get(host.name, [])
-    others = [root for root in users if root != plan.root and os.path.isdir(root)]
-    if host.servers_file and host.name in plan.person.programs:
+    projects = plan.user_record.projects.get(host.name, [])
+    others = [root for root in projects if root != plan.root and os.path.isdir(root)]
+    if host.servers_file and host.name in plan.user_record.programs:
         if not others:
             with plan.settings(host.servers_file) as settings:
                 settings.delete(host.server_key)
-            del plan.person.programs[host.name]
-        elif plan.root in users:
+            del plan.user_record.programs[host.name]
+        elif plan.root in projects:
             plan.notes.append(f"{host.title} keeps the MCP server, which {others[0]} uses too.")
-    plan.person.projects[host.name] = others
+    plan.user_record.projects[host.name] = others
 
 
 @contextmanager
-def _alone() -> Iterator[None]:
+def _setup_lock() -> Iterator[None]:
     os.makedirs(paths.personal_state(), mode=0o700, exist_ok=True)
     with locked(os.path.join(paths.personal_state(), "setup.lock")):
         yield
@@ -172,16 +172,16 @@ def _alone() -> Iterator[None]:
 
 def install(project: Project, hosts: Sequence[Host]) -> tuple[Plan, list[Change]]:
     """Plan again, as a running agent may have saved its settings since the preview."""
-    with _alone():
+    with _setup_lock():
         plan = installation(project, hosts)
-        plan.remember()  # First, so that whatever a killed run has changed can be taken back.
-        return plan, plan.carry_out()
+        plan.save_records()  # First, so that whatever a killed run has changed can be taken back.
+        return plan, plan.apply()
 
 
 def uninstall(project: Project) -> tuple[Plan, list[Change]]:
-    with _alone():
+    with _setup_lock():
         plan = removal(project)
-        planned, done = plan.changes(), plan.carry_out()
+        planned, done = plan.changes(), plan.apply()
         if done == planned:
-            plan.remember()
+            plan.save_records()
         return plan, done

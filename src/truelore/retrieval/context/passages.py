@@ -1,18 +1,15 @@
-"""Passages for a reader who did not ask: quickly, never in an old form, and with their verdicts.
-
-Each function yields better and better answers, so that its caller can stop waiting at any time.
-"""
+"""Passages that a hook may show: never in an outdated form, and with their verdicts."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
 from truelore.project import paths, tombstones
 from truelore.project.project import Project
+from truelore.retrieval.context import document_text
 from truelore.retrieval.context.verdict_cache import VerdictCache
 from truelore.retrieval.verdicts import UNCHECKED, Judged, Verdicts
 from truelore.search.store import PROJECT, Entry, Passage
@@ -20,92 +17,90 @@ from truelore.search.store import PROJECT, Entry, Passage
 if TYPE_CHECKING:
     from truelore.project.worktree_snapshot import WorktreeSnapshot
 
-_MAX_BYTES = 8 * 1024 * 1024
-_FRONT_MATTER_BYTES = 8192
-_CUT_WITHIN_A_LINE = 1000  # A passage starts or ends inside a line only in a block this long.
+_LONG_BLOCK = 1000  # A passage starts or ends inside a line only in a block this long.
 
 
-class Offer(NamedTuple):
+class Excerpt(NamedTuple):
+    """A passage that is a candidate for the model's context."""
+
     entry: Entry
     passage: Passage
     origin: str = ""  # Where a release's passage is from, and how old it is.
-    in_lesson: bool = False  # It is shown as one with the others of its document.
+    in_learning: bool = False  # It is shown as one with the others of its document.
     judged: Judged = UNCHECKED
 
-    def packed(self) -> tuple[Any, ...]:
-        """Return plain values, for a cache. The verdict is left behind."""
+    def as_row(self) -> tuple[Any, ...]:
+        """Return plain values for a cache, without the verdict."""
         claims = list(map(tuple, self.passage.claims))
-        return tuple(self.entry), (*self.passage[:-1], claims), self.origin, self.in_lesson
+        return tuple(self.entry), (*self.passage[:-1], claims), self.origin, self.in_learning
+
+    def expanded(self, document: Sequence[Passage]) -> list["Excerpt"]:
+        """Return this excerpt, with more of its document's passages if that is a learning."""
+        from truelore.retrieval.context import expand_learning
+
+        parts = expand_learning.related(self.passage, document)
+        return [self._replace(passage=part, in_learning=True) for part in parts] or [self]
 
 
-def unpacked(project: Project, rows: Sequence[Any]) -> list[Offer]:
-    """Return those that may still be served."""
-    offers, retracted = [], tombstones.load(project)
-    for entry, (*fields, claims), origin, in_lesson in rows:
+def from_rows(project: Project, rows: Sequence[Any]) -> list[Excerpt]:
+    """Undo `as_row`, leaving out what has been edited or retracted since."""
+    excerpts, retracted = [], tombstones.load(project)
+    for entry, (*fields, claims), origin, in_learning in rows:
         passage = Passage._make([*fields, list(map(Claim._make, claims))])
         if not retracted.covers(f"{passage.context}\n\n{passage.text}"):
-            offers.append(Offer(Entry._make(entry), passage, origin, in_lesson))
-    return [offer for offer in offers if is_current(project, offer)]
-
-
-def completed(offer: Offer, passages: Sequence[Passage]) -> list[Offer]:
-    """Return the offer, with more of its document's passages if that is a lesson."""
-    from truelore.retrieval.context import expand_learning
-
-    parts = expand_learning.around(offer.passage, passages)
-    return [offer._replace(passage=part, in_lesson=True) for part in parts] or [offer]
+            excerpts.append(Excerpt(Entry._make(entry), passage, origin, in_learning))
+    return [excerpt for excerpt in excerpts if is_current(project, excerpt)]
 
 
 def is_superseded(project: Project, name: str) -> bool:
-    """Say whether its front matter has withdrawn it. The YAML parser would take too long."""
-    path, head = paths.path_of(project.root, name), ""
-    with suppress(OSError):
-        if os.path.isfile(path):
-            with open(path, "rb") as file:
-                head = decode_loosely(file.read(_FRONT_MATTER_BYTES))
-    lines = head.partition("\n---")[0].lower().splitlines() if head.startswith("---") else []
+    """Say whether a document's front matter withdraws it. Loading YAML would take too long."""
+    text = document_text.read(project, name)
+    if not text.startswith("---"):
+        return False
+    from truelore.documents import frontmatter
+
+    block = frontmatter.locate(text)
+    lines = text[block.start : block.end].lower().splitlines() if block else []
     fields = {key: rest.strip(" \"'") for key, _, rest in (line.partition(":") for line in lines)}
     has_successor = fields.get("superseded_by", "") not in ("", "null", "~", "[]")
     return has_successor or fields.get("status", "").startswith(("superseded", "deprecated"))
 
 
-def is_current(project: Project, offer: Offer) -> bool:
+def is_current(project: Project, excerpt: Excerpt) -> bool:
     """Say whether the file still has this text on these lines."""
-    entry, passage = offer.entry, offer.passage
-    if offer.origin:
+    entry, passage = excerpt.entry, excerpt.passage
+    if excerpt.origin:
         return True
-    path = paths.path_of(project.root, entry.path)
-    if not os.path.isfile(path) or (entry.source == PROJECT and os.path.islink(path)):
+    if entry.source == PROJECT and os.path.islink(paths.path_of(project.root, entry.path)):
         return False
-    try:
-        with open(path, "rb") as file:
-            text = decode_loosely(file.read(_MAX_BYTES))
-    except OSError:
-        return False
-    if _stands_in(text, passage):
+    text = document_text.read(project, entry.path)
+    if _contains(text, passage):
         return True
     from truelore.text import secrets
 
-    return _stands_in(secrets.redact(tombstones.load(project).cleared(text)), passage)
+    return _contains(secrets.redact(tombstones.load(project).cleared(text)), passage)
 
 
-def _stands_in(text: str, passage: Passage) -> bool:
+def _contains(text: str, passage: Passage) -> bool:
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n", passage.end_line)
-    place = "\n".join(lines[passage.line - 1 : passage.end_line])
-    before, found, after = place.partition(passage.text.strip() or "\n")
+    block = "\n".join(lines[passage.line - 1 : passage.end_line])
+    before, found, after = block.partition(passage.text.strip() or "\n")
     is_whole = not any(map(str.isalpha, before + after))
-    return bool(found) and (is_whole or len(place) > _CUT_WITHIN_A_LINE)
+    return bool(found) and (is_whole or len(block) > _LONG_BLOCK)
 
 
 def with_verdicts(
-    project: Project, offers: list[Offer], look: Callable[[], "WorktreeSnapshot"]
-) -> Iterator[list[Offer]]:
-    """Yield the passages as `unchecked`, then with the verdicts at hand, then with all."""
-    yield offers
-    witnesses = VerdictCache(project, cache(lambda: look().key()))
-    known = [(offer, witnesses.recall(offer.entry, offer.passage)) for offer in offers]
-    yield [offer._replace(judged=found.judged) if found else offer for offer, found in known]
-    if pending := [(offer.entry, offer.passage) for offer, found in known if not found]:
+    project: Project, excerpts: list[Excerpt], snapshot: Callable[[], "WorktreeSnapshot"]
+) -> Iterator[list[Excerpt]]:
+    """Yield the excerpts as `unchecked`, then with the cached verdicts, then with all of them.
+
+    The caller can thus stop waiting at any time, and use the last result.
+    """
+    yield excerpts
+    verdict_cache = VerdictCache(project, cache(lambda: snapshot().key()))
+    known = [(excerpt, verdict_cache.get(excerpt.entry, excerpt.passage)) for excerpt in excerpts]
+    yield [excerpt._replace(judged=hit.judged) if hit else excerpt for excerpt, hit in known]
+    if missing := [(excerpt.entry, excerpt.passage) for excerpt, hit in known if not hit]:
         with closing(Verdicts(project)) as verdicts:
-            fresh = iter(witnesses.judge(verdicts, pending))
-        yield [offer._replace(judged=(found or next(fresh)).judged) for offer, found in known]
+            computed = iter(verdict_cache.compute(verdicts, missing))
+        yield [excerpt._replace(judged=(hit or next(computed)).judged) for excerpt, hit in known]

@@ -1,54 +1,51 @@
-"""What `lookahead` has worked out for hooks. Reading it needs neither the index nor git."""
+"""What `precompute` has worked out for hooks. Reading it needs neither the index nor git."""
 
 from collections.abc import Collection
 from typing import Any
 
 from truelore.project.project import Project
 
-_PREPARED = "prepared"
-_NAMING, _RESTING, _WHOLE = "naming ", "resting on ", "all were judged"
+
+def _get(project: Project, key: str) -> Any:
+    return project.memo.get(key, ascii(project.config.exclude))
 
 
-def _tag(project: Project) -> str:
-    return ascii(project.config.exclude)
+def _put(project: Project, key: str, value: object) -> None:
+    project.memo.put(key, value, ascii(project.config.exclude))
 
 
-def prepared(project: Project) -> str | None:
-    """Return the key of the glance for which all was last worked out."""
-    state: str | None = project.memo.get(_PREPARED, _tag(project))
-    return state
+def snapshot_key(project: Project) -> str:
+    """Return the key of the work tree snapshot that the cache was last filled for, or ""."""
+    return _get(project, "precomputed for") or ""
 
 
-def naming(project: Project, path: str) -> list[Any]:
-    """Return what named a file then, the most pointed first: each a list of packed offers."""
-    return project.memo.get(_NAMING + path, _tag(project)) or []
+def mentions(project: Project, path: str) -> list[Any]:
+    """Return the excerpt rows of each document that names a file, the most specific first."""
+    return _get(project, f"mentions {path}") or []
 
 
-def resting_on(project: Project, paths: Collection[str]) -> set[str] | None:
+def dependents(project: Project, paths: Collection[str]) -> set[str] | None:
     """Return the documents that a change to these files may break, or None if that is unknown."""
-    if not project.memo.get(_WHOLE, _tag(project)):
+    if not _get(project, "all were judged"):
         return None
     folders = {path[:n] for path in paths for n, character in enumerate(path) if character == "/"}
-    return {name for place in folders.union(paths) for name in _resting(project, place)}
-
-
-def _resting(project: Project, path: str) -> set[str]:
-    return project.memo.get(_RESTING + path, _tag(project)) or set()
+    found = (_get(project, f"dependents {path}") or () for path in folders.union(paths))
+    return set().union(*found)
 
 
 def save(
     project: Project,
-    state: str,
-    passages: dict[str, list[Any]],
-    resting: dict[str, set[str]],
-    is_whole: bool,
+    key: str,
+    mentions: dict[str, list[Any]],
+    dependents: dict[str, set[str]],
+    is_complete: bool,
 ) -> None:
-    for path, packed in passages.items():
-        project.memo.put(_NAMING + path, packed, _tag(project))
-    for path, documents in resting.items():
-        # One that has just broken rests on nothing any more, and may still have to be told of.
-        if not documents <= (known := _resting(project, path)):
-            project.memo.put(_RESTING + path, documents | known, _tag(project))
-    project.memo.put(_WHOLE, is_whole, _tag(project))
-    project.memo.put(_PREPARED, state, _tag(project))
+    for path, rows in mentions.items():
+        _put(project, f"mentions {path}", rows)
+    for path, documents in dependents.items():
+        # A document that has just broken depends on nothing now, but may still need reporting.
+        if not documents <= (known := _get(project, f"dependents {path}") or set()):
+            _put(project, f"dependents {path}", documents | known)
+    _put(project, "all were judged", is_complete)
+    _put(project, "precomputed for", key)
     project.memo.save()

@@ -1,9 +1,8 @@
-"""The passages for a prompt, from an index that a glance shows to be level, or that is made so."""
+"""The passages for a prompt, from an index that is brought up to date if the files have changed."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from itertools import takewhile
-from typing import TYPE_CHECKING
 
 from truelore.core.errors import DocumentError
 from truelore.documents.parsers import is_document
@@ -12,83 +11,83 @@ from truelore.project.project import Project
 from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.retrieval import indexer
 from truelore.retrieval.context import expand_learning, relevance
-from truelore.retrieval.context.passages import Offer, completed, is_current
+from truelore.retrieval.context.passages import Excerpt, is_current
 from truelore.retrieval.stores import Library, Shelf
 from truelore.search.store import Passage, Store
 from truelore.system import process
 from truelore.system.stat import stat_key
 
-if TYPE_CHECKING:
-    from truelore.releases.store import Age
-
-_LEVEL = "level"
-_MAX_DOCUMENTS_AT_ONCE = 150  # More are left to the background.
+_UP_TO_DATE = "index is up to date"
+_MAX_CHANGES = 150  # More are left to the background job.
 
 
-class Backlog(Exception):
-    """Too much is unindexed to be done while a hook waits."""
+class TooManyChanges(Exception):
+    """Too many documents have changed to be indexed while a hook waits."""
 
 
-def offers(
+def for_prompt(
     project: Project,
     prompt: str,
-    look: Callable[[], WorktreeSnapshot],
-    is_for: Callable[[str], bool],
-) -> Iterator[list[Offer]]:
-    """`look` waits for a glance that is under way, and `is_for` tests a document's path."""
+    snapshot: Callable[[], WorktreeSnapshot],
+    is_eligible: Callable[[str], bool],
+) -> Iterator[list[Excerpt]]:
+    """Yield what the index has now, and then a better result if it had to be updated.
+
+    `snapshot` waits for one that is under way, and `is_eligible` tests a document's path.
+    """
     with closing(Library(project, is_local=True)) as library:
-        found = _best(library, prompt, is_for)
-        yield (current := [offer for offer in found if is_current(project, offer)])
-        key = _level_key(project, library.store, look())
-        if current != found or not project.memo.get(_LEVEL, key):
-            level(project, library.store, look())
-            yield _best(library, prompt, is_for)
+        found = _search(library, prompt, is_eligible)
+        current = [excerpt for excerpt in found if is_current(project, excerpt)]
+        yield current
+        key = _index_key(project, library.store, snapshot())
+        if current != found or not project.memo.get(_UP_TO_DATE, key):
+            update_index(project, library.store, snapshot())
+            yield _search(library, prompt, is_eligible)
 
 
-def _best(library: Library, prompt: str, is_for: Callable[[str], bool]) -> list[Offer]:
-    found: list[Offer] = []
+def _search(library: Library, prompt: str, is_eligible: Callable[[str], bool]) -> list[Excerpt]:
+    found: list[Excerpt] = []
     with library.pinned() as shelf:
-        for (document, _), (entry, passage, age) in relevance.best(shelf, prompt, is_for):
-            if not any(each.in_lesson and each.entry == entry for each in found):
-                offer = Offer(entry, passage, _origin(entry.source, age) if age else "")
-                found += completed(offer, _passages(shelf, document))
+        for (document, _), (entry, passage, age) in relevance.best(shelf, prompt, is_eligible):
+            if any(each.in_learning and each.entry == entry for each in found):
+                continue
+            excerpt = Excerpt(entry, passage)
+            if age:
+                from truelore.retrieval.hits import origin
+
+                excerpt = excerpt._replace(origin=origin(entry.source, age))
+            found += excerpt.expanded(_passages(shelf, document))
     return found
 
 
-def _origin(source: str, age: "Age") -> str:
-    from truelore.retrieval.hits import origin
-
-    return origin(source, age)
-
-
 def _passages(shelf: Shelf, document: int) -> list[Passage]:
-    """Return all of a document, unless it is too long to be a lesson."""
+    """Return all of a document, unless it is too long to be a learning."""
     if shelf.store.fetch((document, expand_learning.MAX_PASSAGES)):
         return []
-    fetched = (shelf.fetch((document, place)) for place in range(expand_learning.MAX_PASSAGES))
+    fetched = (shelf.fetch((document, index)) for index in range(expand_learning.MAX_PASSAGES))
     return [served.passage for served in takewhile(bool, fetched) if served]
 
 
-def level(project: Project, store: Store, seen: WorktreeSnapshot) -> None:
+def update_index(project: Project, store: Store, snapshot: WorktreeSnapshot) -> None:
     changed, removed = indexer.outdated(project, store)
-    if len(changed) + len(removed) > _MAX_DOCUMENTS_AT_ONCE and not process.in_foreground():
-        raise Backlog
+    if len(changed) + len(removed) > _MAX_CHANGES and not process.in_foreground():
+        raise TooManyChanges
     indexer.update(project, store, changed, removed)
     indexer.update_personal(project, store)
-    note_level(project, store, seen)
+    mark_up_to_date(project, store, snapshot)
 
 
-def note_level(project: Project, store: Store, seen: WorktreeSnapshot) -> None:
-    project.memo.put(_LEVEL, True, _level_key(project, store, seen))
+def mark_up_to_date(project: Project, store: Store, snapshot: WorktreeSnapshot) -> None:
+    project.memo.put(_UP_TO_DATE, True, _index_key(project, store, snapshot))
     project.memo.save()
 
 
-def _level_key(project: Project, store: Store, seen: WorktreeSnapshot) -> str:
+def _index_key(project: Project, store: Store, snapshot: WorktreeSnapshot) -> str:
     try:
         settings = distill_config.load(project.root)
     except DocumentError:
         settings = None
     names = (settings.knowledge_base, settings.archive) if settings else ()
-    outside = [stat_key(paths.path_of(project.root, name)) for name in names]
-    # A search may have indexed a state that came and went between two glances.
-    return f"{seen.key(is_document)} {outside} {store.coverage()[1]}"
+    personal = [stat_key(paths.path_of(project.root, name)) for name in names]
+    # A search may have indexed a state that came and went between two snapshots.
+    return f"{snapshot.key(is_document)} {personal} {store.coverage()[1]}"

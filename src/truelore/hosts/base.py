@@ -1,0 +1,237 @@
+"""The interface to a host, which is a coding agent that runs truelore's hooks.
+
+The defaults follow Claude Code's hook protocol, which most hosts have adopted. A host's module
+overrides what differs. Every hook imports this file, so costly imports wait until they are needed.
+"""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+EVENTS = ("start", "request", "tool", "turn")
+TIMEOUT_SECONDS = 10
+
+_EDIT_WORDS = ("edit", "write", "replace", "patch", "delete")  # In the name of an editing tool.
+_PATH_KEYS = ("file_path", "filePath", "notebook_path", "path", "target_file")
+_PATCH_HEADERS = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+Json = dict[str, Any]
+
+
+class HookEvent(NamedTuple):
+    """One call of a hook, in the same form for every host."""
+
+    host: str
+    name: str  # One of EVENTS.
+    folder: str = ""  # The agent's working directory, or the one that `-C` gave.
+    conversation: str = ""
+    subagent: str = ""  # It has its parent's conversation id, but not its context.
+    was_reset: bool = False  # The conversation was cleared or compacted.
+    prompt: str = ""
+    command: str = ""
+    output: str = ""  # The command's.
+    files: Sequence[str] = ()  # Those being edited.
+    is_before_tool: bool = False
+    transcript: str = ""
+    is_followup: bool = False  # A hook asked for this turn.
+    was_aborted: bool = False
+    is_unattended: bool = False  # A cloud or background agent.
+
+
+class Reply(NamedTuple):
+    context: str = ""  # For the model.
+    message: str = ""  # For the user.
+    followup: str = ""  # For the model, at the cost of one more turn.
+
+
+class Hook(NamedTuple):
+    name: str  # The host's name for the event.
+    event: str  # One of EVENTS.
+    matcher: str = ""  # The tools that trigger it.
+
+
+class Host:
+    """Paths are relative to the project's root, unless they are absolute."""
+
+    name: str  # As on the command line, and as its module is called.
+    title: str
+    programs: Sequence[str]  # Its executables.
+    markers: Sequence[str]  # Files that show that a project uses it.
+    first_step: str  # What the user must do before it runs the hooks.
+
+    hooks: Sequence[Hook] = ()
+    hooks_file = ""
+    hooks_file_version = 0  # The `version` that the file must declare, if any.
+    other_hooks_file = ""  # Used instead, if only this one has hooks already.
+    plugin = ""  # Where `<name>.js` from this package goes, for a host without a hooks file.
+    skills_folder = ".agents/skills"
+    server_key = ("mcpServers", "truelore")
+    off_switch: tuple[Sequence[str], bool] | None = None  # A key and value that disable all hooks.
+    off_switch_files: Sequence[str] = ()  # By precedence. The last one is also read from `home`.
+
+    loaded_instructions = "AGENTS.md"  # It gives this file to its model by itself.
+    shell_tools: Sequence[str] = ("bash", "shell", "powershell")
+    output_keys: Sequence[str] = ("stdout", "stderr", "output")
+    path_variable = "$PATH"
+    calls_before_tool = False  # It calls the tool hook both before and after a command.
+    may_skip_start = False  # Then the first tool call does the start hook's work.
+    shows_messages = True  # It passes `Reply.message` on to the user.
+    shows_stderr = False
+
+    @property
+    def home(self) -> str:
+        """The folder of the user's own settings."""
+        return home_folder(f"~/.{self.name}")
+
+    @property
+    def servers_file(self) -> str | None:
+        """The file that lists the user's MCP servers, or None if the plugin registers ours."""
+        return None
+
+    def is_installed(self) -> bool:
+        from shutil import which
+
+        return os.path.isdir(self.home) or any(map(which, self.programs))
+
+    def command(self, event: str) -> str:
+        """It is silent without truelore. Hosts trust a hook by its text, so never change it."""
+        path = f'PATH="{self.path_variable}":~/.local/bin'
+        return f"{path} truelore hook {self.name} {event} 2>/dev/null || true"
+
+    def is_called_in(self, settings: bytes) -> bool:
+        """Say whether a settings file, valid or not, mentions one of this host's hook commands."""
+        return f" hook {self.name} ".encode() in settings.replace(b"\0", b"")
+
+    def hook_entry(self, hook: Hook, timeout: int = TIMEOUT_SECONDS) -> Json:
+        handler = {"type": "command", "command": self.command(hook.event), "timeout": timeout}
+        return non_empty(matcher=hook.matcher, hooks=[handler])
+
+    def server_entry(self, program: str) -> Json:
+        return {"command": program, "args": ["mcp"]}
+
+    def read_payload(self, event: HookEvent, payload: Json) -> HookEvent:
+        """Complete `event`. A key that is absent, or of the wrong type, counts as empty."""
+        cwd = text_at(payload, "cwd")
+        folder = event.folder or cwd or "."
+        tool = text_at(payload, "tool_name").lower()
+        arguments, response = _object(payload.get("tool_input")), payload.get("tool_response")
+        if hook_name := text_at(payload, "hook_event_name").lower():
+            is_before_tool = hook_name.startswith(("pre", "before"))
+        else:
+            is_before_tool = self.calls_before_tool and response is None
+        if tool in self.shell_tools:
+            event = event._replace(command=_command(arguments), output=self._output(response))
+        return event._replace(
+            folder=folder,
+            conversation=text_at(payload, "conversation_id", "session_id"),
+            subagent=text_at(payload, "agent_id"),
+            was_reset=text_at(payload, "source") in ("clear", "compact"),
+            prompt=text_at(payload, "prompt"),
+            files=[os.path.join(cwd or folder, path) for path in _edited_files(tool, arguments)],
+            is_before_tool=is_before_tool,
+            transcript=text_at(payload, "transcript_path"),
+            is_followup=payload.get("stop_hook_active") is True,
+        )
+
+    def _output(self, response: Any) -> str:
+        parts = [text_at(_object(response), key) for key in self.output_keys]
+        return "\n".join(filter(None, parts)) or (response if isinstance(response, str) else "")
+
+    def takes_context(self, event: HookEvent) -> bool:
+        return event.name != "turn"
+
+    def format_reply(self, event: HookEvent, reply: Reply) -> Json | None:
+        """Return the object to print, or None to print nothing."""
+        output = non_empty(systemMessage=reply.message)
+        if reply.context:
+            # Of two hooks for one event, the first is the one that comes before the tool.
+            names = [hook.name for hook in self.hooks if hook.event == event.name]
+            name = names[0] if event.is_before_tool else names[-1]
+            output |= additional_context(name, reply.context)
+        if reply.followup:
+            output |= self.format_followup(reply.followup)
+        return output or None
+
+    def format_followup(self, text: str) -> Json:
+        return {"decision": "block", "reason": text}
+
+    def memory_folders(self, root: str) -> Iterable[str]:
+        """Return the folders in which it may keep a MEMORY.md for the project."""
+        return ()
+
+    def transcripts(self, root: str, since: float) -> Iterable[tuple[str, float]]:
+        """Return the source and time of each of the project's sessions that ended after `since`."""
+        return ()
+
+    def read_transcript(self, source: str) -> bytes | None:
+        """Return the JSON lines of a source that is this host's and is not a plain file."""
+        return None
+
+    def standard_record(self, record: Json) -> Json:
+        """Convert a transcript record to Claude Code's layout. Leave another host's as it is."""
+        return record
+
+
+def standard_hooks(editing_tools: str) -> list[Hook]:
+    return [
+        Hook("SessionStart", "start"),
+        Hook("UserPromptSubmit", "request"),
+        Hook("PreToolUse", "tool", f"Bash|{editing_tools}"),
+        Hook("PostToolUse", "tool", "Bash"),
+        Hook("Stop", "turn"),
+    ]
+
+
+def additional_context(hook_name: str, text: str) -> Json:
+    return {"hookSpecificOutput": {"hookEventName": hook_name, "additionalContext": text}}
+
+
+def non_empty(**fields: object) -> Json:
+    return {key: value for key, value in fields.items() if value}
+
+
+def home_folder(default: str, variable: str = "") -> str:
+    return os.path.abspath(os.environ.get(variable) or os.path.expanduser(default))
+
+
+def path_slug(path: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", path)
+
+
+def recent_files(folder: str, pattern: str, since: float) -> Iterator[tuple[str, float]]:
+    from glob import escape, iglob
+
+    for path in iglob(f"{escape(folder)}/{pattern}", recursive=True):
+        with suppress(OSError):
+            if (modified := os.path.getmtime(path)) >= since:
+                yield path, modified
+
+
+def text_at(table: Json, *keys: str) -> str:
+    """Return the first string under these keys, without NULs and lone surrogates."""
+    found = (value for key in keys if isinstance(value := table.get(key), str) and value)
+    return next(found, "").encode(errors="replace").decode().replace("\0", " ")
+
+
+def _object(value: Any) -> Json:
+    if isinstance(value, str) and value.startswith("{"):  # Some hosts send objects as JSON text.
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return value if isinstance(value, dict) else {}
+
+
+def _command(arguments: Json) -> str:
+    if isinstance(words := arguments.get("command"), list):
+        return " ".join(map(str, words))
+    return text_at(arguments, "command", "cmd")
+
+
+def _edited_files(tool: str, arguments: Json) -> list[str]:
+    if not any(word in tool for word in _EDIT_WORDS):
+        return []
+    lines = text_at(arguments, "command", "patchText", "patch", "input").splitlines()
+    paths = [line.partition(": ")[2].strip() for line in lines if line.startswith(_PATCH_HEADERS)]
+    return list(dict.fromkeys(filter(None, [text_at(arguments, *_PATH_KEYS), *paths])))

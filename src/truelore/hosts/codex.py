@@ -1,0 +1,64 @@
+"""Codex. It drops a whole reply that has a key which it does not know."""
+
+import json
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+
+from truelore.hosts import base
+from truelore.hosts.base import Json
+
+# Codex hides the environment from a server, and these decide what truelore may fetch and show.
+_SERVER_VARIABLES = """
+    TRUELORE_ACCESS TRUELORE_OFFLINE TRUELORE_MODEL_DIR HF_HUB_OFFLINE HF_ENDPOINT
+    XDG_CACHE_HOME XDG_STATE_HOME
+    """.split()
+
+
+class Codex(base.Host):
+    name = "codex"
+    title = "Codex"
+    programs = ("codex",)
+    markers = (".codex",)
+    first_step = (
+        "trust this folder, then open /hooks and trust truelore's hooks; until then it skips them"
+    )
+    hooks = base.standard_hooks("apply_patch")
+    hooks_file = ".codex/hooks.json"
+    other_hooks_file = ".codex/config.toml"  # It warns at every start if both files have hooks.
+    server_key = ("mcp_servers", "truelore")
+    off_switch = (("features", "hooks"), False)
+    off_switch_files = (other_hooks_file,)
+    shell_tools = (*base.Host.shell_tools, "exec_command")
+    calls_before_tool = True
+
+    @property
+    def home(self) -> str:
+        return base.home_folder("~/.codex", "CODEX_HOME")
+
+    @property
+    def servers_file(self) -> str:
+        return f"{self.home}/config.toml"
+
+    def server_entry(self, program: str) -> Json:
+        options = {"env_vars": _SERVER_VARIABLES, "startup_timeout_sec": 30}
+        return super().server_entry(program) | options
+
+    def transcripts(self, root: str, since: float) -> Iterable[tuple[str, float]]:
+        files = base.recent_files(self.home, "sessions/*/*/*/rollout-*.jsonl", since)
+        return [(path, modified) for path, modified in files if _started_in(path, root)]
+
+    def standard_record(self, record: Json) -> Json:
+        if not (payload := record.get("payload")):
+            return record
+        return record | {"message": payload, "gitBranch": (payload.get("git") or {}).get("branch")}
+
+
+def _started_in(transcript: str, root: str) -> bool:
+    with suppress(OSError, ValueError), open(transcript, "rb") as file:
+        if cwd := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)*+")', file.read(65_536)):
+            return f"{json.loads(cwd[1])}/".startswith(root + "/")
+    return False
+
+
+HOST = Codex()

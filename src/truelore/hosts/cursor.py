@@ -1,0 +1,63 @@
+"""Cursor."""
+
+from collections.abc import Iterable
+
+from truelore.hosts import base
+from truelore.hosts.base import Hook, HookEvent, Json, Reply
+
+
+class Cursor(base.Host):
+    name = "cursor"
+    title = "Cursor"
+    programs = ("cursor", "cursor-agent")
+    markers = (".cursor", ".cursorrules")
+    first_step = "open this folder as a trusted workspace, and start a new chat"
+    hooks = (
+        Hook("sessionStart", "start"),
+        Hook("beforeSubmitPrompt", "request"),
+        Hook("postToolUse", "tool"),
+        Hook("stop", "turn"),
+    )
+    hooks_file = ".cursor/hooks.json"
+    hooks_file_version = 1
+    may_skip_start = True  # Its cloud agents have no start hook.
+    shows_messages = False
+
+    @property
+    def servers_file(self) -> str:
+        return f"{self.home}/mcp.json"
+
+    def hook_entry(self, hook: Hook, timeout: int = base.TIMEOUT_SECONDS) -> Json:
+        return {"command": self.command(hook.event), "timeout": timeout}
+
+    def server_entry(self, program: str) -> Json:
+        # Some versions start in the home folder, and others leave the variable unexpanded.
+        script = 'cd "$1" 2>/dev/null; exec "$0" mcp'
+        return {"command": "sh", "args": ["-c", script, program, "${workspaceFolder}"]}
+
+    def read_payload(self, event: HookEvent, payload: Json) -> HookEvent:
+        standard = {"tool_response": payload.get("tool_output")} | payload
+        roots = payload.get("workspace_roots")
+        if isinstance(roots, list) and roots and not base.text_at(payload, "cwd"):
+            standard["cwd"] = roots[0]
+        event = super().read_payload(event, standard)
+        return event._replace(
+            is_followup=event.is_followup or bool(payload.get("loop_count")),
+            was_aborted=base.text_at(payload, "status") in ("aborted", "error"),
+            is_unattended=payload.get("is_background_agent") is True,
+        )
+
+    def takes_context(self, event: HookEvent) -> bool:
+        return event.name == "start" or (event.name == "tool" and not event.is_before_tool)
+
+    def format_reply(self, event: HookEvent, reply: Reply) -> Json:
+        if event.name == "request":
+            return {"continue": True} | base.non_empty(user_message=reply.message)
+        return base.non_empty(additional_context=reply.context, followup_message=reply.followup)
+
+    def transcripts(self, root: str, since: float) -> Iterable[tuple[str, float]]:
+        folder = f"{self.home}/projects/{base.path_slug(root).strip('-')}"
+        return base.recent_files(folder, "agent-transcripts/**/*.jsonl", since)
+
+
+HOST = Cursor()

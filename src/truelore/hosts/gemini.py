@@ -1,0 +1,68 @@
+"""Gemini CLI."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from truelore.hosts import base
+from truelore.hosts.base import Hook, Json
+
+
+class Gemini(base.Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
+    markers = (".gemini", "GEMINI.md")
+    first_step = "start it in this folder and trust the folder; it warns once about the new hooks"
+    hooks = (
+        Hook("SessionStart", "start"),
+        Hook("BeforeAgent", "request"),
+        Hook("AfterTool", "tool", "run_shell_command|write_file|replace"),
+        Hook("AfterAgent", "turn"),
+    )
+    hooks_file = ".gemini/settings.json"
+    off_switch = (("hooksConfig", "enabled"), False)
+    off_switch_files = (hooks_file,)
+    loaded_instructions = "GEMINI.md"
+    shell_tools = (*base.Host.shell_tools, "run_shell_command")
+    output_keys = (*base.Host.output_keys, "llmContent")
+    path_variable = "${PATH-}"  # It would expand $PATH itself, then take the hook for a new one.
+    shows_stderr = True
+
+    @property
+    def home(self) -> str:
+        return os.path.join(base.home_folder("~", "GEMINI_CLI_HOME"), ".gemini")
+
+    @property
+    def servers_file(self) -> str:
+        return f"{self.home}/settings.json"
+
+    def hook_entry(self, hook: Hook, timeout: int = base.TIMEOUT_SECONDS) -> Json:
+        return super().hook_entry(hook, timeout * 1000)  # In milliseconds.
+
+    def memory_folders(self, root: str) -> Iterable[str]:
+        return [f"{folder}/memory" for folder in self._project_folders(root)]
+
+    def transcripts(self, root: str, since: float) -> Iterable[tuple[str, float]]:
+        for folder in self._project_folders(root):
+            yield from base.recent_files(folder, "chats/session-*.jsonl", since)
+
+    def standard_record(self, record: Json) -> Json:
+        return record | {"type": "assistant"} if record.get("type") == "gemini" else record
+
+    def _project_folders(self, root: str) -> Iterator[str]:
+        """A project's folder is named by its path's hash, or holds that path in `.project_root`."""
+        from glob import escape, iglob
+        from hashlib import sha256
+
+        yield f"{self.home}/tmp/{sha256(os.fsencode(root)).hexdigest()}"
+        for folder in iglob(f"{escape(self.home)}/tmp/*"):
+            try:
+                with open(f"{folder}/.project_root", "rb") as file:
+                    matches = os.fsdecode(file.read(4096)).strip() == root
+            except OSError:
+                matches = os.path.basename(folder) == base.path_slug(os.path.basename(root)).lower()
+            if matches:
+                yield folder
+
+
+HOST = Gemini()

@@ -1,0 +1,61 @@
+"""OpenCode. It has no hooks of its own, so the plugin `opencode.js` calls ours."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from typing import Any
+
+from truelore.hosts import base
+from truelore.hosts.base import HookEvent, Json, Reply
+from truelore.system import dirs
+
+
+class OpenCode(base.Host):
+    name = "opencode"
+    title = "OpenCode"
+    programs = ("opencode",)
+    markers = (".opencode", "opencode.json", "opencode.jsonc")
+    first_step = "start it again in this folder, so that it loads the plugin"
+    plugin = ".opencode/plugins/truelore.js"
+
+    @property
+    def home(self) -> str:
+        return f"{dirs.user_config()}/opencode"
+
+    def format_reply(self, event: HookEvent, reply: Reply) -> Json:
+        return base.non_empty(**reply._asdict())
+
+    def transcripts(self, root: str, since: float) -> Iterable[tuple[str, float]]:
+        """A source is the database's path, `#`, and the session's id."""
+        database = f"{dirs.user_data()}/opencode/opencode.db"
+        sql = "SELECT id, time_updated FROM session WHERE directory = ?"
+        for session, milliseconds in _query(database, sql, root):
+            if (modified := (milliseconds or 0) / 1000) >= since:
+                yield f"{database}#{session}", modified
+
+    def read_transcript(self, source: str) -> bytes | None:
+        stem, separator, session = source.partition(".db#")
+        if not separator:
+            return None
+        sql = "SELECT data FROM part WHERE session_id = ? ORDER BY id"
+        return "\n".join(str(data) for (data,) in _query(f"{stem}.db", sql, session)).encode()
+
+    def standard_record(self, record: Json) -> Json:
+        if record.get("type") != "text":
+            return record
+        message = {"role": "assistant", "content": str(record.get("text") or "")}
+        return record | {"message": message, "isMeta": record.get("synthetic")}
+
+
+def _query(database: str, sql: str, value: str) -> list[Any]:
+    import sqlite3
+    from urllib.parse import quote
+
+    try:
+        uri = f"file:{quote(database)}?mode=ro"
+        with closing(sqlite3.connect(uri, timeout=2, uri=True)) as connection:
+            return connection.execute(sql, (value,)).fetchall()
+    except sqlite3.Error:
+        return []
+
+
+HOST = OpenCode()
