@@ -52,6 +52,11 @@ def test_what_agents_were_told_is_not_learned_again(repo, with_and_without_model
     assert texts(repo.distill()) == texts(repo.distill("--all")) == []
 
 
+@pytest.mark.parametrize("name", ["CLAUDE.local.md", "AGENTS.override.md"])
+def test_an_instruction_file_is_not_a_note(repo, name):
+    assert repo.write({f"notes/{name}": note(REFUNDS)}).distill()["notes"] == 0
+
+
 def test_chinese_notes(repo):
     rules = ["退款超过五千元必须由财务负责人审批。", "我们决定采用消息队列，因为下游经常超时。"]
     noise = [

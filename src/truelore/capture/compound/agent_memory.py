@@ -42,8 +42,7 @@ def _shared_words(text: str, wanted: set[str]) -> int:
 
 def _memory_files(root: str) -> Iterator[tuple[Document, list[str]]]:
     """Yield each MEMORY.md and the files within two links of it, with the chain of links."""
-    homes = [transcripts.claude_folder(root), *transcripts.gemini_folders(root)]
-    folders = [root, f"{root}/docs", *(f"{home}/memory" for home in homes)]
+    folders = [root, f"{root}/docs", *transcripts.memory_folders(root)]
     pending = [(f"{f}/MEMORY.md", root if f.startswith(root) else f, list[str]()) for f in folders]
     seen: set[str] = set()
     for path, bounds, trail in pending:

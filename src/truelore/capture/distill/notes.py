@@ -9,11 +9,12 @@ from fnmatch import fnmatchcase
 from truelore.core import dates
 from truelore.core.errors import TrueloreError
 from truelore.documents.document import Document, read_bytes
+from truelore.hosts import registry
 from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 
 MAX_NOTES = 50_000
-_INSTRUCTIONS = ("agents.md", "claude.md", "gemini.md", "claude.local.md")
+_INSTRUCTIONS = {name.lower() for name in registry.all_files().instructions}  # Never notes.
 _DATE_PARTS = {
     "YYYY|%Y": r"(?P<year>\d{4})",
     "YY|%y": r"(?P<year>\d\d)",

@@ -20,6 +20,7 @@ from truelore.review.proposal import Evidence, Proposal, identify
 from truelore.review.service import ReviewService
 from truelore.text import sentences, words
 
+# Only the instruction files that a team shares: a private one must not hide a proposal.
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md")
 _REJECTED = "a rejected proposal"
 
