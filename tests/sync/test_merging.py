@@ -103,8 +103,8 @@ def test_no_new_line_is_lost_or_doubled(base, data, keep):
         for number in range(data.draw(st.integers(0, 4))):
             at, drops = data.draw(st.integers(0, len(side))), data.draw(st.integers(0, 2))
             side[at : at + drops] = [f"- {name}{number}\n".encode()]
-        sides.append(files.Text(side))
+        sides.append(files.TextFile(side))
         written += [line for line in side if line not in base]
-    result = files.merge([files.Text(base), *sides], keep)
+    result = files.merge([files.TextFile(base), *sides], keep)
     assert result is not None or not keep
     assert result is None or all(result.count(line) == 1 for line in written)

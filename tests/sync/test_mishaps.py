@@ -13,7 +13,7 @@ from teams import EXCHANGE, GUIDE, GUIDE_TEXT, TOKEN, settle
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.sync.remote import fetch_push
-from truelore.sync.worktree import commit, write_files
+from truelore.sync.worktree import local_commit, write_files
 from truelore.text import sentence_hashes
 
 NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
@@ -189,7 +189,7 @@ def test_a_push_whose_worker_died_is_not_made_twice(team, first, second, monkeyp
     assert first.read(GUIDE) == team.shared(GUIDE) == GUIDE_TEXT
 
 
-@pytest.mark.parametrize("step", [(write_files.Arrival, "_move"), (commit, "land")])
+@pytest.mark.parametrize("step", [(write_files.FileWriter, "_move"), (local_commit, "land")])
 def test_half_an_arrival_is_no_edit(team, first, second, monkeypatch, step):
     first.append(GUIDE, "- Three\n").write({NOTE: "One.\n"}).turn()
     killed_after(monkeypatch, *step, second.request)

@@ -1,17 +1,15 @@
-"""This person's agreement to push, given to one remote, one branch and certain paths."""
+"""The user's consent to push, which covers one remote, one branch and certain paths."""
 
 import os
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Repository
 from truelore.project.project import Project
-from truelore.sync import settings as sync_settings
-from truelore.sync.repo.git_dir import GitDir
-from truelore.sync.settings import REMOTE, TRUNK_NAMES, Settings
+from truelore.sync.repo.git_dir import CONSENT_FILE, GitDir
+from truelore.sync.settings import REMOTE, TRUNK_NAMES, SyncSettings, load_settings
 from truelore.system import json_records
 
 FORMAT_VERSION = 1
@@ -23,8 +21,8 @@ class Obstacle(NamedTuple):
     explanation: str
 
 
-def address(config: Mapping[str, str]) -> str:
-    """Return where pushes go, without any credentials; nothing if there is no such remote."""
+def push_url(config: Mapping[str, str]) -> str:
+    """Return where pushes go, without any credentials, or "" if there is no such remote."""
     url = config.get(f"remote.{REMOTE}.pushurl") or config.get(f"remote.{REMOTE}.url", "")
     return re.sub(r"(?<=://)[^/]*@", "", url)
 
@@ -33,7 +31,7 @@ def _config(root: str) -> dict[str, str]:
     return Repository(root, ()).config
 
 
-def _impossible(settings: Settings, url: str) -> Obstacle | None:
+def _impossible(settings: SyncSettings, url: str) -> Obstacle | None:
     if not settings.enabled:
         return Obstacle("project-off", "the project has `enabled = false` under [sync]")
     if not url:
@@ -55,16 +53,16 @@ def _outside_git(project: Project) -> Obstacle | None:
 def unavailable(project: Project) -> Obstacle | None:
     """Return why sync cannot be switched on here, or None if it can be offered."""
     root = project.root
-    return _outside_git(project) or _impossible(sync_settings.load(root), address(_config(root)))
+    return _outside_git(project) or _impossible(load_settings(root), push_url(_config(root)))
 
 
-def obstacle(site: GitDir, settings: Settings, config: Mapping[str, str]) -> Obstacle | None:
+def obstacle(git_dir: GitDir, settings: SyncSettings, config: Mapping[str, str]) -> Obstacle | None:
     """Return why nothing may be shared from this work tree, or None."""
-    url = address(config)
+    url = push_url(config)
     if found := _impossible(settings, url):
         return found
-    given = json_records.load(site.consent_file, FORMAT_VERSION)
-    if given is None and site.time_of(_OPTED_OUT):
+    given = json_records.load(git_dir.consent_file, FORMAT_VERSION)
+    if given is None and git_dir.time_of(_OPTED_OUT):
         return Obstacle("opted-out", "you switched it off; `truelore sync on` switches it on")
     if given is None:
         return Obstacle("not-set-up", "it is not set up; `truelore sync on` switches it on")
@@ -81,12 +79,12 @@ def obstacle(site: GitDir, settings: Settings, config: Mapping[str, str]) -> Obs
 
 def obstacle_of(project: Project) -> Obstacle | None:
     root = project.root
-    return _outside_git(project) or obstacle(GitDir(root), sync_settings.load(root), _config(root))
+    return _outside_git(project) or obstacle(GitDir(root), load_settings(root), _config(root))
 
 
 def text(project: Project) -> str:
     """Say what will be pushed where."""
-    settings, url = sync_settings.load(project.root), address(_config(project.root))
+    settings, url = load_settings(project.root), push_url(_config(project.root))
     return (
         f"Sync pushes your changes in {', '.join((*settings.paths, *settings.learnings))}, and "
         f"review decisions and tombstones, to the branch {settings.branch} of "
@@ -105,22 +103,17 @@ def switch_on(project: Project) -> None:
     """Record consent for this clone. Nothing is pushed until the next turn or `sync now`."""
     if found := unavailable(project):
         raise TrueloreError(f"cannot switch sync on: {found.explanation}.")
-    site, settings = GitDir(project.root), sync_settings.load(project.root)
-    given = {
-        "address": address(_config(site.root)),
-        "branch": settings.branch,
-        "places": settings.places,
-    }
-    json_records.save(site.consent_file, {"version": FORMAT_VERSION} | given)
-    with suppress(FileNotFoundError):
-        os.unlink(os.path.join(site.folder, _OPTED_OUT))
+    git_dir, settings = GitDir(project.root), load_settings(project.root)
+    url = push_url(_config(git_dir.root))
+    given = {"address": url, "branch": settings.branch, "places": settings.places}
+    json_records.save(git_dir.consent_file, {"version": FORMAT_VERSION} | given)
+    git_dir.forget(_OPTED_OUT)
 
 
 def switch_off(project: Project) -> None:
     """Withdraw consent. What is queued stays here, and no file changes."""
     if project.git:
-        site = GitDir(project.root)
-        with suppress(FileNotFoundError):
-            os.unlink(site.consent_file)
-        os.makedirs(site.folder, mode=0o700, exist_ok=True)
-        site.record(_OPTED_OUT)
+        git_dir = GitDir(project.root)
+        git_dir.forget(CONSENT_FILE)
+        os.makedirs(git_dir.folder, mode=0o700, exist_ok=True)
+        git_dir.record(_OPTED_OUT)

@@ -1,19 +1,14 @@
-"""Failures. Each is said once, at the next prompt, and shows in status until it is over."""
+"""Sync's errors. Each is shown once, at the next prompt, and in status until it is cleared."""
 
-import os
 from contextlib import suppress
 
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.git_dir import GitDir, read
 
 _TOPICS = TURN, REQUEST, FETCH, PUSH = "turn", "request", "fetch", "push"
-# A full disk cannot be written down, but this process can still tell of it.
-_unrecorded: dict[str, str] = {}
-
-
-def _write(path: str, text: str) -> None:
-    with open(path, "wb") as file:
-        file.write(os.fsencode(text))
+CURRENT, UNSHOWN = "trouble", "unsaid"  # The prefixes of the two files for each topic.
+# On a full disk an error cannot be saved, but this process can still show it.
+_unsaved: dict[str, str] = {}
 
 
 def explain(error: Exception) -> str:
@@ -22,33 +17,35 @@ def explain(error: Exception) -> str:
     return f"Sync stopped: {str(error).rstrip('.')}. Nothing is lost."
 
 
-def report(site: GitDir, topic: str, message: str, quietly: bool = False) -> None:
+def report(git_dir: GitDir, topic: str, message: str, quietly: bool = False) -> None:
+    """Record an error. One reported `quietly` appears only in status."""
+    name = f"{CURRENT}-{topic}"
     try:
-        if read(site.file(f"trouble-{topic}")) != message:
-            quietly = quietly or (topic in (TURN, REQUEST) and message in present(site))
-            _write(site.file(f"trouble-{topic}"), message)
+        if read(git_dir.file(name)) != message:
+            quietly = quietly or (topic in (TURN, REQUEST) and message in load(git_dir))
+            git_dir.record(name, message)
             if not quietly:
-                _write(site.file(f"unsaid-{topic}"), message)
-                site.record(change_markers.NEWS)
+                git_dir.record(f"{UNSHOWN}-{topic}", message)
+                git_dir.record(change_markers.NEW_ERROR)
     except OSError:
-        _unrecorded[site.file(f"trouble-{topic}")] = message
+        _unsaved[git_dir.file(name)] = message
 
 
-def clear(site: GitDir, topic: str) -> None:
-    _unrecorded.pop(site.file(f"trouble-{topic}"), None)
-    site.forget(f"trouble-{topic}")
-    site.forget(f"unsaid-{topic}")
+def clear(git_dir: GitDir, topic: str) -> None:
+    _unsaved.pop(git_dir.file(f"{CURRENT}-{topic}"), None)
+    git_dir.forget(f"{CURRENT}-{topic}")
+    git_dir.forget(f"{UNSHOWN}-{topic}")
 
 
-def present(site: GitDir, kind: str = "trouble") -> list[str]:
-    paths = (site.file(f"{kind}-{topic}") for topic in _TOPICS)
-    messages = (_unrecorded.get(path) or read(path) for path in paths)
+def load(git_dir: GitDir, kind: str = CURRENT) -> list[str]:
+    paths = (git_dir.file(f"{kind}-{topic}") for topic in _TOPICS)
+    messages = (_unsaved.get(path) or read(path) for path in paths)
     return list(dict.fromkeys(filter(None, messages)))
 
 
-def take_unsaid(site: GitDir) -> list[str]:
-    found = present(site, "unsaid")
+def take_unshown(git_dir: GitDir) -> list[str]:
+    found = load(git_dir, UNSHOWN)
     for topic in _TOPICS if found else ():
         with suppress(OSError):
-            site.forget(f"unsaid-{topic}")
+            git_dir.forget(f"{UNSHOWN}-{topic}")
     return found

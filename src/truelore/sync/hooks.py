@@ -1,20 +1,20 @@
-"""The two moments at which sync acts: before a prompt, and at the end of a turn.
+"""Sync's two hooks: before a prompt, and at the end of a turn.
 
-Most of them find nothing to do. That path loads little, and starts one git process at most.
+Most calls find nothing to do. That path imports little, and starts one git process at most.
 """
 
 import time
 
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.git_dir import GitDir
-from truelore.system import process as background
-from truelore.system.lock import try_lock
+from truelore.system import process
+from truelore.system.lock import LockError, try_lock
 from truelore.system.stat import signature
 
 _FETCH_EVERY = 60
 _OLD_FETCH = 180
 _FOREGROUND_FETCH = 3.0
-_TIME_TO_WRITE = 0.4  # Kept back from the deadline, for bringing in what was fetched.
+_TIME_TO_WRITE = 0.4  # Reserved before the deadline, for writing what was fetched.
 
 
 def on_request(root: str, deadline: float) -> list[str]:
@@ -22,54 +22,49 @@ def on_request(root: str, deadline: float) -> list[str]:
 
     The network is not waited for past `deadline`, which is a reading of `time.monotonic()`.
     """
-    site = GitDir(root)
-    if (
-        not site.is_on
-        or site.pause()
-        or (noted := change_markers.load(site, change_markers.REQUEST)) == [change_markers.INACTIVE]
-    ):
+    git_dir = GitDir(root)
+    if (marker := _marker(git_dir, change_markers.REQUEST)) == [change_markers.INACTIVE]:
         return []
     deadline = min(deadline, time.monotonic() + _FOREGROUND_FETCH) - _TIME_TO_WRITE
-    age = abs(
-        time.time() - max(site.time_of(change_markers.TRIED), site.time_of(change_markers.FETCHED))
-    )
+    last_try = max(git_dir.time_of(change_markers.TRIED), git_dir.time_of(change_markers.FETCHED))
+    age = abs(time.time() - last_try)
     if age > _FETCH_EVERY:
-        _start_worker(site, deadline, waits=age > _OLD_FETCH)
-    if noted and noted[0] == change_markers.of_remote(site, noted[1:]):
+        _start_worker(git_dir, deadline, waits=age > _OLD_FETCH)
+    if not change_markers.remote_changed(git_dir, marker):
         return []
-    from truelore.sync import run as local
+    from truelore.sync import run
 
-    return local.run(site, brings=True, commits_own=False, patience=1.0).notices
+    return run.run(git_dir, pull=True, commit_own=False, lock_seconds=1.0).notices
 
 
 def on_turn(root: str) -> list[str]:
-    """Queue and commit this person's edits, and start the push. Its news waits for the prompt."""
-    site, notices = GitDir(root), []
-    if (
-        not site.is_on
-        or site.pause()
-        or (noted := change_markers.load(site, change_markers.TURN)) == [change_markers.INACTIVE]
-    ):
+    """Queue and commit this person's edits, and start the push. Notices wait for the prompt."""
+    git_dir, notices = GitDir(root), []
+    if (marker := _marker(git_dir, change_markers.TURN)) == [change_markers.INACTIVE]:
         return []
-    if not (noted and _is_unchanged(root, *noted)):
-        from truelore.sync import run as local
+    if not (marker and _is_unchanged(root, *marker)):
+        from truelore.sync import run
 
-        notices = local.run(site, brings=False, commits_own=True).notices
-    if site.time_of(change_markers.UNSENT):
-        _start_worker(site, float("inf"), waits=False)
+        notices = run.run(git_dir, pull=False, commit_own=True).notices
+    if git_dir.time_of(change_markers.UNSENT):
+        _start_worker(git_dir, float("inf"), waits=False)
     return notices
 
 
+def _marker(git_dir: GitDir, event: str) -> list[str] | None:
+    if not git_dir.is_on or git_dir.pause_reason():
+        return [change_markers.INACTIVE]
+    return change_markers.load(git_dir, event)
+
+
 def _is_unchanged(root: str, files: str, code: str, *places: str) -> bool:
-    """Knowledge that waits for uncommitted code must be looked at again when that is gone."""
+    """Compare with the last turn's marker. `code` is set if edits wait for uncommitted code."""
     from truelore.git.process import GitError
     from truelore.git.runner import Git
 
-    git = Git(root)
+    paths = () if code else places
     try:
-        status = git.run(
-            "--literal-pathspecs", *change_markers.STATUS, "--", *([] if code else places)
-        )
+        status = Git(root).run("--literal-pathspecs", *change_markers.STATUS, "--", *paths)
     except GitError:
         return False
     if code:
@@ -81,29 +76,32 @@ def _is_unchanged(root: str, files: str, code: str, *places: str) -> bool:
     return change_markers.of_files(root, status) == files
 
 
-def run_worker(root: str) -> None:
+def run_worker(root: str, deadline: float = float("inf")) -> None:
     from truelore.sync.remote import worker
 
-    worker.work(GitDir(root))
+    worker.work(GitDir(root), deadline)
 
 
-def _start_worker(site: GitDir, deadline: float, waits: bool) -> None:
-    """A fetch that takes too long goes on without us, and its news comes one prompt later."""
+def _start_worker(git_dir: GitDir, deadline: float, waits: bool) -> None:
+    """A fetch that takes too long goes on alone, and its files arrive one prompt later."""
     try:
-        site.record(change_markers.TRIED)
-        if background.in_foreground():
-            from truelore.sync.remote import worker
-
-            worker.work(site, deadline)
+        git_dir.record(change_markers.TRIED)
+        if process.in_foreground():
+            run_worker(git_dir.root, deadline)
             return
-        with try_lock(site.file(change_markers.WORKER)) as is_free:
-            if not is_free:  # The one at work looks for more before it ends.
+        with try_lock(git_dir.file(change_markers.WORKER)) as is_free:
+            if not is_free:  # The running worker checks the queue again before it ends.
                 return
-        answer = signature(site.file(change_markers.ANSWERED))
-        process = background.start(run_worker, site.root, detach=True)
+        answer = signature(git_dir.file(change_markers.ANSWERED))
+        child = process.start(run_worker, git_dir.root, detach=True)
+    except LockError as error:
+        from truelore.sync import error_log
+
+        error_log.report(git_dir, error_log.FETCH, error_log.explain(error), quietly=True)
+        return
     except OSError:
         return
-    while waits and time.monotonic() < deadline and process.poll() is None:
-        if signature(site.file(change_markers.ANSWERED)) != answer:
+    while waits and time.monotonic() < deadline and child.poll() is None:
+        if signature(git_dir.file(change_markers.ANSWERED)) != answer:
             return
         time.sleep(0.02)

@@ -1,4 +1,4 @@
-"""A true clash waits in the inbox, with both versions kept, until someone chooses."""
+"""Merge conflicts wait in the review inbox, with both versions kept, until someone chooses."""
 
 import os
 import posixpath
@@ -17,14 +17,13 @@ from truelore.review.inbox import PENDING, REJECTED, Inbox, Item
 from truelore.review.proposal import Proposal
 from truelore.sync import messages
 from truelore.sync.merge import ancestry
-from truelore.sync.merge import files as merging
 from truelore.sync.merge.diff3 import BOTH, MINE, THEIRS
+from truelore.sync.merge.files import text_of
 from truelore.sync.plan import CLASH
 from truelore.sync.repo.branch_state import BranchState
-from truelore.sync.repo.objects import Contents
-from truelore.sync.state import SETTLED, Clash, Edit, State
-from truelore.sync.worktree import detect_edits
-from truelore.sync.worktree.detect_edits import Found
+from truelore.sync.repo.objects import ObjectStore
+from truelore.sync.state import RESOLVED, MergeConflict, QueuedEdit, SyncState
+from truelore.sync.worktree.detect_edits import FileChange
 from truelore.text import secrets
 
 _MAX_DIFF_LINES = 200
@@ -34,69 +33,71 @@ def _readable(text: str) -> str:
     return os.fsencode(text).decode(errors="replace")
 
 
-def _proposal(clash: Clash, keep: str = BOTH) -> Proposal:
-    title = f"you and {messages.person(clash.rival)} both changed {messages.quoted(clash.path)}"
-    # A file's name need not be Unicode, and a record must be.
-    plain = clash._replace(path=os.fsencode(clash.path).hex(), rival=_readable(clash.rival))
-    details = {"clash": plain._replace(branch=_readable(clash.branch)), "keep": keep}
-    return Proposal(clash.id, CLASH, "merge", title, "sync", [], details, score=1.0)
+def _proposal(conflict: MergeConflict, keep: str = BOTH) -> Proposal:
+    path, author = conflict.path, conflict.other_author
+    title = f"you and {messages.person(author)} both changed {messages.quoted(path)}"
+    # A file's name need not be Unicode, but the inbox's JSON must be.
+    plain = conflict._replace(path=os.fsencode(path).hex(), other_author=_readable(author))
+    details = {"clash": plain._replace(branch=_readable(conflict.branch)), "keep": keep}
+    return Proposal(conflict.id, CLASH, "merge", title, "sync", [], details, score=1.0)
 
 
-def _clash(proposal: Proposal) -> Clash:
-    clash = Clash(*proposal.details["clash"])
-    return clash._replace(path=os.fsdecode(bytes.fromhex(clash.path)))
+def _conflict_of(proposal: Proposal) -> MergeConflict:
+    conflict = MergeConflict(*proposal.details["clash"])
+    return conflict._replace(path=os.fsdecode(bytes.fromhex(conflict.path)))
 
 
-def _outcome(contents: Contents, clash: Clash, keep: str) -> dict[str, str]:
-    """Return the settled files. Two versions that no one file can hold are kept side by side."""
-    merged = ancestry.merge(contents, clash.base, clash.mine, clash.theirs, keep)
+def _resolution(objects: ObjectStore, conflict: MergeConflict, keep: str) -> dict[str, str]:
+    """Return the resolved files. Versions that cannot be merged become two files."""
+    merged = ancestry.merge(objects, conflict.base, conflict.mine, conflict.theirs, keep)
     if merged is not None:
-        return {clash.path: merged}
-    stem, suffix = posixpath.splitext(clash.path)
-    return {clash.path: clash.mine, f"{stem}.theirs-{clash.id[:6]}{suffix}": clash.theirs}
+        return {conflict.path: merged}
+    stem, suffix = posixpath.splitext(conflict.path)
+    copy = f"{stem}.theirs-{conflict.id[:6]}{suffix}"
+    return {conflict.path: conflict.mine, copy: conflict.theirs}
 
 
-def file(project: Project, state: State, clashes: Sequence[Clash]) -> None:
-    """Bring the inbox in line with the clashes that there are now."""
-    if not (clashes or state.clashes):
+def update_inbox(project: Project, state: SyncState, conflicts: Sequence[MergeConflict]) -> None:
+    """Make the inbox and the state list exactly these conflicts."""
+    if not (conflicts or state.conflicts):
         return
-    inbox, current = Inbox(project), {clash.id for clash in clashes}
+    inbox, current = Inbox(project), {conflict.id for conflict in conflicts}
     with inbox.locked(False):
-        for clash in state.clashes:
-            if clash.id not in current:
-                inbox.remove(_proposal(clash))
-        for clash in clashes:
+        for conflict in state.conflicts:
+            if conflict.id not in current:
+                inbox.remove(_proposal(conflict))
+        for conflict in conflicts:
             with suppress(DocumentError):  # `review` reports a damaged record.
-                item = inbox.get(clash.id, False)
-                if item is None or (item.state == PENDING and clash not in state.clashes):
+                item = inbox.get(conflict.id, False)
+                if item is None or (item.state == PENDING and conflict not in state.conflicts):
                     keep = item.proposal.details["keep"] if item else BOTH
-                    inbox.put(Item(_proposal(clash, keep)))
-    state.clashes = list(clashes)
+                    inbox.put(Item(_proposal(conflict, keep)))
+    state.conflicts = list(conflicts)
 
 
-def settle(situation: BranchState, state: State, noticed: list[Edit]) -> list[Edit]:
-    """Return the edits to queue: those that carry out the decisions made, then those noticed."""
-    edits, inbox = [], Inbox(situation.project)
-    for clash in state.clashes:
+def with_resolutions(
+    branches: BranchState, state: SyncState, detected: list[QueuedEdit]
+) -> list[QueuedEdit]:
+    """Return the edits to queue: those that apply the inbox's decisions, then those detected."""
+    edits, inbox, detected = [], Inbox(branches.project), list(detected)
+    for conflict in state.conflicts:
         item = None
         with suppress(DocumentError):
-            item = inbox.get(clash.id, False)
+            item = inbox.get(conflict.id, False)
         if item is None or item.state == PENDING:
             continue
         keep = MINE if item.state == REJECTED else item.proposal.details["keep"]
-        files = _outcome(situation.contents, clash, keep)
-        state.retire(clash.edits)
+        files = _resolution(branches.objects, conflict, keep)
+        state.dequeue(conflict.edits)
         for path, version in files.items():
-            found = Found(path, clash.shared if path == clash.path else "", version, (), SETTLED)
-            edits.append(detect_edits.edit(situation, found))
-        if any(patch.name == clash.path for patch in item.patches):
-            noticed = [
-                each._replace(old=files[clash.path])
-                if each[1:3] == (clash.path, clash.file)
-                else each
-                for each in noticed
-            ]
-    return [*edits, *(each for each in noticed if each.old != each.new)]
+            old = conflict.shared if path == conflict.path else ""
+            edits.append(FileChange(path, old, version, kind=RESOLVED).as_edit(branches))
+        if any(patch.name == conflict.path for patch in item.patches):
+            # `review` wrote the resolution to the file, so later edits start from that.
+            for index, edit in enumerate(detected):
+                if (edit.path, edit.old) == (conflict.path, conflict.file):
+                    detected[index] = edit._replace(old=files[conflict.path])
+    return [*edits, *(each for each in detected if each.old != each.new)]
 
 
 class ClashHandler(Handler):
@@ -105,16 +106,16 @@ class ClashHandler(Handler):
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    def _contents(self) -> closing[Contents]:
-        return closing(Contents(Repository(self._project.root, ())))
+    def _objects(self) -> closing[ObjectStore]:
+        return closing(ObjectStore(Repository(self._project.root, ())))
 
     def describe(self, proposal: Proposal) -> str:
-        clash, retracted = _clash(proposal), tombstones.load(self._project)
-        with self._contents() as contents:
-            sides = [contents.read(version) or b"" for version in (clash.theirs, clash.mine)]
-        if not (clash.mine and clash.theirs):
-            difference = f"{'They' if clash.mine else 'You'} deleted it."
-        elif not all(map(merging.text_of, sides)):
+        conflict, retracted = _conflict_of(proposal), tombstones.load(self._project)
+        with self._objects() as objects:
+            sides = [objects.read(version) or b"" for version in (conflict.theirs, conflict.mine)]
+        if not (conflict.mine and conflict.theirs):
+            difference = f"{'They' if conflict.mine else 'You'} deleted it."
+        elif not all(map(text_of, sides)):
             difference = "It is not text. To keep both, theirs is saved beside yours."
         else:
             texts = (retracted.cleared(secrets.redact(decode_loosely(side))) for side in sides)
@@ -133,32 +134,31 @@ class ClashHandler(Handler):
     def choices(self, proposal: Proposal) -> dict[str, dict[str, str]]:
         return {"keep": {BOTH: "Keep both", MINE: "Keep mine", THEIRS: "Keep theirs"}}
 
-    def edit(self, proposal: Proposal, fields: Mapping[str, str], workspace: Changeset) -> Proposal:
+    def edit(self, proposal: Proposal, fields: Mapping[str, str], changeset: Changeset) -> Proposal:
         if (keep := fields["keep"].strip().lower()) not in (BOTH, MINE, THEIRS):
             raise Refusal("`keep` must be both, mine or theirs")
         return proposal._replace(details={**proposal.details, "keep": keep})
 
-    def apply(self, proposal: Proposal, workspace: Changeset) -> None:
-        self._write(_clash(proposal), proposal.details["keep"], workspace)
+    def apply(self, proposal: Proposal, changeset: Changeset) -> None:
+        self._write(_conflict_of(proposal), proposal.details["keep"], changeset)
 
-    def discard(self, proposal: Proposal, workspace: Changeset) -> None:
-        self._write(_clash(proposal), MINE, workspace)
+    def discard(self, proposal: Proposal, changeset: Changeset) -> None:
+        self._write(_conflict_of(proposal), MINE, changeset)
 
-    def _write(self, clash: Clash, keep: str, workspace: Changeset) -> None:
-        """Sync shares the outcome at its next round, and brings in what is not written here."""
-        with self._contents() as contents:
-            was = contents.read(clash.file) if clash.file else None
-            if _readable(clash.path) != clash.path or (
-                clash.file and not contents.text(clash.file)
-            ):
+    def _write(self, conflict: MergeConflict, keep: str, changeset: Changeset) -> None:
+        """Write the resolution if that is safe. The next round shares it, and does the rest."""
+        with self._objects() as objects:
+            is_binary = conflict.file and not objects.text(conflict.file)
+            if is_binary or _readable(conflict.path) != conflict.path:
                 return
-            now = workspace.read(clash.path)
-            if now != was and paths.branch(self._project) != clash.branch:
+            was = objects.read(conflict.file) if conflict.file else None
+            now = changeset.read(conflict.path)
+            if now != was and paths.branch(self._project) != conflict.branch:
                 return
-            settled = _outcome(contents, clash, keep)[clash.path]
-            like = clash.mine or clash.theirs
-            present = "" if now is None else contents.add(now, clash.file or like)
+            resolved = _resolution(objects, conflict, keep)[conflict.path]
+            like = conflict.mine or conflict.theirs
+            present = "" if now is None else objects.add(now, conflict.file or like)
             choice = THEIRS if keep == THEIRS else MINE
-            result = ancestry.merge(contents, clash.file, present, settled, choice)
-            if (data := contents.read(result or "")) is not None:
-                workspace.write(clash.path, data if result else None)
+            result = ancestry.merge(objects, conflict.file, present, resolved, choice)
+            if (data := objects.read(result or "")) is not None:
+                changeset.write(conflict.path, data if result else None)

@@ -1,7 +1,7 @@
-"""Work the queued edits into the team's knowledge: what goes up, and what must wait.
+"""Merge the queued edits into the team's files, to find what to push and what to hold back.
 
 Each edit is merged from the version that it really started from. The same plan tells the worker
-what to push and the hook what to write, so being offline changes nothing but the time.
+what to push and the hook what to write, so being offline only delays things.
 """
 
 from collections import Counter
@@ -11,57 +11,66 @@ from typing import NamedTuple
 
 from truelore.review.proposal import identify
 from truelore.sync import messages
-from truelore.sync.filters import Objection, Screen
+from truelore.sync.filters import ContentFilter, Objection
 from truelore.sync.merge import ancestry, conflict_markers, diff3, renames
 from truelore.sync.remote import recover_branch
-from truelore.sync.remote.merged_tree import Step, View
+from truelore.sync.remote.merged_tree import MergedTree, PushStep
 from truelore.sync.repo.branch_state import BranchState
-from truelore.sync.state import CONTESTED, ECHO, EXACT, SETTLED, STRAY, Clash, Edit, State
+from truelore.sync.state import (
+    CONTESTED,
+    EXACT,
+    MAY_REPEAT,
+    RESOLVED,
+    UNSYNCED,
+    MergeConflict,
+    QueuedEdit,
+    SyncState,
+)
 
 CLASH = "clash"
 
-Chain = list[Edit]  # Edits to one file, each made to the version that the one before left.
+Chain = list[QueuedEdit]  # Edits to one file, each made to the version that the one before left.
 
 
 class Hold(NamedTuple):
     chain: Chain
     objection: Objection
-    clash: Clash | None = None
+    conflict: MergeConflict | None = None
 
     @property
     def path(self) -> str:
         return self.chain[0].path
 
 
-def _chains(queue: Sequence[Edit]) -> list[Chain]:
+def _chains(queue: Sequence[QueuedEdit]) -> list[Chain]:
     chains: list[Chain] = []
     ends: dict[tuple[str, str], Chain] = {}
     for edit in queue:
         chain = ends.pop((edit.path, edit.old), None)
-        if chain is None or edit.kind in (CONTESTED, SETTLED) or chain[0].kind == CONTESTED:
+        if chain is None or edit.kind in (CONTESTED, RESOLVED) or chain[0].kind == CONTESTED:
             chains.append(chain := [])
         chain.append(edit)
         ends[edit.path, edit.new] = chain
     return chains
 
 
-def _joined(chain: Chain, by_author: bool) -> Iterator[Edit]:
-    """Make one edit of several, so that what was written and taken back never leaves."""
+def _squashed(chain: Chain, by_author: bool) -> Iterator[QueuedEdit]:
+    """Squash consecutive edits, so that text that was written and then removed is never pushed."""
     for _, group in groupby(chain, lambda edit: (edit.kind, by_author and edit.author[:2])):
         edits = list(group)
         yield edits[-1]._replace(old=edits[0].old)
 
 
-class Plan:
-    def __init__(self, situation: BranchState, state: State) -> None:
-        self._situation, self._contents = situation, situation.contents
-        self.view, self.screen = View(situation), Screen(situation)
+class SyncPlan:
+    def __init__(self, branches: BranchState, state: SyncState) -> None:
+        self._branches, self._objects = branches, branches.objects
+        self.tree, self.filter = MergedTree(branches), ContentFilter(branches)
         self.done: list[str] = []  # The edits that are shared once the steps are pushed.
         self.holds: list[Hold] = []
-        self._coming = {edit.path: edit.new for edit in state.queue}
+        self._queued = {edit.path: edit.new for edit in state.queue}
         self._known = {*state.absorbed, *(f"{e.new}\t{e.path}" for e in state.queue)}
-        recover_branch.restore(situation, self.view, self.screen)
-        chains = _chains([edit for edit in state.queue if edit.path in situation.scope])
+        recover_branch.restore(branches, self.tree, self.filter)
+        chains = _chains([edit for edit in state.queue if edit.path in branches.scope])
         moves = self._moves(chains)
         moved = {source[0].id for source in moves.values()}
         # Deletions go first, so that a folder can take a file's name.
@@ -70,154 +79,158 @@ class Plan:
             if source := moves.get(chain[0].id):
                 self._move(source, chain)
             elif chain[0].id not in moved:
-                self._work_in(chain)
+                self._merge_chain(chain)
 
     @property
     def has_work(self) -> bool:
-        return bool(self.done or self.view.steps or self._situation.history.to_cover())
+        return bool(self.done or self.tree.steps or self._branches.history.to_cover())
 
     @property
     def held(self) -> dict[str, str]:
         return {hold.path: hold.objection.detail for hold in self.holds}
 
-    def vouches_for(self, path: str, version: str) -> bool:
-        """Say whether a version is known to hold nothing that would be lost with it."""
+    @property
+    def conflicts(self) -> list[MergeConflict]:
+        return [hold.conflict for hold in self.holds if hold.conflict]
+
+    def is_saved(self, path: str, version: str) -> bool:
+        """Say whether a version is shared or queued, so that overwriting it loses nothing."""
         return (
             not version
-            or self.view.lineage.knows(path, version)
+            or self.tree.lineage.knows(path, version)
             or f"{version}\t{path}" in self._known
-            or self.view.trunk.knows(path, version)
-            or version in (self.view[path], self._situation.at_fork.get(path))
+            or self.tree.trunk.knows(path, version)
+            or version in (self.tree[path], self._branches.at_fork.get(path))
         )
 
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""
-        counts, view = Counter(chain[0].path for chain in chains), self.view
-        last = {c[0].path: c for c in chains if all(edit.kind in (EXACT, ECHO) for edit in c)}
-        gone = {
-            path: chain[-1].old
-            for path, chain in last.items()
-            if chain[0].old
-            and not (chain[-1].new or self._coming[path])
-            and view[view.new_name(path)]
-        }
-        new = {
-            path: chain[0].new
-            for path, chain in last.items()
-            if gone and chain[-1].new and counts[path] == 1 and not (chain[0].old or view[path])
-        }
-        pairs = renames.pair(self._contents, gone, new)
+        counts, tree = Counter(chain[0].path for chain in chains), self.tree
+        last = {c[0].path: c for c in chains if all(edit.kind in (EXACT, MAY_REPEAT) for edit in c)}
+        gone, new = {}, {}
+        for path, chain in last.items():
+            is_deleted = chain[0].old and not (chain[-1].new or self._queued[path])
+            if is_deleted and tree[tree.new_name(path)]:
+                gone[path] = chain[-1].old
+        for path, chain in last.items() if gone else ():
+            if chain[-1].new and counts[path] == 1 and not (chain[0].old or tree[path]):
+                new[path] = chain[0].new
+        pairs = renames.pair(self._objects, gone, new)
         return {last[path][0].id: last[old] for path, old in pairs.items()}
 
     def _move(self, source: Chain, chain: Chain) -> None:
-        """A teammate's edit follows the file to its new name."""
-        old_name, new_name, last = self.view.new_name(source[0].path), chain[0].path, chain[-1]
-        current = self.view[old_name]
-        merged = ancestry.merge(self._contents, source[0].old, last.new, current)
+        """Rename a file, and carry any teammate's edit over to its new name."""
+        old_name, new_name, last = self.tree.new_name(source[0].path), chain[0].path, chain[-1]
+        current = self.tree[old_name]
+        merged = ancestry.merge(self._objects, source[0].old, last.new, current)
         if not (merged and current) or self._is_in_the_way(new_name):
-            self._work_in(source)
-            self._work_in(chain)
-        elif objection := self.screen.objection(new_name, merged, current):
-            self.holds += [
-                Hold(chain, objection),
-                Hold(source, Objection("rename", "its new name is held")),
-            ]
+            self._merge_chain(source)
+            self._merge_chain(chain)
+        elif objection := self.filter.objection(new_name, merged, current):
+            self.holds.append(Hold(chain, objection))
+            self.holds.append(Hold(source, Objection("rename", "its new name is held")))
         else:
-            origin = last.author, last.branch, max(map(self.view.depth, (old_name, new_name)))
-            self.view.put(Step(old_name, current, "", _sent(source, ""), *origin))
-            sent = [current] * (current != merged) + _sent(chain, merged)
-            self.view.put(Step(new_name, "", merged, sent, *origin))
+            origin = last.author, last.branch, max(map(self.tree.depth, (old_name, new_name)))
+            self.tree.put(PushStep(old_name, current, "", _sent(source, ""), *origin))
+            sent = _sent(chain, merged) if current == merged else [current, *_sent(chain, merged)]
+            self.tree.put(PushStep(new_name, "", merged, sent, *origin))
             self.done += [edit.id for edit in (*source, *chain)]
 
-    def _work_in(self, chain: Chain) -> None:
+    def _merge_chain(self, chain: Chain) -> None:
+        """Add a chain's steps to the plan, or hold it back."""
         first, last = chain[0], chain[-1]
-        path = self.view.new_name(first.path) if first.old and first.kind != SETTLED else first.path
-        current = self.view[path]
+        follows_renames = first.old and first.kind != RESOLVED
+        path = self.tree.new_name(first.path) if follows_renames else first.path
+        current = self.tree[path]
         if first.kind == CONTESTED:
-            if path in self.view.contested:
-                return self._clash(chain, path, self.view.contested[path], first.new, current)
+            if path in self.tree.contested:
+                base = self.tree.contested[path]
+                return self._hold_conflict(chain, path, base, first.new, current)
             return self.done.append(first.id)
-        results = self._results(path, list(_joined(chain, by_author=True)))
+        results = self._results(path, list(_squashed(chain, by_author=True)))
         passing = (each for _, each in (results or ())[:-1] if each != current)
-        if results is None or any(self.screen.objection(path, each, current) for each in passing):
-            edits = list(_joined(chain, by_author=False))
+        if results is None or any(self.filter.objection(path, each, current) for each in passing):
+            edits = list(_squashed(chain, by_author=False))
             results = (self._results(path, edits) or [])[-1:]
-        if results and first.kind == SETTLED and path in self.view.contested:
+        if results and first.kind == RESOLVED and path in self.tree.contested:
             results[-1] = results[-1][0], self._caught_up(path, results[-1][1])
         final = results[-1][1] if results else last.new
-        if objection := self.screen.objection(path, final, current):
+        if objection := self.filter.objection(path, final, current):
             return self.holds.append(Hold(chain, objection))
         if not results:
-            return self._clash(chain, path, first.old, last.new, current)
-        if path in self.view.contested and first.kind != SETTLED and final != current:
-            rival = self._situation.on_default.get(path, "")
-            return self._clash(chain, path, self.view.contested[path], final, rival, False)
+            return self._hold_conflict(chain, path, first.old, last.new, current)
+        if path in self.tree.contested and first.kind != RESOLVED and final != current:
+            other = self._branches.on_default.get(path, "")
+            return self._hold_conflict(chain, path, self.tree.contested[path], final, other, False)
         if final and not current and self._is_in_the_way(path):
             detail = "a teammate has a file and you a folder of one name, or the reverse; rename it"
             return self.holds.append(Hold(chain, Objection("name", detail)))
-        if final != current or first.kind == SETTLED:
-            self.view.contested.pop(path, None)
+        if final != current or first.kind == RESOLVED:
+            self.tree.contested.pop(path, None)
             for edit, result in results:
                 sent = _sent(chain, result) if edit.id == last.id else []
-                origin = edit.author, edit.branch, self.view.depth(path)
-                sent = sent or [result] * (result == self.view[path])
-                self.view.put(Step(path, self.view[path], result, sent, *origin))
+                origin = edit.author, edit.branch, self.tree.depth(path)
+                if not sent and result == self.tree[path]:
+                    sent = [result]
+                self.tree.put(PushStep(path, self.tree[path], result, sent, *origin))
         return self.done.extend(edit.id for edit in chain)
 
-    def _caught_up(self, path: str, settled: str) -> str:
-        """The default branch may have moved on since the version that was decided on."""
-        versions = [new for _, new in self.view.trunk.changes.get(path, ())]
+    def _caught_up(self, path: str, resolved: str) -> str:
+        """Merge in what the default branch has changed since the conflict was resolved."""
+        versions = [new for _, new in self.tree.trunk.changes.get(path, ())]
         seen = [each for each in versions if f"{each}\t{path}" in self._known]
         if not seen:
-            return settled
-        merged = ancestry.merge(self._contents, seen[-1], settled, versions[-1], diff3.BOTH)
-        return settled if merged is None else merged
+            return resolved
+        merged = ancestry.merge(self._objects, seen[-1], resolved, versions[-1], diff3.BOTH)
+        return resolved if merged is None else merged
 
-    def _results(self, path: str, edits: Sequence[Edit]) -> list[tuple[Edit, str]] | None:
-        """Return the file after each edit, or None if one of them clashes."""
-        results, current = [], self.view[path]
+    def _results(
+        self, path: str, edits: Sequence[QueuedEdit]
+    ) -> list[tuple[QueuedEdit, str]] | None:
+        """Return the file after each edit, or None if one of them conflicts."""
+        results, current = [], self.tree[path]
         for edit in edits:
             if (merged := self._applied(path, edit, current)) is None:
                 return None
             results.append((edit, current := merged))
         return results
 
-    def _applied(self, path: str, edit: Edit, current: str) -> str | None:
-        old, new, known, trunk = edit.old, edit.new, self.view.lineage, self.view.trunk
-        new = conflict_markers.removed(self._contents, new, old) if edit.kind == STRAY else new
+    def _applied(self, path: str, edit: QueuedEdit, current: str) -> str | None:
+        old, new, known, trunk = edit.old, edit.new, self.tree.lineage, self.tree.trunk
+        new = conflict_markers.removed(self._objects, new, old) if edit.kind == UNSYNCED else new
         if new in (old, current):
             return current
-        if current == old and (edit.kind != STRAY or path not in known.versions):
+        if current == old and (edit.kind != UNSYNCED or path not in known.versions):
             return new
-        is_on_trunk = trunk.followed(path, old, new) and path not in self.view.contested
+        is_on_trunk = trunk.followed(path, old, new) and path not in self.tree.contested
         if known.followed(path, old, new) or is_on_trunk:
-            return current  # It has travelled before, and the file has moved on since.
-        if edit.kind in (ECHO, STRAY):
-            return known.replay(
-                path, (old, new), current, edit.kind == ECHO, trunk.changes.get(path, ())
-            )
-        sizes = self.view.sizes(path, self._coming)
-        return ancestry.merge(self._contents, old, new, current, sizes=sizes)
+            return current  # It was shared before, and the file has changed since.
+        if edit.kind in (MAY_REPEAT, UNSYNCED):
+            on_trunk = trunk.changes.get(path, ())
+            return known.replay(path, (old, new), current, edit.kind == MAY_REPEAT, on_trunk)
+        sizes = self.tree.sizes(path, self._queued)
+        return ancestry.merge(self._objects, old, new, current, sizes=sizes)
 
     def _is_in_the_way(self, path: str) -> bool:
         parts = path.split("/")
         folders = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
-        return any(self.view[folder] for folder in folders) or self.view.is_folder(path)
+        return any(self.tree[folder] for folder in folders) or self.tree.is_folder(path)
 
-    def _clash(
+    def _hold_conflict(
         self, chain: Chain, path: str, base: str, mine: str, theirs: str, is_shared: bool = True
     ) -> None:
-        entries, last = self.view.entries.get(path) if is_shared else None, chain[-1]
-        sides = base, mine, theirs, self.view[path], last.new
-        rival = entries[-1].author[0] if entries else ""
+        entries, last = self.tree.entries.get(path) if is_shared else None, chain[-1]
+        sides = base, mine, theirs, self.tree[path], last.new
+        author = entries[-1].author[0] if entries else ""
         name = identify(CLASH, chain[0].id, theirs)
-        clash = Clash(name, path, *sides, last.branch, rival, [edit.id for edit in chain])
+        conflict = MergeConflict(name, path, *sides, last.branch, author, [e.id for e in chain])
         detail = (
-            f"it clashes with a change by {messages.person(rival)}, and both versions are kept; "
+            f"it clashes with a change by {messages.person(author)}, and both versions are kept; "
             f"see `truelore review show {name}`"
         )
-        self.holds.append(Hold(chain, Objection(CLASH, detail), clash))
+        self.holds.append(Hold(chain, Objection(CLASH, detail), conflict))
 
 
 def _sent(chain: Chain, result: str) -> list[str]:
+    """Return the versions that were merged into `result`, for the commit's trailer."""
     return list(dict.fromkeys(edit.new for edit in chain if edit.new and edit.new != result))

@@ -1,4 +1,4 @@
-"""Run a round under the lock, say what came of it, and leave stamps for the next hook."""
+"""Run a round under the lock, collect its notices, and save change markers for the next hook."""
 
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -6,113 +6,117 @@ from typing import Any, NamedTuple
 from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Repository
 from truelore.project.project import Project
-from truelore.sync import consent, error_log, messages, settings, state, status
+from truelore.sync import consent, error_log, messages, state, status
 from truelore.sync.remote import worker
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.git_dir import GitDir
 from truelore.sync.round import Round
-from truelore.sync.worktree.scan import Survey
+from truelore.sync.settings import load_settings
+from truelore.sync.worktree.scan import WorktreeScan
 
-_PATIENCE = 120.0
+ANNOUNCED = "announced"
+_LOCK_SECONDS = 120.0
 
 
 def now(project: Project) -> dict[str, Any]:
-    """Return what was sent and brought in, with the status that follows."""
+    """Do a whole exchange, as `sync now` does. Return the paths sent and received, and status."""
     if obstacle := consent.obstacle_of(project):
         raise TrueloreError(f"sync is not running: {obstacle.explanation}.")
-    site, sent, brought, notices = GitDir(project.root), [], list[str](), []
-    if not site.pause():
-        notices += run(site, brings=False, commits_own=True, patience=_PATIENCE).notices
-        sent += worker.work(site, wait=True)
-        was_sent = not site.time_of(change_markers.UNSENT)
-        noted = change_markers.load(site, change_markers.REQUEST)
-        if not (noted and noted[0] == change_markers.of_remote(site, noted[1:])):
-            said, brought = run(site, brings=True, commits_own=True, patience=_PATIENCE)
-            notices += said
-        if was_sent and site.time_of(change_markers.UNSENT):
-            sent += worker.work(site, wait=True)
-    outcome = {"sent": sorted(set(sent)), "brought": sorted(brought), "notices": notices}
-    return status.of(project) | outcome
+    git_dir, sent, brought, notices = GitDir(project.root), [], list[str](), []
+    if not git_dir.pause_reason():
+        notices += run(git_dir, pull=False, commit_own=True, lock_seconds=_LOCK_SECONDS).notices
+        sent += worker.work(git_dir, wait=True)
+        was_sent = not git_dir.time_of(change_markers.UNSENT)
+        marker = change_markers.load(git_dir, change_markers.REQUEST)
+        if change_markers.remote_changed(git_dir, marker):
+            shown, brought = run(git_dir, pull=True, commit_own=True, lock_seconds=_LOCK_SECONDS)
+            notices += shown
+        if was_sent and git_dir.time_of(change_markers.UNSENT):
+            sent += worker.work(git_dir, wait=True)
+    exchanged = {"sent": sorted(set(sent)), "brought": sorted(brought), "notices": notices}
+    return status.of(project) | exchanged
 
 
-ANNOUNCED = "announced"
-
-
-class Outcome(NamedTuple):
+class RoundResult(NamedTuple):
     notices: list[str]
     brought: list[str]
 
 
-def run(site: GitDir, brings: bool, commits_own: bool, patience: float = 3.0) -> Outcome:
-    """Expected failures become troubles, and the next hook tries again."""
-    outcome = Outcome([], [])
+def run(git_dir: GitDir, pull: bool, commit_own: bool, lock_seconds: float = 3.0) -> RoundResult:
+    """Run one round. An expected failure goes to the error log, and the next hook tries again."""
+    result = RoundResult([], [])
     try:
-        _run(site, brings, commits_own, patience, outcome)
+        _run(git_dir, pull, commit_own, lock_seconds, result)
     except state.BusyError:
         pass
     except (TrueloreError, OSError) as error:
         with suppress(OSError):
-            change_markers.discard(site, change_markers.REQUEST)
-        topic = error_log.REQUEST if brings else error_log.TURN
-        error_log.report(site, topic, message := error_log.explain(error))
-        if message not in error_log.present(site):  # It could not even be written down.
-            outcome.notices.append(message)
-    if brings:
-        outcome.notices.extend(error_log.take_unsaid(site))
-    return outcome
+            change_markers.discard(git_dir, change_markers.REQUEST)
+        topic = error_log.REQUEST if pull else error_log.TURN
+        error_log.report(git_dir, topic, message := error_log.explain(error))
+        if message not in error_log.load(git_dir):  # It could not be saved.
+            result.notices.append(message)
+    if pull:
+        result.notices.extend(error_log.take_unshown(git_dir))
+    return result
 
 
-def _run(site: GitDir, brings: bool, commits_own: bool, patience: float, outcome: Outcome) -> None:
-    position, chosen = site.position(), settings.load(site.root)
-    repository = Repository(site.root, chosen.places)
-    if obstacle := consent.obstacle(site, chosen, repository.config):
+def _run(
+    git_dir: GitDir, pull: bool, commit_own: bool, lock_seconds: float, result: RoundResult
+) -> None:
+    position, settings = git_dir.position(), load_settings(git_dir.root)
+    repository = Repository(git_dir.root, settings.places)
+    if obstacle := consent.obstacle(git_dir, settings, repository.config):
         if obstacle.reason == "needs-consent":
-            error_log.report(site, error_log.REQUEST, f"Sync has stopped: {obstacle.explanation}.")
-        for event in (change_markers.TURN, change_markers.REQUEST)[: 1 + brings]:
-            change_markers.save(site, event, position, change_markers.INACTIVE)
+            message = f"Sync has stopped: {obstacle.explanation}."
+            error_log.report(git_dir, error_log.REQUEST, message)
+        change_markers.save(git_dir, change_markers.TURN, position, change_markers.INACTIVE)
+        if pull:
+            change_markers.save(git_dir, change_markers.REQUEST, position, change_markers.INACTIVE)
         return
-    with state.locked(site, patience) as stored, BranchState(site, chosen, repository) as situation:
-        if situation.pause():
+    with (
+        state.locked(git_dir, lock_seconds) as stored,
+        BranchState(git_dir, settings, repository) as branches,
+    ):
+        if branches.pause_reason():
             return
-        if brings and not site.time_of(ANNOUNCED):
-            outcome.notices.append(messages.announcement(chosen))
-            site.record(ANNOUNCED)
-        change_markers.discard(site, change_markers.TURN)
-        change_markers.discard(site, change_markers.REQUEST)
-        current = Round(situation, stored)
+        if pull and not git_dir.time_of(ANNOUNCED):
+            result.notices.append(messages.announcement(settings))
+            git_dir.record(ANNOUNCED)
+        change_markers.discard(git_dir, change_markers.TURN)
+        change_markers.discard(git_dir, change_markers.REQUEST)
+        current = Round(branches, stored)
         try:
-            current.write(brings, commits_own)
+            current.write(pull, commit_own)
         finally:
-            outcome.brought.extend(current.brought)
-            outcome.notices.extend(current.arrivals())
-            said, news = current.look.said, current.news()
-            unsaid = [text for topic, text in news.items() if said.get(topic) != text]
-            if brings:
-                outcome.notices.extend(unsaid)
-                current.look.said = news
+            result.brought.extend(current.brought)
+            result.notices.extend(current.arrivals())
+            shown, pending = current.worktree.said, current.notices()
+            unshown = [text for topic, text in pending.items() if shown.get(topic) != text]
+            if pull:
+                result.notices.extend(unshown)
+                current.worktree.said = pending
             stored.save()
-        for topic in [error_log.REQUEST] * brings + [error_log.TURN] * commits_own:
-            error_log.clear(site, topic)
-        is_done = brings or not (unsaid or error_log.present(site))
-        has_arrived = not current.look.waiting or brings or situation.is_closed
-        if is_done and has_arrived and site.time_of(ANNOUNCED):
-            change_markers.save(
-                site, change_markers.REQUEST, current.position, situation.marks, *situation.watched
-            )
-        _stamp_turn(current, commits_own)
+        if pull:
+            error_log.clear(git_dir, error_log.REQUEST)
+        if commit_own:
+            error_log.clear(git_dir, error_log.TURN)
+        is_done = pull or not (unshown or error_log.load(git_dir))
+        has_arrived = not current.worktree.waiting or pull or branches.is_closed
+        if is_done and has_arrived and git_dir.time_of(ANNOUNCED):
+            branches.save_request_marker(current.position)
+        _save_turn_marker(current, commit_own)
 
 
-def _stamp_turn(current: Round, commits_own: bool) -> None:
-    situation, look, survey = current.situation, current.look, current.survey
-    if not (commits_own or situation.is_closed or all(map(look.is_pure, look.files))):
+def _save_turn_marker(current: Round, commit_own: bool) -> None:
+    branches, worktree, scan = current.branches, current.worktree, current.scan
+    if not (commit_own or branches.is_closed or all(map(worktree.has_no_own_edit, worktree.files))):
         return
     if current.has_written:
-        situation.head = look.head
-        survey = Survey(situation, look.files)
-    if survey.changed == look.files:
-        code = "code" * current.waits_for_code
-        places = situation.repository.places
-        change_markers.save(
-            situation.site, change_markers.TURN, current.position, survey.stamp, code, *places
-        )
+        branches.head = worktree.head
+        scan = WorktreeScan(branches, worktree.files)
+    if scan.changed == worktree.files:
+        code = "code" if current.waits_for_code else ""
+        marker = scan.stat_key, code, *branches.repository.places
+        change_markers.save(branches.git_dir, change_markers.TURN, current.position, *marker)

@@ -1,4 +1,4 @@
-"""The `[sync]` settings, and which paths they let travel."""
+"""The `[sync]` settings, and which paths they share."""
 
 import os
 import re
@@ -17,14 +17,14 @@ RECORDS = (f"{DECISIONS}/", TOMBSTONES)
 
 _BRANCH = re.compile(r"(?!.*(?:\.\.|\.lock\b|\.$))\w[\w.-]*(?:/\w[\w.-]*)*", re.ASCII)
 # Any spelling that some file system takes for `.git`, and the files that make git run programs.
-_GITS_OWN = re.compile(r"(?:\.git(?:attributes|modules)?|git~\d+)[. ]*(?::.*)?", re.I | re.S)
+_GIT_NAME = re.compile(r"(?:\.git(?:attributes|modules)?|git~\d+)[. ]*(?::.*)?", re.I | re.S)
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
 _PRIVATE = re.compile(
     r"\.env(?:\.(?!example$|sample$|template$).+)?|\.truelore-\w+\.tmp|\.DS_Store"
 )
 
 
-class Settings(NamedTuple):
+class SyncSettings(NamedTuple):
     enabled: bool = True
     branch: str = sync_trailer.DEFAULT_BRANCH
     trunk: str = "auto"
@@ -39,7 +39,7 @@ class Settings(NamedTuple):
 
     @property
     def places(self) -> list[str]:
-        """The folders and files that travel, without a final slash."""
+        """The folders and files that are shared, without a final slash."""
         return list(dict.fromkeys(p.rstrip("/") for p in (*self.paths, *self.learnings, *RECORDS)))
 
     @property
@@ -47,15 +47,15 @@ class Settings(NamedTuple):
         return f"refs/remotes/{REMOTE}/{self.branch}"
 
 
-def load(root: str) -> Settings:
-    settings = config.section(config.load(root), "sync", Settings())
+def load_settings(root: str) -> SyncSettings:
+    settings = config.section(config.load(root), "sync", SyncSettings())
     if not _BRANCH.fullmatch(settings.branch) or settings.branch == "HEAD":
         raise _invalid(f'`{settings.branch}` is no branch name. Use one like "truelore/knowledge"')
     if settings.trunk not in ("auto", "open", "closed"):
         raise _invalid('`trunk` must be "auto", "open" or "closed"')
     for place in settings.places:
         if not is_safe(place) or place in (".truelore", config.CONFIG_PATH) or "*" in place:
-            raise _invalid(f'`{place}` cannot travel. Name a folder or file, as in "docs/wiki/"')
+            raise _invalid(f'cannot share `{place}`. Name a folder or file, as in "docs/wiki/"')
     return settings
 
 
@@ -67,24 +67,25 @@ def is_safe(path: str) -> bool:
     """Say whether a path stays in the work tree, and clear of git's own files."""
     if os.sep != "/" and re.search(r"[\\:]", path):
         return False
-    return not any(part in ("", ".", "..") for part in path.split("/")) and not any(
-        map(_GITS_OWN.fullmatch, re.split(r"[/\\]", _INVISIBLE.sub("", path)))
-    )
+    if any(part in ("", ".", "..") for part in path.split("/")):
+        return False
+    return not any(map(_GIT_NAME.fullmatch, re.split(r"[/\\]", _INVISIBLE.sub("", path))))
 
 
-class Scope:
-    def __init__(self, settings: Settings) -> None:
+class SharedPaths:
+    """The set of paths that the settings share, for use with `in`."""
+
+    def __init__(self, settings: SyncSettings) -> None:
         self.prefixes = tuple(f"{place}/" for place in settings.places)
-        self._folders = {
-            p[:-1] for p in (*settings.paths, *settings.learnings, *RECORDS) if p[-1] == "/"
-        }
+        configured = (*settings.paths, *settings.learnings, *RECORDS)
+        self._folders = {path[:-1] for path in configured if path.endswith("/")}
         self._never = tuple(f"{place.strip('/')}/" for place in wiki.NEVER_SHARED)
         self._patterns = settings.exclude
 
     def __contains__(self, path: str) -> bool:
         if not f"{path}/".startswith(self.prefixes) or f"{path}/".startswith(self._never):
             return False
-        if path in self._folders:  # A file cannot take such a folder's place.
+        if path in self._folders:  # A file must not replace a shared folder.
             return False
         if self._patterns:
             from truelore.project.discovery import matcher

@@ -1,4 +1,7 @@
-"""What sync remembers in a clone. It names versions by their ids, and holds no one's text."""
+"""Sync's stored state in a clone. It names versions by their ids, and holds no file contents.
+
+The two tuples are stored by position, and the fields of `WorktreeState` by name.
+"""
 
 import json
 import os
@@ -16,14 +19,15 @@ from truelore.system.lock import try_lock
 FORMAT_VERSION = 1
 _MAX_REMEMBERED = 5000
 
-EXACT = "exact"  # Someone made this change to that version.
-ECHO = "echo"  # The same, but it may repeat lines that have travelled already.
-STRAY = "stray"  # Git made this version. It can only add lines that never travelled.
-CONTESTED = "contested"  # The default branch has this version, and the exchange a rival one.
-SETTLED = "settled"  # Someone has chosen between those two.
+# The kinds of queued edit.
+EXACT = "exact"  # A person changed `old` to `new`.
+MAY_REPEAT = "echo"  # The same, but it may repeat lines that were already shared.
+UNSYNCED = "stray"  # Git made this version, as in a rebase. It can only add lines never yet shared.
+CONTESTED = "contested"  # The default branch's version, which conflicts with the shared one.
+RESOLVED = "settled"  # A person has resolved a conflict.
 
 
-class Edit(NamedTuple):
+class QueuedEdit(NamedTuple):
     id: str
     path: str
     old: str
@@ -31,20 +35,24 @@ class Edit(NamedTuple):
     kind: str
     author: Sequence[str]
     branch: str
-    site: str
+    worktree_name: str
 
 
-class Clash(NamedTuple):
+class MergeConflict(NamedTuple):
     id: str
     path: str
     base: str
     mine: str
     theirs: str
-    shared: str  # The version that the settled one follows.
+    shared: str  # The version that the resolution will replace.
     file: str  # What the working file held.
     branch: str
-    rival: str  # The author of `theirs`; nothing for the default branch.
-    edits: Sequence[str]
+    other_author: str  # The author of `theirs`; empty for the default branch.
+    edits: Sequence[str]  # The ids of the queued edits that it holds back.
+
+    @property
+    def versions(self) -> list[str]:
+        return [self.base, self.mine, self.theirs, self.shared, self.file]
 
 
 @dataclass
@@ -58,26 +66,26 @@ class WorktreeState:
     # Those of them that hold teammates' text, each with its version if it is fit to commit.
     mixed: dict[str, str | None] = field(default_factory=dict)
     snapshots: dict[str, list[str]] = field(default_factory=dict)  # Committed and working version.
-    arriving: dict[str, str] = field(default_factory=dict)  # Being written, if a kill came.
-    staging: dict[str, str] = field(default_factory=dict)  # Being committed, likewise.
-    said: dict[str, str] = field(default_factory=dict)
+    arriving: dict[str, str] = field(default_factory=dict)  # Being written; for crash recovery.
+    staging: dict[str, str] = field(default_factory=dict)  # Being committed; for crash recovery.
+    said: dict[str, str] = field(default_factory=dict)  # The last notice shown, by topic.
     waiting: list[str] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
     uncommitted: list[str] = field(default_factory=list)  # So that a pull request merges.
-    contested: list[str] = field(default_factory=list)  # They clash with the default branch.
+    contested: list[str] = field(default_factory=list)  # In conflict with the default branch.
 
-    def is_pure(self, path: str) -> bool:
+    def has_no_own_edit(self, path: str) -> bool:
         """Say whether a file had no uncommitted edit of this person's."""
         return path not in self.files or self.mixed.get(path) == self.files[path]
 
 
 class BusyError(TrueloreError):
-    """Another process has the state."""
+    """Another process holds the lock on the state."""
 
 
 @contextmanager
 def reading(path: str) -> Iterator[dict[str, Any]]:
-    """Yield a record. File names need not be Unicode, which rules out `core.records`."""
+    """Yield a record. File names need not be Unicode, which `json_records` requires."""
     try:
         stored = {"version": FORMAT_VERSION}
         if os.path.exists(path):
@@ -96,41 +104,50 @@ def write(path: str, text: str) -> None:
     write_atomically(path, text.encode())
 
 
-class State:
-    def __init__(self, site: GitDir) -> None:
-        self._site = site
-        with reading(site.state_file) as stored:
-            self.queue = [Edit(*each) for each in stored.get("queue", ())]
-            self.clashes = [Clash(*each) for each in stored.get("clashes", ())]
-            self.looks = {
+class SyncState:
+    def __init__(self, git_dir: GitDir) -> None:
+        self._git_dir = git_dir
+        with reading(git_dir.state_file) as stored:
+            self.queue = [QueuedEdit(*each) for each in stored.get("queue", ())]
+            self.conflicts = [MergeConflict(*each) for each in stored.get("clashes", ())]
+            self.worktrees = {
                 name: WorktreeState(**each)
                 for name, each in stored.get("looks", {}).items()
-                if os.path.isdir(os.path.join(site.common_folder, name))
+                if os.path.isdir(os.path.join(git_dir.common_folder, name))
             }
             # The edits in each push whose outcome is unknown, by its last commit.
             self.in_flight: dict[str, list[str]] = dict(stored.get("in_flight", {}))
             self.absorbed: list[str] = list(stored.get("absorbed", ()))  # Version, then path.
             self.commits: list[str] = list(stored.get("commits", ()))  # Those already queued.
-            self.kept: str = stored.get("kept", "")
+            self.kept: str = stored.get("kept", "")  # Identifies the blobs protected from gc.
         self._saved = self._encode()
 
     def _encode(self) -> str:
-        fields = {name: value for name, value in vars(self).items() if not name.startswith("_")}
-        return json.dumps({"version": FORMAT_VERSION} | fields, default=vars)
+        stored = {
+            "version": FORMAT_VERSION,
+            "queue": self.queue,
+            "clashes": self.conflicts,
+            "looks": {name: vars(each) for name, each in self.worktrees.items()},
+            "in_flight": self.in_flight,
+            "absorbed": self.absorbed,
+            "commits": self.commits,
+            "kept": self.kept,
+        }
+        return json.dumps(stored)
 
     def save(self) -> None:
         self.absorbed = list(dict.fromkeys(reversed(self.absorbed)))[:_MAX_REMEMBERED][::-1]
         self.commits = list(dict.fromkeys(self.commits))[-_MAX_REMEMBERED:]
         if (text := self._encode()) != self._saved:
-            write(self._site.state_file, text)
+            write(self._git_dir.state_file, text)
             self._saved = text
 
     def confirm(self, arrived: set[str]) -> None:
-        """Retire the edits of a push that did arrive, though its worker never heard so."""
+        """Dequeue the edits of pushes that arrived, though their worker did not live to see it."""
         for commit in [each for each in self.in_flight if each[:SHORT] in arrived]:
-            self.retire(self.in_flight.pop(commit))
+            self.dequeue(self.in_flight.pop(commit))
 
-    def retire(self, ids: Sequence[str]) -> None:
+    def dequeue(self, ids: Sequence[str]) -> None:
         """Take edits off the queue, and remember that their versions hold nothing unshared."""
         done = set(ids)
         self.absorbed += [f"{edit.new}\t{edit.path}" for edit in self.queue if edit.id in done]
@@ -138,10 +155,10 @@ class State:
 
 
 @contextmanager
-def locked(site: GitDir, seconds: float) -> Iterator[State]:
-    """The lock dies with its process, and is never held across the network."""
-    os.makedirs(site.folder, mode=0o700, exist_ok=True)
-    with try_lock(os.path.join(site.folder, "lock"), seconds) as taken:
+def locked(git_dir: GitDir, seconds: float) -> Iterator[SyncState]:
+    """Yield the state under its lock. Never use the network while holding it."""
+    os.makedirs(git_dir.folder, mode=0o700, exist_ok=True)
+    with try_lock(os.path.join(git_dir.folder, "lock"), seconds) as taken:
         if not taken:
             raise BusyError("another sync is at work in this clone. Try again in a moment.")
-        yield State(site)
+        yield SyncState(git_dir)

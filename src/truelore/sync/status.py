@@ -1,4 +1,4 @@
-"""What sync is doing here, and why. Reading it changes nothing."""
+"""The report for `sync status`. Making it changes nothing."""
 
 import os
 import time
@@ -7,92 +7,79 @@ from typing import Any
 from truelore.core.errors import TrueloreError
 from truelore.project.presets import wiki
 from truelore.project.project import Project
-from truelore.sync import consent, error_log, messages, settings
+from truelore.sync import consent, error_log, messages
 from truelore.sync.consent import Obstacle
 from truelore.sync.filters import TOO_LARGE
-from truelore.sync.plan import Plan
+from truelore.sync.plan import SyncPlan
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.git_dir import GitDir
-from truelore.sync.state import State, WorktreeState
+from truelore.sync.settings import load_settings
+from truelore.sync.state import SyncState, WorktreeState
+
+_LISTS = ("held", "waiting", "uncommitted", "contested", "notices", "problems")
 
 
 def of(project: Project) -> dict[str, Any]:
-    chosen, obstacle = settings.load(project.root), consent.obstacle_of(project)
+    settings, obstacle = load_settings(project.root), consent.obstacle_of(project)
     status: dict[str, Any] = {
         "remote": None,
-        "exchange_branch": chosen.branch,
+        "exchange_branch": settings.branch,
         "branch": None,
         "default_branch": None,
         "trunk_closed": False,
-        "paths": chosen.places,
-        "excluded": [*(place.lstrip("/") for place in wiki.NEVER_SHARED), *chosen.exclude],
+        "paths": settings.places,
+        "excluded": [*(place.lstrip("/") for place in wiki.NEVER_SHARED), *settings.exclude],
         "queued": 0,
-        **{
-            key: []
-            for key in ("held", "waiting", "uncommitted", "contested", "notices", "problems")
-        },
+        **{key: [] for key in _LISTS},
         "last_fetch": None,
     }
     if project.git:
-        site = GitDir(project.root)
-        fetched = site.time_of(change_markers.FETCHED)
-        status |= {
-            "notices": error_log.present(site, "unsaid"),
-            "problems": error_log.present(site),
-            "last_fetch": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fetched))
-            if fetched
-            else None,
-        }
+        git_dir = GitDir(project.root)
+        status["notices"] = error_log.load(git_dir, error_log.UNSHOWN)
+        status["problems"] = error_log.load(git_dir)
+        if fetched := git_dir.time_of(change_markers.FETCHED):
+            status["last_fetch"] = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(fetched))
         try:
-            with BranchState(site, chosen) as situation:
-                obstacle = obstacle or _standstill(situation)
-                _describe(situation, status)
+            with BranchState(git_dir, settings) as branches:
+                obstacle = obstacle or _idle_reason(branches)
+                _describe(branches, status)
         except TrueloreError as error:
-            status["problems"] = list(
-                dict.fromkeys([*status["problems"], error_log.explain(error)])
-            )
+            if (problem := error_log.explain(error)) not in status["problems"]:
+                status["problems"].append(problem)
     reason, explanation = obstacle or (None, None)
     return {"active": not obstacle, "reason": reason, "explanation": explanation} | status
 
 
-def _standstill(situation: BranchState) -> Obstacle | None:
-    site, chosen = situation.site, situation.settings
-    if cause := site.pause() or situation.pause():
+def _idle_reason(branches: BranchState) -> Obstacle | None:
+    git_dir, settings = branches.git_dir, branches.settings
+    if cause := git_dir.pause_reason() or branches.pause_reason():
         return Obstacle("paused", f"it stands still, because {cause}")
-    has_any = any(os.path.exists(os.path.join(site.root, place)) for place in chosen.places)
-    if not (has_any or situation.exchange_tip):
-        explanation = f"there is nothing to share yet; write a note in {chosen.places[0]}"
+    has_any = any(os.path.exists(os.path.join(git_dir.root, place)) for place in settings.places)
+    if not (has_any or branches.exchange_tip):
+        explanation = f"there is nothing to share yet; write a note in {settings.places[0]}"
         return Obstacle("no-knowledge-folders", explanation)
     return None
 
 
-def _describe(situation: BranchState, status: dict[str, Any]) -> None:
-    site = situation.site
-    status["remote"] = consent.address(situation.repository.config) or None
-    status["branch"] = situation.branch or None
-    status["default_branch"] = situation.default_name or None
-    status["trunk_closed"] = bool(situation.head) and situation.is_trunk_closed
-    if not os.path.exists(site.state_file):
+def _describe(branches: BranchState, status: dict[str, Any]) -> None:
+    git_dir = branches.git_dir
+    status["remote"] = consent.push_url(branches.repository.config) or None
+    status["branch"] = branches.branch or None
+    status["default_branch"] = branches.default_name or None
+    status["trunk_closed"] = bool(branches.head) and branches.is_trunk_closed
+    if not os.path.exists(git_dir.state_file):
         return
-    state = State(site)
-    state.confirm(situation.history.covered_ever)
-    plan, look = Plan(situation, state), state.looks.get(site.name, WorktreeState())
+    state = SyncState(git_dir)
+    state.confirm(branches.history.covered_ever)
+    plan, worktree = SyncPlan(branches, state), state.worktrees.get(git_dir.name, WorktreeState())
     done = set(plan.done)
     status["queued"] = len({edit.path for edit in state.queue if edit.id in done})
-    status["waiting"], status["uncommitted"] = look.waiting, look.uncommitted
-    status["contested"] = look.contested
-    status["held"] = [
-        *({"path": hold.path, **hold.objection._asdict()} for hold in plan.holds),
-        *(
-            {
-                "path": path,
-                "reason": "size" if cause == TOO_LARGE else "refused",
-                "detail": cause,
-                "line": None,
-            }
-            for path, cause in look.refused.items()
-        ),
-    ]
-    if (text := plan.holds and messages.held(plan.held)) and look.said.get("held") != text:
+    status["waiting"], status["uncommitted"] = worktree.waiting, worktree.uncommitted
+    status["contested"] = worktree.contested
+    status["held"] = [{"path": hold.path, **hold.objection._asdict()} for hold in plan.holds]
+    for path, cause in worktree.refused.items():
+        reason = "size" if cause == TOO_LARGE else "refused"
+        status["held"].append({"path": path, "reason": reason, "detail": cause, "line": None})
+    if plan.holds and (text := messages.held(plan.held)) != worktree.said.get("held"):
         status["notices"].append(text)

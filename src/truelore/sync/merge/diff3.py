@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +14,8 @@ ITEM = re.compile(rb"(?:[-*+]|\d+[.)]) |\|")  # It starts a list item or a table
 _MAX_PAIRS = 40_000  # A larger stretch without one unique line counts as replaced whole.
 
 Lines = Sequence[bytes]
+Keyed = dict[bytes, Lines]
+Merger = Callable[[Lines, Lines, Lines], Lines | None]  # Of base, mine and theirs.
 
 
 class Hunk(NamedTuple):
@@ -25,7 +27,7 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: Lines, new: Lines) -> list[Hunk]:
-    """Anchor on lines that are unique on both sides, so that time grows with the length."""
+    """Anchor on lines that are unique on both sides, so that it takes about linear time."""
     found, stretches = [], [(0, len(old), 0, len(new))]
     while stretches:
         a, a_end, b, b_end = stretches.pop()
@@ -113,7 +115,7 @@ def _overlapping(mine: list[Hunk], theirs: list[Hunk]) -> Iterator[tuple[list[Hu
 
 
 def merge(base: Lines, mine: Lines, theirs: Lines, keep: str = "") -> list[bytes] | None:
-    """Return both sides' changes together. Where they clash take `keep`, or else return None."""
+    """Return both sides' changes together. Where they conflict take `keep`, or else return None."""
     ours, others = (list(_line_by_line(hunks(base, side))) for side in (mine, theirs))
     ours, others = list(_less_repeats(ours, others)), list(_less_repeats(others, ours))
     merged = []
@@ -127,6 +129,20 @@ def merge(base: Lines, mine: Lines, theirs: Lines, keep: str = "") -> list[bytes
             lines = union(sides[THEIRS], sides[MINE]) if keep == BOTH else sides[keep]
         merged.append(Hunk(start, end, lines))
     return applied(base, merged)
+
+
+def merge_by_key(base: Keyed, mine: Keyed, theirs: Keyed, merge_value: Merger) -> Keyed | None:
+    """Merge mappings. `merge_value` is called for the keys that both sides changed."""
+    merged = {}
+    for key in {**theirs, **mine}:
+        was, a, b = (side.get(key, []) for side in (base, mine, theirs))
+        if a in (was, b):
+            merged[key] = b
+        elif (value := a if b == was else merge_value(was, a, b)) is not None:
+            merged[key] = value
+        else:
+            return None
+    return merged
 
 
 def _reconciled(a: list[Hunk], b: list[Hunk]) -> list[bytes] | None:

@@ -5,104 +5,111 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from truelore.core.encoding import Encoding, decode
-from truelore.sync.merge import diff3, frontmatter_and_index
+from truelore.sync.merge import diff3, front_matter, index_table
 from truelore.sync.merge.diff3 import BOTH, ITEM, Hunk, Lines
 
-MAX_BYTES = 5 * 1024 * 1024  # A larger file is merged no more than a binary one.
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+MAX_BYTES = 5 * 1024 * 1024  # A larger file is treated as binary.
+_UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
-class Text(NamedTuple):
-    """A file's lines, apart from the way in which they are saved."""
+class TextFile(NamedTuple):
+    """A file's lines, each ending in a line feed, and what it takes to restore its bytes."""
 
     lines: Lines
     wide: Encoding | None = None  # UTF-16 and UTF-32 have no line feed of one byte.
-    has_mark: bool = False
+    has_bom: bool = False
     is_crlf: bool = False
-    is_open_ended: bool = False
+    lacks_final_newline: bool = False
 
     def encode(self) -> bytes:
         data = b"".join(self.lines)
-        data = data.removesuffix(b"\n") if self.is_open_ended else data
+        data = data.removesuffix(b"\n") if self.lacks_final_newline else data
         data = data.replace(b"\n", b"\r\n") if self.is_crlf else data
-        data = codecs.BOM_UTF8 * self.has_mark + data
+        data = codecs.BOM_UTF8 + data if self.has_bom else data
         return self.wide.encode(data.decode()) if self.wide else data
 
 
-def text_of(data: bytes) -> Text | None:
+def text_of(data: bytes) -> TextFile | None:
     """Return None for a file that is not text."""
     wide = None
     if len(data) > MAX_BYTES:
         return None
-    if b"\0" in data or data.startswith(_WIDE_MARKS):
+    if b"\0" in data or data.startswith(_UTF16_BOMS):
         try:
             decoded, wide = decode(data)
         except ValueError:
             return None
         if b"\0" in (data := decoded.encode()):
             return None
-    has_mark, data = data.startswith(codecs.BOM_UTF8), data.removeprefix(codecs.BOM_UTF8)
+    has_bom, data = data.startswith(codecs.BOM_UTF8), data.removeprefix(codecs.BOM_UTF8)
     is_crlf = 0 < data.count(b"\n") == data.count(b"\r\n")
     *whole, rest = data.split(b"\r\n" if is_crlf else b"\n")
-    found = [line + b"\n" for line in (*whole, *[rest] * bool(rest))]
-    return Text(found, wide, has_mark, is_crlf, bool(rest))
+    found = [line + b"\n" for line in ([*whole, rest] if rest else whole)]
+    return TextFile(found, wide, has_bom, is_crlf, bool(rest))
 
 
 def merge(
-    sides: Sequence[Text], keep: str = "", sizes: Callable[[], Mapping[bytes, int]] | None = None
+    sides: Sequence[TextFile],
+    keep: str = "",
+    sizes: Callable[[], Mapping[bytes, int]] | None = None,
 ) -> bytes | None:
-    """Merge a base, mine and theirs; None is a clash. `sizes` is given for a folder's index."""
+    """Merge a base, mine and theirs; None is a conflict. `sizes` is given for a folder's index."""
 
     def body(base: Lines, mine: Lines, theirs: Lines) -> Lines | None:
-        table = frontmatter_and_index.index((base, mine, theirs), keep, sizes()) if sizes else None
+        table = index_table.merge((base, mine, theirs), keep, sizes()) if sizes else None
         if table is not None or base:
             return diff3.merge(base, mine, theirs, keep) if table is None else table
-        return _begun_twice(mine, theirs, keep)
+        return _merge_new_files(mine, theirs, keep)
 
-    merged = frontmatter_and_index.merge([side.lines for side in sides], keep, body)
+    merged = front_matter.merge([side.lines for side in sides], keep, body)
     if merged is None:
         return None
-    base, mine, theirs = sides
-    text = Text._make(b if a == was else a for was, a, b in zip(base, mine, theirs, strict=True))
+    # Each detail of the format, such as the line ending, comes from the side that changed it.
+    text = TextFile._make(b if a == was else a for was, a, b in zip(*sides, strict=True))
     try:
         return text._replace(lines=merged).encode()
     except UnicodeError:  # One side changed the encoding, and the other wrote in the old one.
         return None
 
 
-def _begun_twice(mine: Lines, theirs: Lines, keep: str) -> Lines | None:
+def _merge_new_files(mine: Lines, theirs: Lines, keep: str) -> Lines | None:
     """Two new files of one name merge if they differ only by items and sections."""
     changes = diff3.hunks(theirs, mine)
     common = diff3.applied(theirs, [hunk._replace(lines=[]) for hunk in changes])
-    rivals = [
+    differing = [
         next(filter(bytes.strip, side), b"#")
         for hunk in changes
         if hunk.lines and hunk.end > hunk.start
         for side in (hunk.lines, theirs[hunk.start : hunk.end])
     ]
-    is_alike = all(ITEM.match(line) or line.startswith(b"##") for line in rivals)
+    is_alike = all(ITEM.match(line) or line.startswith(b"##") for line in differing)
     if keep == BOTH or (is_alike and (any(map(bytes.strip, common)) or not mine or not theirs)):
         return diff3.merge(common, mine, theirs, keep)
     return {diff3.MINE: mine, diff3.THEIRS: theirs}.get(keep)
 
 
-class Handled(NamedTuple):
+class SharedLines(NamedTuple):
     """The lines that have already been added or removed through the exchange branch."""
 
     added: set[bytes]
     removed: set[bytes]
 
 
-def news(
-    base: Lines, new: Lines, current: Lines, handled: Handled, deletes: bool, rewords: bool = False
+def unshared(
+    base: Lines,
+    new: Lines,
+    current: Lines,
+    shared_lines: SharedLines,
+    deletes: bool,
+    rewords: bool = False,
 ) -> Lines:
-    """Return `base` with only those changes of `new` that have not travelled before.
+    """Return `base` with only those changes of `new` that were never shared.
 
     Merges and rebases make versions that nobody wrote, out of lines that were shared long ago.
     Sending those again would bring back what a teammate has since reworded or removed.
     """
     present, kept = set(current), []
-    known = handled.added - set(base) if deletes else handled.added | set(base)
+    known = shared_lines.added - set(base) if deletes else shared_lines.added | set(base)
     for hunk in diff3.hunks(base, new):
         old = base[hunk.start : hunk.end]
         words = [line for line in hunk.lines if line.strip()]
@@ -111,7 +118,7 @@ def news(
         if words and len(fresh) == len(hunk.lines) and may_replace:
             kept.append(hunk)
             continue
-        gone = {line for line in old if deletes and line in present} - handled.removed
+        gone = {line for line in old if deletes and line in present} - shared_lines.removed
         rest = [] if gone >= set(filter(bytes.strip, old)) and gone else old
         fresh = fresh if any(map(bytes.strip, fresh)) else []
         kept.append(Hunk(hunk.start, hunk.end, [*(x for x in rest if x not in gone), *fresh]))

@@ -9,9 +9,10 @@ from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Repository
 from truelore.git.process import GitResult
 from truelore.sync import messages, state
-from truelore.sync.repo.branch_state import DEFAULT_FILE, KEPT, SEEN, TRACKING, BranchState
+from truelore.sync.repo.branch_state import DEFAULT_FILE, PROTECTED, SEEN, TRACKING, BranchState
 from truelore.sync.settings import REMOTE, TRUNK_NAMES
 
+_PUSH = "push --porcelain --no-verify --no-follow-tags --no-signed --recurse-submodules=no"
 _SECONDS = 120.0
 _STALE_LOCK_SECONDS = 120
 _CREDENTIALS = re.compile(
@@ -27,20 +28,17 @@ class NetworkError(TrueloreError):
         self.is_offline = is_offline
 
 
-def _failure(outcome: GitResult) -> NetworkError:
-    rejection = re.search(r"\[remote rejected\] (.*)", outcome.output)
-    cause = re.sub(
-        r"(?<=://)[^/\s]*@| after \d+ ms", "", rejection[1] if rejection else outcome.cause
-    )
-    said = messages.quoted(cause, 200)
+def _failure(result: GitResult) -> NetworkError:
+    rejection = re.search(r"\[remote rejected\] (.*)", result.output)
+    cause = rejection[1] if rejection else result.cause
+    # Credentials must not be shown, and a duration would make each repeat look like a new error.
+    quoted = messages.quoted(re.sub(r"(?<=://)[^/\s]*@| after \d+ ms", "", cause), 200)
     if rejection:
-        return NetworkError(f"{REMOTE} rejected sync's push: {said}. Your edits wait here.")
-    if _CREDENTIALS.search(outcome.errors):
-        advice = f"Sign in again, as with `git fetch {REMOTE}`"
-        return NetworkError(
-            f"{REMOTE} refused sync's credentials: {said}. {advice}; your edits wait."
-        )
-    return NetworkError(f"Sync cannot reach {REMOTE}: {said}. Your edits wait here.", True)
+        return NetworkError(f"{REMOTE} rejected sync's push: {quoted}. Your edits wait here.")
+    if _CREDENTIALS.search(result.errors):
+        advice = f"Sign in again, as with `git fetch {REMOTE}`; your edits wait."
+        return NetworkError(f"{REMOTE} refused sync's credentials: {quoted}. {advice}")
+    return NetworkError(f"Sync cannot reach {REMOTE}: {quoted}. Your edits wait here.", True)
 
 
 def _online(repository: Repository, deadline: float, *arguments: str) -> GitResult:
@@ -49,79 +47,70 @@ def _online(repository: Repository, deadline: float, *arguments: str) -> GitResu
     return repository.attempt(*settings, *arguments, seconds=seconds, online=True)
 
 
-def _ask_for_default(situation: BranchState, deadline: float) -> str:
+def _ask_for_default(branches: BranchState, deadline: float) -> str:
     names = [f"refs/heads/{name}" for name in TRUNK_NAMES]
-    asked = _online(situation.repository, deadline, "ls-remote", "--symref", REMOTE, "HEAD", *names)
+    asked = _online(branches.repository, deadline, "ls-remote", "--symref", REMOTE, "HEAD", *names)
     if asked.code != 0:
         raise _failure(asked)
     found = re.findall(r"(?m)^ref: refs/heads/(\S+)\tHEAD$", asked.output)
     found += [name for name in TRUNK_NAMES if f"\trefs/heads/{name}\n" in asked.output]
     if not found:  # A host would make the exchange branch its default one.
         raise NetworkError(f"{REMOTE} has no default branch. Push yours first; your edits wait.")
-    state.write(situation.site.file(DEFAULT_FILE), found[0])
+    state.write(branches.git_dir.file(DEFAULT_FILE), found[0])
     return str(found[0])
 
 
-def fetch(situation: BranchState, deadline: float) -> None:
-    repository, branch = situation.repository, situation.settings.branch
-    _remove_stale_locks(situation)
-    is_partial = repository.is_set(f"remote.{REMOTE}.promisor")
+def fetch(branches: BranchState, deadline: float) -> None:
+    repository, branch = branches.repository, branches.settings.branch
+    _remove_stale_locks(branches)
+    unfiltered = ["--no-filter"] if repository.is_set(f"remote.{REMOTE}.promisor") else []
 
     def attempt(default: str) -> GitResult:
         return _online(
             repository,
             deadline,
             *("fetch", "--quiet", "--prune", "--no-tags", "--no-write-fetch-head", "--refmap="),
-            *("--no-recurse-submodules", "--no-auto-gc", *["--no-filter"] * is_partial, REMOTE),
+            *("--no-recurse-submodules", "--no-auto-gc", *unfiltered, REMOTE),
             # With a pattern, a branch that is not there is no failure, and its copy is pruned.
             f"+refs/heads/{branch}*:{TRACKING}{branch}*",
             f"+refs/heads/{default}:{TRACKING}{default}",
         )
 
-    is_known = situation.default and (situation.pointed or situation.site.time_of(DEFAULT_FILE))
-    outcome = attempt(situation.default_name if is_known else _ask_for_default(situation, deadline))
-    if "couldn't find remote ref" in outcome.errors:
-        outcome = attempt(_ask_for_default(situation, deadline))
-    if outcome.code != 0:
-        raise _failure(outcome)
+    is_known = branches.default and (branches.origin_head or branches.git_dir.time_of(DEFAULT_FILE))
+    result = attempt(branches.default_name if is_known else _ask_for_default(branches, deadline))
+    if "couldn't find remote ref" in result.errors:
+        result = attempt(_ask_for_default(branches, deadline))
+    if result.code != 0:
+        raise _failure(result)
 
 
-def complete(situation: BranchState, deadline: float) -> None:
+def fetch_missing_blobs(branches: BranchState, deadline: float) -> None:
     """In a partial clone, have git fetch all the shared files that it lacks, in one request."""
-    repository, tip = situation.repository, situation.exchange_tip
+    repository, tip = branches.repository, branches.exchange_tip
     if tip and repository.is_set(f"remote.{REMOTE}.promisor"):
-        for other in {situation.history.life.base, situation.default} - {""}:
+        for other in {branches.history.current.base, branches.default} - {""}:
             options = ("--shortstat", "--no-ext-diff", "--no-textconv", other, tip)
             _online(repository, deadline, "diff", *options, "--", *repository.places)
 
 
-def push(situation: BranchState, commit: str, deadline: float) -> bool:
+def push(branches: BranchState, commit: str, deadline: float) -> bool:
     """Return False if someone else moved or deleted the branch first."""
-    ref, known = f"refs/heads/{situation.settings.branch}", situation.exchange_tip
-    outcome = _online(
-        situation.repository,
-        deadline,
-        *("push", "--porcelain", "--no-verify", "--no-follow-tags", "--no-signed"),
-        # The commit follows the tip that we know, so the lease forces nothing. It only keeps a
-        # branch that was deleted meanwhile from coming back with its whole history.
-        *(
-            "--recurse-submodules=no",
-            f"--force-with-lease={ref}:{known}",
-            REMOTE,
-            f"{commit}:{ref}",
-        ),
-    )
-    if outcome.code == 0:  # A clone of one branch does not track this one by itself.
-        situation.repository.attempt("update-ref", situation.settings.exchange_ref, commit, known)
-    elif not _RACE.search(outcome.output) or "exists; cannot create" in outcome.errors:
-        raise _failure(outcome)
-    return outcome.code == 0
+    ref, known = f"refs/heads/{branches.settings.branch}", branches.exchange_tip
+    # The commit follows the tip that we know, so the lease forces nothing. It only keeps a
+    # branch that was deleted meanwhile from coming back with its whole history.
+    arguments = *_PUSH.split(), f"--force-with-lease={ref}:{known}", REMOTE, f"{commit}:{ref}"
+    result = _online(branches.repository, deadline, *arguments)
+    if result.code == 0:  # A clone of one branch does not track this one by itself.
+        branches.repository.attempt("update-ref", branches.settings.exchange_ref, commit, known)
+    elif not _RACE.search(result.output) or "exists; cannot create" in result.errors:
+        raise _failure(result)
+    return result.code == 0
 
 
-def _remove_stale_locks(situation: BranchState) -> None:
+def _remove_stale_locks(branches: BranchState) -> None:
     """A git that was killed leaves these, and no later one would get past them."""
-    for ref in (situation.settings.exchange_ref, KEPT, SEEN):
-        path = os.path.join(situation.site.common_folder, f"{ref}.lock")
+    for ref in (branches.settings.exchange_ref, PROTECTED, SEEN):
+        path = os.path.join(branches.git_dir.common_folder, f"{ref}.lock")
         with suppress(OSError):
             if time.time() - os.path.getmtime(path) > _STALE_LOCK_SECONDS:
                 os.unlink(path)

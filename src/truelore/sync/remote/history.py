@@ -1,25 +1,24 @@
-"""What has passed through the exchange branch, in this life of it and in earlier ones.
+"""A local record of the exchange branch's commits, from which a deleted branch is recovered.
 
-The record outlives the branch. That is how a deleted branch is born again with all it had.
+Each time the branch is deleted or rewritten, a new generation of it starts. The record keeps the
+earlier generations too.
 """
 
 import json
-import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from truelore.git import sync_trailer
 from truelore.git.plumbing import Change, Commit, Repository
-from truelore.git.sync_trailer import SHORT, Note
+from truelore.git.sync_trailer import SHORT, Note, note_from, note_in
 from truelore.sync import state
 from truelore.sync.repo.git_dir import GitDir
 
-_MAX_LIVES = 8
+_MAX_GENERATIONS = 8
 
 
-class Entry(NamedTuple):
+class HistoryEntry(NamedTuple):
     commit: str
     author: Sequence[str]
     changes: Mapping[str, Change]
@@ -31,7 +30,7 @@ class Entry(NamedTuple):
 
     @property
     def renames(self) -> dict[str, str]:
-        """Old names and new. A file that was changed on its way lists its old version as sent."""
+        """New names by old name. A file that was also edited lists its old version as sent."""
         gone = {old: path for path, (old, new) in self.changes.items() if not new}
         return {
             gone.pop(version): path
@@ -42,11 +41,11 @@ class Entry(NamedTuple):
         }
 
 
-class Line(NamedTuple):
+class CommitRange(NamedTuple):
     """The commits of a branch after `base`."""
 
     base: str = ""
-    entries: Sequence[Entry] = ()
+    entries: Sequence[HistoryEntry] = ()
 
     @property
     def tip(self) -> str:
@@ -56,60 +55,60 @@ class Line(NamedTuple):
         return [self.base, [[*entry[:3], entry.note.fields()] for entry in self.entries]]
 
     @classmethod
-    def from_json(cls, stored: list[Any]) -> "Line":
+    def from_json(cls, stored: list[Any]) -> "CommitRange":
         base, rows = stored
-        return cls(base, [Entry(a, b, dict(c), sync_trailer.note_from(d)) for a, b, c, d in rows])
+        return cls(base, [HistoryEntry(a, b, dict(c), note_from(d)) for a, b, c, d in rows])
 
 
-def _entries(commits: Sequence[Commit]) -> list[Entry]:
-    return [Entry(c.id, c.author, c.changes, sync_trailer.note_in(c.message)) for c in commits]
+def _entries(commits: Sequence[Commit]) -> list[HistoryEntry]:
+    return [HistoryEntry(c.id, c.author, c.changes, note_in(c.message)) for c in commits]
 
 
-def _extended(repository: Repository, line: Line, tip: str) -> Line | None:
-    """Return the line up to `tip`, or None if `tip` does not carry it on."""
+def _extended(repository: Repository, line: CommitRange, tip: str) -> CommitRange | None:
+    """Return the range extended to `tip`, or None if `tip` does not descend from it."""
     if tip == line.tip:
         return line
     commits = repository.log(tip, line.tip) if line.tip else []
     if commits and commits[0].parents[:1] == [line.tip]:
-        return Line(line.base, [*line.entries, *_entries(commits)])
+        return CommitRange(line.base, [*line.entries, *_entries(commits)])
     return None
 
 
 class History:
     def __init__(
-        self, site: GitDir, repository: Repository, exchange_tip: str, default: str
+        self, git_dir: GitDir, repository: Repository, exchange_tip: str, default: str
     ) -> None:
-        self._file = os.path.join(site.folder, "history.json")
+        self._file = git_dir.file("history.json")
         self._places = list(repository.places)
         with state.reading(self._file) as stored:
-            self.former = list(map(Line.from_json, stored.get("former", ())))
-            known, trunk = (Line.from_json(stored.get(key, ["", []])) for key in ("life", "trunk"))
+            self.former = list(map(CommitRange.from_json, stored.get("former", ())))
+            known = CommitRange.from_json(stored.get("life", ["", []]))
+            trunk = CommitRange.from_json(stored.get("trunk", ["", []]))
         is_same_view = stored.get("places") == self._places
-        life = _extended(repository, known, exchange_tip) if is_same_view else None
-        self.life = life or self._read(repository, exchange_tip, default)
-        alive = {entry.commit for entry in self.life.entries}
+        current = _extended(repository, known, exchange_tip) if is_same_view else None
+        self.current = current or self._read(repository, exchange_tip, default)
+        alive = {entry.commit for entry in self.current.entries}
         if known.entries and known.tip not in alive:
-            self.former = [*self.former, known][-_MAX_LIVES:]
+            self.former = [*self.former, known][-_MAX_GENERATIONS:]
         seen = {entry.commit for entry in known.entries if is_same_view}
-        self.unseen = [entry for entry in self.life.entries if entry.commit not in seen]
+        self.unseen = [entry for entry in self.current.entries if entry.commit not in seen]
 
-        base = self.life.base if exchange_tip else default
-        since = (
-            _extended(repository, trunk, default) if is_same_view and trunk.base == base else None
-        )
-        self.trunk = since or Line(base, self._read_trunk(repository, default, base))
-        self._is_changed = (self.life, self.trunk) != (known, trunk) or not is_same_view
+        base = self.current.base if exchange_tip else default
+        can_extend = is_same_view and trunk.base == base
+        since = _extended(repository, trunk, default) if can_extend else None
+        self.trunk = since or CommitRange(base, self._read_trunk(repository, default, base))
+        self._is_changed = (self.current, self.trunk) != (known, trunk) or not is_same_view
 
     @staticmethod
-    def _read(repository: Repository, tip: str, default: str) -> Line:
+    def _read(repository: Repository, tip: str, default: str) -> CommitRange:
         commits = repository.log(tip, default)
-        # A shallow clone cannot tell where the branch left the default one, so births say so.
-        born = [i for i, each in enumerate(commits) if sync_trailer.note_in(each.message).is_birth]
-        commits = commits[born[-1] if born else 0 :]
-        return Line("".join(commits[0].parents[:1]) if commits else tip, _entries(commits))
+        # A shallow clone cannot find the fork point, so a generation's first commit is marked.
+        starts = [i for i, each in enumerate(commits) if note_in(each.message).is_birth]
+        commits = commits[starts[-1] if starts else 0 :]
+        return CommitRange("".join(commits[0].parents[:1]) if commits else tip, _entries(commits))
 
     @staticmethod
-    def _read_trunk(repository: Repository, default: str, base: str) -> list[Entry]:
+    def _read_trunk(repository: Repository, default: str, base: str) -> list[HistoryEntry]:
         commits = repository.log(default, base)
         if commits and not commits[0].parents:  # A shallow clone's first commit seems to add all.
             old, new = repository.listing(base), repository.listing(commits[0].id)
@@ -120,18 +119,18 @@ class History:
 
     def save(self) -> None:
         if self._is_changed:
-            former = [line.as_json() for line in self.former]
-            lines = {"life": self.life.as_json(), "trunk": self.trunk.as_json(), "former": former}
+            lines = {"life": self.current.as_json(), "trunk": self.trunk.as_json()}
+            lines["former"] = [line.as_json() for line in self.former]
             state.write(self._file, json.dumps({"version": 1, "places": self._places, **lines}))
             self._is_changed = False
 
     @cached_property
     def covered(self) -> set[str]:
-        """The commits, by short id, whose changes the present life of the branch has."""
-        return _covered(self.life.entries)
+        """The commits, by short id, whose changes the current generation has."""
+        return _covered(self.current.entries)
 
-    def lost(self) -> Iterator[Sequence[Entry]]:
-        """Yield, for each earlier life, the entries that the present one lacks."""
+    def lost(self) -> Iterator[Sequence[HistoryEntry]]:
+        """Yield, for each earlier generation, the entries that the current one lacks."""
         for index, line in enumerate(self.former):
             later = [entry for other in self.former[index + 1 :] for entry in other.entries]
             covered = self.covered | _covered(later)
@@ -140,8 +139,8 @@ class History:
                 yield rest
 
     @cached_property
-    def everything(self) -> list[Entry]:
-        lines = (*self.former, self.life)
+    def everything(self) -> list[HistoryEntry]:
+        lines = (*self.former, self.current)
         return list({entry.commit: entry for line in lines for entry in line.entries}.values())
 
     @cached_property
@@ -152,11 +151,11 @@ class History:
         return sorted(self.covered_ever - self.covered)
 
 
-def _covered(entries: Sequence[Entry]) -> set[str]:
+def _covered(entries: Sequence[HistoryEntry]) -> set[str]:
     return {name[:SHORT] for entry in entries for name in (entry.commit, *entry.note.covers)}
 
 
-def by_path(entries: Sequence[Entry]) -> dict[str, list[Entry]]:
+def by_path(entries: Sequence[HistoryEntry]) -> dict[str, list[HistoryEntry]]:
     found = defaultdict(list)
     for entry in entries:
         for path in entry.paths:

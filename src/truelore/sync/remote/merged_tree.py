@@ -1,7 +1,7 @@
 """The team's knowledge as it now stands: the exchange branch, with the default branch's changes.
 
 The exchange branch never merges the default one. People edit knowledge there too, without sync,
-so each reader works those edits in, and they are recorded when someone next changes that file.
+so each clone merges those edits in, and they are recorded when someone next changes that file.
 """
 
 import posixpath
@@ -19,14 +19,14 @@ from truelore.sync.repo.branch_state import BranchState
 _INDEX = "INDEX.md"
 
 
-class Step(NamedTuple):
-    """One change that is to go up."""
+class PushStep(NamedTuple):
+    """One change to push."""
 
     path: str
     old: str
     new: str
     sent: Sequence[str]
-    author: Sequence[str]  # Nothing, if it only copies the default branch.
+    author: Sequence[str]  # Empty if it only copies the default branch.
     branch: str
     depth: int  # How many steps of this file come before it.
     claims: Sequence[str] | None = None  # None until they are worked out.
@@ -37,26 +37,26 @@ def _folders(paths: Sequence[str]) -> set[str]:
     return parents | _folders(list(parents)) if parents else parents
 
 
-class View:
-    def __init__(self, situation: BranchState) -> None:
-        self._situation, past = situation, situation.history
-        self.lineage = Lineage(situation.contents, past.everything)
-        self.trunk = Lineage(situation.contents, past.trunk.entries)
-        self.entries = history.by_path(past.life.entries)
-        self.steps: list[Step] = []
-        self.contested: dict[str, str] = {}  # The version from which the two branches parted.
+class MergedTree:
+    def __init__(self, branches: BranchState) -> None:
+        self._branches, past = branches, branches.history
+        self.lineage = Lineage(branches.objects, past.everything)
+        self.trunk = Lineage(branches.objects, past.trunk.entries)
+        self.entries = history.by_path(past.current.entries)
+        self.steps: list[PushStep] = []
+        self.contested: dict[str, str] = {}  # The common base of each file in conflict.
         self._trunk_entries = history.by_path(past.trunk.entries)
         self._order = {entry.commit: at for at, entry in enumerate(past.trunk.entries, 1)}
         self._order[past.trunk.base] = 0
-        self._tree = situation.repository.listing(situation.exchange_tip or situation.default)
+        self._tree = branches.repository.listing(branches.exchange_tip or branches.default)
         self._versions: dict[str, str] = {}
         self._depths: Counter[str] = Counter()
-        self._folders = _folders([*self._tree, *situation.on_default])
+        self._folders = _folders([*self._tree, *branches.on_default])
 
     def __getitem__(self, path: str) -> str:
         if path not in self._versions:
-            on_default = self._situation.on_default.get(path, "")
-            self._versions[path] = self._joined(path) if path in self.entries else on_default
+            on_default = self._branches.on_default.get(path, "")
+            self._versions[path] = self._with_default(path) if path in self.entries else on_default
             self._follow_renames(path)
             if path in self.contested:
                 self.new_name(path)  # If it has only moved, the change follows it there.
@@ -65,13 +65,13 @@ class View:
     def is_link(self, path: str) -> bool:
         return path in self.entries and not is_regular(self._tree.get(path, ""))
 
-    def _joined(self, path: str) -> str:
+    def _with_default(self, path: str) -> str:
         shared = self._tree.get(path, "")
-        if not is_regular(shared):  # No one's sync sends a link, so it counts as never made.
+        if not is_regular(shared):  # Sync never sends a link, so that change is ignored.
             earlier = (each for change in self.lineage.changes[path] for each in change)
             shared = ["", *filter(is_regular, earlier)][-1]
-        marks = [entry.note.default for entry in self.entries[path] if entry.note.default]
-        since = self._order.get(marks[-1], len(self._order)) if marks else 0
+        synced = [entry.note.default for entry in self.entries[path] if entry.note.default]
+        since = self._order.get(synced[-1], len(self._order)) if synced else 0
         entries = [e for e in self._trunk_entries.get(path, ()) if self._order[e.commit] > since]
         changes = [entry.changes[path] for entry in entries if path in entry.changes]
         if not changes or not is_regular(new := changes[-1][1]):
@@ -80,16 +80,16 @@ class View:
         for before, after in changes:
             if after == shared or self.lineage.ever_followed(path, before, after):
                 base = after
-        clean = conflict_markers.removed(self._situation.contents, new, base)
+        clean = conflict_markers.removed(self._branches.objects, new, base)
         if base in (new, shared):
             return clean if base == shared else shared
         if self.lineage.knows(path, new):  # The default branch has gone back.
-            joined = ancestry.merge(self._situation.contents, base, new, shared)
+            merged = ancestry.merge(self._branches.objects, base, new, shared)
         else:
-            joined = self.lineage.replay(path, (base, clean), shared, deletes=clean == new)
-        if joined is None:
+            merged = self.lineage.replay(path, (base, clean), shared, deletes=clean == new)
+        if merged is None:
             self.contested[path] = base
-        return shared if joined is None else joined
+        return shared if merged is None else merged
 
     def _follow_renames(self, path: str) -> None:
         """Take in what the default branch did to this file under a name that it had before."""
@@ -104,23 +104,26 @@ class View:
                 continue
             version: str | None = self._versions[path]
             for old, new in changes:
-                clean = conflict_markers.removed(self._situation.contents, new, old)
+                clean = conflict_markers.removed(self._branches.objects, new, old)
                 version = version and self.lineage.replay(path, (old, clean), version, clean == new)
             if version:
                 self._versions[path] = version
                 self.contested.pop(name, None)
 
     def depth(self, path: str) -> int:
-        return self._depths[path] or int(self[path] != self._tree.get(path, ""))
+        """Count a file's steps. The default branch's changes to it take one, before any other."""
+        if self._depths[path]:
+            return self._depths[path]
+        return 0 if self[path] == self._tree.get(path, "") else 1
 
-    def put(self, step: Step) -> None:
-        path, on_default = step.path, self._situation.on_default.get(step.path, "")
+    def put(self, step: PushStep) -> None:
+        path, on_default = step.path, self._branches.on_default.get(step.path, "")
         if not self._depths[path] and self.depth(path):
-            sent = [on_default] * (on_default != self[path])
-            self._add(Step(path, self._tree.get(path, ""), self[path], sent, (), "", 0, ()))
+            sent = [] if on_default == self[path] else [on_default]
+            self._add(PushStep(path, self._tree.get(path, ""), self[path], sent, (), "", 0, ()))
         self._add(step)
 
-    def _add(self, step: Step) -> None:
+    def _add(self, step: PushStep) -> None:
         self.steps.append(step)
         self._folders |= _folders([step.path])
         self.lineage.record(step.path, (step.old, step.new), step.sent)
@@ -132,23 +135,21 @@ class View:
         while not self[moved] and moved in self.entries and moved not in passed:
             passed.add(moved)
             moved = self.entries[moved][-1].renames.get(moved, moved)
-        return moved if self[moved] and moved in self._situation.scope else path
+        return moved if self[moved] and moved in self._branches.scope else path
 
     def is_folder(self, path: str) -> bool:
         return path in self._folders and any(n.startswith(f"{path}/") for n in self.files({}))
 
-    def files(self, coming: Mapping[str, str]) -> list[str]:
-        everything = {**self._tree, **self._situation.on_default, **self._versions, **coming}
-        return [path for path in everything if (coming[path] if path in coming else self[path])]
+    def files(self, queued: Mapping[str, str]) -> list[str]:
+        everything = {**self._tree, **self._branches.on_default, **self._versions, **queued}
+        return [path for path in everything if (queued[path] if path in queued else self[path])]
 
-    def sizes(self, path: str, coming: Mapping[str, str]) -> Sizes:
+    def sizes(self, path: str, queued: Mapping[str, str]) -> Sizes:
         """For a folder's index, return a function that counts the files in each subfolder."""
         folder = posixpath.dirname(path) + "/"
 
         def count() -> Counter[bytes]:
-            inner = (
-                name.removeprefix(folder) for name in self.files(coming) if name.startswith(folder)
-            )
+            inner = (p.removeprefix(folder) for p in self.files(queued) if p.startswith(folder))
             return Counter(
                 fsencode(name.partition("/")[0] + "/")
                 for name in inner

@@ -1,115 +1,114 @@
-"""The network's half of sync. It never touches the work tree or the index."""
+"""The background worker, which fetches and pushes. It never touches the work tree or the index."""
 
 import math
 
 from truelore.core.errors import TrueloreError
-from truelore.sync import consent, error_log, settings, state
-from truelore.sync.plan import Plan
+from truelore.sync import consent, error_log, state
+from truelore.sync.plan import SyncPlan
 from truelore.sync.remote import build_commits, fetch_push
 from truelore.sync.remote.fetch_push import NetworkError
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.git_dir import GitDir
-from truelore.sync.state import State
+from truelore.sync.settings import load_settings
+from truelore.sync.state import SyncState
 from truelore.system.lock import try_lock
 
-_RACES = 3
-_PATIENCE = 120.0
+_MAX_ATTEMPTS = 3
+_LOCK_SECONDS = 120.0
 
 
-def work(site: GitDir, deadline: float = math.inf, wait: bool = False) -> list[str]:
+def work(git_dir: GitDir, deadline: float = math.inf, wait: bool = False) -> list[str]:
     """Fetch, and push what is queued, and then what was queued meanwhile. Return the paths."""
     sent: list[str] = []
     while True:
-        with try_lock(site.file(change_markers.WORKER), math.inf if wait else 0) as taken:
-            if not taken or not _pass(site, deadline, sent):
+        with try_lock(git_dir.file(change_markers.WORKER), math.inf if wait else 0) as taken:
+            if not taken or not _attempt(git_dir, deadline, sent):
                 return sent
-        if not site.time_of(
-            change_markers.UNSENT
-        ):  # Looked at without the lock, so that none is missed.
+        # Checked after the lock is released, so that an edit queued just then is not missed.
+        if not git_dir.time_of(change_markers.UNSENT):
             return sent
 
 
-def _pass(site: GitDir, deadline: float, sent: list[str]) -> bool:
+def _attempt(git_dir: GitDir, deadline: float, sent: list[str]) -> bool:
     topic = error_log.FETCH
     try:
-        chosen = settings.load(site.root)
-        for _ in range(_RACES):
+        settings = load_settings(git_dir.root)
+        for _ in range(_MAX_ATTEMPTS):
             topic = error_log.FETCH
-            with BranchState(site, chosen) as before:
-                if consent.obstacle(site, chosen, before.repository.config):
+            with BranchState(git_dir, settings) as before:
+                if consent.obstacle(git_dir, settings, before.repository.config):
                     return False
                 _fetch(before, deadline)
                 topic = error_log.PUSH
-                with before if before.is_current else before.anew() as situation:
-                    if _send(situation, deadline, sent):
-                        error_log.clear(site, error_log.PUSH)
+                with before if before.is_current else before.reread() as branches:
+                    if _send(branches, deadline, sent):
+                        error_log.clear(git_dir, error_log.PUSH)
                         return True
         raise NetworkError("Teammates kept pushing first. Your edits wait for the next try.")
     except NetworkError as error:
-        is_idle = error.is_offline and not site.time_of(change_markers.UNSENT)
-        error_log.report(site, topic, str(error), quietly=is_idle)
+        is_idle = error.is_offline and not git_dir.time_of(change_markers.UNSENT)
+        error_log.report(git_dir, topic, str(error), quietly=is_idle)
     except (TrueloreError, OSError) as error:
-        error_log.report(site, topic, error_log.explain(error))
+        error_log.report(git_dir, topic, error_log.explain(error))
     except Exception as error:  # No one would see a detached worker's traceback.
-        error_log.report(site, topic, f"Sync has a bug ({type(error).__name__}). Nothing is lost.")
+        message = f"Sync has a bug ({type(error).__name__}). Nothing is lost."
+        error_log.report(git_dir, topic, message)
         raise
     return False
 
 
-def _fetch(situation: BranchState, deadline: float) -> None:
+def _fetch(branches: BranchState, deadline: float) -> None:
     try:
-        fetch_push.fetch(situation, deadline)
+        fetch_push.fetch(branches, deadline)
     finally:
-        situation.site.record(change_markers.ANSWERED)
-    situation.site.record(change_markers.FETCHED)
-    error_log.clear(situation.site, error_log.FETCH)
+        branches.git_dir.record(change_markers.ANSWERED)
+    branches.git_dir.record(change_markers.FETCHED)
+    error_log.clear(branches.git_dir, error_log.FETCH)
 
 
-def _send(situation: BranchState, deadline: float, sent: list[str]) -> bool:
+def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
     """Return False if the push lost a race, or the queue changed under it."""
-    site = situation.site
-    fetch_push.complete(situation, deadline)
-    with state.locked(site, _PATIENCE) as stored:
-        if not situation.is_current:
+    git_dir = branches.git_dir
+    fetch_push.fetch_missing_blobs(branches, deadline)
+    with state.locked(git_dir, _LOCK_SECONDS) as stored:
+        if not branches.is_current:
             return False
-        situation.take_in_history(stored)
+        branches.record_history(stored)
         queued = {edit.id for edit in stored.queue}
-        if not (site.time_of(change_markers.UNSENT) or queued or situation.history.to_cover()):
+        if not (git_dir.time_of(change_markers.UNSENT) or queued or branches.history.to_cover()):
             return True
-    plan = Plan(situation, stored)
-    commit = build_commits.build(situation, plan.view.steps)
+    plan = SyncPlan(branches, stored)
+    commit = build_commits.build(branches, plan.tree.steps)
     if commit:
-        with state.locked(site, _PATIENCE) as stored:
+        with state.locked(git_dir, _LOCK_SECONDS) as stored:
             if not {edit.id for edit in stored.queue}.issuperset(plan.done):
                 return False
             stored.in_flight[commit] = plan.done
             stored.save()
-        if not (site.is_on and fetch_push.push(situation, commit, deadline)):
+        if not (git_dir.is_on and fetch_push.push(branches, commit, deadline)):
             return False
-        sent += dict.fromkeys(step.path for step in plan.view.steps if step.author)
-    with state.locked(site, _PATIENCE) as stored:
+        sent += dict.fromkeys(step.path for step in plan.tree.steps if step.author)
+    with state.locked(git_dir, _LOCK_SECONDS) as stored:
         if commit:
-            _note_push(situation, commit, stored)
+            _record_push(branches, commit, stored)
         else:
-            stored.retire(plan.done)
+            stored.dequeue(plan.done)
         stored.save()
         if queued.issuperset(edit.id for edit in stored.queue):
-            site.forget(change_markers.UNSENT)
+            git_dir.forget(change_markers.UNSENT)
     return True
 
 
-def _note_push(before: BranchState, commit: str, stored: State) -> None:
-    """Record our push, which the branch may not outlive. It is no news for the next prompt."""
-    site = before.site
-    is_own = all(edit.site == site.name for edit in stored.queue)
-    with before.anew() as situation:
-        situation.take_in_history(stored)
+def _record_push(before: BranchState, commit: str, stored: SyncState) -> None:
+    """Record our push in case the branch is deleted, and spare the next prompt a round for it."""
+    git_dir = before.git_dir
+    is_own = all(edit.worktree_name == git_dir.name for edit in stored.queue)
+    with before.reread() as branches:
+        branches.record_history(stored)
         if commit not in stored.in_flight:  # So no earlier attempt can arrive any more.
             stored.in_flight = {}
-        position, noted = site.position(), change_markers.load(site, change_markers.REQUEST)
-        is_alone = (situation.exchange_tip, situation.default) == (commit, before.default)
-        if noted and noted[0] == before.marks and is_own and is_alone:
-            change_markers.save(
-                site, change_markers.REQUEST, position, situation.marks, *situation.watched
-            )
+        position, marker = git_dir.position(), change_markers.load(git_dir, change_markers.REQUEST)
+        is_alone = (branches.exchange_tip, branches.default) == (commit, before.default)
+        if marker and marker[0] == before.refs_key and is_own and is_alone:
+            branches.save_request_marker(position)

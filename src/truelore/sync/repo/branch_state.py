@@ -3,6 +3,7 @@
 import os
 from contextlib import suppress
 from functools import cached_property
+from itertools import product
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.git.plumbing import Commit, Repository, Versions, is_regular
@@ -11,13 +12,13 @@ from truelore.project.project import Project
 from truelore.sync.remote.history import History
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.git_dir import GitDir, read
-from truelore.sync.repo.objects import Contents
-from truelore.sync.settings import REMOTE, TOMBSTONES, TRUNK_NAMES, Scope, Settings
-from truelore.sync.state import State
+from truelore.sync.repo.objects import ObjectStore
+from truelore.sync.settings import REMOTE, TOMBSTONES, TRUNK_NAMES, SharedPaths, SyncSettings
+from truelore.sync.state import SyncState
 
 TRACKING = f"refs/remotes/{REMOTE}/"
-SEEN, KEPT = "refs/truelore/seen", "refs/truelore/kept"
-DEFAULT_FILE = "default-branch"  # What the remote called it, in a clone without origin/HEAD.
+SEEN, PROTECTED = "refs/truelore/seen", "refs/truelore/kept"
+DEFAULT_FILE = "default-branch"  # Its name on the remote, for a clone without origin/HEAD.
 
 _AUTOMATION = """
     .github/workflows .gitlab-ci.yml Jenkinsfile .circleci .travis.yml azure-pipelines.yml
@@ -29,19 +30,20 @@ _AUTOMATION = """
 
 
 class BranchState:
-    """Close it after use."""
+    """The refs are read once, when it is made. Use it in a `with` statement."""
 
     def __init__(
-        self, site: GitDir, settings: Settings, repository: Repository | None = None
+        self, git_dir: GitDir, settings: SyncSettings, repository: Repository | None = None
     ) -> None:
-        self.site, self.settings, self.scope = site, settings, Scope(settings)
-        self.repository = repository or Repository(site.root, settings.places)
-        self.contents = Contents(self.repository)
-        self._told = read(site.file(DEFAULT_FILE))
-        names = dict.fromkeys(("HEAD", self._told or "HEAD", *TRUNK_NAMES, settings.branch))
-        pointed = read(f"{site.common_folder}/{TRACKING}HEAD").removeprefix("ref: ").split()
-        self.watched = [*(TRACKING + name for name in names), *pointed]
-        self.marks = change_markers.of_remote(site, self.watched)  # Taken before the refs are read.
+        self.git_dir, self.settings, self.scope = git_dir, settings, SharedPaths(settings)
+        self.repository = repository or Repository(git_dir.root, settings.places)
+        self.objects = ObjectStore(self.repository)
+        self._remote_default = read(git_dir.file(DEFAULT_FILE))
+        names = "HEAD", self._remote_default or "HEAD", *TRUNK_NAMES, settings.branch
+        origin_head = read(f"{git_dir.common_folder}/{TRACKING}HEAD").removeprefix("ref: ").split()
+        self.watched = [*(TRACKING + name for name in dict.fromkeys(names)), *origin_head]
+        # Taken before the refs are read, so that a change in between is noticed later.
+        self.refs_key = change_markers.of_remote(git_dir, self.watched)
         listed = self.repository.run(
             "for-each-ref",
             "--format=%(refname)%00%(objectname)%00%(symref)%00%(HEAD)",
@@ -49,7 +51,7 @@ class BranchState:
         )
         rows = [line.split("\0") for line in listed.split("\n") if line]
         self.refs = {target or name: commit for name, commit, target, _ in rows}
-        self.pointed = next((row[2] for row in rows if row[0] == f"{TRACKING}HEAD"), "")
+        self.origin_head = next((row[2] for row in rows if row[0] == f"{TRACKING}HEAD"), "")
         current = next((row for row in rows if row[3] == "*"), ["", ""])
         self.branch, self.head = current[0].removeprefix("refs/heads/"), current[1]
         self.exchange_tip = self.refs.get(settings.exchange_ref, "")
@@ -60,45 +62,48 @@ class BranchState:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.contents.close()
+        self.objects.close()
 
     @property
     def is_current(self) -> bool:
-        told = read(self.site.file(DEFAULT_FILE))
-        return (self.marks, self._told) == (change_markers.of_remote(self.site, self.watched), told)
+        """Whether the remote's refs and default branch are still as they were read."""
+        if self._remote_default != read(self.git_dir.file(DEFAULT_FILE)):
+            return False
+        return self.refs_key == change_markers.of_remote(self.git_dir, self.watched)
 
-    def anew(self) -> "BranchState":
-        return BranchState(self.site, self.settings, self.repository)
+    def reread(self) -> "BranchState":
+        return BranchState(self.git_dir, self.settings, self.repository)
 
-    def pause(self) -> str:
+    def save_request_marker(self, position: str) -> None:
+        """Let the next prompt skip its round, unless `position` or a watched ref changes."""
+        marker = self.refs_key, *self.watched
+        change_markers.save(self.git_dir, change_markers.REQUEST, position, *marker)
+
+    def pause_reason(self) -> str:
         if self.branch == self.settings.branch:
             return "the exchange branch itself is checked out"
         return "" if self.head else "this branch has no commit yet"
 
     def _default_name(self) -> str:
-        present = (
-            name
-            for folder in (TRACKING, "refs/heads/")
-            for name in TRUNK_NAMES
-            if folder + name in self.refs
-        )
-        name = self._told or self.pointed.removeprefix(TRACKING) or next(present, "")
+        refs = product((TRACKING, "refs/heads/"), TRUNK_NAMES)
+        present = (name for prefix, name in refs if prefix + name in self.refs)
+        name = self._remote_default or self.origin_head.removeprefix(TRACKING) or next(present, "")
         if name == self.settings.branch:
             raise TrueloreError(f"{name} is the default branch. Set another `branch` under [sync].")
         return name
 
     @cached_property
     def history(self) -> History:
-        return History(self.site, self.repository, self.exchange_tip, self.default)
+        return History(self.git_dir, self.repository, self.exchange_tip, self.default)
 
-    def take_in_history(self, state: State) -> None:
+    def record_history(self, state: SyncState) -> None:
         """Record what was fetched. Retracted text is hidden at once, on whatever branch."""
         for entry in self.history.unseen:
             for path, (_, new) in entry.changes.items():
                 if path.startswith(TOMBSTONES) and new and is_regular(new):
                     with suppress(DocumentError):  # Search reports a bad one if it arrives.
-                        tombstones.remember(self.site.root, self.contents.read(new) or b"")
-        if self.history.unseen:  # A rebirth needs the files of a branch that git has pruned.
+                        tombstones.remember(self.git_dir.root, self.objects.read(new) or b"")
+        if self.history.unseen:  # Recovering a deleted branch needs its objects.
             self.repository.attempt("update-ref", SEEN, self.exchange_tip)
         self.history.save()
         state.confirm(self.history.covered_ever)
@@ -106,33 +111,38 @@ class BranchState:
 
     @cached_property
     def project(self) -> Project:
-        return Project(self.site.root)
+        return Project(self.git_dir.root)
 
     @cached_property
     def own_commits(self) -> list[Commit]:
-        """This branch's own line of commits. A shallow clone's first one is no one's change."""
+        """The commits that only this branch has, less a shallow clone's first, which adds all."""
         commits = self.repository.log(self.head, self.default, self.exchange_tip)
         return [commit for commit in commits if commit.parents]
 
     @cached_property
-    def fork(self) -> str:
+    def fork_point(self) -> str:
         """The last commit of the default branch that this branch has."""
         found = self.repository.fork(self.head, self.default)
         return found or (self.own_commits[0].parents[0] if self.own_commits else self.head)
 
     @property
     def at_fork(self) -> Versions:
-        return self.repository.listing(self.fork)
+        return self.repository.listing(self.fork_point)
 
     @property
     def on_default(self) -> Versions:
         return self.repository.listing(self.default)
 
+    def is_behind_default(self, path: str) -> bool:
+        """Say whether the default branch has changed a file since this branch forked."""
+        return self.at_fork.get(path) != self.on_default.get(path)
+
     @cached_property
     def is_trunk_closed(self) -> bool:
+        """Whether the default branch takes changes only through pull requests."""
         if self.settings.trunk != "auto":
             return self.settings.trunk == "closed"
-        if any(os.path.exists(os.path.join(self.site.root, name)) for name in _AUTOMATION):
+        if any(os.path.exists(os.path.join(self.git_dir.root, name)) for name in _AUTOMATION):
             return True
         trunk = self.refs.get(f"refs/heads/{self.default_name}") or self.default or self.head
         listed = self.repository.run("rev-list", "-50", "--format=@%ae", trunk, "--")

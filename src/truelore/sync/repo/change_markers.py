@@ -1,4 +1,4 @@
-"""Tell cheaply that nothing has happened since the last round, as is true of most hooks."""
+"""Small files that let a hook see cheaply that nothing has changed since the last round."""
 
 import os
 
@@ -7,7 +7,7 @@ from truelore.system.stat import signature, stat_key
 
 STATUS = ("status", "--porcelain=v2", "-z", "-uall", "--no-renames", "--ignore-submodules=dirty")
 REQUEST, TURN = "request", "turn"
-NEWS = "news"  # The worker has something to say.
+NEW_ERROR = "news"  # Touched when the worker reports an error.
 UNSENT, WORKER = "unsent", "worker"
 TRIED, ANSWERED, FETCHED = "tried", "answered", "fetched"
 INACTIVE = "inactive"
@@ -21,28 +21,34 @@ _NOT_CODE = tuple(
 )
 
 
-def load(site: GitDir, event: str) -> list[str] | None:
-    """Return what was noted, unless HEAD has moved since or the settings have changed."""
-    position, *noted = read(os.path.join(site.own_folder, event)).split("\0")
-    return noted[:-1] if noted[-1:] == ["."] and position == site.position() else None
+def load(git_dir: GitDir, event: str) -> list[str] | None:
+    """Return the saved values, or None if HEAD has moved since or the settings have changed."""
+    position, *marker = read(os.path.join(git_dir.own_folder, event)).split("\0")
+    return marker[:-1] if marker[-1:] == ["."] and position == git_dir.position() else None
 
 
-def save(site: GitDir, event: str, position: str, *noted: str) -> None:
-    os.makedirs(site.own_folder, mode=0o700, exist_ok=True)
-    with open(os.path.join(site.own_folder, event), "wb") as file:  # Half of one is none.
-        file.write(os.fsencode("\0".join((position, *noted, "."))))
+def save(git_dir: GitDir, event: str, position: str, *marker: str) -> None:
+    os.makedirs(git_dir.own_folder, mode=0o700, exist_ok=True)
+    with open(os.path.join(git_dir.own_folder, event), "wb") as file:
+        # The final "." shows that the write was not cut short.
+        file.write(os.fsencode("\0".join((position, *marker, "."))))
 
 
-def discard(site: GitDir, event: str) -> None:
-    save(site, event, "")
+def discard(git_dir: GitDir, event: str) -> None:
+    save(git_dir, event, "")
 
 
-def of_remote(site: GitDir, refs: list[str]) -> str:
-    return f"{site.marks(refs)}|{signature(site.file(NEWS))}"
+def of_remote(git_dir: GitDir, refs: list[str]) -> str:
+    return f"{git_dir.refs_key(refs)}|{signature(git_dir.file(NEW_ERROR))}"
+
+
+def remote_changed(git_dir: GitDir, marker: list[str] | None) -> bool:
+    """Say whether the refs or errors differ from those in a request's marker."""
+    return not marker or marker[0] != of_remote(git_dir, marker[1:])
 
 
 def of_files(root: str, status: str) -> str:
-    """A file that is modified stays so in git's status, however often it is edited."""
+    """Return git's status with stat keys, as a second edit to a file leaves its status as is."""
     rows = status.split("\0")[:-1]
     return "\n".join((*rows, *(stat_key(os.path.join(root, path_in(row))) or "" for row in rows)))
 

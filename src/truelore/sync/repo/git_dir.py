@@ -1,4 +1,7 @@
-"""One work tree, as far as it can be known without starting git. Every hook loads this."""
+"""Sync's files inside `.git`, and what git's own files tell without running git.
+
+`truelore.git.git_dir` finds the directories. Every hook imports this module.
+"""
 
 import os
 
@@ -6,6 +9,7 @@ from truelore.git import git_dir
 from truelore.system.stat import signature
 
 SYNC_FOLDER = "truelore/sync"
+CONSENT_FILE = "consent.json"
 _OPERATIONS = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase",
@@ -14,7 +18,7 @@ _OPERATIONS = {
     "REVERT_HEAD": "a revert",
     "sequencer": "a cherry-pick or revert",
 }
-_CLOUD_SIGNS = (
+_CLOUD_VARIABLES = (
     "CLAUDE_CODE_REMOTE",
     "CURSOR_CLOUD_AGENT",
     "CODEX_CLOUD_AGENT",
@@ -23,7 +27,7 @@ _CLOUD_SIGNS = (
 
 
 def read(path: str) -> str:
-    """Return a small file's text, or nothing if it cannot be read."""
+    """Return a small file's text, or "" if it cannot be read."""
     try:
         with open(path, "rb") as file:
             return os.fsdecode(file.read())
@@ -38,16 +42,16 @@ class GitDir:
         self.folder = os.path.join(self.common_folder, SYNC_FOLDER)  # Shared by worktrees.
         self.own_folder = os.path.join(self.git_folder, SYNC_FOLDER)
         self.name = os.path.relpath(self.git_folder, self.common_folder)
-        self.consent_file = os.path.join(self.folder, "consent.json")
-        self.state_file = os.path.join(self.folder, "state.json")
+        self.consent_file = self.file(CONSENT_FILE)
+        self.state_file = self.file("state.json")
 
     @property
     def is_on(self) -> bool:
         return os.path.exists(self.consent_file)
 
-    def pause(self) -> str:
-        """Return why sync must stand still for now, or nothing."""
-        if any(os.environ.get(sign, "").lower() in ("1", "true") for sign in _CLOUD_SIGNS):
+    def pause_reason(self) -> str:
+        """Return why sync must wait for now, if it must."""
+        if any(os.environ.get(name, "").lower() in ("1", "true") for name in _CLOUD_VARIABLES):
             return "this is a cloud agent"
         for name, operation in _OPERATIONS.items():
             if os.path.exists(os.path.join(self.git_folder, name)):
@@ -68,7 +72,7 @@ class GitDir:
         )
         return "|".join((head, *map(signature, paths)))
 
-    def marks(self, names: list[str]) -> str:
+    def refs_key(self, names: list[str]) -> str:
         """Return a string that changes when one of these refs does."""
         files = (*names, "packed-refs", "reftable/tables.list")
         return "|".join(signature(f"{self.common_folder}/{name}") for name in files)
@@ -83,8 +87,9 @@ class GitDir:
         except OSError:
             return 0.0
 
-    def record(self, event: str) -> None:
-        with open(self.file(event), "wb"):
+    def record(self, event: str, text: str = "") -> None:
+        with open(self.file(event), "wb") as file:
+            file.write(os.fsencode(text))
             os.utime(self.file(event))
 
     def forget(self, event: str) -> None:

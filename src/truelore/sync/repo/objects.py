@@ -1,4 +1,4 @@
-"""The bytes of versions, those that merging makes, and commits of them."""
+"""Read git's blobs, and write the blobs and commits that sync makes."""
 
 import hashlib
 import os
@@ -10,14 +10,13 @@ from typing import NamedTuple
 from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Repository, quoted
 from truelore.git.runner import Git
-from truelore.sync.merge import files as merging
-from truelore.sync.merge.files import Text
+from truelore.sync.merge.files import TextFile, text_of
 
 _SCRATCH = b"refs/truelore/draft"
 _KEPT_IN_MEMORY = 64 * 1024
 
 
-class Draft(NamedTuple):
+class CommitDraft(NamedTuple):
     files: Mapping[str, str]
     message: str
     author: Sequence[str] = ()  # By default, this person.
@@ -27,7 +26,7 @@ class SigningError(TrueloreError):
     """The person's settings ask for a signature, and none could be made."""
 
 
-class Contents:
+class ObjectStore:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
         self._reader = Git(repository.root)
@@ -39,19 +38,19 @@ class Contents:
         self._reader.close()
 
     def read(self, version: str) -> bytes | None:
-        """Return a version's bytes. No file is empty; None means that this clone lacks them."""
+        """Return a version's bytes. An absent file is empty; None means the blob is missing."""
         blob = version.partition(" ")[2]
         data = self._made.get(blob, self._read.get(blob)) if blob else b""
         if data is None and (data := self._reader.blob(blob)) and len(data) < _KEPT_IN_MEMORY:
             self._read[blob] = data
         return data
 
-    def text(self, version: str) -> Text | None:
+    def text(self, version: str) -> TextFile | None:
         data = self.read(version)
-        return None if data is None else merging.text_of(data)
+        return None if data is None else text_of(data)
 
     def add(self, data: bytes, like: str) -> str:
-        """Return the version of these bytes that has the mode of another."""
+        """Add a blob, to be written by `save`. Return its version, with the mode of `like`."""
         mode, _, other = like.partition(" ")
         hashed = hashlib.sha256 if len(other) == 64 else hashlib.sha1
         blob = hashed(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
@@ -62,9 +61,9 @@ class Contents:
 
     @cached_property
     def me(self) -> tuple[str, str, str]:
-        """This person's name and address, and the time."""
-        outcome = self._repository.attempt("var", "GIT_AUTHOR_IDENT")
-        if not (found := re.fullmatch(r"(.*) <(.*)> (\d+ [-+]\d+)\s*", outcome.output)):
+        """This person's name and email, and the time."""
+        result = self._repository.attempt("var", "GIT_AUTHOR_IDENT")
+        if not (found := re.fullmatch(r"(.*) <(.*)> (\d+ [-+]\d+)\s*", result.output)):
             raise TrueloreError("git does not know who you are. Set user.name and user.email.")
         return found[1], found[2], found[3]
 
@@ -72,8 +71,8 @@ class Contents:
         if self._unsaved:
             self.commits("", [])
 
-    def commits(self, parent: str, drafts: Sequence[Draft]) -> list[str]:
-        """Write a line of commits on no branch, with one process, and return their ids."""
+    def commits(self, parent: str, drafts: Sequence[CommitDraft]) -> list[str]:
+        """Write a chain of commits on no branch, with one process, and return their ids."""
         stream = [b"blob\n" + _data(self._made[blob]) for blob in self._unsaved]
         for number, draft in enumerate(drafts, 1):
             stream += [
@@ -91,22 +90,23 @@ class Contents:
         self._unsaved = []
         return made
 
-    def signed(self, parent: str, made: Sequence[str], drafts: Sequence[Draft]) -> list[str]:
+    def signed(self, parent: str, made: Sequence[str], drafts: Sequence[CommitDraft]) -> list[str]:
         """Return those commits signed, if the person's settings ask for that."""
         if not self._repository.is_set("commit.gpgsign"):
             return list(made)
         signed = []
         for commit, draft in zip(made, drafts, strict=True):
             names = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
-            outcome = self._repository.attempt(
-                *("commit-tree", "-S", *("-p", parent) * bool(parent), f"{commit}^{{tree}}"),
+            parents = ("-p", parent) if parent else ()
+            result = self._repository.attempt(
+                *("commit-tree", "-S", *parents, f"{commit}^{{tree}}"),
                 stdin=draft.message.encode(errors="replace"),
                 variables=dict(zip(names, draft.author, strict=False)),
                 seconds=3,
             )
-            if outcome.code != 0:
-                raise SigningError(f"cannot sign a commit ({outcome.cause}). Unlock your key")
-            signed.append(parent := outcome.output.strip())
+            if result.code != 0:
+                raise SigningError(f"cannot sign a commit ({result.cause}). Unlock your key")
+            signed.append(parent := result.output.strip())
         return signed
 
 
@@ -115,6 +115,6 @@ def _data(data: bytes) -> bytes:
 
 
 def _person(author: Sequence[str]) -> bytes:
-    name, address, date = (re.sub(r"[<>\n]", "", part) for part in author)
+    name, email, date = (re.sub(r"[<>\n]", "", part) for part in author)
     date = date if re.fullmatch(r"\d{1,11} [-+]\d{4}", date) else "0 +0000"
-    return os.fsencode(f"{name} <{address}> {date}")
+    return os.fsencode(f"{name} <{email}> {date}")

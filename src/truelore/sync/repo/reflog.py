@@ -1,4 +1,4 @@
-"""How HEAD has moved since the last look, from its reflog."""
+"""How HEAD has moved since the last round, from its reflog."""
 
 import os
 import re
@@ -13,7 +13,7 @@ MESSAGE = "truelore: sync"
 _AUTHORED = re.compile(r"commit(?: \(amend\))?:|revert:")
 
 
-class Move(NamedTuple):
+class ReflogEntry(NamedTuple):
     old: str
     new: str
     message: str
@@ -32,31 +32,32 @@ class Move(NamedTuple):
 
     @property
     def leaves_files(self) -> bool:
-        """Say whether the files changed only as their person meant them to."""
+        """Whether git left the working files alone, so that any change in them is an edit."""
         return self.is_authored or self.message == MESSAGE
 
 
-def size(site: GitDir) -> int:
+def size(git_dir: GitDir) -> int:
     with suppress(OSError):
-        return os.path.getsize(f"{site.git_folder}/logs/HEAD")
+        return os.path.getsize(f"{git_dir.git_folder}/logs/HEAD")
     return 0
 
 
-def stash_mark(site: GitDir) -> str:
-    return signature(f"{site.common_folder}/logs/refs/stash")
+def stash_key(git_dir: GitDir) -> str:
+    return signature(f"{git_dir.common_folder}/logs/refs/stash")
 
 
-def since(site: GitDir, offset: int, start: str, end: str) -> list[Move] | None:
+def since(git_dir: GitDir, offset: int, start: str, end: str) -> list[ReflogEntry] | None:
     """Return the entries after `offset`, or None if they do not lead from `start` to `end`."""
     text, moves = b"", []
-    with suppress(OSError), open(f"{site.git_folder}/logs/HEAD", "rb") as file:
+    with suppress(OSError), open(f"{git_dir.git_folder}/logs/HEAD", "rb") as file:
         file.seek(offset)
         text = file.read()
     for line in os.fsdecode(text).split("\n")[:-1]:
         old, new, _ = f"{line}  ".split(" ", 2)
-        move = Move(old, new, line.partition("\t")[2])
+        move = ReflogEntry(old, new, line.partition("\t")[2])
         if old != start:
             return None
-        moves += [move] * (old != new or move.verb != "checkout")
+        if old != new or move.verb != "checkout":
+            moves.append(move)
         start = new
     return moves if start == end else None

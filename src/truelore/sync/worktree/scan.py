@@ -3,7 +3,6 @@
 import os
 import stat
 from collections.abc import Iterable
-from operator import itemgetter
 
 from truelore.git.plumbing import Versions, is_regular, version
 from truelore.sync.filters import MAX_BYTES, TOO_LARGE
@@ -14,13 +13,13 @@ from truelore.sync.settings import is_safe
 LINK = "120000 "
 
 
-class Survey:
-    def __init__(self, situation: BranchState, also: Iterable[str] = ()) -> None:
+class WorktreeScan:
+    def __init__(self, branches: BranchState, also: Iterable[str] = ()) -> None:
         """`also` names files to look at even if git has come to ignore them."""
-        self._situation, repository = situation, situation.repository
-        self.committed = repository.listing(situation.head)
+        self._branches, repository = branches, branches.repository
+        self.committed = repository.listing(branches.head)
         self.status = repository.run(*change_markers.STATUS, "--", *repository.places)
-        self.stamp = change_markers.of_files(situation.site.root, self.status)
+        self.stat_key = change_markers.of_files(branches.git_dir.root, self.status)
         self.staged: Versions = {}
         self.has_unmerged = False
         self.unreadable: dict[str, str] = {}
@@ -31,7 +30,7 @@ class Survey:
             self.has_unmerged |= fields[0] == "u"
             if fields[0] == "1" and fields[1][0] != ".":
                 self.staged[path] = version(fields[4], fields[7])
-        found = self.on_disk(p for p in paths if p in situation.scope and is_safe(p))
+        found = self.on_disk(p for p in paths if p in branches.scope and is_safe(p))
         self.changed = {p: file for p, file in found.items() if file != self.committed.get(p, "")}
 
     def __getitem__(self, path: str) -> str:
@@ -39,40 +38,41 @@ class Survey:
 
     def on_disk(self, paths: Iterable[str]) -> Versions:
         """Return these files' versions. One that cannot be read is left out."""
-        found, modes, root = {}, {}, self._situation.site.root
+        found, modes, root = {}, {}, self._branches.git_dir.root
         for path in sorted(paths):
             place = os.path.join(root, path)
             try:
-                mode, size = itemgetter(stat.ST_MODE, stat.ST_SIZE)(os.lstat(place))
+                entry = os.lstat(place)
             except (FileNotFoundError, NotADirectoryError):
-                mode, size = stat.S_IFDIR, 0
+                found[path] = ""
+                continue
             except OSError as error:
                 self.unreadable[path] = f"it cannot be read ({error.strerror})"
                 continue
-            if stat.S_ISDIR(mode):
+            if stat.S_ISDIR(entry.st_mode):
                 found[path] = ""
-            elif not stat.S_ISREG(mode) or is_behind_link(root, path):
+            elif not stat.S_ISREG(entry.st_mode) or is_behind_link(root, path):
                 found[path] = LINK
-            elif size > MAX_BYTES:
+            elif entry.st_size > MAX_BYTES:
                 self.unreadable[path] = TOO_LARGE
             elif os.access(place, os.R_OK):
-                modes[path] = self._mode(path, mode)
+                modes[path] = self._mode(path, entry.st_mode)
             else:
                 self.unreadable[path] = "it cannot be read (Permission denied)"
-        blobs = self._situation.repository.hashes(list(modes))
+        blobs = self._branches.repository.hashes(list(modes))
         return found | {p: f"{modes[p]} {blob}" for p, blob in zip(modes, blobs, strict=True)}
 
     def _mode(self, path: str, mode: int) -> str:
         known = self.committed.get(path, "")
         found = "100755" if mode & stat.S_IXUSR else "100644"
         usual = known[:6] if known and is_regular(known) else "100644"
-        trusts_disk = found == usual or self._situation.repository.is_set("core.filemode", "true")
+        trusts_disk = found == usual or self._branches.repository.is_set("core.filemode", "true")
         return found if trusts_disk else usual
 
     def has_uncommitted_code(self) -> bool:
-        status = self._situation.repository.run(*change_markers.STATUS)
+        status = self._branches.repository.run(*change_markers.STATUS)
         paths = map(change_markers.path_in, status.split("\0")[:-1])
-        return any(change_markers.is_code(path, self._situation.scope.prefixes) for path in paths)
+        return any(change_markers.is_code(path, self._branches.scope.prefixes) for path in paths)
 
 
 def is_behind_link(root: str, path: str) -> bool:
