@@ -89,9 +89,8 @@ def test_a_claim_may_gain_a_field_and_change_its_order(store, folder, version, m
     assert release.read() == CLAIMS
     release.write()
     assert release.read() == CLAIMS
-    assert [claim.added for claim in stored_claims.decode(release.stored()[1][0])] == [
-        "default"
-    ] * len(CLAIMS)
+    claims = stored_claims.decode(release.stored()[1][0])
+    assert [claim.added for claim in claims] == ["default", "default"]
 
 
 def test_the_first_write_migrates_even_under_an_open_reader(store, folder):

@@ -1,4 +1,4 @@
-"""What each earlier format stored opens whole. Never change a folder of fixtures; add one."""
+"""Everything that each version stored still opens. Never change a folder of fixtures; add one."""
 
 import os
 from pathlib import Path
@@ -21,7 +21,7 @@ def stored(request):
 
 @pytest.fixture
 def old(stored, tmp_path, monkeypatch):
-    """The project as it was left, with its remote and its person's state."""
+    """The project as it was left, with its remote and its user's state."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
     repo, remote = Repository.create(tmp_path / "project"), Repository(tmp_path / "remote.git")
@@ -77,13 +77,13 @@ def test_an_export(stored, folder):
     assert folder.paths("refunds card") == ["handbook/refunds.md"]
 
 
-def test_what_sync_had_queued_goes_up(old):
+def test_what_sync_had_queued_is_sent(old):
     assert old.report("sync", "now")["sent"] == ["docs/wiki/b.md"]
     remote = Repository(old.path.parent / "remote.git")
     assert remote.git("show", "truelore/knowledge:docs/wiki/a.md") == "One.\nTwo."
 
 
-def test_what_init_made_is_taken_back(old):
+def test_what_init_made_is_uninstalled(old):
     old.report("uninstall", "--yes")
     assert not os.path.exists(old.path / ".claude")
 

@@ -1,4 +1,4 @@
-"""The schema, moving in, rights and outages."""
+"""Migrations, importing from SQLite, rights and outages."""
 
 import shutil
 import socket
@@ -19,7 +19,7 @@ from truelore.models.embedding import DIMENSIONS
 from truelore.project.project import Project
 from truelore.refresh import convert
 from truelore.refresh.schedule import hook_trigger
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.releases.postgres import connection, schema, vacuum, vector_search
 from truelore.releases.store import Item, Version
 from truelore.retrieval.search import Searcher
@@ -27,7 +27,7 @@ from truelore.search import tokenize
 from truelore.search.store import View
 from truelore.search.vectors import Matrix, pack
 
-WORD = "marmot" + "42"  # A password.
+PASSWORD = "marmot" + "42"
 
 
 def test_reading_creates_nothing(url, team):
@@ -60,7 +60,7 @@ def test_new_terms_are_indexed_by_a_migration(url, team, monkeypatch):
     assert team.paths("refunds") == ["handbook/a.md"]
 
 
-def test_an_embedded_corpus_moves_in_whole(url, team, other, model, monkeypatch):
+def test_an_embedded_corpus_is_imported_whole(url, team, other, model, monkeypatch):
     def seen():
         hits = [(h["path"], round(h["score"], 4)) for h in team.hits("getting my money back")]
         return hits, team.report("releases"), team.report("releases", "--run", 2)
@@ -98,7 +98,7 @@ def test_a_role_that_may_only_select_can_read(url, team, folder, monkeypatch):
 
 @contextmanager
 def a_reader(team):
-    with closing(corpora.reader(Project(team.path))) as reader, reader.pinned():
+    with closing(factory.reader(Project(team.path))) as reader, reader.pinned():
         yield
 
 
@@ -112,7 +112,7 @@ def a_write_in_another_database(_):
 def test_erasing_says_when_an_old_snapshot_keeps_the_bytes(url, team, monkeypatch, older):
     team.release({"a.md": REFUNDS, "plan.md": LAUNCH})
     with older(team), monkeypatch.context() as patch:
-        patch.setattr(vacuum, "PATIENCE", 1)
+        patch.setattr(vacuum, "WAIT_SECONDS", 1)
         outcome = team.run("retract", "handbook/plan.md", "--json").json
     assert outcome["problems"] and databases.holding(url, b"zebrafinch")
     assert team.report("retract", outcome["tombstone"])["problems"] == []
@@ -129,7 +129,7 @@ def test_the_graph_finds_the_nearest_that_the_reader_may_see(url, folder, monkey
         content = convert.content_of(Version(0, *origin, *[""] * 3, 0, 0, "", b"", ""), "Text.")
         results.append((Item("book", f"{number}"), content._replace(vectors=[vector])))
     exact = Matrix((n + 1, pack([vector])) for n, vector in enumerate(vectors) if not n % 3)
-    with corpora.opened(Project(folder.path)) as corpus:
+    with factory.opened(Project(folder.path)) as corpus:
         corpus.save(results)
         with corpus.pinned(corpus.stage(corpus.versions()).number):
             for vector in vectors[:6]:
@@ -149,17 +149,19 @@ def test_the_graph_finds_the_nearest_that_the_reader_may_see(url, folder, monkey
     ],
 )
 def test_a_bad_url_is_explained_and_not_shown(silent, team, monkeypatch, address):
-    port = urlsplit(corpora.database_url()).port
-    monkeypatch.setenv("TRUELORE_DATABASE_URL", address.format(word=WORD, port=port))
+    port = urlsplit(factory.database_url()).port
+    monkeypatch.setenv("TRUELORE_DATABASE_URL", address.format(word=PASSWORD, port=port))
     result = team.run("database")
     assert (result.code, silent()) == (2, 0)
-    assert "not of the form" in result.err and WORD not in result.err
+    assert "not of the form" in result.err and PASSWORD not in result.err
 
 
 def test_a_wrong_password_is_named_and_not_shown(url, team, monkeypatch):
-    monkeypatch.setenv("TRUELORE_DATABASE_URL", f"postgresql://truelore:{WORD}@{url.split('@')[1]}")
+    monkeypatch.setenv(
+        "TRUELORE_DATABASE_URL", f"postgresql://truelore:{PASSWORD}@{url.split('@')[1]}"
+    )
     result = team.run("releases")
-    assert result.code == 2 and "authentication failed" in result.err and WORD not in result.err
+    assert result.code == 2 and "authentication failed" in result.err and PASSWORD not in result.err
 
 
 def test_a_missing_driver_is_named(silent, team, monkeypatch):
@@ -171,7 +173,7 @@ def test_a_missing_driver_is_named(silent, team, monkeypatch):
 def silent(monkeypatch, isolated):
     """A socket that never answers, named as the database. Return a count of its callers."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        address = f"postgresql://user:{WORD}@127.0.0.1:{listener.getsockname()[1]}/shop"
+        address = f"postgresql://user:{PASSWORD}@127.0.0.1:{listener.getsockname()[1]}/shop"
         monkeypatch.setenv("TRUELORE_DATABASE_URL", address)
         listener.setblocking(False)
 
@@ -209,7 +211,7 @@ def test_a_schedule_keeps_the_database_and_never_its_password(silent, team, monk
     command = "refresh", "--schedule", "cron", "--dry-run"
     assert ".pgpass" in team.run(*command).err
     monkeypatch.setenv(
-        "TRUELORE_DATABASE_URL", url := corpora.database_url().replace(f":{WORD}", "")
+        "TRUELORE_DATABASE_URL", url := factory.database_url().replace(f":{PASSWORD}", "")
     )
     assert url in team.run(*command).out
 

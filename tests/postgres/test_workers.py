@@ -55,7 +55,7 @@ def wait_until(url, query):
         time.sleep(0.1)
 
 
-ONE_SHARE_IS_LEFT = "SELECT count(*) = 15 FROM truelore_default.jobs WHERE NOT is_done"
+ONE_BATCH_IS_LEFT = "SELECT count(*) = 15 FROM truelore_default.jobs WHERE NOT is_done"
 
 
 def test_workers_share_the_fetching_and_exactly_one_promotes(team, url, start):
@@ -73,7 +73,7 @@ def test_workers_share_the_fetching_and_exactly_one_promotes(team, url, start):
 def test_a_killed_workers_documents_are_taken_over(team, url, start):
     team.approve(pages(_PAGES))
     first, second = start(team, "fetch", 5), start(team, "fetch")
-    wait_until(url, ONE_SHARE_IS_LEFT)
+    wait_until(url, ONE_BATCH_IS_LEFT)
     assert second.process.poll() is None and team.report("releases")["release"] is None
     first.kill()
     receipt = second.finish()
@@ -91,7 +91,7 @@ def test_embedding_is_shared_and_taken_over(team, url, start, model):
     assert team.report("database")["embedded"] == 20
 
 
-def test_a_worker_killed_at_the_gates_frees_the_turn_and_its_candidate_goes(team, url, start):
+def test_a_worker_killed_at_the_gates_frees_the_lock_and_its_candidate_goes(team, url, start):
     team.release({"a.md": REFUNDS})
     team.source.write({"b.md": KEYS})
     first = start(team, "gate", 1)

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 
 from truelore.core.findings import Verdict
 from truelore.project.project import Project
-from truelore.retrieval.ask import run as asking
-from truelore.retrieval.ask import spans
+from truelore.retrieval.ask import run, spans
 from truelore.retrieval.hits import Hit
 from truelore.retrieval.search import Searcher
 
@@ -218,14 +217,14 @@ def test_bad_input_and_an_empty_project(folder):
         assert (result.code, result.out, "error: " in result.err) == (2, "", True)
 
 
-def test_a_gate_gets_the_same_answer_from_a_shelf(folder):
+def test_a_gate_gets_the_same_answer_from_a_snapshot(folder):
     with (
         Project(str(folder.write(HANDBOOK).path)) as project,
         closing(Searcher(project, print)) as searcher,
-        searcher.pinned() as shelf,
+        searcher.pinned() as snapshot,
     ):
-        assert asking.on_shelf(shelf, "How often do signing keys rotate?").text == KEYS
-        assert asking.on_shelf(shelf, "Who rotates the signing keys?").text is None
+        assert run.on_shelf(snapshot, "How often do signing keys rotate?").text == KEYS
+        assert run.on_shelf(snapshot, "Who rotates the signing keys?").text is None
 
 
 class Flat:
@@ -261,7 +260,7 @@ def test_any_answer_rests_on_lines_of_its_citations(first, second, extra):
         Hit(path, 1, 1 + text.count("\n"), "", text, 1.0, Verdict.UNCHECKED, [])
         for path, text in (("a.md", first), ("b.md", second))
     ]
-    answer = asking.answer(f"keys rotate {extra}", hits, Flat())
+    answer = run.answer(f"keys rotate {extra}", hits, Flat())
     assert (answer.text is None) == (not answer.citations)
     for sentence in answer.as_json()["sentences"]:
         hit = answer.citations[sentence["citation"]]

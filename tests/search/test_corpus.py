@@ -1,4 +1,4 @@
-"""What both stores of releases promise."""
+"""The contract of `Corpus`, which both stores of releases must keep."""
 
 import random
 import time
@@ -11,7 +11,7 @@ from handbooks import page
 from truelore.models.embedding import DIMENSIONS
 from truelore.project.project import Project
 from truelore.refresh import convert
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.releases.store import Item, Job, SourceStatus, Version
 from truelore.search import ranking, tokenize
 from truelore.search.multi_store import Joined
@@ -44,7 +44,7 @@ def project(store, folder):
 
 @pytest.fixture
 def corpus(project):
-    with corpora.opened(project) as opened:
+    with factory.opened(project) as opened:
         yield opened
 
 
@@ -99,7 +99,7 @@ def test_words_phrases_and_names_find_their_document(corpus, query, name):
 
 
 def test_scores_are_those_of_an_embedded_corpus(corpus, tmp_path):
-    with corpora.embedded(str(tmp_path / "model.db")) as model:
+    with factory.embedded(str(tmp_path / "model.db")) as model:
         for each in (corpus, model):
             save(each, TEXTS)
             save(each, {f"p{number}.md": page(number) for number in range(40)})
@@ -113,7 +113,7 @@ def test_scores_are_those_of_an_embedded_corpus(corpus, tmp_path):
                     )
 
 
-def test_meaning_finds_the_passage_among_many(corpus):
+def test_a_vector_finds_the_passage_among_many(corpus):
     save(corpus, {f"p{number}.md": f"Page {number}.\n" for number in range(300)})
     promote(corpus)
     meaning = content("p77.md", "Page 77.\n").vectors[0]
@@ -134,7 +134,7 @@ def test_a_version_comes_back_as_it_was_stored(corpus):
     assert corpus.versions() == {item.document: version}
 
 
-def test_a_hidden_class_takes_no_place_and_no_part_in_rarity(corpus):
+def test_a_hidden_class_displaces_no_hit_and_has_no_part_in_the_idf(corpus):
     save(corpus, {"a.md": "Heron notes.\n"})
     save(corpus, {f"{n}.md": "Heron pay.\n" for n in range(200)}, "pay", "staff")
     promote(corpus)
@@ -150,7 +150,7 @@ def test_a_hidden_class_takes_no_place_and_no_part_in_rarity(corpus):
 def test_a_new_class_reaches_an_open_reader_in_every_release(project, corpus):
     save(corpus, {"a.md": "Heron.\n"})
     first, _ = promote(corpus), promote(corpus)
-    with closing(corpora.reader(project)) as reader:
+    with closing(factory.reader(project)) as reader:
         assert found(reader, "heron") == found(reader, "heron", release=first) == ["book/a.md"]
         corpus.set_standing("book", SourceStatus("staff"))
         assert found(reader, "heron") == found(reader, "heron", release=first) == []
@@ -160,7 +160,7 @@ def test_a_new_class_reaches_an_open_reader_in_every_release(project, corpus):
 def test_a_pinned_reader_keeps_its_release_through_promotion_and_pruning(project, corpus):
     save(corpus, {"a.md": "Heron.\n"})
     first = promote(corpus)
-    with closing(corpora.reader(project)) as reader:
+    with closing(factory.reader(project)) as reader:
         with reader.pinned() as pinned:
             save(corpus, {"a.md": "Egret.\n"})
             promote(corpus)
@@ -224,17 +224,17 @@ def test_many_small_saves_stay_searchable(corpus):
 def test_vectors_may_follow_later(corpus):
     given = content("a.md", "Heron.\n")
     corpus.save([(Item("book", "a.md"), given._replace(vectors=()))])
-    (waiting,) = corpus.unembedded(8, True)
-    assert (waiting.gists, corpus.coverage()) == ([given.passages[0].gist], (0, 1))
-    corpus.add_vectors(waiting.document, given.vectors * 2)
+    ((document, texts),) = corpus.unembedded(8, True).items()
+    assert (texts, corpus.coverage()) == ([given.passages[0].gist], (0, 1))
+    corpus.add_vectors(document, given.vectors * 2)
     assert corpus.coverage() == (0, 1)
-    corpus.add_vectors(waiting.document, given.vectors)
-    assert (corpus.unembedded(8, True), corpus.coverage()) == ([], (1, 1))
+    corpus.add_vectors(document, given.vectors)
+    assert (corpus.unembedded(8, True), corpus.coverage()) == ({}, (1, 1))
 
 
-def test_one_worker_has_the_turn_and_gets_each_job_once(project, corpus):
+def test_one_worker_has_the_lock_and_gets_each_job_once(project, corpus):
     jobs, later = [Job("book", f"{number}.md", "") for number in range(25)], time.monotonic() + 60
-    with corpora.opened(project) as other:
+    with factory.opened(project) as other:
         with corpus.lock(later) as is_ours:
             for _ in range(2):
                 shares = list(corpus.claim_jobs(jobs, 10, later))
@@ -245,14 +245,14 @@ def test_one_worker_has_the_turn_and_gets_each_job_once(project, corpus):
             assert is_theirs
 
 
-def test_companies_share_no_document_release_or_turn(project, corpus, monkeypatch):
+def test_companies_share_no_document_release_or_lock(project, corpus, monkeypatch):
     save(corpus, {"a.md": "Heron.\n"})
     promote(corpus)
     for company in ("x" * 63 + "a", "x" * 63 + "b", "with.dot-and-dash"):
         monkeypatch.setenv("TRUELORE_COMPANY", company)
-        assert not corpora.exists(project)
-        with corpus.lock(0), corpora.opened(project) as other, other.lock(0) as has_turn:
-            assert has_turn and not (other.live() or other.versions() or other.receipts(1))
+        assert not factory.exists(project)
+        with corpus.lock(0), factory.opened(project) as other, other.lock(0) as has_lock:
+            assert has_lock and not (other.live() or other.versions() or other.receipts(1))
             save(other, {"a.md": "Egret.\n"})
             promote(other)
             assert (found(other, "heron"), found(corpus, "egret")) == ([], [])

@@ -1,3 +1,7 @@
+"""Search by keywords, and how the index follows the files."""
+
+import os
+
 import pytest
 from folders import Folder
 from hypothesis import HealthCheck, given, settings
@@ -149,3 +153,21 @@ def test_the_work_of_one_compound_is_bounded(folder, piece):
     assert sum(len(phrase.split()) for phrase in query.terms) < 100
     folder.write(OTHERS | {"a.md": piece * 200})
     assert folder.paths(piece * 5_000, "--keywords")[0] == "a.md"
+
+
+def test_a_query_over_an_unchanged_index_never_loads_the_encoding_detector(repo, tmp_path):
+    config = {".truelore/config.toml": '[knowledge]\nexclude = ["drafts/"]\n'}
+    repo.commit(OTHERS | config | {"a.md": "The heron job is in `job.py`.\n", "job.py": "x = 1\n"})
+    Folder(tmp_path / "book").write({"b.md": "# Birds\n\nThe heron wades in the river.\n"})
+    repo.report("source", "add", tmp_path / "book")
+    repo.report("refresh", "--keywords")
+    assert sorted(repo.paths("heron", "--keywords")) == ["a.md", "book/b.md"]
+    environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    for command in (
+        ("search", "heron", "--keywords"),
+        ("ask", "Where does the heron wade?", "--keywords"),
+        ("read", "book/b.md"),
+    ):
+        out, imports = repo.spawn(*command, env=environment).communicate()
+        assert "river" in out and "truelore.retrieval" in imports
+        assert "chardet" not in imports, command

@@ -1,4 +1,4 @@
-"""Which corpus a project's releases are in."""
+"""Open a project's releases: in PostgreSQL if a database is named, and otherwise in SQLite."""
 
 import os
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 def company() -> str:
-    """Return whose corpus it is. Two companies never see each other's."""
+    """Return the tenant's name. Two companies never see each other's releases."""
     if not (name := os.environ.get("TRUELORE_COMPANY", "").strip().lower()):
         return "default"
     from truelore.project.source_registry import NAME
@@ -27,7 +27,7 @@ def company() -> str:
 
 
 def database_url() -> str:
-    """It is never read from a committed file."""
+    """It may hold a password, so it is never read from a committed file."""
     return os.environ.get("TRUELORE_DATABASE_URL", "").strip()
 
 
@@ -57,12 +57,12 @@ def embedded_path(project: Project) -> str:
 
 
 def reader(project: Project) -> "Reader | None":
-    """Nothing is created. If there has never been a refresh, it is None or has no release."""
+    """Nothing is created. Before the first refresh, the result is None or has no release."""
     if is_shared():
         return database(project).reader()
-    from truelore.releases.sqlite import reader as sqlite_reader
+    from truelore.releases.sqlite.reader import open_reader
 
-    return sqlite_reader.open_reader(embedded_path(project))
+    return open_reader(embedded_path(project))
 
 
 def exists(project: Project) -> bool:
@@ -72,6 +72,7 @@ def exists(project: Project) -> bool:
 
 
 def opened(project: Project) -> AbstractContextManager["Corpus"]:
+    """Open the corpus for writing, and create it if need be."""
     if is_shared():
         return database(project).opened(defer_migration=True)
     return embedded(embedded_path(project))
@@ -79,8 +80,8 @@ def opened(project: Project) -> AbstractContextManager["Corpus"]:
 
 @contextmanager
 def embedded(path: str) -> Iterator["SqliteCorpus"]:
-    from truelore.releases.sqlite import reader as sqlite_reader
+    from truelore.releases.sqlite.reader import corpus_errors
     from truelore.releases.sqlite.writer import SqliteCorpus
 
-    with sqlite_reader.translated(path), closing(SqliteCorpus(path)) as corpus:
+    with corpus_errors(path), closing(SqliteCorpus(path)) as corpus:
         yield corpus

@@ -1,16 +1,26 @@
-"""What refreshing and reading need from a store of releases.
+"""The records and interfaces that both stores of releases share.
 
-A corpus holds versions of documents, which never change but to lose retracted text. A release is
+A corpus holds versions of documents, which change only when retracted text is removed. A release is
 a set of versions, and one pointer names the live one. So a release costs only what changed in it.
+The records' fields are named after the columns that store them.
 """
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
 from truelore.core.errors import TrueloreError
 from truelore.project.tombstones import Tombstones
+from truelore.search.columns import decode_path, encode_path
 from truelore.search.store import Embeddable, Entry, Passage, Readable, View
+
+# Spelled out, so that a record with a new field still reads what was stored before.
+SELECT_VERSIONS = """
+    SELECT number, source, name, path, access, place, checksum, parser, fetched, checked, digest,
+           signature, tombstones FROM versions JOIN documents USING (number)
+"""
+ITEM_COLUMNS = "source, name, mark, validator, checksum, rules, checked, document, trouble, reason"
 
 
 class CorpusError(TrueloreError):
@@ -18,21 +28,21 @@ class CorpusError(TrueloreError):
 
 
 class Version(NamedTuple):
-    """One document as it was fetched once. It holds none of the text."""
+    """The metadata of one fetched version of a document."""
 
     number: int
     source: str
     name: str
     path: str  # As it is shown.
     access: str
-    place: str  # `Source.place` when it was fetched.
+    place: str  # The hash of its source's location when it was fetched.
     checksum: str  # The SHA-256 of the fetched bytes.
     parser: str
     fetched: float
-    checked: float  # When the source was last seen to hold it; see `Item.confirmed`.
+    checked: float  # When it was last confirmed to be in the source.
     digest: str  # Of the stored text.
     signature: bytes  # For finding near duplicates.
-    tombstones: str  # The fingerprint of those whose text it lacks.
+    tombstones: str  # The fingerprint of the tombstones that were applied to it.
 
 
 class Content(NamedTuple):
@@ -44,26 +54,26 @@ class Content(NamedTuple):
 
 
 class Item(NamedTuple):
-    """What is known of one name in a source. Saving it is what lets a build resume."""
+    """The fetch state of one name in a source. It is saved so that a refresh can resume."""
 
     source: str
     name: str
-    mark: str = ""  # From the listing. Empty means that only a fetch can tell of a change.
-    validator: str = ""
+    mark: str = ""  # Its version in the listing. If empty, only a fetch can detect a change.
+    validator: str = ""  # Such as an ETag.
     checksum: str = ""
-    rules: str = ""  # A hash of all else that its outcome depends on.
+    rules: str = ""  # A hash of the settings and code with which it was processed.
     checked: float = 0.0
     document: int | None = None  # Its last good version.
-    trouble: str = ""  # "unavailable", "corrupt", "secret", "personal" or "retracted".
+    trouble: str = ""  # The error: unavailable, corrupt, secret, personal or retracted.
     reason: str = ""
 
     def confirmed(self, listed: float) -> float:
-        """Return when its last good version was last seen. A listing vouches for a mark."""
+        """Return when its last good version was last seen. With a `mark`, a listing counts."""
         return max(self.checked, listed) if self.mark and not self.trouble else self.checked
 
 
 class SourceStatus(NamedTuple):
-    """What is known of a source as a whole."""
+    """The fetch state of a whole source."""
 
     access: str = ""  # The class that its documents are served under.
     listed: float = 0.0  # When it was last listed in full.
@@ -79,9 +89,34 @@ class Release(NamedTuple):
 
 
 class Age(NamedTuple):
+    """When a document was fetched, and when it was last confirmed to be in its source."""
+
     fetched: float
     checked: float
     trouble: str  # Why it could not be confirmed since.
+
+
+def version_row(number: int, version: Version) -> tuple[object, ...]:
+    """Return the row for `versions`. The other fields are stored in `documents`."""
+    return number, encode_path(version.name), *version[5:]
+
+
+def version_from(row: Sequence[Any]) -> Version:
+    return Version(row[0], row[1], decode_path(row[2]), decode_path(row[3]), *row[4:])
+
+
+def item_row(item: Item) -> tuple[Any, ...]:
+    return item.source, encode_path(item.name), *item[2:]
+
+
+def items_from(rows: Iterable[Sequence[Any]]) -> dict[str, Item]:
+    items = (Item(row[0], decode_path(row[1]), *row[2:]) for row in rows)
+    return {item.name: item for item in items}
+
+
+def release_from(row: Sequence[Any]) -> Release:
+    number, previous, promoted, documents, details = row
+    return Release(number, previous, promoted, documents, json.loads(details))
 
 
 def age_from(row: Sequence[Any]) -> Age:
@@ -94,21 +129,21 @@ def age_from(row: Sequence[Any]) -> Age:
 
 
 def changes_between(old: set[str], new: set[str]) -> dict[str, list[str]]:
-    """Each has the paths of the versions that the other release lacks."""
+    """Each set has the paths of the versions that the other release lacks."""
     return {"added": sorted(new - old), "changed": sorted(new & old), "removed": sorted(old - new)}
 
 
 class Listing(NamedTuple):
-    """One repository's word that a source belongs in a shared corpus."""
+    """A repository's declaration that a source belongs in a shared corpus."""
 
     source: str
     repository: str
-    reading: str  # A hash of all that decides which documents it has, and who may see them.
+    reading: str  # A hash of the settings that decide its documents, and who may see them.
     authority: str
 
 
 class Job(NamedTuple):
-    """A name to be fetched, with the mark under which it was listed."""
+    """A name to be fetched, with its version in the listing."""
 
     source: str
     name: str
@@ -117,7 +152,7 @@ class Job(NamedTuple):
 
 class Reader(Readable, Protocol):
     def pinned(self, release: int | None = None) -> AbstractContextManager[int | None]:
-        """Show one whole release, by default the live one, whatever is switched meanwhile."""
+        """Read one release, by default the live one, from a snapshot. Yield its number, if any."""
 
     def find(self, path: str, view: View) -> tuple[int, Entry] | None:
         """Return a document of the pinned release, and its number."""
@@ -138,28 +173,28 @@ class Reader(Readable, Protocol):
 
 class Corpus(Reader, Embeddable, Protocol):
     def lock(self, deadline: float) -> AbstractContextManager[bool]:
-        """Wait until no other worker lists sources or builds a release. Yield False if late."""
+        """Take the lock for listing sources and building a release. Yield False on a timeout."""
 
     def claim_jobs(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
-        """Yield this worker's share of the jobs, and end once all are saved, by anyone.
+        """Yield this worker's batches of the jobs, and end once all are saved, by any worker.
 
-        It is called within a turn, which it may give up meanwhile, and holds again at its end.
+        Call it under `lock`. It may release the lock meanwhile, as `unlocked` does.
         """
 
     def unlocked(self, deadline: float) -> AbstractContextManager[None]:
-        """Give up the turn for work that others can share. Only the deadline keeps it lost."""
+        """Release the lock for work that others can share, and retake it if `deadline` allows."""
 
     def sync_tombstones(self, tombstones: Tombstones) -> None:
-        """Hand these to all other readers and workers, and have this clone keep theirs."""
+        """Publish these to all other readers and workers, and copy theirs to this clone."""
 
     def listings(self) -> list[Listing]: ...
 
     def set_listings(self, listings: Iterable[Listing]) -> None:
-        """Replace them all, within a turn."""
+        """Replace them all. Call it under `lock`."""
 
     def standings(self) -> dict[str, SourceStatus]: ...
 
-    def set_standing(self, source: str, standing: SourceStatus) -> None:
+    def set_standing(self, source: str, status: SourceStatus) -> None:
         """A new access class applies to the source's documents in every release."""
 
     def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]: ...
@@ -167,7 +202,7 @@ class Corpus(Reader, Embeddable, Protocol):
     def save(
         self, results: Iterable[tuple[Item, Content | None]], gone: Iterable[Item] = ()
     ) -> None:
-        """Store items, with their new versions, and forget those that are gone: all or none."""
+        """Store items, with their new versions, and delete those that are gone, atomically."""
 
     def versions(self) -> dict[int, Version]: ...
 
@@ -176,10 +211,11 @@ class Corpus(Reader, Embeddable, Protocol):
     def rewrite(self, contents: Iterable[Content], removed: Iterable[int]) -> None:
         """Change and remove versions in every release."""
 
-    def mark_cleared(self, documents: Iterable[int], tombstones: str) -> None: ...
+    def mark_cleared(self, documents: Iterable[int], tombstones: str) -> None:
+        """Record the fingerprint of the tombstones that were applied to these versions."""
 
     def erase(self) -> bool:
-        """Leave no byte of what was removed. Return False if a reader stood in the way."""
+        """Wipe removed data from the disk. Return False if a reader prevented that."""
 
     def releases(self) -> list[Release]: ...
 
@@ -189,7 +225,7 @@ class Corpus(Reader, Embeddable, Protocol):
         """Return the paths that were `added`, `changed` and `removed` between two releases."""
 
     def stage(self, documents: Iterable[int]) -> Release:
-        """Store a candidate beside the live release."""
+        """Store a candidate release, without making it live."""
 
     def switch(
         self,
@@ -200,7 +236,7 @@ class Corpus(Reader, Embeddable, Protocol):
     ) -> bool:
         """Move the pointer and store the receipt, if `expected` is still live.
 
-        Without a receipt it is a rehearsal, which is taken back before anyone sees it.
+        Without a receipt it is a dry run, which is rolled back before anyone sees it.
         """
 
     def prune(self, releases: Iterable[int]) -> None:
@@ -209,4 +245,4 @@ class Corpus(Reader, Embeddable, Protocol):
     def add_receipt(self, receipt: Mapping[str, Any]) -> None: ...
 
     def receipts(self, limit: int, before: int | None = None) -> list[dict[str, Any]]:
-        """Return the latest first, each with its number under `run`."""
+        """Return the newest first, each with its number under `run`."""

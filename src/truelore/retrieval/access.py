@@ -1,4 +1,4 @@
-"""Which access classes a reader has. Every door asks here."""
+"""Work out a reader's access classes, in the same way for every entry point."""
 
 import os
 from collections.abc import Iterable

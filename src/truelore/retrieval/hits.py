@@ -1,4 +1,4 @@
-"""A ranked passage, as every door shows it."""
+"""A search result, and the wording of its origin and age."""
 
 import time
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ from truelore.core.formatting import counted
 from truelore.releases.store import Age
 from truelore.search.store import PROJECT
 
-SERVER = "server:"  # Before a shared server's paths, so that none is taken for the project's own.
+SERVER = "server:"  # Prefixes a shared server's paths, to tell them from the project's own.
 
 
 class Hit(NamedTuple):
@@ -19,7 +19,7 @@ class Hit(NamedTuple):
     text: str
     score: float
     verdict: Verdict
-    findings: list[Finding]  # What stands behind a verdict other than `holds`.
+    findings: list[Finding]  # The evidence for a verdict other than `holds`.
     source: str = PROJECT
     context: str = ""  # The title and the headings above it.
     release: int | None = None
@@ -49,6 +49,6 @@ def how_long(seconds: float) -> str:
 
 
 def origin(source: str, age: Age) -> str:
-    """Say where a document is from, and how old it truly is."""
+    """Say which source a document is from, and when it was last seen there."""
     seen = f"from {source}, last seen there {how_long(time.time() - age.checked)} ago"
     return f"{seen}: {age.trouble}" if age.trouble else seen

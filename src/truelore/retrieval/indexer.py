@@ -1,38 +1,37 @@
-"""Keep the store level with the project's files, so that nothing is served in an old form."""
+"""Keep the index up to date with the project's files, so that no stale text is served."""
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from truelore.core.errors import DocumentError
-from truelore.project import discovery, tombstones
-from truelore.project import paths as places
+from truelore.project import discovery, paths, tombstones
 from truelore.project.project import Project
 from truelore.project.tombstones import Tombstones
 from truelore.retrieval import stores
-from truelore.search.sqlite_index import SqliteStore
-from truelore.search.store import PROJECT, Entry, Passage, Store
+from truelore.search.sqlite_index import SqliteIndex
+from truelore.search.store import PROJECT, PUBLIC, Entry, Passage, Store
 
 if TYPE_CHECKING:
     from truelore.documents.document import Document
 
-_TOMBSTONES = "(tombstones)"  # Empty entries under this source name those that the index heeds.
+_TOMBSTONES = "(tombstones)"  # Empty entries under this source list the applied tombstones.
 
 
 def open_store(project: Project) -> Store:
-    return SqliteStore(os.path.join(project.cache_folder, "passages.db"))
+    return SqliteIndex(project.cache_folder)
 
 
 def own_documents(project: Project) -> list[str]:
-    """Return what is served live. A folder that is an approved source is served from a release."""
-    paths = discovery.documents(project)
+    """Return the documents to index. Those in an approved source are served from its release."""
+    found = discovery.documents(project)
     if not os.path.exists(os.path.join(project.root, ".truelore", "sources.json")):
-        return paths
+        return found
     from truelore.project import source_registry
 
     for source in source_registry.load(project.root).values():
-        paths = [path for path in paths if not source.holds(path)]
-    return paths
+        found = [path for path in found if not source.holds(path)]
+    return found
 
 
 def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]:
@@ -40,7 +39,7 @@ def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]
     stored, versions = store.versions(PROJECT), project.files.versions
     current = {path: versions[path] for path in own_documents(project)}
     if store.versions(_TOMBSTONES).keys() != set(tombstones.load(project).ids):
-        stored = dict.fromkeys(stored, "")
+        stored = dict.fromkeys(stored, "")  # The tombstones have changed, so reindex everything.
     changed = {path: version for path, version in current.items() if stored.get(path) != version}
     return changed, list(stored.keys() - current.keys())
 
@@ -48,20 +47,24 @@ def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]
 def update(project: Project, store: Store, changed: dict[str, str], removed: list[str]) -> None:
     if not (changed or removed):
         return
+    from truelore.system.parallel import map_in_order
+
     retracted, applied = tombstones.load(project), store.versions(_TOMBSTONES).keys()
-    store.update(PROJECT, _entries(project.root, changed, retracted), removed)
+    jobs = [(project.root, path, version, retracted.files) for path, version in changed.items()]
+    store.update(PROJECT, map_in_order(_read, jobs), removed)
     if applied != set(retracted.ids) and store.versions(PROJECT).keys() <= changed.keys():
         store.update(stores.SOURCE, [], store.versions(stores.SOURCE))
-        marks = [(Entry(_TOMBSTONES, name, ""), ()) for name in retracted.ids]
-        store.update(_TOMBSTONES, marks, applied - set(retracted.ids))
+        markers = [(Entry(_TOMBSTONES, name, ""), ()) for name in retracted.ids]
+        store.update(_TOMBSTONES, markers, applied - set(retracted.ids))
 
 
 def update_personal(project: Project, store: Store) -> None:
+    """Index the personal knowledge base, which is outside the project."""
     stored, current = store.versions(stores.SOURCE), stores.versions(project)
     if stored != current:
         entries, retracted = [], tombstones.load(project)
         for name, version in current.items():
-            entry, found = _read(("", places.path_of(project.root, name), version, retracted.files))
+            entry, found = _read(("", paths.path_of(project.root, name), version, retracted.files))
             entries.append((entry._replace(source=stores.SOURCE, path=name), found))
         store.update(stores.SOURCE, entries, stored.keys() - current.keys())
 
@@ -75,15 +78,6 @@ def fit_to_serve(document: "Document", retracted: Tombstones) -> "Document":
     return document if text == document.text else Document.from_text(document.path, text)
 
 
-def _entries(
-    root: str, changed: dict[str, str], retracted: Tombstones
-) -> Iterator[tuple[Entry, Sequence[Passage]]]:
-    from truelore.system.parallel import map_in_order
-
-    jobs = [(root, path, version, retracted.files) for path, version in changed.items()]
-    return map_in_order(_read, jobs)
-
-
 def _read(job: tuple[str, str, str, tuple[str, ...]]) -> tuple[Entry, Sequence[Passage]]:
     from truelore.documents.document import Document
     from truelore.search import chunking
@@ -93,12 +87,9 @@ def _read(job: tuple[str, str, str, tuple[str, ...]]) -> tuple[Entry, Sequence[P
     try:
         document = fit_to_serve(Document.load(root, path), tombstones.of_files(retracted))
     except DocumentError as error:
-        is_sparse = not os.path.lexists(f"{root}/{path}")
+        is_sparse = not os.path.lexists(f"{root}/{path}")  # Left out of a sparse checkout.
         return Entry(PROJECT, path, version, problem="" if is_sparse else error.cause), []
-    read = parsed_document.of_document(document)
-    details: dict[str, Any] = {
-        "title": document.title,
-        "description": chunking.description(document),
-    }
-    entry = Entry(PROJECT, path, version, genre=read.genre, verified=read.verified, **details)
-    return entry, chunking.split(document, read.claims)
+    parsed = parsed_document.of_document(document)
+    entry = Entry(PROJECT, path, version, PUBLIC, document.title, chunking.description(document))
+    entry = entry._replace(genre=parsed.genre, verified=parsed.verified)
+    return entry, chunking.split(document, parsed.claims)

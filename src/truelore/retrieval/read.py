@@ -3,55 +3,26 @@
 import os
 import re
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
-from truelore.core.findings import Claim, Finding, Verdict
+from truelore.core.findings import Verdict
 from truelore.documents.document import Document
 from truelore.project import paths
 from truelore.project.project import Project
 from truelore.releases.store import Age
 from truelore.retrieval import indexer, stores
-from truelore.retrieval.hits import SERVER, provenance
+from truelore.retrieval.hits import SERVER
+from truelore.retrieval.page import Page, PageLink
 from truelore.retrieval.stores import Library
 from truelore.retrieval.verdicts import Verdicts, summarize
 from truelore.search.store import PROJECT, Entry, View
 from truelore.verify.claims import parsed_document
 from truelore.verify.kinds.registry import kind_named
 
+__all__ = ["Page", "PageLink", "path_in", "read", "unchecked"]
+
 _ADDRESS = re.compile(r"(.+):(\d{1,9})(?:([-:,])(\d{0,9}))?", re.DOTALL)
-
-
-class PageLink(NamedTuple):
-    line: int
-    target: str
-    path: str | None  # The project's file that it leads to.
-    verdict: Verdict
-
-
-class Page(NamedTuple):
-    path: str
-    line: int
-    end_line: int
-    total_lines: int
-    text: str
-    verdict: Verdict
-    findings: list[Finding]
-    links: list[PageLink]
-    source: str = PROJECT
-    release: int | None = None
-    age: Age | None = None
-
-    def as_json(self) -> dict[str, Any]:
-        findings = [finding.as_json() for finding in self.findings]
-        return (
-            dict(zip(self._fields[:6], self, strict=False))
-            | {
-                "findings": findings,
-                "links": [link._asdict() for link in self.links],
-            }
-            | provenance(self.source, self.release, self.age)
-        )
 
 
 def read(project: Project, address: str, view: View | None = None) -> Page:
@@ -60,20 +31,25 @@ def read(project: Project, address: str, view: View | None = None) -> Page:
         from truelore.retrieval.remote import client
 
         return client.read(project, address)
-    opened = _open(project, path_in(address), view)
-    document, path = opened.document, opened.path
+    document, path, source, release, age = _open(project, path_in(address), view)
     first, last, total = _span(document, path, address)
 
     found = parsed_document.of_document(document)
     claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
-    claims = claims if opened.source == PROJECT else []  # No other speaks of this checkout.
+    if source != PROJECT:  # Only the project's own documents describe this checkout.
+        claims = []
     entry = Entry(PROJECT, path, "", genre=found.genre, verified=found.verified)
     with closing(Verdicts(project)) as verdicts:
         findings = verdicts.assess([(entry, claims)])[0]
-        links = _links(document, first, last, dict(zip(claims, findings, strict=True)), verdicts)
-    verdict, noted = summarize(findings)
+        links = _links(document, first, last)
+        for claim, finding in zip(claims, findings, strict=True):
+            if (kind := kind_named(claim.kind)).is_link and (link := links.get(claim.used_at)):
+                target = kind.resolve(verdicts.verifier.checkout, document.path, claim).place
+                links[claim.used_at] = link._replace(path=target or None, verdict=finding.verdict)
+    verdict, evidence = summarize(findings)
     text = document.lines(first, last)
-    return Page(path, first, last, total, text, verdict, noted, links, *opened[2:])
+    page = Page(path, first, last, total, text, verdict, evidence, [*links.values()])
+    return page._replace(source=source, release=release, age=age)
 
 
 def path_in(address: str) -> str:
@@ -94,17 +70,13 @@ def _span(document: Document, path: str, address: str) -> tuple[int, int, int]:
 
 
 def unchecked(document: Document, address: str) -> Page:
-    """Return the addressed lines, for a reader whose checkout is not at hand."""
+    """Return the addressed lines, without verdicts: a server lacks the reader's checkout."""
     first, last, total = _span(document, document.path, address)
-    links: dict[str, PageLink] = {}
-    for link in document.outline.links:
-        if first <= (line := document.line_of(link.used_at)) <= last:
-            links.setdefault(link.target, PageLink(line, link.target, None, Verdict.UNCHECKED))
-    text = document.lines(first, last)
+    text, links = document.lines(first, last), _links(document, first, last)
     return Page(document.path, first, last, total, text, Verdict.UNCHECKED, [], [*links.values()])
 
 
-class _Opened(NamedTuple):
+class _OpenDocument(NamedTuple):
     document: Document
     path: str
     source: str
@@ -112,56 +84,45 @@ class _Opened(NamedTuple):
     age: Age | None = None
 
 
-def _open(project: Project, typed: str, view: View | None) -> _Opened:
-    with closing(Library(project, view)) as library, library.pinned() as shelf:
-        reader, retracted = shelf.reader, shelf.retracted
-        if reader and (found := reader.find(typed, shelf.view._replace(folder=""))):
+def _open(project: Project, typed: str, view: View | None) -> _OpenDocument:
+    """Look for the path in the live release, the personal knowledge base, and then the project."""
+    with closing(Library(project, view)) as library, library.pinned() as snapshot:
+        reader, retracted = snapshot.reader, snapshot.retracted
+        if reader and (found := reader.find(typed, snapshot.view._replace(folder=""))):
             number, entry = found
-            document = Document(typed, retracted.cleared(reader.text(number)).encode())
-            return _Opened(document, typed, entry.source, shelf.release, reader.age(number))
-    places_of_it = (os.path.join(project.folder, typed), paths.path_of(project.root, typed))
-    if library.problem and not any(map(os.path.exists, places_of_it)):
+            text = retracted.cleared(reader.text(number))
+            origin = entry.source, snapshot.release, reader.age(number)
+            return _OpenDocument(Document.from_text(typed, text), typed, *origin)
+    from_root = paths.path_of(project.root, typed)
+    exists = os.path.exists(from_root) or os.path.exists(os.path.join(project.folder, typed))
+    if library.problem and not exists:
         raise TrueloreError(library.problem)  # It may well be in the release.
-    path = paths.name_of(project.root, paths.path_of(project.root, typed))
-    is_personal = path in stores.versions(project)
-    path = path if is_personal else project.relative(typed)
-    if not is_personal and path not in indexer.own_documents(project):
+    if (path := paths.name_of(project.root, from_root)) in stores.versions(project):
+        source, file = stores.SOURCE, paths.path_of(project.root, path)
+    elif (path := project.relative(typed)) in indexer.own_documents(project):
+        source, file = PROJECT, path
+    else:
         raise TrueloreError(
             f"{path or '.'} is not one of the project's Markdown documents. "
             f"Use a path that `search` gives."
         )
-    document = Document.load(
-        project.root, paths.path_of(project.root, path) if is_personal else path
-    )
-    source = stores.SOURCE if is_personal else PROJECT
-    return _Opened(indexer.fit_to_serve(document, retracted), path, source)
+    document = Document.load(project.root, file)
+    return _OpenDocument(indexer.fit_to_serve(document, retracted), path, source)
 
 
 def _section(document: Document, line: int, total: int) -> tuple[int, int]:
     """Return the lines from the heading above `line` to the next one of its level or higher."""
-    headings = [
-        (document.line_of(heading.start), heading.level) for heading in document.outline.headings
-    ]
+    headings = [(document.line_of(each.start), each.level) for each in document.outline.headings]
     first, level = max((entry for entry in headings if entry[0] <= line), default=(1, 6))
-    return first, next(
-        (start - 1 for start, other in headings if start > line and other <= level), total
-    )
+    ends = (start - 1 for start, other in headings if start > line and other <= level)
+    return first, next(ends, total)
 
 
-def _links(
-    document: Document, first: int, last: int, judged: dict[Claim, Finding], verdicts: Verdicts
-) -> list[PageLink]:
-    by_place = {claim.used_at: claim for claim in judged if claim.kind in ("link", "anchor")}
-    links: dict[str, PageLink] = {}
+def _links(document: Document, first: int, last: int) -> dict[int, PageLink]:
+    """Return the first link to each target in these lines, unchecked, by its offset."""
+    links: dict[str, tuple[int, PageLink]] = {}
     for link in document.outline.links:
-        line, claim = document.line_of(link.used_at), by_place.get(link.used_at)
-        if first <= line <= last and link.target not in links:
-            place = (
-                claim
-                and kind_named(claim.kind)
-                .resolve(verdicts.verifier.checkout, document.path, claim)
-                .place
-            )
-            verdict = judged[claim].verdict if claim else Verdict.UNCHECKED
-            links[link.target] = PageLink(line, link.target, place or None, verdict)
-    return list(links.values())
+        if first <= (line := document.line_of(link.used_at)) <= last:
+            unchecked = PageLink(line, link.target, None, Verdict.UNCHECKED)
+            links.setdefault(link.target, (link.used_at, unchecked))
+    return dict(links.values())

@@ -1,4 +1,4 @@
-"""Search a project's knowledge, and say of each hit whether it still holds."""
+"""Search a project's knowledge, and give each hit its verdict."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -26,18 +26,18 @@ MAX_HITS = 1_000
 _BROKEN_FACTOR = 0.7
 _MANY_DOCUMENTS = 500
 
-Judge = Callable[[Sequence[tuple[Entry, Passage]]], list[Judged]]
+Verify = Callable[[Sequence[tuple[Entry, Passage]]], list[Judged]]
 
 
 def ranked_hits(
-    shelf: Shelf,
+    snapshot: Shelf,
     query: str,
     limit: int,
     model: "Embedder | None" = None,
-    judge: Judge | None = None,
+    verify: Verify | None = None,
     remote: "Remote | None" = None,
 ) -> list[Hit]:
-    """Without a `judge`, every verdict is `unchecked`. A `remote` must be beside the shelf."""
+    """Without `verify`, every verdict is `unchecked`. A `remote` must be in the snapshot."""
     if len(query) > MAX_QUERY_CHARACTERS:
         raise TrueloreError(
             f"the query is longer than {MAX_QUERY_CHARACTERS:,} characters. Shorten it."
@@ -48,26 +48,27 @@ def ranked_hits(
         return []
     vector = model.embed(query) if model else None
     if remote:
-        remote.fetch(shelf, query, parsed, vector, limit)
-    ranked = ranking.rank(shelf.store, parsed, vector, shelf.view, limit)
-    ranked = remote.without_copies(shelf, ranked, limit) if remote else ranked
+        remote.fetch(snapshot, query, parsed, vector, limit)
+    ranked = ranking.rank(snapshot.store, parsed, vector, snapshot.view, limit)
+    ranked = remote.without_copies(snapshot, ranked, limit) if remote else ranked
     hits: list[Hit] = []
-    # Verdicts cost more than ranking, so judge only what may still enter the result.
+    # Verdicts cost more than ranking, so verify only what may still enter the result.
     while ranked:
         certain = sum(hit.score >= ranked[0][1] for hit in hits)
         if certain >= limit:
             break
         batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
-        found = [(served, score) for key, score in batch if (served := shelf.fetch(key))]
-        pairs = [served[:2] for served, _ in found]
-        judged = judge(pairs) if judge else [Judged(Verdict.UNCHECKED, []) for _ in pairs]
-        for ((entry, passage, age), score), verdict in zip(found, judged, strict=True):
-            release = shelf.release
+        found = [(fetched, score) for key, score in batch if (fetched := snapshot.fetch(key))]
+        pairs = [fetched[:2] for fetched, _ in found]
+        verdicts = verify(pairs) if verify else [Judged(Verdict.UNCHECKED, []) for _ in pairs]
+        for ((entry, passage, age), score), verdict in zip(found, verdicts, strict=True):
+            release = snapshot.release
             if remote and (about := remote.sample.about.get(entry)):
                 release, age, verdict = about.release, about.age, remote.judge(entry, passage)
-            score *= _BROKEN_FACTOR if verdict.verdict is Verdict.BROKEN else 1
-            place = entry.path, passage.line, passage.end_line, passage.heading
-            hit = Hit(*place, passage.text, score, *verdict, entry.source, passage.context)
+            if verdict.verdict is Verdict.BROKEN:
+                score *= _BROKEN_FACTOR
+            location = entry.path, passage.line, passage.end_line, passage.heading
+            hit = Hit(*location, passage.text, score, *verdict, entry.source, passage.context)
             hits.append(hit._replace(release=release, age=age) if age else hit)
     hits.sort(key=lambda hit: -hit.score)
     return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
@@ -76,7 +77,7 @@ def ranked_hits(
 class Searcher:
     """Brings the index up to date once, then answers any number of queries. Close it after use.
 
-    Each query sees the release and the tombstones of its own moment.
+    Each query sees the release and the tombstones that are current when it runs.
     """
 
     def __init__(
@@ -87,7 +88,7 @@ class Searcher:
         self.store = self.library.store
         self._project, self._notify = project, notify
         self._verdicts = Verdicts(project)
-        self._shelf: Shelf | None = None
+        self._snapshot: Shelf | None = None
         self._remote: Remote | None = None
         if os.environ.get("TRUELORE_SERVER", "").strip() and not self.library.view.folder:
             from truelore.retrieval.remote import client
@@ -100,63 +101,60 @@ class Searcher:
         indexer.update_personal(project, self.store)
         for path, cause in list(self.store.problems().items())[:10]:
             notify(f"{path} is not searched: {cause}.")
-        with self.pinned() as shelf:
-            self.is_empty = not self._remote and shelf.store.is_empty(shelf.view)
-            for problem in shelf.retracted.problems:
+        with self.pinned() as snapshot:
+            self.is_empty = not self._remote and snapshot.store.is_empty(snapshot.view)
+            for problem in snapshot.retracted.problems:
                 notify(f"{problem}.")
         if self.library.problem:
             notify(f"Approved sources are not searched: {self.library.problem}")
         if self.is_empty:
-            notify(
-                f"The index is empty: there are no Markdown documents "
-                f"with text in {project.folder}."
-            )
+            cause = f"there are no Markdown documents with text in {project.folder}"
+            notify(f"The index is empty: {cause}.")
 
     @contextmanager
     def pinned(self) -> Iterator[Shelf]:
-        """All searches within see the same release."""
-        if self._shelf:
-            yield self._shelf
+        """All searches inside the block see the same release."""
+        if self._snapshot:
+            yield self._snapshot
             return
         try:
-            with self.library.pinned() as shelf:
-                self._shelf = self._remote.beside(shelf, self.store) if self._remote else shelf
-                yield self._shelf
+            with self.library.pinned() as snapshot:
+                self._snapshot = (
+                    self._remote.beside(snapshot, self.store) if self._remote else snapshot
+                )
+                yield self._snapshot
         finally:
-            self._shelf = None
+            self._snapshot = None
 
     def search(self, query: str, limit: int) -> list[Hit]:
-        with self.pinned() as shelf:
-            judge = self._verdicts.of_passages
-            return ranked_hits(shelf, query, limit, self.model, judge, self._remote)
+        with self.pinned() as snapshot:
+            verify = self._verdicts.of_passages
+            return ranked_hits(snapshot, query, limit, self.model, verify, self._remote)
 
     def load_model(
         self, wait: bool = False, progress: Callable[[int, int], None] = lambda *_: None
     ) -> None:
-        """Rank by meaning too if that can be done now; with `wait`, embed all that is missing."""
+        """Rank by embeddings too, if enough are ready. With `wait`, embed all that are missing."""
         if not self._project.config.embeddings or self.is_empty:
             return
         from truelore.models.download import ModelError
         from truelore.retrieval import background_embedding
         from truelore.system import process
 
-        with self.pinned() as shelf:
-            released = shelf.reader.coverage() if shelf.reader else (0, 0)
+        with self.pinned() as snapshot:
+            released = snapshot.reader.coverage() if snapshot.reader else (0, 0)
+        arguments = self._project, self.store, released, self._notify
         try:
             if wait or process.in_foreground():
-                self.model = background_embedding.complete_all(
-                    self._project, self.store, released, self._notify, progress
-                )
+                self.model = background_embedding.complete_all(*arguments, progress)
             else:
-                self.model = background_embedding.ready(
-                    self._project, self.store, self._notify, released
-                )
+                self.model = background_embedding.model_if_ready(*arguments)
         except ModelError as error:
             self._notify(f"Ranked by keywords alone: {error}.")
 
     def look_ahead(self) -> None:
-        """If verdicts had to be worked out, have the rest ready for the next search."""
-        if self._verdicts.had_work:
+        """If any verdict was not cached, compute the rest in the background for the next search."""
+        if self._verdicts.has_verified:
             from truelore.retrieval.context import precompute
 
             self._project.memo.save()

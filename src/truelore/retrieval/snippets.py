@@ -1,20 +1,19 @@
-"""Shorten hits to the part that matters, and to a budget of tokens."""
+"""Shorten hits to the part that matches the query, and to a token budget."""
 
 import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from truelore.retrieval.search import Hit
+    from truelore.retrieval.hits import Hit
 
-_SHORTEST = 60
-_ELLIPSIS = "…"
+_MIN_LENGTH = 60
 
 
 def estimate_tokens(text: str) -> int:
-    """Count cautiously: three ASCII characters to a token, and a token for any other."""
-    plain = len(text.encode("ascii", "ignore"))
-    return -(-plain // 3) + len(text) - plain
+    """Overestimate: three ASCII characters to a token, and a token for any other."""
+    ascii_count = len(text.encode("ascii", "ignore"))
+    return (ascii_count + 2) // 3 + len(text) - ascii_count
 
 
 def excerpt(text: str, query: str, length: int) -> str:
@@ -26,28 +25,25 @@ def excerpt(text: str, query: str, length: int) -> str:
     lowered = text.lower()
     stems = {term.replace(" ", "")[:5] for term in tokenize.parse(query).terms}
     starts = [0, *(match.end() for match in re.finditer(r"\n\s*|[.!?] +|。", text))]
-    starts += [
-        max(0, place - length // 3) for stem in sorted(stems) if (place := lowered.find(stem)) >= 0
-    ]
-    start = max(
-        starts, key=lambda start: sum(stem in lowered[start : start + length - 2] for stem in stems)
-    )
-    piece = text[start : start + length - 2]
+    starts += [max(0, at - length // 3) for at in map(lowered.find, sorted(stems)) if at >= 0]
+    width = length - 2  # Leave room for two ellipses.
+    start = max(starts, key=lambda at: sum(stem in lowered[at : at + width] for stem in stems))
+    piece = text[start : start + width]
     is_cut = start + len(piece) < len(text)
     if is_cut and " " in piece[-20:]:
         piece = piece.rpartition(" ")[0]
-    return _ELLIPSIS * (start > 0) + piece.strip() + _ELLIPSIS * is_cut
+    return ("…" if start else "") + piece.strip() + ("…" if is_cut else "")
 
 
 def fit(
     hits: list["Hit"], query: str, budget: int, render: Callable[[list["Hit"]], str]
 ) -> list["Hit"]:
-    """Return the hits, shortened and then thinned out until `render` keeps to `budget` tokens."""
+    """Return the hits, shortened and then fewer, until `render` fits in `budget` tokens."""
     hits = hits[: budget // 10]
     while hits and estimate_tokens(render(hits)) > budget:
         longest = max(len(hit.text) for hit in hits)
-        if longest > _SHORTEST * (3 if len(hits) > 1 else 1):
-            length = max(_SHORTEST, longest * 3 // 4)
+        if longest > _MIN_LENGTH * (3 if len(hits) > 1 else 1):
+            length = max(_MIN_LENGTH, longest * 3 // 4)
             hits = [hit._replace(text=excerpt(hit.text, query, length)) for hit in hits]
         else:
             hits = hits[: len(hits) - 1 - len(hits) // 20]

@@ -1,4 +1,4 @@
-"""The project's index and the live release, as one reader may see them. It updates neither."""
+"""Open the project's index and the live release together, for reading. Neither is updated."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -7,28 +7,29 @@ from typing import TYPE_CHECKING, NamedTuple
 from truelore.core.errors import DocumentError
 from truelore.project import distill_config, paths, tombstones
 from truelore.project.project import Project
-from truelore.releases import factory as corpora
-from truelore.retrieval import access, indexer
+from truelore.releases import factory
+from truelore.retrieval import access
+from truelore.search.sqlite_index import SqliteIndex
 from truelore.search.store import Entry, Key, Passage, Readable, Store, View
 from truelore.system.stat import stat_key
 
-SOURCE = "personal"
+if TYPE_CHECKING:  # A hook in a project without releases must not pay for importing their code.
+    from truelore.releases.store import Age, Reader
+else:  # A quoted annotation in a NamedTuple would start Python's compiler, which is slow too.
+    Age = Reader = object
+
+SOURCE = "personal"  # Of a knowledge base that is kept outside the project.
 
 
 def versions(project: Project) -> dict[str, str]:
+    """Return the stat key of each file of the personal knowledge base."""
     try:
         settings = distill_config.load(project.root)
     except DocumentError:
         return {}  # `distill` reports it; a search must not fail for it.
     names = (settings.knowledge_base, settings.archive) if settings else ()
-    stamps = {name: stat_key(paths.path_of(project.root, name)) for name in names}
-    return {name: s for name, s in stamps.items() if s and name not in project.files.versions}
-
-
-if TYPE_CHECKING:  # Without releases, a hook does not pay for importing their code.
-    from truelore.releases.store import Age, Reader
-else:  # Nor for Python's compiler, which a quoted type in a named tuple would start.
-    Age = Reader = object
+    keys = {name: stat_key(paths.path_of(project.root, name)) for name in names}
+    return {name: key for name, key in keys.items() if key and name not in project.files.versions}
 
 
 class Served(NamedTuple):
@@ -38,7 +39,7 @@ class Served(NamedTuple):
 
 
 class Shelf(NamedTuple):
-    """All that a reader can see at one moment."""
+    """A consistent snapshot of everything that one reader may see."""
 
     store: Readable
     view: View
@@ -61,15 +62,15 @@ class Shelf(NamedTuple):
 
 
 class Library:
-    """Close it after use. It may stay open through promotions and retractions."""
+    """The open stores. Close it after use. It may stay open through promotions and retractions."""
 
     def __init__(self, project: Project, view: View | None = None, is_local: bool = False) -> None:
         """With `is_local` a shared database is left out: a hook has no time for one."""
-        self.store: Store = indexer.open_store(project)
+        self.store: Store = SqliteIndex(project.cache_folder)
         self.view = view or access.view()
         self.problem = ""  # Why the release is left out.
         self._project = project
-        self._has_releases = not (is_local and corpora.is_shared())
+        self._has_releases = not (is_local and factory.is_shared())
         self._reader: Reader | None = None
         self._retracted = tombstones.Tombstones()
 
@@ -77,9 +78,9 @@ class Library:
     def pinned(self) -> Iterator[Shelf]:
         with ExitStack() as stack:
             release, self.problem = None, ""
-            if self._has_releases and (corpora.is_shared() or corpora.exists(self._project)):
+            if self._has_releases and (factory.is_shared() or factory.exists(self._project)):
                 release = self._pin(stack)
-            # Only now, since a shared database hands its own over as it is pinned.
+            # Load them after pinning, which copies a shared database's tombstones to the clone.
             if (current := tombstones.load(self._project)).ids != self._retracted.ids:
                 self._retracted = current
             reader = self._reader if release else None
@@ -94,7 +95,7 @@ class Library:
         from truelore.releases.store import CorpusError
 
         try:
-            self._reader = self._reader or corpora.reader(self._project)
+            self._reader = self._reader or factory.reader(self._project)
             return stack.enter_context(self._reader.pinned()) if self._reader else None
         except CorpusError as error:
             self.problem = str(error)

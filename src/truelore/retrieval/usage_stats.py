@@ -1,4 +1,4 @@
-"""What was served to agents from this clone, and how often. The counts never leave the machine."""
+"""Count what this clone serves to agents. The counts never leave the machine."""
 
 import json
 import os
@@ -12,11 +12,11 @@ from typing import NamedTuple
 from truelore.project import paths
 from truelore.project.project import Project
 from truelore.system.files import write_atomically
-from truelore.system.lock import locked
+from truelore.system.lock import LockError, locked
 
-TELLING_DAYS = 30  # Before that, what was never served may only not have come up.
+TELLING_DAYS = 30  # With fewer days of counts, that an entry was never served says little.
 _VERSION = 1
-_FOLD_BYTES = 256 * 1024
+_COMPACT_BYTES = 256 * 1024  # The log is summed into one line each time it grows by this much.
 _ENTRY_KEY = r"[-*+] \*\*(.{1,200}?)\*\*"
 
 
@@ -41,14 +41,14 @@ def _line(since: float, counts: Counter[tuple[str, str]]) -> bytes:
 
 
 def record(project: Project, served: Iterable[tuple[str, str]]) -> None:
-    """Count each path and text. Where nothing can be written, as in a sandbox, nothing is."""
+    """Count each (path, text). Counts are dropped if the log cannot be locked or written."""
     counts: dict[str, Counter[tuple[str, str]]] = {}
     for name, text in served:
         keys = re.findall(_ENTRY_KEY, text) if "**" in text else []
         path = _path(project, paths.is_outside(name))
         counts.setdefault(path, Counter()).update((name, key) for key in ["", *keys])
     for path, new in counts.items():
-        with suppress(OSError):
+        with suppress(OSError, LockError):  # Serving matters more than counting.
             _append(path, _line(time.time(), new))
 
 
@@ -58,7 +58,7 @@ def _append(path: str, line: bytes) -> None:
         with open(path, "ab") as file:
             size = file.tell()
             file.write(line)
-        if size // _FOLD_BYTES != (size + len(line)) // _FOLD_BYTES:
+        if size // _COMPACT_BYTES != (size + len(line)) // _COMPACT_BYTES:
             known, unknown = _read(path)
             write_atomically(path, [*unknown, _line(*known)])
 

@@ -14,14 +14,14 @@ if TYPE_CHECKING:
 
 class Judged(NamedTuple):
     verdict: Verdict
-    findings: list[Finding]  # What stands behind a verdict other than `holds`.
+    findings: list[Finding]  # The evidence for a verdict other than `holds`.
 
 
 UNCHECKED = Judged(Verdict.UNCHECKED, [])
 
 
 class Verdicts:
-    """Reuses a verdict until the checkout changes, and loads the verifier only then."""
+    """Caches verdicts until the checkout changes, and loads the verifier only on a miss."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -34,31 +34,25 @@ class Verdicts:
         return Verifier(Checkout(self._project))
 
     @property
-    def had_work(self) -> bool:
+    def has_verified(self) -> bool:
         return "verifier" in self.__dict__
 
     def of_passages(self, passages: Sequence[tuple[Entry, Passage]]) -> list[Judged]:
-        known = [self._recall(entry, passage) for entry, passage in passages]
-        pending = [pair for pair, judged in zip(passages, known, strict=True) if judged is None]
-        assessed = (
-            self.assess([(entry, passage.claims) for entry, passage in pending]) if pending else []
-        )
-        for (entry, passage), findings in zip(pending, assessed, strict=True):
-            verdict, noted = summarize(findings)
-            plain = str(verdict), [finding.as_row() for finding in noted]
+        cached = [self._cached(entry, passage) for entry, passage in passages]
+        pending = [pair for pair, known in zip(passages, cached, strict=True) if known is None]
+        groups = [(entry, passage.claims) for entry, passage in pending]
+        fresh = [summarize(findings) for findings in self.assess(groups)] if groups else []
+        for (entry, passage), (verdict, findings) in zip(pending, fresh, strict=True):
+            plain = str(verdict), [finding.as_row() for finding in findings]
             self._project.memo.put(_key(entry, passage), plain, self._project.fingerprint)
-        fresh = map(summarize, assessed)
-        return [judged or next(fresh) for judged in known]
+        return [known or fresh.pop(0) for known in cached]
 
-    def _recall(self, entry: Entry, passage: Passage) -> Judged | None:
-        if (
-            entry.source != PROJECT or not passage.claims
-        ):  # Only its own files speak of this checkout.
+    def _cached(self, entry: Entry, passage: Passage) -> Judged | None:
+        if entry.source != PROJECT or not passage.claims:  # Others do not describe this checkout.
             return UNCHECKED
-        stored = self._project.memo.get(_key(entry, passage), self._project.fingerprint)
-        return (
-            Judged(Verdict(stored[0]), list(map(Finding.from_row, stored[1]))) if stored else None
-        )
+        if stored := self._project.memo.get(_key(entry, passage), self._project.fingerprint):
+            return Judged(Verdict(stored[0]), list(map(Finding.from_row, stored[1])))
+        return None
 
     def assess(self, groups: Sequence[tuple[Entry, Sequence[Claim]]]) -> list[list[Finding]]:
         """Return a finding for each claim, in the same groups."""
@@ -67,13 +61,13 @@ class Verdicts:
 
         statements = []
         for entry, claims in groups:
-            genre = by_path(entry.path, self._project.config) or DocumentType(entry.genre)
-            statements += [Statement(entry.path, claim, genre, entry.verified) for claim in claims]
+            kind = by_path(entry.path, self._project.config) or DocumentType(entry.genre)
+            statements += [Statement(entry.path, claim, kind, entry.verified) for claim in claims]
         findings = iter(self.verifier.assess(statements))
         return [[next(findings) for _ in claims] for _, claims in groups]
 
     def close(self) -> None:
-        if self.had_work:
+        if self.has_verified:
             self.verifier.checkout.close()
 
 
@@ -82,6 +76,9 @@ def _key(entry: Entry, passage: Passage) -> str:
 
 
 def summarize(findings: list[Finding]) -> Judged:
-    verdict, noted = worst(each.verdict for each in findings), [f for f in findings if f.evidence]
-    # A reference that is missing, for a reason we cannot know, does not "resolve".
-    return Judged(Verdict.UNCHECKED if verdict is Verdict.HOLDS and noted else verdict, noted)
+    verdict, evidence = (
+        worst(each.verdict for each in findings),
+        [f for f in findings if f.evidence],
+    )
+    # `holds` is shown as "references resolve", so not if one is missing for an unknown reason.
+    return Judged(Verdict.UNCHECKED if verdict is Verdict.HOLDS and evidence else verdict, evidence)

@@ -1,4 +1,4 @@
-"""Give a store's passages their vectors. Work is cached by content, so it resumes anywhere."""
+"""Embed a store's passages. Vectors are cached by content, so an interrupted run resumes."""
 
 import time
 from collections.abc import Callable
@@ -24,20 +24,20 @@ def fill(
     from concurrent.futures import ThreadPoolExecutor
 
     deadline = time.monotonic() + seconds
-    step = _TEXTS_PER_SAVE if seconds > 1 else threads
-    with closing(VectorCache()) as known, ThreadPoolExecutor(threads) as pool:
+    batch_size = _TEXTS_PER_SAVE if seconds > 1 else threads
+    with closing(VectorCache()) as cache, ThreadPoolExecutor(threads) as pool:
         while documents := store.unembedded(_DOCUMENTS_PER_ROUND, newest_first):
-            texts = dict.fromkeys(gist for document in documents for gist in document.gists)
-            vectors = {text: vector for text in texts if (vector := known.get(text))}
+            texts = dict.fromkeys(text for each in documents.values() for text in each)
+            vectors = {text: vector for text in texts if (vector := cache.get(text))}
             missing = [text for text in texts if text not in vectors]
             while missing and time.monotonic() < deadline:
-                batch, missing = missing[:step], missing[step:]
+                batch, missing = missing[:batch_size], missing[batch_size:]
                 new = dict(zip(batch, pool.map(model.embed, batch), strict=True))
-                known.put(new)
+                cache.put(new)
                 vectors |= new
-            for document in documents:
-                if all(gist in vectors for gist in document.gists):
-                    store.add_vectors(document.document, [vectors[gist] for gist in document.gists])
+            for number, passages in documents.items():
+                if all(text in vectors for text in passages):
+                    store.add_vectors(number, [vectors[text] for text in passages])
             on_progress()
             if time.monotonic() >= deadline:
                 return

@@ -1,18 +1,12 @@
 """The index of the project's own files: a cache in one SQLite file."""
 
 import marshal
+import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from truelore.core.findings import Claim
-from truelore.search.sqlite_tables import (
-    ENTRY_COLUMNS,
-    SCHEMA,
-    TERM_TABLES,
-    Tables,
-    decoded,
-    encoded,
-    entry_from,
-)
+from truelore.search.columns import ENTRY_COLUMNS, decode_path, encode_path, entry_from
+from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES, Tables
 from truelore.search.store import Entry, Passage
 from truelore.system import cache, sqlite_cache
 
@@ -23,8 +17,9 @@ CREATE INDEX unreadable ON documents (path) WHERE problem != ''
 """
 
 
-class SqliteStore(Tables):
-    def __init__(self, path: str) -> None:
+class SqliteIndex(Tables):
+    def __init__(self, cache_folder: str) -> None:
+        path = os.path.join(cache_folder, "passages.db")
         super().__init__(sqlite_cache.connect(path, _SCHEMA, cache.code_version()))
 
     def _encode_claims(self, claims: Sequence[Claim]) -> bytes:
@@ -35,10 +30,9 @@ class SqliteStore(Tables):
         return list(map(Claim._make, marshal.loads(stored))) if stored else []
 
     def versions(self, source: str) -> dict[str, str]:
-        rows = self._database.execute(
-            "SELECT path, version FROM documents WHERE source = ?", (source,)
-        )
-        return {decoded(path): decoded(version) for path, version in rows}
+        query = "SELECT path, version FROM documents WHERE source = ?"
+        rows = self._database.execute(query, (source,))
+        return {decode_path(path): decode_path(version) for path, version in rows}
 
     def update(
         self,
@@ -49,44 +43,35 @@ class SqliteStore(Tables):
         with self._database as database:
             database.execute("BEGIN IMMEDIATE")
             for table in TERM_TABLES:  # Fewer, larger flushes.
-                database.execute(
-                    f"INSERT INTO {table} ({table}, rank) VALUES ('hashsize', 16777216)"
-                )
+                database.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('hashsize', 1<<24)")
             for path in removed:
-                self._remove(source, path)
+                if number := self._number_of(source, path):
+                    self._delete(number)
             for entry, passages in changed:
-                if not self._restamp(entry, passages):
-                    self._remove(source, entry.path)
-                    self._insert(entry, passages)
+                self._replace(entry, passages)
 
-    def _stored(self, source: str, path: str) -> tuple[int, Entry, list[Passage]] | None:
-        query = f"SELECT number, {ENTRY_COLUMNS} FROM documents WHERE source = ? AND path = ?"
-        row = self._database.execute(query, (source, encoded(path))).fetchone()
-        return (row[0], entry_from(row[1:]), self._passages(row[0])) if row else None
+    def _number_of(self, source: str, path: str) -> int | None:
+        query = "SELECT number FROM documents WHERE source = ? AND path = ?"
+        number: int | None = self._value(query, source, encode_path(path))
+        return number
 
-    def _restamp(self, entry: Entry, passages: Sequence[Passage]) -> bool:
-        """Record the new version of a file that was only touched, and keep its vectors."""
-        stored = self._stored(entry.source, entry.path)
-        if not stored or (stored[1]._replace(version=entry.version), stored[2]) != (
-            entry,
-            passages,
-        ):
-            return False
-        self._database.execute(
-            "UPDATE documents SET version = ? WHERE number = ?",
-            (encoded(entry.version), stored[0]),
-        )
-        return True
-
-    def _remove(self, source: str, path: str) -> None:
-        if stored := self._stored(source, path):
-            self._delete(*stored)
+    def _replace(self, entry: Entry, passages: Sequence[Passage]) -> None:
+        """A file that was only touched gets its new version, and keeps its vectors."""
+        if number := self._number_of(entry.source, entry.path):
+            stored = self._entry(number)._replace(version=entry.version)
+            if stored == entry and self._passages(number) == passages:
+                update = "UPDATE documents SET version = ? WHERE number = ?"
+                self._database.execute(update, (encode_path(entry.version), number))
+                return
+            self._delete(number)
+        self._insert(entry, passages)
 
     def problems(self) -> dict[str, str]:
         rows = self._database.execute("SELECT path, problem FROM documents WHERE problem != ''")
-        return {decoded(path): problem for path, problem in rows}
+        return {decode_path(path): problem for path, problem in rows}
 
     def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
-        for path in self.versions(source):
-            if stored := self._stored(source, path):
-                yield from ((stored[1], passage) for passage in stored[2] if passage.claims)
+        query = f"SELECT number, {ENTRY_COLUMNS} FROM documents WHERE source = ? ORDER BY path"
+        for number, *row in self._database.execute(query, (source,)).fetchall():
+            entry = entry_from(row)
+            yield from ((entry, passage) for passage in self._passages(number) if passage.claims)

@@ -1,4 +1,4 @@
-"""What ranking needs from a store of passages. `sqlite_store` holds the project's own."""
+"""The records and interfaces that every store of passages shares: the index and the releases."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 PROJECT = "project"  # The source of the working tree's own files.
 PUBLIC = "public"
 
-Key = tuple[int, int]  # A document's number in the store, and a passage's place in it.
+Key = tuple[int, int]  # A document's number in the store, and a passage's position in it.
 
 
 class Passage(NamedTuple):
@@ -32,7 +32,7 @@ class Passage(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A document as the store holds it."""
+    """A document's metadata. The fields are named after the columns that store them."""
 
     source: str
     path: str
@@ -40,13 +40,13 @@ class Entry(NamedTuple):
     access: str = PUBLIC
     title: str = ""
     description: str = ""
-    genre: str = ""
+    genre: str = ""  # Its `DocumentType`.
     verified: float = 0.0
     problem: str = ""  # Why it has no passages, if it could not be read.
 
 
 class View(NamedTuple):
-    """What a reader may see. It filters before ranking, so hidden text takes no place."""
+    """What a reader may see. It filters before ranking, so hidden text displaces no hit."""
 
     access: tuple[str, ...] = (PUBLIC,)
     folder: str = ""
@@ -59,13 +59,8 @@ class Similarity(NamedTuple):
     passages: Sequence[float]
 
 
-class Unembedded(NamedTuple):
-    document: int
-    gists: list[str]
-
-
 class Frequencies(NamedTuple):
-    """How many visible documents or passages there are, and how many hold each phrase."""
+    """How many visible documents or passages there are, and how many contain each phrase."""
 
     total: int
     counts: dict[str, int]
@@ -94,13 +89,16 @@ class Embeddable(Protocol):
     def coverage(self) -> tuple[int, int]:
         """Return how many passages have vectors, and how many there are."""
 
-    def unembedded(self, limit: int, newest_first: bool) -> list[Unembedded]: ...
+    def unembedded(self, limit: int, newest_first: bool) -> dict[int, list[str]]:
+        """Return up to `limit` documents that lack vectors, each with the texts to embed."""
 
     def add_vectors(self, document: int, vectors: Sequence[bytes]) -> None:
         """Store one vector for each passage. A document replaced meanwhile is skipped."""
 
 
 class Store(Readable, Embeddable, Protocol):
+    """The index of a project's own files."""
+
     def versions(self, source: str) -> dict[str, str]:
         """Return the version of each stored path."""
 

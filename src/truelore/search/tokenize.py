@@ -1,7 +1,8 @@
 """The one tokenizer that the index and queries share.
 
-The store splits on everything but letters and digits, and stems. So a dotted, hyphenated or
-path-like term is a phrase of its parts, and an unspaced script is a run of single characters.
+The store splits on everything but letters and digits, and then stems. So a dotted, hyphenated or
+path-like term is a phrase of its parts, and text in a script without spaces, such as Chinese, is a
+phrase of single characters.
 """
 
 import re
@@ -16,10 +17,10 @@ from truelore.text.scripts import FIRST_UNSPACED, UNSPACED
 
 MAX_TERMS = 64
 NEIGHBOUR_WEIGHT = 0.2
-_MAX_PARTS = 24  # Of one compound. The store reads a list of places for each.
+_MAX_PARTS = 24  # Of one compound. The store reads a posting list for each.
 VERSION = 1  # Raise it when `indexable` changes: a stored release is then indexed again.
 
-_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))")
+_CAMEL = re.compile(r"[A-Z](?:(?<=[a-z0-9][A-Z])|(?<=[A-Z][A-Z])(?=[a-z]{2}))")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -27,8 +28,8 @@ class Query(NamedTuple):
     """Phrases, each a space-separated run of tokens. None is required; each adds to the score."""
 
     terms: list[str]
-    neighbours: list[str]  # Pairs of words that stand side by side in the question.
-    rarity: Mapping[str, float] | None = None  # Each phrase's IDF, in place of a store's own.
+    neighbours: list[str]  # Pairs of adjacent words in the query.
+    idf: Mapping[str, float] | None = None  # By phrase. It replaces the store's own.
 
 
 def _is_unspaced(text: str) -> bool:
@@ -36,53 +37,52 @@ def _is_unspaced(text: str) -> bool:
 
 
 def indexable(text: str) -> str:
-    """Return `text` with a space wherever the store must see the edge of a token."""
+    """Return `text` with a space wherever the store must see a token boundary."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text)
     if _is_unspaced(text):
         text = re.sub(f"[{UNSPACED}]+", lambda run: f" {' '.join(run[0])} ", text)
     # `retryQueue` is indexed whole and in parts, so that either spelling finds it.
-    humped = {word for word in _WORD.findall(" ".join(_mixed_case(text))) if _HUMP.search(word)}
-    return " ".join([text, *(_split_humps(word) for word in sorted(humped))])
+    camel = {word for word in _WORD.findall(" ".join(_mixed_case(text))) if _CAMEL.search(word)}
+    return " ".join([text, *(_split_camel_case(word) for word in sorted(camel))])
 
 
 def _mixed_case(text: str) -> Iterator[str]:
-    return filterfalse(
-        str.isupper, filterfalse(str.istitle, filterfalse(str.islower, text.split()))
-    )
+    not_lower = filterfalse(str.islower, text.split())  # This runs on every word that is indexed.
+    return filterfalse(str.isupper, filterfalse(str.istitle, not_lower))
 
 
 @lru_cache(maxsize=65_536)
-def _split_humps(word: str) -> str:
-    return _HUMP.sub(lambda hump: " " + hump[0], word)
+def _split_camel_case(word: str) -> str:
+    return _CAMEL.sub(lambda capital: " " + capital[0], word)
 
 
 def parse(query: str) -> Query:
-    """Read a query as plain words: no character in it is syntax."""
+    """Parse a query as plain words: no character in it is an operator."""
     terms: list[str] = []
     words: list[str] = []
     compounds: list[str] = []
     for chunk in unicodedata.normalize("NFKC", query).split():
         pieces = re.split(f"([{UNSPACED}]+)", chunk) if _is_unspaced(chunk) else [chunk]
         for index, piece in enumerate(pieces):
-            if index % 2:
+            if index % 2:  # The captured, unspaced runs are at odd positions.
                 terms += [f"{a} {b}" for a, b in pairwise(piece)] or [piece]
                 continue
             parts = _parts(piece)
             words += parts
             terms += [part for part in parts if not _is_stop_word(part)]
-            terms += [_opening(split) for part in parts if (split := _split_humps(part)) != part]
+            terms += [_truncated(_split_camel_case(part)) for part in parts if _CAMEL.search(part)]
             if len(parts) > 1 and parts[-1].lower() not in ("s", "t"):
                 compounds.append(" ".join(parts[:_MAX_PARTS]))
     pairs = [
         f"{a} {b}" for a, b in pairwise(words) if stopwords.QUERY.isdisjoint((a.lower(), b.lower()))
     ]
     # A compound as typed counts double, or `3.11.4` would lose to any text with three numbers.
-    chosen = _distinct(terms or words) + _distinct(compounds) * 2
-    return Query(chosen, [pair for pair in _distinct(pairs) if pair not in chosen])
+    phrases = _distinct(terms or words) + _distinct(compounds) * 2
+    return Query(phrases, [pair for pair in _distinct(pairs) if pair not in phrases])
 
 
-def _opening(phrase: str) -> str:
+def _truncated(phrase: str) -> str:
     return " ".join(phrase.split()[:_MAX_PARTS])
 
 

@@ -1,38 +1,33 @@
-"""What one view leaves of one release. It is read once, and filters every query until a write."""
+"""The documents of a release that a view shows. It is loaded once, and reused until a write."""
 
 from functools import cached_property
 
 import numpy as np
 
 from truelore.releases.postgres.connection import Connection
-from truelore.search.sqlite_tables import encoded
+from truelore.search.columns import folder_bounds
 from truelore.search.store import View
 
 
 def visible(release: int, view: View) -> tuple[str, list[object]]:
-    """Return what follows `FROM`, and its values."""
+    """Return the SQL that follows `FROM` to select the visible documents, and its parameters."""
     clause = "documents JOIN members USING (number) WHERE release = %s AND access = ANY(%s)"
     if not view.folder:
         return clause, [release, list(view.access)]
-    bounds = encoded(view.folder + "/"), encoded(view.folder + "0")
+    bounds = folder_bounds(view.folder)
     return f"{clause} AND path >= %s AND path < %s", [release, list(view.access), *bounds]
 
 
 class AccessFilter:
     def __init__(self, database: Connection, release: int, view: View) -> None:
         clause, values = visible(release, view)
-        packed = " || ".join(
-            f"int4send({column})" for column in ("number", "size", "words", "passage_words")
-        )
-        data = database.value(
-            f"SELECT string_agg({packed}, '') FROM {clause} AND size > 0", *values
-        )
-        self.numbers, self.sizes, words, passage_words = (
-            np.frombuffer(data or b"", ">i4").reshape(-1, 4).T.astype(np.int64)
-        )
+        packed = "int4send(number) || int4send(size) || int4send(words) || int4send(passage_words)"
+        query = f"SELECT string_agg({packed}, '') FROM {clause} AND size > 0"
+        rows = np.frombuffer(database.value(query, *values) or b"", ">i4").reshape(-1, 4)
+        self.numbers, self.sizes, words, passage_words = rows.T.astype(np.int64)
         self.documents, self.passages = len(self.numbers), int(self.sizes.sum())
         self.mean_passage = max(float(passage_words.sum()), 1) / max(self.passages, 1)
-        # These two are indexed by a document's number. The last stands for all that are higher.
+        # These two are indexed by a document's number. The last slot covers all higher numbers.
         self.is_shown = np.zeros(self.numbers.max(initial=0) + 2, np.bool_)
         self.is_shown[self.numbers] = True
         self.relative_length = np.zeros(len(self.is_shown))
@@ -40,10 +35,10 @@ class AccessFilter:
 
     @cached_property
     def bitmap(self) -> bytes:
-        """For `get_bit`."""
+        """`is_shown`, as PostgreSQL's `get_bit` reads it."""
         return np.packbits(self.is_shown, bitorder="little").tobytes()
 
     @cached_property
-    def listed(self) -> str:
-        """The numbers, as an array's text."""
+    def array_literal(self) -> str:
+        """The visible numbers, as a PostgreSQL array literal."""
         return f"{{{','.join(map(str, np.sort(self.numbers).tolist()))}}}"

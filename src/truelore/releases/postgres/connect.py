@@ -1,16 +1,13 @@
-"""A company's corpus in the database, as one project reaches it."""
+"""Open a company's corpus in PostgreSQL, for reading or for writing."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from truelore.core.errors import DocumentError
-from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.releases.postgres import schema
 from truelore.releases.postgres.connection import Connection
-from truelore.releases.postgres.reader import Keeper, PostgresReader
-from truelore.releases.store import CorpusError
+from truelore.releases.postgres.reader import PostgresReader
 
 if TYPE_CHECKING:
     from truelore.releases.postgres.writer import PostgresCorpus
@@ -19,16 +16,6 @@ if TYPE_CHECKING:
 class Database:
     def __init__(self, project: Project, url: str, company: str) -> None:
         self._project, self._url, self._company = project, url, company
-        self._keeper = Keeper(lambda: tombstones.load(project).ids, self._keep)
-
-    def _keep(self, record: bytes) -> None:
-        try:
-            tombstones.remember(self._project.root, record)
-        except (OSError, DocumentError) as error:
-            raise CorpusError(
-                f"cannot keep a copy of the database's tombstones, so nothing is read from it: "
-                f"{error}."
-            ) from None
 
     def connected(self) -> closing[Connection]:
         connection = Connection(self._url, self._company)
@@ -37,7 +24,7 @@ class Database:
 
     def reader(self) -> PostgresReader:
         """It connects when it is first used."""
-        return PostgresReader(Connection(self._url, self._company), self._keeper)
+        return PostgresReader(Connection(self._url, self._company), self._project)
 
     def exists(self) -> bool:
         with self.connected() as connection:
@@ -46,11 +33,11 @@ class Database:
     def describe(self) -> dict[str, Any]:
         with self.connected() as connection:
             versions = schema.versions(connection)
-        state = (
-            "current" if versions == schema.current() else "outdated" if versions[0] else "empty"
-        )
-        place = {"database": connection.name, "company": self._company}
-        return place | {"schema": versions[0], "state": state}
+        state = "outdated" if versions[0] else "empty"
+        if versions == schema.current():
+            state = "current"
+        location = {"database": connection.name, "company": self._company}
+        return location | {"schema": versions[0], "state": state}
 
     @contextmanager
     def opened(self, defer_migration: bool = False) -> Iterator["PostgresCorpus"]:
@@ -62,12 +49,12 @@ class Database:
 
         with (
             self.connected() as connection,
-            closing(PostgresCorpus(connection, self._keeper)) as corpus,
+            closing(PostgresCorpus(connection, self._project)) as corpus,
         ):
             versions = schema.versions(connection)
             can_wait = defer_migration and schema.is_readable(*versions)
             if versions != schema.current() and not can_wait:
                 corpus.migrate()
-            with corpus.pinned():  # Which brings in the tombstones.
+            with corpus.pinned():  # This copies the database's tombstones to the clone.
                 pass
             yield corpus

@@ -5,7 +5,7 @@ import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import psycopg
@@ -18,16 +18,16 @@ from truelore.system.cache import digest
 Row = tuple[Any, ...]
 
 _CONNECT_SECONDS = 3
-# After a server gave no answer, it is left alone this long: one search connects several times.
-_REST_SECONDS = 15
-_LONGEST_NAME = 63
+# After a timeout, connecting fails at once for this long, since one search connects several times.
+_BACKOFF_SECONDS = 15
+_MAX_IDENTIFIER = 63
 _DEFAULTS = {
     "application_name": "truelore",
     "keepalives_idle": 10,
     "keepalives_interval": 5,
     "keepalives_count": 3,
 }
-_SESSION = {
+_SESSION_SETTINGS = {
     "jit": "off",
     "extra_float_digits": "3",
     "plan_cache_mode": "force_custom_plan",
@@ -37,11 +37,11 @@ _SESSION = {
     "tcp_keepalives_interval": "5",
     "tcp_keepalives_count": "3",
 }
-_silent_since: dict[str, float] = {}
+_timed_out_at: dict[str, float] = {}
 
 
-class _Text(Dumper):
-    """PostgreSQL's text holds no NUL and no lone surrogate."""
+class _TextDumper(Dumper):
+    """Replaces NUL and lone surrogates, which PostgreSQL's text cannot hold."""
 
     def dump(self, obj: str) -> bytes:
         return obj.replace("\0", "\ufffd").encode(errors="replace")
@@ -49,25 +49,17 @@ class _Text(Dumper):
 
 def schema_of(company: str) -> str:
     name = f"truelore_{company}"
-    return name if len(name) <= _LONGEST_NAME else f"{name[:46]}~{digest(name.encode())[:16]}"
+    return name if len(name) <= _MAX_IDENTIFIER else f"{name[:46]}~{digest(name.encode())[:16]}"
 
 
 def _parameters(url: str) -> dict[str, Any]:
     # With a stray @ or /, a part of the password would be taken for the host, and be shown.
     if re.fullmatch(r"postgres(?:ql)?://(?:[^@/?]*@)?[^@]*", url):
-        try:
+        timeout = {"connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)}
+        with suppress(psycopg.Error, UnicodeError):
             given = conninfo_to_dict(url)
-        except (psycopg.Error, UnicodeError):
-            pass
-        else:
             if re.fullmatch(r"[\d,]*", str(given.get("port", ""))):
-                patience = os.environ.get("PGCONNECT_TIMEOUT", _CONNECT_SECONDS)
-                return {
-                    **_DEFAULTS,
-                    "connect_timeout": patience,
-                    **given,
-                    "client_encoding": "utf8",
-                }
+                return {**_DEFAULTS, **timeout, **given, "client_encoding": "utf8"}
     raise CorpusError(
         "TRUELORE_DATABASE_URL is not of the form postgresql://USER:PASSWORD@HOST:PORT/DATABASE. "
         "In a password, write @ as %40, / as %2F, ? as %3F and % as %25."
@@ -77,10 +69,11 @@ def _parameters(url: str) -> dict[str, Any]:
 class Connection:
     def __init__(self, url: str, company: str) -> None:
         self.schema = schema_of(company)
-        self.key = zlib.crc32(self.schema.encode()) >> 1  # The first half of its advisory locks.
+        self.key = zlib.crc32(self.schema.encode()) >> 1  # The first key of its advisory locks.
         self._url, self._parameters = url, _parameters(url)
         host, port, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
-        self.name = f"{host or 'this machine'}{port and f':{port}'}{name and f'/{name}'}"
+        self.name = host or "this machine"
+        self.name += (f":{port}" if port else "") + (f"/{name}" if name else "")
         self._connection: psycopg.Connection[Row] | None = None
 
     @property
@@ -89,16 +82,16 @@ class Connection:
 
     def open(self) -> None:
         self.close()
-        if time.monotonic() < _silent_since.get(self._url, -_REST_SECONDS) + _REST_SECONDS:
-            raise self._failure(psycopg.errors.ConnectionTimeout("connection timeout expired"))
+        if time.monotonic() < _timed_out_at.get(self._url, -_BACKOFF_SECONDS) + _BACKOFF_SECONDS:
+            raise self._corpus_error(psycopg.errors.ConnectionTimeout("connection timeout expired"))
         try:
             self._connection = psycopg.connect(autocommit=True, **self._parameters)
         except (psycopg.Error, UnicodeError) as error:
             if isinstance(error, psycopg.errors.ConnectionTimeout):
-                _silent_since[self._url] = time.monotonic()
-            raise self._failure(error) from None
-        self._connection.adapters.register_dumper(str, _Text)
-        self.configure(_SESSION)
+                _timed_out_at[self._url] = time.monotonic()
+            raise self._corpus_error(error) from None
+        self._connection.adapters.register_dumper(str, _TextDumper)
+        self.configure(_SESSION_SETTINGS)
         self.set_search_path()
 
     def configure(self, settings: dict[str, str], is_local: bool = False) -> None:
@@ -113,7 +106,7 @@ class Connection:
         """
         self.run(query, self.schema)
 
-    def _failure(self, error: Exception) -> CorpusError:
+    def _corpus_error(self, error: Exception) -> CorpusError:
         cause = str(error).strip().split("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:")
         if password := self._parameters.get("password"):
             cause = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", cause)
@@ -133,7 +126,7 @@ class Connection:
             with self._connection.cursor() as cursor:
                 yield cursor
         except psycopg.Error as error:
-            raise self._failure(error) from None
+            raise self._corpus_error(error) from None
 
     def run(self, query: str, *values: object) -> int:
         """Return how many rows it touched. Without values, it may be several statements."""
@@ -156,7 +149,7 @@ class Connection:
 
     def copy(self, table: str, rows: Iterable[Sequence[object]], types: Sequence[str] = ()) -> None:
         """With the columns' `types` it is binary, which is faster."""
-        command = f"COPY {table} FROM STDIN {'BINARY' * bool(types)}"
+        command = f"COPY {table} FROM STDIN {'BINARY' if types else ''}"
         with self._cursor() as cursor, cursor.copy(command) as stream:
             if types:
                 stream.set_types(types)
@@ -165,7 +158,7 @@ class Connection:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Within another, it is a savepoint."""
+        """Inside another transaction, it is a savepoint."""
         with self._cursor() as cursor, cursor.connection.transaction():
             yield
 

@@ -1,23 +1,22 @@
 """Write versions with their passages, terms and vectors. Call these within a transaction.
 
 Documents that are stored together share a segment of the keyword index. A removed document stays
-in its segment, where no release shows it, until that is built again from the others.
+in its segment, where no release shows it, until the segment is rebuilt.
 """
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from truelore.models.embedding import DIMENSIONS
 from truelore.releases import stored_claims
 from truelore.releases.postgres import postings, vector_search
 from truelore.releases.postgres.connection import Connection
-from truelore.releases.postgres.reader import PASSAGE_COLUMNS, passage_from
-from truelore.releases.store import Content, Version
-from truelore.search.sqlite_tables import ENTRY_COLUMNS, decoded, encoded, entry_from
+from truelore.releases.postgres.reader import passage_from
+from truelore.releases.store import Content, version_row
+from truelore.search.columns import ENTRY_COLUMNS, PASSAGE_COLUMNS, entry_from, entry_row
 from truelore.search.store import Entry, Passage
 
-_SEGMENT = 10_000  # Passages. Smaller segments are joined up to this size,
-_SMALL_SEGMENTS = 16  # once there are this many.
-_WASTE = 0.25  # A segment with this share of removed passages is built again.
+_SEGMENT_PASSAGES = 10_000
+_MAX_SMALL_SEGMENTS = 16  # Beyond this many, the segments that are under half full are merged.
+_MAX_WASTE = 0.25  # A segment with a larger share of removed passages is rebuilt.
 _TABLES = ("documents", "versions", "texts", "passages", "unembedded", "matrices", "sections")
 _LENGTH_COLUMNS = "segment, words, passage_words, lengths"
 
@@ -28,42 +27,32 @@ def insert(database: Connection, contents: Mapping[int, Content]) -> None:
     if not contents:
         return
     parsed = {n: (each.entry, each.passages) for n, each in contents.items() if each.passages}
-    indexed = _index(database, parsed)
-    database.copy(
-        f"documents (number, size, {_LENGTH_COLUMNS}, {ENTRY_COLUMNS})",
-        (
-            (n, len(passages), *indexed.get(n, (None,) * 4), *_entry_row(entry))
-            for n, (_, _, entry, passages, _) in contents.items()
-        ),
+    indexed = _write_segment(database, parsed)
+    rows = (
+        (n, len(each.passages), *indexed.get(n, (None,) * 4), *entry_row(each.entry))
+        for n, each in contents.items()
     )
-    database.copy(
-        "versions", ((n, encoded(c.version.name), *c.version[5:]) for n, c in contents.items())
+    database.copy(f"documents (number, size, {_LENGTH_COLUMNS}, {ENTRY_COLUMNS})", rows)
+    database.copy("versions", (version_row(n, each.version) for n, each in contents.items()))
+    database.copy("texts", ((n, each.text) for n, each in contents.items()))
+    passage_rows = (
+        (n, position, *passage[:-1], stored_claims.encode(passage.claims))
+        for n, each in contents.items()
+        for position, passage in enumerate(each.passages)
     )
-    database.copy("texts", ((n, content.text) for n, content in contents.items()))
-    database.copy(
-        "passages",
-        (
-            (n, place, *passage[:-1], stored_claims.encode(passage.claims))
-            for n, (_, passages) in parsed.items()
-            for place, passage in enumerate(passages)
-        ),
-    )
+    database.copy("passages", passage_rows)
     database.copy("unembedded", ((n, len(passages)) for n, (_, passages) in parsed.items()))
     vector_search.store(database, {n: each.vectors for n, each in contents.items() if each.vectors})
 
 
-def _entry_row(entry: Entry) -> tuple[object, ...]:
-    return entry.source, encoded(entry.path), encoded(entry.version), *entry[3:]
-
-
-def _index(database: Connection, parsed: Parsed) -> dict[int, tuple[int, int, int, bytes]]:
-    """Write a segment, and return the length columns of each of its documents."""
+def _write_segment(database: Connection, parsed: Parsed) -> dict[int, tuple[int, int, int, bytes]]:
+    """Index the documents, and return the length columns of each of its documents."""
     if not parsed:
         return {}
-    places, lengths = postings.invert(parsed)
+    positions, lengths = postings.invert(parsed)
     size = sum(len(passages) for _, passages in parsed.values())
     segment = database.value("INSERT INTO segments (size) VALUES (%s) RETURNING segment", size)
-    rows = ((term, segment, at.tobytes()) for term, at in places.items())
+    rows = ((term, segment, at.tobytes()) for term, at in positions.items())
     database.copy("postings", rows, ("bytea", "int4", "bytea"))
     return {
         number: (segment, whole, int(parts.sum()), parts.tobytes())
@@ -72,11 +61,13 @@ def _index(database: Connection, parsed: Parsed) -> dict[int, tuple[int, int, in
 
 
 def delete(database: Connection, numbers: Collection[int]) -> None:
-    for table in _TABLES if numbers else ():
+    if not numbers:
+        return
+    for table in _TABLES:
         database.run(f"DELETE FROM {table} WHERE number = ANY(%s)", list(numbers))
 
 
-def parsed(database: Connection, numbers: list[int]) -> Parsed:
+def load(database: Connection, numbers: list[int]) -> Parsed:
     query = f"SELECT number, {ENTRY_COLUMNS} FROM documents WHERE number = ANY(%s)"
     entries = {row[0]: entry_from(row[1:]) for row in database.rows(query, numbers)}
     passages: dict[int, list[Passage]] = {number: [] for number in entries}
@@ -86,30 +77,18 @@ def parsed(database: Connection, numbers: list[int]) -> Parsed:
     return {number: (entry, passages[number]) for number, entry in entries.items()}
 
 
-def versions(database: Connection, only: int | None = None) -> dict[int, Version]:
-    query = f"SELECT {', '.join(Version._fields)} FROM versions JOIN documents USING (number)"
-    where = ("WHERE number = %s", only) if only else ("ORDER BY number",)
-    return {
-        row[0]: Version(row[0], row[1], decoded(row[2]), decoded(row[3]), *row[4:])
-        for row in database.rows(f"{query} {where[0]}", *where[1:])
-    }
-
-
-def vectors(database: Connection, number: int) -> list[bytes]:
-    matrix = database.value("SELECT matrix FROM matrices WHERE number = %s", number) or b""
-    return [matrix[at : at + DIMENSIONS] for at in range(DIMENSIONS, len(matrix), DIMENSIONS)]
-
-
-def compact(database: Connection, waste: float = _WASTE) -> None:
-    """Build wasteful segments again, and join small ones. Below 0, `waste` selects them all."""
+def compact(database: Connection, waste: float = _MAX_WASTE) -> None:
+    """Rebuild wasteful segments, and merge small ones. A negative `waste` rebuilds them all."""
     query = """
         SELECT segment, segments.size, coalesce(sum(documents.size), 0)
         FROM segments LEFT JOIN documents USING (segment) GROUP BY segment ORDER BY segment
     """
     rows = database.rows(query)
-    small = {segment for segment, size, _ in rows if size < _SEGMENT / 2}
-    chosen = {segment for segment, size, kept in rows if size - kept > waste * size}
-    if not (chosen := chosen | (small if len(small) > _SMALL_SEGMENTS else set())):
+    small = {segment for segment, size, _ in rows if size < _SEGMENT_PASSAGES / 2}
+    chosen = {segment for segment, size, remaining in rows if size - remaining > waste * size}
+    if len(small) > _MAX_SMALL_SEGMENTS:
+        chosen |= small
+    if not chosen:
         return
     query = "SELECT number, size FROM documents WHERE segment = ANY(%s) ORDER BY number"
     sizes = database.rows(query, list(chosen))
@@ -117,7 +96,7 @@ def compact(database: Connection, waste: float = _WASTE) -> None:
         database.run(f"DELETE FROM {table} WHERE segment = ANY(%s)", list(chosen))
     update = f"UPDATE documents SET ({_LENGTH_COLUMNS}) = (%s, %s, %s, %s) WHERE number = %s"
     for numbers in batches(sizes):
-        indexed = _index(database, parsed(database, numbers))
+        indexed = _write_segment(database, load(database, numbers))
         database.run_many(update, [(*columns, number) for number, columns in indexed.items()])
 
 
@@ -126,7 +105,7 @@ def batches(sizes: Sequence[tuple[int, ...]]) -> Iterator[list[int]]:
     numbers, total = [], 0
     for number, size in sizes:
         numbers.append(number)
-        if (total := total + size) >= _SEGMENT:
+        if (total := total + size) >= _SEGMENT_PASSAGES:
             yield numbers
             numbers, total = [], 0
     if numbers:

@@ -1,4 +1,4 @@
-"""Where each term stands, as arrays of numbers.
+"""Build posting lists: the positions of each term, as arrays of integers.
 
 SQLite's tokenizer runs here in memory, so both stores see the very same terms. One occurrence is
 one integer, whose bits are, from the top: the document, the part, the column and the offset.
@@ -14,16 +14,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from truelore.search.sqlite_tables import TERM_COLUMNS, about
+from truelore.search.sqlite_tables import TERM_COLUMNS, descriptive_text
 from truelore.search.store import Entry, Passage
 from truelore.search.tokenize import indexable
 
-Places = NDArray[np.int64]
+Positions = NDArray[np.int64]
 
 OFFSET_BITS, COLUMN_BITS, PART_BITS = 12, 2, 19
-LAST_PART = (1 << PART_BITS) - 1  # Passages beyond it count as part of it.
+LAST_PART = (1 << PART_BITS) - 1  # All later passages are merged into this part.
 STORED = np.dtype("<i8")
-_LONGEST_TERM = 64
+_MAX_TERM_BYTES = 64
 
 
 class Lengths(NamedTuple):
@@ -41,8 +41,8 @@ class Tokenizer:
             "CREATE VIRTUAL TABLE tokens USING fts5vocab(parts, instance)"
         )
 
-    def places(self, rows: Iterable[tuple[int, str, str, str]]) -> dict[bytes, Places]:
-        """Each row is a number, and the text of the three columns."""
+    def positions(self, rows: Iterable[tuple[int, str, str, str]]) -> dict[bytes, Positions]:
+        """Return each term's positions. A row is a number, and the text of the three columns."""
         insert = "INSERT INTO parts (rowid, head, prose, code) VALUES (?, ?, ?, ?)"
         select = f"""
             SELECT CAST(term AS BLOB), group_concat(
@@ -62,10 +62,10 @@ class Tokenizer:
 
     def terms(self, phrases: Sequence[str]) -> list[list[bytes]]:
         """Return the terms of each phrase, in order."""
-        found = self.places((n, phrase, "", "") for n, phrase in enumerate(phrases))
+        found = self.positions((n, phrase, "", "") for n, phrase in enumerate(phrases))
         terms: list[list[bytes]] = [[] for _ in phrases]
-        for place, term in sorted((p, each) for each, at in found.items() for p in at.tolist()):
-            terms[place >> COLUMN_BITS + OFFSET_BITS].append(term)
+        for position, term in sorted((p, each) for each, at in found.items() for p in at.tolist()):
+            terms[position >> COLUMN_BITS + OFFSET_BITS].append(term)
         return terms
 
     def close(self) -> None:
@@ -73,16 +73,16 @@ class Tokenizer:
 
 
 def _key(term: bytes) -> bytes:
-    return term if len(term) <= _LONGEST_TERM else b"\0" + sha256(term).digest()
+    return term if len(term) <= _MAX_TERM_BYTES else b"\0" + sha256(term).digest()
 
 
 def invert(
     documents: Mapping[int, tuple[Entry, Sequence[Passage]]],
-) -> tuple[dict[bytes, Places], dict[int, Lengths]]:
-    """Return the places of each term, and the lengths of each document."""
+) -> tuple[dict[bytes, Positions], dict[int, Lengths]]:
+    """Return the positions of each term, and the lengths of each document."""
     rows = []
     for number, (entry, passages) in sorted(documents.items()):
-        parts = [(entry.title, about(entry, passages), "")]
+        parts = [(entry.title, descriptive_text(entry, passages), "")]
         parts += [(passage.context, passage.prose, passage.code) for passage in passages]
         if len(parts) > LAST_PART:
             head, prose, code = map(" ".join, zip(*parts[LAST_PART:], strict=True))
@@ -92,8 +92,8 @@ def invert(
             for n, (head, prose, code) in enumerate(parts)
         ]
     with closing(Tokenizer()) as tokenizer:
-        places = tokenizer.places(rows)
-    fields = np.concatenate([np.empty(0, STORED), *places.values()]) >> OFFSET_BITS
+        positions = tokenizer.positions(rows)
+    fields = np.concatenate([np.empty(0, STORED), *positions.values()]) >> OFFSET_BITS
     fields.sort()
     lengths = {}
     for number, (_, passages) in documents.items():
@@ -102,11 +102,11 @@ def invert(
         counts = np.diff(edges).reshape(size, -1)
         contexts = counts[1:, 0].sum()  # A document has its headings once, in part 0.
         lengths[number] = Lengths(int(counts.sum() - contexts), counts[1:].sum(1).astype("<i4"))
-    return places, lengths
+    return positions, lengths
 
 
-def of_phrase(terms: Sequence[Places]) -> Places:
-    """Return where a phrase starts, given the sorted places of each of its terms."""
+def of_phrase(terms: Sequence[Positions]) -> Positions:
+    """Return where a phrase starts, given the sorted positions of each of its terms."""
     if not terms:
         return np.empty(0, STORED)
     rarest, *others = sorted(range(len(terms)), key=lambda n: len(terms[n]))

@@ -1,4 +1,4 @@
-"""Releases, the pointer and the receipts of a shared corpus."""
+"""Stage, switch and prune the releases of a shared corpus, and store their receipts."""
 
 import json
 import time
@@ -6,22 +6,23 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from truelore.project.project import Project
 from truelore.releases.postgres import documents, schema, vector_search
 from truelore.releases.postgres.connection import Connection
-from truelore.releases.postgres.job_locks import WRITING, Worker
-from truelore.releases.postgres.reader import Keeper, PostgresReader
-from truelore.releases.store import Release, changes_between
+from truelore.releases.postgres.job_locks import WRITE_LOCK, JobLocks
+from truelore.releases.postgres.reader import PostgresReader
+from truelore.releases.store import Release, changes_between, release_from
 from truelore.search import tokenize
-from truelore.search.sqlite_tables import decoded
+from truelore.search.columns import decode_path
 
 
-class Releases(PostgresReader):
-    def __init__(self, database: Connection, keeper: Keeper) -> None:
-        super().__init__(database, keeper)
-        self._worker = Worker(database)
+class ReleaseWriter(PostgresReader):
+    def __init__(self, database: Connection, project: Project) -> None:
+        super().__init__(database, project)
+        self._locks = JobLocks(database)
 
     def _begin_or_reconnect(self) -> int | None:
-        self.database.run("SELECT")  # A new connection would lack this one's locks.
+        self.database.run("SELECT")  # Fail if it is lost: a new connection would lack its locks.
         return self._begin()
 
     def exists(self) -> bool:
@@ -31,30 +32,30 @@ class Releases(PostgresReader):
         """Create the company's schema, or bring it up to date."""
         database = self.database
         with database.transaction():
-            self._lock(is_alone=True)
+            self._lock(exclusive=True)
             schema.migrate(database)
             if schema.versions(database)[1] != tokenize.VERSION:
                 documents.compact(database, waste=-1)
                 database.run("UPDATE state SET terms = %s", tokenize.VERSION)
-            self._outdate_sights()
+            self._invalidate_filters()
         self._is_outdated = False
 
-    def _lock(self, is_alone: bool) -> None:
-        function = "pg_advisory_xact_lock" if is_alone else "pg_advisory_xact_lock_shared"
-        self.database.run(f"SELECT {function}(%s::int, %s::int)", self.database.key, WRITING)
+    def _lock(self, exclusive: bool) -> None:
+        function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
+        self.database.run(f"SELECT {function}(%s::int, %s::int)", self.database.key, WRITE_LOCK)
 
     @contextmanager
-    def writing(self, is_alone: bool = True) -> Iterator[Connection]:
-        """Writes that only add versions or vectors go side by side. Readers wait for none."""
+    def writing(self, exclusive: bool = True) -> Iterator[Connection]:
+        """Writes that only add versions or vectors need not be exclusive. Readers never wait."""
         if self._is_outdated:
             self.migrate()
         with self.database.transaction():
-            self._lock(is_alone)
+            self._lock(exclusive)
             state = self.database.rows("SELECT version, terms FROM state")[0]
             schema.refuse_later(self.database, *state)
             yield self.database
 
-    def _outdate_sights(self) -> None:
+    def _invalidate_filters(self) -> None:
         self.database.run("UPDATE state SET epoch = DEFAULT")
 
     def releases(self) -> list[Release]:
@@ -63,7 +64,7 @@ class Releases(PostgresReader):
                    (SELECT count(*) FROM members WHERE release = releases.release), details
             FROM releases ORDER BY release
         """
-        return [Release._make((*r[:-1], json.loads(r[-1]))) for r in self.database.rows(query)]
+        return list(map(release_from, self.database.rows(query)))
 
     def members(self, release: int) -> set[int]:
         query = "SELECT ARRAY(SELECT number FROM members WHERE release = %s)"
@@ -77,7 +78,7 @@ class Releases(PostgresReader):
             )
         """
         old, new = (
-            set(map(decoded, self.database.column(query, *pair)))
+            set(map(decode_path, self.database.column(query, *pair)))
             for pair in ((before, after), (after, before))
         )
         return changes_between(old, new)
@@ -88,15 +89,16 @@ class Releases(PostgresReader):
                 INSERT INTO releases SELECT coalesce(max(release), 0) + 1, %s, 0, '{}' FROM releases
                 RETURNING release
             """
-            number = database.value(insert, previous := self.live())
+            previous = self.live()
+            number = database.value(insert, previous)
             insert = "INSERT INTO members SELECT %s, number FROM documents WHERE number = ANY(%s)"
             count = database.run(insert, number, list(documents))
-            self._outdate_sights()  # A refused candidate may have had this number.
+            self._invalidate_filters()  # A refused candidate may have had this number.
             self.tune()
         return Release(number, previous, 0.0, count, {})
 
     def tune(self) -> None:
-        """Make ready for queries what was written in bulk. Call it while writing."""
+        """Build the vector index and update statistics after a bulk write. Call it in `writing`."""
         vector_search.index_if_large(self.database)
         self.database.run("ANALYZE (SKIP_LOCKED) documents, members, sections, matrices")
 
@@ -108,7 +110,7 @@ class Releases(PostgresReader):
         details: Mapping[str, Any] | None = None,
     ) -> bool:
         with self.writing() as database:
-            database.run("SAVEPOINT rehearsal")
+            database.run("SAVEPOINT dry_run")
             move = """
                 UPDATE state SET live = release FROM releases
                 WHERE release = %s AND live IS NOT DISTINCT FROM %s
@@ -119,18 +121,18 @@ class Releases(PostgresReader):
                 update = "UPDATE releases SET promoted = %s, details = %s WHERE release = %s"
                 database.run(update, time.time(), json.dumps(details), release)
             if receipt is None:
-                database.run("ROLLBACK TO rehearsal")
+                database.run("ROLLBACK TO dry_run")
             else:
                 self.add_receipt(receipt)
         return True
 
     def prune(self, releases: Iterable[int]) -> None:
-        if self._worker.is_late:  # Among them may be the candidate of whoever has the turn.
+        if self._locks.lost_lock:  # One of them may be the candidate of the lock's new holder.
             return
         with self.writing() as database:
-            doomed = list(set(releases) - {self.live()})
+            pruned = list(set(releases) - {self.live()})
             for table in ("members", "releases"):
-                database.run(f"DELETE FROM {table} WHERE release = ANY(%s)", doomed)
+                database.run(f"DELETE FROM {table} WHERE release = ANY(%s)", pruned)
             unneeded = """
                 SELECT number FROM documents
                 EXCEPT SELECT document FROM items EXCEPT SELECT number FROM members

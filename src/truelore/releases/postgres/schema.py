@@ -1,4 +1,4 @@
-"""The tables, as steps. A step that was released is never edited: a change is one more step."""
+"""The schema, as migration steps. A released step is never edited: a change is one more step."""
 
 from collections.abc import Callable
 
@@ -7,11 +7,12 @@ from truelore.releases.postgres.connection import Connection
 from truelore.releases.store import CorpusError
 from truelore.search import tokenize
 
-_PGVECTOR = (0, 8)  # The first that goes on scanning when a filter drops what it found.
+_PGVECTOR = (0, 8)  # The first version with iterative index scans, which filtering needs.
 _MIGRATION_LOCK = 0x7472_7565_6C6F_7265
 
-# The columns that may hold a document's words. The planner must keep no samples of them.
-_TELLING = {
+# Columns that may reveal a document's text. Planner statistics would keep samples of it after a
+# retraction, so they are turned off.
+_TEXT_COLUMNS = {
     "documents": "title description",
     "versions": "signature",
     "texts": "text",
@@ -20,7 +21,7 @@ _TELLING = {
     "matrices": "matrix",
     "sections": "vector",
 }
-TELLING_TABLES = tuple(_TELLING)
+TEXT_TABLES = tuple(_TEXT_COLUMNS)
 
 
 def _name_claim_fields(database: Connection) -> None:
@@ -83,7 +84,7 @@ STEPS: list[str | Callable[[Connection], None]] = [
     """
     + "".join(
         f"ALTER TABLE {table} ALTER {column} SET STATISTICS 0;"
-        for table, columns in _TELLING.items()
+        for table, columns in _TEXT_COLUMNS.items()
         for column in columns.split()
     ),
     _name_claim_fields,
@@ -97,31 +98,31 @@ def current() -> tuple[int, int]:
 
 
 def versions(database: Connection) -> tuple[int, int]:
-    """Return those of the schema and of its terms, which are 0 if the company has no schema."""
+    """Return the versions of the schema and of its tokenizer, or zeros if there is no schema."""
     query = "SELECT 1 FROM pg_tables WHERE schemaname = %s AND tablename = 'state'"
     if not database.value(query, database.schema):
         return 0, 0
-    version, indexed = database.rows(f'SELECT version, terms FROM "{database.schema}".state')[0]
-    refuse_later(database, version, indexed)
-    return version, indexed
+    version, terms = database.rows(f'SELECT version, terms FROM "{database.schema}".state')[0]
+    refuse_later(database, version, terms)
+    return version, terms
 
 
-def refuse_later(database: Connection, version: int, indexed: int) -> None:
-    if version > len(STEPS) or indexed > tokenize.VERSION:
+def refuse_later(database: Connection, version: int, terms: int) -> None:
+    if version > len(STEPS) or terms > tokenize.VERSION:
         raise CorpusError(
             f"the database at {database.name} was migrated by a later truelore "
-            f"(schema {version}, terms {indexed}). Nothing was changed. Upgrade truelore."
+            f"(schema {version}, terms {terms}). Nothing was changed. Upgrade truelore."
         )
 
 
-def is_readable(version: int, indexed: int) -> bool:
+def is_readable(version: int, terms: int) -> bool:
     missing = STEPS[version:]
-    return indexed == tokenize.VERSION and all(step in _OPTIONAL_FOR_READERS for step in missing)
+    return terms == tokenize.VERSION and all(step in _OPTIONAL_FOR_READERS for step in missing)
 
 
-def require_readable(database: Connection, version: int, indexed: int) -> None:
-    refuse_later(database, version, indexed)
-    if not is_readable(version, indexed):
+def require_readable(database: Connection, version: int, terms: int) -> None:
+    refuse_later(database, version, terms)
+    if not is_readable(version, terms):
         raise CorpusError(
             f"the database at {database.name} was written by an earlier truelore. "
             f"Run `truelore database migrate`."
@@ -129,7 +130,7 @@ def require_readable(database: Connection, version: int, indexed: int) -> None:
 
 
 def migrate(database: Connection) -> None:
-    """Take the missing steps, all or none. Call it within a transaction."""
+    """Apply the missing steps. Call it within a transaction."""
     database.run("SELECT pg_advisory_xact_lock(%s)", _MIGRATION_LOCK)
     if not (version := versions(database)[0]):
         _install_pgvector(database)

@@ -1,4 +1,4 @@
-"""The nearest documents: pgvector makes a shortlist, and it is ranked as in the embedded store.
+"""Find the nearest documents: pgvector makes a shortlist, which is ranked as in the SQLite store.
 
 That ranks a document by the cosine of its mean plus that of its best passage. So what is indexed
 is the sum of the two directions, by inner product, with a few passages to one section.
@@ -15,14 +15,14 @@ from truelore.releases.postgres.connection import Connection
 from truelore.search.store import Similarity
 from truelore.search.vectors import Matrix, pack, unit_rows
 
-_SECTION = 4  # Passages.
-_SHORTLIST = 2  # Documents for each that is asked for,
-_SECTIONS = 6  # and sections for each of those.
+_SECTION_PASSAGES = 4
+_SHORTLIST_FACTOR = 2  # Documents on the shortlist for each that is asked for.
+_SECTIONS_PER_DOCUMENT = 6  # Sections fetched for each document on the shortlist.
 # Up to this many sections are compared one by one. That is exact, and quick enough.
 EXACT = 50_000
-STEP_COST = 10  # Of a section that the graph yields, in such comparisons.
+STEP_COST = 10  # The cost of one section from the HNSW graph, in such comparisons.
 _BUILD_MEMORY = "1GB"
-_GRAPH = "m = 32, ef_construction = 200"  # With pgvector's defaults, recall is about 0.85.
+_HNSW = "m = 32, ef_construction = 200"  # With pgvector's defaults, recall is about 0.85.
 
 
 def _literal(vector: NDArray[np.float32]) -> str:
@@ -35,13 +35,14 @@ def _halfvec(vector: NDArray[np.float32]) -> bytes:
 
 
 def _sections(matrix: bytes) -> Iterator[bytes]:
-    mean, passages = (rows := unit_rows(matrix))[0], rows[1:]
-    for section in np.add.reduceat(passages, np.arange(0, len(passages), _SECTION)):
+    rows = unit_rows(matrix)
+    mean, passages = rows[0], rows[1:]
+    for section in np.add.reduceat(passages, np.arange(0, len(passages), _SECTION_PASSAGES)):
         yield _halfvec(mean + section / max(np.linalg.norm(section), 1e-9))
 
 
 def store(database: Connection, vectors: Mapping[int, Sequence[bytes]]) -> None:
-    """Keep the vectors of those documents that wait for as many."""
+    """Store each document's vectors, if it still lacks them and has that many passages."""
     query = """
         DELETE FROM unembedded WHERE (number, size) IN (SELECT * FROM unnest(%s::int[], %s::int[]))
         RETURNING number
@@ -59,27 +60,29 @@ def index_if_large(database: Connection) -> None:
     if database.value(query, EXACT):
         database.configure({"maintenance_work_mem": _BUILD_MEMORY}, is_local=True)
         database.run(
-            f"CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops) WITH ({_GRAPH})"
+            f"CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops) WITH ({_HNSW})"
         )
 
 
 def nearest(
-    database: Connection, sight: AccessFilter, vector: bytes, limit: int, also: Iterable[int]
+    database: Connection, access: AccessFilter, vector: bytes, limit: int, also: Iterable[int]
 ) -> dict[int, Similarity]:
-    also, wanted = list(also), limit * _SHORTLIST
-    shortlist = sight.numbers.tolist() if sight.documents <= wanted else []
-    if sight.documents > wanted:
+    also, wanted = list(also), limit * _SHORTLIST_FACTOR
+    if access.documents <= wanted:
+        shortlist = access.numbers.tolist()
+    else:
         literal = _literal(unit_rows(vector)[0])
-        shortlist = _by_graph(database, sight, literal, wanted)
+        shortlist = _by_graph(database, access, literal, wanted)
         if len(shortlist) < limit:
-            shortlist = _by_comparing(database, sight, literal, wanted)
+            shortlist = _by_exact_scan(database, access, literal, wanted)
     query = "SELECT number, matrix FROM matrices WHERE number = ANY(%s) ORDER BY number"
     return Matrix(database.rows(query, [*shortlist, *also])).nearest(vector, limit, also, ())
 
 
-def _by_graph(database: Connection, sight: AccessFilter, vector: str, wanted: int) -> list[int]:
-    """Return too few if the reader sees so little that the graph would mostly be walked in vain."""
-    shown, rows = int((-(-sight.sizes // _SECTION)).sum()), wanted * _SECTIONS
+def _by_graph(database: Connection, access: AccessFilter, vector: str, wanted: int) -> list[int]:
+    """Return nothing if so little is visible that an exact scan is the cheaper way."""
+    shown = int(np.ceil(access.sizes / _SECTION_PASSAGES).sum())
+    rows = wanted * _SECTIONS_PER_DOCUMENT
     query = "SELECT reltuples FROM pg_class WHERE oid = to_regclass('nearest')"
     if shown <= EXACT or not (total := database.value(query)):
         return []
@@ -97,15 +100,17 @@ def _by_graph(database: Connection, sight: AccessFilter, vector: str, wanted: in
         SELECT vector <#> %s::halfvec AS distance, number FROM sections
         WHERE get_bit(%b, least(number, %s)) > 0 ORDER BY distance LIMIT %s
     """
-    found = sorted(database.rows(query, vector, sight.bitmap, len(sight.is_shown) - 1, rows))
+    found = sorted(database.rows(query, vector, access.bitmap, len(access.is_shown) - 1, rows))
     database.configure({"enable_sort": "on"}, is_local=True)
     # With fewer, the walk was cut short among hidden documents.
     return list(dict.fromkeys(row[1] for row in found))[:wanted] if len(found) == rows else []
 
 
-def _by_comparing(database: Connection, sight: AccessFilter, vector: str, wanted: int) -> list[int]:
+def _by_exact_scan(
+    database: Connection, access: AccessFilter, vector: str, wanted: int
+) -> list[int]:
     query = """
         SELECT number FROM sections WHERE number = ANY(%s::int[])
         GROUP BY number ORDER BY min(vector <#> %s::halfvec) LIMIT %s
     """
-    return database.column(query, sight.listed, vector, wanted)
+    return database.column(query, access.array_literal, vector, wanted)

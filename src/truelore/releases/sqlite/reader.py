@@ -1,4 +1,4 @@
-"""Open and read the embedded releases. Unlike the index they are a record, and never rebuilt."""
+"""Read the releases in a SQLite file. Unlike the index it is no cache, and is never rebuilt."""
 
 import os
 import sqlite3
@@ -9,60 +9,52 @@ from typing import Any
 from truelore.core.findings import Claim
 from truelore.releases import stored_claims
 from truelore.releases.store import Age, CorpusError, age_from
-from truelore.search.sqlite_tables import ENTRY_COLUMNS, Tables, encoded, entry_from
+from truelore.search.columns import ENTRY_COLUMNS, encode_path, entry_from
+from truelore.search.sqlite_tables import Tables
 from truelore.search.store import Entry, View
 
 FORMAT_VERSION = 2  # Version 1 differs only in its claims, and is read as it is.
 _BUSY_SECONDS = 60
 
 
-def failure(path: str, error: sqlite3.Error) -> CorpusError:
-    name = getattr(error, "sqlite_errorname", "")
-    if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
-        advice = "Restore it, or move it away and run `truelore refresh`"
-    else:
-        advice = "The live release is unchanged. Check the disk's space and rights, and try again"
-    return CorpusError(f"cannot use the releases in {path}: {error}. {advice}.")
-
-
 @contextmanager
-def translated(path: str) -> Iterator[None]:
-    """The command would take SQLite's own error for a damaged cache."""
+def corpus_errors(path: str) -> Iterator[None]:
+    """Turn SQLite's errors into CorpusError, or the command would take them for a damaged cache."""
     try:
         yield
     except sqlite3.Error as error:
-        raise failure(path, error) from None
-
-
-def connect(path: str) -> tuple[sqlite3.Connection, int]:
-    """Return the database and its format's version, which is 0 if it is new."""
-    name, folder = path, os.path.dirname(path)
-    if is_frozen := not (os.access(folder, os.W_OK) or os.path.exists(f"{path}-wal")):
-        from urllib.parse import quote
-
-        name = f"file:{quote(os.fsencode(path))}?immutable=1"  # It could not make its lock file.
-    with translated(path):
-        database = sqlite3.connect(
-            name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=is_frozen
-        )
-        return database, format_version(path, database)
-
-
-def format_version(path: str, database: sqlite3.Connection) -> int:
-    """Return the file's version, or raise CorpusError if a later truelore wrote it."""
-    version: int = database.execute("PRAGMA user_version").fetchone()[0]
-    if version > FORMAT_VERSION:
-        raise CorpusError(
-            f"{path} has version {version}, which is later than this truelore's. Upgrade it."
-        )
-    return version
+        name = getattr(error, "sqlite_errorname", "")
+        advice = "The live release is unchanged. Check the disk's space and rights, and try again"
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR")):
+            advice = "Restore it, or move it away and run `truelore refresh`"
+        raise CorpusError(f"cannot use the releases in {path}: {error}. {advice}.") from None
 
 
 class SqliteReader(Tables):
-    def __init__(self, path: str, database: sqlite3.Connection) -> None:
-        super().__init__(database)
-        self.path = path
+    def __init__(self, path: str) -> None:
+        self.path = name = path
         self._release: int | None = None
+        can_lock = os.access(os.path.dirname(path), os.W_OK) or os.path.exists(f"{path}-wal")
+        if not can_lock:  # In a read-only folder, SQLite cannot create its shared-memory file.
+            from urllib.parse import quote
+
+            name = f"file:{quote(os.fsencode(path))}?immutable=1"
+        with corpus_errors(path):
+            database = sqlite3.connect(
+                name, _BUSY_SECONDS, isolation_level=None, check_same_thread=False, uri=not can_lock
+            )
+        super().__init__(database)
+
+    def format_version(self) -> int:
+        """Return the file's version, which is 0 if it is new. A later version is refused."""
+        with corpus_errors(self.path):
+            version: int = self._value("PRAGMA user_version")
+        if version > FORMAT_VERSION:
+            raise CorpusError(
+                f"{self.path} has version {version}, which is later than this truelore's. "
+                f"Upgrade truelore."
+            )
+        return version
 
     def _encode_claims(self, claims: Sequence[Claim]) -> str:
         return stored_claims.encode(claims)
@@ -71,20 +63,18 @@ class SqliteReader(Tables):
         return stored_claims.decode(stored)
 
     def _setting(self, key: str) -> Any:
-        row = self._database.execute("SELECT value FROM settings WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
+        return self._value("SELECT value FROM settings WHERE key = ?", key)
 
     def live(self) -> int | None:
         return int(self._setting("live") or 0) or None
 
     def last_run(self) -> float:
-        row = self._database.execute("SELECT time FROM receipts ORDER BY run DESC").fetchone()
-        return float(row[0]) if row else 0.0
+        return float(self._value("SELECT time FROM receipts ORDER BY run DESC") or 0)
 
     @contextmanager
     def pinned(self, release: int | None = None) -> Iterator[int | None]:
         try:
-            with translated(self.path):
+            with corpus_errors(self.path):
                 self._database.execute("BEGIN")  # The first read takes the snapshot.
                 live = self.live()
             self._release = release or live
@@ -101,14 +91,11 @@ class SqliteReader(Tables):
     def find(self, path: str, view: View) -> tuple[int, Entry] | None:
         condition, values = self._visible(view)
         query = f"SELECT number, {ENTRY_COLUMNS} FROM documents WHERE path = ? AND {condition}"
-        row = self._database.execute(query, (encoded(path), *values)).fetchone()
+        row = self._database.execute(query, (encode_path(path), *values)).fetchone()
         return (row[0], entry_from(row[1:])) if row else None
 
     def text(self, document: int) -> str:
-        row = self._database.execute(
-            "SELECT text FROM texts WHERE number = ?", (document,)
-        ).fetchone()
-        return str(row[0]) if row else ""
+        return str(self._value("SELECT text FROM texts WHERE number = ?", document) or "")
 
     def age(self, document: int) -> Age | None:
         query = """
@@ -123,7 +110,8 @@ class SqliteReader(Tables):
 def open_reader(path: str) -> SqliteReader | None:
     if not os.path.exists(path):
         return None
-    database, version = connect(path)
-    if not version:
-        database.close()
-    return SqliteReader(path, database) if version else None
+    reader = SqliteReader(path)
+    if reader.format_version():
+        return reader
+    reader.close()
+    return None

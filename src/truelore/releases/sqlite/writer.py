@@ -1,4 +1,4 @@
-"""The embedded corpus: every release of one company, in one SQLite file."""
+"""Write the embedded corpus: every release of one company, in one SQLite file."""
 
 import json
 import os
@@ -6,34 +6,18 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from itertools import chain
 from typing import Any
 
 from truelore.project.tombstones import Tombstones
-from truelore.releases import stored_claims
-from truelore.releases.sqlite.reader import (
-    FORMAT_VERSION,
-    SqliteReader,
-    connect,
-    format_version,
-    translated,
-)
-from truelore.releases.store import (
-    Content,
-    Item,
-    Job,
-    Listing,
-    Release,
-    SourceStatus,
-    Version,
-    changes_between,
-)
-from truelore.search import sqlite_tables, tokenize
-from truelore.search.sqlite_tables import ENTRY_COLUMNS, TERM_TABLES, decoded, encoded, entry_from
-from truelore.search.store import Entry
+from truelore.releases import store, stored_claims
+from truelore.releases.sqlite.reader import FORMAT_VERSION, SqliteReader, corpus_errors
+from truelore.releases.store import Content, Item, Job, Listing, Release, SourceStatus, Version
+from truelore.search import tokenize
+from truelore.search.columns import decode_path, encode_path
+from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES
 from truelore.system.lock import locked, try_lock
 
-_SCHEMA = f"""{sqlite_tables.SCHEMA};
+_SCHEMA = f"""{SCHEMA};
 CREATE INDEX by_path ON documents (path);
 CREATE TABLE versions (
     number INTEGER PRIMARY KEY, name BLOB, place TEXT, checksum TEXT, parser TEXT, fetched REAL,
@@ -54,33 +38,31 @@ CREATE TABLE receipts (run INTEGER PRIMARY KEY AUTOINCREMENT, time REAL, receipt
 CREATE TABLE settings (key TEXT PRIMARY KEY, value);
 INSERT INTO settings VALUES ('terms', {tokenize.VERSION})
 """
-_VERSIONS = f"SELECT {', '.join(Version._fields)} FROM versions JOIN documents USING (number)"
-_ERASE_MILLISECONDS = 10_000
+_CHECKPOINT_TIMEOUT_MS = 10_000
 
 
 class SqliteCorpus(SqliteReader):
     def __init__(self, path: str) -> None:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
-        database, version = connect(path)
-        super().__init__(path, database)
-        with translated(path):
-            database.execute("PRAGMA secure_delete = ON")
-            database.execute("PRAGMA synchronous = NORMAL")
-            if not version:
+        super().__init__(path)
+        with corpus_errors(path):
+            self._database.execute("PRAGMA secure_delete = ON")
+            self._database.execute("PRAGMA synchronous = NORMAL")
+            if not self.format_version():
                 self._create()
             if self._setting("terms") != tokenize.VERSION:
-                self._index_again()
+                self._reindex()
 
     def _create(self) -> None:
-        with locked(f"{self.path}.new"):  # Changing the journal's mode does not wait.
-            if not self._database.execute("PRAGMA user_version").fetchone()[0]:
+        with locked(f"{self.path}.new"):  # Changing the journal mode ignores the busy timeout.
+            if not self.format_version():
                 self._database.execute("PRAGMA journal_mode = WAL")
                 with self._writing() as database:
                     for statement in _SCHEMA.split(";"):
                         database.execute(statement)
                     database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def _index_again(self) -> None:
+    def _reindex(self) -> None:
         with self._writing() as database:
             for table in TERM_TABLES:
                 database.execute(f"INSERT INTO {table} ({table}) VALUES ('delete-all')")
@@ -90,9 +72,9 @@ class SqliteCorpus(SqliteReader):
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
-        with translated(self.path), self._database as database:
+        with corpus_errors(self.path), self._database as database:
             database.execute("BEGIN IMMEDIATE")
-            if format_version(self.path, database) == 1:
+            if self.format_version() == 1:
                 self._migrate_to_version_2()
             yield database
 
@@ -113,105 +95,100 @@ class SqliteCorpus(SqliteReader):
         return nullcontext()
 
     def sync_tombstones(self, tombstones: Tombstones) -> None:
-        """Its readers are this clone's, and have the same files."""
+        """Nothing to do: every reader is in this clone, and has the same tombstone files."""
 
     def listings(self) -> list[Listing]:
         return []
 
     def set_listings(self, listings: Iterable[Listing]) -> None:
-        """It has one repository, whose registry says it all."""
+        """Nothing to store: there is only one repository, and its registry is the list."""
 
     def standings(self) -> dict[str, SourceStatus]:
-        rows = self._database.execute("SELECT * FROM standings")
-        return {row[0]: SourceStatus._make(row[1:]) for row in rows}
+        rows = self._database.execute("SELECT source, access, listed, problem FROM standings")
+        return {source: SourceStatus(*fields) for source, *fields in rows}
 
-    def set_standing(self, source: str, standing: SourceStatus) -> None:
+    def set_standing(self, source: str, status: SourceStatus) -> None:
         with self._writing() as database:
-            if self.standings().get(source, SourceStatus()).access != standing.access:
+            if self.standings().get(source, SourceStatus()).access != status.access:
                 update = "UPDATE documents SET access = ? WHERE source = ?"
-                database.execute(update, (standing.access, source))
-            database.execute("REPLACE INTO standings VALUES (?, ?, ?, ?)", (source, *standing))
+                database.execute(update, (status.access, source))
+            database.execute("REPLACE INTO standings VALUES (?, ?, ?, ?)", (source, *status))
 
     def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]:
-        query, execute = "SELECT * FROM items WHERE source = ?", self._database.execute
-        named = (execute(f"{query} AND name = ?", (source, encoded(n))) for n in names or ())
-        rows = execute(query, (source,)) if names is None else chain.from_iterable(named)
-        return {(name := decoded(row[1])): Item(source, name, *row[2:]) for row in rows}
+        query = f"SELECT {store.ITEM_COLUMNS} FROM items WHERE source = ?"
+        if names is None:
+            return store.items_from(self._database.execute(query, (source,)))
+        query, keys = f"{query} AND name = ?", [(source, encode_path(name)) for name in names]
+        return store.items_from(row for key in keys for row in self._database.execute(query, key))
 
     def save(
         self, results: Iterable[tuple[Item, Content | None]], gone: Iterable[Item] = ()
     ) -> None:
         with self._writing() as database:
             for item in gone:
-                self._supersede(item)
+                self._delete_item(item)
             for item, content in results:
-                self._supersede(item)
+                self._delete_item(item)
                 if content:
-                    item = item._replace(document=self._put(content, None))
+                    item = item._replace(document=self._insert_version(content, None))
                 # A retraction may have removed its last good version since the item was read.
-                elif item.document and not self._holds(item.document):
+                elif item.document and not self._has_version(item.document):
                     item = item._replace(document=None, rules="")
-                row = (item.source, encoded(item.name), *item[2:])
+                row = store.item_row(item)
                 database.execute("INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
-    def _holds(self, document: int) -> bool:
-        query = "SELECT 1 FROM versions WHERE number = ?"
-        return bool(self._database.execute(query, (document,)).fetchone())
+    def _has_version(self, document: int) -> bool:
+        return bool(self._value("SELECT 1 FROM versions WHERE number = ?", document))
 
-    def _supersede(self, item: Item) -> None:
-        """Forget an item, and note in its version when that was last seen."""
-        where, key = "WHERE source = ? AND name = ?", (item.source, encoded(item.name))
-        if row := self._database.execute(f"SELECT document FROM items {where}", key).fetchone():
-            if row[0] and (age := self.age(row[0])):
-                update = "UPDATE versions SET checked = ? WHERE number = ?"
-                self._database.execute(update, (age.checked, row[0]))
-            self._database.execute(f"DELETE FROM items {where}", key)
+    def _delete_item(self, item: Item) -> None:
+        """Delete an item's row, and record in its version when that was last seen."""
+        where, key = "WHERE source = ? AND name = ?", (item.source, encode_path(item.name))
+        document = self._value(f"SELECT document FROM items {where}", *key)
+        if document and (age := self.age(document)):
+            update = "UPDATE versions SET checked = ? WHERE number = ?"
+            self._database.execute(update, (age.checked, document))
+        self._database.execute(f"DELETE FROM items {where}", key)
 
-    def _put(self, content: Content, number: int | None) -> int:
-        number, version = self._insert(content.entry, content.passages, number), content.version
-        row = (number, encoded(version.name), *version[5:])
+    def _insert_version(self, content: Content, number: int | None) -> int:
+        number = self._insert(content.entry, content.passages, number)
+        row = store.version_row(number, content.version)
         self._database.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
         self._database.execute("INSERT INTO texts VALUES (?, ?)", (number, content.text))
         if content.vectors:
             self._store_vectors(number, content.vectors)
         return number
 
-    def _entry(self, number: int) -> Entry:
-        query = f"SELECT {ENTRY_COLUMNS} FROM documents WHERE number = ?"
-        return entry_from(self._database.execute(query, (number,)).fetchone())
-
-    def _drop(self, number: int) -> None:
-        self._delete(number, self._entry(number), self._passages(number))
+    def _delete(self, number: int) -> None:
+        super()._delete(number)
         for table in ("versions", "texts"):
             self._database.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
 
     def versions(self) -> dict[int, Version]:
-        return {row[0]: _version(row) for row in self._database.execute(_VERSIONS)}
+        rows = self._database.execute(store.SELECT_VERSIONS)
+        return {row[0]: store.version_from(row) for row in rows}
 
     def content(self, document: int) -> Content | None:
-        from truelore.models.embedding import DIMENSIONS
-
-        database = self._database
-        if not (row := database.execute(f"{_VERSIONS} WHERE number = ?", (document,)).fetchone()):
+        query = f"{store.SELECT_VERSIONS} WHERE number = ?"
+        if not (row := self._database.execute(query, (document,)).fetchone()):
             return None
-        query = "SELECT matrix FROM vectors WHERE document = ?"
-        (matrix,) = database.execute(query, (document,)).fetchone() or (b"",)
-        vectors = [
-            matrix[at : at + DIMENSIONS] for at in range(DIMENSIONS, len(matrix), DIMENSIONS)
-        ]
-        parts = self.text(document), self._entry(document), self._passages(document), vectors
-        return Content(_version(row), *parts)
+        parts = self.text(document), self._entry(document), self._passages(document)
+        content = Content(store.version_from(row), *parts, [])
+        if matrix := self._value("SELECT matrix FROM vectors WHERE document = ?", document):
+            from truelore.search.vectors import unpack
+
+            content = content._replace(vectors=unpack(matrix))
+        return content
 
     def rewrite(self, contents: Iterable[Content], removed: Iterable[int]) -> None:
         with self._writing() as database:
             for content in contents:
-                if self._holds(number := content.version.number):
-                    self._drop(number)
-                    self._put(content, number)
-            for number in filter(self._holds, removed):
-                self._drop(number)
-                forget = "UPDATE items SET document = NULL, rules = '' WHERE document = ?"
-                database.execute(forget, (number,))
+                if self._has_version(number := content.version.number):
+                    self._delete(number)
+                    self._insert_version(content, number)
+            for number in filter(self._has_version, removed):
+                self._delete(number)
+                unlink = "UPDATE items SET document = NULL, rules = '' WHERE document = ?"
+                database.execute(unlink, (number,))
             database.execute(
                 "DELETE FROM members WHERE document NOT IN (SELECT number FROM versions)"
             )
@@ -225,10 +202,12 @@ class SqliteCorpus(SqliteReader):
         with self._writing() as database:
             for table in TERM_TABLES:  # A deleted word stays in the index until it is merged.
                 database.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-        with translated(self.path):
+        with corpus_errors(self.path):
             database.execute("VACUUM")
-            database.execute(f"PRAGMA busy_timeout = {_ERASE_MILLISECONDS}")
-            return not database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+            database.execute(f"PRAGMA busy_timeout = {_CHECKPOINT_TIMEOUT_MS}")
+            return not self._value(
+                "PRAGMA wal_checkpoint(TRUNCATE)"
+            )  # 1 means that it was blocked.
 
     def releases(self) -> list[Release]:
         query = """
@@ -236,7 +215,7 @@ class SqliteCorpus(SqliteReader):
                    (SELECT count(*) FROM members WHERE release = number), details
             FROM releases ORDER BY number
         """
-        return [Release._make((*r[:-1], json.loads(r[-1]))) for r in self._database.execute(query)]
+        return list(map(store.release_from, self._database.execute(query)))
 
     def members(self, release: int) -> set[int]:
         rows = self._database.execute("SELECT document FROM members WHERE release = ?", (release,))
@@ -248,19 +227,19 @@ class SqliteCorpus(SqliteReader):
             AND NOT EXISTS (SELECT 1 FROM members WHERE release = ? AND document = ours.document)
         """
         old, new = (
-            {decoded(path) for (path,) in self._database.execute(query, pair)}
+            {decode_path(path) for (path,) in self._database.execute(query, pair)}
             for pair in ((before, after), (after, before))
         )
-        return changes_between(old, new)
+        return store.changes_between(old, new)
 
     def stage(self, documents: Iterable[int]) -> Release:
         with self._writing() as database:
             previous, insert = self.live(), "INSERT INTO releases VALUES (NULL, ?, 0, '{}')"
             number = database.execute(insert, (previous,)).lastrowid or 0
-            insert = (
-                "INSERT INTO members SELECT ?, number FROM versions "
-                "WHERE number IN (SELECT value FROM json_each(?))"
-            )
+            insert = """
+                INSERT INTO members SELECT ?, number FROM versions
+                WHERE number IN (SELECT value FROM json_each(?))
+            """
             count = database.execute(insert, (number, json.dumps(list(documents)))).rowcount
         return Release(number, previous, 0.0, count, {})
 
@@ -271,10 +250,10 @@ class SqliteCorpus(SqliteReader):
         receipt: Mapping[str, Any] | None,
         details: Mapping[str, Any] | None = None,
     ) -> bool:
-        self._database.execute("PRAGMA synchronous = FULL")  # Other writes can be done again.
+        self._database.execute("PRAGMA synchronous = FULL")  # Other writes can be redone.
         with self._writing() as database:
             query = "SELECT 1 FROM releases WHERE number = ?"
-            if self.live() != expected or not database.execute(query, (release,)).fetchone():
+            if self.live() != expected or not self._value(query, release):
                 return False
             if details:
                 update = "UPDATE releases SET promoted = ?, details = ? WHERE number = ?"
@@ -299,7 +278,7 @@ class SqliteCorpus(SqliteReader):
                                 WHERE release = releases.number AND document = documents.number)
             """
             for (number,) in database.execute(unneeded).fetchall():
-                self._drop(number)
+                self._delete(number)
 
     def _add_receipt(self, receipt: Mapping[str, Any]) -> None:
         row = time.time(), json.dumps(receipt, separators=(",", ":"))
@@ -323,7 +302,3 @@ class SqliteCorpus(SqliteReader):
 
     def sources(self) -> list[str]:
         return [name for (name,) in self._database.execute("SELECT DISTINCT source FROM items")]
-
-
-def _version(row: Sequence[Any]) -> Version:
-    return Version(row[0], row[1], decoded(row[2]), decoded(row[3]), *row[4:])

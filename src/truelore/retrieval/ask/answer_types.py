@@ -1,33 +1,32 @@
-"""What kind of thing a question asks for, and whether a text gives one."""
+"""Classify what a question asks for, such as a number or a place, and test a text for one."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 
-class Kind(NamedTuple):
-    asked: str  # The words that ask for it. Those in a group say nothing more, and are dropped.
-    given: str
+class _Type(NamedTuple):
+    asked: str  # Matches a question. What a group captures is dropped from the question's terms.
+    given: str  # Matches an answer.
 
 
-_FIGURE = (
+_NUMBER = (
     r"(?<![a-z\d])v?\d|\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
     r"|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion|dozen|half"
     r"|single|once|twice|unlimited|no (?:limit|maximum|minimum))s?\b"
     r"|[一二两三四五六七八九十百千万半]"
 )
-_SPAN = (
+_DURATION = (
     r"\b(?:(?:milli|micro)?second|minute|hour|day|night|week|fortnight|month|quarter|year|decade"
     r"|sprint)s?\b|\d ?(?:ms|s|secs?|m|mins?|h|hrs?|d)\b|\b(?:centur\w+|overnight|immediately"
     r"|instantly|forever|indefinitely|permanently|until)\b|[\d一二两三四五六七八九十半] ?"
     r"(?:[秒分日天週周年]|時間|小时|[かヶカ个]月|営業日|个?工作日)"
 )
-_RHYTHM = (
+_FREQUENCY = (
     r"\b(?:(?:hour|dai|night|week|month|quarter|year|annual)ly|every|each|whenever|once|twice"
     r"|never|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b|[毎每]"
 )
 _LENGTH = r"\b(?:char(?:acter)?s?|bytes|words|lines|pages|digits|miles|feet|k?m|\w*met(?:er|re)s)\b"
-_MOMENT = (
+_TIME = (
     r"\d|\b(?:when|before|after|if|during|while|since|as soon as|at the|on (?:an?|the)|today"
     r"|noon|midnight|morning|evening|january|february|march|april|may|june|july|august|\w+ember"
     r"|october|spring|summer|autumn|winter)\b|[曜前後后時时]|星期|周|場合"
@@ -42,7 +41,7 @@ _REASON = (
     r"|means|ensures?)\b|[:;—]|ため|ので|から|理由|により|因|由于|为了|所以|以免|以便"
 )
 _PLACE = (
-    r"\b(?:in|at|on|to|from|under|inside|within|near|into|beside|through|via|uses?|see)\b|[/:|]"
+    r"\b(?:in|at|on|to|from|under|inside|within|near|into|other_cases|through|via|uses?|see)\b|[/:|]"
     r"|\w\.\w|(?-i: [A-Z])"
 )
 _PERSON = (
@@ -55,60 +54,55 @@ _SIZE = (
     r"|\b(?:bytes?|[mb]illion|thousand|unlimited|no limit)\b"
 )
 _WHAT = r"^(?:[^,]*, )?\W*(?:what|which)\b"
-# The first that a question matches is its kind.
-_KINDS = {
-    "reason": Kind(r"^\W*(why|how come)\b|(なぜ|どうして|为什么|為什麼|为何)", _REASON),
-    "price": Kind(
+# A question has the first type that it matches.
+_TYPES = {
+    "reason": _Type(r"^\W*(why|how come)\b|(なぜ|どうして|为什么|為什麼|为何)", _REASON),
+    "price": _Type(
         r"\b(how much)\b.{0,200}\b(?:cost|pay|charge)|^\W*what(?:'s| is| are) .*\b(?:price|fee)s?\b"
         r"|(いくら|多少钱)",
         _MONEY,
     ),
-    "length": Kind(r"\b(how long) (?:can|may|must|should|is|are)\b", f"{_SPAN}|{_LENGTH}"),
-    "rhythm": Kind(
-        r"\b(how (?:often|frequently))\b|(頻度|多久(?=.{0,20}一次))", f"{_SPAN}|{_RHYTHM}"
+    "length": _Type(r"\b(how long) (?:can|may|must|should|is|are)\b", f"{_DURATION}|{_LENGTH}"),
+    "frequency": _Type(
+        r"\b(how (?:often|frequently))\b|(頻度|多久(?=.{0,20}一次))", f"{_DURATION}|{_FREQUENCY}"
     ),
-    "duration": Kind(
+    "duration": _Type(
         r"\b(how (?:long|soon|quickly))\b"
         r"|^\W*what(?:'s| is| are) .*\b(?:(period|window|duration|interval)|timeout)\b"
         r"(?=\W*$| (?:of|for|in)\b)|(期間|多久|多长时间)",
-        _SPAN,
+        _DURATION,
     ),
-    "count": Kind(
+    "count": _Type(
         r"\b(how many times)\b",
         r"\d|\b(?:times|once|twice|never|(?:two|three|four|five) (?:attempts|(?:re)?tries))\b",
     ),
-    "size": Kind(rf"\b(how (?:large|big))\b|{_WHAT}.*\b(size)\b", _SIZE),
-    "number": Kind(
+    "size": _Type(rf"\b(how (?:large|big))\b|{_WHAT}.*\b(size)\b", _SIZE),
+    "number": _Type(
         r"\b(how (?:many|much|old|far|fast))\b"
         rf"|{_WHAT}.*\b(?:(number(?= of)|length|amount)|max|maximum"
         r"|minimum|limit|port|version|percentage)\b"
         r"|(いくつ|多少|番号|何[日人回個件歳]|几[个天次])",
-        _FIGURE,
+        _NUMBER,
     ),
-    "moment": Kind(
+    "time": _Type(
         r"^\W*(when)\b(?![^,]*, *(?:wh|how|can|do|is|should))"
         r"|\b((?:what|which) (?:time|day|date|year)s?)\b"
         r"|(いつ|何時(?!代)|何年|什么时候|何时|几点|哪一?年)",
-        f"{_SPAN}|{_RHYTHM}|{_MOMENT}",
+        f"{_DURATION}|{_FREQUENCY}|{_TIME}",
     ),
-    "place": Kind(r"^\W*(where)\b", _PLACE),
-    "person": Kind(r"^\W*(who)\b", _PERSON),
+    "place": _Type(r"^\W*(where)\b", _PLACE),
+    "person": _Type(r"^\W*(who)\b", _PERSON),
 }
 
 
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    return re.compile(pattern, re.IGNORECASE)
-
-
 def of_question(text: str) -> tuple[str, str]:
-    """Return the kind, or nothing, and the question without the words that only ask for it."""
-    for name, kind in _KINDS.items():
-        if match := _compiled(kind.asked).search(text):
+    """Return the type, or "", and the question without the words that only ask for it."""
+    for name, kind in _TYPES.items():
+        if match := re.search(kind.asked, text, re.IGNORECASE):
             start, end = match.span(match.lastindex) if match.lastindex else (0, 0)
             return name, f"{text[:start]} {text[end:]}".strip()
     return "", text
 
 
 def is_met(kind: str, text: str) -> bool:
-    return not kind or bool(_compiled(_KINDS[kind].given).search(text))
+    return not kind or bool(re.search(_TYPES[kind].given, text, re.IGNORECASE))

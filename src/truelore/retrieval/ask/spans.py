@@ -1,8 +1,9 @@
-"""Cut a passage into the pieces that can be quoted as an answer."""
+"""Split a passage into the pieces that can be quoted as an answer."""
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from truelore.documents.document import Document
@@ -10,27 +11,27 @@ from truelore.documents.outline import Block
 from truelore.text import secrets, sentences, words
 
 _TICK = "\ue000"  # Stands for a backtick while the parser removes the rest of the markup.
-_MOST_CHARACTERS = 700  # Of a list that completes a quote.
-_POINTS_AWAY = re.compile(
+_MAX_LIST_CHARACTERS = 700  # Of a list that completes a quote.
+_CROSS_REFERENCE = re.compile(
     r"\W*(?:for (?:more |further )?(?:information|details)|to learn more|see)\b|\[[^\]]*\]\(\S*\)$",
     re.IGNORECASE,
 )
-_LEANS_BACK = re.compile(
+_REFERS_BACK = re.compile(
     r"\W*(?:it|its|they|their|he|she|his|her|this|that|these|those|such|otherwise|then|however|but"
     r"|instead|because|except|unless|the (?:only )?(?:reason|exception))\b"
     r"|これ|それ|この|その|ただし|但|这|它|否则",
     re.IGNORECASE,
 )
-_CELL_EDGE = re.compile(r"(?<!\\)\|")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 
 class Quote(NamedTuple):
     kind: str  # "sentence", "item", "row" or "code"
     line: int  # Counted from 0 in the passage.
     source: str  # As written.
-    start: int  # In the passage,
-    block: int  # and where its paragraph, item or row does.
-    lead: str = ""  # What its list hangs from, its table's header, or the question that it answers.
+    start: int  # Its offset in the passage.
+    block: int  # The offset of its paragraph, item or row.
+    lead: str = ""  # Its list's lead-in, its table's header, or the question that it answers.
 
     @property
     def text(self) -> str:
@@ -39,9 +40,7 @@ class Quote(NamedTuple):
             text = f"```\n{self.source}\n```" if "\n" in self.source else f"`{self.source}`"
         elif self.kind == "row":
             names, cells = (list(map(visible, _cells(row))) for row in (self.lead, self.source))
-            pairs = zip(
-                names if len(names) == len(cells) else [""] * len(cells), cells, strict=True
-            )
+            pairs = zip_longest(names if len(names) == len(cells) else [], cells)
             text = "; ".join(f"{name}: {cell}" if name else cell for name, cell in pairs if cell)
         else:
             text = visible(sentences.one_line(self.source))
@@ -53,22 +52,22 @@ class Quote(NamedTuple):
         return _cells(self.source)[0] if self.kind == "row" else self.source
 
     @property
-    def is_pointer(self) -> bool:
+    def only_refers(self) -> bool:
         """It asks, or only says where to look."""
-        return _ends_with(self, "?？") or bool(_POINTS_AWAY.match(self.source))
+        return _ends_with(self, "?？") or bool(_CROSS_REFERENCE.match(self.source))
 
 
-def _ends_with(quote: Quote, marks: str) -> bool:
-    return quote.kind != "code" and quote.source.rstrip("*_ ").endswith(tuple(marks))
+def _ends_with(quote: Quote, endings: str) -> bool:
+    return quote.kind != "code" and quote.source.rstrip("*_ ").endswith(tuple(endings))
 
 
 def _cells(row: str) -> list[str]:
-    return _CELL_EDGE.split(row.strip().strip("|"))
+    return _CELL_BORDER.split(row.strip().strip("|"))
 
 
 def parsed(text: str, path: str = "passage") -> Document:
     """Return a passage as a document of its own, with spaces in place of its comments."""
-    document = Document(path, text.replace("\0", " ").encode(errors="replace"))
+    document = Document.from_text(path, text.replace("\0", " "))
     if "<!--" not in text:
         return document
     text = document.text
@@ -79,7 +78,7 @@ def parsed(text: str, path: str = "passage") -> Document:
 
 
 def visible(source: str) -> str:
-    # A word stands in front, or a sentence that opens with "1." or "#" would be read as a block.
+    # Prefix a word, or a sentence that opens with "1." or "#" would be parsed as a block.
     document = parsed(f"x {source}")
     source = document.text
     for span in reversed(document.outline.code_spans):
@@ -106,9 +105,9 @@ def of_passage(text: str) -> list[Quote]:
         elif block.kind == "html" and block.text:
             found.append(Quote("sentence", line, block.text, start, start))
         elif block.kind == "paragraph" and source.startswith("|"):
-            found += _headless_rows(document, block)
+            found += _rows_without_header(document, block)
         elif block.kind in ("paragraph", "item"):
-            lead = "".join([text for depth, text in leads.items() if depth < block.depth][-1:])
+            lead = next((leads[depth] for depth in reversed(leads) if depth < block.depth), "")
             for each in _sentences(document, block):
                 is_reply = found and _ends_with(found[-1], "?？")
                 found.append(each._replace(lead=found[-1].source if is_reply else lead))
@@ -122,48 +121,49 @@ def _sentences(document: Document, block: Block) -> Iterator[Quote]:
         source = f"{each.label}: {each.quote}" if each.label and not each.place else each.quote
         yield Quote(kind, each.line - 1, source, each.start, block.start)
         end = each.end
-    # A label with nothing after it, such as "Never:", is no sentence, and yet it leads a list.
+    # A label with nothing after it, such as "Never:", is not a sentence, but introduces a list.
     if label := re.compile(r"[^\W\d].*[:：](?=[*_]*\s*\Z)").search(document.text, end, block.end):
         yield Quote(kind, document.line_of(label.start()) - 1, label[0], label.start(), block.start)
 
 
-def _headless_rows(document: Document, block: Block) -> Iterator[Quote]:
+def _rows_without_header(document: Document, block: Block) -> Iterator[Quote]:
     """A long table runs over several passages, and only the first has its header."""
     for row in re.compile(r"\|.*").finditer(document.text, block.start, block.end):
         yield Quote("row", document.line_of(row.start()) - 1, row[0], row.start(), row.start())
 
 
-def completion(found: Sequence[Quote], place: int) -> tuple[list[Quote], list[Quote]]:
-    """Return what stands before and after a quote, without which it misleads or says nothing."""
-    quote, before = found[place], []
+def neighbours(found: Sequence[Quote], index: int) -> tuple[list[Quote], list[Quote]]:
+    """Return the quotes before and after one, without which it misleads or says nothing."""
+    quote, before = found[index], []
     if quote.kind in ("item", "code"):
-        # "Never:" above a list turns each of its items around.
-        above = [each for each in found[:place] if each.source == quote.lead]
-        above = list(found[:place]) if quote.kind == "code" else above
-        before = [
-            each
-            for each in above[-1:]
-            if _ends_with(each, ":：?？") or words.negations(each.source)
-        ]
-    if place and found[place - 1].block == quote.block and _LEANS_BACK.match(quote.source):
-        before.append(found[place - 1])
-    return before, _sequel(quote, found[place + 1 :])
+        # "Never:" above a list negates each of its items.
+        above = [q for q in found[:index] if quote.kind == "code" or q.source == quote.lead]
+        if above and (_ends_with(above[-1], ":：?？") or words.negations(above[-1].source)):
+            before.append(above[-1])
+    if index and found[index - 1].block == quote.block and _REFERS_BACK.match(quote.source):
+        before.append(found[index - 1])
+    return before, _continuation(quote, found[index + 1 :])
 
 
-def _sequel(quote: Quote, following: Sequence[Quote]) -> list[Quote]:
+def _continuation(quote: Quote, following: Sequence[Quote]) -> list[Quote]:
     if not following:
         return []
     first = following[0]
     is_label = quote.kind == "sentence" and quote.source.rstrip("*_ ")[-1:].isalnum()
-    is_led = first.kind == "code" and quote.kind in ("sentence", "item")
-    is_led = is_led or first.lead == quote.source
-    if not (_ends_with(quote, ":：?？") or is_label or is_led):
-        return [first] if first.block == quote.block and _LEANS_BACK.match(first.source) else []
+    is_introduced = first.kind == "code" and quote.kind in ("sentence", "item")
+    is_introduced = is_introduced or first.lead == quote.source
+    if not (_ends_with(quote, ":：?？") or is_label or is_introduced):
+        return [first] if first.block == quote.block and _REFERS_BACK.match(first.source) else []
+    if first.kind not in ("item", "row"):
+        return [first]
     taken, size = [first], 0
-    for each in following[1:] if first.kind in ("item", "row") else ():
-        size += len(words.plain(taken[-1].source)) * (each.block != taken[-1].block)
-        if each.kind != first.kind or size > _MOST_CHARACTERS:
+    for each in following[1:]:
+        if each.kind != first.kind:
             break
-        if each.block != taken[-1].block and each.lead == first.lead:  # An item's first sentence.
-            taken.append(each)
+        if each.block != taken[-1].block:  # Only the first sentence of each item is taken.
+            size += len(words.plain(taken[-1].source))
+            if size > _MAX_LIST_CHARACTERS:
+                break
+            if each.lead == first.lead:
+                taken.append(each)
     return taken

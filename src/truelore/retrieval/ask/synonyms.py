@@ -1,4 +1,4 @@
-"""When two words count as the same, for matching a question with its answer."""
+"""Match a question's words in a text, by stems, synonyms and implied terms."""
 
 import re
 from functools import lru_cache
@@ -6,10 +6,10 @@ from functools import lru_cache
 from truelore.conflicts import scope
 from truelore.text import stopwords, words
 
-# They carry a question or a sentence, and say nothing of its subject.
-_FRAME = frozenset(words.content(" ".join(stopwords.QUESTION)))
-# An answer is as likely to say these in other words.
-_LIGHT = frozenset(
+# These say nothing about a question's subject.
+_STOP_WORDS = frozenset(words.content(" ".join(stopwords.QUESTION)))
+# These count for less, since an answer is likely to paraphrase them.
+_GENERIC = frozenset(
     words.content(
         """
         support provide offer return available work include contain require recommend set find see
@@ -17,8 +17,8 @@ _LIGHT = frozenset(
         """
     )
 )
-# Forms that stemming cannot join, and the few synonyms on which questions of limits and terms turn.
-_ALIKE = """
+# Irregular forms that stemming misses, and the few synonyms that questions about limits depend on.
+_SYNONYMS = """
     maximum, max, limit, quota, cap, exceed, allow
     minimum, min
     cost, price, fee, charge
@@ -47,7 +47,7 @@ _ALIKE = """
     最小, 最少, 最低, 至少, 以上
     保存, 保管, 保持, 保留
     """
-# What a text speaks of without the word.
+# Phrases that imply a word without using it.
 _IMPLIED = {
     "limit": ("up to ", "at most", "no more than", "not be more than", "no longer than"),
     "minimum": ("at least", "no less than", "no fewer than"),
@@ -55,56 +55,52 @@ _IMPLIED = {
     "percentage": ("%",),
 }
 _PRICE = re.compile(r"[$€£¥](?<!over .)(?<!under .)(?<!above .)(?<!than .)\d")
-# Of each group, a statement is about one member.
-_RIVALS = (*scope.CASES, *(words.content(pair) for pair in ("minimum maximum", "upload download")))
-# What `words.content` leaves on, and how much of the word must be left without it.
-_ENDINGS = {"ment": 4, "ion": 5, "al": 5, "anc": 5, "enc": 5, "abl": 5, "er": 5, "or": 5, "at": 3}
+# A statement is about only one member of each group.
+_EXCLUSIVE = (
+    *scope.CASES,
+    *(words.content(pair) for pair in ("minimum maximum", "upload download")),
+)
 _SHORTEST_COMPOUND = 5
-_CHUNK = re.compile(r"[^\x00-/:-`{-\x7f]+")  # Short pieces recur, so their roots are mostly cached.
+_CHUNK = re.compile(r"[^\x00-/:-`{-\x7f]+")  # Short pieces recur, so their stems are mostly cached.
 
 
 @lru_cache(maxsize=65_536)
-def _roots(chunk: str) -> str:
-    return "".join(f"{_root(stem)} " for stem in words.content(chunk))
-
-
-def _root(stem: str) -> str:
-    for ending, shortest in _ENDINGS.items():
-        if stem.endswith(ending) and len(stem) - len(ending) >= shortest:
-            stem = stem.removesuffix(ending)
-    return stem.removesuffix("e") if len(stem) > 4 else stem
+def _chunk_stems(chunk: str) -> str:
+    return "".join(f"{stem} " for stem in words.content(chunk))
 
 
 @lru_cache(maxsize=4096)
 def stems(text: str) -> str:
-    """Return a text in the form in which `needles` are looked for."""
+    """Return a text's stems, each between spaces, as a string to search for `needles`."""
     text = re.sub(r"<a [^<>]{0,200}>", "", words.plain(text)).lower()
     implied = [word for word, cues in _IMPLIED.items() if any(map(text.__contains__, cues))]
-    implied += ["price"] if _PRICE.search(text) else []
-    spaced = f" {''.join(map(_roots, [*_CHUNK.findall(text), *implied]))}"
+    if _PRICE.search(text):
+        implied.append("price")
+    spaced = f" {''.join(map(_chunk_stems, [*_CHUNK.findall(text), *implied]))}"
     # Unspaced scripts are matched by their characters.
     is_unspaced = words.is_unspaced(text)
     return f"{spaced}|{words.normal(text).replace(' ', '')}" if is_unspaced else spaced
 
 
 def _form(word: str) -> str:
-    return (word.rstrip("ー") or word) if words.is_unspaced(word[0] * 2) else stems(word)
+    is_unspaced = words.is_unspaced(word[0] * 2)  # That test needs two characters.
+    return (word.rstrip("ー") or word) if is_unspaced else stems(word)
 
 
-_GROUPS = [list(map(_form, line.strip().split(", "))) for line in _ALIKE.strip().split("\n")]
+_GROUPS = [list(map(_form, line.strip().split(", "))) for line in _SYNONYMS.strip().split("\n")]
 _GROUP_OF = {member: group for group in _GROUPS for member in group}
 
 
-def is_frame(word: str) -> bool:
-    return _FRAME.issuperset(words.content(word))
+def is_stop_word(word: str) -> bool:
+    return _STOP_WORDS.issuperset(words.content(word))
 
 
-def is_light(word: str) -> bool:
-    return _LIGHT.issuperset(words.content(word))
+def is_generic(word: str) -> bool:
+    return _GENERIC.issuperset(words.content(word))
 
 
 def needles(word: str) -> tuple[str, ...]:
-    """Return what to look for in `stems`: the word itself, and then what may stand for it."""
+    """Return what to look for in `stems`: the word itself, and then its synonyms."""
     form = _form(word)
     found = [form, *_GROUP_OF.get(form, ())]
     if word.isascii() and word.isalpha() and _SHORTEST_COMPOUND <= len(word) < 20:
@@ -114,38 +110,40 @@ def needles(word: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(found))
 
 
-def roots(stemmed: str) -> list[str]:
+def stem_list(stemmed: str) -> list[str]:
     return stemmed.partition("|")[0].split()
 
 
 @lru_cache(maxsize=256)
-def _rivals(asked: frozenset[str]) -> list[tuple[list[str], list[str]]]:
-    """Return, for each group that a question names, the members that it names and the others."""
-    groups = [{_root(stem) for stem in group} for group in _RIVALS]
-    return [(sorted(each & asked), sorted(each - asked)) for each in groups if each & asked]
+def _cases(asked: frozenset[str]) -> list[tuple[list[str], list[str]]]:
+    """For each group that a question names, return the forms that it names and those it omits."""
+    cases = []
+    for group in map(frozenset, _EXCLUSIVE):
+        if named := [f" {stem} " for stem in group & asked]:
+            forms = [form for each in named for form in _GROUP_OF.get(each, [each])]
+            cases.append((forms, [f" {stem} " for stem in group - asked]))
+    return cases
 
 
-def other_case(asked: frozenset[str], *stemmed: str) -> str:
-    """Return the other case that a text is about: "staging", if the question says "production".
+def is_about_other_case(asked: frozenset[str], *stemmed: str) -> bool:
+    """Return True if a text is about "staging", say, and the question about "production".
 
-    The text comes first, and then what stands above it.
+    Give the text first and then its headings. The first that names any case of a group decides.
     """
-    for named, others in _rivals(asked):
+    for named, others in _cases(asked):
         for text in stemmed:
-            if any(
-                each in text for root in named for each in _GROUP_OF.get(f" {root} ", [f" {root} "])
-            ):
+            if any(form in text for form in named):
                 break
-            if other := next((root for root in others if f" {root} " in text), ""):
-                return other
-    return ""
+            if any(form in text for form in others):
+                return True
+    return False
 
 
 def unmatched_terms(text: str, stemmed: str) -> list[str]:
-    """Return the words of a text that say something, and that `stemmed` has in no form."""
+    """Return the content words of a text that `stemmed` has in no form."""
     found = words.content(text) if words.is_unspaced(text) else re.findall(r"[^\W\d_]+", text)
     return [
         word
         for word in map(str.lower, found)
-        if not is_frame(word) and not any(needle in stemmed for needle in needles(word))
+        if not is_stop_word(word) and not any(needle in stemmed for needle in needles(word))
     ]

@@ -1,4 +1,4 @@
-"""What surrounds a hit: its verdict, its length, and reading on from it."""
+"""A hit's verdict, its token budget, and `read`."""
 
 import pytest
 

@@ -8,7 +8,7 @@ from handbooks import KEYS, LAUNCH, REFUNDS
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.refresh import subscriptions
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.text import sentence_hashes
 
 
@@ -88,7 +88,7 @@ def test_a_tombstone_hides_text_from_other_readers_before_it_is_purged(url, team
     team.release({"a.md": f"{REFUNDS}\n## Plan\n\n{LAUNCH}\n"})
     assert folder.paths("zebrafinch")
     tombstones.add(project := Project(team.path), sentence_hashes.of_text(LAUNCH))
-    with corpora.opened(project) as corpus:
+    with factory.opened(project) as corpus:
         corpus.sync_tombstones(tombstones.load(project))
     assert folder.paths("zebrafinch") == []
     assert "zebrafinch" not in folder.report("read", "handbook/a.md")["text"]

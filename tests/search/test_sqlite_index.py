@@ -1,4 +1,4 @@
-"""The contract of `Store`, which every implementation must keep."""
+"""The index of a project's own files, through the `Store` interface."""
 
 from contextlib import closing
 
@@ -7,7 +7,7 @@ import pytest
 from truelore.documents.document import Document
 from truelore.models.embedding import DIMENSIONS
 from truelore.search import chunking, ranking, tokenize
-from truelore.search.sqlite_index import SqliteStore
+from truelore.search.sqlite_index import SqliteIndex
 from truelore.search.store import PROJECT, Entry, View
 
 VECTOR = bytes([1]) * DIMENSIONS
@@ -15,7 +15,7 @@ VECTOR = bytes([1]) * DIMENSIONS
 
 @pytest.fixture
 def store(tmp_path):
-    with closing(SqliteStore(str(tmp_path / "store.db"))) as opened:
+    with closing(SqliteIndex(str(tmp_path))) as opened:
         yield opened
 
 
@@ -33,7 +33,7 @@ def test_access_filters_before_ranking(store, vector):
     hidden = [entry(f"{n}.md", "heron heron", access="board") for n in range(100)]
     store.update(PROJECT, [*hidden, entry("open.md", "a heron among other birds")], [])
     for document in store.unembedded(200, newest_first=True):
-        store.add_vectors(document.document, [VECTOR])
+        store.add_vectors(document, [VECTOR])
     assert found(store, "heron", vector) == ["open.md"]
     assert "open.md" not in found(store, "heron", vector, access=("board",))
 
@@ -60,5 +60,5 @@ def test_vectors_for_a_replaced_document_are_dropped(store):
     store.update(PROJECT, [entry("a.md", "heron")], [])
     (old,) = store.unembedded(1, newest_first=True)
     store.update(PROJECT, [entry("a.md", "egret")], [])
-    store.add_vectors(old.document, [VECTOR])
+    store.add_vectors(old, [VECTOR])
     assert store.coverage() == (0, 1)
