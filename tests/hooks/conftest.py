@@ -35,7 +35,7 @@ def shop(repo, foreground, failures):
 
 
 @pytest.fixture
-def troubled(repo):
+def live_shop(repo):
     """The same project, with deadlines and background jobs as users have them."""
     repo.commit(SHOP)
     return repo

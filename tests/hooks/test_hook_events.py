@@ -99,7 +99,7 @@ def test_knowledge_comes_with_the_file_that_it_names(shop):
     assert Agent(shop).edit("shop/cart.py") == SILENCE
 
 
-def test_an_edit_outdates_the_verdict_that_rested_on_the_file(shop):
+def test_an_edit_outdates_the_verdict_that_depended_on_the_file(shop):
     Agent(shop).start()
     assert "[broken]" in Agent(shop.write(RENAMED), "gemini").edit("shop/refunds.py").context
 
@@ -233,7 +233,7 @@ def test_each_switch_stops_its_own_part_alone(shop, switch):
     assert stopped == (list(SWITCHED) if switch == "enabled" else [switch])
 
 
-def test_one_person_can_switch_the_hooks_off(shop, monkeypatch):
+def test_one_user_can_switch_the_hooks_off(shop, monkeypatch):
     monkeypatch.setenv("TRUELORE_HOOKS", "0")
     assert Agent(shop).ask("when do signing keys rotate?") == SILENCE
 

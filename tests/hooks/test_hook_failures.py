@@ -21,12 +21,12 @@ from truelore.project.project import Project
 from truelore.system.lock import locked
 
 KEYS = "How often do our signing keys rotate?"
-HEAVY = {"argparse", "numpy", "onnxruntime", "pyromark", "tomllib", "tree_sitter", "yaml"}
+HEAVY = set("argparse chardet numpy onnxruntime pyromark tomllib tree_sitter yaml".split())
 
 
-def begin(agent, event, *flags, **fields):
+def begin(agent, event, *flags, called=None, **fields):
     """Start a hook as a host does: in a process of its own, with no `-C`."""
-    command = [sys.executable, *flags, "-m", "truelore", "hook", agent.host, event]
+    command = [sys.executable, *flags, "-m", "truelore", "hook", called or agent.host, event]
     reading, writing = os.pipe()
     with open(writing, "w") as pipe:
         json.dump(agent.payload(event, **fields), pipe)
@@ -41,6 +41,14 @@ def finish(process):
     return out, err
 
 
+def traced(agent, event, called=None, **fields):
+    """Return a hook's output, and the modules that it imported."""
+    out, err = finish(begin(agent, event, "-X", "importtime", called=called, **fields))
+    loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
+    assert "json" in loaded
+    return out, loaded
+
+
 def job_lock(folder):
     cache = Project(folder.path).cache_folder
     os.makedirs(cache, exist_ok=True)
@@ -48,7 +56,7 @@ def job_lock(folder):
 
 
 def prepare(folder, monkeypatch):
-    time.sleep(0.06)  # The stamp of a younger file is not trusted.
+    time.sleep(0.06)  # The stat key of a younger file is not trusted.
     with monkeypatch.context() as patch:
         patch.setenv("TRUELORE_FOREGROUND", "1")
         Agent(folder).start()
@@ -67,8 +75,8 @@ def prepare(folder, monkeypatch):
     ],
     ids=range(7),
 )
-def test_a_bad_call_exits_0_and_is_logged(troubled, failures, arguments, data, cause):
-    result = feed(troubled, data or b" " * (MAX_PAYLOAD_BYTES + 1), *arguments)
+def test_a_bad_call_exits_0_and_is_logged(live_shop, failures, arguments, data, cause):
+    result = feed(live_shop, data or b" " * (MAX_PAYLOAD_BYTES + 1), *arguments)
     assert (result.code, result.out) == (0, "")
     assert [cause in each for each in failures()] == [True]
 
@@ -98,8 +106,8 @@ def test_a_payload_in_utf_16_is_read(shop):
     assert "90 days" in feed(shop, data, "claude", "request").out
 
 
-def test_a_bad_config_is_told_to_the_person_at_the_start(troubled, failures):
-    agent = Agent(troubled.write({".truelore/config.toml": "[hooks]\npasages = false\n"}))
+def test_a_bad_config_is_told_to_the_user_at_the_start(live_shop, failures):
+    agent = Agent(live_shop.write({".truelore/config.toml": "[hooks]\npasages = false\n"}))
     assert "has no setting `pasages`" in agent.start().message
     assert agent.ask(KEYS) == SILENCE
     assert len(failures()) == 2
@@ -113,67 +121,67 @@ def test_a_failed_set_up_blocks_no_agent(tmp_path):
     assert [run.returncode for run in runs] == [0, 0, 2]
 
 
-def test_damaged_caches_are_rebuilt(troubled, cache, monkeypatch):
+def test_damaged_caches_are_rebuilt(live_shop, cache, monkeypatch):
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
-    troubled.commit({".truelore/config.toml": "[hooks]\npulse = false\n"})
-    agent = Agent(troubled)
+    live_shop.commit({".truelore/config.toml": "[hooks]\npulse = false\n"})
+    agent = Agent(live_shop)
     agent.start()
     for kept in (0, 4096):
         for path in filter(os.path.isfile, cache.rglob("*")):
             data = path.read_bytes()
             path.write_bytes(data[:kept] + b"\xff" * len(data[kept:]))
         agent.ask("heron")
-        assert "90 days" in Agent(troubled).told(KEYS)
+        assert "90 days" in Agent(live_shop).told(KEYS)
 
 
-def test_it_serves_with_nowhere_to_write(troubled, monkeypatch):
+def test_it_serves_with_nowhere_to_write(live_shop, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", os.devnull)
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
-    (troubled.path / ".git/truelore").write_text("in the way")
-    assert "90 days" in Agent(troubled).told(KEYS)
+    (live_shop.path / ".git/truelore").write_text("in the way")
+    assert "90 days" in Agent(live_shop).told(KEYS)
 
 
-def test_a_locked_index_is_not_waited_for(troubled, failures, monkeypatch):
-    troubled.commit({".truelore/config.toml": "[hooks]\nwait_ms = 300\n"})
-    prepare(troubled, monkeypatch)
-    path = os.path.join(Project(troubled.path).cache_folder, "passages.db")
-    with job_lock(troubled), closing(sqlite3.connect(path)) as database:
+def test_a_locked_index_is_not_waited_for(live_shop, failures, monkeypatch):
+    live_shop.commit({".truelore/config.toml": "[hooks]\nwait_ms = 300\n"})
+    prepare(live_shop, monkeypatch)
+    path = os.path.join(Project(live_shop.path).cache_folder, "passages.db")
+    with job_lock(live_shop), closing(sqlite3.connect(path)) as database:
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-        assert finish(begin(Agent(troubled), "request", prompt=KEYS)) == ("", "")
+        assert finish(begin(Agent(live_shop), "request", prompt=KEYS)) == ("", "")
     assert "finding passages took over 300 ms" in failures()[0]
 
 
-def test_when_time_runs_out_a_verdict_is_unchecked_and_never_stale(troubled, monkeypatch):
-    troubled.commit({".truelore/config.toml": "[hooks]\nwait_ms = 3000\n"})
-    prepare(troubled, monkeypatch)
-    troubled.write({"shop/refunds.py": "def other():\n    pass\n"})
+def test_when_time_runs_out_a_verdict_is_unchecked_and_never_stale(live_shop, monkeypatch):
+    live_shop.commit({".truelore/config.toml": "[hooks]\nwait_ms = 3000\n"})
+    prepare(live_shop, monkeypatch)
+    live_shop.write({"shop/refunds.py": "def other():\n    pass\n"})
     # The verifier stalls on its index of the code's words.
     (path,) = (
-        e.path for e in os.scandir(Project(troubled.path).cache_folder) if "words.db" in e.name
+        e.path for e in os.scandir(Project(live_shop.path).cache_folder) if "words.db" in e.name
     )
-    with job_lock(troubled), closing(sqlite3.connect(path)) as database:
+    with job_lock(live_shop), closing(sqlite3.connect(path)) as database:
         database.executescript("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE")
-        out, _ = finish(begin(Agent(troubled), "request", prompt="how is a refund issued?"))
+        out, _ = finish(begin(Agent(live_shop), "request", prompt="how is a refund issued?"))
     assert "docs/refunds.md:1 [unchecked]" in out
 
 
-def test_a_large_project_is_indexed_in_the_background(troubled, failures):
-    troubled.commit({f"wiki/{n}.md": f"Page {n}." for n in range(200)})
-    assert finish(begin(Agent(troubled), "request", prompt=KEYS)) == ("", "")
+def test_a_large_project_is_indexed_in_the_background(live_shop, failures):
+    live_shop.commit({f"wiki/{n}.md": f"Page {n}." for n in range(200)})
+    assert finish(begin(Agent(live_shop), "request", prompt=KEYS)) == ("", "")
     assert len(failures()) == 1
-    with job_lock(troubled):
-        assert "90 days" in finish(begin(Agent(troubled), "request", prompt=KEYS))[0]
+    with job_lock(live_shop):
+        assert "90 days" in finish(begin(Agent(live_shop), "request", prompt=KEYS))[0]
 
 
-def test_prepared_hooks_load_nothing_heavy_and_start_little(troubled, monkeypatch, tmp_path):
+def test_prepared_hooks_load_nothing_heavy_and_start_little(live_shop, monkeypatch, tmp_path):
     rule = "---\nwhen: push\n---\n## Rule\nNever force it.\n"
-    troubled.commit({".truelore/config.toml": "version = 1\n", ".claude/policies/a.md": rule})
-    prepare(troubled, monkeypatch)
-    troubled.commit({"shop/cart.py": ""})  # It is no witness of what is served.
-    Agent(troubled).told("heron")
+    live_shop.commit({".truelore/config.toml": "version = 1\n", ".claude/policies/a.md": rule})
+    prepare(live_shop, monkeypatch)
+    live_shop.commit({"shop/cart.py": ""})  # No verdict that is served depends on it.
+    Agent(live_shop).told("heron")
     edit = {"tool_name": "Edit", "tool_input": {"file_path": "shop/refunds.py"}}
-    with job_lock(troubled):
-        for event, fields, expected, most in (
+    with job_lock(live_shop):
+        for event, fields, expected, git_calls in (
             ("request", {"prompt": "how is a refund issued?"}, "[references resolve]", 1),
             ("tool", edit, "[references resolve]", 0),
             ("tool", {"tool_name": "Bash", "tool_input": {"command": "git push"}}, "Never", 0),
@@ -181,18 +189,40 @@ def test_prepared_hooks_load_nothing_heavy_and_start_little(troubled, monkeypatc
         ):
             monkeypatch.setenv("GIT_TRACE", str(trace := tmp_path / "trace"))
             trace.write_text("")
-            out, err = finish(begin(Agent(troubled), event, "-X", "importtime", **fields))
-            loaded = {line.rpartition("|")[2].strip() for line in err.splitlines()}
+            out, loaded = traced(Agent(live_shop), event, **fields)
             assert expected in out
-            assert "json" in loaded
             assert loaded & HEAVY == set()
-            assert trace.read_text().count("built-in: git") == most
+            assert [host for host in HOSTS if f"truelore.hosts.{host}" in loaded] == ["claude"]
+            assert trace.read_text().count("built-in: git") == git_calls
+
+
+def test_warm_hooks_need_no_encoding_detector_whatever_the_encoding(live_shop, monkeypatch):
+    keys = "---\nstatus: {}\n---\n# Signing keys\n\nSigning keys rotate every {} days.\n"
+    live_shop.commit(
+        {
+            "docs/keys.md": keys.format("active", 90).encode("utf-16"),
+            "docs/old.md": keys.format("superseded", 30).encode("utf-16"),
+            "AGENTS.md": "[gone](gone.md) and [accepted](old.md)",
+            ".truelore/baseline.json": json.dumps(
+                {"version": 1, "accepted": [{"file": "AGENTS.md", "text": "old.md"}]}
+            ),
+            ".cursor/hooks.json": '{"command": "truelore hook cursor tool"}'.encode("utf-16"),
+        }
+    )
+    prepare(live_shop, monkeypatch)
+    with job_lock(live_shop):
+        start, at_start = traced(Agent(live_shop), "start")
+        prompt, at_prompt = traced(Agent(live_shop), "request", prompt=KEYS)
+        repeat, at_repeat = traced(Agent(live_shop, "cursor"), "start", called="claude")
+    assert "out of date in 1 reference" in start
+    assert ("90 days" in prompt, "30 days" in prompt, repeat) == (True, False, "")
+    assert (at_start | at_prompt | at_repeat) & {"chardet", "numpy", "yaml"} == set()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(troubled):
-    troubled.commit({f"part{n}/a.py": "" for n in range(30)})
-    agent, most = Agent(troubled), 0
+def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(live_shop):
+    live_shop.commit({f"part{n}/a.py": "" for n in range(30)})
+    agent, most = Agent(live_shop), 0
 
     def jobs():
         found = set()
@@ -201,14 +231,14 @@ def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(troubled):
                 with open(f"/proc/{name}/cmdline") as file:
                     if (
                         "hooks.background_job" in (line := file.read())
-                        and str(troubled.path) in line
+                        and str(live_shop.path) in line
                     ):
                         found.add(os.getsid(int(name)))
             except OSError:
                 continue
         return len(found)
 
-    starts = [begin(Agent(troubled), "start") for _ in range(8)]
+    starts = [begin(Agent(live_shop), "start") for _ in range(8)]
     while any(process.poll() is None for process in starts) or jobs():
         most = max(most, jobs())
         time.sleep(0.02)
@@ -217,4 +247,4 @@ def test_a_crowd_of_hooks_runs_one_job_and_leaves_nothing(troubled):
     for n in range(30):
         agent.edit(f"part{n}/a.py")
     agent.stop()
-    assert (jobs(), troubled.git("status", "--porcelain", "--ignored")) == (0, "")
+    assert (jobs(), live_shop.git("status", "--porcelain", "--ignored")) == (0, "")

@@ -82,6 +82,12 @@ def test_nothing_is_served_in_its_old_form(shop, folder, in_git):
     assert "Dublin" in Agent(place).told("where does the canary run?")
 
 
+def test_a_document_saved_in_another_encoding_is_still_served(shop):
+    Agent(shop).start()
+    shop.write({"docs/refunds.md": shop.read("docs/refunds.md").encode("utf-16")})
+    assert "second attempt" in Agent(shop).edit("shop/refunds.py").context
+
+
 def test_a_file_that_a_search_saw_gone_comes_back(shop):
     Agent(shop).start()
     text = shop.read("docs/keys.md")
@@ -193,7 +199,7 @@ def test_the_health_check_names_entries_that_were_never_served(shop):
 
 
 @pytest.mark.parametrize("padding", [0, 60])
-def test_a_lesson_comes_with_its_cause_and_remedy(shop, padding):
+def test_a_learning_comes_with_its_cause_and_remedy(shop, padding):
     sections = {
         "Problem": "The nightly digest in `shop/cart.py` skipped an hour.",
         "Background": "Much was said at length, and by many people. " * padding + "Then lunch.",

@@ -1,4 +1,4 @@
-"""`doctor` believes only a real firing, and names a fix for each problem."""
+"""`doctor` believes only a real hook call, and names a fix for each problem."""
 
 import json
 import subprocess
@@ -13,7 +13,7 @@ SETTINGS = ".claude/settings.json"
 
 
 @pytest.fixture
-def wired(repo, bare_path, monkeypatch):
+def installed(repo, bare_path, monkeypatch):
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
     (bare_path / "truelore").symlink_to(ROOT / "bin/truelore")
     repo.commit({"a.md": "Staging is called heron.\n"})
@@ -22,10 +22,10 @@ def wired(repo, bare_path, monkeypatch):
 
 
 @pytest.fixture
-def working(wired, monkeypatch):
+def working(installed, monkeypatch):
     monkeypatch.setattr(doctor, "_probe", lambda *_: "")  # It takes a second, and is tested apart.
-    Agent(wired).ask("hello")
-    return wired
+    Agent(installed).ask("hello")
+    return installed
 
 
 def problems(repo):
@@ -36,31 +36,31 @@ def problems(repo):
     return [f"{check['detail']}. {check['fix']}" for check in found]
 
 
-def test_installed_is_not_running_until_a_hook_has_fired(wired):
-    (problem,) = problems(wired)
+def test_installed_is_not_running_until_a_hook_has_fired(installed):
+    (problem,) = problems(installed)
     assert problem.startswith("no hook has fired here yet. In Claude Code, start a new")
-    group = json.loads(wired.read(SETTINGS))["hooks"]["UserPromptSubmit"][0]
-    payload = json.dumps(Agent(wired).payload("request", prompt="hello"))
+    group = json.loads(installed.read(SETTINGS))["hooks"]["UserPromptSubmit"][0]
+    payload = json.dumps(Agent(installed).payload("request", prompt="hello"))
     subprocess.run(group["hooks"][0]["command"], shell=True, input=payload, text=True, check=True)
-    before = wired.snapshot()
-    result = wired.run("doctor")
-    assert (result.code, wired.snapshot()) == (0, before)
+    before = installed.snapshot()
+    result = installed.run("doctor")
+    assert (result.code, installed.snapshot()) == (0, before)
     assert "hooks have fired (request)" in result.out
     assert "its MCP server answers" in result.out
 
 
 def test_before_init_it_says_to_run_init(repo, bare_path):
     assert "--host NAME" in problems(repo)[1]
-    lost, unwired = problems(repo.write({"GEMINI.md": "Rules.\n"}))
+    lost, not_set_up = problems(repo.write({"GEMINI.md": "Rules.\n"}))
     assert "hooks cannot find truelore" in lost
-    assert "truelore init --host gemini" in unwired
+    assert "truelore init --host gemini" in not_set_up
 
 
-def test_another_program_of_that_name_is_found_out(wired, bare_path):
+def test_another_program_of_that_name_is_found_out(installed, bare_path):
     (bare_path / "truelore").unlink()
     (bare_path / "truelore").write_text("#!/bin/sh\necho 'invalid choice: mcp' >&2\nexit 2\n")
     (bare_path / "truelore").chmod(0o755)
-    assert "does not answer: invalid choice: mcp" in problems(wired)[0]
+    assert "does not answer: invalid choice: mcp" in problems(installed)[0]
 
 
 def test_a_second_agent_that_has_not_fired_is_only_a_note(working):

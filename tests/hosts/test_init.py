@@ -1,5 +1,6 @@
 """`init` and `uninstall`, on real files."""
 
+import io
 import json
 import os
 import re
@@ -64,12 +65,12 @@ def test_a_dry_run_shows_every_change_and_makes_none(repo, home):
 
 
 @pytest.mark.parametrize(("typed", "code"), [("n\n", 0), ("", 2)])
-def test_nothing_changes_without_agreement(repo, home, typed, code):
+def test_nothing_changes_without_agreement(repo, home, monkeypatch, typed, code):
     before = tree(repo, home)
-    process = repo.spawn("init", *ALL, stdin=subprocess.PIPE)
-    out, _ = process.communicate(typed)
-    assert (process.returncode, tree(repo, home)) == (code, before)
-    assert f"create {CLAUDE}" in out
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    result = repo.run("init", *ALL)
+    assert (result.code, tree(repo, home)) == (code, before)
+    assert f"create {CLAUDE}" in result.out
 
 
 def test_it_is_safe_to_repeat_and_to_undo(repo, home):
@@ -177,7 +178,7 @@ def test_the_server_stays_while_another_project_uses_it(repo, home, tmp_path):
     assert tree(home) == before
 
 
-def test_what_the_person_wired_by_hand_is_theirs(repo, home):
+def test_what_the_user_added_by_hand_is_theirs(repo, home):
     hook = {"hooks": [{"type": "command", "command": "make; truelore hook claude turn"}]}
     repo.write({CLAUDE: json.dumps({"hooks": {"Stop": [hook]}})})
     home.write({".claude.json": '{"mcpServers": {"truelore": {"command": "mine"}}}'})
@@ -188,7 +189,7 @@ def test_what_the_person_wired_by_hand_is_theirs(repo, home):
     assert tree(repo, home) == before
 
 
-def test_the_preview_shows_no_key_from_the_persons_settings(repo, home):
+def test_the_preview_shows_no_key_from_the_users_settings(repo, home):
     key = "sk-" + "a1" * 12
     home.write({".claude.json": json.dumps({"primaryApiKey": key})})
     assert key not in repo.run("init", "--dry-run", "--host", "claude").out
@@ -253,10 +254,10 @@ def test_a_damaged_record_is_reported_and_kept(repo):
     assert "setup.json: it is not valid JSON" in result.err
 
 
-def test_sync_is_offered_on_and_says_what_goes_where(repo, shared):
+def test_sync_is_offered_on_and_says_what_goes_where(repo, shared, monkeypatch):
     assert "not set up" in repo.report("init", "--dry-run", "--host=claude")["sync"]
-    process = repo.spawn("init", "--host=claude", stdin=subprocess.PIPE)
-    out, _ = process.communicate("\n\n")
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n\n"))
+    out = repo.run("init", "--host=claude").out
     assert all(part in out for part in ("docs/wiki", str(shared.path), "Sync is on."))
     assert shared.git("for-each-ref") == ""
     repo.report("uninstall", "--yes")

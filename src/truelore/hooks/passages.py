@@ -19,7 +19,6 @@ _DOCUMENTS_PER_FILE = 2
 _MAX_FILES = 50
 _MAX_FILES_WITH_PASSAGES = 4
 _TOOL_WAIT = 0.5  # Times `wait_ms`.
-_SKILL_FOLDERS = registry.all_files().skills
 
 
 def for_prompt(hook: HookContext, prompt: str) -> list["Excerpt"]:
@@ -71,7 +70,7 @@ def for_tool(hook: HookContext) -> list["Excerpt"]:
 def _is_eligible(hook: HookContext, project: Project, path: str) -> bool:
     from truelore.retrieval.context.passages import is_superseded
 
-    if path.startswith(_SKILL_FOLDERS) or is_superseded(project, path):
+    if path.startswith(registry.all_files().skills) or is_superseded(project, path):
         return False
     if not hook.vault_home:
         return True

@@ -19,6 +19,7 @@ class HostEntry(NamedTuple):
     skills: tuple[str, ...] = ()
     instructions: tuple[str, ...] = ()  # File names that it reads in any folder.
     root_instructions: tuple[str, ...] = ()  # Files and folders that it reads at the root only.
+    cloud_variable: str = ""  # It is set in the environment of its cloud agents.
     # Another host whose hooks it runs too, and the payload key and variable that give it away.
     runs_hooks_of: tuple[str, str, str] | None = None
 
@@ -29,11 +30,13 @@ REGISTRY = {
         skills=(".claude/skills/",),
         instructions=("CLAUDE.md", "CLAUDE.local.md"),
         root_instructions=(".claude/CLAUDE.md", ".claude/rules"),
+        cloud_variable="CLAUDE_CODE_REMOTE",
     ),
     "codex": HostEntry(
         settings=(".codex/", ".agents/"),
         skills=(".codex/skills/", ".agents/skills/"),
         instructions=("AGENTS.md", "AGENTS.override.md"),
+        cloud_variable="CODEX_CLOUD_AGENT",
     ),
     "gemini": HostEntry(
         settings=(".gemini/",), skills=(".gemini/skills/",), instructions=("GEMINI.md",)
@@ -42,6 +45,7 @@ REGISTRY = {
         settings=(".cursor/",),
         skills=(".cursor/skills/",),
         root_instructions=(".cursor/rules", ".cursorrules"),
+        cloud_variable="CURSOR_CLOUD_AGENT",
         runs_hooks_of=("claude", "cursor_version", "CURSOR_VERSION"),
     ),
     "opencode": HostEntry(settings=(".opencode/", "opencode.json")),
@@ -54,6 +58,7 @@ class _LazyHosts(Mapping[str, Host]):
     def __getitem__(self, name: str) -> Host:
         if name not in REGISTRY:
             raise KeyError(name)
+        # Loading `importlib` would cost a hook more than the host does.
         return cast(Host, __import__(f"truelore.hosts.{name}", fromlist=["HOST"]).HOST)
 
     def __iter__(self) -> Iterator[str]:

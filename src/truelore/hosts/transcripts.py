@@ -102,11 +102,3 @@ def _role_and_text(record: Json) -> tuple[str, str]:
     parts = [content] if isinstance(content, str) else [part.get("text") for part in content]
     said = [part for part in parts if part and not part.startswith("# AGENTS.md instructions")]
     return role, "\n\n".join(said)
-
-
-def claude_folder(root: str) -> str:
-    return os.path.dirname(memory_folders(root)[0])
-
-
-def gemini_folders(root: str) -> list[str]:
-    return [os.path.dirname(folder) for folder in memory_folders(root)[1:]]

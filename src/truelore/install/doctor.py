@@ -52,30 +52,25 @@ def examine(project: Project) -> list[Check]:
             else:
                 _missing(plan, host)  # An unreadable file is the greater problem, so let it raise.
                 status, detail = NOTE if set_up else PROBLEM, "it is not set up in this project"
-                checks.append(Check(host.title, status, detail, _run_init(host)))
+                checks.append(Check(host.title, status, detail, _init_advice(host)))
         except DocumentError as error:
-            checks.append(Check(host.title, PROBLEM, str(error), _run_init(host)))
+            checks.append(Check(host.title, PROBLEM, str(error), _init_advice(host)))
     if not found:
         checks.append(Check("agents", PROBLEM, "none was found", next_steps.NAME_A_HOST))
-    return [
-        *checks,
-        *_check_failures(project, last_calls),
-        *_check_sync(project),
-        *_check_tombstones(project),
-    ]
+    checks += [*_check_failures(project, last_calls), *_check_sync(project)]
+    for problem in tombstones.load(project).problems[:_MAX_FAILURES]:
+        checks.append(Check("retractions", PROBLEM, problem, "Restore that file from git."))
+    return checks
 
 
-def _run_init(host: Host) -> str:
+def _init_advice(host: Host) -> str:
     return f"Run `truelore init --host {host.name}`."
 
 
 def _check_program(root: str) -> Iterator[Check]:
     if not (program := launcher.for_hooks()):
-        fix = (
-            "Run `truelore init`, which links it."
-            if launcher.this_program()
-            else next_steps.INSTALL
-        )
+        can_link = launcher.this_program()
+        fix = "Run `truelore init`, which links it." if can_link else next_steps.INSTALL
         yield Check("program", PROBLEM, "hooks cannot find truelore, so they do nothing", fix)
     elif error := _probe(program, root):
         detail = f"`{program} mcp` does not answer: {error}"
@@ -145,7 +140,7 @@ def _check_host(
 ) -> Iterator[Check]:
     fired = {event: at for (name, event), at in last_calls.items() if name == host.name}
     if missing := _missing(plan, host):
-        yield Check(host.title, PROBLEM, f"it lacks {', '.join(missing)}", _run_init(host))
+        yield Check(host.title, PROBLEM, f"it lacks {', '.join(missing)}", _init_advice(host))
     if last_calls and not fired and not host.is_installed():
         yield Check(host.title, FINE, "it is set up for teammates, and not installed here")
         return
@@ -180,11 +175,10 @@ def _check_server(plan: Plan, host: Host) -> Iterator[Check]:
     with plan.settings(host.servers_file) as file:
         is_listed = file.get(host.server_key) is not None
     if not is_listed:
-        yield Check(
-            host.title, PROBLEM, "the MCP server is not registered for you", _run_init(host)
-        )
+        detail = "the MCP server is not registered for you"
+        yield Check(host.title, PROBLEM, detail, _init_advice(host))
     elif (program := plan.user_record.programs.get(host.name)) and not shutil.which(program):
-        yield Check(host.title, PROBLEM, f"its MCP server, {program}, is gone", _run_init(host))
+        yield Check(host.title, PROBLEM, f"its MCP server, {program}, is gone", _init_advice(host))
 
 
 def _check_failures(project: Project, last_calls: dict[tuple[str, str], float]) -> Iterator[Check]:
@@ -193,10 +187,8 @@ def _check_failures(project: Project, last_calls: dict[tuple[str, str], float]) 
         times_by_failure.setdefault(failure[1:], []).append(failure.time)
     latest_first = sorted(times_by_failure.items(), key=lambda item: -item[1][-1])
     for (host, event, cause), times in latest_first[:_MAX_FAILURES]:
-        age, has_worked_since = (
-            time.time() - times[-1],
-            last_calls.get((host, event), 0) > times[-1],
-        )
+        age = time.time() - times[-1]
+        has_worked_since = last_calls.get((host, event), 0) > times[-1]
         count = "once" if len(times) == 1 else f"{len(times)} times"
         detail = f"{host} {event} failed {count}, last {how_long(age)} ago: {cause.rstrip('.')}"
         if has_worked_since or age > _DAY:
@@ -222,8 +214,3 @@ def _check_sync(project: Project) -> Iterator[Check]:
         yield Check("sync", PROBLEM, state["explanation"], fix)
     else:
         yield Check("sync", NOTE, state["explanation"])
-
-
-def _check_tombstones(project: Project) -> Iterator[Check]:
-    for problem in tombstones.load(project).problems[:_MAX_FAILURES]:
-        yield Check("retractions", PROBLEM, problem, "Restore that file from git.")

@@ -17,6 +17,7 @@ from truelore.search.store import PROJECT, Entry, Passage
 if TYPE_CHECKING:
     from truelore.project.worktree_snapshot import WorktreeSnapshot
 
+_FRONT_MATTER_CHARACTERS = 8192
 _LONG_BLOCK = 1000  # A passage starts or ends inside a line only in a block this long.
 
 
@@ -54,13 +55,13 @@ def from_rows(project: Project, rows: Sequence[Any]) -> list[Excerpt]:
 
 def is_superseded(project: Project, name: str) -> bool:
     """Say whether a document's front matter withdraws it. Loading YAML would take too long."""
-    text = document_text.read(project, name)
-    if not text.startswith("---"):
+    head = document_text.read(project, name)[:_FRONT_MATTER_CHARACTERS].lower()
+    if "superseded" not in head and "deprecated" not in head:
         return False
     from truelore.documents import frontmatter
 
-    block = frontmatter.locate(text)
-    lines = text[block.start : block.end].lower().splitlines() if block else []
+    block = frontmatter.locate(head)
+    lines = head[block.start : block.end].splitlines() if block else []
     fields = {key: rest.strip(" \"'") for key, _, rest in (line.partition(":") for line in lines)}
     has_successor = fields.get("superseded_by", "") not in ("", "null", "~", "[]")
     return has_successor or fields.get("status", "").startswith(("superseded", "deprecated"))

@@ -52,7 +52,7 @@ def converse(repo, folder, bare_path, monkeypatch):
     return run
 
 
-def test_it_asks_for_a_learning_once_and_keeps_the_persons_agent(converse, bare_path):
+def test_it_asks_for_a_learning_once_and_keeps_the_users_agent(converse, bare_path):
     (bare_path / "truelore").symlink_to(ROOT / "bin/truelore")
     seen = converse()
     assert ["47 days" in context for context in seen["context"]] == [True, False]

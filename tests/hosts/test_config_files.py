@@ -48,7 +48,7 @@ def saved(draw):
         else:
             items = list(map(write, each))
         inside = ",".join(gap() + item + gap() for item in items)
-        inside += "," * (bool(items) and draw(st.booleans())) + gap()
+        inside += ("," if items and draw(st.booleans()) else "") + gap()
         return "{" + inside + "}" if isinstance(each, dict) else f"[{inside}]"
 
     return value, gap() + write(value) + gap()
