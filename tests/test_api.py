@@ -1,10 +1,12 @@
 """The Python API."""
 
+import errno
 import os
 import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 from folders import ROOT
@@ -27,7 +29,7 @@ def knowledge(repo):
 
 @pytest.fixture
 def settled(monkeypatch):
-    """Files count as settled at once, so that only a real change makes a search look again."""
+    """Files count as settled at once, so that only a real change makes a search start over."""
     monkeypatch.setattr("truelore.system.stat._FINE_TICK_NS", 0)
 
 
@@ -177,3 +179,12 @@ def test_a_conflict_must_quote_two_statements_on_one_subject(repo, knowledge):
     repo.run("conflicts")
     repo.report("review", "reject", outcome.proposals[0].id)
     assert knowledge.propose(conflicts=[{"a": b, "b": a}]).proposals == []
+
+
+def test_a_lock_that_cannot_be_taken_is_an_error_and_not_a_refusal(repo, knowledge, monkeypatch):
+    texts = ["Refunds are paid within 5 days.", "Refunds take a month."]
+    a, b = ({"file": f"{n}.md", "quote": text} for n, text in enumerate(texts))
+    repo.commit({side["file"]: side["quote"] for side in (a, b)})
+    monkeypatch.setattr("fcntl.flock", Mock(side_effect=OSError(errno.ENOLCK, "No locks")))
+    with pytest.raises(TrueloreError, match="cannot lock"):
+        knowledge.propose(conflicts=[{"a": a, "b": b}])

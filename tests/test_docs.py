@@ -1,4 +1,4 @@
-"""The manual is held to the product."""
+"""The manual matches what the product does."""
 
 import re
 import shlex

@@ -18,8 +18,8 @@ def test_it_leaves_every_release_and_nothing_revives_it(team):
     team.release(pages(5) | {"plan.md": PLAN})
     team.refresh({"plan.md": PLAN.replace("ninth", "tenth")})
     assert team.paths("zebrafinch") == ["handbook/plan.md"] and holding("zebrafinch", team)
-    outcome = team.report("retract", "handbook/plan.md")
-    assert (outcome["versions"], holding("zebrafinch", team)) == (2, [])
+    report = team.report("retract", "handbook/plan.md")
+    assert (report["versions"], holding("zebrafinch", team)) == (2, [])
     assert team.source.read("plan.md").count("zebrafinch") == 1
 
     team.report("rollback")
@@ -68,8 +68,8 @@ def test_a_dry_run_changes_nothing(team):
 def test_own_lines_go_at_once_and_history_is_named(repo):
     repo.commit({"plan.md": PLAN.replace("\n", "\r\n").encode("utf-16")})
     assert repo.paths("zebrafinch") == ["plan.md"]
-    said = repo.run("retract", "plan.md:3").out
-    assert "Git history still holds it" in said and "plan.md (1 commit)" in said
+    output = repo.run("retract", "plan.md:3").out
+    assert "Git history still holds it" in output and "plan.md (1 commit)" in output
     wanted = PLAN.replace(f"{LAUNCH}\n", "").replace("\n", "\r\n").encode("utf-16")
     assert ((repo.path / "plan.md").read_bytes(), holding("zebrafinch", repo)) == (wanted, [])
     repo.git("stash", "-u")  # The text is back, and the committed tombstone is gone.

@@ -1,9 +1,10 @@
-"""The inbox, as a reviewer meets it."""
+"""Reviewing proposals: show, accept, reject, edit and undo."""
 
 import os
 import pty
 import sys
 
+import fork_server
 import pytest
 from folders import Repository
 from hypothesis import given
@@ -41,7 +42,7 @@ def test_show_gives_diff_evidence_and_verdict_and_writes_nothing(repo):
     assert repo.run("review", "show", "ffff").code == 2
 
 
-def test_a_rejection_holds_in_a_teammates_clone_and_tells_nothing(repo, tmp_path):
+def test_a_rejection_holds_in_a_teammates_clone_and_shares_no_text(repo, tmp_path):
     (first,) = propose(repo, EXPORTS)
     repo.report("review", "reject", first, "--reason", "private")
     assert (
@@ -149,11 +150,10 @@ def test_one_by_one_on_a_terminal(repo):
 def test_many_processes_at_once_lose_nothing(repo):
     lines = [EXPORTS, QUEUE, DONE, *RULES]
     ids = propose(repo, *lines)
-    processes = [repo.spawn("review", "accept", each) for each in (*ids, ids[0])]
-    processes.append(repo.spawn("distill", "--source", "notes", "--yes", "--all"))
-    for process in processes:
-        _, errors = process.communicate()
-        assert process.returncode in (0, 1), errors
+    commands = [["review", "accept", each] for each in (*ids, ids[0])]
+    commands.append(["distill", "--source", "notes", "--yes", "--all"])
+    for result in fork_server.run(*(fork_server.Job(repo.path, each) for each in commands)):
+        assert result.code in (0, 1) and "Traceback" not in result.err, result.err
     assert [repo.read(BASE).count(line) for line in lines] == [1] * len(lines)
     assert repo.waiting() == []
 

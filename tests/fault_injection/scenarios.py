@@ -1,18 +1,16 @@
-"""For each command that writes, a project in which it is about to."""
+"""For each command that writes, a project in which it has something to write."""
 
-import os
 import re
 import shutil
 import stat
-import subprocess
-import sys
 from pathlib import Path
 
-from folders import ROOT, Folder, Repository, Result
+import fork_server
+from folders import ROOT, Folder, Repository
 from handbooks import KEYS, LAUNCH, pages
 from lessons import EXPORTS, QUEUE, commit_fix, note
 
-_NOT_THE_USERS = re.compile(r"/\.git/|remote\.git/|/cache/|/\.local/state/")
+_INTERNAL_FILES = re.compile(r"/\.git/|remote\.git/|/cache/|/\.local/state/")
 _CHANGES_EACH_RUN = re.compile(rb"\d{4}-\d\d-\d\dT[\d:]+|cand-\d+")
 
 
@@ -22,32 +20,36 @@ def _renamed(repo):
     repo.rename("scripts/seed.py", "tools/seed.py")
 
 
-def _noted(repo):
+def _with_notes(repo):
     repo.commit({"AGENTS.md": "# Rules\n", "notes/a.md": note(EXPORTS, QUEUE)})
 
 
+def _with_a_fix(repo):
+    commit_fix(repo)
+
+
 def _proposed(repo):
-    _noted(repo)
+    _with_notes(repo)
     commit_fix(repo)
     repo.distill()
     repo.report("compound")
 
 
 def _accepted(repo):
-    _noted(repo)
+    _with_notes(repo)
     repo.distill()
     return [repo.accept_all()[0]["id"]]
 
 
-def _garden(repo):
-    kept = "# Logs\n\nAccess logs are kept for {} days.\n"
-    repo.commit({"docs/a.md": kept.format(30), "docs/ops/b.md": kept.format(90)})
+def _opted_in(repo):
+    text = "# Logs\n\nAccess logs are text for {} days.\n"
+    repo.commit({"docs/a.md": text.format(30), "docs/ops/b.md": text.format(90)})
     assert repo.run("pulse", "--opt-in", "docs", "--dry-run").code != 2
     assert repo.run("pulse", "--opt-in", "docs").code != 2
 
 
-def _gardened(repo):
-    _garden(repo)
+def _pulsed(repo):
+    _opted_in(repo)
     repo.run("pulse", "--force")
 
 
@@ -86,7 +88,7 @@ def _with_settings(repo):
     repo.commit({".claude/settings.json": '{"model": "small"}\n', "AGENTS.md": "# Rules\n"})
 
 
-def _wired(repo):
+def _installed(repo):
     _with_settings(repo)
     repo.report("init", "--yes", "--host", "claude", "--host", "codex")
 
@@ -99,7 +101,7 @@ def _with_a_remote(repo):
     repo.git("switch", "-qc", "work")
 
 
-def _with_news(repo):
+def _with_changes_to_sync(repo):
     _with_a_remote(repo)
     other = Repository(repo.path.parent / "remote.git").clone(repo.path.parent / "cache/other")
     for clone, name in ((other, "b"), (repo, "c")):
@@ -108,21 +110,21 @@ def _with_news(repo):
     other.report("sync", "now")
 
 
-# Each command, what prepares for it and gives any further arguments, and what shows its effect.
-SCENES = {
+# Each command, its set-up (which may return more arguments), and a command that shows its effect.
+SCENARIOS = {
     "check --fix": (_renamed, "check"),
     "check --write-baseline": (_renamed, "check"),
     "index --keywords": (_renamed, "search seed --keywords"),
-    "distill --source notes": (_noted, "review list"),
-    "distill --source notes --yes": (_noted, "review list"),
-    "distill --setup --yes": (_noted, "review list"),
-    "compound": (lambda repo: commit_fix(repo) and None, "review list"),
+    "distill --source notes": (_with_notes, "review list"),
+    "distill --source notes --yes": (_with_notes, "review list"),
+    "distill --setup --yes": (_with_notes, "review list"),
+    "compound": (_with_a_fix, "review list"),
     "review accept --all": (_proposed, "review list"),
     "review reject --all": (_proposed, "review list"),
     "review undo": (_accepted, "review list"),
-    "pulse --force": (_garden, "review list"),
-    "pulse --undo": (_gardened, "review list"),
-    "conflicts": (_garden, "review list"),
+    "pulse --force": (_opted_in, "review list"),
+    "pulse --undo": (_pulsed, "review list"),
+    "conflicts": (_opted_in, "review list"),
     "source add": (_handbook, "source list"),
     "source remove handbook": (_approved, "source list"),
     "refresh": (_released, "search edition1 --keywords"),
@@ -130,59 +132,53 @@ SCENES = {
     "rollback 1": (_released_twice, "search edition1 --keywords"),
     "retract launch.md --yes": (_leaked, "search zebrafinch --keywords"),
     "sync on": (_with_a_remote, "sync status"),
-    "sync now": (_with_news, "sync status"),
+    "sync now": (_with_changes_to_sync, "sync status"),
     "init --yes --host claude --host codex": (_with_settings, "init --dry-run --host claude"),
-    "uninstall --yes": (_wired, "uninstall --dry-run"),
+    "uninstall --yes": (_installed, "uninstall --dry-run"),
     "token create reader": (lambda repo: None, "token list"),
 }
 
 
-class Scene:
-    """It can be put back as it was, to meet the next fault."""
+class Scenario:
+    """A project that is built once, and restored from a copy before each fault."""
 
     def __init__(self, command, folder):
-        prepare, self._shows = SCENES[command]
-        self.top, self._copy = folder / "world", folder / "copy"
+        prepare, self._probe_command = SCENARIOS[command]
+        self.top, self._copy = folder / "live", folder / "copy"
         self.repo = Repository.create(self.top / "project")
         self.arguments = [*command.split(), *map(str, prepare(self.repo) or ())]
+        for sample in list(self.top.rglob("hooks/*.sample")):  # Half of the files to copy.
+            sample.unlink()
         shutil.copytree(self.top, self._copy, symlinks=True)
         self.before = self.files()
-        counted = self.start("count").communicate()[0]
-        self.points = int(counted.split()[-1])
-        self.after, self.effect = self.files(), self.shown()
+        self.points = int(self.run("count").out.split()[-1])
+        self.after, self.effect = self.files(), self.probe()
 
     def reset(self):
         shutil.rmtree(self.top)
         shutil.copytree(self._copy, self.top, symlinks=True)
 
-    def start(self, fault="none", point=0):
-        command = [sys.executable, Path(__file__).with_name("faulty.py"), fault, str(point)]
-        # Root may write anywhere, unless it gives that right up.
-        command[:0] = ["setpriv", "--bounding-set=-dac_override"] * (os.geteuid() == 0)
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        return subprocess.Popen(
-            [*command, "-C", self.repo.path, *self.arguments], text=True, **pipes
-        )
+    def job(self, fault="", point=0):
+        arguments = ["-C", self.repo.path, *self.arguments]
+        return fork_server.Job(ROOT, arguments, fault=fault, point=point)
 
-    def suffer(self, fault="none", point=0):
-        process = self.start(fault, point)
-        out, err = process.communicate()
-        return Result(process.returncode, out, err)
+    def run(self, fault="", point=0):
+        return fork_server.run(self.job(fault, point))[0]
 
     def paths(self):
         return sorted(path for path in self.top.rglob("*") if path.is_file())
 
     def files(self):
         """Return the files that the user sees, without what differs between any two runs."""
-        return {
-            _CHANGES_EACH_RUN.sub(b"", bytes(path)): _CHANGES_EACH_RUN.sub(b"", path.read_bytes())
-            * (path.suffix != ".tar")
-            for path in self.paths()
-            if not _NOT_THE_USERS.search(str(path))
-        }
+        files = {}
+        for path in self.paths():
+            if not _INTERNAL_FILES.search(str(path)):
+                data = b"" if path.suffix == ".tar" else path.read_bytes()
+                files[_CHANGES_EACH_RUN.sub(b"", bytes(path))] = _CHANGES_EACH_RUN.sub(b"", data)
+        return files
 
-    def shown(self):
-        result = self.repo.run(*self._shows.split())
+    def probe(self):
+        result = self.repo.run(*self._probe_command.split())
         return result.code, re.sub(r"\d{4}-\d\d-\d\d.*|\d+ \w+ ago|\b[0-9a-f]{8}\b", "", result.out)
 
     def set_writable(self, folder, is_writable):

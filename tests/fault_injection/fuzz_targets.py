@@ -1,7 +1,7 @@
 """truelore's own parsers, each with a sample and the errors that it may raise.
 
-With atheris installed, `parsers.py NAME -max_total_time=60` fuzzes one. Keep what it finds as a
-test.
+With atheris installed, `fuzz_targets.py NAME -max_total_time=60` fuzzes one. Keep what it finds
+as a test.
 """
 
 import sys

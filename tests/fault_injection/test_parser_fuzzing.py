@@ -1,9 +1,9 @@
 """No text makes a parser fail in a way that its callers do not expect."""
 
 import pytest
+from fuzz_targets import PARSERS, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from parsers import PARSERS, run
 
 pieces = st.text("\n\r\t -#[](){}<>`|:'\"\\&*!%.,/019aé日²٣\0", max_size=6)
 splices = st.lists(st.tuples(st.integers(0, 400), st.integers(0, 20), pieces), max_size=5)

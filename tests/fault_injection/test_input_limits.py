@@ -1,9 +1,8 @@
 """Input past a limit is refused, within 1 GB of memory."""
 
-import resource
-import subprocess
-
+import fork_server
 import pytest
+from folders import ROOT
 
 ALIASES = "".join(f"k{n + 1}: &k{n + 1} [{f'*k{n},' * 9}]\n" for n in range(12))
 FRONT_MATTER = {
@@ -15,13 +14,13 @@ COMMANDS = ["check", "search heron --keywords", "pulse --rules-only", "distill -
 
 
 def capped(folder, *arguments, given=""):
-    def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
-
-    process = folder.spawn(*arguments, preexec_fn=cap, stdin=subprocess.PIPE)
-    said = "".join(process.communicate(given))
-    assert "Traceback" not in said and "MemoryError" not in said
-    return process.returncode, said
+    job = fork_server.Job(ROOT, ["-C", folder.path, *arguments], given, max_memory=1 << 30)
+    (result,) = fork_server.run(job)
+    output = result.out + result.err
+    assert (
+        "Traceback" not in output and "MemoryError" not in output and "enough memory" not in output
+    )
+    return result.code, output
 
 
 def sparse(path):
@@ -33,8 +32,8 @@ def sparse(path):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_a_huge_document_is_named_and_the_rest_are_read(folder, command):
     sparse(folder.write({"a.md": "Staging is called heron.\n"}).path / "huge.md")
-    code, said = capped(folder, *command.split())
-    assert code == 0 and "huge.md" in said and "5 MB" in said
+    code, output = capped(folder, *command.split())
+    assert code == 0 and "huge.md" in output and "5 MB" in output
 
 
 @pytest.mark.parametrize("limit", FRONT_MATTER)
@@ -63,22 +62,25 @@ def test_front_matter_past_a_limit_is_named_and_its_body_read(folder, limit):
     ids=lambda value: value[:30],
 )
 def test_settings_that_are_huge_or_deep_are_refused(folder, name, command, content):
-    folder.write({name: content}) if content else sparse(folder.path / name)
-    code, said = capped(folder, *command.split())
-    assert code == 2 and name in said, said
+    if content:
+        folder.write({name: content})
+    else:
+        sparse(folder.path / name)
+    code, output = capped(folder, *command.split())
+    assert code == 2 and name in output, output
 
 
 @pytest.mark.parametrize("command", ["search", "ask"])
 def test_a_long_query_or_batch_is_refused(folder, command):
     folder.write({"a.md": "Staging is called heron.\n"})
-    code, said = capped(folder, command, "heron " * 2000)
-    assert code == 2 and "10,000" in said
+    code, output = capped(folder, command, "heron " * 2000)
+    assert code == 2 and "10,000" in output
     sparse(folder.path / "queries.txt")
-    code, said = capped(folder, command, "--keywords", "--batch", folder.path / "queries.txt")
-    assert code == 2 and "queries.txt" in said
+    code, output = capped(folder, command, "--keywords", "--batch", folder.path / "queries.txt")
+    assert code == 2 and "queries.txt" in output
 
 
-def test_a_huge_payload_leaves_the_agent_alone(repo):
+def test_a_huge_payload_does_not_block_the_agent(repo):
     given = '{"prompt": "' + "heron " * 3_000_000 + '"}'
-    code, said = capped(repo, "hook", "claude", "request", given=given)
-    assert code == 0 and "16 MB" in said
+    code, output = capped(repo, "hook", "claude", "request", given=given)
+    assert code == 0 and "16 MB" in output

@@ -1,4 +1,4 @@
-"""Two versions side by side."""
+"""The side-by-side diff."""
 
 from hypothesis import given
 from hypothesis import strategies as st

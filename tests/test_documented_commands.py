@@ -1,12 +1,14 @@
 """Each truelore command that the manual shows is run, in the example shop."""
 
 import re
+import shlex
 import shutil
 import subprocess
 
 import databases
+import fork_server
 import pytest
-from folders import ROOT, Folder, Repository
+from folders import ROOT, Folder, Repository, Result
 from handbooks import KEYS, REFUNDS
 from lessons import EXPORTS, note
 
@@ -17,13 +19,14 @@ PAGES = {
     for page in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))
     if (commands := COMMAND.findall("".join(BLOCK.findall(page.read_text()))))
 }
+ANSWERS = "y\ny\n"
 WIKI = "docs/wiki/deploy.md"
 STEPS = "# Deploying\n\n" + "".join(
     f"Step {n} of a deploy is logged for audits.\n" for n in range(20)
 )
 
 
-def open_shop(top):
+def build_shop(top):
     """Return the shop with something for every command to do, and the ids that the manual uses."""
     subprocess.run([ROOT / "examples/make-shop", top / "shop"], check=True)
     shop, handbook = Repository(top / "shop"), Folder(top / "handbook")
@@ -55,39 +58,69 @@ def open_shop(top):
 
 
 def run(command, shop):
-    """A server is given a free port, and is stopped once it has printed its address."""
-    is_server = re.match(r"truelore (?:ui|serve)\b", command)
-    command = command.partition(" #")[0] + " --port 0" * bool(is_server)
-    script = f"{'exec ' * bool(is_server)}{command}".replace(
-        "truelore ", f"{ROOT}/bin/truelore ", 1
-    )
+    command = command.partition(" #")[0]
+    if re.match(r"truelore (?:ui|serve)\b", command):
+        result = run_in_shell(f"exec {command} --port 0", shop, is_server=True)
+    elif re.search(r"[|<>$;&*~]", command):
+        result = run_in_shell(command, shop)
+    else:
+        (result,) = fork_server.run(fork_server.Job(shop.path, shlex.split(command)[1:], ANSWERS))
+    assert result.code in (0, 1) and "error:" not in result.err, (command, result)
+    assert result.out or result.err or ">" in command, command
+
+
+def run_in_shell(command, shop, is_server=False):
+    """A server is stopped once it has printed its address."""
+    script = command.replace("truelore ", f"{ROOT}/bin/truelore ", 1)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     process = subprocess.Popen(script, shell=True, cwd=shop.path, text=True, **pipes)
     address = process.stdout.readline() if is_server else ""
     if address:
         process.terminate()
-    out, err = process.communicate("y\ny\n")
-    assert process.returncode in (0, 1) and "error:" not in err, f"{command}\n{out}{err}"
-    assert address or out or err or ">" in command, command
+    out, err = process.communicate(ANSWERS)
+    return Result(process.returncode, address + out, err)
+
+
+class SavedShop:
+    """The shop and its home folder, built once. Both hold absolute paths, so they never move."""
+
+    def __init__(self, folder):
+        self.top, self._copy = folder / "live", folder / "copy"
+        self.repository = self.ids = None
+
+    def restore(self, home):
+        if self.repository:
+            shutil.rmtree(self.top)
+            shutil.copytree(self._copy, self.top, symlinks=True)
+        else:
+            shutil.rmtree(self.top, ignore_errors=True)  # Left by a build that failed.
+            shutil.copytree(home.path, self.top / "home")
+            self.repository, self.ids = build_shop(self.top)
+            shutil.copytree(self.top, self._copy, symlinks=True)
+
+
+@pytest.fixture(scope="module")
+def saved(tmp_path_factory):
+    return SavedShop(tmp_path_factory.mktemp("shop"))
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_each_command_runs(page, tmp_path, monkeypatch):
+def test_each_command_runs(page, saved, home, monkeypatch):
+    if page == "postgres.md" and not databases.SERVER:
+        pytest.skip("bin/test-postgres runs it")
+    monkeypatch.setenv("HOME", str(saved.top / "home"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(saved.top / "home/cache"))
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
     for name in ("BROWSER", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
-    (top := tmp_path / "world").mkdir()
-    shop, ids = open_shop(top)
-    commands = [re.sub(r"\w+", lambda word: ids.get(word[0], word[0]), c) for c in PAGES[page]]
+    saved.restore(home)
+    commands = [re.sub(r"\w+", lambda m: saved.ids.get(m[0], m[0]), each) for each in PAGES[page]]
     if page == "postgres.md":
-        if not databases.SERVER:
-            pytest.skip("bin/test-postgres runs it")
         with databases.new_database(monkeypatch):
             for command in commands:
-                run(command, shop)
+                run(command, saved.repository)
         return
-    shutil.copytree(top, tmp_path / "copy", symlinks=True)
-    for command in commands:  # Many are alternatives, so each starts from the same shop.
-        run(command, shop)
-        shutil.rmtree(top)
-        shutil.copytree(tmp_path / "copy", top, symlinks=True)
+    for number, command in enumerate(commands):
+        if number:  # Many are alternatives, so each starts from the same shop.
+            saved.restore(home)
+        run(command, saved.repository)

@@ -1,4 +1,4 @@
-"""The whole loop, between two clones, with nothing but hooks to carry knowledge between them."""
+"""End-to-end tests with two clones, between which only hooks carry knowledge."""
 
 import os
 import re
@@ -65,10 +65,10 @@ def test_a_lesson_is_learned_shared_broken_repaired_and_retracted(team):
     agent.ask("thanks")
     agent.stop()
 
-    heard = later(second).ask(QUESTION)
-    assert "first" in heard.message
-    assert CAUSE in heard.context
-    assert verdicts(heard.context) == {"references resolve"}
+    reply = later(second).ask(QUESTION)
+    assert "first" in reply.message
+    assert CAUSE in reply.context
+    assert verdicts(reply.context) == {"references resolve"}
 
     # The second agent renames the function that the lesson names.
     agent = Agent(second)
@@ -87,7 +87,7 @@ def test_a_lesson_is_learned_shared_broken_repaired_and_retracted(team):
     assert verdicts(repaired) == {"references resolve"}
     assert "`read_total()` assumed" in repaired
 
-    # The repair travels back, ahead of the code that it speaks of.
+    # The repair is synced back before the code that it refers to.
     agent = later(first)
     assert verdicts(agent.told(QUESTION)) == {"elsewhere"}
     assert first.run("retract", lesson, "--yes").code == 0
@@ -99,13 +99,13 @@ def test_a_lesson_is_learned_shared_broken_repaired_and_retracted(team):
 
 
 @pytest.mark.parametrize("host", ["claude", "cursor"])
-def test_news_reaches_person_and_model_at_the_start(team, host):
+def test_incoming_changes_reach_person_and_model_at_the_start(team, host):
     first, second = team
     Agent(first.write(NOTE)).stop()
     later(second)
-    heard = Agent(second, host).start()
-    assert "docs/wiki/staging.md" in heard.context
-    assert ("docs/wiki/staging.md" in heard.message) == (host != "cursor")
+    reply = Agent(second, host).start()
+    assert "docs/wiki/staging.md" in reply.context
+    assert ("docs/wiki/staging.md" in reply.message) == (host != "cursor")
 
 
 def test_a_repeated_turn_and_a_background_agent_share_nothing(team):
@@ -118,7 +118,7 @@ def test_a_repeated_turn_and_a_background_agent_share_nothing(team):
 
 
 @pytest.mark.parametrize(("switch", "who"), [("share", 0), ("news", 1)])
-def test_each_way_has_a_switch(team, switch, who):
+def test_each_direction_has_a_switch(team, switch, who):
     first, second = team
     team[who].commit({".truelore/config.toml": f"[hooks]\n{switch} = false\n"})
     Agent(first.write(NOTE)).stop()
@@ -137,7 +137,7 @@ def test_a_remote_that_never_answers_does_not_cost_the_passages(team):
         assert "heron" in later(first).told("what is the staging cluster called?")
 
 
-def test_a_retraction_erases_what_hooks_had_kept(team):
+def test_a_retraction_erases_what_hooks_had_stored(team):
     first = team[0]
     first.write({"plan.md": "The zebrafinch tariff lives in `billing/totals.py` until March."})
     Agent(first, "cursor").ask("where does the tariff live?")
