@@ -16,12 +16,11 @@ from truelore import Knowledge
 from truelore.core.findings import Claim
 from truelore.project import tombstones
 from truelore.project.project import Project
-from truelore.retrieval.remote import repositories
-from truelore.retrieval.remote import settings as connection
-from truelore.retrieval.remote.fields import Fields
-from truelore.retrieval.remote.remote_store import Sample
-from truelore.retrieval.remote.verdicts import Judging
+from truelore.retrieval.remote import connection, repositories
+from truelore.retrieval.remote.remote_store import RemoteStore
+from truelore.retrieval.remote.verdicts import RemoteVerifier
 from truelore.text import sentence_hashes
+from truelore.verify.kinds.registry import NAMES
 
 SEEDING = "# Seeding\n\nRun `scripts/seed.py` to fill the database.\n"
 BILLING = "# Billing\n\nInvoices are totalled by `compute_invoice_total()`.\n"
@@ -47,14 +46,14 @@ def shop(tmp_path):
 
 
 def test_a_passage_is_judged_against_each_readers_checkout(shop, tmp_path, monkeypatch):
-    reader, stranger = shop.clone(tmp_path / "reader"), Repository.create(tmp_path / "stranger")
-    stranger.commit(CODE | {"docs/seeding.md": SEEDING})
-    stranger.commit({"scripts/seed.py": None, "docs/seeding.md": None})
+    reader, unrelated = shop.clone(tmp_path / "reader"), Repository.create(tmp_path / "unrelated")
+    unrelated.commit(CODE | {"docs/seeding.md": SEEDING})
+    unrelated.commit({"scripts/seed.py": None, "docs/seeding.md": None})
     both = ("server:docs/seeding.md", "server:docs/billing.md")
     with serving(shop) as server:
         server.name_in(monkeypatch)
         assert verdicts(reader, "database invoices") == dict.fromkeys(both, "holds")
-        assert verdicts(stranger, "database invoices") == dict.fromkeys(both, "unchecked")
+        assert verdicts(unrelated, "database invoices") == dict.fromkeys(both, "unchecked")
         assert verdicts(Folder(tmp_path / "empty"), "database") == {both[0]: "unchecked"}
 
         commit = reader.rename("scripts/seed.py", "tools/seed.py")
@@ -106,6 +105,49 @@ def test_a_checkout_that_is_behind_raises_no_false_alarm(shop, tmp_path, monkeyp
         assert verdicts(reader, "exporter") == {"server:docs/export.md": "elsewhere"}
         reader.rename("scripts/seed.py", "tools/fill.py")
         assert verdicts(reader, "wipe") == {"server:docs/resets.md": "broken"}
+
+
+# Python runs this at start-up, which makes a server's symbol claims those of a future kind.
+NEWER_SERVER = """
+from truelore.retrieval.remote import protocol
+
+original = protocol.claims_json
+protocol.claims_json = lambda claims, limit: original(
+    [each._replace(kind="table") if each.kind == "symbol" else each for each in claims], limit
+)
+"""
+
+
+def test_a_claim_of_an_unknown_kind_is_shown_as_unchecked(shop, tmp_path, monkeypatch):
+    shop.commit(
+        {"docs/heron.md": "The heron uses `scripts/seed.py` and `compute_invoice_total()`.\n"}
+    )
+    shop.report("refresh")
+    reader, unrelated = shop.clone(tmp_path / "reader"), Folder(tmp_path / "unrelated")
+    startup = Folder(tmp_path / "startup").write({"sitecustomize.py": NEWER_SERVER})
+    monkeypatch.setenv("PYTHONPATH", str(startup.path))
+    with serving(shop) as server:
+        monkeypatch.delenv("PYTHONPATH")
+        server.name_in(monkeypatch)
+        assert verdicts(reader, "database") == {"server:docs/seeding.md": "holds"}
+        for folder in (reader, unrelated):
+            [hit] = folder.hits("heron")
+            [finding] = hit["findings"]
+            assert (hit["verdict"], finding["verdict"]) == ("unchecked", "unchecked")
+            assert (finding["kind"], finding["line"]) == ("table", 1)
+            assert "the kind 'table'; upgrade truelore" in finding["evidence"]
+            page = folder.report("read", hit["path"])
+            assert (page["verdict"], page["findings"]) == ("unchecked", [finding])
+            for command in (("search", "heron"), ("read", hit["path"])):
+                assert finding["evidence"] in folder.run(*command).out
+
+        # A terminal lists only the findings behind the worst verdict, so there is a notice too.
+        reader.rename("scripts/seed.py", "tools/seed.py")
+        assert [f["verdict"] for f in reader.hits("heron")[0]["findings"]] == [
+            "broken",
+            "unchecked",
+        ]
+        assert reader.run("search", "heron invoices").err.count("Upgrade truelore") == 1
 
 
 def test_a_git_source_and_a_passage_that_the_project_has(tmp_path, monkeypatch):
@@ -200,6 +242,11 @@ def altered(place, value):
         (200, {}, altered("documents 0 repository path", "/a.md"), "out of its repository"),
         (200, {}, altered("documents 0 passages 0 text", []), "`text`"),
         (200, {}, altered("documents 0 passages 0 claims 0 line", "3"), "`line`"),
+        (200, {}, altered("documents 0 passages 0 claims 0", 3), "an item of `claims`"),
+        (200, {}, altered("documents 0 passages 0 line", 4), "`end_line`"),
+        (200, {}, altered("documents 0 meaning", 0.5), "`meaning`"),
+        (200, {}, altered("documents 0 fetched", "today"), "`fetched`"),
+        (200, {}, altered("frequencies", {}), "`documents` must be a JSON object"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -212,6 +259,25 @@ def test_a_bad_reply_is_one_notice(folder, monkeypatch, status, headers, body, c
     [line] = result.err.splitlines()
     assert cause in line and "made-up" not in line
     assert server.seen == ["/candidates"]
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"end_line": 4}, "`end_line`"),
+        ({"links": [{"line": 4, "target": "a.md"}]}, "a link's `line`"),
+        ({"text": None}, "`text`"),
+    ],
+)
+def test_a_bad_page_is_an_error(folder, monkeypatch, change, cause):
+    reply = (
+        REPLY["documents"][0]
+        | PASSAGE
+        | {"version": 1, "total_lines": 3, "claims": [], "links": []}
+    )
+    with scripted(monkeypatch, lambda: (200, {}, reply | change)):
+        result = folder.run("read", "server:docs/seeding.md")
+    assert result.code == 2 and cause in result.err
 
 
 def test_a_short_pause_is_waited_out(folder, monkeypatch):
@@ -267,28 +333,28 @@ def test_every_way_to_a_repository_has_one_spelling():
         "ssh://git@git.invalid:2222/team/shop.git",
         "git@git.invalid:team/shop.git",
     ]
-    assert {repositories.normal(way, "/") for way in ways} == {"git.invalid/team/shop"}
+    assert {repositories.normalize_url(way, "/") for way in ways} == {"git.invalid/team/shop"}
 
 
 @pytest.fixture
 def judged(repo):
     def judged(claim):
-        sample = Sample()
-        sample.load(Fields(altered("documents 0 passages 0 claims", [claim._asdict()])))
-        entry, passage = sample.fetch((0, 0))
-        return judging.assess(sample.about[entry], 1, SEEDING, passage.claims)
+        store = RemoteStore()
+        store.load(altered("documents 0 passages 0 claims", [claim._asdict()]))
+        entry, passage = store.fetch((0, 0))
+        return verifier.assess(store.about[entry], 1, SEEDING, passage.claims)
 
     repo.commit(CODE | {"docs/seeding.md": SEEDING})
     repo.git("remote", "add", "origin", "git@git.invalid:shop.git")
     repo.rename("scripts/seed.py", "tools/seed.py")
-    with Project(repo.path) as project, closing(Judging(project)) as judging:
+    with Project(repo.path) as project, closing(RemoteVerifier(project)) as verifier:
         yield judged
 
 
 _WORDS = st.lists(
     st.sampled_from([*"\\([*#- \0\n:", "a/", "scripts/", "seed.py", "compute_invoice_total"])
 ).map("".join)
-_KINDS = st.sampled_from("path link anchor symbol env config command dependency route new".split())
+_KINDS = st.sampled_from([*NAMES, "new"])
 _DETAILS = st.sampled_from(["", "make", "npm", "import", "wikilink", "forge", "diagram", "GET"])
 
 
@@ -297,6 +363,12 @@ _DETAILS = st.sampled_from(["", "make", "npm", "import", "wikilink", "forge", "d
 def test_no_claim_upsets_the_verifier(judged, kind, name, folder, detail, at):
     findings = judged(CLAIM._replace(kind=kind, name=name, folder=folder, detail=detail, at=at))
     assert all(each.file == "server:docs/seeding.md" and not each.fixable for each in findings)
+    if kind == "new":
+        assert [each.verdict for each in findings] == ["unchecked"]
+
+
+def test_a_symbol_without_a_word_is_not_searched_for(judged):
+    assert judged(CLAIM._replace(kind="symbol", name="::", detail="import")) == []
 
 
 @pytest.mark.parametrize("kind", ["path", "link"])

@@ -19,7 +19,7 @@ from servers import serving
 
 from truelore.project import tombstones
 from truelore.project.project import Project
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.retrieval.snippets import estimate_tokens
 from truelore.text import sentence_hashes
 from truelore.web.server import log, mcp_tools, rate_limits
@@ -76,13 +76,13 @@ def test_it_searches_asks_and_reads_the_release_alone(store, team):
 def test_a_token_decides_what_is_seen(store, team, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setenv("TRUELORE_COMPANY", "other")
-        team.refresh({"refunds.md": None, "seed.md": None, "rival.md": REFUNDS})
+        team.refresh({"refunds.md": None, "seed.md": None, "other.md": REFUNDS})
     monkeypatch.setenv("TRUELORE_ACCESS", "hr")  # The server's own classes are nobody's.
     with serving(team, "--workers", "1") as server:
         hr, other = server.new_token("--access", "hr"), server.new_token("--company", "other")
         assert server.paths("refunds") == ["handbook/refunds.md"]
         assert sorted(server.paths("refunds", hr)) == ["handbook/refunds.md", "payroll/salaries.md"]
-        assert server.paths("refunds", other) == ["handbook/rival.md"]
+        assert server.paths("refunds", other) == ["handbook/other.md"]
         newcomer = server.new_token("--company", "new")
         assert server.call("/search", newcomer, query="refunds")["release"] is None
         assert server.call("/ask", newcomer, question="How long do refunds take?")["answer"] is None
@@ -119,6 +119,7 @@ def test_bad_requests_get_clear_errors(team):
         ("/search", {"json": {"query": "a" * 10_001}}, 400, "10,000 characters"),
         ("/search", {"json": {"query": "a", "k": 101}}, 400, "from 1 to 100"),
         ("/search", {"json": {"query": "a", "k": True}}, 400, "`k`"),
+        ("/search", {"json": {"query": "a", "k": 1.0}}, 400, "`k` must be a whole number"),
         ("/search", {"json": {"query": "a", "access": ["hr"]}}, 400, "the only fields"),
         ("/search", {"json": {"query": "a", "version": 2}}, 400, "version 1"),
         ("/search", {"json": {"query": "a"}, "headers": {"Origin": "null"}}, 403, "web pages"),
@@ -133,6 +134,7 @@ def test_bad_requests_get_clear_errors(team):
         for route, options, status, cause in cases:
             response = server.post(route, **options)
             assert response.status_code == status and cause in response.json()["error"], cause
+        assert server.call("/search", query="refunds", k=None, keywords=None)["hits"]
         odd = json.dumps({"query": 'refunds\0 \ud800 " OR * NEAR('})
         assert server.post("/search", content=odd).json()["hits"]
         assert server.post(f"/{server.token}?token={server.token}").status_code == 404
@@ -149,14 +151,14 @@ def test_each_token_has_its_own_rate(team):
 
 
 def test_credit_returns_and_open_requests_are_bounded(monkeypatch):
-    def status(admission, token):
+    def status(limiter, token):
         try:
-            stack.enter_context(admission.admitted(token))
+            stack.enter_context(limiter.admit(token))
         except rate_limits.Refusal as refusal:
             return refusal.status
         return 200
 
-    slow, wide, now = rate_limits.Admission(1), rate_limits.Admission(1000), 0
+    slow, wide, now = rate_limits.RateLimiter(1), rate_limits.RateLimiter(1000), 0
     monkeypatch.setattr(rate_limits.time, "monotonic", lambda: now)
     with ExitStack() as stack:
         assert [status(slow, "a"), status(slow, "a")] == [200, 429]
@@ -170,15 +172,15 @@ def test_credit_returns_and_open_requests_are_bounded(monkeypatch):
 
 def test_it_reports_a_damaged_store_and_recovers(team):
     with Project(team.path) as project:
-        file = Path(corpora.embedded_path(project))
-    sound = file.read_bytes()
-    file.write_bytes(b"x" * len(sound))
+        file = Path(factory.embedded_path(project))
+    intact = file.read_bytes()
+    file.write_bytes(b"x" * len(intact))
     with serving(team) as server:
         assert server.health_becomes(503) == {"version": 1, "status": "unavailable"}
         response = server.post("/search", json={"query": "refunds"})
         assert response.status_code == 503 and str(file) not in response.text
         assert "not a database" in server.log
-        file.write_bytes(sound)
+        file.write_bytes(intact)
         server.health_becomes(200)
         assert server.paths("refunds") == ["handbook/refunds.md"]
 

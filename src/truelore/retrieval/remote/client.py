@@ -6,41 +6,43 @@ from contextlib import closing
 from typing import TYPE_CHECKING
 
 from truelore.core.findings import Verdict
-from truelore.documents.document import MAX_BYTES
 from truelore.models import embedding
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.retrieval.hits import SERVER
 from truelore.retrieval.read import Page, PageLink
-from truelore.retrieval.remote import protocol, remote_store
-from truelore.retrieval.remote import settings as connection
-from truelore.retrieval.remote.fields import Malformed
-from truelore.retrieval.remote.settings import ServerError
+from truelore.retrieval.remote import connection, protocol, remote_store
+from truelore.retrieval.remote.schema import Json, Malformed, validate
 from truelore.retrieval.stores import Shelf
 from truelore.retrieval.verdicts import UNCHECKED, Judged, summarize
 from truelore.search.multi_store import Joined
 from truelore.search.store import Entry, Key, Passage, Readable
 from truelore.search.tokenize import Query
+from truelore.verify.kinds.registry import NAMES
 
 if TYPE_CHECKING:
-    from truelore.retrieval.remote.verdicts import Judging
+    from truelore.retrieval.remote.verdicts import RemoteVerifier
 
-MAX_LINKS = 2000
-_PAUSE_SECONDS = 30  # After a server kept us waiting in vain, so that the next query does not wait.
-_SLOW_SECONDS = 0.5
+# After a request that failed slowly, the server is left out for a while, so that no query waits.
+_SLOW_SECONDS, _PAUSE_SECONDS = 0.5, 30
+_NEWER_SERVER = (
+    "Some claims in the server's passages are unchecked, because this version of truelore "
+    "does not know their kind. Upgrade truelore to check them."
+)
 
 
 class Remote:
-    """One request to the server for each query. Close it after use."""
+    """Adds the server's passages to a search, with one request each. Close it after use."""
 
     def __init__(self, project: Project, notify: Callable[[str], None]) -> None:
-        self.sample = remote_store.Sample()
+        self.sample = remote_store.RemoteStore()
         self._project, self._notify = project, notify
-        self._judging: Judging | None = None
+        self._verifier: RemoteVerifier | None = None
         self._problem, self._paused_until = "", 0.0
+        self._has_advised_upgrade = False
 
     def beside(self, shelf: Shelf, own: Readable) -> Shelf:
-        """Return the shelf with the sample on it, which is empty until `fetch` fills it."""
+        """Return the shelf joined with the server's store, which is empty until `fetch`."""
         self.sample.clear()
         stores = [own, *filter(None, [shelf.reader]), self.sample]
         return shelf._replace(store=Joined(stores, shelf.view))
@@ -48,7 +50,7 @@ class Remote:
     def fetch(
         self, shelf: Shelf, text: str, query: Query, vector: bytes | None, limit: int
     ) -> None:
-        """A failure is a notice, and leaves the sample empty."""
+        """Load the server's best passages. A failure is a notice, and leaves none loaded."""
         self.sample.clear()
         if (started := time.monotonic()) < self._paused_until:
             return
@@ -59,11 +61,8 @@ class Remote:
             body |= {"vector": vector.hex(), "model": embedding.MODEL.revision}
         problem = ""
         try:
-            settings = connection.from_environment()
-            self.sample.load(connection.post(settings, "/candidates", body))
-        except Malformed as error:
-            problem = str(connection.unusable(settings, error))
-        except ServerError as error:
+            connection.post("/candidates", body, self.sample.load)
+        except connection.ServerError as error:
             problem = str(error)
             if time.monotonic() - started > _SLOW_SECONDS:
                 self._paused_until = time.monotonic() + _PAUSE_SECONDS
@@ -87,42 +86,55 @@ class Remote:
 
     def judge(self, entry: Entry, passage: Passage) -> Judged:
         about = self.sample.about[entry]
-        if not (about.home and passage.claims):
+        is_newer = any(claim.kind not in NAMES for claim in passage.claims)
+        if is_newer and not self._has_advised_upgrade:
+            self._has_advised_upgrade = True
+            self._notify(_NEWER_SERVER)
+        if not (is_newer or (about.repository and passage.claims)):
             return UNCHECKED
-        from truelore.retrieval.remote.verdicts import Judging
+        from truelore.retrieval.remote.verdicts import RemoteVerifier
 
-        self._judging = self._judging or Judging(self._project)
-        return summarize(self._judging.assess(about, passage.line, passage.text, passage.claims))
+        self._verifier = self._verifier or RemoteVerifier(self._project)
+        return summarize(self._verifier.assess(about, passage.line, passage.text, passage.claims))
 
     def close(self) -> None:
-        if self._judging:
-            self._judging.close()
+        if self._verifier:
+            self._verifier.close()
 
 
 def read(project: Project, address: str) -> Page:
-    from truelore.retrieval.remote.verdicts import Judging
+    """Return lines of one of the server's documents, with verdicts against this checkout."""
+    from truelore.retrieval.remote.verdicts import RemoteVerifier
 
-    settings = connection.from_environment()
-    reply = connection.post(settings, "/read", {"address": address.removeprefix(SERVER)})
-    try:
-        about, claims = protocol.about(reply), protocol.claims(reply)
-        total = reply.whole("total_lines", 1, MAX_BYTES + 1)
-        first = reply.whole("line", 1, total)
-        last, text = reply.whole("end_line", first, total), reply.text("text", MAX_BYTES)
-        targets = [
-            (each.whole("line", first, last), each.text("target", protocol.MAX_PATH))
-            for each in reply.each("links", MAX_LINKS)
-        ]
-    except Malformed as error:
-        raise connection.unusable(settings, error) from None
+    about, reply = connection.post("/read", {"address": address.removeprefix(SERVER)}, _page)
+    first, last, claims, links = (
+        reply["line"],
+        reply["end_line"],
+        protocol.claims(reply),
+        reply["links"],
+    )
     retracted = tombstones.load(project)
-    if (kept := retracted.cleared(text)) != text:
-        claims = [each for each in claims if not retracted.covers(each.block)]
-        targets = [each for each in targets if each[1] in kept]
-    with closing(Judging(project)) as judging:
-        findings = judging.assess(about, first, text, claims)
+    if (text := retracted.cleared(reply["text"])) != reply["text"]:
+        claims = [claim for claim in claims if not retracted.covers(claim.block)]
+        links = [link for link in links if link["target"] in text]
+    with closing(RemoteVerifier(project)) as verifier:
+        findings = verifier.assess(about, first, reply["text"], claims)
     known = {each.text: each.verdict for each in findings if each.kind in ("link", "anchor")}
-    links = [PageLink(line, to, None, known.get(to, Verdict.UNCHECKED)) for line, to in targets]
+    links = [
+        PageLink(link["line"], link["target"], None, known.get(link["target"], Verdict.UNCHECKED))
+        for link in links
+    ]
     origin = about.source, about.release, about.age
-    verdict, noted = summarize(findings)
-    return Page(about.path, first, last, total, kept, verdict, noted, links, *origin)
+    return Page(
+        about.path, first, last, reply["total_lines"], text, *summarize(findings), links, *origin
+    )
+
+
+def _page(reply: Json) -> tuple[protocol.RemoteDocument, Json]:
+    validate(reply, protocol.READ_REPLY)
+    lines = range(reply["line"], reply["end_line"] + 1)
+    if not reply["line"] <= reply["end_line"] <= reply["total_lines"]:
+        raise Malformed("`end_line` must lie between `line` and `total_lines`")
+    if any(link["line"] not in lines for link in reply["links"]):
+        raise Malformed("a link's `line` is not among the lines that were read")
+    return protocol.document(reply), reply

@@ -18,14 +18,14 @@ _URL = re.compile(r"[\w+.-]+://(?:[^/]*@)?(\[[^\]]*\]|[^/:]*)(?::\d*)?/([^?#]*).
 _SSH_SHORTHAND = re.compile(r"(?:[^/]*@)?([^/:]{2,}):([^?#]*).*")
 
 
-class Home(NamedTuple):
-    """A document's place in a repository."""
+class RepositoryPath(NamedTuple):
+    """A path in a repository."""
 
     locations: tuple[str, ...]  # Each names the same repository.
     path: str
 
 
-def normal(url: str, base: str) -> str:
+def normalize_url(url: str, base: str) -> str:
     """Return one spelling for all ways to a repository: `host/path`, or a folder's real path."""
     if url.startswith("file://"):
         url = unquote(url.removeprefix("file://").removeprefix("localhost"))
@@ -35,56 +35,63 @@ def normal(url: str, base: str) -> str:
 
 
 def _remotes(git: Git) -> dict[str, str]:
-    """Return where it was cloned from. Any further remote may be some other project."""
+    """Map the URLs it was cloned from to their remotes. Other remotes may be other projects."""
     lines = git.run("config", "--get-regexp", r"^remote\..*\.url$").splitlines()
-    urls = {key[7:-4]: url for key, _, url in (line.partition(" ") for line in lines)}
+    urls = {}
+    for key, _, url in (line.partition(" ") for line in lines):
+        urls[key.removeprefix("remote.").removesuffix(".url")] = url
     names = [name for name in urls if name in ("origin", "upstream") or len(urls) == 1]
-    return {normal(urls[name], git.root): name for name in names}
+    return {normalize_url(urls[name], git.root): name for name in names}
 
 
 def _locations(folder: str) -> tuple[str, ...]:
-    """Two machines may each have an `/app`, so a folder goes with its first commit."""
+    """Two machines may each have an `/app`, so a folder is named with its first commit."""
     git = Git(folder)
     first = git.run("rev-list", "--first-parent", "--max-parents=0", "HEAD", "--").strip()
-    names = dict.fromkeys((*_remotes(git), normal(folder, folder)))
+    names = dict.fromkeys((*_remotes(git), normalize_url(folder, folder)))
     return tuple(f"{name}#{first}" if os.path.isabs(name) else name for name in names)
 
 
-def home_of(root: str, source: Source) -> Home | None:
+def of_source(root: str, source: Source) -> RepositoryPath | None:
     """Return the repository of a source, and the folder in it that the source's names start at."""
-    place = normal(source.location, root)
+    location = normalize_url(source.location, root)
     with suppress(TrueloreError):
         if source.kind == "git":
-            return Home(_locations(place) if os.path.isabs(place) else (place,), "")
+            return RepositoryPath(
+                _locations(location) if os.path.isabs(location) else (location,), ""
+            )
         if source.kind == "folder":
-            place = os.path.realpath(paths.path_of(root, source.location))
-            folder = place if os.path.isdir(place) else os.path.dirname(place)
-            if (around := Project(folder, Config())).is_repository:
+            location = os.path.realpath(paths.path_of(root, source.location))
+            folder = location if os.path.isdir(location) else os.path.dirname(location)
+            if (enclosing := Project(folder, Config())).is_repository:
                 start = root if source.is_in_project else folder
-                return Home(_locations(around.root), os.path.relpath(start, around.root))
+                return RepositoryPath(
+                    _locations(enclosing.root), os.path.relpath(start, enclosing.root)
+                )
     return None
 
 
-def within(home: Home, source: Source, shown: str) -> Home | None:
-    """Return the place of the source's document that is `shown` under this path."""
-    name = shown if source.is_in_project else shown.removeprefix(f"{source.id}/")
-    path = os.path.normpath(os.path.join(home.path, name)).replace(os.sep, "/")
-    return home._replace(path=path) if is_inside(path) else None
+def of_document(base: RepositoryPath, source: Source, name: str) -> RepositoryPath | None:
+    """Return where the document that search calls `name` lies, given its source's `base`."""
+    if not source.is_in_project:
+        name = name.removeprefix(f"{source.id}/")
+    path = os.path.normpath(os.path.join(base.path, name)).replace(os.sep, "/")
+    return base._replace(path=path) if is_document_path(path) else None
 
 
-def is_inside(path: str) -> bool:
-    """Say whether this can be the path of a Markdown document in a checkout."""
+def is_document_path(path: str) -> bool:
+    """Say whether this can be the path of a document inside a checkout."""
     parts = set(path.lower().split("/"))
     is_plain = path.isprintable() and "\\" not in path and parts.isdisjoint(("", ".", "..", ".git"))
     return is_plain and is_document(path)
 
 
-class Clone:
-    """The reader's repository."""
+class LocalClone:
+    """The reader's repository, which tells whether a location from the server names it."""
 
     def __init__(self, git: Git) -> None:
         self._git = git
-        self._remotes = {normal(git.root, git.root): ""} | _remotes(git)
+        self._remotes = {normalize_url(git.root, git.root): ""} | _remotes(git)
         self._known: dict[str, bool] = {}
 
     def is_at(self, location: str) -> bool:

@@ -1,4 +1,4 @@
-"""Verdicts on a server's passages, of whose documents the checkout has any version, or none."""
+"""Check a server's passages against a checkout that may have any version of them, or none."""
 
 import re
 from collections.abc import Sequence
@@ -8,33 +8,34 @@ from truelore.core.encoding import decode_loosely
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.project.project import Project
-from truelore.retrieval.remote.protocol import About
-from truelore.retrieval.remote.repositories import Clone
+from truelore.retrieval.remote.protocol import RemoteDocument
+from truelore.retrieval.remote.repositories import LocalClone
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.filters.document_type import DocumentType, by_path
 from truelore.verify.history.blame import Authorship
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Resolution
+from truelore.verify.kinds.registry import NAMES, kind_named
 from truelore.verify.verifier import Statement, Verifier
 
 _MAX_VERSIONS = 50
-_NEVER = -1  # The step of a line that the checkout's history does not have.
+_NOT_IN_HISTORY = -1  # The step of a line that the checkout's history does not have.
 
 
 class _Checkout(Checkout):
-    """What excuses a claim is read in the version of the document that makes it."""
+    """Reads one document in the version that made the claims, whose wording may excuse them."""
 
-    borrowed = "", ""  # A path, and its text.
+    override = "", ""  # A path, and its text.
 
     def text(self, path: str) -> str:
-        return self.borrowed[1] if path == self.borrowed[0] else super().text(path)
+        return self.override[1] if path == self.override[0] else super().text(path)
 
 
-class _Unseen(Authorship):
-    """A line that never reached this checkout can only have been broken since the two parted."""
+class _UnseenAuthorship(Authorship):
+    """A line that never reached this checkout can only have been broken since the fork point."""
 
     def __init__(self, history: History, path: str, fork: str | None) -> None:
-        super().__init__(history, path, _NEVER)
+        super().__init__(history, path, _NOT_IN_HISTORY)
         commits = history.timeline.commits
         self._steps = [commits.index(fork)] if fork and fork in commits else []
 
@@ -43,30 +44,34 @@ class _Unseen(Authorship):
 
 
 class _Verifier(Verifier):
-    written: Authorship | None = None  # Of the statements at hand.
+    authorship: Authorship | None = None  # Of the claims that are being checked.
 
-    def _authorship(self, past: History, document: str) -> Authorship:
-        assert self.written
-        return self.written
+    def _authorship(self, history: History, document: str) -> Authorship:
+        assert self.authorship
+        return self.authorship
 
     def _never_held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding | None:
         finding = super()._never_held(statement, now, thorough)
-        if finding and finding.verdict is not Verdict.ELSEWHERE and type(self.written) is _Unseen:
+        if (
+            finding
+            and finding.verdict is not Verdict.ELSEWHERE
+            and type(self.authorship) is _UnseenAuthorship
+        ):
             cause = "not found, but this checkout may be older than the passage"
             return statement.finding(Verdict.UNCHECKED, cause)
         return finding
 
 
-class Judging:
-    """Close it after use."""
+class RemoteVerifier:
+    """Gives findings on the claims that a server sent. Close it after use."""
 
     def __init__(self, project: Project) -> None:
         self._project = project
         self._texts: dict[str, str] = {}
 
     @cached_property
-    def _clone(self) -> Clone | None:
-        return Clone(self._project.git) if self._project.git else None
+    def _clone(self) -> LocalClone | None:
+        return LocalClone(self._project.git) if self._project.git else None
 
     @cached_property
     def _checkout(self) -> _Checkout:
@@ -80,48 +85,63 @@ class Judging:
     def _fork(self) -> str | None:
         return self._clone.fork_point() if self._clone else None
 
-    def assess(self, about: About, first: int, text: str, claims: Sequence[Claim]) -> list[Finding]:
-        """Judge the `text` that starts at line `first`, if it speaks of this repository."""
-        home = about.home
-        claims = [claim for claim in claims if not claim.name.startswith("#")]  # Within itself.
-        if not (home and claims and self._clone and any(map(self._clone.is_at, home.locations))):
+    def assess(
+        self, about: RemoteDocument, first: int, text: str, claims: Sequence[Claim]
+    ) -> list[Finding]:
+        """Check the `text` that starts at line `first`, if it is about this repository.
+
+        A claim of an unknown kind always gives a finding, so that its passage cannot hold.
+        """
+        findings = self._assess_known(about, first, text, claims)
+        findings += [
+            _unknown_kind(about.path, claim) for claim in claims if claim.kind not in NAMES
+        ]
+        return sorted(findings, key=lambda finding: (finding.line, finding.column))
+
+    def _assess_known(
+        self, about: RemoteDocument, first: int, text: str, claims: Sequence[Claim]
+    ) -> list[Finding]:
+        if not (claims and about.repository and self._clone):
             return []
-        if not (past := self._verifier.history):
+        locations, path = about.repository
+        if not any(map(self._clone.is_at, locations)) or not (history := self._verifier.history):
             return []
-        genre = by_path(home.path, self._project.config) or DocumentType(about.genre)
-        lines, groups = dict(enumerate(text.split("\n"), first)), dict[int, dict[Claim, Claim]]()
-        for claim in claims:
-            step, line = self._last_seen(past, home.path, lines.get(claim.line) or claim.text)
+        genre = by_path(path, self._project.config) or DocumentType(about.genre)
+        lines = dict(enumerate(text.split("\n"), first))
+        # By step in history: each claim as it was sent, and with its line number at that step.
+        groups: dict[int, dict[Claim, Claim]] = {}
+        for claim in filter(_is_checkable, claims):
+            step, line = self._last_seen(history, path, lines.get(claim.line) or claim.text)
             groups.setdefault(step, {})[claim] = claim._replace(line=line or claim.line)
         findings: list[Finding] = []
         for step, group in groups.items():
-            if step == _NEVER:
-                self._verifier.written = _Unseen(past, home.path, self._fork)
-                self._checkout.borrowed = home.path, text
+            if step == _NOT_IN_HISTORY:
+                self._verifier.authorship = _UnseenAuthorship(history, path, self._fork)
+                self._checkout.override = path, text
             else:
-                self._verifier.written = Authorship(past, home.path, step)
-                self._checkout.borrowed = home.path, self._text(past, home.path, step)
-            statements = [Statement(home.path, c, genre, about.verified) for c in group.values()]
+                self._verifier.authorship = Authorship(history, path, step)
+                self._checkout.override = path, self._text(history, path, step)
+            statements = [Statement(path, c, genre, about.verified) for c in group.values()]
             try:
                 assessed = self._verifier.assess(statements)
             except (ValueError, LookupError, OSError, re.error, TrueloreError):
-                return []  # No document makes such claims.
+                return []  # The server sent claims that no real document could make.
             findings += [
                 finding._replace(file=about.path, line=claim.line, fixable=False)
                 for claim, finding in zip(group, assessed, strict=True)
             ]
-        return sorted(findings, key=lambda finding: (finding.line, finding.column))
+        return findings
 
-    def _last_seen(self, past: History, path: str, line: str) -> tuple[int, int]:
+    def _last_seen(self, history: History, path: str, line: str) -> tuple[int, int]:
         """Return the last step whose version of the document has this line, and its number."""
-        for step in past.life(path)[0][: -_MAX_VERSIONS - 1 : -1]:
-            text = self._text(past, path, step)
+        for step in history.life(path)[0][: -_MAX_VERSIONS - 1 : -1]:
+            text = self._text(history, path, step)
             if (start := text.find(line.strip())) >= 0 and line.strip():
                 return step, text.count("\n", 0, start) + 1
-        return _NEVER, 0
+        return _NOT_IN_HISTORY, 0
 
-    def _text(self, past: History, path: str, step: int) -> str:
-        if not (version := past.version(path, step)):
+    def _text(self, history: History, path: str, step: int) -> str:
+        if not (version := history.version(path, step)):
             return ""
         if (key := f"{path} {version}") not in self._texts:
             text = decode_loosely(self._checkout.contents.read_once(path, version))
@@ -131,3 +151,19 @@ class Judging:
     def close(self) -> None:
         if "_checkout" in self.__dict__:
             self._checkout.close()
+
+
+def _is_checkable(claim: Claim) -> bool:
+    # A link to one of the document's own anchors says nothing about the checkout.
+    if claim.kind not in NAMES or claim.name.startswith("#"):
+        return False
+    searched = kind_named(claim.kind).search_word(claim)
+    return searched is None or searched[0] != ""  # A name such as `::` has no word to look for.
+
+
+def _unknown_kind(path: str, claim: Claim) -> Finding:
+    cause = (
+        f"this version of truelore does not know claims of the kind {claim.kind[:40]!r}; "
+        "upgrade truelore to check it"
+    )
+    return Finding(path, claim.line, claim.column, claim.kind, claim.text, Verdict.UNCHECKED, cause)

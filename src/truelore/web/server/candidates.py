@@ -1,25 +1,25 @@
-"""The server's half of a joint ranking. `answers.remote.sample` is the client's."""
+"""The server's half of a joint ranking. `retrieval.remote.remote_store` is the client's."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from truelore.retrieval.ask import question
 from truelore.retrieval.hits import provenance
 from truelore.retrieval.remote import protocol, remote_store
+from truelore.retrieval.remote.schema import Json
 from truelore.retrieval.stores import Shelf
 from truelore.search import ranking, tokenize
 from truelore.search.multi_store import Joined
 from truelore.search.store import Entry, Frequencies, Key, Passage, Readable, Similarity, View
 from truelore.search.tokenize import Query
-from truelore.web.server.documents import Documents, Extract
+from truelore.web.server.claim_cache import ClaimCache, DocumentClaims
 
 
-class Witness:
-    """A store that remembers what it answered. It also tells `ask` how rare a word is."""
+class RecordingStore:
+    """Wraps a store, and records the raw scores that it gives. It is also `ask`'s `Rarity`."""
 
     def __init__(self, store: Readable, view: View) -> None:
         self._store, self._view = store, view
-        self.counted: dict[bool, Frequencies] = {}
+        self.word_counts: dict[bool, Frequencies] = {}
         self.document_scores: dict[int, float] = {}
         self.passage_scores: dict[Key, float] = {}
         self.similar: dict[int, Similarity] = {}
@@ -35,9 +35,9 @@ class Witness:
         return self._store.is_empty(view)
 
     def frequencies(self, phrases: Sequence[str], view: View, by_passage: bool) -> Frequencies:
-        if by_passage not in self.counted:
-            self.counted[by_passage] = self._store.frequencies(phrases, view, by_passage)
-        total, counts = self.counted[by_passage]
+        if by_passage not in self.word_counts:
+            self.word_counts[by_passage] = self._store.frequencies(phrases, view, by_passage)
+        total, counts = self.word_counts[by_passage]
         if missing := [phrase for phrase in phrases if phrase not in counts]:
             counts |= self._store.frequencies(missing, view, by_passage).counts
         return Frequencies(total, {phrase: counts[phrase] for phrase in phrases})
@@ -62,34 +62,37 @@ class Witness:
 
 def gather(
     shelf: Shelf,
-    documents: Documents,
+    cache: ClaimCache,
     query: str,
     vector: bytes | None,
     limit: int,
-    theirs: list[Frequencies],
-) -> dict[str, Any]:
-    """Return the best passages with raw scores, a word being as rare as it is at both ends."""
-    witness, client = Witness(shelf.reader or shelf.store, shelf.view), remote_store.Sample()
-    client.counted = theirs
-    joined, ranked = Joined([witness, client], shelf.view), []
+    client_counts: list[Frequencies],
+) -> Json:
+    """Return the best passages with raw scores, weighing words by their counts at both ends."""
+    recorder, client = (
+        RecordingStore(shelf.reader or shelf.store, shelf.view),
+        remote_store.RemoteStore(),
+    )
+    client.word_counts = client_counts
+    joined, ranked = Joined([recorder, client], shelf.view), []
     if (parsed := tokenize.parse(query)).terms:
         found = ranking.rank(joined, parsed, vector, shelf.view, limit)
-        ranked = [(joined.split(number)[1], place) for (number, place), _ in found]
-    question.read(query, witness)  # The query may be a question, which needs these counts too.
+        ranked = [(joined.split(number)[1], index) for (number, index), _ in found]
+    question.read(query, recorder)  # The query may be a question, which needs these counts too.
     by_document: dict[int, list[int]] = {}
-    for number, place in sorted(_chosen(witness, ranked, limit)):
-        by_document.setdefault(number, []).append(place)
-    described = (_document(shelf, documents, witness, *each) for each in by_document.items())
-    counted = [witness.counted.get(each, Frequencies(0, {})) for each in (False, True)]
+    for number, index in sorted(_chosen(recorder, ranked, limit)):
+        by_document.setdefault(number, []).append(index)
+    described = (_document(shelf, cache, recorder, *each) for each in by_document.items())
+    word_counts = [recorder.word_counts.get(each, Frequencies(0, {})) for each in (False, True)]
     return {
-        "frequencies": protocol.frequencies_json(counted),
+        "frequencies": protocol.frequencies_json(word_counts),
         "documents": [*filter(None, described)],
     }
 
 
-def _chosen(witness: Witness, ranked: list[Key], limit: int) -> set[Key]:
-    """The best document and passage by keywords set the scale, wherever they rank."""
-    documents, passages = witness.document_scores, witness.passage_scores
+def _chosen(recorder: RecordingStore, ranked: list[Key], limit: int) -> set[Key]:
+    """Always include the best document and passage by keywords, since they scale the scores."""
+    documents, passages = recorder.document_scores, recorder.passage_scores
     best = max(documents, key=documents.__getitem__, default=None)
     scale = [key for key in ranked if key[0] == best][:1]
     scale += [max(passages, key=passages.__getitem__)] if passages else []
@@ -97,30 +100,30 @@ def _chosen(witness: Witness, ranked: list[Key], limit: int) -> set[Key]:
 
 
 def _document(
-    shelf: Shelf, documents: Documents, witness: Witness, number: int, places: list[int]
-) -> dict[str, Any] | None:
-    served = {place: found for place in places if (found := shelf.fetch((number, place)))}
+    shelf: Shelf, cache: ClaimCache, recorder: RecordingStore, number: int, indexes: list[int]
+) -> Json | None:
+    served = {index: found for index in indexes if (found := shelf.fetch((number, index)))}
     if not served:
         return None
     entry, _, age = next(iter(served.values()))
-    home, similar = documents.home(entry), witness.similar.get(number)
+    repository, similar = cache.repository(entry), recorder.similar.get(number)
     # Outside a repository, no reader could check a claim.
-    extract = documents.extract(shelf, number, entry.path) if home else Extract()
+    extract = cache.extract(shelf, number, entry.path) if repository else DocumentClaims()
     passages = [
         {
             **{name: getattr(p, name) for name in ("line", "end_line", "heading", "text")},
             "context": p.context,
             "claims": extract.of_passage(p.line, p.end_line, p.text),
-            "keywords": witness.passage_scores.get((number, place), 0),
-            "meaning": similar and similar.passages[place],
+            "keywords": recorder.passage_scores.get((number, index), 0),
+            "meaning": similar.passages[index] if similar else None,
         }
-        for place, (_, p, _) in served.items()
+        for index, (_, p, _) in served.items()
     ]
     return {
         "path": entry.path,
         **provenance(entry.source, shelf.release, age),
-        **protocol.document_json(home, extract.genre, extract.verified),
-        "keywords": witness.document_scores.get(number, 0),
-        "meaning": similar and similar.document,
+        **protocol.document_json(repository, extract.genre, extract.verified),
+        "keywords": recorder.document_scores.get(number, 0),
+        "meaning": similar.document if similar else None,
         "passages": passages,
     }

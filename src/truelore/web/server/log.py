@@ -6,6 +6,7 @@ import re
 import sys
 import time
 import traceback
+from contextlib import suppress
 from urllib.parse import unquote
 
 from truelore.retrieval.hits import moment
@@ -22,26 +23,24 @@ def write(message: str) -> None:
             message = message.replace(spelling, secrets.REDACTED)
     words = " ".join(secrets.redact(tokens.PATTERN.sub(secrets.REDACTED, message)).split())
     line = "".join(each if each.isprintable() else "\ufffd" for each in words[:1000])
-    try:
+    with suppress(OSError):  # A full disk is no reason to stop answering.
         sys.stderr.write(f"{moment(time.time())} {line}\n")
         sys.stderr.flush()
-    except OSError:  # A full disk is no reason to stop answering.
-        pass
 
 
 def bug(error: BaseException) -> None:
     """An exception's own text may quote a query or a passage, so only its place is given."""
     frames = traceback.extract_tb(error.__traceback__)[-3:]
-    trail = ", ".join(f"{os.path.basename(each.filename)}:{each.lineno}" for each in frames)
-    write(f"error: truelore has a bug ({type(error).__name__} at {trail}).")
+    where = ", ".join(f"{os.path.basename(each.filename)}:{each.lineno}" for each in frames)
+    write(f"error: truelore has a bug ({type(error).__name__} at {where}).")
 
 
-class _Libraries(logging.Handler):
+class _LibraryHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
-        """The MCP library quotes the messages that it refuses."""
+        """Only uvicorn's text is logged: the MCP library quotes the requests that it refuses."""
         is_plain = record.name.startswith("uvicorn")
         write(record.getMessage() if is_plain else f"{record.name}: {record.levelname.lower()}")
 
 
-def take_over() -> None:
-    logging.basicConfig(level=logging.WARNING, handlers=[_Libraries()], force=True)
+def capture_library_logs() -> None:
+    logging.basicConfig(level=logging.WARNING, handlers=[_LibraryHandler()], force=True)

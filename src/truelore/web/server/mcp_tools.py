@@ -1,4 +1,4 @@
-"""The service as MCP tools. No session is kept, so each call stands on its own request's token."""
+"""The service as MCP tools. No session is kept, so each call is authorized by its own request."""
 
 import json
 from typing import Any
@@ -8,13 +8,13 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
 from truelore import __version__
-from truelore.retrieval.remote import fields
-from truelore.retrieval.remote.fields import Fields, Malformed
+from truelore.retrieval.remote import schema
+from truelore.retrieval.remote.schema import Json, Malformed
 from truelore.retrieval.search import MAX_QUERY_CHARACTERS
 from truelore.retrieval.snippets import estimate_tokens
 from truelore.web.server import log, rate_limits
 from truelore.web.server.rate_limits import Refusal
-from truelore.web.server.service import DEFAULT_HITS, Reply, Service
+from truelore.web.server.service import DEFAULT_HITS, REQUESTS, Service
 
 MAX_HITS = 20
 MAX_TOKENS = 8_000  # Past this, hosts cut a reply or warn of it.
@@ -28,14 +28,14 @@ _WORDS = {"type": "string", "maxLength": MAX_QUERY_CHARACTERS}
 _LIMIT = {"type": "integer", "minimum": 1, "maximum": MAX_HITS, "default": DEFAULT_HITS}
 
 
-def _tool(name: str, title: str, description: str, **arguments: dict[str, Any]) -> types.Tool:
+def _tool(name: str, title: str, description: str, **arguments: Json) -> types.Tool:
     """The first argument is required."""
-    takes = {"type": "object", "properties": arguments, "required": list(arguments)[:1]}
+    input_schema = {"type": "object", "properties": arguments, "required": list(arguments)[:1]}
     return types.Tool(
         name=name,
         title=title,
         description=description,
-        input_schema=takes | {"additionalProperties": False},
+        input_schema=input_schema | {"additionalProperties": False},
         annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
     )
 
@@ -63,28 +63,31 @@ _TOOLS = [
         address={"type": "string", "description": "PATH, PATH:FIRST-LAST, or PATH:LINE"},
     ),
 ]
+_ARGUMENTS = {
+    "search": schema.closed_record(
+        query=schema.text(MAX_QUERY_CHARACTERS), limit=schema.optional(schema.integer(1, MAX_HITS))
+    ),
+    "ask": schema.closed_record(question=schema.text(MAX_QUERY_CHARACTERS)),
+    "read": REQUESTS["read"],
+}
 
 
 def transport(service: Service) -> StreamableHTTPSessionManager:
-    known = {tool.name: tuple(tool.input_schema["properties"]) for tool in _TOOLS}
-
     async def list_tools(_: ServerRequestContext[Any], __: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=_TOOLS)
 
     async def call_tool(
         context: ServerRequestContext[Any], call: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        if call.name not in known:
-            return _failure(f"there is no such tool. Use one of: {', '.join(known)}.")
+        if call.name not in _ARGUMENTS:
+            return _failure(f"there is no such tool. Use one of: {', '.join(_ARGUMENTS)}.")
         try:
-            given = Fields(call.arguments or {})
-            given.only(*known[call.name])
+            given = schema.validate(schema.sanitize(call.arguments or {}), _ARGUMENTS[call.name])
             if call.name == "search":
-                limit = given.whole("limit", 1, MAX_HITS, DEFAULT_HITS)
-                given = Fields({"query": given.text("query", MAX_QUERY_CHARACTERS), "k": limit})
+                given = {"query": given["query"], "k": given.get("limit")}
             assert context.request
             reply = await service.answer(call.name, context.request.scope["token"], given)
-            text = fields.encode(_fitted(reply)).decode()
+            text = schema.encode(_truncated(reply)).decode()
         except Malformed as error:
             return _failure(f"{error}.")
         except Refusal as refusal:
@@ -112,25 +115,27 @@ def _failure(cause: str) -> types.CallToolResult:
     return types.CallToolResult(content=[content], is_error=True)
 
 
-def _brief(passage: Reply) -> Reply:
-    kept = {k: v for k, v in passage.items() if k not in ("findings", "genre", "verified")}
-    claims = [{k: claim[k] for k in ("kind", "text", "line")} for claim in kept.get("claims", ())]
-    return kept | {"claims": claims[:_MAX_LISTED]}
+def _shortened(passage: Json) -> Json:
+    fields = {k: v for k, v in passage.items() if k not in ("findings", "genre", "verified")}
+    claims = [{k: claim[k] for k in ("kind", "text", "line")} for claim in fields.get("claims", ())]
+    return fields | {"claims": claims[:_MAX_LISTED]}
 
 
-def _fitted(reply: Reply) -> Reply:
+def _truncated(reply: Json) -> Json:
+    """Cut a reply to MAX_TOKENS, with a notice that says so."""
+
     def is_too_long() -> bool:
-        return estimate_tokens(fields.encode(reply).decode()) > MAX_TOKENS
+        return estimate_tokens(schema.encode(reply).decode()) > MAX_TOKENS
 
     notice = ""
     for name in ("nearest", "hits", "citations"):
         if name in reply:
-            reply[name] = list(map(_brief, reply[name]))
+            reply[name] = list(map(_shortened, reply[name]))
     while len(reply.get("hits", ())) > 1 and is_too_long():
         reply["hits"].pop()
         notice = f"Only the first {len(reply['hits'])} hits fit."
     if "total_lines" in reply:
-        reply = _brief(reply) | {"links": reply["links"][:_MAX_LISTED]}
+        reply = _shortened(reply) | {"links": reply["links"][:_MAX_LISTED]}
         while reply["text"] and is_too_long():
             part = reply["text"][: min(len(reply["text"]) * 3 // 4, MAX_TOKENS * 8)]
             reply["text"] = part.rpartition("\n")[0] or part

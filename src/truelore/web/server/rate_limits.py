@@ -11,7 +11,7 @@ from truelore.core.errors import TrueloreError
 MAX_BODY_BYTES = 256 * 1024
 BODY_SECONDS = 10
 MAX_HITS = 100
-MAX_OPEN, MAX_OPEN_FOR_A_TOKEN = 256, 64
+MAX_OPEN, MAX_OPEN_PER_TOKEN = 256, 64
 QUEUE_SECONDS = 30
 
 
@@ -27,8 +27,8 @@ def busy() -> Refusal:
     return Refusal(503, "the server is busy. Try again.", 1)
 
 
-class Admission:
-    """A token may spend a minute's requests at once, and earns them back evenly. One thread."""
+class RateLimiter:
+    """A leaky bucket for each token, which holds a minute's requests. Not thread-safe."""
 
     def __init__(self, per_minute: int) -> None:
         self._per_minute = per_minute
@@ -36,9 +36,9 @@ class Admission:
         self._open = Counter[str]()
 
     @contextmanager
-    def admitted(self, token: str) -> Iterator[None]:
-        if self._open[token] >= MAX_OPEN_FOR_A_TOKEN:
-            raise Refusal(429, f"a token may have {MAX_OPEN_FOR_A_TOKEN} requests open.", 1)
+    def admit(self, token: str) -> Iterator[None]:
+        if self._open[token] >= MAX_OPEN_PER_TOKEN:
+            raise Refusal(429, f"a token may have {MAX_OPEN_PER_TOKEN} requests open.", 1)
         if self._open.total() >= MAX_OPEN:
             raise busy()
         now, rate = time.monotonic(), self._per_minute

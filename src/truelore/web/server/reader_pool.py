@@ -10,10 +10,10 @@ from typing import NamedTuple, TypeVar
 
 from truelore.project import tombstones
 from truelore.project.project import Project
-from truelore.releases import factory as corpora
+from truelore.releases import factory
 from truelore.releases.sqlite import reader as sqlite_reader
 from truelore.releases.store import CorpusError, Reader
-from truelore.retrieval.remote.remote_store import Sample
+from truelore.retrieval.remote.remote_store import RemoteStore
 from truelore.retrieval.stores import Shelf
 from truelore.search.multi_store import Joined
 from truelore.web.server import log
@@ -22,10 +22,10 @@ from truelore.web.server.tokens import Token
 Result = TypeVar("Result")
 
 OUTAGES = (CorpusError, sqlite3.Error)
-_LIFETIME_SECONDS = 300  # An open file outlives its replacement by a backup, unnoticed.
+_LIFETIME_SECONDS = 300  # An open reader would not notice that a backup replaced its file.
 
 
-class _Lent(NamedTuple):
+class _PooledReader(NamedTuple):
     company: str
     reader: Reader
     expires: float
@@ -33,67 +33,67 @@ class _Lent(NamedTuple):
 
 def _reader(project: Project, company: str) -> Reader | None:
     """The company is the token's, and not the one in the environment."""
-    if corpora.is_shared():
+    if factory.is_shared():
         from truelore.releases.postgres.connect import Database
 
-        return Database(project, corpora.database_url(), company).reader()
-    folder = os.path.dirname(corpora.embedded_path(project))
+        return Database(project, factory.database_url(), company).reader()
+    folder = os.path.dirname(factory.embedded_path(project))
     return sqlite_reader.open_reader(os.path.join(folder, f"{company}.db"))
 
 
-class Readers:
+class ReaderPool:
     """At most `size` are open, as long as no more threads than that use them."""
 
     def __init__(self, project: Project, size: int) -> None:
         self._project, self._size = project, size
-        self._idle: list[_Lent] = []
+        self._idle: list[_PooledReader] = []
         self._open = 0
         self._lock = threading.Lock()
         self._retracted = tombstones.Tombstones()
 
     def use(self, token: Token, work: Callable[[Shelf], Result]) -> Result:
         """Run `work` on one whole release, as the token may see it."""
-        if lent := self._take(token.company):
+        if pooled := self._take(token.company):
             with suppress(*OUTAGES):  # The database may have restarted since its last use.
-                return self._run(lent, token, work)
+                return self._run(pooled, token, work)
         if not (reader := _reader(self._project, token.company)):
-            return work(Shelf(Sample(), token.view, None, None, tombstones.Tombstones()))
+            return work(Shelf(RemoteStore(), token.view, None, None, tombstones.Tombstones()))
         with self._lock:
             self._open += 1
-        lent = _Lent(token.company, reader, time.monotonic() + _LIFETIME_SECONDS)
-        return self._run(lent, token, work)
+        pooled = _PooledReader(token.company, reader, time.monotonic() + _LIFETIME_SECONDS)
+        return self._run(pooled, token, work)
 
-    def _take(self, company: str) -> _Lent | None:
+    def _take(self, company: str) -> _PooledReader | None:
         """Return the company's latest idle reader, or make room for a new one."""
         with self._lock:
-            lent = next((each for each in reversed(self._idle) if each.company == company), None)
-            is_good = lent is not None and lent.expires > time.monotonic()
-            if not lent and self._idle and self._open >= self._size:
-                lent = self._idle[0]
-            if lent:
-                self._idle.remove(lent)
-        if lent and not is_good:
-            self._discard(lent)
-        return lent if is_good else None
+            pooled = next((each for each in reversed(self._idle) if each.company == company), None)
+            is_fresh = pooled is not None and pooled.expires > time.monotonic()
+            if not pooled and self._idle and self._open >= self._size:
+                pooled = self._idle[0]
+            if pooled:
+                self._idle.remove(pooled)
+        if pooled and not is_fresh:
+            self._discard(pooled)
+        return pooled if is_fresh else None
 
-    def _run(self, lent: _Lent, token: Token, work: Callable[[Shelf], Result]) -> Result:
-        reader, view, is_sound = lent.reader, token.view, True
+    def _run(self, pooled: _PooledReader, token: Token, work: Callable[[Shelf], Result]) -> Result:
+        reader, view, is_working = pooled.reader, token.view, True
         try:
             with reader.pinned() as release:
-                retracted = self._tombstones()  # A shared database has just brought its own.
+                retracted = self._tombstones()  # Pinning has synced those of a shared database.
                 if not release:
-                    return work(Shelf(Sample(), view, None, None, retracted))
+                    return work(Shelf(RemoteStore(), view, None, None, retracted))
                 # Joined weighs a word by what this token may see, and by nothing hidden.
                 return work(Shelf(Joined([reader], view), view, release, reader, retracted))
         except OUTAGES:
-            is_sound = False
+            is_working = False
             raise
         finally:
             with self._lock:
-                if is_kept := is_sound and self._open <= self._size:
-                    self._idle.append(lent)
-            if not is_kept:
-                self._discard(lent)
+                if is_reused := is_working and self._open <= self._size:
+                    self._idle.append(pooled)
+            if not is_reused:
+                self._discard(pooled)
 
     def _tombstones(self) -> tombstones.Tombstones:
         if (known := self._retracted).ids != (current := tombstones.load(self._project)).ids:
@@ -102,20 +102,20 @@ class Readers:
                 log.write(f"{problem}.")
         return known
 
-    def _discard(self, lent: _Lent) -> None:
+    def _discard(self, pooled: _PooledReader) -> None:
         with self._lock:
             self._open -= 1
         with suppress(*OUTAGES):
-            lent.reader.close()
+            pooled.reader.close()
 
     def probe(self) -> None:
         """Raise one of OUTAGES unless a new reader would work."""
-        if reader := corpora.reader(self._project):
+        if reader := factory.reader(self._project):
             with closing(reader), reader.pinned():
                 pass
 
     def close(self) -> None:
         with self._lock:
             idle, self._idle = self._idle, []
-        for lent in idle:
-            self._discard(lent)
+        for pooled in idle:
+            self._discard(pooled)

@@ -1,8 +1,7 @@
-"""The ASGI application. Every request but the one for health passes the same gate."""
+"""The ASGI application. Every route but /health needs a token, and is rate-limited."""
 
 import time
 from contextlib import suppress
-from typing import Any
 
 import anyio
 from starlette.requests import ClientDisconnect, Request
@@ -10,24 +9,26 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from truelore.core.errors import DocumentError
-from truelore.retrieval.remote import fields
-from truelore.retrieval.remote.fields import Fields, Malformed
+from truelore.retrieval.remote import schema
+from truelore.retrieval.remote.schema import Json, Malformed
 from truelore.web.server import log, rate_limits
-from truelore.web.server.rate_limits import Admission, Refusal
+from truelore.web.server.rate_limits import RateLimiter, Refusal
 from truelore.web.server.reader_pool import OUTAGES
-from truelore.web.server.service import Service
+from truelore.web.server.service import REQUESTS, Service
 from truelore.web.server.tokens import Keyring, Token
 
+_ROUTES = {f"/{name}" for name in (*REQUESTS, "mcp")}
+_VERSIONED = schema.record(version=schema.optional(schema.integer()))
 _HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 _HEALTH_SECONDS = 0.5  # Anyone may ask, so the database is not asked more often than this.
 _PROBE_SECONDS = 5
 
 
-def _json(status: int, body: dict[str, Any], headers: dict[str, str] | None = None) -> Response:
-    return Response(fields.encode(body), status, _HEADERS | (headers or {}), "application/json")
+def _json(status: int, body: Json, headers: dict[str, str] | None = None) -> Response:
+    return Response(schema.encode(body), status, _HEADERS | (headers or {}), "application/json")
 
 
-def _refused(refusal: Refusal) -> Response:
+def _error_response(refusal: Refusal) -> Response:
     headers = {401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": "POST"}}.get(refusal.status, {})
     if refusal.retry_after:
         headers["Retry-After"] = str(refusal.retry_after)
@@ -37,8 +38,7 @@ def _refused(refusal: Refusal) -> Response:
 class Application:
     def __init__(self, service: Service, mcp: ASGIApp, keyring: Keyring, per_minute: int) -> None:
         self._service, self._mcp, self._keyring = service, mcp, keyring
-        self._admission = Admission(per_minute)
-        self._routes = {f"/{name}" for name in (*service.operations, "mcp")}
+        self._limiter = RateLimiter(per_minute)
         self._probing = anyio.Lock()
         self._is_healthy, self._probed = True, float("-inf")
 
@@ -46,7 +46,7 @@ class Application:
         request, started, status = Request(scope, receive), time.monotonic(), 0
         route = scope["path"].rstrip("/")
 
-        async def noting_status(message: Message) -> None:
+        async def send_and_record(message: Message) -> None:
             nonlocal status
             status = message.get("status", status)
             await send(message)
@@ -54,7 +54,7 @@ class Application:
         if route == "/health" and request.method in ("GET", "HEAD"):
             return await (await self._health())(scope, receive, send)
         try:
-            await self._answer(request, route, noting_status)
+            await self._answer(request, route, send_and_record)
         except ClientDisconnect:
             return None
         except Exception as error:
@@ -62,43 +62,43 @@ class Application:
                 log.bug(error)
                 error = Refusal(500, "truelore has a bug. The server's log says where.")
             if not status:
-                await _refused(error)(scope, receive, noting_status)
+                await _error_response(error)(scope, receive, send_and_record)
         who = scope["token"].name if "token" in scope else "-"
         took = (time.monotonic() - started) * 1000
         # An unknown path may hold anything, a token too.
-        return log.write(f"{who} {route if route in self._routes else '-'} {status} {took:.0f} ms")
+        return log.write(f"{who} {route if route in _ROUTES else '-'} {status} {took:.0f} ms")
 
     async def _answer(self, request: Request, route: str, send: Send) -> None:
         if "origin" in request.headers:
             raise Refusal(403, "web pages may not call this server.")
-        token = request.scope["token"] = self._holder(request)
-        with self._admission.admitted(token.id):
-            if route not in self._routes:
+        token = request.scope["token"] = self._authenticate(request)
+        with self._limiter.admit(token.id):
+            if route not in _ROUTES:
                 raise Refusal(404, "there is no such route. Use /search, /ask, /read or /mcp.")
             if request.method != "POST":
                 raise Refusal(405, "send a POST with a JSON body.")
             body = await _body(request)
-            self._holder(request)  # It may have been revoked while the body trickled in.
+            self._authenticate(request)  # It may have been revoked while the body trickled in.
             if route == "/mcp":
                 return await self._mcp(request.scope, _replay(body, request.receive), send)
             try:
-                given = Fields.parse(body)
-                if given.whole("version", default=fields.VERSION) != fields.VERSION:
-                    raise Malformed(f"this server speaks version {fields.VERSION}; upgrade it")
+                given = schema.decode(body, _VERSIONED)
+                if given.get("version") not in (None, schema.VERSION):
+                    raise Malformed(f"this server speaks version {schema.VERSION}; upgrade it")
             except Malformed as error:
                 raise Refusal(400, f"{error}.") from None
             reply = await self._service.answer(route[1:], token, given)
             return await _json(200, reply)(request.scope, request.receive, send)
 
-    def _holder(self, request: Request) -> Token:
+    def _authenticate(self, request: Request) -> Token:
         scheme, _, secret = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() != "bearer":
             raise Refusal(401, "send a token, as `Authorization: Bearer TOKEN`.")
         try:
-            token = self._keyring.holder(secret.strip())
+            token = self._keyring.find(secret.strip())
         except DocumentError as error:
             log.write(f"error: {error}.")
-            raise Refusal(503, "tokens cannot be checked just now. Try again.", 5) from None
+            raise Refusal(503, "tokens cannot be checked just now. Try replaying.", 5) from None
         if not token:
             raise Refusal(401, "the token is unknown or revoked. Ask for a new one.")
         return token
@@ -106,15 +106,15 @@ class Application:
     async def _health(self) -> Response:
         async with self._probing:
             if time.monotonic() - self._probed > _HEALTH_SECONDS:
-                problem = await self._problem()
+                problem = await self._probe()
                 if bool(problem) == self._is_healthy:
-                    log.write(f"Unhealthy: {problem}" if problem else "Healthy again.")
+                    log.write(f"Unhealthy: {problem}" if problem else "Healthy replaying.")
                 self._is_healthy, self._probed = not problem, time.monotonic()
         if self._is_healthy:
             return _json(200, {"status": "ok"})
         return _json(503, {"status": "unavailable"}, {"Retry-After": "5"})
 
-    async def _problem(self) -> str:
+    async def _probe(self) -> str:
         try:
             self._keyring.current()
             with suppress(TimeoutError), anyio.fail_after(_PROBE_SECONDS):
@@ -142,7 +142,7 @@ async def _body(request: Request) -> bytes:
 def _replay(body: bytes, receive: Receive) -> Receive:
     pending: list[Message] = [{"type": "http.request", "body": body}]
 
-    async def again() -> Message:
+    async def replaying() -> Message:
         return pending.pop() if pending else await receive()
 
-    return again
+    return replaying

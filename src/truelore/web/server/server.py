@@ -79,5 +79,5 @@ def serve(
                     signal.signal(number, running.handle_exit)
                 await running.serve([listener])
 
-    log.take_over()
+    log.capture_library_logs()
     anyio.run(run)

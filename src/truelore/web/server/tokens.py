@@ -35,7 +35,7 @@ class Token(NamedTuple):
 
     @property
     def view(self) -> View:
-        """The classes in the server's own environment count for nothing."""
+        """What the token may see. The access classes in the server's environment do not apply."""
         return View(tuple(sorted({PUBLIC, *self.access})))
 
     def as_json(self) -> dict[str, Any]:
@@ -55,14 +55,14 @@ def _hash(secret: str) -> str:
 
 def load(path: str) -> dict[str, Token]:
     if os.path.isfile(path) and not os.path.getsize(path):
-        return {}  # It is made empty, and private, before it is first written.
+        return {}  # It is created empty, with private permissions, before it is first written.
     listed = (json_records.load(path, FORMAT_VERSION) or {"tokens": []}).get("tokens")
-    if not isinstance(listed, list) or not all(map(_is_sound, listed)):
+    if not isinstance(listed, list) or not all(map(_is_valid, listed)):
         raise DocumentError(path, "it is no valid list of tokens; restore or remove it")
     return {each["id"]: Token(**each | {"access": tuple(each["access"])}) for each in listed}
 
 
-def _is_sound(fields: Any) -> bool:
+def _is_valid(fields: Any) -> bool:
     if not isinstance(fields, dict) or fields.keys() != set(Token._fields):
         return False
     access, texts = fields["access"], [fields[name] for name in Token._fields if name != "access"]
@@ -85,7 +85,7 @@ def _editing(path: str) -> Iterator[dict[str, Token]]:
 
 
 def create(path: str, name: str, company: str, access: Iterable[str]) -> tuple[Token, str]:
-    """Return the record, and the token itself, which cannot be had again."""
+    """Return the record, and the token itself, which is not stored."""
     name, company = name.strip().lower(), company.strip().lower()
     classes = tuple(sorted({PUBLIC, *",".join(access).lower().replace(",", " ").split()}))
     if not all(map(NAME.fullmatch, (name, company, *classes))):
@@ -117,7 +117,7 @@ def revoke(path: str, wanted: str) -> Token:
 
 
 class Keyring:
-    """It looks at the file for every request, so that a revocation holds at once."""
+    """Checks the file for changes on every request, so that a revocation applies at once."""
 
     def __init__(self, path: str) -> None:
         self._path = path
@@ -129,7 +129,7 @@ class Keyring:
             self._read = version, load(self._path)
         return self._read[1]
 
-    def holder(self, secret: str) -> Token | None:
+    def find(self, secret: str) -> Token | None:
         if not (found := PATTERN.fullmatch(secret)):
             return None
         token = self.current().get(found[1])

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import OrderedDict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim
@@ -11,7 +11,8 @@ from truelore.documents.document import Document
 from truelore.project import source_registry
 from truelore.project.source_registry import Source
 from truelore.retrieval.remote import protocol, repositories
-from truelore.retrieval.remote.repositories import Home
+from truelore.retrieval.remote.repositories import RepositoryPath
+from truelore.retrieval.remote.schema import Json
 from truelore.retrieval.stores import Shelf
 from truelore.search.store import Entry
 from truelore.system.cache import digest
@@ -19,39 +20,44 @@ from truelore.system.stat import stat_key
 from truelore.verify.claims import parsed_document
 from truelore.web.server import log
 
-_CACHED_CLAIMS = 100_000
-_HOME_SECONDS = 60  # A source's remotes may change without the registry.
-_PASSAGE_ROOM, _PAGE_ROOM = 100_000, 4_000_000
+_MAX_CACHED_CLAIMS = 100_000
+_REPOSITORY_SECONDS = 60  # A source's remotes may change without the registry.
+_PASSAGE_CHARACTERS, _PAGE_CHARACTERS = 100_000, 4_000_000
 
 
-class Extract(NamedTuple):
+class DocumentClaims(NamedTuple):
     genre: str = "living"
     verified: float = 0.0
     claims: tuple[tuple[int, Claim], ...] = ()  # Each with the line that uses it.
 
-    def of_lines(self, first: int, last: int) -> list[dict[str, Any]]:
-        return protocol.claims_json([c for n, c in self.claims if first <= n <= last], _PAGE_ROOM)
+    def of_lines(self, first: int, last: int) -> list[Json]:
+        return protocol.claims_json(
+            [c for n, c in self.claims if first <= n <= last], _PAGE_CHARACTERS
+        )
 
-    def of_passage(self, first: int, last: int, text: str) -> list[dict[str, Any]]:
-        """A long line is shared by several passages. A reference's target stands elsewhere."""
+    def of_passage(self, first: int, last: int, text: str) -> list[Json]:
+        """Passages may share a long line, so keep only the claims that occur in `text`.
+
+        A reference-style link is kept too, though its target is written elsewhere.
+        """
         found = [claim for line, claim in self.claims if first <= line <= last]
         own = [claim for claim in found if claim.text in text or claim.start != claim.used_at]
-        return protocol.claims_json(own, _PASSAGE_ROOM)
+        return protocol.claims_json(own, _PASSAGE_CHARACTERS)
 
 
-class Documents:
+class ClaimCache:
     """Safe to share between threads. Claims are kept in memory, by their document's content."""
 
     def __init__(self, root: str) -> None:
         self._root = root
-        self._lock, self._homes_lock = threading.Lock(), threading.Lock()
-        self._extracts = OrderedDict[tuple[str, str, str], Extract]()
+        self._lock, self._sources_lock = threading.Lock(), threading.Lock()
+        self._extracts = OrderedDict[tuple[str, str, str], DocumentClaims]()
         self._size = 0
         self._registry: tuple[str | None, float] = None, 0.0
         self._sources: dict[str, Source] = {}
-        self._homes: dict[str, Home | None] = {}
+        self._repositories: dict[str, RepositoryPath | None] = {}
 
-    def extract(self, shelf: Shelf, number: int, path: str) -> Extract:
+    def extract(self, shelf: Shelf, number: int, path: str) -> DocumentClaims:
         assert shelf.reader
         text = shelf.reader.text(number)
         key = path, digest(text.encode()), shelf.retracted.fingerprint
@@ -61,33 +67,41 @@ class Documents:
                 return self._extracts[key]
         found = _extract(path, shelf.retracted.cleared(text))
         with self._lock:
-            self._size += (len(found.claims) + 1) * (key not in self._extracts)
+            if key not in self._extracts:
+                self._size += len(found.claims) + 1
             self._extracts[key] = found
-            while self._size > _CACHED_CLAIMS:
+            while self._size > _MAX_CACHED_CLAIMS:
                 self._size -= len(self._extracts.popitem(last=False)[1].claims) + 1
         return found
 
-    def home(self, entry: Entry) -> Home | None:
-        with self._homes_lock:
+    def describe(self, entry: Entry, extract: DocumentClaims) -> Json:
+        return protocol.document_json(self.repository(entry), extract.genre, extract.verified)
+
+    def repository(self, entry: Entry) -> RepositoryPath | None:
+        with self._sources_lock:
             version, now = stat_key(f"{self._root}/{source_registry.REGISTRY}"), time.monotonic()
             if version != self._registry[0] or now > self._registry[1]:
-                self._registry, self._sources, self._homes = (version, now + _HOME_SECONDS), {}, {}
+                self._registry, self._sources, self._repositories = (
+                    (version, now + _REPOSITORY_SECONDS),
+                    {},
+                    {},
+                )
                 try:
                     self._sources = source_registry.load(self._root)
                 except DocumentError as error:
                     log.write(f"No passage names its repository: {error}.")
             if not (source := self._sources.get(entry.source)):
                 return None
-            if source.id not in self._homes:
-                self._homes[source.id] = repositories.home_of(self._root, source)
-            home = self._homes[source.id]
-        return home and repositories.within(home, source, entry.path)
+            if source.id not in self._repositories:
+                self._repositories[source.id] = repositories.of_source(self._root, source)
+            base = self._repositories[source.id]
+        return repositories.of_document(base, source, entry.path) if base else None
 
 
-def _extract(path: str, text: str) -> Extract:
+def _extract(path: str, text: str) -> DocumentClaims:
     try:
         document = Document.from_text(path, text)
         genre, verified, claims, _ = parsed_document.of_document(document)
     except DocumentError:
-        return Extract()
-    return Extract(genre, verified, tuple((document.line_of(c.used_at), c) for c in claims))
+        return DocumentClaims()
+    return DocumentClaims(genre, verified, tuple((document.line_of(c.used_at), c) for c in claims))

@@ -3,30 +3,35 @@
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from truelore.core.errors import TrueloreError
-from truelore.retrieval.remote import fields
-from truelore.retrieval.remote.fields import Fields, Malformed
+from truelore.retrieval.remote import schema
+from truelore.retrieval.remote.schema import Json, Malformed
 from truelore.system import http
+
+Result = TypeVar("Result")
 
 MAX_REPLY_BYTES = 32 * 1024 * 1024
 _DEFAULT_SECONDS = 10
+_REPLY = schema.record(version=schema.integer())
+_ERROR_REPLY = schema.record(error=schema.text(10_000))
 
 
 class ServerError(TrueloreError):
     """The message is one line, and holds no token."""
 
 
-class Settings(NamedTuple):
+class ServerSettings(NamedTuple):
     url: str
     token: str
     timeout: float
 
 
-def from_environment() -> Settings:
+def from_environment() -> ServerSettings:
     url = os.environ.get("TRUELORE_SERVER", "").strip().rstrip("/")
     if not url:
         raise ServerError("no server is named. Set TRUELORE_SERVER and TRUELORE_TOKEN.")
@@ -47,28 +52,27 @@ def from_environment() -> Settings:
     seconds = os.environ.get("TRUELORE_SERVER_TIMEOUT", "").strip() or str(_DEFAULT_SECONDS)
     if not re.fullmatch(r"\d{1,4}(?:\.\d+)?", seconds) or not float(seconds):
         raise ServerError("TRUELORE_SERVER_TIMEOUT must be a number of seconds above 0.")
-    return Settings(url, token, float(seconds))
+    return ServerSettings(url, token, float(seconds))
 
 
-def post(settings: Settings, route: str, body: dict[str, Any]) -> Fields:
-    """Return the reply within the timeout, which covers any pause that a busy server asks for."""
+def post(route: str, body: Json, read: Callable[[Json], Result]) -> Result:
+    """Return `read` of the reply, which may raise Malformed. Every failure is a ServerError.
+
+    The timeout covers any pause that a busy server asks for.
+    """
+    settings = from_environment()
     try:
-        response = _send(settings, route, fields.encode(body))
-        return _reply(settings, response.status, response.body)
+        return read(_reply(settings, _send(settings, route, schema.encode(body))))
     except http.TimedOut:
         raise ServerError(f"{settings.url} gave no answer in {settings.timeout:g} s.") from None
     except (Malformed, http.TooLarge) as error:
-        raise unusable(settings, error) from None
+        raise ServerError(f"{settings.url} sent a reply that cannot be used: {error}.") from None
     except http.HttpError as error:
-        cause = _quoted(str(error), settings)
+        cause = _printable(str(error), settings)
         raise ServerError(f"cannot reach {settings.url} ({cause}).") from None
 
 
-def unusable(settings: Settings, error: Exception) -> ServerError:
-    return ServerError(f"{settings.url} sent a reply that cannot be used: {error}.")
-
-
-def _send(settings: Settings, route: str, data: bytes) -> http.Response:
+def _send(settings: ServerSettings, route: str, data: bytes) -> http.Response:
     url, deadline = settings.url + route, time.monotonic() + settings.timeout
     headers = {"Authorization": f"Bearer {settings.token}", "Content-Type": "application/json"}
     while True:
@@ -80,23 +84,24 @@ def _send(settings: Settings, route: str, data: bytes) -> http.Response:
         time.sleep(pause)
 
 
-def _reply(settings: Settings, status: int, data: bytes) -> Fields:
-    if 300 <= status < 400:
+def _reply(settings: ServerSettings, response: http.Response) -> Json:
+    if 300 <= response.status < 400:
         raise ServerError(
             f"{settings.url} redirects, and a token follows no redirect. "
             "Give TRUELORE_SERVER the final address."
         )
-    if status != 200:
-        said = "is it a truelore server?"
+    if response.status != 200:
+        cause = "is it a truelore server?"
         with suppress(Malformed):
-            said = _quoted(Fields.parse(data).text("error", 10_000), settings)
-        raise ServerError(f"{settings.url} answered HTTP {status}: {said}")
-    reply = Fields.parse(data)
-    if (version := reply.whole("version")) != fields.VERSION:
-        raise Malformed(f"it has version {version}, and this truelore reads {fields.VERSION}")
+            cause = _printable(schema.decode(response.body, _ERROR_REPLY)["error"], settings)
+        raise ServerError(f"{settings.url} answered HTTP {response.status}: {cause}")
+    reply = schema.decode(response.body, _REPLY)
+    if (version := reply["version"]) != schema.VERSION:
+        raise Malformed(f"it has version {version}, and this truelore reads {schema.VERSION}")
     return reply
 
 
-def _quoted(text: str, settings: Settings) -> str:
+def _printable(text: str, settings: ServerSettings) -> str:
+    """Return the server's text as one short line, without the token or control characters."""
     words = " ".join(text.replace(settings.token, "[token]").split())[:300]
     return "".join(each if each.isprintable() else "\ufffd" for each in words)
