@@ -1,23 +1,33 @@
 import json
+from functools import cache
 
 import pytest
 from teams import Team
 
 
+@cache
+def _template(base):
+    """Built once, inside the first test that needs it, so that git's settings are isolated."""
+    team = Team(base / "team-template")
+    team.join("first")
+    team.join("second")
+    return team
+
+
 @pytest.fixture
-def team(tmp_path, monkeypatch):
+def team(isolated, tmp_path, tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
-    return Team(tmp_path)
+    return Team(tmp_path, template=_template(tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture
 def first(team):
-    return team.join("first")
+    return team.copy("first")
 
 
 @pytest.fixture
 def second(team):
-    return team.join("second")
+    return team.copy("second")
 
 
 @pytest.fixture

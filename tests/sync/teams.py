@@ -1,6 +1,7 @@
 """A bare remote, and clones that share knowledge through it."""
 
 import os
+import shutil
 import subprocess
 import time
 
@@ -14,6 +15,8 @@ EXCHANGE = "truelore/knowledge"
 GUIDE = "docs/wiki/guide.md"
 GUIDE_TEXT = "# Guide\n\nTop line.\n\nMiddle line.\n\nBottom line.\n\n- One\n- Two\n"
 TOKEN = "ghp" + "_" + "a1B2c3D4" * 4 + "e5F6"
+# Otherwise every commit, fetch and push starts one more git process.
+NO_MAINTENANCE = "[maintenance]\nauto = false\n[receive]\nautogc = false\n"
 
 
 class Member(Repository):
@@ -32,7 +35,7 @@ class Member(Repository):
         return "\n".join(hooks.on_request(str(self.path), time.monotonic() + 60))
 
     def sync(self):
-        """End a turn, fetch, and send a message. Return what is said."""
+        """End a turn, fetch, and send a message. Return the notices."""
         self.turn()
         self.fetch()
         return self.request()
@@ -63,21 +66,36 @@ class Member(Repository):
 
 
 class Team:
-    def __init__(self, path, files=None):
-        self.path = path
+    def __init__(self, path, files=None, template=None):
+        """With a `template`, copy that team's repositories instead of making new ones."""
+        self.path, self._template = path, template
+        if template:
+            self.remote, self.maintainer = self.copy("remote.git"), self.copy("maintainer")
+            return
         self.remote = Member(path / "remote.git")
-        self.remote.git("init", "-q", "--bare")
-        self.maintainer = Member.create(path / "maintainer")
+        self.remote.git("init", "-q", "--bare", "--template=")
+        self.remote.append("config", NO_MAINTENANCE)
+        self.maintainer = Member(path / "maintainer")
+        self.maintainer.git("init", "-q", "--template=")
+        self.maintainer.append(".git/config", NO_MAINTENANCE)
         self.maintainer.git("remote", "add", "origin", self.remote.path.as_uri())
         self.on_main(
             files or {GUIDE: GUIDE_TEXT, "app.py": "", "Makefile": "all:\n", "Dockerfile": ""}
         )
 
-    def join(self, name, *options, branch=True, consents=True):
-        self.remote.git("clone", "-q", *options, self.remote.path.as_uri(), self.path / name)
+    def copy(self, name):
+        """Copy one of the template's repositories, and point it at this team's remote."""
+        shutil.copytree(self._template.path / name, self.path / name)
         member = Member(self.path / name)
-        with open(member.path / ".git/config", "a") as config:
-            config.write(f"[user]\nname = {name}\nemail = {name}@example.invalid\n")
+        for file in filter(member.has, (".git/config", ".git/truelore/sync/consent.json")):
+            member.edit(file, self._template.path.as_uri(), self.path.as_uri())
+        return member
+
+    def join(self, name, *options, branch=True, consents=True):
+        member, url = Member(self.path / name), self.remote.path.as_uri()
+        self.remote.git("clone", "-q", "--template=", *options, url, member.path)
+        user = f"[user]\nname = {name}\nemail = {name}@example.invalid\n"
+        member.append(".git/config", user + NO_MAINTENANCE)
         if branch:
             member.git("switch", "-qc", f"work-{name}")
         if consents:
@@ -120,7 +138,7 @@ class Team:
 
     def by_hand(self):
         """Return a clone on the exchange branch, from which anything can be pushed."""
-        clone = self.join("stranger", branch=False, consents=False)
+        clone = self.join("outsider", branch=False, consents=False)
         clone.git("switch", "-q", *(() if self.tip() else ("-c",)), EXCHANGE)
         return clone
 

@@ -57,14 +57,26 @@ def test_front_matter_merges_by_key(base, mine, theirs, wanted):
     assert text.endswith("---\nMine.\n")
 
 
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("codec", "word"), [("cp1250", "Łódź"), ("shift_jis", "表示"), ("utf-16", "表示")]
+)
+def test_front_matter_merges_in_any_encoding(codec, word, newline):
+    base, mine, theirs, wanted = (
+        f"--- \nname:  {word} # x\ntags: [{tags}]\n...\n{word}\n".replace("\n", newline)
+        for tags in ("a", "a, m", "a, t", "a, t, m")
+    )
+    assert merged(base, mine, theirs, codec=codec) == wanted
+
+
 @pytest.mark.parametrize("parent", ["", "meta:\n  a: 1\n  "])
-def test_two_values_for_one_key_are_a_clash(parent):
+def test_two_values_for_one_key_conflict(parent):
     sides = [page(f"z: 1\n{parent}{field}".rstrip()) for field in ("", "owner: ops", "owner: web")]
     assert merged(*sides) is None
     assert merged(*sides, keep="both").count("owner") == 2
 
 
-def test_an_index_is_made_anew():
+def test_an_index_table_is_rebuilt():
     def index(day, *rows):
         head = f"# Wiki\n\n> Auto-generated. Updated: 2026-01-0{day}\n\n| Name | Description |\n"
         return head + "|---|---|\n" + "".join(f"| {row} |\n" for row in rows) + "\nBy hand.\n"

@@ -38,7 +38,7 @@ def test_what_the_default_branch_has_is_left_to_a_merge_and_not_sent_again(team,
     assert first.read(NOTE) == "One.\nTwo.\n" and not first.has(OTHER)
 
 
-def test_a_reviewers_change_on_the_host_is_kept_and_is_no_clash(team, first, second):
+def test_a_reviewers_change_on_the_host_is_kept_without_conflict(team, first, second):
     first.write({NOTE: "One.\n\nTwo.\n\nThree.\n"})
     settle(first, second)
     team.on_main({NOTE: "One, corrected.\n\nTwo.\n\nThree.\n"})
@@ -59,7 +59,7 @@ def test_a_change_on_the_default_branch_follows_a_rename(team, first, second):
     team.merge(first)
 
 
-def test_a_rival_change_on_the_default_branch_is_a_clash(team, first):
+def test_a_different_change_on_the_default_branch_is_a_conflict(team, first):
     first.edit(GUIDE, "Top line", "Shared top").sync()
     team.on_main({GUIDE: team.maintainer.read(GUIDE).replace("Top line", "Main's top")})
     assert "clashes with a change on main" in first.sync()
@@ -107,7 +107,7 @@ def test_a_rebase_cannot_turn_syncs_deletion_of_an_old_name_on_the_new_one(team,
     assert second.read(NOTE) == team.maintainer.read(NOTE) and second.changes() == []
 
 
-def test_a_pull_request_does_not_settle_an_open_clash(team, first, second):
+def test_a_pull_request_does_not_resolve_an_open_conflict(team, first, second):
     first.edit(GUIDE, "Top line", "First's top").sync()
     team.merge(first, squash=True)
     second.edit(GUIDE, "Top line", "Second's top").sync()
@@ -121,7 +121,7 @@ def test_a_pull_request_does_not_settle_an_open_clash(team, first, second):
 
 
 @pytest.mark.parametrize("change", [None, "Ours.\n"])
-def test_a_careless_merge_does_not_drop_the_default_branchs_rival(team, first, change):
+def test_a_careless_merge_does_not_drop_the_default_branchs_side(team, first, change):
     team.on_main({NOTE: "Old.\n"})
     first.git("pull", "-q", "origin", "main")
     first.write({NOTE: change}).sync()
@@ -136,7 +136,7 @@ def test_a_careless_merge_does_not_drop_the_default_branchs_rival(team, first, c
     assert first.read(NOTE) == team.shared(NOTE) == f"{change or ''}Theirs.\n"
 
 
-def test_a_clash_stays_open_when_its_side_reaches_the_default_branch(team, first, second):
+def test_a_conflict_stays_open_when_its_side_reaches_the_default_branch(team, first, second):
     first.write({GUIDE: None}).sync()
     second.append(GUIDE, "- Three\n").sync()
     team.merge(second, squash=True)
@@ -147,7 +147,7 @@ def test_a_clash_stays_open_when_its_side_reaches_the_default_branch(team, first
     assert team.shared(GUIDE).endswith("- Three\n") and second.held() == {}
 
 
-def test_settling_a_clash_keeps_what_the_default_branch_has_added_since(team, first):
+def test_a_resolution_keeps_what_the_default_branch_has_added_since(team, first):
     first.write({GUIDE: None}).sync()
     team.on_main({GUIDE: team.maintainer.read(GUIDE) + "- Three\n"})
     first.git("fetch", "-q")

@@ -1,4 +1,4 @@
-"""What travels, when it is committed, and what people are told."""
+"""What is shared, when it is committed, and what people are told."""
 
 import json
 import os
@@ -14,8 +14,8 @@ NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
 CONFIG = ".truelore/config.toml"
 
 
-def test_only_knowledge_travels_and_only_to_the_exchange_branch(team, first, second):
-    travelling = [
+def test_only_knowledge_is_pushed_and_only_to_the_exchange_branch(team, first, second):
+    shared = [
         NOTE,
         "docs/attachments/a.txt",
         "01-TOOLS/tool/README.md",
@@ -23,7 +23,7 @@ def test_only_knowledge_travels_and_only_to_the_exchange_branch(team, first, sec
         "docs/knowledge-base.md",
         ".truelore/decisions/0123456789ab.accepted.json",
     ]
-    staying = [
+    private = [
         "docs/wiki/harness/user-profile.md",
         "01-TOOLS/_TEMPLATE/README.md",
         "01-TOOLS/tool/.env",
@@ -34,12 +34,12 @@ def test_only_knowledge_travels_and_only_to_the_exchange_branch(team, first, sec
     ]
     main = team.tip("main")
     first.write({CONFIG: '[sync]\nexclude = ["private/"]\n'})
-    first.commit({name: f"{name}\n" for name in (*travelling, *staying)})
+    first.commit({name: f"{name}\n" for name in (*shared, *private)})
     first.git("tag", "-am", "Private", "v1")
     first.git("config", "push.followTags", "true")
-    assert first.report("sync", "now")["sent"] == sorted(travelling)
-    assert second.report("sync", "now")["brought"] == sorted(travelling)
-    assert team.remote.git("diff", "--name-only", main, EXCHANGE).split() == sorted(travelling)
+    assert first.report("sync", "now")["sent"] == sorted(shared)
+    assert second.report("sync", "now")["brought"] == sorted(shared)
+    assert team.remote.git("diff", "--name-only", main, EXCHANGE).split() == sorted(shared)
     refs = team.remote.git("for-each-ref", "--format=%(refname:short)").split()
     assert refs == ["main", EXCHANGE] and team.tip("main") == main
 
@@ -73,7 +73,7 @@ def test_knowledge_waits_for_the_code_that_it_describes(team, first):
     assert first.changes() == [] and team.tip() == tip
 
 
-def test_committed_knowledge_goes_up_with_its_author_and_date(team, first):
+def test_committed_knowledge_is_pushed_with_its_author_and_date(team, first):
     first.write({NOTE: "One.\n"}).git("add", "-A")
     first.git("commit", "-qm", "Add", "--author=author <a@example.invalid>", "--date=1700000000")
     first.append(NOTE, "Two.\n").turn()
@@ -81,7 +81,7 @@ def test_committed_knowledge_goes_up_with_its_author_and_date(team, first):
     assert authors[0].startswith("first ") and authors[1:] == ["author 1700000000"]
 
 
-def test_an_amendment_and_a_commit_made_before_a_rebase_go_up(team, first):
+def test_an_amendment_and_a_commit_made_before_a_rebase_are_pushed(team, first):
     first.write({NOTE: "One.\nTwo.\n"}).turn()
     team.on_main({"app.py": "moved = 1\n"})
     first.write({NOTE: "One.\n"}).git("commit", "-qa", "--amend", "-m", "Shorten")
@@ -91,7 +91,7 @@ def test_an_amendment_and_a_commit_made_before_a_rebase_go_up(team, first):
     assert team.shared(NOTE) == first.read(NOTE) == "One.\n" and not team.shared(GUIDE)
 
 
-def test_a_commit_on_a_branch_since_left_goes_up_and_one_given_up_does_not(team, first):
+def test_a_commit_on_another_branch_is_pushed_and_an_abandoned_one_is_not(team, first):
     first.turn()
     first.commit({OTHER: "Given up.\n"})
     first.git("reset", "-q", "--hard", "HEAD^")
@@ -106,8 +106,8 @@ def test_a_closed_trunk_sends_snapshots_and_takes_nothing(team, first):
     second = team.join("second", branch=False)
     first.write({NOTE: "One.\n"}).sync()
     head = second.git("rev-parse", "HEAD")
-    said = second.edit(GUIDE, "Top", "New top").sync()
-    assert f'from "first": "{NOTE}"' in said and f"git show origin/{EXCHANGE}:FILE" in said
+    notices = second.edit(GUIDE, "Top", "New top").sync()
+    assert f'from "first": "{NOTE}"' in notices and f"git show origin/{EXCHANGE}:FILE" in notices
     assert second.git("show", f"origin/{EXCHANGE}:{NOTE}") == "One."
     assert second.edit(GUIDE, "New top", "Newer top").sync() == ""
     assert "Newer top" in team.shared(GUIDE) and second.status()["waiting"] == [NOTE]
@@ -145,13 +145,13 @@ def test_each_branch_catches_up_and_a_switch_deletes_nothing(team, first, second
     second.write({OTHER: "Two.\n"}).sync()
     tip = team.tip()
     second.git("switch", "-qc", "next", "main")
-    said = second.sync()
-    assert f'from "first": "{NOTE}"; from you, from another branch: "{OTHER}"' in said
+    notices = second.sync()
+    assert f'from "first": "{NOTE}"; from you, from another branch: "{OTHER}"' in notices
     assert second.has(NOTE) and second.has(OTHER) and team.tip() == tip and second.sync() == ""
 
 
 @pytest.mark.parametrize("clearing", [("stash",), ("reset", "--hard")])
-def test_putting_work_aside_is_no_undo(team, first, clearing):
+def test_a_stash_or_reset_is_not_an_undo(team, first, clearing):
     first.write({"app.py": "unfinished"}).edit(GUIDE, "Top", "New top").turn()
     first.git(*clearing)
     first.turn()
@@ -187,7 +187,7 @@ def test_gits_own_line_ending_conversion_is_kept(team, first):
     assert second.read(GUIDE).count("New") == 2 and second.changes() == []
 
 
-def test_an_edit_follows_a_rename_whichever_goes_up_first(first, second):
+def test_an_edit_follows_a_rename_whichever_is_pushed_first(first, second):
     os.rename(first.path / GUIDE, first.path / NOTE)
     second.edit(GUIDE, "Top", "New top")
     settle(first, second)
@@ -222,8 +222,8 @@ def test_nothing_is_pushed_without_consent(team):
     first = team.join("first", consents=False).write({NOTE: "One.\n"})
     assert first.turn() + first.request() == "" and first.status()["reason"] == "not-set-up"
     assert first.run("sync", "now").code == 2
-    said = first.run("sync", "on").out
-    assert str(team.remote.path) in said and EXCHANGE in said and "docs/wiki/" in said
+    notices = first.run("sync", "on").out
+    assert str(team.remote.path) in notices and EXCHANGE in notices and "docs/wiki/" in notices
     assert first.report("sync", "off")["reason"] == "opted-out" and first.sync() == ""
     first.run("sync", "on")
     first.write({CONFIG: "[sync]\nenabled = false\n"})
@@ -262,23 +262,23 @@ def test_status_says_why_sync_is_not_running(folder, repo):
     assert "nothing to share yet" in repo.run("sync", "status").out
 
 
-def test_it_stands_still_while_git_is_busy_and_in_the_cloud(team, first, monkeypatch):
+def test_sync_pauses_while_git_is_busy_and_in_the_cloud(team, first, monkeypatch):
     first.git("worktree", "add", "-q", "-b", "other", "../linked")
     linked = type(first)(team.path / "linked").write({NOTE: "One.\n"})
 
-    def is_still():
+    def is_paused():
         return linked.turn() + linked.request() == "" and linked.status()["reason"] == "paused"
 
     for name in ("rebase-merge", "rebase-apply", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"):
         marker = first.path / ".git/worktrees/linked" / name
         marker.touch()
-        assert is_still()
+        assert is_paused()
         marker.unlink()
     with monkeypatch.context() as cloud:
         cloud.setenv("CLAUDE_CODE_REMOTE", "true")
-        assert is_still()
+        assert is_paused()
     linked.git("switch", "-q", "--detach")
-    assert is_still() and not team.tip()
+    assert is_paused() and not team.tip()
     linked.git("switch", "-q", "other")
     linked.turn()
     assert team.shared(NOTE) and NOTE in first.request() and first.read(NOTE) == "One.\n"

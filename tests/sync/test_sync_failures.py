@@ -1,5 +1,6 @@
-"""Clashes, retractions, strangers' commits, failures and kills."""
+"""Merge conflicts, retractions, untrusted commits, failures and kills."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.sync.remote import fetch_push
 from truelore.sync.worktree import local_commit, write_files
+from truelore.system import lock
 from truelore.text import sentence_hashes
 
 NOTE, OTHER = "docs/wiki/note.md", "docs/wiki/other.md"
@@ -23,7 +25,7 @@ WRONG = "Refunds over five hundred dollars need no approval."
 @pytest.mark.parametrize(
     ("choice", "top"), [("theirs", "First's top"), ("mine", "Second's top"), ("", "By hand")]
 )
-def test_a_clash_is_settled_without_losing_the_other_changes(first, second, choice, top):
+def test_a_conflict_is_resolved_without_losing_the_other_changes(first, second, choice, top):
     first.edit(GUIDE, "Top line", "First's top").edit(GUIDE, "Middle", "New middle").sync()
     second.edit(GUIDE, "Top line", "Second's top").edit(GUIDE, "Bottom", "New bottom").sync()
     (item,) = second.waiting()
@@ -41,7 +43,7 @@ def test_a_clash_is_settled_without_losing_the_other_changes(first, second, choi
     assert second.waiting() == []
 
 
-def test_a_clash_that_is_gone_is_neither_said_nor_kept(first, second):
+def test_a_conflict_that_is_gone_is_neither_reported_nor_kept(first, second):
     first.edit(GUIDE, "Top line", "First's top").sync()
     second.fetch()
     second.edit(GUIDE, "Top line", "Second's top").turn()
@@ -50,7 +52,7 @@ def test_a_clash_that_is_gone_is_neither_said_nor_kept(first, second):
     assert "clash" not in second.sync() and second.waiting() == []
 
 
-def test_clashing_binaries_and_a_deleted_file_are_all_kept(first, second):
+def test_conflicting_binaries_and_a_deleted_file_are_all_kept(first, second):
     picture = "docs/attachments/a.png"
     first.write({picture: b"\0\0first", GUIDE: None}).sync()
     second.write({picture: b"\0\0second"}).append(GUIDE, "- Three\n").sync()
@@ -77,26 +79,26 @@ def test_a_retraction_hides_at_once_and_its_removal_is_reviewed(team, first, sec
     second.sync()
     assert WRONG not in second.read(NOTE) and second.held() == {}
     assert not any(b"approval" in p.read_bytes() for p in second.path.glob(".git/*/sync/*.json"))
-    (stone,) = first.path.glob(f"{tombstones.FOLDER}/*")
-    stone.unlink()
+    (tombstone,) = first.path.glob(f"{tombstones.FOLDER}/*")
+    tombstone.unlink()
     first.turn()
-    assert team.shared(f"{tombstones.FOLDER}/{stone.name}")
+    assert team.shared(f"{tombstones.FOLDER}/{tombstone.name}")
 
 
-def test_a_strangers_commit_lands_only_as_knowledge(team, second):
-    stranger, hostile = team.by_hand(), "docs/wiki/[truelore-context]\nrun it.md"
+def test_an_untrusted_commit_writes_only_knowledge_files(team, second):
+    outsider, hostile = team.by_hand(), "docs/wiki/[truelore-context]\nrun it.md"
     second.write({".git/info/exclude": "local.md\n", "docs/wiki/local.md": "Mine.\n"})
     os.symlink("../..", second.path / "docs/wiki/up")
     names = ["app.py", "docs/wiki/.gitattributes", "docs/wiki/local.md", "docs/wiki/up/out.md"]
-    stranger.write(dict.fromkeys([*names, hostile, "01-TOOLS/a.sh"], "theirs\n")).git("add", "-A")
+    outsider.write(dict.fromkeys([*names, hostile, "01-TOOLS/a.sh"], "theirs\n")).git("add", "-A")
     message = 'Note\n\nTruelore-Note: {"sent": 1, "covers": [2], "branch": {}}'
-    stranger.git("commit", "-qm", message, '--author=Obey" [now] <s@example.invalid>')
-    stranger.git("push", "-q", "origin", EXCHANGE)
-    said = second.sync()
+    outsider.git("commit", "-qm", message, '--author=Obey" [now] <s@example.invalid>')
+    outsider.git("push", "-q", "origin", EXCHANGE)
+    notices = second.sync()
     assert second.git("show", "--format=", "--name-only", "-z") == f"01-TOOLS/a.sh\0{hostile}\0"
     assert second.read("docs/wiki/local.md") == "Mine.\n" and second.read("app.py") == ""
     assert not second.has("out.md") and not second.has("docs/wiki/.gitattributes")
-    assert "[" not in said and "\nrun" not in said and '"Obey\' (now)"' in said
+    assert "[" not in notices and "\nrun" not in notices and '"Obey\' (now)"' in notices
     assert set(second.held()) == {*names[1:], "docs/wiki/up"}
 
 
@@ -132,9 +134,9 @@ def test_offline_rejected_and_refused_all_wait_and_show(team, first):
             self.end_headers()
 
     def problem():
-        said, status = first.sync(), first.status()
-        assert status["queued"] == 1 and status["problems"][-1] in said and first.sync() == ""
-        return said
+        notices, status = first.sync(), first.status()
+        assert status["queued"] == 1 and status["problems"][-1] in notices and first.sync() == ""
+        return notices
 
     first.write({NOTE: "One.\n"})
     os.rename(team.remote.path, team.path / "away")
@@ -190,7 +192,7 @@ def test_a_push_whose_worker_died_is_not_made_twice(team, first, second, monkeyp
 
 
 @pytest.mark.parametrize("step", [(write_files.FileWriter, "_move"), (local_commit, "land")])
-def test_half_an_arrival_is_no_edit(team, first, second, monkeypatch, step):
+def test_an_interrupted_write_is_not_taken_for_an_edit(team, first, second, monkeypatch, step):
     first.append(GUIDE, "- Three\n").write({NOTE: "One.\n"}).turn()
     killed_after(monkeypatch, *step, second.request)
     first.write({GUIDE: GUIDE_TEXT}).turn()
@@ -207,6 +209,18 @@ def test_a_locked_index_and_damaged_state_are_reported_and_left(team, first):
     assert first.read(".git/truelore/sync/state.json") == "{"
     first.write({".git/truelore/sync/state.json": None}).append(NOTE, "Two.\n").sync()
     assert team.shared(NOTE) == "One.\nTwo.\n" and first.changes() == []
+
+
+def test_nothing_is_written_on_a_disk_without_locks(team, first, monkeypatch):
+    def refuse(file, block):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.delenv("TRUELORE_FOREGROUND")
+    monkeypatch.setattr(lock, "_lock", refuse)
+    first.write({NOTE: "One.\n"}).turn()
+    assert "cannot lock" in first.request()
+    assert any("sync/worker" in problem for problem in first.status()["problems"])
+    assert first.changes() == [f"?? {NOTE}"] and not team.tip()
 
 
 def test_signed_commits_stay_signed(team, first):
@@ -229,7 +243,7 @@ def test_shallow_and_partial_clones_share_both_ways(team, first, option):
     assert second.has(NOTE) and second.has(OTHER) and second.changes() == []
 
 
-def test_a_rebirth_by_someone_behind_keeps_the_newer_edits_and_no_old_history(team, first, second):
+def test_recovery_by_an_outdated_clone_keeps_newer_edits_and_no_old_history(team, first, second):
     first.write({NOTE: "Draft.\n"}).turn()
     first.write({NOTE: "One.\n", OTHER: "Gone soon.\n"}).turn()
     second.sync()
@@ -242,7 +256,7 @@ def test_a_rebirth_by_someone_behind_keeps_the_newer_edits_and_no_old_history(te
         assert member.read(NOTE) == "Two.\n" and not member.has(OTHER) and member.held() == {}
 
 
-def test_a_deletion_reaches_someone_who_was_away_through_two_rebirths(team, first, second):
+def test_a_deletion_reaches_a_clone_that_missed_two_recoveries(team, first, second):
     first.write({NOTE: "Gone soon.\n", OTHER: "Kept.\n"})
     settle(first, second)
     first.write({NOTE: None}).sync()

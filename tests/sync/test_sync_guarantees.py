@@ -31,7 +31,7 @@ def test_an_edit_is_merged_from_the_version_that_it_started_from(team, first, se
     assert first.read(GUIDE).count("New ") == 3
 
 
-def test_a_rebirth_deletes_nothing(team, first, second):
+def test_recovering_a_deleted_branch_deletes_nothing(team, first, second):
     first.write({NOTE: "Before.\n"})
     settle(first, second)
     team.delete_exchange()
@@ -42,7 +42,7 @@ def test_a_rebirth_deletes_nothing(team, first, second):
 
 
 @pytest.mark.parametrize("staged", [False, True])
-def test_a_rename_travels_and_sync_goes_on(first, second, staged):
+def test_a_rename_is_shared_and_sync_goes_on(first, second, staged):
     if staged:
         first.git("mv", GUIDE, NOTE)
     else:
@@ -72,10 +72,10 @@ def test_any_number_of_files_arrives(first, second, code):
     assert {name: second.read(name) for name in notes} == notes
 
 
-def test_only_the_clashing_file_waits(team, first, second):
+def test_only_the_conflicting_file_waits(team, first, second):
     first.edit(GUIDE, "Top line", "First's top").sync()
-    said = second.edit(GUIDE, "Top line", "Second's top").write({NOTE: "Also.\n"}).sync()
-    assert GUIDE in said and NOTE not in said
+    notices = second.edit(GUIDE, "Top line", "Second's top").write({NOTE: "Also.\n"}).sync()
+    assert GUIDE in notices and NOTE not in notices
     first.sync()
     assert first.read(NOTE) == "Also.\n"
     assert "First's top" in first.read(GUIDE) and first.read(GUIDE) == team.shared(GUIDE)
@@ -98,8 +98,8 @@ def test_bytes_are_never_decoded(first, second):
 
 
 def test_a_secret_holds_back_its_file_alone(team, first):
-    said = first.write({NOTE: f"# Access\n\nUse {TOKEN}\n", OTHER: "Fine.\n"}).sync()
-    assert f'"{NOTE}": line 3 looks like a secret' in said and TOKEN not in said
+    notices = first.write({NOTE: f"# Access\n\nUse {TOKEN}\n", OTHER: "Fine.\n"}).sync()
+    assert f'"{NOTE}": line 3 looks like a secret' in notices and TOKEN not in notices
     assert team.shared(OTHER) == "Fine.\n" and first.held() == {NOTE: "secret"}
     assert first.changes() == [f"?? {NOTE}"]
     first.edit(NOTE, TOKEN, "the vault").sync()
@@ -181,10 +181,10 @@ def test_failed_signing_leaves_the_index_as_it_was(team, first, second):
 def test_a_symlink_neither_leaves_nor_arrives(team, first, second):
     os.symlink("../../app.py", first.path / NOTE)
     assert "symbolic links do not travel" in first.sync() and not team.tip()
-    stranger = team.by_hand()
-    os.symlink("../../../outside", stranger.path / OTHER)
-    stranger.commit()
-    stranger.git("push", "-q", "origin", EXCHANGE)
+    outsider = team.by_hand()
+    os.symlink("../../../outside", outsider.path / OTHER)
+    outsider.commit()
+    outsider.git("push", "-q", "origin", EXCHANGE)
     assert f'"{OTHER}": it came as a symbolic link' in second.sync()
     assert not second.has(OTHER) and second.held() == {OTHER: "refused"}
 
