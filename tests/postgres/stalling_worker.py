@@ -1,6 +1,10 @@
-"""Run truelore, print each call of one step, and stall at its Nth call until a line is typed."""
+"""Run truelore, print each call of one step, and stall at its Nth call until a line is typed.
+
+A number on that line moves the worker's clock forward by as many seconds.
+"""
 
 import sys
+import time
 from itertools import count
 
 from truelore.cli.main import main
@@ -20,7 +24,8 @@ original, calls = getattr(owner, name), count(1)
 def watched(*given):
     if next(calls) == int(stall_at):
         sys.stderr.write("stalled\n")
-        sys.stdin.readline()
+        skipped, monotonic = float(sys.stdin.readline().strip() or 0), time.monotonic
+        time.monotonic = lambda: monotonic() + skipped
     sys.stderr.write("call\n")
     return original(*given)
 

@@ -25,7 +25,7 @@ from truelore.releases.store import Item, Version
 from truelore.retrieval.search import Searcher
 from truelore.search import tokenize
 from truelore.search.store import View
-from truelore.search.vectors import Matrix, pack
+from truelore.search.vectors import VectorIndex, pack
 
 PASSWORD = "marmot" + "42"
 
@@ -128,7 +128,7 @@ def test_the_graph_finds_the_nearest_that_the_reader_may_see(url, folder, monkey
         origin = "book", f"{number}", f"{number}", "staff" if number % 3 else "public"
         content = convert.content_of(Version(0, *origin, *[""] * 3, 0, 0, "", b"", ""), "Text.")
         results.append((Item("book", f"{number}"), content._replace(vectors=[vector])))
-    exact = Matrix((n + 1, pack([vector])) for n, vector in enumerate(vectors) if not n % 3)
+    exact = VectorIndex((n + 1, pack([vector])) for n, vector in enumerate(vectors) if not n % 3)
     with factory.opened(Project(folder.path)) as corpus:
         corpus.save(results)
         with corpus.pinned(corpus.stage(corpus.versions()).number):

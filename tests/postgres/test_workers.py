@@ -24,8 +24,8 @@ class Worker:
             assert line, "it ended early"
             self.calls += line == "call\n"
 
-    def finish(self):
-        out, err = self.process.communicate("\n", timeout=120)
+    def finish(self, seconds_later=0):
+        out, err = self.process.communicate(f"{seconds_later}\n", timeout=120)
         self.calls += err.count("call\n")
         assert out, err
         return json.loads(out)
@@ -105,10 +105,10 @@ def test_a_worker_killed_at_the_gates_frees_the_lock_and_its_candidate_goes(team
 def test_a_worker_that_runs_out_of_time_prunes_nothing(team, other, url, start):
     team.approve(pages(_PAGES))
     other.approve({"k.md": KEYS}, "--id", "keys")
-    late = start(team, "fetch", 1, "--minutes", "0.1")
+    late = start(team, "fetch", 1, "--minutes", "10")
     second = start(other, "gate", 1)
-    time.sleep(6)
-    assert (late.finish()["decision"], second.finish()["decision"]) == ("stopped", "promoted")
+    assert late.finish(seconds_later=600)["decision"] == "stopped"
+    assert second.finish()["decision"] == "promoted"
 
 
 def test_a_promotion_by_another_repository_meanwhile_is_kept(team, other, start):

@@ -119,10 +119,10 @@ class Searcher:
             return
         try:
             with self.library.pinned() as snapshot:
-                self._snapshot = (
-                    self._remote.beside(snapshot, self.store) if self._remote else snapshot
-                )
-                yield self._snapshot
+                if self._remote:
+                    snapshot = self._remote.beside(snapshot, self.store)
+                self._snapshot = snapshot
+                yield snapshot
         finally:
             self._snapshot = None
 

@@ -24,6 +24,7 @@ def excerpt(text: str, query: str, length: int) -> str:
 
     lowered = text.lower()
     stems = {term.replace(" ", "")[:5] for term in tokenize.parse(query).terms}
+    # Unlike `sentence_breaks.BREAK`, this skips blank lines and indents, which would waste room.
     starts = [0, *(match.end() for match in re.finditer(r"\n\s*|[.!?] +|。", text))]
     starts += [max(0, at - length // 3) for at in map(lowered.find, sorted(stems)) if at >= 0]
     width = length - 2  # Leave room for two ellipses.

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from truelore.core.findings import Claim
 from truelore.search.columns import ENTRY_COLUMNS, decode_path, encode_path, entry_from
-from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES, Tables
+from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES, SqliteTables
 from truelore.search.store import Entry, Passage
 from truelore.system import cache, sqlite_cache
 
@@ -17,7 +17,7 @@ CREATE INDEX unreadable ON documents (path) WHERE problem != ''
 """
 
 
-class SqliteIndex(Tables):
+class SqliteIndex(SqliteTables):
     def __init__(self, cache_folder: str) -> None:
         path = os.path.join(cache_folder, "passages.db")
         super().__init__(sqlite_cache.connect(path, _SCHEMA, cache.code_version()))

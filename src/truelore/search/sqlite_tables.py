@@ -14,7 +14,7 @@ from truelore.search.store import Entry, Frequencies, Key, Passage, Similarity, 
 from truelore.search.tokenize import NEIGHBOUR_WEIGHT, Query, indexable
 
 if TYPE_CHECKING:
-    from truelore.search.vectors import Matrix
+    from truelore.search.vectors import VectorIndex
 
 _TOKENIZER = "porter unicode61 remove_diacritics 2 categories 'L* N* Co M*'"
 TERM_COLUMNS = f"head, prose, code, content='', tokenize=\"{_TOKENIZER}\""
@@ -48,10 +48,10 @@ class _ViewStats(NamedTuple):
     passages: int
 
 
-class Tables(ABC):
+class SqliteTables(ABC):
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
-        self._matrix: Matrix | None = None
+        self._vectors: VectorIndex | None = None
         self._view_stats: dict[tuple[Any, ...], _ViewStats] = {}
         self._sizes: dict[str, int] = {}
         self._counts: dict[tuple[str, str, str], int] = {}  # By table, phrase and what is hidden.
@@ -76,7 +76,7 @@ class Tables(ABC):
         """Drop what is cached if any connection has written since."""
         state = self._value("PRAGMA data_version"), self._database.total_changes
         if state != self._state:
-            self._state, self._matrix = state, None
+            self._state, self._vectors = state, None
             self._view_stats, self._sizes, self._counts = {}, {}, {}
 
     def _visible(self, view: View) -> tuple[str, list[Any]]:
@@ -174,11 +174,13 @@ class Tables(ABC):
     ) -> dict[int, Similarity]:
         import json
 
-        from truelore.search.vectors import Matrix
+        from truelore.search.vectors import VectorIndex
 
         hidden = json.loads(self._stats(view).hidden)
-        self._matrix = self._matrix or Matrix(self._database.execute("SELECT * FROM vectors"))
-        return self._matrix.nearest(vector, limit, also, hidden)
+        self._vectors = self._vectors or VectorIndex(
+            self._database.execute("SELECT * FROM vectors")
+        )
+        return self._vectors.nearest(vector, limit, also, hidden)
 
     def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
         query = f"""

@@ -30,7 +30,7 @@ def unpack(matrix: bytes) -> list[bytes]:
     return [matrix[at : at + DIMENSIONS] for at in range(DIMENSIONS, len(matrix), DIMENSIONS)]
 
 
-class Matrix:
+class VectorIndex:
     """The packed matrices of many documents. Each ranks by its mean plus its best passage."""
 
     def __init__(self, documents: Iterable[tuple[int, bytes]]) -> None:

@@ -58,7 +58,7 @@ class Bm25Scorer:
     """Scores one snapshot. A query needs each phrase several times, so matches are cached."""
 
     def __init__(
-        self, database: Connection, tokenizer: postings.Tokenizer, access: AccessFilter
+        self, database: Connection, tokenizer: postings.FtsTokenizer, access: AccessFilter
     ) -> None:
         self._database, self._tokenizer, self._access = database, tokenizer, access
         self._positions: dict[bytes, Integers] = {}

@@ -1,4 +1,4 @@
-"""Share a refresh among workers. Each claim is a session's advisory lock, so it ends with them."""
+"""Share a refresh among workers, by advisory locks that end with each worker's connection."""
 
 import time
 import zlib
@@ -96,10 +96,8 @@ class JobLocks:
                 ) ORDER BY source, key LIMIT %s FOR UPDATE SKIP LOCKED
             )) RETURNING key
         """
-        pending, unfinished = (
-            list(keyed),
-            "SELECT key FROM jobs WHERE key = ANY(%s) AND NOT is_done",
-        )
+        unfinished = "SELECT key FROM jobs WHERE key = ANY(%s) AND NOT is_done"
+        pending = list(keyed)
         while (pending := database.column(unfinished, pending)) and time.monotonic() < deadline:
             # Batches shrink towards the end, so that workers finish together.
             count = min(size, max(_MIN_BATCH, len(pending) // 4))

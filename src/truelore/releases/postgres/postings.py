@@ -33,7 +33,7 @@ class Lengths(NamedTuple):
     passages: NDArray[np.int32]
 
 
-class Tokenizer:
+class FtsTokenizer:
     def __init__(self) -> None:
         self._database = sqlite3.connect(":memory:", check_same_thread=False)
         self._database.executescript(
@@ -91,7 +91,7 @@ def invert(
             ((number << PART_BITS) + n, indexable(head), indexable(prose), indexable(code))
             for n, (head, prose, code) in enumerate(parts)
         ]
-    with closing(Tokenizer()) as tokenizer:
+    with closing(FtsTokenizer()) as tokenizer:
         positions = tokenizer.positions(rows)
     fields = np.concatenate([np.empty(0, STORED), *positions.values()]) >> OFFSET_BITS
     fields.sort()

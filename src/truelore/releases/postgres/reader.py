@@ -23,7 +23,7 @@ _MAX_CACHED_FILTERS = 16
 class PostgresReader:
     def __init__(self, database: Connection, project: Project) -> None:
         self.database, self._project = database, project
-        self._tokenizer = postings.Tokenizer()
+        self._tokenizer = postings.FtsTokenizer()
         self._has_schema = False
         self._is_outdated = False  # The schema can be read, but needs a migration to be written.
         self._release = 0

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from truelore.releases.postgres.access_filter import AccessFilter
 from truelore.releases.postgres.connection import Connection
 from truelore.search.store import Similarity
-from truelore.search.vectors import Matrix, pack, unit_rows
+from truelore.search.vectors import VectorIndex, pack, unit_rows
 
 _SECTION_PASSAGES = 4
 _SHORTLIST_FACTOR = 2  # Documents on the shortlist for each that is asked for.
@@ -76,7 +76,7 @@ def nearest(
         if len(shortlist) < limit:
             shortlist = _by_exact_scan(database, access, literal, wanted)
     query = "SELECT number, matrix FROM matrices WHERE number = ANY(%s) ORDER BY number"
-    return Matrix(database.rows(query, [*shortlist, *also])).nearest(vector, limit, also, ())
+    return VectorIndex(database.rows(query, [*shortlist, *also])).nearest(vector, limit, also, ())
 
 
 def _by_graph(database: Connection, access: AccessFilter, vector: str, wanted: int) -> list[int]:

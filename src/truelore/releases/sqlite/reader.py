@@ -10,7 +10,7 @@ from truelore.core.findings import Claim
 from truelore.releases import stored_claims
 from truelore.releases.store import Age, CorpusError, age_from
 from truelore.search.columns import ENTRY_COLUMNS, encode_path, entry_from
-from truelore.search.sqlite_tables import Tables
+from truelore.search.sqlite_tables import SqliteTables
 from truelore.search.store import Entry, View
 
 FORMAT_VERSION = 2  # Version 1 differs only in its claims, and is read as it is.
@@ -30,7 +30,7 @@ def corpus_errors(path: str) -> Iterator[None]:
         raise CorpusError(f"cannot use the releases in {path}: {error}. {advice}.") from None
 
 
-class SqliteReader(Tables):
+class SqliteReader(SqliteTables):
     def __init__(self, path: str) -> None:
         self.path = name = path
         self._release: int | None = None

@@ -41,9 +41,8 @@ def ask(searcher: search.Searcher, question: str, judge: Judge | None = None) ->
 
         meaning = Meaning.of_model(searcher.model)
     with searcher.pinned() as snapshot:
-        return answer(
-            question, searcher.search(question, DEPTH), _SnapshotCounts(snapshot), meaning, judge
-        )
+        hits = searcher.search(question, DEPTH)
+        return answer(question, hits, _SnapshotCounts(snapshot), meaning, judge)
 
 
 def on_shelf(snapshot: Shelf, question: str) -> Answer:

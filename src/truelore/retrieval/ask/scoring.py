@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 # Just under two thirds: a question of three terms goes unanswered if its rarest is missing.
 _MIN_SUPPORT = 0.66
 _MIN_TO_CITE, _RELATED = 0.4, 0.3
-# What a term counts for if the quote lacks it, and its passage repeats it, or its document has it.
+# The credit for a term that the quote lacks: if its passage repeats it, and if its document has it.
 _TOPIC, _MENTIONED = 0.6, 0.3
 # In ranking, support and the search's score have a weight of 1 each. These break near ties.
 _OWN_WORDS, _WORD_ORDER, _FOCUS, _OPENING, _ONLY_REFERS = 0.3, 0.3, 0.2, 0.05, -0.3
