@@ -23,6 +23,7 @@ from truelore.releases import factory
 from truelore.retrieval.snippets import estimate_tokens
 from truelore.text import sentence_hashes
 from truelore.web.server import log, mcp_tools, rate_limits
+from truelore.web.serving import MAX_BODY_BYTES, Refusal
 
 SEEDING = "# Seeding\n\nRun `scripts/seed.py` to fill the database.\n"
 SALARIES = "# Salaries\n\nRefunds of overpaid salaries are taken from the next payslip.\n"
@@ -109,7 +110,7 @@ def test_a_token_decides_what_is_seen(store, team, monkeypatch):
 
 
 def test_bad_requests_get_clear_errors(team):
-    large = b" " * (rate_limits.MAX_BODY_BYTES + 1)
+    large = b" " * (MAX_BODY_BYTES + 1)
     cases = [
         ("/search", {"content": b"{"}, 400, "not valid JSON"),
         ("/search", {"content": b"[" * 100_000}, 400, "not valid JSON"),
@@ -154,7 +155,7 @@ def test_credit_returns_and_open_requests_are_bounded(monkeypatch):
     def status(limiter, token):
         try:
             stack.enter_context(limiter.admit(token))
-        except rate_limits.Refusal as refusal:
+        except Refusal as refusal:
             return refusal.status
         return 200
 

@@ -1,14 +1,19 @@
 """Who the page's server answers, and what it refuses."""
 
+import os
+import signal
 import socket
+import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from folders import Folder
 from lessons import BASE, EXPORTS
 from review_pages import propose, serving
 
+from truelore.web.serving import MAX_BODY_BYTES
 from truelore.web.ui import routes
-from truelore.web.ui.auth import MAX_BODY_BYTES
 
 
 @pytest.fixture
@@ -33,11 +38,9 @@ def test_it_listens_on_loopback_and_needs_this_launchs_token(repo, site):
 def test_other_hosts_and_origins_are_refused_even_with_the_token(repo, site):
     (first,) = propose(repo, EXPORTS)
     body = '{{"id": "{id}", "version": "{version}"}}'.format(**site.shown(first))
-    strangers = [{"Host": name} for name in (f"site.invalid:{site.port}", "127.0.0.1:1", "")]
-    strangers += [
-        {"Origin": name} for name in ("null", "http://site.invalid", "http://127.0.0.1:1")
-    ]
-    for headers in strangers:
+    foreign = [{"Host": name} for name in (f"site.invalid:{site.port}", "127.0.0.1:1", "")]
+    foreign += [{"Origin": name} for name in ("null", "http://site.invalid", "http://127.0.0.1:1")]
+    for headers in foreign:
         for path in (f"/?token={site.token}", "/view/inbox", "/static/main.js"):
             assert site.request(path, **headers).status == 403
         assert site.request("/do/accept", body, **headers).status == 403
@@ -50,8 +53,10 @@ def test_other_hosts_and_origins_are_refused_even_with_the_token(repo, site):
 
 def test_a_body_is_small_json(site):
     assert site.request("/do/edit", "", Content_Length=str(MAX_BODY_BYTES + 1)).status == 413
-    assert site.request("/do/edit", "", Content_Length="9" * 5000).status == 413
-    assert site.request("/do/edit", "", Content_Length="-1").status == 411
+    assert site.request("/do/edit", "", Content_Length="9" * 15).status == 413
+    for malformed in ("9" * 5000, "-1"):
+        reply = site.request("/do/edit", "", Content_Length=malformed)
+        assert reply.status == 400 and "default-src" in reply.headers["Content-Security-Policy"]
     assert site.request("/do/edit", "", Transfer_Encoding="chunked").status == 411
     assert site.request("/do/edit", "", Content_Type="text/plain").status == 415
     for body in ("{", "[]", '{"id": 1}', "[" * 100_000, '{"id": "\\ud800"}'):
@@ -90,6 +95,58 @@ def test_a_silent_client_holds_up_nobody(site):
         assert site.process.wait() == 0
     with pytest.raises(ConnectionRefusedError):
         site.get("inbox")
+
+
+def test_only_get_and_post_with_one_host_are_answered(site):
+    host = f"Host: 127.0.0.1:{site.port}\r\n"
+    credentials = f"Authorization: Bearer {site.token}\r\nContent-Type: application/json\r\n"
+    for head, status in (
+        (f"PUT /view/inbox HTTP/1.1\r\n{host}", b"501"),
+        (f"GET /view/inbox HTTP/1.1\r\n{host}{host}", b"400"),
+        ("GET /view/inbox HTTP/1.0\r\n", b"403"),
+        (f"POST /do/edit HTTP/1.1\r\n{host}", b"411"),
+    ):
+        with socket.create_connection(("127.0.0.1", site.port), timeout=60) as client:
+            client.sendall(f"{head}{credentials}\r\n".encode())
+            assert client.makefile("rb").read().split()[1] == status
+
+
+@pytest.fixture
+def stuck_site(repo, tmp_path, monkeypatch):
+    """Its sync view sends its process id to the test and never ends. Its timeouts are short."""
+    os.mkfifo(pipe := tmp_path / "worker")
+    patch = f"""
+import os, pathlib, time
+from truelore.web import serving
+from truelore.web.ui import routes
+
+def stuck(request):
+    pathlib.Path({str(pipe)!r}).write_text(str(os.getpid()))
+    time.sleep(600)
+
+routes.VIEWS["/view/sync"], serving.BODY_SECONDS = stuck, 1
+"""
+    startup = Folder(tmp_path / "startup").write({"sitecustomize.py": patch})
+    monkeypatch.setenv("PYTHONPATH", str(startup.path))
+    with ThreadPoolExecutor() as pool, serving(repo) as site:
+        yield site, lambda: (pool.submit(site.get, "sync"), int(pipe.read_text()))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, workers are threads")
+def test_slow_work_and_slow_clients_hold_up_nothing(stuck_site):
+    site, start_work = stuck_site
+    with socket.create_connection(("127.0.0.1", site.port), timeout=60) as silent:
+        killed, worker = start_work()
+        assert site.get("inbox").status == 200
+        assert site.request("/do/edit", "{", Content_Length="2").status == 408
+        assert silent.recv(1) == b""
+    os.kill(worker, signal.SIGKILL)
+    assert killed.result().status == 500
+
+    stopped, worker = start_work()
+    site.process.terminate()
+    assert (site.process.wait(), stopped.result().status) == (0, 503)
+    assert not os.path.exists(f"/proc/{worker}")
 
 
 def test_a_port_in_use_is_an_error(repo, site):

@@ -12,9 +12,9 @@ from truelore.retrieval.remote import schema
 from truelore.retrieval.remote.schema import Json, Malformed
 from truelore.retrieval.search import MAX_QUERY_CHARACTERS
 from truelore.retrieval.snippets import estimate_tokens
-from truelore.web.server import log, rate_limits
-from truelore.web.server.rate_limits import Refusal
+from truelore.web.server import log
 from truelore.web.server.service import DEFAULT_HITS, REQUESTS, Service
+from truelore.web.serving import MAX_BODY_BYTES, Refusal
 
 MAX_HITS = 20
 MAX_TOKENS = 8_000  # Past this, hosts cut a reply or warn of it.
@@ -106,7 +106,7 @@ def transport(service: Service) -> StreamableHTTPSessionManager:
         on_call_tool=call_tool,
     )
     return StreamableHTTPSessionManager(
-        server, json_response=True, stateless=True, max_request_body_size=rate_limits.MAX_BODY_BYTES
+        server, json_response=True, stateless=True, max_request_body_size=MAX_BODY_BYTES
     )
 
 

@@ -6,21 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from truelore.core.errors import TrueloreError
+from truelore.web.serving import Refusal
 
-MAX_BODY_BYTES = 256 * 1024
-BODY_SECONDS = 10
 MAX_HITS = 100
 MAX_OPEN, MAX_OPEN_PER_TOKEN = 256, 64
 QUEUE_SECONDS = 30
-
-
-class Refusal(TrueloreError):
-    """A request that is not answered. The message is fit for whoever sent it."""
-
-    def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
-        super().__init__(message)
-        self.status, self.retry_after = status, retry_after
 
 
 def busy() -> Refusal:

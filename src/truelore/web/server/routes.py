@@ -11,21 +11,25 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from truelore.core.errors import DocumentError
 from truelore.retrieval.remote import schema
 from truelore.retrieval.remote.schema import Json, Malformed
-from truelore.web.server import log, rate_limits
-from truelore.web.server.rate_limits import RateLimiter, Refusal
+from truelore.web import serving
+from truelore.web.server import log
+from truelore.web.server.rate_limits import RateLimiter
 from truelore.web.server.reader_pool import OUTAGES
 from truelore.web.server.service import REQUESTS, Service
 from truelore.web.server.tokens import Keyring, Token
+from truelore.web.serving import Refusal
 
 _ROUTES = {f"/{name}" for name in (*REQUESTS, "mcp")}
 _VERSIONED = schema.record(version=schema.optional(schema.integer()))
-_HEADERS = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+_TOO_LARGE = f"the body is larger than {serving.MAX_BODY_BYTES >> 10} kB."
 _HEALTH_SECONDS = 0.5  # Anyone may ask, so the database is not asked more often than this.
 _PROBE_SECONDS = 5
 
 
 def _json(status: int, body: Json, headers: dict[str, str] | None = None) -> Response:
-    return Response(schema.encode(body), status, _HEADERS | (headers or {}), "application/json")
+    return Response(
+        schema.encode(body), status, serving.HEADERS | (headers or {}), "application/json"
+    )
 
 
 def _error_response(refusal: Refusal) -> Response:
@@ -77,7 +81,7 @@ class Application:
                 raise Refusal(404, "there is no such route. Use /search, /ask, /read or /mcp.")
             if request.method != "POST":
                 raise Refusal(405, "send a POST with a JSON body.")
-            body = await _body(request)
+            body = await serving.read_body(request, _TOO_LARGE)
             self._authenticate(request)  # It may have been revoked while the body trickled in.
             if route == "/mcp":
                 return await self._mcp(request.scope, _replay(body, request.receive), send)
@@ -123,20 +127,6 @@ class Application:
         except (*OUTAGES, DocumentError, OSError) as error:
             return str(error)
         return f"the releases gave no answer in {_PROBE_SECONDS} s."
-
-
-async def _body(request: Request) -> bytes:
-    too_large = Refusal(413, f"the body is larger than {rate_limits.MAX_BODY_BYTES >> 10} kB.")
-    if int(request.headers.get("content-length", "0").split(",")[0]) > rate_limits.MAX_BODY_BYTES:
-        raise too_large
-    body = bytearray()
-    with anyio.move_on_after(rate_limits.BODY_SECONDS):
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > rate_limits.MAX_BODY_BYTES:
-                raise too_large
-        return bytes(body)
-    raise Refusal(408, f"the body did not arrive in {rate_limits.BODY_SECONDS} s.")
 
 
 def _replay(body: bytes, receive: Receive) -> Receive:

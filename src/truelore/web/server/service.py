@@ -20,9 +20,9 @@ from truelore.retrieval.remote.schema import Json, Malformed
 from truelore.retrieval.stores import Shelf
 from truelore.web.server import candidates, log, rate_limits
 from truelore.web.server.claim_cache import ClaimCache
-from truelore.web.server.rate_limits import Refusal
 from truelore.web.server.reader_pool import OUTAGES, ReaderPool
 from truelore.web.server.tokens import Token
+from truelore.web.serving import Refusal
 
 Work = Callable[[Shelf], Json]
 

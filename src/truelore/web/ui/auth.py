@@ -1,12 +1,12 @@
-"""Who may ask: this machine's own page, holding the token of this launch."""
+"""Only this machine's own page, with the token of this launch, may use the server."""
 
 import hmac
-import os
 import secrets
-from email.message import Message
-from http import HTTPStatus
 
-MAX_BODY_BYTES = 256 * 1024
+from starlette.datastructures import Headers
+
+from truelore.web import serving
+from truelore.web.serving import Refusal
 
 _POLICY = (
     "default-src 'none'",
@@ -20,21 +20,14 @@ _POLICY = (
     "require-trusted-types-for 'script'",
     "trusted-types views",
 )
-HEADERS = {
+HEADERS = serving.HEADERS | {
+    "Connection": "close",
     "Content-Security-Policy": "; ".join(_POLICY),
-    "Cache-Control": "no-store",
     "Cross-Origin-Opener-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
     "X-DNS-Prefetch-Control": "off",
 }
-
-
-class Refused(Exception):
-    def __init__(self, status: HTTPStatus, message: str) -> None:
-        super().__init__(message)
-        self.status = status
 
 
 def _is_same(given: str, expected: str) -> bool:
@@ -46,43 +39,26 @@ class Guard:
         self.token = secrets.token_urlsafe(24)
         # Other users can read a browser's command line, so it gets a ticket that works once.
         self.ticket = secrets.token_urlsafe(24)
-        # Whoever takes the pipe's one byte has used the ticket, in whichever process.
-        self._unused, writer = os.pipe()
-        os.write(writer, b"1")
-        os.close(writer)
+        self._is_redeemed = False
         names = ("127.0.0.1", "localhost")
         self._hosts = {f"{name}:{port}" for name in names} | set(names if port == 80 else ())
 
-    def check_source(self, headers: Message) -> None:
-        """Refuse another site's page, and another site's name that was pointed at this machine."""
-        hosts = [host.lower() for host in headers.get_all("Host", [])]
+    def check_source(self, headers: Headers) -> None:
+        """Refuse cross-origin requests, and other host names for this machine (DNS rebinding)."""
+        hosts = [host.lower() for host in headers.getlist("host")]
         if len(hosts) != 1 or hosts[0] not in self._hosts:
-            raise Refused(HTTPStatus.FORBIDDEN, "This page answers only on 127.0.0.1 or localhost.")
-        if any(origin != f"http://{hosts[0]}" for origin in headers.get_all("Origin", [])):
-            raise Refused(HTTPStatus.FORBIDDEN, "Requests from other pages are refused.")
+            raise Refusal(403, "This page answers only on 127.0.0.1 or localhost.")
+        if any(origin != f"http://{hosts[0]}" for origin in headers.getlist("origin")):
+            raise Refusal(403, "Requests from other pages are refused.")
 
     def check_token(self, given: str) -> None:
         if not _is_same(given, self.token):
-            raise Refused(
-                HTTPStatus.UNAUTHORIZED,
-                "Open the whole address that `truelore ui` printed. Each launch has a new one.",
+            raise Refusal(
+                401, "Open the whole address that `truelore ui` printed. Each launch has a new one."
             )
 
     def redeem(self, ticket: str) -> bool:
-        return _is_same(ticket, self.ticket) and bool(os.read(self._unused, 1))
-
-    def close(self) -> None:
-        os.close(self._unused)
-
-
-def body_size(headers: Message) -> int:
-    """Return how many bytes to read, before reading any."""
-    if headers.get_content_type() != "application/json":
-        raise Refused(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "Send JSON.")
-    length = headers.get("Content-Length", "")
-    if "Transfer-Encoding" in headers or not length.isdecimal():
-        raise Refused(HTTPStatus.LENGTH_REQUIRED, "Give the request's length.")
-    if len(length) > 9 or int(length) > MAX_BODY_BYTES:
-        limit = f"A request can hold {MAX_BODY_BYTES >> 10} kB. Shorten the text."
-        raise Refused(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, limit)
-    return int(length)
+        if self._is_redeemed or not _is_same(ticket, self.ticket):
+            return False
+        self._is_redeemed = True
+        return True

@@ -1,145 +1,75 @@
 """The review page's server, on loopback. It keeps nothing from one request to the next."""
 
-import errno
-import json
 import os
-import signal
-import socketserver
-import sys
+import socket
 from contextlib import suppress
-from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler
-from typing import Any
-from urllib.parse import parse_qsl
+from typing import Any, Self
 
-from truelore.core.errors import DocumentError, TrueloreError
-from truelore.system import cache, json_records
-from truelore.web.ui import auth, layout, routes
-from truelore.web.ui.auth import Guard, Refused
+import anyio
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from truelore.system import cache
+from truelore.web import serving
+from truelore.web.ui import auth
+from truelore.web.ui.application import Application
 from truelore.web.ui.request import Scope
 
-_HTML, _TEXT, _JSON = "text/html", "text/plain", "application/json"
-
-# A process for each request lets a long check use every core, and hold up nothing else.
-if sys.platform == "linux":
-    _Concurrency = socketserver.ForkingMixIn
-else:
-    _Concurrency = socketserver.ThreadingMixIn
+_MAX_HEAD_BYTES = 128 * 1024  # The request line and headers. A search query is part of the URL.
 
 
-class PageServer(_Concurrency, socketserver.TCPServer):
-    allow_reuse_address = os.name == "posix"  # On Windows it would share a port that is in use.
-    daemon_threads = True
-    request_queue_size = 64
-    timeout = 0.3  # After this long without a request, it is idle.
+class PageServer:
+    """Listens from the moment it is made, and answers once it is run."""
 
     def __init__(self, folder: str, scope: Scope, port: int = 0) -> None:
-        self.folder, self.scope = folder, scope
-        self._process = os.getpid()
-        try:
-            super().__init__(("127.0.0.1", port), _Handler)
-        except OSError as error:
-            cause = "it is in use" if error.errno == errno.EADDRINUSE else error.strerror
-            raise TrueloreError(
-                f"cannot listen on port {port}: {cause}. Leave out --port to take a free one."
-            ) from None
-        self.guard = Guard(self.server_address[1])
-        self.origin = f"http://127.0.0.1:{self.server_address[1]}"
-        self.assets = layout.assets()
+        self._listener = serving.listen("127.0.0.1", port, "Leave out --port to take a free one.")
+        port = self._listener.getsockname()[1]
+        self.guard, self.origin = auth.Guard(port), f"http://127.0.0.1:{port}"
+        self._application = Application(folder, scope, self.guard)
         cache.code_version()  # Of the code that is running, whatever is installed later.
 
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._listener.close()
+
     def run(self) -> None:
-        """Serve until interrupted."""
-        while True:
-            self.handle_request()
-            self.service_actions()
+        """Serve until interrupted, and then stop any work in progress."""
+        if hasattr(os, "register_at_fork"):  # No worker may keep the port after the server stops.
+            os.register_at_fork(after_in_child=self._listener.close)
+        anyio.run(self._serve)
 
-    def handle_timeout(self) -> None:
-        routes.preload()
-
-    def finish_request(self, request: Any, client_address: Any) -> None:
-        if os.getpid() != self._process:
-            self.socket.close()  # The port is free as soon as the server has stopped.
-        with suppress(ConnectionError):  # The reader has moved on.
-            super().finish_request(request, client_address)
-
-    def server_close(self) -> None:
-        for child in getattr(self, "active_children", None) or ():
-            with suppress(ProcessLookupError):
-                os.kill(child, signal.SIGTERM)
-        super().server_close()
-        if hasattr(self, "guard"):
-            self.guard.close()
+    async def _serve(self) -> None:
+        self._application.preload_when_idle()
+        await serving.serve(
+            self._application,
+            self._listener,
+            http=_Connection,
+            h11_max_incomplete_event_size=_MAX_HEAD_BYTES,
+            timeout_graceful_shutdown=0,
+            log_level="critical",
+        )
 
 
-class _Handler(BaseHTTPRequestHandler):
-    server: PageServer
-    timeout = 10  # For a client that sends nothing.
-    error_content_type = _TEXT
-    error_message_format = "%(message)s\n"
+class _Connection(H11Protocol):
+    """Guards what never reaches the application. A connection carries one request."""
 
-    def do_GET(self) -> None:
-        try:
-            self.server.guard.check_source(self.headers)
-            path, _, query = self.path.partition("?")
-            given = dict(parse_qsl(query, errors="surrogateescape"))
-            if self.command == "GET" and path in self.server.assets:
-                self._send(HTTPStatus.OK, *self.server.assets[path])
-            elif self.command == "GET" and path == "/":
-                self._open(given)
-            else:
-                self._answer(path, given)
-        except Refused as refusal:
-            self._send(refusal.status, _TEXT, str(refusal))
+    def connection_made(self, transport: Any) -> None:
+        super().connection_made(transport)
+        self.loop.call_later(serving.BODY_SECONDS, self._close_if_silent)
 
-    do_POST = do_GET
+    def _close_if_silent(self) -> None:
+        if not self.cycle:  # No request has arrived.
+            self.transport.close()
 
-    def _open(self, given: dict[str, str]) -> None:
-        guard = self.server.guard
-        if guard.redeem(given.get("ticket", "")):
-            self._send(HTTPStatus.SEE_OTHER, _TEXT, "", location=f"/?token={guard.token}")
-        else:
-            guard.check_token(given.get("token", ""))
-            self._send(HTTPStatus.OK, _HTML, self._run(layout.page, {}))
+    def connection_lost(self, exc: Exception | None) -> None:
+        with suppress(OSError):  # Closing is not enough while a worker has a copy of the socket.
+            self.transport.get_extra_info("socket").shutdown(socket.SHUT_RDWR)
+        super().connection_lost(exc)
 
-    def _answer(self, path: str, given: dict[str, str]) -> None:
-        self.server.guard.check_token(self.headers.get("Authorization", "").removeprefix("Bearer "))
-        if self.command == "GET" and (view := routes.VIEWS.get(path)):
-            self._send(HTTPStatus.OK, _HTML, self._run(view, given))
-        elif self.command == "POST" and (action := routes.ACTIONS.get(path)):
-            self._send(HTTPStatus.OK, _JSON, json.dumps(self._run(action, self._body())._asdict()))
-        else:
-            raise Refused(HTTPStatus.NOT_FOUND, "There is no such page.")
-
-    def _run(self, route: routes.Route[routes.Result], given: dict[str, str]) -> routes.Result:
-        return routes.run(route, self.server.folder, self.server.scope, given)
-
-    def _body(self) -> dict[str, str]:
-        try:
-            body = json_records.parse("the request", self.rfile.read(auth.body_size(self.headers)))
-        except DocumentError:
-            body = None
-        if body is None or not all(isinstance(value, str) for value in body.values()):
-            raise Refused(HTTPStatus.BAD_REQUEST, "Send one JSON object whose values are text.")
-        return body
-
-    def _send(self, status: HTTPStatus, kind: str, text: str, location: str = "") -> None:
-        data = text.encode(errors="replace")
-        self.send_response(status)
-        self.send_header("Content-Type", f"{kind}; charset=utf-8")
-        self.send_header("Content-Length", str(len(data)))
-        if location:
-            self.send_header("Location", location)
-        self.end_headers()
-        self.wfile.write(data)
-
-    def end_headers(self) -> None:
-        for name, value in auth.HEADERS.items():
-            self.send_header(name, value)
-        super().end_headers()
-
-    def version_string(self) -> str:
-        return "truelore"
-
-    def log_message(self, format: str, *args: Any) -> None:
-        """Addresses hold the token and the reader's queries, so none is logged."""
+    def send_400_response(self, msg: str) -> None:
+        """Answer malformed HTTP with the same security headers as any other request."""
+        headers = "".join(f"{name}: {value}\r\n" for name, value in auth.HEADERS.items())
+        reply = f"HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\n{headers}\r\n{msg}"
+        self.transport.write(reply.encode())
+        self.transport.close()
