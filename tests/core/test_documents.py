@@ -9,7 +9,7 @@ from truelore.documents import edits
 from truelore.documents.document import MAX_BYTES, Document
 from truelore.search import chunking
 from truelore.verify.claims import parsed_document
-from truelore.verify.kinds import anchors
+from truelore.verify.links import anchors
 
 PIECES = [
     *("\n", "\n\n", "\r\n", "\r", " ", "\t", "    ", "# ", "## ", "- ", "1. ", "> ", "---\n"),

@@ -34,8 +34,8 @@ with atheris.instrument_imports(["truelore"]) if __name__ == "__main__" else nul
     from truelore.sync.merge import files
     from truelore.text import quantities, secrets, sentence_hashes, statement_diff
     from truelore.verify.claims import extract, parsed_document
-    from truelore.verify.kinds import anchors
     from truelore.verify.languages import registry
+    from truelore.verify.links import anchors
     from truelore.web.ui import render_markdown
 
 PAGE = """---

@@ -83,7 +83,7 @@ class Finder:
     def with_facts(self, index: Index, facts: Sequence[str]) -> list[Conflict]:
         """Return the conflicts between new facts and the documents of an up-to-date index."""
         text = "\n\n".join(" ".join(fact.split()).rstrip(".") + "." for fact in facts)
-        own = statements.of_document(Document(FACT, text.encode(errors="replace")))
+        own = statements.of_document(Document.from_text(FACT, text))
         slack = candidates.slack_for(index.size() * len(own) // 100)
         found = _candidate_pairs(own, index.postings(), slack) if own else []
         return self.confirmed(found, slack)

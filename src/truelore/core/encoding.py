@@ -21,7 +21,7 @@ def decode(data: bytes, codec: str = "") -> tuple[str, Encoding]:
 
     Without a `codec`, it is detected. Raise ValueError, naming the cause, if `data` is not text.
     """
-    codec = codec or _codec(data)
+    codec = codec or detect(data)
     text = data.decode(codec, "replace")
     if "\0" in text[:4096]:
         raise ValueError("it holds binary data, not text; exclude it or save it as UTF-8")
@@ -30,12 +30,13 @@ def decode(data: bytes, codec: str = "") -> tuple[str, Encoding]:
     return text.removeprefix(_BOM), Encoding(codec, text.startswith(_BOM))
 
 
-def decode_loosely(data: bytes) -> str:
+def decode_loosely(data: bytes, codec: str = "") -> str:
     """Return text to search or show. Bytes that make no sense are replaced."""
-    return data.decode(_codec(data), "replace").removeprefix(_BOM)
+    return data.decode(codec or detect(data), "replace").removeprefix(_BOM)
 
 
-def _codec(data: bytes) -> str:
+def detect(data: bytes) -> str:
+    """Return the name of the codec that `data` is most likely in."""
     import chardet
 
     name = chardet.detect(

@@ -3,14 +3,14 @@
 To add a format, write a module with a `parse` function, and list it in `FORMATS`.
 """
 
-from importlib import import_module
-from typing import NamedTuple, Protocol, cast
+from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 
-from truelore.documents.outline import Outline
+if TYPE_CHECKING:
+    from truelore.documents.outline import Outline
 
 
 class Parser(Protocol):
-    def parse(self, path: str, text: str, start: int) -> Outline:
+    def parse(self, path: str, text: str, start: int) -> "Outline":
         """Return the outline of `text[start:]`, with offsets into `text`."""
 
 
@@ -39,5 +39,7 @@ def is_document(path: str) -> bool:
 
 def parser_for(path: str) -> Parser:
     """Return the parser for a file. A file of no listed format is read as the first one."""
+    from importlib import import_module
+
     chosen = next((each for each in FORMATS if path.lower().endswith(each.suffixes)), FORMATS[0])
     return cast(Parser, import_module(f"truelore.documents.{chosen.module}"))

@@ -78,7 +78,9 @@ def _old_code(project: Project, base: str, paths: Set[str]) -> list[bytes]:
 def _is_caused_by(finding: Finding, paths: Set[str], old_code: list[bytes]) -> bool:
     if finding.file in paths or any(path in finding.evidence for path in paths):
         return True
-    if finding.kind in ("path", "link", "anchor"):
+    from truelore.verify.kinds.registry import kind_named
+
+    if kind_named(finding.kind).names_file:
         return any(path.rpartition("/")[2] in finding.text for path in paths)
     words = re.findall(r"[\w-]+", finding.text) or [""]
     return any(words[-1].encode() in code for code in old_code)

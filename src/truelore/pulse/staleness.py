@@ -45,11 +45,11 @@ def ranked(target: PulseTarget, ages: Mapping[str, Age]) -> list[StaleDocument]:
         config, current = target.project.config, (None, DocumentType.LIVING)
         ages = {p: age for p, age in ages.items() if document_type.by_path(p, config) in current}
     if ages and target.storage == REPOSITORY:
-        from truelore.verify.check import survey
+        from truelore.verify.check_documents import check_documents
         from truelore.verify.code.checkout import Checkout
 
         with closing(Checkout(target.project)) as checkout:
-            for finding in survey(checkout, list(ages), strict=True)[0]:
+            for finding in check_documents(checkout, list(ages), strict=True)[0]:
                 if finding.verdict in _WEIGHTS:
                     evidence[finding.file].append(finding)
     found = [

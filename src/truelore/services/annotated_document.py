@@ -24,7 +24,7 @@ class Annotated(NamedTuple):
 def read(project: Project, path: str, view: View) -> Annotated:
     """Access checks and redaction are those of `truelore read`."""
     page = read_page(project, f"{path}:1-", view)
-    document = Document(page.path, page.text.encode(errors="replace"))
+    document = Document.from_text(page.path, page.text)
     documents = set(discovery.documents(project))
     parsed = parsed_document.of_document(document)
     claims = parsed.claims if page.source == PROJECT else []

@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-# No cached value depends on these folders, so hooks save the time to list them.
-_UNVERSIONED = ("__pycache__", "cli", "mcp_server", "web")
+# No cached value depends on these, so hooks save the time to look at them.
+_UNVERSIONED = frozenset({"__init__.py", "__pycache__", "cli", "install", "mcp_server", "web"})
 
 
 def digest(data: bytes) -> str:
@@ -25,11 +25,13 @@ def code_version() -> int:
     folders, parts = [os.path.dirname(os.path.dirname(__file__))], [sys.version]
     for folder in folders:
         for entry in os.scandir(folder):
-            if not entry.is_dir():
+            if entry.name in _UNVERSIONED:
+                continue
+            if entry.is_dir():
+                folders.append(entry.path)
+            else:
                 status = entry.stat()
                 parts.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
-            elif entry.name not in _UNVERSIONED:
-                folders.append(entry.path)
     return zlib.crc32("\n".join(sorted(parts)).encode()) >> 1 or 1
 
 

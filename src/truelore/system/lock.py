@@ -1,7 +1,6 @@
 """Exclusive file locks, which the system releases when the process ends."""
 
 import errno
-import math
 import sys
 import time
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from typing import IO
 from truelore.core.errors import TrueloreError
 
 _POLL_SECONDS = 0.02
+_FOREVER = float("inf")
 
 
 class LockError(TrueloreError):
@@ -20,7 +20,7 @@ class LockError(TrueloreError):
 @contextmanager
 def locked(path: str) -> Iterator[None]:
     """Wait for the lock and hold it. The body never runs without it."""
-    with try_lock(path, math.inf):
+    with try_lock(path, _FOREVER):
         yield
 
 
@@ -36,7 +36,7 @@ def acquire(file: IO[bytes], seconds: float = 0) -> bool:
     deadline = time.monotonic() + seconds
     while True:
         try:
-            _lock(file, block=seconds == math.inf)
+            _lock(file, block=seconds == _FOREVER)
             return True
         except OSError as error:
             if error.errno not in (errno.EAGAIN, errno.EACCES):

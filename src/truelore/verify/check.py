@@ -1,4 +1,4 @@
-"""Find what a project's documents say that is no longer true."""
+"""Find what a project's documents say that is no longer true, and cache the report."""
 
 import os
 from collections.abc import Sequence
@@ -8,50 +8,6 @@ from typing import Any, NamedTuple
 from truelore.core.findings import Finding, Verdict
 from truelore.project import discovery
 from truelore.project.project import Project
-from truelore.verify.claims import parsed_document
-from truelore.verify.code.checkout import Checkout
-from truelore.verify.filters import document_type
-from truelore.verify.filters.document_type import DocumentType
-from truelore.verify.kinds.registry import kind_named
-from truelore.verify.verifier import Statement, Verifier
-
-# Claims are verified in batches of about this many, which bounds the memory.
-_BATCH = 60_000
-
-
-def survey(checkout: Checkout, paths: Sequence[str], strict: bool) -> tuple[list[Finding], int]:
-    """Return the findings worth listing, in order, and how many documents were checked."""
-    verifier = Verifier(checkout)
-    verifier.warm_up()
-    by_path = {path: document_type.by_path(path, checkout.project.config) for path in paths}
-    current = [
-        path for path in paths if by_path[path] not in (DocumentType.RECORD, DocumentType.SAMPLE)
-    ]
-    findings: set[Finding] = set()
-    statements: list[Statement] = []
-    checked = 0
-
-    def assess_batch() -> None:
-        for finding in verifier.assess(statements, thorough=strict):
-            if finding.verdict is Verdict.BROKEN or (strict and finding.evidence):
-                findings.add(finding)
-        statements.clear()
-
-    for path, parsed in parsed_document.of_files(checkout, current):
-        if parsed.problem:
-            kind, line, text, cause = parsed.problem
-            findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
-        its_type = by_path[path] or DocumentType(parsed.genre)
-        if its_type is not DocumentType.RECORD:
-            checked += 1
-            claims = parsed.claims
-            if its_type is DocumentType.DATED and not strict:  # Only its links can be broken.
-                claims = [claim for claim in claims if kind_named(claim.kind).is_link]
-            statements += [Statement(path, claim, its_type, parsed.verified) for claim in claims]
-        if len(statements) > _BATCH:
-            assess_batch()
-    assess_batch()
-    return sorted(findings, key=lambda finding: finding[:6]), checked
 
 
 class Report(NamedTuple):
@@ -80,9 +36,13 @@ def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False)
 
 
 def _check_uncached(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
+    # Imported late, since a hook usually finds the report in the cache.
+    from truelore.verify.check_documents import check_documents
+    from truelore.verify.code.checkout import Checkout
+
     with closing(Checkout(project)) as checkout:
         paths = [path for path in checkout.documents if discovery.within(path, scopes)]
-        findings, checked = survey(checkout, paths, strict)
+        findings, checked = check_documents(checkout, paths, strict)
     return [f.as_row() for f in findings], checked, len(paths) - checked, checkout.disk_probes
 
 

@@ -31,7 +31,7 @@ class Grounding(NamedTuple):
 def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
     """Return a verdict on each reference. One found in `earlier`, a diff, was true of that work."""
     marked = _BARE_CALL.sub(lambda match: f"`{match[1]}`" if match[1] else match[0], text)
-    claims = extract.claims_of(Document("new.md", marked.replace("<!--", "").encode()))
+    claims = extract.claims_of(Document.from_text("new.md", marked.replace("<!--", "")))
     claims = list({(claim.kind, claim.name): claim for claim in claims}.values())
     resolutions = [kind_named(claim.kind).resolve(checkout, "new.md", claim) for claim in claims]
     places = {

@@ -9,7 +9,7 @@ from truelore.core.findings import Finding
 from truelore.git.runner import Git
 from truelore.project.project import Project
 from truelore.verify.baseline import identity, without
-from truelore.verify.check import survey
+from truelore.verify.check_documents import check_documents
 from truelore.verify.code.checkout import Checkout
 
 
@@ -48,7 +48,9 @@ def newly(project: Project, findings: list[Finding], base: str, strict: bool) ->
     earlier_names = _renamed_since(project.git, base)
     names = {earlier_names.get(file, file): file for file in files}
     with closing(Checkout(project, base)) as checkout:
-        old, _ = survey(checkout, [path for path in checkout.documents if path in names], strict)
+        old, _ = check_documents(
+            checkout, [path for path in checkout.documents if path in names], strict
+        )
     known = Counter[Hashable]((identity(f._replace(file=names[f.file])), f.verdict) for f in old)
     return without(findings, known, lambda finding: (identity(finding), finding.verdict))
 

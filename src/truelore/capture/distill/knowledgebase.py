@@ -48,7 +48,7 @@ class KnowledgeBase:
             f"## {headings.of_category(name, config.language)}" for name in config.categories
         ]
         text = "\n\n".join([f"# {title}", f"last_updated: {date.today()}", "---", *sections])
-        return cls(Document(config.knowledge_base, f"{text}\n".encode()), config)
+        return cls(Document.from_text(config.knowledge_base, f"{text}\n"), config)
 
     @cached_property
     def _sections(self) -> list[tuple[int, str]]:

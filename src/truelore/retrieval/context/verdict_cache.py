@@ -85,15 +85,16 @@ def _dependencies(
     if document_type in (DocumentType.RECORD, DocumentType.SAMPLE):
         return [], []
     for claim in passage.claims:
-        status, path = kind_named(claim.kind).resolve(checkout, entry.path, claim)
+        kind = kind_named(claim.kind)
+        status, path = kind.resolve(checkout, entry.path, claim)
         if status not in (Status.FOUND, Status.LOOSE):
             continue
         paths.append(path.rstrip("/"))
-        if claim.kind == "symbol":
+        if kind.names_definition:
             for word in filter(None, (last_part(claim), owner_of(claim))):
                 paths += sorted(checkout.files_with(word))[:_MAX_USERS]
             mentioned += _defining_file(checkout, last_part(claim))
-        elif claim.kind in ("path", "link") and not is_document(path):
+        elif kind.names_file and not is_document(path):
             mentioned.append(path)
     return paths, list(dict.fromkeys(mentioned))
 

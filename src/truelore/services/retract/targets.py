@@ -95,7 +95,7 @@ def _released(project: Project, argument: str, view: View | None) -> Target | No
                 raise TrueloreError(f"{argument} could be {' or '.join(paths[:5])}. Name one.")
         live = store.members(store.live() or 0)
         found.sort(key=lambda version: (version.number not in live, -version.number))
-        documents = [Document(v.path, store.text(v.number).encode()) for v in found]
+        documents = [Document.from_text(v.path, store.text(v.number)) for v in found]
     if not found:
         return None
     owner, cited = known.get(found[0].source), []
@@ -113,7 +113,7 @@ def _load(name: str, path: str) -> Document:
         return Document(name, read_bytes("", path))
     try:
         with open(path, "rb") as file:
-            return Document(name, parse(path, read_at_most(file, 50), "").text.encode())
+            return Document.from_text(name, parse(path, read_at_most(file, 50), "").text)
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error
         raise DocumentError(name, f"cannot read it ({cause})") from None

@@ -2,6 +2,7 @@
 
 import os
 
+from truelore.hosts.registry import all_files
 from truelore.sync.repo.git_dir import GitDir, read
 from truelore.system.stat import signature, stat_key
 
@@ -13,11 +14,11 @@ TRIED, ANSWERED, FETCHED = "tried", "answered", "fetched"
 INACTIVE = "inactive"
 
 # The files of truelore and of the agents' hosts may stay uncommitted for good.
-_NOT_CODE = tuple(
-    """
-    .truelore/ .ema/ .claude/ .codex/ .cursor/ .gemini/ .opencode/ .agents/ .worktrees/ .mcp.json
-    opencode.json AGENTS.md CLAUDE.md CLAUDE.local.md GEMINI.md .DS_Store
-    """.split()
+_HOSTS = all_files()
+_NOT_CODE = (
+    *(".truelore/", ".ema/", ".worktrees/", ".DS_Store"),
+    *_HOSTS.settings,
+    *_HOSTS.instructions,
 )
 
 

@@ -6,6 +6,7 @@
 import os
 
 from truelore.git import git_dir
+from truelore.hosts.registry import REGISTRY
 from truelore.system.stat import signature
 
 SYNC_FOLDER = "truelore/sync"
@@ -19,9 +20,7 @@ _OPERATIONS = {
     "sequencer": "a cherry-pick or revert",
 }
 _CLOUD_VARIABLES = (
-    "CLAUDE_CODE_REMOTE",
-    "CURSOR_CLOUD_AGENT",
-    "CODEX_CLOUD_AGENT",
+    *(host.cloud_variable for host in REGISTRY.values() if host.cloud_variable),
     "TRUELORE_CLOUD_AGENT",
 )
 

@@ -12,7 +12,7 @@ from truelore.core.findings import Claim
 from truelore.documents.document import Document
 from truelore.system.parallel import map_in_order
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.kinds import anchors
+from truelore.verify.links import anchors
 
 
 class ParsedDocument(NamedTuple):

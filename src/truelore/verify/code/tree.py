@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
-from truelore.core.encoding import decode_loosely
+from truelore.core.encoding import decode_loosely, detect
 from truelore.git.file_listing import on_disk
 from truelore.project.project import Project
 from truelore.verify.code.filetypes import is_code
@@ -49,6 +49,12 @@ class FileReader:
             except OSError:
                 pass  # A sparse checkout lists files that only git holds.
         return (git.blob(version) or b"") if git and not on_disk(version) else b""
+
+    def text(self, path: str, version: str, data: bytes) -> str:
+        """Decode a version's bytes. Its codec is cached, as the detector is slow to load."""
+        if (codec := self.project.memo.get(*_cache_slot("codec", path, version))) is None:
+            self.store("codec", path, version, codec := detect(data))
+        return decode_loosely(data, codec)
 
     def derive(self, name: str, path: str, version: str, compute: Callable[[bytes], T]) -> T:
         """Return `compute` of a file's bytes, which must be plain data, cached by content."""
@@ -103,7 +109,8 @@ class Tree:
         return self.contents.read(path, version) if version else b""
 
     def text(self, path: str) -> str:
-        return decode_loosely(self.read(path))
+        version = self.version(path)
+        return self.contents.text(path, version, self.read(path)) if version else ""
 
     def derive(self, name: str, path: str, compute: Callable[[bytes], T]) -> T:
         version = self.version(path)

@@ -16,7 +16,7 @@ def lines_using(path: str, data: bytes, word: str) -> Iterator[bytes]:
     """
     needle, file_type = word.encode(), source_type(path)
     quote = file_type.docstring_quotes if file_type else b""
-    position = data.find(needle)
+    position = data.find(needle) if needle else -1
     quotes, counted = 0, 0
     while position >= 0:
         end = position + len(needle)

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
 
-from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
 from truelore.documents.parsers import is_document
 from truelore.verify.history import file_renames
@@ -30,8 +29,8 @@ class Authorship:
 
     def _text(self, index: int) -> str:
         if index not in self._texts:
-            data = self._history.checkout.contents.read_once(self._path, self._versions[index][1])
-            text = decode_loosely(data)
+            contents, version = self._history.checkout.contents, self._versions[index][1]
+            text = contents.text(self._path, version, contents.read_once(self._path, version))
             self._texts[index] = text.replace("\r\n", "\n").replace("\r", "\n")
         return self._texts[index]
 

@@ -15,9 +15,8 @@ from truelore.verify.filters import document_type
 from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import file_renames
 from truelore.verify.history.history import History
-from truelore.verify.kinds import anchors
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
-from truelore.verify.links import obsidian, targets
+from truelore.verify.links import anchors, obsidian, targets
 
 _FORGE_FILE = re.compile(
     r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master"

@@ -12,7 +12,7 @@ from truelore.review.inbox import Item
 from truelore.services import annotated_document, provenance
 from truelore.services.annotated_document import Annotated
 from truelore.services.redaction import Redactor
-from truelore.verify.kinds import anchors
+from truelore.verify.links import anchors
 from truelore.web.ui import components, render_markdown
 from truelore.web.ui.html import Child, Html, closing, join, opening, tag
 from truelore.web.ui.render_markdown import Mark
