@@ -12,7 +12,7 @@ from lessons import note
 from truelore.project.project import Project
 from truelore.review.inbox import Inbox
 from truelore.review.proposal import Proposal, identify
-from truelore.web.ui.request import address
+from truelore.web.ui.request import view_url
 
 FIVE_DAYS = "Refunds reach the customer within 5 business days."
 TEN_DAYS = FIVE_DAYS.replace("5", "10")
@@ -34,7 +34,7 @@ class Reply(NamedTuple):
     text: str
 
 
-class Site:
+class RunningPage:
     def __init__(self, url, process):
         self.url, self.process, parts = url, process, urlsplit(url)
         self.port, self.token = parts.port, parts.query.removeprefix("token=")
@@ -49,7 +49,7 @@ class Site:
             return Reply(response.status, response.headers, response.read().decode())
 
     def get(self, name, **parameters):
-        return self.request(f"/view/{address(name, **parameters)}")
+        return self.request(f"/view/{view_url(name, **parameters)}")
 
     def view(self, name, **parameters):
         reply = self.get(name, **parameters)
@@ -79,7 +79,7 @@ def serving(project, *arguments, opens=False):
         try:
             url = process.stdout.readline().strip()
             assert url, process.stderr.read()
-            yield Site(url, process)
+            yield RunningPage(url, process)
         finally:
             process.terminate()
         errors = process.stderr.read()

@@ -53,8 +53,8 @@ def settle(page):
     page.wait_for_selector("main:not([aria-busy], .acting):not(:has([aria-busy])) h1")
 
 
-def visit(page, site, address):
-    page.goto(f"{site.url}#/{address}")
+def visit(page, ui, address):
+    page.goto(f"{ui.url}#/{address}")
     settle(page)
 
 
@@ -80,10 +80,10 @@ def assert_usable(page):
         assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], page.url
 
 
-def test_the_inbox_is_cleared_by_keyboard(page, shop, site):
+def test_the_inbox_is_cleared_by_keyboard(page, shop, ui):
     propose(shop, EXPORTS, REFUNDS, DONE)
     first, second, third = states(shop)
-    visit(page, site, "health")
+    visit(page, ui, "health")
     press(page, "g", "i", "j", "r")
     assert list(states(shop).values()) == ["pending", "rejected", "pending"]
     expect(page.locator(".queue [aria-current]")).to_be_focused()
@@ -107,9 +107,9 @@ def test_the_inbox_is_cleared_by_keyboard(page, shop, site):
     assert states(shop)[third] == "pending"
 
 
-def test_a_conflict_is_settled_with_two_keys(page, shop, site):
+def test_a_conflict_is_settled_with_two_keys(page, shop, ui):
     plant_conflict(shop)
-    visit(page, site, "inbox")
+    visit(page, ui, "inbox")
     press(page, "1")
     old, new = (page.locator(name).bounding_box() for name in ("del", "ins"))
     assert old["y"] == new["y"] and old["x"] + old["width"] <= new["x"]
@@ -118,9 +118,9 @@ def test_a_conflict_is_settled_with_two_keys(page, shop, site):
     assert FIVE_DAYS in shop.read("docs/support.md")
 
 
-def test_nothing_unseen_is_decided(page, shop, site):
+def test_nothing_unseen_is_decided(page, shop, ui):
     propose(shop, EXPORTS, REFUNDS, DONE)
-    visit(page, site, "inbox")
+    visit(page, ui, "inbox")
     page.keyboard.down("a")
     settle(page)
     page.keyboard.down("a")  # It is still held.
@@ -137,9 +137,9 @@ def test_nothing_unseen_is_decided(page, shop, site):
     assert list(states(shop).values()) == ["accepted", "pending", "pending"]
 
 
-def test_the_keys_go_on_to_the_next_page(page, shop, site):
+def test_the_keys_go_on_to_the_next_page(page, shop, ui):
     fill_inbox(shop, 102)
-    visit(page, site, "inbox?at=99")
+    visit(page, ui, "inbox?at=99")
     press(page, "j")
     expect(page.locator(".queue .title")).to_have_text(["No. 100", "No. 101"])
     press(page, "k")
@@ -147,8 +147,8 @@ def test_the_keys_go_on_to_the_next_page(page, shop, site):
     expect(page.locator(".queue [aria-current]")).to_be_in_viewport()
 
 
-def test_from_a_search_to_a_claim_and_its_fix(page, shop, site):
-    visit(page, site, "health")
+def test_from_a_search_to_a_claim_and_its_fix(page, shop, ui):
+    visit(page, ui, "health")
     press(page, "/")
     page.keyboard.type("fill the database")
     press(page, "Enter", "ArrowDown", "Enter")
@@ -164,21 +164,21 @@ def test_from_a_search_to_a_claim_and_its_fix(page, shop, site):
     expect(page.get_by_role("link", name="line 9")).to_be_focused()
 
 
-def test_a_document_runs_nothing_and_is_fresh_on_return(page, shop, site):
+def test_a_document_runs_nothing_and_is_fresh_on_return(page, shop, ui):
     shop.write({"docs/a.md": MARKUP})
-    visit(page, site, "document?path=docs/a.md")
+    visit(page, ui, "document?path=docs/a.md")
     expect(page.locator("article")).to_contain_text("<script>")
     assert page.title() == "a.md · shop · truelore" and not page.locator("main img").count()
     shop.write({"docs/a.md": "An egret."})
     page.evaluate("dispatchEvent(new Event('focus'))")
     expect(page.locator("article")).to_have_text("An egret.")
-    site.process.terminate()
-    site.process.wait()
+    ui.process.terminate()
+    ui.process.wait()
     page.get_by_role("link", name="Inbox").click()
     expect(page.locator("main")).to_contain_text("truelore does not answer")
 
 
-def test_every_view_is_accessible_in_both_schemes_and_widths(page, shop, site):
+def test_every_view_is_accessible_in_both_schemes_and_widths(page, shop, ui):
     long = "x" * 200
     wide = f"| | b |\n|-|-|\n| {long} | c |\n\n    {long}\n"
     shop.write({"docs/a.md": f"---\ntitle: A\n---\n{MARKUP}\n{wide}"})
@@ -189,10 +189,10 @@ def test_every_view_is_accessible_in_both_schemes_and_widths(page, shop, site):
     write_history(shop, *({"timestamp": f"2026-05-0{n}", "contradictions": n} for n in (1, 3)))
     documents = (f"document?path={path}" for path in ("AGENTS.md", "docs/a.md", "none.md"))
     for address in ("health", "findings", "search?q=orders", "sync", *documents):
-        visit(page, site, address)
+        visit(page, ui, address)
         assert_usable(page)
     for address, key in ((conflict, "?"), (learning, "e")):
-        visit(page, site, f"inbox?id={address}")
+        visit(page, ui, f"inbox?id={address}")
         assert_usable(page)
         press(page, key)
         assert_usable(page)
@@ -207,15 +207,15 @@ def test_a_rollback_and_a_retraction_ask_first(page, tmp_path):
     team.refresh({"keys.md": KEYS.replace("90", "30")})
     with Project(team.path) as project:
         proposals.propose(project, "plans.md", "It is not public yet.")
-    with serving(team) as site:
-        visit(page, site, "releases")
+    with serving(team) as ui:
+        visit(page, ui, "releases")
         page.get_by_role("button", name="Roll back to release 1").click()
         assert "30 days" in team.said("signing keys")
         press(page, "Enter")
         expect(page.locator("main")).to_contain_text("Release 1 is live.")
         assert "90 days" in team.said("signing keys")
         assert_usable(page)
-        visit(page, site, "receipt?run=2")
+        visit(page, ui, "receipt?run=2")
         assert_usable(page)
         press(page, "g", "i", "a", "Escape")
         assert LAUNCH in team.said("zebrafinch")

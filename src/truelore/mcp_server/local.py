@@ -14,19 +14,17 @@ from truelore.judge import agent
 from truelore.mcp_server import replies, server, tools
 from truelore.mcp_server.replies import Reply
 from truelore.project.project import Project
-from truelore.retrieval import read as pages
-from truelore.retrieval import usage_stats
+from truelore.retrieval import read, usage_stats
 from truelore.review.inbox import PENDING, Inbox
 from truelore.review.proposal import Proposal
 from truelore.search.store import View
-from truelore.services import check as checking
-from truelore.services import submissions
+from truelore.services import check, submissions
 from truelore.services.redaction import Redactor
 from truelore.services.search_session import WarmSearch
 
 
-class _Answers:
-    """The view is fixed when the server starts: no argument of a tool can widen it."""
+class _Handlers:
+    """One method for each tool. The view is fixed at the start, so no argument can widen it."""
 
     def __init__(self, project: Project, view: View) -> None:
         self._root, self._view = project.root, view
@@ -41,49 +39,51 @@ class _Answers:
 
     def read(self, address: str) -> Reply:
         with Project(self._root) as project:
-            page = whole = pages.read(project, address, self._view)
+            page = whole = read.read(project, address, self._view)
             if (last := page.line + replies.lines_that_fit(page) - 1) < page.end_line:
-                page = pages.read(project, f"{page.path}:{page.line}-{last}", self._view)
+                page = read.read(project, f"{page.path}:{page.line}-{last}", self._view)
             usage_stats.record(project, [(page.path, page.text)])
         return replies.of_page(page, page is not whole)
 
     def check(self, paths: Sequence[str] = (), since: str | None = None) -> Reply:
         with Project(self._root) as project:
-            report = checking.report(project, self._view, paths, since or None)
+            report = check.report(project, self._view, paths, since or None)
         return replies.of_check(report.findings, report.documents, report.notices)
 
-    def propose(self, **given: Any) -> Reply:
-        from truelore.services import propose as proposing
+    def propose(self, **arguments: Any) -> Reply:
+        from truelore.services import propose
 
         notices: list[str] = []
         with Project(self._root) as project:
-            made, refused, notes = proposing.propose(
-                project, self._view, submissions.Submission(**given), notices.append
+            proposed, refused, notes = propose.propose(
+                project, self._view, submissions.Submission(**arguments), notices.append
             )
-        return replies.of_outcome([each._asdict() for each in made], refused, [*notes, *notices])
+        return replies.of_outcome(
+            [each._asdict() for each in proposed], refused, [*notes, *notices]
+        )
 
     def retract(self, address: str, reason: str) -> Reply:
         from truelore.services.retract import proposals
 
         with Project(self._root) as project:
-            made = proposals.propose(project, address, reason, self._view)
-            state = Inbox(project).state_of(made)
+            proposed = proposals.propose(project, address, reason, self._view)
+            state = Inbox(project).state_of(proposed)
         if state == PENDING:
-            return replies.of_outcome([replies.item(made)], [], [])
+            return replies.of_outcome([replies.item(proposed)], [], [])
         return replies.of_outcome([], [f"a person has already {state} this retraction"], [])
 
     def inbox(self) -> Reply:
         from truelore.services.review import open_desk
 
-        with Project(self._root) as project, open_desk(project) as desk:
-            waiting = [item.proposal for item in desk.items() if item.state == PENDING]
-            sight = Redactor(project, self._view)
+        with Project(self._root) as project, open_desk(project) as service:
+            waiting = [item.proposal for item in service.pending()]
+            redactor = Redactor(project, self._view)
             rows = [
                 replies.item(each)
                 for each in waiting
-                if sight.may_review(each) and sight.reaches(_retracted_path(each))
+                if redactor.may_review(each) and redactor.reaches(_retracted_path(each))
             ]
-        return replies.listing("items", rows, desk.inbox.problems, total=len(rows))
+        return replies.listing("items", rows, service.inbox.problems, total=len(rows))
 
     def close(self) -> None:
         self._searches.close()
@@ -93,7 +93,7 @@ def _retracted_path(proposal: Proposal) -> str:
     return re.sub(r":[\d-]+$", "", str(proposal.details.get("target", "")))
 
 
-def _outside_a_project(**_: Any) -> Reply:
+def _refuse(**_: Any) -> Reply:
     raise TrueloreError("the agent was started outside any project. Start it in one.")
 
 
@@ -103,11 +103,12 @@ def serve(project: Project, view: View) -> None:
         agent.LEARNING_SCHEMA, submissions.fact_schema(project), submissions.CONFLICT_SCHEMA
     )
     offered = (tools.SEARCH, tools.READ, tools.CHECK, tools.INBOX, propose, tools.RETRACT)
-    # The server is registered for the person, so it also starts where there is no project.
-    is_astray = project.root in (os.path.realpath(os.path.expanduser("~")), os.sep)
-    with closing(_Answers(project, view)) as answers:
-        handlers = [_outside_a_project if is_astray else getattr(answers, t.name) for t in offered]
-        built = server.build(list(zip(offered, handlers, strict=True)))
+    # The server is registered for the user, so it also starts where there is no project.
+    is_outside_a_project = project.root in (os.path.realpath(os.path.expanduser("~")), os.sep)
+    with closing(_Handlers(project, view)) as handlers:
+        built = server.build(
+            [(t, _refuse if is_outside_a_project else getattr(handlers, t.name)) for t in offered]
+        )
 
         async def run() -> None:
             async with stdio_server() as (incoming, outgoing):

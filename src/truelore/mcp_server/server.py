@@ -21,10 +21,10 @@ _MAX_ERROR = 600
 
 
 def build(offered: Sequence[tuple[Tool, Handler]]) -> Server[Any]:
-    """Handlers run one at a time, in a thread, so that the connection stays attended to."""
-    listed = types.ListToolsResult(tools=[_described(tool) for tool, _ in offered])
+    """Handlers run one at a time, in a thread, so that the connection stays responsive."""
+    listed = types.ListToolsResult(tools=[_describe(tool) for tool, _ in offered])
     known = {tool.name: (tool, handler) for tool, handler in offered}
-    turn = anyio.Lock()
+    lock = anyio.Lock()
 
     async def list_tools(_: ServerRequestContext[Any], __: Any) -> types.ListToolsResult:
         return listed
@@ -36,7 +36,7 @@ def build(offered: Sequence[tuple[Tool, Handler]]) -> Server[Any]:
             return _failure(f"there is no such tool. Use one of: {', '.join(known)}.")
         # Some models spell out every optional argument as null.
         given = {name: value for name, value in (call.arguments or {}).items() if value is not None}
-        async with turn:
+        async with lock:
             return await anyio.to_thread.run_sync(_answer, *known[call.name], given)
 
     return Server(
@@ -48,9 +48,9 @@ def build(offered: Sequence[tuple[Tool, Handler]]) -> Server[Any]:
     )
 
 
-def _described(tool: Tool) -> types.Tool:
+def _describe(tool: Tool) -> types.Tool:
     hints = types.ToolAnnotations(
-        read_only_hint=tool.only_reads,
+        read_only_hint=tool.is_read_only,
         destructive_hint=False,
         idempotent_hint=True,
         open_world_hint=False,
@@ -59,8 +59,8 @@ def _described(tool: Tool) -> types.Tool:
         name=tool.name,
         title=tool.title,
         description=tool.description,
-        input_schema=tool.takes,
-        output_schema=tool.gives,
+        input_schema=tool.input_schema,
+        output_schema=tool.output_schema,
         annotations=hints,
     )
 
@@ -69,7 +69,7 @@ def _validate(tool: Tool, arguments: Mapping[str, Any]) -> None:
     from jsonschema import Draft202012Validator
     from jsonschema.exceptions import best_match
 
-    if error := best_match(Draft202012Validator(tool.takes).iter_errors(arguments)):
+    if error := best_match(Draft202012Validator(tool.input_schema).iter_errors(arguments)):
         place = error.json_path.removeprefix("$").removeprefix(".") or "arguments"
         raise TrueloreError(f"{place}: {error.message[-_MAX_ERROR // 2 :]}.")
     if "\\u0000" in json.dumps(arguments).replace("\\\\", ""):
@@ -82,7 +82,7 @@ def _answer(tool: Tool, handler: Handler, arguments: Mapping[str, Any]) -> types
         text = replies.as_text(handler(**arguments))
     except (TrueloreError, OSError, sqlite3.Error) as error:
         return _failure(str(error))
-    except Exception as error:  # The conversation outlives a bug.
+    except Exception as error:  # A bug must not end the agent's session.
         return _failure(f"truelore has a bug ({error!r}).")
     return types.CallToolResult(content=_content(text), structured_content=json.loads(text))
 

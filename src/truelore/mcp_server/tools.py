@@ -1,4 +1,4 @@
-"""What each tool takes and gives. The schemas avoid unions and references, which hosts drop."""
+"""The tools and their schemas, which avoid unions and references because hosts drop those."""
 
 from typing import Any, NamedTuple
 
@@ -20,9 +20,9 @@ class Tool(NamedTuple):
     name: str
     title: str
     description: str
-    takes: Schema
-    gives: Schema
-    only_reads: bool = True
+    input_schema: Schema
+    output_schema: Schema
+    is_read_only: bool = True
 
 
 def _text(description: str, longest: int = 1000) -> Schema:
@@ -127,12 +127,12 @@ RETRACT = Tool(
         reason=_text("What is wrong with it, and how you know"),
     ),
     _OUTCOME,
-    only_reads=False,
+    is_read_only=False,
 )
 
 
 def propose(learning: Schema, fact: Schema, conflict: Schema) -> Tool:
-    """A fact's categories are the person's own, so this tool is made for each server."""
+    """A fact's categories are set by the user, so this tool is made for each server."""
     quoted = "`quotes` are exact words from the commits, this conversation or `note`"
     return Tool(
         "propose",
@@ -149,5 +149,5 @@ def propose(learning: Schema, fact: Schema, conflict: Schema) -> Tool:
             conflicts=_list(conflict) | {"description": "Sentences that cannot both be true"},
         ),
         _OUTCOME,
-        only_reads=False,
+        is_read_only=False,
     )

@@ -10,7 +10,7 @@ from truelore.models import embedding
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.retrieval.hits import SERVER
-from truelore.retrieval.read import Page, PageLink
+from truelore.retrieval.page import Page, PageLink
 from truelore.retrieval.remote import connection, protocol, remote_store
 from truelore.retrieval.remote.schema import Json, Malformed, validate
 from truelore.retrieval.stores import Shelf
@@ -18,7 +18,7 @@ from truelore.retrieval.verdicts import UNCHECKED, Judged, summarize
 from truelore.search.multi_store import Joined
 from truelore.search.store import Entry, Key, Passage, Readable
 from truelore.search.tokenize import Query
-from truelore.verify.kinds.registry import NAMES
+from truelore.verify.kinds.registry import NAMES, kind_named
 
 if TYPE_CHECKING:
     from truelore.retrieval.remote.verdicts import RemoteVerifier
@@ -78,10 +78,10 @@ class Remote:
         """Drop the server's passages that the reader has too."""
         store = shelf.store
         assert isinstance(store, Joined)
-        theirs = {key for key, _ in ranked if store.split(key[0])[0] is self.sample}
-        near = [key for key, _ in ranked if key not in theirs][: 2 * remote_store.depth(limit)]
-        own = {found[1].id for key in near if theirs and (found := store.fetch(key))}
-        copies = {key for key in theirs if (found := store.fetch(key)) and found[1].id in own}
+        remote = {key for key, _ in ranked if store.split(key[0])[0] is self.sample}
+        near = [key for key, _ in ranked if key not in remote][: 2 * remote_store.depth(limit)]
+        own = {found[1].id for key in near if remote and (found := store.fetch(key))}
+        copies = {key for key in remote if (found := store.fetch(key)) and found[1].id in own}
         return [each for each in ranked if each[0] not in copies]
 
     def judge(self, entry: Entry, passage: Passage) -> Judged:
@@ -107,27 +107,26 @@ def read(project: Project, address: str) -> Page:
     from truelore.retrieval.remote.verdicts import RemoteVerifier
 
     about, reply = connection.post("/read", {"address": address.removeprefix(SERVER)}, _page)
-    first, last, claims, links = (
-        reply["line"],
-        reply["end_line"],
-        protocol.claims(reply),
-        reply["links"],
-    )
+    first, last, total = reply["line"], reply["end_line"], reply["total_lines"]
+    claims, links = protocol.claims(reply), reply["links"]
     retracted = tombstones.load(project)
     if (text := retracted.cleared(reply["text"])) != reply["text"]:
         claims = [claim for claim in claims if not retracted.covers(claim.block)]
         links = [link for link in links if link["target"] in text]
     with closing(RemoteVerifier(project)) as verifier:
         findings = verifier.assess(about, first, reply["text"], claims)
-    known = {each.text: each.verdict for each in findings if each.kind in ("link", "anchor")}
+    known = {each.text: each.verdict for each in findings if _is_link(each.kind)}
     links = [
         PageLink(link["line"], link["target"], None, known.get(link["target"], Verdict.UNCHECKED))
         for link in links
     ]
     origin = about.source, about.release, about.age
-    return Page(
-        about.path, first, last, reply["total_lines"], text, *summarize(findings), links, *origin
-    )
+    verdict, noted = summarize(findings)
+    return Page(about.path, first, last, total, text, verdict, noted, links, *origin)
+
+
+def _is_link(kind: str) -> bool:
+    return kind in NAMES and kind_named(kind).is_link
 
 
 def _page(reply: Json) -> tuple[protocol.RemoteDocument, Json]:

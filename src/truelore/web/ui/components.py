@@ -12,7 +12,7 @@ from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import link_to
 
 PAGE_SIZE = 100
-TONES = {
+TONES: dict[str, str] = {
     Verdict.BROKEN: "bad",
     Verdict.ELSEWHERE: "warn",
     Verdict.CHANGED: "warn",
@@ -21,13 +21,13 @@ TONES = {
 }
 
 
-def moment(when: float | str) -> str:
+def local_time(when: float | str) -> str:
     """Show seconds since 1970, or a time in ISO form, in this machine's zone."""
     at = datetime.fromisoformat(when) if isinstance(when, str) else datetime.fromtimestamp(when)
     return f"{at.astimezone():%Y-%m-%d %H:%M}"
 
 
-def sentence(text: str) -> Html:
+def message(text: str) -> Html:
     """Show one of truelore's own messages, which mark code with backticks."""
     pieces = re.split(r"`([^`\n]+)`", secrets.redact(text))
     return join(tag("code", each) if index % 2 else each for index, each in enumerate(pieces))
@@ -37,10 +37,10 @@ def badge(text: str, tone: str = "") -> Html:
     return tag(f"span.badge.{tone}", text)
 
 
-def verdict(name: str) -> Html:
+def verdict_badge(name: str) -> Html:
     # That its references resolve does not make a passage true, so never say more than that.
     label = "references resolve" if name == Verdict.HOLDS else str(name)
-    return badge(label, next((tone for each, tone in TONES.items() if each == name), ""))
+    return badge(label, TONES.get(name, ""))
 
 
 def heading(title: str, summary: Child = None, *beside: Child) -> Html:
@@ -52,7 +52,7 @@ def section(title: str, *content: Child) -> Html:
     return tag("section.section", tag("h2", title), content)
 
 
-def entries(title: str, rows: Iterable[Child]) -> Child:
+def list_section(title: str, rows: Iterable[Child]) -> Child:
     """A section that lists the first rows, or nothing if there is none."""
     rows = iter(rows)
     shown = [tag("li", row) for row in islice(rows, PAGE_SIZE)]
@@ -61,42 +61,42 @@ def entries(title: str, rows: Iterable[Child]) -> Child:
     return bool(shown) and section(title, tag("ul.entries.card.panel", shown, more))
 
 
-def empty(title: str, advice: str) -> Html:
-    return tag("div.empty", tag("p.strong", title), tag("p.quiet", sentence(advice)))
+def empty_state(title: str, advice: str) -> Html:
+    return tag("div.empty", tag("p.strong", title), tag("p.quiet", message(advice)))
 
 
 def notices(messages: Iterable[str], tone: str = "") -> Html:
-    return join(tag(f"p.notice.{tone}", sentence(message)) for message in messages)
+    return join(tag(f"p.notice.{tone}", message(text)) for text in messages)
 
 
-def later(address: str, meanwhile: str) -> Html:
+def deferred(url: str, placeholder: str) -> Html:
     """A part that may be slow, which the page fetches once the rest is shown."""
-    return tag("div", tag("p.waiting", meanwhile), data_load=address)
+    return tag("div", tag("p.waiting", placeholder), data_load=url)
 
 
-def place(path: str, line: int = 0, is_link: bool = True) -> Html:
+def location(path: str, line: int = 0, is_link: bool = True) -> Html:
     name = f"{path}:{line}" if line else path
     if not is_link:
         return tag("span.place", name)
     return tag("a.place", name, href=link_to("document", path=path, line=line))
 
 
-def change(commit: Change) -> Html:
+def commit_summary(commit: Change) -> Html:
     when = tag("span.quiet", tag("time", commit.date), f", {commit.author}")
     return join(tag("code", commit.id[:7]), " ", secrets.redact(commit.subject), " ", when)
 
 
-def reason(finding: Finding) -> Html:
-    return join(tag("code", secrets.redact(finding.text)), ": ", sentence(finding.evidence))
+def finding_reason(finding: Finding) -> Html:
+    return join(tag("code", secrets.redact(finding.text)), ": ", message(finding.evidence))
 
 
-def facts(rows: Mapping[str, Child]) -> Html:
+def definitions(rows: Mapping[str, Child]) -> Html:
     pairs = (tag("div", tag("dt", name), tag("dd", value)) for name, value in rows.items() if value)
     return tag("dl.facts", pairs)
 
 
 def switch(label: str, options: Iterable[tuple[Child, str, bool]]) -> Html:
-    """Links of which one is chosen. Each option has a name, an address, and whether it is."""
+    """A row of links with one selected. Each option is (label, URL, whether it is selected)."""
     links = (
         tag("a", name, href=href, aria_current=is_chosen and "true")
         for name, href, is_chosen in options
@@ -118,7 +118,7 @@ def pager(first: int, total: int, link: Callable[[int], str]) -> Child:
 
 
 def button(label: str, key: str = "", style: str = "", **attributes: str | bool | None) -> Html:
-    """A button, and the key that presses it."""
+    """A button, with an optional keyboard shortcut."""
     hint = key and tag("kbd", key, aria_hidden="true")
     shortcut = f"Shift+{key}" if key.isupper() else key or None
     return tag(
@@ -131,17 +131,17 @@ def button(label: str, key: str = "", style: str = "", **attributes: str | bool 
     )
 
 
-def form(action: str, given: Mapping[str, str], *content: Child) -> Html:
-    hidden = (tag("input", type="hidden", name=name, value=value) for name, value in given.items())
-    return tag("form", hidden, content, data_action=action)
+def form(action: str, hidden: Mapping[str, str], *content: Child) -> Html:
+    inputs = (tag("input", type="hidden", name=name, value=value) for name, value in hidden.items())
+    return tag("form", inputs, content, data_action=action)
 
 
-def dialog(name: str, title: str, action: str, given: Mapping[str, str], *content: Child) -> Html:
-    """A form that a button with `data_opens=name` opens. Its button says the action."""
+def dialog(name: str, title: str, action: str, hidden: Mapping[str, str], *content: Child) -> Html:
+    """A form that a button with `data_opens=name` opens. Its button is named for the action."""
     buttons = tag(
         "div.buttons",
         button("Save" if action == "edit" else action.capitalize(), style="primary"),
         button("Cancel", type="button", data_closes=True),
     )
-    fields = form(action, given, content, tag("p.notice.bad", role="alert"), buttons)
-    return tag("dialog", tag("h2", title), fields, id=name, aria_label=title)
+    body = form(action, hidden, content, tag("p.notice.bad", role="alert"), buttons)
+    return tag("dialog", tag("h2", title), body, id=name, aria_label=title)

@@ -1,4 +1,4 @@
-"""Build HTML in which every string is text, unless it was built here."""
+"""Build HTML. Every string is escaped, unless it is an `Html`."""
 
 from collections.abc import Iterable
 from html import escape

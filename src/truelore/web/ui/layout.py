@@ -37,41 +37,46 @@ _KEYS = {
 }
 
 
-def _shipped(name: str) -> str:
+def _static_file(name: str) -> str:
     return files(__package__).joinpath("static", name).read_text(encoding="utf-8")
 
 
 def _style(names: Iterable[str]) -> str:
-    return "".join(_shipped(f"{name}.css") for name in names)
+    return "".join(_static_file(f"{name}.css") for name in names)
 
 
 def assets() -> dict[str, tuple[str, str]]:
     """Return the type and text of each file that the page loads. No other is ever served."""
     return {
-        "/static/icon.svg": ("image/svg+xml", _shipped("icon.svg")),
+        "/static/icon.svg": ("image/svg+xml", _static_file("icon.svg")),
         "/static/page.css": ("text/css", _style(_PAGE_STYLES)),
-        **{f"/static/{name}.js": ("text/javascript", _shipped(f"{name}.js")) for name in _MODULES},
+        **{
+            f"/static/{name}.js": ("text/javascript", _static_file(f"{name}.js"))
+            for name in _MODULES
+        },
     }
 
 
-def _name(visit: Visit) -> str:
-    return visit.company or visit.view.folder or os.path.basename(visit.project.root)
+def _project_name(request: Visit) -> str:
+    return request.company or request.view.folder or os.path.basename(request.project.root)
 
 
-def _document(visit: Visit, head: Child, bar: Child, *body: Child) -> Html:
-    brand = tag("p.brand", tag("span.strong", "truelore"), " ", tag("span.quiet", _name(visit)))
+def _document(request: Visit, head: Child, bar: Child, *body: Child) -> Html:
+    brand = tag(
+        "p.brand", tag("span.strong", "truelore"), " ", tag("span.quiet", _project_name(request))
+    )
     head = tag(
         "head",
         tag("meta", charset="utf-8"),
         tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-        tag("title", f"{_name(visit)} · truelore"),
+        tag("title", f"{_project_name(request)} · truelore"),
         head,
     )
     content = tag("body", tag("header.bar", brand, bar), body)
     return join(Html("<!doctype html>\n"), tag("html", head, content, lang="en"))
 
 
-def page(visit: Visit) -> Html:
+def page(request: Visit) -> Html:
     head = [
         tag("link", rel="icon", href="/static/icon.svg"),
         tag("link", rel="stylesheet", href="/static/page.css"),
@@ -85,9 +90,9 @@ def page(visit: Visit) -> Html:
         components.button("Keys", "?", "plain", type="button", data_opens="keys"),
     ]
     needs_script = tag("noscript", "This page needs JavaScript. `truelore report --html` does not.")
-    said = tag("p", id="said", role="status")
-    toast = tag("footer.toast", said, components.button("Undo", "u", id="undo", hidden=True))
-    return _document(visit, head, bar, tag("main", needs_script, id="content"), toast, _keys())
+    status = tag("p", id="said", role="status")
+    toast = tag("footer.toast", status, components.button("Undo", "u", id="undo", hidden=True))
+    return _document(request, head, bar, tag("main", needs_script, id="content"), toast, _keys())
 
 
 def _keys() -> Html:
@@ -107,7 +112,7 @@ def _keys() -> Html:
     )
 
 
-def report(visit: Visit) -> Html:
+def report(request: Visit) -> Html:
     """Return health and findings as one file, which runs no script and fetches nothing."""
     style = _style(_REPORT_STYLES)
     checksum = b64encode(sha256(style.encode()).digest()).decode()
@@ -117,7 +122,7 @@ def report(visit: Visit) -> Html:
         tag("style", Html(style)),
     )
     content = (
-        health.view(visit, is_live=False),
-        components.section("Findings", findings.checked(visit, is_live=False)),
+        health.view(request, is_live=False),
+        components.section("Findings", findings.checked(request, is_live=False)),
     )
-    return _document(visit, head, None, tag("main", content))
+    return _document(request, head, None, tag("main", content))

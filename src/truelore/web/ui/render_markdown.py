@@ -1,4 +1,4 @@
-"""Markdown as HTML that can do nothing: raw HTML is text, and no image is fetched."""
+"""Render Markdown as inert HTML: raw HTML is shown as text, and no image is fetched."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -28,16 +28,16 @@ _ELEMENTS = {
     "Strikethrough": "s",
 }
 _INLINE = frozenset({"em", "strong", "s"})
-_OUTSIDE = re.compile(r"(?:https?://|mailto:)[^\x00-\x20]+", re.IGNORECASE)
+_EXTERNAL_URL = re.compile(r"(?:https?://|mailto:)[^\x00-\x20]+", re.IGNORECASE)
 _MAX_DEPTH = 100
 
 
-class Mark(NamedTuple):
-    """Words to set off, or a link. Offsets count characters."""
+class Highlight(NamedTuple):
+    """Text or a link to wrap in `before` and `after`. Offsets count characters."""
 
     text: str
     start: int
-    link_start: int | None  # Where the reader meets the link that it is the target of.
+    link_start: int | None  # If `text` is a link's target, where that link starts.
     before: Html
     after: Html
 
@@ -45,13 +45,13 @@ class Mark(NamedTuple):
 def render(
     text: str,
     start: int = 0,
-    marks: Sequence[Mark] = (),
+    highlights: Sequence[Highlight] = (),
     resolve: Callable[[str], str | None] = lambda target: None,
     top_level: int = 2,
     keep_lines: bool = False,
 ) -> Html:
-    """Render `text[start:]`. `resolve` gives the address for a link within the project."""
-    return _Renderer(text, start, marks, resolve, top_level, keep_lines).render()
+    """Render `text[start:]`. `resolve` gives the URL for a link within the project."""
+    return _Renderer(text, start, highlights, resolve, top_level, keep_lines).render()
 
 
 def _byte_offsets(body: str, offsets: set[int]) -> dict[int, int]:
@@ -67,7 +67,7 @@ class _Renderer:
         self,
         text: str,
         start: int,
-        marks: Sequence[Mark],
+        highlights: Sequence[Highlight],
         resolve: Callable[[str], str | None],
         top_level: int,
         keep_lines: bool,
@@ -77,12 +77,14 @@ class _Renderer:
         self.first_line = text.count("\n", 0, start) + 1
         self.line_ends = [match.end() for match in re.finditer(b"\n", self.source)]
         self.resolve, self.top_level, self.keep_lines = resolve, top_level, keep_lines
-        self.marks = sorted((m for m in marks if m.start >= start), key=lambda mark: mark.start)
-        links = {m.link_start - start: m for m in self.marks if m.link_start is not None}
-        at = _byte_offsets(self.body, {*(m.start - start for m in self.marks), *links})
-        self.starts = [at[mark.start - start] for mark in self.marks]
-        self.links = {at[offset]: mark for offset, mark in links.items()}
-        self.used: set[Mark] = set()
+        self.highlights = sorted(
+            (m for m in highlights if m.start >= start), key=lambda highlight: highlight.start
+        )
+        links = {m.link_start - start: m for m in self.highlights if m.link_start is not None}
+        at = _byte_offsets(self.body, {*(m.start - start for m in self.highlights), *links})
+        self.starts = [at[highlight.start - start] for highlight in self.highlights]
+        self.links = {at[offset]: highlight for offset, highlight in links.items()}
+        self.used: set[Highlight] = set()
         self.open: list[tuple[str, str]] = []  # Each open element's name, and what closes it.
         self.levels: list[int] = []  # Those of the headings above.
 
@@ -107,9 +109,9 @@ class _Renderer:
         line = self.first_line + bisect_right(self.line_ends, span["start"])
         if kind in ("Link", "Image"):
             before, after = self._link(kind, detail)
-            if mark := self.links.get(span["start"]):
-                self.used.add(mark)
-                return mark.before + before, after + mark.after
+            if highlight := self.links.get(span["start"]):
+                self.used.add(highlight)
+                return highlight.before + before, after + highlight.after
             return before, after
         if kind == "Heading":
             # Levels are renumbered so that none is skipped, as a screen reader's outline needs.
@@ -132,10 +134,12 @@ class _Renderer:
         return _pair(element, data_line=None if element in _INLINE else line)
 
     def _link(self, kind: str, detail: dict[str, Any]) -> tuple[str, str]:
-        target = "mailto:" * (detail["link_type"] == "Email") + detail["dest_url"]
+        target = detail["dest_url"]
+        if detail["link_type"] == "Email":
+            target = f"mailto:{target}"
         if kind == "Image":
             return opening("span.image", title=target) + "Image: ", "</span>"
-        if _OUTSIDE.fullmatch(target):
+        if _EXTERNAL_URL.fullmatch(target):
             return _pair("a", href=target, title=target, rel="noopener noreferrer", target="_blank")
         if address := self.resolve(target):
             return _pair("a", href=address)
@@ -152,22 +156,23 @@ class _Renderer:
         if name == "FootnoteReference":
             return tag("sup", value)
         wrapper = {"Code": "code", "InlineHtml": "span.raw"}.get(name)
-        content = join(self._marked(value, span["start"], span["end"]))
+        content = join(self._highlighted(value, span["start"], span["end"]))
         return tag(wrapper, content) if wrapper else content
 
-    def _marked(self, text: str, start: int, end: int) -> Iterator[str]:
-        """Escapes and indents set text apart from its source, so go by the count of repeats."""
+    def _highlighted(self, text: str, start: int, end: int) -> Iterator[str]:
+        """Find each highlight by its occurrence count, since escapes and indents shift offsets."""
         position = 0
         for index in range(bisect_left(self.starts, start), bisect_left(self.starts, end)):
-            mark, offset = self.marks[index], self.starts[index]
-            if mark in self.used or offset < start or not mark.text:
+            highlight, offset = self.highlights[index], self.starts[index]
+            if highlight in self.used or offset < start or not highlight.text:
                 continue
-            found = text.find(mark.text, position)
-            for _ in range(self.source.count(mark.text.encode(), start, offset)):
-                found = found if found < 0 else text.find(mark.text, found + len(mark.text))
+            found = text.find(highlight.text, position)
+            for _ in range(self.source.count(highlight.text.encode(), start, offset)):
+                if found >= 0:
+                    found = text.find(highlight.text, found + len(highlight.text))
             if found >= 0:
-                yield from (text[position:found], mark.before, mark.text, mark.after)
-                position, start = found + len(mark.text), offset + len(mark.text.encode())
+                yield from (text[position:found], highlight.before, highlight.text, highlight.after)
+                position, start = found + len(highlight.text), offset + len(highlight.text.encode())
         yield text[position:]
 
 

@@ -1,4 +1,4 @@
-"""What a view is given, and what an action gives back."""
+"""A request as views and actions see it, and the URLs that lead to a view."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -10,38 +10,39 @@ from truelore.services.redaction import Redactor
 
 
 class Scope(NamedTuple):
-    """What the person who started the page may see, and chose to."""
+    """What the page shows, as set by the options that it was started with."""
 
     view: View
     company: str | None = None
 
 
 class Visit:
-    """One request. Its project is opened for it alone, so nothing is shown in an old form."""
+    """One request. The project is opened afresh for each, so that nothing stale is shown."""
 
     def __init__(self, project: Project, scope: Scope, parameters: Mapping[str, str]) -> None:
         self.project, self.parameters = project, parameters
         self.view, self.company = scope
-        self.sight = Redactor(project, scope.view)
+        self.redactor = Redactor(project, scope.view)
 
     def text(self, name: str) -> str:
         return self.parameters.get(name, "")
 
     def number(self, name: str) -> int:
+        """Return 0 for a parameter that is absent or not a number."""
         given = self.text(name)
         return int(given) if given.isdecimal() and len(given) < 10 else 0
 
 
-class Done(NamedTuple):
+class ActionResult(NamedTuple):
     message: str
-    undo: str = ""  # The id of a decision that can be taken back.
+    undo: str = ""  # The id of a decision that can be undone.
 
 
-def address(view: str, **parameters: str | int | None) -> str:
+def view_url(view: str, **parameters: str | int | None) -> str:
     given = {name: value for name, value in parameters.items() if value}
     query = urlencode(given, safe="/", errors="surrogateescape", quote_via=quote)
     return f"{view}?{query}" if query else view
 
 
 def link_to(view: str, **parameters: str | int | None) -> str:
-    return f"#/{address(view, **parameters)}"
+    return f"#/{view_url(view, **parameters)}"

@@ -2,12 +2,11 @@
 
 import functools
 from collections.abc import Callable
-from importlib import import_module
 
 from truelore.text import secrets
-from truelore.verify.kinds.registry import kind_named
+from truelore.verify.kinds.registry import all_kinds
 from truelore.web.ui.html import Html
-from truelore.web.ui.request import Done, Visit
+from truelore.web.ui.request import ActionResult, Visit
 from truelore.web.ui.views import (
     document,
     findings,
@@ -20,7 +19,7 @@ from truelore.web.ui.views import (
     sync,
 )
 
-Route = Callable[[Visit], Html | Done]
+Route = Callable[[Visit], Html | ActionResult]
 
 VIEWS: dict[str, Route] = {
     "/view/health": health.view,
@@ -32,7 +31,7 @@ VIEWS: dict[str, Route] = {
     "/view/search": search.view,
     "/view/hits": search.hits,
     "/view/document": document.view,
-    "/view/provenance": document.origins,
+    "/view/provenance": document.history,
     "/view/releases": releases.view,
     "/view/receipt": receipt.view,
     "/view/sync": sync.view,
@@ -50,8 +49,9 @@ ACTIONS: dict[str, Route] = {
 @functools.cache
 def preload() -> None:
     """Import the modules that load late, so that each request's process inherits them."""
-    for name in ("documents.markdown", "verify.claims.extract", "verify.grounding", "verify.check"):
-        import_module(f"truelore.{name}")
-    for kind in ("path", "link", "symbol", "command"):
-        kind_named(kind)
+    from truelore.documents import markdown  # noqa: F401
+    from truelore.verify import check, grounding  # noqa: F401
+    from truelore.verify.claims import extract  # noqa: F401
+
+    all_kinds()
     secrets.spans("")

@@ -15,7 +15,7 @@ export function write(element, message) {
   element.replaceChildren(...(message ? pieces : []));
 }
 
-/** `manner` is "shown", "bad", which stays until the next message, or "heard". */
+/** `manner` is "shown", "bad" (stays until the next message) or "heard" (screen readers only). */
 export function say(message, manner = "shown") {
   clearTimeout(timer);
   write(said, message);

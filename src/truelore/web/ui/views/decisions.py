@@ -18,8 +18,8 @@ def _label(field: str) -> str:
     return field.replace("_", " ").capitalize()
 
 
-def choices_in_place(
-    fields: Mapping[str, str], choices: Choices, given: Mapping[str, str]
+def choice_buttons(
+    fields: Mapping[str, str], choices: Choices, hidden: Mapping[str, str]
 ) -> Iterator[Html]:
     keys = (str(number) if number <= _MAX_KEYED_CHOICES else "" for number in count(1))
     for name, current in fields.items():
@@ -34,31 +34,31 @@ def choices_in_place(
             for value, label in choices[name].items()
         ]
         group = tag("fieldset.choices", tag("legend", _label(name)), buttons)
-        yield components.form("edit", given, group)
+        yield components.form("edit", hidden, group)
 
 
-def accept(given: Mapping[str, str], preview: Preview, is_final: bool) -> Html:
+def accept(hidden: Mapping[str, str], preview: Preview, is_final: bool) -> Html:
     opens = "accept" if is_final else None
     button = components.button(
         "Accept", "a", "primary", disabled=bool(preview.objections), data_opens=opens
     )
     if not is_final:
-        return components.form("accept", given, button)
+        return components.form("accept", hidden, button)
     warning = tag("p", "This cannot be undone.")
-    return join(button, components.dialog("accept", "Accept for good?", "accept", given, warning))
+    return join(button, components.dialog("accept", "Accept for good?", "accept", hidden, warning))
 
 
-def others(given: Mapping[str, str], fields: Mapping[str, str], choices: Choices) -> Html:
+def edit_and_reject(hidden: Mapping[str, str], fields: Mapping[str, str], choices: Choices) -> Html:
     reason = tag("label", "Why? Only this clone keeps the reason.", tag("input", name="reason"))
     inputs = (_field(name, text, choices.get(name)) for name, text in fields.items())
     return join(
         bool(fields) and components.button("Edit", "e", data_opens="edit"),
-        components.form("reject", given, components.button("Reject", "r")),
+        components.form("reject", hidden, components.button("Reject", "r")),
         components.button(
             "With a reason", "R", "plain", data_opens="reject", aria_label="Reject with a reason"
         ),
-        bool(fields) and components.dialog("edit", "Edit the proposal", "edit", given, inputs),
-        components.dialog("reject", "Reject the proposal", "reject", given, reason),
+        bool(fields) and components.dialog("edit", "Edit the proposal", "edit", hidden, inputs),
+        components.dialog("reject", "Reject the proposal", "reject", hidden, reason),
     )
 
 

@@ -20,41 +20,52 @@ _INVISIBLE = re.compile(
 
 
 def of_file(
-    name: str, before: bytes | None, after: bytes | None, sight: Redactor, is_numbered: bool = True
+    name: str,
+    before: bytes | None,
+    after: bytes | None,
+    redactor: Redactor,
+    is_numbered: bool = True,
 ) -> Html:
-    fate = "deleted" if after is None else "new file" if before is None else ""
-    if fate and not is_document(name):  # One of truelore's own records.
+    label = ""
+    if after is None:
+        label = "deleted"
+    elif before is None:
+        label = "new file"
+    if label and not is_document(name):  # One of truelore's own records.
         rows: Child = None
-    elif sight.reaches(name):
-        rows = _rows(side_by_side.hunks(before, after, sight.text), is_numbered)
+    elif redactor.reaches(name):
+        rows = _rows(side_by_side.hunks(before, after, redactor.text), is_numbered)
     else:
         rows = components.notices(["This file is of an access class that `--access` did not give."])
     caption = tag(
-        "figcaption", components.place(name, is_link=False), " ", fate and components.badge(fate)
+        "figcaption",
+        components.location(name, is_link=False),
+        " ",
+        label and components.badge(label),
     )
-    return tag("figure.diff" + ".whole" * bool(fate), caption, rows)
+    return tag("figure.diff.whole" if label else "figure.diff", caption, rows)
 
 
-def of_patch(patch: Patch, sight: Redactor) -> Html:
-    """A decision keeps the lines that it changed, and not where they stood."""
+def of_patch(patch: Patch, redactor: Redactor) -> Html:
+    """A decision stores the lines that it changed, but not their numbers."""
     before = patch.old.encode("latin-1") if patch.before else None
     after = patch.new.encode("latin-1") if patch.after else None
-    return of_file(patch.name, before, after, sight, is_numbered=False)
+    return of_file(patch.name, before, after, redactor, is_numbered=False)
 
 
 def _rows(hunks: Iterable[list[Row]], is_numbered: bool) -> Iterator[Html]:
-    room = MAX_ROWS
+    rows_left = MAX_ROWS
     for hunk in hunks:
         rows = (
             tag(
-                "div.row" + ".changed" * row.is_changed,
+                "div.row.changed" if row.is_changed else "div.row",
                 _side("del", row, row.old, row.new, is_numbered),
                 _side("ins", row, row.new, row.old, is_numbered),
             )
-            for row in hunk[:room]
+            for row in hunk[:rows_left]
         )
         yield tag("div.hunk", rows)
-        if (room := room - len(hunk)) < 0:
+        if (rows_left := rows_left - len(hunk)) < 0:
             yield components.notices(
                 ["There is more. `truelore review show` prints the whole diff."]
             )
@@ -71,8 +82,8 @@ def _side(element: str, row: Row, line: Line | None, other: Line | None, is_numb
         return tag(f"div.side.{side}", number, text, aria_hidden=side == "old" and "true")
     pieces = side_by_side.pieces(line.text, other.text) if other else [(line.text, False)]
     words = (tag("mark", _visible(each)) if differs else _visible(each) for each, differs in pieces)
-    said = tag("span.unseen", "Removed: " if side == "old" else "Added: ")
-    return tag(f"div.side.{side}", number, tag(f"{element}.text", said, words))
+    spoken = tag("span.unseen", "Removed: " if side == "old" else "Added: ")
+    return tag(f"div.side.{side}", number, tag(f"{element}.text", spoken, words))
 
 
 def _visible(text: str) -> Html:

@@ -14,35 +14,35 @@ from truelore.verify.check import Report
 from truelore.web.ui import components
 from truelore.web.ui.components import PAGE_SIZE
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Done, Visit, address, link_to
+from truelore.web.ui.request import ActionResult, Visit, link_to, view_url
 
-_IN_A_REPORT = 1000
+_MAX_IN_REPORT = 1000
 
 
-def view(visit: Visit) -> Html:
-    strict = visit.number("strict")
+def view(request: Visit) -> Html:
+    strict = request.number("strict")
     options = (
         ("Broken", link_to("findings"), not strict),
         ("Doubtful too", link_to("findings", strict=1), bool(strict)),
     )
-    listing = address("checked", strict=strict, at=visit.number("at"))
+    listing = view_url("checked", strict=strict, at=request.number("at"))
     return join(
         components.heading("Findings", None, components.switch("Which findings", options)),
-        components.later(listing, "Checking the documents against the code and its history…"),
+        components.deferred(listing, "Checking the documents against the code and its history…"),
     )
 
 
-def checked(visit: Visit, is_live: bool = True) -> Html:
-    strict = visit.number("strict")
-    report = health.findings(visit.project, visit.view, bool(strict))
-    found, limits = report.findings, components.notices(report.notices)
+def checked(request: Visit, is_live: bool = True) -> Html:
+    strict = request.number("strict")
+    report = health.findings(request.project, request.view, bool(strict))
+    found, notices = report.findings, components.notices(report.notices)
     if not found:
         title = "Nothing is broken" if report.documents else "There is nothing to check"
-        return join(limits, components.empty(title, _summary(report, visit)))
-    at = min(visit.number("at"), len(found) - 1)
+        return join(notices, components.empty_state(title, _summary(report, request)))
+    at = min(request.number("at"), len(found) - 1)
     first = at - at % PAGE_SIZE
-    shown = found[first : first + (PAGE_SIZE if is_live else _IN_A_REPORT)]
-    commits = provenance.changes(visit.project, (each.commit for each in shown if each.commit))
+    shown = found[first : first + (PAGE_SIZE if is_live else _MAX_IN_REPORT)]
+    commits = provenance.changes(request.project, (each.commit for each in shown if each.commit))
     files = (
         tag(
             "section.card.findings",
@@ -60,25 +60,28 @@ def checked(visit: Visit, is_live: bool = True) -> Html:
         rest = len(shown) < len(found) and components.notices([more])
     summary = tag(
         "div.heading",
-        tag("p", _summary(report, visit), data_say=is_live),
+        tag("p", _summary(report, request), data_say=is_live),
         is_live and _fix_all(found),
     )
-    return join(limits, summary, files, rest)
+    return join(notices, summary, files, rest)
 
 
-def _summary(report: Report, visit: Visit) -> str:
+def _summary(report: Report, request: Visit) -> str:
     broken = len(report.broken)
     if not report.documents and not report.skipped:
         return "There are no Markdown documents here."
     others = len(report.findings) - broken
-    sentences = [
-        broken and f"{counted(broken, 'broken reference')}.",
-        others and f"{counted(others, 'other finding' if broken else 'finding')}.",
-        f"Checked {counted(report.documents, 'document')}.",
-        report.skipped and f"Skipped {report.skipped:,} as records or templates.",
-        health.has_baseline(visit.project) and "What the baseline accepts is left out.",
-    ]
-    return " ".join(each for each in sentences if isinstance(each, str))
+    sentences = []
+    if broken:
+        sentences.append(f"{counted(broken, 'broken reference')}.")
+    if others:
+        sentences.append(f"{counted(others, 'other finding' if broken else 'finding')}.")
+    sentences.append(f"Checked {counted(report.documents, 'document')}.")
+    if report.skipped:
+        sentences.append(f"Skipped {report.skipped:,} as records or templates.")
+    if health.has_baseline(request.project):
+        sentences.append("What the baseline accepts is left out.")
+    return " ".join(sentences)
 
 
 def _finding(finding: Finding, commits: Mapping[str, Change], is_live: bool) -> Html:
@@ -91,16 +94,14 @@ def _finding(finding: Finding, commits: Mapping[str, Change], is_live: bool) -> 
         "p.about",
         components.badge("warning", "warn")
         if finding.is_about_the_file
-        else components.verdict(finding.verdict),
+        else components.verdict_badge(finding.verdict),
         finding.text and tag("code.strong", secrets.redact(finding.text)),
         tag("span.quiet", finding.kind),
         tag("a", line, href=href, data_step=True) if is_live else tag("span.quiet", line),
     )
-    guess = (
-        (finding.suggestion or "") not in evidence
-        and f". {'It is now' if finding.fixable else 'Perhaps'} `{finding.suggestion}`"
-    )
-    why = tag("p", components.sentence(evidence + (guess or "")))
+    if finding.suggestion and finding.suggestion not in evidence:
+        evidence += f". {'It is now' if finding.fixable else 'Perhaps'} `{finding.suggestion}`"
+    why = tag("p", components.message(evidence))
     given = {"file": finding.file, "line": str(finding.line), "text": finding.text}
     label = f"Fix {finding.text} on {line}"
     repair = (
@@ -110,7 +111,7 @@ def _finding(finding: Finding, commits: Mapping[str, Change], is_live: bool) -> 
     )
     return tag(
         "li",
-        tag("div", what, why, commit and tag("p", "Since ", components.change(commit))),
+        tag("div", what, why, commit and tag("p", "Since ", components.commit_summary(commit))),
         repair,
     )
 
@@ -124,17 +125,17 @@ def _fix_all(found: list[Finding]) -> Child:
     warning = f"This writes the new names into {files}, as `truelore check --fix` does."
     return join(
         components.button(f"{title}…", data_opens="fix"),
-        components.dialog("fix", title, "fix", {}, tag("p", components.sentence(warning))),
+        components.dialog("fix", title, "fix", {}, tag("p", components.message(warning))),
     )
 
 
-def fix(visit: Visit) -> Done:
+def fix(request: Visit) -> ActionResult:
     """Repair one finding, or all. The new names come from a fresh check, never from the request."""
-    found = health.findings(visit.project, visit.view).findings
-    named = visit.text("file"), visit.number("line"), visit.text("text")
-    chosen = [f for f in found if not named[0] or (f.file, f.line, f.text) == named]
-    fixed, _, failures = autofix.apply(visit.project.root, chosen, write=True)
+    found = health.findings(request.project, request.view).findings
+    wanted = request.text("file"), request.number("line"), request.text("text")
+    chosen = [f for f in found if not wanted[0] or (f.file, f.line, f.text) == wanted]
+    fixed, _, failures = autofix.apply(request.project.root, chosen, write=True)
     failed = "".join(f" Not fixed: {failure}." for failure in failures[:3])
     if not fixed:
         raise TrueloreError(failed.strip() or "That no longer needs this fix. Nothing was changed.")
-    return Done(f"Fixed {counted(len(fixed), 'reference')}.{failed}")
+    return ActionResult(f"Fixed {counted(len(fixed), 'reference')}.{failed}")

@@ -15,12 +15,12 @@ from truelore.web.ui.request import Visit, link_to
 from truelore.web.ui.views import trend
 
 
-def view(visit: Visit, is_live: bool = True) -> Html:
-    project, company = visit.project, visit.company
+def view(request: Visit, is_live: bool = True) -> Html:
+    project, company = request.project, request.company
     companies = [] if company else list(vaults.companies(vaults.home_of(project)))
     chooser = None
-    if is_live and len(companies) > 1 and not visit.view.folder:
-        company = visit.text("company") or vaults.active_company(project.root, project.folder)
+    if is_live and len(companies) > 1 and not request.view.folder:
+        company = request.text("company") or vaults.active_company(project.root, project.folder)
         company = company or companies[0]
         options = ((c, link_to("health", company=c), c == company) for c in companies)
         chooser = components.switch("Company", options)
@@ -29,7 +29,9 @@ def view(visit: Visit, is_live: bool = True) -> Html:
     waiting = summary["waiting"]
     tiles = tag(
         "div.tiles",
-        components.later("broken", "Checking references…") if is_live else broken(visit, is_live),
+        components.deferred("broken", "Checking references…")
+        if is_live
+        else broken(request, is_live),
         _tile(
             "Waiting for review",
             f"{waiting:,}",
@@ -39,11 +41,11 @@ def view(visit: Visit, is_live: bool = True) -> Html:
         _last_pulse(max(days, default=None)),
     )
     return join(
-        components.heading("Health", _checkout(visit, is_live), chooser),
+        components.heading("Health", _checkout(request, is_live), chooser),
         tiles,
         components.section(
             "Most worth doing",
-            _chores(summary["next"], visit.sight, is_live),
+            _chores(summary["next"], request.redactor, is_live),
             bool(days and summary["next"])
             and tag("p.quiet.note", "Chores in documents are as the last pulse found them."),
         ),
@@ -51,13 +53,13 @@ def view(visit: Visit, is_live: bool = True) -> Html:
     )
 
 
-def _checkout(visit: Visit, is_live: bool) -> Child:
-    git, commit = visit.project.git, visit.project.head.commit
-    made = not is_live and f" Made on {date.today()}."
+def _checkout(request: Visit, is_live: bool) -> Child:
+    git, commit = request.project.git, request.project.head.commit
+    dated = not is_live and f" Made on {date.today()}."
     if not (git and commit):
-        return "No commits yet." if git else "A folder without git history.", made
+        return "No commits yet." if git else "A folder without git history.", dated
     branch = git.branch()
-    return f"On {branch}, at " if branch else "At ", tag("code", commit[:7]), ".", made
+    return f"On {branch}, at " if branch else "At ", tag("code", commit[:7]), ".", dated
 
 
 def _tile(name: str, value: str, note: Child, href: str | bool = False, tone: str = "") -> Html:
@@ -65,49 +67,51 @@ def _tile(name: str, value: str, note: Child, href: str | bool = False, tone: st
     return tag("a.tile", content, href=href) if href else tag("div.tile", content)
 
 
-def broken(visit: Visit, is_live: bool = True) -> Html:
+def broken(request: Visit, is_live: bool = True) -> Html:
     name, href = "Broken references", is_live and link_to("findings")
     try:
-        report = health.findings(visit.project, visit.view)
+        report = health.findings(request.project, request.view)
     except TrueloreError:
         return _tile(name, "Unknown", "The check could not run", href)
     if not report.documents:
         return _tile(name, "None", "There are no documents to check", href)
-    files, total = (
-        {each.file for each in report.broken},
-        counted(report.documents, "document"),
-    )
+    files = {each.file for each in report.broken}
+    total = counted(report.documents, "document")
     note = f"In {len(files):,} of {total}" if files else f"{total} checked"
-    limits = ". Not all could be checked" * bool(report.notices)
-    return _tile(name, f"{len(report.broken):,}", note + limits, href, "bad" if files else "good")
+    if report.notices:
+        note += ". Not all could be checked"
+    return _tile(name, f"{len(report.broken):,}", note, href, "bad" if files else "good")
 
 
 def _last_pulse(day: date | None) -> Html:
     if day is None:
-        return _tile("Last pulse", "Never", components.sentence("Run `truelore pulse`"))
+        return _tile("Last pulse", "Never", components.message("Run `truelore pulse`"))
     age = max((date.today() - day).days, 0)
     when = {0: "Today", 1: "Yesterday"}.get(age, f"{age:,} days ago")
     return _tile("Last pulse", when, str(day))
 
 
-def _chores(chores: list[dict[str, Any]], sight: Redactor, is_live: bool) -> Html:
+def _chores(chores: list[dict[str, Any]], redactor: Redactor, is_live: bool) -> Html:
     if not chores:
-        return components.empty("Nothing", "The last pulse left no chore, and the inbox is empty.")
+        return components.empty_state(
+            "Nothing", "The last pulse left no chore, and the inbox is empty."
+        )
     rows = (
         tag(
             "li",
             tag("span", chore["what"], " ", components.badge(f"{chore['count']:,}")),
-            sight.reaches(chore["start"].rpartition(":")[0]) and _start(chore["start"], is_live),
+            redactor.reaches(chore["start"].rpartition(":")[0])
+            and _starting_point(chore["start"], is_live),
         )
         for chore in chores
     )
     return tag("ol.chores.card", rows)
 
 
-def _start(start: str, is_live: bool) -> Html:
+def _starting_point(start: str, is_live: bool) -> Html:
     path, _, line = start.rpartition(":")
     if line.isdecimal():
-        return components.place(path, int(line), is_live and is_document(path))
+        return components.location(path, int(line), is_live and is_document(path))
     if start == "truelore review" and is_live:
         return tag("a", "Open the inbox", href=link_to("inbox"))
     return tag("code", start)

@@ -18,7 +18,7 @@ from truelore.system.cache import digest
 from truelore.web.ui import components
 from truelore.web.ui.components import PAGE_SIZE
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Done, Visit, address, link_to
+from truelore.web.ui.request import ActionResult, Visit, link_to, view_url
 
 FIELD = "field:"
 _DECIDED = "decided"
@@ -27,18 +27,18 @@ _FILES_NAMED = 3
 _SOURCES = "Proposals come from `truelore distill`, `compound`, `conflicts` and the like."
 
 
-def view(visit: Visit) -> Html:
-    with open_desk(visit.project) as desk:
-        everything, problems = desk.items(), desk.inbox.problems[:10]
-    items = [item for item in everything if visit.sight.may_review(item.proposal)]
-    if hidden := len(everything) - len(items):
+def view(request: Visit) -> Html:
+    with open_desk(request.project) as service:
+        all_items, problems = service.items(), service.inbox.problems[:10]
+    items = [item for item in all_items if request.redactor.may_review(item.proposal)]
+    if hidden := len(all_items) - len(items):
         problems.append(f"Not shown: {hidden:,} from an access class that `--access` did not give")
     waiting = [item for item in items if item.state == PENDING]
     decided = sorted((item for item in items if item.state != PENDING), key=lambda i: -i.time)
-    show = _DECIDED if visit.text("show") == _DECIDED else None
+    show = _DECIDED if request.text("show") == _DECIDED else None
     listed = decided if show else waiting
     kinds = Counter(item.proposal.kind for item in listed)
-    kind = visit.text("kind") if visit.text("kind") in kinds else None
+    kind = request.text("kind") if request.text("kind") in kinds else None
     states = (
         (_count("Waiting", len(waiting)), link_to("inbox"), not show),
         (_count("Decided", len(decided)), link_to("inbox", show=_DECIDED), bool(show)),
@@ -53,13 +53,13 @@ def view(visit: Visit) -> Html:
     )
     listed = [item for item in listed if kind in (None, item.proposal.kind)]
     if listed:
-        content = _panes(visit, listed, show, kind)
+        content = _panes(request, listed, show, kind)
     elif show:
-        content = components.empty(
+        content = components.empty_state(
             "Nothing is decided yet", "What you accept or reject is kept here."
         )
     else:
-        content = components.empty("Nothing waits for review", _SOURCES)
+        content = components.empty_state("Nothing waits for review", _SOURCES)
     return join(
         components.heading("Inbox", None, tag("div.filters", filters)),
         components.notices((f"{problem}." for problem in problems), "warn"),
@@ -71,14 +71,14 @@ def _count(name: str, count: int) -> Html:
     return join(name.capitalize(), " ", tag("span.count", f"{count:,}"))
 
 
-def _panes(visit: Visit, items: list[Item], show: str | None, kind: str | None) -> Html:
-    """Show the page with this id; once that item has left the list, the page that it was on."""
+def _panes(request: Visit, items: list[Item], show: str | None, kind: str | None) -> Html:
+    """Show the page that has the item `id` or, if it has left the list, the position `at`."""
     ids = [item.proposal.id for item in items]
-    wanted = visit.text("id")
-    chosen = ids.index(wanted) if wanted in ids else min(visit.number("at"), len(items) - 1)
+    wanted = request.text("id")
+    chosen = ids.index(wanted) if wanted in ids else min(request.number("at"), len(items) - 1)
     first, link = chosen - chosen % PAGE_SIZE, partial(link_to, "inbox", show=show, kind=kind)
     rows = (
-        _row(item, visit.sight, link(id=item.proposal.id, at=index))
+        _row(item, request.redactor, link(id=item.proposal.id, at=index))
         for index, item in enumerate(items[first : first + PAGE_SIZE], first)
     )
     queue = tag("ul.queue", rows, aria_label="Proposals")
@@ -87,72 +87,75 @@ def _panes(visit: Visit, items: list[Item], show: str | None, kind: str | None) 
     return tag("div.panes", tag("div.list.card", queue, pager), detail)
 
 
-def _row(item: Item, sight: Redactor, href: str) -> Html:
+def _row(item: Item, redactor: Redactor, href: str) -> Html:
     proposal = item.proposal
-    title = sight.text(proposal.title)[:_TITLE_CHARACTERS].strip()
+    title = redactor.text(proposal.title)[:_TITLE_CHARACTERS].strip()
     link = tag(
         "a",
-        tag("span.title", components.sentence(title or proposal.id)),
-        tag("span.quiet", f"{proposal.kind}, {proposal.action} ", state(item)),
+        tag("span.title", components.message(title or proposal.id)),
+        tag("span.quiet", f"{proposal.kind}, {proposal.action} ", state_badge(item)),
         href=href,
-        data_detail=address("proposal", id=proposal.id),
+        data_detail=view_url("proposal", id=proposal.id),
         data_step=True,
     )
     return tag("li", link)
 
 
-def state(item: Item) -> Child:
+def state_badge(item: Item) -> Child:
     tone = "good" if item.state == ACCEPTED else ""
     return item.state != PENDING and components.badge(item.state, tone)
 
 
 def version(proposal: Proposal) -> str:
+    """Forms send this back, so that a proposal that changed after it was shown is not decided."""
     return digest(json.dumps(proposal.as_json(), sort_keys=True, default=str).encode())
 
 
-def named(visit: Visit, desk: ReviewService) -> Item:
-    (item,) = desk.find([visit.text("id")])
-    if not visit.sight.may_review(item.proposal):
+def requested_item(request: Visit, service: ReviewService) -> Item:
+    (item,) = service.find([request.text("id")])
+    if not request.redactor.may_review(item.proposal):
         raise TrueloreError("It quotes an access class that `--access` did not give.")
     return item
 
 
 @contextmanager
-def _deciding(visit: Visit, verb: str) -> Iterator[tuple[ReviewService, Proposal]]:
-    with open_desk(visit.project) as desk:
-        proposal = named(visit, desk).proposal
+def _deciding(request: Visit, verb: str) -> Iterator[tuple[ReviewService, Proposal]]:
+    with open_desk(request.project) as service:
+        proposal = requested_item(request, service).proposal
         try:
-            if verb != "undo" and visit.text("version") != version(proposal):
+            if verb != "undo" and request.text("version") != version(proposal):
                 raise Refusal("it has changed since it was shown; look at it again")
-            yield desk, proposal
+            yield service, proposal
         except (Refusal, DocumentError) as error:
             raise TrueloreError(f"Cannot {verb} it: {error}. Nothing was changed.") from None
 
 
-def _told(outcome: str, files: list[str]) -> str:
+def _summary(outcome: str, files: list[str]) -> str:
     names = ", ".join(files) if len(files) <= _FILES_NAMED else counted(len(files), "file")
     return f"{outcome}: changed {names}." if files else f"{outcome}."
 
 
-def accept(visit: Visit) -> Done:
-    with _deciding(visit, "accept") as (desk, proposal):
-        way_back = "" if desk.handler(proposal).is_final else proposal.id
-        return Done(_told("Accepted", desk.accept(proposal)), way_back)
+def accept(request: Visit) -> ActionResult:
+    with _deciding(request, "accept") as (service, proposal):
+        undo_id = "" if service.handler(proposal).is_final else proposal.id
+        return ActionResult(_summary("Accepted", service.accept(proposal)), undo_id)
 
 
-def reject(visit: Visit) -> Done:
-    with _deciding(visit, "reject") as (desk, proposal):
-        return Done(_told("Rejected", desk.reject(proposal, visit.text("reason"))), proposal.id)
+def reject(request: Visit) -> ActionResult:
+    with _deciding(request, "reject") as (service, proposal):
+        return ActionResult(
+            _summary("Rejected", service.reject(proposal, request.text("reason"))), proposal.id
+        )
 
 
-def edit(visit: Visit) -> Done:
-    given = visit.parameters.items()
+def edit(request: Visit) -> ActionResult:
+    given = request.parameters.items()
     fields = {name.removeprefix(FIELD): text for name, text in given if name.startswith(FIELD)}
-    with _deciding(visit, "edit") as (desk, proposal):
-        desk.edit(proposal, fields)
-        return Done("Saved. It still waits for your decision.")
+    with _deciding(request, "edit") as (service, proposal):
+        service.edit(proposal, fields)
+        return ActionResult("Saved. It still waits for your decision.")
 
 
-def undo(visit: Visit) -> Done:
-    with _deciding(visit, "undo") as (desk, proposal):
-        return Done(_told("Undone", desk.undo(proposal)))
+def undo(request: Visit) -> ActionResult:
+    with _deciding(request, "undo") as (service, proposal):
+        return ActionResult(_summary("Undone", service.undo(proposal)))

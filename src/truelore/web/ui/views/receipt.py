@@ -29,16 +29,19 @@ def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{n:,} {name}" for name, n in counts.items() if n) or "no changes"
 
 
-def view(visit: Visit) -> Html:
-    run, is_whole = releases.receipt(visit.project, visit.number("run")), visit.sight.is_whole
-    outcome = decision(run), " ", is_whole and components.sentence(run["reason"])
+def view(request: Visit) -> Html:
+    run, sees_all = (
+        releases.receipt(request.project, request.number("run")),
+        request.redactor.is_whole,
+    )
+    outcome = decision(run), " ", sees_all and components.message(run["reason"])
     about = {
-        "Started": f"{components.moment(run['started'])}; it took {run['seconds']:,.1f} s",
+        "Started": f"{components.local_time(run['started'])}; it took {run['seconds']:,.1f} s",
         "Changes": tally({name: len(paths) for name, paths in run["changes"].items()}),
         "Live afterwards": f"Release {run['release']}" if run["release"] else "No release",
         **{f"Version of {name}": _version(value) for name, value in run["versions"].items()},
     }
-    gates = [_gate(gate, is_whole) for gate in run["gates"]]
+    gates = [_gate(gate, sees_all) for gate in run["gates"]]
     escalations = [
         tag("a", each["title"], href=link_to("inbox", id=each["id"])) for each in run["escalations"]
     ]
@@ -46,12 +49,12 @@ def view(visit: Visit) -> Html:
         components.heading(
             f"Run {run['run']}", outcome, tag("a", "All releases", href=link_to("releases"))
         ),
-        components.notices(run.get("notices", ()) if is_whole else [_PARTIAL]),
-        tag("div.card.panel", components.facts(about)),
-        components.entries("Sent to the inbox", escalations),
-        components.entries("Gates", gates),
-        is_whole and _left_out(run),
-        components.entries("Documents", _documents(run, visit)),
+        components.notices(run.get("notices", ()) if sees_all else [_PARTIAL]),
+        tag("div.card.panel", components.definitions(about)),
+        components.list_section("Sent to the inbox", escalations),
+        components.list_section("Gates", gates),
+        sees_all and _left_out(run),
+        components.list_section("Documents", _documents(run, request)),
     )
 
 
@@ -61,43 +64,41 @@ def _version(value: object) -> str:
     return ", ".join(value) if isinstance(value, list) else str(value or "")
 
 
-def _gate(gate: Mapping[str, Any], is_whole: bool) -> Html:
+def _gate(gate: Mapping[str, Any], sees_all: bool) -> Html:
     result = (
         components.badge("passed", "good") if gate["passed"] else components.badge("failed", "bad")
     )
-    lines: Sequence[str] = [gate["detail"], *gate["faults"][1:]] if is_whole else []
+    lines: Sequence[str] = [gate["detail"], *gate["faults"][1:]] if sees_all else []
     name = tag("p.about", tag("span.strong", gate["name"].capitalize()), result)
-    return join(name, (tag("p.quiet", components.sentence(line)) for line in lines))
+    return join(name, (tag("p.quiet", components.message(line)) for line in lines))
 
 
 def _left_out(run: Receipt) -> Iterator[Child]:
     for title, key in (("Could not be read", "failures"), ("Quarantined", "quarantined")):
-        rows = [
-            _row(
-                each["path"],
-                each["kind"],
-                each["reason"] + "; the last good version stays" * each["kept"],
-            )
-            for each in run.get(key, ())
-        ]
-        yield components.entries(title, rows)
+        rows = []
+        for each in run.get(key, ()):
+            outcome = "; the last good version stays" if each["kept"] else ""
+            rows.append(_row(each["path"], each["kind"], each["reason"] + outcome))
+        yield components.list_section(title, rows)
     folded = [_row(each["path"], "", f"a copy of {each['into']}") for each in run.get("folded", ())]
-    yield components.entries("Folded as duplicates", folded)
+    yield components.list_section("Folded as duplicates", folded)
 
 
-def _documents(run: Receipt, visit: Visit) -> Iterator[Html]:
+def _documents(run: Receipt, request: Visit) -> Iterator[Html]:
     fetched = {each["path"]: each for each in run.get("documents", ())}
     for change, paths in run["changes"].items():
         for path in paths:
-            if (row := fetched.get(path)) and row["access"] in visit.view.access:
-                when = f"fetched {components.moment(row['fetched'])}"
+            if (row := fetched.get(path)) and row["access"] in request.view.access:
+                when = f"fetched {components.local_time(row['fetched'])}"
                 yield _row(
                     path, change, f"{when}, {row['parser']}, SHA-256 `{row['checksum'][:16]}`"
                 )
-            elif not row and visit.sight.is_whole:
+            elif not row and request.redactor.is_whole:
                 yield _row(path, change, "")
 
 
 def _row(path: str, label: str, detail: str) -> Html:
-    name = tag("p.about", components.place(path, is_link=False), label and components.badge(label))
-    return join(name, detail and tag("p.quiet", components.sentence(detail)))
+    name = tag(
+        "p.about", components.location(path, is_link=False), label and components.badge(label)
+    )
+    return join(name, detail and tag("p.quiet", components.message(detail)))

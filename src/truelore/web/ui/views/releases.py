@@ -1,4 +1,4 @@
-"""The releases that are kept, the way back to each, and the latest runs with their gates."""
+"""The stored releases, a button to switch to each, and the latest runs with their gates."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,24 +8,25 @@ from truelore.core.formatting import counted
 from truelore.refresh import releases
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Done, Visit, link_to
+from truelore.web.ui.request import ActionResult, Visit, link_to
 from truelore.web.ui.views import receipt
 
 
-def view(visit: Visit) -> Html:
-    overview = releases.overview(visit.project)
+def view(request: Visit) -> Html:
+    overview = releases.overview(request.project)
     live = overview["release"]
     if not overview["runs"]:
         advice = "Approve a source with `truelore source add`, then run `truelore refresh`."
         return join(
-            components.heading("Releases"), components.empty("There is no release yet", advice)
+            components.heading("Releases"),
+            components.empty_state("There is no release yet", advice),
         )
-    kept = [_release(each, live) for each in overview["releases"]]
+    rows = [_release(each, live) for each in overview["releases"]]
     return join(
         components.heading(
             "Releases", f"Release {live} is live." if live else "No release is live."
         ),
-        bool(kept) and tag("ul.entries.card.panel", kept),
+        bool(rows) and tag("ul.entries.card.panel", rows),
         components.section(
             "Latest runs", tag("ul.entries.card.panel", map(_run, overview["runs"]))
         ),
@@ -39,12 +40,12 @@ def _release(release: Mapping[str, Any], live: int | None) -> Html:
         tag("span.strong", f"Release {number}"),
         release["live"] and components.badge("live", "good"),
         tag("span", counted(release["documents"], "document")),
-        tag("span.quiet", components.moment(release["promoted"])),
+        tag("span.quiet", components.local_time(release["promoted"])),
     )
-    return tag("li.spread", about, not release["live"] and _way_back(number, live))
+    return tag("li.spread", about, not release["live"] and _switch_button(number, live))
 
 
-def _way_back(number: int, live: int | None) -> Child:
+def _switch_button(number: int, live: int | None) -> Child:
     is_earlier = live is not None and number < live
     title = f"Roll back to release {number}" if is_earlier else f"Make release {number} live"
     effect = tag("p", "Search and answers switch to it at once. Retracted text stays out.")
@@ -56,7 +57,7 @@ def _way_back(number: int, live: int | None) -> Child:
 
 
 def _run(run: Mapping[str, Any]) -> Html:
-    name = f"{run['kind'].capitalize()} of {components.moment(run['started'])}"
+    name = f"{run['kind'].capitalize()} of {components.local_time(run['started'])}"
     about = tag(
         "p.about",
         tag("a", name, href=link_to("receipt", run=run["run"]), data_step=True),
@@ -73,8 +74,10 @@ def _run(run: Mapping[str, Any]) -> Html:
     return tag("li", about, bool(run["gates"]) and tag("p.about", gates))
 
 
-def switch(visit: Visit) -> Done:
-    live, wanted = releases.overview(visit.project, runs=0)["release"], visit.number("release")
-    if not wanted or visit.number("live") != (live or 0):
+def switch(request: Visit) -> ActionResult:
+    live, wanted = releases.overview(request.project, runs=0)["release"], request.number("release")
+    if not wanted or request.number("live") != (live or 0):
         raise TrueloreError("The live release has changed since it was shown. Nothing was changed.")
-    return Done(f"Release {releases.roll_back(visit.project, wanted)['release']} is live.")
+    return ActionResult(
+        f"Release {releases.roll_back(request.project, wanted)['release']} is live."
+    )

@@ -11,15 +11,15 @@ from truelore.retrieval.search import MAX_QUERY_CHARACTERS, Hit, Searcher
 from truelore.retrieval.snippets import excerpt
 from truelore.web.ui import components
 from truelore.web.ui.html import Html, join, tag
-from truelore.web.ui.request import Visit, address, link_to
+from truelore.web.ui.request import Visit, link_to, view_url
 
 _HITS = 20
 _EXCERPT_CHARACTERS = 320
 _MAX_REASONS = 3
 
 
-def view(visit: Visit) -> Html:
-    query = visit.text("q").strip()
+def view(request: Visit) -> Html:
+    query = request.text("q").strip()
     box = tag(
         "input",
         type="search",
@@ -37,7 +37,7 @@ def view(visit: Visit) -> Html:
         role="search",
         data_view="search",
     )
-    results = components.later(address("hits", q=query), "Searching…") if query else None
+    results = components.deferred(view_url("hits", q=query), "Searching…") if query else None
     return join(
         components.heading(
             "Search", "References in the project's own passages are checked against this checkout."
@@ -47,18 +47,21 @@ def view(visit: Visit) -> Html:
     )
 
 
-def hits(visit: Visit) -> Html:
-    project, query, notices = visit.project, visit.text("q"), list[str]()
-    with closing(Searcher(project, notices.append, visit.view)) as searcher:
+def hits(request: Visit) -> Html:
+    project, query, notices = request.project, request.text("q"), list[str]()
+    with closing(Searcher(project, notices.append, request.view)) as searcher:
         if searcher.is_empty:
-            return components.empty("There is nothing to search", "No document here has any text.")
+            return components.empty_state(
+                "There is nothing to search", "No document here has any text."
+            )
         searcher.load_model()
         found = searcher.search(query, _HITS)
         searcher.look_ahead()
-    notices = [each for each in notices if not each.startswith("Indexing ")]  # That is over.
+    notices = [each for each in notices if not each.startswith("Indexing ")]  # It has finished.
     if not found:
         return join(
-            components.notices(notices), components.empty("No passage matches", "Try other words.")
+            components.notices(notices),
+            components.empty_state("No passage matches", "Try other words."),
         )
     total = tag("p.unseen", f"{counted(len(found), 'passage')} found.", data_say=True)
     return join(
@@ -71,16 +74,16 @@ def _hit(hit: Hit, query: str) -> Html:
     body = " ".join(" ".join(b.text for b in blocks if b.kind != "heading").split())
     href = link_to("document", path=hit.path, line=hit.line)
     title = tag("a", hit.context or hit.heading or hit.path, href=href, data_step=True)
-    where = components.place(hit.path, hit.line, is_link=False)
+    where = components.location(hit.path, hit.line, is_link=False)
     source = hit.age and tag("span", origin(hit.source, hit.age))
     reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
     more = len(reasons) - _MAX_REASONS
     return tag(
         "li.card",
         tag("h2", title),
-        tag("p.about.quiet", components.verdict(hit.verdict), where, source),
+        tag("p.about.quiet", components.verdict_badge(hit.verdict), where, source),
         tag("p", _highlighted(excerpt(body, query, _EXCERPT_CHARACTERS), query)),
-        (tag("p.reason", components.reason(finding)) for finding in reasons[:_MAX_REASONS]),
+        (tag("p.reason", components.finding_reason(finding)) for finding in reasons[:_MAX_REASONS]),
         more > 0 and tag("p.reason", f"and {more:,} more"),
     )
 

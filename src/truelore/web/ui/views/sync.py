@@ -17,45 +17,45 @@ _LISTS = {
 }
 
 
-def view(visit: Visit) -> Html:
-    state, reaches = status.of(visit.project), visit.sight.reaches
+def view(request: Visit) -> Html:
+    state, reaches = status.of(request.project), request.redactor.reaches
     if state["active"]:
-        standing = components.badge("on", "good"), tag("span", "Knowledge is shared through git.")
+        summary = components.badge("on", "good"), tag("span", "Knowledge is shared through git.")
     else:
-        cause = components.sentence(f"Sync is not running: {state['explanation']}.")
-        standing = components.badge("off"), tag("span", cause)
+        cause = components.message(f"Sync is not running: {state['explanation']}.")
+        summary = components.badge("off"), tag("span", cause)
     lists = (
-        components.entries(
-            title, (components.place(p, is_link=False) for p in state[key] if reaches(p))
+        components.list_section(
+            title, (components.location(p, is_link=False) for p in state[key] if reaches(p))
         )
         for key, title in _LISTS.items()
     )
     return join(
         components.heading("Sync"),
         components.notices(state["problems"], "bad"),
-        tag("div.card.panel", tag("p.about", standing), state["remote"] and _facts(state)),
-        components.entries(
+        tag("div.card.panel", tag("p.about", summary), state["remote"] and _details(state)),
+        components.list_section(
             "Held back", (_held(each) for each in state["held"] if reaches(each["path"]))
         ),
         lists,
-        components.entries(
-            "To be told at your agent's next request", map(components.sentence, state["notices"])
+        components.list_section(
+            "To be told at your agent's next request", map(components.message, state["notices"])
         ),
     )
 
 
-def _facts(state: Mapping[str, Any]) -> Html:
-    trunk, fetched, queued = state["default_branch"], state["last_fetch"], state["queued"]
-    return components.facts(
+def _details(state: Mapping[str, Any]) -> Html:
+    default, fetched, queued = state["default_branch"], state["last_fetch"], state["queued"]
+    return components.definitions(
         {
             "This branch": state["branch"],
-            "Default branch": trunk
-            and f"{trunk} ({'closed' if state['trunk_closed'] else 'open'})",
-            "Shared through": components.sentence(
+            "Default branch": default
+            and f"{default} ({'closed' if state['trunk_closed'] else 'open'})",
+            "Shared through": components.message(
                 f"`{state['exchange_branch']}` on {state['remote']}"
             ),
             "What is shared": (join(tag("code", path), " ") for path in state["paths"]),
-            "Last fetch": components.moment(fetched) if fetched else "Never",
+            "Last fetch": components.local_time(fetched) if fetched else "Never",
             "Waiting to be sent": counted(queued, "file") if queued else "Nothing",
         }
     )
@@ -65,7 +65,7 @@ def _held(held: Mapping[str, Any]) -> Html:
     about = tag(
         "p.about",
         components.badge(held["reason"], "warn"),
-        components.place(held["path"], held["line"] or 0, is_link=False),
+        components.location(held["path"], held["line"] or 0, is_link=False),
         held["reason"] == CLASH and tag("a", "Settle it", href=link_to("inbox", kind=CLASH)),
     )
-    return join(about, tag("p.quiet", components.sentence(held["detail"])))
+    return join(about, tag("p.quiet", components.message(held["detail"])))

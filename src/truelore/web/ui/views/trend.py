@@ -21,7 +21,7 @@ def charts(days: dict[date, dict[str, int]]) -> Html:
         advice = (
             "Each day's `truelore pulse` adds a point: stale documents, conflicts and policies."
         )
-        return components.empty("No trend yet", advice)
+        return components.empty_state("No trend yet", advice)
     days = dict(list(days.items())[-_DAYS_SHOWN:])
     series = {
         key: {day: counts[key] for day, counts in days.items() if key in counts} for key in _NAMES
@@ -49,7 +49,9 @@ def charts(days: dict[date, dict[str, int]]) -> Html:
 def _chart(key: str, points: dict[date, int]) -> Html:
     first, last = min(points), max(points)
     change = points[last] - points[first]
-    tone = "" if key == "documents" or not change else "bad" if change > 0 else "good"
+    tone = ""
+    if change and key != "documents":
+        tone = "bad" if change > 0 else "good"
     moved = f"{'up' if change > 0 else 'down'} {abs(change):,}" if change else "no change"
     caption = tag(
         "figcaption",
@@ -60,28 +62,28 @@ def _chart(key: str, points: dict[date, int]) -> Html:
     if first == last:
         return tag("figure.chart.card", caption, tag("p.quiet", "A line needs a second day."))
     top = max(*points.values(), 1)
-    story = f"{_NAMES[key]}: {points[first]:,} on {first}, {points[last]:,} on {last}"
+    label = f"{_NAMES[key]}: {points[first]:,} on {first}, {points[last]:,} on {last}"
     scale = tag("div.scale", tag("span", f"{top:,}"), tag("span", "0"), aria_hidden="true")
     span = tag("div.span", tag("span", str(first)), tag("span", str(last)), aria_hidden="true")
-    plot = tag("div.plot", scale, _line(points, top, story), span)
+    plot = tag("div.plot", scale, _line(points, top, label), span)
     return tag("figure.chart.card", caption, plot)
 
 
 def _line(points: dict[date, int], top: int, label: str) -> Html:
     """The axis starts at zero, and a gap between two pulses is as wide as it was long."""
     first, last = min(points), max(points)
-    places = {
+    coordinates = {
         day: f"{100 * (day - first) / (last - first):.2f} {100 - 100 * count / top:.2f}"
         for day, count in points.items()
     }
-    line = "M" + "L".join(places.values())
+    line = "M" + "L".join(coordinates.values())
     dots = (
         tag(
-            "path.dot" + ".faint" * (len(points) > _MAX_DOTS and day != last),
+            "path.dot.faint" if len(points) > _MAX_DOTS and day != last else "path.dot",
             tag("title", f"{day}: {points[day]:,}"),
-            d=f"M{place}h0",
+            d=f"M{point}h0",
         )
-        for day, place in places.items()
+        for day, point in coordinates.items()
     )
     return tag(
         "svg",

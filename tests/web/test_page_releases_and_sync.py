@@ -11,25 +11,25 @@ def team(tmp_path):
     return Team(tmp_path)
 
 
-def test_gates_receipts_and_the_way_back(team):
+def test_gates_receipts_and_rollback(team):
     team.release(pages(20) | {"refunds.md": REFUNDS})
     promoted = team.refresh({"refunds.md": REFUNDS.replace("5", "7")})
     refused = team.refresh({f"p{n}.md": "" for n in range(10)}, "refused")
-    with serving(team) as site:
-        listed = site.view("releases")
+    with serving(team) as ui:
+        listed = ui.view("releases")
         assert texts(listed, ".badge.bad") == ["refused", *(f"{n} failed" for n in failed(refused))]
-        receipt = site.view("receipt", run=2)
+        receipt = ui.view("receipt", run=2)
         assert texts(receipt, ".entries .badge") == ["passed"] * 5 + ["changed"]
         assert promoted["documents"][0]["checksum"][:16] in receipt.text
-        assert "Quarantined" in texts(site.view("receipt", run=3), "h2")
-        assert site.get("receipt", run=9).status == 422
+        assert "Quarantined" in texts(ui.view("receipt", run=3), "h2")
+        assert ui.get("receipt", run=9).status == 422
 
-        document = site.view("document", path="handbook/refunds.md")
+        document = ui.view("document", path="handbook/refunds.md")
         assert "7 days" in document.text and texts(document, "dd")[:2] == ["handbook", "2"]
         given = {each["name"]: each["value"] for each in listed.select("input")}
-        assert "Release 1 is live" in site.do("switch", **given).text
-        assert "5 days" in site.view("hits", q="refunds").text
-        assert "changed since" in site.do("switch", **given).text
+        assert "Release 1 is live" in ui.do("switch", **given).text
+        assert "5 days" in ui.view("hits", q="refunds").text
+        assert "changed since" in ui.do("switch", **given).text
         assert team.report("releases")["release"] == 1
 
 
@@ -37,9 +37,9 @@ def test_an_escalation_is_decided_like_any_proposal(team):
     team.release(pages(10))
     team.report("source", "add", team.source.path, "--access", "staff")
     (escalation,) = team.refresh({}, "held")["escalations"]
-    with serving(team) as site:
-        assert escalation["title"] in texts(site.view("receipt", run=2), "a")
-        assert site.do("accept", **site.shown(escalation["id"])).status == 200
+    with serving(team) as ui:
+        assert escalation["title"] in texts(ui.view("receipt", run=2), "a")
+        assert ui.do("accept", **ui.shown(escalation["id"])).status == 200
     assert team.waiting() == []
 
 
@@ -61,30 +61,30 @@ def test_an_access_class_is_shown_only_if_it_is_given(team):
         ("proposal", {"id": conflict}, "10 business days"),
     ]
     for options in ((), ("--access", "board")):
-        with serving(team, *options) as site:
-            seen = [word in site.get(name, **given).text for name, given, word in asked]
+        with serving(team, *options) as ui:
+            seen = [word in ui.get(name, **given).text for name, given, word in asked]
             assert seen == [bool(options)] * len(asked)
         assert ("zebrafinch" in team.run("report", "--html", *options).out) == bool(options)
 
 
-def test_a_clash_is_shown_under_sync_and_settled_in_the_inbox(tmp_path, monkeypatch):
+def test_a_merge_conflict_is_shown_under_sync_and_settled_in_the_inbox(tmp_path, monkeypatch):
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
     team = teams.Team(tmp_path)
     first, second = team.join("first"), team.join("second")
     first.edit(teams.GUIDE, "Top line", "First's top").sync()
     second.edit(teams.GUIDE, "Top line", "Second's top").sync()
-    (clash,) = (item["id"] for item in second.waiting())
-    with serving(second) as site:
-        assert texts(site.view("sync"), ".badge, .place, a") == [
+    (conflict,) = (item["id"] for item in second.waiting())
+    with serving(second) as ui:
+        assert texts(ui.view("sync"), ".badge, .place, a") == [
             "on",
             "clash",
             teams.GUIDE,
             "Settle it",
         ]
-        theirs = site.view("proposal", id=clash).select(".choices button")[2]
-        site.do("edit", **site.shown(clash), **{theirs["name"]: theirs["value"]})
-        assert texts(site.view("proposal", id=clash), "ins") == ["Added: First's top."]
-        assert site.do("accept", **site.shown(clash)).status == 200
+        theirs = ui.view("proposal", id=conflict).select(".choices button")[2]
+        ui.do("edit", **ui.shown(conflict), **{theirs["name"]: theirs["value"]})
+        assert texts(ui.view("proposal", id=conflict), "ins") == ["Added: First's top."]
+        assert ui.do("accept", **ui.shown(conflict)).status == 200
         second.sync()
-        assert texts(site.view("sync"), ".badge") == ["on"]
+        assert texts(ui.view("sync"), ".badge") == ["on"]
     assert second.read(teams.GUIDE) == first.read(teams.GUIDE)

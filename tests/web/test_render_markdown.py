@@ -7,7 +7,7 @@ from review_pages import parsed, texts
 
 from truelore.web.ui import render_markdown
 from truelore.web.ui.html import Html, tag
-from truelore.web.ui.render_markdown import Mark
+from truelore.web.ui.render_markdown import Highlight
 
 _ELEMENTS = set(
     """a blockquote br code div em h2 h3 h4 h5 h6 hr li ol p pre s span strong sup table td th tr
@@ -46,8 +46,8 @@ def test_text_and_attributes_come_back_as_they_were(text):
     ],
 )
 def test_the_right_repeat_is_marked(text):
-    mark = Mark("a.py", text.rindex("a.py"), None, Html("<mark>"), Html("</mark>"))
-    before, marked, after = render_markdown.render(text, marks=[mark]).partition(
+    mark = Highlight("a.py", text.rindex("a.py"), None, Html("<mark>"), Html("</mark>"))
+    before, marked, after = render_markdown.render(text, highlights=[mark]).partition(
         "<mark>a.py</mark>"
     )
     assert (before.count("a.py"), bool(marked), after.count("a.py")) == (1, True, 0)
@@ -55,7 +55,7 @@ def test_the_right_repeat_is_marked(text):
 
 def test_a_link_is_marked_where_it_is_used():
     text = "---\na: é\n---\nSee [the guide][g].\n\n[g]: a.md\n"
-    mark = Mark("a.md", text.index("a.md"), text.index("["), Html("<mark>"), Html("</mark>"))
+    mark = Highlight("a.md", text.index("a.md"), text.index("["), Html("<mark>"), Html("</mark>"))
     html = parsed(
         render_markdown.render(text, text.index("See"), [mark], lambda target: f"#/{target}")
     )
