@@ -367,8 +367,9 @@ def test_no_claim_upsets_the_verifier(judged, kind, name, folder, detail, at):
         assert [each.verdict for each in findings] == ["unchecked"]
 
 
-def test_a_symbol_without_a_word_is_not_searched_for(judged):
-    assert judged(CLAIM._replace(kind="symbol", name="::", detail="import")) == []
+def test_a_symbol_without_a_word_does_not_hang_the_verifier(judged):
+    findings = judged(CLAIM._replace(kind="symbol", name="::", detail="import"))
+    assert {each.verdict for each in findings} <= {"unchecked", "unresolved"}
 
 
 @pytest.mark.parametrize("kind", ["path", "link"])

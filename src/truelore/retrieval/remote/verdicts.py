@@ -15,7 +15,7 @@ from truelore.verify.filters.document_type import DocumentType, by_path
 from truelore.verify.history.blame import Authorship
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Resolution
-from truelore.verify.kinds.registry import NAMES, kind_named
+from truelore.verify.kinds.registry import NAMES
 from truelore.verify.verifier import Statement, Verifier
 
 _MAX_VERSIONS = 50
@@ -92,7 +92,9 @@ class RemoteVerifier:
 
         A claim of an unknown kind always gives a finding, so that its passage cannot hold.
         """
-        findings = self._assess_known(about, first, text, claims)
+        # A link to one of the document's own anchors says nothing about the checkout.
+        known = [each for each in claims if each.kind in NAMES and not each.name.startswith("#")]
+        findings = self._assess_known(about, first, text, known)
         findings += [
             _unknown_kind(about.path, claim) for claim in claims if claim.kind not in NAMES
         ]
@@ -110,7 +112,7 @@ class RemoteVerifier:
         lines = dict(enumerate(text.split("\n"), first))
         # By step in history: each claim as it was sent, and with its line number at that step.
         groups: dict[int, dict[Claim, Claim]] = {}
-        for claim in filter(_is_checkable, claims):
+        for claim in claims:
             step, line = self._last_seen(history, path, lines.get(claim.line) or claim.text)
             groups.setdefault(step, {})[claim] = claim._replace(line=line or claim.line)
         findings: list[Finding] = []
@@ -151,14 +153,6 @@ class RemoteVerifier:
     def close(self) -> None:
         if "_checkout" in self.__dict__:
             self._checkout.close()
-
-
-def _is_checkable(claim: Claim) -> bool:
-    # A link to one of the document's own anchors says nothing about the checkout.
-    if claim.kind not in NAMES or claim.name.startswith("#"):
-        return False
-    searched = kind_named(claim.kind).search_word(claim)
-    return searched is None or searched[0] != ""  # A name such as `::` has no word to look for.
 
 
 def _unknown_kind(path: str, claim: Claim) -> Finding:
