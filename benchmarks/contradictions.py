@@ -8,7 +8,7 @@ from sklearn.metrics import accuracy_score, precision_recall_fscore_support
 
 from truelore.judge import contradiction
 from truelore.models import nli
-from truelore.models.nli_cache import Inferences
+from truelore.models.nli_cache import CachedNliModel
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 import examples
@@ -22,8 +22,8 @@ def main() -> None:
     for path in parser.parse_args().sets:
         labelled = examples.pairs(path)
         pairs = [contradiction.ordered(first, second) for first, second, _ in labelled]
-        inferred = Inferences().both_ways(pairs)
-        alone = Inferences().both_ways([(first, second) for first, second, _ in labelled])
+        inferred = CachedNliModel().both_ways(pairs)
+        alone = CachedNliModel().both_ways([(first, second) for first, second, _ in labelled])
         answers = {
             "Rules and model": [
                 contradiction.by_model(*pair, *both) >= 0.5

@@ -10,7 +10,7 @@ from sklearn.metrics import f1_score
 from sklearn.model_selection import StratifiedGroupKFold
 from sklearn.pipeline import make_pipeline
 
-from truelore.capture.distill.duplicates import Duplicates, Known, Relation
+from truelore.capture.distill.duplicates import DuplicateIndex, Known, Relation
 
 sys.path.append(str(Path(__file__).parent.parent / "training"))
 import fit_judge
@@ -70,7 +70,10 @@ def rationale(folder: Path) -> None:
 def duplicates(folder: Path, split: str) -> None:
     pairs = examples.records(folder / f"{split}.jsonl.gz")
     is_duplicate = np.array([pair["score"] >= fit_judge.DUPLICATE for pair in pairs])
-    found = [Duplicates([Known(p["a"], "", True)], fit_judge.MEANING).relate(p["b"]) for p in pairs]
+    found = [
+        DuplicateIndex([Known(p["a"], "", True)], fit_judge.EMBEDDINGS).relate(p["b"])
+        for p in pairs
+    ]
     automatic = (Relation.SAME, Relation.REFINES)
     rows = []
     for name, relations in (

@@ -22,7 +22,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from truelore.project.project import Project
 from truelore.review.inbox import Inbox
-from truelore.review.proposal import Evidence, identify
+from truelore.review.proposal import Evidence, content_id
 
 RUNS = 5
 SETTLED = "main:not([aria-busy], .acting):not(:has([aria-busy])) h1"
@@ -63,7 +63,7 @@ def build(folder: Path, documents: int, items: int, cache: Path) -> None:
             evidence = [Evidence("note", "notes/rules.md", line, rule)]
             details = {**pattern.details, "text": rule}
             changes = {"title": rule, "evidence": evidence, "details": details}
-            inbox.offer([pattern._replace(id=identify(str(line)), **changes)])
+            inbox.offer([pattern._replace(id=content_id(str(line)), **changes)])
     days = (date.today() - timedelta(days) for days in range(365))
     lines = (json.dumps({"timestamp": str(d), "stale": d.day, "contradictions": 1}) for d in days)
     history = folder / HISTORY

@@ -6,8 +6,8 @@ from itertools import accumulate, count, product
 import numpy as np
 
 from truelore.models.embedding import DIMENSIONS
-from truelore.releases.store import Content, Version
-from truelore.search.store import Entry, Passage
+from truelore.releases.store import DocumentContent, DocumentVersion
+from truelore.search.store import DocumentEntry, Passage
 
 # A class holds whole topics, so what is nearest to a question is often hidden from the asker.
 CLASSES = {"public": 0.6, "staff": 0.3, "finance": 0.09, "board": 0.01}
@@ -69,18 +69,22 @@ def _plan(number: int) -> tuple[np.random.Generator, int, list[str], np.ndarray]
     return random, topic, texts, rows
 
 
-def content(name: str, access: str, title: str, texts: list[str], vectors: list[bytes]) -> Content:
+def content(
+    name: str, access: str, title: str, texts: list[str], vectors: list[bytes]
+) -> DocumentContent:
     path = f"{access}/{name}"
-    version = Version(0, access, name, path, access, "", "", "", 1.0, 1.0, "", bytes(256), "")
+    version = DocumentVersion(
+        0, access, name, path, access, "", "", "", 1.0, 1.0, "", bytes(256), ""
+    )
     passages = [
         Passage(f"{name}:{n}", 2 * n + 1, 2 * n + 1, title, text, title, text, "")
         for n, text in enumerate(texts)
     ]
-    entry = Entry(access, path, "", access, title)
-    return Content(version, "\n\n".join(texts), entry, passages, vectors)
+    entry = DocumentEntry(access, path, "", access, title)
+    return DocumentContent(version, "\n\n".join(texts), entry, passages, vectors)
 
 
-def document(number: int) -> Content:
+def document(number: int) -> DocumentContent:
     random, topic, texts, rows = _plan(number)
     access = list(CLASSES)[
         np.searchsorted(np.cumsum(list(CLASSES.values())), (topic + 0.5) / _TOPICS)

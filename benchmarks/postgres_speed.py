@@ -20,9 +20,9 @@ import postgres_data as data
 from truelore.models import embedding
 from truelore.project.project import Project
 from truelore.releases import factory as corpora
-from truelore.releases.store import Corpus, Item, SourceStatus
+from truelore.releases.store import Corpus, SourceItem, SourceStatus
 from truelore.retrieval.search import ranked_hits
-from truelore.retrieval.stores import Library
+from truelore.retrieval.stores import OpenStores
 from truelore.search.store import View
 from truelore.search.vectors import unit_rows
 from truelore.system.parallel import cores
@@ -31,7 +31,7 @@ _VIEWS = [View(tuple(data.CLASSES)), *(View((name,)) for name in data.CLASSES)]
 _CLIENTS, _PROMOTIONS, _MARKED = 32, 3, 10
 
 
-class Meaning:
+class QueryVectors:
     """Gives the synthetic vector, after the time that the real model takes, if it is installed."""
 
     def __init__(self, questions: dict[str, bytes], is_real: bool) -> None:
@@ -65,13 +65,15 @@ def store(folder: str, numbers: range) -> None:
     with corpora.opened(Project(folder)) as corpus:
         if not any(corpus.items(name, [f"{numbers[0]}.md"]) for name in data.CLASSES):
             batch = map(data.document, numbers)
-            corpus.save((Item(each.version.source, each.version.name), each) for each in batch)
+            corpus.save(
+                (SourceItem(each.version.source, each.version.name), each) for each in batch
+            )
 
 
 def build(project: Project, corpus: Corpus, passages: int) -> None:
     started, numbers = time.monotonic(), data.numbers(passages)
     for name in data.CLASSES:
-        corpus.set_standing(name, SourceStatus(name))
+        corpus.set_source_status(name, SourceStatus(name))
     with multiprocessing.get_context("spawn").Pool(cores()) as pool:
         batches = [(project.root, numbers[at : at + 1000]) for at in numbers[::1000]]
         pool.starmap(store, batches, chunksize=1)
@@ -120,23 +122,29 @@ def exact(corpus: Corpus, vectors: list[bytes]) -> dict[View, list[tuple[set, se
     return truth
 
 
-def recall(library: Library, vectors: list[bytes], truth: list[tuple[set, set]]) -> list[str]:
+def recall(
+    open_stores: OpenStores, vectors: list[bytes], truth: list[tuple[set, set]]
+) -> list[str]:
     documents = passages = 0
     for vector, (best_documents, best_passages) in zip(vectors, truth, strict=True):
-        with library.pinned() as shelf:
-            found = shelf.reader.nearest(vector, shelf.view, 60, ())  # As deep as ranking asks.
+        with open_stores.pinned() as snapshot:
+            found = snapshot.reader.nearest(
+                vector, snapshot.view, 60, ()
+            )  # As deep as ranking asks.
         documents += len(best_documents.intersection(list(found)[:10]))
         passages += sum(number in found for number, _ in best_passages)
     return [f"{count / 10 / len(vectors):.3f}" for count in (documents, passages)]
 
 
-def times(library: Library, questions: dict[str, bytes], meaning: Meaning) -> list[str]:
+def times(
+    open_stores: OpenStores, questions: dict[str, bytes], embeddings: QueryVectors
+) -> list[str]:
     seconds = []
     for text in questions:
         started = time.perf_counter()
-        with library.pinned() as shelf:
-            assert shelf.release, library.problem
-            ranked_hits(shelf, text, 10, meaning)
+        with open_stores.pinned() as snapshot:
+            assert snapshot.release, open_stores.problem
+            ranked_hits(snapshot, text, 10, embeddings)
         seconds.append(time.perf_counter() - started)
     return [f"{value * 1000:.0f}" for value in (seconds[0], *np.percentile(seconds, (50, 95)))]
 
@@ -145,24 +153,24 @@ def mark(corpus: Corpus) -> None:
     """Promote a release in which a few documents name it."""
     text = [f"beacon edition{(corpus.live() or 0) + 1}"]
     marked = [data.content(f"b{n}", "public", "", text, [bytes([1]) * 384]) for n in range(_MARKED)]
-    corpus.save((Item("public", each.version.name), each) for each in marked)
+    corpus.save((SourceItem("public", each.version.name), each) for each in marked)
     promote(corpus)
 
 
 def client(folder: Path, questions: dict[str, bytes], is_over, ready, results) -> None:
-    counts, meaning = Counter(), Meaning(questions, False)
-    with closing(Library(Project(folder))) as library:
+    counts, embeddings = Counter(), QueryVectors(questions, False)
+    with closing(OpenStores(Project(folder))) as open_stores:
         ready.wait()
         texts = list(questions)
         while not is_over.is_set():
             try:
-                with library.pinned() as shelf:
+                with open_stores.pinned() as snapshot:
                     text = texts[(os.getpid() * 7 + counts["searches"]) % len(texts)]
-                    hits = ranked_hits(shelf, text, 10, meaning)
-                    beacons = " ".join(hit.text for hit in ranked_hits(shelf, "beacon", 20))
-                counts["errors"] += not (hits and shelf.release)
-                counts["mixed"] += re.findall(r"\d+", beacons) != [str(shelf.release)] * _MARKED
-                counts[f"release {shelf.release}"] += 1
+                    hits = ranked_hits(snapshot, text, 10, embeddings)
+                    beacons = " ".join(hit.text for hit in ranked_hits(snapshot, "beacon", 20))
+                counts["errors"] += not (hits and snapshot.release)
+                counts["mixed"] += re.findall(r"\d+", beacons) != [str(snapshot.release)] * _MARKED
+                counts[f"release {snapshot.release}"] += 1
             except Exception:
                 counts["errors"] += 1
             counts["searches"] += 1
@@ -208,13 +216,13 @@ def main() -> None:
             build(project, corpus, options.passages)
         print_sizes(corpus)
         if options.only in (None, "search"):
-            vectors, meaning = list(questions.values()), Meaning(questions, is_real)
+            vectors, embeddings = list(questions.values()), QueryVectors(questions, is_real)
             rows = []
             for view, truth in exact(corpus, vectors).items():
                 share = f"{sum(data.CLASSES[name] for name in view.access):.0%}"
-                with closing(Library(project, view)) as library:
-                    timed = times(library, questions, meaning)
-                    rows.append((share, *timed, *recall(library, vectors, truth)))
+                with closing(OpenStores(project, view)) as open_stores:
+                    timed = times(open_stores, questions, embeddings)
+                    rows.append((share, *timed, *recall(open_stores, vectors, truth)))
             print(f"Embedding the question is {'' if is_real else 'not '}included.\n")
             header = "First, ms", "Median, ms", "p95, ms", "Recall@10, documents", "Passages"
             harness.print_table(("Visible", *header), rows)

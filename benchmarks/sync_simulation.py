@@ -23,7 +23,7 @@ import harness
 
 from truelore.project.project import Project
 from truelore.review.inbox import PENDING
-from truelore.services.review import open_desk
+from truelore.services.review import open_review_service
 from truelore.sync import consent, hooks, status
 from truelore.sync.remote import worker
 from truelore.sync.repo.git_dir import GitDir
@@ -294,7 +294,7 @@ class Simulation:
 
     def review(self, clone: Path) -> None:
         turn(clone)
-        with Project(str(clone)) as project, open_desk(project) as desk:
+        with Project(str(clone)) as project, open_review_service(project) as desk:
             for item in desk.items():
                 if item.state == PENDING:
                     self.disputed |= lines_in(self.sides(clone, item.proposal.details["clash"]))

@@ -11,12 +11,12 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import examples
 from truelore.judge import contradiction, duplicates
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import features, rules, scoring, weights
 from truelore.models import nli
-from truelore.models.nli_cache import Inferences
+from truelore.models.nli_cache import CachedNliModel
 
-MEANING = Meaning(print)
+EMBEDDINGS = Embeddings(print)
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
 DUPLICATE = 4  # People's score, out of 5.
 
@@ -27,7 +27,7 @@ def role_model() -> LogisticRegression:
 
 def role_features(texts: Sequence[str]) -> sparse.csr_matrix:
     wording = features.wording(texts, [rules.signals_of(text) for text in texts])
-    return sparse.csr_matrix(np.hstack([wording, MEANING.of(texts)]))
+    return sparse.csr_matrix(np.hstack([wording, EMBEDDINGS.embed(texts)]))
 
 
 def save(name: str, model: LogisticRegression) -> None:
@@ -46,7 +46,9 @@ def fit_roles(folder: Path) -> None:
 
 def fit_duplicates(folder: Path) -> None:
     pairs = examples.records(folder / "dev.jsonl.gz")
-    cosines = (MEANING.of([p["a"] for p in pairs]) * MEANING.of([p["b"] for p in pairs])).sum(1)
+    cosines = (
+        EMBEDDINGS.embed([p["a"] for p in pairs]) * EMBEDDINGS.embed([p["b"] for p in pairs])
+    ).sum(1)
     kept = [
         (duplicates.features(pair["a"], pair["b"], cosine), pair["score"] >= DUPLICATE)
         for pair, cosine in zip(pairs, cosines, strict=True)
@@ -66,7 +68,7 @@ def fit_contradiction(folder: Path) -> None:
     ]
     nli.MODEL.download()
     ordered = [contradiction.ordered(first, second) for first, second, _ in pairs]
-    inferred = Inferences().both_ways(ordered)
+    inferred = CachedNliModel().both_ways(ordered)
     table = np.array(
         [contradiction.features(*p, *i) for p, i in zip(ordered, inferred, strict=True)]
     )
@@ -143,7 +145,7 @@ def main() -> None:
     fit_durable("wording", known, wording(known))
     fit_category("category by wording", known, wording(known))
     english = [each for each in known if each.analysis.language == "en"]
-    vectors = MEANING.of([each.text for each in english])
+    vectors = EMBEDDINGS.embed([each.text for each in english])
     fit_durable("minutes by wording", english, wording(english))
     for name in ("notes", "minutes"):
         fit_durable(name, english, scoring.with_roles(wording(english), vectors))

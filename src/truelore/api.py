@@ -12,7 +12,7 @@ from truelore.project.project import Project
 from truelore.retrieval.access import view
 from truelore.retrieval.hits import Hit
 from truelore.services.check import report
-from truelore.services.search_session import WarmSearch
+from truelore.services.search_session import SearchSession
 from truelore.services.submissions import Outcome, Proposed, Submission
 
 __all__ = ["Finding", "Hit", "Knowledge", "Outcome", "Proposed", "TrueloreError", "Verdict"]
@@ -35,7 +35,7 @@ class Knowledge:
         with Project(os.fspath(folder)) as project:
             self.root = project.root
         self._view = view([access] if isinstance(access, str) else access)
-        self._searches, self._lock = WarmSearch(self.root, self._view), threading.Lock()
+        self._searches, self._lock = SearchSession(self.root, self._view), threading.Lock()
         self._logged: list[str] = []
 
     def check(self, *paths: _Path, since: str | None = None, strict: bool = False) -> list[Finding]:

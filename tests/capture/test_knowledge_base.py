@@ -190,7 +190,7 @@ lines = st.text("ab 1:()`*<>!-—[]#日\n", min_size=1, max_size=40).map(sanitiz
 
 @given(lines, st.sampled_from(["", "a.md:3", "n (1).md:3, 2026-01-05"]))
 def test_an_entry_reads_back(line, citation):
-    entry = entries.Entry("Key", line, "0123456789ab", 0.5, date(2026, 1, 1), False)
+    entry = entries.KnowledgeEntry("Key", line, "0123456789ab", 0.5, date(2026, 1, 1), False)
     assert entries.parse(entries.render(entry, citation))._replace(source="") == entry
 
 

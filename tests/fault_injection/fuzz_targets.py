@@ -98,7 +98,7 @@ def _edit(text):
 
 
 def _index(text):
-    folder = index_files.Folder(["sub/", "b.md"], {"sub/": 2})
+    folder = index_files.FolderListing(["sub/", "b.md"], {"sub/": 2})
     index_files.refreshed(_document(text), folder, str, date(2026, 1, 5))
 
 
@@ -159,7 +159,7 @@ PARSERS = {
     "recipes": (_manifests, 'a: b\n\tc\n[project]\ndependencies = ["d>=1"]\ntask :e do\n', ()),
     "transcript": (_transcript, '{"type": "user", "message": {"content": [{"text": "a"}]}}', ()),
     "note": (sync_trailer.note_in, 'A\n\nTruelore-Note: {"version": 1, "sent": {"a": ["b"]}}', ()),
-    "address": (urls.normal, "https://a.test:8/b/../%7Ec?d#e", ()),
+    "address": (urls.normalize, "https://a.test:8/b/../%7Ec?d#e", ()),
     "sitemap": (lambda text: sitemap.entries(text.encode()), SITEMAP, (ValueError, ExpatError)),
     "screening": (_screen, "token = 'a1B2'; card 4111 1111 1111 1111, born 1 May 1980.", ()),
     "values": (_values, "Up to $1,200.50 by 5 May 2026, 9:30 pm§三十日以内 v1.2 3-4 GB 1/2", ()),

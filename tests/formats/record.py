@@ -21,7 +21,7 @@ from truelore.core.findings import Claim
 from truelore.project.project import Project
 from truelore.refresh import convert
 from truelore.releases import factory
-from truelore.releases.store import Item, Version
+from truelore.releases.store import DocumentVersion, SourceItem
 
 TOP = "{top}"  # It stands for the folder that holds the project, the home folder and the remote.
 
@@ -126,10 +126,10 @@ def store(repo, top, target):
 def release_claims(project):
     """Promote a release whose first passage has claims. `refresh` itself stores none."""
     origin = "book", "guide.md", "book/guide.md", "public", "place", "checksum", "markdown/1"
-    content = convert.content_of(Version(0, *origin, 1.0, 2.0, "", b"", ""), GUIDE)
+    content = convert.content_of(DocumentVersion(0, *origin, 1.0, 2.0, "", b"", ""), GUIDE)
     content.passages[0] = content.passages[0]._replace(claims=[Claim(**each) for each in CLAIMS])
     with factory.opened(project) as corpus:
-        corpus.save([(Item("book", "guide.md"), content)])
+        corpus.save([(SourceItem("book", "guide.md"), content)])
         details = {"inputs": "", "known": [], "folded": [], "disputed": []}
         corpus.switch(corpus.stage(corpus.versions()).number, None, {}, details)
 

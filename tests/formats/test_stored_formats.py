@@ -9,7 +9,7 @@ from folders import Folder, Repository
 from lessons import DONE, EXPORTS, QUEUE
 from record import TOP
 
-from truelore.review.proposal import identify
+from truelore.review.proposal import content_id
 
 STORED = sorted(Path(__file__).parent.glob("version-*"))
 
@@ -36,7 +36,7 @@ def old(stored, tmp_path, monkeypatch):
             data = path.read_bytes().replace(TOP.encode(), bytes(tmp_path))
             Folder(tmp_path / place).write({path.relative_to(stored / name): data})
     (ledger,) = (repo.path / ".git/truelore/notes").iterdir()  # It is named after a full path.
-    ledger.rename(ledger.with_stem(identify(f"{repo.path}/docs/knowledge-base.md")))
+    ledger.rename(ledger.with_stem(content_id(f"{repo.path}/docs/knowledge-base.md")))
     return repo
 
 

@@ -21,7 +21,7 @@ from truelore.refresh import convert
 from truelore.refresh.schedule import hook_trigger
 from truelore.releases import factory
 from truelore.releases.postgres import connection, schema, vacuum, vector_search
-from truelore.releases.store import Item, Version
+from truelore.releases.store import DocumentVersion, SourceItem
 from truelore.retrieval.search import Searcher
 from truelore.search import tokenize
 from truelore.search.store import View
@@ -120,14 +120,16 @@ def test_erasing_says_when_an_old_snapshot_keeps_the_bytes(url, team, monkeypatc
 
 
 def test_the_graph_finds_the_nearest_that_the_reader_may_see(url, folder, monkeypatch):
-    monkeypatch.setattr(vector_search, "EXACT", 0)
+    monkeypatch.setattr(vector_search, "MAX_EXACT_SECTIONS", 0)
     monkeypatch.setattr(vector_search, "STEP_COST", 0)
     rows = np.random.default_rng(1).integers(-127, 128, (600, DIMENSIONS), np.int8)
     vectors, results = [row.tobytes() for row in rows], []
     for number, vector in enumerate(vectors):
         origin = "book", f"{number}", f"{number}", "staff" if number % 3 else "public"
-        content = convert.content_of(Version(0, *origin, *[""] * 3, 0, 0, "", b"", ""), "Text.")
-        results.append((Item("book", f"{number}"), content._replace(vectors=[vector])))
+        content = convert.content_of(
+            DocumentVersion(0, *origin, *[""] * 3, 0, 0, "", b"", ""), "Text."
+        )
+        results.append((SourceItem("book", f"{number}"), content._replace(vectors=[vector])))
     exact = VectorIndex((n + 1, pack([vector])) for n, vector in enumerate(vectors) if not n % 3)
     with factory.opened(Project(folder.path)) as corpus:
         corpus.save(results)

@@ -209,7 +209,7 @@ pieces = [
 @given(st.lists(st.sampled_from(pieces), max_size=10).map("".join))
 def test_no_statement_differs_from_itself(text):
     found = statement_diff.between(text, text)
-    assert (found.clashes, found.doubts, found.changes, found.is_negated) == (0, 0, 0, False)
+    assert (found.conflicting, found.doubtful, found.changes, found.is_negated) == (0, 0, 0, False)
     assert all(each.value <= each.upto for each in quantities.read(text).quantities)
 
 

@@ -106,7 +106,7 @@ names = st.sets(
 def test_refreshing_an_index_is_idempotent(first, second, description, opening):
     document = Document("k/INDEX.md", opening.encode())
     for children in (first, second):
-        folder = index_files.Folder(
+        folder = index_files.FolderListing(
             sorted(children), {name: 2 for name in children if name[-1] == "/"}
         )
         document = index_files.refreshed(document, folder, lambda _: description, date.min).document

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.refresh.near_duplicates import adds_nothing, groups, signature
+from truelore.refresh.near_duplicates import are_duplicates, groups, signature
 
 BODY = (
     "Refunds take 5 days, and don't need approval from Billing if the sum is < 1.5 times the "
@@ -36,13 +36,13 @@ PAGE = f"# Refunds\n\n{BODY}\n\n{STEPS}"
 )
 def test_a_copy_is_a_duplicate(copy):
     assert signature(copy) == signature(PAGE)
-    assert adds_nothing(copy, PAGE)
-    assert adds_nothing(PAGE, copy)
+    assert are_duplicates(copy, PAGE)
+    assert are_duplicates(PAGE, copy)
 
 
 @given(st.integers(10, 200))
 def test_wrapping_changes_nothing(width):
-    assert adds_nothing(PAGE.replace(BODY, textwrap.fill(BODY, width)), PAGE)
+    assert are_duplicates(PAGE.replace(BODY, textwrap.fill(BODY, width)), PAGE)
 
 
 @pytest.mark.parametrize(
@@ -67,12 +67,12 @@ def test_wrapping_changes_nothing(width):
     ],
 )
 def test_a_page_that_differs_in_substance_is_not_a_duplicate(old, new):
-    assert not adds_nothing(PAGE.replace(old, new), PAGE)
-    assert not adds_nothing(PAGE, PAGE.replace(old, new))
+    assert not are_duplicates(PAGE.replace(old, new), PAGE)
+    assert not are_duplicates(PAGE, PAGE.replace(old, new))
 
 
 def test_a_number_that_wrapped_to_a_new_line_is_not_a_list_marker():
-    assert not adds_nothing("The limit is\n5. Ask first.", "The limit is\n7. Ask first.")
+    assert not are_duplicates("The limit is\n5. Ask first.", "The limit is\n7. Ask first.")
 
 
 def test_groups_contain_only_copies():

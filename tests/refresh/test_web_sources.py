@@ -324,9 +324,9 @@ def test_redirects_inside_the_scope(site):
 
 @given(st.lists(st.sampled_from([*"/./\\;?#a", "..", "%2e", "%2F", "%25", "é", " ", "docs"])))
 def test_a_url_in_scope_is_normalised_and_has_no_traversal(pieces):
-    url = urls.normal("https://Docs.invalid:443/docs/" + "".join(pieces))
+    url = urls.normalize("https://Docs.invalid:443/docs/" + "".join(pieces))
     if url and PageConnector(SourceSpec("page", "https://docs.invalid/docs/")).contains(url):
-        assert urls.normal(url) == url
+        assert urls.normalize(url) == url
         assert url.startswith("https://docs.invalid/docs/")
         assert ".." not in url.partition("?")[0].replace("%2F", "/").split("/")
 

@@ -22,9 +22,9 @@ def test_the_rows_hold_every_difference(old, new, newline, encoding):
 
 
 def test_words_are_marked_only_in_lines_that_are_alike():
-    assert side_by_side.pieces("Keep it 5 days", "Keep it 7 days") == [
+    assert side_by_side.word_diff("Keep it 5 days", "Keep it 7 days") == [
         ("Keep it ", False),
         ("5", True),
         (" days", False),
     ]
-    assert side_by_side.pieces("Keep it", "Other words") == [("Keep it", False)]
+    assert side_by_side.word_diff("Keep it", "Other words") == [("Keep it", False)]

@@ -223,14 +223,14 @@ def test_a_gate_gets_the_same_answer_from_a_snapshot(folder):
         closing(Searcher(project, print)) as searcher,
         searcher.pinned() as snapshot,
     ):
-        assert run.on_shelf(snapshot, "How often do signing keys rotate?").text == KEYS
-        assert run.on_shelf(snapshot, "Who rotates the signing keys?").text is None
+        assert run.quick_answer(snapshot, "How often do signing keys rotate?").text == KEYS
+        assert run.quick_answer(snapshot, "Who rotates the signing keys?").text is None
 
 
 class Flat:
     passages = 3
 
-    def holding(self, phrase):
+    def count(self, phrase):
         return 1
 
 

@@ -12,9 +12,9 @@ from truelore.models.embedding import DIMENSIONS
 from truelore.project.project import Project
 from truelore.refresh import convert
 from truelore.releases import factory
-from truelore.releases.store import Item, Job, SourceStatus, Version
+from truelore.releases.store import DocumentVersion, FetchJob, SourceItem, SourceStatus
 from truelore.search import ranking, tokenize
-from truelore.search.multi_store import Joined
+from truelore.search.multi_store import MultiStore
 from truelore.search.store import View
 
 EVERYONE, STAFF = View(), View(("public", "staff"))
@@ -54,30 +54,32 @@ def vector(seed):
 
 def content(name, text, source="book", access="public", number=0):
     origin = source, name, f"{source}/{name}", access, "place", "checksum", "parser"
-    made = convert.content_of(Version(number, *origin, 1.0, 2.0, "", b"", ""), text)
-    return made._replace(vectors=[vector(passage.gist) for passage in made.passages])
+    made = convert.content_of(DocumentVersion(number, *origin, 1.0, 2.0, "", b"", ""), text)
+    return made._replace(vectors=[vector(passage.embedding_text) for passage in made.passages])
 
 
 def save(corpus, texts, source="book", access="public"):
-    corpus.set_standing(source, SourceStatus(access))
-    corpus.save((Item(source, n), content(n, text, source, access)) for n, text in texts.items())
+    corpus.set_source_status(source, SourceStatus(access))
+    corpus.save(
+        (SourceItem(source, n), content(n, text, source, access)) for n, text in texts.items()
+    )
 
 
 def promote(corpus):
-    offered = [i.document for name in corpus.standings() for i in corpus.items(name).values()]
+    offered = [i.document for name in corpus.source_statuses() for i in corpus.items(name).values()]
     number = corpus.stage(offered).number
     assert corpus.switch(number, corpus.live(), {"release": number}, {"inputs": ""})
     return number
 
 
-def scores(reader, query, view=EVERYONE, meaning=None):
-    ranked = ranking.rank(Joined([reader], view), tokenize.parse(query), meaning, view, 10)
+def scores(reader, query, view=EVERYONE, embeddings=None):
+    ranked = ranking.rank(MultiStore([reader], view), tokenize.parse(query), embeddings, view, 10)
     return {(reader.fetch(key)[0].path, key[1]): score for key, score in ranked}
 
 
-def found(reader, query, view=EVERYONE, meaning=None, release=None):
+def found(reader, query, view=EVERYONE, embeddings=None, release=None):
     with reader.pinned(release):
-        return list(dict.fromkeys(path for path, _ in scores(reader, query, view, meaning)))
+        return list(dict.fromkeys(path for path, _ in scores(reader, query, view, embeddings)))
 
 
 @pytest.mark.parametrize(
@@ -106,9 +108,9 @@ def test_scores_are_those_of_an_embedded_corpus(corpus, tmp_path):
             promote(each)
         with corpus.pinned(), model.pinned():
             for query in QUERIES:
-                for meaning in (None, vector(query)):
-                    expected = scores(model, query, meaning=meaning)
-                    assert scores(corpus, query, meaning=meaning) == pytest.approx(
+                for embeddings in (None, vector(query)):
+                    expected = scores(model, query, embeddings=embeddings)
+                    assert scores(corpus, query, embeddings=embeddings) == pytest.approx(
                         expected, abs=1e-6
                     )
 
@@ -116,16 +118,16 @@ def test_scores_are_those_of_an_embedded_corpus(corpus, tmp_path):
 def test_a_vector_finds_the_passage_among_many(corpus):
     save(corpus, {f"p{number}.md": f"Page {number}.\n" for number in range(300)})
     promote(corpus)
-    meaning = content("p77.md", "Page 77.\n").vectors[0]
-    assert found(corpus, "absent", meaning=meaning)[0] == "book/p77.md"
+    embeddings = content("p77.md", "Page 77.\n").vectors[0]
+    assert found(corpus, "absent", embeddings=embeddings)[0] == "book/p77.md"
 
 
 def test_a_version_comes_back_as_it_was_stored(corpus):
     name = "odd \udcff'%s\\.md"
     given = content(name, "# Title\n\nRun `make test` in [it](a.md).\n\n## More\n\n\\N\ttab\n")
-    corpus.save([(Item("book", name, "mark", checked=2.0), given)])
+    corpus.save([(SourceItem("book", name, "mark", checked=2.0), given)])
     (item,) = corpus.items("book").values()
-    assert item == Item("book", name, "mark", checked=2.0, document=item.document)
+    assert item == SourceItem("book", name, "mark", checked=2.0, document=item.document)
     assert (corpus.items("book", [name]), corpus.items("book", ["other"])) == ({name: item}, {})
     version = given.version._replace(number=item.document)
     stored = corpus.content(item.document)
@@ -138,8 +140,8 @@ def test_a_hidden_class_displaces_no_hit_and_has_no_part_in_the_idf(corpus):
     save(corpus, {"a.md": "Heron notes.\n"})
     save(corpus, {f"{n}.md": "Heron pay.\n" for n in range(200)}, "pay", "staff")
     promote(corpus)
-    meaning = content("0.md", "Heron pay.\n", "pay").vectors[0]
-    assert found(corpus, "heron pay", meaning=meaning) == ["book/a.md"]
+    embeddings = content("0.md", "Heron pay.\n", "pay").vectors[0]
+    assert found(corpus, "heron pay", embeddings=embeddings) == ["book/a.md"]
     with corpus.pinned():
         assert corpus.frequencies(["heron", "pay"], EVERYONE, True) == (1, {"heron": 1, "pay": 0})
         assert corpus.frequencies(["heron"], STAFF, False) == (201, {"heron": 201})
@@ -152,7 +154,7 @@ def test_a_new_class_reaches_an_open_reader_in_every_release(project, corpus):
     first, _ = promote(corpus), promote(corpus)
     with closing(factory.reader(project)) as reader:
         assert found(reader, "heron") == found(reader, "heron", release=first) == ["book/a.md"]
-        corpus.set_standing("book", SourceStatus("staff"))
+        corpus.set_source_status("book", SourceStatus("staff"))
         assert found(reader, "heron") == found(reader, "heron", release=first) == []
         assert found(reader, "heron", STAFF) == ["book/a.md"]
 
@@ -223,7 +225,7 @@ def test_many_small_saves_stay_searchable(corpus):
 
 def test_vectors_may_follow_later(corpus):
     given = content("a.md", "Heron.\n")
-    corpus.save([(Item("book", "a.md"), given._replace(vectors=()))])
+    corpus.save([(SourceItem("book", "a.md"), given._replace(vectors=()))])
     ((document, texts),) = corpus.unembedded(8, True).items()
     assert (texts, corpus.coverage()) == ([given.passages[0].gist], (0, 1))
     corpus.add_vectors(document, given.vectors * 2)
@@ -233,7 +235,10 @@ def test_vectors_may_follow_later(corpus):
 
 
 def test_one_worker_has_the_lock_and_gets_each_job_once(project, corpus):
-    jobs, later = [Job("book", f"{number}.md", "") for number in range(25)], time.monotonic() + 60
+    jobs, later = (
+        [FetchJob("book", f"{number}.md", "") for number in range(25)],
+        time.monotonic() + 60,
+    )
     with factory.opened(project) as other:
         with corpus.lock(later) as is_ours:
             for _ in range(2):

@@ -8,7 +8,7 @@ from truelore.documents.document import Document
 from truelore.models.embedding import DIMENSIONS
 from truelore.search import chunking, ranking, tokenize
 from truelore.search.sqlite_index import SqliteIndex
-from truelore.search.store import PROJECT, Entry, View
+from truelore.search.store import PROJECT, DocumentEntry, View
 
 VECTOR = bytes([1]) * DIMENSIONS
 
@@ -20,7 +20,9 @@ def store(tmp_path):
 
 
 def entry(path, text, source=PROJECT, **details):
-    return Entry(source, path, text, **details), chunking.split(Document(path, text.encode()))
+    return DocumentEntry(source, path, text, **details), chunking.split(
+        Document(path, text.encode())
+    )
 
 
 def found(store, query, vector=None, **view):

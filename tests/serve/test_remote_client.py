@@ -342,7 +342,7 @@ def judged(repo):
         store = RemoteStore()
         store.load(altered("documents 0 passages 0 claims", [claim._asdict()]))
         entry, passage = store.fetch((0, 0))
-        return verifier.assess(store.about[entry], 1, SEEDING, passage.claims)
+        return verifier.assess(store.documents[entry], 1, SEEDING, passage.claims)
 
     repo.commit(CODE | {"docs/seeding.md": SEEDING})
     repo.git("remote", "add", "origin", "git@git.invalid:shop.git")

@@ -11,7 +11,7 @@ from lessons import note
 
 from truelore.project.project import Project
 from truelore.review.inbox import Inbox
-from truelore.review.proposal import Proposal, identify
+from truelore.review.proposal import Proposal, content_id
 from truelore.web.ui.request import view_url
 
 FIVE_DAYS = "Refunds reach the customer within 5 business days."
@@ -95,7 +95,7 @@ def propose(project, *lines):
 def fill_inbox(project, count):
     """Return the ids of proposals of a kind that no handler knows."""
     made = [
-        Proposal(identify(str(n)), "newer", "do", f"No. {n}", "", [], {}, score=-n)
+        Proposal(content_id(str(n)), "newer", "do", f"No. {n}", "", [], {}, score=-n)
         for n in range(count)
     ]
     with Project(project.path) as opened:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _MAY_NAME_CODE = re.compile(r"[`/_]|\(\)|\w\.\w|\d")
 
 
-class Grounds:
+class ReferenceChecker:
     def __init__(self, project: Project) -> None:
         self.project = project
 
@@ -25,7 +25,7 @@ class Grounds:
 
         return Checkout(self.project)
 
-    def of(self, text: str, earlier: str = "") -> list["Grounding"]:
+    def check(self, text: str, earlier: str = "") -> list["Grounding"]:
         """Check each reference in `text`. Names in `earlier`, such as a diff, may be gone now."""
         if not _MAY_NAME_CODE.search(text):
             return []
@@ -36,10 +36,10 @@ class Grounds:
         return [each for each in found if not is_ignored(each.text.removesuffix("()"))]
 
     def verdict(self, text: str, earlier: str = "") -> Verdict:
-        return worst(each.verdict for each in self.of(text, earlier))
+        return worst(each.verdict for each in self.check(text, earlier))
 
     def discrepancies(self, text: str, earlier: str = "") -> list[str]:
-        return unresolved(self.of(text, earlier))
+        return unresolved(self.check(text, earlier))
 
     def close(self) -> None:
         if "checkout" in self.__dict__:

@@ -5,16 +5,16 @@ from argparse import Namespace
 
 from truelore.cli import prompts
 from truelore.cli.output import notice
-from truelore.conflicts.finder import BUDGET_SECONDS, Finder
+from truelore.conflicts.finder import BUDGET_SECONDS, ConflictFinder
 from truelore.judge import factory
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.models import download, nli
 from truelore.project.project import Project
 
 
-def make(project: Project, options: Namespace, may_ask: bool = False) -> Finder:
-    meaning = Meaning(notice, project.config.embeddings)
-    judge = factory.choose("local" if options.rules_only else options.judge, meaning)
+def make(project: Project, options: Namespace, may_ask: bool = False) -> ConflictFinder:
+    embeddings = Embeddings(notice, project.config.embeddings)
+    judge = factory.choose("local" if options.rules_only else options.judge, embeddings)
     notices = []
     if not (options.rules_only or judge.abilities.compares):
         try:
@@ -22,14 +22,14 @@ def make(project: Project, options: Namespace, may_ask: bool = False) -> Finder:
         except download.ModelError as error:
             limit = "Contradictions were judged by rules alone, which miss reworded ones"
             notices.append(f"{limit}: {error}")
-    finder = Finder(judge, meaning, options.budget or BUDGET_SECONDS, options.rules_only)
+    finder = ConflictFinder(judge, embeddings, options.budget or BUDGET_SECONDS, options.rules_only)
     finder.notices += notices
     return finder
 
 
 def _download_model(agreed: bool, may_ask: bool) -> None:
     model = nli.MODEL
-    offer = f"the inference model ({model.name}, {model.megabytes} MB) from {download.endpoint()}"
+    offer = f"the NLI model ({model.name}, {model.megabytes} MB) from {download.endpoint()}"
     if not agreed and may_ask and download.may_download() and sys.stdin.isatty():
         agreed = (prompts.ask(f"Download {offer}, once? [y/N]") or "").lower().startswith("y")
     if not agreed:

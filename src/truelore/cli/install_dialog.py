@@ -8,8 +8,8 @@ from truelore.cli import prompts
 from truelore.cli.options import add_json
 from truelore.cli.output import as_json, bold, notice, notice_each, plain
 from truelore.core.errors import TrueloreError
-from truelore.core.formatting import counted
-from truelore.install.plan import Change, Plan
+from truelore.core.formatting import pluralize
+from truelore.install.plan import Change, InstallPlan
 
 _OWN_FILES = ("SKILL.md", ".js")
 
@@ -49,10 +49,10 @@ def confirm(question: str, options: Namespace) -> bool:
 
 
 def summary(changes: Sequence[Change]) -> str:
-    return f"Made {counted(len(changes), 'change')}." if changes else "No file was changed."
+    return f"Made {pluralize(len(changes), 'change')}." if changes else "No file was changed."
 
 
-def finish(plan: Plan, changes: Sequence[Change], options: Namespace, **more: Any) -> int:
+def finish(plan: InstallPlan, changes: Sequence[Change], options: Namespace, **more: Any) -> int:
     """Print the plan's notes and errors, and any JSON with `more` keys. Return the exit code."""
     for note in plan.notes:
         notice(note)

@@ -25,4 +25,4 @@ def open_searcher(project: Project, options: Namespace) -> Iterator[tuple[Search
             searcher.load_model(bool(options.batch), Progress())
         yield searcher, notices
         if not options.batch:
-            searcher.look_ahead()
+            searcher.precompute_verdicts()

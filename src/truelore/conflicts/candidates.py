@@ -57,7 +57,7 @@ def min_nearness(slack: float) -> float:
 
 
 def _kind(diff: Differences, longer: str, shorter: str) -> str:
-    if diff.clashes or diff.changes:
+    if diff.conflicting or diff.changes:
         return VALUE
     if diff.is_negated != diff.is_opposite:
         return NEGATION
@@ -88,7 +88,7 @@ def _only_seems_negated(longer: str, shorter: str) -> bool:
     texts = [words.normal(longer), words.normal(shorter)]
     if set(_AFTER_DENIAL.findall(texts[0])) & set(_AFTER_DENIAL.findall(texts[1])):
         return words.negations(longer) == words.negations(shorter)
-    denying, other = sorted(texts, key=statement_diff.is_denial, reverse=True)
+    denying, other = sorted(texts, key=statement_diff.is_negative, reverse=True)
     is_said_otherwise = _WITHDRAWN.search(other) and not _WITHDRAWN.search(denying)
     return bool(is_said_otherwise or _INNER_DENIAL.search(denying))
 
@@ -115,16 +115,16 @@ def candidate(
         return None
     if kind == NEGATION and diff.is_negated:
         # "Never force-push a release branch" is an exception to "push the branch", and no conflict.
-        denied = statement_diff.denied(longer) or statement_diff.denied(shorter)
+        denied = statement_diff.negated_words(longer) or statement_diff.negated_words(shorter)
         if len(denied & diff.shared) < 0.55 * len(denied) or _only_seems_negated(longer, shorter):
             return None
     if kind == MEANING and (not diff.only_second or not duplicates.agree(longer, shorter)):
         return None
     if kind == VALUE:
-        is_alike = diff.covered >= 0.75 - slack * 0.4 and diff.likeness >= 0.55 - slack
+        is_alike = diff.covered >= 0.75 - slack * 0.4 and diff.similarity >= 0.55 - slack
         is_alike = is_alike and not (diff.is_negated or diff.is_opposite)
     elif kind == NEGATION:
-        is_alike = diff.covered >= 0.8 - slack * 0.6 and diff.likeness >= 0.7 - slack
+        is_alike = diff.covered >= 0.8 - slack * 0.6 and diff.similarity >= 0.7 - slack
     else:
         is_swap = kind == NAME and extra == 2 and not diff.is_negated
         is_alike = is_swap and len(diff.shared) >= min(min_shared, 3)
@@ -135,7 +135,7 @@ def between(
     ours: Sequence[Statement], theirs: Sequence[Statement], slack: float = _MAX_SLACK
 ) -> list[CandidatePair]:
     """Compare two short texts that are known to be about the same thing."""
-    near = ((a, b, words.nearness(a.prose, b.prose)) for a in ours for b in theirs)
+    near = ((a, b, words.overlap(a.prose, b.prose)) for a in ours for b in theirs)
     pairs = (candidate(a, b, share, slack) for a, b, share in near if share >= 0.6)
     return list(filter(None, pairs))
 

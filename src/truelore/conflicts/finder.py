@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from truelore.conflicts import candidates, scope, statements
 from truelore.conflicts.candidates import CandidatePair
-from truelore.conflicts.index import Index
+from truelore.conflicts.index import ConflictIndex
 from truelore.conflicts.postings import Postings
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents.document import Document
 from truelore.judge.base import Abilities, Judge, JudgeError, JudgeUnavailable
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local.patterns import multilingual
 from truelore.models.download import ModelError
 from truelore.text import words
@@ -34,11 +34,11 @@ class Conflict(NamedTuple):
         return tuple(sorted(words.normal(each.text) for each in (self.a, self.b)))
 
 
-class Finder:
+class ConflictFinder:
     def __init__(
         self,
         judge: Judge,
-        embeddings: Meaning,
+        embeddings: Embeddings,
         seconds: float = BUDGET_SECONDS,
         rules_only: bool = False,
     ) -> None:
@@ -51,7 +51,7 @@ class Finder:
 
     def among(
         self,
-        index: Index,
+        index: ConflictIndex,
         root: str,
         versions: Mapping[str, str],
         first: Iterable[str] = (),
@@ -80,7 +80,7 @@ class Finder:
             index.save_scores(self.name, scores)
         return _distinct(index.confirmed())
 
-    def with_facts(self, index: Index, facts: Sequence[str]) -> list[Conflict]:
+    def with_facts(self, index: ConflictIndex, facts: Sequence[str]) -> list[Conflict]:
         """Return the conflicts between new facts and the documents of an up-to-date index."""
         text = "\n\n".join(" ".join(fact.split()).rstrip(".") + "." for fact in facts)
         own = statements.of_document(Document.from_text(FACT, text))
@@ -121,12 +121,12 @@ class Finder:
 
     def _can_judge(self, pair: CandidatePair) -> bool:
         """The NLI model reads only English."""
-        is_english = multilingual.of(pair.first.prose + pair.second.prose) == "en"
+        is_english = multilingual.detect_language(pair.first.prose + pair.second.prose) == "en"
         return self._abilities.compares and (self._abilities.is_remote or is_english)
 
     def _close_pairs(self, pairs: Sequence[CandidatePair], slack: float) -> list[CandidatePair]:
         """Return those close enough in meaning to ask the judge about."""
-        vectors = self._embeddings.of([side.prose for pair in pairs for side in pair[:2]])
+        vectors = self._embeddings.embed([side.prose for pair in pairs for side in pair[:2]])
         cosines = [pair.nearness for pair in pairs]
         if vectors is not None:
             cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()

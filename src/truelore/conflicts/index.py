@@ -58,7 +58,7 @@ def _load_pair(both: bytes) -> CandidatePair:
     return CandidatePair(Statement(*first), Statement(*second), *rest)
 
 
-class Index:
+class ConflictIndex:
     def __init__(self, path: str) -> None:
         self._database = sqlite_cache.connect(path, _SCHEMA, cache.code_version())
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)

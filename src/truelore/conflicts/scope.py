@@ -188,7 +188,7 @@ def _qualifiers(statement: Statement, diff: Differences) -> set[tuple[str, str]]
 
 def differ(first: Statement, second: Statement, diff: Differences) -> bool:
     """Say whether two similar statements have different scopes, so that both can be true."""
-    values = diff.clashes + diff.changes + diff.doubts
+    values = diff.conflicting + diff.changes + diff.doubtful
     is_inverted = diff.is_negated != diff.is_opposite
     differences = values + 1 if is_inverted else values
     # "It ships in 2025" and "it ships in 2026" conflict. Two prices of two years do not.

@@ -79,11 +79,13 @@ def of_document(document: Document) -> list[Statement]:
 def _statement(document: Document, sentence: sentences.Sentence) -> Statement:
     text, lead, headings = sentence.text, sentence.label or sentence.lead, sentence.headings
     # A label before a whole sentence is a remark. Before a few words, it is their subject.
-    is_labelled = bool(sentence.label) and not sentence.place and not _VERB.search(text)
+    is_labelled = (
+        bool(sentence.label) and not sentence.index_in_paragraph and not _VERB.search(text)
+    )
     if is_labelled:
         text, lead = f"{sentence.label}: {text}", sentence.lead
     is_banned = sentence.is_item and any(map(_BANS.search, (sentence.lead, *headings[-1:])))
-    if is_banned and not statement_diff.is_denial(text):
+    if is_banned and not statement_diff.is_negative(text):
         text = f"Never {text[0].lower()}{text[1:]}"
     location = document.path, sentence.line
     return Statement(*location, sentence.quote, text, document.title, headings, lead, is_labelled)

@@ -3,7 +3,7 @@
 from importlib.util import find_spec
 
 
-def advice(extra: str, *modules: str) -> str:
+def install_hint(extra: str, *modules: str) -> str:
     """Return how to install `extra` if one of its `modules` is missing, and else ""."""
     if all(map(find_spec, modules)):
         return ""

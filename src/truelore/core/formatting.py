@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 
-def counted(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str) -> str:
     """Return "1 file" or "2,000 files"."""
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 

@@ -35,11 +35,11 @@ def apply(document: Document, edits: Iterable[Edit]) -> Document:
     return Document(document.path, data, document.encoding)
 
 
-def append(document: Document, text: str, apart: bool = True) -> Document:
-    """Return the document with `text` on new lines at its end; if `apart`, after a blank one."""
+def append(document: Document, text: str, blank_line: bool = True) -> Document:
+    """Return the document with `text` on new lines at its end; if `blank_line`, after one."""
     newline, end = document.newline, len(document.text)
     ending = document.text[len(document.text.rstrip("\r\n")) :]
-    missing = (2 if apart else 1) - ending.count(newline[-1])
+    missing = (2 if blank_line else 1) - ending.count(newline[-1])
     gap = newline * max(0, missing) if document.text else ""
     text = text.replace("\r\n", "\n").replace("\n", newline)
     return apply(document, [Edit(end, end, gap + text + newline)])

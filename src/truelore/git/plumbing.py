@@ -48,7 +48,7 @@ class Commit(NamedTuple):
 class Repository:
     def __init__(self, root: str, places: Sequence[str]) -> None:
         self.root = root
-        self.places = places
+        self.folders = places
         self._listings: dict[str, Versions] = {"": {}}
         self._variables = {
             online: process.environment(online) | {"GIT_LITERAL_PATHSPECS": "1"}
@@ -83,7 +83,7 @@ class Repository:
     def listing(self, commit: str) -> Versions:
         """Return the version of each file in the shared folders."""
         if commit not in self._listings:
-            listed = self.run("ls-tree", "-rz", commit, "--", *self.places)
+            listed = self.run("ls-tree", "-rz", commit, "--", *self.folders)
             rows = re.findall(r"(\d+) \w+ (\w+)\t([^\0]*)\0", listed)
             self._listings[commit] = {path: f"{mode} {blob}" for mode, blob, path in rows}
         return self._listings[commit]
@@ -103,7 +103,7 @@ class Repository:
         return set(self.run(*arguments).split()) if ids else set()
 
     def _commits(self, *revisions: str) -> list[Commit]:
-        fields = self.run(*_LOG, *revisions, "--", *self.places).split("\0")
+        fields = self.run(*_LOG, *revisions, "--", *self.folders).split("\0")
         commits, at = [], 0
         while at + 7 <= len(fields):
             name, parents, *author, time, message = fields[at : at + 7]
@@ -118,7 +118,7 @@ class Repository:
             )
         return commits
 
-    def fork(self, first: str, second: str) -> str:
+    def merge_base(self, first: str, second: str) -> str:
         """Return the merge base, or nothing if this clone knows none."""
         if first == second or not second:
             return second
@@ -138,7 +138,7 @@ class Repository:
         variables = {"GIT_INDEX_FILE": index} if index else {}
         self.run("update-index", "-z", "--index-info", stdin=request, variables=variables)
 
-    def keep(self, name: str, files: Iterable[str]) -> None:
+    def protect_from_gc(self, name: str, files: Iterable[str]) -> None:
         """Protect blobs from garbage collection. A tree, unlike a commit, shows in no log."""
         blobs = sorted({file.split()[1] for file in files if file})
         request = "".join(f"100644 blob {blob}\t{blob}\n" for blob in blobs).encode()

@@ -39,7 +39,7 @@ class Git:
         command, variables = ["-C", self.root, *arguments], git_process.environment()
         return git_process.start(command, variables, source, output, arguments[0] == "cat-file")
 
-    def begin(self, *arguments: str) -> Callable[[], str]:
+    def start_light(self, *arguments: str) -> Callable[[], str]:
         """Start a command without importing `subprocess`, and return a function that waits."""
         wait = git_process.start_light(["-C", self.root, *arguments])
         # After a failure, running it again the ordinary way gives the reason.

@@ -17,12 +17,12 @@ def start(hook: HookContext, daily: bool = False) -> bool:
     job, folder = (_daily_job, hook.folder) if daily else (_index_job, hook.project.root)
     with hook.logging_errors():
         lock_path = os.path.join(hook.project.cache_folder, "upkeep.lock")
-        return process.start_alone(job, folder, lock_path)
+        return process.start_singleton(job, folder, lock_path)
     return False
 
 
 def _index_job(folder: str) -> None:
-    process.yield_to_others()
+    process.lower_priority()
     _run_step(folder, "index", _update_caches)
 
 
@@ -63,7 +63,7 @@ def _pulse(folder: str) -> None:
         home = vaults.home_of(project)
         is_ambiguous = len(vaults.companies(home)) > 1 and not vaults.active_company(home, folder)
         if settings.load(project).pulse and not is_ambiguous:
-            request = target.Request(caller="startwork")
+            request = target.PulseRequest(caller="startwork")
             daily.run(target.locate(project, request), request, _no_finder, force=False)
 
 

@@ -49,9 +49,9 @@ def caused_by_turn(
         if found and base:
             from truelore.verify import since
 
-            found = since.newly(project, found, base, strict=False)
+            found = since.introduced_since(project, found, base, strict=False)
         # The commit does not show what was uncommitted already. Then a cause must be found.
-        if found and (not base or any(map(is_code, before.stamps.keys() - changed))):
+        if found and (not base or any(map(is_code, before.stat_keys.keys() - changed))):
             old_code = _old_code(project, base, changed)
             found = [finding for finding in found if _is_caused_by(finding, changed, old_code)]
         yield found

@@ -69,7 +69,7 @@ class HookContext:
         from truelore.project import vaults
 
         home = self.vault_home or self.project.root
-        return vaults.remembered_company(self.project, home, self.folder, self.event.conversation)
+        return vaults.cached_company(self.project, home, self.folder, self.event.conversation)
 
     @contextmanager
     def logging_errors(self) -> Iterator[None]:

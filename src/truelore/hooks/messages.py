@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.retrieval import snippets
 
 if TYPE_CHECKING:
     from truelore.core.findings import Finding
-    from truelore.policies.cache import Rule
+    from truelore.policies.cache import CachedPolicy
     from truelore.retrieval.context.passages import Excerpt
 
 PASSAGES_HEADER = "From the project's documents, checked against this checkout:"
@@ -44,7 +44,7 @@ def shortened(text: str, budget: int) -> str:
 
 
 def findings(opening: str, found: Sequence["Finding"]) -> str:
-    lines = [f"{opening} {counted(len(found), 'reference')}:"]
+    lines = [f"{opening} {pluralize(len(found), 'reference')}:"]
     for finding in found[:_MAX_FINDINGS]:
         lines.append(_one_line(f"{finding.file}:{finding.line} [broken] {_reason(finding)}", 300))
     more = f"{len(found) - _MAX_FINDINGS} more. " if len(found) > _MAX_FINDINGS else ""
@@ -64,12 +64,12 @@ def passage(excerpts: Sequence["Excerpt"], query: str, budget: int) -> str:
     """Format a passage, or those of a learning, as `search` prints a hit. Empty if none fits."""
     from truelore.core.findings import worst
 
-    first, verdict = excerpts[0], worst(each.judged.verdict for each in excerpts)
+    first, verdict = excerpts[0], worst(each.checked.verdict for each in excerpts)
     label = "references resolve" if verdict == "holds" else verdict
     title = first.entry.title if first.in_learning else first.passage.heading
     lines = [_one_line(f"{first.entry.path}:{first.passage.line} [{label}] {title[:100]}")]
     if verdict in _WARNINGS:
-        found = [f for each in excerpts for f in each.judged.findings if f.verdict is verdict]
+        found = [f for each in excerpts for f in each.checked.findings if f.verdict is verdict]
         for reason in list(dict.fromkeys(map(_reason, found)))[:2]:
             lines.append(f"! {_WARNINGS[verdict]}: {_one_line(reason, 220)}")
     if first.origin:
@@ -119,7 +119,7 @@ def _plain(markdown: str) -> str:
     return _one_line(markdown)
 
 
-def policy_forms(rule: "Rule") -> list[str]:
+def policy_forms(rule: "CachedPolicy") -> list[str]:
     """Return the ways to show a policy, the longest first."""
     head = _one_line(f"{rule.id} ({'hard' if rule.is_hard else 'soft'}, {rule.path})", 300)
     if not rule.is_hard:

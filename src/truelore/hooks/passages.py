@@ -89,7 +89,7 @@ def _unseen_with_verdicts(
     shown, loaded = hook.conversation.shown_passages, hook.host.loaded_instructions
     unseen = [excerpt for excerpt in found if excerpt.passage.id not in shown]
     for excerpts in with_verdicts(project, unseen, hook.snapshot):
-        yield [each for each in excerpts if each.entry.path != loaded or each.judged.findings]
+        yield [each for each in excerpts if each.entry.path != loaded or each.checked.findings]
 
 
 def _wait_for(

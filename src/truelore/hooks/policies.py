@@ -6,11 +6,11 @@ from contextlib import suppress
 from truelore.core.errors import DocumentError
 from truelore.hooks.context import HookContext
 from truelore.policies import cache, scopes
-from truelore.policies.cache import Rule
+from truelore.policies.cache import CachedPolicy
 from truelore.project import paths
 
 
-def applicable(hook: HookContext, prompt: str) -> list[Rule]:
+def applicable(hook: HookContext, prompt: str) -> list[CachedPolicy]:
     """Return those pending from an earlier event, then those that match and were not yet shown."""
     project, conversation = hook.project, hook.conversation
     triggers = _triggers(hook, prompt)
@@ -28,7 +28,7 @@ def applicable(hook: HookContext, prompt: str) -> list[Rule]:
     facts = intent, bool(hook.company), bool(repository), paths.branch(project)
     found = {rule.id: rule for rule in unseen if rule.path in conversation.pending_policies}
     for name, text in triggers.items():
-        for rule, applies, _ in matching.match(unseen, matching.Event(name, text, *facts)):
+        for rule, applies, _ in matching.match(unseen, matching.PolicyEvent(name, text, *facts)):
             if applies:
                 found.setdefault(rule.id, rule)
     return list(found.values())[: matching.MAX_SHOWN]

@@ -9,7 +9,7 @@ from truelore.hooks.messages import tokens
 from truelore.text import injected_text
 
 if TYPE_CHECKING:
-    from truelore.policies.cache import Rule
+    from truelore.policies.cache import CachedPolicy
     from truelore.retrieval.context.passages import Excerpt
 
 _PROMPT_TOKENS = 460  # So that it is under 500 by any model's count.
@@ -19,7 +19,7 @@ _MIN_PASSAGE_TOKENS = 110
 
 
 def compose(
-    hook: HookContext, rules: Sequence["Rule"], excerpts: Sequence["Excerpt"], query: str
+    hook: HookContext, rules: Sequence["CachedPolicy"], excerpts: Sequence["Excerpt"], query: str
 ) -> str:
     """Return the context for the model. Notes and policies that do not fit stay pending."""
     conversation = hook.conversation
@@ -62,7 +62,7 @@ def _take_notes(pending: list[str], budget: int) -> list[str]:
     return lines
 
 
-def _fit_policies(rules: Sequence["Rule"], budget: int) -> list[tuple["Rule", str]]:
+def _fit_policies(rules: Sequence["CachedPolicy"], budget: int) -> list[tuple["CachedPolicy", str]]:
     """Name as many as fit, hard ones first. Then lengthen each as far as the budget allows."""
     forms, texts = [messages.policy_forms(rule) for rule in rules], {}
     budget -= _cost([messages.POLICIES_HEADER])

@@ -28,9 +28,9 @@ def between(
     rows = git.run("diff-index", "--numstat", "-z", base, "--").split("\0")[:-1] if base else []
     for added, removed, path in (row.split("\t", 2) for row in rows):
         counts[path] = int(added) + int(removed) if added.isdecimal() else 0
-    committed = {path for path in counts if path not in now.stamps and base != now.head}
+    committed = {path for path in counts if path not in now.stat_keys and base != now.head}
     # What is clean now, and in no new commit, was reverted or stashed.
-    paths = (touched & now.stamps.keys()) | committed
+    paths = (touched & now.stat_keys.keys()) | committed
     return base, {p: counts[p] if p in counts else _estimate_lines(project, p) for p in paths}
 
 

@@ -23,7 +23,7 @@ def reply(hook: HookContext, notices: list[str]) -> Reply:
     with hook.logging_errors():
         if now := hook.snapshot_in_time(LONG_WAIT):
             before = conversation.baseline() or WorktreeSnapshot(
-                now.head, {} if now.head else now.stamps
+                now.head, {} if now.head else now.stat_keys
             )
             conversation.has_unchecked_changes = False
             if before.head != now.head or now.touched_since(before):

@@ -15,14 +15,14 @@ from truelore.hooks import log, settings
 from truelore.hosts import registry
 from truelore.hosts.base import Host
 from truelore.install import assets, launcher, next_steps, run
-from truelore.install.plan import Plan
+from truelore.install.plan import InstallPlan
 from truelore.project import tombstones
 from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project
-from truelore.retrieval.hits import how_long
+from truelore.retrieval.hits import format_duration
 from truelore.sync import status as sync_status
 
-FINE, NOTE, PROBLEM = "ok", "note", "problem"
+OK, NOTE, PROBLEM = "ok", "note", "problem"
 _PROBE_SECONDS = 60
 _DAY = 86_400
 _MAX_FAILURES = 5
@@ -41,7 +41,7 @@ class Check(NamedTuple):
 
 
 def examine(project: Project) -> list[Check]:
-    plan, last_calls = Plan(project), log.last_calls(project)
+    plan, last_calls = InstallPlan(project), log.last_calls(project)
     checks = [*_check_program(project.root), *_check_switches(project)]
     found = registry.detected(project.root)
     set_up = [host for host in found if _is_set_up(plan, host)]
@@ -76,7 +76,7 @@ def _check_program(root: str) -> Iterator[Check]:
         detail = f"`{program} mcp` does not answer: {error}"
         yield Check("program", PROBLEM, detail, "Install this version of truelore in its place.")
     elif launcher.on_path():
-        yield Check("program", FINE, f"{program} runs, and its MCP server answers")
+        yield Check("program", OK, f"{program} runs, and its MCP server answers")
     else:
         yield Check("program", NOTE, f"{program} runs, but is not on PATH", next_steps.ADD_TO_PATH)
 
@@ -120,13 +120,13 @@ def _check_switches(project: Project) -> Iterator[Check]:
         yield Check("settings", status, detail, "Set true what you want.")
 
 
-def _is_set_up(plan: Plan, host: Host) -> bool:
+def _is_set_up(plan: InstallPlan, host: Host) -> bool:
     if host.plugin:
         return os.path.exists(os.path.join(plan.root, host.plugin))
     return any(run.mentions_hooks(plan, host, path) for path in run.hooks_files(host))
 
 
-def _missing(plan: Plan, host: Host) -> list[str]:
+def _missing(plan: InstallPlan, host: Host) -> list[str]:
     missing = [path for path in assets.for_host(host) if not os.path.exists(f"{plan.root}/{path}")]
     if host.hooks:
         with plan.settings(run.hooks_file(plan, host)) as file:
@@ -136,26 +136,26 @@ def _missing(plan: Plan, host: Host) -> list[str]:
 
 
 def _check_host(
-    plan: Plan, host: Host, last_calls: dict[tuple[str, str], float]
+    plan: InstallPlan, host: Host, last_calls: dict[tuple[str, str], float]
 ) -> Iterator[Check]:
     fired = {event: at for (name, event), at in last_calls.items() if name == host.name}
     if missing := _missing(plan, host):
         yield Check(host.title, PROBLEM, f"it lacks {', '.join(missing)}", _init_advice(host))
     if last_calls and not fired and not host.is_installed():
-        yield Check(host.title, FINE, "it is set up for teammates, and not installed here")
+        yield Check(host.title, OK, "it is set up for teammates, and not installed here")
         return
     yield from _check_off_switch(plan, host)
     yield from _check_server(plan, host)
     if fired:
-        ago = how_long(time.time() - max(fired.values()))
-        yield Check(host.title, FINE, f"hooks have fired ({', '.join(fired)}), last {ago} ago")
+        ago = format_duration(time.time() - max(fired.values()))
+        yield Check(host.title, OK, f"hooks have fired ({', '.join(fired)}), last {ago} ago")
     else:
         # Someone who has one agent working may simply not use this one here.
         fix = f"In {host.title}, {host.first_step}. Then send a prompt."
         yield Check(host.title, NOTE if last_calls else PROBLEM, "no hook has fired here yet", fix)
 
 
-def _check_off_switch(plan: Plan, host: Host) -> Iterator[Check]:
+def _check_off_switch(plan: InstallPlan, host: Host) -> Iterator[Check]:
     if not host.off_switch:
         return
     (key, off), paths = host.off_switch, host.off_switch_files
@@ -169,7 +169,7 @@ def _check_off_switch(plan: Plan, host: Host) -> Iterator[Check]:
             return
 
 
-def _check_server(plan: Plan, host: Host) -> Iterator[Check]:
+def _check_server(plan: InstallPlan, host: Host) -> Iterator[Check]:
     if not host.servers_file:
         return
     with plan.settings(host.servers_file) as file:
@@ -190,7 +190,9 @@ def _check_failures(project: Project, last_calls: dict[tuple[str, str], float]) 
         age = time.time() - times[-1]
         has_worked_since = last_calls.get((host, event), 0) > times[-1]
         count = "once" if len(times) == 1 else f"{len(times)} times"
-        detail = f"{host} {event} failed {count}, last {how_long(age)} ago: {cause.rstrip('.')}"
+        detail = (
+            f"{host} {event} failed {count}, last {format_duration(age)} ago: {cause.rstrip('.')}"
+        )
         if has_worked_since or age > _DAY:
             yield Check("hooks", NOTE, detail)
         else:
@@ -209,7 +211,7 @@ def _check_sync(project: Project) -> Iterator[Check]:
     if problems := [*state.get("problems", ()), *held]:
         yield Check("sync", PROBLEM, "; ".join(problems[:3]).rstrip("."), fix)
     elif state["active"]:
-        yield Check("sync", FINE, f"it shares through {state['exchange_branch']}")
+        yield Check("sync", OK, f"it shares through {state['exchange_branch']}")
     elif state["reason"] in ("needs-consent", "bad-branch"):
         yield Check("sync", PROBLEM, state["explanation"], fix)
     else:

@@ -21,13 +21,13 @@ NAME_A_HOST = f"Name your agent with `truelore init --host NAME`: {', '.join(HOS
 
 def sync_offer(project: Project) -> str | None:
     """Return what sync would push where, unless it cannot run or the user has decided."""
-    obstacle = consent.obstacle_of(project)
+    obstacle = consent.find_obstacle(project)
     is_undecided = obstacle and obstacle.reason in ("not-set-up", "needs-consent")
     return consent.text(project) if is_undecided else None
 
 
 def sync_state(project: Project) -> str:
-    obstacle = consent.obstacle_of(project)
+    obstacle = consent.find_obstacle(project)
     return f"Sync is off: {obstacle.explanation}." if obstacle else "Sync is on."
 
 

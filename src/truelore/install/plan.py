@@ -28,7 +28,7 @@ class Change(NamedTuple):
     diff: str
 
 
-class Plan:
+class InstallPlan:
     def __init__(self, project: Project) -> None:
         self.root = project.root
         self.files = Changeset(project.root)

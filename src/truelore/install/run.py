@@ -12,7 +12,7 @@ from truelore.hosts.base import Hook, Host
 from truelore.hosts.registry import HOSTS
 from truelore.install import assets, launcher
 from truelore.install.config_files import JsonSettings, TomlSettings
-from truelore.install.plan import Change, Plan
+from truelore.install.plan import Change, InstallPlan
 from truelore.project import paths
 from truelore.project.project import Project
 from truelore.system.lock import locked
@@ -24,7 +24,7 @@ def hooks_files(host: Host) -> list[str]:
     return [path for path in (host.hooks_file, host.other_hooks_file) if path]
 
 
-def hooks_file(plan: Plan, host: Host) -> str:
+def hooks_file(plan: InstallPlan, host: Host) -> str:
     """Return the file that our hooks belong in."""
     if host.other_hooks_file and not os.path.exists(os.path.join(plan.root, host.hooks_file)):
         with plan.settings(host.other_hooks_file) as settings:
@@ -39,8 +39,8 @@ def has_hook(settings: JsonSettings | TomlSettings, host: Host, hook: Hook) -> b
     return f" hook {host.name} {hook.event}" in listed
 
 
-def installation(project: Project, hosts: Sequence[Host]) -> Plan:
-    plan, program = Plan(project), launcher.for_hooks()
+def plan_install(project: Project, hosts: Sequence[Host]) -> InstallPlan:
+    plan, program = InstallPlan(project), launcher.for_hooks()
     link_exists = os.path.exists(launcher.link_path())
     if hosts and not program and (program := launcher.this_program()) and not link_exists:
         plan.make_link(program)
@@ -57,7 +57,7 @@ def installation(project: Project, hosts: Sequence[Host]) -> Plan:
     return plan
 
 
-def _add_hooks(plan: Plan, host: Host) -> None:
+def _add_hooks(plan: InstallPlan, host: Host) -> None:
     if not host.hooks:
         return
     with plan.settings(hooks_file(plan, host)) as settings:
@@ -71,7 +71,7 @@ def _add_hooks(plan: Plan, host: Host) -> None:
                 settings.append(["hooks", hook.name], host.hook_entry(hook))
 
 
-def _add_file(plan: Plan, name: str, data: bytes) -> None:
+def _add_file(plan: InstallPlan, name: str, data: bytes) -> None:
     existing = plan.files.read(name)
     if existing is not None and not assets.is_untouched(existing):
         _note_edited(plan, name)
@@ -79,13 +79,13 @@ def _add_file(plan: Plan, name: str, data: bytes) -> None:
         plan.write(name, data)
 
 
-def _note_edited(plan: Plan, name: str) -> None:
+def _note_edited(plan: InstallPlan, name: str) -> None:
     note = f"{name} was edited by hand, and is left as it is."
     if note not in plan.notes:
         plan.notes.append(note)
 
 
-def _add_server(plan: Plan, host: Host, program: str) -> None:
+def _add_server(plan: InstallPlan, host: Host, program: str) -> None:
     """It goes in the user's settings: a teammate's agent would fail to start a committed one."""
     if not host.servers_file:
         return
@@ -98,8 +98,8 @@ def _add_server(plan: Plan, host: Host, program: str) -> None:
             plan.user_record.programs[host.name] = program
 
 
-def removal(project: Project) -> Plan:
-    plan = Plan(project)
+def plan_uninstall(project: Project) -> InstallPlan:
+    plan = InstallPlan(project)
     for host in reversed(list(HOSTS.values())):
         for path in hooks_files(host):
             with plan.collect_errors():
@@ -116,7 +116,7 @@ def removal(project: Project) -> Plan:
     return plan
 
 
-def _remove_hooks(plan: Plan, host: Host, path: str) -> None:
+def _remove_hooks(plan: InstallPlan, host: Host, path: str) -> None:
     if not mentions_hooks(plan, host, path):
         return
     commands = [host.command(hook.event) for hook in host.hooks]
@@ -134,14 +134,14 @@ def _remove_hooks(plan: Plan, host: Host, path: str) -> None:
             settings.delete(["version"])
 
 
-def mentions_hooks(plan: Plan, host: Host, path: str) -> bool:
+def mentions_hooks(plan: InstallPlan, host: Host, path: str) -> bool:
     """This does not parse the file, so that an invalid one without our hooks is no error."""
     with suppress(DocumentError):
         return host.is_called_in(plan.files.read(plan.name(path)) or b"")
     return False
 
 
-def _remove_file(plan: Plan, name: str) -> None:
+def _remove_file(plan: InstallPlan, name: str) -> None:
     if (existing := plan.files.read(name)) is None:
         return
     if assets.is_untouched(existing):
@@ -150,7 +150,7 @@ def _remove_file(plan: Plan, name: str) -> None:
         _note_edited(plan, name)
 
 
-def _remove_server(plan: Plan, host: Host) -> None:
+def _remove_server(plan: InstallPlan, host: Host) -> None:
     projects = plan.user_record.projects.get(host.name, [])
     others = [root for root in projects if root != plan.root and os.path.isdir(root)]
     if host.servers_file and host.name in plan.user_record.programs:
@@ -170,17 +170,17 @@ def _setup_lock() -> Iterator[None]:
         yield
 
 
-def install(project: Project, hosts: Sequence[Host]) -> tuple[Plan, list[Change]]:
+def install(project: Project, hosts: Sequence[Host]) -> tuple[InstallPlan, list[Change]]:
     """Plan again, as a running agent may have saved its settings since the preview."""
     with _setup_lock():
-        plan = installation(project, hosts)
+        plan = plan_install(project, hosts)
         plan.save_records()  # First, so that whatever a killed run has changed can be taken back.
         return plan, plan.apply()
 
 
-def uninstall(project: Project) -> tuple[Plan, list[Change]]:
+def uninstall(project: Project) -> tuple[InstallPlan, list[Change]]:
     with _setup_lock():
-        plan = removal(project)
+        plan = plan_uninstall(project)
         planned, done = plan.changes(), plan.apply()
         if done == planned:
             plan.save_records()

@@ -97,7 +97,7 @@ class Abilities(NamedTuple):
     is_remote: bool = False
 
 
-class Cited(NamedTuple):
+class CitedSentence(NamedTuple):
     """A sentence of a generated answer. None of it is trusted until verified."""
 
     passage: int  # Counted from 1.
@@ -126,5 +126,5 @@ class Judge(Protocol):
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
         """Say whether each pair contradicts. None leaves that to rules alone."""
 
-    def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited] | None:
+    def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence] | None:
         """Return [] if the passages lack the answer, or None to have the caller quote them."""

@@ -22,8 +22,8 @@ def _logits(scores: NliScores) -> list[float]:
 def features(premise: str, claim: str, forward: NliScores, backward: NliScores) -> list[float]:
     """The stored weights were fitted on these values, in this order. A flag is 0.0 or 1.0."""
     diff = statement_diff.between(premise, claim)
-    mismatch = float(diff.clashes > 0)
-    is_disputed = diff.clashes or diff.doubts or diff.unmatched
+    mismatch = float(diff.conflicting > 0)
+    is_disputed = diff.conflicting or diff.doubtful or diff.unmatched
     agreement = float(bool(diff.matches or diff.changes) and not is_disputed)
     inversion = float(diff.is_negated != diff.is_opposite)
     has_bound = any(each.bound for each in quantities.read(claim).quantities)
@@ -40,7 +40,7 @@ def features(premise: str, claim: str, forward: NliScores, backward: NliScores) 
         2 * agreement * forward.contradiction * (1 - inversion) * diff.covered,
         min(diff.unmatched, 1),
         float(has_new_name),
-        min(diff.doubts, 1),
+        min(diff.doubtful, 1),
         2 * mismatch if has_bound else 0,
         2 * forward.contradiction if diff.changes else 0,
         min(len(diff.only_second), 4) / 2,

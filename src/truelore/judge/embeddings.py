@@ -17,14 +17,14 @@ from truelore.system.parallel import cores
 Matrix = NDArray[np.float32]
 
 
-class Meaning:
+class Embeddings:
     def __init__(self, notify: Callable[[str], None], is_wanted: bool = True) -> None:
         self.unavailable_reason = "" if is_wanted else "embeddings are turned off"
         self._notify = notify
         self._vectors: dict[str, bytes] = {}
 
     @classmethod
-    def of_model(cls, model: Embedder) -> "Meaning":
+    def from_model(cls, model: Embedder) -> "Embeddings":
         """Share a model that is loaded already."""
         embeddings = cls(lambda _: None)
         embeddings._model = model
@@ -45,7 +45,7 @@ class Meaning:
             self.unavailable_reason = str(error)
             return None
 
-    def of(self, texts: Sequence[str]) -> Matrix | None:
+    def embed(self, texts: Sequence[str]) -> Matrix | None:
         """Return a row of unit length for each text, or None without the model."""
         if not texts or not self._model:
             return None
@@ -63,5 +63,5 @@ class Meaning:
 
     def cosines(self, text: str, others: Sequence[str]) -> list[float] | None:
         """Return the similarity of `text` to each of `others`, or None without the model."""
-        vectors = self.of([text, *others]) if others else None
+        vectors = self.embed([text, *others]) if others else None
         return None if vectors is None else list(map(float, vectors[1:] @ vectors[0]))

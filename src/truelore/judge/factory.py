@@ -7,10 +7,10 @@ from truelore.core.errors import TrueloreError
 from truelore.judge.base import Judge
 
 if TYPE_CHECKING:
-    from truelore.judge.embeddings import Meaning
+    from truelore.judge.embeddings import Embeddings
 
 
-def choose(name: str | None, embeddings: "Meaning") -> Judge:
+def choose(name: str | None, embeddings: "Embeddings") -> Judge:
     if judge := endpoint(name):
         return judge
     from truelore.judge.local.judge import LocalJudge

@@ -16,7 +16,7 @@ _AGAINST = r"\b(?:over|instead of|rather than|not|than|from)"
 _REJECTED_OPTION = re.compile(r"\b(?:over|instead of|rather than) ([A-Z]\w+)")
 
 
-def departure(text: str, quote: str, surroundings: str = "") -> str | None:
+def unsupported_part(text: str, quote: str, surroundings: str = "") -> str | None:
     """Return what `text` adds to its quote and the quote's surroundings, or None if nothing."""
     if words.normal(text) == words.normal(quote):
         return None
@@ -24,7 +24,7 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
     if extra := _digits(text) - _digits(source):
         return f"its source does not give the number {min(extra)}"
     normal = words.normal(source)
-    is_translated = multilingual.of(text) != multilingual.of(quote)
+    is_translated = multilingual.detect_language(text) != multilingual.detect_language(quote)
     names = re.findall("`([^`]+)`", text) if is_translated else words.names(text)
     if unknown := [name for name in names if words.normal(name) not in normal]:
         return f"its source does not name {min(unknown)}"
@@ -41,7 +41,7 @@ def departure(text: str, quote: str, surroundings: str = "") -> str | None:
 
 def contradiction(text: str, quote: str) -> str | None:
     """Return how a one-line paraphrase contradicts its quote, or None if it does not."""
-    if multilingual.of(text) != multilingual.of(quote):
+    if multilingual.detect_language(text) != multilingual.detect_language(quote):
         return None
     if bool(words.negations(text)) != bool(words.negations(quote)):
         return "it differs from its quote in a negation"

@@ -20,7 +20,7 @@ from truelore.review.proposal import Proposal
 from truelore.search.store import View
 from truelore.services import check, submissions
 from truelore.services.redaction import Redactor
-from truelore.services.search_session import WarmSearch
+from truelore.services.search_session import SearchSession
 
 
 class _Handlers:
@@ -28,7 +28,7 @@ class _Handlers:
 
     def __init__(self, project: Project, view: View) -> None:
         self._root, self._view = project.root, view
-        self._searches = WarmSearch(project.root, view)
+        self._searches = SearchSession(project.root, view)
 
     def search(self, query: str, limit: int = tools.DEFAULT_HITS) -> Reply:
         hits, mode, notices = self._searches.search(query, int(limit))
@@ -73,15 +73,15 @@ class _Handlers:
         return replies.of_outcome([], [f"a person has already {state} this retraction"], [])
 
     def inbox(self) -> Reply:
-        from truelore.services.review import open_desk
+        from truelore.services.review import open_review_service
 
-        with Project(self._root) as project, open_desk(project) as service:
+        with Project(self._root) as project, open_review_service(project) as service:
             waiting = [item.proposal for item in service.pending()]
             redactor = Redactor(project, self._view)
             rows = [
                 replies.item(each)
                 for each in waiting
-                if redactor.may_review(each) and redactor.reaches(_retracted_path(each))
+                if redactor.may_review(each) and redactor.may_read(_retracted_path(each))
             ]
         return replies.listing("items", rows, service.inbox.problems, total=len(rows))
 

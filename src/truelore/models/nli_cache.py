@@ -19,7 +19,7 @@ def _key(pair: Pair) -> str:
     return cache.digest("\0".join(pair).encode(errors="replace"))
 
 
-class Inferences:
+class CachedNliModel:
     @cached_property
     def _model(self) -> NliModel:
         return NliModel()

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from truelore.policies.loader import Policy
 
 
-class Rule(NamedTuple):
+class CachedPolicy(NamedTuple):
     id: str
     title: str
     path: str
@@ -29,7 +29,7 @@ class Rule(NamedTuple):
     body: str  # Everything below the front matter. Empty for a soft policy.
 
 
-def rule_of(policy: "Policy") -> Rule:
+def rule_of(policy: "Policy") -> CachedPolicy:
     """Return a policy as plain data, with any secrets redacted."""
     from truelore.text.secrets import redact
 
@@ -38,10 +38,10 @@ def rule_of(policy: "Policy") -> Rule:
     parts = policy.summary, text[slice(*policy.rule_span)], text[body_start:]
     summary, rule, body = (redact("\n".join(part.strip().splitlines())) for part in parts)
     head = policy.id, policy.title, policy.path, policy.scope, policy.is_hard
-    return Rule(*head, policy.when, policy.on, summary, rule, body)
+    return CachedPolicy(*head, policy.when, policy.on, summary, rule, body)
 
 
-def load(project: Project, folders: list[PolicyFolder]) -> list[Rule]:
+def load(project: Project, folders: list[PolicyFolder]) -> list[CachedPolicy]:
     """Return the rules in scope order. Unreadable files are skipped; the pulse reports them."""
     stat_keys: dict[str, str | None] = {}
     for _, folder in folders:
@@ -58,7 +58,7 @@ def load(project: Project, folders: list[PolicyFolder]) -> list[Rule]:
         rules = []
         for policy in loader.load(project.root, folders, []):
             if spans := retracted.spans(policy.document.text):
-                cleared = retracted.cleared(policy.document.text).encode()
+                cleared = retracted.without_retracted(policy.document.text).encode()
                 policy = loader.Policy(Document(policy.path, cleared), policy.scope)
             if policy.summary or not spans:  # Drop a policy whose whole rule was retracted.
                 rules.append(tuple(rule_of(policy)))
@@ -66,4 +66,4 @@ def load(project: Project, folders: list[PolicyFolder]) -> list[Rule]:
 
     name = f"policies-{zlib.crc32(ascii(folders).encode()):08x}"
     rows = cached(os.path.join(project.cache_folder, name), (stat_keys, retracted.ids), read)
-    return list(map(Rule._make, rows))
+    return list(map(CachedPolicy._make, rows))

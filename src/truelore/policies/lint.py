@@ -12,7 +12,7 @@ from truelore.policies.references import PATH, REPO, WORKER, Reference, Referenc
 from truelore.project.presets import hq
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Conflict, Finder
+    from truelore.conflicts.finder import Conflict, ConflictFinder
     from truelore.conflicts.statements import Statement
 
 REQUIRED = ("id", "title", "when", "on", "enforcement", "version", "created", "updated", "public")
@@ -93,7 +93,7 @@ def _triggers(policy: Policy) -> set[str]:
 
 
 def conflicts(
-    own: Sequence[Policy], others: Sequence[Policy], finder: "Finder"
+    own: Sequence[Policy], others: Sequence[Policy], finder: "ConflictFinder"
 ) -> Iterator[tuple[Policy, Policy, "Conflict"]]:
     """Compare hard policies of different scopes that one event can trigger.
 

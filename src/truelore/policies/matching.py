@@ -4,13 +4,13 @@ from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from truelore.policies import expression, facts
-from truelore.policies.cache import Rule
+from truelore.policies.cache import CachedPolicy
 
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "AssistantIntent")
 MAX_SHOWN = 16
 
 
-class Event(NamedTuple):
+class PolicyEvent(NamedTuple):
     name: str
     text: str = ""  # The prompt, the shell command, or its output.
     intent: str = ""  # What the assistant has written since the user last spoke.
@@ -31,12 +31,12 @@ class Event(NamedTuple):
 
 
 class Match(NamedTuple):
-    policy: Rule
+    policy: CachedPolicy
     applies: bool
     reason: str
 
 
-def _test(policy: Rule, fact_sets: dict[str, set[str]]) -> Match:
+def _test(policy: CachedPolicy, fact_sets: dict[str, set[str]]) -> Match:
     if not policy.when:
         return Match(policy, False, "it has no `when`")
     if not (events := [name for name in policy.on if name in fact_sets]):
@@ -54,12 +54,14 @@ def _test(policy: Rule, fact_sets: dict[str, set[str]]) -> Match:
     return Match(policy, False, f"`{policy.when}` does not hold")
 
 
-def match(policies: Iterable[Rule], event: Event, shown: Set[str] = frozenset()) -> list[Match]:
+def match(
+    policies: Iterable[CachedPolicy], event: PolicyEvent, shown: Set[str] = frozenset()
+) -> list[Match]:
     """Test policies given in scope order. Those that apply come first, in the order to show them.
 
     Those beyond `MAX_SHOWN` count as not applying, so a caller never records them as shown.
     """
-    fact_sets, winners, found = event.fact_sets(), dict[str, Rule](), []
+    fact_sets, winners, found = event.fact_sets(), dict[str, CachedPolicy](), []
     for policy in policies:
         result = _test(policy, fact_sets)
         if result.applies and policy.id in shown:
@@ -73,5 +75,5 @@ def match(policies: Iterable[Rule], event: Event, shown: Set[str] = frozenset())
     return found[:MAX_SHOWN] + overflow
 
 
-def _is_unconditional(policy: Rule) -> bool:
+def _is_unconditional(policy: CachedPolicy) -> bool:
     return policy.when == "always" and "SessionStart" in policy.on

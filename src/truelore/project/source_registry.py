@@ -40,7 +40,7 @@ class Source(NamedTuple):
     allow: tuple[str, ...] = ()  # Documents that are never quarantined.
 
     @property
-    def place(self) -> str:
+    def location_hash(self) -> str:
         """A hash of where it is read from."""
         return digest(os.fsencode(f"{self.kind}\0{self.location}\0{self.ref}"))[:16]
 
@@ -49,7 +49,7 @@ class Source(NamedTuple):
         is_inside = not paths.is_outside(self.location) and ".." not in self.location.split("/")
         return self.kind == "folder" and is_inside
 
-    def holds(self, path: str) -> bool:
+    def contains(self, path: str) -> bool:
         """Say whether a path of the project is one of its documents."""
         folder = "" if self.location == "." else self.location
         if not self.is_in_project or not within(path, [folder]):
@@ -57,7 +57,7 @@ class Source(NamedTuple):
         name = path.removeprefix(f"{self.location}/")
         return (not self.include or matcher(self.include)(name)) and not matcher(self.exclude)(name)
 
-    def address(self, name: str) -> str:
+    def display_path(self, name: str) -> str:
         """Return the path under which one of its documents is shown."""
         if self.kind in ("page", "sitemap"):
             return name
@@ -151,9 +151,9 @@ def approved(project: Project, sources: Iterable[Source]) -> list[Source]:
         return source.is_in_project and f"{real}{os.sep}".startswith(f"{project.root}{os.sep}")
 
     known = _approved_places(project)
-    return [source for source in sources if source.place in known or is_own(source)]
+    return [source for source in sources if source.location_hash in known or is_own(source)]
 
 
 def approve(project: Project, sources: Iterable[Source]) -> None:
-    known = {*_approved_places(project), *(source.place for source in sources)}
+    known = {*_approved_places(project), *(source.location_hash for source in sources)}
     json_records.save(_approvals(project), {"version": FORMAT_VERSION, "places": sorted(known)})

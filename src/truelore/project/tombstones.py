@@ -71,7 +71,7 @@ class Tombstones:
     def covers(self, text: str) -> bool:
         return bool(self.spans(text))
 
-    def cleared(self, text: str) -> str:
+    def without_retracted(self, text: str) -> str:
         """Return `text` without what is retracted. Lines keep their numbers."""
         if not (spans := self.spans(text)):
             return text

@@ -98,7 +98,7 @@ def active_company(
     return str(slug) if slug else None
 
 
-def remembered_company(project: Project, home: str, folder: str, session: str) -> str | None:
+def cached_company(project: Project, home: str, folder: str, session: str) -> str | None:
     """`active_company` for a hook, which cannot afford to parse the session's YAML each time."""
     version = SLUG.fullmatch(session) and stat_key(os.path.join(home, hq.SESSION.format(session)))
     if not version:

@@ -19,29 +19,29 @@ _ABSENT = "absent"
 
 class WorktreeSnapshot(NamedTuple):
     head: str  # The commit, if there is one.
-    stamps: dict[str, str]  # Of each file that differs from it; outside git, of every file.
+    stat_keys: dict[str, str]  # Of each file that differs from it; outside git, of every file.
     branches: str = ""  # Changes when another branch does.
     retracted: str = ""  # Git does not see the clone's own tombstones.
 
     def key(self, matters: Callable[[str], bool] | None = None) -> str:
         """Identify the whole state, or that of the settings and the files that matter."""
-        stamps = [
+        stat_keys = [
             (path, version)
-            for path, version in self.stamps.items()
+            for path, version in self.stat_keys.items()
             if not matters or matters(path) or path.startswith(".truelore/")
         ]
-        state = self.head, stamps, self.retracted, "" if matters else self.branches
+        state = self.head, stat_keys, self.retracted, "" if matters else self.branches
         data = marshal.dumps(state, 2)  # Later versions of the format depend on identity.
         return f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"
 
     def touched_since(self, earlier: "WorktreeSnapshot") -> set[str]:
         """Return the files whose stat keys differ. What was only committed is not among them."""
-        differing = {path for path, _ in self.stamps.items() ^ earlier.stamps.items()}
-        return {p for p in differing if _times(self.stamps, p) != _times(earlier.stamps, p)}
+        differing = {path for path, _ in self.stat_keys.items() ^ earlier.stat_keys.items()}
+        return {p for p in differing if _times(self.stat_keys, p) != _times(earlier.stat_keys, p)}
 
 
-def _times(stamps: dict[str, str], path: str) -> str:
-    return settled(stamps.get(path, ""))
+def _times(stat_keys: dict[str, str], path: str) -> str:
+    return settled(stat_keys.get(path, ""))
 
 
 def _key(path: str) -> str:
@@ -53,7 +53,7 @@ def begin(project: Project) -> Callable[[], WorktreeSnapshot]:
     retracted = " ".join(tombstones.load(project).ids)
     if not (git := project.git):
         return lambda: _of_folder(project.root)._replace(retracted=retracted)
-    wait = git.begin(*_STATUS.split(), "--ignore-submodules=dirty")
+    wait = git.start_light(*_STATUS.split(), "--ignore-submodules=dirty")
     return lambda: _of_status(project.root, wait())._replace(retracted=retracted)
 
 
@@ -70,14 +70,14 @@ def _of_folder(root: str) -> WorktreeSnapshot:
 
 
 def _of_status(root: str, output: str) -> WorktreeSnapshot:
-    head, stamps = "", {}
+    head, stat_keys = "", {}
     for entry in output.split("\0")[:-1]:
         if entry.startswith("# branch.oid "):
             head = entry.rpartition(" ")[2].replace("(initial)", "")
         elif count := _FIELDS_BEFORE_PATH.get(entry[0]):
             path = entry.split(" ", count)[-1]
-            stamps[path] = _key(f"{root}/{path}")
-    return WorktreeSnapshot(head, stamps, _branches(git_dir.common(root)))
+            stat_keys[path] = _key(f"{root}/{path}")
+    return WorktreeSnapshot(head, stat_keys, _branches(git_dir.common(root)))
 
 
 def _branches(git_folder: str) -> str:

@@ -13,8 +13,8 @@ from truelore.pulse.last_modified import Ages
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
-from truelore.review.inbox import PENDING, REJECTED, Inbox, Item
-from truelore.review.proposal import Evidence, Proposal, identify
+from truelore.review.inbox import PENDING, REJECTED, Inbox, InboxItem
+from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.system.cache import digest
 from truelore.text import statement_diff, words
 from truelore.text.sentences import one_line
@@ -31,7 +31,7 @@ def index_path(project: Project, scope: str) -> str:
 
 
 def id_of(conflict: "Conflict") -> str:
-    return identify(KIND, *conflict.key)
+    return content_id(KIND, *conflict.key)
 
 
 def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
@@ -44,7 +44,7 @@ def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
     return side | {"date": str(age.day)}, age.edited
 
 
-def filed(
+def propose(
     project: Project,
     conflicts: Sequence["Conflict"],
     judge: str,
@@ -100,8 +100,8 @@ def _update_inbox(
         if new and new.evidence != old.evidence and not old.details["keep"]:
             with inbox.locked(False):
                 if inbox.state_of(old) == PENDING:
-                    inbox.put(Item(new))
-        elif not new and any(evidence.doubt(project, each) for each in old.evidence):
+                    inbox.put(InboxItem(new))
+        elif not new and any(evidence.why_invalid(project, each) for each in old.evidence):
             inbox.remove(old)  # Someone has settled it in the documents.
     inbox.offer(proposals)
 

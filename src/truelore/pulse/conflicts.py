@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
 
-from truelore.conflicts.finder import Finder
-from truelore.conflicts.index import Index
+from truelore.conflicts.finder import ConflictFinder
+from truelore.conflicts.index import ConflictIndex
 from truelore.git import file_listing
 from truelore.project import discovery, vaults
 from truelore.project.presets import hq
@@ -18,7 +18,7 @@ from truelore.pulse.target import PULSE_REPORTS
 
 
 def in_project(
-    project: Project, scopes: Sequence[str], facts: Sequence[str], finder: Finder
+    project: Project, scopes: Sequence[str], facts: Sequence[str], finder: ConflictFinder
 ) -> list[dict[str, Any]]:
     """Return the conflicts with a side under `scopes`; if there are facts, only theirs."""
     has_vaults = os.path.exists(os.path.join(project.root, hq.MANIFEST))
@@ -31,7 +31,7 @@ def in_project(
     if company := vaults.company_at(project.root, project.folder):
         scopes = [scope or hq.company_folder(company) for scope in scopes]
     chosen = {path for path in versions if discovery.within(path, scopes)}
-    with closing(Index(conflict_proposals.index_path(project, ""))) as index:
+    with closing(ConflictIndex(conflict_proposals.index_path(project, ""))) as index:
         if facts:
             index.update(project.root, versions)
             found = finder.with_facts(index, facts)
@@ -41,4 +41,4 @@ def in_project(
     finder.notices += [f"{path} was skipped: {cause}" for path, cause in problems[:10]]
     found = [each for each in found if each.a.file in chosen or each.b.file in chosen]
     ages = Ages(project, bool(found and project.git) and not has_vaults, {})
-    return conflict_proposals.filed(project, found, finder.name, ages, lambda _: True)
+    return conflict_proposals.propose(project, found, finder.name, ages, lambda _: True)

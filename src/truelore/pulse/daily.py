@@ -10,22 +10,22 @@ from truelore.core.errors import DocumentError
 from truelore.project import paths
 from truelore.pulse import report, state, status
 from truelore.pulse.run import Pulse
-from truelore.pulse.target import PulseTarget, Request
+from truelore.pulse.target import PulseRequest, PulseTarget
 from truelore.system.files import write_atomically
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Finder
+    from truelore.conflicts.finder import ConflictFinder
 
 
 def run(
-    target: PulseTarget, request: Request, finder: Callable[[], "Finder"], force: bool
+    target: PulseTarget, request: PulseRequest, finder: Callable[[], "ConflictFinder"], force: bool
 ) -> dict[str, Any] | str:
     """Run the day's pulse and record it. Return its result, or why it was skipped."""
     already_ran = f"Pulse already ran for {target.slug} today. Skipping."
     path = state.report_path(target)
     if not force and os.path.exists(path):
         return already_ran
-    with state.claim(target) as is_locked:
+    with state.try_pulse_lock(target) as is_locked:
         if not is_locked:
             return f"Pulse already running or ran for {target.slug} today. Skipping."
         if not force and os.path.exists(path):

@@ -13,7 +13,7 @@ from truelore.system.parallel import map_in_order
 from truelore.system.sqlite_cache import Memo
 from truelore.text import stopwords, words
 from truelore.text.scripts import CHINESE_JAPANESE, HAN
-from truelore.verify.claims.parsed_document import front_matter_fault
+from truelore.verify.claims.parsed_document import front_matter_error
 
 STALE_FIELD = "stale_since"
 _WRITTEN_BY_THE_PULSE = ("type", "domain", "tags", "relates_to", STALE_FIELD)
@@ -80,7 +80,7 @@ def _summarize(root: str, path: str) -> DocumentSummary:
         return DocumentSummary(problem=("unreadable", 1, error.cause))
     block = document.front_matter
     has_front_matter = block.body_start or _UNPARSED_FRONT_MATTER.match(document.text)
-    cause = front_matter_fault(document)
+    cause = front_matter_error(document)
     return DocumentSummary(
         title(document),
         content_hash(document),

@@ -9,12 +9,12 @@ from truelore.project.presets import hq
 from truelore.pulse.edits.tags import MAX_PER_RUN
 from truelore.pulse.last_modified import REVIEW_DAYS, STALE_DAYS
 from truelore.pulse.result import STALE_REFERENCES, PulseResult
-from truelore.pulse.target import SYMLINK, PulseTarget, Request
+from truelore.pulse.target import SYMLINK, PulseRequest, PulseTarget
 
 _OTHER_KINDS = "policy-trigger policy-conflict policy-orphan front-matter unreadable left-alone"
 
 
-def render(target: PulseTarget, request: Request, result: PulseResult) -> str:
+def render(target: PulseTarget, request: PulseRequest, result: PulseResult) -> str:
     """Return the report. A section with no text is left out."""
     symlinks, others = result.of_kind(SYMLINK), result.of_kind(*_OTHER_KINDS.split())
     invalid = [(each.file, each.text) for each in result.of_kind("policy-fields", "policy-yaml")]
@@ -54,7 +54,7 @@ def _list(items: Iterable[object]) -> str:
     return "\n".join(f"- {cell(item)}" for item in items)
 
 
-def _actions(target: PulseTarget, request: Request, result: PulseResult) -> Iterator[str]:
+def _actions(target: PulseTarget, request: PulseRequest, result: PulseResult) -> Iterator[str]:
     if not target.writable:
         yield "INDEX.md: not kept here"
     elif result.indexed:
@@ -79,7 +79,7 @@ def _actions(target: PulseTarget, request: Request, result: PulseResult) -> Iter
         yield f"Collection: {request.qmd_collection}"
 
 
-def _policy_health(request: Request, health: dict[str, Any]) -> list[str]:
+def _policy_health(request: PulseRequest, health: dict[str, Any]) -> list[str]:
     skipped = "" if request.is_thorough else f" (skipped — {request.caller} caller)"
     lines = (
         "Validated: {policies_validated} policies, {policies_invalid} with missing frontmatter "
@@ -91,7 +91,7 @@ def _policy_health(request: Request, health: dict[str, Any]) -> list[str]:
     return [line.format(**health, skipped=skipped) for line in lines]
 
 
-def _contradictions(request: Request, result: PulseResult) -> str:
+def _contradictions(request: PulseRequest, result: PulseResult) -> str:
     if not request.is_thorough:
         return f"Skipped ({request.caller} caller)"
     rows = []

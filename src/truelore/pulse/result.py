@@ -7,7 +7,7 @@ from typing import Any
 from truelore.core.findings import Finding
 from truelore.policies.lint import FieldCheck
 from truelore.pulse.staleness import StaleDocument
-from truelore.pulse.target import PulseTarget, Request
+from truelore.pulse.target import PulseRequest, PulseTarget
 
 STALE_REFERENCES = ("policy-path", "policy-repo", "policy-worker")
 
@@ -36,7 +36,7 @@ class PulseResult:
     def of_kind(self, *kinds: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind in kinds]
 
-    def health(self, target: PulseTarget, request: Request) -> dict[str, Any]:
+    def health(self, target: PulseTarget, request: PulseRequest) -> dict[str, Any]:
         return {
             "timestamp": datetime.now().astimezone().isoformat(timespec="seconds"),
             "company": target.slug,

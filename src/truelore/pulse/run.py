@@ -20,15 +20,19 @@ from truelore.pulse.edits.index_descriptions import Descriptions
 from truelore.pulse.edits.plan import EditPlanner
 from truelore.pulse.last_modified import REVIEW_DAYS, Age, Ages
 from truelore.pulse.result import PulseResult
-from truelore.pulse.target import REPOSITORY, SYMLINK, PulseTarget, Request
+from truelore.pulse.target import REPOSITORY, SYMLINK, PulseRequest, PulseTarget
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Conflict, Finder
+    from truelore.conflicts.finder import Conflict, ConflictFinder
 
 
 class Pulse:
     def __init__(
-        self, target: PulseTarget, request: Request, finder: Callable[[], "Finder"], dry_run: bool
+        self,
+        target: PulseTarget,
+        request: PulseRequest,
+        finder: Callable[[], "ConflictFinder"],
+        dry_run: bool,
     ) -> None:
         self._target, self._request, self._dry_run = target, request, dry_run
         self._project, self._make_finder = target.project, finder
@@ -77,7 +81,7 @@ class Pulse:
         return True
 
     @cached_property
-    def _finder(self) -> "Finder":
+    def _finder(self) -> "ConflictFinder":
         return self._make_finder()
 
     def _report(self, error: DocumentError, kind: str, line: int = 1) -> None:
@@ -164,7 +168,7 @@ class Pulse:
             self._report(error, "left-alone")
 
     def _contradictions(self) -> None:
-        from truelore.conflicts.index import Index
+        from truelore.conflicts.index import ConflictIndex
 
         target, request, result = self._target, self._request, self._result
         changed = result.changed and not self._dry_run
@@ -173,7 +177,7 @@ class Pulse:
         named = set(re.findall(r"[^\s/\"'`(\[]+\.md", " ".join(request.search_results_summary)))
         hits = [path for path in versions if posixpath.basename(path) in named]
         scope = target.scope
-        with closing(Index(conflict_proposals.index_path(self._project, scope))) as index:
+        with closing(ConflictIndex(conflict_proposals.index_path(self._project, scope))) as index:
             found = self._finder.among(index, self._project.root, versions, hits)
             found = self._finder.with_facts(index, request.discovered_facts) + found
         result.judge = self._finder.name
@@ -188,7 +192,7 @@ class Pulse:
         self, found: list["Conflict"], covers: Callable[[str], bool]
     ) -> list[dict[str, Any]]:
         project, judge = self._project, self._finder.name
-        return conflict_proposals.filed(project, found, judge, self._dates, covers, self._dry_run)
+        return conflict_proposals.propose(project, found, judge, self._dates, covers, self._dry_run)
 
     def _policies(self) -> None:
         target, result, problems = self._target, self._result, list[DocumentError]()

@@ -42,7 +42,7 @@ class StaleDocument(NamedTuple):
 def ranked(target: PulseTarget, ages: Mapping[str, Age]) -> list[StaleDocument]:
     evidence: dict[str, list[Finding]] = defaultdict(list)
     if not target.is_vault:  # Historical documents and samples are meant to stay as they are.
-        config, current = target.project.config, (None, DocumentType.LIVING)
+        config, current = target.project.config, (None, DocumentType.CURRENT)
         ages = {p: age for p, age in ages.items() if document_type.by_path(p, config) in current}
     if ages and target.storage == REPOSITORY:
         from truelore.verify.check_documents import check_documents

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Any
 
 from truelore.project.presets import hq
-from truelore.pulse.target import PulseTarget, Request
+from truelore.pulse.target import PulseRequest, PulseTarget
 from truelore.system import json_records
 from truelore.system.lock import try_lock
 
@@ -20,7 +20,7 @@ def report_path(target: PulseTarget) -> str:
 
 
 @contextmanager
-def claim(target: PulseTarget) -> Iterator[bool]:
+def try_pulse_lock(target: PulseTarget) -> Iterator[bool]:
     """Yield whether this process got the lock. A crash releases it, and so blocks nothing."""
     folder = os.path.join(target.records, hq.PULSE_REPORTS, ".claims")
     os.makedirs(folder, exist_ok=True)
@@ -40,7 +40,7 @@ def save(target: PulseTarget, part: str, content: dict[str, Any]) -> None:
     json_records.save(_path(target, part), content | {"version": _VERSION}, indent=None)
 
 
-def with_todays_inputs(target: PulseTarget, request: Request) -> Request:
+def with_todays_inputs(target: PulseTarget, request: PulseRequest) -> PulseRequest:
     """Add the facts and gaps of today's earlier runs, as a forced run replaces their report."""
     earlier, today = load(target, "inputs"), str(date.today())
     if earlier.get("date") != today:

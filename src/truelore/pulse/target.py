@@ -18,7 +18,7 @@ PULSE_REPORTS = f"{hq.WORKSPACE}/{hq.PULSE_REPORTS}/"
 MANUAL = "manual"
 
 
-class Request(NamedTuple):
+class PulseRequest(NamedTuple):
     """A pulse's inputs. The field names are the keys of `--input`."""
 
     company_slug: str | None = None
@@ -80,7 +80,7 @@ class PulseTarget(NamedTuple):
         return {p: files.versions[p] for p in found if discovery.within(p, [self.scope])}
 
 
-def locate(project: Project, request: Request) -> PulseTarget:
+def locate(project: Project, request: PulseRequest) -> PulseTarget:
     """Return the company's vault if one is named or implied, and otherwise the project."""
     home = vaults.home_of(project)
     companies = vaults.companies(home)
@@ -115,7 +115,7 @@ def _folder(project: Project, home: str, typed: str) -> str:
     return found
 
 
-def _vault(project: Project, home: str, slug: str, request: Request) -> PulseTarget:
+def _vault(project: Project, home: str, slug: str, request: PulseRequest) -> PulseTarget:
     company = vaults.companies(home).get(slug, {})
     usual = f"{home}/{hq.knowledge_folder(slug)}", f"{home}/{hq.policy_folder(slug)}"
     declared = company.get("knowledge")

@@ -6,7 +6,7 @@ from functools import cached_property
 from truelore.project.source_registry import AUTHORITIES
 from truelore.refresh import near_duplicates
 from truelore.refresh.context import RefreshRun
-from truelore.releases.store import Item, Version
+from truelore.releases.store import DocumentVersion, SourceItem
 from truelore.system.cache import digest
 
 # In a large group with one signature, a document is compared with only this many others.
@@ -19,8 +19,10 @@ class Candidate:
         number, self.releases = corpus.live(), corpus.releases()
         self.live = next((r for r in self.releases if r.number == number), None)
         self.live_number = self.live.number if self.live else None
-        self.statuses = corpus.standings()
-        self.items: list[Item] = [i for name in run.sources for i in corpus.items(name).values()]
+        self.statuses = corpus.source_statuses()
+        self.items: list[SourceItem] = [
+            i for name in run.sources for i in corpus.items(name).values()
+        ]
         offered = {item.document: item.source for item in self.items if item.document}
         offered |= self._carried()
         self.offered = sorted(offered)
@@ -40,21 +42,21 @@ class Candidate:
         }
 
     @cached_property
-    def versions(self) -> dict[int, Version]:
+    def versions(self) -> dict[int, DocumentVersion]:
         return self._run.corpus.versions()
 
     @cached_property
-    def before(self) -> dict[tuple[str, str], Version]:
+    def before(self) -> dict[tuple[str, str], DocumentVersion]:
         """The live release's documents, by source and name."""
         return self._by_name(self._run.corpus.members(self.live.number) if self.live else ())
 
     @cached_property
-    def after(self) -> dict[tuple[str, str], Version]:
+    def after(self) -> dict[tuple[str, str], DocumentVersion]:
         """The candidate's documents, by source and name."""
         return self._by_name([n for n in self.offered if n not in self.folded])
 
     @cached_property
-    def new(self) -> list[Version]:
+    def new(self) -> list[DocumentVersion]:
         return [version for key, version in self.after.items() if self.before.get(key) != version]
 
     @cached_property
@@ -88,10 +90,10 @@ class Candidate:
         key = f"duplicate {self.versions[copy].digest} {self.versions[original].digest}"
         memo, text = self._run.project.memo, self._run.corpus.text
         if (known := memo.get(key)) is None:
-            known = near_duplicates.adds_nothing(text(copy), text(original))
+            known = near_duplicates.are_duplicates(text(copy), text(original))
             memo.put(key, known)
         return bool(known)
 
-    def _by_name(self, numbers: Collection[int]) -> dict[tuple[str, str], Version]:
+    def _by_name(self, numbers: Collection[int]) -> dict[tuple[str, str], DocumentVersion]:
         found = filter(None, map(self.versions.get, numbers))
         return {(version.source, version.name): version for version in found}

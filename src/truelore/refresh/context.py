@@ -21,7 +21,7 @@ class RefreshSettings(NamedTuple):
     questions: str = ".truelore/questions.json"
 
 
-class Request(NamedTuple):
+class RefreshRequest(NamedTuple):
     minutes: float | None = None  # These three override the settings.
     retries: int | None = None
     questions: str | None = None
@@ -40,7 +40,7 @@ class RefreshRun:
         self,
         project: Project,
         corpus: Corpus,
-        request: Request,
+        request: RefreshRequest,
         notify: Callable[[str], None],
         progress: Callable[[str], Progress],
     ) -> None:

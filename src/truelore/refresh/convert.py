@@ -12,9 +12,9 @@ from truelore.project.tombstones import Tombstones
 from truelore.refresh import near_duplicates
 from truelore.refresh.converters.registry import PARSERS, missing_libraries, parse
 from truelore.refresh.quarantine import screen
-from truelore.releases.store import Content, Version
+from truelore.releases.store import DocumentContent, DocumentVersion
 from truelore.search import chunking
-from truelore.search.store import Entry
+from truelore.search.store import DocumentEntry
 from truelore.system.cache import digest
 
 UNAVAILABLE, CORRUPT, RETRACTED = "unavailable", "corrupt", "retracted"
@@ -30,7 +30,7 @@ class Rejection(NamedTuple):
 
 
 class ConvertTask(NamedTuple):
-    version: Version  # If its `parser` is set, `data` is Markdown already.
+    version: DocumentVersion  # If its `parser` is set, `data` is Markdown already.
     data: bytes
     content_type: str
     previous: str | None  # The text of its last good version.
@@ -44,10 +44,10 @@ def is_allowed(source: Source, name: str) -> bool:
 
 def rules_for(source: Source, name: str) -> str:
     """Return a key for all that decides a document's outcome, apart from its bytes."""
-    return f"{source.place[:8]}{_CODE_HASH}{'1' if is_allowed(source, name) else '0'}"
+    return f"{source.location_hash[:8]}{_CODE_HASH}{'1' if is_allowed(source, name) else '0'}"
 
 
-def prepare(task: ConvertTask) -> Content | Rejection:
+def prepare(task: ConvertTask) -> DocumentContent | Rejection:
     version = task.version
     try:
         if version.parser:
@@ -76,7 +76,7 @@ def quarantine_reason(text: str, previous: str | None = None) -> Rejection | Non
 
 def without_retracted(text: str, retracted: Tombstones) -> str | None:
     """Remove retracted text. If a tenth or less is left, it was a copy: return None."""
-    if (kept := retracted.cleared(text)) == text:
+    if (kept := retracted.without_retracted(text)) == text:
         return text
     return kept if _body_length(kept) * 10 > _body_length(text) else None
 
@@ -85,11 +85,13 @@ def _body_length(text: str) -> int:
     return len("".join(text[frontmatter.parse(text).body_start :].split()))
 
 
-def content_of(version: Version, text: str) -> Content:
+def content_of(version: DocumentVersion, text: str) -> DocumentContent:
     """Return the text with its hashes, title and passages, ready to be stored."""
     document = Document.from_text(version.path, text)
     data = document.data
     version = version._replace(digest=digest(data), signature=near_duplicates.signature(text))
     described = document.title, chunking.description(document)
-    entry = Entry(version.source, version.path, version.checksum, version.access, *described)
-    return Content(version, data.decode(), entry, chunking.split(document))
+    entry = DocumentEntry(
+        version.source, version.path, version.checksum, version.access, *described
+    )
+    return DocumentContent(version, data.decode(), entry, chunking.split(document))

@@ -35,7 +35,7 @@ def migrate(project: Project) -> None:
         pass
 
 
-def move_in(project: Project, progress: Callable[[int, int], None]) -> str:
+def import_embedded(project: Project, progress: Callable[[int, int], None]) -> str:
     """Copy the embedded releases into the database. Return their file, which is kept."""
     database, path = factory.database(project), factory.embedded_path(project)
     if not os.path.exists(path):
@@ -59,7 +59,7 @@ def move_in(project: Project, progress: Callable[[int, int], None]) -> str:
         if purge.retracted(old, retracted):  # Or it would reach the database's log.
             purge.erase(project, old)
         with new.writing():
-            import_sqlite.move_in(old, new, progress)
+            import_sqlite.copy_corpus(old, new, progress)
             new.sync_tombstones(retracted)
             new.set_listings(listed)
     return path

@@ -18,7 +18,7 @@ from truelore.project.source_registry import Source
 from truelore.refresh import purge, registry, releases
 from truelore.refresh.context import RefreshRun
 from truelore.refresh.ingest import Ingester
-from truelore.releases.store import Corpus, Version
+from truelore.releases.store import Corpus, DocumentVersion
 from truelore.search import chunking
 from truelore.search.store import View
 from truelore.system.files import write_atomically
@@ -41,7 +41,9 @@ def export(project: Project, path: str, view: View) -> dict[str, Any]:
                 raise TrueloreError(releases.NO_RELEASE)
             known, versions = source_registry.load(project.root), corpus.versions()
             members = [versions[number] for number in sorted(corpus.members(live))]
-            members = [v for v in members if v.source in known and known[v.source].place == v.place]
+            members = [
+                v for v in members if v.source in known and known[v.source].location_hash == v.place
+            ]
             visible = [version for version in members if version.access in view.access]
             named = [known[name]._asdict() for name in sorted({v.source for v in visible})]
             header = {"format": FORMAT, "version": FORMAT_VERSION, "release": live}
@@ -53,7 +55,7 @@ def export(project: Project, path: str, view: View) -> dict[str, Any]:
 
 
 def _compressed(
-    corpus: Corpus, header: dict[str, Any], versions: list[Version], checksum: Any
+    corpus: Corpus, header: dict[str, Any], versions: list[DocumentVersion], checksum: Any
 ) -> Iterator[bytes]:
     def rows() -> Iterator[dict[str, Any]]:
         yield header
@@ -125,7 +127,7 @@ def import_release(run: RefreshRun, path: str) -> None:
     exported = _sources(path, header)
     for name, source in exported.items():
         ours = run.sources.get(name)
-        if not ours or (ours.place, ours.access) != (source.place, source.access):
+        if not ours or (ours.location_hash, ours.access) != (source.location_hash, source.access):
             advice = "it differs in the registry" if ours else "--approve adds it to the registry"
             run.import_faults.append(
                 f"{source.location} ({name}, {source.access}) is not approved: {advice}"

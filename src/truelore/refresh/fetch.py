@@ -12,7 +12,7 @@ from truelore.refresh.context import RefreshRun
 from truelore.refresh.ingest import Ingester
 from truelore.refresh.sources import kinds
 from truelore.refresh.sources.base import Connector, FetchStatus, Unavailable
-from truelore.releases.store import Job
+from truelore.releases.store import FetchJob
 
 _BATCH = 1000
 _MAX_WAIT_SECONDS = 300  # A source that asks for more is left to the next run.
@@ -28,11 +28,11 @@ def update(run: RefreshRun) -> None:
             )
     with ExitStack() as stack:
         connectors: dict[str, Connector] = {}
-        jobs: list[Job] = []
+        jobs: list[FetchJob] = []
         for source in approved:
             run.check_deadline()
             try:
-                connector = kinds.connect(registry.place_of(run.project, source), run.deadline)
+                connector = kinds.connect(registry.spec_of(run.project, source), run.deadline)
                 stack.callback(connector.close)
                 jobs += _jobs(ingester, source, connector, _listing(run, connector))
                 connectors[source.id] = connector
@@ -52,7 +52,7 @@ def update(run: RefreshRun) -> None:
                 show(done, len(jobs))
     run.check_deadline()
     # Only now, with every job saved, does the listing confirm all of a source's items.
-    ingester.statuses = run.corpus.standings()  # Other workers may have changed them.
+    ingester.statuses = run.corpus.source_statuses()  # Other workers may have changed them.
     for source in (run.sources[name] for name in connectors):
         listed = max(ingester.status(source).listed, run.started)
         ingester.update_status(source, listed=listed, problem="")
@@ -79,7 +79,7 @@ def _listing(run: RefreshRun, connector: Connector, attempt: int = 0) -> dict[st
 
 def _jobs(
     ingester: Ingester, source: Source, connector: Connector, listing: Mapping[str, str]
-) -> Iterator[Job]:
+) -> Iterator[FetchJob]:
     """Yield a job for each new, changed or expired document, and record those that are gone."""
     known = ingester.items[source.id]
     for name in known.keys() - listing.keys():
@@ -96,15 +96,15 @@ def _jobs(
             or item.trouble == convert.UNAVAILABLE
             or (item.checked < oldest and not connector.has_reliable_versions)
         ):
-            yield Job(source.id, name, version)
+            yield FetchJob(source.id, name, version)
 
 
 def _fetch_all(
-    run: RefreshRun, ingester: Ingester, connectors: Mapping[str, Connector], jobs: list[Job]
+    run: RefreshRun, ingester: Ingester, connectors: Mapping[str, Connector], jobs: list[FetchJob]
 ) -> None:
     attempt = 0
     while jobs:
-        failures: dict[Job, Unavailable] = {}
+        failures: dict[FetchJob, Unavailable] = {}
         for job in jobs:
             run.check_deadline()
             try:
@@ -125,7 +125,7 @@ def _fetch_all(
         attempt += 1
 
 
-def _fetch(run: RefreshRun, ingester: Ingester, connector: Connector, job: Job) -> None:
+def _fetch(run: RefreshRun, ingester: Ingester, connector: Connector, job: FetchJob) -> None:
     source = run.sources[job.source]
     item = ingester.item(source, job.name)
     result, now = connector.fetch(job.name, item.validator), time.time()

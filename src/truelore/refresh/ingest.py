@@ -8,7 +8,13 @@ from truelore.project.source_registry import Source
 from truelore.refresh import convert
 from truelore.refresh.context import RefreshRun
 from truelore.refresh.convert import RETRACTED, UNAVAILABLE, ConvertTask, Rejection
-from truelore.releases.store import Content, Item, Job, SourceStatus, Version
+from truelore.releases.store import (
+    DocumentContent,
+    DocumentVersion,
+    FetchJob,
+    SourceItem,
+    SourceStatus,
+)
 from truelore.system.parallel import map_in_order
 
 # Work is saved this often, which bounds both the memory and the work that a crash loses.
@@ -18,39 +24,39 @@ _SAVE_SECONDS, _SAVE_BYTES = 5, 32 << 20
 class Ingester:
     def __init__(self, run: RefreshRun) -> None:
         self._run = run
-        self.statuses = run.corpus.standings()
+        self.statuses = run.corpus.source_statuses()
         self.items = {name: run.corpus.items(name) for name in run.sources}
-        self._results: list[tuple[Item, Content | None]] = []
-        self._tasks: list[tuple[Item, ConvertTask, Sequence[bytes]]] = []
-        self._gone: list[Item] = []
+        self._results: list[tuple[SourceItem, DocumentContent | None]] = []
+        self._tasks: list[tuple[SourceItem, ConvertTask, Sequence[bytes]]] = []
+        self._gone: list[SourceItem] = []
         self._bytes, self._saved_at = 0, time.monotonic()
 
     def status(self, source: Source) -> SourceStatus:
         return self.statuses.get(source.id) or SourceStatus(source.access)
 
     def update_status(self, source: Source, **changes: Any) -> None:
-        self._run.corpus.set_standing(source.id, self.status(source)._replace(**changes))
+        self._run.corpus.set_source_status(source.id, self.status(source)._replace(**changes))
 
-    def item(self, source: Source, name: str) -> Item:
+    def item(self, source: Source, name: str) -> SourceItem:
         """Return the stored item, with `checked` brought up to the last complete listing.
 
         If the rules have changed, it is reset so that it will be fetched and converted again.
         """
-        item = self.items[source.id].get(name) or Item(source.id, name)
+        item = self.items[source.id].get(name) or SourceItem(source.id, name)
         item = item._replace(checked=item.confirmed(self.status(source).listed))
         if item.rules == (rules := convert.rules_for(source, name)):
             return item
         has_moved = item.rules and item.rules[:8] != rules[:8]  # They start with the location.
         document = None if has_moved else item.document
-        return Item(source.id, name, rules=rules, checked=item.checked, document=document)
+        return SourceItem(source.id, name, rules=rules, checked=item.checked, document=document)
 
-    def reload(self, jobs: Sequence[Job]) -> None:
+    def reload(self, jobs: Sequence[FetchJob]) -> None:
         """Another worker may have saved these items since they were read."""
         for source in {job.source for job in jobs}:
             names = [job.name for job in jobs if job.source == source]
             self.items[source] |= self._run.corpus.items(source, names)
 
-    def gone(self, item: Item) -> None:
+    def gone(self, item: SourceItem) -> None:
         self._gone.append(item)
 
     def failed(self, source: Source, name: str, reason: str) -> None:
@@ -59,15 +65,15 @@ class Ingester:
             item = item._replace(validator="", checksum="")
         self._results.append((_rejected(item, Rejection(UNAVAILABLE, reason)), None))
 
-    def unchanged(self, item: Item, now: float) -> None:
+    def unchanged(self, item: SourceItem, now: float) -> None:
         if item.trouble in ("", UNAVAILABLE):
             item = item._replace(checked=now, trouble="", reason="")
         self._results.append((item, None))
 
     def received(
         self,
-        item: Item,
-        version: Version,
+        item: SourceItem,
+        version: DocumentVersion,
         data: bytes,
         content_type: str,
         vectors: Sequence[bytes] = (),
@@ -85,10 +91,10 @@ class Ingester:
         if self._bytes > _SAVE_BYTES or time.monotonic() - self._saved_at > _SAVE_SECONDS:
             self.save()
 
-    def new_version(self, source: Source, name: str, checksum: str, now: float) -> Version:
+    def new_version(self, source: Source, name: str, checksum: str, now: float) -> DocumentVersion:
         """Return a version whose number, parser and hashes are yet to be filled in."""
-        origin = source.address(name), self.status(source).access, source.place
-        return Version(0, source.id, name, *origin, checksum, "", now, now, "", b"", "")
+        origin = source.display_path(name), self.status(source).access, source.location_hash
+        return DocumentVersion(0, source.id, name, *origin, checksum, "", now, now, "", b"", "")
 
     def save(self) -> None:
         outcomes = map_in_order(convert.prepare, [task for _, task, _ in self._tasks])
@@ -109,6 +115,6 @@ class Ingester:
         self._bytes, self._saved_at = 0, time.monotonic()
 
 
-def _rejected(item: Item, rejection: Rejection) -> Item:
+def _rejected(item: SourceItem, rejection: Rejection) -> SourceItem:
     reason = rejection.reason.encode(errors="replace").decode().rstrip(".")
     return item._replace(trouble=rejection.kind, reason=reason)

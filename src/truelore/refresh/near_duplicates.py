@@ -97,7 +97,7 @@ def groups(signatures: Mapping[Key, bytes]) -> list[list[Key]]:
     return [keys for keys in by_signature.values() if len(keys) > 1]
 
 
-def adds_nothing(copy: str, original: str) -> bool:
+def are_duplicates(copy: str, original: str) -> bool:
     """Confirm that two documents are duplicates. Unlike `signature`, this compares code too."""
     if copy == original:
         return True

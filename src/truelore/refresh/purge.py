@@ -9,14 +9,14 @@ from truelore.project.project import Project
 from truelore.project.source_registry import Source
 from truelore.project.tombstones import Tombstones, of_files
 from truelore.refresh import convert
-from truelore.releases.store import Corpus, Version
+from truelore.releases.store import Corpus, DocumentVersion
 from truelore.system import sqlite_cache
 from truelore.system.parallel import map_in_order
 
 _BATCH = 2000
 
 
-def retracted(corpus: Corpus, tombstones: Tombstones) -> list[Version]:
+def retracted(corpus: Corpus, tombstones: Tombstones) -> list[DocumentVersion]:
     """Remove retracted text, and return the versions that had some.
 
     Each version is scanned only once for a given set of tombstones.
@@ -24,7 +24,7 @@ def retracted(corpus: Corpus, tombstones: Tombstones) -> list[Version]:
     if not tombstones or tombstones.problems:
         return []
     versions = [v for v in corpus.versions().values() if v.tombstones != tombstones.fingerprint]
-    touched: list[Version] = []
+    touched: list[DocumentVersion] = []
     for first in range(0, len(versions), _BATCH):
         batch = versions[first : first + _BATCH]
         jobs = [(corpus.text(version.number), tombstones.files) for version in batch]
@@ -52,13 +52,13 @@ def _remaining_text(job: tuple[str, tuple[str, ...]]) -> str | None:
     return "" if kept == text else kept
 
 
-def expired(corpus: Corpus, registry: Mapping[str, Source]) -> list[Version]:
+def expired(corpus: Corpus, registry: Mapping[str, Source]) -> list[DocumentVersion]:
     """Remove and return the versions last seen longer ago than their source's retention."""
     retaining = [source for source in registry.values() if source.retention]
     limits = {each.id: time.time() - source_registry.seconds(each.retention) for each in retaining}
     if not limits:
         return []
-    listed = {name: status.listed for name, status in corpus.standings().items()}
+    listed = {name: status.listed for name, status in corpus.source_statuses().items()}
     current = {
         item.document: item.confirmed(listed.get(name, 0))
         for name in limits

@@ -11,8 +11,8 @@ from truelore.refresh.candidate import Candidate
 from truelore.refresh.context import RefreshRun
 from truelore.refresh.converters.registry import PARSERS
 from truelore.refresh.gates.run import GateResult
-from truelore.releases.store import Version
-from truelore.retrieval.hits import moment
+from truelore.releases.store import DocumentVersion
+from truelore.retrieval.hits import iso_time
 from truelore.search import chunking, tokenize
 
 FORMAT_VERSION = 1
@@ -27,7 +27,7 @@ def new(kind: str, started: float, decision: str, reason: str, release: int | No
     return {
         "version": FORMAT_VERSION,
         "kind": kind,
-        "started": moment(started),
+        "started": iso_time(started),
         "seconds": round(time.time() - started, 3),
         "decision": decision,
         "reason": reason,
@@ -39,9 +39,9 @@ def new(kind: str, started: float, decision: str, reason: str, release: int | No
     }
 
 
-def manifest_row(version: Version) -> dict[str, Any]:
+def manifest_row(version: DocumentVersion) -> dict[str, Any]:
     fields = ("path", "source", "access", "checksum", "parser")
-    return {key: getattr(version, key) for key in fields} | {"fetched": moment(version.fetched)}
+    return {key: getattr(version, key) for key in fields} | {"fetched": iso_time(version.fetched)}
 
 
 def of_run(
@@ -60,13 +60,16 @@ def of_run(
     receipt["versions"] |= {"parsers": PARSERS, "index": index, "model": model}
     failures = [
         {"path": name, "kind": "source", "reason": status.problem, "kept": bool(status.listed)}
-        for name, status in run.corpus.standings().items()
+        for name, status in run.corpus.source_statuses().items()
         if status.problem and name in run.sources
     ]
     quarantined: list[dict[str, Any]] = []
     for item in candidate.items if candidate else ():
         if item.trouble:
-            path, is_kept = run.sources[item.source].address(item.name), item.document is not None
+            path, is_kept = (
+                run.sources[item.source].display_path(item.name),
+                item.document is not None,
+            )
             rows = failures if item.trouble == convert.UNAVAILABLE else quarantined
             rows.append(
                 {"path": path, "kind": item.trouble, "reason": item.reason, "kept": is_kept}

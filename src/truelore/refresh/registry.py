@@ -15,7 +15,7 @@ from truelore.refresh.sources.base import SourceSpec
 from truelore.system.lock import locked
 
 
-def place_of(project: Project, source: Source) -> SourceSpec:
+def spec_of(project: Project, source: Source) -> SourceSpec:
     """Return what a connector needs to know of a source, with a local path made absolute."""
     location = source.location
     if not re.match(r"[\w+.-]+(?:@[\w.-]+:|://)", location):
@@ -40,7 +40,7 @@ def add(project: Project, typed: str, fields: Mapping[str, Any]) -> tuple[Source
     """Approve a source, or change the given fields of a known one. Say whether it is new."""
     # A known source is not recognised again, since its location may be unreachable just now.
     if named := source_registry.load(project.root).get(typed):
-        spec, location = place_of(project, named), named.location
+        spec, location = spec_of(project, named), named.location
     else:
         folders = (
             f for f in (project.folder, os.getcwd()) if os.path.exists(os.path.join(f, typed))
@@ -63,7 +63,7 @@ def add(project: Project, typed: str, fields: Mapping[str, Any]) -> tuple[Source
             source = source_registry.from_json(base._asdict() | dict(fields))
         except ValueError as error:
             raise TrueloreError(f"{error}.") from None
-        scope.check_patterns(place_of(project, source))
+        scope.check_patterns(spec_of(project, source))
         source_registry.approve(project, [] if named else [source])
         known[source.id] = source
     return source, old is None

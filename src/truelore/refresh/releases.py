@@ -11,7 +11,7 @@ from truelore.refresh import receipts
 from truelore.refresh.receipts import Receipt
 from truelore.releases import factory
 from truelore.releases.store import Corpus
-from truelore.retrieval.hits import moment
+from truelore.retrieval.hits import iso_time
 
 RUNS_SHOWN = 20
 NO_RELEASE = "there is no release yet. `truelore refresh` builds one."
@@ -38,7 +38,7 @@ def overview(project: Project, runs: int = RUNS_SHOWN) -> dict[str, Any]:
                 "release": each.number,
                 "live": each.number == live,
                 "previous": each.previous,
-                "promoted": moment(each.promoted),
+                "promoted": iso_time(each.promoted),
                 "documents": each.documents,
             }
             for each in corpus.releases()[::-1]

@@ -14,7 +14,7 @@ from truelore.project import source_registry, tombstones
 from truelore.project.project import Project
 from truelore.refresh import export, fetch, purge, receipts, releases, subscriptions
 from truelore.refresh.candidate import Candidate
-from truelore.refresh.context import OutOfTime, Progress, RefreshRun, Request
+from truelore.refresh.context import OutOfTime, Progress, RefreshRequest, RefreshRun
 from truelore.refresh.gates import escalation_checks, probe_queries, retrieval, source_conflicts
 from truelore.refresh.gates import run as gates
 from truelore.refresh.gates.escalations import Concern, Escalations
@@ -33,7 +33,7 @@ class _StepFailed(Exception):
 
 def refresh(
     project: Project,
-    request: Request,
+    request: RefreshRequest,
     notify: Callable[[str], None] = lambda _: None,
     progress: Callable[[str], Progress] = lambda _: lambda *_: None,
 ) -> Receipt:
@@ -80,7 +80,7 @@ def _refresh(run: RefreshRun, questions: Sequence[probe_queries.Probe]) -> Recei
         return receipts.of_run(run, *_decision(results, []), None, results)
     if factory.is_shared():
         _embed_unlocked(run)
-    for name in corpus.standings().keys() - run.authorities.keys():  # Removed sources.
+    for name in corpus.source_statuses().keys() - run.authorities.keys():  # Removed sources.
         corpus.save([], corpus.items(name).values())
     _purge(run)
     candidate = Candidate(run)
@@ -168,9 +168,11 @@ def _apply_access(run: RefreshRun) -> None:
     """Apply a source's new access class once it is accepted, or if nothing is live yet."""
     if changed := list(escalation_checks.access(run)):
         waiting = Escalations(Inbox(run.project), ()).open(changed) if run.corpus.live() else []
-        statuses = run.corpus.standings()
+        statuses = run.corpus.source_statuses()
         for name in {each.source for each in changed} - {each.source for each in waiting}:
-            run.corpus.set_standing(name, statuses[name]._replace(access=run.sources[name].access))
+            run.corpus.set_source_status(
+                name, statuses[name]._replace(access=run.sources[name].access)
+            )
 
 
 def _purge(run: RefreshRun) -> None:
@@ -202,7 +204,7 @@ def _embed(run: RefreshRun) -> None:
         show(done, total)
 
     try:
-        background_embedding.complete(run.corpus, run.notify, on_progress)
+        background_embedding.embed_store(run.corpus, run.notify, on_progress)
     except (OutOfTime, OSError):
         raise
     except Exception as error:  # The model's runtime has no common class for its errors.

@@ -15,7 +15,7 @@ from truelore.project.project import Project
 from truelore.project.source_registry import Source
 from truelore.refresh.context import RefreshRun
 from truelore.releases import factory
-from truelore.releases.store import Listing
+from truelore.releases.store import SourceListing
 from truelore.system.cache import digest
 
 _REMOTE = re.compile(r"(?:[\w+.-]+://)?(?:.*@)?([^:/]+)(?::\d+/|[:/])/?(.+?)(?:\.git)?/*")
@@ -29,13 +29,15 @@ def repository(project: Project) -> str:
     return os.fsencode(f"{socket.gethostname()}:{origin or project.root}").decode(errors="replace")
 
 
-def of_sources(known: Iterable[Source], name: str) -> list[Listing]:
-    return [Listing(each.id, name, _definition_hash(each, name), each.authority) for each in known]
+def of_sources(known: Iterable[Source], name: str) -> list[SourceListing]:
+    return [
+        SourceListing(each.id, name, _definition_hash(each, name), each.authority) for each in known
+    ]
 
 
 def _definition_hash(source: Source, repository: str) -> str:
     # Two repositories' own folders are not one source, though both are called `docs`.
-    place = source.place, repository if source.is_in_project else ""
+    place = source.location_hash, repository if source.is_in_project else ""
     scope = source.include, source.exclude, source.allow
     return digest(repr((place, scope, source.access, source.authority, source.retention)).encode())
 

@@ -12,7 +12,7 @@ from truelore.project.project import Project
 if TYPE_CHECKING:
     from truelore.releases.postgres.connect import Database
     from truelore.releases.sqlite.writer import SqliteCorpus
-    from truelore.releases.store import Corpus, Reader
+    from truelore.releases.store import Corpus, ReleaseReader
 
 
 def company() -> str:
@@ -56,7 +56,7 @@ def embedded_path(project: Project) -> str:
     return os.path.join(paths.clone_state(project), "releases", f"{company()}.db")
 
 
-def reader(project: Project) -> "Reader | None":
+def reader(project: Project) -> "ReleaseReader | None":
     """Nothing is created. Before the first refresh, the result is None or has no release."""
     if is_shared():
         return database(project).reader()

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Protocol
 from truelore.core.errors import TrueloreError
 from truelore.project.tombstones import Tombstones
 from truelore.search.columns import decode_path, encode_path
-from truelore.search.store import Embeddable, Entry, Passage, Readable, View
+from truelore.search.store import DocumentEntry, Embeddable, Passage, Readable, View
 
 # Spelled out, so that a record with a new field still reads what was stored before.
 SELECT_VERSIONS = """
@@ -27,7 +27,7 @@ class CorpusError(TrueloreError):
     """The releases cannot be reached or read."""
 
 
-class Version(NamedTuple):
+class DocumentVersion(NamedTuple):
     """The metadata of one fetched version of a document."""
 
     number: int
@@ -45,15 +45,15 @@ class Version(NamedTuple):
     tombstones: str  # The fingerprint of the tombstones that were applied to it.
 
 
-class Content(NamedTuple):
-    version: Version
+class DocumentContent(NamedTuple):
+    version: DocumentVersion
     text: str
-    entry: Entry
+    entry: DocumentEntry
     passages: Sequence[Passage]
     vectors: Sequence[bytes] = ()
 
 
-class Item(NamedTuple):
+class SourceItem(NamedTuple):
     """The fetch state of one name in a source. It is saved so that a refresh can resume."""
 
     source: str
@@ -96,21 +96,21 @@ class Age(NamedTuple):
     trouble: str  # Why it could not be confirmed since.
 
 
-def version_row(number: int, version: Version) -> tuple[object, ...]:
+def version_row(number: int, version: DocumentVersion) -> tuple[object, ...]:
     """Return the row for `versions`. The other fields are stored in `documents`."""
     return number, encode_path(version.name), *version[5:]
 
 
-def version_from(row: Sequence[Any]) -> Version:
-    return Version(row[0], row[1], decode_path(row[2]), decode_path(row[3]), *row[4:])
+def version_from(row: Sequence[Any]) -> DocumentVersion:
+    return DocumentVersion(row[0], row[1], decode_path(row[2]), decode_path(row[3]), *row[4:])
 
 
-def item_row(item: Item) -> tuple[Any, ...]:
+def item_row(item: SourceItem) -> tuple[Any, ...]:
     return item.source, encode_path(item.name), *item[2:]
 
 
-def items_from(rows: Iterable[Sequence[Any]]) -> dict[str, Item]:
-    items = (Item(row[0], decode_path(row[1]), *row[2:]) for row in rows)
+def items_from(rows: Iterable[Sequence[Any]]) -> dict[str, SourceItem]:
+    items = (SourceItem(row[0], decode_path(row[1]), *row[2:]) for row in rows)
     return {item.name: item for item in items}
 
 
@@ -124,7 +124,7 @@ def age_from(row: Sequence[Any]) -> Age:
     fetched, checked, seen, mark, trouble, reason, listed, problem = row
     if seen is None:
         return Age(fetched, checked, "the source has changed since")
-    item = Item("", "", mark, checked=seen, trouble=trouble)
+    item = SourceItem("", "", mark, checked=seen, trouble=trouble)
     return Age(fetched, item.confirmed(listed or 0), reason or problem or "")
 
 
@@ -133,7 +133,7 @@ def changes_between(old: set[str], new: set[str]) -> dict[str, list[str]]:
     return {"added": sorted(new - old), "changed": sorted(new & old), "removed": sorted(old - new)}
 
 
-class Listing(NamedTuple):
+class SourceListing(NamedTuple):
     """A repository's declaration that a source belongs in a shared corpus."""
 
     source: str
@@ -142,7 +142,7 @@ class Listing(NamedTuple):
     authority: str
 
 
-class Job(NamedTuple):
+class FetchJob(NamedTuple):
     """A name to be fetched, with its version in the listing."""
 
     source: str
@@ -150,11 +150,11 @@ class Job(NamedTuple):
     mark: str
 
 
-class Reader(Readable, Protocol):
+class ReleaseReader(Readable, Protocol):
     def pinned(self, release: int | None = None) -> AbstractContextManager[int | None]:
         """Read one release, by default the live one, from a snapshot. Yield its number, if any."""
 
-    def find(self, path: str, view: View) -> tuple[int, Entry] | None:
+    def find(self, path: str, view: View) -> tuple[int, DocumentEntry] | None:
         """Return a document of the pinned release, and its number."""
 
     def text(self, document: int) -> str: ...
@@ -171,11 +171,13 @@ class Reader(Readable, Protocol):
     def close(self) -> None: ...
 
 
-class Corpus(Reader, Embeddable, Protocol):
+class Corpus(ReleaseReader, Embeddable, Protocol):
     def lock(self, deadline: float) -> AbstractContextManager[bool]:
         """Take the lock for listing sources and building a release. Yield False on a timeout."""
 
-    def claim_jobs(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
+    def claim_jobs(
+        self, jobs: Sequence[FetchJob], size: int, deadline: float
+    ) -> Iterator[list[FetchJob]]:
         """Yield this worker's batches of the jobs, and end once all are saved, by any worker.
 
         Call it under `lock`. It may release the lock meanwhile, as `unlocked` does.
@@ -187,28 +189,30 @@ class Corpus(Reader, Embeddable, Protocol):
     def sync_tombstones(self, tombstones: Tombstones) -> None:
         """Publish these to all other readers and workers, and copy theirs to this clone."""
 
-    def listings(self) -> list[Listing]: ...
+    def listings(self) -> list[SourceListing]: ...
 
-    def set_listings(self, listings: Iterable[Listing]) -> None:
+    def set_listings(self, listings: Iterable[SourceListing]) -> None:
         """Replace them all. Call it under `lock`."""
 
-    def standings(self) -> dict[str, SourceStatus]: ...
+    def source_statuses(self) -> dict[str, SourceStatus]: ...
 
-    def set_standing(self, source: str, status: SourceStatus) -> None:
+    def set_source_status(self, source: str, status: SourceStatus) -> None:
         """A new access class applies to the source's documents in every release."""
 
-    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]: ...
+    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, SourceItem]: ...
 
     def save(
-        self, results: Iterable[tuple[Item, Content | None]], gone: Iterable[Item] = ()
+        self,
+        results: Iterable[tuple[SourceItem, DocumentContent | None]],
+        gone: Iterable[SourceItem] = (),
     ) -> None:
         """Store items, with their new versions, and delete those that are gone, atomically."""
 
-    def versions(self) -> dict[int, Version]: ...
+    def versions(self) -> dict[int, DocumentVersion]: ...
 
-    def content(self, document: int) -> Content | None: ...
+    def content(self, document: int) -> DocumentContent | None: ...
 
-    def rewrite(self, contents: Iterable[Content], removed: Iterable[int]) -> None:
+    def rewrite(self, contents: Iterable[DocumentContent], removed: Iterable[int]) -> None:
         """Change and remove versions in every release."""
 
     def mark_cleared(self, documents: Iterable[int], tombstones: str) -> None:

@@ -46,7 +46,7 @@ def _require_model(retry: bool) -> None:
                 raise ModelError(f"{file.read()}. `truelore index` tries again")
 
 
-def complete(store: Embeddable, notify: Notify, progress: Progress) -> Embedder:
+def embed_store(store: Embeddable, notify: Notify, progress: Progress) -> Embedder:
     """Embed everything in the foreground. Raise ModelError if the model is unavailable."""
     from truelore.system.parallel import cores
 
@@ -61,17 +61,17 @@ def complete(store: Embeddable, notify: Notify, progress: Progress) -> Embedder:
     return model
 
 
-def complete_all(
+def embed_everything(
     project: Project, store: Store, released: tuple[int, int], notify: Notify, progress: Progress
 ) -> Embedder:
     """Also embed a release that was built without the model. `released` is its coverage."""
     if released[0] < released[1]:
         try:
             with factory.opened(project) as corpus:
-                complete(corpus, notify, progress)
+                embed_store(corpus, notify, progress)
         except CorpusError as error:  # A reader of a shared database may not write to it.
             notify(f"A part of the release stays without vectors: {error}")
-    return complete(store, notify, progress)
+    return embed_store(store, notify, progress)
 
 
 def model_if_ready(
@@ -106,7 +106,7 @@ def work_in_background(folder: str) -> None:
     with try_lock(os.path.join(cache_home(), "embedding.lock")) as taken:
         if not taken:
             return
-        process.yield_to_others()
+        process.lower_priority()
         try:
             embedding.MODEL.download()
         except ModelError as error:

@@ -4,7 +4,7 @@ import time
 from typing import Any, NamedTuple
 
 from truelore.core.findings import Finding, Verdict
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.releases.store import Age
 from truelore.search.store import PROJECT
 
@@ -31,24 +31,24 @@ class Hit(NamedTuple):
         return fields | provenance(self.source, self.release, self.age)
 
 
-def moment(seconds: float) -> str:
+def iso_time(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
 
 
 def provenance(source: str, release: int | None, age: Age | None) -> dict[str, Any]:
     if not age:
         return {}
-    times = {"fetched": moment(age.fetched), "checked": moment(age.checked)}
+    times = {"fetched": iso_time(age.fetched), "checked": iso_time(age.checked)}
     return {"source": source, "release": release, **times, "trouble": age.trouble}
 
 
-def how_long(seconds: float) -> str:
+def format_duration(seconds: float) -> str:
     units = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
     unit, length = next((each for each in units if seconds >= each[1]), units[-1])
-    return counted(max(0, int(seconds // length)), unit)
+    return pluralize(max(0, int(seconds // length)), unit)
 
 
-def origin(source: str, age: Age) -> str:
+def describe_origin(source: str, age: Age) -> str:
     """Say which source a document is from, and when it was last seen there."""
-    seen = f"from {source}, last seen there {how_long(time.time() - age.checked)} ago"
+    seen = f"from {source}, last seen there {format_duration(time.time() - age.checked)} ago"
     return f"{seen}: {age.trouble}" if age.trouble else seen

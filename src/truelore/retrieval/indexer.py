@@ -10,7 +10,7 @@ from truelore.project.project import Project
 from truelore.project.tombstones import Tombstones
 from truelore.retrieval import stores
 from truelore.search.sqlite_index import SqliteIndex
-from truelore.search.store import PROJECT, PUBLIC, Entry, Passage, Store
+from truelore.search.store import PROJECT, PUBLIC, DocumentEntry, Passage, Store
 
 if TYPE_CHECKING:
     from truelore.documents.document import Document
@@ -22,7 +22,7 @@ def open_store(project: Project) -> Store:
     return SqliteIndex(project.cache_folder)
 
 
-def own_documents(project: Project) -> list[str]:
+def indexed_documents(project: Project) -> list[str]:
     """Return the documents to index. Those in an approved source are served from its release."""
     found = discovery.documents(project)
     if not os.path.exists(os.path.join(project.root, ".truelore", "sources.json")):
@@ -30,14 +30,14 @@ def own_documents(project: Project) -> list[str]:
     from truelore.project import source_registry
 
     for source in source_registry.load(project.root).values():
-        found = [path for path in found if not source.holds(path)]
+        found = [path for path in found if not source.contains(path)]
     return found
 
 
 def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]:
     """Return the new version of each changed document, and the paths that are gone."""
     stored, versions = store.versions(PROJECT), project.files.versions
-    current = {path: versions[path] for path in own_documents(project)}
+    current = {path: versions[path] for path in indexed_documents(project)}
     if store.versions(_TOMBSTONES).keys() != set(tombstones.load(project).ids):
         stored = dict.fromkeys(stored, "")  # The tombstones have changed, so reindex everything.
     changed = {path: version for path, version in current.items() if stored.get(path) != version}
@@ -53,43 +53,45 @@ def update(project: Project, store: Store, changed: dict[str, str], removed: lis
     jobs = [(project.root, path, version, retracted.files) for path, version in changed.items()]
     store.update(PROJECT, map_in_order(_read, jobs), removed)
     if applied != set(retracted.ids) and store.versions(PROJECT).keys() <= changed.keys():
-        store.update(stores.SOURCE, [], store.versions(stores.SOURCE))
-        markers = [(Entry(_TOMBSTONES, name, ""), ()) for name in retracted.ids]
+        store.update(stores.PERSONAL, [], store.versions(stores.PERSONAL))
+        markers = [(DocumentEntry(_TOMBSTONES, name, ""), ()) for name in retracted.ids]
         store.update(_TOMBSTONES, markers, applied - set(retracted.ids))
 
 
 def update_personal(project: Project, store: Store) -> None:
     """Index the personal knowledge base, which is outside the project."""
-    stored, current = store.versions(stores.SOURCE), stores.versions(project)
+    stored, current = store.versions(stores.PERSONAL), stores.personal_versions(project)
     if stored != current:
         entries, retracted = [], tombstones.load(project)
         for name, version in current.items():
             entry, found = _read(("", paths.path_of(project.root, name), version, retracted.files))
-            entries.append((entry._replace(source=stores.SOURCE, path=name), found))
-        store.update(stores.SOURCE, entries, stored.keys() - current.keys())
+            entries.append((entry._replace(source=stores.PERSONAL, path=name), found))
+        store.update(stores.PERSONAL, entries, stored.keys() - current.keys())
 
 
-def fit_to_serve(document: "Document", retracted: Tombstones) -> "Document":
+def redacted(document: "Document", retracted: Tombstones) -> "Document":
     """Return the document without secrets and retracted text. Lines keep their numbers."""
     from truelore.documents.document import Document
     from truelore.text import secrets
 
-    text = secrets.redact(retracted.cleared(document.text))
+    text = secrets.redact(retracted.without_retracted(document.text))
     return document if text == document.text else Document.from_text(document.path, text)
 
 
-def _read(job: tuple[str, str, str, tuple[str, ...]]) -> tuple[Entry, Sequence[Passage]]:
+def _read(job: tuple[str, str, str, tuple[str, ...]]) -> tuple[DocumentEntry, Sequence[Passage]]:
     from truelore.documents.document import Document
     from truelore.search import chunking
     from truelore.verify.claims import parsed_document
 
     root, path, version, retracted = job
     try:
-        document = fit_to_serve(Document.load(root, path), tombstones.of_files(retracted))
+        document = redacted(Document.load(root, path), tombstones.of_files(retracted))
     except DocumentError as error:
         is_sparse = not os.path.lexists(f"{root}/{path}")  # Left out of a sparse checkout.
-        return Entry(PROJECT, path, version, problem="" if is_sparse else error.cause), []
+        return DocumentEntry(PROJECT, path, version, problem="" if is_sparse else error.cause), []
     parsed = parsed_document.of_document(document)
-    entry = Entry(PROJECT, path, version, PUBLIC, document.title, chunking.description(document))
-    entry = entry._replace(genre=parsed.genre, verified=parsed.verified)
+    entry = DocumentEntry(
+        PROJECT, path, version, PUBLIC, document.title, chunking.description(document)
+    )
+    entry = entry._replace(genre=parsed.document_type, verified=parsed.verified)
     return entry, chunking.split(document, parsed.claims)

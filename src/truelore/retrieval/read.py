@@ -14,9 +14,9 @@ from truelore.releases.store import Age
 from truelore.retrieval import indexer, stores
 from truelore.retrieval.hits import SERVER
 from truelore.retrieval.page import Page, PageLink
-from truelore.retrieval.stores import Library
+from truelore.retrieval.stores import OpenStores
 from truelore.retrieval.verdicts import Verdicts, summarize
-from truelore.search.store import PROJECT, Entry, View
+from truelore.search.store import PROJECT, DocumentEntry, View
 from truelore.verify.claims import parsed_document
 from truelore.verify.kinds.registry import kind_named
 
@@ -38,7 +38,7 @@ def read(project: Project, address: str, view: View | None = None) -> Page:
     claims = [claim for claim in found.claims if first <= document.line_of(claim.used_at) <= last]
     if source != PROJECT:  # Only the project's own documents describe this checkout.
         claims = []
-    entry = Entry(PROJECT, path, "", genre=found.genre, verified=found.verified)
+    entry = DocumentEntry(PROJECT, path, "", genre=found.document_type, verified=found.verified)
     with closing(Verdicts(project)) as verdicts:
         findings = verdicts.assess([(entry, claims)])[0]
         links = _links(document, first, last)
@@ -86,20 +86,20 @@ class _OpenDocument(NamedTuple):
 
 def _open(project: Project, typed: str, view: View | None) -> _OpenDocument:
     """Look for the path in the live release, the personal knowledge base, and then the project."""
-    with closing(Library(project, view)) as library, library.pinned() as snapshot:
+    with closing(OpenStores(project, view)) as open_stores, open_stores.pinned() as snapshot:
         reader, retracted = snapshot.reader, snapshot.retracted
         if reader and (found := reader.find(typed, snapshot.view._replace(folder=""))):
             number, entry = found
-            text = retracted.cleared(reader.text(number))
+            text = retracted.without_retracted(reader.text(number))
             origin = entry.source, snapshot.release, reader.age(number)
             return _OpenDocument(Document.from_text(typed, text), typed, *origin)
     from_root = paths.path_of(project.root, typed)
     exists = os.path.exists(from_root) or os.path.exists(os.path.join(project.folder, typed))
-    if library.problem and not exists:
-        raise TrueloreError(library.problem)  # It may well be in the release.
-    if (path := paths.name_of(project.root, from_root)) in stores.versions(project):
-        source, file = stores.SOURCE, paths.path_of(project.root, path)
-    elif (path := project.relative(typed)) in indexer.own_documents(project):
+    if open_stores.problem and not exists:
+        raise TrueloreError(open_stores.problem)  # It may well be in the release.
+    if (path := paths.name_of(project.root, from_root)) in stores.personal_versions(project):
+        source, file = stores.PERSONAL, paths.path_of(project.root, path)
+    elif (path := project.relative(typed)) in indexer.indexed_documents(project):
         source, file = PROJECT, path
     else:
         raise TrueloreError(
@@ -107,7 +107,7 @@ def _open(project: Project, typed: str, view: View | None) -> _OpenDocument:
             f"Use a path that `search` gives."
         )
     document = Document.load(project.root, file)
-    return _OpenDocument(indexer.fit_to_serve(document, retracted), path, source)
+    return _OpenDocument(indexer.redacted(document, retracted), path, source)
 
 
 def _section(document: Document, line: int, total: int) -> tuple[int, int]:

@@ -10,14 +10,14 @@ from truelore.core.findings import Verdict
 from truelore.project.project import Project
 from truelore.retrieval import indexer
 from truelore.retrieval.hits import Hit
-from truelore.retrieval.stores import Library, Shelf
-from truelore.retrieval.verdicts import Judged, Verdicts
+from truelore.retrieval.stores import OpenStores, SearchSnapshot
+from truelore.retrieval.verdicts import PassageVerdict, Verdicts
 from truelore.search import ranking, tokenize
-from truelore.search.store import Entry, Passage, View
+from truelore.search.store import DocumentEntry, Passage, View
 
 if TYPE_CHECKING:
     from truelore.models.embedding import Embedder
-    from truelore.retrieval.remote.client import Remote
+    from truelore.retrieval.remote.client import RemoteSearch
 
 __all__ = ["MAX_HITS", "MAX_QUERY_CHARACTERS", "Hit", "Searcher", "ranked_hits"]
 
@@ -26,16 +26,16 @@ MAX_HITS = 1_000
 _BROKEN_FACTOR = 0.7
 _MANY_DOCUMENTS = 500
 
-Verify = Callable[[Sequence[tuple[Entry, Passage]]], list[Judged]]
+Verify = Callable[[Sequence[tuple[DocumentEntry, Passage]]], list[PassageVerdict]]
 
 
 def ranked_hits(
-    snapshot: Shelf,
+    snapshot: SearchSnapshot,
     query: str,
     limit: int,
     model: "Embedder | None" = None,
     verify: Verify | None = None,
-    remote: "Remote | None" = None,
+    remote: "RemoteSearch | None" = None,
 ) -> list[Hit]:
     """Without `verify`, every verdict is `unchecked`. A `remote` must be in the snapshot."""
     if len(query) > MAX_QUERY_CHARACTERS:
@@ -50,7 +50,7 @@ def ranked_hits(
     if remote:
         remote.fetch(snapshot, query, parsed, vector, limit)
     ranked = ranking.rank(snapshot.store, parsed, vector, snapshot.view, limit)
-    ranked = remote.without_copies(snapshot, ranked, limit) if remote else ranked
+    ranked = remote.drop_duplicates(snapshot, ranked, limit) if remote else ranked
     hits: list[Hit] = []
     # Verdicts cost more than ranking, so verify only what may still enter the result.
     while ranked:
@@ -60,10 +60,12 @@ def ranked_hits(
         batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
         found = [(fetched, score) for key, score in batch if (fetched := snapshot.fetch(key))]
         pairs = [fetched[:2] for fetched, _ in found]
-        verdicts = verify(pairs) if verify else [Judged(Verdict.UNCHECKED, []) for _ in pairs]
+        verdicts = (
+            verify(pairs) if verify else [PassageVerdict(Verdict.UNCHECKED, []) for _ in pairs]
+        )
         for ((entry, passage, age), score), verdict in zip(found, verdicts, strict=True):
             release = snapshot.release
-            if remote and (about := remote.sample.about.get(entry)):
+            if remote and (about := remote.store.documents.get(entry)):
                 release, age, verdict = about.release, about.age, remote.judge(entry, passage)
             if verdict.verdict is Verdict.BROKEN:
                 score *= _BROKEN_FACTOR
@@ -84,16 +86,16 @@ class Searcher:
         self, project: Project, notify: Callable[[str], None], view: View | None = None
     ) -> None:
         self.model: Embedder | None = None  # Without one, search is by keywords.
-        self.library = Library(project, view)
-        self.store = self.library.store
+        self.open_stores = OpenStores(project, view)
+        self.store = self.open_stores.store
         self._project, self._notify = project, notify
         self._verdicts = Verdicts(project)
-        self._snapshot: Shelf | None = None
-        self._remote: Remote | None = None
-        if os.environ.get("TRUELORE_SERVER", "").strip() and not self.library.view.folder:
+        self._snapshot: SearchSnapshot | None = None
+        self._remote: RemoteSearch | None = None
+        if os.environ.get("TRUELORE_SERVER", "").strip() and not self.open_stores.view.folder:
             from truelore.retrieval.remote import client
 
-            self._remote = client.Remote(project, notify)
+            self._remote = client.RemoteSearch(project, notify)
         changed, removed = indexer.outdated(project, self.store)
         if len(changed) > _MANY_DOCUMENTS:
             notify(f"Indexing {len(changed):,} documents.")
@@ -105,22 +107,22 @@ class Searcher:
             self.is_empty = not self._remote and snapshot.store.is_empty(snapshot.view)
             for problem in snapshot.retracted.problems:
                 notify(f"{problem}.")
-        if self.library.problem:
-            notify(f"Approved sources are not searched: {self.library.problem}")
+        if self.open_stores.problem:
+            notify(f"Approved sources are not searched: {self.open_stores.problem}")
         if self.is_empty:
             cause = f"there are no Markdown documents with text in {project.folder}"
             notify(f"The index is empty: {cause}.")
 
     @contextmanager
-    def pinned(self) -> Iterator[Shelf]:
+    def pinned(self) -> Iterator[SearchSnapshot]:
         """All searches inside the block see the same release."""
         if self._snapshot:
             yield self._snapshot
             return
         try:
-            with self.library.pinned() as snapshot:
+            with self.open_stores.pinned() as snapshot:
                 if self._remote:
-                    snapshot = self._remote.beside(snapshot, self.store)
+                    snapshot = self._remote.join(snapshot, self.store)
                 self._snapshot = snapshot
                 yield snapshot
         finally:
@@ -146,13 +148,13 @@ class Searcher:
         arguments = self._project, self.store, released, self._notify
         try:
             if wait or process.in_foreground():
-                self.model = background_embedding.complete_all(*arguments, progress)
+                self.model = background_embedding.embed_everything(*arguments, progress)
             else:
                 self.model = background_embedding.model_if_ready(*arguments)
         except ModelError as error:
             self._notify(f"Ranked by keywords alone: {error}.")
 
-    def look_ahead(self) -> None:
+    def precompute_verdicts(self) -> None:
         """If any verdict was not cached, compute the rest in the background for the next search."""
         if self._verdicts.has_verified:
             from truelore.retrieval.context import precompute
@@ -164,4 +166,4 @@ class Searcher:
         self._verdicts.close()
         if self._remote:
             self._remote.close()
-        self.library.close()
+        self.open_stores.close()

@@ -10,18 +10,18 @@ from truelore.project.project import Project
 from truelore.releases import factory
 from truelore.retrieval import access
 from truelore.search.sqlite_index import SqliteIndex
-from truelore.search.store import Entry, Key, Passage, Readable, Store, View
+from truelore.search.store import DocumentEntry, Key, Passage, Readable, Store, View
 from truelore.system.stat import stat_key
 
 if TYPE_CHECKING:  # A hook in a project without releases must not pay for importing their code.
-    from truelore.releases.store import Age, Reader
+    from truelore.releases.store import Age, ReleaseReader
 else:  # A quoted annotation in a NamedTuple would start Python's compiler, which is slow too.
     Age = Reader = object
 
-SOURCE = "personal"  # Of a knowledge base that is kept outside the project.
+PERSONAL = "personal"  # Of a knowledge base that is kept outside the project.
 
 
-def versions(project: Project) -> dict[str, str]:
+def personal_versions(project: Project) -> dict[str, str]:
     """Return the stat key of each file of the personal knowledge base."""
     try:
         settings = distill_config.load(project.root)
@@ -32,36 +32,38 @@ def versions(project: Project) -> dict[str, str]:
     return {name: key for name, key in keys.items() if key and name not in project.files.versions}
 
 
-class Served(NamedTuple):
-    entry: Entry
+class FetchedPassage(NamedTuple):
+    entry: DocumentEntry
     passage: Passage
     age: Age | None  # None for the project's own files.
 
 
-class Shelf(NamedTuple):
+class SearchSnapshot(NamedTuple):
     """A consistent snapshot of everything that one reader may see."""
 
     store: Readable
     view: View
     release: int | None
-    reader: Reader | None
+    reader: ReleaseReader | None
     retracted: tombstones.Tombstones
 
-    def fetch(self, key: Key) -> Served | None:
+    def fetch(self, key: Key) -> FetchedPassage | None:
         """Return a ranked passage, unless it was retracted after it was stored."""
         found = self.store.fetch(key)
         if not found or self.retracted.covers(f"{found[1].context}\n\n{found[1].text}"):
             return None
         if self.reader:
-            from truelore.search.multi_store import Joined
+            from truelore.search.multi_store import MultiStore
 
-            if isinstance(self.store, Joined):
+            if isinstance(self.store, MultiStore):
                 store, number = self.store.split(key[0])
-                return Served(*found, self.reader.age(number) if store is self.reader else None)
-        return Served(*found, None)
+                return FetchedPassage(
+                    *found, self.reader.age(number) if store is self.reader else None
+                )
+        return FetchedPassage(*found, None)
 
 
-class Library:
+class OpenStores:
     """The open stores. Close it after use. It may stay open through promotions and retractions."""
 
     def __init__(self, project: Project, view: View | None = None, is_local: bool = False) -> None:
@@ -71,11 +73,11 @@ class Library:
         self.problem = ""  # Why the release is left out.
         self._project = project
         self._has_releases = not (is_local and factory.is_shared())
-        self._reader: Reader | None = None
+        self._reader: ReleaseReader | None = None
         self._retracted = tombstones.Tombstones()
 
     @contextmanager
-    def pinned(self) -> Iterator[Shelf]:
+    def pinned(self) -> Iterator[SearchSnapshot]:
         with ExitStack() as stack:
             release, self.problem = None, ""
             if self._has_releases and (factory.is_shared() or factory.exists(self._project)):
@@ -86,10 +88,10 @@ class Library:
             reader = self._reader if release else None
             store: Readable = self.store
             if reader:
-                from truelore.search.multi_store import Joined
+                from truelore.search.multi_store import MultiStore
 
-                store = Joined([self.store, reader], self.view)
-            yield Shelf(store, self.view, release, reader, self._retracted)
+                store = MultiStore([self.store, reader], self.view)
+            yield SearchSnapshot(store, self.view, release, reader, self._retracted)
 
     def _pin(self, stack: ExitStack) -> int | None:
         from truelore.releases.store import CorpusError

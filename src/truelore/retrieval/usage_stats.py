@@ -14,7 +14,7 @@ from truelore.project.project import Project
 from truelore.system.files import write_atomically
 from truelore.system.lock import LockError, locked
 
-TELLING_DAYS = 30  # With fewer days of counts, that an entry was never served says little.
+MIN_DAYS = 30  # With fewer days of counts, that an entry was never served says little.
 _VERSION = 1
 _COMPACT_BYTES = 256 * 1024  # The log is summed into one line each time it grows by this much.
 _ENTRY_KEY = r"[-*+] \*\*(.{1,200}?)\*\*"

@@ -6,18 +6,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.core.findings import Claim, Finding, Verdict, worst
 from truelore.project.project import Project
-from truelore.search.store import PROJECT, Entry, Passage
+from truelore.search.store import PROJECT, DocumentEntry, Passage
 
 if TYPE_CHECKING:
     from truelore.verify.verifier import Verifier
 
 
-class Judged(NamedTuple):
+class PassageVerdict(NamedTuple):
     verdict: Verdict
     findings: list[Finding]  # The evidence for a verdict other than `holds`.
 
 
-UNCHECKED = Judged(Verdict.UNCHECKED, [])
+UNCHECKED = PassageVerdict(Verdict.UNCHECKED, [])
 
 
 class Verdicts:
@@ -37,7 +37,9 @@ class Verdicts:
     def has_verified(self) -> bool:
         return "verifier" in self.__dict__
 
-    def of_passages(self, passages: Sequence[tuple[Entry, Passage]]) -> list[Judged]:
+    def of_passages(
+        self, passages: Sequence[tuple[DocumentEntry, Passage]]
+    ) -> list[PassageVerdict]:
         cached = [self._cached(entry, passage) for entry, passage in passages]
         pending = [pair for pair, known in zip(passages, cached, strict=True) if known is None]
         groups = [(entry, passage.claims) for entry, passage in pending]
@@ -47,22 +49,26 @@ class Verdicts:
             self._project.memo.put(_key(entry, passage), plain, self._project.fingerprint)
         return [known or fresh.pop(0) for known in cached]
 
-    def _cached(self, entry: Entry, passage: Passage) -> Judged | None:
+    def _cached(self, entry: DocumentEntry, passage: Passage) -> PassageVerdict | None:
         if entry.source != PROJECT or not passage.claims:  # Others do not describe this checkout.
             return UNCHECKED
         if stored := self._project.memo.get(_key(entry, passage), self._project.fingerprint):
-            return Judged(Verdict(stored[0]), list(map(Finding.from_row, stored[1])))
+            return PassageVerdict(Verdict(stored[0]), list(map(Finding.from_row, stored[1])))
         return None
 
-    def assess(self, groups: Sequence[tuple[Entry, Sequence[Claim]]]) -> list[list[Finding]]:
+    def assess(
+        self, groups: Sequence[tuple[DocumentEntry, Sequence[Claim]]]
+    ) -> list[list[Finding]]:
         """Return a finding for each claim, in the same groups."""
         from truelore.verify.filters.document_type import DocumentType, by_path
-        from truelore.verify.verifier import Statement
+        from truelore.verify.verifier import DocumentClaim
 
         statements = []
         for entry, claims in groups:
             kind = by_path(entry.path, self._project.config) or DocumentType(entry.genre)
-            statements += [Statement(entry.path, claim, kind, entry.verified) for claim in claims]
+            statements += [
+                DocumentClaim(entry.path, claim, kind, entry.verified) for claim in claims
+            ]
         findings = iter(self.verifier.assess(statements))
         return [[next(findings) for _ in claims] for _, claims in groups]
 
@@ -71,14 +77,16 @@ class Verdicts:
             self.verifier.checkout.close()
 
 
-def _key(entry: Entry, passage: Passage) -> str:
+def _key(entry: DocumentEntry, passage: Passage) -> str:
     return f"verdict {entry.path} {passage.line} {passage.claims[0].used_at}"
 
 
-def summarize(findings: list[Finding]) -> Judged:
+def summarize(findings: list[Finding]) -> PassageVerdict:
     verdict, evidence = (
         worst(each.verdict for each in findings),
         [f for f in findings if f.evidence],
     )
     # `holds` is shown as "references resolve", so not if one is missing for an unknown reason.
-    return Judged(Verdict.UNCHECKED if verdict is Verdict.HOLDS and evidence else verdict, evidence)
+    return PassageVerdict(
+        Verdict.UNCHECKED if verdict is Verdict.HOLDS and evidence else verdict, evidence
+    )

@@ -25,7 +25,7 @@ def find(quote: str, text: str, near: int = 0) -> tuple[int, int] | None:
     return match.span() if match else None
 
 
-def doubt(project: Project, evidence: Evidence) -> str | None:
+def why_invalid(project: Project, evidence: Evidence) -> str | None:
     """Return why the evidence is no longer valid, or None if it is."""
     if evidence.kind == "person":
         return None

@@ -24,7 +24,7 @@ DECISIONS = ".truelore/decisions"
 PENDING, ACCEPTED, REJECTED = "pending", "accepted", "rejected"
 
 
-class Item(NamedTuple):
+class InboxItem(NamedTuple):
     proposal: Proposal
     state: str = PENDING
     time: float = 0.0
@@ -37,7 +37,7 @@ class Item(NamedTuple):
         return {"version": FORMAT_VERSION} | self._asdict() | parts
 
     @classmethod
-    def from_json(cls, path: str, record: dict[str, Any]) -> "Item":
+    def from_json(cls, path: str, record: dict[str, Any]) -> "InboxItem":
         try:
             made = [Patch(**each) for each in record["patches"]]
             proposal = Proposal.from_json(record["proposal"])
@@ -70,12 +70,12 @@ class Inbox:
         texts = [each.quote for each in proposal.evidence]
         return bool(texts) and self._retracted.covers("\n\n".join([proposal.title, *texts]))
 
-    def get(self, proposal_id: str, is_personal: bool) -> Item | None:
+    def get(self, proposal_id: str, is_personal: bool) -> InboxItem | None:
         path = self._path(proposal_id, is_personal)
         record = json_records.load(path, FORMAT_VERSION)
-        return Item.from_json(path, record) if record else None
+        return InboxItem.from_json(path, record) if record else None
 
-    def items(self, prefixes: tuple[str, ...] = ("",)) -> list[Item]:
+    def items(self, prefixes: tuple[str, ...] = ("",)) -> list[InboxItem]:
         """Return the stored items whose ids start with one of `prefixes`."""
         found = []
         for is_personal, folder in self._folders.items():
@@ -121,7 +121,7 @@ class Inbox:
             self._recover(is_personal)
             yield
 
-    def put(self, item: Item, changes: Sequence[Patch] = ()) -> None:
+    def put(self, item: InboxItem, changes: Sequence[Patch] = ()) -> None:
         """Store an item and make its changes to files: all of that, or none."""
         is_personal = item.proposal.is_personal
         item = item._replace(time=time.time())
@@ -139,7 +139,7 @@ class Inbox:
                 if self.state_of(proposal) is None and not self.is_retracted(proposal):
                     new.append(proposal)
                     if not dry_run:
-                        self.put(Item(proposal))
+                        self.put(InboxItem(proposal))
         return new
 
     def remove(self, proposal: Proposal) -> None:
@@ -151,7 +151,7 @@ class Inbox:
     def _journal(self, is_personal: bool) -> str:
         return os.path.join(self.folder(is_personal), "journal.json")
 
-    def _apply(self, root: str, item: Item, changes: Sequence[Patch]) -> None:
+    def _apply(self, root: str, item: InboxItem, changes: Sequence[Patch]) -> None:
         journal = self._journal(item.proposal.is_personal)
         try:
             for patch in changes:
@@ -167,8 +167,8 @@ class Inbox:
     def _recover(self, is_personal: bool) -> None:
         path = self._journal(is_personal)
         if record := json_records.load(path, FORMAT_VERSION):
-            item = Item.from_json(path, record)
-            changes = Item.from_json(path, record | {"patches": record.get("changes")}).patches
+            item = InboxItem.from_json(path, record)
+            changes = InboxItem.from_json(path, record | {"patches": record.get("changes")}).patches
             try:
                 self._apply(str(record.get("root")), item, changes)
             except DocumentError:

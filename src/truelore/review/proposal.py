@@ -43,5 +43,5 @@ class Proposal(NamedTuple):
         return proposal._replace(score=float(proposal.score), details=dict(proposal.details))
 
 
-def identify(*parts: str) -> str:
+def content_id(*parts: str) -> str:
     return digest(os.fsencode("\0".join(parts)))[:12]

@@ -14,7 +14,7 @@ from truelore.review.inbox import (
     PENDING,
     REJECTED,
     Inbox,
-    Item,
+    InboxItem,
     decision_name,
     decision_record,
 )
@@ -42,7 +42,7 @@ class ReviewService:
             raise TrueloreError(f"{proposal.id} is of a kind this truelore lacks. Upgrade it.")
         return self._handlers[proposal.kind]
 
-    def items(self, prefixes: tuple[str, ...] = ("",)) -> list[Item]:
+    def items(self, prefixes: tuple[str, ...] = ("",)) -> list[InboxItem]:
         """Return the items, highest score first. Their states include teammates' decisions."""
         stored = {
             (item.proposal.id, item.proposal.is_personal): item
@@ -57,7 +57,7 @@ class ReviewService:
                     if item.proposal.kind != handler.kind or item.state != PENDING
                 }
                 found = {each.id: each for each in discovered if each.id.startswith(prefixes)}
-                stored = {(name, False): Item(each) for name, each in found.items()} | stored
+                stored = {(name, False): InboxItem(each) for name, each in found.items()} | stored
                 to_look_up.update(found)
         items = [
             item._replace(state=self.inbox.state_of(item.proposal) or PENDING)
@@ -67,10 +67,10 @@ class ReviewService:
         ]
         return sorted(items, key=lambda item: (-item.proposal.score, item.proposal.id))
 
-    def pending(self) -> list[Item]:
+    def pending(self) -> list[InboxItem]:
         return [item for item in self.items() if item.state == PENDING]
 
-    def in_acceptance_order(self) -> list[Item]:
+    def in_acceptance_order(self) -> list[InboxItem]:
         """Return the pending items, in the order in which to accept them all.
 
         The highest scores go last, so that no category limit evicts them. An amendment follows the
@@ -79,12 +79,12 @@ class ReviewService:
         lowest_first = reversed(self.pending())
         return sorted(lowest_first, key=lambda item: bool(item.proposal.details.get("replaces")))
 
-    def last_decision(self) -> Item:
+    def last_decision(self) -> InboxItem:
         if decided := [item for item in self.items() if item.patches and item.state != PENDING]:
             return max(decided, key=lambda item: item.time)
         raise TrueloreError("this clone has no decision to undo.")
 
-    def find(self, prefixes: Sequence[str]) -> list[Item]:
+    def find(self, prefixes: Sequence[str]) -> list[InboxItem]:
         items, found = self.items(tuple(prefix.lower() for prefix in prefixes)), []
         for prefix in prefixes:
             matches = [item for item in items if item.proposal.id.startswith(prefix.lower())]
@@ -96,7 +96,7 @@ class ReviewService:
             found.append(matches[0])
         return found
 
-    def preview(self, item: Item, changeset: Changeset | None = None) -> Preview:
+    def preview(self, item: InboxItem, changeset: Changeset | None = None) -> Preview:
         """Return what accepting would do. The edits are planned in `changeset`, and not made."""
         proposal, handler = item.proposal, self.handler(item.proposal)
         changeset, objections = changeset or Changeset(self.project.root), []
@@ -110,7 +110,7 @@ class ReviewService:
         return Preview(handler.describe(proposal), changeset.diff(), verdict, objections)
 
     def _objections(self, proposal: Proposal) -> list[str]:
-        invalid = (evidence.doubt(self.project, each) for each in proposal.evidence)
+        invalid = (evidence.why_invalid(self.project, each) for each in proposal.evidence)
         retracted = ["its text was retracted"] if self.inbox.is_retracted(proposal) else []
         return [*retracted, *filter(None, invalid), *self.handler(proposal).objections(proposal)]
 
@@ -130,16 +130,16 @@ class ReviewService:
             if objections := self._objections(latest):
                 raise Refusal("; ".join(objections))
             self.handler(latest).apply(latest, changeset)
-            names = self._decide(Item(latest, ACCEPTED), changeset)
+            names = self._decide(InboxItem(latest, ACCEPTED), changeset)
         self.handler(latest).conclude(latest)
         return names
 
     def reject(self, proposal: Proposal, reason: str = "") -> list[str]:
         with self._locked_pending(proposal) as (latest, changeset):
             self.handler(latest).discard(latest, changeset)
-            return self._decide(Item(latest, REJECTED, reason=reason), changeset)
+            return self._decide(InboxItem(latest, REJECTED, reason=reason), changeset)
 
-    def _decide(self, item: Item, changeset: Changeset) -> list[str]:
+    def _decide(self, item: InboxItem, changeset: Changeset) -> list[str]:
         names = [name for name, _, _ in changeset.changes()]
         if not item.proposal.is_personal:
             record = decision_record(item.proposal, item.state)
@@ -156,7 +156,7 @@ class ReviewService:
                 raise Refusal(f"it has no field `{unknown[0]}`; use one of: {', '.join(known)}")
             changed = {name: value for name, value in fields.items() if value != known[name]}
             edited = handler.edit(latest, changed, changeset) if changed else latest
-            self.inbox.put(Item(edited), _patches(changeset))
+            self.inbox.put(InboxItem(edited), _patches(changeset))
             return edited
 
     def undo(self, proposal: Proposal) -> list[str]:
@@ -177,7 +177,7 @@ class ReviewService:
             for patch in reverse:
                 changeset.write(patch.name, patch.applied_to(changeset.read(patch.name)))
             made = _patches(changeset)
-            self.inbox.put(Item(item.proposal), made)
+            self.inbox.put(InboxItem(item.proposal), made)
             return [patch.name for patch in made if patch.name != record]
 
 

@@ -14,29 +14,29 @@ _MIN_SIMILARITY = 0.5
 _WORD = re.compile(r"\w+|\s+|.")
 
 
-class Line(NamedTuple):
+class NumberedLine(NamedTuple):
     number: int
     text: str
 
 
-class Row(NamedTuple):
-    old: Line | None
-    new: Line | None
+class DiffRow(NamedTuple):
+    old: NumberedLine | None
+    new: NumberedLine | None
     is_changed: bool
 
 
 def hunks(
     before: bytes | None, after: bytes | None, redact: Callable[[str], str]
-) -> Iterator[list[Row]]:
+) -> Iterator[list[DiffRow]]:
     """Yield each run of changed lines, with context. `redact` must keep line numbers."""
     texts = [decode_loosely(data or b"") for data in (before, after)]
     shown = [_lines(redact(text)) for text in texts]
-    old, new = ([Line(*each) for each in enumerate(lines, 1)] for lines in shown)
+    old, new = ([NumberedLine(*each) for each in enumerate(lines, 1)] for lines in shown)
     # Compare before redaction: replacing one secret with another is still a change.
     matcher = SequenceMatcher(None, _lines(texts[0]), _lines(texts[1]))
     for group in matcher.get_grouped_opcodes(_CONTEXT):
         yield [
-            Row(*pair, tag != "equal")
+            DiffRow(*pair, tag != "equal")
             for tag, old_start, old_end, new_start, new_end in group
             for pair in zip_longest(old[old_start:old_end], new[new_start:new_end])
         ]
@@ -46,7 +46,7 @@ def _lines(text: str) -> list[str]:
     return [line.rstrip("\r") for line in text.removesuffix("\n").split("\n")] if text else []
 
 
-def pieces(text: str, other: str) -> list[tuple[str, bool]]:
+def word_diff(text: str, other: str) -> list[tuple[str, bool]]:
     """Split a line into pieces, flagging those that differ from `other` if the two are similar."""
     ours, theirs = _WORD.findall(text), _WORD.findall(other)
     if max(len(ours), len(theirs)) > _MAX_WORDS:

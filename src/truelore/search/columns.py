@@ -6,7 +6,7 @@ The lists are spelled out, so that a record with a new field still reads what wa
 from collections.abc import Sequence
 from typing import Any
 
-from truelore.search.store import Entry
+from truelore.search.store import DocumentEntry
 
 ENTRY_COLUMNS = "source, path, version, access, title, description, genre, verified, problem"
 PASSAGE_COLUMNS = "id, line, end_line, heading, text, context, prose, code, claims"
@@ -26,9 +26,9 @@ def folder_bounds(folder: str) -> tuple[bytes, bytes]:
     return encode_path(folder + "/"), encode_path(folder + "0")
 
 
-def entry_row(entry: Entry) -> tuple[object, ...]:
+def entry_row(entry: DocumentEntry) -> tuple[object, ...]:
     return entry.source, encode_path(entry.path), encode_path(entry.version), *entry[3:]
 
 
-def entry_from(row: Sequence[Any]) -> Entry:
-    return Entry(row[0], decode_path(row[1]), decode_path(row[2]), *row[3:])
+def entry_from(row: Sequence[Any]) -> DocumentEntry:
+    return DocumentEntry(row[0], decode_path(row[1]), decode_path(row[2]), *row[3:])

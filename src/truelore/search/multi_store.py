@@ -4,11 +4,19 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import log
 
-from truelore.search.store import Entry, Frequencies, Key, Passage, Readable, Similarity, View
+from truelore.search.store import (
+    DocumentEntry,
+    Frequencies,
+    Key,
+    Passage,
+    Readable,
+    Similarity,
+    View,
+)
 from truelore.search.tokenize import Query
 
 
-class Joined:
+class MultiStore:
     """Document `n` of `stores[index]` has the number `n * len(stores) + index`."""
 
     def __init__(self, stores: Sequence[Readable], view: View) -> None:
@@ -67,6 +75,6 @@ class Joined:
             found |= {self._number(index, local): each for local, each in nearest.items()}
         return found
 
-    def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
+    def fetch(self, key: Key) -> tuple[DocumentEntry, Passage] | None:
         store, local = self.split(key[0])
         return store.fetch((local, key[1]))

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from truelore.core.findings import Claim
 from truelore.search.columns import ENTRY_COLUMNS, decode_path, encode_path, entry_from
 from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES, SqliteTables
-from truelore.search.store import Entry, Passage
+from truelore.search.store import DocumentEntry, Passage
 from truelore.system import cache, sqlite_cache
 
 _SCHEMA = f"""{SCHEMA};
@@ -37,7 +37,7 @@ class SqliteIndex(SqliteTables):
     def update(
         self,
         source: str,
-        changed: Iterable[tuple[Entry, Sequence[Passage]]],
+        changed: Iterable[tuple[DocumentEntry, Sequence[Passage]]],
         removed: Iterable[str],
     ) -> None:
         with self._database as database:
@@ -55,7 +55,7 @@ class SqliteIndex(SqliteTables):
         number: int | None = self._value(query, source, encode_path(path))
         return number
 
-    def _replace(self, entry: Entry, passages: Sequence[Passage]) -> None:
+    def _replace(self, entry: DocumentEntry, passages: Sequence[Passage]) -> None:
         """A file that was only touched gets its new version, and keeps its vectors."""
         if number := self._number_of(entry.source, entry.path):
             stored = self._entry(number)._replace(version=entry.version)
@@ -70,7 +70,7 @@ class SqliteIndex(SqliteTables):
         rows = self._database.execute("SELECT path, problem FROM documents WHERE problem != ''")
         return {decode_path(path): problem for path, problem in rows}
 
-    def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
+    def with_claims(self, source: str) -> Iterator[tuple[DocumentEntry, Passage]]:
         query = f"SELECT number, {ENTRY_COLUMNS} FROM documents WHERE source = ? ORDER BY path"
         for number, *row in self._database.execute(query, (source,)).fetchall():
             entry = entry_from(row)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from truelore.core.findings import Claim
 from truelore.search import columns
 from truelore.search.columns import ENTRY_COLUMNS, ENTRY_WIDTH, PASSAGE_COLUMNS, entry_from
-from truelore.search.store import Entry, Frequencies, Key, Passage, Similarity, View
+from truelore.search.store import DocumentEntry, Frequencies, Key, Passage, Similarity, View
 from truelore.search.tokenize import NEIGHBOUR_WEIGHT, Query, indexable
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ class SqliteTables(ABC):
         )
         return self._vectors.nearest(vector, limit, also, hidden)
 
-    def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
+    def fetch(self, key: Key) -> tuple[DocumentEntry, Passage] | None:
         query = f"""
             SELECT {ENTRY_COLUMNS}, {PASSAGE_COLUMNS} FROM documents, passages
             WHERE number = ? AND key = ?
@@ -201,7 +201,9 @@ class SqliteTables(ABC):
         order = "DESC" if newest_first else "ASC"
         query = f"SELECT document FROM unembedded ORDER BY document {order} LIMIT ?"
         rows = self._database.execute(query, (limit,)).fetchall()
-        return {number: [each.gist for each in self._passages(number)] for (number,) in rows}
+        return {
+            number: [each.embedding_text for each in self._passages(number)] for (number,) in rows
+        }
 
     def add_vectors(self, document: int, vectors: Sequence[bytes]) -> None:
         with self._database as database:
@@ -215,7 +217,7 @@ class SqliteTables(ABC):
         if self._database.execute(delete, (document, len(vectors))).rowcount:
             self._database.execute("INSERT INTO vectors VALUES (?, ?)", (document, pack(vectors)))
 
-    def _entry(self, number: int) -> Entry:
+    def _entry(self, number: int) -> DocumentEntry:
         query = f"SELECT {ENTRY_COLUMNS} FROM documents WHERE number = ?"
         return entry_from(self._database.execute(query, (number,)).fetchone())
 
@@ -223,7 +225,9 @@ class SqliteTables(ABC):
         query = f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE key BETWEEN ? AND ?"
         return list(map(self._passage, self._database.execute(query, _key_range(number))))
 
-    def _insert(self, entry: Entry, passages: Sequence[Passage], number: int | None = None) -> int:
+    def _insert(
+        self, entry: DocumentEntry, passages: Sequence[Passage], number: int | None = None
+    ) -> int:
         database = self._database
         insert = "INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         row = (number, *columns.entry_row(entry), len(passages))
@@ -248,7 +252,7 @@ class SqliteTables(ABC):
             self._database.execute(f"DELETE FROM {table} WHERE document = ?", (number,))
 
     def _write_terms(
-        self, command: str | None, number: int, entry: Entry, passages: Sequence[Passage]
+        self, command: str | None, number: int, entry: DocumentEntry, passages: Sequence[Passage]
     ) -> None:
         """Add or delete index entries. The index keeps no text, so deleting needs it again."""
         rows = [(indexable(p.context), indexable(p.prose), indexable(p.code)) for p in passages]
@@ -263,7 +267,7 @@ class SqliteTables(ABC):
         self._database.close()
 
 
-def descriptive_text(entry: Entry, passages: Sequence[Passage]) -> str:
+def descriptive_text(entry: DocumentEntry, passages: Sequence[Passage]) -> str:
     """Return a document's file name, description and headings, which are searched with it."""
     stem = os.path.splitext(entry.path)[0].rpartition("/")[2]
     name = columns.encode_path(stem).decode(errors="replace")

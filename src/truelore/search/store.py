@@ -26,12 +26,12 @@ class Passage(NamedTuple):
     claims: Sequence[Claim] = ()
 
     @property
-    def gist(self) -> str:
+    def embedding_text(self) -> str:
         """The text to embed."""
         return f"{self.context}\n{self.prose or self.code}"
 
 
-class Entry(NamedTuple):
+class DocumentEntry(NamedTuple):
     """A document's metadata. The fields are named after the columns that store them."""
 
     source: str
@@ -82,7 +82,7 @@ class Readable(Protocol):
     ) -> dict[int, Similarity]:
         """Return the nearest documents, and those of `also` that have vectors."""
 
-    def fetch(self, key: Key) -> tuple[Entry, Passage] | None: ...
+    def fetch(self, key: Key) -> tuple[DocumentEntry, Passage] | None: ...
 
 
 class Embeddable(Protocol):
@@ -105,7 +105,7 @@ class Store(Readable, Embeddable, Protocol):
     def update(
         self,
         source: str,
-        changed: Iterable[tuple[Entry, Sequence[Passage]]],
+        changed: Iterable[tuple[DocumentEntry, Sequence[Passage]]],
         removed: Iterable[str],
     ) -> None:
         """Replace and remove documents. A reader sees all of the change or none of it."""
@@ -113,7 +113,7 @@ class Store(Readable, Embeddable, Protocol):
     def problems(self) -> dict[str, str]:
         """Return why each unreadable document has no passages."""
 
-    def with_claims(self, source: str) -> Iterator[tuple[Entry, Passage]]:
+    def with_claims(self, source: str) -> Iterator[tuple[DocumentEntry, Passage]]:
         """Yield each passage that makes a claim."""
 
     def close(self) -> None: ...

@@ -10,25 +10,27 @@ from truelore.project.project import Project
 from truelore.retrieval.read import Page
 from truelore.retrieval.read import read as read_page
 from truelore.retrieval.verdicts import Verdicts
-from truelore.search.store import PROJECT, Entry, View
+from truelore.search.store import PROJECT, DocumentEntry, View
 from truelore.verify.claims import parsed_document
 
 
-class Annotated(NamedTuple):
+class AnnotatedDocument(NamedTuple):
     page: Page
     document: Document  # The text to show. The claims' offsets refer to it.
     claims: list[tuple[Claim, Finding]]  # Those with a verdict or evidence.
     links: dict[str, str]  # The document that each link's target leads to.
 
 
-def read(project: Project, path: str, view: View) -> Annotated:
+def read(project: Project, path: str, view: View) -> AnnotatedDocument:
     """Access checks and redaction are those of `truelore read`."""
     page = read_page(project, f"{path}:1-", view)
     document = Document.from_text(page.path, page.text)
     documents = set(discovery.documents(project))
     parsed = parsed_document.of_document(document)
     claims = parsed.claims if page.source == PROJECT else []
-    entry = Entry(PROJECT, page.path, "", genre=parsed.genre, verified=parsed.verified)
+    entry = DocumentEntry(
+        PROJECT, page.path, "", genre=parsed.document_type, verified=parsed.verified
+    )
     with closing(Verdicts(project)) as verdicts:
         findings = verdicts.assess([(entry, claims)])[0] if claims else []
     known = [
@@ -37,4 +39,4 @@ def read(project: Project, path: str, view: View) -> Annotated:
         if finding.evidence or finding.verdict is not Verdict.UNCHECKED
     ]
     links = {link.target: link.path for link in page.links if link.path and link.path in documents}
-    return Annotated(page, document, known, links)
+    return AnnotatedDocument(page, document, known, links)

@@ -5,13 +5,13 @@ from contextlib import closing, contextmanager
 from typing import Any, NamedTuple
 
 from truelore.capture.compound import commits
-from truelore.capture.compound.run import Compounding
-from truelore.capture.distill.run import Distillation, Options
-from truelore.capture.grounding import Grounds
+from truelore.capture.compound.run import CompoundRun
+from truelore.capture.distill.run import DistillOptions, DistillRun
+from truelore.capture.grounding import ReferenceChecker
 from truelore.core.errors import TrueloreError
 from truelore.judge import agent, factory
 from truelore.judge.base import Drafts, JudgeError
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
 
@@ -20,8 +20,8 @@ _MANY_NOTES = 100
 
 
 class Capture(NamedTuple):
-    grounds: Grounds
-    meaning: Meaning
+    checker: ReferenceChecker
+    embeddings: Embeddings
     judge_name: str | None
     dry_run: bool
 
@@ -32,37 +32,37 @@ class Capture(NamedTuple):
         if len(note) > _MAX_NOTE:
             raise TrueloreError(f"the note is longer than {_MAX_NOTE:,} characters. Shorten it.")
         note = note.encode(errors="replace").decode()
-        finished = commits.gather(self.grounds.project, since, commit, bool(note))
-        compounding = Compounding(self.grounds, finished, note, self.meaning)
+        finished = commits.gather(self.checker.project, since, commit, bool(note))
+        compounding = CompoundRun(self.checker, finished, note, self.embeddings)
         if drafts is not None:
             return compounding.run(agent.NAME, drafts, [], self.dry_run)
-        judge = factory.choose(self.judge_name, self.meaning)
+        judge = factory.choose(self.judge_name, self.embeddings)
         try:
             drafts = judge.draft(compounding.work)
         except JudgeError as error:
             raise TrueloreError(f"the judge failed: {error}. Nothing was stored.") from None
         return compounding.run(judge.name, drafts, judge.limits, self.dry_run)
 
-    def distillation(self, config: DistillConfig, accept: bool, read_all: bool) -> Distillation:
-        options = Options(self.dry_run, accept, read_all)
-        return Distillation(self.grounds, config, self.meaning, options)
+    def distillation(self, config: DistillConfig, accept: bool, read_all: bool) -> DistillRun:
+        options = DistillOptions(self.dry_run, accept, read_all)
+        return DistillRun(self.checker, config, self.embeddings, options)
 
     def distill_notes(
-        self, distillation: Distillation, progress: Callable[[int, int], None]
+        self, distillation: DistillRun, progress: Callable[[int, int], None]
     ) -> dict[str, Any]:
         """`progress` is called only in a run that takes a while."""
-        judge = factory.choose(self.judge_name, self.meaning)
+        judge = factory.choose(self.judge_name, self.embeddings)
 
         def report(done: int, total: int) -> None:
             if judge.abilities.is_remote or total > _MANY_NOTES:
                 progress(done, total)
 
-        return distillation.of_notes(judge, report)
+        return distillation.from_notes(judge, report)
 
 
 @contextmanager
 def open_capture(
     project: Project, notify: Callable[[str], None], judge_name: str | None, dry_run: bool
 ) -> Iterator[Capture]:
-    with closing(Grounds(project)) as grounds:
-        yield Capture(grounds, Meaning(notify, project.config.embeddings), judge_name, dry_run)
+    with closing(ReferenceChecker(project)) as checker:
+        yield Capture(checker, Embeddings(notify, project.config.embeddings), judge_name, dry_run)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from truelore.core.findings import Finding
 from truelore.project.project import Project
 from truelore.verify import baseline, since
-from truelore.verify.check import Report, check
+from truelore.verify.check import CheckReport, check
 
 if TYPE_CHECKING:
     from truelore.search.store import View
@@ -27,7 +27,7 @@ class CheckRequest(NamedTuple):
 
 
 class CheckResult(NamedTuple):
-    report: Report
+    report: CheckReport
     fixed: list[Finding]
     older: int  # How many findings were left out because of `since`,
     accepted: int  # and how many because of the baseline.
@@ -49,12 +49,16 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
     found = check(project, request.scopes, request.strict)
     if request.write_baseline:
         baseline.write(baseline_path, found.findings, request.scopes)
-    new = since.newly(project, found.findings, base, request.strict) if base else found.findings
+    new = (
+        since.introduced_since(project, found.findings, base, request.strict)
+        if base
+        else found.findings
+    )
     older = len(found.findings) - len(new)
     if request.view:
         from truelore.services.redaction import Redactor
 
-        is_readable = Redactor(project, request.view).reaches
+        is_readable = Redactor(project, request.view).may_read
         new = [finding for finding in new if is_readable(finding.file)]
     findings = new
     if request.use_baseline:
@@ -73,7 +77,7 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
 
 def report(
     project: Project, view: "View", paths: Sequence[str], revision: str | None, strict: bool = False
-) -> Report:
+) -> CheckReport:
     """Check `paths` for a reader with `view`, with the default baseline, and change nothing."""
     scopes = [project.relative(path) for path in paths] or [""]
     return run(project, CheckRequest(scopes, revision, strict, view=view)).report

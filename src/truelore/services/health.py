@@ -9,12 +9,12 @@ from typing import Any
 from truelore.core import dates
 from truelore.project.presets import hq
 from truelore.project.project import Project
-from truelore.pulse.target import Request, locate
+from truelore.pulse.target import PulseRequest, locate
 from truelore.search.store import View
 from truelore.services import check
 from truelore.system.lock import locked
 from truelore.verify import baseline
-from truelore.verify.check import Report
+from truelore.verify.check import CheckReport
 
 MEASURES = ("documents", "stale", "contradictions", "policies_invalid", "policies_stale_refs")
 
@@ -31,14 +31,14 @@ def trend(history: Iterable[Mapping[str, Any]]) -> dict[date, dict[str, int]]:
 
 def folder_of(project: Project, company: str | None, focus: str) -> str:
     """Return the folder to show. Naming a company hides the other companies."""
-    target = locate(project, Request(company)) if company else None
+    target = locate(project, PulseRequest(company)) if company else None
     if not target or target.project.root != project.root or focus:
         return focus
     company_folder = hq.company_folder(target.slug)
     return company_folder if target.scope.startswith(f"{company_folder}/") else target.scope
 
 
-def findings(project: Project, view: View, strict: bool = False) -> Report:
+def findings(project: Project, view: View, strict: bool = False) -> CheckReport:
     """Return what `check` reports. Concurrent callers wait for the first and reuse its cache.
 
     Raise LockError if the cache's disk does not support locks.

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from truelore.core.errors import DocumentError
 from truelore.policies import cache, loader, matching, scopes
-from truelore.policies.matching import Event
+from truelore.policies.matching import PolicyEvent
 from truelore.project import vaults
 from truelore.project.project import Project
 
@@ -33,7 +33,7 @@ def explain(
     event = event or ("request" if text else "start")
     name = _ALIASES.get(event, event)
     branch = project.git.branch() if project.git else ""
-    facts = Event(name, text, intent, bool(company), bool(repository), branch)
+    facts = PolicyEvent(name, text, intent, bool(company), bool(repository), branch)
     policies = [
         {
             "id": rule.id,

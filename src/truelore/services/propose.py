@@ -80,7 +80,7 @@ def _check_access(project: Project, view: View, given: Submission) -> None:
     for file in cited:
         with suppress(TrueloreError):
             file = project.relative(file)
-        if not redactor.reaches(file):
+        if not redactor.may_read(file):
             raise TrueloreError(f"{file} is of an access class that you lack. Nothing was stored.")
 
 
@@ -100,7 +100,7 @@ def _propose_facts(project: Project, capture: Capture, given: Submission, outcom
     config = setup.settings(project, None, None, False)
     insights = agent.insights("facts", {"proposals": list(given.facts)}, config.categories)
     distillation = capture.distillation(config, accept=False, read_all=False)
-    report = distillation.of_handed_in(agent.NAME, insights)
+    report = distillation.from_submission(agent.NAME, insights)
     for each in report["proposals"]:
         outcome.proposals.append(Proposed(each["id"], "entry", each["action"], each["text"], []))
     outcome.refused.extend(f'"{each["text"]}": {each["reason"]}' for each in report["refused"])
@@ -124,7 +124,7 @@ def _propose_conflict(
         Conflict(a, b, _CONFLICT_SCORE, "meaning"),
         Ages(project, bool(project.git), {}),
     )
-    filed = conflict_proposals.filed(
+    filed = conflict_proposals.propose(
         project, [conflict], agent.NAME, ages, lambda _: False, dry_run
     )
     for each in filed:

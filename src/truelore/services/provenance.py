@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 from truelore.git import file_listing
 from truelore.project.project import Project
-from truelore.review.inbox import ACCEPTED, Inbox, Item
+from truelore.review.inbox import ACCEPTED, Inbox, InboxItem
 
 _EDITS_SHOWN = 5
 _LOG = ("log", "--no-show-signature", "-z", "--format=%H%n%cs%n%aN%n%s")
 
 
-class Change(NamedTuple):
+class CommitSummary(NamedTuple):
     id: str
     date: str
     author: str
@@ -19,19 +19,19 @@ class Change(NamedTuple):
 
 
 class Provenance(NamedTuple):
-    edits: list[Change]  # The latest first.
+    edits: list[CommitSummary]  # The latest first.
     is_committed: bool  # In its current version.
-    accepted: list[Item]  # The proposals that this clone accepted into it, the latest first.
+    accepted: list[InboxItem]  # The proposals that this clone accepted into it, the latest first.
 
 
-def _log(project: Project, *arguments: str) -> list[Change]:
+def _log(project: Project, *arguments: str) -> list[CommitSummary]:
     if not (project.git and project.head.commit):
         return []
     entries = project.git.run("--literal-pathspecs", *_LOG, *arguments).split("\0")
-    return [Change(*entry.split("\n", 3)) for entry in entries if entry]
+    return [CommitSummary(*entry.split("\n", 3)) for entry in entries if entry]
 
 
-def changes(project: Project, ids: Iterable[str]) -> dict[str, Change]:
+def changes(project: Project, ids: Iterable[str]) -> dict[str, CommitSummary]:
     wanted = sorted(set(ids))
     found = _log(project, "--no-walk", "--ignore-missing", *wanted, "--") if wanted else []
     return {change.id: change for change in found}

@@ -24,7 +24,7 @@ class Redactor:
     def _forbidden_prefixes(self) -> tuple[str, ...]:
         sources = self._forbidden
         prefixes = [s.location.rpartition("/")[0] + "/" for s in sources if s.kind == "sitemap"]
-        prefixes += [s.address("") or s.location for s in sources if not s.is_in_project]
+        prefixes += [s.display_path("") or s.location for s in sources if not s.is_in_project]
         return tuple(prefixes)
 
     @cached_property
@@ -32,19 +32,19 @@ class Redactor:
         return tombstones.load(self.project)
 
     @property
-    def is_whole(self) -> bool:
+    def may_read_all(self) -> bool:
         """Whether the reader has the access class of every source."""
         return not self._forbidden
 
-    def reaches(self, path: str) -> bool:
+    def may_read(self, path: str) -> bool:
         """Return whether the reader has the access class of the document at `path`."""
         if path.startswith(self._forbidden_prefixes):
             return False
-        return not any(source.holds(path) for source in self._forbidden)
+        return not any(source.contains(path) for source in self._forbidden)
 
     def may_review(self, proposal: Proposal) -> bool:
-        return all(self.reaches(each.source) for each in proposal.evidence)
+        return all(self.may_read(each.source) for each in proposal.evidence)
 
     def text(self, text: str) -> str:
         """Return `text` without secrets and retracted sentences. Lines keep their numbers."""
-        return secrets.redact(self._retracted.cleared(text))
+        return secrets.redact(self._retracted.without_retracted(text))

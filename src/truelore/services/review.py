@@ -5,26 +5,26 @@ from contextlib import closing, contextmanager
 
 from truelore.capture.compound.handler import LearningHandler
 from truelore.capture.distill.handler import EntryHandler
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.project.project import Project
 from truelore.pulse.conflict_proposals import ConflictHandler
 from truelore.refresh.gates.escalations import EscalationHandler
 from truelore.review.service import ReviewService
 from truelore.services.retract.proposals import RemovalHandler, RetractionHandler
-from truelore.sync.merge_conflicts import ClashHandler
+from truelore.sync.merge_conflicts import MergeConflictHandler
 
 
 @contextmanager
-def open_desk(project: Project) -> Iterator[ReviewService]:
-    with closing(Grounds(project)) as grounds:
+def open_review_service(project: Project) -> Iterator[ReviewService]:
+    with closing(ReferenceChecker(project)) as checker:
         handlers = [
-            EntryHandler(grounds),
-            LearningHandler(grounds),
+            EntryHandler(checker),
+            LearningHandler(checker),
             ConflictHandler(),
             EscalationHandler(),
             RetractionHandler(project),
             RemovalHandler(project),
-            ClashHandler(project),
+            MergeConflictHandler(project),
         ]
         service = ReviewService(project, handlers)
         service.inbox.finish_interrupted()

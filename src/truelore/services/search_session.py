@@ -44,23 +44,26 @@ class _Snapshot:
                 self.project = project = stack.enter_context(Project(folder))
                 if watch.add_folders(project):
                     self.expires = 0
-            self.personal = stores.versions(project)
+            self.personal = stores.personal_versions(project)
             self.stat_keys = {
-                p: stat_key(f"{project.root}/{p}") for p in indexer.own_documents(project)
+                p: stat_key(f"{project.root}/{p}") for p in indexer.indexed_documents(project)
             }
             searcher = Searcher(project, self.notices.append, view)
             self.searcher = stack.enter_context(closing(searcher))
             self.close = stack.pop_all().close
 
     def is_expired(self) -> bool:
-        return time.monotonic() > self.expires or stores.versions(self.project) != self.personal
+        return (
+            time.monotonic() > self.expires
+            or stores.personal_versions(self.project) != self.personal
+        )
 
     def has_changed(self, hit: Hit) -> bool:
         path = paths.path_of(self.project.root, hit.path)
         return hit.source == PROJECT and stat_key(path) != self.stat_keys.get(hit.path)
 
 
-class WarmSearch:
+class SearchSession:
     """Never returns outdated text. Use it from one thread at a time, and close it."""
 
     def __init__(self, folder: str, view: View) -> None:
@@ -104,7 +107,7 @@ class WarmSearch:
             self._load_model(snapshot)
         searcher.model = self._model if uses_model else None
         hits = searcher.search(query, limit)
-        searcher.look_ahead()
+        searcher.precompute_verdicts()
         mode = "hybrid" if searcher.model else "keywords"
         return SearchResults(hits, mode, list(snapshot.notices))
 

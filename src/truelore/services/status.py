@@ -7,18 +7,18 @@ from truelore.project import discovery
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse import conflict_proposals, status
-from truelore.pulse.target import PulseTarget, Request, locate
+from truelore.pulse.target import PulseRequest, PulseTarget, locate
 from truelore.retrieval import usage_stats
-from truelore.services.review import open_desk
+from truelore.services.review import open_review_service
 
 _MOST_SERVED = 5
 _NEVER_SERVED = 100
 
 
 def of(project: Project, company: str | None) -> dict[str, Any]:
-    target = locate(project, Request(company))
+    target = locate(project, PulseRequest(company))
     scopes = [target.scope, hq.company_folder(target.slug)]
-    with open_desk(project) as service:
+    with open_review_service(project) as service:
         waiting = Counter(
             proposal.kind
             for proposal, *_ in service.pending()

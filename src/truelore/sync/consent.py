@@ -77,7 +77,7 @@ def obstacle(git_dir: GitDir, settings: SyncSettings, config: Mapping[str, str])
     return None
 
 
-def obstacle_of(project: Project) -> Obstacle | None:
+def find_obstacle(project: Project) -> Obstacle | None:
     root = project.root
     return _outside_git(project) or obstacle(GitDir(root), load_settings(root), _config(root))
 

@@ -13,13 +13,13 @@ from truelore.project import paths, tombstones
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
-from truelore.review.inbox import PENDING, REJECTED, Inbox, Item
+from truelore.review.inbox import PENDING, REJECTED, Inbox, InboxItem
 from truelore.review.proposal import Proposal
 from truelore.sync import messages
 from truelore.sync.merge import ancestry
 from truelore.sync.merge.diff3 import BOTH, MINE, THEIRS
 from truelore.sync.merge.files import text_of
-from truelore.sync.plan import CLASH
+from truelore.sync.plan import CONFLICT_KIND
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.objects import ObjectStore
 from truelore.sync.state import RESOLVED, MergeConflict, QueuedEdit, SyncState
@@ -39,7 +39,7 @@ def _proposal(conflict: MergeConflict, keep: str = BOTH) -> Proposal:
     # A file's name need not be Unicode, but the inbox's JSON must be.
     plain = conflict._replace(path=os.fsencode(path).hex(), other_author=_readable(author))
     details = {"clash": plain._replace(branch=_readable(conflict.branch)), "keep": keep}
-    return Proposal(conflict.id, CLASH, "merge", title, "sync", [], details, score=1.0)
+    return Proposal(conflict.id, CONFLICT_KIND, "merge", title, "sync", [], details, score=1.0)
 
 
 def _conflict_of(proposal: Proposal) -> MergeConflict:
@@ -71,7 +71,7 @@ def update_inbox(project: Project, state: SyncState, conflicts: Sequence[MergeCo
                 item = inbox.get(conflict.id, False)
                 if item is None or (item.state == PENDING and conflict not in state.conflicts):
                     keep = item.proposal.details["keep"] if item else BOTH
-                    inbox.put(Item(_proposal(conflict, keep)))
+                    inbox.put(InboxItem(_proposal(conflict, keep)))
     state.conflicts = list(conflicts)
 
 
@@ -100,8 +100,8 @@ def with_resolutions(
     return [*edits, *(each for each in detected if each.old != each.new)]
 
 
-class ClashHandler(Handler):
-    kind = CLASH
+class MergeConflictHandler(Handler):
+    kind = CONFLICT_KIND
 
     def __init__(self, project: Project) -> None:
         self._project = project
@@ -118,7 +118,9 @@ class ClashHandler(Handler):
         elif not all(map(text_of, sides)):
             difference = "It is not text. To keep both, theirs is saved beside yours."
         else:
-            texts = (retracted.cleared(secrets.redact(decode_loosely(side))) for side in sides)
+            texts = (
+                retracted.without_retracted(secrets.redact(decode_loosely(side))) for side in sides
+            )
             theirs, mine = map(str.splitlines, texts)
             rows = list(unified_diff(theirs, mine, "theirs", "mine", n=2, lineterm=""))
             difference = "\n".join(f"    {row}" for row in rows[:_MAX_DIFF_LINES])

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Mapping
 
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.sync.settings import REMOTE, SyncSettings
 
 YOU = "you, from another branch"
@@ -42,7 +42,7 @@ def listed(paths: Collection[str]) -> str:
 
 def summary(paths: Collection[str]) -> str:
     names = _some([_plain(path, 200) for path in sorted(paths)], _NAMED)
-    return f"{counted(len(paths), 'knowledge file')}: {names}"
+    return f"{pluralize(len(paths), 'knowledge file')}: {names}"
 
 
 def _by_author(authors: Mapping[str, str], files: Mapping[str, str]) -> str:
@@ -52,7 +52,7 @@ def _by_author(authors: Mapping[str, str], files: Mapping[str, str]) -> str:
         groups.setdefault(authors[path], []).append(name)
     parts = [f"from {author}: {_some(names, _LISTED)}" for author, names in groups.items()]
     rest = f"; and from {len(parts) - _LISTED} more" if len(parts) > _LISTED else ""
-    return f"{counted(len(files), 'file')}, {'; '.join(parts[:_LISTED])}{rest}"
+    return f"{pluralize(len(files), 'file')}, {'; '.join(parts[:_LISTED])}{rest}"
 
 
 def announcement(settings: SyncSettings) -> str:
@@ -81,12 +81,12 @@ def _with_causes(causes: Mapping[str, str]) -> str:
 
 
 def held(causes: Mapping[str, str]) -> str:
-    files = counted(len(causes), "file")
+    files = pluralize(len(causes), "file")
     return f"Sync held back {files}; the rest travels. {_with_causes(causes)}."
 
 
 def refused(causes: Mapping[str, str]) -> str:
-    return f"Sync left {counted(len(causes), 'file')} alone. {_with_causes(causes)}. {_DATA}"
+    return f"Sync left {pluralize(len(causes), 'file')} alone. {_with_causes(causes)}. {_DATA}"
 
 
 def uncommitted(paths: Collection[str], default: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from truelore.review.proposal import identify
+from truelore.review.proposal import content_id
 from truelore.sync import messages
 from truelore.sync.filters import ContentFilter, Objection
 from truelore.sync.merge import ancestry, conflict_markers, diff3, renames
@@ -27,7 +27,7 @@ from truelore.sync.state import (
     SyncState,
 )
 
-CLASH = "clash"
+CONFLICT_KIND = "clash"
 
 Chain = list[QueuedEdit]  # Edits to one file, each made to the version that the one before left.
 
@@ -222,13 +222,13 @@ class SyncPlan:
         entries, last = self.tree.entries.get(path) if is_shared else None, chain[-1]
         sides = base, mine, theirs, self.tree[path], last.new
         author = entries[-1].author[0] if entries else ""
-        name = identify(CLASH, chain[0].id, theirs)
+        name = content_id(CONFLICT_KIND, chain[0].id, theirs)
         conflict = MergeConflict(name, path, *sides, last.branch, author, [e.id for e in chain])
         detail = (
             f"it clashes with a change by {messages.person(author)}, and both versions are kept; "
             f"see `truelore review show {name}`"
         )
-        self.holds.append(Hold(chain, Objection(CLASH, detail), conflict))
+        self.holds.append(Hold(chain, Objection(CONFLICT_KIND, detail), conflict))
 
 
 def _sent(chain: Chain, result: str) -> list[str]:

@@ -10,7 +10,7 @@ from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Versions, is_regular
 from truelore.git.process import GitError
 from truelore.sync import merge_conflicts, messages
-from truelore.sync.plan import CLASH, SyncPlan
+from truelore.sync.plan import CONFLICT_KIND, SyncPlan
 from truelore.sync.repo import change_markers, reflog
 from truelore.sync.repo.branch_state import PROTECTED, BranchState
 from truelore.sync.settings import TOMBSTONES
@@ -80,7 +80,7 @@ class Round:
         for hold in self.plan.holds:
             branch = hold.chain[-1].branch
             is_ours = branch == branches.branch or f"refs/heads/{branch}" not in branches.refs
-            if is_ours and hold.objection.reason != CLASH:
+            if is_ours and hold.objection.reason != CONFLICT_KIND:
                 present = self.scan[hold.path]
                 for edit in reversed(hold.chain):
                     if edit.new == present:
@@ -115,7 +115,7 @@ class Round:
         tag = digest(" ".join(sorted(set(versions))).encode()) if versions else ""
         if tag != self.state.kept:
             with suppress(GitError):
-                self.branches.repository.keep(PROTECTED, filter(is_regular, versions))
+                self.branches.repository.protect_from_gc(PROTECTED, filter(is_regular, versions))
                 self.state.kept = tag
 
     def write(self, pull: bool, commit_own: bool) -> None:

@@ -21,7 +21,7 @@ _LOCK_SECONDS = 120.0
 
 def now(project: Project) -> dict[str, Any]:
     """Do a whole exchange, as `sync now` does. Return the paths sent and received, and status."""
-    if obstacle := consent.obstacle_of(project):
+    if obstacle := consent.find_obstacle(project):
         raise TrueloreError(f"sync is not running: {obstacle.explanation}.")
     git_dir, sent, brought, notices = GitDir(project.root), [], list[str](), []
     if not git_dir.pause_reason():
@@ -118,5 +118,5 @@ def _save_turn_marker(current: Round, commit_own: bool) -> None:
         scan = WorktreeScan(branches, worktree.files)
     if scan.changed == worktree.files:
         code = "code" if current.waits_for_code else ""
-        marker = scan.stat_key, code, *branches.repository.places
+        marker = scan.stat_key, code, *branches.repository.folders
         change_markers.save(branches.git_dir, change_markers.TURN, current.position, *marker)

@@ -21,7 +21,7 @@ _LISTS = ("held", "waiting", "uncommitted", "contested", "notices", "problems")
 
 
 def of(project: Project) -> dict[str, Any]:
-    settings, obstacle = load_settings(project.root), consent.obstacle_of(project)
+    settings, obstacle = load_settings(project.root), consent.find_obstacle(project)
     status: dict[str, Any] = {
         "remote": None,
         "exchange_branch": settings.branch,

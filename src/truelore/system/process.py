@@ -39,7 +39,7 @@ def start(
     )
 
 
-def start_alone(function: Callable[[str], object], argument: str, lock_path: str) -> bool:
+def start_singleton(function: Callable[[str], object], argument: str, lock_path: str) -> bool:
     """Start a detached job, unless one holds the lock. Say whether it was started.
 
     The job inherits the lock, so that simultaneous callers do not each start a process.
@@ -98,6 +98,6 @@ def start_command(arguments: list[str], stdin: bytes) -> None:
         )
 
 
-def yield_to_others() -> None:
+def lower_priority() -> None:
     if hasattr(os, "nice") and not in_foreground():
         os.nice(19)

@@ -16,7 +16,7 @@ from zlib import crc32
 from truelore.text import scripts
 
 # Fewer bytes than this, such as "See also", turn up anywhere by chance.
-TELLING = 24
+MIN_MATCH_BYTES = 24
 PATTERN = r"[1-9]\d{0,7}-[0-9a-f]{3}-[0-9a-f]{20}"
 
 # Part of the tombstone format, like the breaks below: a change would revive retracted text.
@@ -97,7 +97,9 @@ class Finder:
     def of_groups(cls, groups: Collection[Collection[str]]) -> "Finder":
         """Each group is one retraction. If all its sentences are short, they match only alone."""
         brief = (
-            group for group in groups if all(size(fingerprint) < TELLING for fingerprint in group)
+            group
+            for group in groups
+            if all(size(fingerprint) < MIN_MATCH_BYTES for fingerprint in group)
         )
         return cls(chain.from_iterable(groups), chain.from_iterable(brief))
 
@@ -112,7 +114,7 @@ class Finder:
                 if (fingerprint := _fingerprint(letters[end - length : end])) in self._fingerprints:
                     yield first, after, fingerprint
 
-    def marks_in(self, text: str) -> set[str]:
+    def fingerprints_in(self, text: str) -> set[str]:
         return {fingerprint for _, _, fingerprint in self._matches(_letters_of(text))}
 
     def spans(self, text: str) -> list[Span]:
@@ -128,7 +130,7 @@ class Finder:
         found = []
         for first, after, is_standalone in runs:
             span = stream.spans[first][0], stream.spans[after - 1][1]
-            is_long_enough = stream.edges[after] - stream.edges[first] >= TELLING
+            is_long_enough = stream.edges[after] - stream.edges[first] >= MIN_MATCH_BYTES
             if is_long_enough or (is_standalone and _fills_lines(text, stream, first, after)):
                 found.append(span)
         return _widened(text, found) if found else []

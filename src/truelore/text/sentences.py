@@ -40,8 +40,8 @@ class Sentence(NamedTuple):
     label: str = ""  # What stands before a colon: "Decision", or a speaker.
     headings: tuple[str, ...] = ()
     lead: str = ""  # The item or line that its list hangs from.
-    place: int = 0  # Among the sentences of its paragraph,
-    company: int = 1  # and how many those are.
+    index_in_paragraph: int = 0  # Among the sentences of its paragraph,
+    paragraph_size: int = 1  # and how many those are.
     is_task: bool = False
     is_item: bool = False
 
@@ -96,7 +96,7 @@ def of_block(document: Document, block: Block) -> list[Sentence]:
         begin, name = (label.end(), name) if len(name.split()) <= 3 else (marker.end(), "")
         cuts = [begin, *(end.end() for end in _END.finditer(masked, begin, last)), last]
         spans = [span for a, b in pairwise(cuts) if (span := _trimmed(source, a, b))]
-        for place, (start, end) in enumerate(spans):
+        for index, (start, end) in enumerate(spans):
             offset = block.start + start
             found.append(
                 Sentence(
@@ -105,8 +105,8 @@ def of_block(document: Document, block: Block) -> list[Sentence]:
                     document.line_of(offset),
                     source[start:end],
                     label=name.strip(),
-                    place=place,
-                    company=len(spans),
+                    index_in_paragraph=index,
+                    paragraph_size=len(spans),
                     is_task=bool(marker[1]),
                     is_item=block.kind == "item",
                 )

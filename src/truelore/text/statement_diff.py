@@ -50,8 +50,8 @@ MODAL = frozenset(
 
 
 class Differences(NamedTuple):
-    clashes: int  # Quantities that cannot both hold,
-    doubts: int  # those that clash with their likeliest counterpart only,
+    conflicting: int  # Quantities that cannot both hold,
+    doubtful: int  # those that clash with their likeliest counterpart only,
     changes: int  # those that are merely not equal, such as two thresholds,
     matches: int  # those that agree,
     unmatched: int  # and those of the second statement that the first does not speak of.
@@ -68,7 +68,7 @@ class Differences(NamedTuple):
         return len(self.shared) / (len(self.shared) + alone or 1)
 
     @property
-    def likeness(self) -> float:
+    def similarity(self) -> float:
         return len(self.shared) / (len(self.shared | self.only_first | self.only_second) or 1)
 
 
@@ -78,11 +78,11 @@ def subject(text: str) -> frozenset[str]:
     return frozenset(words.content(quantities.read(text).rest)) - MODAL
 
 
-def is_denial(text: str) -> bool:
+def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(_SUBORDINATE_CLAUSE.sub("", _stated(text))))
 
 
-def denied(text: str) -> frozenset[str]:
+def negated_words(text: str) -> frozenset[str]:
     """Return the words of the clause that holds a negation."""
     clauses = re.split(
         r"[;:.] |, (?:and|but|so|even|as|which)\b| [—–-] |\bbecause\b", _stated(text)
@@ -129,7 +129,7 @@ def between(first: str, second: str) -> Differences:
         (a, b) for a, b in _OPPOSITE_OF if a in stems[0] - stems[1] and b in stems[1] - stems[0]
     ]
     opposites = {word for pair in opposed for word in pair}
-    is_negated = is_denial(first) != is_denial(second)
+    is_negated = is_negative(first) != is_negative(second)
     if (ours <= their_words or their_words <= ours) and len(ours ^ their_words) <= 3:
         # Where all else is the same, a negation counts in any clause.
         negations = [len(_NEGATION.findall(_stated(text))) for text in (first, second)]

@@ -78,7 +78,7 @@ def coverage(part: str, whole: str) -> float:
     return len(wanted.intersection(content(whole))) / len(wanted) if wanted else 0.0
 
 
-def nearness(first: str, second: str) -> float:
+def overlap(first: str, second: str) -> float:
     """Return the share of the shorter text's content that the longer has too."""
     return max(coverage(first, second), coverage(second, first))
 

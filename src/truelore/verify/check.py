@@ -10,7 +10,7 @@ from truelore.project import discovery
 from truelore.project.project import Project
 
 
-class Report(NamedTuple):
+class CheckReport(NamedTuple):
     findings: list[Finding]
     documents: int  # How many were checked,
     skipped: int  # and how many were skipped as records, fixtures or templates.
@@ -21,7 +21,7 @@ class Report(NamedTuple):
         return [finding for finding in self.findings if finding.verdict is Verdict.BROKEN]
 
 
-def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> Report:
+def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> CheckReport:
     """Return what is broken under `scopes`; if `strict`, also whatever else does not hold."""
     key = f"report {strict} {list(scopes)}"
     stored = project.memo.get(key, project.fingerprint)
@@ -32,7 +32,7 @@ def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False)
         stored = _check_uncached(project, scopes, strict)
         project.memo.put(key, stored, project.fingerprint)
     rows, documents, skipped, _ = stored
-    return Report(list(map(Finding.from_row, rows)), documents, skipped, _notices(project))
+    return CheckReport(list(map(Finding.from_row, rows)), documents, skipped, _notices(project))
 
 
 def _check_uncached(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:

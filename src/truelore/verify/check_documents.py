@@ -8,7 +8,7 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.filters import document_type
 from truelore.verify.filters.document_type import DocumentType
 from truelore.verify.kinds.registry import kind_named
-from truelore.verify.verifier import Statement, Verifier
+from truelore.verify.verifier import DocumentClaim, Verifier
 
 # Claims are verified in batches of about this many, which bounds the memory.
 _BATCH = 60_000
@@ -22,10 +22,12 @@ def check_documents(
     verifier.warm_up()
     by_path = {path: document_type.by_path(path, checkout.project.config) for path in paths}
     current = [
-        path for path in paths if by_path[path] not in (DocumentType.RECORD, DocumentType.SAMPLE)
+        path
+        for path in paths
+        if by_path[path] not in (DocumentType.HISTORICAL, DocumentType.SAMPLE)
     ]
     findings: set[Finding] = set()
-    statements: list[Statement] = []
+    statements: list[DocumentClaim] = []
     checked = 0
 
     def assess_batch() -> None:
@@ -38,13 +40,15 @@ def check_documents(
         if parsed.problem:
             kind, line, text, cause = parsed.problem
             findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
-        its_type = by_path[path] or DocumentType(parsed.genre)
-        if its_type is not DocumentType.RECORD:
+        its_type = by_path[path] or DocumentType(parsed.document_type)
+        if its_type is not DocumentType.HISTORICAL:
             checked += 1
             claims = parsed.claims
             if its_type is DocumentType.DATED and not strict:  # Only its links can be broken.
                 claims = [claim for claim in claims if kind_named(claim.kind).is_link]
-            statements += [Statement(path, claim, its_type, parsed.verified) for claim in claims]
+            statements += [
+                DocumentClaim(path, claim, its_type, parsed.verified) for claim in claims
+            ]
         if len(statements) > _BATCH:
             assess_batch()
     assess_batch()

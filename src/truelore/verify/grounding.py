@@ -25,7 +25,7 @@ class Grounding(NamedTuple):
     text: str
     verdict: Verdict
     place: str  # The file that confirms it.
-    is_foreign: bool = False  # It is taken for a library's.
+    is_external: bool = False  # It is taken for a library's.
 
 
 def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
@@ -47,9 +47,9 @@ def ground(checkout: Checkout, text: str, earlier: str = "") -> list[Grounding]:
             found.append(Grounding(claim.kind, claim.text, Verdict.HOLDS, place))
         elif status is Status.MISSING and has_code and _is_definite(claim):
             is_known = index in generated or _is_mentioned(claim, earlier)
-            is_foreign = not is_known and kind_named(claim.kind).is_from_a_library(checkout, claim)
-            verdict = Verdict.UNCHECKED if is_known or is_foreign else Verdict.UNRESOLVED
-            found.append(Grounding(claim.kind, claim.text, verdict, "", is_foreign))
+            is_external = not is_known and kind_named(claim.kind).is_from_a_library(checkout, claim)
+            verdict = Verdict.UNCHECKED if is_known or is_external else Verdict.UNRESOLVED
+            found.append(Grounding(claim.kind, claim.text, verdict, "", is_external))
     return found
 
 

@@ -40,7 +40,9 @@ def base_commit(project: Project, revision: str) -> str | None:
     raise TrueloreError(f"cannot compare with {revision}: {cause}. Check the name, or fetch it.")
 
 
-def newly(project: Project, findings: list[Finding], base: str, strict: bool) -> list[Finding]:
+def introduced_since(
+    project: Project, findings: list[Finding], base: str, strict: bool
+) -> list[Finding]:
     """Return the findings that a check of the commit `base` would not have given."""
     if not findings or not project.git:
         return findings

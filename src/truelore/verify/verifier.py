@@ -24,18 +24,18 @@ from truelore.verify.history import (
     other_branches,
     word_search,
 )
-from truelore.verify.history.blame import Authorship
+from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.registry import kind_named
 
 
-class Statement(NamedTuple):
+class DocumentClaim(NamedTuple):
     """A claim, and the document that makes it."""
 
     document: str
     claim: Claim
-    document_type: DocumentType = DocumentType.LIVING
+    document_type: DocumentType = DocumentType.CURRENT
     verified: float = 0.0
 
     @property
@@ -52,7 +52,7 @@ class Verifier:
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self.project = checkout.project
-        self._authorships: dict[str, Authorship] = {}
+        self._authorships: dict[str, Blame] = {}
 
     def warm_up(self) -> None:
         """Start reading the code and its history on other cores, while documents are parsed."""
@@ -80,7 +80,7 @@ class Verifier:
     def _has_source(self) -> bool:
         return any(map(is_source, self.checkout.versions))
 
-    def assess(self, statements: Sequence[Statement], thorough: bool = True) -> list[Finding]:
+    def assess(self, statements: Sequence[DocumentClaim], thorough: bool = True) -> list[Finding]:
         """Return a verdict on each statement.
 
         Unless `thorough`, only `broken` is certain: the work that tells the rest apart is skipped.
@@ -108,21 +108,21 @@ class Verifier:
             findings.append(finding or statement.finding(Verdict.UNCHECKED))
         return findings
 
-    def _resolve(self, statement: Statement) -> Resolution:
+    def _resolve(self, statement: DocumentClaim) -> Resolution:
         claim = statement.claim
-        is_current = statement.document_type in (DocumentType.LIVING, DocumentType.DATED)
+        is_current = statement.document_type in (DocumentType.CURRENT, DocumentType.DATED)
         if not is_current or matcher(self.project.config.ignore)(claim.name):
             return UNKNOWN
         if external_names.is_third_party(self.checkout, statement.document):
             return UNKNOWN
         return statement.kind.resolve(self.checkout, statement.document, claim)
 
-    def _authorship(self, past: History, document: str) -> Authorship:
+    def _blame(self, past: History, document: str) -> Blame:
         if document not in self._authorships:
-            self._authorships[document] = Authorship(past, document)
+            self._authorships[document] = Blame(past, document)
         return self._authorships[document]
 
-    def _edit_steps(self, statement: Statement, now: Resolution) -> list[int]:
+    def _edit_steps(self, statement: DocumentClaim, now: Resolution) -> list[int]:
         """Return the steps at which the claim's line was last edited, and the claim first made."""
         document, claim, kind = statement.document, statement.claim, statement.kind
         past = self.history
@@ -130,16 +130,18 @@ class Verifier:
             return []
         if not kind.is_link and kind.context(claim).is_about_the_past:
             return []
-        return self._authorship(past, document).moments(claim)
+        return self._blame(past, document).edit_steps(claim)
 
-    def _search_old_files(self, edits: list[tuple[Statement, list[int]]]) -> None:
+    def _search_old_files(self, edits: list[tuple[DocumentClaim, list[int]]]) -> None:
         """Search for all the words in one pass, before any claim is proved."""
         if edits and (past := self.history):
             words = ((each.kind.search_word(each.claim), steps) for each, steps in edits)
             requests = [(*w, step) for w, steps in words if w for step in steps if step < past.now]
             word_search.look_for(past, requests)
 
-    def _removed(self, statement: Statement, now: Resolution, edits: list[int]) -> Finding | None:
+    def _removed(
+        self, statement: DocumentClaim, now: Resolution, edits: list[int]
+    ) -> Finding | None:
         """Return the verdict on a claim that was true when it was written, and no longer is."""
         document, claim, kind = statement.document, statement.claim, statement.kind
         past, is_loose = self.history, now.status is Status.LOOSE
@@ -161,7 +163,7 @@ class Verifier:
             return statement.finding(Verdict.UNCHECKED)
         return finding
 
-    def _describe(self, past: History, statement: Statement, removal: Removal) -> Finding:
+    def _describe(self, past: History, statement: DocumentClaim, removal: Removal) -> Finding:
         document, claim, kind = statement.document, statement.claim, statement.kind
         proof, rename = removal.proof, kind.find_rename(past, document, claim, removal)
         commit = breaking_commit.removing_commit(past, kind, document, claim, removal)
@@ -182,22 +184,24 @@ class Verifier:
             fixable=bool(rename and rename.certain and not is_dated),
         )
 
-    def _held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding:
+    def _held(self, statement: DocumentClaim, now: Resolution, thorough: bool) -> Finding:
         claim, kind, verified = statement.claim, statement.kind, statement.verified
         # Code can be rewritten under the same name.
         names_code = kind.names_definition or (kind.names_file and is_source(now.place))
         if thorough and names_code and (past := self.history):
-            authorship = self._authorship(past, statement.document)
+            authorship = self._blame(past, statement.document)
             file = now.place if kind.names_file else None
             if rewrite := code_churn.rewrite_since_edit(past, authorship, claim, file, verified):
                 return statement.finding(Verdict.CHANGED, rewrite)
         return statement.finding(Verdict.HOLDS)
 
-    def _never_held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding | None:
+    def _never_held(
+        self, statement: DocumentClaim, now: Resolution, thorough: bool
+    ) -> Finding | None:
         """Return the verdict on a missing claim that history does not show to have been true."""
         document, claim, kind = statement.document, statement.claim, statement.kind
         context, error = kind.context(claim), None
-        must_hold = kind.is_link or statement.document_type is DocumentType.LIVING
+        must_hold = kind.is_link or statement.document_type is DocumentType.CURRENT
         if must_hold and not is_translation(document):
             error = kind.static_error(self.checkout, document, claim)
         if not (error or thorough) or (not kind.is_link and context.is_about_the_past):
@@ -220,13 +224,13 @@ class Verifier:
         evidence = "not found, with no sign that it was here when this was written"
         return statement.finding(Verdict.UNRESOLVED, evidence)
 
-    def _branch_with(self, statement: Statement) -> str | None:
+    def _branch_with(self, statement: DocumentClaim) -> str | None:
         document, claim = statement.document, statement.claim
         for name, tree in self._branches.items():
             proof = statement.kind.prove(self.checkout, tree, document, claim)
             # A stale branch still has what this one has removed on purpose.
             past = self.history if proof and proof.whole_file else None
-            if proof and not (past and past.ever_held(proof.place)):
+            if proof and not (past and past.ever_had(proof.place)):
                 return name
         shared = (self._origin_branches.get(claim_id(document, text)) for text in (claim.text, ""))
         return next(filter(None, shared), None)

@@ -13,7 +13,7 @@ from truelore.capture.compound.existing_learnings import snake_case
 from truelore.capture.compound.learning import KIND, Action, Learning
 from truelore.core.errors import DocumentError
 from truelore.review.changeset import Changeset, current_bytes
-from truelore.review.proposal import Evidence, Proposal, identify
+from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.system import json_records
 
 FOLDER = ".ema/candidates"
@@ -50,7 +50,7 @@ def _proposal(file: str, candidate: dict[str, Any]) -> Proposal:
         raise DocumentError(file, "a candidate needs `title` and `body_text`; correct or remove it")
     details = {"file": file, "candidate": candidate}
     if not (ours := candidate.get("truelore")):
-        name = identify(KIND, str(candidate.get("id") or file))
+        name = content_id(KIND, str(candidate.get("id") or file))
         return Proposal(name, KIND, Action.CREATE, title, "another tool", [], details)
     try:
         if ours["version"] != _VERSION:

@@ -8,11 +8,11 @@ from datetime import date
 
 from truelore.capture.compound.existing_learnings import LearningFile, LearningStore, as_list
 from truelore.capture.compound.learning import Action, Learning
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft
 from truelore.judge.duplicates import claim_of, shared_words
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.text import sentences, words
 
 _STALE_DAYS = 90
@@ -71,7 +71,7 @@ def _contradicted(statements: Sequence[str], draft: Draft) -> str | None:
     return None
 
 
-def choose(learning: Learning, store: LearningStore, embeddings: Meaning) -> Learning:
+def choose(learning: Learning, store: LearningStore, embeddings: Embeddings) -> Learning:
     """Return the learning with its action, its targets and what is related to it."""
     draft = learning.draft
     near = _nearest(draft, [file for file in store.files if file.status == "active"])
@@ -131,12 +131,14 @@ def _remark(file: LearningFile, relation: str) -> str:
     return f"{file.path} {relation} (status: {file.status}{age})"
 
 
-def outdated(store: LearningStore, removed_lines: str, checker: Grounds) -> list[str]:
+def outdated(store: LearningStore, removed_lines: str, checker: ReferenceChecker) -> list[str]:
     """Return a note on each learning that names something which this work removed."""
     removed, notes = set(re.findall(r"[\w./-]{4,}", removed_lines.replace(" a/", " "))), []
     for file in store.files if removed else ():
         spans = re.findall(r"`([\w./-]+)(\(\))?`", file.body) if file.status == "active" else []
         named = [f"`{name}{call}`" for name, call in dict.fromkeys(spans) if name in removed]
-        if gone := [g.text for g in checker.of(" ".join(named)) if g.verdict is Verdict.UNRESOLVED]:
+        if gone := [
+            g.text for g in checker.check(" ".join(named)) if g.verdict is Verdict.UNRESOLVED
+        ]:
             notes.append(f"{SUPERSEDED}: {file.path} names `{gone[0]}`, which this work removed")
     return notes

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from truelore.capture.compound import candidates, presentation, promotion, validate
 from truelore.capture.compound.existing_learnings import LearningStore, snake_case
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.judge import base
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
@@ -30,7 +30,7 @@ _CHOICES = {
 class LearningHandler(Handler):
     kind = KIND
 
-    def __init__(self, checker: Grounds) -> None:
+    def __init__(self, checker: ReferenceChecker) -> None:
         self._checker, self._root = checker, checker.project.root
 
     def _load_store(self) -> LearningStore:

@@ -21,7 +21,7 @@ def summary(learning: Learning) -> dict[str, str]:
     return {"insight": draft.title, "type": draft.type, **judged}
 
 
-def of_several(briefs: Sequence[Mapping[str, str]]) -> str:
+def summary_table(briefs: Sequence[Mapping[str, str]]) -> str:
     rows = [list(each.values()) for each in briefs]
     return f"## Compounded Knowledge\n\n{table([name.title() for name in briefs[0]], rows)}\n"
 

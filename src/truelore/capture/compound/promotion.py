@@ -13,7 +13,7 @@ from truelore.capture.compound.existing_learnings import (
     snake_case,
 )
 from truelore.capture.compound.learning import Action, Learning
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.documents import edits
 from truelore.documents.document import Document
 from truelore.judge import base
@@ -34,7 +34,9 @@ def location(learning: Learning, store: LearningStore) -> str:
 
 
 class Promotion:
-    def __init__(self, changeset: Changeset, store: LearningStore, checker: Grounds) -> None:
+    def __init__(
+        self, changeset: Changeset, store: LearningStore, checker: ReferenceChecker
+    ) -> None:
         self._changeset, self._store, self._checker = changeset, store, checker
 
     def promote(self, proposal: Proposal, learning: Learning) -> None:
@@ -74,7 +76,7 @@ class Promotion:
         log = self._changeset.document(_LOG)
         log = log if log.text else edits.append(log, "# Memory changelog\n")
         line = f"- {date.today()}: promoted {render.link(_LOG, path)}"
-        self._changeset.put(edits.append(log, line, apart=False))
+        self._changeset.put(edits.append(log, line, blank_line=False))
         self._add_pointers(path, proposal.title)
 
     def _unused_path(self, path: str) -> str:
@@ -139,7 +141,7 @@ class Promotion:
             is_list = re.search(r"(?m)^[-*] \[.*\]\([^/]*\.md\).*\s*\Z", index.text)
             if is_list and basename(path) not in index.text:
                 line = f"- {render.link(index.path, path)}: {sanitize.inline(title)}"
-                self._changeset.put(edits.append(index, line, apart=False))
+                self._changeset.put(edits.append(index, line, blank_line=False))
                 break
         name = paths.instructions(self._changeset.root, ("AGENTS.md", "CLAUDE.md"))
         instructions = self._changeset.document(name)

@@ -17,17 +17,17 @@ from truelore.capture.compound import (
 from truelore.capture.compound.commits import FinishedWork
 from truelore.capture.compound.existing_learnings import LearningStore
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
-from truelore.capture.grounding import Grounds, unresolved
+from truelore.capture.grounding import ReferenceChecker, unresolved
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import commit_types
 from truelore.review import patches
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Refusal
-from truelore.review.inbox import ACCEPTED, REJECTED, Inbox, Item
+from truelore.review.inbox import ACCEPTED, REJECTED, Inbox, InboxItem
 from truelore.review.patches import Patch
-from truelore.review.proposal import Evidence, Proposal, identify
+from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.text import words
 from truelore.verify.code.filetypes import is_test
 
@@ -35,9 +35,9 @@ _RECURRING = 3  # A problem that this many agent sessions met is of high value.
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
-class Compounding:
+class CompoundRun:
     def __init__(
-        self, checker: Grounds, finished: FinishedWork, note: str, embeddings: Meaning
+        self, checker: ReferenceChecker, finished: FinishedWork, note: str, embeddings: Embeddings
     ) -> None:
         self._checker, self._finished, self._embeddings = checker, finished, embeddings
         self._note = note
@@ -96,7 +96,7 @@ class Compounding:
         quotes = validate.locate_quotes(draft, self.work.passages)
         draft = validate.cleaned(draft)
         claims = "\n\n".join(statements(draft))
-        groundings = self._checker.of(claims, finished.diff)
+        groundings = self._checker.check(claims, finished.diff)
         if discrepancies := unresolved(groundings):
             raise Refusal("; ".join(discrepancies))
         if judge != "local":
@@ -117,7 +117,7 @@ class Compounding:
         limitations += [
             f"`{each.text}` is taken for a library's name, and was not checked."
             for each in groundings
-            if each.is_foreign
+            if each.is_external
         ]
         if any(each.kind in ("transcript", "memory") for each in quotes):
             advice = "Read it before you share it."
@@ -188,7 +188,9 @@ class Compounding:
             for each in self._pending():
                 if _is_replaced(each, learning, others):
                     changeset.write(each.details["file"], None)
-            self._inbox.put(Item(proposal), [Patch.between(*each) for each in changeset.changes()])
+            self._inbox.put(
+                InboxItem(proposal), [Patch.between(*each) for each in changeset.changes()]
+            )
         return True
 
     def _as_json(self, proposal: Proposal, learning: Learning, dry_run: bool) -> dict[str, Any]:
@@ -228,7 +230,9 @@ def _is_replaced(pending: Proposal, new: Learning, others: set[str]) -> bool:
 
 def _id_of(learning: Learning) -> str:
     """It follows the words and not the commit, so a rebase brings back nothing that was decided."""
-    return identify(KIND, words.normal(learning.draft.title), words.normal(learning.draft.insight))
+    return content_id(
+        KIND, words.normal(learning.draft.title), words.normal(learning.draft.insight)
+    )
 
 
 def _subsystem(paths: Sequence[str]) -> str:

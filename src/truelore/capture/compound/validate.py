@@ -66,12 +66,12 @@ def without_unsupported(
         raise Refusal("it rests on routine work alone")
     source = " ".join(sentences.one_line(passage.text) for passage in quoted)
     around = f"{' '.join(work.paths)} {work.diff[:100_000]}"
-    if cause := faithfulness.departure(draft.insight, source, around):
+    if cause := faithfulness.unsupported_part(draft.insight, source, around):
         raise Refusal(f"its insight is not borne out: {cause}")
 
     def is_supported(value: str | dict[str, str]) -> bool:
         text = " ".join(value.values()) if isinstance(value, dict) else value
-        return not (text and faithfulness.departure(text, source, around))
+        return not (text and faithfulness.unsupported_part(text, source, around))
 
     prose = ("problem", "solution", "why", "guidance", "verification")
     cut: dict[str, Any] = {name: "" for name in prose if not is_supported(getattr(draft, name))}
@@ -79,7 +79,9 @@ def without_unsupported(
         postmortem.roles_of(each.text) & {"cause", "named cause", "before", "mechanism"}
         for each in sentences.of_text(source)
     )
-    if draft.root_cause and (not is_explained or faithfulness.departure(draft.root_cause, source)):
+    if draft.root_cause and (
+        not is_explained or faithfulness.unsupported_part(draft.root_cause, source)
+    ):
         cut["root_cause"] = ""
     for name in ("symptoms", "rejected", "concepts"):
         if not all(map(is_supported, items := getattr(draft, name))):

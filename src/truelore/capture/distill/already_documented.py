@@ -3,7 +3,7 @@
 import re
 from functools import cached_property
 
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Verdict
@@ -27,7 +27,7 @@ def _words_only(text: str) -> str:
 
 
 class DocumentedFacts:
-    def __init__(self, checker: Grounds, ignored: set[str], is_personal: bool) -> None:
+    def __init__(self, checker: ReferenceChecker, ignored: set[str], is_personal: bool) -> None:
         self._checker = checker
         self._ignored = ignored  # The notes, and the knowledge base itself.
         # A personal knowledge base can be updated from anywhere, such as the home folder.
@@ -65,7 +65,9 @@ class DocumentedFacts:
             for name in sorted(names):
                 if places := declared.get(manifests.normal_name(name)):
                     return next(iter(places))
-            if (found := self._checker.of(text)) and all(g.verdict is Verdict.HOLDS for g in found):
+            if (found := self._checker.check(text)) and all(
+                g.verdict is Verdict.HOLDS for g in found
+            ):
                 return found[0].place or None
         longest = sorted(re.findall(r"[A-Za-z]{4,}", text)[1:], key=len)[-5:]
         paths = checkout.files_with(*longest) if len(longest) > 2 else []

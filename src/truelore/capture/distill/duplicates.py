@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from truelore.judge import duplicates
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local.patterns import multilingual
 from truelore.text import words
 
@@ -27,10 +27,10 @@ class Known(NamedTuple):
     key: str = ""
 
 
-class Duplicates:
+class DuplicateIndex:
     _CLOSEST = 8
 
-    def __init__(self, known: Iterable[Known], embeddings: Meaning) -> None:
+    def __init__(self, known: Iterable[Known], embeddings: Embeddings) -> None:
         self._embeddings = embeddings
         self._known: list[Known] = []
         self._by_word: dict[str, list[int]] = defaultdict(list)
@@ -74,7 +74,11 @@ class Duplicates:
         return None
 
     def _likelihoods(self, text: str, others: Sequence[str]) -> list[float]:
-        cosines = self._embeddings.cosines(text, others) if multilingual.of(text) == "en" else None
+        cosines = (
+            self._embeddings.cosines(text, others)
+            if multilingual.detect_language(text) == "en"
+            else None
+        )
         if cosines is None:
             return [duplicates.overlap(text, other) for other in others]
         return [duplicates.likelihood(text, *pair) for pair in zip(others, cosines, strict=True)]

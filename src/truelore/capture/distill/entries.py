@@ -14,7 +14,7 @@ _KEY = re.compile(r"\*\*(.{1,200}?)\*\*\s*(?:[—–:：-]+\s*)?")
 _CITATION = re.compile(r" \((.+):(\d{1,9})(?:, [\d-]{10})?\)")
 
 
-class Entry(NamedTuple):
+class KnowledgeEntry(NamedTuple):
     key: str
     text: str
     id: str = ""
@@ -35,28 +35,28 @@ def checksum(text: str) -> str:
     return digest(text.encode())[:4]
 
 
-def _metadata(entry: Entry) -> str:
+def _metadata(entry: KnowledgeEntry) -> str:
     check = BY_HAND if entry.is_by_hand else checksum(entry.text)
     return f" <!-- truelore:1 {entry.id or BY_HAND} {check} {entry.impact:.2f} {entry.reviewed} -->"
 
 
-def render(entry: Entry, citation: str) -> str:
+def render(entry: KnowledgeEntry, citation: str) -> str:
     cited = f" ({citation})" if citation else ""
     return f"- **{entry.key}** — {entry.text}{cited}{_metadata(entry)}"
 
 
-def with_metadata(first_line: str, entry: Entry) -> str:
+def with_metadata(first_line: str, entry: KnowledgeEntry) -> str:
     """Return the line as it is, with its metadata comment brought up to date."""
     return _METADATA.sub("", first_line).rstrip() + _metadata(entry)
 
 
-def parse(lines: str) -> Entry:
+def parse(lines: str) -> KnowledgeEntry:
     body = re.sub(r"^(?:[-*+]|\d+[.)]) ", "", " ".join(lines.split()))
     metadata = _METADATA.search(body)
     body = _METADATA.sub("", body)
     key = _KEY.match(body)
     body = body[key.end() :] if key and body[key.end() :] else body
-    entry = Entry(key[1] if key else "", body)
+    entry = KnowledgeEntry(key[1] if key else "", body)
     if not metadata:
         return entry
     # Both the text and the note's name may hold brackets. The checksum tells where one ends.
@@ -66,4 +66,6 @@ def parse(lines: str) -> Entry:
     text, source = next((each for each in splits if checksum(each[0]) == metadata[2]), splits[0])
     is_by_hand = checksum(text) != metadata[2]
     impact = 1.0 if is_by_hand else float(metadata[3])
-    return Entry(entry.key, text, metadata[1], impact, dates.parse(metadata[4]), is_by_hand, source)
+    return KnowledgeEntry(
+        entry.key, text, metadata[1], impact, dates.parse(metadata[4]), is_by_hand, source
+    )

@@ -8,7 +8,7 @@ from truelore.capture.distill.already_documented import DocumentedFacts
 from truelore.capture.distill.proposals import Extracted
 from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.distill.validate import InsightValidator
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
 from truelore.judge.base import Insight, Judge, JudgeError, JudgeUnavailable
@@ -20,7 +20,7 @@ from truelore.text import secrets
 
 class Extractor:
     def __init__(
-        self, config: DistillConfig, checker: Grounds, documented: DocumentedFacts
+        self, config: DistillConfig, checker: ReferenceChecker, documented: DocumentedFacts
     ) -> None:
         self.found: list[Extracted] = []
         self.read: dict[str, bytes] = {}

@@ -7,9 +7,9 @@ from typing import Any
 
 from truelore.capture import sanitize
 from truelore.capture.distill import entries, headings, instruction_block, notes
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.knowledgebase import KnowledgeBase, archive
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.core.errors import DocumentError
 from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence
@@ -32,14 +32,14 @@ def proposal_details(
     return {**fields, "settings": config._asdict()}
 
 
-def loop_of(proposal: Proposal) -> DistillConfig:
+def config_of(proposal: Proposal) -> DistillConfig:
     return DistillConfig(**proposal.details["settings"])
 
 
 class EntryHandler(Handler):
     kind = KIND
 
-    def __init__(self, checker: Grounds) -> None:
+    def __init__(self, checker: ReferenceChecker) -> None:
         self.archived: list[str] = []  # Labels of the entries that a category's limit pushed out.
         self._checker = checker
 
@@ -74,7 +74,7 @@ class EntryHandler(Handler):
             actions = [ADD, UPDATE, MERGE] if proposal.details["replaces"] else [ADD]
         else:
             actions = [CONFIRM, UPDATE, RETIRE]
-        offered = {"action": actions, "category": list(loop_of(proposal).categories)}
+        offered = {"action": actions, "category": list(config_of(proposal).categories)}
         return {field: {each: each for each in values} for field, values in offered.items()}
 
     def edit(self, proposal: Proposal, fields: Mapping[str, str], changeset: Changeset) -> Proposal:
@@ -96,7 +96,7 @@ class EntryHandler(Handler):
         return proposal._replace(action=action, title=details["text"], details=details)
 
     def apply(self, proposal: Proposal, changeset: Changeset) -> None:
-        config = loop_of(proposal)
+        config = config_of(proposal)
         base = KnowledgeBase.load(changeset, config)
         old = base.find(proposal.details["replaces"]) if proposal.action != ADD else None
         if not (old or proposal.evidence or proposal.action == TIDY):
@@ -115,7 +115,11 @@ class EntryHandler(Handler):
         instruction_block.refresh(changeset, base)
 
     def _with_entry(
-        self, base: KnowledgeBase, proposal: Proposal, old: Entry | None, changeset: Changeset
+        self,
+        base: KnowledgeBase,
+        proposal: Proposal,
+        old: KnowledgeEntry | None,
+        changeset: Changeset,
     ) -> KnowledgeBase:
         details = proposal.details
         wanted = words.normal(details["text"])
@@ -123,7 +127,7 @@ class EntryHandler(Handler):
             return base
         impact = max(proposal.score, old.impact if old else 0)
         key = details["key"] or details["text"][:20].replace("*", "")
-        entry = Entry(key, details["text"], proposal.id, impact, date.today(), False)
+        entry = KnowledgeEntry(key, details["text"], proposal.id, impact, date.today(), False)
         line = entries.render(entry, _citation(changeset.root, proposal))
         if old:
             archive(changeset, base.config, "Replaced", base.lines_of(old))
@@ -135,7 +139,7 @@ class EntryHandler(Handler):
     def _within_limits(
         self, base: KnowledgeBase, proposal: Proposal, changeset: Changeset
     ) -> KnowledgeBase:
-        def importance(entry: Entry) -> tuple[bool, bool, float, int]:
+        def importance(entry: KnowledgeEntry) -> tuple[bool, bool, float, int]:
             # What a person wrote is archived last of all, and before that what was just accepted.
             return entry.is_by_hand, entry.id == proposal.id, entry.impact, -entry.start
 
@@ -152,7 +156,7 @@ class EntryHandler(Handler):
     def withdraw(self, proposal: Proposal, changeset: Changeset) -> bool:
         if proposal.action not in (ADD, UPDATE, MERGE, RETIRE):
             return False
-        config = loop_of(proposal)
+        config = config_of(proposal)
         base = _without(KnowledgeBase.load(changeset, config), proposal.id)
         archived = _without(KnowledgeBase(changeset.document(config.archive), config), proposal.id)
         if proposal.action != ADD and (old := archived.find(proposal.details["replaces"])):

@@ -9,7 +9,7 @@ from truelore.capture.distill.already_documented import DocumentedFacts
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.read_log import ReadLog
 from truelore.documents.document import Document
-from truelore.retrieval.usage_stats import TELLING_DAYS, Usage
+from truelore.retrieval.usage_stats import MIN_DAYS, Usage
 
 MAX_INSTRUCTION_LINES = 150
 MAX_DAYS = 90
@@ -54,7 +54,7 @@ def report(
             stale.append({"entry": entry.label, "days": days})
             warnings.append(f"'{entry.label}' has not been reviewed in {days} days.")
         is_served = entry.key in "\n".join(block) or usage.counts[config.knowledge_base, entry.key]
-        if entry.key and not is_served and min(days, usage.days) >= TELLING_DAYS:
+        if entry.key and not is_served and min(days, usage.days) >= MIN_DAYS:
             unused.append(entry.label)
     # The sample moves on each day, so that every entry is checked in time.
     first = date.today().toordinal() * _SAMPLE % max(len(entries), 1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from truelore.capture import sanitize
 from truelore.capture.distill import entries, headings, knowledgebase
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.documents import managed_block
 from truelore.documents.document import Document
 from truelore.project import paths
@@ -30,18 +30,18 @@ def _is_generated(line: str, lines: Sequence[str]) -> bool:
     return bool(checksums and entries.checksum(line) in checksums[1].split())
 
 
-def _line(entry: Entry) -> str:
+def _line(entry: KnowledgeEntry) -> str:
     key = f"**{entry.key}** — " if entry.key else ""
     return sanitize.without_imports(sanitize.inline(f"- {key}{entry.text}"))
 
 
-def is_outdated(document: Document, known: Sequence[Entry]) -> bool:
+def is_outdated(document: Document, known: Sequence[KnowledgeEntry]) -> bool:
     """Say whether the block repeats an entry that has been edited or removed since."""
     lines, current = lines_in(document), set(map(_line, known))
     return any(_is_generated(line, lines) and line not in current for line in lines)
 
 
-def _strongest(known: Sequence[Entry], count: int) -> list[Entry]:
+def _strongest(known: Sequence[KnowledgeEntry], count: int) -> list[KnowledgeEntry]:
     """Each category's best comes before any category's second."""
     ranked = sorted(known, key=lambda entry: -entry.impact)
     leaders = {entry.category: entry for entry in reversed(ranked)}.values()

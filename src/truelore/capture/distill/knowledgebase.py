@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 
 from truelore.capture.distill import entries, headings
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.core import dates
 from truelore.core.errors import DocumentError
 from truelore.documents import edits
@@ -26,7 +26,7 @@ def archive(changeset: Changeset, config: DistillConfig, why: str, lines: str) -
         document = edits.append(document, _ARCHIVE_HEADER)
     heading = f"{why} ({date.today()})"
     if document.text.rpartition("## ")[2].splitlines()[:1] == [heading]:
-        changeset.put(edits.append(document, lines, apart=False))
+        changeset.put(edits.append(document, lines, blank_line=False))
     else:
         changeset.put(edits.append(document, f"## {heading}\n\n{lines}"))
 
@@ -61,7 +61,7 @@ class KnowledgeBase:
         return found
 
     @cached_property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[KnowledgeEntry]:
         document, found = self.document, []
         starts, section_starts = document.line_starts, [start for start, _ in self._sections]
         spans: list[list[int]] = []
@@ -86,13 +86,13 @@ class KnowledgeBase:
         line = _LAST_UPDATED.search(self.document.text)
         return dates.parse(line[1].strip("\"' ")) if line else None
 
-    def in_category(self, category: str) -> list[Entry]:
+    def in_category(self, category: str) -> list[KnowledgeEntry]:
         return [entry for entry in self.entries if entry.category == category]
 
-    def lines_of(self, entry: Entry) -> str:
+    def lines_of(self, entry: KnowledgeEntry) -> str:
         return self.document.text[entry.start : entry.end].rstrip("\r\n")
 
-    def find(self, text: str) -> Entry | None:
+    def find(self, text: str) -> KnowledgeEntry | None:
         return next((entry for entry in self.entries if entry.text == text), None)
 
     def _edited(self, start: int, end: int, text: str) -> "KnowledgeBase":
@@ -120,10 +120,10 @@ class KnowledgeBase:
         end = len(text[: after[0][0] if after else len(text)].rstrip("\r\n"))
         return self._edited(end, end, f"\n\n{lines}")
 
-    def replacing(self, entry: Entry, lines: str) -> "KnowledgeBase":
+    def replacing(self, entry: KnowledgeEntry, lines: str) -> "KnowledgeBase":
         return self._edited(entry.start, entry.start + len(self.lines_of(entry)), lines)
 
-    def removing(self, entry: Entry) -> "KnowledgeBase":
+    def removing(self, entry: KnowledgeEntry) -> "KnowledgeBase":
         newline, text = self.document.newline, self.document.text
         is_last = entry.end == len(text) or text.startswith(newline, entry.end)
         if is_last and text.endswith(newline * 2, 0, entry.start):  # A list of one: drop a blank.

@@ -5,21 +5,23 @@ from datetime import date
 
 from truelore.capture.distill import health
 from truelore.capture.distill.already_documented import DocumentedFacts
-from truelore.capture.distill.duplicates import Duplicates, Known, Relation
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.duplicates import DuplicateIndex, Known, Relation
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.handler import CONFIRM, KIND, RETIRE, TIDY, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.read_log import ReadLog
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.documents.document import Document
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.project.distill_config import DistillConfig
-from truelore.review.proposal import Proposal, identify
+from truelore.review.proposal import Proposal, content_id
 
 
-def _proposal(config: DistillConfig, seed: str, action: str, entry: Entry, remark: str) -> Proposal:
+def _proposal(
+    config: DistillConfig, seed: str, action: str, entry: KnowledgeEntry, remark: str
+) -> Proposal:
     details = proposal_details(config, entry.key, entry.text, entry.category, replaces=entry.text)
-    name, remarks = identify(KIND, action, seed), [remark] if remark else []
+    name, remarks = content_id(KIND, action, seed), [remark] if remark else []
     proposal = Proposal(name, KIND, action, entry.text, "local", [], details, remarks)
     return proposal._replace(is_personal=config.is_personal)
 
@@ -27,18 +29,20 @@ def _proposal(config: DistillConfig, seed: str, action: str, entry: Entry, remar
 def tidy_proposal(base: KnowledgeBase, instructions: Document) -> Proposal:
     config = base.config
     title = f"Bring {config.knowledge_base} and the block in {config.claude_md} in line"
-    return _proposal(config, base.document.text + instructions.text, TIDY, Entry("", title), "")
+    return _proposal(
+        config, base.document.text + instructions.text, TIDY, KnowledgeEntry("", title), ""
+    )
 
 
 def review(
     base: KnowledgeBase,
     log: ReadLog,
     documented: DocumentedFacts,
-    checker: Grounds,
-    embeddings: Meaning,
+    checker: ReferenceChecker,
+    embeddings: Embeddings,
 ) -> Iterator[Proposal]:
     """Yield a proposal for each entry that is inferable, outdated, duplicated or old."""
-    config, remaining = base.config, Duplicates([], embeddings)
+    config, remaining = base.config, DuplicateIndex([], embeddings)
     # Of two duplicates, the handwritten one stays, and otherwise the longer one.
     for entry in sorted(base.entries, key=lambda each: (not each.is_by_hand, -len(each.text))):
         reasons = [] if config.is_personal else checker.discrepancies(entry.text)

@@ -5,18 +5,18 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from truelore.capture.distill import notes
-from truelore.capture.distill.duplicates import Duplicates, Known, Relation
+from truelore.capture.distill.duplicates import DuplicateIndex, Known, Relation
 from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.core.errors import DocumentError
 from truelore.judge import duplicates
 from truelore.judge.base import Insight
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
-from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, Item
-from truelore.review.proposal import Evidence, Proposal, identify
+from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, InboxItem
+from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.review.service import ReviewService
 from truelore.text import sentences, words
 
@@ -33,14 +33,14 @@ class Extracted(NamedTuple):
 
 class Proposer:
     def __init__(
-        self, review: ReviewService, config: DistillConfig, judge: str, embeddings: Meaning
+        self, review: ReviewService, config: DistillConfig, judge: str, embeddings: Embeddings
     ) -> None:
         self.duplicates = 0
         self._project, self._inbox = review.project, review.inbox
         self._config, self._judge = config, judge
         self._items = from_notes(review.items(), config)
         self._changeset = Changeset(review.project.root)
-        self._known = Duplicates(self._already_known(), embeddings)
+        self._known = DuplicateIndex(self._already_known(), embeddings)
 
     def _already_known(self) -> Iterator[Known]:
         config, root = self._config, self._inbox.root
@@ -73,7 +73,7 @@ class Proposer:
     def _was_corrected(self, known: Known, note: str) -> bool:
         """Say whether an entry came from this note, which no longer says it."""
         return known.place == self._config.knowledge_base and any(
-            cited.source == note and evidence.doubt(self._project, cited)
+            cited.source == note and evidence.why_invalid(self._project, cited)
             for item in self._items
             if item.state == ACCEPTED and item.proposal.details["text"] == known.text
             for cited in item.proposal.evidence
@@ -102,7 +102,7 @@ class Proposer:
                     advice = "set its action to add to keep both"
                     remarks.append(f"it may repeat {known.place}; {advice}")
         proposal = Proposal(
-            identify(KIND, words.normal(sentences.one_line(insight.quote))),
+            content_id(KIND, words.normal(sentences.one_line(insight.quote))),
             KIND,
             action,
             insight.text,
@@ -115,7 +115,7 @@ class Proposer:
         )
         has_base = self._changeset.read(self._config.knowledge_base) is not None
         while (state := self._inbox.state_of(proposal)) == ACCEPTED and not has_base:
-            proposal = proposal._replace(id=identify(proposal.id))  # The file was deleted.
+            proposal = proposal._replace(id=content_id(proposal.id))  # The file was deleted.
         return None if state else proposal
 
 
@@ -130,7 +130,7 @@ def _pending(proposal: Proposal) -> Known:
     return Known(text, "the inbox", is_replaceable=True, category=category, key=key)
 
 
-def from_notes(items: Sequence[Item], config: DistillConfig) -> list[Item]:
+def from_notes(items: Sequence[InboxItem], config: DistillConfig) -> list[InboxItem]:
     """Return the items that were drawn from notes for this knowledge base."""
     return [
         item

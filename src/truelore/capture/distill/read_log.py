@@ -6,13 +6,13 @@ If the record is lost, the notes are read again, but nothing is proposed twice.
 import os
 from datetime import date
 
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.core import dates
 from truelore.core.errors import DocumentError
 from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 from truelore.review.inbox import Inbox
-from truelore.review.proposal import identify
+from truelore.review.proposal import content_id
 from truelore.system import json_records
 from truelore.system.cache import digest
 
@@ -23,7 +23,7 @@ class ReadLog:
     def __init__(self, inbox: Inbox, config: DistillConfig, judge: str) -> None:
         base = paths.path_of(inbox.root, config.knowledge_base)
         folder = os.path.join(inbox.folder(config.is_personal), "notes")
-        self._path, self._base = os.path.join(folder, f"{identify(base)}.json"), base
+        self._path, self._base = os.path.join(folder, f"{content_id(base)}.json"), base
         categories, keywords = list(config.categories), list(config.search_keywords)
         self._settings = repr((judge, categories, config.language, keywords))
         self._stored: dict[str, object] = {}
@@ -43,17 +43,17 @@ class ReadLog:
         return digest(self._settings.encode() + data)
 
     def has_read(self, name: str, data: bytes) -> bool:
-        return self._read.get(identify(name)) == self._fingerprint(data)
+        return self._read.get(content_id(name)) == self._fingerprint(data)
 
     def mark_read(self, name: str, data: bytes) -> None:
-        self._read[identify(name)] = self._fingerprint(data)
+        self._read[content_id(name)] = self._fingerprint(data)
 
-    def days_unreviewed(self, entry: Entry, last_updated: date | None) -> int:
+    def days_unreviewed(self, entry: KnowledgeEntry, last_updated: date | None) -> int:
         """A handwritten entry has no date, so it keeps the file's from when it was first seen."""
         if not (day := entry.reviewed):
-            day = dates.parse(self._first_seen.get(identify(entry.text))) or date.today()
+            day = dates.parse(self._first_seen.get(content_id(entry.text))) or date.today()
             day = min(day, last_updated or day)
-            self._first_seen[identify(entry.text)] = str(day)
+            self._first_seen[content_id(entry.text)] = str(day)
         return (date.today() - day).days
 
     def save(self) -> None:

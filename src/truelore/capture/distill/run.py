@@ -8,36 +8,40 @@ from typing import Any, NamedTuple
 from truelore.capture.distill import headings, health, maintenance, notes
 from truelore.capture.distill.already_documented import DocumentedFacts
 from truelore.capture.distill.extract import Extractor
-from truelore.capture.distill.handler import ADD, MERGE, UPDATE, EntryHandler, loop_of
+from truelore.capture.distill.handler import ADD, MERGE, UPDATE, EntryHandler, config_of
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.proposals import Proposer, from_notes
 from truelore.capture.distill.read_log import ReadLog
-from truelore.capture.grounding import Grounds
+from truelore.capture.grounding import ReferenceChecker
 from truelore.documents.document import Document
 from truelore.judge.base import Insight, Judge
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.project import discovery, paths
 from truelore.project.distill_config import DistillConfig
 from truelore.retrieval import usage_stats
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Refusal
-from truelore.review.inbox import ACCEPTED, PENDING, Item
+from truelore.review.inbox import ACCEPTED, PENDING, InboxItem
 from truelore.review.proposal import Proposal
 from truelore.review.service import ReviewService
 
 
-class Options(NamedTuple):
+class DistillOptions(NamedTuple):
     dry_run: bool = False
     accept: bool = False
     read_all: bool = False
 
 
-class Distillation:
+class DistillRun:
     """Use it once: each public method does a whole run, and returns the report."""
 
     def __init__(
-        self, checker: Grounds, config: DistillConfig, embeddings: Meaning, options: Options
+        self,
+        checker: ReferenceChecker,
+        config: DistillConfig,
+        embeddings: Embeddings,
+        options: DistillOptions,
     ) -> None:
         self._checker, self._embeddings = checker, embeddings
         self._config, self._options = config, options
@@ -63,13 +67,13 @@ class Distillation:
         has_notes = os.path.exists(paths.path_of(self._root, self._config.directory))
         return notes.find(self._root, self._config) if has_notes else []
 
-    def of_notes(self, judge: Judge, progress: Callable[[int, int], None]) -> dict[str, Any]:
+    def from_notes(self, judge: Judge, progress: Callable[[int, int], None]) -> dict[str, Any]:
         self._begin(judge.name, notes.find(self._root, self._config))
         log = None if self._options.read_all else self._log
         self._extractor.read_notes(self._names, judge, log, progress)
         return self._finish(self._propose(), judge.limits)
 
-    def of_handed_in(self, judge: str, cited: list[tuple[str, Insight]]) -> dict[str, Any]:
+    def from_submission(self, judge: str, cited: list[tuple[str, Insight]]) -> dict[str, Any]:
         self._begin(judge, self._notes_if_any())
         self._extractor.read_submitted(cited, self._resolve_source)
         return self._finish(self._propose(), [])
@@ -84,7 +88,7 @@ class Distillation:
         is_output = name in (config.knowledge_base, config.archive)
         return name if not is_output and name in discovery.documents(self._project) else None
 
-    def of_the_base(self) -> dict[str, Any]:
+    def review_entries(self) -> dict[str, Any]:
         base = self._begin("local", self._notes_if_any())
         found = maintenance.review(
             base, self._log, self._documented, self._checker, self._embeddings
@@ -123,11 +127,11 @@ class Distillation:
                 cited = proposal.evidence[0]
                 moved = by_quote.get(cited.quote)
                 is_reread = cited.source in self._extractor.read
-                if not (moved or is_reread) or not evidence.doubt(self._project, cited):
+                if not (moved or is_reread) or not evidence.why_invalid(self._project, cited):
                     continue
                 if moved:
                     cited = cited._replace(source=moved.note, line=moved.insight.line)
-                    inbox.put(Item(proposal._replace(evidence=[cited])))
+                    inbox.put(InboxItem(proposal._replace(evidence=[cited])))
                 elif not proposal.details.get("is_edited"):  # A reviewer's work is not thrown away.
                     inbox.remove(proposal)
 
@@ -188,7 +192,7 @@ class Distillation:
 
 def _as_json(proposal: Proposal, state: str) -> dict[str, Any]:
     cited = proposal.evidence[0] if proposal.evidence else None
-    file, line = (cited.source, cited.line) if cited else (loop_of(proposal).knowledge_base, 1)
+    file, line = (cited.source, cited.line) if cited else (config_of(proposal).knowledge_base, 1)
     return {
         "id": proposal.id,
         **{name: proposal.details[name] for name in ("text", "key", "category")},

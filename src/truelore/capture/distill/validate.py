@@ -67,7 +67,7 @@ class InsightValidator:
         whole = " ".join(each.text for each in quoted)
         around = self._visible[max(0, start - _AROUND) : end + _AROUND]
         context = f"{around} {' '.join(quoted[0].headings)}"
-        if cause := faithfulness.departure(line, whole, context):
+        if cause := faithfulness.unsupported_part(line, whole, context):
             raise Refusal(cause)
         cause = faithfulness.contradiction(line, whole)
         if cause and faithfulness.contradiction(line, duplicates.claim_of(whole)):

@@ -3,7 +3,7 @@
 from truelore.cli.formatters.hits import headline
 from truelore.cli.output import one_line, plain
 from truelore.retrieval.ask.answer import Answer
-from truelore.retrieval.hits import Hit, origin
+from truelore.retrieval.hits import Hit, describe_origin
 
 
 def render_answer(answer: Answer) -> str:
@@ -24,5 +24,5 @@ def render_answer(answer: Answer) -> str:
 
 
 def _place(hit: Hit) -> str:
-    age = f" ({one_line(origin(hit.source, hit.age))})" if hit.age else ""
+    age = f" ({one_line(describe_origin(hit.source, hit.age))})" if hit.age else ""
     return headline(hit) + age

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from truelore.cli.output import one_line
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 
 _SHOWN = 30
 
@@ -36,9 +36,9 @@ def _refused(report: dict[str, Any]) -> Iterator[str]:
 def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
     waiting = len([each for each in report["proposals"] if each["state"] != "accepted"])
     yield (
-        f"Scanned {report['scanned']:,} of {counted(report['notes'], 'note')} with the "
-        f"{report['judge']} judge: {counted(len(report['proposals']), 'proposal')}, "
-        f"{counted(report['duplicates'], 'duplicate')} skipped, "
+        f"Scanned {report['scanned']:,} of {pluralize(report['notes'], 'note')} with the "
+        f"{report['judge']} judge: {pluralize(len(report['proposals']), 'proposal')}, "
+        f"{pluralize(report['duplicates'], 'duplicate')} skipped, "
         f"{report['inferable']:,} plain from the project."
     )
     if waiting < len(report["proposals"]):
@@ -54,7 +54,7 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
     if dry_run:
         yield "This was a dry run: nothing was stored."
     elif waiting:
-        yield f"Run `truelore review` to decide on {counted(waiting, 'proposal')}."
+        yield f"Run `truelore review` to decide on {pluralize(waiting, 'proposal')}."
     yield from (f"Judge: {limit}" for limit in report["limits"])
 
 
@@ -62,6 +62,6 @@ def _health(report: dict[str, Any]) -> Iterator[str]:
     health = report["health"]
     yield (
         f"Health: {health['entries']} of {health['capacity']} entries ({health['utilization']}%); "
-        f"the instruction file has {counted(health['claude_md_lines'], 'line')}."
+        f"the instruction file has {pluralize(health['claude_md_lines'], 'line')}."
     )
     yield from (f"  ! {one_line(warning)}" for warning in health["warnings"])

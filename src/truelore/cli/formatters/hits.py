@@ -4,7 +4,7 @@ import re
 
 from truelore.cli.output import bold, one_line, styled
 from truelore.core.findings import Finding, Verdict
-from truelore.retrieval.hits import Hit, origin
+from truelore.retrieval.hits import Hit, describe_origin
 from truelore.retrieval.snippets import excerpt
 
 _EXCERPT_CHARACTERS = 280
@@ -31,7 +31,7 @@ def render_hits(hits: list[Hit], query: str) -> str:
         body = re.sub(r"\A(?:#{1,6} .*\n+)+", "", hit.text)
         lines = [headline(hit), excerpt(one_line(body), query, _EXCERPT_CHARACTERS)]
         if hit.age:
-            lines.append(f"({one_line(origin(hit.source, hit.age))})")
+            lines.append(f"({one_line(describe_origin(hit.source, hit.age))})")
         reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
         lines += [f"! {reason(finding)}" for finding in reasons[:_MAX_FINDINGS]]
         if len(reasons) > _MAX_FINDINGS:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from truelore.documents.document import Document
 from truelore.judge import schemas
-from truelore.judge.base import Abilities, Cited, Comparison, Drafts, Insight, Work
+from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
 from truelore.judge.llm.client import Client
 from truelore.judge.llm.settings import EndpointSettings
 from truelore.text import injected_text, secrets
@@ -81,7 +81,7 @@ class EndpointJudge:
         verdicts = (float(each["same_scope"] and each["contradict"]) for each in replies)
         return [Comparison(verdict, verdict) for verdict in verdicts]
 
-    def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited]:
+    def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence]:
         # In JSON no passage can pose as another. Redact first: escapes would hide secrets.
         numbered = [
             {"passage": number, "text": secrets.redact(text)}
@@ -89,7 +89,7 @@ class EndpointJudge:
         ]
         material = {"question": secrets.redact(question), "passages": numbered}
         reply = self._client.ask(_ANSWER, json.dumps(material, ensure_ascii=False), schemas.CITED)
-        return [Cited(int(s["passage"]), s["quote"], s["text"]) for s in reply["sentences"]]
+        return [CitedSentence(int(s["passage"]), s["quote"], s["text"]) for s in reply["sentences"]]
 
     def draft(self, work: Work) -> Drafts:
         evidence = "\n\n".join(f"## From a {each.kind}\n{each.text}" for each in work.passages)

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 from truelore.documents.document import Document
 from truelore.judge import contradiction
-from truelore.judge.base import Abilities, Cited, Comparison, Drafts, Insight, Work
-from truelore.judge.embeddings import Meaning
+from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import drafting, labels, rules, scoring
 from truelore.judge.local.patterns import multilingual
 from truelore.judge.local.rules import Analysis, JoinedSentence
 from truelore.models import nli
-from truelore.models.nli_cache import Inferences
+from truelore.models.nli_cache import CachedNliModel
 from truelore.text import sentences
 from truelore.text.sentences import Sentence
 
@@ -20,11 +20,11 @@ _BATCH = 256  # Sentences scored at once. Feature rows are wide, so this limits 
 class LocalJudge:
     name = "local"
 
-    def __init__(self, embeddings: Meaning) -> None:
+    def __init__(self, embeddings: Embeddings) -> None:
         self._embeddings = embeddings
         self._languages: set[str] = set()
         self._has_drafted = False
-        self._nli = Inferences()
+        self._nli = CachedNliModel()
 
     @property
     def abilities(self) -> Abilities:
@@ -58,7 +58,7 @@ class LocalJudge:
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
-        self._languages.add(multilingual.of(note.text[:5000]))
+        self._languages.add(multilingual.detect_language(note.text[:5000]))
         found = rules.with_reasons(sentences.of_document(note), note.text)
         weight = scoring.minutes_weight(note, len(found))
         insights: list[Insight] = []
@@ -94,7 +94,7 @@ class LocalJudge:
             comparisons.append(Comparison(contradiction.by_model(*pair, *scores), mutual))
         return comparisons
 
-    def answer(self, question: str, passages: Sequence[str]) -> Sequence[Cited] | None:
+    def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence] | None:
         return None
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from truelore.judge.embeddings import Meaning
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import features, weights
 from truelore.judge.local.rules import Analysis
 from truelore.text import words
@@ -44,7 +44,7 @@ _KEY_WORDS, _KEY_CHARACTERS = 3, 48
 
 
 def category(
-    sentence: Sentence, analysis: Analysis, categories: Sequence[str], embeddings: Meaning
+    sentence: Sentence, analysis: Analysis, categories: Sequence[str], embeddings: Embeddings
 ) -> str | None:
     """Return the category that fits best, or None if the statement is of a kind not asked for."""
     text = sentence.text
@@ -58,7 +58,7 @@ def category(
             return name
     rows, model = features.wording([text], [analysis.signals]), "category by wording"
     names = [name.replace("-", " ") for name in custom]
-    vectors = embeddings.of([text, *names]) if analysis.language == "en" else None
+    vectors = embeddings.embed([text, *names]) if analysis.language == "en" else None
     if vectors is not None:
         cosines = vectors[1:] @ vectors[0]
         if custom and (cosines.max() > _MIN_NAME_COSINE or len(custom) == len(categories)):

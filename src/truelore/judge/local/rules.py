@@ -94,7 +94,7 @@ def _prose(text: str) -> str:
 
 def signals_of(text: str) -> frozenset[str]:
     prose = _prose(text[:MAX_CHARACTERS])
-    if (language := multilingual.of(prose)) == "other":
+    if (language := multilingual.detect_language(prose)) == "other":
         # Signals alone decide in these languages, so a link's title must not supply one.
         prose = _prose(_LINK.sub(" ", text[:MAX_CHARACTERS]))
     patterns = _patterns(language)[0]
@@ -116,7 +116,11 @@ def topics(sentence: Sentence) -> list[str]:
 def signals_in_context(sentence: Sentence) -> frozenset[str]:
     section, signals = _section_label(sentence), set(signals_of(sentence.text))
     if _SETTLED.fullmatch(section):
-        signals.add("labelled" if section == sentence.label and not sentence.place else "settled")
+        signals.add(
+            "labelled"
+            if section == sentence.label and not sentence.index_in_paragraph
+            else "settled"
+        )
     elif _SPEAKER.fullmatch(sentence.label) or _HANDLE.match(sentence.text):
         signals.add(SPOKEN)  # One person's remark in a discussion settles nothing.
     if above := topics(sentence):
@@ -134,7 +138,7 @@ def signals_in_context(sentence: Sentence) -> frozenset[str]:
 def analyze(sentence: Sentence) -> Analysis:
     text, section = sentence.text, _section_label(sentence)
     prose = _prose(text[:MAX_CHARACTERS])
-    language, signals = multilingual.of(prose), signals_in_context(sentence)
+    language, signals = multilingual.detect_language(prose), signals_in_context(sentence)
     context = " | ".join((*sentence.headings, sentence.lead, sentence.label))
     is_justified = "reason" in signals and ("decision" in signals or "rule" in signals)
     if sentence.is_task:

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from truelore.documents.document import Document
-from truelore.judge.embeddings import Matrix, Meaning
+from truelore.judge.embeddings import Embeddings, Matrix
 from truelore.judge.local import features, weights
 from truelore.judge.local.rules import SPOKEN, Analysis
 
@@ -58,7 +58,10 @@ def by_signals(signals: frozenset[str]) -> float:
 
 
 def scores(
-    texts: Sequence[str], analyses: Sequence[Analysis], minutes_weight: float, embeddings: Meaning
+    texts: Sequence[str],
+    analyses: Sequence[Analysis],
+    minutes_weight: float,
+    embeddings: Embeddings,
 ) -> list[float]:
     signals = [analysis.signals for analysis in analyses]
     found = by_wording(texts, signals)
@@ -66,7 +69,7 @@ def scores(
     english_texts = [texts[index] for index in english]
     rows = features.wording(english_texts, [signals[index] for index in english])
     models = ("wording", "minutes by wording")
-    if (vectors := embeddings.of(english_texts)) is not None:
+    if (vectors := embeddings.embed(english_texts)) is not None:
         rows, models = with_roles(rows, vectors), ("notes", "minutes")
     notes, minutes = (weights.probabilities(model, rows)[:, 1] for model in models)
     for index, score in zip(english, notes + minutes_weight * (minutes - notes), strict=True):

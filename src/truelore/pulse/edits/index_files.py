@@ -28,7 +28,7 @@ _UNLISTED = re.compile(r"(?:^|/)(?:\.|node_modules/)|[\r\n\ud800-\udfff]")
 _CELL = re.compile(r"\s*\|?\s*((?:\\\||[^|])*)")
 
 
-class Folder(NamedTuple):
+class FolderListing(NamedTuple):
     children: list[str]  # Folders first, each ending in a slash.
     sizes: Mapping[str, int]  # How many files each of those folders holds, at any depth.
 
@@ -39,7 +39,7 @@ def is_index(path: str) -> bool:
 
 def folders(
     paths: Iterable[str], documents: Iterable[str], scopes: Sequence[str]
-) -> dict[str, Folder]:
+) -> dict[str, FolderListing]:
     """Return each folder under `scopes` that holds a document at some depth."""
     children: dict[str, set[str]] = defaultdict(set)
     sizes: Counter[str] = Counter()
@@ -66,7 +66,7 @@ def folders(
     for folder in sorted(wanted - name_taken):
         names = sorted(children[folder], key=_sort_key)
         counts = {n: sizes[posixpath.join(folder, n[:-1])] for n in names if n.endswith("/")}
-        found[folder] = Folder(names, counts)
+        found[folder] = FolderListing(names, counts)
     return found
 
 
@@ -131,7 +131,7 @@ class Refreshed(NamedTuple):
 
 def refreshed(
     document: Document,
-    folder: Folder,
+    folder: FolderListing,
     describe: Callable[[str], str],
     day: date,
     former: Callable[[str], Iterable[str]] = lambda _: (),
@@ -183,7 +183,7 @@ def _unmentioned(names: Sequence[str], text: str) -> list[str]:
 
 
 def _with_new_table(
-    document: Document, folder: Folder, describe: Callable[[str], str], day: date
+    document: Document, folder: FolderListing, describe: Callable[[str], str], day: date
 ) -> Refreshed:
     """Append a table of the children that the document does not mention yet."""
     if not (new := _unmentioned(folder.children, document.text)):

@@ -64,7 +64,9 @@ PARSERS = sorted(each.parser for each in FORMATS)
 @cache
 def missing_libraries() -> str:
     """Return advice on installing the `sources` extra, or "" if it is installed."""
-    return extras.advice("sources", "bs4", "lxml", "mammoth", "markdownify", "protego", "pypdfium2")
+    return extras.install_hint(
+        "sources", "bs4", "lxml", "mammoth", "markdownify", "protego", "pypdfium2"
+    )
 
 
 def is_supported(name: str) -> bool:

@@ -14,7 +14,7 @@ _MANY_REMOVED = 10
 
 def access(run: RefreshRun) -> Iterator[Concern]:
     live = run.corpus.live()
-    for name, status in run.corpus.standings().items():
+    for name, status in run.corpus.source_statuses().items():
         if name in run.sources and (wanted := run.sources[name].access) != status.access:
             line = f"{name} is served as `{status.access}`, and the registry says `{wanted}`"
             yield Concern(ACCESS, name, f"{status.access} {wanted} {live}", line)
@@ -23,7 +23,7 @@ def access(run: RefreshRun) -> Iterator[Concern]:
 def sensitive(run: RefreshRun, candidate: Candidate) -> Iterator[Concern]:
     for item in candidate.items:
         if item.trouble in convert.SENSITIVE:
-            line = f"{run.sources[item.source].address(item.name)}, {item.reason}"
+            line = f"{run.sources[item.source].display_path(item.name)}, {item.reason}"
             yield Concern(SENSITIVE, item.source, f"{item.trouble} {item.name}", line)
 
 
@@ -39,7 +39,7 @@ def coverage(run: RefreshRun, candidate: Candidate) -> Iterator[Concern]:
             or len(corrupt) >= max(3, _CERTAIN_SHARE * size)
         ):
             for item in corrupt:
-                line = f"{run.sources[name].address(item.name)}: {item.reason}"
+                line = f"{run.sources[name].display_path(item.name)}: {item.reason}"
                 yield Concern(COVERAGE, name, item.name, line)
 
 

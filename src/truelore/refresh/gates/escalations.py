@@ -7,7 +7,7 @@ from truelore.project.source_registry import Source
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler
 from truelore.review.inbox import ACCEPTED, PENDING, Inbox
-from truelore.review.proposal import Proposal, identify
+from truelore.review.proposal import Proposal, content_id
 
 KIND = "escalation"
 CONFLICT, ACCESS, SENSITIVE = "conflict", "access", "sensitive"
@@ -40,7 +40,7 @@ class Concern(NamedTuple):
 
     @property
     def key(self) -> str:
-        return identify(self.reason, self.source, self.subject)
+        return content_id(self.reason, self.source, self.subject)
 
 
 class Escalations:
@@ -96,7 +96,7 @@ def _proposal(group: Sequence[Concern], owner: str) -> Proposal:
         lines.append(f"and {len(group) - _LINES_SHOWN:,} more")
     title = _DESCRIPTIONS[reason][0] + (f" in {source}" if source else "")
     details = {"keys": keys, "lines": lines, "owner": owner}
-    return Proposal(identify(KIND, *keys), KIND, reason, title, "rules", [], details, score=1.0)
+    return Proposal(content_id(KIND, *keys), KIND, reason, title, "rules", [], details, score=1.0)
 
 
 class EscalationHandler(Handler):

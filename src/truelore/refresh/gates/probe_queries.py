@@ -12,11 +12,11 @@ from truelore.documents import frontmatter
 from truelore.project.tombstones import Tombstones
 from truelore.refresh.candidate import Candidate
 from truelore.refresh.context import RefreshRun, RefreshSettings
-from truelore.releases.store import Version
-from truelore.retrieval.ask.run import on_shelf
+from truelore.releases.store import DocumentVersion
+from truelore.retrieval.ask.run import quick_answer
 from truelore.retrieval.search import ranked_hits
-from truelore.retrieval.stores import Shelf
-from truelore.search.multi_store import Joined
+from truelore.retrieval.stores import SearchSnapshot
+from truelore.search.multi_store import MultiStore
 from truelore.search.store import View
 from truelore.system import json_records
 from truelore.text import sentence_hashes
@@ -88,20 +88,22 @@ class Prober:
     ) -> list[ProbeScore]:
         corpus = self._run.corpus
         with corpus.pinned(release):
-            shelf = Shelf(Joined([corpus], self._view), self._view, release, None, Tombstones())
-            return [self._score(shelf, question, ask) for question in questions]
+            snapshot = SearchSnapshot(
+                MultiStore([corpus], self._view), self._view, release, None, Tombstones()
+            )
+            return [self._score(snapshot, question, ask) for question in questions]
 
-    def _score(self, shelf: Shelf, question: Probe, ask: bool) -> ProbeScore:
+    def _score(self, snapshot: SearchSnapshot, question: Probe, ask: bool) -> ProbeScore:
         self._run.check_deadline()
         wanted = list(question.paths)
         wanted += [kept for copy, kept in self._originals.items() if _matches(copy, question.paths)]
-        hits = ranked_hits(shelf, question.text, _TOP_HITS)
+        hits = ranked_hits(snapshot, question.text, _TOP_HITS)
         found = any(_matches(hit.path, wanted) for hit in hits)
         if not ask:
             return ProbeScore(found, False)
         if not found and wanted:
             return ProbeScore(False, False)
-        answer = on_shelf(shelf, question.text)
+        answer = quick_answer(snapshot, question.text)
         if not wanted and not question.answer:
             return ProbeScore(True, answer.text is None)
         is_cited = not wanted or any(_matches(hit.path, wanted) for hit in answer.citations[:3])
@@ -133,7 +135,7 @@ class Prober:
         probed = len(sample) + len(unchanged)
         return DocumentProbes(probed, lost, estimate, len(unchanged), displaced)
 
-    def _has_lost(self, version: Version, probes: int, staged: int, ask: bool) -> bool:
+    def _has_lost(self, version: DocumentVersion, probes: int, staged: int, ask: bool) -> bool:
         """Say whether some probe does worse than on the live release, and none as well."""
         live, is_worse = self._candidate.live, False
         for probe in _queries(self._run.corpus.text(version.number), probes):

@@ -10,7 +10,7 @@ from truelore.refresh.candidate import Candidate
 from truelore.refresh.context import RefreshRun
 from truelore.refresh.sources.kinds import CONNECTORS
 from truelore.releases.store import Release, SourceStatus
-from truelore.retrieval.hits import how_long
+from truelore.retrieval.hits import format_duration
 from truelore.system.cache import digest
 from truelore.system.parallel import map_in_order
 
@@ -37,9 +37,9 @@ def result(name: str, faults: Iterable[str], if_passed: str) -> GateResult:
 
 def provenance(run: RefreshRun, candidate: Candidate) -> GateResult:
     known = source_registry.load(run.project.root)  # It may have changed while the run fetched.
-    places = {name: source.place for name, source in known.items()}
+    places = {name: source.location_hash for name, source in known.items()}
     connectors = {
-        name: CONNECTORS[source.kind](registry.place_of(run.project, source))
+        name: CONNECTORS[source.kind](registry.spec_of(run.project, source))
         for name, source in known.items()
     }
 
@@ -77,12 +77,13 @@ def freshness(run: RefreshRun, candidate: Candidate) -> GateResult:
             if not status.listed and name in approved and not run.request.file:
                 yield f"{name} has never been read{why}"
             elif status.listed and (age := run.started - status.listed) > limits[name]:
-                yield f"{name} was last read {how_long(age)} ago, past its {source.max_age}{why}"
+                ago = format_duration(age)
+                yield f"{name} was last read {ago} ago, past its {source.max_age}{why}"
         for item in candidate.items:
             is_unseen = item.document and item.trouble == convert.UNAVAILABLE
             if is_unseen and (age := run.started - item.checked) > limits.get(item.source, inf):
-                path = run.sources[item.source].address(item.name)
-                yield f"{path} was last seen {how_long(age)} ago: {item.reason}"
+                path = run.sources[item.source].display_path(item.name)
+                yield f"{path} was last seen {format_duration(age)} ago: {item.reason}"
 
     detail = f"required sources are within their maximum age; tombstones: {len(retracted.ids):,}"
     return result("freshness", faults(), detail)

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from truelore.refresh.candidate import Candidate
 from truelore.refresh.context import OutOfTime, RefreshRun
 from truelore.refresh.gates.escalations import CONFLICT, Concern
-from truelore.review.proposal import identify
+from truelore.review.proposal import content_id
 
 
 def find(run: RefreshRun, candidate: Candidate) -> list[Concern]:
@@ -21,16 +21,18 @@ def find(run: RefreshRun, candidate: Candidate) -> list[Concern]:
     }
     if len({version.source for version in documents.values()}) < 2:
         return []
-    from truelore.conflicts.finder import Finder
-    from truelore.conflicts.index import Index
+    from truelore.conflicts.finder import ConflictFinder
+    from truelore.conflicts.index import ConflictIndex
     from truelore.judge import factory
-    from truelore.judge.embeddings import Meaning
+    from truelore.judge.embeddings import Embeddings
 
-    meaning = Meaning(run.notify, run.project.config.embeddings and not run.request.keywords)
-    finder = Finder(factory.choose("local", meaning), meaning, run.deadline - time.monotonic())
+    embeddings = Embeddings(run.notify, run.project.config.embeddings and not run.request.keywords)
+    finder = ConflictFinder(
+        factory.choose("local", embeddings), embeddings, run.deadline - time.monotonic()
+    )
     versions = {name: version.digest for name, version in documents.items()}
     with (
-        closing(Index(os.path.join(run.project.cache_folder, "disputes.db"))) as index,
+        closing(ConflictIndex(os.path.join(run.project.cache_folder, "disputes.db"))) as index,
         TemporaryDirectory(dir=run.project.cache_folder) as folder,
     ):
         for name in index.touched(versions):
@@ -46,5 +48,5 @@ def find(run: RefreshRun, candidate: Candidate) -> list[Concern]:
         a, b = documents[conflict.a.file], documents[conflict.b.file]
         if a.source != b.source:
             line = f"{a.path}:{conflict.a.line} and {b.path}:{conflict.b.line}"
-            concerns.append(Concern(CONFLICT, "", identify(*conflict.key), line))
+            concerns.append(Concern(CONFLICT, "", content_id(*conflict.key), line))
     return concerns

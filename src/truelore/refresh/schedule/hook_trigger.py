@@ -27,14 +27,14 @@ def start_if_due(project: Project) -> bool:
     if not is_due(project):
         return False
     lock_path = os.path.join(os.path.dirname(factory.embedded_path(project)), "daily.lock")
-    return process.start_alone(work_in_background, project.root, lock_path)
+    return process.start_singleton(work_in_background, project.root, lock_path)
 
 
 def work_in_background(folder: str) -> None:
-    from truelore.refresh.context import Request
+    from truelore.refresh.context import RefreshRequest
     from truelore.refresh.run import refresh
 
     with Project(folder) as project:
         if is_due(project):  # Another job may have finished before this one got the lock.
-            process.yield_to_others()
-            refresh(project, Request(unattended=True))
+            process.lower_priority()
+            refresh(project, RefreshRequest(unattended=True))

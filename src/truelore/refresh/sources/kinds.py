@@ -61,7 +61,7 @@ def _parse(typed: str, base_folder: str) -> Address:
         )
     location, _, fragment = typed.partition("#")
     if scheme in ("http", "https"):
-        if (url := urls.normal(location)) is None:
+        if (url := urls.normalize(location)) is None:
             raise TrueloreError(f"{location} is not a valid web address.")
         return Address(scheme, url, fragment)
     if scheme == "file":

@@ -128,9 +128,9 @@ class PageConnector(WebConnector):
             page = html_main_content.parse(fetched.data, fetched.content_type)
         except ValueError as error:
             raise Unavailable(f"{url}: {error}") from None
-        base = urls.normal(page.xpath("string(//base/@href)"), url) or url
+        base = urls.normalize(page.xpath("string(//base/@href)"), url) or url
         hrefs = page.xpath("//a[not(contains(@rel, 'nofollow'))]/@href")
-        links = {urls.normal(link, base) for link in {href.partition("#")[0] for href in hrefs}}
+        links = {urls.normalize(link, base) for link in {href.partition("#")[0] for href in hrefs}}
         # Links with a query are skipped: calendars and sort orders generate endless pages.
         plain = (link for link in links if link and "?" not in link and not is_asset(link))
         return sorted(link for link in plain if self._may_crawl(link))

@@ -55,7 +55,7 @@ class PoliteClient:
             if response.status not in REDIRECTS:
                 rules = response.body[:_ROBOTS_BYTES] if response.status == 200 else b""
                 return rules.decode("utf-8-sig", "replace")  # RFC 9309 prescribes UTF-8.
-            target = urls.normal(response.headers.get("Location", ""), url)
+            target = urls.normalize(response.headers.get("Location", ""), url)
             if target is None or urls.site_of(target) != self._site:
                 raise redirect_out_of_scope(url, target)
             url = target

@@ -65,7 +65,9 @@ class SitemapConnector(WebConnector):
             found = entries(transfer.gunzip(url, result.data))
         except (ValueError, LookupError, expat.ExpatError) as error:
             raise Unavailable(f"{url} cannot be read as a sitemap ({error})") from None
-        named = [(kind, urls.normal(address, url), modified) for kind, address, modified in found]
+        named = [
+            (kind, urls.normalize(address, url), modified) for kind, address, modified in found
+        ]
         if not named:
             raise Unavailable(f"the sitemap {url} is empty")
         return result.validator, [(kind, at, modified) for kind, at, modified in named if at]

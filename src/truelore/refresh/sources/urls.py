@@ -16,7 +16,7 @@ _ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
 _TRAVERSAL = re.compile(r"[/\\]\.\.[. ]*(?:[/\\;?#]|$)|[\x00-\x1f]")
 
 
-def normal(url: str, base: str = "") -> str | None:
+def normalize(url: str, base: str = "") -> str | None:
     """Return the canonical URL without its fragment, or None unless it is plain HTTP or HTTPS."""
     try:
         parts = urlsplit(urljoin(base, url.strip()) if base else url.strip())

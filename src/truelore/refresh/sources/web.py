@@ -35,13 +35,13 @@ class WebConnector(Connector):
     """The scope is the folder of the source's URL, narrowed by its patterns."""
 
     def __init__(self, spec: SourceSpec, deadline: float = 0) -> None:
-        self.start = urls.normal(spec.location) or "invalid:/"
+        self.start = urls.normalize(spec.location) or "invalid:/"
         self.folder = urls.folder_of(self.start)
         super().__init__(spec, deadline)
 
     @staticmethod
     def problem(spec: SourceSpec) -> str | None:
-        if urls.normal(spec.location) is None:
+        if urls.normalize(spec.location) is None:
             return f"{spec.location!r} is not a valid web address"
         return None
 
@@ -53,7 +53,9 @@ class WebConnector(Connector):
 
     def contains(self, name: str) -> bool:
         path = self.relative_path(name)
-        return path is not None and urls.normal(name) == name and scope.is_selected(self.spec, path)
+        return (
+            path is not None and urls.normalize(name) == name and scope.is_selected(self.spec, path)
+        )
 
     def relative_path(self, url: str) -> str | None:
         if not url.startswith(self.folder):
@@ -89,7 +91,7 @@ class WebConnector(Connector):
                 if response.status in (404, 410) and not has_moved:
                     raise Unavailable(f"{start} redirects, for now, to a page that is missing")
                 return Visit(url, _result(url, response, bool(conditions)), has_moved)
-            target = urls.normal(response.headers.get("Location", ""), url)
+            target = urls.normalize(response.headers.get("Location", ""), url)
             if target and _is_login(target) and not _is_login(start):
                 raise Unavailable(f"{start} redirects to a login page")
             if target is None or not allows(target):

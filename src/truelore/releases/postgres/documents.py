@@ -10,9 +10,9 @@ from truelore.releases import stored_claims
 from truelore.releases.postgres import postings, vector_search
 from truelore.releases.postgres.connection import Connection
 from truelore.releases.postgres.reader import passage_from
-from truelore.releases.store import Content, version_row
+from truelore.releases.store import DocumentContent, version_row
 from truelore.search.columns import ENTRY_COLUMNS, PASSAGE_COLUMNS, entry_from, entry_row
-from truelore.search.store import Entry, Passage
+from truelore.search.store import DocumentEntry, Passage
 
 _SEGMENT_PASSAGES = 10_000
 _MAX_SMALL_SEGMENTS = 16  # Beyond this many, the segments that are under half full are merged.
@@ -20,10 +20,10 @@ _MAX_WASTE = 0.25  # A segment with a larger share of removed passages is rebuil
 _TABLES = ("documents", "versions", "texts", "passages", "unembedded", "matrices", "sections")
 _LENGTH_COLUMNS = "segment, words, passage_words, lengths"
 
-Parsed = Mapping[int, tuple[Entry, Sequence[Passage]]]
+Parsed = Mapping[int, tuple[DocumentEntry, Sequence[Passage]]]
 
 
-def insert(database: Connection, contents: Mapping[int, Content]) -> None:
+def insert(database: Connection, contents: Mapping[int, DocumentContent]) -> None:
     if not contents:
         return
     parsed = {n: (each.entry, each.passages) for n, each in contents.items() if each.passages}

@@ -9,7 +9,9 @@ from truelore.releases.sqlite.writer import SqliteCorpus
 from truelore.releases.store import CorpusError
 
 
-def move_in(old: SqliteCorpus, new: PostgresCorpus, progress: Callable[[int, int], None]) -> None:
+def copy_corpus(
+    old: SqliteCorpus, new: PostgresCorpus, progress: Callable[[int, int], None]
+) -> None:
     """It runs in one transaction."""
     with old.pinned() as live, new.writing() as database:
         if database.value("SELECT 1 FROM releases UNION ALL SELECT 1 FROM documents LIMIT 1"):
@@ -26,7 +28,7 @@ def move_in(old: SqliteCorpus, new: PostgresCorpus, progress: Callable[[int, int
             progress(done, len(sizes))
         highest = max((number for number, _ in sizes), default=1)
         database.run("SELECT setval('document_numbers', %s)", highest)
-        statuses, releases = old.standings(), old.releases()
+        statuses, releases = old.source_statuses(), old.releases()
         database.copy("standings", ((name, *each) for name, each in statuses.items()))
         new.put_items(item for name in old.sources() for item in old.items(name).values())
         database.copy("releases", ((*each[:3], json.dumps(each.details)) for each in releases))

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from hashlib import sha256
 
 from truelore.releases.postgres.connection import Connection
-from truelore.releases.store import CorpusError, Job
+from truelore.releases.store import CorpusError, FetchJob
 from truelore.search.columns import encode_path
 
 # The second key of an advisory lock. A positive one is the number of a document being embedded.
@@ -61,7 +61,9 @@ class JobLocks:
                 self._release_documents()
         self._acquire(deadline)
 
-    def claim_jobs(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
+    def claim_jobs(
+        self, jobs: Sequence[FetchJob], size: int, deadline: float
+    ) -> Iterator[list[FetchJob]]:
         if not (keyed := {_key(job): job for job in jobs}):
             return
         database, locks = self._database, []
@@ -85,7 +87,9 @@ class JobLocks:
                 for lock in locks:
                     self._call("advisory_unlock_shared", lock)
 
-    def _batches(self, keyed: dict[int, Job], size: int, deadline: float) -> Iterator[list[Job]]:
+    def _batches(
+        self, keyed: dict[int, FetchJob], size: int, deadline: float
+    ) -> Iterator[list[FetchJob]]:
         database = self._database
         # A job is free unless its worker still holds a source's lock.
         claim = """
@@ -125,5 +129,5 @@ class JobLocks:
             self._embedding = []
 
 
-def _key(job: Job) -> int:
+def _key(job: FetchJob) -> int:
     return int.from_bytes(sha256(encode_path("\0".join(job))).digest()[:8], signed=True)

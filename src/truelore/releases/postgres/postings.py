@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from truelore.search.sqlite_tables import TERM_COLUMNS, descriptive_text
-from truelore.search.store import Entry, Passage
+from truelore.search.store import DocumentEntry, Passage
 from truelore.search.tokenize import indexable
 
 Positions = NDArray[np.int64]
@@ -77,7 +77,7 @@ def _key(term: bytes) -> bytes:
 
 
 def invert(
-    documents: Mapping[int, tuple[Entry, Sequence[Passage]]],
+    documents: Mapping[int, tuple[DocumentEntry, Sequence[Passage]]],
 ) -> tuple[dict[bytes, Positions], dict[int, Lengths]]:
     """Return the positions of each term, and the lengths of each document."""
     rows = []

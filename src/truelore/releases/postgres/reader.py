@@ -14,7 +14,7 @@ from truelore.releases.postgres.connection import Connection, Row
 from truelore.releases.store import Age, CorpusError, age_from
 from truelore.search import columns
 from truelore.search.columns import ENTRY_COLUMNS, ENTRY_WIDTH, PASSAGE_COLUMNS, entry_from
-from truelore.search.store import Entry, Frequencies, Key, Passage, Similarity, View
+from truelore.search.store import DocumentEntry, Frequencies, Key, Passage, Similarity, View
 from truelore.search.tokenize import Query
 
 _MAX_CACHED_FILTERS = 16
@@ -130,7 +130,7 @@ class PostgresReader:
             return {}
         return vector_search.nearest(self.database, self._filter(view), vector, limit, also)
 
-    def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
+    def fetch(self, key: Key) -> tuple[DocumentEntry, Passage] | None:
         query = f"""
             SELECT {ENTRY_COLUMNS}, {PASSAGE_COLUMNS} FROM documents JOIN passages USING (number)
             WHERE number = %s AND place = %s
@@ -139,7 +139,7 @@ class PostgresReader:
             return None
         return entry_from(rows[0][:ENTRY_WIDTH]), passage_from(rows[0][ENTRY_WIDTH:])
 
-    def find(self, path: str, view: View) -> tuple[int, Entry] | None:
+    def find(self, path: str, view: View) -> tuple[int, DocumentEntry] | None:
         clause, values = visible(self._release, view)
         query = f"SELECT number, {ENTRY_COLUMNS} FROM {clause} AND path = %s ORDER BY number"
         rows = (

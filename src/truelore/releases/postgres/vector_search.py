@@ -19,7 +19,7 @@ _SECTION_PASSAGES = 4
 _SHORTLIST_FACTOR = 2  # Documents on the shortlist for each that is asked for.
 _SECTIONS_PER_DOCUMENT = 6  # Sections fetched for each document on the shortlist.
 # Up to this many sections are compared one by one. That is exact, and quick enough.
-EXACT = 50_000
+MAX_EXACT_SECTIONS = 50_000
 STEP_COST = 10  # The cost of one section from the HNSW graph, in such comparisons.
 _BUILD_MEMORY = "1GB"
 _HNSW = "m = 32, ef_construction = 200"  # With pgvector's defaults, recall is about 0.85.
@@ -57,7 +57,7 @@ def store(database: Connection, vectors: Mapping[int, Sequence[bytes]]) -> None:
 def index_if_large(database: Connection) -> None:
     """Building the graph at once is far faster than row by row. Readers go on meanwhile."""
     query = "SELECT to_regclass('nearest') IS NULL AND (SELECT count(*) FROM sections) > %s"
-    if database.value(query, EXACT):
+    if database.value(query, MAX_EXACT_SECTIONS):
         database.configure({"maintenance_work_mem": _BUILD_MEMORY}, is_local=True)
         database.run(
             f"CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops) WITH ({_HNSW})"
@@ -84,7 +84,7 @@ def _by_graph(database: Connection, access: AccessFilter, vector: str, wanted: i
     shown = int(np.ceil(access.sizes / _SECTION_PASSAGES).sum())
     rows = wanted * _SECTIONS_PER_DOCUMENT
     query = "SELECT reltuples FROM pg_class WHERE oid = to_regclass('nearest')"
-    if shown <= EXACT or not (total := database.value(query)):
+    if shown <= MAX_EXACT_SECTIONS or not (total := database.value(query)):
         return []
     if rows * total / shown * STEP_COST > shown:
         return []

@@ -9,7 +9,14 @@ from truelore.project.tombstones import Tombstones, record_of
 from truelore.releases import store
 from truelore.releases.postgres import documents, vacuum, vector_search
 from truelore.releases.postgres.releases import ReleaseWriter
-from truelore.releases.store import Content, Item, Job, Listing, SourceStatus, Version
+from truelore.releases.store import (
+    DocumentContent,
+    DocumentVersion,
+    FetchJob,
+    SourceItem,
+    SourceListing,
+    SourceStatus,
+)
 from truelore.search.columns import encode_path
 from truelore.search.vectors import unpack
 
@@ -23,7 +30,9 @@ class PostgresCorpus(ReleaseWriter):
     def unlocked(self, deadline: float) -> AbstractContextManager[None]:
         return self._locks.unlocked(deadline)
 
-    def claim_jobs(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
+    def claim_jobs(
+        self, jobs: Sequence[FetchJob], size: int, deadline: float
+    ) -> Iterator[list[FetchJob]]:
         return self._locks.claim_jobs(jobs, size, deadline)
 
     def sync_tombstones(self, tombstones: Tombstones) -> None:
@@ -33,41 +42,43 @@ class PostgresCorpus(ReleaseWriter):
             self.database.run_many(insert, sorted(map(record_of, tombstones.groups)))
         self._copy_tombstones(stored)
 
-    def listings(self) -> list[Listing]:
+    def listings(self) -> list[SourceListing]:
         query = "SELECT source, repository, reading, authority FROM listings ORDER BY 1, 2"
-        return [Listing(*row) for row in self.database.rows(query)]
+        return [SourceListing(*row) for row in self.database.rows(query)]
 
-    def set_listings(self, listings: Iterable[Listing]) -> None:
+    def set_listings(self, listings: Iterable[SourceListing]) -> None:
         with self.writing() as database:
             database.run("DELETE FROM listings")
             database.copy("listings", listings)
 
-    def standings(self) -> dict[str, SourceStatus]:
+    def source_statuses(self) -> dict[str, SourceStatus]:
         rows = self.database.rows(
             "SELECT source, access, listed, problem FROM standings ORDER BY 1"
         )
         return {source: SourceStatus(*fields) for source, *fields in rows}
 
-    def set_standing(self, source: str, status: SourceStatus) -> None:
+    def set_source_status(self, source: str, status: SourceStatus) -> None:
         with self.writing() as database:
-            if self.standings().get(source, SourceStatus()).access != status.access:
+            if self.source_statuses().get(source, SourceStatus()).access != status.access:
                 update = "UPDATE documents SET access = %s WHERE source = %s"
                 database.run(update, status.access, source)
                 self._invalidate_filters()
             database.run("DELETE FROM standings WHERE source = %s", source)
             database.copy("standings", [(source, *status)])
 
-    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]:
+    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, SourceItem]:
         query = f"SELECT {store.ITEM_COLUMNS} FROM items WHERE"
         if names is None:
             rows = self.database.rows(f"{query} source = %s ORDER BY name", source)
         else:
-            keys = [_key(Item(source, name)) for name in names]
+            keys = [_key(SourceItem(source, name)) for name in names]
             rows = self.database.rows(f"{query} key = ANY(%s)", keys)
         return store.items_from(rows)
 
     def save(
-        self, results: Iterable[tuple[Item, Content | None]], gone: Iterable[Item] = ()
+        self,
+        results: Iterable[tuple[SourceItem, DocumentContent | None]],
+        gone: Iterable[SourceItem] = (),
     ) -> None:
         latest = {_key(item): (item, content) for item, content in results}
         with self.writing(exclusive=False) as database:
@@ -87,7 +98,7 @@ class PostgresCorpus(ReleaseWriter):
                 items.append(item)
             self.put_items(items)
 
-    def put_items(self, items: Iterable[Item]) -> None:
+    def put_items(self, items: Iterable[SourceItem]) -> None:
         names = store.ITEM_COLUMNS.split(", ")
         upsert = f"""
             INSERT INTO items VALUES (%s{", %s" * len(names)}) ON CONFLICT (key) DO UPDATE
@@ -96,9 +107,9 @@ class PostgresCorpus(ReleaseWriter):
         rows = sorted((_key(item), *store.item_row(item)) for item in items)
         self.database.run_many(upsert, rows)
 
-    def _insert(self, contents: dict[int, Content]) -> None:
+    def _insert(self, contents: dict[int, DocumentContent]) -> None:
         """Use each source's current access class: another worker may have changed it."""
-        statuses = self.standings()
+        statuses = self.source_statuses()
         for number, content in contents.items():
             if status := statuses.get(content.entry.source):
                 entry = content.entry._replace(access=status.access)
@@ -117,19 +128,19 @@ class PostgresCorpus(ReleaseWriter):
         self.database.run_many(update, [(age.checked, n) for n, age in sorted(ages.items())])
         self.database.run("DELETE FROM items WHERE key = ANY(%s)", keys)
 
-    def versions(self) -> dict[int, Version]:
+    def versions(self) -> dict[int, DocumentVersion]:
         rows = self.database.rows(f"{store.SELECT_VERSIONS} ORDER BY number")
         return {row[0]: store.version_from(row) for row in rows}
 
-    def content(self, document: int) -> Content | None:
+    def content(self, document: int) -> DocumentContent | None:
         rows = self.database.rows(f"{store.SELECT_VERSIONS} WHERE number = %s", document)
         if not rows or not (found := documents.load(self.database, [document])):
             return None
         matrix = self.database.value("SELECT matrix FROM matrices WHERE number = %s", document)
         version, vectors = store.version_from(rows[0]), unpack(matrix or b"")
-        return Content(version, self.text(document), *found[document], vectors)
+        return DocumentContent(version, self.text(document), *found[document], vectors)
 
-    def rewrite(self, contents: Iterable[Content], removed: Iterable[int]) -> None:
+    def rewrite(self, contents: Iterable[DocumentContent], removed: Iterable[int]) -> None:
         changed, removed = {each.version.number: each for each in contents}, list(removed)
         if not changed and not removed:
             return
@@ -160,7 +171,10 @@ class PostgresCorpus(ReleaseWriter):
             with self.writing(exclusive=False) as database:
                 found = documents.load(database, claimed)
             if found:
-                return {n: [each.gist for each in passages] for n, (_, passages) in found.items()}
+                return {
+                    n: [each.embedding_text for each in passages]
+                    for n, (_, passages) in found.items()
+                }
         if not self.database.value("SELECT 1 FROM unembedded LIMIT 1"):
             return {}
         time.sleep(_POLL_SECONDS)
@@ -171,6 +185,6 @@ class PostgresCorpus(ReleaseWriter):
             vector_search.store(database, {document: vectors})
 
 
-def _key(item: Item) -> bytes:
+def _key(item: SourceItem) -> bytes:
     """Hash the name, which may be too long for an index."""
     return sha256(encode_path(f"{item.source}\0{item.name}")).digest()[:16]

@@ -11,7 +11,7 @@ from truelore.releases import stored_claims
 from truelore.releases.store import Age, CorpusError, age_from
 from truelore.search.columns import ENTRY_COLUMNS, encode_path, entry_from
 from truelore.search.sqlite_tables import SqliteTables
-from truelore.search.store import Entry, View
+from truelore.search.store import DocumentEntry, View
 
 FORMAT_VERSION = 2  # Version 1 differs only in its claims, and is read as it is.
 _BUSY_SECONDS = 60
@@ -88,7 +88,7 @@ class SqliteReader(SqliteTables):
         member = "EXISTS (SELECT 1 FROM members WHERE release = ? AND document = number)"
         return f"{condition} AND {member}", [*values, self._release or 0]
 
-    def find(self, path: str, view: View) -> tuple[int, Entry] | None:
+    def find(self, path: str, view: View) -> tuple[int, DocumentEntry] | None:
         condition, values = self._visible(view)
         query = f"SELECT number, {ENTRY_COLUMNS} FROM documents WHERE path = ? AND {condition}"
         row = self._database.execute(query, (encode_path(path), *values)).fetchone()

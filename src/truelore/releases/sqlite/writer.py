@@ -11,7 +11,15 @@ from typing import Any
 from truelore.project.tombstones import Tombstones
 from truelore.releases import store, stored_claims
 from truelore.releases.sqlite.reader import FORMAT_VERSION, SqliteReader, corpus_errors
-from truelore.releases.store import Content, Item, Job, Listing, Release, SourceStatus, Version
+from truelore.releases.store import (
+    DocumentContent,
+    DocumentVersion,
+    FetchJob,
+    Release,
+    SourceItem,
+    SourceListing,
+    SourceStatus,
+)
 from truelore.search import tokenize
 from truelore.search.columns import decode_path, encode_path
 from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES
@@ -88,7 +96,9 @@ class SqliteCorpus(SqliteReader):
     def lock(self, deadline: float) -> AbstractContextManager[bool]:
         return try_lock(f"{self.path}.lock", deadline - time.monotonic())
 
-    def claim_jobs(self, jobs: Sequence[Job], size: int, deadline: float) -> Iterator[list[Job]]:
+    def claim_jobs(
+        self, jobs: Sequence[FetchJob], size: int, deadline: float
+    ) -> Iterator[list[FetchJob]]:
         return (list(jobs[first : first + size]) for first in range(0, len(jobs), size))
 
     def unlocked(self, deadline: float) -> AbstractContextManager[None]:
@@ -97,24 +107,24 @@ class SqliteCorpus(SqliteReader):
     def sync_tombstones(self, tombstones: Tombstones) -> None:
         """Nothing to do: every reader is in this clone, and has the same tombstone files."""
 
-    def listings(self) -> list[Listing]:
+    def listings(self) -> list[SourceListing]:
         return []
 
-    def set_listings(self, listings: Iterable[Listing]) -> None:
+    def set_listings(self, listings: Iterable[SourceListing]) -> None:
         """Nothing to store: there is only one repository, and its registry is the list."""
 
-    def standings(self) -> dict[str, SourceStatus]:
+    def source_statuses(self) -> dict[str, SourceStatus]:
         rows = self._database.execute("SELECT source, access, listed, problem FROM standings")
         return {source: SourceStatus(*fields) for source, *fields in rows}
 
-    def set_standing(self, source: str, status: SourceStatus) -> None:
+    def set_source_status(self, source: str, status: SourceStatus) -> None:
         with self._writing() as database:
-            if self.standings().get(source, SourceStatus()).access != status.access:
+            if self.source_statuses().get(source, SourceStatus()).access != status.access:
                 update = "UPDATE documents SET access = ? WHERE source = ?"
                 database.execute(update, (status.access, source))
             database.execute("REPLACE INTO standings VALUES (?, ?, ?, ?)", (source, *status))
 
-    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, Item]:
+    def items(self, source: str, names: Collection[str] | None = None) -> dict[str, SourceItem]:
         query = f"SELECT {store.ITEM_COLUMNS} FROM items WHERE source = ?"
         if names is None:
             return store.items_from(self._database.execute(query, (source,)))
@@ -122,7 +132,9 @@ class SqliteCorpus(SqliteReader):
         return store.items_from(row for key in keys for row in self._database.execute(query, key))
 
     def save(
-        self, results: Iterable[tuple[Item, Content | None]], gone: Iterable[Item] = ()
+        self,
+        results: Iterable[tuple[SourceItem, DocumentContent | None]],
+        gone: Iterable[SourceItem] = (),
     ) -> None:
         with self._writing() as database:
             for item in gone:
@@ -140,7 +152,7 @@ class SqliteCorpus(SqliteReader):
     def _has_version(self, document: int) -> bool:
         return bool(self._value("SELECT 1 FROM versions WHERE number = ?", document))
 
-    def _delete_item(self, item: Item) -> None:
+    def _delete_item(self, item: SourceItem) -> None:
         """Delete an item's row, and record in its version when that was last seen."""
         where, key = "WHERE source = ? AND name = ?", (item.source, encode_path(item.name))
         document = self._value(f"SELECT document FROM items {where}", *key)
@@ -149,7 +161,7 @@ class SqliteCorpus(SqliteReader):
             self._database.execute(update, (age.checked, document))
         self._database.execute(f"DELETE FROM items {where}", key)
 
-    def _insert_version(self, content: Content, number: int | None) -> int:
+    def _insert_version(self, content: DocumentContent, number: int | None) -> int:
         number = self._insert(content.entry, content.passages, number)
         row = store.version_row(number, content.version)
         self._database.execute("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
@@ -163,23 +175,23 @@ class SqliteCorpus(SqliteReader):
         for table in ("versions", "texts"):
             self._database.execute(f"DELETE FROM {table} WHERE number = ?", (number,))
 
-    def versions(self) -> dict[int, Version]:
+    def versions(self) -> dict[int, DocumentVersion]:
         rows = self._database.execute(store.SELECT_VERSIONS)
         return {row[0]: store.version_from(row) for row in rows}
 
-    def content(self, document: int) -> Content | None:
+    def content(self, document: int) -> DocumentContent | None:
         query = f"{store.SELECT_VERSIONS} WHERE number = ?"
         if not (row := self._database.execute(query, (document,)).fetchone()):
             return None
         parts = self.text(document), self._entry(document), self._passages(document)
-        content = Content(store.version_from(row), *parts, [])
+        content = DocumentContent(store.version_from(row), *parts, [])
         if matrix := self._value("SELECT matrix FROM vectors WHERE document = ?", document):
             from truelore.search.vectors import unpack
 
             content = content._replace(vectors=unpack(matrix))
         return content
 
-    def rewrite(self, contents: Iterable[Content], removed: Iterable[int]) -> None:
+    def rewrite(self, contents: Iterable[DocumentContent], removed: Iterable[int]) -> None:
         with self._writing() as database:
             for content in contents:
                 if self._has_version(number := content.version.number):

@@ -12,7 +12,7 @@ from truelore.text import quantities, statement_diff, words
 
 if TYPE_CHECKING:
     from truelore.judge.base import Judge
-    from truelore.judge.embeddings import Meaning
+    from truelore.judge.embeddings import Embeddings
 
 _MAX_COMPARED, _MAX_SHOWN = 12, 3
 _SUPPORT_MARGIN = 0.4  # An alternative may be worded less like the question.
@@ -37,9 +37,11 @@ class Alternatives(NamedTuple):
 
 
 class AlternativeFinder:
-    def __init__(self, passages: int, meaning: "Meaning | None", judge: "Judge | None") -> None:
+    def __init__(
+        self, passages: int, embeddings: "Embeddings | None", judge: "Judge | None"
+    ) -> None:
         self.has_failed = False  # The judge failed, so rules alone decided.
-        self._passages, self._meaning, self._judge = passages, meaning, judge
+        self._passages, self._embeddings, self._judge = passages, embeddings, judge
 
     def find(self, best: ScoredQuote, found: Sequence[ScoredQuote]) -> Alternatives:
         result, shown = Alternatives([], []), [best]
@@ -58,7 +60,7 @@ class AlternativeFinder:
     def _contradicts(self, best: ScoredQuote, other: ScoredQuote) -> bool:
         if (best.hit.source, best.hit.path) == (other.hit.source, other.hit.path):
             return False
-        if words.nearness(best.quote.source, other.quote.source) < _MIN_OVERLAP:
+        if words.overlap(best.quote.source, other.quote.source) < _MIN_OVERLAP:
             return False
         ours, theirs = _statements(best), _statements(other)
         if not ours or not theirs or _have_own_subjects(ours[0], theirs[0]):
@@ -67,13 +69,13 @@ class AlternativeFinder:
 
         slack = candidates.slack_for(self._passages)
         found = candidates.between(ours, theirs, slack)
-        if found and (self._judge or self._meaning) and not self.has_failed:
-            from truelore.conflicts.finder import Finder
-            from truelore.judge.embeddings import Meaning
+        if found and (self._judge or self._embeddings) and not self.has_failed:
+            from truelore.conflicts.finder import ConflictFinder
+            from truelore.judge.embeddings import Embeddings
             from truelore.judge.local.judge import LocalJudge
 
-            meaning = self._meaning or Meaning(lambda _: None, is_wanted=False)
-            finder = Finder(self._judge or LocalJudge(meaning), meaning)
+            embeddings = self._embeddings or Embeddings(lambda _: None, is_wanted=False)
+            finder = ConflictFinder(self._judge or LocalJudge(embeddings), embeddings)
             conflicts = finder.confirmed(found, slack)
             if finder.is_complete:
                 return bool(conflicts)
@@ -100,14 +102,14 @@ def _is_another_case(best: ScoredQuote, other: ScoredQuote) -> bool:
         return False
     ours, theirs = best.quote.source, other.quote.source
     found = statement_diff.between(ours, theirs)
-    values_differ, cases_differ = found.clashes or found.changes, _cases(best) != _cases(other)
+    values_differ, cases_differ = found.conflicting or found.changes, _cases(best) != _cases(other)
     if (
         values_differ
         and best.hit.path != other.hit.path
         and _measure(ours) == _measure(theirs) != ""
     ):
         return True
-    if other.fit < best.fit - _ABOUT_EQUAL or found.likeness < _MIN_SIMILARITY:
+    if other.fit < best.fit - _ABOUT_EQUAL or found.similarity < _MIN_SIMILARITY:
         return False
     if best.hit.context == other.hit.context:
         # Where one only narrows the other, the question asks for the wider.

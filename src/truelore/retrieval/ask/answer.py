@@ -58,7 +58,7 @@ class Answer(NamedTuple):
     def opening(self) -> list[str]:
         return ["The sources disagree."] if self.is_disputed else []
 
-    def noting(self, *notices: str) -> "Answer":
+    def with_notices(self, *notices: str) -> "Answer":
         return self._replace(notices=[*self.notices, *notices])
 
     def as_json(self) -> dict[str, Any]:

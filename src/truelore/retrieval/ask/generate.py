@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from truelore.judge import faithfulness
-from truelore.judge.base import Cited, Judge
+from truelore.judge.base import CitedSentence, Judge
 from truelore.retrieval.ask import spans, synonyms
 from truelore.retrieval.ask.spans import Quote
 from truelore.retrieval.hits import Hit
@@ -43,7 +43,7 @@ def write(judge: Judge, question: str, hits: Sequence[Hit]) -> GeneratedAnswer |
     return written
 
 
-def _evidence(cited: Cited, found: Sequence[Quote]) -> list[Quote]:
+def _evidence(cited: CitedSentence, found: Sequence[Quote]) -> list[Quote]:
     """Return the whole sentences that a quote touches, as half of one may say the opposite."""
     wanted, texts = words.normal(cited.quote), [words.normal(each.text) for each in found]
     pattern = r"\W*".join(map(re.escape, re.findall(r"\w+", wanted)))
@@ -68,7 +68,7 @@ def _reason_to_drop(text: str, evidence: Sequence[Quote], context: str) -> str |
         sentence = re.sub(r"^Yes\b\W*", "", sentence)
         if sentence == ("No." if words.negations(whole) else ""):  # A correct bare yes or no.
             continue
-        if reason := faithfulness.departure(sentence, whole, context):
+        if reason := faithfulness.unsupported_part(sentence, whole, context):
             return reason
         if reason := faithfulness.contradiction(sentence, whole):
             return reason

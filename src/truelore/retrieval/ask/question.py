@@ -40,7 +40,7 @@ class TermCounts(Protocol):
     @property
     def passages(self) -> int: ...
 
-    def holding(self, phrase: str) -> int:
+    def count(self, phrase: str) -> int:
         """Return how many passages contain a phrase, written as `tokenize.parse` gives it."""
 
 
@@ -83,7 +83,7 @@ def _with_versions(term: QuestionTerm, others: Iterable[QuestionTerm]) -> Questi
 
 def _terms(text: str, counts: TermCounts) -> Iterator[QuestionTerm]:
     # Capitals do not indicate names in title case, nor in German.
-    has_case = re.search(r"\b[a-z]", text) and multilingual.of(text) == "en"
+    has_case = re.search(r"\b[a-z]", text) and multilingual.detect_language(text) == "en"
     named = words.names(text) if has_case or words.is_unspaced(text) else ()
     for index, piece in enumerate(_RUNS.split(words.normal(text))):
         if index % 3 == 0:  # `split` gives spaced text, katakana and other scripts in turn.
@@ -100,7 +100,7 @@ def _terms(text: str, counts: TermCounts) -> Iterator[QuestionTerm]:
 
 
 def _term(word: str, phrase: str, counts: TermCounts) -> QuestionTerm:
-    count = counts.holding(" ".join(phrase.split()[:_MAX_PHRASE]))
+    count = counts.count(" ".join(phrase.split()[:_MAX_PHRASE]))
     weight = math.log((counts.passages + _PRIOR_PASSAGES) / (count + 1))
     if word.isascii() and synonyms.is_generic(word):
         weight *= _GENERIC_WEIGHT
@@ -115,7 +115,7 @@ def _fix_typo(term: QuestionTerm, counts: TermCounts) -> QuestionTerm:
     inner = range(1, len(word) - 1)
     swapped = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in inner)
     undoubled = (word[:n] + word[n + 1 :] for n in inner if word[n] == word[n + 1])
-    known = next((each for each in (*swapped, *undoubled) if counts.holding(each)), None)
+    known = next((each for each in (*swapped, *undoubled) if counts.count(each)), None)
     return _term(known, known, counts) if known else term
 
 

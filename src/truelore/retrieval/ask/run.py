@@ -11,10 +11,10 @@ from truelore.retrieval.ask.answer import LOCAL, Answer, abstain, distinct, from
 from truelore.retrieval.ask.question import TermCounts, read
 from truelore.retrieval.ask.scoring import ScoredQuote
 from truelore.retrieval.hits import Hit
-from truelore.retrieval.stores import Shelf
+from truelore.retrieval.stores import SearchSnapshot
 
 if TYPE_CHECKING:
-    from truelore.judge.embeddings import Meaning
+    from truelore.judge.embeddings import Embeddings
 
 DEPTH = 20  # How many hits to pass to `answer`.
 _QUICK_DEPTH = 8
@@ -25,27 +25,27 @@ _SHORT = 300  # Characters.
 
 
 class _SnapshotCounts:
-    def __init__(self, snapshot: Shelf) -> None:
+    def __init__(self, snapshot: SearchSnapshot) -> None:
         self._snapshot = snapshot
         self.passages = snapshot.store.frequencies([], snapshot.view, True).total
 
-    def holding(self, phrase: str) -> int:
+    def count(self, phrase: str) -> int:
         return self._snapshot.store.frequencies([phrase], self._snapshot.view, True).counts[phrase]
 
 
 def ask(searcher: search.Searcher, question: str, judge: Judge | None = None) -> Answer:
     """Search and answer, with embeddings too if the searcher has loaded its model."""
-    meaning = None
+    embeddings = None
     if searcher.model:
-        from truelore.judge.embeddings import Meaning
+        from truelore.judge.embeddings import Embeddings
 
-        meaning = Meaning.of_model(searcher.model)
+        embeddings = Embeddings.from_model(searcher.model)
     with searcher.pinned() as snapshot:
         hits = searcher.search(question, DEPTH)
-        return answer(question, hits, _SnapshotCounts(snapshot), meaning, judge)
+        return answer(question, hits, _SnapshotCounts(snapshot), embeddings, judge)
 
 
-def on_shelf(snapshot: Shelf, question: str) -> Answer:
+def quick_answer(snapshot: SearchSnapshot, question: str) -> Answer:
     """Answer quickly, for a gate: by keywords, from fewer hits, without verdicts or conflicts."""
     hits = search.ranked_hits(snapshot, question, _QUICK_DEPTH)
     found = scoring.candidates(read(question, _SnapshotCounts(snapshot)), hits)
@@ -58,21 +58,21 @@ def answer(
     question: str,
     hits: Sequence[Hit],
     counts: TermCounts,
-    meaning: "Meaning | None" = None,
+    embeddings: "Embeddings | None" = None,
     judge: Judge | None = None,
 ) -> Answer:
-    """The hits come best first. Without `meaning` and `judge`, nothing is loaded, read or sent."""
+    """Hits come best first. Without `embeddings` and `judge`, nothing is loaded, read or sent."""
     asked = read(question, counts)
-    found = scoring.candidates(asked, hits, meaning)
+    found = scoring.candidates(asked, hits, embeddings)
     best, name = _best(found), judge.name if judge else LOCAL
     if not best:
         quoted = abstain(found)
     else:
-        finder = alternatives.AlternativeFinder(counts.passages, meaning, judge)
+        finder = alternatives.AlternativeFinder(counts.passages, embeddings, judge)
         others = finder.find(best, found)
         quoted = from_quotes(best, others, found)
         if finder.has_failed:
-            quoted = quoted.noting(f"Rules alone compared the sources, as {name} failed.")
+            quoted = quoted.with_notices(f"Rules alone compared the sources, as {name} failed.")
         if others.contradicting:  # A disagreement is always quoted, never rewritten.
             return quoted if finder.has_failed else quoted._replace(judge=name)
     if not judge or not found:
@@ -114,12 +114,12 @@ def _by_judge(judge: Judge, question: str, found: Sequence[ScoredQuote], quoted:
     try:
         written = generate.write(judge, question, distinct(hits)[:_JUDGE_PASSAGES])
     except JudgeError as error:
-        return quoted.noting(f"Quoted instead, as {judge.name} failed: {error}.")
+        return quoted.with_notices(f"Quoted instead, as {judge.name} failed: {error}.")
     if written is None:
         return quoted
     dropped = [f"A sentence by {judge.name} was dropped: {cause}." for cause in written.dropped]
     if written.sentences:
-        return from_text(written.sentences, found)._replace(judge=judge.name).noting(*dropped)
+        return from_text(written.sentences, found)._replace(judge=judge.name).with_notices(*dropped)
     if dropped:
-        return quoted.noting(*dropped)
+        return quoted.with_notices(*dropped)
     return abstain(found)._replace(judge=judge.name)

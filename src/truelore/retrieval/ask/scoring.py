@@ -14,7 +14,7 @@ from truelore.retrieval.hits import Hit
 from truelore.text import words
 
 if TYPE_CHECKING:
-    from truelore.judge.embeddings import Meaning
+    from truelore.judge.embeddings import Embeddings
 
 # Just under two thirds: a question of three terms goes unanswered if its rarest is missing.
 _MIN_SUPPORT = 0.66
@@ -52,18 +52,22 @@ class ScoredQuote(NamedTuple):
 
 
 def candidates(
-    question: Question, hits: Sequence[Hit], meaning: "Meaning | None" = None
+    question: Question, hits: Sequence[Hit], embeddings: "Embeddings | None" = None
 ) -> list[ScoredQuote]:
     """Return the quotes that are related to the question, the best first."""
     found = sorted(_Scorer(question, hits).candidates(), key=lambda each: -each.rank_score)
-    if meaning and multilingual.of(question.text) == "en":  # The model knows only English.
-        found[:_MAX_EMBEDDED] = _reranked(question, found[:_MAX_EMBEDDED], meaning)
+    if (
+        embeddings and multilingual.detect_language(question.text) == "en"
+    ):  # The model knows only English.
+        found[:_MAX_EMBEDDED] = _reranked(question, found[:_MAX_EMBEDDED], embeddings)
     return found
 
 
-def _reranked(question: Question, best: list[ScoredQuote], meaning: "Meaning") -> list[ScoredQuote]:
+def _reranked(
+    question: Question, best: list[ScoredQuote], embeddings: "Embeddings"
+) -> list[ScoredQuote]:
     texts = [f"{each.hit.context}\n{' '.join(q.text for q in each.whole)}" for each in best]
-    if not best or (vectors := meaning.of([question.text, *texts])) is None:
+    if not best or (vectors := embeddings.embed([question.text, *texts])) is None:
         return best
     gains = (_COSINE * (float(cosine) - _USUAL_COSINE) for cosine in vectors[1:] @ vectors[0])
     adjusted = [

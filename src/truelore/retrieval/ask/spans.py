@@ -118,7 +118,11 @@ def of_passage(text: str) -> list[Quote]:
 def _sentences(document: Document, block: Block) -> Iterator[Quote]:
     kind, end = "item" if block.kind == "item" else "sentence", block.start
     for each in sentences.of_block(document, block):
-        source = f"{each.label}: {each.quote}" if each.label and not each.place else each.quote
+        source = (
+            f"{each.label}: {each.quote}"
+            if each.label and not each.index_in_paragraph
+            else each.quote
+        )
         yield Quote(kind, each.line - 1, source, each.start, block.start)
         end = each.end
     # A label with nothing after it, such as "Never:", is not a sentence, but introduces a list.

@@ -11,8 +11,8 @@ from truelore.project import paths, tombstones
 from truelore.project.project import Project
 from truelore.retrieval.context import document_text
 from truelore.retrieval.context.verdict_cache import VerdictCache
-from truelore.retrieval.verdicts import UNCHECKED, Judged, Verdicts
-from truelore.search.store import PROJECT, Entry, Passage
+from truelore.retrieval.verdicts import UNCHECKED, PassageVerdict, Verdicts
+from truelore.search.store import PROJECT, DocumentEntry, Passage
 
 if TYPE_CHECKING:
     from truelore.project.worktree_snapshot import WorktreeSnapshot
@@ -24,11 +24,11 @@ _LONG_BLOCK = 1000  # A passage starts or ends inside a line only in a block thi
 class Excerpt(NamedTuple):
     """A passage that is a candidate for the model's context."""
 
-    entry: Entry
+    entry: DocumentEntry
     passage: Passage
     origin: str = ""  # Where a release's passage is from, and how old it is.
     in_learning: bool = False  # It is shown as one with the others of its document.
-    judged: Judged = UNCHECKED
+    checked: PassageVerdict = UNCHECKED
 
     def as_row(self) -> tuple[Any, ...]:
         """Return plain values for a cache, without the verdict."""
@@ -49,7 +49,7 @@ def from_rows(project: Project, rows: Sequence[Any]) -> list[Excerpt]:
     for entry, (*fields, claims), origin, in_learning in rows:
         passage = Passage._make([*fields, list(map(Claim._make, claims))])
         if not retracted.covers(f"{passage.context}\n\n{passage.text}"):
-            excerpts.append(Excerpt(Entry._make(entry), passage, origin, in_learning))
+            excerpts.append(Excerpt(DocumentEntry._make(entry), passage, origin, in_learning))
     return [excerpt for excerpt in excerpts if is_current(project, excerpt)]
 
 
@@ -79,7 +79,7 @@ def is_current(project: Project, excerpt: Excerpt) -> bool:
         return True
     from truelore.text import secrets
 
-    return _contains(secrets.redact(tombstones.load(project).cleared(text)), passage)
+    return _contains(secrets.redact(tombstones.load(project).without_retracted(text)), passage)
 
 
 def _contains(text: str, passage: Passage) -> bool:
@@ -100,8 +100,8 @@ def with_verdicts(
     yield excerpts
     verdict_cache = VerdictCache(project, cache(lambda: snapshot().key()))
     known = [(excerpt, verdict_cache.get(excerpt.entry, excerpt.passage)) for excerpt in excerpts]
-    yield [excerpt._replace(judged=hit.judged) if hit else excerpt for excerpt, hit in known]
+    yield [excerpt._replace(checked=hit.checked) if hit else excerpt for excerpt, hit in known]
     if missing := [(excerpt.entry, excerpt.passage) for excerpt, hit in known if not hit]:
         with closing(Verdicts(project)) as verdicts:
             computed = iter(verdict_cache.compute(verdicts, missing))
-        yield [excerpt._replace(judged=(hit or next(computed)).judged) for excerpt, hit in known]
+        yield [excerpt._replace(checked=(hit or next(computed)).checked) for excerpt, hit in known]

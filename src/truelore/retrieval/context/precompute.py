@@ -55,7 +55,7 @@ def update_if_small(project: Project, snapshot: WorktreeSnapshot) -> None:
 def read_documents(project: Project) -> None:
     """Cache the encoding of each indexed document, so that no hook has to detect it."""
     with closing(indexer.open_store(project)) as store:
-        versions = store.versions(PROJECT) | store.versions(stores.SOURCE)
+        versions = store.versions(PROJECT) | store.versions(stores.PERSONAL)
     for name, version in versions.items():
         if not project.memo.get(f"read {name}", version):
             document_text.read(project, name)
@@ -113,7 +113,7 @@ def _passages_of(project: Project, path: str, retracted: tombstones.Tombstones) 
     from truelore.verify.claims import parsed_document
 
     try:
-        document = indexer.fit_to_serve(Document.load(project.root, path), retracted)
+        document = indexer.redacted(Document.load(project.root, path), retracted)
     except DocumentError:
         return []
     return chunking.split(document, parsed_document.of_document(document).claims)
@@ -134,7 +134,7 @@ def start_if_due(project: Project, store: Store) -> None:
 def work_in_background(folder: str) -> None:
     with try_lock(os.path.join(cache_home(), "verdicts.lock")) as taken:
         if taken:
-            process.yield_to_others()
+            process.lower_priority()
             with Project(folder) as project, closing(indexer.open_store(project)) as store:
                 # Verdicts on passages that the files no longer hold must not be cached.
                 indexer.update(project, store, *indexer.outdated(project, store))

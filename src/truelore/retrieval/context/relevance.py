@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from math import log
 
 from truelore.retrieval.context import query_terms, shortlist
-from truelore.retrieval.stores import Served, Shelf
+from truelore.retrieval.stores import FetchedPassage, SearchSnapshot
 from truelore.search.store import Key
 from truelore.search.tokenize import Query, indexable
 
@@ -22,7 +22,9 @@ _SENTENCE_DISCOUNT = 0.7  # Of several sentences, one may well match by chance.
 _MIN_SHARE_OF_BEST = 0.7
 
 
-def best(shelf: Shelf, prompt: str, is_eligible: Callable[[str], bool]) -> list[tuple[Key, Served]]:
+def best(
+    snapshot: SearchSnapshot, prompt: str, is_eligible: Callable[[str], bool]
+) -> list[tuple[Key, FetchedPassage]]:
     if len(prompt) > 2 * _EDGE_CHARACTERS:
         prompt = f"{prompt[:_EDGE_CHARACTERS]}\n{prompt[-_EDGE_CHARACTERS:]}"
     sentences = _SENTENCE_END.split(prompt.replace("。", "\n"))
@@ -30,14 +32,14 @@ def best(shelf: Shelf, prompt: str, is_eligible: Callable[[str], bool]) -> list[
     whole = Query([t for p in parts for t in p.terms], [n for p in parts for n in p.neighbours])
     if not whole.terms:
         return []
-    frequencies = shelf.store.frequencies(list(set(whole.terms)), shelf.view, by_passage=True)
+    frequencies = snapshot.store.frequencies(list(set(whole.terms)), snapshot.view, by_passage=True)
     total, counts = frequencies
     if not any(counts.values()):
         return []
     weights = {term: query_terms.weight(term, counts[term], total) for term in whole.terms}
     queries = [(whole, 1.0), *((part, _SENTENCE_DISCOUNT) for part in parts if len(part.terms) > 1)]
     scored = []
-    for key, served in shortlist.candidates(shelf, whole, frequencies, is_eligible):
+    for key, served in shortlist.candidates(snapshot, whole, frequencies, is_eligible):
         entry, passage, _ = served
         file_stem = entry.path.rpartition("/")[2].rpartition(".")[0]
         head = _stemmed(f"{passage.context} {entry.description} {file_stem}", whole)

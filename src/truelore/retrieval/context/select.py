@@ -12,7 +12,7 @@ from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.retrieval import indexer
 from truelore.retrieval.context import expand_learning, relevance
 from truelore.retrieval.context.passages import Excerpt, is_current
-from truelore.retrieval.stores import Library, Shelf
+from truelore.retrieval.stores import OpenStores, SearchSnapshot
 from truelore.search.store import Passage, Store
 from truelore.system import process
 from truelore.system.stat import stat_key
@@ -35,36 +35,42 @@ def for_prompt(
 
     `snapshot` waits for one that is under way, and `is_eligible` tests a document's path.
     """
-    with closing(Library(project, is_local=True)) as library:
-        found = _search(library, prompt, is_eligible)
+    with closing(OpenStores(project, is_local=True)) as open_stores:
+        found = _search(open_stores, prompt, is_eligible)
         current = [excerpt for excerpt in found if is_current(project, excerpt)]
         yield current
-        key = _index_key(project, library.store, snapshot())
+        key = _index_key(project, open_stores.store, snapshot())
         if current != found or not project.memo.get(_UP_TO_DATE, key):
-            update_index(project, library.store, snapshot())
-            yield _search(library, prompt, is_eligible)
+            update_index(project, open_stores.store, snapshot())
+            yield _search(open_stores, prompt, is_eligible)
 
 
-def _search(library: Library, prompt: str, is_eligible: Callable[[str], bool]) -> list[Excerpt]:
+def _search(
+    open_stores: OpenStores, prompt: str, is_eligible: Callable[[str], bool]
+) -> list[Excerpt]:
     found: list[Excerpt] = []
-    with library.pinned() as shelf:
-        for (document, _), (entry, passage, age) in relevance.best(shelf, prompt, is_eligible):
+    with open_stores.pinned() as search_snapshot:
+        for (document, _), (entry, passage, age) in relevance.best(
+            search_snapshot, prompt, is_eligible
+        ):
             if any(each.in_learning and each.entry == entry for each in found):
                 continue
             excerpt = Excerpt(entry, passage)
             if age:
-                from truelore.retrieval.hits import origin
+                from truelore.retrieval.hits import describe_origin
 
-                excerpt = excerpt._replace(origin=origin(entry.source, age))
-            found += excerpt.expanded(_passages(shelf, document))
+                excerpt = excerpt._replace(origin=describe_origin(entry.source, age))
+            found += excerpt.expanded(_passages(search_snapshot, document))
     return found
 
 
-def _passages(shelf: Shelf, document: int) -> list[Passage]:
+def _passages(search_snapshot: SearchSnapshot, document: int) -> list[Passage]:
     """Return all of a document, unless it is too long to be a learning."""
-    if shelf.store.fetch((document, expand_learning.MAX_PASSAGES)):
+    if search_snapshot.store.fetch((document, expand_learning.MAX_PASSAGES)):
         return []
-    fetched = (shelf.fetch((document, index)) for index in range(expand_learning.MAX_PASSAGES))
+    fetched = (
+        search_snapshot.fetch((document, index)) for index in range(expand_learning.MAX_PASSAGES)
+    )
     return [served.passage for served in takewhile(bool, fetched) if served]
 
 

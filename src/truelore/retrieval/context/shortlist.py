@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Set
 from itertools import accumulate, islice
 from typing import cast
 
-from truelore.retrieval.stores import Served, Shelf
+from truelore.retrieval.stores import FetchedPassage, SearchSnapshot
 from truelore.search import ranking
 from truelore.search.store import Frequencies, Key, Readable, View
 from truelore.search.tokenize import Query
@@ -34,8 +34,11 @@ class _RareTermStore:
 
 
 def candidates(
-    shelf: Shelf, query: Query, frequencies: Frequencies, is_eligible: Callable[[str], bool]
-) -> list[tuple[Key, Served]]:
+    snapshot: SearchSnapshot,
+    query: Query,
+    frequencies: Frequencies,
+    is_eligible: Callable[[str], bool],
+) -> list[tuple[Key, FetchedPassage]]:
     total, counts = frequencies
     known = sorted(filter(counts.get, counts), key=lambda term: (counts[term], term))[:_MAX_TERMS]
     covered = zip(known, accumulate(counts[term] for term in known), strict=True)
@@ -44,8 +47,8 @@ def candidates(
     searched = rarest | {term for term in known if counts[term] <= _TOO_COMMON * total}
     terms = [term for term in query.terms if term in searched][: 2 * _MAX_TERMS]
     pairs = [pair for pair in query.neighbours if searched.issuperset(pair.split())][:_MAX_PAIRS]
-    store = cast(Readable, _RareTermStore(shelf.store, rarest))
-    ranked = ranking.rank(store, Query(terms, pairs), None, shelf.view, _LENGTH)
-    fetched = ((key, shelf.fetch(key)) for key, _ in ranked[: 10 * _LENGTH])
+    store = cast(Readable, _RareTermStore(snapshot.store, rarest))
+    ranked = ranking.rank(store, Query(terms, pairs), None, snapshot.view, _LENGTH)
+    fetched = ((key, snapshot.fetch(key)) for key, _ in ranked[: 10 * _LENGTH])
     eligible = ((key, hit) for key, hit in fetched if hit and is_eligible(hit.entry.path))
     return list(islice(eligible, _LENGTH))

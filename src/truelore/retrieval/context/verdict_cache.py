@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from truelore.core.findings import Finding, Verdict
 from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project
-from truelore.retrieval.verdicts import UNCHECKED, Judged, Verdicts
-from truelore.search.store import PROJECT, Entry, Passage
+from truelore.retrieval.verdicts import UNCHECKED, PassageVerdict, Verdicts
+from truelore.search.store import PROJECT, DocumentEntry, Passage
 from truelore.system.stat import signature, stat_key
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _MAX_USERS = 30  # Of a symbol. The verifier looks no closer at one that more fi
 
 
 class CachedVerdict(NamedTuple):
-    judged: Judged
+    checked: PassageVerdict
     mentioned: Sequence[str] = ()  # The code files that the passage names, by path or by symbol.
     dependencies: Sequence[str] = ()
 
@@ -33,7 +33,7 @@ class VerdictCache:
         self._project, self._snapshot_key = project, snapshot_key
         self._stat_keys: dict[str, str] = {}
 
-    def get(self, entry: Entry, passage: Passage) -> CachedVerdict | None:
+    def get(self, entry: DocumentEntry, passage: Passage) -> CachedVerdict | None:
         if entry.source != PROJECT or not passage.claims:
             return CachedVerdict(UNCHECKED)
         if not (stored := self._project.memo.get(_key(entry, passage), passage.id)):
@@ -42,20 +42,20 @@ class VerdictCache:
         lasts = not rows and all(self._stat_key(path) == key for path, key in stat_keys.items())
         if not lasts and snapshot_key != self._snapshot_key():
             return None
-        judged = Judged(Verdict(verdict), list(map(Finding.from_row, rows)))
-        return CachedVerdict(judged, mentioned, stat_keys)
+        checked = PassageVerdict(Verdict(verdict), list(map(Finding.from_row, rows)))
+        return CachedVerdict(checked, mentioned, stat_keys)
 
     def compute(
-        self, verdicts: Verdicts, pairs: Sequence[tuple[Entry, Passage]]
+        self, verdicts: Verdicts, pairs: Sequence[tuple[DocumentEntry, Passage]]
     ) -> list[CachedVerdict]:
         snapshot_key, results = self._snapshot_key(), []
-        for (entry, passage), judged in zip(pairs, verdicts.of_passages(pairs), strict=True):
+        for (entry, passage), checked in zip(pairs, verdicts.of_passages(pairs), strict=True):
             paths, mentioned = _dependencies(verdicts, entry, passage)
             stat_keys = {path: self._stat_key(path) for path in (entry.path, CONFIG_PATH, *paths)}
-            rows = [finding.as_row() for finding in judged.findings]
-            stored = str(judged.verdict), rows, mentioned, stat_keys, snapshot_key
+            rows = [finding.as_row() for finding in checked.findings]
+            stored = str(checked.verdict), rows, mentioned, stat_keys, snapshot_key
             self._project.memo.put(_key(entry, passage), stored, passage.id)
-            results.append(CachedVerdict(judged, mentioned, list(stat_keys)))
+            results.append(CachedVerdict(checked, mentioned, list(stat_keys)))
         return results
 
     def _stat_key(self, path: str) -> str:
@@ -66,12 +66,12 @@ class VerdictCache:
         return self._stat_keys[path]
 
 
-def _key(entry: Entry, passage: Passage) -> str:
+def _key(entry: DocumentEntry, passage: Passage) -> str:
     return f"hook verdict {entry.path} {passage.line}"
 
 
 def _dependencies(
-    verdicts: Verdicts, entry: Entry, passage: Passage
+    verdicts: Verdicts, entry: DocumentEntry, passage: Passage
 ) -> tuple[list[str], list[str]]:
     """Return the files that resolve a passage's claims, and those of them that it names."""
     from truelore.documents.parsers import is_document
@@ -82,7 +82,7 @@ def _dependencies(
 
     checkout, paths, mentioned = verdicts.verifier.checkout, [], []
     document_type = by_path(entry.path, checkout.project.config) or entry.genre
-    if document_type in (DocumentType.RECORD, DocumentType.SAMPLE):
+    if document_type in (DocumentType.HISTORICAL, DocumentType.SAMPLE):
         return [], []
     for claim in passage.claims:
         kind = kind_named(claim.kind)

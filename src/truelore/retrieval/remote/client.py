@@ -13,10 +13,10 @@ from truelore.retrieval.hits import SERVER
 from truelore.retrieval.page import Page, PageLink
 from truelore.retrieval.remote import connection, protocol, remote_store
 from truelore.retrieval.remote.schema import Json, Malformed, validate
-from truelore.retrieval.stores import Shelf
-from truelore.retrieval.verdicts import UNCHECKED, Judged, summarize
-from truelore.search.multi_store import Joined
-from truelore.search.store import Entry, Key, Passage, Readable
+from truelore.retrieval.stores import SearchSnapshot
+from truelore.retrieval.verdicts import UNCHECKED, PassageVerdict, summarize
+from truelore.search.multi_store import MultiStore
+from truelore.search.store import DocumentEntry, Key, Passage, Readable
 from truelore.search.tokenize import Query
 from truelore.verify.kinds.registry import NAMES, kind_named
 
@@ -31,37 +31,42 @@ _NEWER_SERVER = (
 )
 
 
-class Remote:
+class RemoteSearch:
     """Adds the server's passages to a search, with one request each. Close it after use."""
 
     def __init__(self, project: Project, notify: Callable[[str], None]) -> None:
-        self.sample = remote_store.RemoteStore()
+        self.store = remote_store.RemoteStore()
         self._project, self._notify = project, notify
         self._verifier: RemoteVerifier | None = None
         self._problem, self._paused_until = "", 0.0
         self._has_advised_upgrade = False
 
-    def beside(self, shelf: Shelf, own: Readable) -> Shelf:
+    def join(self, snapshot: SearchSnapshot, own: Readable) -> SearchSnapshot:
         """Return the shelf joined with the server's store, which is empty until `fetch`."""
-        self.sample.clear()
-        stores = [own, *filter(None, [shelf.reader]), self.sample]
-        return shelf._replace(store=Joined(stores, shelf.view))
+        self.store.clear()
+        stores = [own, *filter(None, [snapshot.reader]), self.store]
+        return snapshot._replace(store=MultiStore(stores, snapshot.view))
 
     def fetch(
-        self, shelf: Shelf, text: str, query: Query, vector: bytes | None, limit: int
+        self,
+        snapshot: SearchSnapshot,
+        text: str,
+        query: Query,
+        vector: bytes | None,
+        limit: int,
     ) -> None:
         """Load the server's best passages. A failure is a notice, and leaves none loaded."""
-        self.sample.clear()
+        self.store.clear()
         if (started := time.monotonic()) < self._paused_until:
             return
         phrases = list(dict.fromkeys((*query.terms, *query.neighbours)))
-        own = [shelf.store.frequencies(phrases, shelf.view, each) for each in (False, True)]
+        own = [snapshot.store.frequencies(phrases, snapshot.view, each) for each in (False, True)]
         body = {"query": text, "k": limit, "frequencies": protocol.frequencies_json(own)}
         if vector:
             body |= {"vector": vector.hex(), "model": embedding.MODEL.revision}
         problem = ""
         try:
-            connection.post("/candidates", body, self.sample.load)
+            connection.post("/candidates", body, self.store.load)
         except connection.ServerError as error:
             problem = str(error)
             if time.monotonic() - started > _SLOW_SECONDS:
@@ -72,20 +77,20 @@ class Remote:
             )
         self._problem = problem
 
-    def without_copies(
-        self, shelf: Shelf, ranked: Sequence[tuple[Key, float]], limit: int
+    def drop_duplicates(
+        self, snapshot: SearchSnapshot, ranked: Sequence[tuple[Key, float]], limit: int
     ) -> list[tuple[Key, float]]:
         """Drop the server's passages that the reader has too."""
-        store = shelf.store
-        assert isinstance(store, Joined)
-        remote = {key for key, _ in ranked if store.split(key[0])[0] is self.sample}
+        store = snapshot.store
+        assert isinstance(store, MultiStore)
+        remote = {key for key, _ in ranked if store.split(key[0])[0] is self.store}
         near = [key for key, _ in ranked if key not in remote][: 2 * remote_store.depth(limit)]
         own = {found[1].id for key in near if remote and (found := store.fetch(key))}
         copies = {key for key in remote if (found := store.fetch(key)) and found[1].id in own}
         return [each for each in ranked if each[0] not in copies]
 
-    def judge(self, entry: Entry, passage: Passage) -> Judged:
-        about = self.sample.about[entry]
+    def judge(self, entry: DocumentEntry, passage: Passage) -> PassageVerdict:
+        about = self.store.documents[entry]
         is_newer = any(claim.kind not in NAMES for claim in passage.claims)
         if is_newer and not self._has_advised_upgrade:
             self._has_advised_upgrade = True
@@ -110,7 +115,7 @@ def read(project: Project, address: str) -> Page:
     first, last, total = reply["line"], reply["end_line"], reply["total_lines"]
     claims, links = protocol.claims(reply), reply["links"]
     retracted = tombstones.load(project)
-    if (text := retracted.cleared(reply["text"])) != reply["text"]:
+    if (text := retracted.without_retracted(reply["text"])) != reply["text"]:
         claims = [claim for claim in claims if not retracted.covers(claim.block)]
         links = [link for link in links if link["target"] in text]
     with closing(RemoteVerifier(project)) as verifier:

@@ -61,7 +61,7 @@ _PASSAGE = record(
     end_line=_LINE,
     claims=array(_CLAIM, MAX_CLAIMS),
     keywords=number(),
-    meaning=_COSINE,
+    embeddings=_COSINE,
 )
 _COUNTS = record(total=integer(), counts=record())
 FREQUENCIES = record(documents=_COUNTS, passages=_COUNTS)
@@ -69,7 +69,10 @@ CANDIDATES_REPLY = record(
     frequencies=FREQUENCIES,
     documents=array(
         record(
-            **_DOCUMENT, passages=array(_PASSAGE, MAX_PASSAGES), keywords=number(), meaning=_COSINE
+            **_DOCUMENT,
+            passages=array(_PASSAGE, MAX_PASSAGES),
+            keywords=number(),
+            embeddings=_COSINE,
         ),
         MAX_PASSAGES,
     ),

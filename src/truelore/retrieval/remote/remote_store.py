@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from truelore.retrieval.remote import protocol
 from truelore.retrieval.remote.schema import Json, Malformed, validate
-from truelore.search.store import Entry, Frequencies, Key, Passage, Similarity, View
+from truelore.search.store import DocumentEntry, Frequencies, Key, Passage, Similarity, View
 from truelore.search.tokenize import Query
 from truelore.system.cache import digest
 
@@ -29,11 +29,11 @@ class RemoteStore:
 
     def clear(self) -> None:
         self.word_counts = [Frequencies(0, {}), Frequencies(0, {})]  # Of documents, of passages.
-        self.about: dict[Entry, protocol.RemoteDocument] = {}
+        self.documents: dict[DocumentEntry, protocol.RemoteDocument] = {}
         self._documents: dict[int, float] = {}
         self._passages: dict[Key, float] = {}
         self._similar: dict[int, Similarity] = {}
-        self._stored: dict[Key, tuple[Entry, Passage]] = {}
+        self._stored: dict[Key, tuple[DocumentEntry, Passage]] = {}
 
     def load(self, reply: Json) -> None:
         """Raise Malformed, and stay empty, unless the whole reply is valid."""
@@ -51,8 +51,10 @@ class RemoteStore:
 
     def _add(self, number: int, document: Json) -> None:
         about = protocol.document(document)
-        entry = Entry(about.source, about.path, "", genre=about.genre, verified=about.verified)
-        self.about[entry] = about
+        entry = DocumentEntry(
+            about.source, about.path, "", genre=about.genre, verified=about.verified
+        )
+        self.documents[entry] = about
         if not (passages := document["passages"]):
             return
         if document["keywords"]:
@@ -86,7 +88,7 @@ class RemoteStore:
     ) -> dict[int, Similarity]:
         return self._similar
 
-    def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
+    def fetch(self, key: Key) -> tuple[DocumentEntry, Passage] | None:
         return self._stored.get(key)
 
 

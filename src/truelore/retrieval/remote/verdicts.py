@@ -12,11 +12,11 @@ from truelore.retrieval.remote.protocol import RemoteDocument
 from truelore.retrieval.remote.repositories import LocalClone
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.filters.document_type import DocumentType, by_path
-from truelore.verify.history.blame import Authorship
+from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Resolution
 from truelore.verify.kinds.registry import NAMES
-from truelore.verify.verifier import Statement, Verifier
+from truelore.verify.verifier import DocumentClaim, Verifier
 
 _MAX_VERSIONS = 50
 _NOT_IN_HISTORY = -1  # The step of a line that the checkout's history does not have.
@@ -31,7 +31,7 @@ class _Checkout(Checkout):
         return self.override[1] if path == self.override[0] else super().text(path)
 
 
-class _UnseenAuthorship(Authorship):
+class _UnseenAuthorship(Blame):
     """A line that never reached this checkout can only have been broken since the fork point."""
 
     def __init__(self, history: History, path: str, fork: str | None) -> None:
@@ -39,18 +39,20 @@ class _UnseenAuthorship(Authorship):
         commits = history.timeline.commits
         self._steps = [commits.index(fork)] if fork and fork in commits else []
 
-    def moments(self, claim: Claim) -> list[int]:
+    def edit_steps(self, claim: Claim) -> list[int]:
         return self._steps
 
 
 class _Verifier(Verifier):
-    authorship: Authorship | None = None  # Of the claims that are being checked.
+    authorship: Blame | None = None  # Of the claims that are being checked.
 
-    def _authorship(self, history: History, document: str) -> Authorship:
+    def _blame(self, history: History, document: str) -> Blame:
         assert self.authorship
         return self.authorship
 
-    def _never_held(self, statement: Statement, now: Resolution, thorough: bool) -> Finding | None:
+    def _never_held(
+        self, statement: DocumentClaim, now: Resolution, thorough: bool
+    ) -> Finding | None:
         finding = super()._never_held(statement, now, thorough)
         if (
             finding
@@ -121,9 +123,9 @@ class RemoteVerifier:
                 self._verifier.authorship = _UnseenAuthorship(history, path, self._fork)
                 self._checkout.override = path, text
             else:
-                self._verifier.authorship = Authorship(history, path, step)
+                self._verifier.authorship = Blame(history, path, step)
                 self._checkout.override = path, self._text(history, path, step)
-            statements = [Statement(path, c, genre, about.verified) for c in group.values()]
+            statements = [DocumentClaim(path, c, genre, about.verified) for c in group.values()]
             try:
                 assessed = self._verifier.assess(statements)
             except (ValueError, LookupError, OSError, re.error, TrueloreError):
@@ -136,7 +138,7 @@ class RemoteVerifier:
 
     def _last_seen(self, history: History, path: str, line: str) -> tuple[int, int]:
         """Return the last step whose version of the document has this line, and its number."""
-        for step in history.life(path)[0][: -_MAX_VERSIONS - 1 : -1]:
+        for step in history.file_log(path)[0][: -_MAX_VERSIONS - 1 : -1]:
             text = self._text(history, path, step)
             if (start := text.find(line.strip())) >= 0 and line.strip():
                 return step, text.count("\n", 0, start) + 1

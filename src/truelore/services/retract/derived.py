@@ -4,7 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from truelore.capture.distill import handler, instruction_block
-from truelore.capture.distill.entries import Entry
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.core.errors import DocumentError
 from truelore.documents import managed_block
@@ -25,13 +25,13 @@ class DerivedFiles:
 
     def __init__(self, project: Project) -> None:
         proposals = (item.proposal for item in Inbox(project).items())
-        configs = [handler.loop_of(each) for each in proposals if each.kind == handler.KIND]
+        configs = [handler.config_of(each) for each in proposals if each.kind == handler.KIND]
         with suppress(DocumentError):
             configs += filter(None, [distill_config.load(project.root)])
         bases = {name for each in configs for name in (each.knowledge_base, each.archive)}
         named = {*bases, *(each.claude_md for each in configs), *discovery.documents(project)}
         self.names: set[str] = set()
-        self._entries: dict[str, list[Entry]] = {}
+        self._entries: dict[str, list[KnowledgeEntry]] = {}
         for name in sorted(named):
             with suppress(DocumentError):
                 document = Document(name, read_bytes("", paths.path_of(project.root, name)))
@@ -43,10 +43,12 @@ class DerivedFiles:
                 if name in self._entries or managed_block.find(document, instruction_block.NAME):
                     self.names.add(name)
 
-    def all_entries(self) -> list[Entry]:
+    def all_entries(self) -> list[KnowledgeEntry]:
         return [entry for found in self._entries.values() for entry in found]
 
-    def entries(self, cited: Collection[str], ids: Collection[str], finder: Finder) -> list[Entry]:
+    def entries(
+        self, cited: Collection[str], ids: Collection[str], finder: Finder
+    ) -> list[KnowledgeEntry]:
         """Return those that cite one of `cited`, have one of `ids`, or repeat retracted text."""
         return [
             entry
@@ -54,7 +56,9 @@ class DerivedFiles:
             if entry.source in cited or entry.id in ids or _repeats(entry, finder)
         ]
 
-    def remove(self, changeset: Changeset, entries: Collection[Entry], finder: Finder) -> None:
+    def remove(
+        self, changeset: Changeset, entries: Collection[KnowledgeEntry], finder: Finder
+    ) -> None:
         texts = {entry.text for entry in entries}
         for name in sorted(self.names):
             if changeset.read(name) is None:
@@ -76,7 +80,7 @@ class DerivedFiles:
                 changeset.put(cut.without(document, spans))
 
 
-def _repeats(entry: Entry, finder: Finder) -> bool:
+def _repeats(entry: KnowledgeEntry, finder: Finder) -> bool:
     """An entry that a person wrote may say more, and then loses only the retracted sentence."""
     matched = sum(end - start for start, end in finder.spans(entry.text))
     return matched > len(entry.text) * (0.9 if entry.is_by_hand else 0)

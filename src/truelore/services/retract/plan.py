@@ -16,7 +16,7 @@ from truelore.review.inbox import Inbox
 from truelore.services.retract.cut import span_of, without
 from truelore.services.retract.derived import DerivedFiles
 from truelore.services.retract.targets import Target
-from truelore.text.sentence_hashes import TELLING, Finder, of_text, of_whole, size
+from truelore.text.sentence_hashes import MIN_MATCH_BYTES, Finder, of_text, of_whole, size
 
 # A sentence that this many other documents share is boilerplate, not a copy.
 _BOILERPLATE_DOCUMENTS = 3
@@ -54,7 +54,7 @@ def plan_retraction(project: Project, target: Target, changeset: Changeset) -> R
         named = " ".join(" ".join([*target.pieces, *bodies]).split())
         entries += [entry for entry in derived.all_entries() if f" {entry.text}" in named]
     for entry in entries:  # It may be reworded, and teammates' copies of it must match too.
-        retracted.update(each for each in of_text(entry.text) if size(each) >= TELLING)
+        retracted.update(each for each in of_text(entry.text) if size(each) >= MIN_MATCH_BYTES)
         ids.add(entry.id)
     finder = Finder.of_groups([retracted])
 
@@ -69,7 +69,7 @@ def plan_retraction(project: Project, target: Target, changeset: Changeset) -> R
     for path, text, is_own in _others(project, target):
         if finder.spans(decode_loosely(edited[path]) if is_own and path in edited else text):
             (own if is_own else released).add(path)
-    staying = [each for each in common if size(each) >= TELLING]
+    staying = [each for each in common if size(each) >= MIN_MATCH_BYTES]
     return RetractionPlan(sorted(retracted), ids, len(staying), sorted(released), sorted(own))
 
 
@@ -90,7 +90,7 @@ def _boilerplate(
         return set()
     finder, holders = Finder(wanted), defaultdict[str, set[str]](set)
     for path, text, _ in _others(project, target):
-        found = finder.marks_in(text)
+        found = finder.fingerprints_in(text)
         is_copy = path in derived or any(version <= found for version in versions)
         if not is_copy:
             for fingerprint in found:
@@ -98,13 +98,13 @@ def _boilerplate(
     return {
         fingerprint
         for fingerprint, paths in holders.items()
-        if len(paths) >= _BOILERPLATE_DOCUMENTS or size(fingerprint) < TELLING
+        if len(paths) >= _BOILERPLATE_DOCUMENTS or size(fingerprint) < MIN_MATCH_BYTES
     }
 
 
 def _others(project: Project, target: Target) -> Iterator[tuple[str, str, bool]]:
     """Yield each other document's path and text, and whether it is one of the project's own."""
-    for path in indexer.own_documents(project):
+    for path in indexer.indexed_documents(project):
         if path != target.file or target.lines:
             with suppress(DocumentError):
                 yield path, Document.load(project.root, path).text, True

@@ -10,7 +10,7 @@ from truelore.retrieval import access, indexer
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
 from truelore.review.inbox import Inbox
-from truelore.review.proposal import Proposal, identify
+from truelore.review.proposal import Proposal, content_id
 from truelore.search.store import View
 from truelore.services.retract import cut
 from truelore.system.cache import digest
@@ -36,7 +36,7 @@ def propose(project: Project, argument: str, reason: str, view: View | None = No
     name, checksum = _checksum(project, argument, view or access.view())
     details = {"target": name, "checksum": checksum, "reason": secrets.redact(reason.strip())}
     fields = RETRACTION, "retract", f"Retract {name}", "agent"
-    proposal = Proposal(identify(RETRACTION, name, checksum), *fields, [], details, score=1.0)
+    proposal = Proposal(content_id(RETRACTION, name, checksum), *fields, [], details, score=1.0)
     Inbox(project).offer([proposal])
     return proposal
 
@@ -86,7 +86,7 @@ class RemovalHandler(Handler):
         project, found = self._project, []
         for path, checksum, lines in _files_with_retracted_text(project):
             # Each clone and branch has its own copy, so a teammate's decision does not settle it.
-            name = identify(REMOVAL, project.root, paths.branch(project), path, checksum)
+            name = content_id(REMOVAL, project.root, paths.branch(project), path, checksum)
             title = f"Remove retracted text from {path}"
             details = {"path": path, "lines": lines}
             found.append(Proposal(name, REMOVAL, "remove", title, "rules", [], details, score=1.0))
@@ -117,7 +117,7 @@ def _files_with_retracted_text(project: Project) -> Iterator[tuple[str, str, lis
         return
     known = project.memo.get("retracted lines", retracted.fingerprint) or {}
     current: dict[str, tuple[str, str, list[int]]] = {}
-    for path in indexer.own_documents(project):
+    for path in indexer.indexed_documents(project):
         version = project.files.versions[path]
         if path in known and known[path][0] == version:
             current[path] = known[path]

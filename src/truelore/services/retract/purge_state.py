@@ -90,14 +90,14 @@ def _purge_file(path: str, retracted: Tombstones) -> None:
     if path.endswith(".jsonl"):
         cleared = "\n".join(line for line in text.split("\n") if not retracted.covers(line))
     else:
-        cleared = retracted.cleared(text)
+        cleared = retracted.without_retracted(text)
     if cleared != text:
         write_atomically(path, cleared.encode(errors="surrogateescape"))
 
 
 def _cleared(value: Any, retracted: Tombstones) -> Any:
     if isinstance(value, str):
-        return retracted.cleared(value)
+        return retracted.without_retracted(value)
     if isinstance(value, list):
         return [_cleared(each, retracted) for each in value]
     if not isinstance(value, dict):

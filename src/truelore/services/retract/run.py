@@ -70,7 +70,9 @@ def _empty_report(name: str, tombstone: str) -> RetractionReport:
 def _forget_vectors(target: Target) -> None:
     """Delete the embeddings, since much of a text can be recovered from its vector."""
     with closing(VectorCache()) as vectors:
-        vectors.forget(p.gist for document in target.documents for p in chunking.split(document))
+        vectors.forget(
+            p.embedding_text for document in target.documents for p in chunking.split(document)
+        )
 
 
 def _history(project: Project, names: Sequence[str]) -> list[dict[str, Any]]:

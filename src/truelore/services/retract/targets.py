@@ -13,7 +13,7 @@ from truelore.project import source_registry
 from truelore.project.paths import name_of
 from truelore.project.project import Project
 from truelore.refresh.converters.registry import is_supported, parse
-from truelore.refresh.registry import place_of
+from truelore.refresh.registry import spec_of
 from truelore.releases import factory
 from truelore.retrieval import indexer, stores
 from truelore.review.inbox import Inbox
@@ -66,7 +66,7 @@ def _candidate_paths(project: Project, name: str) -> list[str]:
 
 
 def _own_file(project: Project, argument: str) -> Target | None:
-    own = {*indexer.own_documents(project), *stores.versions(project)}
+    own = {*indexer.indexed_documents(project), *stores.personal_versions(project)}
     for path in _candidate_paths(project, argument):
         if (name := name_of(project.root, path)) in own:
             return Target(name, [Document(name, read_bytes("", path))], file=name, paths=[name])
@@ -78,13 +78,13 @@ def _released(project: Project, argument: str, view: View | None) -> Target | No
         return None
     known, addresses, on_disk = source_registry.load(project.root), {argument}, []
     for source in known.values():
-        folder = place_of(project, source).location
+        folder = spec_of(project, source).location
         for path in _candidate_paths(project, argument) if source.kind == "folder" else ():
             if path == folder and os.path.isdir(path):
                 argument = source.id
             elif path == folder or path.startswith(folder + os.sep):
                 name = os.path.relpath(path, os.path.dirname(path) if path == folder else folder)
-                addresses.add(source.address(name.replace(os.sep, "/")))
+                addresses.add(source.display_path(name.replace(os.sep, "/")))
                 on_disk.append(path)
     with factory.opened(project) as store:
         stored = [v for v in store.versions().values() if not view or v.access in view.access]

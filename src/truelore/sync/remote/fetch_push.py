@@ -90,7 +90,7 @@ def fetch_missing_blobs(branches: BranchState, deadline: float) -> None:
     if tip and repository.is_set(f"remote.{REMOTE}.promisor"):
         for other in {branches.history.current.base, branches.default} - {""}:
             options = ("--shortstat", "--no-ext-diff", "--no-textconv", other, tip)
-            _online(repository, deadline, "diff", *options, "--", *repository.places)
+            _online(repository, deadline, "diff", *options, "--", *repository.folders)
 
 
 def push(branches: BranchState, commit: str, deadline: float) -> bool:

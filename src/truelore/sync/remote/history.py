@@ -79,7 +79,7 @@ class History:
         self, git_dir: GitDir, repository: Repository, exchange_tip: str, default: str
     ) -> None:
         self._file = git_dir.file("history.json")
-        self._places = list(repository.places)
+        self._places = list(repository.folders)
         with state.reading(self._file) as stored:
             self.former = list(map(CommitRange.from_json, stored.get("former", ())))
             known = CommitRange.from_json(stored.get("life", ["", []]))

@@ -122,7 +122,7 @@ class BranchState:
     @cached_property
     def fork_point(self) -> str:
         """The last commit of the default branch that this branch has."""
-        found = self.repository.fork(self.head, self.default)
+        found = self.repository.merge_base(self.head, self.default)
         return found or (self.own_commits[0].parents[0] if self.own_commits else self.head)
 
     @property

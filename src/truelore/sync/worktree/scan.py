@@ -18,7 +18,7 @@ class WorktreeScan:
         """`also` names files to look at even if git has come to ignore them."""
         self._branches, repository = branches, branches.repository
         self.committed = repository.listing(branches.head)
-        self.status = repository.run(*change_markers.STATUS, "--", *repository.places)
+        self.status = repository.run(*change_markers.STATUS, "--", *repository.folders)
         self.stat_key = change_markers.of_files(branches.git_dir.root, self.status)
         self.staged: Versions = {}
         self.has_unmerged = False

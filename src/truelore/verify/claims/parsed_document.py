@@ -16,7 +16,7 @@ from truelore.verify.links import anchors
 
 
 class ParsedDocument(NamedTuple):
-    genre: str = "living"
+    document_type: str = "living"
     verified: float = 0.0  # The end of the day in `last_verified`, or 0.
     claims: Sequence[Claim] = ()
     problem: tuple[str, int, str, str] | None = None  # Its kind, line, text and cause.
@@ -27,7 +27,7 @@ def of_document(document: Document) -> ParsedDocument:
     from truelore.verify.filters import document_type
 
     front, problem = document.front_matter, None
-    if cause := front_matter_fault(document):
+    if cause := front_matter_error(document):
         line = front.error_line
         problem = "front-matter", line, document.lines(line, line)[:200], cause
     verified = _end_of_day(front.get("last_verified"))
@@ -36,7 +36,7 @@ def of_document(document: Document) -> ParsedDocument:
     )
 
 
-def front_matter_fault(document: Document) -> str | None:
+def front_matter_error(document: Document) -> str | None:
     error = document.front_matter.error
     if not error or _is_for_another_tool(document):
         return None

@@ -10,9 +10,9 @@ from truelore.verify.code.filetypes import basename, is_fixture
 
 
 class DocumentType(StrEnum):
-    LIVING = "living"  # It describes the project as it is.
+    CURRENT = "living"  # It describes the project as it is.
     DATED = "dated"  # A lesson or design as of some date: only its links must still work.
-    RECORD = "record"  # It describes the past or the future.
+    HISTORICAL = "record"  # It describes the past or the future.
     SAMPLE = "sample"  # A fixture or template, which describes some other project.
 
 
@@ -138,19 +138,23 @@ def is_shipped_skill(path: str) -> bool:
 def by_path(path: str, config: Config) -> DocumentType | None:
     """Return the type if the path alone settles it."""
     if matcher(config.living)(path):
-        return DocumentType.LIVING
+        return DocumentType.CURRENT
     if matcher(config.records)(path):
-        return DocumentType.RECORD
+        return DocumentType.HISTORICAL
     stem = basename(path).rpartition(".")[0]
     if is_fixture(path) or (_TEMPLATE.search(path) and not path.endswith("/SKILL.md")):
         return DocumentType.SAMPLE
     if _ARCHIVE.match(path):
-        return DocumentType.RECORD
+        return DocumentType.HISTORICAL
     if _PACKAGE_README.search(path):
-        return DocumentType.LIVING
+        return DocumentType.CURRENT
     if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):
-        return DocumentType.LIVING  # A skill named `plan` or `changelog` is neither.
-    return DocumentType.RECORD if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem) else None
+        return DocumentType.CURRENT  # A skill named `plan` or `changelog` is neither.
+    return (
+        DocumentType.HISTORICAL
+        if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem)
+        else None
+    )
 
 
 def by_content(document: Document) -> DocumentType:
@@ -161,21 +165,21 @@ def by_content(document: Document) -> DocumentType:
     status = str(front.get("status") or (declared[1] if declared else ""))
     is_draft = declared and declared[1].lower().startswith(("draft", "in progress", "wip"))
     if _DISCLAIMER.search(opening):
-        return DocumentType.RECORD
+        return DocumentType.HISTORICAL
     if is_readme(document.path):
-        return DocumentType.LIVING
+        return DocumentType.CURRENT
     if is_draft or _PAST_STATUS.match(status) or _STATUS_COLUMN.search(opening):
-        return DocumentType.RECORD
+        return DocumentType.HISTORICAL
     if any(key in front.fields for key in ("assignee", "assignees", "ticket")):
-        return DocumentType.RECORD
+        return DocumentType.HISTORICAL
     if front.get("last_verified") or _MAINTAINED.search(opening):
-        return DocumentType.LIVING
+        return DocumentType.CURRENT
     if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
-        return DocumentType.RECORD
+        return DocumentType.HISTORICAL
     # Site generators date every page, and give it a place in a menu.
     is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
     is_dated = (front.get("date") and not is_page) or _VERSIONED_MANUAL.search(document.path)
-    return DocumentType.DATED if is_dated or _is_a_working_paper(document) else DocumentType.LIVING
+    return DocumentType.DATED if is_dated or _is_a_working_paper(document) else DocumentType.CURRENT
 
 
 def _is_a_working_paper(document: Document) -> bool:

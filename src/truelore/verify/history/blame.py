@@ -13,19 +13,19 @@ from truelore.verify.history.history import History
 _MAX_SOURCES = 12
 
 
-class Authorship:
+class Blame:
     """Unlike `git blame`, this can follow one name through edits of the line around it."""
 
     def __init__(self, history: History, path: str, until: int | None = None) -> None:
         self._history = history
         self._path = path
-        log = zip(*history.life(path), strict=True)
+        log = zip(*history.file_log(path), strict=True)
         versions = [entry for entry in log if until is None or entry[0] <= until]
         # Only the versions since the file was last deleted count.
         created = max((n + 1 for n, (_, version) in enumerate(versions) if not version), default=0)
         self._versions = versions[created:]
         self._texts: dict[int, str] = {}
-        self._sources: dict[int, list[Authorship]] = {}
+        self._sources: dict[int, list[Blame]] = {}
 
     def _text(self, index: int) -> str:
         if index not in self._texts:
@@ -47,7 +47,7 @@ class Authorship:
         source = next((each for each in sources if each._has(holds)), None)
         return source.since(holds, across_files) if source else self._versions[index][0]
 
-    def _sources_at(self, index: int) -> list["Authorship"]:
+    def _sources_at(self, index: int) -> list["Blame"]:
         """Return the documents, as they were before this version, that its text may come from."""
         if index not in self._sources:
             history, step = self._history, self._versions[index][0]
@@ -58,10 +58,10 @@ class Authorship:
                 paths = [origin] if origin else []
             # A changelog is long, changes with everything, and is no document's source.
             paths = [path for path in paths if "changelog" not in path.lower()]
-            self._sources[index] = [Authorship(history, path, step - 1) for path in paths]
+            self._sources[index] = [Blame(history, path, step - 1) for path in paths]
         return self._sources[index]
 
-    def moments(self, claim: Claim) -> list[int]:
+    def edit_steps(self, claim: Claim) -> list[int]:
         """Return the steps at which the claim's line was last edited, and the claim first made."""
         if not self._versions:
             return []

@@ -22,7 +22,7 @@ def find(
             return _trace(history, kind, document, claim, proof, step)
     # A document can come before the file that it announces.
     for place in kind.places(document, claim):
-        later = [step for step in history.life(place)[0] if edits[-1] < step < history.now]
+        later = [step for step in history.file_log(place)[0] if edits[-1] < step < history.now]
         if later and history.version(place, later[0]) and not kind.context(claim).is_doubtful:
             return _trace(history, kind, document, claim, Proof(place, claim.kind, True), later[0])
     return None

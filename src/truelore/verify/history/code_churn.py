@@ -7,7 +7,7 @@ from truelore.core.findings import Claim
 from truelore.verify.code import definitions, usages
 from truelore.verify.code.tree import Tree
 from truelore.verify.history import file_renames
-from truelore.verify.history.blame import Authorship
+from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 
 # Code counts as rewritten when less than this share of its earlier words is left.
@@ -21,7 +21,7 @@ def _prose(text: str) -> str:
 
 
 def rewrite_since_edit(
-    history: History, authorship: Authorship, claim: Claim, place: str | None, verified: float
+    history: History, authorship: Blame, claim: Claim, place: str | None, verified: float
 ) -> str | None:
     """Describe the rewrite of what `claim` names, if there was one after its text was written.
 
@@ -34,20 +34,20 @@ def rewrite_since_edit(
     else:
         name = re.split(r"\W+", claim.name)[-1]
         files = [path for path in history.checkout.files_with(name) if definitions.is_parsed(path)]
-    files = [path for path in files if any(history.life(path)[0])]
+    files = [path for path in files if any(history.file_log(path)[0])]
     if not 0 < len(files) <= _MAX_FILES:
         return None
     prose = _prose(claim.block)
     since = authorship.since(lambda version: claim.block in version or prose in _prose(version))
     since = max(since, history.last_step_before(verified)) if verified else since
-    files = [path for path in files if history.life(path)[0][-1] > since]
+    files = [path for path in files if history.file_log(path)[0][-1] > since]
     if name:
         files = [path for path in files if _defines(history.checkout, path, name)]
     return _rewrite(history, files[0], name, since) if len(files) == 1 else None
 
 
 def _rewrite(history: History, place: str, name: str | None, since: int) -> str | None:
-    steps = [step for step in history.life(place)[0] if step > since]
+    steps = [step for step in history.file_log(place)[0] if step > since]
     was_at = (
         place if history.version(place, since) else file_renames.origin(history, place, steps[0])
     )

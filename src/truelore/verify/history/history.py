@@ -30,7 +30,7 @@ class History:
         # Filled by `word_search.look_for`, for the words and steps that are needed.
         self.word_places: dict[tuple[str, int], set[str]] = {}
 
-    def life(self, path: str) -> tuple[list[int], list[str]]:
+    def file_log(self, path: str) -> tuple[list[int], list[str]]:
         """Return the steps that touched `path`, and its version after each; "" once deleted."""
         if path not in self._path_logs:
             steps = self.timeline.steps.get(path, [])
@@ -42,7 +42,7 @@ class History:
         return self._path_logs[path]
 
     def version(self, path: str, step: int) -> str | None:
-        steps, versions = self.life(path)
+        steps, versions = self.file_log(path)
         index = bisect_right(steps, step)
         return (versions[index - 1] or None) if index else None
 
@@ -72,9 +72,9 @@ class History:
     def steps_touching(self, path: str) -> list[int]:
         """Return the steps that touched a file, or anything in a folder."""
         paths = (path, *self.files_under(path))
-        return sorted({step for each in paths for step in self.life(each)[0]})
+        return sorted({step for each in paths for step in self.file_log(each)[0]})
 
-    def ever_held(self, path: str) -> bool:
+    def ever_had(self, path: str) -> bool:
         return path in self.timeline.steps or path in self.names.folders
 
     def tree(self, step: int) -> Tree:

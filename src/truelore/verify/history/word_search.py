@@ -87,7 +87,7 @@ def _in_old_versions(
     jobs: list[tuple[str, str, list[tuple[int, set[bytes]]]]] = []
     for path in history.timeline.steps:
         scopes = [scope for scope in _scopes(path) if scope in wanted]
-        steps, versions = history.life(path) if scopes else ([], [])
+        steps, versions = history.file_log(path) if scopes else ([], [])
         # Newest first, one file at a time: that is the order in which git stores its deltas.
         for index in reversed(range(len(steps) - 1)):
             low, high = steps[index], steps[index + 1]

@@ -85,7 +85,7 @@ class LinkKind(Kind):
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         if now.place or _is_found_by_name(history.checkout, document, claim):
             return True
-        return any(map(history.ever_held, targets.candidates(document, claim, in_site=True)))
+        return any(map(history.ever_had, targets.candidates(document, claim, in_site=True)))
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
         now = _target(checkout, checkout, document, claim)

@@ -179,7 +179,7 @@ class PathKind(Kind):
         for place in _candidates(document, claim):
             if place == now.place:
                 return False
-            if history.ever_held(place):
+            if history.ever_had(place):
                 return True
         return now.status is Status.MISSING and bool(history.names.ending_with(_tail(claim)))
 

@@ -6,10 +6,18 @@ from truelore.retrieval.ask import question
 from truelore.retrieval.hits import provenance
 from truelore.retrieval.remote import protocol, remote_store
 from truelore.retrieval.remote.schema import Json
-from truelore.retrieval.stores import Shelf
+from truelore.retrieval.stores import SearchSnapshot
 from truelore.search import ranking, tokenize
-from truelore.search.multi_store import Joined
-from truelore.search.store import Entry, Frequencies, Key, Passage, Readable, Similarity, View
+from truelore.search.multi_store import MultiStore
+from truelore.search.store import (
+    DocumentEntry,
+    Frequencies,
+    Key,
+    Passage,
+    Readable,
+    Similarity,
+    View,
+)
 from truelore.search.tokenize import Query
 from truelore.web.server.claim_cache import ClaimCache, DocumentClaims
 
@@ -28,7 +36,7 @@ class RecordingStore:
     def passages(self) -> int:
         return self.frequencies([], self._view, True).total
 
-    def holding(self, phrase: str) -> int:
+    def count(self, phrase: str) -> int:
         return self.frequencies([phrase], self._view, True).counts[phrase]
 
     def is_empty(self, view: View) -> bool:
@@ -56,12 +64,12 @@ class RecordingStore:
         self.similar = self._store.nearest(vector, view, limit, also)
         return self.similar
 
-    def fetch(self, key: Key) -> tuple[Entry, Passage] | None:
+    def fetch(self, key: Key) -> tuple[DocumentEntry, Passage] | None:
         return self._store.fetch(key)
 
 
 def gather(
-    shelf: Shelf,
+    snapshot: SearchSnapshot,
     cache: ClaimCache,
     query: str,
     vector: bytes | None,
@@ -70,19 +78,19 @@ def gather(
 ) -> Json:
     """Return the best passages with raw scores, weighing words by their counts at both ends."""
     recorder, client = (
-        RecordingStore(shelf.reader or shelf.store, shelf.view),
+        RecordingStore(snapshot.reader or snapshot.store, snapshot.view),
         remote_store.RemoteStore(),
     )
     client.word_counts = client_counts
-    joined, ranked = Joined([recorder, client], shelf.view), []
+    joined, ranked = MultiStore([recorder, client], snapshot.view), []
     if (parsed := tokenize.parse(query)).terms:
-        found = ranking.rank(joined, parsed, vector, shelf.view, limit)
+        found = ranking.rank(joined, parsed, vector, snapshot.view, limit)
         ranked = [(joined.split(number)[1], index) for (number, index), _ in found]
     question.read(query, recorder)  # The query may be a question, which needs these counts too.
     by_document: dict[int, list[int]] = {}
     for number, index in sorted(_chosen(recorder, ranked, limit)):
         by_document.setdefault(number, []).append(index)
-    described = (_document(shelf, cache, recorder, *each) for each in by_document.items())
+    described = (_document(snapshot, cache, recorder, *each) for each in by_document.items())
     word_counts = [recorder.word_counts.get(each, Frequencies(0, {})) for each in (False, True)]
     return {
         "frequencies": protocol.frequencies_json(word_counts),
@@ -100,15 +108,19 @@ def _chosen(recorder: RecordingStore, ranked: list[Key], limit: int) -> set[Key]
 
 
 def _document(
-    shelf: Shelf, cache: ClaimCache, recorder: RecordingStore, number: int, indexes: list[int]
+    snapshot: SearchSnapshot,
+    cache: ClaimCache,
+    recorder: RecordingStore,
+    number: int,
+    indexes: list[int],
 ) -> Json | None:
-    served = {index: found for index in indexes if (found := shelf.fetch((number, index)))}
+    served = {index: found for index in indexes if (found := snapshot.fetch((number, index)))}
     if not served:
         return None
     entry, _, age = next(iter(served.values()))
     repository, similar = cache.repository(entry), recorder.similar.get(number)
     # Outside a repository, no reader could check a claim.
-    extract = cache.extract(shelf, number, entry.path) if repository else DocumentClaims()
+    extract = cache.extract(snapshot, number, entry.path) if repository else DocumentClaims()
     passages = [
         {
             **{name: getattr(p, name) for name in ("line", "end_line", "heading", "text")},
@@ -121,7 +133,7 @@ def _document(
     ]
     return {
         "path": entry.path,
-        **provenance(entry.source, shelf.release, age),
+        **provenance(entry.source, snapshot.release, age),
         **protocol.document_json(repository, extract.genre, extract.verified),
         "keywords": recorder.document_scores.get(number, 0),
         "meaning": similar.document if similar else None,

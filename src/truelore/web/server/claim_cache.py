@@ -13,8 +13,8 @@ from truelore.project.source_registry import Source
 from truelore.retrieval.remote import protocol, repositories
 from truelore.retrieval.remote.repositories import RepositoryPath
 from truelore.retrieval.remote.schema import Json
-from truelore.retrieval.stores import Shelf
-from truelore.search.store import Entry
+from truelore.retrieval.stores import SearchSnapshot
+from truelore.search.store import DocumentEntry
 from truelore.system.cache import digest
 from truelore.system.stat import stat_key
 from truelore.verify.claims import parsed_document
@@ -57,15 +57,15 @@ class ClaimCache:
         self._sources: dict[str, Source] = {}
         self._repositories: dict[str, RepositoryPath | None] = {}
 
-    def extract(self, shelf: Shelf, number: int, path: str) -> DocumentClaims:
-        assert shelf.reader
-        text = shelf.reader.text(number)
-        key = path, digest(text.encode()), shelf.retracted.fingerprint
+    def extract(self, snapshot: SearchSnapshot, number: int, path: str) -> DocumentClaims:
+        assert snapshot.reader
+        text = snapshot.reader.text(number)
+        key = path, digest(text.encode()), snapshot.retracted.fingerprint
         with self._lock:
             if key in self._extracts:
                 self._extracts.move_to_end(key)
                 return self._extracts[key]
-        found = _extract(path, shelf.retracted.cleared(text))
+        found = _extract(path, snapshot.retracted.without_retracted(text))
         with self._lock:
             if key not in self._extracts:
                 self._size += len(found.claims) + 1
@@ -74,10 +74,10 @@ class ClaimCache:
                 self._size -= len(self._extracts.popitem(last=False)[1].claims) + 1
         return found
 
-    def describe(self, entry: Entry, extract: DocumentClaims) -> Json:
+    def describe(self, entry: DocumentEntry, extract: DocumentClaims) -> Json:
         return protocol.document_json(self.repository(entry), extract.genre, extract.verified)
 
-    def repository(self, entry: Entry) -> RepositoryPath | None:
+    def repository(self, entry: DocumentEntry) -> RepositoryPath | None:
         with self._sources_lock:
             version, now = stat_key(f"{self._root}/{source_registry.REGISTRY}"), time.monotonic()
             if version != self._registry[0] or now > self._registry[1]:

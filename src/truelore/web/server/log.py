@@ -9,7 +9,7 @@ import traceback
 from contextlib import suppress
 from urllib.parse import unquote
 
-from truelore.retrieval.hits import moment
+from truelore.retrieval.hits import iso_time
 from truelore.text import secrets
 from truelore.web.server import tokens
 
@@ -24,7 +24,7 @@ def write(message: str) -> None:
     words = " ".join(secrets.redact(tokens.PATTERN.sub(secrets.REDACTED, message)).split())
     line = "".join(each if each.isprintable() else "\ufffd" for each in words[:1000])
     with suppress(OSError):  # A full disk is no reason to stop answering.
-        sys.stderr.write(f"{moment(time.time())} {line}\n")
+        sys.stderr.write(f"{iso_time(time.time())} {line}\n")
         sys.stderr.flush()
 
 

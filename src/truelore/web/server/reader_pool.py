@@ -12,10 +12,10 @@ from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.releases import factory
 from truelore.releases.sqlite import reader as sqlite_reader
-from truelore.releases.store import CorpusError, Reader
+from truelore.releases.store import CorpusError, ReleaseReader
 from truelore.retrieval.remote.remote_store import RemoteStore
-from truelore.retrieval.stores import Shelf
-from truelore.search.multi_store import Joined
+from truelore.retrieval.stores import SearchSnapshot
+from truelore.search.multi_store import MultiStore
 from truelore.web.server import log
 from truelore.web.server.tokens import Token
 
@@ -27,11 +27,11 @@ _LIFETIME_SECONDS = 300  # An open reader would not notice that a backup replace
 
 class _PooledReader(NamedTuple):
     company: str
-    reader: Reader
+    reader: ReleaseReader
     expires: float
 
 
-def _reader(project: Project, company: str) -> Reader | None:
+def _reader(project: Project, company: str) -> ReleaseReader | None:
     """The company is the token's, and not the one in the environment."""
     if factory.is_shared():
         from truelore.releases.postgres.connect import Database
@@ -51,13 +51,15 @@ class ReaderPool:
         self._lock = threading.Lock()
         self._retracted = tombstones.Tombstones()
 
-    def use(self, token: Token, work: Callable[[Shelf], Result]) -> Result:
+    def use(self, token: Token, work: Callable[[SearchSnapshot], Result]) -> Result:
         """Run `work` on one whole release, as the token may see it."""
         if pooled := self._take(token.company):
             with suppress(*OUTAGES):  # The database may have restarted since its last use.
                 return self._run(pooled, token, work)
         if not (reader := _reader(self._project, token.company)):
-            return work(Shelf(RemoteStore(), token.view, None, None, tombstones.Tombstones()))
+            return work(
+                SearchSnapshot(RemoteStore(), token.view, None, None, tombstones.Tombstones())
+            )
         with self._lock:
             self._open += 1
         pooled = _PooledReader(token.company, reader, time.monotonic() + _LIFETIME_SECONDS)
@@ -76,15 +78,19 @@ class ReaderPool:
             self._discard(pooled)
         return pooled if is_fresh else None
 
-    def _run(self, pooled: _PooledReader, token: Token, work: Callable[[Shelf], Result]) -> Result:
+    def _run(
+        self, pooled: _PooledReader, token: Token, work: Callable[[SearchSnapshot], Result]
+    ) -> Result:
         reader, view, is_working = pooled.reader, token.view, True
         try:
             with reader.pinned() as release:
                 retracted = self._tombstones()  # Pinning has synced those of a shared database.
                 if not release:
-                    return work(Shelf(RemoteStore(), view, None, None, retracted))
+                    return work(SearchSnapshot(RemoteStore(), view, None, None, retracted))
                 # Joined weighs a word by what this token may see, and by nothing hidden.
-                return work(Shelf(Joined([reader], view), view, release, reader, retracted))
+                return work(
+                    SearchSnapshot(MultiStore([reader], view), view, release, reader, retracted)
+                )
         except OUTAGES:
             is_working = False
             raise

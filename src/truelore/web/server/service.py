@@ -17,14 +17,14 @@ from truelore.retrieval.ask import run
 from truelore.retrieval.hits import Hit
 from truelore.retrieval.remote import protocol, schema
 from truelore.retrieval.remote.schema import Json, Malformed
-from truelore.retrieval.stores import Shelf
+from truelore.retrieval.stores import SearchSnapshot
 from truelore.web.server import candidates, log, rate_limits
 from truelore.web.server.claim_cache import ClaimCache
 from truelore.web.server.reader_pool import OUTAGES, ReaderPool
 from truelore.web.server.tokens import Token
 from truelore.web.serving import Refusal
 
-Work = Callable[[Shelf], Json]
+Work = Callable[[SearchSnapshot], Json]
 
 DEFAULT_HITS = 5
 _MIN_COVERAGE = 0.9  # With fewer passages embedded, vectors would favour those that came first.
@@ -82,45 +82,48 @@ class Service:
         finally:
             self._workers.release()
 
-    def _model_for(self, token: Token, shelf: Shelf) -> Embedder | None:
-        if not (self._model and shelf.reader):
+    def _model_for(self, token: Token, snapshot: SearchSnapshot) -> Embedder | None:
+        if not (self._model and snapshot.reader):
             return None
         release, expires, is_enough = self._coverage.get(token.company, (None, 0.0, False))
-        if release != shelf.release or time.monotonic() > expires:
-            done, total = shelf.reader.coverage()
+        if release != snapshot.release or time.monotonic() > expires:
+            done, total = snapshot.reader.coverage()
             is_enough, expires = done >= _MIN_COVERAGE * total, time.monotonic() + _COVERAGE_SECONDS
-            self._coverage[token.company] = shelf.release, expires, is_enough
+            self._coverage[token.company] = snapshot.release, expires, is_enough
         return self._model if is_enough else None
 
-    def _with_claims(self, shelf: Shelf, hit: Hit) -> Json:
-        found = shelf.reader.find(hit.path, shelf.view) if shelf.reader else None
+    def _with_claims(self, snapshot: SearchSnapshot, hit: Hit) -> Json:
+        found = snapshot.reader.find(hit.path, snapshot.view) if snapshot.reader else None
         assert found, "a pinned release does not change"
-        extract = self._claims.extract(shelf, found[0], hit.path)
+        extract = self._claims.extract(snapshot, found[0], hit.path)
         claims = extract.of_passage(hit.line, hit.end_line, hit.text)
         return hit.as_json() | self._claims.describe(found[1], extract) | {"claims": claims}
 
     def _search(self, token: Token, request: Json) -> Work:
         query, limit = _query(request, "query"), request.get("k") or DEFAULT_HITS
 
-        def work(shelf: Shelf) -> Json:
-            model = None if request.get("keywords") else self._model_for(token, shelf)
-            hits = search.ranked_hits(shelf, query, limit, model)
-            return {"hits": [self._with_claims(shelf, hit) for hit in hits], "mode": _mode(model)}
+        def work(snapshot: SearchSnapshot) -> Json:
+            model = None if request.get("keywords") else self._model_for(token, snapshot)
+            hits = search.ranked_hits(snapshot, query, limit, model)
+            return {
+                "hits": [self._with_claims(snapshot, hit) for hit in hits],
+                "mode": _mode(model),
+            }
 
         return work
 
     def _ask(self, token: Token, request: Json) -> Work:
         question = _query(request, "question")
 
-        def work(shelf: Shelf) -> Json:
-            from truelore.judge.embeddings import Meaning
+        def work(snapshot: SearchSnapshot) -> Json:
+            from truelore.judge.embeddings import Embeddings
 
-            model = None if request.get("keywords") else self._model_for(token, shelf)
-            hits = search.ranked_hits(shelf, question, run.DEPTH, model)
-            rarity = candidates.RecordingStore(shelf.store, shelf.view)
-            meaning = Meaning.of_model(model) if model else None
-            answer = run.answer(question, hits, rarity, meaning)
-            cited = [self._with_claims(shelf, hit) for hit in answer.citations]
+            model = None if request.get("keywords") else self._model_for(token, snapshot)
+            hits = search.ranked_hits(snapshot, question, run.DEPTH, model)
+            rarity = candidates.RecordingStore(snapshot.store, snapshot.view)
+            embeddings = Embeddings.from_model(model) if model else None
+            answer = run.answer(question, hits, rarity, embeddings)
+            cited = [self._with_claims(snapshot, hit) for hit in answer.citations]
             return answer.as_json() | {"citations": cited, "mode": _mode(model)}
 
         return work
@@ -128,13 +131,13 @@ class Service:
     def _read(self, token: Token, request: Json) -> Work:
         address = request["address"]
 
-        def work(shelf: Shelf) -> Json:
-            path, reader = read.path_in(address), shelf.reader
-            if not reader or not (found := reader.find(path, shelf.view)):
+        def work(snapshot: SearchSnapshot) -> Json:
+            path, reader = read.path_in(address), snapshot.reader
+            if not reader or not (found := reader.find(path, snapshot.view)):
                 # What is hidden from this token looks the same as what does not exist.
                 raise Refusal(404, "there is no such document. Use a path that `search` gives.")
             number, entry = found
-            text = shelf.retracted.cleared(reader.text(number))
+            text = snapshot.retracted.without_retracted(reader.text(number))
             try:
                 page = read.unchecked(Document.from_text(path, text), address)
             except TrueloreError as error:
@@ -142,7 +145,7 @@ class Service:
             links = [link for link in page.links if len(link.target) <= protocol.MAX_PATH]
             del links[protocol.MAX_LINKS :]
             page = page._replace(links=links, source=entry.source, age=reader.age(number))
-            extract = self._claims.extract(shelf, number, path)
+            extract = self._claims.extract(snapshot, number, path)
             about = self._claims.describe(entry, extract)
             return page.as_json() | about | {"claims": extract.of_lines(page.line, page.end_line)}
 
@@ -158,7 +161,9 @@ class Service:
             ):
                 raise Malformed(f"`vector` must be {embedding.DIMENSIONS} bytes in hexadecimal")
             vector = bytes.fromhex(digits)
-        return lambda shelf: candidates.gather(shelf, self._claims, query, vector, limit, counts)
+        return lambda snapshot: candidates.gather(
+            snapshot, self._claims, query, vector, limit, counts
+        )
 
 
 def _query(request: Json, name: str) -> str:

@@ -14,7 +14,7 @@ from truelore.core.errors import DocumentError, TrueloreError
 from truelore.project import paths
 from truelore.project.project import Project
 from truelore.project.source_registry import NAME
-from truelore.retrieval.hits import moment
+from truelore.retrieval.hits import iso_time
 from truelore.search.store import PUBLIC, View
 from truelore.system import json_records
 from truelore.system.lock import locked
@@ -100,7 +100,7 @@ def create(path: str, name: str, company: str, access: Iterable[str]) -> tuple[T
             pass
         secret = f"truelore_{number}_{secrets.token_hex(32)}"
         known[number] = Token(
-            number, name, company, classes, moment(time.time()), "", _hash(secret)
+            number, name, company, classes, iso_time(time.time()), "", _hash(secret)
         )
     return known[number], secret
 
@@ -112,7 +112,7 @@ def revoke(path: str, wanted: str) -> Token:
         named = [each for each in known.values() if each.name == wanted]
         if not (token := known.get(wanted) or (named[-1] if named else None)):
             raise TrueloreError("no token has that id or name. See `truelore token list`.")
-        known[token.id] = token._replace(revoked=token.revoked or moment(time.time()))
+        known[token.id] = token._replace(revoked=token.revoked or iso_time(time.time()))
     return known[token.id]
 
 

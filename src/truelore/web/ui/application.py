@@ -19,7 +19,7 @@ from truelore.system import json_records, sqlite_cache
 from truelore.web import serving
 from truelore.web.serving import Refusal
 from truelore.web.ui import auth, layout, routes, worker
-from truelore.web.ui.request import Scope, Visit
+from truelore.web.ui.request import PageRequest, PageScope
 
 _IDLE_SECONDS = 0.3
 _MAX_WORKERS = 40
@@ -27,7 +27,7 @@ _TOO_LARGE = f"A request can hold {serving.MAX_BODY_BYTES >> 10} kB. Shorten the
 
 
 class Application:
-    def __init__(self, folder: str, scope: Scope, guard: auth.Guard) -> None:
+    def __init__(self, folder: str, scope: PageScope, guard: auth.Guard) -> None:
         self._folder, self._scope, self._guard = folder, scope, guard
         self._assets = layout.assets()
         self._workers = asyncio.Semaphore(_MAX_WORKERS)
@@ -82,7 +82,7 @@ class Application:
 
         def attempt(project: Project) -> Response:
             with project:
-                result = route(Visit(project, self._scope, parameters))
+                result = route(PageRequest(project, self._scope, parameters))
             if isinstance(result, str):
                 return _response(200, result, "text/html")
             return _response(200, json.dumps(result._asdict()), "application/json")

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import islice
 
 from truelore.core.findings import Finding, Verdict
-from truelore.services.provenance import Change
+from truelore.services.provenance import CommitSummary
 from truelore.text import secrets
 from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import link_to
@@ -81,7 +81,7 @@ def location(path: str, line: int = 0, is_link: bool = True) -> Html:
     return tag("a.place", name, href=link_to("document", path=path, line=line))
 
 
-def commit_summary(commit: Change) -> Html:
+def commit_summary(commit: CommitSummary) -> Html:
     when = tag("span.quiet", tag("time", commit.date), f", {commit.author}")
     return join(tag("code", commit.id[:7]), " ", secrets.redact(commit.subject), " ", when)
 

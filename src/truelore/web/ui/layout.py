@@ -8,7 +8,7 @@ from importlib.resources import files
 
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Visit, link_to
+from truelore.web.ui.request import PageRequest, link_to
 from truelore.web.ui.views import findings, health
 
 _MODULES = ("main", "actions", "keys", "messages", "server", "views")
@@ -57,11 +57,11 @@ def assets() -> dict[str, tuple[str, str]]:
     }
 
 
-def _project_name(request: Visit) -> str:
+def _project_name(request: PageRequest) -> str:
     return request.company or request.view.folder or os.path.basename(request.project.root)
 
 
-def _document(request: Visit, head: Child, bar: Child, *body: Child) -> Html:
+def _document(request: PageRequest, head: Child, bar: Child, *body: Child) -> Html:
     brand = tag(
         "p.brand", tag("span.strong", "truelore"), " ", tag("span.quiet", _project_name(request))
     )
@@ -76,7 +76,7 @@ def _document(request: Visit, head: Child, bar: Child, *body: Child) -> Html:
     return join(Html("<!doctype html>\n"), tag("html", head, content, lang="en"))
 
 
-def page(request: Visit) -> Html:
+def page(request: PageRequest) -> Html:
     head = [
         tag("link", rel="icon", href="/static/icon.svg"),
         tag("link", rel="stylesheet", href="/static/page.css"),
@@ -97,8 +97,8 @@ def page(request: Visit) -> Html:
 
 def _keys() -> Html:
     rows = (
-        tag("div", tag("dt", (tag("kbd", key) for key in keys.split())), tag("dd", meaning))
-        for keys, meaning in _KEYS.items()
+        tag("div", tag("dt", (tag("kbd", key) for key in keys.split())), tag("dd", embeddings))
+        for keys, embeddings in _KEYS.items()
     )
     choice = tag("input", type="checkbox", id="use-keys", checked=True)
     return tag(
@@ -112,7 +112,7 @@ def _keys() -> Html:
     )
 
 
-def report(request: Visit) -> Html:
+def report(request: PageRequest) -> Html:
     """Return health and findings as one file, which runs no script and fetches nothing."""
     style = _style(_REPORT_STYLES)
     checksum = b64encode(sha256(style.encode()).digest()).decode()

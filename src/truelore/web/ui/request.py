@@ -9,17 +9,17 @@ from truelore.search.store import View
 from truelore.services.redaction import Redactor
 
 
-class Scope(NamedTuple):
+class PageScope(NamedTuple):
     """What the page shows, as set by the options that it was started with."""
 
     view: View
     company: str | None = None
 
 
-class Visit:
+class PageRequest:
     """One request. The project is opened afresh for each, so that nothing stale is shown."""
 
-    def __init__(self, project: Project, scope: Scope, parameters: Mapping[str, str]) -> None:
+    def __init__(self, project: Project, scope: PageScope, parameters: Mapping[str, str]) -> None:
         self.project, self.parameters = project, parameters
         self.view, self.company = scope
         self.redactor = Redactor(project, scope.view)

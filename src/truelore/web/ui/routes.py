@@ -6,7 +6,7 @@ from collections.abc import Callable
 from truelore.text import secrets
 from truelore.verify.kinds.registry import all_kinds
 from truelore.web.ui.html import Html
-from truelore.web.ui.request import ActionResult, Visit
+from truelore.web.ui.request import ActionResult, PageRequest
 from truelore.web.ui.views import (
     document,
     findings,
@@ -19,7 +19,7 @@ from truelore.web.ui.views import (
     sync,
 )
 
-Route = Callable[[Visit], Html | ActionResult]
+Route = Callable[[PageRequest], Html | ActionResult]
 
 VIEWS: dict[str, Route] = {
     "/view/health": health.view,

@@ -12,7 +12,7 @@ from truelore.system import cache
 from truelore.web import serving
 from truelore.web.ui import auth
 from truelore.web.ui.application import Application
-from truelore.web.ui.request import Scope
+from truelore.web.ui.request import PageScope
 
 _MAX_HEAD_BYTES = 128 * 1024  # The request line and headers. A search query is part of the URL.
 
@@ -20,7 +20,7 @@ _MAX_HEAD_BYTES = 128 * 1024  # The request line and headers. A search query is 
 class PageServer:
     """Listens from the moment it is made, and answers once it is run."""
 
-    def __init__(self, folder: str, scope: Scope, port: int = 0) -> None:
+    def __init__(self, folder: str, scope: PageScope, port: int = 0) -> None:
         self._listener = serving.listen("127.0.0.1", port, "Leave out --port to take a free one.")
         port = self._listener.getsockname()[1]
         self.guard, self.origin = auth.Guard(port), f"http://127.0.0.1:{port}"

@@ -4,12 +4,12 @@ from argparse import ArgumentParser, Namespace
 
 from truelore.cli.options import add_json
 from truelore.cli.output import as_json, one_line, styled
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.install import doctor
 from truelore.project.project import Project
 
 EXAMPLES = ("doctor",)
-_STYLES = {doctor.FINE: "holds", doctor.NOTE: "unchecked", doctor.PROBLEM: "broken"}
+_STYLES = {doctor.OK: "holds", doctor.NOTE: "unchecked", doctor.PROBLEM: "broken"}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,5 +27,5 @@ def run(project: Project, options: Namespace) -> int:
             print(status, one_line(f"{check.subject}: {check.detail}."))
             if check.fix:
                 print(" " * 7, one_line(check.fix))
-        print(f"\n{counted(problems, 'problem')}." if problems else "\nNothing is wrong.")
+        print(f"\n{pluralize(problems, 'problem')}." if problems else "\nNothing is wrong.")
     return 1 if problems else 0

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from truelore.cli.install_dialog import add_consent_options, confirm, finish, preview, summary, tell
 from truelore.hosts.registry import HOSTS, detected
 from truelore.install import next_steps
-from truelore.install.run import install, installation
+from truelore.install.run import install, plan_install
 from truelore.project.project import Project
 from truelore.sync import consent
 
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(project: Project, options: Namespace) -> int:
     hosts = [HOSTS[name] for name in dict.fromkeys(options.host or ())] or detected(project.root)
-    plan, offer = installation(project, hosts), next_steps.sync_offer(project)
+    plan, offer = plan_install(project, hosts), next_steps.sync_offer(project)
     changes = plan.changes()
     if hosts:
         tell(f"Setting up {', '.join(host.title for host in hosts)} in {project.root}.\n", options)

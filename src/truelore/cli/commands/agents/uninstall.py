@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from truelore.cli.install_dialog import add_consent_options, confirm, finish, preview, summary, tell
 from truelore.install import next_steps
-from truelore.install.run import removal, uninstall
+from truelore.install.run import plan_uninstall, uninstall
 from truelore.project.project import Project
 
 EXAMPLES = ("uninstall", "uninstall --yes")
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, options: Namespace) -> int:
-    plan, jobs = removal(project), next_steps.background_work(project)
+    plan, jobs = plan_uninstall(project), next_steps.background_work(project)
     changes = plan.changes()
     preview(changes, options)
     tell("\n".join(jobs), options)

@@ -51,7 +51,7 @@ def _print(report: dict[str, Any]) -> None:
     if any("not in this checkout" in each["reason"] for each in report["stopped"]):
         print(f"If that name is a library's, list it under `ignore` in {CONFIG_PATH}.")
     if len(report["learnings"]) > 1:
-        print(plain(presentation.of_several(report["learnings"])))
+        print(plain(presentation.summary_table(report["learnings"])))
     for proposal in report["proposals"]:
         print(plain(proposal["markdown"]))
         if proposal["candidate"]:

@@ -42,11 +42,11 @@ def run(project: Project, options: Namespace) -> int:
     with open_capture(project, notice, options.judge, options.dry_run) as capture:
         distillation = capture.distillation(config, accept, options.all)
         if options.review:
-            report = distillation.of_the_base()
+            report = distillation.review_entries()
         elif options.proposal:
             record = read_proposal(project, options.proposal)
             insights = agent.insights(options.proposal, record, config.categories)
-            report = distillation.of_handed_in(agent.NAME, insights)
+            report = distillation.from_submission(agent.NAME, insights)
         else:
             report = capture.distill_notes(distillation, Progress("Read {:,} of {:,} notes."))
     notice_each(report["problems"])

@@ -6,7 +6,7 @@ from typing import Any
 from truelore.cli import conflict_finder
 from truelore.cli.options import add_conflict_options
 from truelore.cli.output import as_json, bold, notice_each, one_line
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project.project import Project
 from truelore.pulse.conflicts import in_project
 
@@ -36,7 +36,7 @@ def run(project: Project, options: Namespace) -> int:
             print(_render(conflict), end="\n\n")
         more = f" The strongest {_SHOWN} are shown." if len(conflicts) > _SHOWN else ""
         advice = " `truelore review reject ID` dismisses one for good." if conflicts else ""
-        print(f"{counted(len(conflicts), 'conflict')} (judge: {finder.name}).{more}{advice}")
+        print(f"{pluralize(len(conflicts), 'conflict')} (judge: {finder.name}).{more}{advice}")
     return 1 if conflicts else 0
 
 

@@ -9,16 +9,16 @@ from truelore.cli import input_files
 from truelore.cli.options import add_conflict_options
 from truelore.cli.output import as_json, notice, notice_each, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project import vaults
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse import state
-from truelore.pulse.target import PulseTarget, Request, locate
+from truelore.pulse.target import PulseRequest, PulseTarget, locate
 from truelore.system import process
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Finder
+    from truelore.conflicts.finder import ConflictFinder
 
 EXAMPLES = (
     "pulse --dry-run",
@@ -64,7 +64,7 @@ def run(project: Project, options: Namespace) -> int:
     from truelore.pulse import daily
     from truelore.pulse.run import Pulse
 
-    def finder() -> "Finder":
+    def finder() -> "ConflictFinder":
         from truelore.cli import conflict_finder
 
         return conflict_finder.make(project, options)
@@ -87,31 +87,31 @@ def run(project: Project, options: Namespace) -> int:
     return 1 if result["failures"] or is_broken else 0
 
 
-def _request(project: Project, options: Namespace) -> Request:
+def _request(project: Project, options: Namespace) -> PulseRequest:
     """Merge the options over the JSON of `--input`."""
     given = input_files.read_json(project, options.input) if options.input else {}
-    if unknown := given.keys() - set(Request._fields):
-        known = ", ".join(Request._fields)
+    if unknown := given.keys() - set(PulseRequest._fields):
+        known = ", ".join(PulseRequest._fields)
         raise DocumentError(options.input, f"`{min(unknown)}` is not one of: {known}")
     flags = [options.company, options.knowledge, options.policies, options.caller]
     flags += [options.collection, options.hit, options.fact, options.gap]
     fields: dict[str, Any] = {}
-    for name, flag in zip(Request._fields, flags, strict=True):
+    for name, flag in zip(PulseRequest._fields, flags, strict=True):
         value = flag or given.get(name)
-        if value and Request._field_defaults[name] == ():
+        if value and PulseRequest._field_defaults[name] == ():
             items = value if isinstance(value, list) else str(value).splitlines()
             fields[name] = [str(each) for each in items if each][:_MAX_ITEMS]
         elif value:
             fields[name] = str(value)
     if options.focus and not os.path.exists(os.path.join(vaults.home_of(project), hq.MANIFEST)):
         fields.setdefault("knowledge_path", ".")  # As everywhere, -C limits the work to a folder.
-    request = Request(**fields)
+    request = PulseRequest(**fields)
     if not vaults.SLUG.fullmatch(request.caller):
         raise TrueloreError("--caller takes one word, such as startwork, brainstorm or plan.")
     return request._replace(caller=request.caller.lower())
 
 
-def _start_in_background(project: Project, request: Request, options: Namespace) -> int:
+def _start_in_background(project: Project, request: PulseRequest, options: Namespace) -> int:
     if options.dry_run:
         raise TrueloreError("--dry-run only prints, so it cannot go with --background.")
     arguments = ["-C", project.folder] if options.folder else []
@@ -130,13 +130,13 @@ def _undo(target: PulseTarget, options: Namespace) -> int:
 
     if options.dry_run:
         raise TrueloreError("--undo cannot go with --dry-run.")
-    with state.claim(target) as has_lock:
+    with state.try_pulse_lock(target) as has_lock:
         if not has_lock:
             raise TrueloreError(f"a pulse of {target.slug} is running. Undo it once it ends.")
         restored, refused = apply.undo(target)
     notice_each(refused)
     result = {"restored": restored, "refused": [error.path for error in refused]}
-    print(as_json(result) if options.json else f"Restored {counted(len(restored), 'file')}.")
+    print(as_json(result) if options.json else f"Restored {pluralize(len(restored), 'file')}.")
     return 1 if refused else 0
 
 
@@ -155,9 +155,10 @@ def _render(target: PulseTarget, result: dict[str, Any]) -> str:
         lines.append("")
     verb = "would change" if "diff" in result else "changed"
     lines.append(
-        f"{target.slug}: {counted(result['documents'], 'document')}, "
-        f"{result['policies_validated']} policies, {counted(len(result['findings']), 'finding')}; "
-        f"{verb} {counted(len(result['changed']), 'file')} "
+        f"{target.slug}: {pluralize(result['documents'], 'document')}, "
+        f"{result['policies_validated']} policies, "
+        f"{pluralize(len(result['findings']), 'finding')}; "
+        f"{verb} {pluralize(len(result['changed']), 'file')} "
         f"({result['docs_tagged']} tagged, {result['stale_flagged']} marked stale)."
     )
     if not target.writable:

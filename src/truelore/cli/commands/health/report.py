@@ -8,7 +8,7 @@ from truelore.project.project import Project
 from truelore.retrieval import access
 from truelore.services import health, status
 from truelore.web.ui import layout
-from truelore.web.ui.request import Scope, Visit
+from truelore.web.ui.request import PageRequest, PageScope
 
 EXAMPLES = ("report --html > health.html",)
 
@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(project: Project, options: Namespace) -> int:
     view = access.view(options.access, health.folder_of(project, options.company, options.focus))
     if options.html:
-        print(layout.report(Visit(project, Scope(view, options.company), {})))
+        print(layout.report(PageRequest(project, PageScope(view, options.company), {})))
         return 0
     report = health.findings(project, view)
     found = {"findings": [finding.as_json() for finding in report.findings]}

@@ -5,7 +5,7 @@ from typing import Any
 
 from truelore.cli.options import add_json
 from truelore.cli.output import as_json, one_line
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project.project import Project
 from truelore.services import status
 
@@ -47,9 +47,9 @@ def run(project: Project, options: Namespace) -> int:
 
 
 def _usage(served: dict[str, Any]) -> str:
-    given = f"{counted(served['documents'], 'document')} {counted(served['times'], 'time')}"
+    given = f"{pluralize(served['documents'], 'document')} {pluralize(served['times'], 'time')}"
     text = (
-        f"In {counted(served['days'] + 1, 'day')}, agents here were given {given}, "
+        f"In {pluralize(served['days'] + 1, 'day')}, agents here were given {given}, "
         f"most often {served['most'][0]['path']}."
     )
     if names := ", ".join(served["never_served"][:3]):

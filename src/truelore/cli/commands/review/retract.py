@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 from truelore.cli import prompts
 from truelore.cli.options import add_json
 from truelore.cli.output import as_json, notice, one_line
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.services.retract.run import RetractionReport, retract
@@ -57,8 +57,8 @@ def _render(report: RetractionReport) -> str:
         lines.append(f"It also goes from: {_some(report['copies'])}")
     if is_done:
         lines.append(
-            f"Removed from {counted(report['versions'], 'stored version')}, "
-            f"{counted(report['proposals'], 'proposal')} and the caches."
+            f"Removed from {pluralize(report['versions'], 'stored version')}, "
+            f"{pluralize(report['proposals'], 'proposal')} and the caches."
         )
         lines.append(
             f"Commit or sync {tombstones.FOLDER}/{tombstone}.json to hide it for the team."
@@ -67,12 +67,12 @@ def _render(report: RetractionReport) -> str:
         lines.append(f"Hidden, but left in these files until `truelore review`: {waiting}")
     if count := report["common_sentences"]:
         lines.append(
-            f"{counted(count, 'sentence')} of it stood in three or more other documents, and "
+            f"{pluralize(count, 'sentence')} of it stood in three or more other documents, and "
             "will stay there. Retract PATH:LINES of one of them to remove that too."
         )
     if report["origin"]:
         lines.append(f"{report['origin']} itself still holds it, as does any earlier export.")
-    history = [f"{e['path']} ({counted(e['commits'], 'commit')})" for e in report["history"]]
+    history = [f"{e['path']} ({pluralize(e['commits'], 'commit')})" for e in report["history"]]
     if history:
         lines.append(
             f"Git history still holds it, in every clone that has these commits: {_some(history)}. "

@@ -8,12 +8,12 @@ from truelore.cli import prompts
 from truelore.cli.options import add_json
 from truelore.cli.output import as_json, bold, notice, notice_each, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project.project import Project
 from truelore.review.handler import Refusal
-from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, Item
+from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, InboxItem
 from truelore.review.service import ReviewService
-from truelore.services.review import open_desk
+from truelore.services.review import open_review_service
 
 EXAMPLES = (
     "review list",
@@ -36,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, options: Namespace) -> int:
-    with open_desk(project) as service:
+    with open_review_service(project) as service:
         try:
             if options.action is None and sys.stdin.isatty() and not options.json:
                 _review_interactively(service)
@@ -57,7 +57,7 @@ def run(project: Project, options: Namespace) -> int:
             notice_each(service.inbox.problems)
 
 
-def _selected(service: ReviewService, options: Namespace) -> list[Item]:
+def _selected(service: ReviewService, options: Namespace) -> list[InboxItem]:
     if options.ids:
         return service.find(options.ids)
     if options.all and options.action == "accept":
@@ -71,7 +71,7 @@ def _selected(service: ReviewService, options: Namespace) -> list[Item]:
     )
 
 
-def _summary(item: Item) -> dict[str, Any]:
+def _summary(item: InboxItem) -> dict[str, Any]:
     fields = ("id", "kind", "title", "action", "judge", "remarks")
     return {name: getattr(item.proposal, name) for name in fields} | {"state": item.state}
 
@@ -88,7 +88,7 @@ def _list(service: ReviewService, options: Namespace) -> None:
         print("Nothing waits for review.")
 
 
-def _render(service: ReviewService, item: Item) -> str:
+def _render(service: ReviewService, item: InboxItem) -> str:
     proposal, preview = item.proposal, service.preview(item)
     heading = f"{proposal.id} {proposal.kind}, {proposal.action}"
     heading += f" ({item.state}; judge: {proposal.judge})"
@@ -105,7 +105,7 @@ def _render(service: ReviewService, item: Item) -> str:
     return "\n\n".join([bold(heading), *map(plain, filter(None, parts))])
 
 
-def _show(service: ReviewService, items: list[Item], options: Namespace) -> None:
+def _show(service: ReviewService, items: list[InboxItem], options: Namespace) -> None:
     if not options.json:
         print("\n\n".join(_render(service, item) for item in items))
         return
@@ -119,7 +119,9 @@ def _show(service: ReviewService, items: list[Item], options: Namespace) -> None
     print(as_json({"items": shown}))
 
 
-def _perform(service: ReviewService, item: Item, action: str, options: Namespace) -> dict[str, Any]:
+def _perform(
+    service: ReviewService, item: InboxItem, action: str, options: Namespace
+) -> dict[str, Any]:
     """Perform and announce one action. Return its JSON, which has `error` if it was refused."""
     proposal, files = item.proposal, []
     try:
@@ -140,11 +142,11 @@ def _perform(service: ReviewService, item: Item, action: str, options: Namespace
     if not options.json:
         changed = f": changed {', '.join(files)}" if files else ""
         print(one_line(f"{_PAST_TENSE[action]} {proposal.id}{changed}."))
-    return _summary(Item(proposal, _STATES.get(action, PENDING))) | {"files": files}
+    return _summary(InboxItem(proposal, _STATES.get(action, PENDING))) | {"files": files}
 
 
 def _review_interactively(service: ReviewService) -> None:
-    queue, decided = service.pending(), list[Item]()
+    queue, decided = service.pending(), list[InboxItem]()
     defaults = Namespace(set=None, reason="", json=False)
     while queue:
         print(f"\n{_render(service, queue[0])}\n")
@@ -169,4 +171,4 @@ def _review_interactively(service: ReviewService) -> None:
                 queue[0] = service.find([item.proposal.id])[0]
             else:
                 decided.append(queue.pop(0))
-    print(f"{counted(len(service.pending()), 'proposal')} left for review.")
+    print(f"{pluralize(len(service.pending()), 'proposal')} left for review.")

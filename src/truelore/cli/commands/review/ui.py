@@ -13,7 +13,7 @@ from truelore.project.project import Project
 from truelore.retrieval import access
 from truelore.services import health
 from truelore.system import process
-from truelore.web.ui.request import Scope
+from truelore.web.ui.request import PageScope
 from truelore.web.ui.server import PageServer
 
 EXAMPLES = ("ui", "ui --port 8765 --no-open")
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(project: Project, options: Namespace) -> int:
     folder = health.folder_of(project, options.company, options.focus)
-    scope = Scope(access.view(options.access, folder), options.company)
+    scope = PageScope(access.view(options.access, folder), options.company)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), PageServer(project.folder, scope, options.port) as server:
         print(f"{server.origin}/?token={server.guard.token}", flush=True)

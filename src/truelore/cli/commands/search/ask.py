@@ -40,7 +40,10 @@ def run(project: Project, options: Namespace) -> int:
             for message in answer.notices:
                 notice(message)
             if options.json or options.batch:
-                report = answer.noting(*notices).as_json() | {"question": question, "mode": mode}
+                report = answer.with_notices(*notices).as_json() | {
+                    "question": question,
+                    "mode": mode,
+                }
                 print(as_json(report), flush=True)
             else:
                 print(render_answer(answer))

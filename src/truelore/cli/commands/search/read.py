@@ -8,7 +8,7 @@ from truelore.cli.output import as_json, bold, one_line, plain
 from truelore.core.findings import Verdict
 from truelore.project.project import Project
 from truelore.retrieval import access, read
-from truelore.retrieval.hits import origin
+from truelore.retrieval.hits import describe_origin
 
 EXAMPLES = ("read docs/deploy.md:14", "read AGENTS.md:10-40")
 
@@ -29,7 +29,7 @@ def run(project: Project, options: Namespace) -> int:
     place = bold(f"{page.path}:{page.line}-{page.end_line}")
     parts = [f"{place} of {page.total_lines} {label(page.verdict)}", plain(page.text.strip("\n"))]
     if page.age:
-        parts.append(f"({one_line(origin(page.source, page.age))})")
+        parts.append(f"({one_line(describe_origin(page.source, page.age))})")
     parts.append("\n".join(f"! {reason(finding)}" for finding in page.findings))
     if page.links:
         parts.append("\n  ".join(["Links:", *map(_link, page.links)]))

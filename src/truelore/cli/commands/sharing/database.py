@@ -24,7 +24,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.action == "migrate":
         database.migrate(project)
     elif options.action == "import":
-        path = database.move_in(project, Progress("Copied {:,} of {:,} documents."))
+        path = database.import_embedded(project, Progress("Copied {:,} of {:,} documents."))
         notice(f"{path} is no longer read, and no retraction reaches it. You may delete it.")
     report = database.status(project)
     if options.json:

@@ -6,7 +6,7 @@ from typing import Any
 
 from truelore.cli.options import add_json
 from truelore.cli.output import one_line
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project.project import Project
 from truelore.sync import consent, status
 from truelore.sync.run import now
@@ -42,7 +42,7 @@ def _exchange_lines(report: dict[str, Any]) -> list[str]:
     if report["reason"] == "paused":
         return [f"Nothing was exchanged: {report['explanation']}."]
     lines = list(dict.fromkeys([*report["notices"], *report["problems"]]))
-    sent = counted(len(report["sent"]), "file")
+    sent = pluralize(len(report["sent"]), "file")
     lines.append(f"Sent {sent}, and brought in {len(report['brought']):,}.")
     if not any("held back" in text for text in report["notices"]):
         lines += _held(report)
@@ -70,7 +70,7 @@ def _status_lines(report: dict[str, Any]) -> list[str]:
         f"Exchange branch: {report['exchange_branch']} on {report['remote']}",
         f"Paths: {', '.join(report['paths'])}",
         f"Last fetch: {report['last_fetch'] or 'never'}",
-        f"Queued: {counted(report['queued'], 'file')}; notices to come: {len(report['notices'])}",
+        f"Queued: {pluralize(report['queued'], 'file')}; notices to come: {len(report['notices'])}",
         *_held(report),
         *_first([f"Waiting to come in: {path}" for path in report["waiting"]]),
         *_first([f"Uncommitted until you merge: {path}" for path in report["uncommitted"]]),

@@ -8,7 +8,7 @@ from truelore.cli.output import Progress, as_json, notice, plain
 from truelore.core.errors import TrueloreError
 from truelore.project.project import Project
 from truelore.refresh import receipts
-from truelore.refresh.context import Request
+from truelore.refresh.context import RefreshRequest
 from truelore.refresh.run import refresh
 
 EXAMPLES = ("refresh", "refresh --schedule", "refresh --import handbook.release")
@@ -47,10 +47,10 @@ def run(project: Project, options: Namespace) -> int:
         return 0
     if options.dry_run or (options.approve and not options.file):
         raise TrueloreError("--dry-run goes with --schedule, and --approve with --import.")
-    fields = {name: getattr(options, name) for name in Request._fields}
+    fields = {name: getattr(options, name) for name in RefreshRequest._fields}
     for name in ("file", "questions"):
         if fields[name]:
             fields[name] = input_files.locate(project, fields[name])
-    receipt = refresh(project, Request(**fields), notice, Progress)
+    receipt = refresh(project, RefreshRequest(**fields), notice, Progress)
     print(as_json(receipt) if options.json else render(receipt))
     return _EXIT_CODES.get(receipt["decision"], 1)

@@ -8,7 +8,7 @@ from truelore.cli.formatters.receipts import render, tally
 from truelore.cli.options import add_access, add_json, positive
 from truelore.cli.output import as_json, one_line
 from truelore.core.errors import TrueloreError
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.project.project import Project
 from truelore.refresh import releases
 from truelore.retrieval import access
@@ -40,7 +40,7 @@ def run(project: Project, options: Namespace) -> int:
 
         path = os.path.join(project.folder, os.path.expanduser(options.export))
         result = export.export(project, path, access.view(options.access))
-        documents = counted(result["documents"], "document")
+        documents = pluralize(result["documents"], "document")
         text = f"Wrote release {result['release']}, {documents}, to {options.export}."
         if result["left_out"]:
             text += f"\n{result['left_out']:,} of other access classes are left out; see --access."

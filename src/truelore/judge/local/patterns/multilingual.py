@@ -118,7 +118,7 @@ _SIMPLIFIED = re.compile("[这们个为发说时读问]")  # Chinese, though it 
 _ENGLISH_WORD = re.compile(r"\b(?:the|and|is|are|we|to|of|for|with|must|be|not|because|that|it)\b")
 
 
-def of(text: str) -> str:
+def detect_language(text: str) -> str:
     """Return "en", "ja" or "other"."""
     if not text.isascii():
         if re.search(f"[{KANA}]", text) and not _SIMPLIFIED.search(text):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from itertools import count
 
-from truelore.review.inbox import ACCEPTED, Item
+from truelore.review.inbox import ACCEPTED, InboxItem
 from truelore.review.service import Preview
 from truelore.web.ui import components
 from truelore.web.ui.html import Html, join, tag
@@ -74,7 +74,7 @@ def _field(name: str, text: str, options: Mapping[str, str] | None) -> Html:
     return tag("label", _label(name), tag("textarea", "\n", text, name=FIELD + name, rows=rows))
 
 
-def undo(item: Item, is_final: bool) -> Html:
+def undo(item: InboxItem, is_final: bool) -> Html:
     if is_final and item.state == ACCEPTED:
         return tag("p.quiet", "This cannot be undone.")
     if not item.patches and not item.proposal.is_personal:

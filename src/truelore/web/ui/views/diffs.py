@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from truelore.documents.parsers import is_document
 from truelore.review import side_by_side
 from truelore.review.patches import Patch
-from truelore.review.side_by_side import Line, Row
+from truelore.review.side_by_side import DiffRow, NumberedLine
 from truelore.services.redaction import Redactor
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
@@ -33,7 +33,7 @@ def of_file(
         label = "new file"
     if label and not is_document(name):  # One of truelore's own records.
         rows: Child = None
-    elif redactor.reaches(name):
+    elif redactor.may_read(name):
         rows = _rows(side_by_side.hunks(before, after, redactor.text), is_numbered)
     else:
         rows = components.notices(["This file is of an access class that `--access` did not give."])
@@ -53,7 +53,7 @@ def of_patch(patch: Patch, redactor: Redactor) -> Html:
     return of_file(patch.name, before, after, redactor, is_numbered=False)
 
 
-def _rows(hunks: Iterable[list[Row]], is_numbered: bool) -> Iterator[Html]:
+def _rows(hunks: Iterable[list[DiffRow]], is_numbered: bool) -> Iterator[Html]:
     rows_left = MAX_ROWS
     for hunk in hunks:
         rows = (
@@ -72,7 +72,13 @@ def _rows(hunks: Iterable[list[Row]], is_numbered: bool) -> Iterator[Html]:
             return
 
 
-def _side(element: str, row: Row, line: Line | None, other: Line | None, is_numbered: bool) -> Html:
+def _side(
+    element: str,
+    row: DiffRow,
+    line: NumberedLine | None,
+    other: NumberedLine | None,
+    is_numbered: bool,
+) -> Html:
     side = "old" if element == "del" else "new"
     if line is None:
         return tag(f"div.side.{side}.blank")
@@ -80,7 +86,7 @@ def _side(element: str, row: Row, line: Line | None, other: Line | None, is_numb
     if not row.is_changed:  # A screen reader needs the line once.
         text = tag("span.text", _visible(line.text))
         return tag(f"div.side.{side}", number, text, aria_hidden=side == "old" and "true")
-    pieces = side_by_side.pieces(line.text, other.text) if other else [(line.text, False)]
+    pieces = side_by_side.word_diff(line.text, other.text) if other else [(line.text, False)]
     words = (tag("mark", _visible(each)) if differs else _visible(each) for each, differs in pieces)
     spoken = tag("span.unseen", "Removed: " if side == "old" else "Added: ")
     return tag(f"div.side.{side}", number, tag(f"{element}.text", spoken, words))

@@ -7,16 +7,16 @@ from urllib.parse import unquote
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.retrieval import read
 from truelore.retrieval.page import Page
-from truelore.review.inbox import Item
+from truelore.review.inbox import InboxItem
 from truelore.services import annotated_document, provenance
-from truelore.services.annotated_document import Annotated
+from truelore.services.annotated_document import AnnotatedDocument
 from truelore.services.redaction import Redactor
 from truelore.verify.kinds.registry import kind_named
 from truelore.verify.links import anchors
 from truelore.web.ui import components, render_markdown
 from truelore.web.ui.html import Child, Html, closing, join, opening, tag
 from truelore.web.ui.render_markdown import Highlight
-from truelore.web.ui.request import Visit, link_to, view_url
+from truelore.web.ui.request import PageRequest, link_to, view_url
 from truelore.web.ui.views import proposal
 
 _MAX_LISTED = 100
@@ -25,7 +25,7 @@ _MAX_ACCEPTED = 10
 _UNCERTAIN = (Verdict.UNRESOLVED, Verdict.UNCHECKED)  # Often examples, so shown without a warning.
 
 
-def view(request: Visit) -> Html:
+def view(request: PageRequest) -> Html:
     annotated = annotated_document.read(request.project, request.text("path"), request.view)
     document, front = annotated.document, annotated.document.front_matter
     highlights = [_highlight(claim, finding) for claim, finding in annotated.claims]
@@ -88,13 +88,13 @@ def _highlight(claim: Claim, finding: Finding) -> Highlight:
     return Highlight(claim.text, claim.start, link_start, before, after)
 
 
-def _resolve_link(annotated: Annotated, target: str) -> str | None:
+def _resolve_link(annotated: AnnotatedDocument, target: str) -> str | None:
     file, _, anchor = target.partition("#")
     path = annotated.links.get(target) if file else annotated.document.path
     return link_to("document", path=path, anchor=unquote(anchor)) if path else None
 
 
-def _line_of_anchor(annotated: Annotated, anchor: str) -> int:
+def _line_of_anchor(annotated: AnnotatedDocument, anchor: str) -> int:
     if not anchor:
         return 0
     headings = sorted(annotated.document.outline.headings, key=lambda heading: heading.start)
@@ -104,7 +104,7 @@ def _line_of_anchor(annotated: Annotated, anchor: str) -> int:
     return 0
 
 
-def _claims(annotated: Annotated) -> Html:
+def _claims(annotated: AnnotatedDocument) -> Html:
     if not annotated.claims:
         return tag("p.quiet", "Nothing in it can be checked against the code.")
     lines: dict[Finding, list[int]] = {}  # A reference that is repeated is listed once.
@@ -160,12 +160,12 @@ def _release(page: Page) -> Child:
             "Release": tag("a", str(page.release), href=link_to("releases")),
             "Fetched": components.local_time(page.age.fetched),
             "Last seen there": components.local_time(page.age.checked),
-            "Trouble": page.age.trouble,
+            "Problem": page.age.trouble,
         }
     )
 
 
-def history(request: Visit) -> Html:
+def history(request: PageRequest) -> Html:
     project = request.project
     found = provenance.of(
         project, read.read(project, f"{request.text('path')}:1-1", request.view).path
@@ -192,7 +192,7 @@ def history(request: Visit) -> Html:
     )
 
 
-def _accepted(item: Item, redactor: Redactor) -> Html:
+def _accepted(item: InboxItem, redactor: Redactor) -> Html:
     accepted = item.proposal
     title = tag(
         "a",

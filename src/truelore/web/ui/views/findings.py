@@ -5,21 +5,21 @@ from itertools import groupby
 
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.services import health, provenance
-from truelore.services.provenance import Change
+from truelore.services.provenance import CommitSummary
 from truelore.text import secrets
 from truelore.verify import autofix
-from truelore.verify.check import Report
+from truelore.verify.check import CheckReport
 from truelore.web.ui import components
 from truelore.web.ui.components import PAGE_SIZE
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import ActionResult, Visit, link_to, view_url
+from truelore.web.ui.request import ActionResult, PageRequest, link_to, view_url
 
 _MAX_IN_REPORT = 1000
 
 
-def view(request: Visit) -> Html:
+def view(request: PageRequest) -> Html:
     strict = request.number("strict")
     options = (
         ("Broken", link_to("findings"), not strict),
@@ -32,7 +32,7 @@ def view(request: Visit) -> Html:
     )
 
 
-def checked(request: Visit, is_live: bool = True) -> Html:
+def checked(request: PageRequest, is_live: bool = True) -> Html:
     strict = request.number("strict")
     report = health.findings(request.project, request.view, bool(strict))
     found, notices = report.findings, components.notices(report.notices)
@@ -66,17 +66,17 @@ def checked(request: Visit, is_live: bool = True) -> Html:
     return join(notices, summary, files, rest)
 
 
-def _summary(report: Report, request: Visit) -> str:
+def _summary(report: CheckReport, request: PageRequest) -> str:
     broken = len(report.broken)
     if not report.documents and not report.skipped:
         return "There are no Markdown documents here."
     others = len(report.findings) - broken
     sentences = []
     if broken:
-        sentences.append(f"{counted(broken, 'broken reference')}.")
+        sentences.append(f"{pluralize(broken, 'broken reference')}.")
     if others:
-        sentences.append(f"{counted(others, 'other finding' if broken else 'finding')}.")
-    sentences.append(f"Checked {counted(report.documents, 'document')}.")
+        sentences.append(f"{pluralize(others, 'other finding' if broken else 'finding')}.")
+    sentences.append(f"Checked {pluralize(report.documents, 'document')}.")
     if report.skipped:
         sentences.append(f"Skipped {report.skipped:,} as records or templates.")
     if health.has_baseline(request.project):
@@ -84,7 +84,7 @@ def _summary(report: Report, request: Visit) -> str:
     return " ".join(sentences)
 
 
-def _finding(finding: Finding, commits: Mapping[str, Change], is_live: bool) -> Html:
+def _finding(finding: Finding, commits: Mapping[str, CommitSummary], is_live: bool) -> Html:
     commit, evidence = commits.get(finding.commit or ""), finding.evidence
     if commit:  # It is shown on a line of its own.
         evidence = evidence.partition(f" in {commit.id[:7]} (")[0]
@@ -120,8 +120,8 @@ def _fix_all(found: list[Finding]) -> Child:
     fixable = [finding for finding in found if finding.fixable]
     if len(fixable) < 2:
         return None
-    title = f"Fix {counted(len(fixable), 'reference')}"
-    files = counted(len({finding.file for finding in fixable}), "document")
+    title = f"Fix {pluralize(len(fixable), 'reference')}"
+    files = pluralize(len({finding.file for finding in fixable}), "document")
     warning = f"This writes the new names into {files}, as `truelore check --fix` does."
     return join(
         components.button(f"{title}…", data_opens="fix"),
@@ -129,7 +129,7 @@ def _fix_all(found: list[Finding]) -> Child:
     )
 
 
-def fix(request: Visit) -> ActionResult:
+def fix(request: PageRequest) -> ActionResult:
     """Repair one finding, or all. The new names come from a fresh check, never from the request."""
     found = health.findings(request.project, request.view).findings
     wanted = request.text("file"), request.number("line"), request.text("text")
@@ -138,4 +138,4 @@ def fix(request: Visit) -> ActionResult:
     failed = "".join(f" Not fixed: {failure}." for failure in failures[:3])
     if not fixed:
         raise TrueloreError(failed.strip() or "That no longer needs this fix. Nothing was changed.")
-    return ActionResult(f"Fixed {counted(len(fixed), 'reference')}.{failed}")
+    return ActionResult(f"Fixed {pluralize(len(fixed), 'reference')}.{failed}")

@@ -4,18 +4,18 @@ from datetime import date
 from typing import Any
 
 from truelore.core.errors import TrueloreError
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.documents.parsers import is_document
 from truelore.project import vaults
 from truelore.services import health, status
 from truelore.services.redaction import Redactor
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Visit, link_to
+from truelore.web.ui.request import PageRequest, link_to
 from truelore.web.ui.views import trend
 
 
-def view(request: Visit, is_live: bool = True) -> Html:
+def view(request: PageRequest, is_live: bool = True) -> Html:
     project, company = request.project, request.company
     companies = [] if company else list(vaults.companies(vaults.home_of(project)))
     chooser = None
@@ -53,7 +53,7 @@ def view(request: Visit, is_live: bool = True) -> Html:
     )
 
 
-def _checkout(request: Visit, is_live: bool) -> Child:
+def _checkout(request: PageRequest, is_live: bool) -> Child:
     git, commit = request.project.git, request.project.head.commit
     dated = not is_live and f" Made on {date.today()}."
     if not (git and commit):
@@ -67,7 +67,7 @@ def _tile(name: str, value: str, note: Child, href: str | bool = False, tone: st
     return tag("a.tile", content, href=href) if href else tag("div.tile", content)
 
 
-def broken(request: Visit, is_live: bool = True) -> Html:
+def broken(request: PageRequest, is_live: bool = True) -> Html:
     name, href = "Broken references", is_live and link_to("findings")
     try:
         report = health.findings(request.project, request.view)
@@ -76,7 +76,7 @@ def broken(request: Visit, is_live: bool = True) -> Html:
     if not report.documents:
         return _tile(name, "None", "There are no documents to check", href)
     files = {each.file for each in report.broken}
-    total = counted(report.documents, "document")
+    total = pluralize(report.documents, "document")
     note = f"In {len(files):,} of {total}" if files else f"{total} checked"
     if report.notices:
         note += ". Not all could be checked"
@@ -100,7 +100,7 @@ def _chores(chores: list[dict[str, Any]], redactor: Redactor, is_live: bool) -> 
         tag(
             "li",
             tag("span", chore["what"], " ", components.badge(f"{chore['count']:,}")),
-            redactor.reaches(chore["start"].rpartition(":")[0])
+            redactor.may_read(chore["start"].rpartition(":")[0])
             and _starting_point(chore["start"], is_live),
         )
         for chore in chores

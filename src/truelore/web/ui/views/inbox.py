@@ -7,18 +7,18 @@ from contextlib import contextmanager
 from functools import partial
 
 from truelore.core.errors import DocumentError, TrueloreError
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.review.handler import Refusal
-from truelore.review.inbox import ACCEPTED, PENDING, Item
+from truelore.review.inbox import ACCEPTED, PENDING, InboxItem
 from truelore.review.proposal import Proposal
 from truelore.review.service import ReviewService
 from truelore.services.redaction import Redactor
-from truelore.services.review import open_desk
+from truelore.services.review import open_review_service
 from truelore.system.cache import digest
 from truelore.web.ui import components
 from truelore.web.ui.components import PAGE_SIZE
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import ActionResult, Visit, link_to, view_url
+from truelore.web.ui.request import ActionResult, PageRequest, link_to, view_url
 
 FIELD = "field:"
 _DECIDED = "decided"
@@ -27,8 +27,8 @@ _FILES_NAMED = 3
 _SOURCES = "Proposals come from `truelore distill`, `compound`, `conflicts` and the like."
 
 
-def view(request: Visit) -> Html:
-    with open_desk(request.project) as service:
+def view(request: PageRequest) -> Html:
+    with open_review_service(request.project) as service:
         all_items, problems = service.items(), service.inbox.problems[:10]
     items = [item for item in all_items if request.redactor.may_review(item.proposal)]
     if hidden := len(all_items) - len(items):
@@ -71,7 +71,9 @@ def _count(name: str, count: int) -> Html:
     return join(name.capitalize(), " ", tag("span.count", f"{count:,}"))
 
 
-def _panes(request: Visit, items: list[Item], show: str | None, kind: str | None) -> Html:
+def _panes(
+    request: PageRequest, items: list[InboxItem], show: str | None, kind: str | None
+) -> Html:
     """Show the page that has the item `id` or, if it has left the list, the position `at`."""
     ids = [item.proposal.id for item in items]
     wanted = request.text("id")
@@ -87,7 +89,7 @@ def _panes(request: Visit, items: list[Item], show: str | None, kind: str | None
     return tag("div.panes", tag("div.list.card", queue, pager), detail)
 
 
-def _row(item: Item, redactor: Redactor, href: str) -> Html:
+def _row(item: InboxItem, redactor: Redactor, href: str) -> Html:
     proposal = item.proposal
     title = redactor.text(proposal.title)[:_TITLE_CHARACTERS].strip()
     link = tag(
@@ -101,7 +103,7 @@ def _row(item: Item, redactor: Redactor, href: str) -> Html:
     return tag("li", link)
 
 
-def state_badge(item: Item) -> Child:
+def state_badge(item: InboxItem) -> Child:
     tone = "good" if item.state == ACCEPTED else ""
     return item.state != PENDING and components.badge(item.state, tone)
 
@@ -111,7 +113,7 @@ def version(proposal: Proposal) -> str:
     return digest(json.dumps(proposal.as_json(), sort_keys=True, default=str).encode())
 
 
-def requested_item(request: Visit, service: ReviewService) -> Item:
+def requested_item(request: PageRequest, service: ReviewService) -> InboxItem:
     (item,) = service.find([request.text("id")])
     if not request.redactor.may_review(item.proposal):
         raise TrueloreError("It quotes an access class that `--access` did not give.")
@@ -119,8 +121,8 @@ def requested_item(request: Visit, service: ReviewService) -> Item:
 
 
 @contextmanager
-def _deciding(request: Visit, verb: str) -> Iterator[tuple[ReviewService, Proposal]]:
-    with open_desk(request.project) as service:
+def _deciding(request: PageRequest, verb: str) -> Iterator[tuple[ReviewService, Proposal]]:
+    with open_review_service(request.project) as service:
         proposal = requested_item(request, service).proposal
         try:
             if verb != "undo" and request.text("version") != version(proposal):
@@ -131,24 +133,24 @@ def _deciding(request: Visit, verb: str) -> Iterator[tuple[ReviewService, Propos
 
 
 def _summary(outcome: str, files: list[str]) -> str:
-    names = ", ".join(files) if len(files) <= _FILES_NAMED else counted(len(files), "file")
+    names = ", ".join(files) if len(files) <= _FILES_NAMED else pluralize(len(files), "file")
     return f"{outcome}: changed {names}." if files else f"{outcome}."
 
 
-def accept(request: Visit) -> ActionResult:
+def accept(request: PageRequest) -> ActionResult:
     with _deciding(request, "accept") as (service, proposal):
         undo_id = "" if service.handler(proposal).is_final else proposal.id
         return ActionResult(_summary("Accepted", service.accept(proposal)), undo_id)
 
 
-def reject(request: Visit) -> ActionResult:
+def reject(request: PageRequest) -> ActionResult:
     with _deciding(request, "reject") as (service, proposal):
         return ActionResult(
             _summary("Rejected", service.reject(proposal, request.text("reason"))), proposal.id
         )
 
 
-def edit(request: Visit) -> ActionResult:
+def edit(request: PageRequest) -> ActionResult:
     given = request.parameters.items()
     fields = {name.removeprefix(FIELD): text for name, text in given if name.startswith(FIELD)}
     with _deciding(request, "edit") as (service, proposal):
@@ -156,6 +158,6 @@ def edit(request: Visit) -> ActionResult:
         return ActionResult("Saved. It still waits for your decision.")
 
 
-def undo(request: Visit) -> ActionResult:
+def undo(request: PageRequest) -> ActionResult:
     with _deciding(request, "undo") as (service, proposal):
         return ActionResult(_summary("Undone", service.undo(proposal)))

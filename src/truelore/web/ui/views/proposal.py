@@ -3,14 +3,14 @@
 from truelore.documents.parsers import is_document
 from truelore.project import paths
 from truelore.review.changeset import Changeset
-from truelore.review.inbox import DECISIONS, PENDING, Item
+from truelore.review.inbox import DECISIONS, PENDING, InboxItem
 from truelore.review.proposal import Evidence
 from truelore.review.service import Preview
 from truelore.services.redaction import Redactor
-from truelore.services.review import open_desk
+from truelore.services.review import open_review_service
 from truelore.web.ui import components, render_markdown
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Visit
+from truelore.web.ui.request import PageRequest
 from truelore.web.ui.views import decisions, diffs
 from truelore.web.ui.views.inbox import requested_item, state_badge, version
 
@@ -19,8 +19,8 @@ _MAX_DESCRIPTION = 100_000
 _MAX_QUOTES = 20
 
 
-def view(request: Visit) -> Html:
-    with open_desk(request.project) as service:
+def view(request: PageRequest) -> Html:
+    with open_review_service(request.project) as service:
         item, redactor = requested_item(request, service), request.redactor
         proposal, changeset = item.proposal, Changeset(request.project.root)
         preview, handler = service.preview(item, changeset), service.handler(proposal)
@@ -38,7 +38,7 @@ def view(request: Visit) -> Html:
         tag("code", proposal.id),
     )
     changed = [name for name, _, _ in changeset.changes()]
-    may_read = all(map(redactor.reaches, changed))  # It may quote the files that it would change.
+    may_read = all(map(redactor.may_read, changed))  # It may quote the files that it would change.
     description = may_read and _description(redactor.text(preview.description), title)
     is_long = len(preview.description) > _LONG_DESCRIPTION
     # Where choosing is all there is to edit, it is done in place.
@@ -78,7 +78,7 @@ def _description(text: str, title: str) -> Child:
     return tag("div.prose", render_markdown.render(shown, top_level=3, keep_lines=True))
 
 
-def _changes(item: Item, changeset: Changeset, preview: Preview, redactor: Redactor) -> Child:
+def _changes(item: InboxItem, changeset: Changeset, preview: Preview, redactor: Redactor) -> Child:
     if item.state == PENDING:
         files = [diffs.of_file(*change, redactor) for change in changeset.changes()]
         if not files and not preview.objections:

@@ -7,7 +7,7 @@ from truelore.refresh import receipts, releases
 from truelore.refresh.receipts import Receipt
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import Visit, link_to
+from truelore.web.ui.request import PageRequest, link_to
 
 _TONES = {
     receipts.PROMOTED: "good",
@@ -29,10 +29,10 @@ def tally(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{n:,} {name}" for name, n in counts.items() if n) or "no changes"
 
 
-def view(request: Visit) -> Html:
+def view(request: PageRequest) -> Html:
     run, sees_all = (
         releases.receipt(request.project, request.number("run")),
-        request.redactor.is_whole,
+        request.redactor.may_read_all,
     )
     outcome = decision(run), " ", sees_all and components.message(run["reason"])
     about = {
@@ -84,7 +84,7 @@ def _left_out(run: Receipt) -> Iterator[Child]:
     yield components.list_section("Folded as duplicates", folded)
 
 
-def _documents(run: Receipt, request: Visit) -> Iterator[Html]:
+def _documents(run: Receipt, request: PageRequest) -> Iterator[Html]:
     fetched = {each["path"]: each for each in run.get("documents", ())}
     for change, paths in run["changes"].items():
         for path in paths:
@@ -93,7 +93,7 @@ def _documents(run: Receipt, request: Visit) -> Iterator[Html]:
                 yield _row(
                     path, change, f"{when}, {row['parser']}, SHA-256 `{row['checksum'][:16]}`"
                 )
-            elif not row and request.redactor.is_whole:
+            elif not row and request.redactor.may_read_all:
                 yield _row(path, change, "")
 
 

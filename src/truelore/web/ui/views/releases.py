@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from typing import Any
 
 from truelore.core.errors import TrueloreError
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.refresh import releases
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import ActionResult, Visit, link_to
+from truelore.web.ui.request import ActionResult, PageRequest, link_to
 from truelore.web.ui.views import receipt
 
 
-def view(request: Visit) -> Html:
+def view(request: PageRequest) -> Html:
     overview = releases.overview(request.project)
     live = overview["release"]
     if not overview["runs"]:
@@ -39,7 +39,7 @@ def _release(release: Mapping[str, Any], live: int | None) -> Html:
         "p.about",
         tag("span.strong", f"Release {number}"),
         release["live"] and components.badge("live", "good"),
-        tag("span", counted(release["documents"], "document")),
+        tag("span", pluralize(release["documents"], "document")),
         tag("span.quiet", components.local_time(release["promoted"])),
     )
     return tag("li.spread", about, not release["live"] and _switch_button(number, live))
@@ -74,7 +74,7 @@ def _run(run: Mapping[str, Any]) -> Html:
     return tag("li", about, bool(run["gates"]) and tag("p.about", gates))
 
 
-def switch(request: Visit) -> ActionResult:
+def switch(request: PageRequest) -> ActionResult:
     live, wanted = releases.overview(request.project, runs=0)["release"], request.number("release")
     if not wanted or request.number("live") != (live or 0):
         raise TrueloreError("The live release has changed since it was shown. Nothing was changed.")

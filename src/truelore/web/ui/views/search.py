@@ -4,21 +4,21 @@ import re
 from collections.abc import Iterator
 from contextlib import closing
 
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.documents.document import Document
-from truelore.retrieval.hits import origin
+from truelore.retrieval.hits import describe_origin
 from truelore.retrieval.search import MAX_QUERY_CHARACTERS, Hit, Searcher
 from truelore.retrieval.snippets import excerpt
 from truelore.web.ui import components
 from truelore.web.ui.html import Html, join, tag
-from truelore.web.ui.request import Visit, link_to, view_url
+from truelore.web.ui.request import PageRequest, link_to, view_url
 
 _HITS = 20
 _EXCERPT_CHARACTERS = 320
 _MAX_REASONS = 3
 
 
-def view(request: Visit) -> Html:
+def view(request: PageRequest) -> Html:
     query = request.text("q").strip()
     box = tag(
         "input",
@@ -47,7 +47,7 @@ def view(request: Visit) -> Html:
     )
 
 
-def hits(request: Visit) -> Html:
+def hits(request: PageRequest) -> Html:
     project, query, notices = request.project, request.text("q"), list[str]()
     with closing(Searcher(project, notices.append, request.view)) as searcher:
         if searcher.is_empty:
@@ -56,26 +56,26 @@ def hits(request: Visit) -> Html:
             )
         searcher.load_model()
         found = searcher.search(query, _HITS)
-        searcher.look_ahead()
+        searcher.precompute_verdicts()
     notices = [each for each in notices if not each.startswith("Indexing ")]  # It has finished.
     if not found:
         return join(
             components.notices(notices),
             components.empty_state("No passage matches", "Try other words."),
         )
-    total = tag("p.unseen", f"{counted(len(found), 'passage')} found.", data_say=True)
+    total = tag("p.unseen", f"{pluralize(len(found), 'passage')} found.", data_say=True)
     return join(
         components.notices(notices), total, tag("ol.hits", (_hit(hit, query) for hit in found))
     )
 
 
 def _hit(hit: Hit, query: str) -> Html:
-    blocks = Document(hit.path, hit.text.encode(errors="replace")).outline.blocks
+    blocks = Document.from_text(hit.path, hit.text).outline.blocks
     body = " ".join(" ".join(b.text for b in blocks if b.kind != "heading").split())
     href = link_to("document", path=hit.path, line=hit.line)
     title = tag("a", hit.context or hit.heading or hit.path, href=href, data_step=True)
     where = components.location(hit.path, hit.line, is_link=False)
-    source = hit.age and tag("span", origin(hit.source, hit.age))
+    source = hit.age and tag("span", describe_origin(hit.source, hit.age))
     reasons = [finding for finding in hit.findings if finding.verdict is hit.verdict]
     more = len(reasons) - _MAX_REASONS
     return tag(

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from truelore.core.formatting import counted
+from truelore.core.formatting import pluralize
 from truelore.sync import status
-from truelore.sync.plan import CLASH
+from truelore.sync.plan import CONFLICT_KIND
 from truelore.web.ui import components
 from truelore.web.ui.html import Html, join, tag
-from truelore.web.ui.request import Visit, link_to
+from truelore.web.ui.request import PageRequest, link_to
 
 _LISTS = {
     "waiting": "Waiting to come in",
@@ -17,8 +17,8 @@ _LISTS = {
 }
 
 
-def view(request: Visit) -> Html:
-    state, reaches = status.of(request.project), request.redactor.reaches
+def view(request: PageRequest) -> Html:
+    state, reaches = status.of(request.project), request.redactor.may_read
     if state["active"]:
         summary = components.badge("on", "good"), tag("span", "Knowledge is shared through git.")
     else:
@@ -56,7 +56,7 @@ def _details(state: Mapping[str, Any]) -> Html:
             ),
             "What is shared": (join(tag("code", path), " ") for path in state["paths"]),
             "Last fetch": components.local_time(fetched) if fetched else "Never",
-            "Waiting to be sent": counted(queued, "file") if queued else "Nothing",
+            "Waiting to be sent": pluralize(queued, "file") if queued else "Nothing",
         }
     )
 
@@ -66,6 +66,7 @@ def _held(held: Mapping[str, Any]) -> Html:
         "p.about",
         components.badge(held["reason"], "warn"),
         components.location(held["path"], held["line"] or 0, is_link=False),
-        held["reason"] == CLASH and tag("a", "Settle it", href=link_to("inbox", kind=CLASH)),
+        held["reason"] == CONFLICT_KIND
+        and tag("a", "Settle it", href=link_to("inbox", kind=CONFLICT_KIND)),
     )
     return join(about, tag("p.quiet", components.message(held["detail"])))
