@@ -227,7 +227,7 @@ def test_vectors_may_follow_later(corpus):
     given = content("a.md", "Heron.\n")
     corpus.save([(SourceItem("book", "a.md"), given._replace(vectors=()))])
     ((document, texts),) = corpus.unembedded(8, True).items()
-    assert (texts, corpus.coverage()) == ([given.passages[0].gist], (0, 1))
+    assert (texts, corpus.coverage()) == ([given.passages[0].embedding_text], (0, 1))
     corpus.add_vectors(document, given.vectors * 2)
     assert corpus.coverage() == (0, 1)
     corpus.add_vectors(document, given.vectors)

@@ -16,7 +16,7 @@ from truelore.system.stat import stat_key
 if TYPE_CHECKING:  # A hook in a project without releases must not pay for importing their code.
     from truelore.releases.store import Age, ReleaseReader
 else:  # A quoted annotation in a NamedTuple would start Python's compiler, which is slow too.
-    Age = Reader = object
+    Age = ReleaseReader = object
 
 PERSONAL = "personal"  # Of a knowledge base that is kept outside the project.
 
