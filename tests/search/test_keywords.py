@@ -1,6 +1,7 @@
 """Search by keywords, and how the index follows the files."""
 
 import os
+import time
 
 import pytest
 from folders import Folder
@@ -161,6 +162,7 @@ def test_a_query_over_an_unchanged_index_never_loads_the_encoding_detector(repo,
     Folder(tmp_path / "book").write({"b.md": "# Birds\n\nThe heron wades in the river.\n"})
     repo.report("source", "add", tmp_path / "book")
     repo.report("refresh", "--keywords")
+    time.sleep(0.06)  # The stat key of a younger file is not trusted.
     assert sorted(repo.paths("heron", "--keywords")) == ["a.md", "book/b.md"]
     environment = os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
     for command in (
