@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, cast
 if TYPE_CHECKING:
     from truelore.documents.outline import Outline
 
-
-class Parser(Protocol):
-    def parse(self, path: str, text: str, start: int) -> "Outline":
-        """Return the outline of `text[start:]`, with offsets into `text`."""
+    class Parser(Protocol):
+        def parse(self, path: str, text: str, start: int) -> Outline:
+            """Return the outline of `text[start:]`, with offsets into `text`."""
 
 
 class Format(NamedTuple):
@@ -37,9 +36,9 @@ def is_document(path: str) -> bool:
     return path.lower().endswith(DOCUMENT_SUFFIXES)
 
 
-def parser_for(path: str) -> Parser:
+def parser_for(path: str) -> "Parser":
     """Return the parser for a file. A file of no listed format is read as the first one."""
     from importlib import import_module
 
     chosen = next((each for each in FORMATS if path.lower().endswith(each.suffixes)), FORMATS[0])
-    return cast(Parser, import_module(f"truelore.documents.{chosen.module}"))
+    return cast("Parser", import_module(f"truelore.documents.{chosen.module}"))

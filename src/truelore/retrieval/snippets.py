@@ -1,5 +1,6 @@
 """Shorten hits to the part that matches the query, and to a token budget."""
 
+import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -25,7 +26,7 @@ def excerpt(text: str, query: str, length: int) -> str:
     lowered = text.lower()
     stems = {term.replace(" ", "")[:5] for term in tokenize.parse(query).terms}
     # Unlike `sentence_breaks.BREAK`, this skips blank lines and indents, which would waste room.
-    starts = [0, *(match.end() for match in BEFORE_SENTENCE.finditer(text))]
+    starts = [0, *(match.end() for match in re.finditer(BEFORE_SENTENCE, text))]
     starts += [max(0, at - length // 3) for at in map(lowered.find, sorted(stems)) if at >= 0]
     width = length - 2  # Leave room for two ellipses.
     start = max(starts, key=lambda at: sum(stem in lowered[at : at + width] for stem in stems))

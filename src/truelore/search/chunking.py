@@ -16,7 +16,7 @@ from truelore.text.sentence_breaks import BREAK
 VERSION = 1  # Raise it when boundaries change: the next refresh then splits everything again.
 # About 150 English words, which with a title fit the embedding model's window.
 TARGET_CHARACTERS = 1000
-_BREAKS = (BREAK, re.compile(r"\s+"))  # In order of preference.
+_BREAKS = (re.compile(BREAK), re.compile(r"\s+"))  # In order of preference.
 _DESCRIBING_FIELDS = ("description", "summary", "tags", "keywords", "aliases", "symptoms")
 
 

@@ -10,7 +10,9 @@ from functools import cache
 from typing import Any
 
 # No cached value depends on these, so hooks save the time to look at them.
-_UNVERSIONED = frozenset({"__init__.py", "__pycache__", "cli", "install", "mcp_server", "web"})
+_UNVERSIONED = frozenset(
+    "__init__.py __pycache__ capture cli install mcp_server review sync web".split()
+)
 
 
 def digest(data: bytes) -> str:
@@ -22,7 +24,7 @@ def digest(data: bytes) -> str:
 @cache
 def code_version() -> int:
     """Identify this installation's code, so that no cache outlives the logic that filled it."""
-    folders, parts = [os.path.dirname(os.path.dirname(__file__))], [sys.version]
+    folders, total = [os.path.dirname(os.path.dirname(__file__))], 0
     for folder in folders:
         for entry in os.scandir(folder):
             if entry.name in _UNVERSIONED:
@@ -31,8 +33,8 @@ def code_version() -> int:
                 folders.append(entry.path)
             else:
                 status = entry.stat()
-                parts.append(f"{entry.name} {status.st_size} {status.st_mtime_ns}")
-    return zlib.crc32("\n".join(sorted(parts)).encode()) >> 1 or 1
+                total += status.st_size + status.st_mtime_ns
+    return zlib.crc32(f"{sys.version} {total}".encode()) >> 1 or 1
 
 
 def cached(path: str, tag: Any, compute: Callable[[], Any]) -> Any:

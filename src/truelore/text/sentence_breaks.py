@@ -1,8 +1,6 @@
-"""Where plain text may be cut between sentences, for callers that need no parsed document."""
-
-import re
+"""Patterns that cut plain text between sentences. A hook compiles only the one that it uses."""
 
 # Passages are cut here, so a change needs a new `chunking.VERSION`.
-BREAK = re.compile(r"\n|(?<=[.!?])[ \t]+|(?<=[。！？])")
+BREAK = r"\n|(?<=[.!?])[ \t]+|(?<=[。！？])"
 # A match ends where an excerpt may start: after any indentation.
-BEFORE_SENTENCE = re.compile(r"\n\s*|[.!?] +|。")
+BEFORE_SENTENCE = r"\n\s*|[.!?] +|。"
