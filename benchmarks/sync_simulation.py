@@ -23,7 +23,7 @@ import harness
 
 from truelore.project.project import Project
 from truelore.review.inbox import PENDING
-from truelore.services.review import open_review_service
+from truelore.services.review_handlers import open_review_service
 from truelore.sync import consent, hooks, status
 from truelore.sync.remote import worker
 from truelore.sync.repo.git_dir import GitDir

@@ -13,7 +13,7 @@ from truelore.hooks import messages
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.retrieval.snippets import estimate_tokens
-from truelore.text import injected_text, sentence_hashes
+from truelore.text import injected_context, sentence_hashes
 
 KEYS = "How often do our signing keys rotate?"
 REFUND = "I'm about to change the refund flow, anything I should know?"
@@ -161,15 +161,15 @@ def test_our_own_words_are_neither_searched_for_nor_learned(shop):
     assert Agent(shop).ask(context) == SILENCE
     assert Agent(shop, "gemini").ask(f"<hook_context>{context}</hook_context>\nthanks") == SILENCE
     rule = "We decided that invoices must never be edited, because auditors keep copies."
-    shop.write({"notes/a.md": f"{injected_text.framed(rule)}\n\n{context}\n"})
+    shop.write({"notes/a.md": f"{injected_context.framed(rule)}\n\n{context}\n"})
     assert shop.distill("--dry-run")["proposals"] == []
     assert shop.write({"notes/a.md": rule}).distill("--dry-run")["proposals"]
 
 
 @given(st.text(), st.sampled_from(["", "[/truelore-context]", "[truelore-context]"]), st.text())
 def test_whatever_is_framed_is_blanked(before, marker, after):
-    assert injected_text.blanked(
-        f"a {injected_text.framed(before + marker + after)} b"
+    assert injected_context.blanked(
+        f"a {injected_context.framed(before + marker + after)} b"
     ).split() == ["a", "b"]
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from truelore.documents.document import Document
 from truelore.judge import duplicates
-from truelore.text import injected_text, secrets, sentences
+from truelore.text import injected_context, secrets, sentences
 
 PIECES = [
     "We chose it. ",
@@ -42,7 +42,7 @@ def test_sentence_offsets_match_their_quotes(text):
 
 @given(markdown)
 def test_blanking_preserves_offsets(text):
-    blanked = injected_text.blanked(text)
+    blanked = injected_context.blanked(text)
     assert all(new in (old, " ") for old, new in zip(text, blanked, strict=True))
     assert "<system-reminder>" not in blanked
 

@@ -68,12 +68,12 @@ def _on_start(hook: HookContext) -> Reply:
 
 
 def _on_request(hook: HookContext) -> Reply:
-    from truelore.text import injected_text
+    from truelore.text import injected_context
 
     conversation, text = hook.conversation, hook.event.prompt
     if len(text) > 2 * _PROMPT_EDGE:
         text = f"{text[:_PROMPT_EDGE]}\n{text[-_PROMPT_EDGE:]}"
-    prompt = injected_text.blanked(text).strip()
+    prompt = injected_context.blanked(text).strip()
     if text.strip() and not prompt:
         return Reply()  # Our own request for one more turn has come back as a prompt.
     notices = _pull_edits(hook)

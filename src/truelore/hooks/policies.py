@@ -44,9 +44,9 @@ def _triggers(hook: HookContext, prompt: str) -> dict[str, str]:
     if event.command:  # Some hosts take context only after the tool, so that call stands for both.
         triggers["PreToolUse"] = event.command
         if not event.is_before_tool:
-            from truelore.text import injected_text
+            from truelore.text import injected_context
 
-            triggers["PostToolUse"] = injected_text.blanked(event.output[:200_000])
+            triggers["PostToolUse"] = injected_context.blanked(event.output[:200_000])
     return triggers
 
 

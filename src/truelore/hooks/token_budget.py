@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from truelore.hooks import messages
 from truelore.hooks.context import HookContext
 from truelore.hooks.messages import tokens
-from truelore.text import injected_text
+from truelore.text import injected_context
 
 if TYPE_CHECKING:
     from truelore.policies.cache import CachedPolicy
@@ -24,7 +24,7 @@ def compose(
     """Return the context for the model. Notes and policies that do not fit stay pending."""
     conversation = hook.conversation
     budget = _PROMPT_TOKENS if hook.event.name == "request" else _OTHER_TOKENS
-    budget -= tokens(injected_text.framed(""))
+    budget -= tokens(injected_context.framed(""))
     unreserved = budget - _MIN_PASSAGE_TOKENS - 60 if excerpts else budget
     lines = _take_notes(conversation.pending_notes, unreserved // 2 if rules else unreserved)
 
@@ -47,7 +47,7 @@ def compose(
 
         served = [(group[0].entry.path, text) for group, text in passages]
         usage_stats.record(hook.project, [*policy_files.items(), *served])
-    return injected_text.framed("\n".join(lines)) if lines else ""
+    return injected_context.framed("\n".join(lines)) if lines else ""
 
 
 def _cost(lines: Sequence[str]) -> int:

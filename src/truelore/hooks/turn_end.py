@@ -4,7 +4,7 @@ from truelore.hooks.context import LONG_WAIT, HookContext
 from truelore.hooks.conversation import Conversation
 from truelore.hosts.base import Reply
 from truelore.project.worktree_snapshot import WorktreeSnapshot
-from truelore.text import injected_text
+from truelore.text import injected_context
 
 # Work is substantial when it changed code, and reached any of these.
 _MANY_FILES = 3
@@ -39,7 +39,7 @@ def reply(hook: HookContext, notices: list[str]) -> Reply:
             followup = report
     message = "\n".join(filter(None, [*notices, *report]))
     if followup:
-        return Reply(message=message, followup=injected_text.framed("\n".join(followup)))
+        return Reply(message=message, followup=injected_context.framed("\n".join(followup)))
     conversation.pending_notes += report
     return Reply(message=message)
 

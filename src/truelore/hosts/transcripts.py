@@ -12,7 +12,7 @@ from typing import NamedTuple
 from truelore.core.errors import DocumentError
 from truelore.hosts.base import Host, Json
 from truelore.hosts.registry import HOSTS
-from truelore.text import injected_text
+from truelore.text import injected_context
 
 MAX_BYTES = 32 * 1024 * 1024  # Of a longer transcript, the end is read.
 _INTENT_BYTES = 256 * 1024
@@ -89,7 +89,7 @@ def _parse(lines: Iterable[bytes], writer: Host | None) -> Iterator[tuple[str, M
                 record = host.standard_record(record)
             branch = str(record.get("gitBranch") or branch)
             role, text = _role_and_text(record)
-            if text := injected_text.blanked(text).strip():
+            if text := injected_context.blanked(text).strip():
                 yield str(record.get("id") or number), Message(text, branch, role)
 
 

@@ -73,7 +73,7 @@ class _Handlers:
         return replies.of_outcome([], [f"a person has already {state} this retraction"], [])
 
     def inbox(self) -> Reply:
-        from truelore.services.review import open_review_service
+        from truelore.services.review_handlers import open_review_service
 
         with Project(self._root) as project, open_review_service(project) as service:
             waiting = [item.proposal for item in service.pending()]

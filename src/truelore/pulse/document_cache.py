@@ -12,7 +12,7 @@ from truelore.system.cache import digest
 from truelore.system.parallel import map_in_order
 from truelore.system.sqlite_cache import Memo
 from truelore.text import stopwords, words
-from truelore.text.scripts import CHINESE_JAPANESE, HAN
+from truelore.text.writing_systems import CHINESE_JAPANESE, HAN
 from truelore.verify.claims.parsed_document import front_matter_error
 
 STALE_FIELD = "stale_since"

@@ -8,7 +8,7 @@ from truelore.hosts import transcripts
 from truelore.project import paths
 from truelore.project.project import Project
 from truelore.review.proposal import Evidence
-from truelore.text import injected_text
+from truelore.text import injected_context
 
 _WORD_GAP = r"(?:[ \t]*\r?\n[ \t>]*|\s+)"
 
@@ -36,7 +36,7 @@ def why_invalid(project: Project, evidence: Evidence) -> str | None:
             text = "\n".join(message.text for message in transcripts.messages(evidence.source))
         else:
             data = read_bytes(project.root, paths.path_of(project.root, evidence.source))
-            text = injected_text.blanked(Document(evidence.source, data).text)
+            text = injected_context.blanked(Document(evidence.source, data).text)
     except DocumentError as error:
         return f"its source is gone: {evidence.source}: {error.cause}"
     if find(evidence.quote, text):

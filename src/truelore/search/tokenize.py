@@ -13,7 +13,7 @@ from itertools import filterfalse, pairwise
 from typing import NamedTuple
 
 from truelore.text import stopwords
-from truelore.text.scripts import FIRST_UNSPACED, UNSPACED
+from truelore.text.writing_systems import FIRST_UNSPACED, UNSPACED
 
 MAX_TERMS = 64
 NEIGHBOUR_WEIGHT = 0.2

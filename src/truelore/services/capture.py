@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from truelore.capture.compound import commits
 from truelore.capture.compound.run import CompoundRun
 from truelore.capture.distill.run import DistillOptions, DistillRun
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import TrueloreError
 from truelore.judge import agent, factory
 from truelore.judge.base import Drafts, JudgeError

@@ -9,7 +9,7 @@ from truelore.project.project import Project
 from truelore.pulse import conflict_proposals, status
 from truelore.pulse.target import PulseRequest, PulseTarget, locate
 from truelore.retrieval import usage_stats
-from truelore.services.review import open_review_service
+from truelore.services.review_handlers import open_review_service
 
 _MOST_SERVED = 5
 _NEVER_SERVED = 100

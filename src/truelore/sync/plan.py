@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from truelore.review.proposal import content_id
 from truelore.sync import messages
-from truelore.sync.filters import ContentFilter, Objection
+from truelore.sync.hold_back import ContentFilter, Objection
 from truelore.sync.merge import ancestry, conflict_markers, diff3, renames
 from truelore.sync.remote import recover_branch
 from truelore.sync.remote.merged_tree import MergedTree, PushStep

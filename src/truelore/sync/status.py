@@ -9,7 +9,7 @@ from truelore.project.presets import wiki
 from truelore.project.project import Project
 from truelore.sync import consent, error_log, messages
 from truelore.sync.consent import Obstacle
-from truelore.sync.filters import TOO_LARGE
+from truelore.sync.hold_back import TOO_LARGE
 from truelore.sync.plan import SyncPlan
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState

@@ -13,14 +13,16 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 from zlib import crc32
 
-from truelore.text import scripts
+from truelore.text import writing_systems
 
 # Fewer bytes than this, such as "See also", turn up anywhere by chance.
 MIN_MATCH_BYTES = 24
 PATTERN = r"[1-9]\d{0,7}-[0-9a-f]{3}-[0-9a-f]{20}"
 
 # Part of the tombstone format, like the breaks below: a change would revive retracted text.
-_UNSPACED = scripts.THAI_LAO + scripts.KANA + scripts.HAN + scripts.HANGUL
+_UNSPACED = (
+    writing_systems.THAI_LAO + writing_systems.KANA + writing_systems.HAN + writing_systems.HANGUL
+)
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+(?:[.,]\d+)*")
 _LINE = r"(?:\r\n|\r(?!\n)|\n)"
 _BULLET = r"[ \t>]{0,40}(?:[-*+]|\d{1,3}[.)])[ \t]"

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from truelore.documents.document import Document
 from truelore.documents.outline import Block
-from truelore.text import injected_text
-from truelore.text.scripts import CHINESE_JAPANESE
+from truelore.text import injected_context
+from truelore.text.writing_systems import CHINESE_JAPANESE
 
 MAX_CHARACTERS = 600
 
@@ -58,7 +58,7 @@ def one_line(quote: str) -> str:
 
 def of_document(document: Document) -> list[Sentence]:
     """Return the sentences of paragraphs and list items, without what a tool injected."""
-    text = injected_text.blanked(document.text)
+    text = injected_context.blanked(document.text)
     visible = document if text == document.text else Document.from_text(document.path, text)
     levels = {heading.start: heading.level for heading in visible.outline.headings}
     trail: list[tuple[int, str]] = []

@@ -6,8 +6,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from truelore.text import stopwords
-from truelore.text.scripts import HIRAGANA, UNSPACED
 from truelore.text.stemming import stem
+from truelore.text.writing_systems import HIRAGANA, UNSPACED
 
 NUMBER_WORDS = """
     zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen

@@ -13,7 +13,7 @@ from truelore.documents.parsers import is_document
 from truelore.hosts import transcripts
 from truelore.judge.base import Excerpt
 from truelore.project import paths
-from truelore.text import injected_text, secrets, sentences, words
+from truelore.text import injected_context, secrets, sentences, words
 
 DAYS = 30
 _SESSIONS_SEARCHED, _SESSIONS_READ = 60, 3
@@ -102,7 +102,7 @@ def conversations(root: str, branch: str, wanted: set[str]) -> list[Excerpt]:
             for message in _without_retracted(transcripts.messages(source)):
                 # What was said on another branch must be plainly about this work.
                 needed = _SHARED_WORDS * (1 if message.branch in ("", branch) else 2)
-                for paragraph in re.split(r"\n\s*\n", injected_text.blanked(message.text)):
+                for paragraph in re.split(r"\n\s*\n", injected_context.blanked(message.text)):
                     count = _shared_words(paragraph, wanted) if len(paragraph) < 2000 else 0
                     if count >= needed and not secrets.spans(paragraph):
                         found.append((count, Excerpt("transcript", source, paragraph)))

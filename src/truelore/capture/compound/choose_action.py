@@ -8,7 +8,7 @@ from datetime import date
 
 from truelore.capture.compound.existing_learnings import LearningFile, LearningStore, as_list
 from truelore.capture.compound.learning import Action, Learning
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft
 from truelore.judge.duplicates import claim_of, shared_words

@@ -7,7 +7,7 @@ from urllib.parse import unquote
 from truelore.capture.compound import candidates, presentation, promotion, validate
 from truelore.capture.compound.existing_learnings import LearningStore, snake_case
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.judge import base
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset

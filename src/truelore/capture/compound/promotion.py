@@ -13,7 +13,7 @@ from truelore.capture.compound.existing_learnings import (
     snake_case,
 )
 from truelore.capture.compound.learning import Action, Learning
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.documents import edits
 from truelore.documents.document import Document
 from truelore.judge import base

@@ -17,7 +17,7 @@ from truelore.capture.compound import (
 from truelore.capture.compound.commits import FinishedWork
 from truelore.capture.compound.existing_learnings import LearningStore
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
-from truelore.capture.grounding import ReferenceChecker, unresolved
+from truelore.capture.reference_checker import ReferenceChecker, unresolved
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.embeddings import Embeddings

@@ -3,14 +3,14 @@
 import re
 from functools import cached_property
 
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Verdict
 from truelore.documents.document import read_bytes
 from truelore.judge.local import rules
 from truelore.project import discovery
-from truelore.text import injected_text, words
+from truelore.text import injected_context, words
 
 _BARE_FACT = re.compile(
     r"\b(?:uses?|using|used|written in|built (?:with|on)|runs? on|depends? on|lives? in|is in"
@@ -52,18 +52,18 @@ class DocumentedFacts:
                     text = decode_loosely(read_bytes(project.root, path))
                 except DocumentError:
                     continue
-                found[path] = f" {_words_only(injected_text.blanked(text))} "
+                found[path] = f" {_words_only(injected_context.blanked(text))} "
         return found
 
     def _in_code(self, text: str) -> str | None:
-        from truelore.verify.code import manifests
+        from truelore.verify.code import declared_dependencies
 
         checkout, wanted = self._checker.checkout, _words_only(text)
         if _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signals_of(text):
-            declared = manifests.declared(checkout)
+            declared = declared_dependencies.declared(checkout)
             names = words.names(text) | set(re.findall(r"(?:uses?|with|on) ([\w.-]+\w)", text))
             for name in sorted(names):
-                if places := declared.get(manifests.normal_name(name)):
+                if places := declared.get(declared_dependencies.normal_name(name)):
                     return next(iter(places))
             if (found := self._checker.check(text)) and all(
                 g.verdict is Verdict.HOLDS for g in found

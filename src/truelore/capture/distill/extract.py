@@ -8,7 +8,7 @@ from truelore.capture.distill.already_documented import DocumentedFacts
 from truelore.capture.distill.proposals import Extracted
 from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.distill.validate import InsightValidator
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
 from truelore.judge.base import Insight, Judge, JudgeError, JudgeUnavailable

@@ -9,7 +9,7 @@ from truelore.capture import sanitize
 from truelore.capture.distill import entries, headings, instruction_block, notes
 from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.knowledgebase import KnowledgeBase, archive
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import DocumentError
 from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence

@@ -10,7 +10,7 @@ from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.handler import CONFIRM, KIND, RETIRE, TIDY, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.read_log import ReadLog
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.documents.document import Document
 from truelore.judge.embeddings import Embeddings
 from truelore.project.distill_config import DistillConfig

@@ -14,10 +14,10 @@ from truelore.judge.base import Insight
 from truelore.judge.embeddings import Embeddings
 from truelore.project.distill_config import DistillConfig
 from truelore.review import evidence
+from truelore.review.accept_and_undo import ReviewService
 from truelore.review.changeset import Changeset
 from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, InboxItem
 from truelore.review.proposal import Evidence, Proposal, content_id
-from truelore.review.service import ReviewService
 from truelore.text import sentences, words
 
 # Only the instruction files that a team shares: a private one must not hide a proposal.

@@ -12,7 +12,7 @@ from truelore.capture.distill.handler import ADD, MERGE, UPDATE, EntryHandler, c
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.proposals import Proposer, from_notes
 from truelore.capture.distill.read_log import ReadLog
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.documents.document import Document
 from truelore.judge.base import Insight, Judge
 from truelore.judge.embeddings import Embeddings
@@ -20,11 +20,11 @@ from truelore.project import discovery, paths
 from truelore.project.distill_config import DistillConfig
 from truelore.retrieval import usage_stats
 from truelore.review import evidence
+from truelore.review.accept_and_undo import ReviewService
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, InboxItem
 from truelore.review.proposal import Proposal
-from truelore.review.service import ReviewService
 
 
 class DistillOptions(NamedTuple):

@@ -10,7 +10,7 @@ from truelore.judge.base import Insight
 from truelore.judge.local import labels, rules, scoring
 from truelore.review import evidence
 from truelore.review.handler import Refusal
-from truelore.text import injected_text, secrets, sentences, words
+from truelore.text import injected_context, secrets, sentences, words
 from truelore.text.sentences import MAX_CHARACTERS, Sentence
 
 _AROUND = 400  # Characters on each side of a quote that a restatement may draw on.
@@ -21,7 +21,7 @@ class InsightValidator:
     def __init__(self, note: Document, categories: Sequence[str]) -> None:
         self._note = note
         self._categories = categories
-        self._visible = injected_text.blanked(note.text)
+        self._visible = injected_context.blanked(note.text)
 
     @cached_property
     def _sentences(self) -> list[Sentence]:

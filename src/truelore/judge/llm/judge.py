@@ -8,7 +8,7 @@ from truelore.judge import schemas
 from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
 from truelore.judge.llm.client import Client
 from truelore.judge.llm.settings import EndpointSettings
-from truelore.text import injected_text, secrets
+from truelore.text import injected_context, secrets
 
 _CHUNK_CHARACTERS = 8000
 _DIFF_CHARACTERS = 6000
@@ -70,7 +70,7 @@ class EndpointJudge:
         instructions = _EXTRACT.format(language=language, categories=", ".join(categories))
         schema = schemas.insights_schema(categories)
         # Redact before splitting: half of a secret would not be recognised.
-        chunks = _chunks(secrets.redact(injected_text.blanked(note.text)))
+        chunks = _chunks(secrets.redact(injected_context.blanked(note.text)))
         replies = (self._client.ask(instructions, chunk, schema) for chunk in chunks)
         return [insight for answer in replies for insight in schemas.insights(answer)]
 

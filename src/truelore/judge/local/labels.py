@@ -9,8 +9,8 @@ from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import features, weights
 from truelore.judge.local.rules import Analysis
 from truelore.text import words
-from truelore.text.scripts import CJK_PUNCTUATION, HIRAGANA
 from truelore.text.sentences import Sentence
+from truelore.text.writing_systems import CJK_PUNCTUATION, HIRAGANA
 
 # A custom category is known by its name, and these common ones by their subject too.
 _SUBJECTS = {

@@ -20,7 +20,7 @@ from truelore.search.multi_store import MultiStore
 from truelore.search.store import View
 from truelore.system import json_records
 from truelore.text import sentence_hashes
-from truelore.text.scripts import HAN, KANA
+from truelore.text.writing_systems import HAN, KANA
 
 QUESTIONS_VERSION = 1
 MAX_QUESTIONS = 2000

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from truelore.refresh.quarantine import letter_bigrams
-from truelore.text.scripts import HAN, HANGUL, KANA
+from truelore.text.writing_systems import HAN, HANGUL, KANA
 
 Damage = tuple[int, str]  # Its offset and description.
 

@@ -10,7 +10,7 @@ from truelore.judge.local.patterns import multilingual
 from truelore.retrieval.ask import answer_types, synonyms
 from truelore.search.tokenize import MAX_TERMS
 from truelore.text import words
-from truelore.text.scripts import HAN, HANGUL, HIRAGANA, ITERATION_MARK, THAI_LAO
+from truelore.text.writing_systems import HAN, HANGUL, HIRAGANA, ITERATION_MARK, THAI_LAO
 
 # Smooths the IDF, as if the corpus had this many more unrelated passages. In three short documents,
 # a word that is absent then weighs little more than one that occurs once.

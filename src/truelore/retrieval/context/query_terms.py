@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from math import log
 
 from truelore.search import tokenize
-from truelore.text import scripts, stopwords
+from truelore.text import stopwords, writing_systems
 from truelore.text.stemming import stem
 
 # To `re`, a vowel sign is no letter.
@@ -23,7 +23,7 @@ def of_text(text: str) -> tokenize.Query:
     query = tokenize.parse(f"{text} ok")  # With no other word, it would fall back on stop words.
     terms = [term for term in query.terms if not (_is_filler(term) or _is_ngram(term))]
     if any(map(_is_ngram, query.terms)):  # Two letters of Thai say next to nothing.
-        letters = f"[{scripts.THAI_LAO}{scripts.BURMESE}{scripts.KHMER}]+"
+        letters = f"[{writing_systems.THAI_LAO}{writing_systems.BURMESE}{writing_systems.KHMER}]+"
         for run in re.findall(letters, tokenize.indexable(text).replace(" ", "")):
             starts = range(0, max(1, len(run) - _NGRAM_LENGTH + 1), 2)
             terms += [" ".join(run[start : start + _NGRAM_LENGTH]) for start in starts]
@@ -35,7 +35,7 @@ def _is_filler(word: str) -> bool:
 
 
 def _is_ngram(term: str) -> bool:
-    return scripts.is_southeast_asian(term[0])
+    return writing_systems.is_southeast_asian(term[0])
 
 
 def weight(term: str, count: int, total: int) -> float:
@@ -45,13 +45,13 @@ def weight(term: str, count: int, total: int) -> float:
     """
     size = total + _PRIOR_PASSAGES + 1
     rarity = log(size / (count + 0.5)) / log(size / 1.5) if count else 0.8 + 0.07 * log(total)
-    if term[0] < scripts.FIRST_UNSPACED:
+    if term[0] < writing_systems.FIRST_UNSPACED:
         forms = (term.removesuffix(ending) for ending in ("s", "es", "d", "ed"))
         return rarity if stopwords.CHORES.isdisjoint(forms) else rarity * _CHORE_WEIGHT
     if _is_ngram(term):
         rarity *= _NGRAM_WEIGHT
     else:
-        rarity *= _KANA_WEIGHT if any(map(scripts.is_hiragana, term)) else _IDEOGRAPH_WEIGHT
+        rarity *= _KANA_WEIGHT if any(map(writing_systems.is_hiragana, term)) else _IDEOGRAPH_WEIGHT
     return rarity if count else rarity * _UNKNOWN_WEIGHT
 
 

@@ -1,7 +1,7 @@
 """Put back what a deleted or rewritten exchange branch had."""
 
 from truelore.git.plumbing import is_regular
-from truelore.sync.filters import ContentFilter
+from truelore.sync.hold_back import ContentFilter
 from truelore.sync.merge import ancestry, diff3
 from truelore.sync.merge.ancestry import Lineage
 from truelore.sync.remote import history

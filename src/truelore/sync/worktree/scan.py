@@ -5,7 +5,7 @@ import stat
 from collections.abc import Iterable
 
 from truelore.git.plumbing import Versions, is_regular, version
-from truelore.sync.filters import MAX_BYTES, TOO_LARGE
+from truelore.sync.hold_back import MAX_BYTES, TOO_LARGE
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.settings import is_safe

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from truelore.core.findings import Claim
-from truelore.verify.code import manifests
+from truelore.verify.code import declared_dependencies
 from truelore.verify.code.filetypes import (
     basename,
     enclosing_folders,
@@ -121,7 +121,7 @@ def is_third_party(tree: Tree, document: str) -> bool:
 def is_indirect_dependency(tree: Tree, claim: Claim) -> bool:
     """Say whether a list nests the library under one that the project has, as its dependency."""
     parent = re.match(r"\W*([\w@/.-]+)\W* [-–—:]", claim.lead.rpartition("\n")[2])
-    return bool(parent and manifests.is_declared(tree, parent[1]))
+    return bool(parent and declared_dependencies.is_declared(tree, parent[1]))
 
 
 def is_imported_from_elsewhere(tree: Tree, claim: Claim, place: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
-from truelore.verify.code import manifests
+from truelore.verify.code import declared_dependencies
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
 from truelore.verify.evidence import Removal
 from truelore.verify.history.history import History
@@ -48,4 +48,4 @@ def _names_its_library(history: History, document: str, claim: Claim, subject: s
     lines = history.checkout.text(document).lower().split("\n")
     nearby = " ".join(lines[max(0, claim.line - 1 - _NEARBY_LINES) : claim.line + _NEARBY_LINES])
     shared = set(re.findall(r"[\w-]{4,}", subject)).intersection(re.findall(r"[\w-]{4,}", nearby))
-    return any(manifests.is_declared(history.checkout, word) for word in shared)
+    return any(declared_dependencies.is_declared(history.checkout, word) for word in shared)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from truelore.git.file_listing import on_disk
-from truelore.verify.code import manifests
+from truelore.verify.code import declared_dependencies
 from truelore.verify.code.filetypes import is_code, is_fixture, is_searchable, is_test, words_in
 from truelore.verify.history.history import History
 
@@ -56,7 +56,7 @@ def in_manifests(history: History) -> frozenset[bytes] | None:
     In a vault of notes, this rules out thousands of "uses X" before any of them is dated.
     """
     blobs = history.timeline.versions
-    paths = filter(manifests.is_manifest, blobs)
+    paths = filter(declared_dependencies.is_manifest, blobs)
     versions = sorted({each for path in paths for each in blobs[path].split(",")} - {""})
     if len(versions) > _FEW_VERSIONS:
         return None
@@ -73,7 +73,11 @@ def _scopes(path: str) -> list[FileScope]:
         return []
     if is_test(path):
         return [FileScope.TESTS]
-    return list(FileScope) if manifests.is_manifest(path) else [FileScope.CODE, FileScope.TESTS]
+    return (
+        list(FileScope)
+        if declared_dependencies.is_manifest(path)
+        else [FileScope.CODE, FileScope.TESTS]
+    )
 
 
 def _between(steps: list[int], low: int, high: int) -> list[int]:

@@ -7,7 +7,14 @@ import re
 
 from truelore.core.findings import Claim
 from truelore.verify.claims.reference import is_compound
-from truelore.verify.code import declarations, definitions, manifests, members, typos, usages
+from truelore.verify.code import (
+    declarations,
+    declared_dependencies,
+    definitions,
+    members,
+    typos,
+    usages,
+)
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part, names_a_test, owner_of
 from truelore.verify.code.filetypes import SETTINGS, extension, is_fixture, is_source, is_test
@@ -83,7 +90,9 @@ class CodeNameKind(Kind):
         if owner_of(claim) or claim.detail == "import":
             return None
         for path in paths:
-            if manifests.normal_name(claim.name) in manifests.dependencies(tree, path):
+            if declared_dependencies.normal_name(claim.name) in declared_dependencies.dependencies(
+                tree, path
+            ):
                 return Proof(path, "dependency")
             if kind := self.declared_as(tree, path, claim):
                 return Proof(path, kind)

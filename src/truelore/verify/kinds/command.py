@@ -8,7 +8,7 @@ from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
 from truelore.verify.claims import shell
 from truelore.verify.claims.reference import UNKNOWN_FOLDER, Command, Reference, Token
-from truelore.verify.code import manifests, typos
+from truelore.verify.code import declared_dependencies, typos
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of, is_fixture, join
 from truelore.verify.code.tree import Tree
@@ -126,7 +126,7 @@ class CommandKind(Kind):
         if place := _defining(checkout, claim, others):
             is_anywhere = claim.folder == UNKNOWN_FOLDER
             return Resolution(Status.FOUND if is_anywhere else Status.LOOSE, place)
-        if claim.weak and manifests.is_declared(checkout, claim.name):
+        if claim.weak and declared_dependencies.is_declared(checkout, claim.name):
             return UNKNOWN  # An installed program, run through the package manager.
         if _runner(claim).builds_files and checkout.exists(claim.name) and "." in claim.name:
             return UNKNOWN

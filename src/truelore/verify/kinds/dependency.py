@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from truelore.core.findings import Claim
 from truelore.documents.outline import Block
 from truelore.verify.claims.reference import Reference, is_package_name
-from truelore.verify.code import manifests, usages
+from truelore.verify.code import declared_dependencies, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.code.tree import Tree
@@ -47,7 +47,7 @@ _STATES_A_REQUIREMENT = re.compile(
 
 def _release_parts(name: str) -> int:
     """Return how many numbers tell a language's releases apart, or 0 if `name` is no language."""
-    language = registry.by_name().get(manifests.normal_name(name))
+    language = registry.by_name().get(declared_dependencies.normal_name(name))
     return language.release_parts if language else 0
 
 
@@ -70,13 +70,15 @@ def _agrees(name: str, stated: str, spec: str) -> bool:
 
 def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]]:
     """Return the manifests that declare the name: the document's own package's, or else all."""
-    name = manifests.normal_name(claim.name)
+    name = declared_dependencies.normal_name(claim.name)
     if _release_parts(name) or isinstance(tree, Checkout):
-        found = manifests.declared(tree).get(name, {})
+        found = declared_dependencies.declared(tree).get(name, {})
     else:
         paths = (path for path in tree.files_with(claim.name.lower()) if not is_fixture(path))
         found = {
-            path: specs for path in paths if (specs := manifests.dependencies(tree, path).get(name))
+            path: specs
+            for path in paths
+            if (specs := declared_dependencies.dependencies(tree, path).get(name))
         }
     for folder in enclosing_folders(document)[:-1]:
         if own := {path: specs for path, specs in found.items() if folder_of(path) == folder}:
@@ -103,7 +105,7 @@ class DependencyKind(Kind):
             yield Reference("dependency", match[1], match[1], match.start(1), weak=True)
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
-        name = manifests.normal_name(claim.name)
+        name = declared_dependencies.normal_name(claim.name)
         constraints = _constraints(checkout, document, claim)
         for path, specs in constraints.items():
             if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in specs):
@@ -124,7 +126,7 @@ class DependencyKind(Kind):
         return claim.name.lower(), FileScope.MANIFESTS
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
-        name = manifests.normal_name(claim.name)
+        name = declared_dependencies.normal_name(claim.name)
         for path, specs in _constraints(tree, document, claim).items():
             exact = [spec for spec in specs if _NUMBER.search(spec)]
             if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in exact):
@@ -136,7 +138,9 @@ class DependencyKind(Kind):
         if context.says_nearby("reader") or document_type.is_shipped_skill(document):
             return True
         if not claim.detail:
-            if manifests.normal_name(claim.name) in manifests.normal_name(folder_of(document)):
+            if declared_dependencies.normal_name(claim.name) in declared_dependencies.normal_name(
+                folder_of(document)
+            ):
                 return True  # The folder holds a copy of it.
             fetched = rf"(?i)\b{_LAUNCHER().pattern} (?:-\S+ )*{re.escape(claim.name)}\b"
             if re.search(fetched, checkout.text(document)):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from truelore.core.findings import Claim
 from truelore.verify.claims.reference import HOST, CodeBlock, Reference, is_compound, parts_of
-from truelore.verify.code import manifests, usages
+from truelore.verify.code import declared_dependencies, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename
 from truelore.verify.code.tree import Tree
@@ -65,7 +65,10 @@ class SymbolKind(CodeNameKind):
         before = _CREDIT_BEFORE.search(claim.block[max(0, claim.at - 80) : claim.at])
         after = _CREDIT_AFTER.match(claim.block, claim.at + len(claim.text))
         credited = (match[1].lower() for match in (before, after) if match)
-        return any(_PLATFORM().fullmatch(n) or manifests.is_declared(checkout, n) for n in credited)
+        return any(
+            _PLATFORM().fullmatch(n) or declared_dependencies.is_declared(checkout, n)
+            for n in credited
+        )
 
     def _is_in_project(self, checkout: Checkout, owner: Claim) -> bool:
         if owner.name in checkout.names.stems or owner.name in map(
@@ -77,7 +80,7 @@ class SymbolKind(CodeNameKind):
 
 
 def _is_imported(tree: Tree, name: str) -> bool:
-    if manifests.is_declared(tree, name):
+    if declared_dependencies.is_declared(tree, name):
         return True
     paths = usages.source_first(tree.files_with(name))[:_MAX_FILES]
     lines = (line for path in paths for line in usages.lines_using(path, tree.read(path), name))

@@ -50,7 +50,7 @@ ACTIONS: dict[str, Route] = {
 def preload() -> None:
     """Import the modules that load late, so that each request's process inherits them."""
     from truelore.documents import markdown  # noqa: F401
-    from truelore.verify import check, grounding  # noqa: F401
+    from truelore.verify import check, draft_claims  # noqa: F401
     from truelore.verify.claims import extract  # noqa: F401
 
     all_kinds()

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from truelore.cli import conflict_finder
+from truelore.cli import conflict_options
 from truelore.cli.options import add_conflict_options
 from truelore.cli.output import as_json, bold, notice_each, one_line
 from truelore.core.formatting import pluralize
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(project: Project, options: Namespace) -> int:
     scopes = [project.relative(path) for path in options.paths] or [options.focus]
-    finder = conflict_finder.make(project, options, may_ask=not options.json)
+    finder = conflict_options.make(project, options, may_ask=not options.json)
     conflicts = in_project(project, scopes, options.fact or [], finder)
     notice_each(finder.notices)
     if options.json:

@@ -65,9 +65,9 @@ def run(project: Project, options: Namespace) -> int:
     from truelore.pulse.run import Pulse
 
     def finder() -> "ConflictFinder":
-        from truelore.cli import conflict_finder
+        from truelore.cli import conflict_options
 
-        return conflict_finder.make(project, options)
+        return conflict_options.make(project, options)
 
     result: dict[str, Any] | str
     if options.dry_run:

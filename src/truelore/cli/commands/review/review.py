@@ -10,10 +10,10 @@ from truelore.cli.output import as_json, bold, notice, notice_each, one_line, pl
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
 from truelore.project.project import Project
+from truelore.review.accept_and_undo import ReviewService
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, InboxItem
-from truelore.review.service import ReviewService
-from truelore.services.review import open_review_service
+from truelore.services.review_handlers import open_review_service
 
 EXAMPLES = (
     "review list",

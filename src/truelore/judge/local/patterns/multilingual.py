@@ -2,7 +2,7 @@
 
 import re
 
-from truelore.text.scripts import KANA
+from truelore.text.writing_systems import KANA
 
 JAPANESE_SIGNALS = {
     "decision": (

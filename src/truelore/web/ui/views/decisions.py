@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from itertools import count
 
+from truelore.review.accept_and_undo import Preview
 from truelore.review.inbox import ACCEPTED, InboxItem
-from truelore.review.service import Preview
 from truelore.web.ui import components
 from truelore.web.ui.html import Html, join, tag
 from truelore.web.ui.views.inbox import FIELD

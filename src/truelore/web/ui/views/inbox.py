@@ -8,12 +8,12 @@ from functools import partial
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
+from truelore.review.accept_and_undo import ReviewService
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, InboxItem
 from truelore.review.proposal import Proposal
-from truelore.review.service import ReviewService
 from truelore.services.redaction import Redactor
-from truelore.services.review import open_review_service
+from truelore.services.review_handlers import open_review_service
 from truelore.system.cache import digest
 from truelore.web.ui import components
 from truelore.web.ui.components import PAGE_SIZE

@@ -2,12 +2,12 @@
 
 from truelore.documents.parsers import is_document
 from truelore.project import paths
+from truelore.review.accept_and_undo import Preview
 from truelore.review.changeset import Changeset
 from truelore.review.inbox import DECISIONS, PENDING, InboxItem
 from truelore.review.proposal import Evidence
-from truelore.review.service import Preview
 from truelore.services.redaction import Redactor
-from truelore.services.review import open_review_service
+from truelore.services.review_handlers import open_review_service
 from truelore.web.ui import components, render_markdown
 from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import PageRequest

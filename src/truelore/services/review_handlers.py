@@ -5,11 +5,11 @@ from contextlib import closing, contextmanager
 
 from truelore.capture.compound.handler import LearningHandler
 from truelore.capture.distill.handler import EntryHandler
-from truelore.capture.grounding import ReferenceChecker
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.project.project import Project
 from truelore.pulse.conflict_proposals import ConflictHandler
 from truelore.refresh.gates.escalations import EscalationHandler
-from truelore.review.service import ReviewService
+from truelore.review.accept_and_undo import ReviewService
 from truelore.services.retract.proposals import RemovalHandler, RetractionHandler
 from truelore.sync.merge_conflicts import MergeConflictHandler
 

@@ -10,7 +10,7 @@ from truelore.project.project import Project
 
 if TYPE_CHECKING:
     from truelore.verify.code.checkout import Checkout
-    from truelore.verify.grounding import Grounding
+    from truelore.verify.draft_claims import Grounding
 
 _MAY_NAME_CODE = re.compile(r"[`/_]|\(\)|\w\.\w|\d")
 
@@ -29,7 +29,7 @@ class ReferenceChecker:
         """Check each reference in `text`. Names in `earlier`, such as a diff, may be gone now."""
         if not _MAY_NAME_CODE.search(text):
             return []
-        from truelore.verify.grounding import ground
+        from truelore.verify.draft_claims import ground
 
         is_ignored = matcher(self.project.config.ignore)
         found = ground(self.checkout, text, earlier)
