@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from truelore.core.encoding import Encoding, decode
-from truelore.sync.merge import diff3, front_matter, index_table
+from truelore.sync.merge import diff3, front_matter, index_table, structure
 from truelore.sync.merge.diff3 import BOTH, ITEM, Hunk, Lines
 
 MAX_BYTES = 5 * 1024 * 1024  # A larger file is treated as binary.
@@ -52,6 +52,7 @@ def merge(
     sides: Sequence[TextFile],
     keep: str = "",
     sizes: Callable[[], Mapping[bytes, int]] | None = None,
+    path: str = "",
 ) -> bytes | None:
     """Merge a base, mine and theirs; None is a conflict. `sizes` is given for a folder's index."""
 
@@ -67,9 +68,11 @@ def merge(
     # Each detail of the format, such as the line ending, comes from the side that changed it.
     text = TextFile._make(b if a == was else a for was, a, b in zip(*sides, strict=True))
     try:
-        return text._replace(lines=merged).encode()
+        data = text._replace(lines=merged).encode()
     except UnicodeError:  # One side changed the encoding, and the other wrote in the old one.
         return None
+    were_valid = (structure.parses(path, side.encode()) for side in sides[1:])
+    return data if structure.parses(path, data) or not all(were_valid) else None
 
 
 def _merge_new_files(mine: Lines, theirs: Lines, keep: str) -> Lines | None:
