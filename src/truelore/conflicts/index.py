@@ -3,6 +3,7 @@
 import marshal
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
@@ -14,6 +15,7 @@ from truelore.conflicts.postings import Postings, hashes_of
 from truelore.conflicts.statements import Statement
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
+from truelore.project import tombstones
 from truelore.system import cache, sqlite_cache
 from truelore.system.parallel import map_in_order
 
@@ -33,12 +35,15 @@ def _digest(root: str, path: str) -> str:
         return ""
 
 
-def _parse(job: tuple[str, str]) -> tuple[str, bytes, bytes, bytes]:
+def _parse(job: tuple[str, str, tuple[str, ...]]) -> tuple[str, bytes, bytes, bytes]:
     """Return a document's `problem`, `sizes`, `words` and `statements` columns."""
+    root, path, retracted = job
     try:
-        document = Document.load(*job)
+        document = Document.load(root, path)
     except DocumentError as error:
         return error.cause, b"", b"", marshal.dumps([])
+    if (text := tombstones.of_files(retracted).without_retracted(document.text)) != document.text:
+        document = Document.from_text(path, text)
     found = statements.of_document(document) if statements.is_current(document) else []
     hashes = list(map(hashes_of, found))
     sizes = np.array([len(each) for each in hashes], np.uint16)
@@ -59,8 +64,11 @@ def _load_pair(both: bytes) -> CandidatePair:
 
 
 class ConflictIndex:
-    def __init__(self, path: str) -> None:
-        self._database = sqlite_cache.connect(path, _SCHEMA, cache.code_version())
+    def __init__(self, path: str, retracted: tombstones.Tombstones) -> None:
+        """What is `retracted` is not read, so it reaches neither a judge nor a report."""
+        version = zlib.crc32(retracted.fingerprint.encode(), cache.code_version()) >> 1 or 1
+        self._database = sqlite_cache.connect(path, _SCHEMA, version)
+        self._retracted = retracted.files
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
     def update(self, root: str, versions: Mapping[str, str]) -> None:
@@ -77,7 +85,7 @@ class ConflictIndex:
             for path in map(os.fsencode, (*changed, *(stored.keys() - versions.keys()))):
                 database.execute("DELETE FROM documents WHERE path = ?", (path,))
                 database.execute("DELETE FROM pairs WHERE first = ?1 OR second = ?1", (path,))
-            parsed = map_in_order(_parse, [(root, path) for path in changed])
+            parsed = map_in_order(_parse, [(root, path, self._retracted) for path in changed])
             for name, (problem, sizes, *rest) in zip(changed, parsed, strict=True):
                 key = os.fsencode(name), os.fsencode(versions[name]), digests[name]
                 row = (*key, not sizes, problem, sizes, *rest)  # Nothing to scan counts as scanned.

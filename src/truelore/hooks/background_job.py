@@ -64,7 +64,8 @@ def _pulse(folder: str) -> None:
         is_ambiguous = len(vaults.companies(home)) > 1 and not vaults.active_company(home, folder)
         if settings.load(project).pulse and not is_ambiguous:
             request = target.PulseRequest(caller="startwork")
-            daily.run(target.locate(project, request), request, _no_finder, force=False)
+            located = target.locate(project, request)
+            daily.run(located, request, _no_finder, located.reader(), force=False)
 
 
 def _refresh(folder: str) -> None:

@@ -10,6 +10,7 @@ from truelore.documents.parsers import is_document
 from truelore.hooks.context import LONG_WAIT, HookContext
 from truelore.hooks.turn_changes import is_code
 from truelore.hosts import registry
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.retrieval.context import precomputed_cache
@@ -67,7 +68,11 @@ def _broken(project: Project, scopes: Sequence[str]) -> list[Finding]:
     accepted = cached(
         f"{project.cache_folder}/baseline", stat_key(path), lambda: baseline.load(path)
     )
-    return baseline.without(check.check(project, scopes).broken, Counter(accepted))
+    found = baseline.without(check.check(project, scopes).broken, Counter(accepted))
+    if not found:
+        return []
+    may_read = access_classes.reader(project).may_read
+    return [finding for finding in found if may_read(finding.file)]
 
 
 def _old_code(project: Project, base: str, paths: Set[str]) -> list[bytes]:

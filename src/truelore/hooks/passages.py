@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache
 from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from truelore.hooks.context import LONG_WAIT, HookContext
 from truelore.hosts import registry
-from truelore.project import paths
+from truelore.project import access_classes, paths
 from truelore.project.project import Project
 from truelore.retrieval.context import precomputed_cache
 
@@ -26,7 +26,7 @@ def for_prompt(hook: HookContext, prompt: str) -> list["Excerpt"]:
 
     def steps(project: Project) -> Iterator[list["Excerpt"]]:
         found: list[Excerpt] = []
-        is_eligible = partial(_is_eligible, hook, project)
+        is_eligible = _eligibility(hook, project)
         try:
             for found in select.for_prompt(project, prompt, hook.snapshot, is_eligible):
                 yield next(_unseen_with_verdicts(hook, project, found))
@@ -57,14 +57,21 @@ def for_tool(hook: HookContext) -> list["Excerpt"]:
         if pending or mentions:
             from truelore.retrieval.context.passages import from_rows
 
-            found = from_rows(project, pending)
+            is_eligible = _eligibility(hook, project)
+            found = [e for e in from_rows(project, pending) if is_eligible(e.entry.path)]
             for documents in mentions[:_MAX_FILES_WITH_PASSAGES]:
                 current = filter(None, (from_rows(project, rows) for rows in documents))
-                eligible = (e for e in current if _is_eligible(hook, project, e[0].entry.path))
+                eligible = (e for e in current if is_eligible(e[0].entry.path))
                 found += chain.from_iterable(islice(eligible, _DOCUMENTS_PER_FILE))
             yield from _unseen_with_verdicts(hook, project, found)
 
     return _wait_for(hook, steps, _TOOL_WAIT) if names or pending else []
+
+
+def _eligibility(hook: HookContext, project: Project) -> Callable[[str], bool]:
+    """The index may be older than a document's access class, so that is checked here too."""
+    reader = cache(lambda: access_classes.reader(project))
+    return lambda path: reader().may_read(path) and _is_eligible(hook, project, path)
 
 
 def _is_eligible(hook: HookContext, project: Project, path: str) -> bool:

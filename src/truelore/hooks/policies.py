@@ -7,7 +7,7 @@ from truelore.core.errors import DocumentError
 from truelore.hooks.context import HookContext
 from truelore.policies import cache, scopes
 from truelore.policies.cache import CachedPolicy
-from truelore.project import paths
+from truelore.project import access_classes, paths
 
 
 def applicable(hook: HookContext, prompt: str) -> list[CachedPolicy]:
@@ -31,7 +31,10 @@ def applicable(hook: HookContext, prompt: str) -> list[CachedPolicy]:
         for rule, applies, _ in matching.match(unseen, matching.PolicyEvent(name, text, *facts)):
             if applies:
                 found.setdefault(rule.id, rule)
-    return list(found.values())[: matching.MAX_SHOWN]
+    if not found:
+        return []
+    may_read = access_classes.reader(project).may_read
+    return [rule for rule in found.values() if may_read(rule.path)][: matching.MAX_SHOWN]
 
 
 def _triggers(hook: HookContext, prompt: str) -> dict[str, str]:

@@ -1,7 +1,6 @@
 """The tools, answered from one project on this machine and served over stdio."""
 
 import os
-import re
 from collections.abc import Sequence
 from contextlib import closing
 from typing import Any
@@ -16,7 +15,6 @@ from truelore.mcp_server.replies import Reply
 from truelore.project.project import Project
 from truelore.retrieval import read, usage_stats
 from truelore.review.inbox import PENDING, Inbox
-from truelore.review.proposal import Proposal
 from truelore.search.store import View
 from truelore.services import check, submissions
 from truelore.services.redaction import Redactor
@@ -75,22 +73,14 @@ class _Handlers:
     def inbox(self) -> Reply:
         from truelore.services.review_handlers import open_review_service
 
-        with Project(self._root) as project, open_review_service(project) as service:
-            waiting = [item.proposal for item in service.pending()]
-            redactor = Redactor(project, self._view)
-            rows = [
-                replies.item(each)
-                for each in waiting
-                if redactor.may_review(each) and redactor.may_read(_retracted_path(each))
-            ]
+        with Project(self._root) as project:
+            reader = Redactor(project, self._view).reader
+            with open_review_service(project, reader) as service:
+                rows = [replies.item(item.proposal) for item in service.pending()]
         return replies.listing("items", rows, service.inbox.problems, total=len(rows))
 
     def close(self) -> None:
         self._searches.close()
-
-
-def _retracted_path(proposal: Proposal) -> str:
-    return re.sub(r":[\d-]+$", "", str(proposal.details.get("target", "")))
 
 
 def _refuse(**_: Any) -> Reply:

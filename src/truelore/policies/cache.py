@@ -41,6 +41,23 @@ def rule_of(policy: "Policy") -> CachedPolicy:
     return CachedPolicy(*head, policy.when, policy.on, summary, rule, body)
 
 
+def rules_of(policies: Sequence["Policy"], retracted: tombstones.Tombstones) -> list[CachedPolicy]:
+    """Return the policies without retracted text. One whose whole rule was retracted is dropped."""
+    from truelore.documents.document import Document
+    from truelore.policies import loader
+
+    rules = []
+    for policy in policies:
+        text = retracted.without_retracted(policy.document.text)
+        if text == policy.document.text:
+            rules.append(rule_of(policy))
+        elif (
+            cleared := loader.Policy(Document.from_text(policy.path, text), policy.scope)
+        ).summary:
+            rules.append(rule_of(cleared))
+    return rules
+
+
 def load(project: Project, folders: list[PolicyFolder]) -> list[CachedPolicy]:
     """Return the rules in scope order. Unreadable files are skipped; the pulse reports them."""
     stat_keys: dict[str, str | None] = {}
@@ -52,17 +69,9 @@ def load(project: Project, folders: list[PolicyFolder]) -> list[CachedPolicy]:
     retracted = tombstones.load(project)
 
     def read() -> list[tuple[Any, ...]]:
-        from truelore.documents.document import Document
         from truelore.policies import loader
 
-        rules = []
-        for policy in loader.load(project.root, folders, []):
-            if spans := retracted.spans(policy.document.text):
-                cleared = retracted.without_retracted(policy.document.text).encode()
-                policy = loader.Policy(Document(policy.path, cleared), policy.scope)
-            if policy.summary or not spans:  # Drop a policy whose whole rule was retracted.
-                rules.append(tuple(rule_of(policy)))
-        return rules
+        return list(map(tuple, rules_of(loader.load(project.root, folders, []), retracted)))
 
     name = f"policies-{zlib.crc32(ascii(folders).encode()):08x}"
     rows = cached(os.path.join(project.cache_folder, name), (stat_keys, retracted.ids), read)

@@ -10,13 +10,13 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from truelore.core.errors import DocumentError
-from truelore.project import paths
+from truelore.project import branch_registries, paths
 from truelore.project.discovery import matcher, within
 from truelore.project.project import Project
 from truelore.system import json_records
 from truelore.system.cache import digest
 
-REGISTRY = ".truelore/sources.json"
+REGISTRY = branch_registries.REGISTRY
 FORMAT_VERSION = 1
 KINDS = ("folder", "git", "page", "sitemap")
 AUTHORITIES = ("authoritative", "reference", "informal")  # The strongest first.
@@ -49,13 +49,31 @@ class Source(NamedTuple):
         is_inside = not paths.is_outside(self.location) and ".." not in self.location.split("/")
         return self.kind == "folder" and is_inside
 
+    @property
+    def restriction(self) -> "Source":
+        """The source without the fields that have no bearing on who may read what."""
+        scope = Source(self.id, self.kind, self.location, access=self.access)
+        return scope._replace(include=self.include, exclude=self.exclude)
+
     def contains(self, path: str) -> bool:
         """Say whether a path of the project is one of its documents."""
+        return self.is_in_project and self.contains_file(path)
+
+    def contains_file(self, path: str) -> bool:
+        """Like `contains`, but also for a name from `paths.name_of` that lies outside."""
         folder = "" if self.location == "." else self.location
-        if not self.is_in_project or not within(path, [folder]):
+        is_same_side = paths.is_outside(path) == paths.is_outside(folder)
+        if self.kind != "folder" or not is_same_side or not within(path, [folder]):
             return False
         name = path.removeprefix(f"{self.location}/")
         return (not self.include or matcher(self.include)(name)) and not matcher(self.exclude)(name)
+
+    @property
+    def display_prefix(self) -> str:
+        """How the paths of its documents start, if it lies outside the project."""
+        if self.kind == "sitemap":
+            return self.location.rpartition("/")[0] + "/"
+        return self.display_path("") or self.location
 
     def display_path(self, name: str) -> str:
         """Return the path under which one of its documents is shown."""
@@ -112,7 +130,20 @@ def _is_printable(value: Any) -> bool:
 
 def load(root: str) -> dict[str, Source]:
     try:
-        record = json_records.load_settings(os.path.join(root, REGISTRY), FORMAT_VERSION)
+        return _sources(json_records.load_settings(os.path.join(root, REGISTRY), FORMAT_VERSION))
+    except DocumentError as error:
+        raise DocumentError(REGISTRY, error.cause) from None
+
+
+def parse(data: bytes) -> dict[str, Source]:
+    """Read a registry that is not in the work tree."""
+    record = json_records.parse(REGISTRY, data, any_encoding=True)
+    json_records.require_version(REGISTRY, record.get("version"), FORMAT_VERSION)
+    return _sources(record)
+
+
+def _sources(record: dict[str, Any] | None) -> dict[str, Source]:
+    try:
         listed = record.get("sources") if record else []
         if not isinstance(listed, list):
             raise ValueError("`sources` must be a list")
@@ -121,8 +152,6 @@ def load(root: str) -> dict[str, Source]:
             raise ValueError("two sources have the same `id`")
     except ValueError as error:
         raise DocumentError(REGISTRY, f"{error}; correct it") from None
-    except DocumentError as error:
-        raise DocumentError(REGISTRY, error.cause) from None
     return found
 
 

@@ -1,14 +1,16 @@
 """Look for conflicts on request, in a whole project or around some of its documents."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
 from truelore.conflicts.finder import ConflictFinder
 from truelore.conflicts.index import ConflictIndex
+from truelore.core.formatting import pluralize
 from truelore.git import file_listing
-from truelore.project import discovery, vaults
+from truelore.project import discovery, tombstones, vaults
+from truelore.project.access_classes import Reader, left_out
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse import conflict_proposals
@@ -17,8 +19,20 @@ from truelore.pulse.last_modified import Ages
 from truelore.pulse.target import PULSE_REPORTS
 
 
+def readable(versions: Mapping[str, str], reader: Reader, notices: list[str]) -> dict[str, str]:
+    """Return the documents that may be compared, and add a notice if there are others."""
+    kept = {path: version for path, version in versions.items() if reader.may_read(path)}
+    if hidden := len(versions) - len(kept):
+        notices.append(left_out(pluralize(hidden, "document")))
+    return kept
+
+
 def in_project(
-    project: Project, scopes: Sequence[str], facts: Sequence[str], finder: ConflictFinder
+    project: Project,
+    scopes: Sequence[str],
+    facts: Sequence[str],
+    finder: ConflictFinder,
+    reader: Reader,
 ) -> list[dict[str, Any]]:
     """Return the conflicts with a side under `scopes`; if there are facts, only theirs."""
     has_vaults = os.path.exists(os.path.join(project.root, hq.MANIFEST))
@@ -28,10 +42,13 @@ def in_project(
         for path in discovery.documents(project, files)
         if not index_files.is_index(path) and PULSE_REPORTS not in path
     }
+    versions = readable(versions, reader, finder.notices)
     if company := vaults.company_at(project.root, project.folder):
         scopes = [scope or hq.company_folder(company) for scope in scopes]
     chosen = {path for path in versions if discovery.within(path, scopes)}
-    with closing(ConflictIndex(conflict_proposals.index_path(project, ""))) as index:
+    with closing(
+        ConflictIndex(conflict_proposals.index_path(project, ""), tombstones.load(project))
+    ) as index:
         if facts:
             index.update(project.root, versions)
             found = finder.with_facts(index, facts)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from truelore.core.errors import DocumentError
 from truelore.project import paths
+from truelore.project.access_classes import Reader
 from truelore.pulse import report, state, status
 from truelore.pulse.run import Pulse
 from truelore.pulse.target import PulseRequest, PulseTarget
@@ -18,7 +19,11 @@ if TYPE_CHECKING:
 
 
 def run(
-    target: PulseTarget, request: PulseRequest, finder: Callable[[], "ConflictFinder"], force: bool
+    target: PulseTarget,
+    request: PulseRequest,
+    finder: Callable[[], "ConflictFinder"],
+    reader: Reader,
+    force: bool,
 ) -> dict[str, Any] | str:
     """Run the day's pulse and record it. Return its result, or why it was skipped."""
     already_ran = f"Pulse already ran for {target.slug} today. Skipping."
@@ -32,7 +37,7 @@ def run(
             return already_ran
         with suppress(DocumentError):
             request = state.with_todays_inputs(target, request)
-        result = Pulse(target, request, finder, dry_run=False).run()
+        result = Pulse(target, request, finder, reader, dry_run=False).run()
         health = result.health(target, request)
         # The report marks the day as done, so it comes last. A killed run may have left its line.
         recorded = [str(line.get("timestamp"))[:10] for line in state.health_lines(target)[-1:]]
@@ -40,5 +45,8 @@ def run(
             state.append_health(target, health)
         with suppress(DocumentError):
             status.record(target, result, health)
-        write_atomically(path, report.render(target, request, result).encode(errors="replace"))
-    return result.as_json(health) | {"report": paths.name_of(target.project.root, path)}
+        # Others read the report, so it shows no more than its own access class allows.
+        name, restrictions = paths.name_of(target.project.root, path), reader.restrictions
+        public = result.readable(Reader(restrictions, restrictions.classes_of(name)))
+        write_atomically(path, report.render(target, request, public).encode(errors="replace"))
+    return result.readable(reader).as_json(health) | {"report": name}

@@ -1,11 +1,13 @@
 """What a pulse found and did."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
 from truelore.core.findings import Finding
+from truelore.core.formatting import pluralize
 from truelore.policies.lint import FieldCheck
+from truelore.project.access_classes import Reader, left_out
 from truelore.pulse.staleness import StaleDocument
 from truelore.pulse.target import PulseRequest, PulseTarget
 
@@ -32,6 +34,33 @@ class PulseResult:
     notices: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     diff: str = ""
+    quoted: dict[Finding, str] = field(default_factory=dict)  # The other file that one quotes.
+
+    def readable(self, reader: Reader) -> "PulseResult":
+        """Return it without what it says about the files that `reader` may not see."""
+        if reader.may_read_all:
+            return self
+        may_read = reader.may_read
+        findings = [
+            f for f in self.findings if may_read(f.file) and may_read(self.quoted.get(f, f.file))
+        ]
+        conflicts = [
+            each | {"also": [copy for copy in each["also"] if may_read(copy["file"])]}
+            for each in self.contradictions
+            if may_read(each["a"]["file"]) and may_read(each["b"]["file"])
+        ]
+        notices = list(self.notices)
+        if hidden := len(self.findings) - len(findings):
+            notices.append(left_out(f"{pluralize(hidden, 'finding')} in documents"))
+        return replace(
+            self,
+            changed=list(filter(may_read, self.changed)),
+            stale=[each for each in self.stale if may_read(each.file)],
+            contradictions=conflicts,
+            policies={path: each for path, each in self.policies.items() if may_read(path)},
+            findings=findings,
+            notices=notices,
+        )
 
     def of_kind(self, *kinds: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.kind in kinds]

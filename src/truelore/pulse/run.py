@@ -12,7 +12,8 @@ from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.findings import Finding, Verdict
 from truelore.policies import lint, loader
 from truelore.policies.references import ReferenceResolver
-from truelore.project import discovery
+from truelore.project import discovery, tombstones
+from truelore.project.access_classes import Reader
 from truelore.project.presets import hq
 from truelore.pulse import conflict_proposals, document_cache, staleness, state
 from truelore.pulse.edits import apply, index_files
@@ -32,8 +33,11 @@ class Pulse:
         target: PulseTarget,
         request: PulseRequest,
         finder: Callable[[], "ConflictFinder"],
+        reader: Reader,
         dry_run: bool,
     ) -> None:
+        """It maintains every document, but compares only those that `reader` may see."""
+        self._reader = reader
         self._target, self._request, self._dry_run = target, request, dry_run
         self._project, self._make_finder = target.project, finder
         self._result = PulseResult()
@@ -56,7 +60,7 @@ class Pulse:
             result.notices.append(notice)
         self._step("reading the last pulse's state", self._load_state)
         if self._step("reading the documents", self._read):
-            planner = EditPlanner(target, self._files, self._summaries)
+            planner = EditPlanner(target, self._files, self._summaries, self._reader.restrictions)
             self._step("tagging", planner.tag)
             if self._step("dating the documents", self._date_documents):
                 self._step("stale marks", lambda: planner.mark(self._ages))
@@ -90,6 +94,12 @@ class Pulse:
 
     def _report_broken(self, path: str, line: int, kind: str, text: str, cause: str) -> None:
         self._result.findings.append(Finding(path, line, 1, kind, text, Verdict.BROKEN, cause))
+
+    def _report_conflict(
+        self, path: str, line: int, kind: str, text: str, other: str, cause: str
+    ) -> None:
+        self._report_broken(path, line, kind, text, cause)
+        self._result.quoted[self._result.findings[-1]] = other
 
     def _load_state(self) -> None:
         self._state = state.load(self._target, "seen")
@@ -137,7 +147,9 @@ class Pulse:
 
     def _index(self, planner: EditPlanner) -> None:
         root, saved = self._project.root, self._state.get("descriptions", {})
-        descriptions = Descriptions(root, self._files, self._summaries, self._dates, saved)
+        descriptions = Descriptions(
+            root, self._files, self._summaries, self._dates, saved, self._reader.restrictions
+        )
         planner.index(self._ages, descriptions)
         self._update_state("descriptions", descriptions.generated)
 
@@ -150,7 +162,7 @@ class Pulse:
     def _write(self, planner: EditPlanner) -> None:
         result, refused = self._result, planner.refused
         if self._dry_run:
-            result.diff = planner.changeset.diff()
+            result.diff = planner.changeset.diff(self._reader.may_read)
             result.changed = [name for name, _, _ in planner.changeset.changes()]
         else:
             apply.remove_temporary_files(self._project.root, self._files)
@@ -169,15 +181,18 @@ class Pulse:
 
     def _contradictions(self) -> None:
         from truelore.conflicts.index import ConflictIndex
+        from truelore.pulse.conflicts import readable
 
         target, request, result = self._target, self._request, self._result
         changed = result.changed and not self._dry_run
         versions = target.documents(target.files()) if changed else self._versions
         versions = {p: v for p, v in versions.items() if not index_files.is_index(p)}
+        versions = readable(versions, self._reader, result.notices)
         named = set(re.findall(r"[^\s/\"'`(\[]+\.md", " ".join(request.search_results_summary)))
         hits = [path for path in versions if posixpath.basename(path) in named]
         scope = target.scope
-        with closing(ConflictIndex(conflict_proposals.index_path(self._project, scope))) as index:
+        path = conflict_proposals.index_path(self._project, scope)
+        with closing(ConflictIndex(path, tombstones.load(self._project))) as index:
             found = self._finder.among(index, self._project.root, versions, hits)
             found = self._finder.with_facts(index, request.discovered_facts) + found
         result.judge = self._finder.name
@@ -186,7 +201,9 @@ class Pulse:
         for each in result.contradictions:
             a, b = (each["b"], each["a"]) if each["a"]["date"] is None else (each["a"], each["b"])
             cause = f'contradicts {b["file"]}:{b["line"]}: "{b["text"]}"'
-            self._report_broken(a["file"], a["line"], "contradiction", a["text"], cause)
+            self._report_conflict(
+                a["file"], a["line"], "contradiction", a["text"], b["file"], cause
+            )
 
     def _propose(
         self, found: list["Conflict"], covers: Callable[[str], bool]
@@ -208,6 +225,7 @@ class Pulse:
 
     def _policy_conflicts(self, own: list[loader.Policy]) -> None:
         others = loader.load(self._project.root, self._target.other_policies, [])
+        own, others = ([p for p in each if self._reader.may_read(p.path)] for each in (own, others))
         found = list(lint.conflicts(own, others, self._finder))
         if not found:
             return
@@ -221,7 +239,9 @@ class Pulse:
                 f"potential conflict: {policy.scope} {policy.title} vs {other.scope} {other.title} "
                 f'({theirs.file}:{theirs.line}: "{theirs.text}")'
             )
-            self._report_broken(ours.file, ours.line, "policy-conflict", ours.text, cause)
+            self._report_conflict(
+                ours.file, ours.line, "policy-conflict", ours.text, theirs.file, cause
+            )
 
     def _references(self, own: list[loader.Policy]) -> None:
         target, seen = self._target, set(self._state.get("references", ()))

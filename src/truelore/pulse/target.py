@@ -9,7 +9,7 @@ from truelore.core.errors import TrueloreError
 from truelore.git import file_listing
 from truelore.policies import scopes
 from truelore.policies.scopes import PolicyFolder
-from truelore.project import discovery, paths, vaults
+from truelore.project import access_classes, discovery, paths, vaults
 from truelore.project.presets import hq
 from truelore.project.project import Project
 
@@ -60,6 +60,11 @@ class PulseTarget(NamedTuple):
         opted_in = ["" if name == "." else name for name in names]
         inside = [name for name in opted_in if discovery.within(name, [self.scope])]
         return [self.scope] if discovery.within(self.scope, opted_in) else inside
+
+    def reader(self, named: Sequence[str] | None = None) -> access_classes.Reader:
+        """Return the reader with the `named` classes. No git command runs in a vault."""
+        restrictions = access_classes.load(self.project, use_git=not self.is_vault)
+        return access_classes.Reader(restrictions, access_classes.granted(named))
 
     def files(self) -> file_listing.Listing:
         """List the files as they are now. No git command runs in a vault."""

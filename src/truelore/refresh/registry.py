@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from truelore.core.errors import TrueloreError
-from truelore.project import paths, source_registry
+from truelore.project import access_classes, paths, source_registry
 from truelore.project.project import Project
 from truelore.project.source_registry import Source
 from truelore.refresh.sources import kinds, scope
@@ -25,7 +25,10 @@ def spec_of(project: Project, source: Source) -> SourceSpec:
 
 @contextmanager
 def editing(project: Project) -> Iterator[dict[str, Source]]:
-    """Yield the sources under a lock, and save them if they were changed."""
+    """Yield the sources under a lock, and save them if they were changed.
+
+    Changing a source's access class, or removing the source, lifts the class that it had.
+    """
     folder = paths.clone_state(project)
     os.makedirs(folder, mode=0o700, exist_ok=True)
     with locked(os.path.join(folder, "sources.lock")):
@@ -33,7 +36,14 @@ def editing(project: Project) -> Iterator[dict[str, Source]]:
         edited = dict(known)
         yield edited
         if edited != known:
+            access_classes.load(project)  # It must know the old classes to lift them.
             source_registry.save(project.root, edited.values())
+            before, after = ({s.restriction for s in each.values()} for each in (known, edited))
+            for source in after - before:
+                access_classes.impose(project, source)
+            for source in before - after:
+                if source.access != access_classes.PUBLIC:
+                    access_classes.lift(project, source.id)
 
 
 def add(project: Project, typed: str, fields: Mapping[str, Any]) -> tuple[Source, bool]:
@@ -93,6 +103,25 @@ def _find(known: Mapping[str, Source], name: str) -> Source:
 def remove(project: Project, names: Sequence[str]) -> list[Source]:
     with editing(project) as known:
         return [known.pop(_find(known, name).id) for name in names]
+
+
+def held_elsewhere(project: Project) -> list[Source]:
+    """Return the restrictions that are in force although the registry here does not give them."""
+    listed = {source.restriction for source in source_registry.load(project.root).values()}
+    return [each for each in access_classes.load(project).sources if each not in listed]
+
+
+def lift(project: Project, names: Sequence[str]) -> list[Source]:
+    """Lift the classes that the registry here no longer gives to these sources. Return them."""
+    held = held_elsewhere(project)
+    if unknown := set(names) - {source.id for source in held}:
+        raise TrueloreError(
+            f"{min(unknown)} has no access class from another branch. To change one that this "
+            f"registry gives, run: truelore source add {min(unknown)} --access public"
+        )
+    for name in names:
+        access_classes.lift(project, name)
+    return [source for source in held if source.id in names]
 
 
 def approve(project: Project, names: Sequence[str] | None) -> list[Source]:

@@ -10,7 +10,7 @@ from typing import Any
 from truelore.core.errors import TrueloreError
 from truelore.models import embedding
 from truelore.models.download import ModelError
-from truelore.project import source_registry, tombstones
+from truelore.project import access_classes, source_registry, tombstones
 from truelore.project.project import Project
 from truelore.refresh import export, fetch, purge, receipts, releases, subscriptions
 from truelore.refresh.candidate import Candidate
@@ -173,6 +173,8 @@ def _apply_access(run: RefreshRun) -> None:
             run.corpus.set_source_status(
                 name, statuses[name]._replace(access=run.sources[name].access)
             )
+            if run.corpus.live():  # So a person has accepted it.
+                access_classes.lift(run.project, name)
 
 
 def _purge(run: RefreshRun) -> None:

@@ -1,12 +1,11 @@
-"""Work out a reader's access classes, in the same way for every entry point."""
+"""Work out a reader's view of the index, in the same way for every entry point."""
 
-import os
 from collections.abc import Iterable
 
-from truelore.search.store import PUBLIC, View
+from truelore.project import access_classes
+from truelore.search.store import View
 
 
 def view(granted: Iterable[str] | None = None, folder: str = "") -> View:
     """Return the view with the public class, those in TRUELORE_ACCESS, and those `granted`."""
-    named = ",".join((os.environ.get("TRUELORE_ACCESS", ""), *(granted or ())))
-    return View(tuple(sorted({PUBLIC, *named.lower().replace(",", " ").split()})), folder)
+    return View(access_classes.granted(granted), folder)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from truelore.core.errors import DocumentError
-from truelore.project import discovery, paths, tombstones
+from truelore.project import access_classes, discovery, paths, tombstones
 from truelore.project.project import Project
 from truelore.project.tombstones import Tombstones
 from truelore.retrieval import stores
@@ -25,6 +25,8 @@ def open_store(project: Project) -> Store:
 def indexed_documents(project: Project) -> list[str]:
     """Return the documents to index. Those in an approved source are served from its release."""
     found = discovery.documents(project)
+    if restrictions := access_classes.load(project):  # This branch's registry may lack them.
+        found = [path for path in found if not restrictions.classes_of(path)]
     if not os.path.exists(os.path.join(project.root, ".truelore", "sources.json")):
         return found
     from truelore.project import source_registry

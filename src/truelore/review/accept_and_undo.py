@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from truelore.core.errors import DocumentError, TrueloreError
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
 from truelore.review import evidence
 from truelore.review.changeset import Changeset
@@ -22,6 +23,7 @@ from truelore.review.patches import Patch
 from truelore.review.proposal import Proposal
 
 _MIN_ID_LENGTH = 4
+_NO_ACCESS = "it changes a file of an access class that you lack; give it with `--access CLASS`"
 
 
 class Preview(NamedTuple):
@@ -32,8 +34,11 @@ class Preview(NamedTuple):
 
 
 class ReviewService:
-    def __init__(self, project: Project, handlers: Iterable[Handler]) -> None:
-        self.project = project
+    """The inbox as one reader sees it: without proposals that show another access class."""
+
+    def __init__(self, project: Project, handlers: Iterable[Handler], reader: Reader) -> None:
+        self.project, self.reader = project, reader
+        self.hidden: list[InboxItem] = []  # What the last listing left out.
         self.inbox = Inbox(project)
         self._handlers = {handler.kind: handler for handler in handlers}
 
@@ -65,7 +70,21 @@ class ReviewService:
             else item
             for item in stored.values()
         ]
-        return sorted(items, key=lambda item: (-item.proposal.score, item.proposal.id))
+        shown, self.hidden = list[InboxItem](), []
+        for item in items:
+            (shown if self._may_see(item) else self.hidden).append(item)
+        return sorted(shown, key=lambda item: (-item.proposal.score, item.proposal.id))
+
+    def _may_see(self, item: InboxItem) -> bool:
+        if self.reader.may_read_all:
+            return True
+        proposal, handler = item.proposal, self._handlers.get(item.proposal.kind)
+        paths = [each.source for each in proposal.evidence]
+        paths += handler.paths(proposal) if handler else []
+        return all(map(self.reader.may_read, [*paths, *(patch.name for patch in item.patches)]))
+
+    def _may_change(self, changeset: Changeset) -> bool:
+        return all(self.reader.may_read(name) for name, _, _ in changeset.changes())
 
     def pending(self) -> list[InboxItem]:
         return [item for item in self.items() if item.state == PENDING]
@@ -89,6 +108,10 @@ class ReviewService:
         for prefix in prefixes:
             matches = [item for item in items if item.proposal.id.startswith(prefix.lower())]
             matches = [item for item in matches if item.state == PENDING] or matches
+            if not matches and any(i.proposal.id.startswith(prefix.lower()) for i in self.hidden):
+                raise TrueloreError(
+                    f"{prefix} shows an access class that you lack. Give it with `--access CLASS`."
+                )
             if not matches or len(prefix) < _MIN_ID_LENGTH:
                 raise TrueloreError(f"no proposal has the id {prefix}. See `truelore review list`.")
             if len({item.proposal.id for item in matches}) > 1:
@@ -107,6 +130,8 @@ class ReviewService:
             except (Refusal, DocumentError) as error:
                 objections.append(str(error))
         verdict = handler.verdict(proposal)
+        if not self._may_change(changeset):
+            return Preview(proposal.title, "", verdict, [_NO_ACCESS])
         return Preview(handler.describe(proposal), changeset.diff(), verdict, objections)
 
     def _objections(self, proposal: Proposal) -> list[str]:
@@ -130,6 +155,8 @@ class ReviewService:
             if objections := self._objections(latest):
                 raise Refusal("; ".join(objections))
             self.handler(latest).apply(latest, changeset)
+            if not self._may_change(changeset):
+                raise Refusal(_NO_ACCESS)
             names = self._decide(InboxItem(latest, ACCEPTED), changeset)
         self.handler(latest).conclude(latest)
         return names

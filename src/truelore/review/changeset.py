@@ -1,7 +1,7 @@
 """Changes to several files, planned in memory so that they can be shown before any is made."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError
@@ -59,11 +59,13 @@ class Changeset:
             if before != self._after[name]:
                 yield name, before, self._after[name]
 
-    def diff(self) -> str:
+    def diff(self, is_shown: Callable[[str], bool] = lambda _: True) -> str:
         from difflib import unified_diff
 
         lines: list[str] = []
         for name, before, after in self.changes():
+            if not is_shown(name):
+                continue
             if after is None:
                 lines.append(f"deleted: {name}")
                 continue

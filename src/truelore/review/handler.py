@@ -24,6 +24,13 @@ class Handler(ABC):
     def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         """Plan the proposal's edits on the files as they are now, or raise Refusal."""
 
+    def paths(self, proposal: Proposal) -> list[str]:
+        """Return the files whose text it shows, besides those of its evidence.
+
+        Only a reader with the access classes of them all sees the proposal.
+        """
+        return []
+
     def verdict(self, proposal: Proposal) -> str:
         """Return the verdict on its references to code."""
         return Verdict.UNCHECKED

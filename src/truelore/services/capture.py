@@ -12,6 +12,7 @@ from truelore.core.errors import TrueloreError
 from truelore.judge import agent, factory
 from truelore.judge.base import Drafts, JudgeError
 from truelore.judge.embeddings import Embeddings
+from truelore.project.access_classes import Reader
 from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
 
@@ -21,6 +22,7 @@ _MANY_NOTES = 100
 
 class Capture(NamedTuple):
     checker: ReferenceChecker
+    reader: Reader
     embeddings: Embeddings
     judge_name: str | None
     dry_run: bool
@@ -33,7 +35,8 @@ class Capture(NamedTuple):
             raise TrueloreError(f"the note is longer than {_MAX_NOTE:,} characters. Shorten it.")
         note = note.encode(errors="replace").decode()
         finished = commits.gather(self.checker.project, since, commit, bool(note))
-        compounding = CompoundRun(self.checker, finished, note, self.embeddings)
+        finished = commits.without_restricted(finished, self.reader.restrictions)
+        compounding = CompoundRun(self.checker, self.reader, finished, note, self.embeddings)
         if drafts is not None:
             return compounding.run(agent.NAME, drafts, [], self.dry_run)
         judge = factory.choose(self.judge_name, self.embeddings)
@@ -45,7 +48,7 @@ class Capture(NamedTuple):
 
     def distillation(self, config: DistillConfig, accept: bool, read_all: bool) -> DistillRun:
         options = DistillOptions(self.dry_run, accept, read_all)
-        return DistillRun(self.checker, config, self.embeddings, options)
+        return DistillRun(self.checker, self.reader, config, self.embeddings, options)
 
     def distill_notes(
         self, distillation: DistillRun, progress: Callable[[int, int], None]
@@ -62,7 +65,13 @@ class Capture(NamedTuple):
 
 @contextmanager
 def open_capture(
-    project: Project, notify: Callable[[str], None], judge_name: str | None, dry_run: bool
+    project: Project,
+    reader: Reader,
+    notify: Callable[[str], None],
+    judge_name: str | None,
+    dry_run: bool,
 ) -> Iterator[Capture]:
     with closing(ReferenceChecker(project)) as checker:
-        yield Capture(checker, Embeddings(notify, project.config.embeddings), judge_name, dry_run)
+        yield Capture(
+            checker, reader, Embeddings(notify, project.config.embeddings), judge_name, dry_run
+        )

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from truelore.core.findings import Finding
+from truelore.core.findings import Finding, Verdict
+from truelore.core.formatting import pluralize
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.verify import baseline, since
 from truelore.verify.check import CheckReport, check
@@ -23,7 +25,7 @@ class CheckRequest(NamedTuple):
     write_baseline: bool = False
     fix: bool = False
     dry_run: bool = False
-    view: "View | None" = None  # Leaves out the documents of other access classes.
+    access: Sequence[str] = (access_classes.PUBLIC,)  # Findings in other classes are left out.
 
 
 class CheckResult(NamedTuple):
@@ -32,6 +34,7 @@ class CheckResult(NamedTuple):
     older: int  # How many findings were left out because of `since`,
     accepted: int  # and how many because of the baseline.
     diff: str
+    hidden: int = 0  # How many are broken in documents that the reader may not see.
 
     def as_json(self) -> dict[str, Any]:
         return self.report._asdict() | {
@@ -40,6 +43,7 @@ class CheckResult(NamedTuple):
             "older": self.older,
             "accepted": self.accepted,
             "diff": self.diff,
+            "hidden": self.hidden,
         }
 
 
@@ -55,15 +59,14 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
         else found.findings
     )
     older = len(found.findings) - len(new)
-    if request.view:
-        from truelore.services.redaction import Redactor
-
-        is_readable = Redactor(project, request.view).may_read
-        new = [finding for finding in new if is_readable(finding.file)]
     findings = new
     if request.use_baseline:
         findings = baseline.without(new, Counter(baseline.load(baseline_path)))
     accepted = len(new) - len(findings)
+    findings, hidden = _readable(project, findings, request.access)
+    if hidden:
+        what = f"{pluralize(hidden, 'broken reference')} in documents"
+        found.notices.append(f"{access_classes.left_out(what)}.")
     fixed, diff = list[Finding](), ""
     if request.fix:
         from truelore.verify import autofix
@@ -72,7 +75,19 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
         found.notices.extend(f"Not fixed: {failure}." for failure in failures)
         repaired = set() if request.dry_run else set(fixed)
         findings = [finding for finding in findings if finding not in repaired]
-    return CheckResult(found._replace(findings=findings), fixed, older, accepted, diff)
+    return CheckResult(found._replace(findings=findings), fixed, older, accepted, diff, hidden)
+
+
+def _readable(
+    project: Project, findings: list[Finding], classes: Sequence[str]
+) -> tuple[list[Finding], int]:
+    """Return the findings that the reader may see, and how many of the others are broken."""
+    if not findings:
+        return [], 0
+    reader = access_classes.Reader(access_classes.load(project), classes)
+    hidden = {file for file in {each.file for each in findings} if not reader.may_read(file)}
+    broken = [each for each in findings if each.file in hidden and each.verdict is Verdict.BROKEN]
+    return [each for each in findings if each.file not in hidden], len(broken)
 
 
 def report(
@@ -80,4 +95,4 @@ def report(
 ) -> CheckReport:
     """Check `paths` for a reader with `view`, with the default baseline, and change nothing."""
     scopes = [project.relative(path) for path in paths] or [""]
-    return run(project, CheckRequest(scopes, revision, strict, view=view)).report
+    return run(project, CheckRequest(scopes, revision, strict, access=view.access)).report

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 from truelore.core.errors import DocumentError
 from truelore.policies import cache, loader, matching, scopes
 from truelore.policies.matching import PolicyEvent
-from truelore.project import vaults
+from truelore.project import tombstones, vaults
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
 
 _ALIASES = {"start": "SessionStart", "request": "UserPromptSubmit", "tool": "PreToolUse"}
@@ -21,7 +22,7 @@ class PolicyExplanation(NamedTuple):
 
 
 def explain(
-    project: Project, event: str | None, text: str, intent: str, company: str | None
+    project: Project, event: str | None, text: str, intent: str, company: str | None, reader: Reader
 ) -> PolicyExplanation:
     """Without an `event`, `text` is a prompt; without either, a session starts."""
     home, problems = vaults.home_of(project), list[DocumentError]()
@@ -29,7 +30,8 @@ def explain(
         vaults.require_company(home, company)
     repository = scopes.repository_at(home, project.folder)
     folders = scopes.folders(home, company, repository or project.root)
-    rules = list(map(cache.rule_of, loader.load(project.root, folders, problems)))
+    found = [p for p in loader.load(project.root, folders, problems) if reader.may_read(p.path)]
+    rules = cache.rules_of(found, tombstones.load(project))
     event = event or ("request" if text else "start")
     name = _ALIASES.get(event, event)
     branch = project.git.branch() if project.git else ""

@@ -13,6 +13,7 @@ from truelore.judge import agent, schemas
 from truelore.judge.base import JudgeError
 from truelore.judge.schemas import Schema
 from truelore.project import discovery
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
 from truelore.pulse import conflict_proposals
 from truelore.pulse.last_modified import Ages
@@ -39,9 +40,10 @@ def propose(
     if not (given.learning or given.facts or given.conflicts or given.note):
         raise TrueloreError("there is nothing to propose. Give a learning, facts or conflicts.")
     _validate(project, given)
-    _check_access(project, view, given)
+    reader = Redactor(project, view).reader
+    _check_access(project, reader, given)
     outcome = Outcome([], [], [])
-    with open_capture(project, notify, "local", given.dry_run) as capture:
+    with open_capture(project, reader, notify, "local", given.dry_run) as capture:
         if given.learning or given.note:
             _propose_learning(capture, given, outcome)
         if given.facts:
@@ -72,15 +74,14 @@ def _validate(project: Project, given: Submission) -> None:
         raise TrueloreError(f"{error}. Nothing was stored; correct it and try again.") from None
 
 
-def _check_access(project: Project, view: View, given: Submission) -> None:
+def _check_access(project: Project, reader: Reader, given: Submission) -> None:
     """Even the reply to a quote would reveal what a hidden document says."""
     cited = [fact["source"]["file"] for fact in given.facts]
     cited += [pair[side]["file"] for pair in given.conflicts for side in "ab"]
-    redactor = Redactor(project, view)
     for file in cited:
         with suppress(TrueloreError):
             file = project.relative(file)
-        if not redactor.may_read(file):
+        if not reader.may_read(file):
             raise TrueloreError(f"{file} is of an access class that you lack. Nothing was stored.")
 
 

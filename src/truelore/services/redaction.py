@@ -2,9 +2,8 @@
 
 from functools import cached_property
 
-from truelore.project import source_registry, tombstones
+from truelore.project import access_classes, tombstones
 from truelore.project.project import Project
-from truelore.project.source_registry import Source
 from truelore.project.tombstones import Tombstones
 from truelore.review.proposal import Proposal
 from truelore.search.store import View
@@ -16,16 +15,8 @@ class Redactor:
         self.project, self.view = project, view
 
     @cached_property
-    def _forbidden(self) -> list[Source]:
-        sources = source_registry.load(self.project.root).values()
-        return [source for source in sources if source.access not in self.view.access]
-
-    @cached_property
-    def _forbidden_prefixes(self) -> tuple[str, ...]:
-        sources = self._forbidden
-        prefixes = [s.location.rpartition("/")[0] + "/" for s in sources if s.kind == "sitemap"]
-        prefixes += [s.display_path("") or s.location for s in sources if not s.is_in_project]
-        return tuple(prefixes)
+    def reader(self) -> access_classes.Reader:
+        return access_classes.Reader(access_classes.load(self.project), self.view.access)
 
     @cached_property
     def _retracted(self) -> Tombstones:
@@ -34,13 +25,11 @@ class Redactor:
     @property
     def may_read_all(self) -> bool:
         """Whether the reader has the access class of every source."""
-        return not self._forbidden
+        return self.reader.may_read_all
 
     def may_read(self, path: str) -> bool:
         """Return whether the reader has the access class of the document at `path`."""
-        if path.startswith(self._forbidden_prefixes):
-            return False
-        return not any(source.contains(path) for source in self._forbidden)
+        return self.reader.may_read(path)
 
     def may_review(self, proposal: Proposal) -> bool:
         return all(self.may_read(each.source) for each in proposal.evidence)

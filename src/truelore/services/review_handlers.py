@@ -6,6 +6,8 @@ from contextlib import closing, contextmanager
 from truelore.capture.compound.handler import LearningHandler
 from truelore.capture.distill.handler import EntryHandler
 from truelore.capture.reference_checker import ReferenceChecker
+from truelore.project import access_classes
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
 from truelore.pulse.conflict_proposals import ConflictHandler
 from truelore.refresh.gates.escalations import EscalationHandler
@@ -15,17 +17,19 @@ from truelore.sync.merge_conflicts import MergeConflictHandler
 
 
 @contextmanager
-def open_review_service(project: Project) -> Iterator[ReviewService]:
+def open_review_service(project: Project, reader: Reader | None = None) -> Iterator[ReviewService]:
+    """By default the reader has the access classes in TRUELORE_ACCESS."""
+    reader = reader or access_classes.reader(project)
     with closing(ReferenceChecker(project)) as checker:
         handlers = [
             EntryHandler(checker),
-            LearningHandler(checker),
+            LearningHandler(checker, reader),
             ConflictHandler(),
             EscalationHandler(),
             RetractionHandler(project),
             RemovalHandler(project),
             MergeConflictHandler(project),
         ]
-        service = ReviewService(project, handlers)
+        service = ReviewService(project, handlers, reader)
         service.inbox.finish_interrupted()
         yield service

@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing
 from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.core.errors import TrueloreError
-from truelore.project import paths
+from truelore.project import access_classes, paths
 from truelore.project.project import Project
 from truelore.retrieval import indexer, stores
 from truelore.retrieval.hits import Hit
@@ -14,7 +14,7 @@ from truelore.retrieval.search import MAX_HITS, Searcher
 from truelore.search.store import PROJECT, View
 from truelore.services.file_watch import FileWatch
 from truelore.system import sqlite_cache
-from truelore.system.stat import stat_key
+from truelore.system.stat import signature, stat_key
 
 if TYPE_CHECKING:
     from truelore.models.embedding import Embedder
@@ -45,6 +45,7 @@ class _Snapshot:
                 if watch.add_folders(project):
                     self.expires = 0
             self.personal = stores.personal_versions(project)
+            self.access_record = signature(access_classes.record_path(project))
             self.stat_keys = {
                 p: stat_key(f"{project.root}/{p}") for p in indexer.indexed_documents(project)
             }
@@ -56,6 +57,7 @@ class _Snapshot:
         return (
             time.monotonic() > self.expires
             or stores.personal_versions(self.project) != self.personal
+            or signature(access_classes.record_path(self.project)) != self.access_record
         )
 
     def has_changed(self, hit: Hit) -> bool:

@@ -1,12 +1,15 @@
 """Read finished work from git: its commits, their files and their diff."""
 
+import os
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from truelore.core.errors import TrueloreError
 from truelore.git.runner import Git
 from truelore.git.sync_trailer import LOCAL_TRAILER
 from truelore.judge.base import Excerpt
+from truelore.project.access_classes import Restrictions
 from truelore.project.project import Project
 from truelore.verify.code.filetypes import is_test
 
@@ -15,7 +18,14 @@ _MAX_DIFF_BYTES = 1024 * 1024
 _MAX_MESSAGE = 20_000
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A repository's settings can name programs to run for a diff or a signature.
-_SAFE_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_SAFE_DIFF = (
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+    "--no-renames",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+)
 _NOT_SYNCS = ("--invert-grep", "--fixed-strings", f"--grep={LOCAL_TRAILER}")
 _LOG = ("log", "--no-show-signature", "--no-merges", *_NOT_SYNCS, *_SAFE_DIFF)
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
@@ -69,6 +79,29 @@ def gather(
         edited = git.run("diff-index", "--name-only", "-z", "HEAD", "--").split("\0")[:-1]
         diff = _truncated_output(git, "diff-index", "--patch", *_SAFE_DIFF, "HEAD", "--") + diff
     return FinishedWork(commits, git.branch(), head, diff, edited)
+
+
+def without_restricted(work: FinishedWork, restrictions: Restrictions) -> FinishedWork:
+    """Leave out the files that have an access class: a candidate is a file that anyone may read."""
+    if not restrictions:
+        return work
+
+    def public(paths: Sequence[str]) -> list[str]:
+        return [path for path in paths if not restrictions.classes_of(path)]
+
+    commits = [c._replace(paths=public(c.paths), tests=public(c.tests)) for c in work.commits]
+    patches = re.split(r"(?m)^(?=diff --git )", work.diff)
+    diff = "".join(patch for patch in patches if public([_patched_file(patch)]))
+    return work._replace(commits=commits, diff=diff, uncommitted=public(work.uncommitted))
+
+
+def _patched_file(patch: str) -> str:
+    """Without renames, the header names one file twice. Git quotes an unusual name as C does."""
+    names = patch.partition("\n")[0].removeprefix("diff --git ")
+    name = names[: len(names) // 2]
+    if name.startswith('"'):
+        name = os.fsdecode(name[1:-1].encode().decode("unicode_escape").encode("latin-1"))
+    return name.removeprefix("a/")
 
 
 def _without_reverted(commits: list[Excerpt]) -> list[Excerpt]:

@@ -13,6 +13,7 @@ from truelore.core.errors import DocumentError
 from truelore.documents.document import Document
 from truelore.judge import base
 from truelore.project import discovery
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
 from truelore.text import words
 
@@ -75,10 +76,10 @@ def _dialect(document: Document) -> Dialect | None:
 
 
 class LearningStore:
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, reader: Reader) -> None:
         self.files: list[LearningFile] = []
         self.problems: list[str] = []
-        for path in sorted(discovery.documents(project)):
+        for path in sorted(filter(reader.may_read, discovery.documents(project))):
             if path.startswith("docs/") and basename(path).lower() not in _INDEXES:
                 try:
                     document = Document.load(project.root, path)

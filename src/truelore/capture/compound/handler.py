@@ -9,6 +9,7 @@ from truelore.capture.compound.existing_learnings import LearningStore, snake_ca
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.judge import base
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
@@ -30,13 +31,13 @@ _CHOICES = {
 class LearningHandler(Handler):
     kind = KIND
 
-    def __init__(self, checker: ReferenceChecker) -> None:
-        self._checker, self._root = checker, checker.project.root
+    def __init__(self, checker: ReferenceChecker, reader: Reader) -> None:
+        self._checker, self._reader, self._root = checker, reader, checker.project.root
 
     def _load_store(self) -> LearningStore:
         # A fresh project, since an earlier accept may have added documents.
         with Project(self._root) as project:
-            return LearningStore(project)
+            return LearningStore(project, self._reader)
 
     def discover(self, problems: list[str]) -> list[Proposal]:
         return candidates.load_all(self._root, problems)
@@ -51,6 +52,10 @@ class LearningHandler(Handler):
             return presentation.of_plain_candidate(proposal)
         location = promotion.location(learning, self._load_store())
         return presentation.of_learning(proposal, learning, location)
+
+    def paths(self, proposal: Proposal) -> list[str]:
+        learning = candidates.learning_of(proposal)
+        return [*learning.targets, *learning.related] if learning else []
 
     def _claims(self, proposal: Proposal) -> tuple[str, str]:
         """Return the text to check against the code, and the names that need not exist."""

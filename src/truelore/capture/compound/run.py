@@ -22,6 +22,7 @@ from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import commit_types
+from truelore.project.access_classes import Reader
 from truelore.review import patches
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Refusal
@@ -37,12 +38,17 @@ _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 class CompoundRun:
     def __init__(
-        self, checker: ReferenceChecker, finished: FinishedWork, note: str, embeddings: Embeddings
+        self,
+        checker: ReferenceChecker,
+        reader: Reader,
+        finished: FinishedWork,
+        note: str,
+        embeddings: Embeddings,
     ) -> None:
         self._checker, self._finished, self._embeddings = checker, finished, embeddings
         self._note = note
         self._root = checker.project.root
-        self._inbox, self._store = Inbox(checker.project), LearningStore(checker.project)
+        self._inbox, self._store = Inbox(checker.project), LearningStore(checker.project, reader)
         wanted = agent_memory.keywords(finished, note)
         self._memories, context = agent_memory.memories(self._root, wanted)
         context += agent_memory.conversations(self._root, finished.branch, wanted)

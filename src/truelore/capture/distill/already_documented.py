@@ -10,6 +10,7 @@ from truelore.core.findings import Verdict
 from truelore.documents.document import read_bytes
 from truelore.judge.local import rules
 from truelore.project import discovery
+from truelore.project.access_classes import Reader
 from truelore.text import injected_context, words
 
 _BARE_FACT = re.compile(
@@ -27,8 +28,10 @@ def _words_only(text: str) -> str:
 
 
 class DocumentedFacts:
-    def __init__(self, checker: ReferenceChecker, ignored: set[str], is_personal: bool) -> None:
-        self._checker = checker
+    def __init__(
+        self, checker: ReferenceChecker, reader: Reader, ignored: set[str], is_personal: bool
+    ) -> None:
+        self._checker, self._reader = checker, reader
         self._ignored = ignored  # The notes, and the knowledge base itself.
         # A personal knowledge base can be updated from anywhere, such as the home folder.
         self._is_project = bool(checker.project.git) or not is_personal
@@ -46,7 +49,7 @@ class DocumentedFacts:
         from truelore.verify.filters.document_type import by_path
 
         project, found = self._checker.project, {}
-        for path in discovery.documents(project):
+        for path in filter(self._reader.may_read, discovery.documents(project)):
             if path not in self._ignored and by_path(path, project.config) in (None, "living"):
                 try:
                     text = decode_loosely(read_bytes(project.root, path))
@@ -71,5 +74,6 @@ class DocumentedFacts:
                 return found[0].place or None
         longest = sorted(re.findall(r"[A-Za-z]{4,}", text)[1:], key=len)[-5:]
         paths = checkout.files_with(*longest) if len(longest) > 2 else []
-        paths = [path for path in paths if path not in self._ignored][:_FILES_TO_READ]
+        paths = [path for path in paths if path not in self._ignored]
+        paths = list(filter(self._reader.may_read, paths))[:_FILES_TO_READ]
         return next((path for path in paths if wanted in _words_only(checkout.text(path))), None)

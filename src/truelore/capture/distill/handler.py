@@ -52,6 +52,9 @@ class EntryHandler(Handler):
             lines.append(f"in place of: {details['replaces']}")
         return "\n".join(lines)
 
+    def paths(self, proposal: Proposal) -> list[str]:
+        return [config_of(proposal).knowledge_base]
+
     def _claims(self, proposal: Proposal) -> str:
         """A person's own knowledge spans projects, so this checkout says nothing about it."""
         is_exempt = proposal.is_personal or proposal.action in (RETIRE, TIDY)

@@ -13,10 +13,13 @@ from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.proposals import Proposer, from_notes
 from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.reference_checker import ReferenceChecker
+from truelore.core.errors import TrueloreError
+from truelore.core.formatting import pluralize
 from truelore.documents.document import Document
 from truelore.judge.base import Insight, Judge
 from truelore.judge.embeddings import Embeddings
 from truelore.project import discovery, paths
+from truelore.project.access_classes import Reader, left_out
 from truelore.project.distill_config import DistillConfig
 from truelore.retrieval import usage_stats
 from truelore.review import evidence
@@ -39,6 +42,7 @@ class DistillRun:
     def __init__(
         self,
         checker: ReferenceChecker,
+        reader: Reader,
         config: DistillConfig,
         embeddings: Embeddings,
         options: DistillOptions,
@@ -47,21 +51,35 @@ class DistillRun:
         self._config, self._options = config, options
         self._project, self._root = checker.project, checker.project.root
         self._handler = EntryHandler(checker)
-        self._review = ReviewService(checker.project, [self._handler])
+        self._review = ReviewService(checker.project, [self._handler], reader)
+        self._reader = reader
         self._accepted: list[Proposal] = []
         self._duplicates = 0
 
     def _begin(self, judge: str, names: list[str]) -> KnowledgeBase:
         config = self._config
-        self._judge, self._names = judge, names
+        for output in (config.knowledge_base, config.archive):
+            if not self._may_read(output):
+                raise TrueloreError(
+                    f"{output} is of an access class that you lack. Give it with `--access CLASS`."
+                )
+        self._judge, self._names = judge, list(filter(self._may_read, names))
         self._log = ReadLog(self._review.inbox, config, judge)
         own = {*names, config.knowledge_base, config.archive}
-        self._documented = DocumentedFacts(self._checker, own, config.is_personal)
+        self._documented = DocumentedFacts(self._checker, self._reader, own, config.is_personal)
         self._extractor = Extractor(config, self._checker, self._documented)
+        if hidden := len(names) - len(self._names):
+            self._extractor.problems.append(left_out(pluralize(hidden, "note")))
         base = KnowledgeBase.load(Changeset(self._root), config)
         for entry in base.entries:  # Record their ages before this run moves `last_updated`.
             self._log.days_unreviewed(entry, base.last_updated)
         return base
+
+    def _may_read(self, name: str) -> bool:
+        if self._reader.may_read_all:
+            return True
+        target = os.path.realpath(paths.path_of(self._root, name))  # It may be a link.
+        return all(map(self._reader.may_read, (name, paths.name_of(self._root, target))))
 
     def _notes_if_any(self) -> list[str]:
         has_notes = os.path.exists(paths.path_of(self._root, self._config.directory))
@@ -86,7 +104,8 @@ class DistillRun:
         if note := next((each for each in (name, in_notes) if each in self._names), None):
             return note
         is_output = name in (config.knowledge_base, config.archive)
-        return name if not is_output and name in discovery.documents(self._project) else None
+        is_document = name in discovery.documents(self._project) and self._may_read(name)
+        return name if is_document and not is_output else None
 
     def review_entries(self) -> dict[str, Any]:
         base = self._begin("local", self._notes_if_any())
@@ -139,7 +158,11 @@ class DistillRun:
         return self._review.inbox.offer(proposals, self._options.dry_run)
 
     def _accept(self, proposal: Proposal) -> None:
+        may_quote, config = self._reader.restrictions.may_quote, self._config
+        outputs = config.knowledge_base, config.claude_md
         try:
+            if not all(may_quote(e.source, name) for e in proposal.evidence for name in outputs):
+                raise Refusal("it would leave its access class, which a person must decide")
             self._review.accept(proposal)
             self._accepted.append(proposal)
         except Refusal as refusal:

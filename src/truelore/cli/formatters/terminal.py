@@ -45,7 +45,7 @@ def summary(request: CheckRequest, result: CheckResult) -> str:
     report = result.report
     if not report.documents and not report.skipped:
         return "There are no Markdown documents to check here."
-    broken = len(report.broken)
+    broken = len(report.broken) + result.hidden
     outcome = pluralize(broken, "broken reference") if broken else "Nothing broken"
     since = f" since {request.since}" if request.since else ""
     sentences = [f"{outcome}{since} in {pluralize(report.documents, 'document')}."]

@@ -8,6 +8,7 @@ from contextlib import suppress
 from truelore.core.errors import DocumentError
 from truelore.git.file_listing import Listing
 from truelore.project import vaults
+from truelore.project.access_classes import Restrictions
 from truelore.pulse.document_cache import DocumentSummary
 from truelore.pulse.edits import index_files
 from truelore.pulse.last_modified import Ages
@@ -22,14 +23,17 @@ class Descriptions:
         summaries: Mapping[str, DocumentSummary],
         ages: Ages,
         saved: Mapping[str, Sequence[str]],
+        restrictions: Restrictions,
     ) -> None:
         self.generated: dict[str, list[str]] = {}  # Each child's recent ones, for the next run.
         self._root, self._files, self._summaries = root, files, summaries
-        self._ages, self._saved = ages, saved
+        self._ages, self._saved, self._restrictions = ages, saved, restrictions
 
     def current(self, folder: str, name: str) -> str:
         path = posixpath.join(folder, name)
-        found = self._declared(path)
+        index = posixpath.join(folder, index_files.NAME)
+        may_quote = self._restrictions.may_quote(_document_of(path), index)
+        found = self._declared(path) if may_quote else None
         text = found if isinstance(found, str) and found.strip() else _by_name(name)
         self.generated[path] = list(dict.fromkeys((text, *self._saved.get(path, ()))))[:3]
         return text

@@ -7,12 +7,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import partial
+from typing import Any
 
 from truelore.core.errors import DocumentError
 from truelore.documents import edits
 from truelore.documents.document import Document
 from truelore.git.file_listing import Listing
 from truelore.project import discovery, vaults
+from truelore.project.access_classes import Reader, Restrictions
 from truelore.project.presets import hq
 from truelore.pulse.document_cache import STALE_FIELD, DocumentSummary, content_hash
 from truelore.pulse.edits import index_files, tags
@@ -24,8 +26,14 @@ from truelore.review.changeset import Changeset
 
 class EditPlanner:
     def __init__(
-        self, target: PulseTarget, files: Listing, summaries: Mapping[str, DocumentSummary]
+        self,
+        target: PulseTarget,
+        files: Listing,
+        summaries: Mapping[str, DocumentSummary],
+        restrictions: Restrictions,
     ) -> None:
+        self._restrictions = restrictions
+        self._taggers: dict[frozenset[str], tags.Tagger] = {}
         self.changeset = Changeset(target.project.root)
         self.tagged: list[str] = []
         self.marked: list[str] = []
@@ -60,7 +68,7 @@ class EditPlanner:
         candidates = (path for path in self._editable if not self._is_exempt(path))
         if not (untagged := [p for p in candidates if tags.is_untagged(p, self._summaries[p])]):
             return
-        tagger = tags.Tagger(self._summaries, vaults.load_yaml(self._target.home, hq.ONTOLOGY))
+        ontology = vaults.load_yaml(self._target.home, hq.ONTOLOGY)
         for path in untagged:
             if len(self.tagged) == tags.MAX_PER_RUN:
                 break
@@ -68,9 +76,17 @@ class EditPlanner:
                 # Checked now, or a read-only file would count towards the limit in every run.
                 if not os.access(os.path.join(self.changeset.root, path), os.W_OK):
                     raise DocumentError(path, "it is read-only, and was left alone")
-                self.changeset.put(tagger.tagged(self._document(path)))
+                self.changeset.put(self._tagger(path, ontology).tagged(self._document(path)))
                 self.tagged.append(path)
         self.untagged = len(untagged) - len(self.tagged)
+
+    def _tagger(self, path: str, ontology: Mapping[str, Any]) -> tags.Tagger:
+        """Tags and related documents come only from what every reader of `path` may see."""
+        if (classes := self._restrictions.classes_of(path)) not in self._taggers:
+            may_read = Reader(self._restrictions, classes).may_read
+            visible = {name: each for name, each in self._summaries.items() if may_read(name)}
+            self._taggers[classes] = tags.Tagger(visible, ontology)
+        return self._taggers[classes]
 
     def _document(self, path: str) -> Document:
         document = self.changeset.document(path)
@@ -120,4 +136,8 @@ class EditPlanner:
                     self.changeset.put(after.document)
                     self.indexed.append(path)
                     self.rows_added += after.added
-                    self.rows_removed += [f"{path} lost the row {row}" for row in after.removed]
+                    self.rows_removed += [self._loss(path, row) for row in after.removed]
+
+    def _loss(self, index: str, row: str) -> str:
+        is_restricted = self._restrictions.classes_of(index)
+        return "A restricted index lost a row" if is_restricted else f"{index} lost the row {row}"

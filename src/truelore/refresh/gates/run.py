@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 from typing import Any, NamedTuple
 
-from truelore.project import source_registry, tombstones
+from truelore.project import access_classes, source_registry, tombstones
 from truelore.refresh import convert, registry
 from truelore.refresh.candidate import Candidate
 from truelore.refresh.context import RefreshRun
 from truelore.refresh.sources.kinds import CONNECTORS
-from truelore.releases.store import Release, SourceStatus
+from truelore.releases.store import DocumentVersion, Release, SourceStatus
 from truelore.retrieval.hits import format_duration
 from truelore.system.cache import digest
 from truelore.system.parallel import map_in_order
@@ -91,7 +91,7 @@ def freshness(run: RefreshRun, candidate: Candidate) -> GateResult:
 
 def leakage(run: RefreshRun, candidate: Candidate) -> GateResult:
     known, retracted = source_registry.load(run.project.root), tombstones.load(run.project)
-    new = set(candidate.new)
+    new, restrictions = set(candidate.new), access_classes.load(run.project)
     unscreened = [
         version
         for version in candidate.after.values()
@@ -103,6 +103,11 @@ def leakage(run: RefreshRun, candidate: Candidate) -> GateResult:
             source = known.get(version.source)
             if source and version.access != source.access:
                 yield f"{source.id} would be served as `{version.access}`, not `{source.access}`"
+            elif source and (lost := _lost_classes(restrictions, source, version)):
+                yield (
+                    f"{version.path} has the class `{min(lost)}`, and {source.id} would serve it "
+                    f"as `{source.access}`; --exclude it there, or lift the class"
+                )
         for first in range(0, len(unscreened), _BATCH):
             run.check_deadline()
             batch = [v for v in unscreened[first : first + _BATCH] if v.source in known]
@@ -114,6 +119,18 @@ def leakage(run: RefreshRun, candidate: Candidate) -> GateResult:
             yield from [f"{version.path}, {leak}" for version, leak in leaks if leak]
 
     return result("leakage", faults(), "no secret, personal data or retracted text")
+
+
+def _lost_classes(
+    restrictions: access_classes.Restrictions,
+    source: source_registry.Source,
+    version: DocumentVersion,
+) -> frozenset[str]:
+    """Return the classes that an overlapping source, or another branch, gives to the same file."""
+    if source.kind != "folder":
+        return frozenset()
+    file = version.path if source.is_in_project else f"{source.location}/{version.name}"
+    return restrictions.classes_of(file) - {source.access}
 
 
 def _leak(job: tuple[str, bool, tuple[str, ...]]) -> str:

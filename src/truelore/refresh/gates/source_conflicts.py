@@ -31,8 +31,9 @@ def find(run: RefreshRun, candidate: Candidate) -> list[Concern]:
         factory.choose("local", embeddings), embeddings, run.deadline - time.monotonic()
     )
     versions = {name: version.digest for name, version in documents.items()}
+    index_path = os.path.join(run.project.cache_folder, "disputes.db")
     with (
-        closing(ConflictIndex(os.path.join(run.project.cache_folder, "disputes.db"))) as index,
+        closing(ConflictIndex(index_path, run.retracted)) as index,
         TemporaryDirectory(dir=run.project.cache_folder) as folder,
     ):
         for name in index.touched(versions):

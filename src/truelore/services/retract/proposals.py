@@ -1,5 +1,6 @@
 """Retractions in the inbox: one that an agent asks for, and the removal of retracted copies."""
 
+import re
 from collections.abc import Iterator
 
 from truelore.core.errors import DocumentError, TrueloreError
@@ -48,6 +49,9 @@ class RetractionHandler(Handler):
         self._project = project
         self._ids: set[str] = set()
 
+    def paths(self, proposal: Proposal) -> list[str]:
+        return [re.sub(r":[\d-]+$", "", proposal.details["target"])]
+
     def describe(self, proposal: Proposal) -> str:
         return (
             f"{proposal.title}: {proposal.details['reason']}\n\n"
@@ -81,6 +85,9 @@ class RemovalHandler(Handler):
 
     def __init__(self, project: Project) -> None:
         self._project = project
+
+    def paths(self, proposal: Proposal) -> list[str]:
+        return [proposal.details["path"]]
 
     def discover(self, problems: list[str]) -> list[Proposal]:
         project, found = self._project, []

@@ -6,6 +6,7 @@ from truelore.core.findings import Claim, Finding
 from truelore.documents.document import Document
 from truelore.documents.outline import Link
 from truelore.documents.parsers import PAGE_SUFFIXES
+from truelore.project import access_classes
 from truelore.verify.claims.reference import URL_SCHEME, Reference
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
@@ -118,7 +119,8 @@ class LinkKind(Kind):
     ) -> Rename | None:
         proof, step = removal
         if proof.kind == "anchor":
-            return _renamed_heading(history, claim, proof.place, step)
+            may_quote = _may_quote(history.checkout, proof.place, document)
+            return _renamed_heading(history, claim, proof.place, step) if may_quote else None
         move = file_renames.destination(history, proof.place, step)
         if move is None:
             return None
@@ -193,6 +195,11 @@ def _has_loose_slugs(checkout: Checkout, claim: Claim, place: str) -> bool:
     return claim.detail == "wikilink" or is_a_note or targets.is_page(checkout, place)
 
 
+def _may_quote(checkout: Checkout, place: str, document: str) -> bool:
+    """A finding in `document` must not show a heading of another access class."""
+    return access_classes.load(checkout.project).may_quote(place, document)
+
+
 def _with_fragment(claim: Claim, slug: str, title: str) -> str:
     return f"{claim.text.partition('#')[0]}#{title if claim.detail == 'wikilink' else slug}"
 
@@ -223,7 +230,8 @@ def _missing_heading(
 
     titles = {slug: title for slug, title, _ in anchors.of_file(checkout, place).headings}
     close = get_close_matches(fragment.lower(), titles, n=1, cutoff=0.75)
-    suggestion = _with_fragment(claim, close[0], titles[close[0]]) if close else None
+    is_shown = close and _may_quote(checkout, place, document)
+    suggestion = _with_fragment(claim, close[0], titles[close[0]]) if is_shown else None
     owner = "this file" if place == document else place
     part = "block" if "#^" in claim.name else "heading"
     return StaticError(f"{owner} has no such {part}", suggestion, "anchor")

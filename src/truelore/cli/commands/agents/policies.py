@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
-from truelore.cli.options import add_json
+from truelore.cli.options import add_access, add_json
 from truelore.cli.output import as_json, notice_each, one_line, styled
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.services.policies import EVENTS, explain
 
@@ -17,12 +18,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--intent", metavar="TEXT", default="", help="what the assistant has said it will do")
     add("--company", metavar="SLUG", help="the active company")
     add("--all", action="store_true", help="also show those that do not apply")
+    add_access(parser)
     add_json(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
     text = " ".join(options.text)
-    found = explain(project, options.event, text, options.intent, options.company)
+    reader = access_classes.reader(project, options.access)
+    found = explain(project, options.event, text, options.intent, options.company, reader)
     notice_each(found.problems)
     applying = [each for each in found.policies if each["applies"]]
     shown = found.policies if options.all else applying

@@ -5,9 +5,10 @@ from typing import Any
 
 from truelore.capture.compound import presentation
 from truelore.cli.input_files import read_proposal
-from truelore.cli.options import add_capture_options
+from truelore.cli.options import add_access, add_capture_options
 from truelore.cli.output import as_json, notice, notice_each, one_line, plain
 from truelore.judge import agent
+from truelore.project import access_classes
 from truelore.project.config import CONFIG_PATH
 from truelore.project.project import Project
 from truelore.services.capture import open_capture
@@ -25,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_range("--commit", metavar="REF", help="this commit alone")
     add("--note", metavar="TEXT", default="", help="your own account of the work")
     add("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
+    add_access(parser)
     add_capture_options(parser)
 
 
@@ -35,7 +37,8 @@ def run(project: Project, options: Namespace) -> int:
     drafts = None
     if options.proposal:
         drafts = agent.drafts(options.proposal, read_proposal(project, options.proposal))
-    with open_capture(project, notice, options.judge, options.dry_run) as capture:
+    reader = access_classes.reader(project, options.access)
+    with open_capture(project, reader, notice, options.judge, options.dry_run) as capture:
         report = capture.compound(options.note, options.since, options.commit, drafts)
     notice_each(report["problems"])
     if options.json:

@@ -6,10 +6,11 @@ from truelore.capture.distill import setup
 from truelore.cli import prompts
 from truelore.cli.formatters.distilled import render_report
 from truelore.cli.input_files import read_proposal
-from truelore.cli.options import add_capture_options
+from truelore.cli.options import add_access, add_capture_options
 from truelore.cli.output import Progress, as_json, notice, notice_each, plain
 from truelore.core.errors import TrueloreError
 from truelore.judge import agent
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.services.capture import open_capture
 
@@ -25,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_mode("--setup", action="store_true", help="choose the settings, question by question")
     add_mode("--review", action="store_true", help="propose what to retire, merge or confirm")
     add_mode("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
+    add_access(parser)
     add_capture_options(parser)
 
 
@@ -39,7 +41,8 @@ def run(project: Project, options: Namespace) -> int:
         print(as_json(agent.insight_schema(config.categories), indent=2))
         return 0
     accept = options.yes or (config.auto_accept and not options.review)
-    with open_capture(project, notice, options.judge, options.dry_run) as capture:
+    reader = access_classes.reader(project, options.access)
+    with open_capture(project, reader, notice, options.judge, options.dry_run) as capture:
         distillation = capture.distillation(config, accept, options.all)
         if options.review:
             report = distillation.review_entries()

@@ -4,8 +4,10 @@ import os
 from argparse import ArgumentParser, Namespace
 
 from truelore.cli.formatters import github, terminal
+from truelore.cli.options import add_access
 from truelore.cli.output import as_json, notice, plain
 from truelore.core.errors import TrueloreError
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.services import check
 from truelore.verify import baseline
@@ -26,6 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--baseline", metavar="FILE", help="accepted findings (default: .truelore/baseline.json)")
     add("--write-baseline", action="store_true", help="accept all current findings")
     add("--no-baseline", action="store_true", help="report accepted findings too")
+    add_access(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
@@ -50,6 +53,7 @@ def run(project: Project, options: Namespace) -> int:
         write_baseline=options.write_baseline,
         fix=options.fix,
         dry_run=options.dry_run,
+        access=access_classes.granted(options.access),
     )
     result = check.run(project, request)
     report = result.report
@@ -73,4 +77,4 @@ def run(project: Project, options: Namespace) -> int:
             print(sarif.render(report.findings, report.notices))
         elif report.findings:
             print(github.render(report.findings))
-    return 1 if report.broken else 0
+    return 1 if report.broken or result.hidden else 0

@@ -4,9 +4,10 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from truelore.cli import conflict_options
-from truelore.cli.options import add_conflict_options
+from truelore.cli.options import add_access, add_conflict_options
 from truelore.cli.output import as_json, bold, notice_each, one_line
 from truelore.core.formatting import pluralize
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.pulse.conflicts import in_project
 
@@ -20,13 +21,15 @@ _SHOWN = 50
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="one side's documents or folders")
+    add_access(parser)
     add_conflict_options(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
     scopes = [project.relative(path) for path in options.paths] or [options.focus]
     finder = conflict_options.make(project, options, may_ask=not options.json)
-    conflicts = in_project(project, scopes, options.fact or [], finder)
+    reader = access_classes.reader(project, options.access)
+    conflicts = in_project(project, scopes, options.fact or [], finder, reader)
     notice_each(finder.notices)
     if options.json:
         rest = {"judge": finder.name, "complete": finder.is_complete, "notices": finder.notices}

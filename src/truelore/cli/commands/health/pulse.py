@@ -6,7 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from truelore.cli import input_files
-from truelore.cli.options import add_conflict_options
+from truelore.cli.options import add_access, add_conflict_options
 from truelore.cli.output import as_json, notice, notice_each, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
@@ -44,6 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_mode("--background", action="store_true", help="start it, and return at once")
     add_mode("--undo", action="store_true", help="revert the last run's edits")
     add_mode("--opt-in", metavar="DIR", help="let the pulse edit this folder from now on")
+    add_access(parser)
     add_conflict_options(parser)
 
 
@@ -70,11 +71,13 @@ def run(project: Project, options: Namespace) -> int:
         return conflict_options.make(project, options)
 
     result: dict[str, Any] | str
+    reader = target.reader(options.access)
     if options.dry_run:
-        outcome = Pulse(target, request, finder, dry_run=True).run()
-        result = outcome.as_json(outcome.health(target, request)) | {"diff": outcome.diff}
+        outcome = Pulse(target, request, finder, reader, dry_run=True).run()
+        shown = outcome.readable(reader)
+        result = shown.as_json(outcome.health(target, request)) | {"diff": shown.diff}
     else:
-        result = daily.run(target, request, finder, options.force)
+        result = daily.run(target, request, finder, reader, options.force)
     if isinstance(result, str):  # Why it was skipped.
         notice("--force runs it again.")
         last = (state.health_lines(target) or [{"company": target.slug}])[-1]
@@ -115,7 +118,7 @@ def _start_in_background(project: Project, request: PulseRequest, options: Names
     if options.dry_run:
         raise TrueloreError("--dry-run only prints, so it cannot go with --background.")
     arguments = ["-C", project.folder] if options.folder else []
-    arguments += ["pulse", "--input", "-"]
+    arguments += ["pulse", "--input", "-", *(f"--access={name}" for name in options.access or ())]
     for name in ("force", "rules_only", "download_model", "judge", "budget"):
         if value := getattr(options, name):
             flag = f"--{name.replace('_', '-')}"

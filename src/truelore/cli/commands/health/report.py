@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from truelore.cli.options import add_access
 from truelore.cli.output import as_json
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.retrieval import access
 from truelore.services import health, status
@@ -28,5 +29,6 @@ def run(project: Project, options: Namespace) -> int:
         return 0
     report = health.findings(project, view)
     found = {"findings": [finding.as_json() for finding in report.findings]}
-    print(as_json(status.of(project, options.company) | report._asdict() | found))
+    summary = status.of(project, options.company, access_classes.reader(project, options.access))
+    print(as_json(summary | report._asdict() | found))
     return 0

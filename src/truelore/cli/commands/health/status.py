@@ -3,9 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from truelore.cli.options import add_json
+from truelore.cli.options import add_access, add_json
 from truelore.cli.output import as_json, one_line
 from truelore.core.formatting import pluralize
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.services import status
 
@@ -22,11 +23,12 @@ _COLUMNS = {
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--company", metavar="SLUG", help="the company")
+    add_access(parser)
     add_json(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
-    summary = status.of(project, options.company)
+    summary = status.of(project, options.company, access_classes.reader(project, options.access))
     if options.json:
         print(as_json(summary))
         return 0

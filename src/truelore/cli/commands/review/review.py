@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from truelore.cli import prompts
-from truelore.cli.options import add_json
+from truelore.cli.options import add_access, add_json
 from truelore.cli.output import as_json, bold, notice, notice_each, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.review.accept_and_undo import ReviewService
 from truelore.review.handler import Refusal
@@ -32,11 +33,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--all", action="store_true", help="list decided items too; accept or reject all that wait")
     add("--set", action="append", metavar="FIELD=TEXT", help="with edit (default: open $EDITOR)")
     add("--reason", metavar="TEXT", default="", help="with reject: a private note on why")
+    add_access(parser)
     add_json(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
-    with open_review_service(project) as service:
+    with open_review_service(project, access_classes.reader(project, options.access)) as service:
         try:
             if options.action is None and sys.stdin.isatty() and not options.json:
                 _review_interactively(service)
@@ -55,6 +57,9 @@ def run(project: Project, options: Namespace) -> int:
             return 0
         finally:
             notice_each(service.inbox.problems)
+            waiting = [item for item in service.hidden if item.state == PENDING]
+            if waiting and not options.ids:
+                notice_each([access_classes.left_out(pluralize(len(waiting), "proposal"))])
 
 
 def _selected(service: ReviewService, options: Namespace) -> list[InboxItem]:

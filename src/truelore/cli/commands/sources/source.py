@@ -15,12 +15,13 @@ EXAMPLES = (
     "source add ../handbook --owner platform",
     "source add https://docs.example.com/sitemap.xml --max-age 2d --access staff",
     "source remove handbook",
+    "source lift payroll",
 )
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("action", nargs="?", choices=("add", "list", "remove", "approve"), default="list")
+    add("action", nargs="?", choices=("add", "list", "remove", "approve", "lift"), default="list")
     names = "a folder, file, git repository, page or sitemap"
     add("names", nargs="*", metavar="PATH_URL_OR_ID", help=names)
     add("--id", metavar="NAME", help="its name (default: from its location)")
@@ -42,7 +43,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(project: Project, options: Namespace) -> int:
     if options.action == "list":
-        return _list(list_sources(project), options)
+        return _list(list_sources(project), registry.held_elsewhere(project), options)
     if not options.names and not (options.all and options.action == "approve"):
         wanted = "a path or URL" if options.action == "add" else "a source's id"
         raise TrueloreError(
@@ -55,9 +56,15 @@ def run(project: Project, options: Namespace) -> int:
         done = [(source, "Added" if is_new else "Updated") for source, is_new in added]
     elif options.action == "remove":
         done = [(source, "Removed") for source in registry.remove(project, options.names)]
+    elif options.action == "lift":
+        done = [(each, "Lifted the class of") for each in registry.lift(project, options.names)]
     else:
         approved = registry.approve(project, None if options.all else options.names)
         done = [(source, "Approved") for source in approved]
+    names = {source.id for source, _ in done}
+    for held in registry.held_elsewhere(project):
+        if held.id in names:
+            notice(_still_held(held))
     if options.json:
         listed = [source._asdict() for source, _ in done]
         print(as_json((listed[0] if len(listed) == 1 else {}) | {"sources": listed}))
@@ -70,10 +77,21 @@ def run(project: Project, options: Namespace) -> int:
     return 0
 
 
-def _list(rows: list[dict[str, Any]], options: Namespace) -> int:
+def _still_held(source: Source) -> str:
+    return one_line(
+        f"{source.location} keeps the class `{source.access}` from another registry. It holds "
+        f"while the default branch gives it, and then until: truelore source lift {source.id}"
+    )
+
+
+def _list(rows: list[dict[str, Any]], held: list[Source], options: Namespace) -> int:
     if options.json:
-        print(as_json({"sources": rows}))
+        fields = ("id", "kind", "location", "access", "include", "exclude")
+        classes = [{name: getattr(source, name) for name in fields} for source in held]
+        print(as_json({"sources": rows, "held_classes": classes}))
         return 0
+    for source in held:
+        notice(_still_held(source))
     for row in rows:
         state = f"last read {row['read'] or 'never'}" if row["approved"] else "not approved here"
         terms = [row["authority"], row["access"], f"max age {row['max_age']}"]

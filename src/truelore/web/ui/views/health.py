@@ -8,7 +8,6 @@ from truelore.core.formatting import pluralize
 from truelore.documents.parsers import is_document
 from truelore.project import vaults
 from truelore.services import health, status
-from truelore.services.redaction import Redactor
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import PageRequest, link_to
@@ -24,7 +23,7 @@ def view(request: PageRequest, is_live: bool = True) -> Html:
         company = company or companies[0]
         options = ((c, link_to("health", company=c), c == company) for c in companies)
         chooser = components.switch("Company", options)
-    summary = status.of(project, company)
+    summary = status.of(project, company, request.redactor.reader)
     days = health.trend(summary["history"])
     waiting = summary["waiting"]
     tiles = tag(
@@ -45,7 +44,7 @@ def view(request: PageRequest, is_live: bool = True) -> Html:
         tiles,
         components.section(
             "Most worth doing",
-            _chores(summary["next"], request.redactor, is_live),
+            _chores(summary["next"], is_live),
             bool(days and summary["next"])
             and tag("p.quiet.note", "Chores in documents are as the last pulse found them."),
         ),
@@ -91,7 +90,7 @@ def _last_pulse(day: date | None) -> Html:
     return _tile("Last pulse", when, str(day))
 
 
-def _chores(chores: list[dict[str, Any]], redactor: Redactor, is_live: bool) -> Html:
+def _chores(chores: list[dict[str, Any]], is_live: bool) -> Html:
     if not chores:
         return components.empty_state(
             "Nothing", "The last pulse left no chore, and the inbox is empty."
@@ -100,8 +99,7 @@ def _chores(chores: list[dict[str, Any]], redactor: Redactor, is_live: bool) -> 
         tag(
             "li",
             tag("span", chore["what"], " ", components.badge(f"{chore['count']:,}")),
-            redactor.may_read(chore["start"].rpartition(":")[0])
-            and _starting_point(chore["start"], is_live),
+            _starting_point(chore["start"], is_live),
         )
         for chore in chores
     )

@@ -28,10 +28,9 @@ _SOURCES = "Proposals come from `truelore distill`, `compound`, `conflicts` and 
 
 
 def view(request: PageRequest) -> Html:
-    with open_review_service(request.project) as service:
-        all_items, problems = service.items(), service.inbox.problems[:10]
-    items = [item for item in all_items if request.redactor.may_review(item.proposal)]
-    if hidden := len(all_items) - len(items):
+    with open_review_service(request.project, request.redactor.reader) as service:
+        items, problems = service.items(), service.inbox.problems[:10]
+    if hidden := len(service.hidden):
         problems.append(f"Not shown: {hidden:,} from an access class that `--access` did not give")
     waiting = [item for item in items if item.state == PENDING]
     decided = sorted((item for item in items if item.state != PENDING), key=lambda i: -i.time)
@@ -115,14 +114,12 @@ def version(proposal: Proposal) -> str:
 
 def requested_item(request: PageRequest, service: ReviewService) -> InboxItem:
     (item,) = service.find([request.text("id")])
-    if not request.redactor.may_review(item.proposal):
-        raise TrueloreError("It quotes an access class that `--access` did not give.")
     return item
 
 
 @contextmanager
 def _deciding(request: PageRequest, verb: str) -> Iterator[tuple[ReviewService, Proposal]]:
-    with open_review_service(request.project) as service:
+    with open_review_service(request.project, request.redactor.reader) as service:
         proposal = requested_item(request, service).proposal
         try:
             if verb != "undo" and request.text("version") != version(proposal):

@@ -20,7 +20,7 @@ _MAX_QUOTES = 20
 
 
 def view(request: PageRequest) -> Html:
-    with open_review_service(request.project) as service:
+    with open_review_service(request.project, request.redactor.reader) as service:
         item, redactor = requested_item(request, service), request.redactor
         proposal, changeset = item.proposal, Changeset(request.project.root)
         preview, handler = service.preview(item, changeset), service.handler(proposal)
