@@ -1,17 +1,14 @@
 """Compare and merge lists of lines. They are bytes, and are never decoded."""
 
-import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
-from itertools import pairwise
 from typing import NamedTuple
 
-MINE, THEIRS, BOTH = "mine", "theirs", "both"
-ITEM = re.compile(rb"(?:[-*+]|\d+[.)]) |\|")  # It starts a list item or a table row.
+from truelore.sync.merge import alignment
+from truelore.sync.merge.nesting import BLOCK, INSIDE, depth, first_words, parent
 
-_MAX_PAIRS = 40_000  # A larger stretch without one unique line counts as replaced whole.
+MINE, THEIRS, BOTH = "mine", "theirs", "both"
+ITEM = alignment.ITEM
 
 Lines = Sequence[bytes]
 Keyed = dict[bytes, Lines]
@@ -27,47 +24,7 @@ class Hunk(NamedTuple):
 
 
 def hunks(old: Lines, new: Lines) -> list[Hunk]:
-    """Anchor on lines that are unique on both sides, so that it takes about linear time."""
-    found, stretches = [], [(0, len(old), 0, len(new))]
-    while stretches:
-        a, a_end, b, b_end = stretches.pop()
-        while a < a_end and b < b_end and old[a] == new[b]:
-            a, b = a + 1, b + 1
-        while a < a_end and b < b_end and old[a_end - 1] == new[b_end - 1]:
-            a_end, b_end = a_end - 1, b_end - 1
-        left, right = old[a:a_end], new[b:b_end]
-        if anchors := _anchors(left, right):
-            bounds = [(-1, -1), *anchors, (len(left), len(right))]
-            stretches += [
-                (a + i + 1, a + k, b + j + 1, b + m) for (i, j), (k, m) in pairwise(bounds)
-            ]
-        elif 0 < len(left) * len(right) <= _MAX_PAIRS:
-            steps = SequenceMatcher(None, left, right, autojunk=False).get_opcodes()
-            found += [Hunk(a + i, a + k, right[j:m]) for tag, i, k, j, m in steps if tag != "equal"]
-        elif left or right:
-            found.append(Hunk(a, a_end, right))
-    return sorted(found, key=lambda hunk: hunk[:2])
-
-
-def _anchors(old: Lines, new: Lines) -> list[tuple[int, int]]:
-    """Return the longest run, in order, of lines that each side has once."""
-    in_old, in_new = Counter(old), Counter(new)
-    places = {line: j for j, line in enumerate(new) if in_new[line] == 1 and line.strip()}
-    pairs = [
-        (i, places[line]) for i, line in enumerate(old) if in_old[line] == 1 and line in places
-    ]
-    ends: list[int] = []
-    last: list[int] = []
-    before = []
-    for index, (_, j) in enumerate(pairs):
-        length = bisect_left(ends, j)
-        before.append(last[length - 1] if length else -1)
-        ends[length : length + 1], last[length : length + 1] = [j], [index]
-    run, index = [], last[-1] if last else -1
-    while index >= 0:
-        run.append(pairs[index])
-        index = before[index]
-    return run[::-1]
+    return [Hunk(a, end, new[b:new_end]) for a, end, b, new_end in alignment.spans(old, new)]
 
 
 def distance(old: Lines, new: Lines) -> int:
@@ -82,12 +39,28 @@ def applied(old: Lines, changes: Sequence[Hunk], start: int = 0, end: int = -1) 
     return [*result, *old[start : len(old) if end < 0 else end]]
 
 
-def _line_by_line(changes: list[Hunk]) -> Iterator[Hunk]:
+def edits(old: Lines, new: Lines) -> list[Hunk]:
+    """Unlike `hunks`, this sets each rewording apart from the changes beside it."""
+    return [Hunk(a, end, new[b:new_end]) for a, end, b, new_end in alignment.edits(old, new)]
+
+
+def _around_insertions(base: Lines, changes: list[Hunk], others: list[Hunk]) -> Iterator[Hunk]:
+    """Cut a deletion where the other side inserted a sibling of the deleted items or blocks."""
+    inserted = {hunk.start: hunk.lines for hunk in others if hunk.start == hunk.end}
     for hunk in changes:
-        if hunk.end - hunk.start == len(hunk.lines):
-            yield from (Hunk(at, at + 1, [line]) for at, line in enumerate(hunk.lines, hunk.start))
-        else:
-            yield hunk
+        start, outermost = hunk.start, INSIDE
+        for at in range(start + 1, hunk.end + 1) if not hunk.lines else ():
+            outermost = min(outermost, depth(base[at - 1]))
+            if not (lines := inserted.get(at)):
+                continue
+            if lines[0].strip() and start == hunk.start and not base[start].strip():
+                start += 1  # What is left of the block needs the blank line before it.
+            words = first_words(lines)
+            if depth(words) <= outermost and (depth(words) < INSIDE or ITEM.match(words)):
+                yield from [Hunk(start, at, [])] if start < at else []
+                start = at
+        if hunk.lines or start < hunk.end:
+            yield hunk._replace(start=start)
 
 
 def _less_repeats(changes: list[Hunk], others: list[Hunk]) -> Iterator[Hunk]:
@@ -114,15 +87,25 @@ def _overlapping(mine: list[Hunk], theirs: list[Hunk]) -> Iterator[tuple[list[Hu
         yield group
 
 
-def merge(base: Lines, mine: Lines, theirs: Lines, keep: str = "") -> list[bytes] | None:
-    """Return both sides' changes together. Where they conflict take `keep`, or else return None."""
-    ours, others = (list(_line_by_line(hunks(base, side))) for side in (mine, theirs))
+def merge(
+    base: Lines, mine: Lines, theirs: Lines, keep: str = "", resolve: Merger | None = None
+) -> list[bytes] | None:
+    """Return both sides' changes together.
+
+    Where they conflict, try `resolve`, then take `keep`, or else return None.
+    """
+    if mine in (base, theirs) or theirs == base:
+        return list(theirs if mine == base else mine)
+    ours, others = edits(base, mine), edits(base, theirs)
+    ours, others = (list(_around_insertions(base, *x)) for x in ((ours, others), (others, ours)))
     ours, others = list(_less_repeats(ours, others)), list(_less_repeats(others, ours))
     merged = []
     for a, b in _overlapping(ours, others):
         start, end = min(hunk.start for hunk in a + b), max(hunk.end for hunk in a + b)
         sides = {MINE: applied(base, a, start, end), THEIRS: applied(base, b, start, end)}
-        lines = _reconciled(a, b) if a and b else sides[MINE if a else THEIRS]
+        lines: Lines | None = _reconciled(a, b) if a and b else sides[MINE if a else THEIRS]
+        if lines is None and resolve:
+            lines = resolve(base[start:end], sides[MINE], sides[THEIRS])
         if lines is None and not keep:
             return None
         if lines is None:
@@ -165,16 +148,49 @@ def _within(part: Lines, whole: Lines) -> bool:
 
 
 def union(first: Lines, second: Lines) -> list[bytes]:
-    """Put two insertions at one place. Paragraphs are never shuffled into each other."""
+    """Put two insertions at one place.
+
+    What continues the open item, table or section goes before either side starts a new one.
+    """
+    a, b = _by_depth(first), _by_depth(second)
+    levels = sorted({*a, *b}, reverse=True)
+    return [line for level in levels for line in _siblings(a.get(level, []), b.get(level, []))]
+
+
+def _by_depth(lines: Lines) -> dict[int, list[bytes]]:
+    """Cut lines wherever they step further out than before. Blank lines go with what follows."""
+    parts: dict[int, list[bytes]] = {}
+    level, blanks = INSIDE, []
+    for line in lines:
+        blanks.append(line)
+        if line.strip():
+            level = min(level, depth(line))
+            parts.setdefault(level, []).extend(blanks)
+            blanks = []
+    if blanks:
+        parts.setdefault(level if level <= BLOCK else 0, []).extend(blanks)
+    return parts
+
+
+def _siblings(first: Lines, second: Lines) -> list[bytes]:
+    """Keep once what both wrote. Paragraphs and code blocks are never shuffled into each other."""
     if _within(first, second) or _within(second, first):
         return list(first if len(first) > len(second) else second)
     same = next(i for i, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    if same and depth(first_words(first[:same])) < BLOCK:  # Both started the same section.
+        heading = first.index(first_words(first)) + 1
+        if min(map(depth, (*first[heading:], *second[heading:]))) > depth(first[heading - 1]):
+            return [*first[:heading], *union(first[heading:], second[heading:])]
     if all(ITEM.match(line) or not line.strip() for line in (*first[same:], *second[same:])):
-        end, known = len(first), set(first)
+        end, known, fresh = len(first), Counter(first[same:]), []
         while not first[end - 1].strip() and end > same:
             end -= 1
-        return [*first[:end], *(x for x in second[same:] if x not in known), *first[end:]]
+        for line in second[same:]:
+            known[line] -= 1
+            fresh += [line] if known[line] < 0 else []
+        return [*first[:end], *fresh, *first[end:]]
     if same and ITEM.match(first[same]) and ITEM.match(second[same]):
         return [*first, *second[same:]]
-    blank = max((index for index in range(same) if not first[index].strip()), default=0)
-    return [*first, *second[blank:]]
+    blanks = (at for at in range(same) if not first[at].strip())
+    shared = max((at for at in blanks if not parent(first[at])), default=0)
+    return [*first, *second[shared:]]

@@ -1,12 +1,20 @@
 """Merge versions of one file. The result has only bytes that some side wrote."""
 
 import codecs
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from truelore.core.encoding import Encoding, decode
-from truelore.sync.merge import diff3, front_matter, index_table, structure
-from truelore.sync.merge.diff3 import BOTH, ITEM, Hunk, Lines
+from truelore.sync.merge import (
+    checked_merge,
+    diff3,
+    front_matter,
+    index_table,
+    json_merge,
+    structure,
+)
+from truelore.sync.merge.diff3 import BOTH, ITEM, Hunk, Lines, Merger
 
 MAX_BYTES = 5 * 1024 * 1024  # A larger file is treated as binary.
 _UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -54,28 +62,54 @@ def merge(
     sizes: Callable[[], Mapping[bytes, int]] | None = None,
     path: str = "",
 ) -> bytes | None:
-    """Merge a base, mine and theirs; None is a conflict. `sizes` is given for a folder's index."""
+    """Merge a base, mine and theirs; None is a conflict. `sizes` is given for a folder's index.
 
-    def body(base: Lines, mine: Lines, theirs: Lines) -> Lines | None:
-        table = index_table.merge((base, mine, theirs), keep, sizes()) if sizes else None
-        if table is not None or base:
-            return diff3.merge(base, mine, theirs, keep) if table is None else table
-        return _merge_new_files(mine, theirs, keep)
-
-    merged = front_matter.merge([side.lines for side in sides], keep, body)
-    if merged is None:
-        return None
+    `path` gives the format. If mine and theirs are valid in it, the result is too. `keep` resolves
+    a conflict, unless the result would not be valid.
+    """
     # Each detail of the format, such as the line ending, comes from the side that changed it.
     text = TextFile._make(b if a == was else a for was, a, b in zip(*sides, strict=True))
-    try:
-        data = text._replace(lines=merged).encode()
-    except UnicodeError:  # One side changed the encoding, and the other wrote in the old one.
-        return None
-    were_valid = (structure.parses(path, side.encode()) for side in sides[1:])
-    return data if structure.parses(path, data) or not all(were_valid) else None
+    versions = [side.lines for side in sides]
+    sources = [b"".join(lines) for lines in versions]
+    for choice in ("", keep) if keep else ("",):
+        for lines in _attempts(path, versions, choice, sizes):
+            if lines is not None and structure.is_kept(path, sources, b"".join(lines), choice):
+                try:
+                    return text._replace(lines=lines).encode()
+                except UnicodeError:  # One side changed the encoding; the other used the old one.
+                    return None
+    return None
 
 
-def _merge_new_files(mine: Lines, theirs: Lines, keep: str) -> Lines | None:
+def _attempts(
+    path: str, sides: Sequence[Lines], keep: str, sizes: Callable[[], Mapping[bytes, int]] | None
+) -> Iterator[Lines | None]:
+    """Yield the ways to merge a file, the best first."""
+    merge_lines = partial(checked_merge.merge, keep=keep, nest=structure.nester(path))
+
+    def body(base: Lines, mine: Lines, theirs: Lines) -> Lines | None:
+        rows = (
+            index_table.merge((base, mine, theirs), keep, sizes(), merge_lines) if sizes else None
+        )
+        if rows is not None or base:
+            return merge_lines(base, mine, theirs) if rows is None else rows
+        return _merge_new_files(mine, theirs, keep, merge_lines)
+
+    if not structure.is_data(path):
+        yield front_matter.merge(sides, keep, body)
+        return
+    if not keep:
+        yield body(*sides)
+    base, mine, theirs = sources = [b"".join(side) for side in sides]
+    is_json = structure.suffix(path) in structure.JSON
+    if is_json and all(structure.is_readable(path, source) for source in sources):
+        merged = json_merge.merge(base, mine, theirs, keep)
+        yield None if merged is None else [merged]
+    if keep:
+        yield body(*sides)
+
+
+def _merge_new_files(mine: Lines, theirs: Lines, keep: str, merge_lines: Merger) -> Lines | None:
     """Two new files of one name merge if they differ only by items and sections."""
     changes = diff3.hunks(theirs, mine)
     common = diff3.applied(theirs, [hunk._replace(lines=[]) for hunk in changes])
@@ -87,7 +121,7 @@ def _merge_new_files(mine: Lines, theirs: Lines, keep: str) -> Lines | None:
     ]
     is_alike = all(ITEM.match(line) or line.startswith(b"##") for line in differing)
     if keep == BOTH or (is_alike and (any(map(bytes.strip, common)) or not mine or not theirs)):
-        return diff3.merge(common, mine, theirs, keep)
+        return merge_lines(common, mine, theirs)
     return {diff3.MINE: mine, diff3.THEIRS: theirs}.get(keep)
 
 

@@ -5,31 +5,34 @@ from collections.abc import Sequence
 from functools import partial
 
 from truelore.documents import frontmatter
-from truelore.sync.merge import diff3
+from truelore.sync.merge import checked_merge, diff3, nesting
 from truelore.sync.merge.diff3 import BOTH, MINE, THEIRS, Keyed, Lines, Merger
 
 _KEY = re.compile(rb"([\w\"'$][^:\n]*):(?:\s|$)")
 _FLOW_LIST = re.compile(rb"([^:]*: *\[)([^][{}\"'#]*)(\]\s*)")
-_DATE = re.compile(
-    rb"(?i:\w*(?:updated|modified|verified|reviewed)\w*): *[\"']?\d{4}-\d\d-\d\d.*\s*"
-)
+DATE_KEY = r"(?i:\w*(?:updated|modified|verified|reviewed)\w*)"  # Of two dates, the later wins.
+_DATE = re.compile(DATE_KEY.encode() + rb": *[\"']?\d{4}-\d\d-\d\d.*\s*")
 _FLOW_ITEM = re.compile(rb"[^,\s](?:[^,]*[^,\s])?")
 
 
-def _split(document: Lines) -> tuple[Keyed, Lines] | None:
-    """Return the front matter by key, with the opening fence as its first part, and the rest."""
+def _split(document: Lines) -> tuple[Lines, Lines]:
+    """Return the front matter with its fences, and the rest."""
     text = b"".join(document).decode("latin-1")  # Any bytes fit, and only the fences matter.
-    if not (block := frontmatter.locate(text)):
-        return None
-    end = text.count("\n", 0, block.end)
-    parts, key = {b"": [document[0]]}, b""
-    for line in document[1:end]:
+    block = frontmatter.locate(text)
+    end = text.count("\n", 0, block.body_start) if block else 0
+    return document[:end], document[end:]
+
+
+def _by_key(block: Lines) -> Keyed | None:
+    """The opening fence is the first part, and the closing one is left out."""
+    parts, key = {b"": list(block[:1])}, b""
+    for line in block[1:-1]:
         if found := _KEY.match(line):
             if (key := found[1]) in parts:
                 return None
             parts[key] = []
         parts[key].append(line)
-    return dict(parts), document[end:]
+    return dict(parts)
 
 
 def _value(base: Lines, mine: Lines, theirs: Lines, keep: str) -> Lines | None:
@@ -44,7 +47,9 @@ def _value(base: Lines, mine: Lines, theirs: Lines, keep: str) -> Lines | None:
     elif mine and theirs and mine[0] == theirs[0]:
         items = [line for side in (base, mine, theirs) for line in side[1:]]
         is_list = all(line.lstrip().startswith(b"- ") for line in items)
-        merged = diff3.merge(base or mine[:1], mine, theirs, keep if is_list else "")
+        merged = checked_merge.merge(
+            base or mine[:1], mine, theirs, keep if is_list else "", nesting.of_yaml
+        )
         if merged is not None and (is_list or not _repeats_a_key(merged)):
             return merged
     if keep == BOTH:  # A key has one value, so the other becomes a comment.
@@ -58,14 +63,24 @@ def _repeats_a_key(value: Lines) -> bool:
     return len(outer) != len(set(outer))
 
 
+def _merge_blocks(base: Lines, mine: Lines, theirs: Lines, keep: str) -> Lines | None:
+    if mine in (base, theirs) or theirs == base:
+        return theirs if mine == base else mine
+    if not (mine and theirs):
+        return {MINE: mine, THEIRS: theirs, BOTH: mine or theirs}.get(keep)
+    was, a, b = map(_by_key, (base, mine, theirs))
+    if was is None or a is None or b is None:
+        return diff3.merge(base, mine, theirs, keep)
+    fields = diff3.merge_by_key(was, a, b, partial(_value, keep=keep))
+    if fields is None:
+        return None
+    closing = theirs[-1] if mine[-1:] == base[-1:] else mine[-1]
+    return [*(line for value in fields.values() for line in value), closing]
+
+
 def merge(sides: Sequence[Lines], keep: str, merge_body: Merger) -> Lines | None:
     """Merge front matter by key, and the rest with `merge_body`. The sides start with the base."""
     base, mine, theirs = map(_split, sides)
-    if not (mine and theirs):
-        return merge_body(*sides)
-    base = base or ({}, [*theirs[1][:1], *sides[0]] if sides[0] else [])
-    fields = diff3.merge_by_key(base[0], mine[0], theirs[0], partial(_value, keep=keep))
-    body = merge_body(base[1], mine[1], theirs[1])
-    if fields is None or body is None:
-        return None
-    return [*(line for value in fields.values() for line in value), *body]
+    block = _merge_blocks(base[0], mine[0], theirs[0], keep)
+    body = None if block is None else merge_body(base[1], mine[1], theirs[1])
+    return None if block is None or body is None else [*block, *body]

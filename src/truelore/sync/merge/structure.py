@@ -1,12 +1,13 @@
 """The formats that a merge must keep valid."""
 
 import codecs
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from posixpath import splitext
 
 from truelore.core.encoding import decode
-from truelore.sync.merge import trees
-from truelore.sync.merge.trees import Parsed
+from truelore.sync.merge import front_matter, nesting, tree_check, trees
+from truelore.sync.merge.trees import Parsed, Tree
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 JSON = (".json", ".canvas", ".excalidraw", ".ipynb")
@@ -50,3 +51,55 @@ def parses(path: str, data: bytes) -> bool:
         return _read(path, data) is not None
     except trees.TooComplexError:
         return True
+
+
+def is_data(path: str) -> bool:
+    return suffix(path) in _READERS and suffix(path) not in MARKDOWN
+
+
+def nester(path: str) -> nesting.Nester:
+    """A file without a suffix is read as Markdown."""
+    nesters: dict[str, nesting.Nester] = {
+        **dict.fromkeys((*MARKDOWN, ""), nesting.of_markdown),
+        **dict.fromkeys(YAML, nesting.of_yaml),
+        ".toml": nesting.of_toml,
+    }
+    return nesters.get(suffix(path), list)
+
+
+def is_readable(path: str, data: bytes) -> bool:
+    """Unlike `parses`, this is False for a file that is too complex to check."""
+    try:
+        return _read(path, data) is not None
+    except trees.TooComplexError:
+        return False
+
+
+def is_kept(path: str, sides: Sequence[bytes], result: bytes, keep: str) -> bool:
+    """Say whether a merge is as valid as mine and theirs, and has the values of both.
+
+    With `keep`, someone has chosen among the values. The sides start with the base.
+    """
+    try:
+        mine, theirs = (_read(path, side) for side in sides[1:])
+        if mine is None or theirs is None:
+            return True
+        merged = _read(path, result)
+        if merged is None or not merged.flaws <= mine.flaws | theirs.flaws:
+            return False
+        if keep:
+            return True
+        base = _read(path, sides[0])
+    except trees.TooComplexError:
+        return result in sides[1:]
+    if mine.columns != theirs.columns and sorted(mine.columns) == sorted(theirs.columns):
+        return False  # One side's new rows have the columns in the old order.
+    versions = [base.tree if base else None, mine.tree, theirs.tree, merged.tree]
+    if suffix(path) in MARKDOWN:
+        versions = list(map(_without_dates, versions))
+    return tree_check.is_merge(*versions)
+
+
+def _without_dates(fields: Tree) -> Tree:
+    pairs = fields if isinstance(fields, frozenset) else ()
+    return frozenset(x for x in pairs if not re.fullmatch(f"'{front_matter.DATE_KEY}'", str(x[0])))

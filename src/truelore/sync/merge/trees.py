@@ -20,6 +20,7 @@ class Parsed(NamedTuple):
 
     tree: Tree
     flaws: frozenset[Hashable] = frozenset()
+    columns: tuple[str, ...] = ()
 
 
 class _Pairs(list[tuple[Any, Any]]):
@@ -169,4 +170,5 @@ def of_csv(text: str) -> Parsed:
     except csv.Error as error:  # A lenient reader fails only on a field that is too long.
         raise TooComplexError from error
     is_ragged = len(set(map(len, rows))) > 1
-    return Parsed(tuple(map(repr, rows)), frozenset(["ragged"] if is_ragged else []))
+    flaws = frozenset(["ragged"] if is_ragged else [])
+    return Parsed(tuple(map(repr, rows)), flaws, columns=rows[0] if rows else ())
