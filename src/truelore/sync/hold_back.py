@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from truelore.project import tombstones
 from truelore.sync.merge import conflict_markers, files
 from truelore.sync.repo.branch_state import BranchState
 from truelore.text import secrets
+from truelore.text.credentials import file_names
 
 MAX_BYTES = 50 * 1024 * 1024  # Hosts refuse larger files, and with them the whole push.
 TOO_LARGE = f"it is larger than {MAX_BYTES >> 20} MB; commit and push it yourself"
@@ -38,6 +40,27 @@ def _searchable(data: bytes) -> tuple[str, bool]:
     return decode_loosely(data), True
 
 
+def secret_in(path: str, data: bytes, shared: Callable[[], bytes] = bytes) -> Objection | None:
+    """Return the first secret in a file. Those in the `shared` copy do not count."""
+    text, has_lines = _searchable(data)
+    if file_names.is_key_store(path) and not (has_lines and text.isascii()):
+        advice = "move it out of the shared folders, or commit and push it yourself"
+        return Objection("secret", f"its name is that of a key store; {advice}")
+    spans = secrets.real_spans(text, path)
+    before = _searchable(shared())[0] if spans else ""
+    known = {before[start:end] for start, end in secrets.spans(before, path)}
+    for start, end in spans:
+        value, rest = text[start:end], text[end : end + 1000].partition("\n")[0]
+        if NOT_A_SECRET in rest or value in known or value in before:
+            continue
+        if not has_lines:
+            return Objection("secret", "part of it looks like a secret; remove it")
+        line = text.count("\n", 0, start) + 1
+        advice = f"remove it, or end the line with `{NOT_A_SECRET}`"
+        return Objection("secret", f"line {line} looks like a secret; {advice}", line)
+    return None
+
+
 class ContentFilter:
     def __init__(self, branches: BranchState) -> None:
         self._branches = branches
@@ -64,28 +87,14 @@ class ContentFilter:
             return Objection("size", TOO_LARGE)
         if data.startswith(_LARGE_FILE_POINTER):
             return Objection("size", "it is kept in Git LFS; commit and push it yourself")
-        if not shared and secrets.spans(os.path.basename(path)):
+        if not shared and secrets.real_spans(os.path.basename(path)):
             return Objection("secret", "its name looks like a secret; rename it")
-        if found := self._secret(data, shared):
+        if found := secret_in(path, data, lambda: self._objects.read(shared) or b""):
             return found
         if self.retracted(new) and self.retracted(new) - self.retracted(shared):
             return Objection("retracted", "it has retracted text; see `truelore review`")
         if conflict_markers.are_new(self._objects, new, shared):
             return Objection("markers", "it has conflict markers; finish that merge")
-        return None
-
-    def _secret(self, data: bytes, shared: str) -> Objection | None:
-        text, has_lines = _searchable(data)
-        spans = secrets.spans(text)
-        before = _searchable(self._objects.read(shared) or b"")[0] if spans else ""
-        for start, end in spans:
-            rest = text[end : end + 1000].partition("\n")[0]
-            if text[start:end] not in before and NOT_A_SECRET not in rest:
-                if not has_lines:
-                    return Objection("secret", "part of it looks like a secret; remove it")
-                line = text.count("\n", 0, start) + 1
-                advice = f"remove it, or end the line with `{NOT_A_SECRET}`"
-                return Objection("secret", f"line {line} looks like a secret; {advice}", line)
         return None
 
     def is_script(self, path: str, version: str) -> bool:

@@ -54,4 +54,4 @@ def preload() -> None:
     from truelore.verify.claims import extract  # noqa: F401
 
     all_kinds()
-    secrets.spans("")
+    secrets.preload()
