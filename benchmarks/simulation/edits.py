@@ -119,6 +119,7 @@ class Draft:
             return False
         old = self.person.folder / self.path
         self.person.renamed.add(self.path)
+        self.oracle.rename(self.person.name, self.path)
         self.path = _new_path(self.world, self.note, old.suffix[1:])
         self.person.write(self.path, old.read_bytes())
         old.unlink()

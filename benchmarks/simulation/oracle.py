@@ -18,6 +18,7 @@ TYPED_AGAIN = "typed again"
 CLASH = "kept in a clash"
 COPY = "in a clash's second file"
 TWO_COPIES = "removed from one of two copies"
+HALF_RENAMED = "git made an unseen rename a copy"
 REJECTED = "kept by a rejected removal"
 
 
@@ -78,6 +79,7 @@ class Edit:
     written: list[str] = field(default_factory=list)
     removals: list[Removal] = field(default_factory=list)
     arrangements: list[tuple[Arrangement, int]] = field(default_factory=list)
+    renamed_from: str = ""
 
 
 def agree(first: list[str], second: list[str]) -> bool:
@@ -97,6 +99,7 @@ class Oracle:
         self.lines: dict[str, Line] = {}
         self.arrangements: dict[str, Arrangement] = {}
         self.paths: set[str] = set()  # Those that people made. Any other is a clash's second file.
+        self._copied: set[str] = set()  # Notes whose old name came back before a round saw it go.
         self._unseen: dict[str, list[Edit]] = defaultdict(list)
 
     # What people do.
@@ -138,6 +141,9 @@ class Oracle:
             arrangement.least, arrangement.is_forked = 0, True
             arrangement.removers.add(person)
 
+    def rename(self, person: str, path: str) -> None:
+        self._unseen[person][-1].renamed_from = path
+
     def rearrange(self, person: str, before: list[str], section: Section, is_hidden: bool) -> None:
         """Record a move, or a change of repeated lines. If it `is_hidden`, no round can see it."""
         if not (arrangement := self.arrangements.get(section.heading)):
@@ -166,16 +172,20 @@ class Oracle:
 
     def see_edits(self, person: str, files: Files) -> None:
         self.see(files)
+        subjects = defaultdict(list)
         for edit in self._unseen.pop(person, []):
-            if edit.written or edit.removals or edit.arrangements:
-                subjects = [*edit.written, *(removal.phrase for removal in edit.removals)]
-                self.journal.say(f"  {person}'s edit is seen by a round", edit.note, *subjects)
+            for phrase in (*edit.written, *(removal.phrase for removal in edit.removals)):
+                subjects[edit.note].append(phrase)
+        for note, phrases in subjects.items():
+            self.journal.say(f"  {person}'s edit of {note} is seen", note, *phrases)
 
     def after_git(self, person: str, before: Files, after: Files) -> None:
         present = phrases_in(after)
         for edit in self._unseen[person]:
             if files_of(edit.note, before) == files_of(edit.note, after):
                 continue
+            if edit.renamed_from in after and len(files_of(edit.note, after)) > 1:
+                self._copied.add(edit.note)
             for phrase in edit.written:
                 line = self.lines[phrase]
                 line.is_open |= line.is_retyped
@@ -208,8 +218,9 @@ class Oracle:
         sections = documents.sections_in(originals)
         occurrences = Counter(section.heading for section in sections)
         for section in sections:
-            if section.heading in self.arrangements and occurrences[section.heading] == 1:
-                self._judge_arrangement(section, self.arrangements[section.heading])
+            expected = self.arrangements.get(section.heading)
+            if expected and expected.note not in self._copied and occurrences[section.heading] == 1:
+                self._judge_arrangement(section, expected)
 
     def _judge_lines(self, files: Files, originals: Files) -> None:
         counts, fail = self.journal.counts, self.journal.fail
@@ -237,6 +248,8 @@ class Oracle:
                     counts[f"present, {TYPED_AGAIN}"] += 1
                 elif not places[phrase]:
                     counts[f"present, {COPY}"] += 1
+                elif line.note in self._copied:
+                    counts[f"present, {HALF_RENAMED}"] += 1
                 elif all(removal.excuse for removal in line.removals):
                     counts[f"present, {line.removals[-1].excuse}"] += 1
                 else:
