@@ -153,6 +153,12 @@ LOG = "## Next;;### Added;;- a"
         ("```;a;b;```", "```;a;# no;b;```", "```;a;b;c;```", "```;a;# no;b;c;```"),
         ("## A;- a", "## Other;- a", "## A;- a;- b", "## Other;- a;- b"),
         ("- a", "# Title;;- a", "- a;- b", "# Title;;- a;- b"),
+        (
+            "1. Test;   make",
+            "1. Build;   make;2. Test;   make",
+            "1. Test;   make;   - unit",
+            "1. Build;   make;2. Test;   make;   - unit",
+        ),
         # Changes side by side.
         ("p;;q", "p", "p;;n;;q", "p;;n"),
         ("p;;q", "q", "p;;n;;q", "n;;q"),
@@ -225,6 +231,28 @@ def test_keeping_a_side_keeps_its_new_lines():
                 new = {line for side in kept for line in side.text().split("\n")}
                 text = merge_model.merged(pages, keep)
                 assert new - set(base.text().split("\n")) <= set(text.split("\n"))
+
+
+FRAGMENTS = [
+    *("", "# T", "## A", "###", "- a", "  - b", "1. c", "- ## h", "- ```", "```", "~~~~", "> q"),
+    *("    x", "text", "===", "---", "| a |", "|---|", "<div>", "[r]: u", "[^n]: é", "a\r## b"),
+    *("k: 1", "k:", "{", "}", "[", "]", '"k": 1,', "1", "<a>", "</a>", "[t]", "k = 1", "a,b"),
+]
+
+
+@pytest.mark.parametrize("path", ["a.md", "a.txt", "a.json", "a.yml", "a.toml", "a.xml", "a.csv"])
+def test_any_text_merges_or_conflicts(path):
+    for seed in range(150):
+        rng = random.Random(seed)
+        base = rng.choices(FRAGMENTS, k=rng.randrange(10))
+        sides = [base, list(base), list(base)]
+        for side in sides[1:] * 2:
+            at = rng.randint(0, len(side))
+            side[at : at + rng.randrange(3)] = rng.choices(base + FRAGMENTS, k=rng.randrange(4))
+        texts = ["\n".join(side) for side in sides]
+        text = merged(*texts, rng.choice(["", "mine", "theirs", "both"]), path=path)
+        if text is not None and all(structure.parses(path, x.encode()) for x in texts[1:]):
+            assert structure.parses(path, text.encode())
 
 
 def xml(*elements):

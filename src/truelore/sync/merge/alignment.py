@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ ITEM = re.compile(rb"(?:[-*+]|\d+[.)]) |\|")  # It starts a list item or a table
 _MAX_PAIRS = 40_000  # A larger stretch without one unique line counts as replaced whole.
 _WINDOW = 8  # How many lines ahead a rewording is looked for.
 _MIN_LIKENESS = 0.5
+_COMPARED_BYTES = 500
 
 Lines = Sequence[bytes]
 
@@ -115,11 +117,14 @@ def _slid(old: Lines, new: Lines, span: Span, floor: int) -> Span:
     return Span._make(at - best for at in span)
 
 
+@lru_cache(maxsize=4 * _WINDOW)
+def _trigrams(start: bytes) -> set[bytes]:
+    return {start[at : at + 3] for at in range(len(start) - 2)}
+
+
 def likeness(first: bytes, second: bytes) -> float:
     """Return the share of three-byte pieces in common, which needs no spaces between words."""
-    a, b = (
-        {line[at : at + 3] for at in range(min(len(line), 500) - 2)} for line in (first, second)
-    )
+    a, b = _trigrams(first[:_COMPARED_BYTES]), _trigrams(second[:_COMPARED_BYTES])
     return 2 * len(a & b) / (len(a) + len(b)) if a and b else 0
 
 

@@ -84,9 +84,13 @@ def _former_wordings(base: Lines, side: Lines) -> dict[bytes, bytes]:
         added = side[span.new_start : span.new_end]
         names = [line for line in reversed(added) if id(line) in new_children and line not in known]
         for old in (line for line in base[span.start : span.end] if id(line) in old_children):
-            for at in range(len(names) - 1, max(len(names) - _RIVALS, 0) - 1, -1):
-                if not old_children[id(old)].isdisjoint(new_children[id(names[at])]):
-                    former[names[at]] = old
-                    del names[at:]
-                    break
+            heirs = [
+                (alignment.likeness(old, names[at]), at)
+                for at in range(len(names))[-_RIVALS:]
+                if not old_children[id(old)].isdisjoint(new_children[id(names[at])])
+            ]
+            if heirs:
+                _, at = max(heirs)
+                former[names[at]] = old
+                del names[at:]
     return former
