@@ -102,7 +102,7 @@ class Application:
             token = self._keyring.find(secret.strip())
         except DocumentError as error:
             log.write(f"error: {error}.")
-            raise Refusal(503, "tokens cannot be checked just now. Try replaying.", 5) from None
+            raise Refusal(503, "tokens cannot be checked just now. Try again.", 5) from None
         if not token:
             raise Refusal(401, "the token is unknown or revoked. Ask for a new one.")
         return token
@@ -112,7 +112,7 @@ class Application:
             if time.monotonic() - self._probed > _HEALTH_SECONDS:
                 problem = await self._probe()
                 if bool(problem) == self._is_healthy:
-                    log.write(f"Unhealthy: {problem}" if problem else "Healthy replaying.")
+                    log.write(f"Unhealthy: {problem}" if problem else "Healthy again.")
                 self._is_healthy, self._probed = not problem, time.monotonic()
         if self._is_healthy:
             return _json(200, {"status": "ok"})
