@@ -3,6 +3,7 @@
 import textwrap
 
 import pytest
+from agents import Agent
 from folders import Folder
 from handbooks import KEYS, LAUNCH, REFUNDS, holding, pages
 from lessons import BASE, EXPORTS, QUEUE, commit_fix, note
@@ -159,3 +160,36 @@ def test_what_names_no_text_is_an_error(team, name):
     team.write({"docs/a.md": KEYS, "docs/empty.md": "\n"})
     before = team.snapshot()
     assert (team.run("retract", name).code, team.snapshot()) == (2, before)
+
+
+LINKED = LAUNCH.replace("zebrafinch tariff", "[zebrafinch](a.md) <b>tari&#102;f</b>[^1]")
+
+
+@pytest.mark.parametrize(("original", "copy"), [(LAUNCH, LINKED), (LINKED, LAUNCH)])
+def test_markup_in_the_original_or_in_a_copy_does_not_matter(team, original, copy):
+    page = f"# Log\n\n**First this. {copy}** Then that.\n"
+    team.write({"plan.md": f"# Plan\n\n{original}\n", "log.md": page}).release({"b.md": page})
+    assert "zebrafinch" in Agent(team).told("when is the launch of the tariff planned?")
+    report = team.report("retract", "plan.md:3")
+    assert (report["waiting"], report["copies"]) == (["log.md"], ["handbook/b.md"])
+    assert "zebrafinch" not in Agent(team).told("when is the launch of the tariff planned?")
+    for command in (("search", "launch"), ("ask", "when is the launch?"), ("read", "log.md")):
+        assert "zebrafinch" not in team.run(*command).out
+    team.accept_all()
+    assert team.read("log.md") == "# Log\n\n**First this.** Then that.\n"
+    assert holding("zebrafinch", team) == []
+
+
+def test_a_teammates_tombstone_reaches_conflicts_and_waiting_proposals(team, tmp_path):
+    said = "Refunds reach the [customer](a.md) within 77 business days."
+    other = Folder(tmp_path / "teammate").write({"a.md": said.replace("(a.md)", "")})
+    team.write(
+        {"a.md": f"# Refunds\n\n{said}\n", "b.md": f"# Refunds\n\n{said.replace('77', '5')}\n"}
+    )
+    (conflict,) = team.report("conflicts", "--rules-only", code=1)["conflicts"]
+    other.report("retract", "a.md")
+    team.write(other.files())
+    assert team.report("conflicts", "--rules-only")["conflicts"] == []
+    for options in ((), ("--json",)):
+        shown = team.run("review", "show", conflict["id"], *options).out
+        assert "5 business" in shown and "77 business" not in shown

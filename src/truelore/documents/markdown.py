@@ -10,7 +10,7 @@ import pyromark
 
 from truelore.documents.outline import Block, CodeSpan, Heading, Link, Outline
 
-_OPTIONS = (
+OPTIONS = (
     pyromark.Options.ENABLE_TABLES
     | pyromark.Options.ENABLE_FOOTNOTES
     | pyromark.Options.ENABLE_STRIKETHROUGH
@@ -44,7 +44,7 @@ def parse(path: str, text: str, start: int) -> Outline:
     return _Builder(text, start, is_mdx=path.lower().endswith(".mdx")).build()
 
 
-def _character_offsets(body: str, start: int) -> Callable[[int], int]:
+def character_offsets(body: str, start: int) -> Callable[[int], int]:
     """Return a function from the parser's UTF-8 offsets to offsets in the whole text."""
     if body.isascii():
         return lambda offset: start + offset
@@ -61,7 +61,7 @@ class _Builder:
         self.text = text
         self.masked: dict[str, str] = {}
         self.body = _LONE_TAG.sub(self._mask, text[start:]) if is_mdx else text[start:]
-        self.at = _character_offsets(self.body, start)
+        self.at = character_offsets(self.body, start)
         self.outline = Outline([], [], [], [], [], [])
         self.open: Block | None = None
         self.pieces: list[str] = []
@@ -76,7 +76,7 @@ class _Builder:
         return f"{tag[1]}<?{tag[2]}?>"
 
     def build(self) -> Outline:
-        events: Any = pyromark.events_with_range(self.body, options=_OPTIONS, merge_text=True)
+        events: Any = pyromark.events_with_range(self.body, options=OPTIONS, merge_text=True)
         for event, span in events:
             if isinstance(event, str):
                 if event != "Rule":
@@ -191,7 +191,7 @@ class _Builder:
 
     def _definition(self, label: str) -> tuple[int, int] | None:
         if self.definitions is None:
-            found = pyromark.reference_definitions(self.body, options=_OPTIONS)
+            found = pyromark.reference_definitions(self.body, options=OPTIONS)
             self.definitions = {name.casefold(): entry["span"] for name, entry in found.items()}
         span = self.definitions.get(label.casefold())
         return (self.at(span["start"]), self.at(span["end"])) if span else None

@@ -77,6 +77,7 @@ class _Handlers:
             reader = Redactor(project, self._view).reader
             with open_review_service(project, reader) as service:
                 rows = [replies.item(item.proposal) for item in service.pending()]
+        rows = service.inbox.retracted.cleared(rows)
         return replies.listing("items", rows, service.inbox.problems, total=len(rows))
 
     def close(self) -> None:

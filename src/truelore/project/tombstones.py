@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from truelore.core.errors import DocumentError
 from truelore.project import paths
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 FOLDER = ".truelore/tombstones"
 FORMAT_VERSION = 1
 _MAX_FINGERPRINTS = 200_000
+# Raise it when more text matches, so that releases which were cleared before are cleared again.
+_MATCHER_VERSION = 2
 
 
 class Tombstones:
@@ -30,7 +32,8 @@ class Tombstones:
     def __init__(self, files: Iterable[str] = ()) -> None:
         self.files = tuple(files)
         self.ids = sorted({os.path.basename(path).removesuffix(".json") for path in self.files})
-        self.fingerprint = digest(os.fsencode(" ".join(self.ids))) if self.ids else ""
+        state = " ".join([str(_MATCHER_VERSION), *self.ids])
+        self.fingerprint = digest(os.fsencode(state)) if self.ids else ""
 
     def __bool__(self) -> bool:
         return bool(self.ids)
@@ -59,25 +62,34 @@ class Tombstones:
         return self._read[1] if self else []
 
     @cached_property
-    def _finder(self) -> "Finder":
+    def finder(self) -> "Finder":
         from truelore.text.sentence_hashes import Finder
 
         return Finder.of_groups(self.groups)
 
     def spans(self, text: str) -> list["Span"]:
         """Return where the retracted sentences are."""
-        return self._finder.spans(text) if self else []
+        return self.finder.spans(text) if self else []
 
     def covers(self, text: str) -> bool:
         return bool(self.spans(text))
 
     def without_retracted(self, text: str) -> str:
         """Return `text` without what is retracted. Lines keep their numbers."""
-        if not (spans := self.spans(text)):
-            return text
-        from truelore.text.sentence_hashes import blanked
+        # Taking a backtick away can turn what was code into markup, and so reveal another copy.
+        while spans := self.spans(text):
+            from truelore.text.sentence_hashes import blanked
 
-        return blanked(text, spans)
+            text = blanked(text, spans)
+        return text
+
+    def cleared(self, value: Any) -> Any:
+        """Return JSON-like data without what is retracted in any of its strings."""
+        if isinstance(value, dict):
+            return {key: self.cleared(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(self.cleared, value))
+        return self.without_retracted(value) if isinstance(value, str) else value
 
 
 @lru_cache(maxsize=1)

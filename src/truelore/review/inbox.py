@@ -53,7 +53,7 @@ class Inbox:
         self.root = project.root
         self.problems: list[str] = []  # Records that could not be read.
         self._folders = {False: paths.clone_state(project), True: paths.personal_state()}
-        self._retracted = tombstones.load(project)
+        self.retracted = tombstones.load(project)
         self._held: set[bool] = set()
 
     def folder(self, is_personal: bool) -> str:
@@ -68,7 +68,7 @@ class Inbox:
     def is_retracted(self, proposal: Proposal) -> bool:
         """Return whether it would bring retracted text back."""
         texts = [each.quote for each in proposal.evidence]
-        return bool(texts) and self._retracted.covers("\n\n".join([proposal.title, *texts]))
+        return bool(texts) and self.retracted.covers("\n\n".join([proposal.title, *texts]))
 
     def get(self, proposal_id: str, is_personal: bool) -> InboxItem | None:
         path = self._path(proposal_id, is_personal)

@@ -2,6 +2,9 @@
 
 A fingerprint is a hash of a sentence's letters and digits, so wrapping, case, punctuation and
 emphasis do not matter. They never overlap: overlapping ones would give the text away, word by word.
+
+Text is fingerprinted and searched both as it is written and as a reader sees it. Earlier releases
+know only the first, so how that is hashed and split must never change.
 """
 
 import re
@@ -13,7 +16,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 from zlib import crc32
 
-from truelore.text import writing_systems
+from truelore.text import visible_text, writing_systems
 
 # Fewer bytes than this, such as "See also", turn up anywhere by chance.
 MIN_MATCH_BYTES = 24
@@ -72,15 +75,28 @@ def sentences(text: str) -> list[Span]:
     return [(start, end) for start, end in spans if text[start:end].strip()]
 
 
+def _forms(text: str) -> list[str]:
+    """Return the text as a reader sees it, in each reading, and as it is written."""
+    return list(dict.fromkeys([*(each.text for each in visible_text.readings(text)), text]))
+
+
+def _fingerprints(texts: Iterable[str]) -> set[str]:
+    pieces = (_letters_of(text).letters for text in texts)
+    return {_fingerprint(letters) for letters in pieces if len(letters) >= 3}
+
+
+def of_each_form(text: str) -> list[set[str]]:
+    """Return the sentences' fingerprints in each form of the text, the plainest first."""
+    return [_fingerprints(form[slice(*span)] for span in sentences(form)) for form in _forms(text)]
+
+
 def of_text(text: str) -> list[str]:
-    pieces = (_letters_of(text[start:end]).letters for start, end in sentences(text))
-    return sorted({_fingerprint(letters) for letters in pieces if len(letters) >= 3})
+    return sorted(set[str]().union(*of_each_form(text)))
 
 
-def of_whole(text: str) -> str | None:
-    """Return one fingerprint of the whole text, which matches a copy even in its short parts."""
-    letters = _letters_of(text).letters
-    return _fingerprint(letters) if len(letters) >= 3 else None
+def of_whole(text: str) -> set[str]:
+    """Return fingerprints of the whole text, which match a copy even in its short parts."""
+    return _fingerprints(_forms(text))
 
 
 def size(fingerprint: str) -> int:
@@ -117,10 +133,25 @@ class Finder:
                     yield first, after, fingerprint
 
     def fingerprints_in(self, text: str) -> set[str]:
-        return {fingerprint for _, _, fingerprint in self._matches(_letters_of(text))}
+        streams = map(_letters_of, _forms(text))
+        return {fingerprint for stream in streams for _, _, fingerprint in self._matches(stream)}
 
     def spans(self, text: str) -> list[Span]:
         """Return each sentence that holds matching text. Half a sentence could mislead."""
+        written, seen = self._runs(text), self._seen_runs(text)
+        if not (written or seen):
+            return []
+        return merged([*_widened(text, written), *sentences_around(text, seen)])
+
+    def matches(self, text: str) -> list[Span]:
+        """Return the matching words alone, without the rest of their sentences."""
+        return merged([*self._runs(text), *self._seen_runs(text)])
+
+    def _seen_runs(self, text: str) -> list[Span]:
+        readings = {each.text: each for each in visible_text.readings(text) if each.text != text}
+        return [each.to_source(run) for each in readings.values() for run in self._runs(each.text)]
+
+    def _runs(self, text: str) -> list[Span]:
         stream = _letters_of(text)
         runs: list[tuple[int, int, bool]] = []
         for first, after, fingerprint in sorted(self._matches(stream)):
@@ -135,7 +166,7 @@ class Finder:
             is_long_enough = stream.edges[after] - stream.edges[first] >= MIN_MATCH_BYTES
             if is_long_enough or (is_standalone and _fills_lines(text, stream, first, after)):
                 found.append(span)
-        return _widened(text, found) if found else []
+        return found
 
 
 def _fills_lines(text: str, stream: _Letters, first: int, after: int) -> bool:
@@ -151,15 +182,42 @@ def _fills_lines(text: str, stream: _Letters, first: int, after: int) -> bool:
 def _widened(text: str, spans: list[Span]) -> list[Span]:
     whole = sentences(text)
     starts, ends = [start for start, _ in whole], [end for _, end in whole]
-    merged: list[Span] = []
+    found = []
     for start, end in spans:
         start = min(start, starts[max(0, bisect_right(starts, start) - 1)])
         end = max(end, ends[min(len(ends) - 1, bisect_left(ends, end))])
-        start += len(text[start:end]) - len(text[start:end].lstrip())
-        if merged and start <= merged[-1][1]:
-            start, end = merged[-1][0], max(end, merged.pop()[1])
-        merged.append((start, end))
-    return merged
+        found.append((start, end))
+    return [(end - len(text[start:end].lstrip()), end) for start, end in merged(found)]
+
+
+def sentences_around(text: str, spans: list[Span]) -> list[Span]:
+    """Widen spans to the sentences that a reader sees. One in a comment stays in its comment."""
+    if not spans:
+        return []
+    plain = visible_text.readings(text)[0]
+    seen, unseen = [], dict[Span, list[Span]]()
+    for span in spans:
+        if (visible := plain.from_source(span))[0] < visible[1]:
+            seen.append(visible)
+        else:
+            unseen.setdefault(plain.markup_at(span[0]), []).append(span)
+    found = [*spans, *map(plain.to_source, _widened(plain.text, seen))]
+    for (start, end), inside in unseen.items():
+        if text.startswith("<!--", start):
+            start, end = start + len("<!--"), end - len("-->")
+            inside = [(first - start, min(last, end) - start) for first, last in inside]
+            found += [(start + a, start + b) for a, b in sentences_around(text[start:end], inside)]
+    return merged(found)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """Return the spans in order, joined where they touch."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        if found and start <= found[-1][1]:
+            start, end = found[-1][0], max(end, found.pop()[1])
+        found.append((start, end))
+    return found
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

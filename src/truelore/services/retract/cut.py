@@ -13,8 +13,8 @@ _ONLY_A_BULLET = re.compile(r"[ \t>]*(?:(?:[-*+]|\d+[.)])[ \t]+)?")
 
 
 def span_of(document: Document, lines: tuple[int, int]) -> Span:
-    starts = [*document.line_starts, len(document.text)]
-    return starts[lines[0] - 1], starts[lines[1]]
+    starts, (first, last) = document.line_starts, lines
+    return starts[first - 1], starts[last] if last < len(starts) else len(document.text)
 
 
 def without(document: Document, spans: Iterable[Span]) -> Document:

@@ -14,7 +14,7 @@ from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.review.inbox import Inbox
-from truelore.services.retract import cut
+from truelore.services.retract import cut, cut_sentences
 from truelore.text.sentence_hashes import Finder
 
 _ENTRY_MARKER = "<!-- truelore:1 "
@@ -68,7 +68,7 @@ class DerivedFiles:
                 base = KnowledgeBase(document, DistillConfig())
                 for entry in [each for each in base.entries if each.text in texts][::-1]:
                     base = base.removing(entry)
-                changeset.put(cut.without(base.document, finder.spans(base.document.text)))
+                changeset.put(cut_sentences.without_matches(base.document, finder))
             elif bounds := managed_block.find(document, instruction_block.NAME):
                 lines = range(document.line_of(bounds.start) + 1, document.line_of(bounds.end))
                 spans = [

@@ -16,7 +16,14 @@ from truelore.review.inbox import Inbox
 from truelore.services.retract.cut import span_of, without
 from truelore.services.retract.derived import DerivedFiles
 from truelore.services.retract.targets import Target
-from truelore.text.sentence_hashes import MIN_MATCH_BYTES, Finder, of_text, of_whole, size
+from truelore.text.sentence_hashes import (
+    MIN_MATCH_BYTES,
+    Finder,
+    of_each_form,
+    of_text,
+    of_whole,
+    size,
+)
 
 # A sentence that this many other documents share is boilerplate, not a copy.
 _BOILERPLATE_DOCUMENTS = 3
@@ -34,11 +41,12 @@ class RetractionPlan(NamedTuple):
 def plan_retraction(project: Project, target: Target, changeset: Changeset) -> RetractionPlan:
     """The edits to the user's own files are added to `changeset`."""
     derived = DerivedFiles(project)
-    versions = [_fingerprints(document) for document in target.documents]
+    forms = [_fingerprints(document) for document in target.documents]
+    versions = [form for each in forms for form in each if form]
     common = _boilerplate(project, target, versions, derived.names)
     bodies = [each.text[each.front_matter.body_start :] for each in target.documents]
     retracted = set[str]().union(*versions) - common
-    retracted.update(filter(None, map(of_whole, bodies)), *map(of_text, target.pieces))
+    retracted.update(*map(of_whole, bodies), *map(of_text, target.pieces))
     if sum(map(size, retracted)) < _MIN_BYTES:
         raise TrueloreError(f"{target.name} has too little text to recognize. Edit it instead.")
 
@@ -69,17 +77,18 @@ def plan_retraction(project: Project, target: Target, changeset: Changeset) -> R
     for path, text, is_own in _others(project, target):
         if finder.spans(decode_loosely(edited[path]) if is_own and path in edited else text):
             (own if is_own else released).add(path)
-    staying = [each for each in common if size(each) >= MIN_MATCH_BYTES]
+    plain = set[str]().union(*(each[0] for each in forms))  # So that each sentence counts once.
+    staying = [each for each in common & plain if size(each) >= MIN_MATCH_BYTES]
     return RetractionPlan(sorted(retracted), ids, len(staying), sorted(released), sorted(own))
 
 
-def _fingerprints(document: Document) -> set[str]:
+def _fingerprints(document: Document) -> list[set[str]]:
     """In front matter only sentences count. Its other fields are the same in many documents."""
     values = document.front_matter.fields.values()
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     phrases = [item for item in items if isinstance(item, str) and item.count(" ") >= 3]
     body = document.text[document.front_matter.body_start :]
-    return set(of_text("\n\n".join([*phrases, body])))
+    return of_each_form("\n\n".join([*phrases, body]))
 
 
 def _boilerplate(

@@ -13,7 +13,7 @@ from truelore.review.handler import Handler, Refusal
 from truelore.review.inbox import Inbox
 from truelore.review.proposal import Proposal, content_id
 from truelore.search.store import View
-from truelore.services.retract import cut
+from truelore.services.retract import cut_sentences
 from truelore.system.cache import digest
 
 RETRACTION, REMOVAL = "retraction", "removal"
@@ -108,9 +108,9 @@ class RemovalHandler(Handler):
 
     def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         document = changeset.document(proposal.details["path"])
-        if not (spans := tombstones.load(self._project).spans(document.text)):
+        edited = cut_sentences.without_matches(document, tombstones.load(self._project).finder)
+        if edited.data == document.data:
             raise Refusal(f"{document.path} no longer holds retracted text")
-        edited = cut.without(document, spans)
         has_text = edited.text[edited.front_matter.body_start :].strip("#-*> \t\r\n")
         changeset.write(document.path, edited.data if has_text else None)
 

@@ -11,9 +11,10 @@ from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
 from truelore.project import access_classes
 from truelore.project.project import Project
-from truelore.review.accept_and_undo import ReviewService
+from truelore.review.accept_and_undo import Preview, ReviewService
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, InboxItem
+from truelore.services.retract import proposals
 from truelore.services.review_handlers import open_review_service
 
 EXAMPLES = (
@@ -84,21 +85,32 @@ def _summary(item: InboxItem) -> dict[str, Any]:
 def _list(service: ReviewService, options: Namespace) -> None:
     items = service.items() if options.all else service.pending()
     if options.json:
-        print(as_json({"items": list(map(_summary, items)), "problems": service.inbox.problems}))
+        rows = service.inbox.retracted.cleared(list(map(_summary, items)))
+        print(as_json({"items": rows, "problems": service.inbox.problems}))
         return
     for proposal, state, *_ in items:
         name = proposal.id if state == PENDING else f"{proposal.id} [{state}]"
-        print(one_line(f"{name} {proposal.kind}, {proposal.action}: {proposal.title}"))
+        title = service.inbox.retracted.without_retracted(proposal.title)
+        print(one_line(f"{name} {proposal.kind}, {proposal.action}: {title}"))
     if not items:
         print("Nothing waits for review.")
 
 
+def _preview(service: ReviewService, item: InboxItem) -> Preview:
+    """Retracted text is shown only to decide on its removal, in that proposal's diff."""
+    preview = service.preview(item)
+    cleared = Preview._make(service.inbox.retracted.cleared(list(preview)))
+    is_removal = item.proposal.kind == proposals.REMOVAL
+    return cleared._replace(diff=preview.diff) if is_removal else cleared
+
+
 def _render(service: ReviewService, item: InboxItem) -> str:
-    proposal, preview = item.proposal, service.preview(item)
+    proposal, preview = item.proposal, _preview(service, item)
+    clear = service.inbox.retracted.without_retracted
     heading = f"{proposal.id} {proposal.kind}, {proposal.action}"
     heading += f" ({item.state}; judge: {proposal.judge})"
     facts = [
-        f'Evidence: {each.source}:{each.line}: "{each.quote}"'
+        f'Evidence: {each.source}:{each.line}: "{clear(each.quote)}"'
         for each in proposal.evidence
         if each.quote not in preview.description or each.kind == "note"
     ]
@@ -114,13 +126,12 @@ def _show(service: ReviewService, items: list[InboxItem], options: Namespace) ->
     if not options.json:
         print("\n\n".join(_render(service, item) for item in items))
         return
-    shown = [
-        _summary(item)
-        | service.preview(item)._asdict()
-        | {"evidence": [each._asdict() for each in item.proposal.evidence]}
-        | {"fields": service.handler(item.proposal).fields(item.proposal)}
-        for item in items
-    ]
+    shown = []
+    for item in items:
+        evidence = [each._asdict() for each in item.proposal.evidence]
+        fields = service.handler(item.proposal).fields(item.proposal)
+        stored = _summary(item) | {"evidence": evidence, "fields": fields}
+        shown.append(service.inbox.retracted.cleared(stored) | _preview(service, item)._asdict())
     print(as_json({"items": shown}))
 
 
