@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Any
 
 from simulation import documents
-from simulation.documents import Files, files_of, is_repeated, note_of, phrases_in, unique
+from simulation.documents import files_of, is_repeated, note_of, phrases_in, unique
 from simulation.oracle import CLASH, REJECTED, Arrangement
 from simulation.people import HOST, Teammate
 
@@ -42,7 +42,7 @@ class Question:
         person.world.check_files(written, f"after {person.name}'s answer")
         person.last_round = person.files()
         if kind == "clash":
-            self._keep_both(after)
+            self._keep_both()
         elif kind == "sync-removal":
             self._settle_removal(action)
         person.world.watch_remote()
@@ -95,19 +95,27 @@ class Question:
             for line in filter(None, map(self.oracle.lines.get, self.added)):
                 line.is_open |= line.is_retyped and line.author == name
 
-    def _keep_both(self, after: Files) -> None:
-        """Excuse only lines that one side had and the other had not, and that the answer kept."""
+    def _keep_both(self) -> None:
+        """Excuse only lines that one side had and the other had not, and that the answer kept.
+
+        Sync may carry the answer out in a later round, and the person's side may not be on disk.
+        """
+        person = self.person
+        person.turn()
+        person.prompt()
+        results = [files_of(self.note, each) for each in (person.files(), person.world.team_copy())]
         mine, theirs = phrases_in(self.mine), phrases_in(self.theirs)
-        disputed = (mine ^ theirs) | {*self.removed, *self.added} | (phrases_in(after) - mine)
-        for phrase in disputed if after == self.mine else disputed & phrases_in(after):
+        kept = phrases_in(results[0]) | phrases_in(results[1])
+        disputed = (mine ^ theirs) | {*self.removed, *self.added} | (kept - mine)
+        for phrase in disputed if person.is_offline else disputed & kept:
             self.oracle.excuse(phrase, CLASH)
-        sides = [documents.sections_in(files) for files in (self.mine, self.theirs, after)]
-        has_second_file = not set(after) <= self.oracle.paths
+        sides = [documents.sections_in(files) for files in (self.mine, self.theirs, *results)]
+        may_save_second_file = ".md" not in self.item["title"]
         for heading, arrangement in self._arrangements().items():
             first, *others = ([s.items for s in side if s.heading == heading] for side in sides)
-            if any(other != first for other in others):
+            if person.is_offline or any(other != first for other in others):
                 arrangement.most, arrangement.order, arrangement.is_forked = math.inf, [], True
-                if has_second_file:
+                if may_save_second_file:
                     arrangement.least = 0
 
 

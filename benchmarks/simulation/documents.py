@@ -1,7 +1,7 @@
 """The files that simulated people write: sections of items, as Markdown, JSON, YAML or a binary.
 
 Each heading and item is a phrase that starts with a number: `H3 cache` is a heading, `L4 build
-the index` occurs once, and `R5 again` is repeated. A file is named `n<note>-<number>`, so its
+the index` occurs once, and `R5 run the tests` is repeated. A file is named `n<note>-<number>`, so its
 note is known after a rename.
 """
 
@@ -32,6 +32,10 @@ def phrases(data: bytes) -> tuple[str, ...]:
 
 def phrases_in(files: Files) -> set[str]:
     return {phrase for data in files.values() for phrase in phrases(data)}
+
+
+def repeated_line(note: str) -> str:
+    return f"R{note[1:]} run the tests"
 
 
 def is_repeated(phrase: str) -> bool:

@@ -96,7 +96,7 @@ class Draft:
 
     def repeat(self) -> bool:
         items = list(self.section.items)
-        items.insert(self.random.randint(0, len(items)), _repeated(self.path))
+        items.insert(self.random.randint(0, len(items)), documents.repeated_line(self.note))
         return self._rearrange(items)
 
     def remove_repeat(self) -> bool:
@@ -272,16 +272,12 @@ def _phrase(world: World, words: list[str] | None = None) -> str:
     return " ".join([f"L{world.number()}", *(words or world.random.sample(_WORDS, 6))])
 
 
-def _repeated(path: str) -> str:
-    return f"R{note_of(path)[1:]} run the tests"
-
-
 def _new_section(person: Person, path: str) -> Section:
     world = person.world
     heading = f"H{world.number()} {world.random.choice(('list', 'steps', 'prose'))}"
     items = [_phrase(world) for _ in range(world.random.randint(2, 4))]
     for _ in range(world.random.randint(0, 2)):
-        items.insert(world.random.randint(0, len(items)), _repeated(path))
+        items.insert(world.random.randint(0, len(items)), documents.repeated_line(note_of(path)))
     world.oracle.write_section(person.name, section := Section(heading, items))
     return section
 

@@ -268,7 +268,8 @@ class Oracle:
         counts["counts exact" if expected.least == expected.most else "counts bounded"] += 1
         if not expected.least <= count <= expected.most:
             text = f"`{section.heading}` of {expected.note} has {count} repeated lines"
-            fail("miscounted", f"{text}, not {expected.least} to {expected.most}", expected.note)
+            text += f", not {expected.least} to {expected.most}"
+            fail("miscounted", text, expected.note, documents.repeated_line(expected.note))
         for pair in expected.order:
             lines = [self.lines[item] for item in pair if section.items.count(item) == 1]
             if len(lines) == 2 and not any(line.removals or line.is_retyped for line in lines):
