@@ -3,34 +3,44 @@
 import os
 import subprocess
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
+import pgbouncer
 import pytest
 from folders import ROOT
 
 # Read now, since each test starts without truelore's variables.
 SERVER = os.environ.get("TRUELORE_TEST_POSTGRES", "")
 _ENVIRONMENT = dict(os.environ)
-STORES = ["embedded", "postgres"] if SERVER else ["embedded"]
+# A number here puts every test's database behind PgBouncer, with a pool of that size.
+_POOL_SIZE = int(os.environ.get("TRUELORE_TEST_POOL_SIZE", 0))
+STORES = ["embedded", "postgres", "postgres-pooled"] if SERVER else ["embedded"]
 needs_server = pytest.mark.skipif(not SERVER, reason="bin/test-postgres runs it")
 
 
+def _on_server(database):
+    return f"{SERVER.rpartition('/')[0]}/{database}"
+
+
 def sql(url, query, *values):
+    """Run it in the URL's database, as the superuser and past any pooler."""
     import psycopg
 
-    with psycopg.connect(url, autocommit=True) as connection:
+    with psycopg.connect(_on_server(url.rpartition("/")[2]), autocommit=True) as connection:
         cursor = connection.execute(query, values or None)
         return cursor.fetchall() if cursor.description else None
 
 
 @contextmanager
-def new_database(monkeypatch):
-    """Make it the project's store, and yield its URL."""
-    name = f"test_{uuid.uuid4().hex}"
+def new_database(monkeypatch, pool_size=0):
+    """Make it the project's store, and yield its URL. With a `pool_size`, that is PgBouncer's."""
+    name, size = f"test_{uuid.uuid4().hex}", pool_size or _POOL_SIZE
     sql(SERVER, f"CREATE DATABASE {name}")
-    monkeypatch.setenv("TRUELORE_DATABASE_URL", url := f"{SERVER.rpartition('/')[0]}/{name}")
+    direct = _on_server(name)
     try:
-        yield url
+        with pgbouncer.pooled(direct, size) if size else nullcontext(direct) as url:
+            monkeypatch.setenv("TRUELORE_DATABASE_URL", url)
+            yield url
     finally:
         sql(SERVER, f"DROP DATABASE {name} WITH (FORCE)")
 
@@ -52,7 +62,7 @@ def each_store(request, monkeypatch):
     if getattr(request, "param", "embedded") == "embedded":
         yield "embedded"
     else:
-        with new_database(monkeypatch):
+        with new_database(monkeypatch, 2 if request.param == "postgres-pooled" else 0):
             yield request.param
 
 

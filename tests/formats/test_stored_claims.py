@@ -19,6 +19,7 @@ from truelore.releases.store import CorpusError
 
 FIXTURES = Path(__file__).parent
 CURRENT = 2
+POSTGRES_SCHEMA = 3  # It stores claims as 2 does.
 each_version = pytest.mark.parametrize("version", range(1, CURRENT + 1))
 
 
@@ -102,7 +103,8 @@ def test_the_first_write_migrates_even_under_an_open_reader(store, folder):
         with reader.pinned():
             assert claims_in(reader) == CLAIMS
     version, claims = release.stored()
-    assert (version, json.loads(claims[0])) == (CURRENT, CLAIMS)
+    assert json.loads(claims[0]) == CLAIMS
+    assert version == (POSTGRES_SCHEMA if release.url else CURRENT)
 
 
 def test_a_failed_migration_changes_nothing(store, folder):
@@ -161,7 +163,7 @@ def test_version_1_opens_for_a_postgres_role_that_may_only_select(folder, monkey
                 assert claims_in(corpus) == CLAIMS
             assert folder.report("database")["state"] == "outdated"
             assert "permission denied" in folder.run("database", "migrate").err
-        assert folder.report("database", "migrate")["schema"] == CURRENT
+        assert folder.report("database", "migrate")["schema"] == POSTGRES_SCHEMA
         assert json.loads(release.stored()[1][0]) == CLAIMS
 
 

@@ -94,5 +94,7 @@ def test_a_postgres_database(stored, folder, monkeypatch):
         databases.sql(url, "CREATE EXTENSION vector;" + (stored / "database.sql").read_text())
         assert folder.paths("refunds card") == ["handbook/refunds.md"]
         assert folder.report("releases")["release"] == 2
+        assert folder.report("database")["release"] == 2
+        assert folder.report("refresh")["decision"] == "unchanged"
         assert folder.report("database", "migrate")["state"] == "current"
         assert folder.paths("refunds card") == ["handbook/refunds.md"]

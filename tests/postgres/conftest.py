@@ -3,11 +3,11 @@ import pytest
 from handbooks import Team
 
 
-@pytest.fixture
-def url(isolated, monkeypatch):
+@pytest.fixture(params=[0, 2], ids=["direct", "pooled"])
+def url(request, isolated, monkeypatch):
     if not databases.SERVER:
         pytest.skip("bin/test-postgres runs it")
-    with databases.new_database(monkeypatch) as url:
+    with databases.new_database(monkeypatch, request.param) as url:
         yield url
 
 

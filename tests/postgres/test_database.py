@@ -4,6 +4,7 @@ import shutil
 import socket
 import sys
 import tempfile
+import uuid
 from contextlib import closing, contextmanager
 from urllib.parse import urlsplit
 
@@ -94,6 +95,28 @@ def test_a_role_that_may_only_select_can_read(url, team, folder, monkeypatch):
     assert "permission denied" in team.run("refresh").err
     monkeypatch.delenv("TRUELORE_COMPANY")
     assert "permission denied" in folder.run("search", "refunds").err
+
+
+def test_a_readers_role_finds_nothing_to_embed_without_a_write(url, team, model, monkeypatch):
+    team.release({"a.md": REFUNDS})
+    monkeypatch.setenv("TRUELORE_DATABASE_URL", databases.reader_url(url, "truelore_default"))
+    with factory.opened(Project(team.path)) as corpus:
+        assert corpus.unembedded(8, True) == {}
+
+
+def test_workers_own_what_an_administrator_migrates(url, team, monkeypatch):
+    role, password = url.rpartition("/")[2], uuid.uuid4().hex
+    sql(url, f"CREATE EXTENSION vector; CREATE ROLE {role} LOGIN PASSWORD '{password}'")
+    sql(url, f"GRANT CREATE ON DATABASE {role} TO {role}")
+    as_worker = f"postgresql://{role}:{password}@{url.split('@')[1]}"
+    with monkeypatch.context() as earlier:
+        earlier.setenv("TRUELORE_DATABASE_URL", as_worker)
+        earlier.setattr(schema, "STEPS", schema.STEPS[:2])
+        assert team.report("database", "migrate")["schema"] == 2
+    team.report("database", "migrate")
+    monkeypatch.setenv("TRUELORE_DATABASE_URL", as_worker)
+    team.release({"a.md": REFUNDS, "plan.md": LAUNCH})
+    assert team.report("retract", "handbook/plan.md")["problems"] == []
 
 
 @contextmanager

@@ -1,14 +1,19 @@
 """Real processes share one refresh, and some of them are killed."""
 
 import json
+import os
+import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from databases import holding, sql
 from handbooks import KEYS, LAUNCH, REFUNDS, pages
+
+from truelore.releases.postgres import lease
 
 _PAGES = 60
 
@@ -29,6 +34,11 @@ class Worker:
         self.calls += err.count("call\n")
         assert out, err
         return json.loads(out)
+
+    def kill_heartbeat(self):
+        pid = self.process.pid
+        (child,) = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        os.kill(int(child), signal.SIGKILL)
 
     def kill(self):
         self.process.kill()
@@ -98,8 +108,38 @@ def test_a_worker_killed_at_the_gates_frees_the_lock_and_its_candidate_goes(team
     team.refresh({}, "stopped", "--minutes", "0.01")
     first.kill()
     assert team.hits("keys") == []
+    wait_until(url, "SELECT count(*) = 0 FROM truelore_default.workers")  # With no eviction.
     team.refresh()
     assert sql(url, "SELECT count(*) FROM truelore_default.releases") == [(2,)]
+
+
+def pass_a_lease(url):
+    sql(url, "UPDATE truelore_default.workers SET seen = seen - interval '1 minute'")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it finds the heartbeat in /proc")
+@pytest.mark.parametrize("step", ["fetch", "gate"])
+def test_a_silent_worker_is_evicted_and_writes_nothing_more(team, url, start, monkeypatch, step):
+    monkeypatch.setattr(lease, "GRACE_SECONDS", 0)
+    silent = start(team.approve({"a.md": REFUNDS}), step, 1)
+    silent.kill_heartbeat()
+    pass_a_lease(url)
+    team.refresh({"a.md": REFUNDS.replace("5", "7")})
+    before = team.report("releases")
+    _, errors = silent.process.communicate("\n", timeout=120)
+    assert silent.process.returncode == 2 and "another took over its work" in errors
+    assert team.report("releases") == before and "7 days" in team.said("refunds")
+
+
+def test_a_heartbeat_that_an_outage_delayed_keeps_the_lock(team, url, start, monkeypatch):
+    worker = start(team.approve({"a.md": REFUNDS}), "gate", 1)
+    pass_a_lease(url)
+    is_renewed = "SELECT min(seen) > now() - interval '20 s' FROM truelore_default.workers"
+    grace = SimpleNamespace(sleep=lambda _: wait_until(url, is_renewed))
+    monkeypatch.setattr(lease, "time", grace)
+    team.refresh({}, "stopped", "--minutes", "0.01")
+    assert worker.finish()["decision"] == "promoted"
+    assert sql(url, "SELECT * FROM truelore_default.workers") == []
 
 
 def test_a_worker_that_runs_out_of_time_prunes_nothing(team, other, url, start):

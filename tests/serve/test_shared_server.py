@@ -207,6 +207,7 @@ def test_it_outlives_an_outage_of_postgres(tmp_path, monkeypatch):
     assert "Healthy again" in server.log and password not in server.log
 
 
+@pytest.mark.parametrize("store", STORES[:2], indirect=True)  # It would swamp a small pool.
 def test_each_request_sees_one_whole_release(store, tmp_path):
     team, done = Team(tmp_path), threading.Event()
     team.release(pages(12))

@@ -19,8 +19,8 @@ def status(project: Project) -> dict[str, Any]:
     database = factory.database(project)
     report = database.describe()
     report |= {"release": None, "passages": 0, "embedded": 0, "sources": []}
-    if report["state"] == "current":
-        with database.opened() as corpus, corpus.pinned() as live:
+    if database.is_readable():
+        with database.opened(defer_migration=True) as corpus, corpus.pinned() as live:
             subscribers: dict[str, list[str]] = {}
             for each in corpus.listings():
                 subscribers.setdefault(each.source, []).append(each.repository)

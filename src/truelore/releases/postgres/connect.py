@@ -30,6 +30,10 @@ class Database:
         with self.connected() as connection:
             return bool(schema.versions(connection)[0])
 
+    def is_readable(self) -> bool:
+        with self.connected() as connection:
+            return schema.is_readable(*schema.versions(connection))
+
     def describe(self) -> dict[str, Any]:
         with self.connected() as connection:
             versions = schema.versions(connection)

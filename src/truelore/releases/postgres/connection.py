@@ -1,16 +1,23 @@
-"""One connection to a company's schema. Every failure is a `CorpusError` without the password."""
+"""One connection to a company's schema. Every failure is a `CorpusError` without the password.
+
+A pooler may give each transaction another server connection, which other companies use too. So
+every statement runs in a transaction that names the schema, and nothing outlasts that: no setting,
+lock or prepared statement.
+"""
 
 import os
 import re
 import time
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
 import psycopg
 from psycopg.adapt import Dumper
 from psycopg.conninfo import conninfo_to_dict
+from psycopg.pq import TransactionStatus
+from psycopg.sql import quote
 
 from truelore.releases.store import CorpusError
 from truelore.system.cache import digest
@@ -27,16 +34,17 @@ _DEFAULTS = {
     "keepalives_interval": 5,
     "keepalives_count": 3,
 }
-_SESSION_SETTINGS = {
-    "jit": "off",
-    "extra_float_digits": "3",
-    "plan_cache_mode": "force_custom_plan",
-    "default_transaction_isolation": "read committed",
-    # The server must notice a worker whose machine is gone, to free its locks.
-    "tcp_keepalives_idle": "15",
-    "tcp_keepalives_interval": "5",
-    "tcp_keepalives_count": "3",
-}
+# Unless it is named last, `pg_temp` comes first, with any table that another client left there.
+_SET_SEARCH_PATH = """
+    SELECT set_config('search_path', concat_ws(', ', quote_ident({}), (
+        SELECT extnamespace::regnamespace FROM pg_catalog.pg_extension WHERE extname = 'vector'
+    ), 'pg_temp'), true), set_config('jit', 'off', true)
+"""
+# The server must notice a machine that vanishes in the middle of a transaction, to free its locks.
+_KEEPALIVES = """
+    SET LOCAL tcp_keepalives_idle = 15; SET LOCAL tcp_keepalives_interval = 5;
+    SET LOCAL tcp_keepalives_count = 3
+"""
 _timed_out_at: dict[str, float] = {}
 
 
@@ -70,7 +78,8 @@ class Connection:
     def __init__(self, url: str, company: str) -> None:
         self.schema = schema_of(company)
         self.key = zlib.crc32(self.schema.encode()) >> 1  # The first key of its advisory locks.
-        self._url, self._parameters = url, _parameters(url)
+        self.url, self.company, self._parameters = url, company, _parameters(url)
+        self._set_search_path = _SET_SEARCH_PATH.format(quote(self.schema))
         host, port, name = (self._parameters.get(key, "") for key in ("host", "port", "dbname"))
         self.name = host or "this machine"
         self.name += (f":{port}" if port else "") + (f"/{name}" if name else "")
@@ -82,29 +91,26 @@ class Connection:
 
     def open(self) -> None:
         self.close()
-        if time.monotonic() < _timed_out_at.get(self._url, -_BACKOFF_SECONDS) + _BACKOFF_SECONDS:
+        if time.monotonic() < _timed_out_at.get(self.url, -_BACKOFF_SECONDS) + _BACKOFF_SECONDS:
             raise self._corpus_error(psycopg.errors.ConnectionTimeout("connection timeout expired"))
         try:
-            self._connection = psycopg.connect(autocommit=True, **self._parameters)
+            self._connection = psycopg.connect(
+                autocommit=True, prepare_threshold=None, **self._parameters
+            )
         except (psycopg.Error, UnicodeError) as error:
             if isinstance(error, psycopg.errors.ConnectionTimeout):
-                _timed_out_at[self._url] = time.monotonic()
+                _timed_out_at[self.url] = time.monotonic()
             raise self._corpus_error(error) from None
         self._connection.adapters.register_dumper(str, _TextDumper)
-        self.configure(_SESSION_SETTINGS)
-        self.set_search_path()
 
-    def configure(self, settings: dict[str, str], is_local: bool = False) -> None:
-        query = "SELECT set_config(k, v, %s) FROM unnest(%s::text[], %s::text[]) AS each (k, v)"
-        self.run(query, is_local, list(settings), list(settings.values()))
+    def configure(self, settings: dict[str, str]) -> None:
+        """Change settings until the current transaction ends."""
+        query = "SELECT set_config(k, v, true) FROM unnest(%s::text[], %s::text[]) AS each (k, v)"
+        self.run(query, list(settings), list(settings.values()))
 
-    def set_search_path(self) -> None:
-        query = """
-            SELECT set_config('search_path', concat_ws(', ', quote_ident(%s), (
-                SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'vector'
-            )), false)
-        """
-        self.run(query, self.schema)
+    def reset_search_path(self) -> None:
+        """Call it in the transaction that has installed pgvector."""
+        self.run(self._set_search_path)
 
     def _corpus_error(self, error: Exception) -> CorpusError:
         cause = str(error).strip().split("\n")[0].rpartition("failed: ")[2].removeprefix("FATAL:")
@@ -120,13 +126,46 @@ class Connection:
         return CorpusError(f"cannot use the database at {self.name}: {cause}. {advice}.")
 
     @contextmanager
-    def _cursor(self) -> Iterator[psycopg.Cursor[Row]]:
+    def _driver(self) -> Iterator[psycopg.Connection[Row]]:
         assert self._connection
         try:
-            with self._connection.cursor() as cursor:
-                yield cursor
+            yield self._connection
         except psycopg.Error as error:
             raise self._corpus_error(error) from None
+
+    @property
+    def _is_idle(self) -> bool:
+        assert self._connection
+        return self._connection.pgconn.transaction_status == TransactionStatus.IDLE
+
+    def _begin(self, mode: str) -> None:
+        with self._driver() as driver:
+            driver.execute(f"BEGIN {mode}; {_KEEPALIVES}; {self._set_search_path}")
+
+    def roll_back(self) -> None:
+        """It never fails: a lost connection has rolled back already."""
+        with suppress(CorpusError), self._driver() as driver:
+            driver.rollback()
+
+    @contextmanager
+    def _new_transaction(self) -> Iterator[None]:
+        try:
+            self._begin("ISOLATION LEVEL READ COMMITTED")
+            yield
+        except BaseException:
+            self.roll_back()
+            raise
+        with self._driver() as driver:
+            driver.commit()
+
+    @contextmanager
+    def _cursor(self) -> Iterator[psycopg.Cursor[Row]]:
+        with (
+            self._new_transaction() if self._is_idle else nullcontext(),
+            self._driver() as driver,
+            driver.cursor() as cursor,
+        ):
+            yield cursor
 
     def run(self, query: str, *values: object) -> int:
         """Return how many rows it touched. Without values, it may be several statements."""
@@ -159,8 +198,15 @@ class Connection:
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Inside another transaction, it is a savepoint."""
-        with self._cursor() as cursor, cursor.connection.transaction():
+        with (
+            self._driver() as driver,
+            self._new_transaction() if self._is_idle else driver.transaction(),
+        ):
             yield
+
+    def begin_snapshot(self) -> None:
+        """Start a transaction that only reads, and sees one state. End it with `roll_back`."""
+        self._begin("ISOLATION LEVEL REPEATABLE READ READ ONLY")
 
     def close(self) -> None:
         if self._connection:

@@ -1,7 +1,7 @@
 """Read the shared releases. It needs only the right to select, and reconnects after an outage."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from truelore.core.errors import DocumentError
 from truelore.project import tombstones
@@ -38,7 +38,6 @@ class PostgresReader:
             self._has_schema = False
         if not self._has_schema and (versions := schema.versions(self.database))[0]:
             schema.require_readable(self.database, *versions)
-            self.database.set_search_path()
             self._has_schema = True
         return self._has_schema
 
@@ -46,7 +45,7 @@ class PostgresReader:
         """Take a snapshot, and return the live release."""
         if not self.exists():
             return None
-        self.database.run("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+        self.database.begin_snapshot()
         query = "SELECT version, terms, live, epoch, ARRAY(SELECT id FROM tombstones) FROM state"
         version, terms, live, epoch, retracted = self.database.rows(query)[0]
         schema.require_readable(self.database, version, terms)
@@ -87,9 +86,8 @@ class PostgresReader:
             yield self._release or None
         finally:
             self._release, self._scorers, self._view = 0, {}, None
-            if self._has_schema and self.database.is_open:
-                with suppress(CorpusError):
-                    self.database.run("COMMIT")  # A rollback would drop the prepared statements.
+            if self.database.is_open:
+                self.database.roll_back()
 
     def _filter(self, view: View) -> AccessFilter:
         self._view, key = view, (self._release, view)

@@ -9,21 +9,24 @@ from typing import Any
 from truelore.project.project import Project
 from truelore.releases.postgres import documents, schema, vector_search
 from truelore.releases.postgres.connection import Connection
-from truelore.releases.postgres.job_locks import WRITE_LOCK, JobLocks
+from truelore.releases.postgres.job_locks import JobLocks
+from truelore.releases.postgres.lease import Lease
 from truelore.releases.postgres.reader import PostgresReader
 from truelore.releases.store import Release, changes_between, release_from
 from truelore.search import tokenize
 from truelore.search.columns import decode_path
 
+_WRITE_LOCK = -2  # The second key of an advisory lock.
+
 
 class ReleaseWriter(PostgresReader):
     def __init__(self, database: Connection, project: Project) -> None:
         super().__init__(database, project)
-        self._locks = JobLocks(database)
+        self._lease = Lease(database)
+        self._locks = JobLocks(database, self._lease)
 
     def _begin_or_reconnect(self) -> int | None:
-        self.database.run("SELECT")  # Fail if it is lost: a new connection would lack its locks.
-        return self._begin()
+        return self._begin()  # A run that has lost its connection stops, and the next one resumes.
 
     def exists(self) -> bool:
         return self._has_schema or super().exists()
@@ -40,20 +43,28 @@ class ReleaseWriter(PostgresReader):
             self._invalidate_filters()
         self._is_outdated = False
 
+    def _migrate_if_outdated(self) -> None:
+        if self._is_outdated:
+            self.migrate()
+
     def _lock(self, exclusive: bool) -> None:
         function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
-        self.database.run(f"SELECT {function}(%s::int, %s::int)", self.database.key, WRITE_LOCK)
+        self.database.run(f"SELECT {function}(%s::int, %s::int)", self.database.key, _WRITE_LOCK)
 
     @contextmanager
     def writing(self, exclusive: bool = True) -> Iterator[Connection]:
         """Writes that only add versions or vectors need not be exclusive. Readers never wait."""
-        if self._is_outdated:
-            self.migrate()
+        self._migrate_if_outdated()
         with self.database.transaction():
             self._lock(exclusive)
             state = self.database.rows("SELECT version, terms FROM state")[0]
             schema.refuse_later(self.database, *state)
+            self._lease.hold()
             yield self.database
+
+    def close(self) -> None:
+        self._lease.end()
+        super().close()
 
     def _invalidate_filters(self) -> None:
         self.database.run("UPDATE state SET epoch = DEFAULT")

@@ -30,6 +30,22 @@ def _name_claim_fields(database: Connection) -> None:
     database.run_many(update, [(stored_claims.upgrade(claims), *key) for *key, claims in rows])
 
 
+def _add_workers(database: Connection) -> None:
+    database.run("""
+        CREATE TABLE workers (
+            worker integer GENERATED ALWAYS AS IDENTITY (CYCLE) PRIMARY KEY,
+            seen timestamptz NOT NULL DEFAULT clock_timestamp(),
+            is_building boolean NOT NULL DEFAULT false,
+            sources text[] NOT NULL DEFAULT '{}', documents integer[] NOT NULL DEFAULT '{}'
+        )
+    """)
+    # An administrator may be the one who migrates, and the workers' role must still own it.
+    owner = database.value(
+        "SELECT relowner::regrole::text FROM pg_class WHERE oid = 'state'::regclass"
+    )
+    database.run(f"ALTER TABLE workers OWNER TO {owner}")
+
+
 STEPS: list[str | Callable[[Connection], None]] = [
     """
     CREATE TABLE state (
@@ -88,9 +104,10 @@ STEPS: list[str | Callable[[Connection], None]] = [
         for column in columns.split()
     ),
     _name_claim_fields,
+    _add_workers,
 ]
 # A schema that lacks only these can still be read, by a role that has no right to migrate it.
-_OPTIONAL_FOR_READERS = (_name_claim_fields,)
+_OPTIONAL_FOR_READERS = (_name_claim_fields, _add_workers)
 
 
 def current() -> tuple[int, int]:
@@ -136,7 +153,7 @@ def migrate(database: Connection) -> None:
         _install_pgvector(database)
         if not database.value("SELECT 1 FROM pg_namespace WHERE nspname = %s", database.schema):
             database.run(f'CREATE SCHEMA "{database.schema}"')
-        database.set_search_path()
+        database.reset_search_path()
     for step in STEPS[version:]:
         if isinstance(step, str):
             database.run(step)

@@ -17,6 +17,11 @@ _OLDER_SNAPSHOT = """
         UNION ALL SELECT pg_snapshot_xmin(pg_current_snapshot())::xid
     ) held (oldest) WHERE age(oldest) >= age(%s::xid8::xid) LIMIT 1
 """
+_ORDERED_INDEX = """
+    SELECT indexrelid::regclass::text FROM pg_index
+    WHERE indrelid = %s::text::regclass AND pg_index_has_property(indexrelid, 'clusterable')
+    ORDER BY indisprimary DESC, indexrelid LIMIT 1
+"""
 
 
 def rewrite_tables(database: Connection) -> bool:
@@ -29,15 +34,18 @@ def rewrite_tables(database: Connection) -> bool:
         if time.monotonic() > deadline:
             return False
         time.sleep(0.05)
-    files = "SELECT pg_relation_filenode(name::regclass) FROM unnest(%s::text[]) name"
-    before = database.column(files, list(TEXT_TABLES))
-    database.configure({"lock_timeout": f"{WAIT_SECONDS}s", "maintenance_work_mem": "1GB"})
     try:
         for table in TEXT_TABLES:  # Searches wait for one table at a time.
-            database.run(f"VACUUM FULL {table}")
+            _rewrite(database, table)
     except CorpusError:
         if not database.is_open:
             raise
-    database.run("RESET lock_timeout; RESET maintenance_work_mem")
-    # A role that does not own a table gets only a warning.
-    return set(before).isdisjoint(database.column(files, list(TEXT_TABLES)))
+        return False
+    return True
+
+
+def _rewrite(database: Connection, table: str) -> None:
+    """CLUSTER rewrites as VACUUM FULL does, but can run in a transaction, with its settings."""
+    with database.transaction():
+        database.configure({"lock_timeout": f"{WAIT_SECONDS}s", "maintenance_work_mem": "1GB"})
+        database.run(f"CLUSTER {table} USING {database.value(_ORDERED_INDEX, table)}")

@@ -58,7 +58,7 @@ def index_if_large(database: Connection) -> None:
     """Building the graph at once is far faster than row by row. Readers go on meanwhile."""
     query = "SELECT to_regclass('nearest') IS NULL AND (SELECT count(*) FROM sections) > %s"
     if database.value(query, MAX_EXACT_SECTIONS):
-        database.configure({"maintenance_work_mem": _BUILD_MEMORY}, is_local=True)
+        database.configure({"maintenance_work_mem": _BUILD_MEMORY})
         database.run(
             f"CREATE INDEX nearest ON sections USING hnsw (vector halfvec_ip_ops) WITH ({_HNSW})"
         )
@@ -95,13 +95,13 @@ def _by_graph(database: Connection, access: AccessFilter, vector: str, wanted: i
         "hnsw.scan_mem_multiplier": "8",
         "enable_sort": "off",
     }
-    database.configure(settings, is_local=True)
+    database.configure(settings)
     query = """
         SELECT vector <#> %s::halfvec AS distance, number FROM sections
         WHERE get_bit(%b, least(number, %s)) > 0 ORDER BY distance LIMIT %s
     """
     found = sorted(database.rows(query, vector, access.bitmap, len(access.is_shown) - 1, rows))
-    database.configure({"enable_sort": "on"}, is_local=True)
+    database.configure({"enable_sort": "on"})
     # With fewer, the walk was cut short among hidden documents.
     return list(dict.fromkeys(row[1] for row in found))[:wanted] if len(found) == rows else []
 

@@ -25,6 +25,7 @@ _POLL_SECONDS = 0.2
 
 class PostgresCorpus(ReleaseWriter):
     def lock(self, deadline: float) -> AbstractContextManager[bool]:
+        self._migrate_if_outdated()
         return self._locks.lock(deadline)
 
     def unlocked(self, deadline: float) -> AbstractContextManager[None]:
@@ -167,6 +168,9 @@ class PostgresCorpus(ReleaseWriter):
 
     def unembedded(self, limit: int, newest_first: bool) -> dict[int, list[str]]:
         """Claim some. While others hold the rest, return an empty one to keep the caller going."""
+        if not self.database.value("SELECT 1 FROM unembedded LIMIT 1"):
+            return {}  # Asked first, since a claim is a write, which a reader's role may not make.
+        self._migrate_if_outdated()
         if claimed := self._locks.claim_unembedded(limit, newest_first):
             with self.writing(exclusive=False) as database:
                 found = documents.load(database, claimed)
@@ -175,8 +179,6 @@ class PostgresCorpus(ReleaseWriter):
                     n: [each.embedding_text for each in passages]
                     for n, (_, passages) in found.items()
                 }
-        if not self.database.value("SELECT 1 FROM unembedded LIMIT 1"):
-            return {}
         time.sleep(_POLL_SECONDS)
         return {0: []}
 
