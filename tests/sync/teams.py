@@ -59,6 +59,13 @@ class Member(Repository):
     def held(self):
         return {each["path"]: each["reason"] for each in self.status()["held"]}
 
+    def asked(self):
+        return [(each["kind"], each["path"]) for each in self.status()["questions"]]
+
+    def reject_all(self):
+        for item in self.waiting():
+            self.report("review", "reject", item["id"])
+
     def script(self, name, text):
         self.write({name: f"#!/bin/sh\n{text}\n"})
         (self.path / name).chmod(0o755)

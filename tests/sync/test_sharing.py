@@ -50,10 +50,8 @@ def test_a_turn_commits_knowledge_alone_and_runs_no_hook(team, first, second):
     names = [f"docs/wiki/{name}.md" for name in ("a", "b [skip ci]", "c", "d")]
     first.write(dict.fromkeys(names, "Text.\n") | {".claude/settings.json": "{}"}).turn()
     assert first.changes() == ["?? .claude/settings.json"]
-    assert first.git("log", "-1", "--format=%s") == (
-        "Update 4 knowledge files: docs/wiki/a.md, docs/wiki/b (skip ci).md, docs/wiki/c.md "
-        "and 1 more"
-    )
+    subject = first.git("log", "-1", "--format=%s")
+    assert subject == "Update knowledge: a.md, b (skip ci).md, c.md and 1 more"
     before = second.git("rev-parse", "HEAD")
     second.sync()
     assert second.git("log", "-1", "--format=%P") == before and second.changes() == []
@@ -334,3 +332,54 @@ def test_syncs_commits_are_not_finished_work(first):
         work = commits.gather(project, None, None, False)
     assert [commit.text.strip() for commit in work.commits] == ["Fix the export"]
     assert work.paths == ["app.py"]
+
+
+def test_nothing_is_committed_on_a_branch_with_no_common_history(team, first, second):
+    first.write({NOTE: "One.\n"}).sync()
+    second.git("switch", "-q", "--orphan", "pages")
+    second.commit({"index.html": ""})
+    assert second.sync() == "" and second.git("ls-files") == "index.html"
+    assert "no history in common" in second.status()["explanation"]
+    second.git("switch", "-q", "work-second")
+    second.sync()
+    assert second.has(NOTE) and team.shared(GUIDE) == GUIDE_TEXT
+
+
+def test_editors_own_files_stay_at_home(first):
+    names = ".a.md.swp .a.md.swo a.md~ #a.md# .#a.md ~$a.docx .~lock.a.odt# a.md.bak a.md.orig 4913"
+    first.write({f"docs/wiki/{name}": "Draft.\n" for name in (*names.split(), "a.md", "a.swift")})
+    assert first.report("sync", "now")["sent"] == ["docs/wiki/a.md", "docs/wiki/a.swift"]
+
+
+@pytest.mark.parametrize("rules", [("--cone", "01-TOOLS"), ("--no-cone", "/*", "!/docs/")])
+def test_a_sparse_clone_gets_only_its_part_and_no_notice_of_the_rest(team, first, second, rules):
+    second.sync()
+    second.git("sparse-checkout", "set", *rules)
+    first.append(GUIDE, "- Three\n").write({NOTE: "One.\n", "01-TOOLS/a.md": "A.\n"}).sync()
+    report = second.report("sync", "now")
+    assert report["brought"] == ["01-TOOLS/a.md"] and "docs/wiki" not in str(report["notices"])
+    assert not second.has("docs") and "- Three" in team.shared(GUIDE)
+
+
+def test_a_subject_is_short_whatever_the_names(team, first):
+    first.write({f"docs/wiki/{letter * 80}.md": "Text.\n" for letter in "abcd"}).turn()
+    for subject in (each.git("log", "-1", "--format=%s", "--all") for each in (first, team.remote)):
+        assert len(subject) <= 72 and "more" in subject
+
+
+def test_sync_now_says_when_all_is_shared_already(first):
+    assert "Sent 1 file" in first.write({NOTE: "One.\n"}).run("sync", "now").out
+    first.append(NOTE, "Two.\n").turn()
+    assert "already shared" in first.run("sync", "now").out
+
+
+def test_the_rsc_harness_can_switch_it_off(team, first, monkeypatch):
+    first.sync()
+    first.write({".rsc/.no-knowledge-sync": "", NOTE: "One.\n"}).sync()
+    assert first.status()["reason"] == "opted-out"
+    monkeypatch.setenv("RSC_REMOTE_AGENT", "1")
+    first.write({".rsc/.no-knowledge-sync": None}).sync()
+    assert first.status()["reason"] == "paused" and not team.tip()
+    monkeypatch.delenv("RSC_REMOTE_AGENT")
+    first.turn()
+    assert team.shared(NOTE)

@@ -186,9 +186,10 @@ def killed_after(monkeypatch, owner, name, call):
 def test_a_push_whose_worker_died_is_not_made_twice(team, first, second, monkeypatch):
     killed_after(monkeypatch, fetch_push, "push", first.append(GUIDE, "- Three\n").turn)
     second.sync()
-    second.write({GUIDE: GUIDE_TEXT}).turn()
+    second.edit(GUIDE, "Top", "New top").turn()
+    second.edit(GUIDE, "- Three\n", "").turn()
     first.sync()
-    assert first.read(GUIDE) == team.shared(GUIDE) == GUIDE_TEXT
+    assert first.read(GUIDE) == team.shared(GUIDE) == GUIDE_TEXT.replace("Top", "New top")
 
 
 @pytest.mark.parametrize("step", [(write_files.FileWriter, "_move"), (local_commit, "land")])
@@ -243,15 +244,16 @@ def test_shallow_and_partial_clones_share_both_ways(team, first, option):
     assert second.has(NOTE) and second.has(OTHER) and second.changes() == []
 
 
-def test_recovery_by_an_outdated_clone_keeps_newer_edits_and_no_old_history(team, first, second):
+def test_recovery_keeps_newer_edits_and_no_old_history(team, first, second):
     first.write({NOTE: "Draft.\n"}).turn()
     first.write({NOTE: "One.\n", OTHER: "Gone soon.\n"}).turn()
     second.sync()
     first.write({NOTE: "Two.\n", OTHER: None}).turn()
     team.delete_exchange()
     second.fetch()
-    assert team.shared(NOTE) == "One.\n" and "Draft" not in team.remote.git("log", "-p", EXCHANGE)
+    assert not team.tip() and second.request() == "" and second.read(NOTE) == "One.\n"
     settle(first, second)
+    assert "Draft" not in team.remote.git("log", "-p", EXCHANGE)
     for member in (first, second):
         assert member.read(NOTE) == "Two.\n" and not member.has(OTHER) and member.held() == {}
 

@@ -59,7 +59,9 @@ def test_an_undo_arrives(first, second, code):
     first.write(code).edit(GUIDE, "Top", "Wrong top")
     settle(first, second)
     assert "Wrong" in second.read(GUIDE)
-    first.write({GUIDE: GUIDE_TEXT})
+    first.write({GUIDE: GUIDE_TEXT}).turn()
+    # Back at its committed state, the file may have been restored by git.
+    assert len(first.accept_all()) == len(code)
     settle(first, second)
     assert first.read(GUIDE) == second.read(GUIDE) == GUIDE_TEXT
 
@@ -180,7 +182,7 @@ def test_failed_signing_leaves_the_index_as_it_was(team, first, second):
 
 def test_a_symlink_neither_leaves_nor_arrives(team, first, second):
     os.symlink("../../app.py", first.path / NOTE)
-    assert "symbolic links do not travel" in first.sync() and not team.tip()
+    assert "symbolic links are not shared" in first.sync() and not team.tip()
     outsider = team.by_hand()
     os.symlink("../../../outside", outsider.path / OTHER)
     outsider.commit()

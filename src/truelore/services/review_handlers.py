@@ -14,6 +14,7 @@ from truelore.refresh.gates.escalations import EscalationHandler
 from truelore.review.accept_and_undo import ReviewService
 from truelore.services.retract.proposals import RemovalHandler, RetractionHandler
 from truelore.sync.merge_conflicts import MergeConflictHandler
+from truelore.sync.questions import REMOVAL, RESEND, QuestionHandler
 
 
 @contextmanager
@@ -29,6 +30,8 @@ def open_review_service(project: Project, reader: Reader | None = None) -> Itera
             RetractionHandler(project),
             RemovalHandler(project),
             MergeConflictHandler(project),
+            QuestionHandler(project, REMOVAL),
+            QuestionHandler(project, RESEND),
         ]
         service = ReviewService(project, handlers, reader)
         service.inbox.finish_interrupted()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Repository
 from truelore.project.project import Project
-from truelore.sync.repo.git_dir import CONSENT_FILE, GitDir
+from truelore.sync.repo.git_dir import CONSENT_FILE, OPT_OUT_FILE, GitDir
 from truelore.sync.settings import REMOTE, TRUNK_NAMES, SyncSettings, load_settings
 from truelore.system import json_records
 
@@ -31,7 +31,9 @@ def _config(root: str) -> dict[str, str]:
     return Repository(root, ()).config
 
 
-def _impossible(settings: SyncSettings, url: str) -> Obstacle | None:
+def _impossible(root: str, settings: SyncSettings, url: str) -> Obstacle | None:
+    if os.path.lexists(os.path.join(root, OPT_OUT_FILE)):
+        return Obstacle("opted-out", f"the project has the file {OPT_OUT_FILE}; remove it")
     if not settings.enabled:
         return Obstacle("project-off", "the project has `enabled = false` under [sync]")
     if not url:
@@ -53,13 +55,13 @@ def _outside_git(project: Project) -> Obstacle | None:
 def unavailable(project: Project) -> Obstacle | None:
     """Return why sync cannot be switched on here, or None if it can be offered."""
     root = project.root
-    return _outside_git(project) or _impossible(load_settings(root), push_url(_config(root)))
+    return _outside_git(project) or _impossible(root, load_settings(root), push_url(_config(root)))
 
 
 def obstacle(git_dir: GitDir, settings: SyncSettings, config: Mapping[str, str]) -> Obstacle | None:
     """Return why nothing may be shared from this work tree, or None."""
     url = push_url(config)
-    if found := _impossible(settings, url):
+    if found := _impossible(git_dir.root, settings, url):
         return found
     given = json_records.load(git_dir.consent_file, FORMAT_VERSION)
     if given is None and git_dir.time_of(_OPTED_OUT):

@@ -4,12 +4,10 @@ import os
 import posixpath
 from collections.abc import Mapping, Sequence
 from contextlib import closing, suppress
-from difflib import unified_diff
 
-from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError
 from truelore.git.plumbing import Repository
-from truelore.project import paths, tombstones
+from truelore.project import paths
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler, Refusal
@@ -18,15 +16,12 @@ from truelore.review.proposal import Proposal
 from truelore.sync import messages
 from truelore.sync.merge import ancestry
 from truelore.sync.merge.diff3 import BOTH, MINE, THEIRS
-from truelore.sync.merge.files import text_of
+from truelore.sync.merge.preview import preview
 from truelore.sync.plan import CONFLICT_KIND
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.objects import ObjectStore
-from truelore.sync.state import RESOLVED, MergeConflict, QueuedEdit, SyncState
+from truelore.sync.state import PERSON, RESOLVED, MergeConflict, SyncState, WorktreeState
 from truelore.sync.worktree.detect_edits import FileChange
-from truelore.text import secrets
-
-_MAX_DIFF_LINES = 200
 
 
 def _readable(text: str) -> str:
@@ -49,7 +44,7 @@ def _conflict_of(proposal: Proposal) -> MergeConflict:
 
 def _resolution(objects: ObjectStore, conflict: MergeConflict, keep: str) -> dict[str, str]:
     """Return the resolved files. Versions that cannot be merged become two files."""
-    merged = ancestry.merge(objects, conflict.base, conflict.mine, conflict.theirs, keep)
+    merged = ancestry.merge(objects, conflict.path, conflict.versions[:3], keep)
     if merged is not None:
         return {conflict.path: merged}
     stem, suffix = posixpath.splitext(conflict.path)
@@ -75,11 +70,11 @@ def update_inbox(project: Project, state: SyncState, conflicts: Sequence[MergeCo
     state.conflicts = list(conflicts)
 
 
-def with_resolutions(
-    branches: BranchState, state: SyncState, detected: list[QueuedEdit]
-) -> list[QueuedEdit]:
-    """Return the edits to queue: those that apply the inbox's decisions, then those detected."""
-    edits, inbox, detected = [], Inbox(branches.project), list(detected)
+def resolutions(
+    branches: BranchState, state: SyncState, worktree: WorktreeState
+) -> list[FileChange]:
+    """Return the changes that apply the inbox's decisions."""
+    changes, inbox = [], Inbox(branches.project)
     for conflict in state.conflicts:
         item = None
         with suppress(DocumentError):
@@ -91,13 +86,16 @@ def with_resolutions(
         state.dequeue(conflict.edits)
         for path, version in files.items():
             old = conflict.shared if path == conflict.path else ""
-            edits.append(FileChange(path, old, version, kind=RESOLVED).as_edit(branches))
-        if any(patch.name == conflict.path for patch in item.patches):
-            # `review` wrote the resolution to the file, so later edits start from that.
-            for index, edit in enumerate(detected):
-                if (edit.path, edit.old) == (conflict.path, conflict.file):
-                    detected[index] = edit._replace(old=files[conflict.path])
-    return [*edits, *(each for each in detected if each.old != each.new)]
+            changes.append(FileChange(path, old, version, kind=RESOLVED))
+        path = conflict.path
+        if any(patch.name == path for patch in item.patches):
+            # `review` merged the resolution into the file, so later edits start from that.
+            was = worktree.files.get(path, branches.repository.listing(worktree.head).get(path, ""))
+            sides, choice = (conflict.file, was, files[path]), THEIRS if keep == THEIRS else MINE
+            written = ancestry.merge(branches.objects, path, sides, choice) or ""
+            worktree.files[path], worktree.timelines[path] = written, [(written, PERSON)]
+            worktree.restored[path] = written
+    return changes
 
 
 class MergeConflictHandler(Handler):
@@ -110,20 +108,14 @@ class MergeConflictHandler(Handler):
         return closing(ObjectStore(Repository(self._project.root, ())))
 
     def describe(self, proposal: Proposal) -> str:
-        conflict, retracted = _conflict_of(proposal), tombstones.load(self._project)
+        conflict = _conflict_of(proposal)
         with self._objects() as objects:
-            sides = [objects.read(version) or b"" for version in (conflict.theirs, conflict.mine)]
+            sides = {"theirs": conflict.theirs, "mine": conflict.mine}
+            difference = preview(self._project, objects, sides)
         if not (conflict.mine and conflict.theirs):
             difference = f"{'They' if conflict.mine else 'You'} deleted it."
-        elif not all(map(text_of, sides)):
+        elif not difference:
             difference = "It is not text. To keep both, theirs is saved beside yours."
-        else:
-            texts = (
-                retracted.without_retracted(secrets.redact(decode_loosely(side))) for side in sides
-            )
-            theirs, mine = map(str.splitlines, texts)
-            rows = list(unified_diff(theirs, mine, "theirs", "mine", n=2, lineterm=""))
-            difference = "\n".join(f"    {row}" for row in rows[:_MAX_DIFF_LINES])
         advice = (
             "Accept to keep both where they clash, or first set `keep` to mine or theirs. Reject "
             "to keep yours there. Changes elsewhere in the file are merged in any case."
@@ -161,6 +153,8 @@ class MergeConflictHandler(Handler):
             like = conflict.mine or conflict.theirs
             present = "" if now is None else objects.add(now, conflict.file or like)
             choice = THEIRS if keep == THEIRS else MINE
-            result = ancestry.merge(objects, conflict.file, present, resolved, choice)
+            result = ancestry.merge(
+                objects, conflict.path, (conflict.file, present, resolved), choice
+            )
             if (data := objects.read(result or "")) is not None:
                 changeset.write(conflict.path, data if result else None)

@@ -6,20 +6,20 @@ what to push and the hook what to write, so being offline only delays things.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 from truelore.review.proposal import content_id
 from truelore.sync import messages
 from truelore.sync.hold_back import ContentFilter, Objection
-from truelore.sync.merge import ancestry, conflict_markers, diff3, renames
-from truelore.sync.remote import recover_branch
+from truelore.sync.merge import ancestry, conflict_markers, diff3, foreign, renames
 from truelore.sync.remote.merged_tree import MergedTree, PushStep
+from truelore.sync.remote.recover_branch import Recovery
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.state import (
     CONTESTED,
     EXACT,
-    MAY_REPEAT,
+    FOREIGN,
     RESOLVED,
     UNSYNCED,
     MergeConflict,
@@ -69,7 +69,8 @@ class SyncPlan:
         self.holds: list[Hold] = []
         self._queued = {edit.path: edit.new for edit in state.queue}
         self._known = {*state.absorbed, *(f"{e.new}\t{e.path}" for e in state.queue)}
-        recover_branch.restore(branches, self.tree, self.filter)
+        self._state = state
+        self.recovery = Recovery(branches, state, self.tree, self.filter)
         chains = _chains([edit for edit in state.queue if edit.path in branches.scope])
         moves = self._moves(chains)
         moved = {source[0].id for source in moves.values()}
@@ -83,7 +84,7 @@ class SyncPlan:
 
     @property
     def has_work(self) -> bool:
-        return bool(self.done or self.tree.steps or self._branches.history.to_cover())
+        return bool(self.done or self.tree.steps or self.recovery.resent)
 
     @property
     def held(self) -> dict[str, str]:
@@ -103,10 +104,28 @@ class SyncPlan:
             or version in (self.tree[path], self._branches.at_fork.get(path))
         )
 
+    def known_part(self, path: str, version: str) -> str:
+        """Return a version that git made, without the lines that were never shared or queued."""
+        branches, tree, known = self._branches, self.tree, [self.tree[path]]
+        for name in dict.fromkeys((path, tree.new_name(path), *tree.lineage.former_names(path))):
+            known += [tree[name], branches.at_fork.get(name, ""), branches.on_default.get(name, "")]
+            earlier = takewhile(lambda edit: edit.new != version, self._state.queue)
+            known += [edit.new for edit in earlier if edit.path == name and edit.kind == EXACT]
+            absorbed = (each.partition("\t") for each in reversed(self._state.absorbed))
+            known += [other for other, _, its_path in absorbed if its_path == name]
+            for lineage in (tree.lineage, tree.trunk):
+                known += [each for change in lineage.changes.get(name, [])[::-1] for each in change]
+        return foreign.without_new_lines(self._objects, version, list(dict.fromkeys(known)))
+
+    def changes_team(self, path: str, old: str, new: str) -> bool:
+        """Say whether a change would merge cleanly, and make a difference."""
+        current = self.tree[path := self.tree.new_name(path)]
+        return ancestry.merge(self._objects, path, (old, new, current)) not in (current, None)
+
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""
         counts, tree = Counter(chain[0].path for chain in chains), self.tree
-        last = {c[0].path: c for c in chains if all(edit.kind in (EXACT, MAY_REPEAT) for edit in c)}
+        last = {c[0].path: c for c in chains if all(edit.kind in (EXACT, FOREIGN) for edit in c)}
         gone, new = {}, {}
         for path, chain in last.items():
             is_deleted = chain[0].old and not (chain[-1].new or self._queued[path])
@@ -122,7 +141,7 @@ class SyncPlan:
         """Rename a file, and carry any teammate's edit over to its new name."""
         old_name, new_name, last = self.tree.new_name(source[0].path), chain[0].path, chain[-1]
         current = self.tree[old_name]
-        merged = ancestry.merge(self._objects, source[0].old, last.new, current)
+        merged = ancestry.merge(self._objects, new_name, (source[0].old, last.new, current))
         if not (merged and current) or self._is_in_the_way(new_name):
             self._merge_chain(source)
             self._merge_chain(chain)
@@ -158,7 +177,9 @@ class SyncPlan:
         if objection := self.filter.objection(path, final, current):
             return self.holds.append(Hold(chain, objection))
         if not results:
-            return self._hold_conflict(chain, path, first.old, last.new, current)
+            is_gits = first.kind == UNSYNCED and self._objects.text(first.new)
+            base = self.known_part(first.path, first.new) if is_gits else first.old
+            return self._hold_conflict(chain, path, base, last.new, current)
         if path in self.tree.contested and first.kind != RESOLVED and final != current:
             other = self._branches.on_default.get(path, "")
             return self._hold_conflict(chain, path, self.tree.contested[path], final, other, False)
@@ -181,7 +202,7 @@ class SyncPlan:
         seen = [each for each in versions if f"{each}\t{path}" in self._known]
         if not seen:
             return resolved
-        merged = ancestry.merge(self._objects, seen[-1], resolved, versions[-1], diff3.BOTH)
+        merged = ancestry.merge(self._objects, path, (seen[-1], resolved, versions[-1]), diff3.BOTH)
         return resolved if merged is None else merged
 
     def _results(
@@ -196,20 +217,17 @@ class SyncPlan:
         return results
 
     def _applied(self, path: str, edit: QueuedEdit, current: str) -> str | None:
-        old, new, known, trunk = edit.old, edit.new, self.tree.lineage, self.tree.trunk
-        new = conflict_markers.removed(self._objects, new, old) if edit.kind == UNSYNCED else new
-        if new in (old, current):
-            return current
-        if current == old and (edit.kind != UNSYNCED or path not in known.versions):
-            return new
-        is_on_trunk = trunk.followed(path, old, new) and path not in self.tree.contested
-        if known.followed(path, old, new) or is_on_trunk:
-            return current  # It was shared before, and the file has changed since.
-        if edit.kind in (MAY_REPEAT, UNSYNCED):
-            on_trunk = trunk.changes.get(path, ())
-            return known.replay(path, (old, new), current, edit.kind == MAY_REPEAT, on_trunk)
+        objects, old, new = self._objects, edit.old, edit.new
+        is_shared = edit.path in self.tree.lineage.versions
+        if edit.kind == FOREIGN and is_shared:
+            changes = foreign.ForeignChanges(objects, self.tree.lineage, path)
+            return changes.merge((old, new), current).version
+        if edit.kind == UNSYNCED:
+            new = conflict_markers.removed(objects, new, old)
+            if objects.text(new) and (is_shared or current != old):
+                old = self.known_part(edit.path, new)
         sizes = self.tree.sizes(path, self._queued)
-        return ancestry.merge(self._objects, old, new, current, sizes=sizes)
+        return ancestry.merge(objects, path, (old, new, current), sizes=sizes)
 
     def _is_in_the_way(self, path: str) -> bool:
         parts = path.split("/")

@@ -5,24 +5,28 @@ before any file is replaced, and each write to the work tree or the index is rec
 """
 
 from contextlib import suppress
+from itertools import starmap
 
 from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Versions, is_regular
 from truelore.git.process import GitError
-from truelore.sync import merge_conflicts, messages
+from truelore.review.proposal import content_id
+from truelore.sync import merge_conflicts, messages, questions, replaced
 from truelore.sync.plan import CONFLICT_KIND, SyncPlan
+from truelore.sync.remote.recover_branch import line_hash
 from truelore.sync.repo import change_markers, reflog
 from truelore.sync.repo.branch_state import PROTECTED, BranchState
 from truelore.sync.settings import TOMBSTONES
-from truelore.sync.state import UNSYNCED, QueuedEdit, SyncState, WorktreeState
+from truelore.sync.state import EXACT, GIT, UNSYNCED, Question, SyncState, WorktreeState
 from truelore.sync.worktree import local_commit, write_files
 from truelore.sync.worktree.detect_edits import EditDetector, FileChange
 from truelore.sync.worktree.incoming import Incoming
 from truelore.sync.worktree.scan import WorktreeScan
+from truelore.sync.worktree.timeline import Step, extended
 from truelore.sync.worktree.write_files import FileWriter
 from truelore.system.cache import digest
 
-_MAX_SNAPSHOTS = 5000
+_MAX_TIMELINES = 5000
 
 
 class Round:
@@ -42,16 +46,21 @@ class Round:
 
     def _queue_edits(self) -> None:
         branches, state = self.branches, self.state
-        detected = EditDetector(branches, state, self.worktree, self.scan).edits()
+        decided = merge_conflicts.resolutions(branches, state, self.worktree)
+        decided += starmap(FileChange, questions.read_answers(branches.project, state))
+        state.queue += [change.as_edit(branches) for change in decided]
         self.plan = SyncPlan(branches, state)
-        edits = merge_conflicts.with_resolutions(branches, state, detected)
-        self._enqueue(edits, must_replan=bool(state.conflicts))
+        detector = EditDetector(branches, state, self.scan, self.plan.tree)
+        self._enqueue(detector.changes)
         if self._drop_abandoned():
             self.plan = SyncPlan(branches, state)
-        self.incoming = Incoming(branches, self.plan, self.scan)
+        asked = [*questions.pending(state), *detector.questions]
+        self._ask(asked)
+        self.incoming = Incoming(branches, state, self.plan, self.scan)
         if self.incoming.rescues and not branches.is_closed:
             self._enqueue(self.incoming.rescues)
-            self.incoming = Incoming(branches, self.plan, self.scan)
+            self.incoming = Incoming(branches, state, self.plan, self.scan)
+        self._ask([*asked, *self.incoming.questions])
         branches.objects.save()
         merge_conflicts.update_inbox(branches.project, state, self.plan.conflicts)
         self._record_worktree()
@@ -60,19 +69,44 @@ class Round:
             branches.git_dir.record(change_markers.UNSENT)
         state.save()
 
-    def _enqueue(self, edits: list[QueuedEdit], must_replan: bool = False) -> None:
+    def _enqueue(self, changes: list[FileChange]) -> None:
         """Queue edits. Before an edit to a version that was never shared, queue that version."""
-        reached = set()
-        for edit in edits:
-            is_plain = edit.kind != UNSYNCED and (edit.path, edit.old) not in reached
-            if is_plain and not self.plan.is_saved(edit.path, edit.old):
-                base = self.branches.at_fork.get(edit.path, "")
-                unsynced = FileChange(edit.path, base, edit.old, kind=UNSYNCED)
-                self.state.queue.append(unsynced.as_edit(self.branches))
-            self.state.queue.append(edit)
-            reached.add((edit.path, edit.new))
-        if edits or must_replan:
-            self.plan = SyncPlan(self.branches, self.state)
+        branches, state, reached = self.branches, self.state, set()
+        for change in changes:
+            path, old, new, *_ = change
+            is_plain = change.kind == EXACT and (path, old) not in reached
+            if is_plain and not self.plan.is_saved(path, old):
+                unsynced = FileChange(path, branches.at_fork.get(path, ""), old, kind=UNSYNCED)
+                state.queue.append(unsynced.as_edit(branches))
+            state.queue.append(change.as_edit(branches))
+            reached.add((path, new))
+            if change.kind == EXACT and path in self.plan.recovery.files:
+                removed = set(branches.objects.lines(old)) - set(branches.objects.lines(new))
+                state.withdrawn.setdefault(path, []).extend(map(line_hash, sorted(removed)))
+        if changes:
+            self.plan = SyncPlan(branches, state)
+
+    def _ask(self, asked: list[Question]) -> None:
+        """Put in the inbox those questions, and the plan's own, whose answer still matters."""
+        plan, pushed = self.plan, set(self.state.pushed or ())
+        for path, (old, new) in plan.tree.withheld.items():
+            authored = [e for e in plan.tree.entries[path] if not e.note.is_catching_up]
+            if authored and authored[-1].id in pushed:  # One person is asked: the last to write.
+                name = content_id(questions.DEFAULT_BRANCH, path, old, new)
+                asked = [*asked, Question(name, questions.DEFAULT_BRANCH, path, old, new)]
+        current = [
+            each
+            for each in asked
+            if each.cause == questions.ORPHANED
+            or (
+                questions.CAUSES[each.cause][0] == questions.REMOVAL
+                and plan.changes_team(*each[2:])
+            )
+        ]
+        self.branches.objects.save()
+        questions.update_inbox(
+            self.branches.project, self.state, [*current, *plan.recovery.questions]
+        )
 
     def _drop_abandoned(self) -> bool:
         """Dequeue held edits that the working file no longer has, as after a reset."""
@@ -93,24 +127,21 @@ class Round:
         worktree, scan = self.worktree, self.scan
         unread = {path: worktree.files[path] for path in scan.unreadable if path in worktree.files}
         worktree.head = self.branches.head
-        worktree.log_size, worktree.stash = self._log_size, reflog.stash_key(self.branches.git_dir)
+        worktree.log_size, worktree.index = self._log_size, scan.index
         self._record_files(scan.committed, unread | scan.changed)
 
     def _record_files(self, committed: Versions, working: Versions) -> None:
         worktree = self.worktree
-        for path in (*worktree.files, *working):
-            if worktree.snapshots.get(path, [""])[0] != committed.get(path, "") or path in working:
-                worktree.snapshots.pop(path, None)
         worktree.files = {p: file for p, file in working.items() if file != committed.get(p, "")}
-        worktree.mixed = {p: file for p, file in worktree.mixed.items() if p in worktree.files}
-        fresh = {path: [committed.get(path, ""), file] for path, file in worktree.files.items()}
-        worktree.snapshots = dict([*worktree.snapshots.items(), *fresh.items()][-_MAX_SNAPSHOTS:])
+        worktree.received = {p: v for p, v in worktree.received.items() if p in worktree.files}
+        worktree.timelines = dict(list(worktree.timelines.items())[-_MAX_TIMELINES:])
 
     def _protect_versions(self) -> None:
         """Protect the versions still needed from `git gc`, except secrets and retracted text."""
         unfit = {edit.id for hold in self.plan.holds if not hold.conflict for edit in hold.chain}
         versions = [v for e in self.state.queue if e.id not in unfit for v in (e.old, e.new)]
         versions += [each for conflict in self.state.conflicts for each in conflict.versions]
+        versions += [each for question in self.state.questions for each in question[3:]]
         versions += [step.new for step in self.plan.tree.steps]
         tag = digest(" ".join(sorted(set(versions))).encode()) if versions else ""
         if tag != self.state.kept:
@@ -124,7 +155,7 @@ class Round:
         worktree.refused = self.incoming.refused | scan.unreadable
         for path, file in scan.changed.items():
             if not is_regular(file) and is_regular(scan.committed.get(path, "")):
-                worktree.refused[path] = "symbolic links do not travel"
+                worktree.refused[path] = "symbolic links are not shared"
         worktree.waiting = sorted(self.incoming.files)
         worktree.contested = sorted(filter(branches.is_behind_default, self.plan.tree.contested))
         if branches.is_closed:
@@ -163,7 +194,8 @@ class Round:
         fixed = staged | self.incoming.frozen | set(tree.contested) | set(worktree.refused)
         movable = {p for p in tree.lineage.versions if p in self.branches.scope} - fixed
         undecided = {path: file for path, file in self._undecided().items() if path not in staged}
-        chosen = local_commit.mergeable(self.branches, files | undecided, movable)
+        chosen, marked = local_commit.mergeable(self.branches, files | undecided, movable)
+        worktree.contested = sorted({*worktree.contested, *marked})
         self._reverted = {
             path: files.get(path, None if path in working else scan[path])
             for path in chosen
@@ -188,6 +220,11 @@ class Round:
 
     def _write_incoming(self, writer: FileWriter) -> None:
         worktree = self.worktree
+        authors = {path: "".join(self.incoming.author(path)[:1]) for path in writer.files}
+        replaced.record(self.branches, self.scan, writer.files, authors)
+        for path in writer.files:
+            steps = worktree.timelines.pop(path, [])
+            worktree.timelines[path] = list(extended(steps, Step(self.scan[path], GIT)))
         worktree.arriving = dict(writer.files)
         self.state.save()
         writer.write()
@@ -213,7 +250,7 @@ class Round:
         self.state.save()
         local_commit.land(self.branches, commit, files)
         worktree.staging, worktree.head, worktree.log_size = {}, commit, reflog.size(git_dir)
-        worktree.mixed |= self._reverted
+        worktree.received |= {p: file for p, file in self._reverted.items() if file is not None}
         self._record_files(self.scan.committed | files, working)
         self.position, self.has_written = git_dir.position(), True
 
@@ -225,6 +262,10 @@ class Round:
             notices["held"] = messages.held(self.plan.held)
         if worktree.refused:
             notices["refused"] = messages.refused(worktree.refused)
+        if asked := questions.pending(self.state):
+            notices[f"asked {asked[-1].id}"] = messages.asked({each.path for each in asked})
+        if self.incoming.stashed:
+            notices["stashed"] = messages.stashed(self.incoming.stashed)
         if worktree.uncommitted:
             notices["uncommitted"] = messages.uncommitted(worktree.uncommitted, default)
         if worktree.contested:

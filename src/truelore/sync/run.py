@@ -35,7 +35,9 @@ def now(project: Project) -> dict[str, Any]:
         if was_sent and git_dir.time_of(change_markers.UNSENT):
             sent += worker.work(git_dir, wait=True)
     exchanged = {"sent": sorted(set(sent)), "brought": sorted(brought), "notices": notices}
-    return status.of(project) | exchanged
+    report = status.of(project)
+    is_pending = report["queued"] or report["held"] or report["problems"]
+    return report | exchanged | {"already_shared": report["active"] and not (sent or is_pending)}
 
 
 class RoundResult(NamedTuple):
@@ -71,15 +73,14 @@ def _run(
         if obstacle.reason == "needs-consent":
             message = f"Sync has stopped: {obstacle.explanation}."
             error_log.report(git_dir, error_log.REQUEST, message)
-        change_markers.save(git_dir, change_markers.TURN, position, change_markers.INACTIVE)
-        if pull:
-            change_markers.save(git_dir, change_markers.REQUEST, position, change_markers.INACTIVE)
+        _mark_inactive(git_dir, position, pull)
         return
     with (
         state.locked(git_dir, lock_seconds) as stored,
         BranchState(git_dir, settings, repository) as branches,
     ):
         if branches.pause_reason():
+            _mark_inactive(git_dir, position, pull)
             return
         if pull and not git_dir.time_of(ANNOUNCED):
             result.notices.append(messages.announcement(settings))
@@ -107,6 +108,12 @@ def _run(
         if is_done and has_arrived and git_dir.time_of(ANNOUNCED):
             branches.save_request_marker(current.position)
         _save_turn_marker(current, commit_own)
+
+
+def _mark_inactive(git_dir: GitDir, position: str, pull: bool) -> None:
+    change_markers.save(git_dir, change_markers.TURN, position, change_markers.INACTIVE)
+    if pull:
+        change_markers.save(git_dir, change_markers.REQUEST, position, change_markers.INACTIVE)
 
 
 def _save_turn_marker(current: Round, commit_own: bool) -> None:

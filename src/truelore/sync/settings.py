@@ -19,8 +19,11 @@ _BRANCH = re.compile(r"(?!.*(?:\.\.|\.lock\b|\.$))\w[\w.-]*(?:/\w[\w.-]*)*", re.
 # Any spelling that some file system takes for `.git`, and the files that make git run programs.
 _GIT_NAME = re.compile(r"(?:\.git(?:attributes|modules)?|git~\d+)[. ]*(?::.*)?", re.I | re.S)
 _INVISIBLE = re.compile("[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]")
+# Local settings, and the swap, lock and backup files of editors and merge tools.
 _PRIVATE = re.compile(
-    r"\.env(?:\.(?!example$|sample$|template$).+)?|\.truelore-\w+\.tmp|\.DS_Store"
+    r"\.env(?:\.(?!example$|sample$|template$).+)?|\.DS_Store|(?i:Thumbs\.db|desktop\.ini)"
+    r"|\..+\.sw[a-px]|.+\.swp|4913|.+~|#.+#|\.#.+|~\$.+|\.~lock\..+#|.+___jb_(?:tmp|old)___"
+    r"|\.goutputstream-.+|.+\.(?i:bak|orig|rej|tmp|te?mp\.\d[\w.]*|save(?:\.\d+)?|kate-swp|crswap)"
 )
 
 

@@ -1,6 +1,6 @@
 """Sync's stored state in a clone. It names versions by their ids, and holds no file contents.
 
-The two tuples are stored by position, and the fields of `WorktreeState` by name.
+The tuples are stored by position, and the fields of `WorktreeState` by name.
 """
 
 import json
@@ -16,15 +16,18 @@ from truelore.sync.repo.git_dir import GitDir
 from truelore.system.files import write_atomically
 from truelore.system.lock import try_lock
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _MAX_REMEMBERED = 5000
 
 # The kinds of queued edit.
 EXACT = "exact"  # A person changed `old` to `new`.
-MAY_REPEAT = "echo"  # The same, but it may repeat lines that were already shared.
-UNSYNCED = "stray"  # Git made this version, as in a rebase. It can only add lines never yet shared.
+FOREIGN = "foreign"  # A commit that was not made here, so parts of it may be shared already.
+UNSYNCED = "stray"  # Git made this version, as in a merge. It can only add lines never yet shared.
 CONTESTED = "contested"  # The default branch's version, which conflicts with the shared one.
 RESOLVED = "settled"  # A person has resolved a conflict.
+
+# Who gave a working file a version.
+PERSON, GIT, SYNC = "person", "git", "sync"
 
 
 class QueuedEdit(NamedTuple):
@@ -55,17 +58,30 @@ class MergeConflict(NamedTuple):
         return [self.base, self.mine, self.theirs, self.shared, self.file]
 
 
+class Question(NamedTuple):
+    """A change that sync makes only if the person agrees."""
+
+    id: str
+    cause: str  # A key of `questions.CAUSES`.
+    path: str
+    old: str
+    new: str
+
+
 @dataclass
 class WorktreeState:
     """How a work tree stood when its edits were last queued."""
 
     head: str = ""
     log_size: int = 0
-    stash: str = ""
     files: dict[str, str] = field(default_factory=dict)  # Those that differed from `head`.
-    # Those of them that hold teammates' text, each with its version if it is fit to commit.
-    mixed: dict[str, str | None] = field(default_factory=dict)
-    snapshots: dict[str, list[str]] = field(default_factory=dict)  # Committed and working version.
+    index: dict[str, str] = field(default_factory=dict)  # Their entries in git's index.
+    received: dict[str, str] = field(default_factory=dict)  # Those that only sync has changed.
+    # The latest versions of each file that has changed, and who made each.
+    timelines: dict[str, list[Sequence[str]]] = field(default_factory=dict)
+    restored: dict[str, str] = field(default_factory=dict)  # What `sync restore` has just written.
+    stash: str = ""  # Changes when the list of stashes does.
+    stashes: dict[str, dict[str, Any]] = field(default_factory=dict)
     arriving: dict[str, str] = field(default_factory=dict)  # Being written; for crash recovery.
     staging: dict[str, str] = field(default_factory=dict)  # Being committed; for crash recovery.
     said: dict[str, str] = field(default_factory=dict)  # The last notice shown, by topic.
@@ -76,7 +92,7 @@ class WorktreeState:
 
     def has_no_own_edit(self, path: str) -> bool:
         """Say whether a file had no uncommitted edit of this person's."""
-        return path not in self.files or self.mixed.get(path) == self.files[path]
+        return path not in self.files or self.received.get(path) == self.files[path]
 
 
 class BusyError(TrueloreError):
@@ -84,14 +100,14 @@ class BusyError(TrueloreError):
 
 
 @contextmanager
-def reading(path: str) -> Iterator[dict[str, Any]]:
+def reading(path: str, newest: int = 1) -> Iterator[dict[str, Any]]:
     """Yield a record. File names need not be Unicode, which `json_records` requires."""
     try:
-        stored = {"version": FORMAT_VERSION}
+        stored = {"version": newest}
         if os.path.exists(path):
             with open(path, "rb") as file:
                 stored = json.load(file)
-        if stored["version"] != FORMAT_VERSION:
+        if stored["version"] > newest:
             raise DocumentError(path, "a newer truelore wrote it; upgrade truelore")
         yield stored
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -104,40 +120,59 @@ def write(path: str, text: str) -> None:
     write_atomically(path, text.encode())
 
 
+def _from_version_1(stored: dict[str, Any]) -> dict[str, Any]:
+    """Version 1 had a kind of edit, "echo", for one whose base it doubted. It is the best known."""
+    queue = [QueuedEdit(*each) for each in stored.get("queue", ())]
+    worktrees = stored.get("looks", {})
+    for worktree in worktrees.values():
+        mixed, snapshots = worktree.pop("mixed", {}), worktree.pop("snapshots", {})
+        worktree["received"] = {path: version for path, version in mixed.items() if version}
+        worktree["timelines"] = {
+            path: [(committed, GIT), (working, SYNC if path in mixed else PERSON)]
+            for path, (committed, working) in snapshots.items()
+        }
+        worktree["stash"] = ""
+    return stored | {
+        "queue": [edit._replace(kind=EXACT) if edit.kind == "echo" else edit for edit in queue],
+        "conflicts": stored.get("clashes", ()),
+        "worktrees": worktrees,
+    }
+
+
 class SyncState:
     def __init__(self, git_dir: GitDir) -> None:
         self._git_dir = git_dir
-        with reading(git_dir.state_file) as stored:
+        with reading(git_dir.state_file, FORMAT_VERSION) as found:
+            stored = _from_version_1(found) if found["version"] == 1 else found
             self.queue = [QueuedEdit(*each) for each in stored.get("queue", ())]
-            self.conflicts = [MergeConflict(*each) for each in stored.get("clashes", ())]
+            self.conflicts = [MergeConflict(*each) for each in stored.get("conflicts", ())]
+            self.questions = [Question(*each) for each in stored.get("questions", ())]
+            self.answers: dict[str, bool] = dict(stored.get("answers", {}))  # True if accepted.
             self.worktrees = {
                 name: WorktreeState(**each)
-                for name, each in stored.get("looks", {}).items()
+                for name, each in stored.get("worktrees", {}).items()
                 if os.path.isdir(os.path.join(git_dir.common_folder, name))
             }
             # The edits in each push whose outcome is unknown, by its last commit.
             self.in_flight: dict[str, list[str]] = dict(stored.get("in_flight", {}))
+            # This clone's commits on the exchange branch. None if there is no record yet.
+            self.pushed: list[str] | None = stored.get("pushed")
+            # Hashes of lines that this person removed while the exchange branch lacked them.
+            self.withdrawn: dict[str, list[str]] = dict(stored.get("withdrawn", {}))
             self.absorbed: list[str] = list(stored.get("absorbed", ()))  # Version, then path.
             self.commits: list[str] = list(stored.get("commits", ()))  # Those already queued.
             self.kept: str = stored.get("kept", "")  # Identifies the blobs protected from gc.
         self._saved = self._encode()
 
     def _encode(self) -> str:
-        stored = {
-            "version": FORMAT_VERSION,
-            "queue": self.queue,
-            "clashes": self.conflicts,
-            "looks": {name: vars(each) for name, each in self.worktrees.items()},
-            "in_flight": self.in_flight,
-            "absorbed": self.absorbed,
-            "commits": self.commits,
-            "kept": self.kept,
-        }
-        return json.dumps(stored)
+        stored = {name: value for name, value in vars(self).items() if not name.startswith("_")}
+        stored["worktrees"] = {name: vars(each) for name, each in self.worktrees.items()}
+        return json.dumps({"version": FORMAT_VERSION, **stored})
 
     def save(self) -> None:
         self.absorbed = list(dict.fromkeys(reversed(self.absorbed)))[:_MAX_REMEMBERED][::-1]
         self.commits = list(dict.fromkeys(self.commits))[-_MAX_REMEMBERED:]
+        self.answers = dict(list(self.answers.items())[-_MAX_REMEMBERED:])
         if (text := self._encode()) != self._saved:
             write(self._git_dir.state_file, text)
             self._saved = text

@@ -7,7 +7,7 @@ from typing import Any
 from truelore.core.errors import TrueloreError
 from truelore.project.presets import wiki
 from truelore.project.project import Project
-from truelore.sync import consent, error_log, messages
+from truelore.sync import consent, error_log, messages, questions
 from truelore.sync.consent import Obstacle
 from truelore.sync.hold_back import TOO_LARGE
 from truelore.sync.plan import SyncPlan
@@ -17,7 +17,7 @@ from truelore.sync.repo.git_dir import GitDir
 from truelore.sync.settings import load_settings
 from truelore.sync.state import SyncState, WorktreeState
 
-_LISTS = ("held", "waiting", "uncommitted", "contested", "notices", "problems")
+_LISTS = ("held", "questions", "waiting", "uncommitted", "contested", "notices", "problems")
 
 
 def of(project: Project) -> dict[str, Any]:
@@ -78,6 +78,10 @@ def _describe(branches: BranchState, status: dict[str, Any]) -> None:
     status["waiting"], status["uncommitted"] = worktree.waiting, worktree.uncommitted
     status["contested"] = worktree.contested
     status["held"] = [{"path": hold.path, **hold.objection._asdict()} for hold in plan.holds]
+    status["questions"] = [
+        {"id": each.id, "kind": questions.CAUSES[each.cause][0], "path": each.path}
+        for each in questions.pending(state)
+    ]
     for path, cause in worktree.refused.items():
         reason = "size" if cause == TOO_LARGE else "refused"
         status["held"].append({"path": path, "reason": reason, "detail": cause, "line": None})

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from truelore.documents.parsers import is_document
+from truelore.git.plumbing import Versions
 from truelore.git.sync_trailer import Note, claim_id
 from truelore.sync import messages
 from truelore.sync.remote.merged_tree import PushStep
@@ -14,35 +15,41 @@ _SKIP_CI = "[skip ci]"
 _MAX_DOCUMENTS = 200  # In a larger push, every claim is taken to hold on its branch.
 
 
-def build(branches: BranchState, steps: Sequence[PushStep]) -> str:
-    """Return the last of the commits, one for each author, date and branch, if there are any."""
+def build(branches: BranchState, steps: Sequence[PushStep], resent: Sequence[str]) -> list[str]:
+    """Return the commits to push: one for each author, date and branch."""
     groups: dict[tuple[object, ...], list[PushStep]] = {}
     for step in sorted(steps, key=lambda step: step.depth):
-        groups.setdefault((step.depth, tuple(step.author), step.branch), []).append(step)
-    covers = branches.history.to_cover()
-    if not (groups or covers):
-        return ""
+        key = step.depth, tuple(step.author), step.branch, step.is_resent
+        groups.setdefault(key, []).append(step)
     claims, drafts = _claims(branches, steps), list[CommitDraft]()
-    for group in list(groups.values()) or [[]]:  # With no steps, an empty commit carries `covers`.
-        author, branch = (group[0].author, group[0].branch) if group else ((), "")
+    for group in groups.values():
         held = (claims.get(s.path, ()) if s.claims is None else s.claims for s in group)
         note = Note(
-            branch=branch,
+            branch=group[0].branch,
             claims=sorted({claim for each in held for claim in each}),
             sent={step.path: step.sent for step in group if step.sent},
             default=branches.default,
-            covers=() if drafts else covers,
+            resent=resent if group[0].is_resent else (),
             is_birth=not (drafts or branches.exchange_tip),
-            is_catching_up=not author,
+            is_catching_up=not group[0].author,
         )
-        files = {step.path: step.new for step in group}
-        subject = f"Share {messages.summary(files)}" if files else "Carry on sharing knowledge"
-        drafts.append(CommitDraft(files, f"{subject} {_SKIP_CI}\n\n{note.trailer()}\n", author))
-    parent = branches.exchange_tip or branches.default
+        drafts.append(draft({step.path: step.new for step in group}, note, group[0].author))
+    if resent and not any(step.is_resent for step in steps):
+        is_birth = not (drafts or branches.exchange_tip)
+        drafts.append(draft({}, Note(resent=resent, is_birth=is_birth), ()))
+    return write(branches, branches.exchange_tip or branches.default, drafts) if drafts else []
+
+
+def draft(files: Versions, note: Note, author: Sequence[str]) -> CommitDraft:
+    subject = messages.subject("Share", files) if files else "Carry on sharing knowledge"
+    return CommitDraft(files, f"{subject} {_SKIP_CI}\n\n{note.trailer()}\n", author)
+
+
+def write(branches: BranchState, parent: str, drafts: Sequence[CommitDraft]) -> list[str]:
     made = branches.objects.commits(parent, drafts)
     with suppress(SigningError):  # A locked key must not stop sharing. A host may still insist.
         made = branches.objects.signed(parent, made, drafts)
-    return made[-1]
+    return made
 
 
 def _claims(branches: BranchState, steps: Sequence[PushStep]) -> dict[str, list[str]]:

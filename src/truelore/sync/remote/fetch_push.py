@@ -9,7 +9,14 @@ from truelore.core.errors import TrueloreError
 from truelore.git.plumbing import Repository
 from truelore.git.process import GitResult
 from truelore.sync import messages, state
-from truelore.sync.repo.branch_state import DEFAULT_FILE, PROTECTED, SEEN, TRACKING, BranchState
+from truelore.sync.repo.branch_state import (
+    DEFAULT_FILE,
+    PROTECTED,
+    REPLACED,
+    SEEN,
+    TRACKING,
+    BranchState,
+)
 from truelore.sync.settings import REMOTE, TRUNK_NAMES
 
 _PUSH = "push --porcelain --no-verify --no-follow-tags --no-signed --recurse-submodules=no"
@@ -96,8 +103,8 @@ def fetch_missing_blobs(branches: BranchState, deadline: float) -> None:
 def push(branches: BranchState, commit: str, deadline: float) -> bool:
     """Return False if someone else moved or deleted the branch first."""
     ref, known = f"refs/heads/{branches.settings.branch}", branches.exchange_tip
-    # The commit follows the tip that we know, so the lease forces nothing. It only keeps a
-    # branch that was deleted meanwhile from coming back with its whole history.
+    # Except in a purge, the commit follows the tip that we know, so the lease forces nothing. It
+    # keeps a branch that was deleted meanwhile from coming back with its whole history.
     arguments = *_PUSH.split(), f"--force-with-lease={ref}:{known}", REMOTE, f"{commit}:{ref}"
     result = _online(branches.repository, deadline, *arguments)
     if result.code == 0:  # A clone of one branch does not track this one by itself.
@@ -109,7 +116,7 @@ def push(branches: BranchState, commit: str, deadline: float) -> bool:
 
 def _remove_stale_locks(branches: BranchState) -> None:
     """A git that was killed leaves these, and no later one would get past them."""
-    for ref in (branches.settings.exchange_ref, PROTECTED, SEEN):
+    for ref in (branches.settings.exchange_ref, PROTECTED, REPLACED, SEEN):
         path = os.path.join(branches.git_dir.common_folder, f"{ref}.lock")
         with suppress(OSError):
             if time.time() - os.path.getmtime(path) > _STALE_LOCK_SECONDS:

@@ -5,6 +5,7 @@ earlier generations too.
 """
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
@@ -16,6 +17,7 @@ from truelore.sync import state
 from truelore.sync.repo.git_dir import GitDir
 
 _MAX_GENERATIONS = 8
+_REVERT = re.compile(r"(?im)^(?:\* )?revert\b|this reverts commit|^merge .*\brevert-\d")
 
 
 class HistoryEntry(NamedTuple):
@@ -23,6 +25,15 @@ class HistoryEntry(NamedTuple):
     author: Sequence[str]
     changes: Mapping[str, Change]
     note: Note
+
+    @property
+    def id(self) -> str:
+        return self.commit[:SHORT]
+
+    @property
+    def stands_for(self) -> list[str]:
+        """The commits of earlier generations that it is a copy of."""
+        return [*self.note.covers, *self.note.resent]
 
     @property
     def paths(self) -> list[str]:
@@ -60,8 +71,30 @@ class CommitRange(NamedTuple):
         return cls(base, [HistoryEntry(a, b, dict(c), note_from(d)) for a, b, c, d in rows])
 
 
+class Dropped(NamedTuple):
+    """What an earlier generation had, and the current one lacks."""
+
+    entries: Sequence[HistoryEntry]
+    ids: set[str]  # Theirs, and those of the commits that they are copies of.
+    is_rewrite: bool
+
+
 def _entries(commits: Sequence[Commit]) -> list[HistoryEntry]:
-    return [HistoryEntry(c.id, c.author, c.changes, note_in(c.message)) for c in commits]
+    notes = (note_in(c.message)._replace(is_revert=is_revert(c.message)) for c in commits)
+    return [HistoryEntry(c.id, c.author, c.changes, n) for c, n in zip(commits, notes, strict=True)]
+
+
+def is_revert(message: str) -> bool:
+    return bool(_REVERT.search(message))
+
+
+def _is_rewrite(old: CommitRange, new: CommitRange) -> bool:
+    """Tell a force-push from a deletion, after which sync starts the branch afresh."""
+    if not new.entries:
+        return bool(new.base)
+    first, was = new.entries[0], old.entries[0]
+    is_same_start = (list(first.author), first.paths) == (list(was.author), was.paths)
+    return not first.note.is_birth or (is_same_start and first.stands_for == was.stands_for)
 
 
 def _extended(repository: Repository, line: CommitRange, tip: str) -> CommitRange | None:
@@ -82,6 +115,7 @@ class History:
         self._places = list(repository.folders)
         with state.reading(self._file) as stored:
             self.former = list(map(CommitRange.from_json, stored.get("former", ())))
+            self._rewritten: list[str] = list(stored.get("rewritten", ()))  # Their tips.
             known = CommitRange.from_json(stored.get("life", ["", []]))
             trunk = CommitRange.from_json(stored.get("trunk", ["", []]))
         is_same_view = stored.get("places") == self._places
@@ -90,6 +124,9 @@ class History:
         alive = {entry.commit for entry in self.current.entries}
         if known.entries and known.tip not in alive:
             self.former = [*self.former, known][-_MAX_GENERATIONS:]
+            self._rewritten = [tip for tip in self._rewritten if tip != known.tip]
+            if _is_rewrite(known, self.current):
+                self._rewritten = [*self._rewritten, known.tip][-_MAX_GENERATIONS:]
         seen = {entry.commit for entry in known.entries if is_same_view}
         self.unseen = [entry for entry in self.current.entries if entry.commit not in seen]
 
@@ -121,22 +158,23 @@ class History:
         if self._is_changed:
             lines = {"life": self.current.as_json(), "trunk": self.trunk.as_json()}
             lines["former"] = [line.as_json() for line in self.former]
+            lines["rewritten"] = self._rewritten
             state.write(self._file, json.dumps({"version": 1, "places": self._places, **lines}))
             self._is_changed = False
 
-    @cached_property
-    def covered(self) -> set[str]:
-        """The commits, by short id, whose changes the current generation has."""
-        return _covered(self.current.entries)
-
-    def lost(self) -> Iterator[Sequence[HistoryEntry]]:
-        """Yield, for each earlier generation, the entries that the current one lacks."""
-        for index, line in enumerate(self.former):
-            later = [entry for other in self.former[index + 1 :] for entry in other.entries]
-            covered = self.covered | _covered(later)
-            known = [i for i, entry in enumerate(line.entries) if entry.commit[:SHORT] in covered]
-            if rest := line.entries[known[-1] + 1 if known else 0 :]:
-                yield rest
+    def dropped(self) -> Iterator[Dropped]:
+        """Yield what each earlier generation was the last to have, the latest first."""
+        present = _covered(self.current.entries)
+        for line in reversed(self.former):
+            ids = _covered(line.entries) - present
+            present |= ids
+            entries = [
+                entry
+                for entry in line.entries
+                if not (entry.note.is_catching_up or ids.isdisjoint(entry.stands_for or [entry.id]))
+            ]
+            if entries:
+                yield Dropped(entries, ids, line.tip in self._rewritten)
 
     @cached_property
     def everything(self) -> list[HistoryEntry]:
@@ -147,12 +185,9 @@ class History:
     def covered_ever(self) -> set[str]:
         return _covered(self.everything)
 
-    def to_cover(self) -> list[str]:
-        return sorted(self.covered_ever - self.covered)
-
 
 def _covered(entries: Sequence[HistoryEntry]) -> set[str]:
-    return {name[:SHORT] for entry in entries for name in (entry.commit, *entry.note.covers)}
+    return {name[:SHORT] for entry in entries for name in (entry.commit, *entry.stands_for)}
 
 
 def by_path(entries: Sequence[HistoryEntry]) -> dict[str, list[HistoryEntry]]:

@@ -10,9 +10,9 @@ from collections.abc import Mapping, Sequence
 from os import fsencode
 from typing import NamedTuple
 
-from truelore.git.plumbing import is_regular
-from truelore.sync.merge import ancestry, conflict_markers
+from truelore.git.plumbing import Change, is_regular
 from truelore.sync.merge.ancestry import Lineage, Sizes
+from truelore.sync.merge.foreign import ForeignChanges
 from truelore.sync.remote import history
 from truelore.sync.repo.branch_state import BranchState
 
@@ -30,6 +30,7 @@ class PushStep(NamedTuple):
     branch: str
     depth: int  # How many steps of this file come before it.
     claims: Sequence[str] | None = None  # None until they are worked out.
+    is_resent: bool = False  # It was on the branch before that was deleted or rewritten.
 
 
 def _folders(paths: Sequence[str]) -> set[str]:
@@ -37,14 +38,29 @@ def _folders(paths: Sequence[str]) -> set[str]:
     return parents | _folders(list(parents)) if parents else parents
 
 
+def _reverts(entries: Sequence[history.HistoryEntry]) -> set[str]:
+    """Return the commits that call themselves reverts, or undo all of a commit of several files."""
+    found, earlier = set(), set[frozenset[tuple[str, ...]]]()
+    for entry in entries:
+        changes = entry.changes.items()
+        inverse = frozenset((path, new, old) for path, (old, new) in changes)
+        if entry.note.is_revert or (len(changes) > 1 and inverse in earlier):
+            found.add(entry.commit)
+        earlier.add(frozenset((path, old, new) for path, (old, new) in changes))
+    return found
+
+
 class MergedTree:
     def __init__(self, branches: BranchState) -> None:
         self._branches, past = branches, branches.history
-        self.lineage = Lineage(branches.objects, past.everything)
-        self.trunk = Lineage(branches.objects, past.trunk.entries)
+        self.lineage = Lineage(past.everything)
+        self.trunk = Lineage(past.trunk.entries)
         self.entries = history.by_path(past.current.entries)
         self.steps: list[PushStep] = []
         self.contested: dict[str, str] = {}  # The common base of each file in conflict.
+        # The default branch's changes that would take away shared text, and were left out.
+        self.withheld: dict[str, Change] = {}
+        self._reverts = _reverts(past.trunk.entries)
         self._trunk_entries = history.by_path(past.trunk.entries)
         self._order = {entry.commit: at for at, entry in enumerate(past.trunk.entries, 1)}
         self._order[past.trunk.base] = 0
@@ -71,44 +87,50 @@ class MergedTree:
             earlier = (each for change in self.lineage.changes[path] for each in change)
             shared = ["", *filter(is_regular, earlier)][-1]
         synced = [entry.note.default for entry in self.entries[path] if entry.note.default]
-        since = self._order.get(synced[-1], len(self._order)) if synced else 0
+        since = self._order.get(synced[-1], 0) if synced else 0
         entries = [e for e in self._trunk_entries.get(path, ()) if self._order[e.commit] > since]
-        changes = [entry.changes[path] for entry in entries if path in entry.changes]
-        if not changes or not is_regular(new := changes[-1][1]):
-            return shared
-        base = changes[0][0]
-        for before, after in changes:
-            if after == shared or self.lineage.ever_followed(path, before, after):
-                base = after
-        clean = conflict_markers.removed(self._branches.objects, new, base)
-        if base in (new, shared):
-            return clean if base == shared else shared
-        if self.lineage.knows(path, new):  # The default branch has gone back.
-            merged = ancestry.merge(self._branches.objects, base, new, shared)
-        else:
-            merged = self.lineage.replay(path, (base, clean), shared, deletes=clean == new)
-        if merged is None:
+        merged, base = self._apply_default(path, path, entries, shared)
+        if base is not None:
             self.contested[path] = base
-        return shared if merged is None else merged
+        return merged
+
+    def _apply_default(
+        self, path: str, name: str, entries: Sequence[history.HistoryEntry], version: str
+    ) -> tuple[str, str | None]:
+        """Merge the default branch's changes to the file `name` into a version of `path`.
+
+        If the last of them conflict, also return the version from which they start.
+        """
+        base, foreign = None, None
+        for entry in entries:
+            old, new = entry.changes.get(name, ("", ""))
+            old = old if base is None else base
+            if not (is_regular(old) and is_regular(new)):
+                continue
+            is_revert = entry.commit in self._reverts
+            if new in (old, version) or (
+                not is_revert and self.lineage.ever_followed(name, old, new)
+            ):
+                base = None  # A pull request carried a shared version.
+                continue
+            foreign = foreign or ForeignChanges(self._branches.objects, self.lineage, path)
+            merged, withholds = foreign.merge((old, new), version, is_revert)
+            base, version = (old, version) if merged is None else (None, merged)
+            if withholds:
+                self.withheld[path] = old, new
+        return version, base
 
     def _follow_renames(self, path: str) -> None:
         """Take in what the default branch did to this file under a name that it had before."""
         for name in self.lineage.former_names(path) if path in self.entries else ():
-            changes = [
-                (old, new)
-                for old, new in self.trunk.changes.get(name, ())
-                if old and new and is_regular(old) and is_regular(new)
-                if not self.lineage.knows(name, new)
+            entries = [
+                e for e in self._trunk_entries.get(name, ()) if all(e.changes.get(name, [""]))
             ]
-            if not (changes and self._versions[path]) or self[name]:
-                continue
-            version: str | None = self._versions[path]
-            for old, new in changes:
-                clean = conflict_markers.removed(self._branches.objects, new, old)
-                version = version and self.lineage.replay(path, (old, clean), version, clean == new)
-            if version:
-                self._versions[path] = version
-                self.contested.pop(name, None)
+            if entries and self._versions[path] and not self[name]:
+                merged, base = self._apply_default(path, name, entries, self._versions[path])
+                if base is None:
+                    self._versions[path] = merged
+                    self.contested.pop(name, None)
 
     def depth(self, path: str) -> int:
         """Count a file's steps. The default branch's changes to it take one, before any other."""
@@ -126,7 +148,7 @@ class MergedTree:
     def _add(self, step: PushStep) -> None:
         self.steps.append(step)
         self._folders |= _folders([step.path])
-        self.lineage.record(step.path, (step.old, step.new), step.sent)
+        self.lineage.record(step.path, (step.old, step.new), step.sent, bool(step.author))
         self._versions[step.path], self._depths[step.path] = step.new, step.depth + 1
 
     def new_name(self, path: str) -> str:

@@ -3,9 +3,10 @@
 import math
 
 from truelore.core.errors import TrueloreError
+from truelore.git.sync_trailer import SHORT
 from truelore.sync import consent, error_log, state
 from truelore.sync.plan import SyncPlan
-from truelore.sync.remote import build_commits, fetch_push
+from truelore.sync.remote import build_commits, fetch_push, recover_branch
 from truelore.sync.remote.fetch_push import NetworkError
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
@@ -76,15 +77,18 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
             return False
         branches.record_history(stored)
         queued = {edit.id for edit in stored.queue}
-        if not (git_dir.time_of(change_markers.UNSENT) or queued or branches.history.to_cover()):
+        has_work = queued or recover_branch.has_own_commits(branches, stored)
+        if not (has_work or git_dir.time_of(change_markers.UNSENT)):
             return True
     plan = SyncPlan(branches, stored)
-    commit = build_commits.build(branches, plan.tree.steps)
+    commits = build_commits.build(branches, plan.tree.steps, plan.recovery.resent)
+    commit = commits[-1] if commits else ""
     if commit:
         with state.locked(git_dir, _LOCK_SECONDS) as stored:
             if not {edit.id for edit in stored.queue}.issuperset(plan.done):
                 return False
             stored.in_flight[commit] = plan.done
+            stored.pushed = [*(stored.pushed or ()), *(each[:SHORT] for each in commits)]
             stored.save()
         if not (git_dir.is_on and fetch_push.push(branches, commit, deadline)):
             return False

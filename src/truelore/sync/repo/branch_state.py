@@ -17,7 +17,8 @@ from truelore.sync.settings import REMOTE, TOMBSTONES, TRUNK_NAMES, SharedPaths,
 from truelore.sync.state import SyncState
 
 TRACKING = f"refs/remotes/{REMOTE}/"
-SEEN, PROTECTED = "refs/truelore/seen", "refs/truelore/kept"
+# These keep objects from `git gc`: the exchange branch's, the queue's, and those in `sync log`.
+SEEN, PROTECTED, REPLACED = "refs/truelore/seen", "refs/truelore/kept", "refs/truelore/replaced"
 DEFAULT_FILE = "default-branch"  # Its name on the remote, for a clone without origin/HEAD.
 
 _AUTOMATION = """
@@ -82,7 +83,23 @@ class BranchState:
     def pause_reason(self) -> str:
         if self.branch == self.settings.branch:
             return "the exchange branch itself is checked out"
-        return "" if self.head else "this branch has no commit yet"
+        if not self.head:
+            return "this branch has no commit yet"
+        if self._is_unrelated():
+            return f"this branch has no history in common with {self.default_name}"
+        return ""
+
+    def _is_unrelated(self) -> bool:
+        if not self.default or self._merge_base:
+            return False
+        # A shallow clone may merely lack the commits that the two have in common.
+        roots = self.repository.run("rev-list", "--max-parents=0", self.head, "--").split()
+        cut_off = read(f"{self.git_dir.common_folder}/shallow").split()
+        return set(roots).isdisjoint(cut_off)
+
+    @cached_property
+    def _merge_base(self) -> str:
+        return self.repository.merge_base(self.head, self.default)
 
     def _default_name(self) -> str:
         refs = product((TRACKING, "refs/heads/"), TRUNK_NAMES)
@@ -106,6 +123,9 @@ class BranchState:
         if self.history.unseen:  # Recovering a deleted branch needs its objects.
             self.repository.attempt("update-ref", SEEN, self.exchange_tip)
         self.history.save()
+        if state.pushed is None:  # Before this was recorded, the author tells.
+            entries = self.history.everything
+            state.pushed = [entry.id for entry in entries if entry.author[1] == self.objects.me[1]]
         state.confirm(self.history.covered_ever)
         state.save()
 
@@ -122,8 +142,9 @@ class BranchState:
     @cached_property
     def fork_point(self) -> str:
         """The last commit of the default branch that this branch has."""
-        found = self.repository.merge_base(self.head, self.default)
-        return found or (self.own_commits[0].parents[0] if self.own_commits else self.head)
+        if self._merge_base or not self.own_commits:
+            return self._merge_base or self.head
+        return self.own_commits[0].parents[0]
 
     @property
     def at_fork(self) -> Versions:

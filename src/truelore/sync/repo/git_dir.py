@@ -11,6 +11,7 @@ from truelore.system.stat import signature
 
 SYNC_FOLDER = "truelore/sync"
 CONSENT_FILE = "consent.json"
+OPT_OUT_FILE = ".rsc/.no-knowledge-sync"  # In the work tree: the rsc harness's off switch.
 _OPERATIONS = {
     "rebase-merge": "a rebase",
     "rebase-apply": "a rebase",
@@ -21,6 +22,7 @@ _OPERATIONS = {
 }
 _CLOUD_VARIABLES = (
     *(host.cloud_variable for host in REGISTRY.values() if host.cloud_variable),
+    "RSC_REMOTE_AGENT",
     "TRUELORE_CLOUD_AGENT",
 )
 
@@ -59,7 +61,7 @@ class GitDir:
         return "" if is_on_branch else "HEAD is detached"
 
     def position(self) -> str:
-        """Return a string that changes when HEAD moves, or the settings do."""
+        """Return a string that changes when HEAD moves, or the stashes or settings do."""
         head = read(f"{self.git_folder}/HEAD").strip()
         paths = (
             f"{self.common_folder}/{head.removeprefix('ref: ')}",
@@ -67,9 +69,14 @@ class GitDir:
             f"{self.git_folder}/reftable/tables.list",
             f"{self.root}/.truelore/config.toml",
             f"{self.common_folder}/config",
+            f"{self.root}/{OPT_OUT_FILE}",
             self.consent_file,
         )
-        return "|".join((head, *map(signature, paths)))
+        return "|".join((head, self.stash_key(), *map(signature, paths)))
+
+    def stash_key(self) -> str:
+        """Return a string that changes when the list of stashes does."""
+        return signature(f"{self.common_folder}/logs/refs/stash")
 
     def refs_key(self, names: list[str]) -> str:
         """Return a string that changes when one of these refs does."""

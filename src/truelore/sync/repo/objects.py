@@ -49,6 +49,23 @@ class ObjectStore:
         data = self.read(version)
         return None if data is None else text_of(data)
 
+    def lines(self, version: str) -> Sequence[bytes]:
+        """Return a version's lines. One that is missing, or is not text, has none."""
+        text = self.text(version)
+        return text.lines if text else []
+
+    def with_lines(self, version: str, lines: Sequence[bytes]) -> str:
+        """Return a version like this one but for its lines. With no text left, it is no file."""
+        text = self.text(version)
+        if text is None or list(lines) == list(text.lines):
+            return version
+        if not any(map(bytes.strip, lines)):
+            return ""
+        try:
+            return self.add(text._replace(lines=lines).encode(), version)
+        except UnicodeError:  # A line from another version does not fit this one's encoding.
+            return version
+
     def add(self, data: bytes, like: str) -> str:
         """Add a blob, to be written by `save`. Return its version, with the mode of `like`."""
         mode, _, other = like.partition(" ")

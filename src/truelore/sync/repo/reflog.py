@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from truelore.sync.repo.git_dir import GitDir
-from truelore.system.stat import signature
 
 MESSAGE = "truelore: sync"
 
@@ -31,19 +30,14 @@ class ReflogEntry(NamedTuple):
         return "".join(re.findall(r"^checkout: moving from (\S+)", self.message))
 
     @property
-    def leaves_files(self) -> bool:
-        """Whether git left the working files alone, so that any change in them is an edit."""
-        return self.is_authored or self.message == MESSAGE
+    def is_reset(self) -> bool:
+        return self.verb == "reset" and self.old != self.new
 
 
 def size(git_dir: GitDir) -> int:
     with suppress(OSError):
         return os.path.getsize(f"{git_dir.git_folder}/logs/HEAD")
     return 0
-
-
-def stash_key(git_dir: GitDir) -> str:
-    return signature(f"{git_dir.common_folder}/logs/refs/stash")
 
 
 def since(git_dir: GitDir, offset: int, start: str, end: str) -> list[ReflogEntry] | None:

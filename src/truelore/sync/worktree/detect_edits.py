@@ -1,8 +1,8 @@
-"""Tell a person's edits from what git did to the files.
+"""Find what a person has changed since the last round, and the version that each edit started from.
 
-A switch, merge, rebase, reset or stash changes files too. Taken for edits, those changes would
-undo teammates' work. While HEAD's reflog shows only commits, every difference since the last
-round is an edit. After anything else, only new commits and uncommitted changes are.
+Each file's history is replayed: HEAD's reflog gives the commits that were made here, and any other
+change to the committed version was git's. Only the person's own changes become edits. One that git
+or a stale buffer may have caused becomes a question.
 """
 
 import os
@@ -12,13 +12,26 @@ from typing import NamedTuple
 from truelore.git.plumbing import Commit, Versions, is_regular
 from truelore.git.process import GitError
 from truelore.git.sync_trailer import LOCAL_TRAILER, SHORT
-from truelore.sync.merge import diff3
-from truelore.sync.merge.ancestry import Lineage
+from truelore.sync import questions
+from truelore.sync.merge import renames
+from truelore.sync.remote.history import is_revert
+from truelore.sync.remote.merged_tree import MergedTree
 from truelore.sync.repo import reflog
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.settings import TOMBSTONES, is_safe
-from truelore.sync.state import EXACT, MAY_REPEAT, QueuedEdit, SyncState, WorktreeState
+from truelore.sync.state import (
+    EXACT,
+    FOREIGN,
+    GIT,
+    PERSON,
+    Question,
+    QueuedEdit,
+    SyncState,
+    WorktreeState,
+)
 from truelore.sync.worktree.scan import WorktreeScan
+from truelore.sync.worktree.stashes import Stashes
+from truelore.sync.worktree.timeline import Timeline
 from truelore.system.cache import digest
 
 
@@ -29,6 +42,7 @@ class FileChange(NamedTuple):
     author: Sequence[str] = ()
     kind: str = EXACT
     branch: str = ""  # If not the current one.
+    is_revert: bool = False
 
     def as_edit(self, branches: BranchState) -> QueuedEdit:
         author = list(self.author or branches.objects.me)
@@ -42,150 +56,208 @@ def _identity(commit: Commit) -> str:
     return digest(os.fsencode("\0".join(parts)))[:SHORT]
 
 
-def _changes(commit: Commit) -> list[FileChange]:
-    return [FileChange(p, old, new, commit.author) for p, (old, new) in commit.changes.items()]
-
-
-def _amendments(before: Commit, after: Commit) -> Iterator[FileChange]:
-    for path, (parents, _) in {**before.changes, **after.changes}.items():
-        old, new = (each.changes.get(path, (parents, parents))[1] for each in (before, after))
-        yield FileChange(path, old, new, after.author)
+def _changes(commit: Commit, amended: Commit | None = None) -> Iterator[FileChange]:
+    replaced = amended.changes if amended else {}
+    for path, (parents, _) in {**replaced, **commit.changes}.items():
+        old, new = (each.get(path, (parents, parents))[1] for each in (replaced, commit.changes))
+        yield FileChange(path, old, new, commit.author, is_revert=is_revert(commit.message))
 
 
 class EditDetector:
+    """Making one finds `changes` and `questions`, and updates the work tree's timelines."""
+
     def __init__(
-        self, branches: BranchState, state: SyncState, worktree: WorktreeState, scan: WorktreeScan
+        self, branches: BranchState, state: SyncState, scan: WorktreeScan, team: MergedTree
     ) -> None:
-        self._branches, self._state, self._worktree, self._scan = branches, state, worktree, scan
-        self._before: Versions = {}
-        git_dir = branches.git_dir
-        self._moves = reflog.since(git_dir, worktree.log_size, worktree.head, branches.head)
-        self._is_stashed = worktree.stash != reflog.stash_key(git_dir)
+        self._branches, self._state, self._scan, self._team = branches, state, scan, team
+        self._worktree = worktree = state.worktrees[branches.git_dir.name]
+        self.changes: list[FileChange] = []
+        self.questions: list[Question] = []
+        moves = reflog.since(branches.git_dir, worktree.log_size, worktree.head, branches.head)
         try:
             self._before = branches.repository.listing(worktree.head)
         except GitError:  # The commit was abandoned long ago, and git has collected it.
-            self._moves = None
-        # A reset can move HEAD under the files, which makes them look edited.
-        self._verbs = {"reset"} if self._moves is None else {move.verb for move in self._moves}
+            self._before, moves, worktree.head = {}, None, ""
+        if not worktree.head:
+            self._before, moves = scan.committed, []
+        # A reset can move HEAD and leave the files as they were.
+        self._may_be_reset = moves is None or any(move.is_reset for move in moves)
+        self._moves = moves or []
+        heads = {worktree.head, branches.head, *(move.new for move in self._moves)}
+        self._stashes = Stashes(branches, worktree, heads)
+        self._set_aside: tuple[str, str] | None = None
+        self._detect(worktree, self._before)
 
-    def _was(self, path: str) -> str:
-        return self._worktree.files.get(path, self._before.get(path, ""))
+    def _detect(self, worktree: WorktreeState, before: Versions) -> None:
+        scan, commits = self._scan, self._commits()
+        moved = {path for path, _ in before.items() ^ scan.committed.items()}
+        for path in sorted({*worktree.files, *scan.changed, *moved, *commits}):
+            if self._is_shared(path):
+                self._replay(path, commits.get(path, []))
+        worktree.restored = {}
+        self._find_renames()
+        self.changes = [
+            change
+            for change in self.changes
+            if change.old != change.new and is_regular(change.old) and is_regular(change.new)
+            if not (change.path.startswith(TOMBSTONES) and change.old)
+        ]
 
-    def edits(self) -> list[QueuedEdit]:
-        branches, moves = self._branches, self._moves
+    def _is_shared(self, path: str) -> bool:
+        return path in self._branches.scope and is_safe(path) and path not in self._scan.unreadable
+
+    def _commits(self) -> dict[str, list[FileChange]]:
+        """Return what was committed here, by path. Queue this branch's commits from elsewhere."""
+        branches, found = self._branches, dict[str, list[FileChange]]()
         own = branches.own_commits if branches.head != self._worktree.head else []
-        seen = set(self._state.commits)
-        made = [c for c in own if len(c.parents) == 1 and LOCAL_TRAILER not in c.message]
-        new = [commit for commit in made if _identity(commit) not in seen]
-        self._state.commits += map(_identity, new)
-        if moves is not None and not self._is_stashed and all(m.leaves_files for m in moves):
-            authored = {move.new for move in moves}
-            found = self._differences([commit for commit in made if commit.id in authored])
-        else:
-            found = self._after_a_move(new, {_identity(commit) for commit in own})
-        return [each.as_edit(branches) for each in found if self._is_shared(each)]
+        for change in self._authored({_identity(commit) for commit in own}):
+            found.setdefault(change.path, []).append(change)
+        seen, lineage = set(self._state.commits), self._team.lineage
+        for commit in own:
+            is_new = _identity(commit) not in seen and LOCAL_TRAILER not in commit.message
+            if is_new and len(commit.parents) == 1:
+                self._state.commits.append(_identity(commit))
+                self.changes += [
+                    change._replace(kind=FOREIGN)
+                    for change in _changes(commit)
+                    if self._is_shared(change.path) and not lineage.ever_followed(*change[:3])
+                    if not (change.is_revert and change.path in lineage.versions)
+                ]
+        return found
 
-    def _is_shared(self, found: FileChange) -> bool:
-        path, old, new, *_ = found
-        return (
-            old != new
-            and path in self._branches.scope
-            and is_safe(path)
-            and path not in self._scan.unreadable
-            and is_regular(old)
-            and is_regular(new)
-            and not (path.startswith(TOMBSTONES) and old)
-        )
-
-    def _differences(self, commits: list[Commit]) -> Iterator[FileChange]:
-        worktree, scan = self._worktree, self._scan
-        made: dict[str, list[FileChange]] = {}
-        for step in (each for commit in commits for each in _changes(commit)):
-            made.setdefault(step.path, []).append(step)
-        moved = {path for path, _ in self._before.items() ^ scan.committed.items()}
-        for path in sorted({*worktree.files, *scan.changed, *moved}):
-            was, now = self._was(path), scan[path]
-            if was == now or (path not in moved and self._is_discarded(path)):
-                continue
-            was = self._start(path, now)
-            for step in made.get(path, ()):
-                if path not in worktree.files or step.new == now:
-                    yield step._replace(old=was)
-                    was = step.new
-            yield FileChange(path, was, now)
-
-    def _is_discarded(self, path: str) -> bool:
-        """Say whether a return to the committed version should not be shared as an undo.
-
-        That is so if the file held teammates' text, or if it was blocking a pull.
-        """
-        if self._scan[path] != self._scan.committed.get(path, ""):
-            return False
-        return path in self._worktree.mixed or self._branches.is_behind_default(path)
-
-    def _start(self, path: str, now: str) -> str:
-        """Return an edit's base. Teammates' uncommitted text may have been discarded before it."""
-        was, committed = self._was(path), self._before.get(path, "")
-        if path in self._worktree.mixed and now and committed:
-            old, mixed, new = map(self._branches.objects.text, (committed, was, now))
-            if old and mixed and new:
-                far = [diff3.distance(each.lines, new.lines) for each in (old, mixed)]
-                return committed if far[0] < far[1] else was
-        return was
-
-    def _after_a_move(self, commits: list[Commit], on_branch: set[str]) -> Iterator[FileChange]:
-        scan, worktree, begun = self._scan, self._worktree, set()
-        known = Lineage(self._branches.objects, self._branches.history.everything)
-        authored, identities = self._authored(on_branch)
-        older = [
-            step
-            for commit in commits
-            if _identity(commit) not in identities
-            for step in _changes(commit)
-            if not known.ever_followed(step.path, step.old, step.new)
-        ]
-        uncommitted = [
-            FileChange(path, scan.committed.get(path, ""), now)
-            for path, now in scan.changed.items()
-            if now != self._was(path) or not (path in worktree.files or self._was_reset)
-        ]
-        for step in older:  # The reflog does not show these, so a careless rebase may be in them.
-            yield step._replace(kind=MAY_REPEAT) if step.path in known.versions else step
-        is_lost = self._is_stashed or self._was_reset or {"commit", "checkout"} <= self._verbs
-        for step in (*authored, *uncommitted):
-            snapshot = None if step.path in begun else worktree.snapshots.get(step.path)
-            begun.add(step.path)
-            if not snapshot:
-                yield step
-            elif step.path in worktree.files and step.old == snapshot[0] and not is_lost:
-                yield step._replace(old=self._start(step.path, step.new))
-            elif step.new != snapshot[1]:  # It may build on the snapshot, which was pushed.
-                yield step._replace(kind=MAY_REPEAT)
-
-    @property
-    def _was_reset(self) -> bool:
-        return bool(self._worktree.head) and "reset" in self._verbs
-
-    def _authored(self, on_branch: set[str]) -> tuple[list[FileChange], set[str]]:
+    def _authored(self, on_branch: set[str]) -> list[FileChange]:
         """Return what was committed since the last round, as it was before any rebase.
 
         A commit counts on a branch that has since been left too, but not if it was abandoned.
         """
         repository = self._branches.repository
-        ids = {name for move in self._moves or () if move.is_authored for name in move[:2]}
-        commits, abandoned = repository.commits(ids), repository.on_no_branch(ids)
-        found, identities, branch, is_rebased = [], set[str](), "", False
-        for move in reversed(self._moves or ()):
+        ids = {name for move in self._moves if move.is_authored for name in move[:2]}
+        is_linear = all(move.is_authored and "amend" not in move.message for move in self._moves)
+        commits = repository.commits(ids)
+        abandoned = set() if is_linear else repository.on_no_branch(ids)
+        found, branch, is_rebased = [], "", False
+        for move in reversed(self._moves):
             branch = move.branch_left or branch
             is_rebased |= "(pick)" in move.message or "(continue)" in move.message
             before, after = commits.get(move.old), commits.get(move.new)
             if not (move.is_authored and before and after):
                 continue
             if after.id not in abandoned or (is_rebased and _identity(after) in on_branch):
-                is_amended = move.old not in after.parents
+                amended = None if move.old in after.parents else before
                 abandoned.discard(before.id)
-                steps = _amendments(before, after) if is_amended else _changes(after)
-                found.append([step._replace(branch=branch) for step in steps])
-                identities.update(map(_identity, (after, before) if is_amended else (after,)))
-        self._state.commits += identities
-        return [step for steps in reversed(found) for step in steps], identities
+                found.append([each._replace(branch=branch) for each in _changes(after, amended)])
+                self._state.commits += map(_identity, filter(None, (after, amended)))
+        return [change for changes in reversed(found) for change in changes]
+
+    def _replay(self, path: str, commits: list[FileChange]) -> None:
+        worktree, scan = self._worktree, self._scan
+        committed = self._before.get(path, "")
+        was, now = worktree.files.get(path, committed), scan[path]
+        if was == now and not commits:
+            return
+        steps = worktree.timelines.pop(path, None) or [(committed, GIT)]
+        timeline = Timeline(self._branches.objects, path, steps, committed)
+        timeline.add(was, GIT)
+        self._set_aside = None
+        for commit in commits:
+            self._follow_git(timeline, commit.old)
+            # After `git add -p`, the commit has less than the file, and nothing was removed.
+            is_partial = timeline.latest != commit.old and commit is commits[-1]
+            if commit.is_revert:
+                self._ask(questions.REVERTED, path, commit.old, commit.new)
+                self._follow_git(timeline, commit.new)
+            elif not (is_partial and scan.committed.get(path, "") == commit.new != now):
+                self._observe(timeline, commit, git_wrote=True)
+            timeline.committed = commit.new
+        self._follow_git(timeline, scan.committed.get(path, ""))
+        git_wrote = bool(commits or self._set_aside) or scan.git_wrote(path, worktree.index)
+        self._observe(timeline, FileChange(path, "", now), git_wrote)
+        worktree.timelines[path] = list(timeline.steps)
+
+    def _follow_git(self, timeline: Timeline, committed: str) -> None:
+        """Git has put another commit under the file. Note what it may have left on top."""
+        if committed == timeline.committed:
+            return
+        if self._may_be_reset:
+            self._set_aside = committed, self._set_aside[1] if self._set_aside else timeline.latest
+        elif timeline.latest != timeline.committed:
+            self._set_aside = timeline.committed, timeline.latest
+        timeline.committed = committed
+        timeline.add(committed, GIT)
+
+    def _follow_pop(self, timeline: Timeline, path: str, new: str) -> bool:
+        """Put back what git had set aside, if `new` may have it. Say whether anything was."""
+        returned = [(*self._set_aside, True)] if self._set_aside else []
+        self._set_aside, start = None, timeline.latest
+        for committed, seen, has_gone in (*returned, *self._stashes.of(path)):
+            merged = timeline.merged(committed, seen)
+            if merged is None or merged == timeline.latest or new == timeline.committed:
+                continue
+            if has_gone or not timeline.undoes(timeline.latest, merged, new):
+                timeline.add(seen, GIT)
+                timeline.add(merged, GIT)
+        return timeline.latest != start
+
+    def _observe(self, timeline: Timeline, change: FileChange, git_wrote: bool) -> None:
+        """Account for a version that the file had, or has."""
+        path, new = change.path, change.new
+        if new == timeline.latest:
+            return
+        is_stashed = any(not has_gone for *_, has_gone in self._stashes.of(path))
+        if new == timeline.committed and self._worktree.restored.get(path) != new:
+            was_only_received = path in self._worktree.files and self._worktree.has_no_own_edit(
+                path
+            )
+            if not (is_stashed or was_only_received):
+                self._ask(questions.DISCARDED, path, timeline.latest, new)
+            timeline.add(new, GIT)
+            return
+        git_wrote |= self._follow_pop(timeline, path, new)
+        self._stashes.release(path)
+        base, cause = self._base(timeline, path, new, git_wrote)
+        if cause:
+            base = self._without_unseen(timeline, path, base, new)
+            kept = timeline.merged(base, new)
+            if kept is not None and not is_stashed:
+                self._ask(cause, path, kept, new)
+        self.changes.append(change._replace(old=base))
+        timeline.add(new, GIT if cause else PERSON)
+
+    def _base(self, timeline: Timeline, path: str, new: str, git_wrote: bool) -> tuple[str, str]:
+        """Return the version that an edit started from and, if that is in doubt, the reason."""
+        if new in (timeline.latest, self._worktree.restored.get(path)):
+            return timeline.latest, ""
+        if git_wrote and (base := timeline.base_after_git(new)) is not None:
+            return base, questions.DISCARDED
+        if (base := timeline.base_of_buffer(new)) is not None:
+            return base, questions.UNSEEN
+        # `git checkout COMMIT -- FILE` stages an old version, which may predate the timeline.
+        if timeline.had(new):
+            is_checked_out = self._scan.staged.get(path) == new
+        else:
+            is_checked_out = self._team.lineage.knows(path, new) or self._team.trunk.knows(
+                path, new
+            )
+        return (new, questions.CHECKED_OUT) if new and is_checked_out else (timeline.latest, "")
+
+    def _without_unseen(self, timeline: Timeline, path: str, base: str, new: str) -> str:
+        """Drop from an earlier version the team's lines that git has since taken out of the file.
+
+        Their absence is no edit of this person's.
+        """
+        lines = self._branches.objects.lines
+        absent = set(lines(self._team[path])).difference(lines(timeline.latest), lines(new))
+        kept = [line for line in lines(base) if line not in absent]
+        return self._branches.objects.with_lines(base, kept)
+
+    def _ask(self, cause: str, path: str, old: str, new: str) -> None:
+        if old != new and is_regular(old) and is_regular(new) and not path.startswith(TOMBSTONES):
+            self.questions.append(Question(os.urandom(6).hex(), cause, path, old, new))
+
+    def _find_renames(self) -> None:
+        """An uncommitted file that is gone was not cleaned away if it has a new name."""
+        gone = {each.path: each.old for each in self.questions if not each.new}
+        new = {each.path: each.new for each in self.changes if not each.old} if gone else {}
+        moved = set(renames.pair(self._branches.objects, gone, new).values())
+        self.changes += [FileChange(path, gone[path], "") for path in sorted(moved)]
+        self.questions = [each for each in self.questions if each.path not in moved]

@@ -15,15 +15,20 @@ from truelore.sync.repo.objects import CommitDraft
 _MERGE_TRIALS = 3
 
 
-def mergeable(branches: BranchState, files: Versions, movable: Container[str]) -> Versions:
+def mergeable(
+    branches: BranchState, files: Versions, movable: Container[str]
+) -> tuple[Versions, set[str]]:
     """Return what to commit in place of `files`, so that a pull request merges without conflict.
 
     Two branches often get different versions of one note. Once one of them is merged, git sees a
     conflict in the other, and the only commit that avoids it is one of the default branch's own
     version. So that is committed, and the newer one stays uncommitted until the branches merge.
+
+    Also return the files that git would still merge with conflict markers, and no conflict.
     """
+    marked = set[str]()
     if not branches.default or branches.fork_point == branches.default:
-        return files
+        return files, marked
     committed, base = branches.repository.listing(branches.head), branches.at_fork
     theirs = branches.on_default
     moved = {path for path, _ in base.items() ^ theirs.items()}
@@ -33,23 +38,25 @@ def mergeable(branches: BranchState, files: Versions, movable: Container[str]) -
         differing = {path for path in agreed if mine.get(path, "") not in agreed[path]}
         has_rename = any(path not in theirs for path in moved)
         if not (differing if has_rename else differing & moved):
-            break
-        conflicts = _conflicts(branches, files, otherwise=differing & moved)
+            return files, set()
+        conflicts, marked = _conflicts(branches, files, otherwise=differing & moved)
         back = {p: theirs.get(p, "") for p in conflicts if p in movable}
         if all(mine.get(path, "") == version for path, version in back.items()):
             break
         files = files | back
-    return files
+    return files, marked
 
 
-def _conflicts(branches: BranchState, files: Versions, otherwise: set[str]) -> set[str]:
+def _conflicts(
+    branches: BranchState, files: Versions, otherwise: set[str]
+) -> tuple[set[str], set[str]]:
     trial = branches.objects.commits(branches.head, [CommitDraft(files, "Trial")])[0]
     options = ("--write-tree", "--name-only", "--no-messages", "-z")
     result = branches.repository.attempt(
         *("-c", "merge.directoryRenames=false", "merge-tree", *options, trial, branches.default)
     )
     if result.code not in (0, 1):  # Before 2.38, git cannot merge without a work tree.
-        return otherwise
+        return otherwise, set()
     tree, *conflicts = result.output.split("\0")[:-1]
     theirs, mine = branches.on_default, branches.repository.listing(branches.head) | files
     made = branches.repository.listing(tree).items() - theirs.items() - mine.items()
@@ -57,17 +64,17 @@ def _conflicts(branches: BranchState, files: Versions, otherwise: set[str]) -> s
         p for p, new in made if conflict_markers.are_new(branches.objects, new, theirs.get(p, ""))
     ]
     if not marked:
-        return set(conflicts)
+        return set(conflicts), set()
     # Git reports no conflict where it merges an old name into a new one that both sides have.
     base = branches.at_fork
     old_names = (p for p in base if p not in theirs and mine.get(p, "") not in ("", base[p]))
-    return {*conflicts, *marked, *old_names}
+    return {*conflicts, *marked, *old_names}, {*marked} - {*conflicts}
 
 
 def build(branches: BranchState, files: Versions, is_incoming: bool) -> str:
     """Make the commit, signed if need be, on no branch yet."""
     verb = "Bring in" if is_incoming else "Update"
-    draft = CommitDraft(files, f"{verb} {messages.summary(files)}\n\n{LOCAL_TRAILER}\n")
+    draft = CommitDraft(files, f"{messages.subject(verb, files)}\n\n{LOCAL_TRAILER}\n")
     made = branches.objects.commits(branches.head, [draft])
     return branches.objects.signed(branches.head, made, [draft])[0]
 

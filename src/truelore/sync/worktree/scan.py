@@ -1,8 +1,10 @@
 """The knowledge in a work tree: committed, staged and as it is on disk."""
 
 import os
+import re
 import stat
 from collections.abc import Iterable
+from functools import cached_property
 
 from truelore.git.plumbing import Versions, is_regular, version
 from truelore.sync.hold_back import MAX_BYTES, TOO_LARGE
@@ -11,6 +13,8 @@ from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.settings import is_safe
 
 LINK = "120000 "
+_MAX_ARGUMENTS = 50
+_INDEX_ENTRY = re.compile(r"\d+ (\w+) \d\t([^\0]*)\0.*\n *mtime: (\S+)")
 
 
 class WorktreeScan:
@@ -35,6 +39,26 @@ class WorktreeScan:
 
     def __getitem__(self, path: str) -> str:
         return self.changed.get(path, self.committed.get(path, ""))
+
+    @cached_property
+    def index(self) -> dict[str, str]:
+        """The index's entry for each modified file, with the time at which git last wrote it."""
+        paths = [path for path in self.changed if path in self.committed]
+        scope = paths if len(paths) <= _MAX_ARGUMENTS else self._branches.repository.folders
+        listed = (
+            self._branches.repository.run("ls-files", "-sz", "--debug", "--", *scope)
+            if paths
+            else ""
+        )
+        found = {path: f"{blob} {time}" for blob, path, time in _INDEX_ENTRY.findall(listed)}
+        return {path: found.get(path, "") for path in paths}
+
+    def git_wrote(self, path: str, earlier_index: dict[str, str]) -> bool:
+        """Say whether git may have written a modified file since `earlier_index` was read.
+
+        `git restore` leaves nothing in the reflog, but it does renew the file's entry.
+        """
+        return path not in earlier_index or self.index.get(path) != earlier_index[path]
 
     def on_disk(self, paths: Iterable[str]) -> Versions:
         """Return these files' versions. One that cannot be read is left out."""

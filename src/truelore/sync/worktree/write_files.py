@@ -13,8 +13,9 @@ from contextlib import suppress
 from truelore.git.plumbing import Versions
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.git_dir import GitDir
-from truelore.sync.state import WorktreeState
+from truelore.sync.state import SYNC, WorktreeState
 from truelore.sync.worktree.scan import WorktreeScan, is_behind_link
+from truelore.sync.worktree.timeline import Step, extended
 from truelore.system.files import write_atomically
 from truelore.system.stat import signature
 
@@ -31,7 +32,10 @@ def recover(git_dir: GitDir, worktree: WorktreeState) -> None:
     """Record which of the files that were being written did arrive."""
     for path, version in worktree.arriving.items():
         if not os.path.lexists(os.path.join(_folder(git_dir) if version else git_dir.root, path)):
-            worktree.mixed[path] = version if worktree.has_no_own_edit(path) else None
+            if worktree.has_no_own_edit(path):
+                worktree.received[path] = version
+            steps = worktree.timelines.pop(path, [])
+            worktree.timelines[path] = list(extended(steps, Step(version, SYNC)))
             worktree.files[path] = version
     worktree.arriving = {}
 

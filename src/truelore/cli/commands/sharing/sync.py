@@ -6,36 +6,109 @@ from typing import Any
 
 from truelore.cli.options import add_json
 from truelore.cli.output import one_line
+from truelore.core.errors import TrueloreError
 from truelore.core.formatting import pluralize
 from truelore.project.project import Project
-from truelore.sync import consent, status
+from truelore.sync import consent, messages, replaced, status
+from truelore.sync.remote.purge import purge
+from truelore.sync.repo.git_dir import GitDir
 from truelore.sync.run import now
 
-EXAMPLES = ("sync on", "sync now", "sync status --json")
+EXAMPLES = ("sync on", "sync now", "sync status --json", "sync log", "sync restore 3f9c2a")
+_ACTIONS = {
+    "on": "agree to share",
+    "off": "stop sharing",
+    "now": "exchange at once",
+    "status": "show the status (the default)",
+    "log": "list what sync replaced or removed in your files",
+    "restore": "take one of those back",
+    "purge": "erase the exchange branch's history",
+}
 _SHOWN = 20
+
+_Output = tuple[dict[str, Any], list[str]]  # The report for --json, and the lines to print.
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    actions = "agree to share, stop sharing, exchange at once, or show the status (the default)"
-    add("action", nargs="?", choices=("on", "off", "now", "status"), default="status", help=actions)
+    actions = "; ".join(f"{name}: {what}" for name, what in _ACTIONS.items())
+    add("action", nargs="?", choices=_ACTIONS, default="status", help=actions)
+    add("id", nargs="?", metavar="ID", help="for restore: an id from `sync log`")
+    add("--yes", action="store_true", help="for purge: confirm it")
     add_json(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
+    if bool(options.id) != (options.action == "restore"):
+        raise TrueloreError(
+            "an ID goes with `sync restore`, which needs one. See `truelore sync log`."
+        )
+    if options.action in ("log", "restore") and not project.git:
+        raise TrueloreError("this folder is not in a git repository, so sync has replaced nothing.")
+    action = {"now": _now, "log": _log, "restore": _restore, "purge": _purge}.get(
+        options.action, _status
+    )
+    report, lines = action(project, options)
+    # In ASCII, since a file's name need not be Unicode.
+    print(json.dumps(report) if options.json else "\n".join(map(one_line, filter(None, lines))))
+    return 1 if options.action == "now" and (report["held"] or report["problems"]) else 0
+
+
+def _status(project: Project, options: Namespace) -> _Output:
     if options.action == "on":
         consent.switch_on(project)
     elif options.action == "off":
         consent.switch_off(project)
-    report = now(project) if options.action == "now" else status.of(project)
+    report = status.of(project)
     if options.action == "on":
         report["consent"] = consent.text(project)
-    if options.json:
-        print(json.dumps(report))  # In ASCII, since a file's name need not be Unicode.
-    else:
-        lines = _exchange_lines(report) if options.action == "now" else _status_lines(report)
-        print("\n".join(map(one_line, filter(None, [report.get("consent"), *lines]))))
-    return 1 if options.action == "now" and (report["held"] or report["problems"]) else 0
+    return report, [report.get("consent", ""), *_status_lines(report)]
+
+
+def _now(project: Project, options: Namespace) -> _Output:
+    report = now(project)
+    return report, _exchange_lines(report)
+
+
+def _log(project: Project, options: Namespace) -> _Output:
+    entries = [entry.as_json() for entry in replaced.load(GitDir(project.root))]
+    lines = [
+        f"{each['id']}  {each['time']}  {each['path']}: {each['action']}, "
+        f"for a change by {messages.person(each['author'])}"
+        for each in entries
+    ]
+    last = "`truelore sync restore ID` takes one back." if lines else "Sync has replaced nothing."
+    return {"entries": entries}, [*lines, last]
+
+
+def _restore(project: Project, options: Namespace) -> _Output:
+    entry, has_changed = replaced.restore(project, options.id)
+    line = f"Restored {entry.path}. The next sync shares it."
+    report = {"restored": entry.as_json(), "changed": has_changed}
+    return report, [line if has_changed else f"{entry.path} already has that text."]
+
+
+def _purge(project: Project, options: Namespace) -> _Output:
+    if not options.yes:
+        raise TrueloreError(
+            "a purge erases the exchange branch's history for the whole team, and keeps its files. "
+            "Remove the leaked text first, then run `truelore sync purge --yes`."
+        )
+    report = now(project)
+    if not report["active"] or any(
+        report[key] for key in ("queued", "held", "questions", "problems")
+    ):
+        raise TrueloreError(
+            "not all of your edits are shared, so the leak may still be in the team's files. "
+            "Nothing was erased. See `truelore sync status`, then try again."
+        )
+    erased = purge(GitDir(project.root))
+    branch = report["exchange_branch"]
+    lines = [
+        f"Replaced {pluralize(erased, 'commit')} on {branch} by the files as they are now.",
+        "Clones and other branches may still have the text. If it was a credential, rotate it.",
+    ]
+    return report | {"erased": erased}, lines
 
 
 def _exchange_lines(report: dict[str, Any]) -> list[str]:
@@ -43,7 +116,13 @@ def _exchange_lines(report: dict[str, Any]) -> list[str]:
         return [f"Nothing was exchanged: {report['explanation']}."]
     lines = list(dict.fromkeys([*report["notices"], *report["problems"]]))
     sent = pluralize(len(report["sent"]), "file")
-    lines.append(f"Sent {sent}, and brought in {len(report['brought']):,}.")
+    if report["already_shared"]:
+        brought = pluralize(len(report["brought"]), "file")
+        lines.append(f"Your knowledge is already shared. Brought in {brought}.")
+    else:
+        lines.append(f"Sent {sent}, and brought in {len(report['brought']):,}.")
+    if not any("unsure" in text for text in report["notices"]):
+        lines += _questions(report)
     if not any("held back" in text for text in report["notices"]):
         lines += _held(report)
     return lines
@@ -51,6 +130,11 @@ def _exchange_lines(report: dict[str, Any]) -> list[str]:
 
 def _held(report: dict[str, Any]) -> list[str]:
     return _first([f"Held: {each['path']}: {each['detail']}." for each in report["held"]])
+
+
+def _questions(report: dict[str, Any]) -> list[str]:
+    asked = report["questions"]
+    return _first([f"To decide: {q['path']}; see `truelore review show {q['id']}`." for q in asked])
 
 
 def _first(lines: list[str]) -> list[str]:
@@ -72,6 +156,7 @@ def _status_lines(report: dict[str, Any]) -> list[str]:
         f"Last fetch: {report['last_fetch'] or 'never'}",
         f"Queued: {pluralize(report['queued'], 'file')}; notices to come: {len(report['notices'])}",
         *_held(report),
+        *_questions(report),
         *_first([f"Waiting to come in: {path}" for path in report["waiting"]]),
         *_first([f"Uncommitted until you merge: {path}" for path in report["uncommitted"]]),
         *_first([f"Clashes with the default branch: {path}" for path in report["contested"]]),

@@ -1,0 +1,123 @@
+"""The versions that one working file has had, and which of them an edit started from.
+
+An edit normally starts from the file's latest version. Two things can put an earlier one in its
+place unseen: git, which restores the committed version, and an editor, which saves a buffer that
+it loaded before a teammate's text came. Both leave the same sign: nothing remains of what the
+later versions added. The edit is then merged from the earlier version, which takes nothing away,
+and the person is asked about the rest.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from truelore.sync.merge import ancestry, diff3
+from truelore.sync.merge.foreign import changed_lines, text_lines
+from truelore.sync.repo.objects import ObjectStore
+from truelore.sync.state import GIT, PERSON
+
+_MAX_STEPS = 16
+_WORD = re.compile(rb"[\w\x80-\xff]+")
+_LONG_LINE, _MOST_WORDS = 8, 0.8
+_MAX_COMPARED = 200
+
+
+class Step(NamedTuple):
+    version: str
+    source: str  # PERSON, GIT or SYNC.
+
+
+def extended(steps: Sequence[Sequence[str]], step: Step) -> list[Step]:
+    """Add a step. A visit to another branch that ends where it began leaves none."""
+    found = [Step(*each) for each in steps]
+    for index in reversed(range(len(found))):
+        is_last = index == len(found) - 1
+        if found[index].version == step.version and (is_last or step.source != PERSON):
+            return found[: index + 1]
+        if found[index].source != GIT:
+            break
+    found.append(step)
+    return found if len(found) <= _MAX_STEPS else [found[0], *found[1 - _MAX_STEPS :]]
+
+
+class Timeline:
+    def __init__(
+        self, objects: ObjectStore, path: str, steps: Sequence[Sequence[str]], committed: str
+    ) -> None:
+        self._objects, self._path = objects, path
+        self.steps = [Step(*each) for each in steps]
+        self.committed = committed
+
+    @property
+    def latest(self) -> str:
+        return self.steps[-1].version
+
+    def add(self, version: str, source: str) -> None:
+        self.steps = extended(self.steps, Step(version, source))
+
+    def had(self, version: str) -> bool:
+        return any(step.version == version for step in self.steps)
+
+    def merged(self, base: str, mine: str, keep: str = "") -> str | None:
+        """Merge a change into the latest version."""
+        return ancestry.merge(self._objects, self._path, (base, mine, self.latest), keep)
+
+    def base_after_git(self, new: str) -> str | None:
+        """Return the committed version, if git may have restored it before `new` was written."""
+        committed = self.committed
+        if committed == self.latest or not self.undoes(committed, self.latest, new):
+            return None
+        if new == committed:
+            return committed
+        versions = [step.version for step in self.steps]
+        since = (
+            self.steps[len(versions) - versions[::-1].index(committed) :]
+            if self.had(committed)
+            else []
+        )
+        is_all_own = since and all(step.source == PERSON for step in since)
+        # Whoever rewords a line twice means the second wording, wherever they started.
+        if not committed or (is_all_own and self.merged(committed, new, diff3.MINE) == new):
+            return None
+        return committed
+
+    def base_of_buffer(self, new: str) -> str | None:
+        """Return an earlier version that a stale buffer may have held, if it matters."""
+        base, has_unseen = None, False
+        for index in reversed(range(1, len(self.steps) if new else 0)):
+            earlier, later = self.steps[index - 1].version, self.steps[index]
+            if not earlier or self._shows(earlier, self.latest, new):
+                break
+            has_unseen |= later.source != PERSON
+            if has_unseen and (new == earlier or self._touches(earlier, later.version, new)):
+                base = earlier
+        return base
+
+    def undoes(self, before: str, after: str, new: str) -> bool:
+        """Say whether `new` lacks the change from `before` to `after`."""
+        if new == before:
+            return True
+        if not new or self._shows(before, after, new):
+            return False
+        return self._touches(before, after, new, start=after)
+
+    def _shows(self, before: str, after: str, new: str) -> bool:
+        """Say whether `new` has a line that only `after` had, or a plain rewording of one."""
+        old, changed, saved = (text_lines(self._objects.lines(v)) for v in (before, after, new))
+        if not saved.isdisjoint(added := changed - old):
+            return True
+        typed = [set(_WORD.findall(line)) for line in sorted(saved - changed - old)[:_MAX_COMPARED]]
+        replaced = set(_WORD.findall(b"".join(old - changed)))
+        for line in sorted(added)[:_MAX_COMPARED]:
+            words = set(_WORD.findall(line)) - replaced
+            needed = len(words) * _MOST_WORDS if len(words) >= _LONG_LINE else len(words)
+            if words and any(len(words & each) >= needed for each in typed):
+                return True
+        return False
+
+    def _touches(self, before: str, after: str, new: str, start: str | None = None) -> bool:
+        """Say whether the edit to `new` changes a line that `before` and `after` differ in."""
+        lines = self._objects.lines
+        differing = set.union(*changed_lines(lines(after), lines(before)))
+        edited = changed_lines(lines(self.latest if start is None else start), lines(new))
+        return any(differing & each for each in edited)

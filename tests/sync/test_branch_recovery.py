@@ -1,0 +1,94 @@
+"""What was purged stays purged, and nothing else is lost with it."""
+
+import pytest
+from teams import EXCHANGE, GUIDE, GUIDE_TEXT, settle
+
+NOTE = "docs/wiki/note.md"
+LEAK = "- The door code is swordfish\n"
+
+
+def history(team):
+    return team.remote.git("log", "-p", EXCHANGE)
+
+
+def test_a_clone_sends_again_only_its_own_lines(team, first, second):
+    first.append(GUIDE, LEAK).sync()
+    second.sync()
+    second.append(GUIDE, "- From second\n").sync()
+    first.sync()
+    first.edit(GUIDE, LEAK, "").edit(GUIDE, "Top", "New top").sync()
+    team.delete_exchange()
+    second.sync()
+    assert team.shared(GUIDE) == f"{GUIDE_TEXT}- From second\n"
+    settle(first, second)
+    wanted = GUIDE_TEXT.replace("Top", "New top") + "- From second\n"
+    assert team.shared(GUIDE) == first.read(GUIDE) == wanted and "swordfish" not in history(team)
+
+
+def test_a_teammates_text_stays_in_the_files_until_it_is_sent_again(team, first, second):
+    first.append(GUIDE, "- From first\n").write({NOTE: "One.\n"}).sync()
+    second.sync()
+    team.delete_exchange()
+    second.edit(GUIDE, "Top", "New top").sync()
+    assert second.has(NOTE) and "From first" in second.read(GUIDE)
+    assert "From first" not in history(team)
+
+
+@pytest.mark.parametrize("is_before_deletion", [True, False])
+def test_a_line_that_its_author_sends_again_unaware_is_removed_again(
+    team, first, second, is_before_deletion
+):
+    first.append(GUIDE, "- Wrong\n- Right\n").sync()
+    second.sync()
+    if not is_before_deletion:
+        team.delete_exchange()
+    second.edit(GUIDE, "- Wrong\n", "").sync()
+    team.delete_exchange()
+    settle(first, second)
+    assert first.read(GUIDE) == second.read(GUIDE) == f"{GUIDE_TEXT}- Right\n"
+
+
+@pytest.mark.parametrize("accepts", [True, False])
+def test_what_a_rewrite_dropped_waits_in_its_authors_inbox(team, first, second, accepts):
+    second.write({NOTE: "One.\n"}).sync()
+    kept = team.tip()
+    first.append(GUIDE, LEAK).sync()
+    second.sync()
+    team.remote.git("update-ref", f"refs/heads/{EXCHANGE}", kept)
+    settle(second, first)
+    assert team.tip() == kept and LEAK in first.read(GUIDE) and second.read(GUIDE) == GUIDE_TEXT
+    assert (first.asked(), second.asked()) == ([("sync-resend", GUIDE)], [])
+    first.accept_all() if accepts else first.reject_all()
+    settle(first, second)
+    assert first.read(GUIDE) == second.read(GUIDE) == GUIDE_TEXT + (LEAK if accepts else "")
+    assert first.asked() == []
+
+
+def test_a_purge_erases_a_leak_even_if_its_author_is_away(team, first, second):
+    second.append(GUIDE, LEAK).write({NOTE: "One.\n", "docs/wiki/gone.md": "Gone.\n"}).sync()
+    first.sync()
+    first.edit(GUIDE, LEAK, "").write({"docs/wiki/gone.md": None})
+    assert "--yes" in first.run("sync", "purge").err
+    # It had only just come in, so its removal is a question, and the purge would keep the leak.
+    assert first.run("sync", "purge", "--yes").code == 2
+    first.accept_all()
+    assert first.report("sync", "purge", "--yes")["erased"] > 1
+    second.edit(GUIDE, "Top", "New top")
+    settle(second, first)
+    assert "swordfish" not in history(team) + second.read(GUIDE) and team.shared(NOTE)
+    assert "New top" in first.read(GUIDE) and not second.has("docs/wiki/gone.md")
+    team.delete_exchange()
+    settle(second, first)
+    assert "swordfish" not in history(team) and team.shared(NOTE) and second.waiting() == []
+
+
+def test_an_old_version_that_the_record_lacks_is_a_question(team, first):
+    first.write({NOTE: "Old.\n"}).sync()
+    team.delete_exchange()
+    later = team.join("later")
+    later.git("pull", "-q", first.path, "HEAD")
+    later.sync()
+    assert later.asked() == [("sync-resend", NOTE)] and later.has(NOTE) and not team.tip()
+    later.reject_all()
+    later.sync()
+    assert not later.has(NOTE) and not team.shared(NOTE)
