@@ -10,7 +10,8 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
-from truelore.sync.merge import diff3, files, structure
+from truelore.sync.merge import diff3, files
+from truelore.sync.merge.formats import structure
 
 
 def merged(base, mine, theirs, keep="", codec="utf-8", sizes=None, path="a.md"):

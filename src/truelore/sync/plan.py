@@ -194,6 +194,8 @@ class SyncPlan:
                 if not sent and result == self.tree[path]:
                     sent = [result]
                 self.tree.put(PushStep(path, self.tree[path], result, sent, *origin))
+        if first.kind != UNSYNCED:
+            self.recovery.withdraw(path, first.old, last.new)
         return self.done.extend(edit.id for edit in chain)
 
     def _caught_up(self, path: str, resolved: str) -> str:

@@ -13,7 +13,6 @@ from truelore.git.process import GitError
 from truelore.review.proposal import content_id
 from truelore.sync import merge_conflicts, messages, questions, replaced
 from truelore.sync.plan import CONFLICT_KIND, SyncPlan
-from truelore.sync.remote.recover_branch import line_hash
 from truelore.sync.repo import change_markers, reflog
 from truelore.sync.repo.branch_state import PROTECTED, BranchState
 from truelore.sync.settings import TOMBSTONES
@@ -80,9 +79,6 @@ class Round:
                 state.queue.append(unsynced.as_edit(branches))
             state.queue.append(change.as_edit(branches))
             reached.add((path, new))
-            if change.kind == EXACT and path in self.plan.recovery.files:
-                removed = set(branches.objects.lines(old)) - set(branches.objects.lines(new))
-                state.withdrawn.setdefault(path, []).extend(map(line_hash, sorted(removed)))
         if changes:
             self.plan = SyncPlan(branches, state)
 

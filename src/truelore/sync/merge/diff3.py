@@ -27,10 +27,6 @@ def hunks(old: Lines, new: Lines) -> list[Hunk]:
     return [Hunk(a, end, new[b:new_end]) for a, end, b, new_end in alignment.spans(old, new)]
 
 
-def distance(old: Lines, new: Lines) -> int:
-    return sum(hunk.end - hunk.start + len(hunk.lines) for hunk in hunks(old, new))
-
-
 def applied(old: Lines, changes: Sequence[Hunk], start: int = 0, end: int = -1) -> list[bytes]:
     result: list[bytes] = []
     for hunk in changes:

@@ -6,15 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from truelore.core.encoding import Encoding, decode
-from truelore.sync.merge import (
-    checked_merge,
-    diff3,
-    front_matter,
-    index_table,
-    json_merge,
-    structure,
-)
-from truelore.sync.merge.diff3 import BOTH, ITEM, Hunk, Lines, Merger
+from truelore.sync.merge import checked_merge, diff3
+from truelore.sync.merge.diff3 import BOTH, ITEM, Lines, Merger
+from truelore.sync.merge.formats import front_matter, index_table, json_merge, structure
 
 MAX_BYTES = 5 * 1024 * 1024  # A larger file is treated as binary.
 _UTF16_BOMS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
@@ -123,40 +117,3 @@ def _merge_new_files(mine: Lines, theirs: Lines, keep: str, merge_lines: Merger)
     if keep == BOTH or (is_alike and (any(map(bytes.strip, common)) or not mine or not theirs)):
         return merge_lines(common, mine, theirs)
     return {diff3.MINE: mine, diff3.THEIRS: theirs}.get(keep)
-
-
-class SharedLines(NamedTuple):
-    """The lines that have already been added or removed through the exchange branch."""
-
-    added: set[bytes]
-    removed: set[bytes]
-
-
-def unshared(
-    base: Lines,
-    new: Lines,
-    current: Lines,
-    shared_lines: SharedLines,
-    deletes: bool,
-    rewords: bool = False,
-) -> Lines:
-    """Return `base` with only those changes of `new` that were never shared.
-
-    Merges and rebases make versions that nobody wrote, out of lines that were shared long ago.
-    Sending those again would bring back what a teammate has since reworded or removed.
-    """
-    present, kept = set(current), []
-    known = shared_lines.added - set(base) if deletes else shared_lines.added | set(base)
-    for hunk in diff3.hunks(base, new):
-        old = base[hunk.start : hunk.end]
-        words = [line for line in hunk.lines if line.strip()]
-        fresh = [line for line in hunk.lines if line not in known or not line.strip()]
-        may_replace = deletes or (rewords and len(old) <= len(fresh))
-        if words and len(fresh) == len(hunk.lines) and may_replace:
-            kept.append(hunk)
-            continue
-        gone = {line for line in old if deletes and line in present} - shared_lines.removed
-        rest = [] if gone >= set(filter(bytes.strip, old)) and gone else old
-        fresh = fresh if any(map(bytes.strip, fresh)) else []
-        kept.append(Hunk(hunk.start, hunk.end, [*(x for x in rest if x not in gone), *fresh]))
-    return diff3.applied(base, kept)

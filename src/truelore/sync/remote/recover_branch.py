@@ -13,9 +13,10 @@ from truelore.git.plumbing import Change, is_regular
 from truelore.review.proposal import content_id
 from truelore.sync import questions
 from truelore.sync.hold_back import ContentFilter
-from truelore.sync.merge import ancestry, diff3, structure
+from truelore.sync.merge import ancestry, diff3
 from truelore.sync.merge.diff3 import Hunk
 from truelore.sync.merge.foreign import changed_lines, select
+from truelore.sync.merge.formats import structure
 from truelore.sync.remote import history
 from truelore.sync.remote.history import HistoryEntry
 from truelore.sync.remote.merged_tree import MergedTree, PushStep
@@ -36,7 +37,7 @@ class _DroppedFile(NamedTuple):
     is_rewrite: bool
 
 
-def line_hash(line: bytes) -> str:
+def _line_hash(line: bytes) -> str:
     return digest(line)[:12]
 
 
@@ -60,6 +61,7 @@ class Recovery:
         self.resent: list[str] = []  # The commits that need no more attention after this push.
         self.questions: list[Question] = []
         self.files: dict[str, list[_DroppedFile]] = {}
+        self.withdrawn = dict(state.withdrawn)
         if not past.former:
             return
         current, pushed = {entry.id for entry in past.current.entries}, set(state.pushed or ())
@@ -126,6 +128,13 @@ class Recovery:
         result = self._part(current, whole, added.__contains__, (removed | staying).__contains__)
         return result if self._parses(file.path, result, file.last) else None
 
+    def withdraw(self, path: str, old: str, new: str) -> None:
+        """Remember the lines that an edit removes, in case their author sends them again."""
+        if path in self.files:
+            removed = set(self._objects.lines(old)).difference(self._objects.lines(new))
+            hashes = {*self.withdrawn.get(path, ()), *map(_line_hash, filter(bytes.strip, removed))}
+            self.withdrawn[path] = sorted(hashes)
+
     def local_version(self, path: str) -> str:
         """Return what the working file should hold: also the text that has yet to be sent again."""
         version, lines = self._tree[path], self._objects.lines
@@ -179,7 +188,7 @@ class Recovery:
 
         def follow(changes: Iterable[Change]) -> None:
             for change in changes:
-                old, new = ({*map(line_hash, self._objects.lines(each))} for each in change)
+                old, new = ({*map(_line_hash, self._objects.lines(each))} for each in change)
                 removed.update(old - new)
                 removed.difference_update(new - old)
 
@@ -193,9 +202,9 @@ class Recovery:
         kept = {e.id for line in self._branches.history.former for e in line.entries}
         follow(originals(entry for entry in current if entry.id in kept))
         follow(originals(former))
-        removed.update(self._state.withdrawn.get(path, ()))
+        removed.update(self.withdrawn.get(path, ()))
         follow(originals(entry for entry in current if entry.id not in kept))
-        return lambda line: line_hash(line) in removed
+        return lambda line: _line_hash(line) in removed
 
     def _part(self, current: str, whole: str, may_add: LineTest, may_remove: LineTest) -> str:
         """Return `current` with those of the changes towards `whole` that are allowed."""
@@ -222,7 +231,7 @@ class Recovery:
                 entry
                 for entry in entries
                 if entry.note.resent and entry.id not in pushed and ids >= set(entry.note.resent)
-                if path in self._state.withdrawn or self._ids(path).difference(entry.note.resent)
+                if path in self.withdrawn or self._ids(path).difference(entry.note.resent)
             ]
             if not (resent and path in self._branches.scope):
                 continue

@@ -94,6 +94,7 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
             return False
         sent += dict.fromkeys(step.path for step in plan.tree.steps if step.author)
     with state.locked(git_dir, _LOCK_SECONDS) as stored:
+        stored.withdrawn = plan.recovery.withdrawn
         if commit:
             _record_push(branches, commit, stored)
         else:

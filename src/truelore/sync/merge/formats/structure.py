@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from posixpath import splitext
 
 from truelore.core.encoding import decode
-from truelore.sync.merge import front_matter, nesting, tree_check, trees
-from truelore.sync.merge.trees import Parsed, Tree
+from truelore.sync.merge import nesting
+from truelore.sync.merge.formats import front_matter, tree_check, trees
+from truelore.sync.merge.formats.trees import Parsed, Tree
 
 MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 JSON = (".json", ".canvas", ".excalidraw", ".ipynb")

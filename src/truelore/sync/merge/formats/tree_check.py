@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from truelore.sync.merge.disputes import allowed
-from truelore.sync.merge.trees import Tree
+from truelore.sync.merge.formats.trees import Tree
 
 _ID = repr("id")
 
