@@ -109,11 +109,14 @@ class Question:
         disputed = (mine ^ theirs) | {*self.removed, *self.added} | (kept - mine)
         for phrase in disputed if person.is_offline else disputed & kept:
             self.oracle.excuse(phrase, CLASH)
+        for phrase in theirs & kept:  # Removals of this side that never reached the team.
+            self.oracle.excuse(phrase, CLASH, (person.name, HOST))
         sides = [documents.sections_in(files) for files in (self.mine, self.theirs, *results)]
         may_save_second_file = ".md" not in self.item["title"]
         for heading, arrangement in self._arrangements().items():
             first, *others = ([s.items for s in side if s.heading == heading] for side in sides)
-            if person.is_offline or any(other != first for other in others):
+            is_own = person.name in {*arrangement.removers, *dict(arrangement.earlier)}
+            if is_own or person.is_offline or any(other != first for other in others):
                 arrangement.most, arrangement.order, arrangement.is_forked = math.inf, [], True
                 if may_save_second_file:
                     arrangement.least = 0

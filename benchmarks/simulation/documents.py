@@ -1,8 +1,8 @@
 """The files that simulated people write: sections of items, as Markdown, JSON, YAML or a binary.
 
 Each heading and item is a phrase that starts with a number: `H3 cache` is a heading, `L4 build
-the index` occurs once, and `R5 run the tests` is repeated. A file is named `n<note>-<number>`, so its
-note is known after a rename.
+the index` occurs once, and `R5 run the tests` is repeated. A file is named `n<note>-<number>`, so
+its note is known after a rename.
 """
 
 import json

@@ -141,4 +141,9 @@ class Teammate(Person):
             journal.say(f"  {self.name} is asked: {item['kind']}: {item['title']}")
         if new:
             journal.counts["rounds that ask"] += 1
-            journal.counts.update({f"rounds that ask: {item['kind']}" for item in new})
+            journal.counts.update({f"rounds that ask: {_topic(item)}" for item in new})
+
+
+def _topic(item: dict[str, Any]) -> str:
+    is_structured = ".json" in item["title"] or ".yaml" in item["title"]
+    return f"{item['kind']} in JSON or YAML" if is_structured else item["kind"]
