@@ -159,14 +159,13 @@ def revert_pull_request(host: Person) -> None:
 def publish(host: Person, message: str) -> None:
     """Commit and push the host's work tree. Without a `message`, git's own is kept."""
     world = host.world
-    world.journal.say(f"  the host publishes: {message or 'a revert'}")
     host.git("add", "-A")
     host.git("commit", "-q", "--allow-empty", *(("-m", message) if message else ("--no-edit",)))
     host.git("push", "-q", "origin", "HEAD:main")
     world.main = world.remote.tip(MAIN)
     host.last_round = host.files()
     world.oracle.see_edits(host.name, host.last_round)
-    world.watch_remote()
+    world.watch_remote(f" [{message or 'Revert of a pull request'}]")
 
 
 def delete_exchange(host: Person) -> None:

@@ -56,7 +56,7 @@ class World:
                 self.made_by_git.add(data)  # Report it where it first appears.
                 self.journal.fail(kind, f"{path} {place}: {cause}", documents.note_of(path))
 
-    def watch_remote(self) -> None:
+    def watch_remote(self, cause: str = "") -> None:
         """Check every commit that has reached the remote since the last call."""
         if self.remote.tip(MAIN) != self.main:
             self.journal.fail("default branch touched", "it has moved on the remote")
@@ -68,7 +68,7 @@ class World:
             if ref == EXCHANGE and new:
                 self.exchange_tips.append(new)
             if new:
-                self.journal.compare(name.upper(), self.knowledge(old), self.knowledge(new))
+                self.journal.compare(name.upper() + cause, self.knowledge(old), self.knowledge(new))
             for commit in self.remote.new_commits(ref):
                 tree = self.remote.tree(commit)
                 code = {data for path, data in tree.items() if path.endswith(".py")}
