@@ -124,6 +124,8 @@ def test_other_text_stays(retracted, text):
         ("A.[^1] @[^2] B.\n\n[^1]: C\n\n[^2]: D\n", "A.[^1] B.\n\n[^1]: C\n\n[^2]: D\n"),
         ("A.[^1]\n\n[^1]: @\n", "A.[^1]\n\n[^1]: \n"),
         ("A. @\nB.\n@\nC.\n@\n", "A.\nB.\nC.\n"),
+        ("A.\\\n@\n", "A.\n"),
+        ("@\\\nB.\n", "B.\n"),
         ("@<!-- keep -->\n", "<!-- keep -->\n"),
         ("A <!-- @ B. --> c.", "A <!-- B. --> c."),
         ("A\n\n<!-- @ -->\n\nB", "A\n\n\nB"),

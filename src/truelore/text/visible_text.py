@@ -45,7 +45,7 @@ _MARKUP = "|".join(
         r"(?P<wiki>\[\[[^\[\]|\n]*+\|(?=[^\[\]]*+\]\]))",
         rf"(?P<tag>{_TAG})",
         r"(?P<entity>&#?\w{1,32};)",
-        r"(?P<escape>\\[!-/:-@\[-`{-~])",
+        r"(?P<escape>\\[!-/:-@\[-`{-~\r\n])",
         rf"\](?:{_DESTINATION})",
         r"\[\^[^\[\]\s]++\]",  # A footnote's mark.
         r"\[![A-Za-z]++\]",  # An alert's label.
