@@ -41,9 +41,11 @@ def _line_hash(line: bytes) -> str:
     return digest(line)[:12]
 
 
-def has_own_commits(branches: BranchState, state: SyncState) -> bool:
-    """Say whether the exchange branch lacks any commit that this clone pushed."""
-    return any(not each.ids.isdisjoint(state.pushed or ()) for each in branches.history.dropped())
+def is_needed(branches: BranchState, state: SyncState) -> bool:
+    """Say whether the branch lacks a commit of this clone's, or has just been sent old text."""
+    past = branches.history
+    lacks_own = any(not each.ids.isdisjoint(state.pushed or ()) for each in past.dropped())
+    return lacks_own or any(entry.note.resent for entry in past.unseen)
 
 
 def _changes(entries: Iterable[HistoryEntry], path: str) -> list[Change]:

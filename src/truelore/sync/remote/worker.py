@@ -77,7 +77,7 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
             return False
         branches.record_history(stored)
         queued = {edit.id for edit in stored.queue}
-        has_work = queued or recover_branch.has_own_commits(branches, stored)
+        has_work = queued or recover_branch.is_needed(branches, stored)
         if not (has_work or git_dir.time_of(change_markers.UNSENT)):
             return True
     plan = SyncPlan(branches, stored)
