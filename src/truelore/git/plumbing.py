@@ -10,6 +10,7 @@ from truelore.git import process
 from truelore.git.process import GitError, GitResult
 
 _SECONDS = 60.0
+_PROXIES = ("proxy", "proxy_command")  # How the names of such variables and settings end.
 _LOG = (
     *("log", "--first-parent", "--diff-merges=first-parent", "--full-history", "--sparse"),
     *("--root", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-follow", "--no-color"),
@@ -64,7 +65,16 @@ class Repository:
         online: bool = False,
     ) -> GitResult:
         variables = {**self._variables[online], **variables}
+        if online and any(name.lower().endswith(_PROXIES) for name in (*variables, *self.config)):
+            from truelore.git import proxies
+
+            variables |= proxies.bypass_for_loopback(variables, self._remote_urls(arguments))
         return process.run_unattended(["-C", self.root, *arguments], variables, stdin, seconds)
+
+    def _remote_urls(self, arguments: Sequence[str]) -> list[str]:
+        """Return those of the remote that a command names. One that names none may use any."""
+        remotes = re.findall(r"(?m)^(.+)\t(\S+)", self.run("remote", "--verbose"))
+        return [url for name, url in remotes if name in arguments] or [url for _, url in remotes]
 
     def run(self, *arguments: str, stdin: bytes = b"", variables: Mapping[str, str] = {}) -> str:
         result = self.attempt(*arguments, stdin=stdin, variables=variables)

@@ -1,23 +1,23 @@
 """The HTTP client: requests within limits of time and size, and the rules for retrying them."""
 
-import ipaddress
 import ssl
 from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
 from threading import Thread
 from time import sleep, time
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import httpx2
 
 from truelore import __version__
+from truelore.system.loopback import means_this_machine
 
 TRANSIENT_STATUSES = (408, 409, 425, 429, 500, 502, 503, 504, 529)
 _HEADERS = {"User-Agent": f"truelore/{__version__}", "Accept-Encoding": "identity"}
+_MAX_REDIRECTS = 20
 
 
 class HttpError(Exception):
@@ -115,26 +115,26 @@ def post_with_retries(
 
 def download(url: str, idle_seconds: float) -> Iterator[bytes]:
     """Yield a public file in chunks, following redirects. The caller limits its size."""
-    with (
-        _client(url, idle_seconds) as client,
-        client.stream("GET", url, follow_redirects=True) as response,
-    ):
-        if response.status_code != 200:
-            raise HttpError(f"the server answered HTTP {response.status_code}")
-        yield from response.iter_raw()
-
-
-def is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host.lower() == "localhost"
+    redirect: httpx2.Request | None = None
+    for _ in range(_MAX_REDIRECTS + 1):
+        # Each hop has its own client, since one may need the proxy and the next must avoid it.
+        with _client(redirect.url if redirect else url, idle_seconds) as client:
+            asked = redirect or client.build_request("GET", url)
+            with closing(client.send(asked, stream=True)) as response:
+                if redirect := response.next_request:
+                    continue
+                if response.status_code != 200:
+                    raise HttpError(f"the server answered HTTP {response.status_code}")
+                yield from response.iter_raw()
+                return
+    raise HttpError("it redirects too many times")
 
 
 @contextmanager
-def _client(url: str, idle_seconds: float) -> Iterator[httpx2.Client]:
+def _client(url: str | httpx2.URL, idle_seconds: float) -> Iterator[httpx2.Client]:
     """Yield a client whose failures are raised as HttpError. Loopback bypasses any proxy."""
     try:
-        use_proxy = not is_loopback(urlsplit(url).hostname or "")
+        use_proxy = not means_this_machine(httpx2.URL(url).host)
         with httpx2.Client(
             headers=_HEADERS, timeout=idle_seconds, verify=_tls(), trust_env=use_proxy
         ) as client:

@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from tempfile import gettempdir, mkdtemp
 from time import monotonic
 
+from truelore.git import proxies
 from truelore.git.process import GitError, run_unattended
 from truelore.refresh.sources.base import Unavailable
 from truelore.system.dirs import cache_home
@@ -46,6 +47,16 @@ def run(folder: str, arguments: list[str], deadline: float, stdin: str = "") -> 
         for name, value in os.environ.items()
         if not name.startswith("GIT_") or name.startswith(_PASSED_ON)
     }
+    if arguments[0] in ("ls-remote", "fetch"):
+        remote = "origin" if arguments[0] == "fetch" else arguments[arguments.index("--") + 1]
+        url = _run(folder, ["ls-remote", "--get-url", "--", remote], environment, deadline)
+        environment |= proxies.bypass_for_loopback(environment, [url.strip()])
+    return _run(folder, arguments, environment, deadline, stdin)
+
+
+def _run(
+    folder: str, arguments: list[str], environment: dict[str, str], deadline: float, stdin: str = ""
+) -> str:
     settings = [part for setting in _SETTINGS for part in ("-c", setting)]
 
     def limit_size() -> None:

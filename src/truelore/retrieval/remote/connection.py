@@ -12,6 +12,7 @@ from truelore.core.errors import TrueloreError
 from truelore.retrieval.remote import schema
 from truelore.retrieval.remote.schema import Json, Malformed
 from truelore.system import http
+from truelore.system.loopback import is_loopback
 
 Result = TypeVar("Result")
 
@@ -42,7 +43,7 @@ def from_environment() -> ServerSettings:
         is_valid = False
     if not is_valid or not re.fullmatch(r"[!-~]+", url) or re.search(r"[@?#\\]", url):
         raise ServerError("TRUELORE_SERVER must be an https address, with no password or query.")
-    if parts.scheme == "http" and not http.is_loopback(parts.hostname or ""):
+    if parts.scheme == "http" and not is_loopback(parts.hostname or ""):
         raise ServerError(
             "a token is never sent to another machine over plain HTTP. "
             "Give TRUELORE_SERVER an https address."

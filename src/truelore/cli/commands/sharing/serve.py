@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, options: Namespace) -> int:
-    from truelore.system.http import is_loopback
+    from truelore.system.loopback import is_loopback
     from truelore.web.server import server, tokens  # Too slow an import for `--help`.
 
     factory.company()  # Wrong settings are refused now, and not at the first request.
