@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from teams import TOKEN
 
+from truelore.sync.hold_back import secret_in
 from truelore.text import secrets
 
 VALUE = "x9Y8" + "z7W6v5U4t3S2r1Q0"
@@ -35,3 +36,23 @@ def test_a_secret_is_found_wherever_it_stands(secret, before, after, gap):
 )
 def test_cursors_and_names_are_no_secrets(line):
     assert secrets.spans(line) == []
+
+
+def test_a_key_store_is_held_by_its_name():
+    data = bytes(range(256))
+    assert secret_in("docs/release.p12", data).reason == "secret"
+    assert secret_in("docs/truststore.jks", data) is secret_in("docs/chart.png", data) is None
+    assert secret_in("docs/id_rsa", b"Put your key here.\n") is None
+
+
+def test_a_credential_file_is_held_unless_it_has_only_placeholders():
+    assert secret_in("tools/.pgpass", b"# Staging\ndb:5432:shop:app:swordfish\n").line == 2
+    assert secret_in("tools/.env.example", f"API_KEY={VALUE}\n".encode())
+    assert secret_in("tools/prod.env", b"PORT=8080\nDB_PASS=changeme\nAPI_KEY=<key>\n") is None
+
+
+def test_a_secret_that_the_team_has_or_that_is_marked_does_not_count():
+    line = f"**Password:** {VALUE}".encode()
+    assert secret_in("a.md", line)
+    assert secret_in("a.md", b"Now:\n" + line, lambda: line) is None
+    assert secret_in("a.md", line + b" <!-- truelore: not a secret -->") is None

@@ -8,6 +8,7 @@ from truelore.project.source_registry import Source
 from truelore.refresh import convert
 from truelore.refresh.context import RefreshRun
 from truelore.refresh.convert import RETRACTED, UNAVAILABLE, ConvertTask, Rejection
+from truelore.refresh.quarantine import screen
 from truelore.releases.store import (
     DocumentContent,
     DocumentVersion,
@@ -47,8 +48,14 @@ class Ingester:
         if item.rules == (rules := convert.rules_for(source, name)):
             return item
         has_moved = item.rules and item.rules[:8] != rules[:8]  # They start with the location.
-        document = None if has_moved else item.document
+        document = None if has_moved or self._fails_screening(source, item) else item.document
         return SourceItem(source.id, name, rules=rules, checked=item.checked, document=document)
+
+    def _fails_screening(self, source: Source, item: SourceItem) -> bool:
+        """Say whether the last good version, which older rules passed, has a secret after all."""
+        if not item.document or convert.is_allowed(source, item.name):
+            return False
+        return screen.has_secret(self._run.corpus.text(item.document))
 
     def reload(self, jobs: Sequence[FetchJob]) -> None:
         """Another worker may have saved these items since they were read."""

@@ -90,7 +90,7 @@ def _open(project: Project, typed: str, view: View | None) -> _OpenDocument:
         reader, retracted = snapshot.reader, snapshot.retracted
         if reader and (found := reader.find(typed, snapshot.view._replace(folder=""))):
             number, entry = found
-            text = retracted.without_retracted(reader.text(number))
+            text = snapshot.released_text(number)
             origin = entry.source, snapshot.release, reader.age(number)
             return _OpenDocument(Document.from_text(typed, text), typed, *origin)
     from_root = paths.path_of(project.root, typed)

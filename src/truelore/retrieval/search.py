@@ -58,7 +58,7 @@ def ranked_hits(
         if certain >= limit:
             break
         batch, ranked = ranked[: limit - certain], ranked[limit - certain :]
-        found = [(fetched, score) for key, score in batch if (fetched := snapshot.fetch(key))]
+        found = [(each.screened(), score) for key, score in batch if (each := snapshot.fetch(key))]
         pairs = [fetched[:2] for fetched, _ in found]
         verdicts = (
             verify(pairs) if verify else [PassageVerdict(Verdict.UNCHECKED, []) for _ in pairs]

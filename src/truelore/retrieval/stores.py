@@ -37,6 +37,20 @@ class FetchedPassage(NamedTuple):
     passage: Passage
     age: Age | None  # None for the project's own files.
 
+    def screened(self) -> "FetchedPassage":
+        """Return it without secrets. A release may have been screened by older rules."""
+        return self._replace(passage=without_secrets(self.passage)) if self.age else self
+
+
+def without_secrets(passage: Passage) -> Passage:
+    from truelore.text.secrets import redact_real
+
+    text, context = redact_real(passage.text), redact_real(passage.context)
+    if (text, context) == (passage.text, passage.context):
+        return passage
+    heading = redact_real(passage.heading)
+    return passage._replace(heading=heading, text=text, context=context, prose=text, code="")
+
 
 class SearchSnapshot(NamedTuple):
     """A consistent snapshot of everything that one reader may see."""
@@ -46,6 +60,13 @@ class SearchSnapshot(NamedTuple):
     release: int | None
     reader: ReleaseReader | None
     retracted: tombstones.Tombstones
+
+    def released_text(self, document: int) -> str:
+        """Return a document of the release, without retracted text and secrets."""
+        from truelore.text.secrets import redact_real
+
+        assert self.reader
+        return redact_real(self.retracted.without_retracted(self.reader.text(document)))
 
     def fetch(self, key: Key) -> FetchedPassage | None:
         """Return a ranked passage, unless it was retracted after it was stored."""

@@ -34,6 +34,6 @@ class Redactor:
     def may_review(self, proposal: Proposal) -> bool:
         return all(self.may_read(each.source) for each in proposal.evidence)
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, path: str = "") -> str:
         """Return `text` without secrets and retracted sentences. Lines keep their numbers."""
-        return secrets.redact(self._retracted.without_retracted(text))
+        return secrets.redact(self._retracted.without_retracted(text), path)

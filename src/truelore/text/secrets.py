@@ -26,8 +26,17 @@ def real_spans(text: str, path: str = "") -> list[Span]:
 
 def redact(text: str, path: str = "") -> str:
     """Return `text` without its secrets. Lines keep their numbers."""
+    return _without(text, spans(text, path))
+
+
+def redact_real(text: str) -> str:
+    """Like `redact`, but examples stay."""
+    return _without(text, real_spans(text))
+
+
+def _without(text: str, found: list[Span]) -> str:
     pieces, position = [], 0
-    for start, end in spans(text, path):
+    for start, end in found:
         pieces += [text[position:start], REDACTED, "\n" * text.count("\n", start, end)]
         position = end
     return "".join(pieces) + text[position:]

@@ -30,6 +30,10 @@ def screen(text: str, previous: str | None = None) -> list[QuarantineReason]:
     return reasons
 
 
+def has_secret(text: str) -> bool:
+    return bool(secrets.real_spans(_ESCAPE.sub("", text)))
+
+
 def _reasons(kind: str, text: str, found: Iterator[tuple[int, str]]) -> list[QuarantineReason]:
     first = islice(found, _MAX_PER_KIND)
     return sorted({QuarantineReason(kind, text.count("\n", 0, at) + 1, why) for at, why in first})

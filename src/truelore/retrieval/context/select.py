@@ -12,7 +12,7 @@ from truelore.project.worktree_snapshot import WorktreeSnapshot
 from truelore.retrieval import indexer
 from truelore.retrieval.context import expand_learning, relevance
 from truelore.retrieval.context.passages import Excerpt, is_current
-from truelore.retrieval.stores import OpenStores, SearchSnapshot
+from truelore.retrieval.stores import OpenStores, SearchSnapshot, without_secrets
 from truelore.search.store import Passage, Store
 from truelore.system import process
 from truelore.system.stat import stat_key
@@ -36,17 +36,17 @@ def for_prompt(
     `snapshot` waits for one that is under way, and `is_eligible` tests a document's path.
     """
     with closing(OpenStores(project, is_local=True)) as open_stores:
-        found = _search(open_stores, prompt, is_eligible)
+        found = _search(project, open_stores, prompt, is_eligible)
         current = [excerpt for excerpt in found if is_current(project, excerpt)]
         yield current
         key = _index_key(project, open_stores.store, snapshot())
         if current != found or not project.memo.get(_UP_TO_DATE, key):
             update_index(project, open_stores.store, snapshot())
-            yield _search(open_stores, prompt, is_eligible)
+            yield _search(project, open_stores, prompt, is_eligible)
 
 
 def _search(
-    open_stores: OpenStores, prompt: str, is_eligible: Callable[[str], bool]
+    project: Project, open_stores: OpenStores, prompt: str, is_eligible: Callable[[str], bool]
 ) -> list[Excerpt]:
     found: list[Excerpt] = []
     with open_stores.pinned() as search_snapshot:
@@ -61,7 +61,17 @@ def _search(
 
                 excerpt = excerpt._replace(origin=describe_origin(entry.source, age))
             found += excerpt.expanded(_passages(search_snapshot, document))
-    return found
+    return [_screened(project, excerpt) if excerpt.origin else excerpt for excerpt in found]
+
+
+def _screened(project: Project, excerpt: Excerpt) -> Excerpt:
+    """Remove secrets from a release's passage. A clean one is remembered, to save the import."""
+    if project.memo.get(key := f"clean {excerpt.passage.id}"):
+        return excerpt
+    passage = without_secrets(excerpt.passage)
+    if passage == excerpt.passage:
+        project.memo.put(key, True)
+    return excerpt._replace(passage=passage)
 
 
 def _passages(search_snapshot: SearchSnapshot, document: int) -> list[Passage]:

@@ -13,7 +13,8 @@ _KEYWORDS = (
     *b"pass pw secret token key auth cred bearer login psk securestring cookie".split(),
     *b"getconnection kennwort contrase senha wachtwoord".split(),
     *(b"basic ", b"identified ", b" log in", b" sign in"),
-    *(b" user", b" pin ", b" pat ", b" sig "),
+    *(b" user", b" pin ", b" pat ", b" sig ", b"connect ", b"wifi ", b"wi fi "),
+    *(b"recovery code", b"backup code"),
 )
 _OPTIONS = (*"pPwauUNkS", "-password-stdin", "-passwd-stdin", "-with-token")
 FOREIGN_PASSWORDS = ("パスワード", "密码", "密碼", "비밀번호", "пароль", "Пароль")

@@ -16,7 +16,7 @@ _SEPARATOR = re.compile(
     (?: \ \([^()\n]{1,40}\)(?=[*_ ]*[:=|]) | [ \t]++ | :- | <- | [-–—=]+> | [-–—](?=[ \t])
       | =\{(?=[^\s{}]{8,99}\};) | \?[?=] | \\?["'`] | \*++ | _++(?![^\W_]) | \[\d{0,3}\]
       | [:=：|,>()\]→は为是“”‘’「]
-      | </[\w:]{1,20}> | <(?:td|dd|code|b|strong|string|value|kbd|br\ ?/?)> | <!\[CDATA\[
+      | </[\w:-]{1,30}> | <(?:td|dd|code|b|strong|string|value|kbd|br\ ?/?)> | <!\[CDATA\[
       | (?i:is|by|or|as|value|content|string|&?str|text|bearer|basic|token|base64)(?=[ :="'`])
       | [bNr@](?=["'])
     ){0,24}+
@@ -28,7 +28,7 @@ _SIBLING = re.compile(
     r"""
     (?: [^\n}]{0,8}\n (?: [ \t]{0,80}(?:type|description|sensitive)\b.{0,99}\n ){0,3} [ \t]{0,80} )?
     (?: ["']?(?:\w{0,12}[Vv]alue|default)["']?[ \t]{0,40}[:=][ \t]{0,40}["']?
-      | <(?:value|string|td|dd)> | --(?:body|value)[ =]["']? )
+      | <(?:[\w-]{0,20}value|string|td|dd)> | --(?:body|value)[ =]["']? )
     """,
     re.VERBOSE,
 )
@@ -39,7 +39,7 @@ _LATER_LINE = re.compile(
     """,
     re.VERBOSE,
 )
-_BARE = r"""(?:[^\s"'`<|;,&\\\x80-\U0010ffff]|\\[_*-]|&(?![a-z][A-Za-z_-]{0,30}=|amp;))"""
+_BARE = r"""(?:[A-Za-z\d!#$%()*+./:=>?@\[\]^_{}~-]|\\[_*-]|&(?![a-z][A-Za-z_-]{0,30}=|amp;))"""
 _VALUE = re.compile(_BARE + "{1,200}+")
 _REST_OF_VALUE = re.compile(_BARE + r"*+(?:\r?\n[ \t]*+[A-Za-z\d+/]{16,}+=*(?!\S))*+")
 _NAME = re.compile(r"[a-z]+(?:[-_][a-z\d]+)+")
@@ -64,7 +64,7 @@ def value_after(text: str, label: Label, is_credential_file: bool) -> list[Secre
     needed = _needed(text, label, text[label.end : start], is_credential_file)
     found = judge(label, value, start, needed) if needed else []
     if found and len(value) >= _LONG and (rest := _REST_OF_VALUE.match(text, start)):
-        found[0].end = max(found[0].end, rest.end())
+        found[0].end = max(found[0].end, start + len(values.trimmed(rest[0])))
     return found
 
 
@@ -85,7 +85,7 @@ def _needed(text: str, label: Label, separator: str, is_credential_file: bool) -
             return Strength.WORD
         return Strength.NAME if is_explicit or name.isupper() else Strength.MIXED
     if is_explicit:
-        return NEEDED[label.kind]
+        return Strength.PASSWORD if "cred" in name.lower() else NEEDED[label.kind]
     if label.kind is Kind.TOKEN or name == "AUTH":
         return Strength.PASSWORD
     return Strength.RANDOM if name.lower() in ("basic", "login") else None

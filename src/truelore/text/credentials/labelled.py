@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from truelore.text.credentials import assignments, labels, prose, tables
-from truelore.text.credentials.labels import Kind
 from truelore.text.credentials.secret import Secret
 
 
@@ -17,7 +16,7 @@ def find(text: str, keywords: list[int], is_credential_file: bool) -> Iterator[S
         if assigned := assignments.value_after(text, label, is_credential_file):
             yield from assigned
             done = assigned[0].end
-        elif label.kind is not Kind.KEY:
+        else:
             yield from prose.values_in_sentence(text, label)
             yield from prose.values_listed_below(text, label)
         yield from tables.values_in_column(text, label)

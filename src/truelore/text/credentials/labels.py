@@ -29,9 +29,15 @@ class Label(NamedTuple):
         return self.kind in (Kind.LOGIN, Kind.USER)
 
 
+_PHRASES = {
+    "log in": Kind.USER,
+    "sign in": Kind.USER,
+    "recovery code": Kind.PASSWORD,
+    "backup code": Kind.PASSWORD,
+}
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-\\"
 _REST_OF_NAME = re.compile(
-    "|".join((*FOREIGN_PASSWORDS, *FOREIGN_TOKENS, "(?i:log in|sign in)"))
+    "|".join((*FOREIGN_PASSWORDS, *FOREIGN_TOKENS, *(f"(?i:{phrase})" for phrase in _PHRASES)))
     + r"|(?:[A-Za-z\dñ]|(?:\\?[_-]){1,2}(?=[A-Za-z\d])|\.(?=[a-z]{1,20} ?[=:])){1,60}"
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
@@ -44,7 +50,7 @@ _TOKEN = re.compile(
 )
 _KEY = re.compile(r"(?:app|account|master|license)?keys?|basic|pat|sig")
 _LOGIN = re.compile(r"cred(?:entials?|s)?|logins?|(?:basic)?auth|authenticate")
-_USER = re.compile(r"user(?:name)?|connection")
+_USER = re.compile(r"user(?:name)?|connect(?:ion)?|wifi|fi")
 _SECRET_KEYS = frozenset(
     """
     api access secret private auth account master signing encryption license licence app client
@@ -98,8 +104,8 @@ def kind_of(name: str, previous_word: str = "") -> Kind | None:
     """Return what `name` is the label of. The word before it qualifies a name of one word."""
     if name in FOREIGN_PASSWORDS:
         return Kind.PASSWORD
-    if name.lower() in ("log in", "sign in"):
-        return Kind.USER
+    if name.lower() in _PHRASES:
+        return _PHRASES[name.lower()]
     if name in FOREIGN_TOKENS:
         return Kind.TOKEN
     if len(name) >= 16 and randomness.is_random(name):
@@ -129,7 +135,7 @@ def _of_word(word: str, qualifier: str) -> Kind | None:
         return Kind.PASSWORD
     if _TOKEN.fullmatch(word):
         return Kind.TOKEN
-    if word == "key" and qualifier in ("wifi", "wi-fi", "wpa", "wpa2", "wlan"):
+    if word == "key" and qualifier in ("wifi", "wi-fi", "fi", "wpa", "wpa2", "wlan"):
         return Kind.PASSWORD
     if _KEY.fullmatch(word):
         return Kind.TOKEN if "key" in word and qualifier in _SECRET_KEYS else Kind.KEY

@@ -9,15 +9,17 @@ from truelore.text.credentials.secret import Secret
 from truelore.text.credentials.values import Strength
 
 _REACH, _LIST_REACH = 160, 1000
-_WORD = re.compile(r"""[^\s"'`<>|;,()\[\]\x80-\U0010ffff]{8,4000}""")
+_WORD = re.compile(r"[A-Za-z\d!#$%&*+./:=?@\\^_{}~-]{8,4000}")
 _SENTENCE_END = re.compile(r"(?<! is)(?<! to)(?<! the)(?<! for)(?<!\r)\r?\n|[.?] +[A-Z]|。")
 _LINK = re.compile(r"""(?:\b(?:is|was|to|be|now|with|use)|[:=：/—–→|]| -)[ *"'`(]*\Z""")
+_IS = re.compile(r"""(?: for(?: [\w-]+){1,3})? is:? [*"'`]*""")
 _SCHEME = re.compile(r"""["']?: ["']?\w+ |: (?:\w+=\S+; )*[\w.-]*(?i:sess|sid|auth|token)\w*=""")
 # A user's name, and then what joins it to a password.
 _PAIR = re.compile(r"""(?:\w[\w.@-][`*]* ?[/:] ?|["'], ?["']|\bwith )[`*"']*\Z""")
 _ARGUMENTS = re.compile(r""":? ?[\w.@\\-]+ ["']?""")
 _VALUE_FIRST = re.compile(
-    r"""(?<![^\s"'`*])([^\s"'`*]{8,99}+)["'`*]* (?:as|is|for|\(the) (?:[\w'-]+ ){0,4}\Z"""
+    r"""(?<![^\s"'`*])([^\s"'`*]{8,99}+)["'`*]* """
+    r"""(?:as|is|for|\(the|(?<=["'] )\|) (?:[\w'-]+ ){0,4}\Z"""
 )
 _ISSUE = re.compile(r"[\w.-]+/[\w.-]+#\d")
 _OTHER_SUBJECT = re.compile(r"(?i:\b(?:hash|fingerprint|checksum|digest|commit)|sha256|\bid\W*\Z)")
@@ -30,7 +32,8 @@ _ITEM = re.compile(
 
 def values_in_sentence(text: str, label: Label) -> Iterator[Secret]:
     """As in `the password for it is …`, `log in as admin / …` and `use … as the token`."""
-    stop = _SENTENCE_END.search(text, label.end, label.end + _REACH)
+    is_prose = label.lead.endswith(("the ", "with "))  # So the line may wrap after the label.
+    stop = _SENTENCE_END.search(text, label.end + 2 if is_prose else label.end, label.end + _REACH)
     end = stop.start() if stop else label.end + _REACH
     for match in _WORD.finditer(text, label.end, end):
         if not (match[0].isalpha() and match[0][1:].islower()):
@@ -55,6 +58,9 @@ def _after(text: str, label: Label, match: re.Match[str]) -> list[Secret]:
     between = text[label.end : start]
     if _OTHER_SUBJECT.search(between):
         return []
+    if label.kind is Kind.KEY:
+        is_stated = label.name.lower() == "key" and len(word) >= 24 and _IS.fullmatch(between)
+        return _judge(word, start, Strength.RANDOM) if is_stated else []
     if label.kind is Kind.TOKEN:
         if label.name.lower() in ("authorization", "cookie"):
             is_linked = _SCHEME.fullmatch(between)
@@ -79,7 +85,7 @@ def values_listed_below(text: str, label: Label) -> Iterator[Secret]:
     """Yield the values that end the lines under a heading or a lead-in with the label."""
     rest, newline, _ = text[label.end : label.end + 60].partition("\n")
     is_heading = label.lead.startswith("#")
-    if label.kind is Kind.USER or not newline:
+    if label.kind in (Kind.USER, Kind.KEY) or not newline:
         return
     if not (is_heading or rest.rstrip("*\r ").endswith(":")):
         return

@@ -50,4 +50,4 @@ def is_random(value: str) -> bool:
     is_one_case = value.islower() or value.isupper()
     if is_one_case and sum(map(value.count, _SEPARATORS)) * 7 > len(value):
         return False  # A name made of abbreviations.
-    return oddness(without_terms(value)) >= (0.45 if len(value) < 20 else 0.36)
+    return oddness(without_terms(value[:80])) >= (0.45 if len(value) < 20 else 0.36)

@@ -40,19 +40,21 @@ def values_in_column(text: str, label: Label) -> Iterator[Secret]:
         return
     header = text[start:end]
     sign = next((sign for sign in _BORDERS if sign in header.strip()), "")
-    above = text[max(0, start - _MAX_HEADER) : max(0, start - 1)].rpartition("\n")[2]
-    if not sign or (sign in above.strip() and any(map(str.isalpha, above))):
+    above = text[text.rfind("\n", 0, max(0, start - 1)) + 1 : start]
+    if not sign or sign in above.strip():
         return
     cells = _cells(header, _BORDERS[sign])
     index = sum(offset <= at - start for offset, _ in cells) - 1
     title = cells[index][1].strip(_MARKUP)
     if len(title) > _MAX_HEADER_CELL or not labels.kind_of(title):
         return
-    while end < len(text):
+    if text.startswith(("+-", "--"), end + 1):  # A rule under the header.
+        end = text.find("\n", end + 1)
+    while 0 <= end < len(text):
         start, end = end + 1, text.find("\n", end + 1)
         end = len(text) if end < 0 else end
         row = text[start:end]
-        if sign not in row.strip() and not row.startswith(("+-", "--")):
+        if sign not in row.strip():
             return
         if index < len(below := _cells(row, _BORDERS[sign])):
             offset, cell = below[index]

@@ -35,13 +35,16 @@ _TOKEN = re.compile(
     | (?<![_-]) eyJ[\w-]{{8,}}+ \. [\w-]{{8,}}+ \. [\w-]{{8,}}
     | SK[\da-f]{{32}}\b | [\da-f]{{32}}-us\d\d?\b | pat[A-Za-z\d]{{14}}\.[\da-f]{{64}}
     | [A-Za-z\d]{{14}}\.atlasv1\.[\w=-]{{40,}} | [\w~.]{{3}}\dQ~[\w~.-]{{31,}}
-    | (?:bot)?\d{{8,10}}:AA[\w-]{{30,}} | [MNO][\w-]{{23,25}}\.[\w-]{{6}}\.(?P<discord>[\w-]{{27,}})
+    | (?: (?:bot)?\d{{8,10}}:(?=[\w-]{{35}}(?![\w-])) | [MNO][\w-]{{23,25}}\.[\w-]{{6}}\. )
+      (?P<bot>[\w-]{{27,}})
     | (?: hooks\.slack\.com/(?:services|workflows|triggers) | discord(?:app)?\.com/api/webhooks
         | webhook\.office\.com/webhookb2 | hooks\.zapier\.com/hooks/catch ) /(?P<hook>[\w/-]{{20,}})
     )
     """,
     re.VERBOSE,
 )
+_LEFT_OUT = re.compile(r"\.\.\.|…|\*{3}|(?<=-)[<{$]")
+_SERIAL = re.compile(r"[^\W_]{16}|\d{10}")
 
 
 def find(text: str, runs: list[tuple[int, int]]) -> Iterator[Secret]:
@@ -50,10 +53,10 @@ def find(text: str, runs: list[tuple[int, int]]) -> Iterator[Secret]:
         for match in _TOKEN.finditer(text, start, end):
             rest = match[match.lastgroup or 0][: values.MAX_LENGTH]
             is_random = randomness.is_random(rest)
-            if match.lastgroup in ("random", "discord") and not is_random:
+            if match.lastgroup in ("random", "bot") and not is_random:
                 continue
             if match.lastgroup == "plain" and rest.islower() and not any(map(str.isdigit, rest)):
                 continue
-            is_name = match.lastgroup == "plain" and not is_random and not rest.isalnum()
-            is_cut = text.startswith(("...", "…"), match.end())
+            is_name = match.lastgroup == "plain" and not is_random and not _SERIAL.search(rest)
+            is_cut = bool(_LEFT_OUT.match(text, match.end()))
             yield Secret(*match.span(), is_name or is_cut or values.is_marked(match[0]))

@@ -37,7 +37,7 @@ _NOT_A_LITERAL = re.compile(
     """,
     re.VERBOSE,
 )
-_PLAIN = re.compile(r"(?!\$\w{1,8}\$.{16})[\w!@#$%^&*+/=~-]+")
+_PLAIN = re.compile(r"(?!\$\w{1,8}\$.{16})(?:\w{1,4}\.(?=\w{20}))?[\w!@#$%^&*+/=~-]+")
 _CHOSEN = re.compile(
     r"[A-Za-z]{3}.*\d\d[\W_]?$|[A-Z][a-z]{3}.*[a-z][_-]?\d$|[A-Za-z]\d+[!@#$%^&*?]|[a-z][!@#$%^&*?]\w*\d"
 )

@@ -114,7 +114,9 @@ def _document(
     number: int,
     indexes: list[int],
 ) -> Json | None:
-    served = {index: found for index in indexes if (found := snapshot.fetch((number, index)))}
+    served = {
+        index: found.screened() for index in indexes if (found := snapshot.fetch((number, index)))
+    }
     if not served:
         return None
     entry, _, age = next(iter(served.values()))

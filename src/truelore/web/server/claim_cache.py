@@ -65,7 +65,7 @@ class ClaimCache:
             if key in self._extracts:
                 self._extracts.move_to_end(key)
                 return self._extracts[key]
-        found = _extract(path, snapshot.retracted.without_retracted(text))
+        found = _extract(path, snapshot.released_text(number))
         with self._lock:
             if key not in self._extracts:
                 self._size += len(found.claims) + 1

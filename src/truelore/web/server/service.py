@@ -137,7 +137,7 @@ class Service:
                 # What is hidden from this token looks the same as what does not exist.
                 raise Refusal(404, "there is no such document. Use a path that `search` gives.")
             number, entry = found
-            text = snapshot.retracted.without_retracted(reader.text(number))
+            text = snapshot.released_text(number)
             try:
                 page = read.unchecked(Document.from_text(path, text), address)
             except TrueloreError as error:

@@ -34,7 +34,8 @@ def of_file(
     if label and not is_document(name):  # One of truelore's own records.
         rows: Child = None
     elif redactor.may_read(name):
-        rows = _rows(side_by_side.hunks(before, after, redactor.text), is_numbered)
+        hunks = side_by_side.hunks(before, after, lambda text: redactor.text(text, name))
+        rows = _rows(hunks, is_numbered)
     else:
         rows = components.notices(["This file is of an access class that `--access` did not give."])
     caption = tag(
