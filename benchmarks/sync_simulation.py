@@ -19,7 +19,7 @@ from pathlib import Path
 
 import harness
 from simulation.journal import Journal
-from simulation.team import ACTIONS, ORDINARY, Plan, Team
+from simulation.team import ACTIONS, ORDINARY, USUAL, Plan, Team
 from simulation.world import World
 
 _GIT_CONFIG = """\
@@ -57,7 +57,7 @@ def simulate(options: Namespace, seed: int) -> Journal:
         TRUELORE_FOREGROUND="1",
         TRUELORE_DEBUG="1",
     )
-    names = {*(ORDINARY if options.ordinary else ACTIONS), *options.also} - set(options.without)
+    names = {*(ORDINARY if options.ordinary else USUAL), *options.also} - set(options.without)
     weights = {name: weight for name, weight in ACTIONS.items() if name in names}
     plan = Plan(options.clones, options.steps, weights, options.released, options.upgrade)
     world = World(folder, seed, options.ordinary, options.trace)
@@ -84,7 +84,7 @@ def parse_options() -> Namespace:
     add("--ordinary", action="store_true", help="only ordinary work; count the rounds that ask")
     actions = {"nargs": "+", "default": [], "choices": list(ACTIONS), "metavar": "ACTION"}
     add("--without", **actions, help=f"leave out some of: {', '.join(ACTIONS)}")
-    add("--also", **actions, help="add some to --ordinary")
+    add("--also", **actions, help="add some to --ordinary, or add restore_source")
     add("--released", type=Path, metavar="DIR", help="a checkout that the first clone runs")
     add("--upgrade", action="store_true", help="with --released: upgrade that clone half way")
     options = parser.parse_args()

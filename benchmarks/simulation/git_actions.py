@@ -67,8 +67,20 @@ def reset(person: Teammate) -> None:
 
 def restore(person: Teammate) -> None:
     choose = person.world.random.choice
-    source = choose(((), (), ("--source=HEAD~",), ("--source=origin/main",)))
-    _run(person, "restore", *source, "--", choose((".", choose([".", *person.files()]))))
+    _run(person, "restore", "--", choose((".", choose([".", *person.files()]))))
+
+
+def check_out_file(person: Teammate) -> None:
+    choose = person.world.random.choice
+    source = choose(("HEAD~", "origin/main"))
+    _run(person, "checkout", source, "--", choose((".", choose([".", *person.files()]))))
+
+
+def restore_source(person: Teammate) -> None:
+    """This leaves no trace in git, so nothing tells it from undoing or deleting by hand."""
+    choose = person.world.random.choice
+    source = choose(("--source=HEAD~", "--source=origin/main"))
+    _run(person, "restore", source, "--", choose((".", choose([".", *person.files()]))))
 
 
 def clean(person: Teammate) -> None:

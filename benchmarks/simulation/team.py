@@ -24,12 +24,13 @@ ORDINARY = EDITS | {
 }  # fmt: skip
 RISKY = {
     "open_buffer": 5, "rebase": 3, "stash": 3, "stash_and_pop": 3, "reset": 3, "restore": 2,
-    "clean": 1, "revert": 1.5, "kill": 4,
+    "check_out_file": 1, "restore_source": 1, "clean": 1, "revert": 1.5, "kill": 4,
 }  # fmt: skip
 OUTSIDE = {
     "outage": 3, "direct": 1.5, "revert_pull_request": 1, "delete_exchange": 0.4, "force_push": 0.4,
 }  # fmt: skip
 ACTIONS = ORDINARY | RISKY | OUTSIDE
+USUAL = ACTIONS.keys() - {"restore_source"}  # Sync is known to take that for an edit.
 _SMALL_EDITS = (Draft.add, Draft.reword, Draft.remove)
 _ROUNDS_TO_SETTLE = 12
 

@@ -20,7 +20,7 @@ class Note(NamedTuple):
     sent: Mapping[str, Sequence[str]] = {}  # The versions that were merged into each file.
     default: str = ""  # The commit of the default branch whose changes these files have.
     covers: Sequence[str] = ()  # The commits of a deleted branch that this one replaces whole.
-    resent: Sequence[str] = ()  # Its author's own commits there, whose text it sends again.
+    resent: Sequence[str] = ()  # Ids of its author's own changes there, which it sends again.
     is_birth: bool = False  # It is the first commit of the branch.
     is_catching_up: bool = False  # It only copies what the default branch has.
     is_revert: bool = False  # Worked out for a commit on the default branch, and never sent.

@@ -122,6 +122,9 @@ class MergeConflictHandler(Handler):
         )
         return f"{proposal.title[0].upper()}{proposal.title[1:]}.\n\n{difference}\n\n{advice}"
 
+    def paths(self, proposal: Proposal) -> list[str]:
+        return [_conflict_of(proposal).path]
+
     def fields(self, proposal: Proposal) -> dict[str, str]:
         return {"keep": proposal.details["keep"]}
 

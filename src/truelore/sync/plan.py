@@ -27,7 +27,7 @@ from truelore.sync.state import (
     SyncState,
 )
 
-CONFLICT_KIND = "clash"
+CONFLICT_KIND, WAITING = "clash", "waiting"
 
 Chain = list[QueuedEdit]  # Edits to one file, each made to the version that the one before left.
 
@@ -40,6 +40,11 @@ class Hold(NamedTuple):
     @property
     def path(self) -> str:
         return self.chain[0].path
+
+    @property
+    def is_unfit(self) -> bool:
+        """Whether it is held for what it contains, such as a secret."""
+        return self.objection.reason not in (CONFLICT_KIND, WAITING)
 
 
 def _chains(queue: Sequence[QueuedEdit]) -> list[Chain]:
@@ -84,7 +89,7 @@ class SyncPlan:
 
     @property
     def has_work(self) -> bool:
-        return bool(self.done or self.tree.steps or self.recovery.resent)
+        return bool(self.done or self.tree.steps or self.recovery.settled)
 
     @property
     def held(self) -> dict[str, str]:
@@ -115,7 +120,7 @@ class SyncPlan:
             known += [other for other, _, its_path in absorbed if its_path == name]
             for lineage in (tree.lineage, tree.trunk):
                 known += [each for change in lineage.changes.get(name, [])[::-1] for each in change]
-        return foreign.without_new_lines(self._objects, version, list(dict.fromkeys(known)))
+        return foreign.without_new_lines(self._objects, path, version, known)
 
     def changes_team(self, path: str, old: str, new: str) -> bool:
         """Say whether a change would merge cleanly, and make a difference."""
@@ -166,6 +171,9 @@ class SyncPlan:
                 base = self.tree.contested[path]
                 return self._hold_conflict(chain, path, base, first.new, current)
             return self.done.append(first.id)
+        if first.kind != RESOLVED and self.recovery.must_wait(path, first.old, last.new):
+            detail = "it changes a teammate's text, which their clone has yet to send again"
+            return self.holds.append(Hold(chain, Objection(WAITING, detail)))
         results = self._results(path, list(_squashed(chain, by_author=True)))
         passing = (each for _, each in (results or ())[:-1] if each != current)
         if results is None or any(self.filter.objection(path, each, current) for each in passing):
@@ -194,8 +202,6 @@ class SyncPlan:
                 if not sent and result == self.tree[path]:
                     sent = [result]
                 self.tree.put(PushStep(path, self.tree[path], result, sent, *origin))
-        if first.kind != UNSYNCED:
-            self.recovery.withdraw(path, first.old, last.new)
         return self.done.extend(edit.id for edit in chain)
 
     def _caught_up(self, path: str, resolved: str) -> str:
@@ -228,6 +234,9 @@ class SyncPlan:
             new = conflict_markers.removed(objects, new, old)
             if objects.text(new) and (is_shared or current != old):
                 old = self.known_part(edit.path, new)
+        elif new:
+            old = self.recovery.without_removed(path, old)
+            new = self.recovery.without_removed(path, new)
         sizes = self.tree.sizes(path, self._queued)
         return ancestry.merge(objects, path, (old, new, current), sizes=sizes)
 

@@ -101,5 +101,8 @@ class QuestionHandler(Handler):
             difference = preview(self._project, objects, sides) or "It is not text."
         return f"{proposal.title}.\n\n{difference}\n\n{_ADVICE[self.kind]}"
 
+    def paths(self, proposal: Proposal) -> list[str]:
+        return [os.fsdecode(bytes.fromhex(proposal.details["path"]))]
+
     def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         """Nothing is written here: sync's next round reads the answer, and merges the change."""

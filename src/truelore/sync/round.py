@@ -12,7 +12,7 @@ from truelore.git.plumbing import Versions, is_regular
 from truelore.git.process import GitError
 from truelore.review.proposal import content_id
 from truelore.sync import merge_conflicts, messages, questions, replaced
-from truelore.sync.plan import CONFLICT_KIND, SyncPlan
+from truelore.sync.plan import SyncPlan
 from truelore.sync.repo import change_markers, reflog
 from truelore.sync.repo.branch_state import PROTECTED, BranchState
 from truelore.sync.settings import TOMBSTONES
@@ -110,7 +110,7 @@ class Round:
         for hold in self.plan.holds:
             branch = hold.chain[-1].branch
             is_ours = branch == branches.branch or f"refs/heads/{branch}" not in branches.refs
-            if is_ours and hold.objection.reason != CONFLICT_KIND:
+            if is_ours and hold.is_unfit:
                 present = self.scan[hold.path]
                 for edit in reversed(hold.chain):
                     if edit.new == present:
@@ -134,7 +134,7 @@ class Round:
 
     def _protect_versions(self) -> None:
         """Protect the versions still needed from `git gc`, except secrets and retracted text."""
-        unfit = {edit.id for hold in self.plan.holds if not hold.conflict for edit in hold.chain}
+        unfit = {edit.id for hold in self.plan.holds if hold.is_unfit for edit in hold.chain}
         versions = [v for e in self.state.queue if e.id not in unfit for v in (e.old, e.new)]
         versions += [each for conflict in self.state.conflicts for each in conflict.versions]
         versions += [each for question in self.state.questions for each in question[3:]]
@@ -177,7 +177,7 @@ class Round:
     def _to_commit(self, arriving: Versions, commit_own: bool) -> Versions:
         worktree, scan, tree = self.worktree, self.scan, self.plan.tree
         staged = {path for path, file in scan.staged.items() if worktree.staging.get(path) != file}
-        unfit = {hold.path for hold in self.plan.holds if not hold.conflict} & self.incoming.frozen
+        unfit = {hold.path for hold in self.plan.holds if hold.is_unfit} & self.incoming.frozen
         working = {
             path: file
             for path, file in (scan.changed | arriving).items()

@@ -157,8 +157,6 @@ class SyncState:
             self.in_flight: dict[str, list[str]] = dict(stored.get("in_flight", {}))
             # This clone's commits on the exchange branch. None if there is no record yet.
             self.pushed: list[str] | None = stored.get("pushed")
-            # Hashes of lines that this person removed while the exchange branch lacked them.
-            self.withdrawn: dict[str, list[str]] = dict(stored.get("withdrawn", {}))
             self.absorbed: list[str] = list(stored.get("absorbed", ()))  # Version, then path.
             self.commits: list[str] = list(stored.get("commits", ()))  # Those already queued.
             self.kept: str = stored.get("kept", "")  # Identifies the blobs protected from gc.

@@ -5,17 +5,21 @@ or removed. The exchange branch's record tells the two apart, line by line. Only
 merged, from a base that is the same version without that part.
 """
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
+from itertools import pairwise
 from typing import NamedTuple
 
 from truelore.git.plumbing import Change
 from truelore.sync.merge import ancestry, conflict_markers, diff3
 from truelore.sync.merge.ancestry import Lineage
 from truelore.sync.merge.diff3 import Hunk, Lines
+from truelore.sync.merge.formats import structure
 from truelore.sync.repo.objects import ObjectStore
 
 _MAX_VERSIONS = 300  # Of one file, whose lines are read.
+_NO_COMMA = re.compile(rb"[\[{:]\0|\0\s*[\]}]")  # After an opening, or before a closing.
 
 
 def select(lines: Lines, is_wanted: Callable[[bytes], bool]) -> list[bytes]:
@@ -39,13 +43,33 @@ def changed_lines(old: Lines, new: Lines) -> tuple[set[bytes], set[bytes]]:
     return removed, text_lines(line for hunk in hunks for line in hunk.lines)
 
 
-def without_new_lines(objects: ObjectStore, version: str, known: Sequence[str]) -> str:
+def line_key(line: bytes) -> bytes:
+    """Return what identifies a line. In JSON, one gains a comma when another is added after it."""
+    return line.rstrip().removesuffix(b",")
+
+
+def rebuilt(objects: ObjectStore, path: str, version: str, lines: Lines) -> str:
+    """Return a version with other lines. In JSON, the commas between them are put right."""
+    if structure.suffix(path) in structure.JSON and list(lines) != list(objects.lines(version)):
+        lines = [
+            line_key(line) + (b"\n" if _NO_COMMA.search(line_key(line) + b"\0" + after) else b",\n")
+            for line, after in pairwise([*filter(bytes.strip, lines), b"]"])
+        ]
+    return objects.with_lines(version, lines)
+
+
+def without_lines(objects: ObjectStore, path: str, version: str, keys: Set[bytes]) -> str:
+    kept = select(objects.lines(version), lambda line: line_key(line) not in keys)
+    return rebuilt(objects, path, version, kept)
+
+
+def without_new_lines(objects: ObjectStore, path: str, version: str, known: Sequence[str]) -> str:
     """Return `version` with only those lines that one of the `known` versions has."""
-    unknown = text_lines(objects.lines(version))
-    for other in dict.fromkeys(known[:_MAX_VERSIONS]):
+    unknown = set(map(line_key, objects.lines(version)))
+    for other in list(dict.fromkeys(known))[:_MAX_VERSIONS]:
         if unknown:
-            unknown.difference_update(objects.lines(other))
-    return objects.with_lines(version, select(objects.lines(version), lambda x: x not in unknown))
+            unknown.difference_update(map(line_key, objects.lines(other)))
+    return without_lines(objects, path, version, unknown)
 
 
 class Merged(NamedTuple):
@@ -62,10 +86,16 @@ class ForeignChanges:
         self._removed: set[bytes] = set()
         for name in (path, *lineage.former_names(path)):
             for old, new, _ in lineage.authored.get(name, [])[-_MAX_VERSIONS:]:
-                removed, added = changed_lines(objects.lines(old), objects.lines(new))
+                removed, added = changed_lines(self._keys(old), self._keys(new))
                 self._added |= added
                 if new or name == path:  # Else it is the rename.
                     self._removed |= removed
+
+    def _keys(self, version: str) -> Lines:
+        """Return a version's lines; in JSON without their commas, which `rebuilt` puts back."""
+        lines = self._objects.lines(version)
+        is_json = structure.suffix(self._path) in structure.JSON
+        return [line_key(line) + b"\n" for line in lines] if is_json else lines
 
     def merge(self, change: Change, current: str, is_revert: bool = False) -> Merged:
         objects, path, (old, new) = self._objects, self._path, change
@@ -74,14 +104,14 @@ class ForeignChanges:
         if (clean := conflict_markers.removed(objects, new, old)) != new:
             new, is_deliberate = clean, False
         if not (new and all(map(objects.text, (old, new, current)))):
-            is_shared = not self._added.isdisjoint(objects.lines(old)) or not objects.text(old)
+            is_shared = not self._added.isdisjoint(self._keys(old)) or not objects.text(old)
             if is_deliberate or not is_shared:
                 return Merged(ancestry.merge(objects, path, (old, new, current)))
             return Merged(current, withholds=True)
         carried = self._carried(old, new) if is_deliberate else ""
-        sides = [objects.lines(each) for each in (carried or old, new, current)]
+        sides = [self._keys(each) for each in (carried or old, new, current)]
         lines, withholds = self._base(sides, is_deliberate, is_deliberate and not carried)
-        base = objects.with_lines(new, lines)
+        base = rebuilt(objects, path, new, lines)
         if base and old:  # Keep a change of mode.
             base = old[:6] + base[6:]
         return Merged(ancestry.merge(objects, path, (base, new, current)), withholds)
@@ -91,9 +121,9 @@ class ForeignChanges:
 
         A branch gets all of a shared change at once, so one of its lines proves the rest.
         """
-        arrived = text_lines(self._objects.lines(new)) - set(self._objects.lines(old))
+        arrived = text_lines(self._keys(new)) - set(self._keys(old))
         for change in reversed(self._lineage.authored.get(self._path, [])[-_MAX_VERSIONS:]):
-            before, after = map(self._objects.lines, change[:2])
+            before, after = map(self._keys, change[:2])
             if arrived.intersection(after).difference(before):
                 return change.authors_version if self._objects.text(change.authors_version) else ""
         return ""

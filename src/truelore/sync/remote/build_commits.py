@@ -15,11 +15,11 @@ _SKIP_CI = "[skip ci]"
 _MAX_DOCUMENTS = 200  # In a larger push, every claim is taken to hold on its branch.
 
 
-def build(branches: BranchState, steps: Sequence[PushStep], resent: Sequence[str]) -> list[str]:
+def build(branches: BranchState, steps: Sequence[PushStep], settled: Sequence[str]) -> list[str]:
     """Return the commits to push: one for each author, date and branch."""
     groups: dict[tuple[object, ...], list[PushStep]] = {}
     for step in sorted(steps, key=lambda step: step.depth):
-        key = step.depth, tuple(step.author), step.branch, step.is_resent
+        key = step.depth, tuple(step.author), step.branch, bool(step.resent)
         groups.setdefault(key, []).append(step)
     claims, drafts = _claims(branches, steps), list[CommitDraft]()
     for group in groups.values():
@@ -29,14 +29,14 @@ def build(branches: BranchState, steps: Sequence[PushStep], resent: Sequence[str
             claims=sorted({claim for each in held for claim in each}),
             sent={step.path: step.sent for step in group if step.sent},
             default=branches.default,
-            resent=resent if group[0].is_resent else (),
+            resent=sorted({step.resent for step in group} - {""}),
             is_birth=not (drafts or branches.exchange_tip),
             is_catching_up=not group[0].author,
         )
         drafts.append(draft({step.path: step.new for step in group}, note, group[0].author))
-    if resent and not any(step.is_resent for step in steps):
+    if settled:
         is_birth = not (drafts or branches.exchange_tip)
-        drafts.append(draft({}, Note(resent=resent, is_birth=is_birth), ()))
+        drafts.append(draft({}, Note(resent=settled, is_birth=is_birth), ()))
     return write(branches, branches.exchange_tip or branches.default, drafts) if drafts else []
 
 

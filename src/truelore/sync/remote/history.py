@@ -6,8 +6,9 @@ earlier generations too.
 
 import json
 import re
+import time
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -32,7 +33,7 @@ class HistoryEntry(NamedTuple):
 
     @property
     def stands_for(self) -> list[str]:
-        """The commits of earlier generations that it is a copy of."""
+        """The commits, or changes to files, of earlier generations that it is a copy of."""
         return [*self.note.covers, *self.note.resent]
 
     @property
@@ -71,14 +72,6 @@ class CommitRange(NamedTuple):
         return cls(base, [HistoryEntry(a, b, dict(c), note_from(d)) for a, b, c, d in rows])
 
 
-class Dropped(NamedTuple):
-    """What an earlier generation had, and the current one lacks."""
-
-    entries: Sequence[HistoryEntry]
-    ids: set[str]  # Theirs, and those of the commits that they are copies of.
-    is_rewrite: bool
-
-
 def _entries(commits: Sequence[Commit]) -> list[HistoryEntry]:
     notes = (note_in(c.message)._replace(is_revert=is_revert(c.message)) for c in commits)
     return [HistoryEntry(c.id, c.author, c.changes, n) for c, n in zip(commits, notes, strict=True)]
@@ -115,7 +108,8 @@ class History:
         self._places = list(repository.folders)
         with state.reading(self._file) as stored:
             self.former = list(map(CommitRange.from_json, stored.get("former", ())))
-            self._rewritten: list[str] = list(stored.get("rewritten", ()))  # Their tips.
+            self.rewritten: list[str] = list(stored.get("rewritten", ()))  # Their tips.
+            self.dropped_at = float(stored.get("dropped_at", 0))  # When the last one ended.
             known = CommitRange.from_json(stored.get("life", ["", []]))
             trunk = CommitRange.from_json(stored.get("trunk", ["", []]))
         is_same_view = stored.get("places") == self._places
@@ -124,9 +118,10 @@ class History:
         alive = {entry.commit for entry in self.current.entries}
         if known.entries and known.tip not in alive:
             self.former = [*self.former, known][-_MAX_GENERATIONS:]
-            self._rewritten = [tip for tip in self._rewritten if tip != known.tip]
+            self.dropped_at = time.time()
+            self.rewritten = [tip for tip in self.rewritten if tip != known.tip]
             if _is_rewrite(known, self.current):
-                self._rewritten = [*self._rewritten, known.tip][-_MAX_GENERATIONS:]
+                self.rewritten = [*self.rewritten, known.tip][-_MAX_GENERATIONS:]
         seen = {entry.commit for entry in known.entries if is_same_view}
         self.unseen = [entry for entry in self.current.entries if entry.commit not in seen]
 
@@ -158,23 +153,11 @@ class History:
         if self._is_changed:
             lines = {"life": self.current.as_json(), "trunk": self.trunk.as_json()}
             lines["former"] = [line.as_json() for line in self.former]
-            lines["rewritten"] = self._rewritten
-            state.write(self._file, json.dumps({"version": 1, "places": self._places, **lines}))
+            endings = {"rewritten": self.rewritten, "dropped_at": self.dropped_at}
+            state.write(
+                self._file, json.dumps({"version": 1, "places": self._places, **lines, **endings})
+            )
             self._is_changed = False
-
-    def dropped(self) -> Iterator[Dropped]:
-        """Yield what each earlier generation was the last to have, the latest first."""
-        present = _covered(self.current.entries)
-        for line in reversed(self.former):
-            ids = _covered(line.entries) - present
-            present |= ids
-            entries = [
-                entry
-                for entry in line.entries
-                if not (entry.note.is_catching_up or ids.isdisjoint(entry.stands_for or [entry.id]))
-            ]
-            if entries:
-                yield Dropped(entries, ids, line.tip in self._rewritten)
 
     @cached_property
     def everything(self) -> list[HistoryEntry]:

@@ -30,7 +30,7 @@ class PushStep(NamedTuple):
     branch: str
     depth: int  # How many steps of this file come before it.
     claims: Sequence[str] | None = None  # None until they are worked out.
-    is_resent: bool = False  # It was on the branch before that was deleted or rewritten.
+    resent: str = ""  # The id of the change that it sends again, after the branch was dropped.
 
 
 def _folders(paths: Sequence[str]) -> set[str]:
@@ -156,7 +156,8 @@ class MergedTree:
         moved, passed = path, set()
         while not self[moved] and moved in self.entries and moved not in passed:
             passed.add(moved)
-            moved = self.entries[moved][-1].renames.get(moved, moved)
+            changing = [entry for entry in self.entries[moved] if moved in entry.changes]
+            moved = changing[-1].renames.get(moved, moved) if changing else moved
         return moved if self[moved] and moved in self._branches.scope else path
 
     def is_folder(self, path: str) -> bool:

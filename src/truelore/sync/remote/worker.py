@@ -81,7 +81,7 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
         if not (has_work or git_dir.time_of(change_markers.UNSENT)):
             return True
     plan = SyncPlan(branches, stored)
-    commits = build_commits.build(branches, plan.tree.steps, plan.recovery.resent)
+    commits = build_commits.build(branches, plan.tree.steps, plan.recovery.settled)
     commit = commits[-1] if commits else ""
     if commit:
         with state.locked(git_dir, _LOCK_SECONDS) as stored:
@@ -94,7 +94,6 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
             return False
         sent += dict.fromkeys(step.path for step in plan.tree.steps if step.author)
     with state.locked(git_dir, _LOCK_SECONDS) as stored:
-        stored.withdrawn = plan.recovery.withdrawn
         if commit:
             _record_push(branches, commit, stored)
         else:

@@ -14,6 +14,7 @@ from truelore.git.process import GitError
 from truelore.git.sync_trailer import LOCAL_TRAILER, SHORT
 from truelore.sync import questions
 from truelore.sync.merge import renames
+from truelore.sync.merge.foreign import line_key, without_lines
 from truelore.sync.remote.history import is_revert
 from truelore.sync.remote.merged_tree import MergedTree
 from truelore.sync.repo import reflog
@@ -246,9 +247,10 @@ class EditDetector:
         Their absence is no edit of this person's.
         """
         lines = self._branches.objects.lines
-        absent = set(lines(self._team[path])).difference(lines(timeline.latest), lines(new))
-        kept = [line for line in lines(base) if line not in absent]
-        return self._branches.objects.with_lines(base, kept)
+        team, latest, saved = (
+            {*map(line_key, lines(v))} for v in (self._team[path], timeline.latest, new)
+        )
+        return without_lines(self._branches.objects, path, base, team - latest - saved)
 
     def _ask(self, cause: str, path: str, old: str, new: str) -> None:
         if old != new and is_regular(old) and is_regular(new) and not path.startswith(TOMBSTONES):

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from truelore.sync.merge import ancestry, diff3
-from truelore.sync.merge.foreign import changed_lines, text_lines
+from truelore.sync.merge.foreign import changed_lines, line_key, text_lines
 from truelore.sync.repo.objects import ObjectStore
 from truelore.sync.state import GIT, PERSON
 
@@ -101,13 +101,16 @@ class Timeline:
             return False
         return self._touches(before, after, new, start=after)
 
+    def _lines(self, version: str) -> list[bytes]:
+        return list(map(line_key, self._objects.lines(version)))
+
     def _shows(self, before: str, after: str, new: str) -> bool:
         """Say whether `new` has a line that only `after` had, or a plain rewording of one."""
-        old, changed, saved = (text_lines(self._objects.lines(v)) for v in (before, after, new))
+        old, changed, saved = (text_lines(self._lines(v)) for v in (before, after, new))
         if not saved.isdisjoint(added := changed - old):
             return True
         typed = [set(_WORD.findall(line)) for line in sorted(saved - changed - old)[:_MAX_COMPARED]]
-        replaced = set(_WORD.findall(b"".join(old - changed)))
+        replaced = set(_WORD.findall(b" ".join(old - changed)))
         for line in sorted(added)[:_MAX_COMPARED]:
             words = set(_WORD.findall(line)) - replaced
             needed = len(words) * _MOST_WORDS if len(words) >= _LONG_LINE else len(words)
@@ -117,7 +120,7 @@ class Timeline:
 
     def _touches(self, before: str, after: str, new: str, start: str | None = None) -> bool:
         """Say whether the edit to `new` changes a line that `before` and `after` differ in."""
-        lines = self._objects.lines
+        lines = self._lines
         differing = set.union(*changed_lines(lines(after), lines(before)))
         edited = changed_lines(lines(self.latest if start is None else start), lines(new))
         return any(differing & each for each in edited)
