@@ -60,6 +60,15 @@ def test_a_form_with_a_placeholder_is_no_secret(placeholder):
         "The token bug was fixed in 3f9c2ab71d04e5.",
         "[Write to us](mailto:support2024@example.com)",
         "docker run -p 8080:8080 -u 1000:1000 shop:1.2",
+        "The password reset broke in SHOP-2041, says @reviewer87.",
+        "| `--cookie-expire` | how long a cookie lasts | 168h0m0s |",
+        "ssl_ciphers 'HIGH:!PSK:!aECDH:!EDH-RSA-DES-CBC3-SHA:!KRB5';",
+        '"integrity": "sha512-Ghj/u4FfXOOa98fPW+bihOJ4SjnoijweJrNThJfd3ifX=="',
+        "deploy ALL=(root) NOPASSWD: FAIL2BAN",
+        "key: 339062b8-a5a1-4303-bf1d-b1920146a622",
+        f"https://example.com/calendar?sstoken={RANDOM}",
+        "Password::min(8)->rules([new ZxcvbnRule2024]);",
+        "The review pass `fdfad38b` found nothing.",
         "mkdir -p build/Release2024",
         "Tests pass on Windows2022.",
         "Authorization: AWS4-HMAC-SHA256 Credential=",
@@ -82,6 +91,18 @@ def test_text_about_credentials_is_kept(text):
 )
 def test_an_example_is_hidden_but_raises_no_alarm(text):
     assert secrets.spans(text) and not secrets.real_spans(text)
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["API key: §", "| API Key |\n|---|\n| § |", "MAPS_KEY=§", "The token is §.", "Bearer §"],
+)
+def test_a_token_may_look_like_an_id(form):
+    for value in (
+        "4bbdbcdf5989ae04" + "78e73d8c4f6775c9",
+        "339062b8-a5a1-4303-" + "bf1d-b1920146a622",
+    ):
+        assert secrets.real_spans(form.replace("§", value))
 
 
 def test_an_encoded_password_is_judged_by_what_it_encodes():

@@ -72,6 +72,10 @@ def judge(label: Label, value: str, start: int, needed: Strength) -> list[Secret
     """`primary-500` or `tls-2024` may be a password, but as a token or a secret it is a name."""
     if label.kind is Kind.TOKEN and _NAME.fullmatch(value) and not label.name.isupper():
         needed = Strength.RANDOM
+    is_plain_key = label.kind is Kind.KEY and label.name.lower() in ("key", "keys")
+    is_id = values.may_be_id(value) or len(value) < 24
+    if is_plain_key and is_id and not label.lead.endswith(("?", "&")):
+        return []  # That of a map, a record or a stored object.
     return values.judge(value, start, needed)
 
 
@@ -80,6 +84,8 @@ def _needed(text: str, label: Label, separator: str, is_credential_file: bool) -
     name = label.name
     is_explicit = any(sign in separator for sign in ":=：>|\"'") or "_" in name or name[0] == "-"
     if label.kind is Kind.PASSWORD:
+        if "," in separator or (name.lower() in ("pass", "pin") and not is_explicit):
+            return Strength.PASSWORD  # The next item of a list, or a verb's object.
         is_netrc = "machine " in text[max(0, label.start - _REACH) : label.start]
         if is_credential_file and (is_explicit or is_netrc):
             return Strength.WORD

@@ -10,7 +10,7 @@ from truelore.text.credentials.values import Strength
 _PGPASS = re.compile(r"""(?<![^\s"'`])[\w.*-]++:(?:\d{4,5}|\*):[\w*-]++:[\w.@*-]++:([^\s"'`]+)""")
 _ENTRY = re.compile(
     r"""
-    ^[ \t]*+ (?:export\ )?
+    ^[ \t]*+ (?![\#;]) (?:export\ )?
     (?: (?P<name>["']?[\w.@-]++["']?)
         (?: [ \t]*+[:=][ \t]*+ | \ /\  | (?:[ \t]++[\w.@-]++(?=[ \t]))? [ \t]++ ) )?
     ["']? (?P<value>[^\s"']++) ["']? ,? [ \t\r]*+$

@@ -66,6 +66,9 @@ _PUBLIC = frozenset(
     sort foreign object row hash gpg pgp host kms existing set recv receive hashed encrypted
     """.split()
 )
+_OTHER_NAMES = ("ClientToken", "clientToken", "--client-token", "NOPASSWD")  # AWS's, and sudo's.
+# In a link, other tokens mostly select a page.
+_QUERY_TOKEN = re.compile(r"(?i)(?:(?:access|auth|api|private|refresh|security|id|bot)[_-]?)?token")
 # After it, these make it a fact about a credential.
 _METADATA = frozenset(
     """
@@ -90,7 +93,10 @@ def around(text: str, at: int) -> Label | None:
         lead, text[end : end + 1]
     ):
         return None
-    return Label(kind, text[start:end], start, end, lead)
+    name = text[start:end]
+    if lead.endswith(("?", "&")) and "token" in name.lower() and not _QUERY_TOKEN.fullmatch(name):
+        return None
+    return Label(kind, name, start, end, lead)
 
 
 def _is_in_address(lead: str, following: str) -> bool:
@@ -119,7 +125,7 @@ def kind_of(name: str, previous_word: str = "") -> Kind | None:
         qualifier = words[index - 1] if index else previous_word.lower()
         if kind := _of_word(words[index], qualifier):
             is_public = qualifier in _PUBLIC and kind is not Kind.PASSWORD
-            if is_public or name in ("ClientToken", "clientToken"):  # AWS's id of a request.
+            if is_public or name in _OTHER_NAMES:
                 return None
             is_last = index == len(words) - 1
             return kind if is_last or kind in (Kind.PASSWORD, Kind.TOKEN) else _weaker(words[-1])

@@ -22,7 +22,14 @@ _VALUE_FIRST = re.compile(
     r"""(?:as|is|for|\(the|(?<=["'] )\|) (?:[\w'-]+ ){0,4}\Z"""
 )
 _ISSUE = re.compile(r"[\w.-]+/[\w.-]+#\d")
-_OTHER_SUBJECT = re.compile(r"(?i:\b(?:hash|fingerprint|checksum|digest|commit)|sha256|\bid\W*\Z)")
+# The sentence has turned to something else, or is code.
+_OTHER_SUBJECT = re.compile(
+    r"""(?i:\b(?:hash|fingerprint|checksum|digest|commit|sha)(?![a-z]{3})|(?:\b|uu)id\W*\Z)"""
+    r"""|[{}]|\w\(.*\)|": ?".*":"""
+)
+_CERTAIN_LINK = re.compile(
+    r"""(?:\b(?:is|to):? |=|^["']?: ["']?\w+ |^ \w[\w ]{0,30}: |\| )[*"'`]*\Z"""
+)
 _LIST_END = re.compile(r"\n#|\n\n(?![-*|] |\d\. |```)|\Z")
 _ITEM = re.compile(
     r"""[-*|\s]*+(?:(?P<owner>[^\n]{1,80}?)(?:[:=|/—–→]| -)[ *]*+)?["'`]?"""
@@ -56,11 +63,13 @@ def _after(text: str, label: Label, match: re.Match[str]) -> list[Secret]:
     word = word.lstrip("*_:")
     start = match.end() - len(word)
     between = text[label.end : start]
-    if _OTHER_SUBJECT.search(between):
+    if _OTHER_SUBJECT.search(between) or (not between and label.name.isascii()):
+        return []
+    if values.may_be_id(values.trimmed(word)) and not _CERTAIN_LINK.search(between):
         return []
     if label.kind is Kind.KEY:
         is_stated = label.name.lower() == "key" and len(word) >= 24 and _IS.fullmatch(between)
-        return _judge(word, start, Strength.RANDOM) if is_stated else []
+        return values.judge(values.trimmed(word), start, Strength.RANDOM) if is_stated else []
     if label.kind is Kind.TOKEN:
         if label.name.lower() in ("authorization", "cookie"):
             is_linked = _SCHEME.fullmatch(between)
@@ -98,7 +107,8 @@ def values_listed_below(text: str, label: Label) -> Iterator[Secret]:
             return  # A certificate.
         if len(line) < _REACH and (item := _ITEM.fullmatch(line)):
             owner, value, start = item["owner"], item["value"], at + item.start("value")
-            if not owner or labels.may_name_account(owner):
+            is_id = value.count("-") == 4 and values.may_be_id(value)
+            if not is_id and (not owner or labels.may_name_account(owner)):
                 if label.kind is Kind.PASSWORD or (
                     label.is_login and "auth" not in label.name.lower()
                 ):

@@ -18,7 +18,7 @@ _SEPARATORS = "-_./:"
 _TERMS = re.compile(
     r"(?i)(?:sha|aes|rsa|hs|rs|es|base|utf|u?int|x|ed|pkcs|tls|win|arm|amd|fips)"
     r"[-#]?(?:8|11|12|16|32|64|86|128|140|256|384|509|512|2048|4096|25519)(?!\d)"
-    r"|(?:rfc|iso|cve|cwe|covid|sp)-?\d[\d-]*+"
+    r"|(?:curve|rfc|iso|cve|cwe|covid|sp)-?\d[\d-]*+"
     r"|(?:oauth|argon|pbkdf|fido|http|ec|sha|ipv|md|log|psycopg|sqlite|saml|auth|wpa)\d(?!\d)"
     r"|(?<![a-z])(?:s3|k8s|2fa|1password|i18n|v\d(?:alpha\d|beta\d)?)(?![a-z\d])"
 )

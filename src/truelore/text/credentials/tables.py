@@ -48,6 +48,8 @@ def values_in_column(text: str, label: Label) -> Iterator[Secret]:
     title = cells[index][1].strip(_MARKUP)
     if len(title) > _MAX_HEADER_CELL or not labels.kind_of(title):
         return
+    if sign in ",;" and any(len(cell.split()) > 3 for _, cell in cells):
+        return  # A sentence.
     if text.startswith(("+-", "--"), end + 1):  # A rule under the header.
         end = text.find("\n", end + 1)
     while 0 <= end < len(text):

@@ -33,7 +33,8 @@ _NOT_A_LITERAL = re.compile(
     | [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)* \.[a-z]{2,}$ | [\w.-]+\.[a-z]{2,5} (?::\d+)?$
     | (?:arn|urn|sha\d+|md5|vault|env|file|ref|op|kms): | [A-Za-z]:\\
     | v?\d+ (?:[-.:/T]\d+)+ (?:Z|[-+][a-z][\w.]*)?$ | \d+-?[a-z]+$
-    | [A-Z][A-Z\d]* (?:_[A-Z\d]+)+$
+    | [A-Z][A-Z\d]* (?:_[A-Z\d]+)+$ | [A-Z]{2,10}-\d+$ | @[a-z\d-]+$ | (?:\d+(?:[dhm]|m?s))+$
+    | [^:]*:[^:]*:
     """,
     re.VERBOSE,
 )
@@ -46,7 +47,9 @@ _MARKED = re.compile(
     r"(?i:xample|xmpl|sample|dummy|placeholder|redacted|change[_-]?(?:me|it|this)|replace|xxxx"
     r"|(?:\b|_)(?:your|fake)|[_-]here\b|goes_?here)|\*{3}|\.\.\.|…|0{8}"
 )
-_SEQUENCE = re.compile(r"(?i)12345|23456|98765|abcde|qwert|asdf|abc123|123abc|a1b2c3|1a2b3c|deadbe")
+_SEQUENCE = re.compile(
+    r"(?i)12345|23456|98765|abcde|qwert|asdf|abc123|123abc|a1b2c3|1a2b3c|deadbe|(.)\1{4}"
+)
 _GENERIC = re.compile(
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|api|access|auth|client|bearer|user(?:name)?"
     r"|admin|root|guest|test(?:ing)?|demo|dev|local|default|temp|my|some|the|an?|new|old|other|top"
@@ -91,10 +94,12 @@ def strength(value: str) -> Strength:
         return Strength.NONE
     if value.isdigit():
         return Strength.NAME
-    if "=" in value.rstrip("=") and len(value) < 16:
+    if len(value) < 16 and ("=" in value.rstrip("=") or value.count("/") > 1):
         return Strength.NONE
     if is_random:
-        return Strength.RANDOM if len(value) >= 16 else Strength.PASSWORD
+        if len(value) >= 16:
+            return Strength.RANDOM
+        return Strength.MIXED if may_be_id(value) else Strength.PASSWORD
     if "/" in value or ":" in value or "=" in value.rstrip("="):
         return Strength.NONE
     if len(value) < 8 or not any(map(str.isalpha, value)):
@@ -123,6 +128,11 @@ def _phrase_strength(words: list[str]) -> Strength:
     return Strength.NAME if is_passphrase else Strength.NONE
 
 
+def may_be_id(value: str) -> bool:
+    """Say whether it is a UUID or hexadecimal, as ids, checksums and commits are."""
+    return not value.lower().strip("0123456789abcdef-")
+
+
 def is_marked(value: str) -> bool:
     """Say whether the value itself says that it is an example, or has a part left out."""
     return bool(_MARKED.search(value))
@@ -136,7 +146,7 @@ def is_example(value: str) -> bool:
         if decoded.startswith("-----"):
             return "PRIVATE KEY" not in decoded or "-----END" in decoded[:80]
         password = decoded.strip().rpartition(":")[2]
-        return is_example(password) or strength(password) is Strength.NONE
+        return is_example(password) or strength(password) <= Strength.WORD
     stem = value.lower().rstrip("0123456789!@#$%^&*?_-.")
     spellings = ("".join(filter(str.isalpha, each)) for each in (stem, stem.translate(_FROM_LEET)))
     return any(_GENERIC.fullmatch(each) or _DESCRIPTION.match(each) for each in spellings)
