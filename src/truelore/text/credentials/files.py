@@ -32,8 +32,12 @@ def find(text: str, is_credential_file: bool) -> Iterator[Secret]:
         yield from (Secret(*m.span(1), values.is_marked(m[1])) for m in _HASH.finditer(text))
         yield from _entries(text, 0, len(text))
     elif "kind: Secret" in text:
-        for match in _SECRET_DATA.finditer(text):
-            yield from _entries(text, *match.span(1))
+        start = 0
+        for manifest in text.split("\n---"):
+            if "kind: Secret" in manifest:
+                for match in _SECRET_DATA.finditer(text, start, start + len(manifest)):
+                    yield from _entries(text, *match.span(1))
+            start += len(manifest) + len("\n---")
 
 
 def _entries(text: str, start: int, end: int) -> Iterator[Secret]:

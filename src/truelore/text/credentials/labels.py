@@ -63,10 +63,12 @@ _PUBLIC = frozenset(
     """
     next page paging pagination continuation forward backward starting sync block change request
     idempotency sequence cursor lock task csrf xsrf public pub publishable site cache partition
-    sort foreign object row hash gpg pgp host kms existing set recv receive hashed encrypted
+    sort foreign object row hash gpg pgp signature host kms existing set recv receive
+    hashed encrypted
     """.split()
 )
 _OTHER_NAMES = ("ClientToken", "clientToken", "--client-token", "NOPASSWD")  # AWS's, and sudo's.
+_MEETING_HOSTS = ("zoom.us/", "zoomgov.com/", "webex.com/", "teams.microsoft.com/", "/meeting/")
 # In a link, other tokens mostly select a page.
 _QUERY_TOKEN = re.compile(r"(?i)(?:(?:access|auth|api|private|refresh|security|id|bot)[_-]?)?token")
 # After it, these make it a fact about a credential.
@@ -100,9 +102,15 @@ def around(text: str, at: int) -> Label | None:
 
 
 def _is_in_address(lead: str, following: str) -> bool:
-    """A folder or an ARN only names a secret, and the token of a badge is public."""
+    """A folder or an ARN only names a secret. A badge and a meeting's link are made for sharing."""
     is_folder = lead.endswith("/") and following == "/"
-    return is_folder or lead.endswith(".svg?") or ("arn:" in lead and lead.endswith(":"))
+    is_invitation = lead.endswith(("?", "&")) and any(host in lead for host in _MEETING_HOSTS)
+    return (
+        is_folder
+        or is_invitation
+        or lead.endswith(".svg?")
+        or ("arn:" in lead and lead.endswith(":"))
+    )
 
 
 @lru_cache(maxsize=4096)

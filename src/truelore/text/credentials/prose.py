@@ -24,7 +24,7 @@ _VALUE_FIRST = re.compile(
 _ISSUE = re.compile(r"[\w.-]+/[\w.-]+#\d")
 # The sentence has turned to something else, or is code.
 _OTHER_SUBJECT = re.compile(
-    r"""(?i:\b(?:hash|fingerprint|checksum|digest|commit|sha)(?![a-z]{3})|(?:\b|uu)id\W*\Z)"""
+    r"""(?i:\b(?:hash|fingerprint|checksum|digest|commit|sha)(?![a-z]{3})|\b(?:u|uu|gu)?id\W*\Z)"""
     r"""|[{}]|\w\(.*\)|": ?".*":"""
 )
 _CERTAIN_LINK = re.compile(

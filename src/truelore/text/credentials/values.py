@@ -25,7 +25,7 @@ _NOT_A_LITERAL = re.compile(
     r"""
       [<\[{(/~.\\-] | \$[{(]? (?:[A-Z_][A-Z\d_]*|[a-z_][a-z\d_]*|[A-Za-z_]+\d?) (?![\w!@\#%^&*])
     | [%@&*!:\#] (?:[A-Za-z_.]+|[A-Z\d_]+) [%@]?$ | %\( | %%\w+%%$
-    | \#[a-z-]+\)?$ | \d{4}-\d\d-\d\d | [a-z-]+@v?\d+\.\d | (?:this|self)\. | AWS4-
+    | \#[a-z_-]+\)?$ | \d{4}-\d\d-\d\d | [a-z-]+@v?\d+\.\d | (?:this|self)\. | AWS4-
     | .*? (?: \$\w{1,8}\$.{16} | \$[{(] | \{[{%] | [%\#]\{ | :// | :: | ->
       | \]\( | \{\w+\} | \$[A-Z_]{4,}$ )
     | [A-Za-z_][\w.]* (?: [(\[<{] (?:$|.*[)\]>}]$) | (?<=[a-z]{3})[(\[] )
@@ -33,8 +33,8 @@ _NOT_A_LITERAL = re.compile(
     | [\w.+-]+ @ [\w-]+ (?:\.[\w-]+)* \.[a-z]{2,}$ | [\w.-]+\.[a-z]{2,5} (?::\d+)?$
     | (?:arn|urn|sha\d+|md5|vault|env|file|ref|op|kms): | [A-Za-z]:\\
     | v?\d+ (?:[-.:/T]\d+)+ (?:Z|[-+][a-z][\w.]*)?$ | \d+-?[a-z]+$
-    | [A-Z][A-Z\d]* (?:_[A-Z\d]+)+$ | [A-Z]{2,10}-\d+$ | @[a-z\d-]+$ | (?:\d+(?:[dhm]|m?s))+$
-    | [^:]*:[^:]*:
+    | [A-Z][A-Z\d]* (?:_[A-Z\d]+)+=?$ | [A-Z]{2,10}-\d+$ | @[a-z\d-]+$ | (?:\d+(?:[dhm]|m?s))+$
+    | [^:]*:[^:]*: | 0x[\da-f]{1,16}$ | ["']\$
     """,
     re.VERBOSE,
 )
@@ -48,17 +48,19 @@ _MARKED = re.compile(
     r"|(?:\b|_)(?:your|fake)|[_-]here\b|goes_?here)|\*{3}|\.\.\.|…|0{8}"
 )
 _SEQUENCE = re.compile(
-    r"(?i)12345|23456|98765|abcde|qwert|asdf|abc123|123abc|a1b2c3|1a2b3c|deadbe|(.)\1{4}"
+    r"(?i)12345|23456|98765|abcde|qwert|asdf|abcd?123|1234?abc|a1b2c3|1a2b3c|deadbe|(.)\1{4}"
 )
 _GENERIC = re.compile(
     r"(?:pass(?:word|wd|phrase)?|pwd?|secret|token|key|api|access|auth|client|bearer|user(?:name)?"
     r"|admin|root|guest|test(?:ing)?|demo|dev|local|default|temp|my|some|the|an?|new|old|other|top"
     r"|super|very|strong|secure|long|random|not|so|is|this|value|string|foo|bar|baz|abc|def|xyz"
-    r"|db|sql|database|postgres|redis|mongo|app|hello|world|none|null|true|false|enter|insert|s)++"
+    r"|db|sql|database|postgres|redis|mongo|app|hello|world|none|null|true|false|enter|insert|s"
+    r"|change|initial|updated?|first|second|another|actual|real|custom|plain|text|here)++"
 )
 _DESCRIPTION = re.compile(
     r"(?:my|the|some|test|an?(?=very|strong|secure)).*(?:pass|secret|token|key)"
 )
+_SSH_PUBLIC_KEYS = ("AAAAB3Nza", "AAAAC3Nza", "AAAAE2Vj")
 _FROM_LEET = str.maketrans("013457@$", "oieastas")
 
 
@@ -81,7 +83,7 @@ def trimmed(word: str) -> str:
 
 
 def strength(value: str) -> Strength:
-    if not value.isascii():
+    if not value.isascii() or value.startswith(_SSH_PUBLIC_KEYS):
         return Strength.NONE
     if " " in value:
         return _phrase_strength(value.split())
