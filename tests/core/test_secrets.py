@@ -73,6 +73,8 @@ def test_a_form_with_a_placeholder_is_no_secret(placeholder):
         f"kind: Secret\n---\nkind: ConfigMap\ndata:\n  build: {RANDOM}\n",
         'psql postgres://admin:"$ADMIN_PASSWORD"@localhost',
         "[GET /reset_password](#get-reset_password)",
+        "password: process.env.READ_DB_1_PW,",
+        "{{ registry_pass | b64encode }}",
         "mkdir -p build/Release2024",
         "Tests pass on Windows2022.",
         "Authorization: AWS4-HMAC-SHA256 Credential=",

@@ -63,7 +63,7 @@ _PUBLIC = frozenset(
     """
     next page paging pagination continuation forward backward starting sync block change request
     idempotency sequence cursor lock task csrf xsrf public pub publishable site cache partition
-    sort foreign object row hash gpg pgp signature host kms existing set recv receive
+    websocket sort foreign object row hash gpg pgp signature host kms existing set recv receive
     hashed encrypted
     """.split()
 )

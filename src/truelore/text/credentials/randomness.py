@@ -16,11 +16,11 @@ _HEX = re.compile(r"[\da-f-]{12,}|[\dA-F-]{12,}")
 _SEPARATORS = "-_./:"
 # The digits in these belong to a name.
 _TERMS = re.compile(
-    r"(?i)(?:sha|aes|rsa|hs|rs|es|base|utf|u?int|x|ed|pkcs|tls|win|arm|amd|fips)"
+    r"(?i)(?:sha|aes|rsa|hs|rs|es|base|b|utf|u?int|x|ed|pkcs|tls|win|arm|amd|fips)"
     r"[-#]?(?:8|11|12|16|32|64|86|128|140|256|384|509|512|2048|4096|25519)(?!\d)"
     r"|(?:curve|rfc|iso|cve|cwe|covid|sp)-?\d[\d-]*+"
     r"|(?:oauth|argon|pbkdf|fido|http|ec|sha|ipv|md|log|psycopg|sqlite|saml|auth|wpa)\d(?!\d)"
-    r"|(?<![a-z])(?:s3|k8s|2fa|1password|i18n|v\d(?:alpha\d|beta\d)?)(?![a-z\d])"
+    r"|(?<![a-z])(?:s3|k8s|2fa|1password|i18n|postgresql|v\d(?:alpha\d|beta\d)?)(?![a-z\d])"
 )
 
 

@@ -58,5 +58,7 @@ def find(text: str, runs: list[tuple[int, int]]) -> Iterator[Secret]:
             if match.lastgroup == "plain" and rest.islower() and not any(map(str.isdigit, rest)):
                 continue
             is_name = match.lastgroup == "plain" and not is_random and not _SERIAL.search(rest)
+            if match.lastgroup == "hook":
+                is_name = not is_random and not _SERIAL.search(rest)
             is_cut = bool(_LEFT_OUT.match(text, match.end()))
             yield Secret(*match.span(), is_name or is_cut or values.is_marked(match[0]))
