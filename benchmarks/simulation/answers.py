@@ -56,7 +56,7 @@ class Question:
         """Tell whether this person did on purpose all that accepting would do."""
         name, title, lines = self.person.name, self.item["title"], self.oracle.lines
         moved = set()
-        if any(path in title for path in self.person.renamed):
+        if not self.new and any(path in title for path in self.person.renamed):
             moved = phrases_in({p: data for p, data in self.mine.items() if p not in title})
         has_removed_repeat = any(name in each.removers for each in self._arrangements().values())
 

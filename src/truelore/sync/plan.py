@@ -123,9 +123,12 @@ class SyncPlan:
         return foreign.without_new_lines(self._objects, path, version, known)
 
     def changes_team(self, path: str, old: str, new: str) -> bool:
-        """Say whether a change would merge cleanly, and make a difference."""
+        """Say whether a change would still make a difference to the team's copy."""
         current = self.tree[path := self.tree.new_name(path)]
-        return ancestry.merge(self._objects, path, (old, new, current)) not in (current, None)
+        if (merged := ancestry.merge(self._objects, path, (old, new, current))) is not None:
+            return merged != current
+        removed = foreign.changed_lines(self._objects.lines(old), self._objects.lines(new))[0]
+        return not removed.isdisjoint(self._objects.lines(current))
 
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""

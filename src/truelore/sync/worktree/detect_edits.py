@@ -228,9 +228,11 @@ class EditDetector:
         """Return the version that an edit started from and, if that is in doubt, the reason."""
         if new in (timeline.latest, self._worktree.restored.get(path)):
             return timeline.latest, ""
-        if git_wrote and (base := timeline.base_after_git(new)) is not None:
-            return base, questions.DISCARDED
-        if (base := timeline.base_of_buffer(new)) is not None:
+        if (base := timeline.base_of_buffer(new)) is not None and base != timeline.committed:
+            return base, questions.UNSEEN
+        if git_wrote and timeline.base_after_git(new) is not None:
+            return timeline.committed, questions.DISCARDED
+        if base is not None:
             return base, questions.UNSEEN
         # `git checkout COMMIT -- FILE` stages an old version, which may predate the timeline.
         if timeline.had(new):

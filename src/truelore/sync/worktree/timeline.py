@@ -9,6 +9,7 @@ and the person is asked about the rest.
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from truelore.sync.merge import ancestry, diff3
@@ -83,14 +84,19 @@ class Timeline:
 
     def base_of_buffer(self, new: str) -> str | None:
         """Return an earlier version that a stale buffer may have held, if it matters."""
-        base, has_unseen = None, False
-        for index in reversed(range(1, len(self.steps) if new else 0)):
-            earlier, later = self.steps[index - 1].version, self.steps[index]
-            if not earlier or self._shows(earlier, self.latest, new):
-                break
+        base, has_unseen, later_lines = None, False, set[bytes]()
+        saved = text_lines(self._lines(new))
+        for earlier, later in reversed(list(pairwise(self.steps if new else ()))):
             has_unseen |= later.source != PERSON
-            if has_unseen and (new == earlier or self._touches(earlier, later.version, new)):
-                base = earlier
+            later_lines.update(self._lines(later.version))
+            is_possible = (saved & later_lines) <= set(self._lines(earlier.version))
+            if not (earlier.version and has_unseen and is_possible):
+                continue
+            if new == earlier.version:
+                return new
+            is_touched = self._touches(earlier.version, later.version, new)
+            if is_touched and not self._shows(earlier.version, self.latest, new):
+                base = earlier.version
         return base
 
     def undoes(self, before: str, after: str, new: str) -> bool:
