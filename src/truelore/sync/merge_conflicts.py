@@ -111,7 +111,7 @@ class MergeConflictHandler(Handler):
         conflict = _conflict_of(proposal)
         with self._objects() as objects:
             sides = {"theirs": conflict.theirs, "mine": conflict.mine}
-            difference = preview(self._project, objects, sides)
+            difference = preview(self._project, objects, conflict.path, sides)
         if not (conflict.mine and conflict.theirs):
             difference = f"{'They' if conflict.mine else 'You'} deleted it."
         elif not difference:

@@ -98,7 +98,9 @@ class QuestionHandler(Handler):
     def describe(self, proposal: Proposal) -> str:
         sides = {"kept": proposal.details["old"], "accepted": proposal.details["new"]}
         with closing(ObjectStore(Repository(self._project.root, ()))) as objects:
-            difference = preview(self._project, objects, sides) or "It is not text."
+            difference = (
+                preview(self._project, objects, self.paths(proposal)[0], sides) or "It is not text."
+            )
         return f"{proposal.title}.\n\n{difference}\n\n{_ADVICE[self.kind]}"
 
     def paths(self, proposal: Proposal) -> list[str]:

@@ -93,11 +93,17 @@ def _is_closed(code: bytes) -> bool:
 
 
 def of_yaml(source: Sequence[bytes]) -> list[Line]:
-    lines = list(map(Line, source))
+    lines, keys = list(map(Line, source)), list[Line]()
     for line in lines:
         if words := line.lstrip():
             indent = len(line) - len(words)
             line.depth = BLOCK + indent + (1 if words.startswith(b"- ") else 0)
+        if words and not words.startswith(b"#"):
+            while keys and keys[-1].depth >= line.depth:
+                keys.pop()
+            line.parent = keys[-1] if keys else None
+            if words.rstrip().endswith(b":"):
+                keys.append(line)
     return lines
 
 

@@ -4,10 +4,11 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from truelore.cli.options import add_json
+from truelore.cli.options import add_access, add_json
 from truelore.cli.output import one_line
 from truelore.core.errors import TrueloreError
 from truelore.core.formatting import pluralize
+from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.sync import consent, messages, replaced, status
 from truelore.sync.remote.purge import purge
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("action", nargs="?", choices=_ACTIONS, default="status", help=actions)
     add("id", nargs="?", metavar="ID", help="for restore: an id from `sync log`")
     add("--yes", action="store_true", help="for purge: confirm it")
+    add_access(parser)
     add_json(parser)
 
 
@@ -71,7 +73,10 @@ def _now(project: Project, options: Namespace) -> _Output:
 
 
 def _log(project: Project, options: Namespace) -> _Output:
-    entries = [entry.as_json() for entry in replaced.load(GitDir(project.root))]
+    may_read = access_classes.reader(project, options.access).may_read
+    entries = [
+        each.as_json() for each in replaced.load(GitDir(project.root)) if may_read(each.path)
+    ]
     lines = [
         f"{each['id']}  {each['time']}  {each['path']}: {each['action']}, "
         f"for a change by {messages.person(each['author'])}"
