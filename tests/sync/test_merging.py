@@ -392,3 +392,16 @@ def test_random_data_has_exactly_the_values_of_both_sides(path):
         elif was <= a and was <= b:
             asked += 1
     assert asked == 0 or not path.endswith(".json")
+
+
+@pytest.mark.parametrize(("path", "heading"), [("a.md", "## {}\n"), ("a.yaml", "{}:\n")])
+def test_keeping_both_leaves_each_item_in_its_section(path, heading):
+    def text(**sections):
+        rows = (heading.format(k) + "".join(f"- {x}\n" for x in v) for k, v in sections.items())
+        return files.text_of("".join(rows).encode())
+
+    sides = text(one="ab", two="cd"), text(one="ab", two="cmd"), text(one="abt")
+    assert files.merge(sides, path=path) is None
+    kept = files.merge(sides, "both", path=path).decode()
+    first, second = kept.split(heading.format("two"))
+    assert "- t\n" in first and "- m\n" in second

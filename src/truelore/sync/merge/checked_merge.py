@@ -1,10 +1,11 @@
 """Merge lines so that moves are followed, and each line stays under its heading."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from truelore.sync.merge import diff3, disputes, moves
 from truelore.sync.merge.diff3 import BOTH, MINE, Hunk, Lines
-from truelore.sync.merge.nesting import OPEN_FENCE, Nester, ancestors, shape
+from truelore.sync.merge.nesting import BLOCK, OPEN_FENCE, Nester, ancestors, depth, shape
 
 
 def merge(base: Lines, mine: Lines, theirs: Lines, keep: str, nest: Nester = list) -> Lines | None:
@@ -30,10 +31,43 @@ def _merge(sides: Sequence[Lines], keep: str, nest: Nester) -> Lines | None:
     disputed = disputes.find(sides, resolved)
     if keep == BOTH:
         resolved = _with_parents(theirs, _with_parents(mine, resolved, disputed), disputed)
+        if disputes.misplaced_lines(sides, nest(resolved)):
+            resolved = _by_section(sides) or resolved
     else:
         resolved = _as_in(mine if keep == MINE else theirs, resolved, disputed)
     was_open, is_open = (OPEN_FENCE in map(shape, x) for x in ([*mine, *theirs], nest(resolved)))
     return None if is_open and not was_open else resolved
+
+
+def _sections(lines: Lines) -> dict[bytes, list[bytes]] | None:
+    """Return the lines from each heading or outermost key on, or None if one is repeated."""
+    sections: dict[bytes, list[bytes]] = {b"": []}
+    name = b""
+    for line in lines:
+        is_key = depth(line) == BLOCK and line.rstrip().endswith(b":")
+        if (is_key or depth(line) < BLOCK) and (name := line) in sections:
+            return None
+        sections.setdefault(name, []).append(line)
+    return sections
+
+
+def _by_section(sides: Sequence[Lines]) -> Lines | None:
+    """Keep both sides within each section, so that no line can end up in another."""
+    base, mine, theirs = map(_sections, sides)
+    if not (base and mine and theirs):
+        return None
+    names = list(theirs)
+    for before, name in pairwise(mine):
+        if name not in names:
+            names.insert(names.index(before) + 1, name)
+    merged: list[bytes] = []
+    for name in names:
+        was, ours, others = (side.get(name, []) for side in (base, mine, theirs))
+        if ours and others:
+            merged += diff3.merge(was or ours[:1], ours, others, BOTH) or []
+        elif (kept := ours or others) != was:
+            merged += kept
+    return merged
 
 
 def _with_parents(side: Lines, merged: Lines, disputed: set[bytes]) -> Lines:

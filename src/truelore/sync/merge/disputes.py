@@ -31,12 +31,12 @@ def find(sides: Sequence[Lines], merged: Lines) -> set[bytes]:
         for line in {*mine, *theirs, *result}
         if line.strip() and result[line] not in allowed(base[line], mine[line], theirs[line])
     }
-    misplaced = _misplaced(sides, merged)
+    misplaced = misplaced_lines(sides, merged)
     copies = (line for side in (*sides, merged) for line in side if line in misplaced)
     return miscounted | misplaced | {above for line in copies for above in ancestors(line)}
 
 
-def _misplaced(sides: Sequence[Lines], merged: Lines) -> set[bytes]:
+def misplaced_lines(sides: Sequence[Lines], merged: Lines) -> set[bytes]:
     if not any(parent(line) for side in (*sides, merged) for line in side):
         return set()
     former = _former_wordings(sides[0], sides[1]) | _former_wordings(sides[0], sides[2])

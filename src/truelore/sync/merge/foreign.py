@@ -136,6 +136,8 @@ class ForeignChanges:
         had, has = Counter(old), Counter(current)
         inserted = changed_lines(old, new)[1]
         shared = {line for line in inserted if line in self._removed or has[line] > had[line]}
+        if not may_delete:  # Git doubles a line that reached both sides of a merge through sync.
+            shared |= {line for line in inserted & self._added if has[line]}
         undone, withheld = [], set[bytes]()
         for hunk in diff3.hunks(new, old):
             added = text_lines(new[hunk.start : hunk.end])
