@@ -11,6 +11,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 _PROGRAM = os.environ.get("TRUELORE_TEST_PGBOUNCER", "pgbouncer")
+WAIT_SECONDS = 60  # For a free server connection.
 _SETTINGS = """
 [databases]
 * = host={server.hostname} port={server.port} auth_user={server.username}
@@ -23,7 +24,7 @@ auth_file = users
 pool_mode = transaction
 default_pool_size = {size}
 server_round_robin = 1
-query_wait_timeout = 60
+query_wait_timeout = {wait}
 """
 
 
@@ -35,7 +36,8 @@ def pooled(url, size):
     with tempfile.TemporaryDirectory() as name:
         folder, port = Path(name), _free_port()
         (folder / "users").write_text(f'"{server.username}" "{server.password}"\n')
-        (folder / "settings").write_text(_SETTINGS.format(server=server, port=port, size=size))
+        settings = _SETTINGS.format(server=server, port=port, size=size, wait=WAIT_SECONDS)
+        (folder / "settings").write_text(settings)
         if user:
             for path in (folder, *folder.iterdir()):
                 shutil.chown(path, user)

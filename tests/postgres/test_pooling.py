@@ -3,6 +3,7 @@
 from contextlib import closing
 
 import databases
+import pgbouncer
 import psycopg
 import pytest
 from handbooks import KEYS, LAUNCH, REFUNDS, pages
@@ -60,6 +61,13 @@ def test_state_that_another_client_left_is_ignored(neighbour, team, other, monke
     assert other.paths("refunds") == []
     other.release({"k.md": KEYS})
     assert "90 days" in other.said("refunds keys") and "5 days" not in other.said("refunds keys")
+
+
+def test_a_pool_that_stays_full_is_named(team, monkeypatch, request):
+    monkeypatch.setattr(pgbouncer, "WAIT_SECONDS", 1)
+    with request.getfixturevalue("neighbour").transaction():
+        result = team.run("database")
+    assert result.code == 2 and "Enlarge its pool" in result.err
 
 
 def test_two_companies_write_in_turns(neighbour, team, monkeypatch):

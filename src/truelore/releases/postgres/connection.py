@@ -118,6 +118,8 @@ class Connection:
             cause = re.sub(rf"(?<!\w){re.escape(password)}(?!\w)", "***", cause)
         if isinstance(error, psycopg.errors.InsufficientPrivilege):
             advice = "Use a role that has this right; docs/postgres.md lists them"
+        elif "query_wait_timeout" in cause:  # PgBouncer's words.
+            advice = "The pooler had no free server connection. Enlarge its pool, or try again"
         elif self.is_open:
             advice = "The live release is unchanged"
         else:
