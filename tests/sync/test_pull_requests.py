@@ -199,3 +199,14 @@ def test_the_exchange_branch_is_not_where_code_is(team, first, second):
     second.fetch()
     (finding,) = second.write({"README.md": "See [it](tools/new.py).\n"}).findings("--strict")
     assert finding["evidence"].endswith("origin/main")
+
+
+def test_a_repeated_line_that_git_removes_twice_is_removed_once(team, first):
+    text = "- Same\n- One\n- Same\n- Two\n- Same\n"
+    team.on_main({NOTE: text})
+    first.git("pull", "-q", "origin", "main")
+    first.write({NOTE: text.removeprefix("- Same\n")}).sync()
+    team.merge(first, squash=True)
+    team.on_main({NOTE: "- One\n- Same\n- Two\n"})
+    first.append(NOTE, "- Three\n").sync()
+    assert team.shared(NOTE).count("Same") == 2

@@ -144,6 +144,8 @@ class ForeignChanges:
             is_original = added.isdisjoint(shared)
             # Those that the team has too. One that it has removed or moved is dealt with.
             gone = {x for x in text_lines(hunk.lines) - shared if has[x] >= had[x]}
+            # Git's merge can remove a repeated line a second time, from another place.
+            gone -= {line for line in gone & self._removed if had[line] > 1}
             if is_original and added and may_reword:
                 gone = text_lines(hunk.lines) - shared  # If the team changed one, it conflicts.
             elif not (is_original and may_delete):
