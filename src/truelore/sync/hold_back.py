@@ -33,21 +33,24 @@ class Objection(NamedTuple):
     line: int | None = None
 
 
-def _searchable(data: bytes) -> tuple[str, bool]:
+def _searchable(data: bytes, codec: str = "") -> tuple[str, bool]:
     """Return the text in a file, and whether it is all text, so that line numbers apply."""
-    if b"\0" in data and files.text_of(data[: 1 << 16]) is None:
+    if b"\0" not in data:
+        return decode_loosely(data, codec), True
+    if files.text_of(data[: 1 << 16]) is None:
         return b"\n".join(_PRINTABLE.findall(data)).decode(), False
     return decode_loosely(data), True
 
 
 def secret_in(path: str, data: bytes, shared: Callable[[], bytes] = bytes) -> Objection | None:
     """Return the first secret in a file. Those in the `shared` copy do not count."""
-    text, has_lines = _searchable(data)
+    # A credential is ASCII, so which 8-bit encoding the file has makes no difference to it.
+    text, has_lines = _searchable(data, "utf-8")
     if file_names.is_key_store(path) and not (has_lines and text.isascii()):
         advice = "move it out of the shared folders, or commit and push it yourself"
         return Objection("secret", f"its name is that of a key store; {advice}")
     spans = secrets.real_spans(text, path)
-    before = _searchable(shared())[0] if spans else ""
+    before = _searchable(shared(), "utf-8")[0] if spans else ""
     known = {before[start:end] for start, end in secrets.spans(before, path)}
     for start, end in spans:
         value, rest = text[start:end], text[end : end + 1000].partition("\n")[0]

@@ -19,6 +19,7 @@ from truelore.search.store import PROJECT, Passage, Store
 from truelore.system import process
 from truelore.system.dirs import cache_home
 from truelore.system.lock import try_lock
+from truelore.verify.code.tree import FileReader
 
 # In a smaller project, the passages that searches return are soon all judged anyway.
 MANY_PASSAGES = 1000
@@ -56,9 +57,12 @@ def read_documents(project: Project) -> None:
     """Cache the encoding of each indexed document, so that no hook has to detect it."""
     with closing(indexer.open_store(project)) as store:
         versions = store.versions(PROJECT) | store.versions(stores.PERSONAL)
+    reader = FileReader(project)
     for name, version in versions.items():
         if not project.memo.get(f"read {name}", version):
             document_text.read(project, name)
+            if project.files.versions.get(name) == version:  # The verifier has its own cache.
+                reader.text(name, version, reader.read_once(name, version))
             project.memo.put(f"read {name}", True, version)
 
 

@@ -54,10 +54,11 @@ def write(branches: BranchState, parent: str, drafts: Sequence[CommitDraft]) -> 
 
 def _claims(branches: BranchState, steps: Sequence[PushStep]) -> dict[str, list[str]]:
     """Return each document's new claims, less those that are not even true on this branch."""
-    documents: dict[str, tuple[bytes, bytes, bool]] = {}
+    documents: dict[str, tuple[str, str, bool]] = {}
     for step in steps:
         if step.claims is None and is_document(step.path):
-            old, new = (branches.objects.read(each) or b"" for each in (step.old, step.new))
+            sides = (b"".join(branches.objects.lines(each)) for each in (step.old, step.new))
+            old, new = (data.decode(errors="replace") for data in sides)
             is_here = step.branch == branches.branch
             documents[step.path] = documents.get(step.path, [old])[0], new, is_here
     if not 0 < len(documents) <= _MAX_DOCUMENTS:

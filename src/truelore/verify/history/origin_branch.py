@@ -22,12 +22,10 @@ def exchange_branch(project: Project) -> str:
     return str(project.config.tables.get("sync", {}).get("branch", sync_trailer.DEFAULT_BRANCH))
 
 
-def new_claims(
-    root: str, documents: Mapping[str, tuple[bytes, bytes, bool]]
-) -> dict[str, list[str]]:
+def new_claims(root: str, documents: Mapping[str, tuple[str, str, bool]]) -> dict[str, list[str]]:
     """Return the ids of each document's new claims, less those that are false in this checkout.
 
-    `documents` gives the old and new bytes, and whether the edit was made in this checkout.
+    `documents` gives the old and new text, and whether the edit was made in this checkout.
     """
     from truelore.documents.document import Document
     from truelore.verify.claims import extract
@@ -35,7 +33,7 @@ def new_claims(
     claims = []
     for path, (old, new, is_here) in documents.items():
         with suppress(DocumentError):
-            before, after = Document(path, old), Document(path, new)
+            before, after = Document.from_text(path, old), Document.from_text(path, new)
             found = extract.claims_of(after)
             known = {claim.text for claim in extract.claims_of(before)} if found and old else ()
             claims += [(path, claim, is_here) for claim in found if claim.text not in known]
