@@ -23,6 +23,8 @@ _SCRIPT = re.compile(
     r"\.(?:sh|bash|zsh|fish|ps1|bat|cmd|py|rb|pl|php|[mc]?js|ts|lua|command|exe|jar|vbs"
     r"|applescript)\Z"
 )
+# A round and its push each plan the same edits, which are scanned only once.
+_without_secrets: set[tuple[str, str, str]] = set()
 
 
 class Objection(NamedTuple):
@@ -49,8 +51,9 @@ def secret_in(path: str, data: bytes, shared: Callable[[], bytes] = bytes) -> Ob
     if file_names.is_key_store(path) and not (has_lines and text.isascii()):
         advice = "move it out of the shared folders, or commit and push it yourself"
         return Objection("secret", f"its name is that of a key store; {advice}")
-    spans = secrets.real_spans(text, path)
-    before = _searchable(shared(), "utf-8")[0] if spans else ""
+    if not (spans := secrets.real_spans(text, path)):
+        return None
+    before = _searchable(shared(), "utf-8")[0]
     known = {before[start:end] for start, end in secrets.spans(before, path)}
     for start, end in spans:
         value, rest = text[start:end], text[end : end + 1000].partition("\n")[0]
@@ -90,10 +93,12 @@ class ContentFilter:
             return Objection("size", TOO_LARGE)
         if data.startswith(_LARGE_FILE_POINTER):
             return Objection("size", "it is kept in Git LFS; commit and push it yourself")
-        if not shared and secrets.real_spans(os.path.basename(path)):
-            return Objection("secret", "its name looks like a secret; rename it")
-        if found := secret_in(path, data, lambda: self._objects.read(shared) or b""):
-            return found
+        if (path, new, shared) not in _without_secrets:
+            if not shared and secrets.real_spans(os.path.basename(path)):
+                return Objection("secret", "its name looks like a secret; rename it")
+            if found := secret_in(path, data, lambda: self._objects.read(shared) or b""):
+                return found
+            _without_secrets.add((path, new, shared))
         if self.retracted(new) and self.retracted(new) - self.retracted(shared):
             return Objection("retracted", "it has retracted text; see `truelore review`")
         if conflict_markers.are_new(self._objects, new, shared):

@@ -130,7 +130,9 @@ class Round:
         worktree = self.worktree
         worktree.files = {p: file for p, file in working.items() if file != committed.get(p, "")}
         worktree.received = {p: v for p, v in worktree.received.items() if p in worktree.files}
-        worktree.timelines = dict(list(worktree.timelines.items())[-_MAX_TIMELINES:])
+        # A file that has had one version needs none: `files` and the commit tell that version.
+        timelines = [each for each in worktree.timelines.items() if any(v for v, _ in each[1][:-1])]
+        worktree.timelines = dict(timelines[-_MAX_TIMELINES:])
 
     def _protect_versions(self) -> None:
         """Protect the versions still needed from `git gc`, except secrets and retracted text."""

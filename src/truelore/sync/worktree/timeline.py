@@ -84,6 +84,8 @@ class Timeline:
 
     def base_of_buffer(self, new: str) -> str | None:
         """Return an earlier version that a stale buffer may have held, if it matters."""
+        if all(step.source == PERSON for step in self.steps[1:]):
+            return None
         base, has_unseen, later_lines = None, False, set[bytes]()
         saved = text_lines(self._lines(new))
         for earlier, later in reversed(list(pairwise(self.steps if new else ()))):
