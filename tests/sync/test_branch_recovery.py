@@ -92,3 +92,23 @@ def test_an_old_version_that_the_record_lacks_is_a_question(team, first):
     later.reject_all()
     later.sync()
     assert not later.has(NOTE) and not team.shared(NOTE)
+
+
+def test_a_line_that_was_typed_again_is_not_removed_by_an_older_change(team, first, second):
+    first.edit(GUIDE, "Top line", "Draft").append(GUIDE, "- Three\n").sync()
+    second.sync()
+    second.edit(GUIDE, "Draft", "Top line").sync()
+    first.sync()
+    team.delete_exchange()
+    first.sync()
+    assert team.shared(GUIDE) == f"{GUIDE_TEXT}- Three\n"
+
+
+def test_an_edit_waits_for_a_rename_that_has_yet_to_be_sent_again(team, first, second):
+    first.write({GUIDE: None, NOTE: GUIDE_TEXT}).sync()
+    second.sync()
+    team.delete_exchange()
+    second.append(NOTE, "- Three\n").sync()
+    assert second.held() == {NOTE: "waiting"} and second.waiting() == []
+    settle(first, second)
+    assert first.read(NOTE) == f"{GUIDE_TEXT}- Three\n" and not team.shared(GUIDE)

@@ -28,6 +28,9 @@ from truelore.sync.state import (
 )
 
 CONFLICT_KIND, WAITING = "clash", "waiting"
+_WAITS = Objection(
+    WAITING, "it changes text that the exchange branch lost, and has yet to get back"
+)
 
 Chain = list[QueuedEdit]  # Edits to one file, each made to the version that the one before left.
 
@@ -150,7 +153,9 @@ class SyncPlan:
         old_name, new_name, last = self.tree.new_name(source[0].path), chain[0].path, chain[-1]
         current = self.tree[old_name]
         merged = ancestry.merge(self._objects, new_name, (source[0].old, last.new, current))
-        if not (merged and current) or self._is_in_the_way(new_name):
+        if self.recovery.must_wait(old_name, source[0].old, ""):
+            self.holds += [Hold(source, _WAITS), Hold(chain, _WAITS)]
+        elif not (merged and current) or self._is_in_the_way(new_name):
             self._merge_chain(source)
             self._merge_chain(chain)
         elif objection := self.filter.objection(new_name, merged, current):
@@ -175,8 +180,7 @@ class SyncPlan:
                 return self._hold_conflict(chain, path, base, first.new, current)
             return self.done.append(first.id)
         if first.kind != RESOLVED and self.recovery.must_wait(path, first.old, last.new):
-            detail = "it changes a teammate's text, which their clone has yet to send again"
-            return self.holds.append(Hold(chain, Objection(WAITING, detail)))
+            return self.holds.append(Hold(chain, _WAITS))
         results = self._results(path, list(_squashed(chain, by_author=True)))
         passing = (each for _, each in (results or ())[:-1] if each != current)
         if results is None or any(self.filter.objection(path, each, current) for each in passing):
@@ -187,6 +191,8 @@ class SyncPlan:
         final = results[-1][1] if results else last.new
         if objection := self.filter.objection(path, final, current):
             return self.holds.append(Hold(chain, objection))
+        if not results and self.recovery.is_incomplete(path):
+            return self.holds.append(Hold(chain, _WAITS))
         if not results:
             is_gits = first.kind == UNSYNCED and self._objects.text(first.new)
             base = self.known_part(first.path, first.new) if is_gits else first.old

@@ -10,6 +10,7 @@ from truelore.git.plumbing import Change, Versions, is_regular
 from truelore.review.proposal import content_id
 from truelore.sync.merge import ancestry, diff3
 from truelore.sync.merge.foreign import changed_lines, line_key, without_lines
+from truelore.sync.merge.formats import structure
 from truelore.sync.remote.history import History, HistoryEntry
 from truelore.sync.repo.objects import ObjectStore
 
@@ -75,8 +76,13 @@ class FileHistory:
 
     def without_removed(self, version: str, current: str) -> str:
         """Leave out of a version the removed lines that the team's copy lacks."""
-        absent = self._removed - self._keys(current)
-        return without_lines(self._objects, self.names[0], version, absent)
+        path, absent = self.names[0], self._removed - self._keys(current)
+        cleared = without_lines(self._objects, path, version, absent)
+        is_valid = not cleared or structure.parses(path, self._objects.read(cleared) or b"")
+        return cleared if is_valid else version
+
+    def brings_back(self, version: str, current: str) -> bool:
+        return not self._removed.isdisjoint(self._keys(version) - self._keys(current))
 
     def locate(self, view: View, name: str) -> str:
         """Return the file's name in `view`: this one, or else a later one."""
@@ -107,7 +113,7 @@ class FileHistory:
         if name != change.source or change.source == change.target:
             return {name: merged}
         if there := view(change.target):
-            sides = view(name), merged, there
+            sides = self.without_removed(change.old, there), merged, there
             merged = ancestry.merge(self._objects, change.target, sides, diff3.BOTH) or there
         return {name: "", change.target: merged}
 
@@ -126,6 +132,9 @@ class FileHistory:
             return change.new if is_unedited else None
         old, new = (self.without_removed(each, current) for each in change[3:])
         before, after, present = map(self._keys, (old, new, current))
+        if new and (typed_again := (before - after - self._removed) & present):
+            old = without_lines(self._objects, change.target, old, typed_again)
+            before -= typed_again
         is_applied = present >= after - before and present.isdisjoint(before - after)
         if is_applied and (self.is_simple(change) or not old):
             return current

@@ -108,7 +108,8 @@ class Recovery:
         if changed is None and earlier:
             return False
         if changed is not None and not any(
-            self._filter.objection(path, version, current) for path, version in changed.items()
+            self._filter.objection(path, version, current) or file.brings_back(version, current)
+            for path, version in changed.items()
         ):
             self._put(change, changed, current)
             return True
@@ -117,7 +118,8 @@ class Recovery:
             self.settled.append(change.id)
             return True
         old, new = (file.without_removed(each, current) for each in change[3:])
-        self.questions.append(Question(name, questions.UNSENDABLE, change.target, old, new))
+        path = file.locate(view, change.source)
+        self.questions.append(Question(name, questions.UNSENDABLE, path, old, new))
         return False
 
     def _put(self, change: PastChange, changed: Versions, current: str) -> None:
@@ -150,11 +152,20 @@ class Recovery:
         return self._replayed(file, kept)[path]
 
     def must_wait(self, path: str, old: str, new: str) -> bool:
-        """Say whether an edit changes text that a teammate has yet to send again."""
+        """Say whether an edit changes text that has yet to be sent again."""
         if not (self._is_patient and (file := self._files.get(path))):
             return False
         theirs = (change for change in file.dropped if not self._is_own(change))
-        return file.takes_out(old, new, theirs, self._tree[path])
+        # Until a dropped rename or creation is sent again, the file has another name or none.
+        is_moving = not (self._tree[path] and new) and bool(file.dropped and old)
+        return is_moving or file.takes_out(old, new, theirs, self._tree[path])
+
+    def is_incomplete(self, path: str) -> bool:
+        """Say whether a file lacks changes that teammates' clones are expected to send again."""
+        dropped = self._files[path].dropped if path in self._files else ()
+        return self._is_patient and any(
+            not self._is_own(c) and not self._rewrite(c) for c in dropped
+        )
 
     def without_removed(self, path: str, version: str) -> str:
         """Return an edit's base without the removed lines, which were not sent again."""
