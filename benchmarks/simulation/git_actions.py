@@ -110,7 +110,8 @@ def stash(person: Teammate) -> None:
         with person.using_git("stash"):
             is_stashed = _push_stash(person)
         if is_stashed:
-            listed = person.git("stash", "show", "-u", "--name-only", "--no-renames", "-z")
+            listed = person.git("diff", "--name-only", "--no-renames", "-z", "stash^", "stash")
+            listed += person.attempt("ls-tree", "-r", "--name-only", "-z", "stash^3").stdout
             person.stash = Stash(set(listed.split("\0")[:-1]))
 
 

@@ -354,7 +354,9 @@ def test_editors_own_files_stay_at_home(first):
 @pytest.mark.parametrize("rules", [("--cone", "01-TOOLS"), ("--no-cone", "/*", "!/docs/")])
 def test_a_sparse_clone_gets_only_its_part_and_no_notice_of_the_rest(team, first, second, rules):
     second.sync()
+    second.git("update-index", "--refresh")  # Git keeps a copied file, whose stat data is stale.
     second.git("sparse-checkout", "set", *rules)
+    assert not second.has("docs")
     first.append(GUIDE, "- Three\n").write({NOTE: "One.\n", "01-TOOLS/a.md": "A.\n"}).sync()
     report = second.report("sync", "now")
     assert report["brought"] == ["01-TOOLS/a.md"] and "docs/wiki" not in str(report["notices"])
