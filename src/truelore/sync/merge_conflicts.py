@@ -20,7 +20,7 @@ from truelore.sync.merge.preview import preview
 from truelore.sync.plan import CONFLICT_KIND
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.objects import ObjectStore
-from truelore.sync.state import PERSON, RESOLVED, MergeConflict, SyncState, WorktreeState
+from truelore.sync.state import EXACT, PERSON, RESOLVED, MergeConflict, SyncState, WorktreeState
 from truelore.sync.worktree.detect_edits import FileChange
 
 
@@ -83,10 +83,14 @@ def resolutions(
             continue
         keep = MINE if item.state == REJECTED else item.proposal.details["keep"]
         files = _resolution(branches.objects, conflict, keep)
+        names = [edit.path for edit in state.queue if edit.id in conflict.edits]
         state.dequeue(conflict.edits)
+        is_rename = len(set(names)) > 1 and bool(conflict.theirs)
+        if is_rename:
+            changes.append(FileChange(names[0], conflict.theirs, ""))
         for path, version in files.items():
             old = conflict.shared if path == conflict.path else ""
-            changes.append(FileChange(path, old, version, kind=RESOLVED))
+            changes.append(FileChange(path, old, version, kind=EXACT if is_rename else RESOLVED))
         path = conflict.path
         if any(patch.name == path for patch in item.patches):
             # `review` merged the resolution into the file, so later edits start from that.

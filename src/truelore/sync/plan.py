@@ -130,8 +130,9 @@ class SyncPlan:
         current = self.tree[path := self.tree.new_name(path)]
         if (merged := ancestry.merge(self._objects, path, (old, new, current))) is not None:
             return merged != current
-        removed = foreign.changed_lines(self._objects.lines(old), self._objects.lines(new))[0]
-        return not removed.isdisjoint(self._objects.lines(current))
+        before, after, present = map(self._objects.lines, (old, new, current))
+        removed, added = foreign.changed_lines(before, after)
+        return not (removed.isdisjoint(present) and added.issubset(present))
 
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""
@@ -140,13 +141,18 @@ class SyncPlan:
         gone, new = {}, {}
         for path, chain in last.items():
             is_deleted = chain[0].old and not (chain[-1].new or self._queued[path])
-            if is_deleted and tree[tree.new_name(path)]:
+            if is_deleted and (tree[tree.new_name(path)] or self._was_deleted(path)):
                 gone[path] = chain[-1].old
         for path, chain in last.items() if gone else ():
             if chain[-1].new and counts[path] == 1 and not (chain[0].old or tree[path]):
                 new[path] = chain[0].new
         pairs = renames.pair(self._objects, gone, new)
         return {last[path][0].id: last[old] for path, old in pairs.items()}
+
+    def _was_deleted(self, path: str) -> bool:
+        """Say whether someone deleted a file that the team lacks. If not, it was never shared."""
+        records = self.tree.lineage, self.tree.trunk
+        return any(not new for each in records for _, new in each.changes.get(path, ()))
 
     def _move(self, source: Chain, chain: Chain) -> None:
         """Rename a file, and carry any teammate's edit over to its new name."""
@@ -155,12 +161,14 @@ class SyncPlan:
         merged = ancestry.merge(self._objects, new_name, (source[0].old, last.new, current))
         if self.recovery.must_wait(old_name, source[0].old, ""):
             self.holds += [Hold(source, _WAITS), Hold(chain, _WAITS)]
-        elif not (merged and current) or self._is_in_the_way(new_name):
+        elif self._is_in_the_way(new_name):
             self._merge_chain(source)
             self._merge_chain(chain)
-        elif objection := self.filter.objection(new_name, merged, current):
+        elif objection := self.filter.objection(new_name, merged or last.new, current):
             self.holds.append(Hold(chain, objection))
             self.holds.append(Hold(source, Objection("rename", "its new name is held")))
+        elif not (merged and current):
+            self._hold_conflict([*source, *chain], new_name, source[0].old, last.new, current)
         else:
             origin = last.author, last.branch, max(map(self.tree.depth, (old_name, new_name)))
             self.tree.put(PushStep(old_name, current, "", _sent(source, ""), *origin))
@@ -257,14 +265,15 @@ class SyncPlan:
     def _hold_conflict(
         self, chain: Chain, path: str, base: str, mine: str, theirs: str, is_shared: bool = True
     ) -> None:
-        entries, last = self.tree.entries.get(path) if is_shared else None, chain[-1]
+        name, last = self.tree.new_name(chain[0].path), chain[-1]
+        entries = self.tree.entries.get(path) or self.tree.entries.get(name) if is_shared else None
         sides = base, mine, theirs, self.tree[path], last.new
         author = entries[-1].author[0] if entries else ""
-        name = content_id(CONFLICT_KIND, chain[0].id, theirs)
-        conflict = MergeConflict(name, path, *sides, last.branch, author, [e.id for e in chain])
+        key = content_id(CONFLICT_KIND, chain[0].id, theirs)
+        conflict = MergeConflict(key, path, *sides, last.branch, author, [e.id for e in chain])
         detail = (
             f"it clashes with a change by {messages.person(author)}, and both versions are kept; "
-            f"see `truelore review show {name}`"
+            f"see `truelore review show {key}`"
         )
         self.holds.append(Hold(chain, Objection(CONFLICT_KIND, detail), conflict))
 

@@ -13,7 +13,7 @@ from truelore.git.plumbing import Commit, Versions, is_regular
 from truelore.git.process import GitError
 from truelore.git.sync_trailer import LOCAL_TRAILER, SHORT
 from truelore.sync import questions
-from truelore.sync.merge import renames
+from truelore.sync.merge import diff3, renames
 from truelore.sync.merge.foreign import line_key, without_lines
 from truelore.sync.remote.history import is_revert
 from truelore.sync.remote.merged_tree import MergedTree
@@ -244,15 +244,18 @@ class EditDetector:
         return (new, questions.CHECKED_OUT) if new and is_checked_out else (timeline.latest, "")
 
     def _without_unseen(self, timeline: Timeline, path: str, base: str, new: str) -> str:
-        """Drop from an earlier version the team's lines that git has since taken out of the file.
+        """Drop from an earlier version the lines that git or sync has since taken out of the file.
 
-        Their absence is no edit of this person's.
+        Their absence is no edit of this person's. But if the team has dropped one too, and it
+        is reworded here, it stays, so that the two changes conflict.
         """
-        lines = self._branches.objects.lines
-        team, latest, saved = (
-            {*map(line_key, lines(v))} for v in (self._team[path], timeline.latest, new)
-        )
-        return without_lines(self._branches.objects, path, base, team - latest - saved)
+        objects = self._branches.objects
+        versions = base, new, timeline.latest, self._team[self._team.new_name(path)]
+        old, saved, latest, team = ([*map(line_key, objects.lines(each))] for each in versions)
+        hunks = (hunk for hunk in diff3.hunks(old, saved) if {*hunk.lines} - {*old, *latest})
+        reworded = {line for hunk in hunks for line in old[hunk.start : hunk.end]}
+        absent = set(old).difference(latest, saved, reworded.difference(team))
+        return without_lines(objects, path, base, absent)
 
     def _ask(self, cause: str, path: str, old: str, new: str) -> None:
         if old != new and is_regular(old) and is_regular(new) and not path.startswith(TOMBSTONES):
