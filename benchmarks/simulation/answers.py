@@ -18,7 +18,7 @@ class Question:
         self.theirs = files_of(self.note, person.world.team_copy())
         self.old, self.new = _side(shown, "-"), _side(shown, "+")
         if not self.old and not self.new and ".bin" in item["title"]:  # A binary has no diff.
-            self.old = sorted(phrases_in(self.mine or self.theirs))
+            self.old = sorted(phrases_in(self.theirs or self.mine))
         self.removed = list(Counter(self.old) - Counter(self.new))
         self.added = list(Counter(self.new) - Counter(self.old))
 

@@ -104,11 +104,11 @@ def test_a_line_that_was_typed_again_is_not_removed_by_an_older_change(team, fir
     assert team.shared(GUIDE) == f"{GUIDE_TEXT}- Three\n"
 
 
-def test_an_edit_waits_for_a_rename_that_has_yet_to_be_sent_again(team, first, second):
+def test_an_edit_follows_a_rename_that_has_yet_to_be_sent_again(team, first, second):
     first.write({GUIDE: None, NOTE: GUIDE_TEXT}).sync()
     second.sync()
     team.delete_exchange()
     second.append(NOTE, "- Three\n").sync()
-    assert second.held() == {NOTE: "waiting"} and second.waiting() == []
+    assert team.shared(NOTE) == f"{GUIDE_TEXT}- Three\n" and second.waiting() == []
     settle(first, second)
     assert first.read(NOTE) == f"{GUIDE_TEXT}- Three\n" and not team.shared(GUIDE)

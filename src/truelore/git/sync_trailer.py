@@ -21,6 +21,9 @@ class Note(NamedTuple):
     default: str = ""  # The commit of the default branch whose changes these files have.
     covers: Sequence[str] = ()  # The commits of a deleted branch that this one replaces whole.
     resent: Sequence[str] = ()  # Ids of its author's own changes there, which it sends again.
+    restores: Mapping[str, Sequence[str]] = {}  # Ids of the changes there that each file takes in.
+    awaited: Mapping[str, Sequence[str]] = {}  # Marks for the lines that it leaves out of each.
+    moved: Mapping[str, Sequence[str]] = {}  # A new name, if the contents do not show it.
     is_birth: bool = False  # It is the first commit of the branch.
     is_catching_up: bool = False  # It only copies what the default branch has.
     is_revert: bool = False  # Worked out for a commit on the default branch, and never sent.

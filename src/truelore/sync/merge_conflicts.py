@@ -85,6 +85,7 @@ def resolutions(
         files = _resolution(branches.objects, conflict, keep)
         names = [edit.path for edit in state.queue if edit.id in conflict.edits]
         state.dequeue(conflict.edits)
+        state.absorbed.append(f"{conflict.theirs}\t{conflict.path}")  # The person has seen it.
         is_rename = len(set(names)) > 1 and bool(conflict.theirs)
         if is_rename:
             changes.append(FileChange(names[0], conflict.theirs, ""))

@@ -4,7 +4,6 @@ Each edit is merged from the version that it really started from. The same plan 
 what to push and the hook what to write, so being offline only delays things.
 """
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, takewhile
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from truelore.review.proposal import content_id
 from truelore.sync import messages
 from truelore.sync.hold_back import ContentFilter, Objection
 from truelore.sync.merge import ancestry, conflict_markers, diff3, foreign, renames
+from truelore.sync.remote.deleted_branch import Restoration
 from truelore.sync.remote.merged_tree import MergedTree, PushStep
 from truelore.sync.remote.recover_branch import Recovery
 from truelore.sync.repo.branch_state import BranchState
@@ -31,6 +31,7 @@ CONFLICT_KIND, WAITING = "clash", "waiting"
 _WAITS = Objection(
     WAITING, "it changes text that the exchange branch lost, and has yet to get back"
 )
+_FOLLOWS_RENAME = Objection(WAITING, "it follows a rename that is held")
 
 Chain = list[QueuedEdit]  # Edits to one file, each made to the version that the one before left.
 
@@ -55,7 +56,9 @@ def _chains(queue: Sequence[QueuedEdit]) -> list[Chain]:
     ends: dict[tuple[str, str], Chain] = {}
     for edit in queue:
         chain = ends.pop((edit.path, edit.old), None)
-        if chain is None or edit.kind in (CONTESTED, RESOLVED) or chain[0].kind == CONTESTED:
+        if chain and (chain[0].kind == CONTESTED or (chain[0].kind == RESOLVED and not edit.new)):
+            chain = None
+        if chain is None or edit.kind in (CONTESTED, RESOLVED):
             chains.append(chain := [])
         chain.append(edit)
         ends[edit.path, edit.new] = chain
@@ -78,21 +81,28 @@ class SyncPlan:
         self._queued = {edit.path: edit.new for edit in state.queue}
         self._known = {*state.absorbed, *(f"{e.new}\t{e.path}" for e in state.queue)}
         self._state = state
-        self.recovery = Recovery(branches, state, self.tree, self.filter)
+        self._restoration = Restoration(branches, state, self.tree, self.filter)
+        self.recovery = Recovery(branches, state, self.tree, self.filter, self._restoration.covered)
+        self.questions = [*self._restoration.questions, *self.recovery.questions]
         chains = _chains([edit for edit in state.queue if edit.path in branches.scope])
         moves = self._moves(chains)
         moved = {source[0].id for source in moves.values()}
-        # Deletions go first, so that a folder can take a file's name.
-        last = {chain[0].path: chain for chain in chains}
-        for chain in sorted(chains, key=lambda chain: bool(last[chain[0].path][-1].new)):
+        # Deletions go first, so that a folder can take a file's name. Renames go next.
+        chains.sort(key=lambda c: (bool(self._queued[c[0].path]), c[0].id not in moves))
+        unmoved = set()
+        for chain in chains:
             if source := moves.get(chain[0].id):
                 self._move(source, chain)
+                unmoved |= {chain[0].path} if not self.tree[chain[0].path] else set()
+            elif chain[0].path in unmoved:
+                self.holds.append(Hold(chain, _FOLLOWS_RENAME))
             elif chain[0].id not in moved:
                 self._merge_chain(chain)
+        self.steps = self._restoration.outgoing()
 
     @property
     def has_work(self) -> bool:
-        return bool(self.done or self.tree.steps or self.recovery.settled)
+        return bool(self.done or self.steps or self.recovery.settled)
 
     @property
     def held(self) -> dict[str, str]:
@@ -136,18 +146,23 @@ class SyncPlan:
 
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""
-        counts, tree = Counter(chain[0].path for chain in chains), self.tree
-        last = {c[0].path: c for c in chains if all(edit.kind in (EXACT, FOREIGN) for edit in c)}
-        gone, new = {}, {}
-        for path, chain in last.items():
+        tree, gone, new = self.tree, {}, dict[str, tuple[str, str]]()
+        plain = {
+            f"{at:09}": chain
+            for at, chain in enumerate(chains)
+            if all(edit.kind in (EXACT, FOREIGN) for edit in chain)
+        }
+        for key, chain in plain.items():
+            path = chain[0].path
             is_deleted = chain[0].old and not (chain[-1].new or self._queued[path])
             if is_deleted and (tree[tree.new_name(path)] or self._was_deleted(path)):
-                gone[path] = chain[-1].old
-        for path, chain in last.items() if gone else ():
-            if chain[-1].new and counts[path] == 1 and not (chain[0].old or tree[path]):
-                new[path] = chain[0].new
-        pairs = renames.pair(self._objects, gone, new)
-        return {last[path][0].id: last[old] for path, old in pairs.items()}
+                gone[key] = chain[-1].old
+        for key, chain in plain.items() if gone else ():
+            path = chain[0].path
+            if chain[-1].new and self._queued[path] and not (chain[0].old or tree[path]):
+                new.setdefault(path, (key, chain[0].new))
+        pairs = renames.pair(self._objects, gone, dict(new.values()))
+        return {plain[key][0].id: plain[old] for key, old in pairs.items()}
 
     def _was_deleted(self, path: str) -> bool:
         """Say whether someone deleted a file that the team lacks. If not, it was never shared."""
@@ -159,6 +174,8 @@ class SyncPlan:
         old_name, new_name, last = self.tree.new_name(source[0].path), chain[0].path, chain[-1]
         current = self.tree[old_name]
         merged = ancestry.merge(self._objects, new_name, (source[0].old, last.new, current))
+        if merged and old_name in self.tree.contested:
+            merged = self._caught_up(old_name, merged)
         if self.recovery.must_wait(old_name, source[0].old, ""):
             self.holds += [Hold(source, _WAITS), Hold(chain, _WAITS)]
         elif self._is_in_the_way(new_name):
@@ -171,7 +188,9 @@ class SyncPlan:
             self._hold_conflict([*source, *chain], new_name, source[0].old, last.new, current)
         else:
             origin = last.author, last.branch, max(map(self.tree.depth, (old_name, new_name)))
-            self.tree.put(PushStep(old_name, current, "", _sent(source, ""), *origin))
+            self.tree.put(
+                PushStep(old_name, current, "", _sent(source, ""), *origin, moved_to=new_name)
+            )
             sent = _sent(chain, merged) if current == merged else [current, *_sent(chain, merged)]
             self.tree.put(PushStep(new_name, "", merged, sent, *origin))
             self.done += [edit.id for edit in (*source, *chain)]
@@ -179,7 +198,8 @@ class SyncPlan:
     def _merge_chain(self, chain: Chain) -> None:
         """Add a chain's steps to the plan, or hold it back."""
         first, last = chain[0], chain[-1]
-        follows_renames = first.old and first.kind != RESOLVED
+        is_resolution = first.kind == RESOLVED
+        follows_renames = first.path not in self.tree.contested if is_resolution else first.old
         path = self.tree.new_name(first.path) if follows_renames else first.path
         current = self.tree[path]
         if first.kind == CONTESTED:
@@ -224,10 +244,11 @@ class SyncPlan:
     def _caught_up(self, path: str, resolved: str) -> str:
         """Merge in what the default branch has changed since the conflict was resolved."""
         versions = [new for _, new in self.tree.trunk.changes.get(path, ())]
-        seen = [each for each in versions if f"{each}\t{path}" in self._known]
-        if not seen:
-            return resolved
-        merged = ancestry.merge(self._objects, path, (seen[-1], resolved, versions[-1]), diff3.BOTH)
+        base = self.tree.contested[path]
+        later = takewhile(lambda each: each != base, reversed(versions))
+        seen = [each for each in later if f"{each}\t{path}" in self._known]
+        sides = (seen or [base])[0], resolved, self._branches.on_default.get(path, "")
+        merged = ancestry.merge(self._objects, path, sides, diff3.BOTH)
         return resolved if merged is None else merged
 
     def _results(
@@ -252,8 +273,7 @@ class SyncPlan:
             if objects.text(new) and (is_shared or current != old):
                 old = self.known_part(edit.path, new)
         elif new:
-            old = self.recovery.without_removed(path, old)
-            new = self.recovery.without_removed(path, new)
+            old, new = self.recovery.without_removed(path, old, new)
         sizes = self.tree.sizes(path, self._queued)
         return ancestry.merge(objects, path, (old, new, current), sizes=sizes)
 

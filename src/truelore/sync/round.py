@@ -17,7 +17,7 @@ from truelore.sync.repo import change_markers, reflog
 from truelore.sync.repo.branch_state import PROTECTED, BranchState
 from truelore.sync.settings import TOMBSTONES
 from truelore.sync.state import EXACT, GIT, UNSYNCED, Question, SyncState, WorktreeState
-from truelore.sync.worktree import local_commit, write_files
+from truelore.sync.worktree import local_commit, stashes, write_files
 from truelore.sync.worktree.detect_edits import EditDetector, FileChange
 from truelore.sync.worktree.incoming import Incoming
 from truelore.sync.worktree.scan import WorktreeScan
@@ -53,7 +53,8 @@ class Round:
         self._enqueue(detector.changes)
         if self._drop_abandoned():
             self.plan = SyncPlan(branches, state)
-        asked = [*questions.pending(state), *detector.questions]
+        asked = questions.pending(state)
+        asked += [new for new in detector.questions if all(new[2:] != old[2:] for old in asked)]
         self._ask(asked)
         self.incoming = Incoming(branches, state, self.plan, self.scan)
         if self.incoming.rescues and not branches.is_closed:
@@ -86,7 +87,7 @@ class Round:
         """Put in the inbox those questions, and the plan's own, whose answer still matters."""
         plan, pushed = self.plan, set(self.state.pushed or ())
         for path, (old, new) in plan.tree.withheld.items():
-            authored = [e for e in plan.tree.entries[path] if not e.note.is_catching_up]
+            authored = [e for e in plan.tree.entries.get(path, ()) if not e.note.is_catching_up]
             if authored and authored[-1].id in pushed:  # One person is asked: the last to write.
                 name = content_id(questions.DEFAULT_BRANCH, path, old, new)
                 asked = [*asked, Question(name, questions.DEFAULT_BRANCH, path, old, new)]
@@ -100,9 +101,7 @@ class Round:
             )
         ]
         self.branches.objects.save()
-        questions.update_inbox(
-            self.branches.project, self.state, [*current, *plan.recovery.questions]
-        )
+        questions.update_inbox(self.branches.project, self.state, [*current, *plan.questions])
 
     def _drop_abandoned(self) -> bool:
         """Dequeue held edits that the working file no longer has, as after a reset."""
@@ -191,9 +190,13 @@ class Round:
             files = files if self.waits_for_code else working
         fixed = staged | self.incoming.frozen | set(tree.contested) | set(worktree.refused)
         movable = {p for p in tree.lineage.versions if p in self.branches.scope} - fixed
-        undecided = {path: file for path, file in self._undecided().items() if path not in staged}
-        chosen, marked = local_commit.mergeable(self.branches, files | undecided, movable)
-        worktree.contested = sorted({*worktree.contested, *marked})
+        untouched = staged | stashes.waiting(worktree)
+        undecided = {
+            path: file for path, file in self._undecided().items() if path not in untouched
+        }
+        chosen, unmerged = local_commit.mergeable(self.branches, files | undecided, movable)
+        unmerged &= tree.lineage.versions.keys() - self.plan.held
+        worktree.contested = sorted({*worktree.contested, *unmerged})
         self._reverted = {
             path: files.get(path, None if path in working else scan[path])
             for path in chosen

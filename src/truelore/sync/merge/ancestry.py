@@ -29,7 +29,12 @@ class Lineage:
             self._origins |= {new: old for old, new in entry.renames.items()}
             for path in entry.paths:
                 sent = entry.note.sent.get(path, ())
-                self.record(path, entry.changes.get(path), sent, not entry.note.is_catching_up)
+                change, note = entry.changes.get(path), entry.note
+                if change and note.restores:  # It tells of changes that this clone never saw.
+                    known = [new for _, new in self.changes.get(path, [])[-1:]]
+                    unseen = [AuthoredChange(old, change[1], "") for old in (change[0], *known)]
+                    self.authored.setdefault(path, [])[:0] = unseen
+                self.record(path, change, sent, not (note.is_catching_up or note.restores))
 
     def record(
         self, path: str, change: Change | None, sent: Sequence[str], is_authored: bool

@@ -69,7 +69,7 @@ def _children(lines: Lines, former: dict[bytes, bytes]) -> dict[int, set[bytes]]
 def _former_wordings(base: Lines, side: Lines) -> dict[bytes, bytes]:
     """Return the base's wording of each line that `side` reworded.
 
-    A heading was renamed if something is still under it. Otherwise its section was replaced.
+    A heading was renamed if a line of its own is still under it. If not, its section was replaced.
     """
     known, old_children = set(base), _children(base, {})
     former = {}
@@ -80,6 +80,12 @@ def _former_wordings(base: Lines, side: Lines) -> dict[bytes, bytes]:
             if is_same and new not in known and id(old) not in old_children:
                 former[new] = old
     new_children = _children(side, former)
+    repeated = {line for lines in (base, side) for line, n in Counter(lines).items() if n > 1}
+
+    def is_continued(before: set[bytes], after: set[bytes]) -> bool:
+        common = before & after
+        return not common <= repeated or 2 * len(common) >= len(before | after)
+
     for span in alignment.spans(base, side):
         added = side[span.new_start : span.new_end]
         names = [line for line in reversed(added) if id(line) in new_children and line not in known]
@@ -87,7 +93,7 @@ def _former_wordings(base: Lines, side: Lines) -> dict[bytes, bytes]:
             heirs = [
                 (alignment.likeness(old, names[at]), at)
                 for at in range(len(names))[-_RIVALS:]
-                if not old_children[id(old)].isdisjoint(new_children[id(names[at])])
+                if is_continued(old_children[id(old)], new_children[id(names[at])])
             ]
             if heirs:
                 _, at = max(heirs)

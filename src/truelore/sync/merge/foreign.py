@@ -134,7 +134,7 @@ class ForeignChanges:
         """Undo in `new` the changes that the team lacks. Also say if a removal is withheld."""
         old, new, current = sides
         had, has = Counter(old), Counter(current)
-        inserted = changed_lines(old, new)[1]
+        inserted = changed_lines(new, old)[0]  # By the same alignment as the hunks below.
         shared = {line for line in inserted if line in self._removed or has[line] > had[line]}
         if not may_delete:  # Git doubles a line that reached both sides of a merge through sync.
             shared |= {line for line in inserted & self._added if has[line]}

@@ -107,6 +107,18 @@ def of_yaml(source: Sequence[bytes]) -> list[Line]:
     return lines
 
 
+def of_json(source: Sequence[bytes]) -> list[Line]:
+    """A closing bracket belongs to the line that opened it."""
+    lines, opened = list(map(Line, source)), list[Line]()
+    for line in lines:
+        line.parent = opened[-1] if opened else None
+        if opened and line.lstrip().startswith((b"]", b"}")):
+            opened.pop()
+        if line.rstrip().endswith((b"[", b"{")):
+            opened.append(line)
+    return lines
+
+
 def of_toml(source: Sequence[bytes]) -> list[Line]:
     """A table starts at the comments above its header."""
     lines = list(map(Line, source))

@@ -24,12 +24,16 @@ def build(branches: BranchState, steps: Sequence[PushStep], settled: Sequence[st
     claims, drafts = _claims(branches, steps), list[CommitDraft]()
     for group in groups.values():
         held = (claims.get(s.path, ()) if s.claims is None else s.claims for s in group)
+        marked = [step for step in group if step.awaited is not None]
         note = Note(
             branch=group[0].branch,
             claims=sorted({claim for each in held for claim in each}),
             sent={step.path: step.sent for step in group if step.sent},
             default=branches.default,
             resent=sorted({step.resent for step in group} - {""}),
+            restores={step.path: step.restores for step in group if step.restores},
+            awaited={step.path: step.awaited or () for step in marked},
+            moved={step.path: [step.moved_to] for step in marked if step.moved_to},
             is_birth=not (drafts or branches.exchange_tip),
             is_catching_up=not group[0].author,
         )
@@ -37,7 +41,7 @@ def build(branches: BranchState, steps: Sequence[PushStep], settled: Sequence[st
     if settled:
         is_birth = not (drafts or branches.exchange_tip)
         drafts.append(draft({}, Note(resent=settled, is_birth=is_birth), ()))
-    return write(branches, branches.exchange_tip or branches.default, drafts) if drafts else []
+    return write(branches, branches.exchange_head, drafts) if drafts else []
 
 
 def draft(files: Versions, note: Note, author: Sequence[str]) -> CommitDraft:

@@ -1,18 +1,19 @@
 """The changes that a deleted or rewritten exchange branch had, and how to apply one again."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 from truelore.git.plumbing import Change, Versions, is_regular
 from truelore.review.proposal import content_id
-from truelore.sync.merge import ancestry, diff3
+from truelore.sync.merge import ancestry, diff3, nesting
 from truelore.sync.merge.foreign import changed_lines, line_key, without_lines
 from truelore.sync.merge.formats import structure
 from truelore.sync.remote.history import History, HistoryEntry
+from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.objects import ObjectStore
+from truelore.sync.settings import is_safe
 
 View = Callable[[str], str]  # Gives each path's version.
 
@@ -41,7 +42,7 @@ def _changes_of(entry: HistoryEntry) -> Iterator[PastChange]:
     for path, (_, new) in entry.changes.items():
         source = sources.get(path, path)
         if path not in renames and is_regular(new):
-            yield PastChange(entry, source, path, entry.changes[source][0], new)
+            yield PastChange(entry, source, path, entry.changes.get(source, ("",))[0], new)
 
 
 class FileHistory:
@@ -74,12 +75,22 @@ class FileHistory:
             removed |= set[bytes]().union(*had).difference(self._keys(version), *later)
         return removed
 
-    def without_removed(self, version: str, current: str) -> str:
-        """Leave out of a version the removed lines that the team's copy lacks."""
-        path, absent = self.names[0], self._removed - self._keys(current)
-        cleared = without_lines(self._objects, path, version, absent)
-        is_valid = not cleared or structure.parses(path, self._objects.read(cleared) or b"")
-        return cleared if is_valid else version
+    def without_removed(self, old: str, new: str, current: str) -> Change:
+        """Leave out of a change the removed lines that the team's copy lacks.
+
+        One under which it adds something stays, so that the two conflict.
+        """
+        if absent := self._removed - self._keys(current):
+            known = {*self._keys(old), *absent, b""}
+            lines = structure.nested(self.names[0], self._objects.lines(new))
+            added = (line for line in lines if line_key(line) not in known)
+            absent -= {line_key(each) for line in added for each in nesting.ancestors(line)}
+        return self._without(old, absent), self._without(new, absent)
+
+    def _without(self, version: str, keys: set[bytes]) -> str:
+        rest = without_lines(self._objects, self.names[0], version, keys)
+        is_valid = not rest or structure.parses(self.names[0], self._objects.read(rest) or b"")
+        return rest if is_valid else version
 
     def brings_back(self, version: str, current: str) -> bool:
         return not self._removed.isdisjoint(self._keys(version) - self._keys(current))
@@ -113,7 +124,8 @@ class FileHistory:
         if name != change.source or change.source == change.target:
             return {name: merged}
         if there := view(change.target):
-            sides = self.without_removed(change.old, there), merged, there
+            unsent = self._keys(change.old) - self._keys(merged) - self._removed
+            sides = self._without(change.old, unsent), merged, there
             merged = ancestry.merge(self._objects, change.target, sides, diff3.BOTH) or there
         return {name: "", change.target: merged}
 
@@ -124,13 +136,12 @@ class FileHistory:
                 following.append(later.new)
         if current in following:
             return current  # As when a pull request took it to the default branch.
-        originals = [each for each in self.changes if each.is_original or each == change]
         if not all(map(self._objects.text, (change.old, change.new, current))):
-            if change != originals[-1]:
+            if len(following) > 1:
                 return current
-            is_unedited = any(each.old == current for each in originals)
-            return change.new if is_unedited else None
-        old, new = (self.without_removed(each, current) for each in change[3:])
+            earlier = self.changes[: self.changes.index(change) + 1]
+            return change.new if any(each.old == current for each in earlier) else None
+        old, new = self.without_removed(change.old, change.new, current)
         before, after, present = map(self._keys, (old, new, current))
         if new and (typed_again := (before - after - self._removed) & present):
             old = without_lines(self._objects, change.target, old, typed_again)
@@ -141,14 +152,18 @@ class FileHistory:
         return ancestry.merge(self._objects, change.target, (old, new, current), keep)
 
 
-def files_with_dropped(objects: ObjectStore, past: History) -> list[FileHistory]:
-    """Return the files that have changes which the current generation lacks."""
-    files: dict[str, FileHistory] = {}
-    present = {name for e in past.current.entries for name in (e.id, *e.stands_for)}
+def files(
+    branches: BranchState, past: History, covered: Set[str] = frozenset()
+) -> list[FileHistory]:
+    """Return each shared file's history. The changes in `covered` count as sent again."""
+    found: dict[str, FileHistory] = {}
+    present = {name for e in past.current.entries for name in (e.id, *e.stands_for)} | covered
     for entry in past.everything if past.former else ():
         for change in _changes_of(entry):
-            file = files.get(change.source) or files.get(change.target) or FileHistory(objects)
-            files[change.source] = files[change.target] = file
+            file = found.get(change.source) or found.get(change.target)
+            file = found[change.source] = found[change.target] = file or FileHistory(
+                branches.objects
+            )
             file.names += [each for each in dict.fromkeys(change[1:3]) if each not in file.names]
             # A copy counts only for a clone that never saw the original.
             is_first_copy = entry.stands_for and not any(e.is_original for e in file.changes)
@@ -158,8 +173,21 @@ def files_with_dropped(objects: ObjectStore, past: History) -> list[FileHistory]
                 file.dropped = [each for each in file.dropped if each.is_original]
             file.changes.append(change)
     for line in past.former:
-        _note_purge(line.entries, files)
-    return [file for file in dict.fromkeys(files.values()) if file.dropped]
+        _note_purge(line.entries, found)
+    return [
+        file
+        for file in dict.fromkeys(found.values())
+        if all(name in branches.scope and is_safe(name) for name in file.names)
+    ]
+
+
+def positions(entries: Sequence[HistoryEntry]) -> dict[str, list[int]]:
+    """Return, by path, the index of each entry that names it."""
+    found = defaultdict(list)
+    for at, entry in enumerate(entries):
+        for path in entry.paths:
+            found[path].append(at)
+    return found
 
 
 def _note_purge(entries: Sequence[HistoryEntry], files: dict[str, FileHistory]) -> None:
@@ -169,14 +197,3 @@ def _note_purge(entries: Sequence[HistoryEntry], files: dict[str, FileHistory]) 
             version = entry.changes[path][1] if path in entry.changes else entry.note.sent[path][-1]
             if path == files[path].names[-1]:
                 files[path].purged.append((ids, version))
-
-
-def rewrites(past: History) -> dict[str, str]:
-    """Return, by the id of a commit or change, the tip of the last rewrite that dropped it."""
-    found: dict[str, str] = {}
-    for line, following in pairwise((*past.former, past.current)):
-        if line.tip in past.rewritten:
-            kept = {entry.id for entry in following.entries}
-            dropped = (entry for entry in line.entries if entry.id not in kept)
-            found |= {name: line.tip for e in dropped for name in (e.id, *e.stands_for)}
-    return found

@@ -10,6 +10,7 @@ import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from truelore.git.plumbing import Change, Commit, Repository
@@ -34,7 +35,7 @@ class HistoryEntry(NamedTuple):
     @property
     def stands_for(self) -> list[str]:
         """The commits, or changes to files, of earlier generations that it is a copy of."""
-        return [*self.note.covers, *self.note.resent]
+        return [*self.note.covers, *self.note.resent, *chain(*self.note.restores.values())]
 
     @property
     def paths(self) -> list[str]:
@@ -50,7 +51,7 @@ class HistoryEntry(NamedTuple):
             if gone and not old
             for version in (*self.note.sent.get(path, ())[:1], new)
             if version in gone
-        }
+        } | {old: new for old, names in self.note.moved.items() for new in names}
 
 
 class CommitRange(NamedTuple):
@@ -126,7 +127,8 @@ class History:
         self.unseen = [entry for entry in self.current.entries if entry.commit not in seen]
 
         base = self.current.base if exchange_tip else default
-        can_extend = is_same_view and trunk.base == base
+        # The files of earlier generations need the default branch's changes since their base.
+        can_extend = is_same_view and (trunk.base == base or bool(self.former))
         since = _extended(repository, trunk, default) if can_extend else None
         self.trunk = since or CommitRange(base, self._read_trunk(repository, default, base))
         self._is_changed = (self.current, self.trunk) != (known, trunk) or not is_same_view
@@ -163,6 +165,17 @@ class History:
     def everything(self) -> list[HistoryEntry]:
         lines = (*self.former, self.current)
         return list({entry.commit: entry for line in lines for entry in line.entries}.values())
+
+    @cached_property
+    def rewrites(self) -> dict[str, str]:
+        """By the id of a commit or change, the tip of the last rewrite that dropped it."""
+        found: dict[str, str] = {}
+        for line, following in pairwise((*self.former, self.current)):
+            if line.tip in self.rewritten:
+                kept = {entry.id for entry in following.entries}
+                dropped = (entry for entry in line.entries if entry.id not in kept)
+                found |= {name: line.tip for e in dropped for name in (e.id, *e.stands_for)}
+        return found
 
     @cached_property
     def covered_ever(self) -> set[str]:

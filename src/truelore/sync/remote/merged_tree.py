@@ -10,13 +10,15 @@ from collections.abc import Mapping, Sequence
 from os import fsencode
 from typing import NamedTuple
 
-from truelore.git.plumbing import Change, is_regular
+from truelore.git.plumbing import Change, Versions, is_regular
 from truelore.sync.merge.ancestry import Lineage, Sizes
 from truelore.sync.merge.foreign import ForeignChanges
-from truelore.sync.remote import history
+from truelore.sync.remote import awaited_lines, history
 from truelore.sync.repo.branch_state import BranchState
 
 _INDEX = "INDEX.md"
+
+Entries = Sequence[history.HistoryEntry]
 
 
 class PushStep(NamedTuple):
@@ -31,6 +33,9 @@ class PushStep(NamedTuple):
     depth: int  # How many steps of this file come before it.
     claims: Sequence[str] | None = None  # None until they are worked out.
     resent: str = ""  # The id of the change that it sends again, after the branch was dropped.
+    restores: Sequence[str] = ()  # The ids of a deleted branch's changes that it takes in.
+    awaited: Sequence[str] | None = None  # Marks, for a file that such a branch had.
+    moved_to: str = ""  # The file's new name, if it is the first half of a rename.
 
 
 def _folders(paths: Sequence[str]) -> set[str]:
@@ -38,7 +43,7 @@ def _folders(paths: Sequence[str]) -> set[str]:
     return parents | _folders(list(parents)) if parents else parents
 
 
-def _reverts(entries: Sequence[history.HistoryEntry]) -> set[str]:
+def _reverts(entries: Entries) -> set[str]:
     """Return the commits that call themselves reverts, or undo all of a commit of several files."""
     found, earlier = set(), set[frozenset[tuple[str, ...]]]()
     for entry in entries:
@@ -52,8 +57,12 @@ def _reverts(entries: Sequence[history.HistoryEntry]) -> set[str]:
 
 class MergedTree:
     def __init__(self, branches: BranchState) -> None:
-        self._branches, past = branches, branches.history
+        self._branches = branches
+        self.history = past = awaited_lines.whole_history(branches.objects, branches.history)
         self.lineage = Lineage(past.everything)
+        dropped = past.rewrites.keys() - {entry.id for entry in past.current.entries}
+        kept = (entry for entry in past.everything if entry.id not in dropped)
+        self._kept = Lineage(kept) if dropped else self.lineage  # Without what rewrites dropped.
         self.trunk = Lineage(past.trunk.entries)
         self.entries = history.by_path(past.current.entries)
         self.steps: list[PushStep] = []
@@ -64,7 +73,12 @@ class MergedTree:
         self._trunk_entries = history.by_path(past.trunk.entries)
         self._order = {entry.commit: at for at, entry in enumerate(past.trunk.entries, 1)}
         self._order[past.trunk.base] = 0
-        self._tree = branches.repository.listing(branches.exchange_tip or branches.default)
+        self.published = branches.repository.listing(branches.exchange_head)
+        self.whole: Versions = {}  # The files that were pushed without their awaited lines.
+        if past is not branches.history:
+            last = {p: new for e in past.current.entries for p, (_, new) in e.changes.items()}
+            self.whole = {p: new for p, new in last.items() if new != self.published.get(p, "")}
+        self._tree = self.published | self.whole
         self._versions: dict[str, str] = {}
         self._depths: Counter[str] = Counter()
         self._folders = _folders([*self._tree, *branches.on_default])
@@ -86,16 +100,56 @@ class MergedTree:
         if not is_regular(shared):  # Sync never sends a link, so that change is ignored.
             earlier = (each for change in self.lineage.changes[path] for each in change)
             shared = ["", *filter(is_regular, earlier)][-1]
-        synced = [entry.note.default for entry in self.entries[path] if entry.note.default]
-        since = self._order.get(synced[-1], 0) if synced else 0
-        entries = [e for e in self._trunk_entries.get(path, ()) if self._order[e.commit] > since]
-        merged, base = self._apply_default(path, path, entries, shared)
+        merged, base = self._catch_up(path, self.entries[path], shared)
         if base is not None:
             self.contested[path] = base
         return merged
 
+    def _later(self, on_default: Entries, entries: Entries) -> Entries:
+        """Return those of the default branch's commits that a file's entries have not taken in."""
+        synced = [entry.note.default for entry in entries if entry.note.default]
+        since = self._order.get(synced[-1], 0) if synced else 0
+        return [entry for entry in on_default if self._order[entry.commit] > since]
+
+    def _catch_up(self, path: str, entries: Entries, version: str) -> tuple[str, str | None]:
+        later = self._later(self._trunk_entries.get(path, ()), entries)
+        return self._apply_default(path, path, later, version)
+
+    def after(self, path: str, entries: Entries) -> tuple[str, str | None]:
+        """Return what a file would be if the branch had only these entries, and any conflict."""
+        entries = [e for e in entries if path in e.changes or e.note.sent.get(path)]
+        if not entries:
+            return self._before_entries(path), None
+        changed = [entry.changes[path][1] for entry in entries if path in entry.changes]
+        return self._catch_up(path, entries, (changed or entries[-1].note.sent[path])[-1])
+
+    def _before_entries(self, path: str) -> str:
+        """Return the default branch's version, less the shared changes that came to it since."""
+        first = self.entries.get(path, [])[:1]
+        later = self._later(self._trunk_entries.get(path, ()), first) if first else ()
+        if not (olds := [entry.changes[path][0] for entry in later if path in entry.changes]):
+            return self._branches.on_default.get(path, "")
+        return self._apply_default(path, path, later, olds[0])[0]
+
+    def take_in(self, versions: Versions, contested: Versions, entries: Entries) -> None:
+        """Count as the team's some versions that the branch lacks, and the entries behind them."""
+        self._versions |= versions
+        self.contested |= contested
+        self._folders |= _folders(list(versions))
+        for path in versions:
+            named = [entry for entry in entries if path in entry.changes or path in entry.note.sent]
+            self.entries[path] = [*self.entries.get(path, ()), *named]
+        for path in versions:
+            self._follow_renames(path)
+            self.lineage.record(path, None, [self[path]], False)
+
+    def restored(self, path: str) -> str:
+        """Return a file's version, and note that a step before the plan's will push it."""
+        self._tree[path] = self[path]
+        return self[path]
+
     def _apply_default(
-        self, path: str, name: str, entries: Sequence[history.HistoryEntry], version: str
+        self, path: str, name: str, entries: Entries, version: str
     ) -> tuple[str, str | None]:
         """Merge the default branch's changes to the file `name` into a version of `path`.
 
@@ -109,7 +163,7 @@ class MergedTree:
                 continue
             is_revert = entry.commit in self._reverts
             if new in (old, version) or (
-                not is_revert and self.lineage.ever_followed(name, old, new)
+                not is_revert and self._kept.ever_followed(name, old, new)
             ):
                 base = None  # A pull request carried a shared version.
                 continue
@@ -123,14 +177,19 @@ class MergedTree:
     def _follow_renames(self, path: str) -> None:
         """Take in what the default branch did to this file under a name that it had before."""
         for name in self.lineage.former_names(path) if path in self.entries else ():
-            entries = [
-                e for e in self._trunk_entries.get(name, ()) if all(e.changes.get(name, [""]))
-            ]
-            if entries and self._versions[path] and not self[name]:
-                merged, base = self._apply_default(path, name, entries, self._versions[path])
-                if base is None:
-                    self._versions[path] = merged
-                    self.contested.pop(name, None)
+            edits = [e for e in self._trunk_entries.get(name, ()) if all(e.changes.get(name, [""]))]
+            if not (edits and self._versions[path]) or self[name]:
+                continue
+            unseen = self._later(edits, self.entries[path])
+            merged, base = self._apply_default(path, name, unseen, self._versions[path])
+            if base is None:
+                self._versions[path] = merged
+            if base is None and name in self.contested:
+                # The old name's record ends at the rename. What came since may have conflicted.
+                withheld, since = dict(self.withheld), self._later(edits, self.entries[name])
+                if self._apply_default(path, name, since, merged)[1] is None:
+                    del self.contested[name]
+                self.withheld = withheld
 
     def depth(self, path: str) -> int:
         """Count a file's steps. The default branch's changes to it take one, before any other."""
@@ -156,9 +215,13 @@ class MergedTree:
         moved, passed = path, set()
         while not self[moved] and moved in self.entries and moved not in passed:
             passed.add(moved)
-            changing = [entry for entry in self.entries[moved] if moved in entry.changes]
-            moved = changing[-1].renames.get(moved, moved) if changing else moved
+            moved = self.renamed_to(moved) or moved
         return moved if self[moved] and moved in self._branches.scope else path
+
+    def renamed_to(self, path: str) -> str:
+        """Return the name that the last change to a file gave it, if that was a rename."""
+        changing = [entry for entry in self.entries[path] if path in entry.changes]
+        return changing[-1].renames.get(path, "") if changing else ""
 
     def is_folder(self, path: str) -> bool:
         return path in self._folders and any(n.startswith(f"{path}/") for n in self.files({}))

@@ -8,7 +8,7 @@ their old order, wherever that matters. Until then, the working files keep teamm
 import time
 from collections.abc import Iterable
 
-from truelore.git.plumbing import Versions
+from truelore.git.plumbing import Change, Versions
 from truelore.review.proposal import content_id
 from truelore.sync import questions
 from truelore.sync.hold_back import ContentFilter
@@ -17,35 +17,28 @@ from truelore.sync.remote import dropped_changes
 from truelore.sync.remote.dropped_changes import FileHistory, PastChange
 from truelore.sync.remote.merged_tree import MergedTree, PushStep
 from truelore.sync.repo.branch_state import BranchState
-from truelore.sync.settings import is_safe
 from truelore.sync.state import EXACT, Question, SyncState
 
 WAIT_DAYS = 14  # For a teammate's clone to send its changes again.
-
-
-def is_needed(branches: BranchState, state: SyncState) -> bool:
-    """Say whether the branch lacks a change that this clone pushed."""
-    files = dropped_changes.files_with_dropped(branches.objects, branches.history)
-    pushed = set(state.pushed or ()) if files else set()
-    return any(change.entry.id in pushed for file in files for change in file.dropped)
 
 
 class Recovery:
     """Making one adds to `tree` the steps that send this clone's own changes again."""
 
     def __init__(
-        self, branches: BranchState, state: SyncState, tree: MergedTree, content: ContentFilter
+        self,
+        branches: BranchState,
+        state: SyncState,
+        tree: MergedTree,
+        content: ContentFilter,
+        covered: set[str],
     ) -> None:
-        self._state, self._tree, self._filter, past = state, tree, content, branches.history
+        self._state, self._tree, self._filter, past = state, tree, content, tree.history
         self.settled: list[str] = []  # The changes that need no step, and no more attention.
         self.questions: list[Question] = []
-        self._pushed, self._rewrites = set(state.pushed or ()), dropped_changes.rewrites(past)
+        self._pushed, self._rewrites = set(state.pushed or ()), past.rewrites
         self._is_patient = time.time() - past.dropped_at < WAIT_DAYS * 86_400
-        files = [
-            file
-            for file in dropped_changes.files_with_dropped(branches.objects, past)
-            if all(name in branches.scope and is_safe(name) for name in file.names)
-        ]
+        files = [file for file in dropped_changes.files(branches, past, covered) if file.dropped]
         self._files = {name: file for file in files for name in file.names}
         for edit in state.queue:
             if edit.path in self._files and edit.kind == EXACT and edit.new:
@@ -117,7 +110,7 @@ class Recovery:
         if name in self._state.answers:  # If it was accepted, it is in the queue now.
             self.settled.append(change.id)
             return True
-        old, new = (file.without_removed(each, current) for each in change[3:])
+        old, new = file.without_removed(change.old, change.new, current)
         path = file.locate(view, change.source)
         self.questions.append(Question(name, questions.UNSENDABLE, path, old, new))
         return False
@@ -133,6 +126,8 @@ class Recovery:
             or (version and path not in tree.entries and not tree.depth(path))
         ]
         for step in steps:
+            if len(changed) > 1 and not step.new:
+                step = step._replace(moved_to=change.target)
             is_renamed = len(changed) > 1 and step.new not in ("", current)
             tree.put(step._replace(sent=[current]) if is_renamed or step.old == step.new else step)
         if not steps:
@@ -167,7 +162,7 @@ class Recovery:
             not self._is_own(c) and not self._rewrite(c) for c in dropped
         )
 
-    def without_removed(self, path: str, version: str) -> str:
-        """Return an edit's base without the removed lines, which were not sent again."""
+    def without_removed(self, path: str, old: str, new: str) -> Change:
+        """Return an edit without the removed lines, which were not sent again."""
         file = self._files.get(path)
-        return file.without_removed(version, self._tree[path]) if file else version
+        return file.without_removed(old, new, self._tree[path]) if file else (old, new)

@@ -6,7 +6,7 @@ from truelore.core.errors import TrueloreError
 from truelore.git.sync_trailer import SHORT
 from truelore.sync import consent, error_log, state
 from truelore.sync.plan import SyncPlan
-from truelore.sync.remote import build_commits, fetch_push, recover_branch
+from truelore.sync.remote import build_commits, fetch_push
 from truelore.sync.remote.fetch_push import NetworkError
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
@@ -77,11 +77,11 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
             return False
         branches.record_history(stored)
         queued = {edit.id for edit in stored.queue}
-        has_work = queued or recover_branch.is_needed(branches, stored)
+        has_work = queued or branches.history.former
         if not (has_work or git_dir.time_of(change_markers.UNSENT)):
             return True
     plan = SyncPlan(branches, stored)
-    commits = build_commits.build(branches, plan.tree.steps, plan.recovery.settled)
+    commits = build_commits.build(branches, plan.steps, plan.recovery.settled)
     commit = commits[-1] if commits else ""
     if commit:
         with state.locked(git_dir, _LOCK_SECONDS) as stored:
@@ -92,7 +92,7 @@ def _send(branches: BranchState, deadline: float, sent: list[str]) -> bool:
             stored.save()
         if not (git_dir.is_on and fetch_push.push(branches, commit, deadline)):
             return False
-        sent += dict.fromkeys(step.path for step in plan.tree.steps if step.author)
+        sent += dict.fromkeys(step.path for step in plan.steps if step.author)
     with state.locked(git_dir, _LOCK_SECONDS) as stored:
         if commit:
             _record_push(branches, commit, stored)

@@ -113,6 +113,18 @@ class BranchState:
     def history(self) -> History:
         return History(self.git_dir, self.repository, self.exchange_tip, self.default)
 
+    @cached_property
+    def exchange_head(self) -> str:
+        """The commit that the next push follows.
+
+        A deleted branch starts again where it first did, so that every clone can tell which
+        of the default branch's text came through it.
+        """
+        if self.exchange_tip or not self.history.former:
+            return self.exchange_tip or self.default
+        base = self.history.trunk.base
+        return base if self.repository.merge_base(base, self.default) == base else self.default
+
     def record_history(self, state: SyncState) -> None:
         """Record what was fetched. Retracted text is hidden at once, on whatever branch."""
         for entry in self.history.unseen:

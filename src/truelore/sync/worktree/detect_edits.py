@@ -7,6 +7,7 @@ or a stale buffer may have caused becomes a question.
 
 import os
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from truelore.git.plumbing import Commit, Versions, is_regular
@@ -84,10 +85,20 @@ class EditDetector:
         # A reset can move HEAD and leave the files as they were.
         self._may_be_reset = moves is None or any(move.is_reset for move in moves)
         self._moves = moves or []
+        self._before_reset = self._left_by_reset()
         heads = {worktree.head, branches.head, *(move.new for move in self._moves)}
         self._stashes = Stashes(branches, worktree, heads)
         self._set_aside: tuple[str, str] | None = None
         self._detect(worktree, self._before)
+
+    def _left_by_reset(self) -> Versions | None:
+        """Return what git wrote, as in a rebase, before a reset that may have left it there."""
+        for earlier, later in reversed(list(pairwise(self._moves))):
+            if later.is_authored or earlier.is_authored:
+                break
+            if later.is_reset and earlier.verb != "reset":
+                return self._branches.repository.listing(later.old)
+        return None
 
     def _detect(self, worktree: WorktreeState, before: Versions) -> None:
         scan, commits = self._scan, self._commits()
@@ -170,16 +181,18 @@ class EditDetector:
             elif not (is_partial and scan.committed.get(path, "") == commit.new != now):
                 self._observe(timeline, commit, git_wrote=True)
             timeline.committed = commit.new
+        if self._before_reset is not None:
+            self._follow_git(timeline, self._before_reset.get(path, ""), is_reset=False)
         self._follow_git(timeline, scan.committed.get(path, ""))
         git_wrote = bool(commits or self._set_aside) or scan.git_wrote(path, worktree.index)
         self._observe(timeline, FileChange(path, "", now), git_wrote)
         worktree.timelines[path] = list(timeline.steps)
 
-    def _follow_git(self, timeline: Timeline, committed: str) -> None:
+    def _follow_git(self, timeline: Timeline, committed: str, is_reset: bool = True) -> None:
         """Git has put another commit under the file. Note what it may have left on top."""
         if committed == timeline.committed:
             return
-        if self._may_be_reset:
+        if is_reset and self._may_be_reset:
             self._set_aside = committed, self._set_aside[1] if self._set_aside else timeline.latest
         elif timeline.latest != timeline.committed:
             self._set_aside = timeline.committed, timeline.latest
@@ -206,10 +219,8 @@ class EditDetector:
             return
         is_stashed = any(not has_gone for *_, has_gone in self._stashes.of(path))
         if new == timeline.committed and self._worktree.restored.get(path) != new:
-            was_only_received = path in self._worktree.files and self._worktree.has_no_own_edit(
-                path
-            )
-            if not (is_stashed or was_only_received):
+            was_received = path in self._worktree.files and self._worktree.has_no_own_edit(path)
+            if not (is_stashed or (was_received and git_wrote)):
                 self._ask(questions.DISCARDED, path, timeline.latest, new)
             timeline.add(new, GIT)
             return

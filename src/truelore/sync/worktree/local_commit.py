@@ -24,11 +24,11 @@ def mergeable(
     conflict in the other, and the only commit that avoids it is one of the default branch's own
     version. So that is committed, and the newer one stays uncommitted until the branches merge.
 
-    Also return the files that git would still merge with conflict markers, and no conflict.
+    Also return the files that would still conflict, or that git would merge with conflict markers.
     """
-    marked = set[str]()
+    unmerged = set[str]()
     if not branches.default or branches.fork_point == branches.default:
-        return files, marked
+        return files, unmerged
     committed, base = branches.repository.listing(branches.head), branches.at_fork
     theirs = branches.on_default
     moved = {path for path, _ in base.items() ^ theirs.items()}
@@ -39,24 +39,22 @@ def mergeable(
         has_rename = any(path not in theirs for path in moved)
         if not (differing if has_rename else differing & moved):
             return files, set()
-        conflicts, marked = _conflicts(branches, files, otherwise=differing & moved)
-        back = {p: theirs.get(p, "") for p in conflicts if p in movable}
+        unmerged = _conflicts(branches, files, otherwise=differing & moved)
+        back = {p: theirs.get(p, "") for p in unmerged if p in movable}
         if all(mine.get(path, "") == version for path, version in back.items()):
             break
         files = files | back
-    return files, marked
+    return files, unmerged
 
 
-def _conflicts(
-    branches: BranchState, files: Versions, otherwise: set[str]
-) -> tuple[set[str], set[str]]:
+def _conflicts(branches: BranchState, files: Versions, otherwise: set[str]) -> set[str]:
     trial = branches.objects.commits(branches.head, [CommitDraft(files, "Trial")])[0]
     options = ("--write-tree", "--name-only", "--no-messages", "-z")
     result = branches.repository.attempt(
         *("-c", "merge.directoryRenames=false", "merge-tree", *options, trial, branches.default)
     )
     if result.code not in (0, 1):  # Before 2.38, git cannot merge without a work tree.
-        return otherwise, set()
+        return otherwise
     tree, *conflicts = result.output.split("\0")[:-1]
     theirs, mine = branches.on_default, branches.repository.listing(branches.head) | files
     made = branches.repository.listing(tree).items() - theirs.items() - mine.items()
@@ -64,11 +62,11 @@ def _conflicts(
         p for p, new in made if conflict_markers.are_new(branches.objects, new, theirs.get(p, ""))
     ]
     if not marked:
-        return set(conflicts), set()
+        return set(conflicts)
     # Git reports no conflict where it merges an old name into a new one that both sides have.
     base = branches.at_fork
     old_names = (p for p in base if p not in theirs and mine.get(p, "") not in ("", base[p]))
-    return {*conflicts, *marked, *old_names}, {*marked} - {*conflicts}
+    return {*conflicts, *marked, *old_names}
 
 
 def build(branches: BranchState, files: Versions, is_incoming: bool) -> str:

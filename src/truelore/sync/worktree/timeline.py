@@ -33,7 +33,7 @@ def extended(steps: Sequence[Sequence[str]], step: Step) -> list[Step]:
     found = [Step(*each) for each in steps]
     for index in reversed(range(len(found))):
         is_last = index == len(found) - 1
-        if found[index].version == step.version and (is_last or step.source != PERSON):
+        if found[index].version == step.version and (is_last or step.source == GIT):
             return found[: index + 1]
         if found[index].source != GIT:
             break

@@ -68,6 +68,11 @@ def nester(path: str) -> nesting.Nester:
     return nesters.get(suffix(path), list)
 
 
+def nested(path: str, lines: Sequence[bytes]) -> Sequence[bytes]:
+    """Return lines that know their parents. Unlike a merge, this needs those of JSON too."""
+    return (nesting.of_json if suffix(path) in JSON else nester(path))(lines)
+
+
 def is_readable(path: str, data: bytes) -> bool:
     """Unlike `parses`, this is False for a file that is too complex to check."""
     try:
