@@ -2,7 +2,8 @@
 
 It makes the folders version-NUMBER and claims-NUMBER beside this file. The URL is that of an empty
 PostgreSQL database, and PG_DUMP is the program that dumps it.
-Run this when a format's version is raised. The folders that are here already are never changed.
+Run this when a format's version is raised, and keep claims-NUMBER only if theirs was.
+The folders that are here already are never changed.
 """
 
 import json

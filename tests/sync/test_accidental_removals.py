@@ -167,3 +167,36 @@ def test_an_edit_after_a_reset_that_keeps_the_files_revives_nothing(team, first,
     first.edit(GUIDE, "Top", "New top").sync()
     assert team.shared(GUIDE) == GUIDE_TEXT.replace("Top", "New top") + "- Four\n"
     assert first.waiting() == []
+
+
+def test_a_rebase_and_then_a_reset_is_no_edit(team, first):
+    first.append(GUIDE, "- Three\n").sync()
+    team.merge(first, squash=True)
+    first.git("fetch", "-q")
+    first.git("reset", "-q", "--hard", "origin/main")
+    first.edit(GUIDE, "Top", "New top").sync()
+    team.maintainer.git("revert", "--no-edit", "HEAD")
+    team.maintainer.git("push", "-q", "origin", "main")
+    first.git("fetch", "-q")
+    first.git("rebase", "-q", "origin/main")
+    first.git("reset", "-q", "HEAD~2")
+    first.sync()
+    assert team.shared(GUIDE) == GUIDE_TEXT.replace("Top", "New top") + "- Three\n"
+
+
+def test_a_buffer_from_between_a_restore_and_syncs_repair_removes_nothing(team, first):
+    first.write({"app.py": "unfinished"}).append(GUIDE, "- Three\n").sync()
+    first.git("restore", GUIDE)
+    first.sync()
+    assert "- Three" in first.read(GUIDE)
+    first.write({GUIDE: GUIDE_TEXT.replace("Top", "New top")}).sync()
+    assert team.shared(GUIDE) == GUIDE_TEXT.replace("Top", "New top") + "- Three\n"
+
+
+def test_reverting_a_shared_move_on_the_default_branch_doubles_nothing(team, first):
+    first.edit(GUIDE, "- One\n- Two\n", "- Two\n- One\n").sync()
+    team.merge(first, squash=True)
+    team.maintainer.git("revert", "--no-edit", "HEAD")
+    team.maintainer.git("push", "-q", "origin", "main")
+    first.sync()
+    assert sorted(first.read(GUIDE).splitlines()) == sorted(GUIDE_TEXT.splitlines())

@@ -1,5 +1,7 @@
 """What was purged stays purged, and nothing else is lost with it."""
 
+import json
+
 import pytest
 from teams import EXCHANGE, GUIDE, GUIDE_TEXT, settle
 
@@ -112,3 +114,91 @@ def test_an_edit_follows_a_rename_that_has_yet_to_be_sent_again(team, first, sec
     assert team.shared(NOTE) == f"{GUIDE_TEXT}- Three\n" and second.waiting() == []
     settle(first, second)
     assert first.read(NOTE) == f"{GUIDE_TEXT}- Three\n" and not team.shared(GUIDE)
+
+
+def test_a_teammates_line_can_be_changed_before_it_is_sent_again(team, first, second):
+    first.append(GUIDE, f"{LEAK}- Draft\n- Kept\n").sync()
+    second.sync()
+    team.delete_exchange()
+    second.edit(GUIDE, LEAK, "").edit(GUIDE, "Draft", "Final").sync()
+    assert team.shared(GUIDE) == f"{GUIDE_TEXT}- Final\n" and second.held() == {}
+    settle(first, second)
+    wanted = f"{GUIDE_TEXT}- Final\n- Kept\n"
+    assert first.read(GUIDE) == second.read(GUIDE) == team.shared(GUIDE) == wanted
+    assert "swordfish" not in history(team)
+
+
+def test_a_new_clones_edit_keeps_the_lines_that_it_never_saw(team, first, second):
+    first.append(GUIDE, "- From first\n").sync()
+    second.sync()
+    second.append(GUIDE, "- From second\n").sync()
+    team.delete_exchange()
+    second.sync()
+    later = team.join("later")
+    later.sync()
+    assert later.read(GUIDE) == f"{GUIDE_TEXT}- From second\n"
+    later.edit(GUIDE, "Top", "New top")
+    settle(later, second, first)
+    wanted = GUIDE_TEXT.replace("Top", "New top") + "- From first\n- From second\n"
+    assert {member.read(GUIDE) for member in (first, second, later)} == {wanted}
+
+
+def test_a_structured_file_parses_while_lines_of_it_are_awaited(team, first, second):
+    name, table = "docs/wiki/table.json", {"theirs": ["a"], "both": ["b"]}
+    first.write({name: json.dumps(table, indent=2)}).sync()
+    second.sync()
+    table["both"].append("c")
+    second.write({name: json.dumps(table, indent=2)}).sync()
+    team.delete_exchange()
+    second.sync()
+    assert json.loads(team.shared(name)) == {"both": ["c"]}
+    settle(first, second)
+    assert json.loads(team.shared(name)) == json.loads(first.read(name)) == table
+
+
+def test_sending_again_keeps_an_edit_that_has_reached_the_default_branch(team, first, second):
+    first.append(GUIDE, "- From first\n").sync()
+    team.delete_exchange()
+    second.edit(GUIDE, "Top", "New top").sync()
+    team.merge(second, squash=True)
+    settle(first, second)
+    assert team.shared(GUIDE) == GUIDE_TEXT.replace("Top", "New top") + "- From first\n"
+
+
+@pytest.mark.parametrize("accepts", [True, False])
+def test_a_line_that_was_sent_again_and_then_forced_away_is_a_question(
+    team, first, second, accepts
+):
+    first.append(GUIDE, LEAK).sync()
+    second.sync()
+    team.delete_exchange()
+    second.edit(GUIDE, "Top", "New top").sync()
+    kept = team.tip()
+    first.sync()
+    team.remote.git("update-ref", f"refs/heads/{EXCHANGE}", kept)
+    settle(first, second)
+    assert team.tip() == kept and first.asked() == [("sync-resend", GUIDE)]
+    first.accept_all() if accepts else first.reject_all()
+    settle(first, second)
+    assert {LEAK in text for text in (team.shared(GUIDE), second.read(GUIDE))} == {accepts}
+
+
+def test_a_purge_keeps_what_a_deleted_branch_has_yet_to_get_back(team, first, second):
+    first.append(GUIDE, f"{LEAK}- Kept\n").write({NOTE: "One.\n"}).sync()
+    second.sync()
+    team.delete_exchange()
+    second.edit(GUIDE, LEAK, "").report("sync", "purge", "--yes")
+    settle(first, second)
+    assert team.shared(GUIDE) == f"{GUIDE_TEXT}- Kept\n" and team.shared(NOTE) == "One.\n"
+
+
+def test_a_dropped_change_that_a_pull_request_carried_is_taken_from_there(team, first, second):
+    first.edit(GUIDE, "Top", "New top").sync()
+    kept = team.tip()
+    first.append(GUIDE, "- Three\n").sync()
+    second.sync()
+    team.merge(first, squash=True)
+    team.remote.git("update-ref", f"refs/heads/{EXCHANGE}", kept)
+    later = team.join("later")
+    settle(second, later)
+    assert second.read(GUIDE) == later.read(GUIDE) == first.read(GUIDE)

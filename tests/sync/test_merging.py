@@ -35,6 +35,12 @@ def merged(base, mine, theirs, keep="", codec="utf-8", sizes=None, path="a.md"):
         ("a\nb\n", "a\r\nb\r\n", "a\nB\n", "a\r\nB\r\n"),
         ("", "# List\n\n- m\n", "# List\n\n- t\n", "# List\n\n- t\n- m\n"),
         ("a\n", "m\n", "t\n", None),
+        (
+            "# T\n\n## A\n\n- a\n- r\n- b\n",
+            "# T\n\n## A\n\n- a\n- r\n- b\n- m\n",
+            "# T\n\n## B\n\n- r\n- c\n- r\n- d\n",
+            None,
+        ),
         ("a\nb\n", "b\n", "A\nb\n", None),
         ("", "# Plan\n\nGo.\n", "# Plan\n\nStop.\n", None),
         ("", "m\n", "t\n", None),

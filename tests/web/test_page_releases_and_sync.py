@@ -88,3 +88,14 @@ def test_a_merge_conflict_is_shown_under_sync_and_settled_in_the_inbox(tmp_path,
         second.sync()
         assert texts(ui.view("sync"), ".badge") == ["on"]
     assert second.read(teams.GUIDE) == first.read(teams.GUIDE)
+
+
+def test_a_question_is_listed_under_sync(tmp_path, monkeypatch):
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    member = teams.Team(tmp_path).join("first")
+    member.write({"app.py": "unfinished"}).append(teams.GUIDE, "- Three\n").sync()
+    member.git("restore", teams.GUIDE)
+    member.sync()
+    with serving(member) as ui:
+        listed = texts(ui.view("sync"), ".badge, .place, a")
+    assert listed == ["on", "sync-removal", teams.GUIDE, "Answer it"]

@@ -44,6 +44,8 @@ def _conflict_of(proposal: Proposal) -> MergeConflict:
 
 def _resolution(objects: ObjectStore, conflict: MergeConflict, keep: str) -> dict[str, str]:
     """Return the resolved files. Versions that cannot be merged become two files."""
+    if not conflict.theirs:  # Mine may differ from the base only by its name.
+        return {conflict.path: "" if keep == THEIRS else conflict.mine}
     merged = ancestry.merge(objects, conflict.path, conflict.versions[:3], keep)
     if merged is not None:
         return {conflict.path: merged}

@@ -59,6 +59,11 @@ def removal_marks(keys: Iterable[bytes]) -> list[str]:
     return sorted(map(_hash, keys))
 
 
+def placed(marks: Iterable[str]) -> list[str]:
+    """Return the marks of the lines that are still awaited."""
+    return list(filter(_MARK.fullmatch, marks))
+
+
 class _Reader:
     def __init__(self, objects: ObjectStore, past: History) -> None:
         self._objects, self._lineage = objects, ancestry.Lineage(past.everything)
@@ -124,7 +129,7 @@ class _Reader:
                 files[path] = part, whole
         moved = {old: [new] for old, new in renames.items()}
         unknown = {
-            path: [m for m in marks if ":" in m and m.partition(":")[2] not in self._texts]
+            path: [m for m in placed(marks) if m.partition(":")[2] not in self._texts]
             for path, marks in note.awaited.items()
         }
         note = note._replace(sent=sent, moved=moved, awaited=unknown)

@@ -59,6 +59,8 @@ class Restoration:
             return
         self._present = {name for e in past.current.entries for name in (e.id, *e.stands_for)}
         self._purged = {name for entry in past.everything for name in entry.note.covers}
+        for _, entries in self._generations:  # A commit without files says what needs no sending.
+            self.covered.update(*(entry.note.resent for entry in entries if not entry.paths))
         for history in dropped_changes.files(branches, past):
             file = self._merge_generations(history)
             if file.merged or not tree.whole.keys().isdisjoint(history.names):
@@ -68,6 +70,7 @@ class Restoration:
 
     def _merge_generations(self, history: FileHistory) -> _File:
         file, names = _File(history, set(), []), history.names
+        change_ids = {change.id for change in history.changes}
         generations = [
             [entries[at] for at in sorted({at for name in names for at in places.get(name, ())})]
             for places, entries in self._generations
@@ -91,7 +94,7 @@ class Restoration:
             if missing and self._merge(names, base, entries, missing):
                 file.merged[:0] = missing
                 for entry in (*missing, *(entry for each in earlier for entry in each)):
-                    file.covered |= _ids(entry, names)
+                    file.covered |= _ids(entry, names) | change_ids.intersection(entry.note.resent)
                 # What they stand for is covered too, unless this clone lacks some of its lines.
                 for name in names:
                     notes = [entry.note for entry in entries if name in entry.note.awaited]

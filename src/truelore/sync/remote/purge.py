@@ -6,6 +6,8 @@ from truelore.core.errors import TrueloreError
 from truelore.git.sync_trailer import Note
 from truelore.sync import state
 from truelore.sync.remote import build_commits, fetch_push
+from truelore.sync.remote.awaited_lines import placed
+from truelore.sync.remote.history import History
 from truelore.sync.repo import change_markers
 from truelore.sync.repo.branch_state import BranchState
 from truelore.sync.repo.git_dir import GitDir
@@ -38,7 +40,8 @@ def _drafts(branches: BranchState) -> list[CommitDraft]:
     past, listing = branches.history, branches.repository.listing
     before, files = listing(past.current.base), listing(branches.exchange_tip)
     last = {path: entry for entry in past.current.entries for path in entry.paths}
-    drafts: list[CommitDraft] = []
+    marks = {path: each for e in past.current.entries for path, each in e.note.awaited.items()}
+    covers, drafts = _covers(past), list[CommitDraft]()
     for entry in past.current.entries:
         paths = [path for path in entry.paths if last[path] is entry]
         if not (paths or entry.note.claims):
@@ -48,8 +51,18 @@ def _drafts(branches: BranchState) -> list[CommitDraft]:
         named = {path: [files.get(path, "")] for path in paths if path not in changed}
         note = Note(entry.note.branch, entry.note.claims, named, entry.note.default)
         note = note._replace(is_catching_up=entry.note.is_catching_up, covers=[entry.id])
+        note = note._replace(awaited={p: placed(marks[p]) for p in paths if p in marks})
         if not drafts:
-            note = note._replace(covers=sorted(past.covered_ever), is_birth=True)
+            note = note._replace(covers=covers, is_birth=True)
         drafts.append(build_commits.draft(changed, note, entry.author))
-    first = Note(covers=sorted(past.covered_ever), is_birth=True)
-    return drafts or [build_commits.draft({}, first, ())]
+    return drafts or [build_commits.draft({}, Note(covers=covers, is_birth=True), ())]
+
+
+def _covers(past: History) -> list[str]:
+    """Name every change, except those of a deleted branch that have yet to be sent again."""
+    names = {name for entry in past.current.entries for name in (entry.id, *entry.stands_for)}
+    for entry in past.everything:
+        names.update(entry.note.covers)
+        if entry.id in past.rewrites:
+            names.update((entry.id, *entry.note.resent))
+    return sorted(names)

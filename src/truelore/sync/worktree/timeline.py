@@ -86,7 +86,7 @@ class Timeline:
         """Return an earlier version that a stale buffer may have held, if it matters."""
         if all(step.source == PERSON for step in self.steps[1:]):
             return None
-        base, has_unseen, later_lines = None, False, set[bytes]()
+        bases, has_unseen, later_lines = list[str](), False, set[bytes]()
         saved = text_lines(self._lines(new))
         for earlier, later in reversed(list(pairwise(self.steps if new else ()))):
             has_unseen |= later.source != PERSON
@@ -98,8 +98,9 @@ class Timeline:
                 return new
             is_touched = self._touches(earlier.version, later.version, new)
             if is_touched and not self._shows(earlier.version, self.latest, new):
-                base = earlier.version
-        return base
+                bases.insert(0, earlier.version)
+        # Of several, take the one from which the edit removes least.
+        return min(bases, key=lambda each: len(text_lines(self._lines(each)) - saved), default=None)
 
     def undoes(self, before: str, after: str, new: str) -> bool:
         """Say whether `new` lacks the change from `before` to `after`."""

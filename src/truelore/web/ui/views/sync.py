@@ -37,6 +37,9 @@ def view(request: PageRequest) -> Html:
         components.list_section(
             "Held back", (_held(each) for each in state["held"] if reaches(each["path"]))
         ),
+        components.list_section(
+            "Questions", (_question(each) for each in state["questions"] if reaches(each["path"]))
+        ),
         lists,
         components.list_section(
             "To be told at your agent's next request", map(components.message, state["notices"])
@@ -58,6 +61,15 @@ def _details(state: Mapping[str, Any]) -> Html:
             "Last fetch": components.local_time(fetched) if fetched else "Never",
             "Waiting to be sent": pluralize(queued, "file") if queued else "Nothing",
         }
+    )
+
+
+def _question(question: Mapping[str, Any]) -> Html:
+    return tag(
+        "p.about",
+        components.badge(question["kind"], "warn"),
+        components.location(question["path"], is_link=False),
+        tag("a", "Answer it", href=link_to("inbox", kind=question["kind"])),
     )
 
 

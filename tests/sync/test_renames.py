@@ -1,0 +1,49 @@
+"""A rename stays one file, whatever else happens to it."""
+
+from teams import GUIDE, GUIDE_TEXT, settle
+
+MOVED = "docs/wiki/moved.md"
+
+
+def rename(member):
+    return member.write({GUIDE: None, MOVED: member.read(GUIDE)})
+
+
+def test_renaming_a_file_that_a_teammate_deleted_is_a_conflict(team, first, second):
+    first.write({GUIDE: None}).sync()
+    rename(second).sync()
+    assert second.held() == {GUIDE: "clash"} and not team.shared(MOVED)
+    second.accept_all()
+    settle(second, first)
+    assert first.read(MOVED) == GUIDE_TEXT and not first.has(GUIDE)
+
+
+def test_a_conflicting_rename_does_not_become_a_second_file(team, first, second):
+    first.edit(GUIDE, "Top line", "First's line").sync()
+    rename(second).edit(MOVED, "Top line", "Second's line").sync()
+    assert second.held() == {GUIDE: "clash"} and not team.shared(MOVED)
+    second.accept_all()
+    settle(second, first)
+    assert "First's" in first.read(MOVED) and "Second's" in first.read(MOVED)
+    assert not first.has(GUIDE)
+
+
+def test_a_resolution_follows_a_rename_that_came_after_it(team, first, second):
+    first.edit(GUIDE, "Top line", "First's line").sync()
+    second.edit(GUIDE, "Top line", "Second's line").sync()
+    second.accept_all()
+    rename(first).sync()
+    second.fetch()
+    settle(second, first)
+    assert "Second's" in team.shared(MOVED) and not team.shared(GUIDE) and second.waiting() == []
+
+
+def test_the_default_branchs_edit_under_an_old_name_is_merged_once(team, first, second):
+    rename(first).sync()
+    team.on_main({GUIDE: f"{GUIDE_TEXT}- Three\n"})
+    first.sync()
+    first.append(MOVED, "- Four\n").sync()
+    first.edit(MOVED, "- Three\n", "").sync()
+    first.accept_all()
+    settle(first, second)
+    assert first.read(MOVED) == second.read(MOVED) == f"{GUIDE_TEXT}- Four\n"
