@@ -202,3 +202,16 @@ def test_a_dropped_change_that_a_pull_request_carried_is_taken_from_there(team, 
     later = team.join("later")
     settle(second, later)
     assert second.read(GUIDE) == later.read(GUIDE) == first.read(GUIDE)
+
+
+def test_removing_ones_own_dropped_line_holds_when_the_rest_is_sent_again(team, first):
+    first.edit(GUIDE, "Top", "New top").sync()
+    kept = team.tip()
+    first.append(GUIDE, f"{LEAK}- Kept\n").sync()
+    team.remote.git("update-ref", f"refs/heads/{EXCHANGE}", kept)
+    first.sync()
+    first.edit(GUIDE, LEAK, "").sync()
+    first.sync()
+    first.accept_all()
+    first.sync()
+    assert team.shared(GUIDE).endswith("- Two\n- Kept\n") and "swordfish" not in history(team)

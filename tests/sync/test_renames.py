@@ -47,3 +47,13 @@ def test_the_default_branchs_edit_under_an_old_name_is_merged_once(team, first, 
     first.accept_all()
     settle(first, second)
     assert first.read(MOVED) == second.read(MOVED) == f"{GUIDE_TEXT}- Four\n"
+
+
+def test_renaming_a_file_that_came_in_and_is_uncommitted_moves_it(team, first, second):
+    new, text = "docs/wiki/new.md", "# New\n\nOne.\n\nTwo.\n"
+    first.write({new: text}).sync()
+    second.sync()
+    second.git("reset", "-q", "HEAD~")
+    second.write({"app.py": "unfinished"}).turn()
+    second.write({new: None, MOVED: text}).sync()
+    assert team.shared(MOVED) == text and not team.shared(new)

@@ -56,9 +56,7 @@ def _chains(queue: Sequence[QueuedEdit]) -> list[Chain]:
     ends: dict[tuple[str, str], Chain] = {}
     for edit in queue:
         chain = ends.pop((edit.path, edit.old), None)
-        if chain and (chain[0].kind == CONTESTED or (chain[0].kind == RESOLVED and not edit.new)):
-            chain = None
-        if chain is None or edit.kind in (CONTESTED, RESOLVED):
+        if chain is None or edit.kind in (CONTESTED, RESOLVED) or chain[0].kind == CONTESTED:
             chains.append(chain := [])
         chain.append(edit)
         ends[edit.path, edit.new] = chain
@@ -147,19 +145,16 @@ class SyncPlan:
     def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
         """Return the deletions that are half of a rename, by the other half's first id."""
         tree, gone, new = self.tree, {}, dict[str, tuple[str, str]]()
-        plain = {
-            f"{at:09}": chain
-            for at, chain in enumerate(chains)
-            if all(edit.kind in (EXACT, FOREIGN) for edit in chain)
-        }
+        plain = {f"{at:09}": c for at, c in enumerate(chains) if c[0].kind != CONTESTED}
         for key, chain in plain.items():
             path = chain[0].path
-            is_deleted = chain[0].old and not (chain[-1].new or self._queued[path])
+            is_deleted = not chain[-1].new and (chain[0].old or chain[0].kind == RESOLVED)
             if is_deleted and (tree[tree.new_name(path)] or self._was_deleted(path)):
                 gone[key] = chain[-1].old
         for key, chain in plain.items() if gone else ():
             path = chain[0].path
-            if chain[-1].new and self._queued[path] and not (chain[0].old or tree[path]):
+            is_new = chain[0].kind in (EXACT, FOREIGN) and not (chain[0].old or tree[path])
+            if is_new and chain[-1].new and self._queued[path]:
                 new.setdefault(path, (key, chain[0].new))
         pairs = renames.pair(self._objects, gone, dict(new.values()))
         return {plain[key][0].id: plain[old] for key, old in pairs.items()}
@@ -172,11 +167,11 @@ class SyncPlan:
     def _move(self, source: Chain, chain: Chain) -> None:
         """Rename a file, and carry any teammate's edit over to its new name."""
         old_name, new_name, last = self.tree.new_name(source[0].path), chain[0].path, chain[-1]
-        current = self.tree[old_name]
-        merged = ancestry.merge(self._objects, new_name, (source[0].old, last.new, current))
+        base, current = self._base(source[0]), self.tree[old_name]
+        merged = ancestry.merge(self._objects, new_name, (base, last.new, current))
         if merged and old_name in self.tree.contested:
             merged = self._caught_up(old_name, merged)
-        if self.recovery.must_wait(old_name, source[0].old, ""):
+        if self.recovery.must_wait(old_name, base, ""):
             self.holds += [Hold(source, _WAITS), Hold(chain, _WAITS)]
         elif self._is_in_the_way(new_name):
             self._merge_chain(source)
@@ -185,7 +180,7 @@ class SyncPlan:
             self.holds.append(Hold(chain, objection))
             self.holds.append(Hold(source, Objection("rename", "its new name is held")))
         elif not (merged and current):
-            self._hold_conflict([*source, *chain], new_name, source[0].old, last.new, current)
+            self._hold_conflict([*source, *chain], new_name, base, last.new, current)
         else:
             origin = last.author, last.branch, max(map(self.tree.depth, (old_name, new_name)))
             self.tree.put(
@@ -222,9 +217,7 @@ class SyncPlan:
         if not results and self.recovery.is_incomplete(path):
             return self.holds.append(Hold(chain, _WAITS))
         if not results:
-            is_gits = first.kind == UNSYNCED and self._objects.text(first.new)
-            base = self.known_part(first.path, first.new) if is_gits else first.old
-            return self._hold_conflict(chain, path, base, last.new, current)
+            return self._hold_conflict(chain, path, self._base(first), last.new, current)
         if path in self.tree.contested and first.kind != RESOLVED and final != current:
             other = self._branches.on_default.get(path, "")
             return self._hold_conflict(chain, path, self.tree.contested[path], final, other, False)
@@ -240,6 +233,10 @@ class SyncPlan:
                     sent = [result]
                 self.tree.put(PushStep(path, self.tree[path], result, sent, *origin))
         return self.done.extend(edit.id for edit in chain)
+
+    def _base(self, edit: QueuedEdit) -> str:
+        is_gits = edit.kind == UNSYNCED and self._objects.text(edit.new)
+        return self.known_part(edit.path, edit.new) if is_gits else edit.old
 
     def _caught_up(self, path: str, resolved: str) -> str:
         """Merge in what the default branch has changed since the conflict was resolved."""

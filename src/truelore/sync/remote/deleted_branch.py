@@ -30,6 +30,7 @@ class _File:
     covered: set[str]  # Ids of the old changes that the team's version has.
     merged: list[HistoryEntry]  # Those that the branch has yet to hear of.
     versions: Versions = field(default_factory=dict)  # By name, before any queued edit.
+    renames: dict[str, str] = field(default_factory=dict)
     awaited: set[bytes] = field(default_factory=set)  # The lines that this clone may not push.
     is_due: bool = False  # This clone has something of its own to send again.
 
@@ -142,6 +143,7 @@ class Restoration:
         """Tell this clone's own missing lines from teammates'."""
         tree, history = self._tree, file.history
         file.versions = {name: tree.restored(name) for name in history.names}
+        file.renames = {name: tree.renamed_to(name) for name in history.names if not tree[name]}
         own, others, missing = set[bytes](), set[bytes](), set[bytes]()
         changes = [each for each in history.changes if not each.entry.note.is_catching_up]
         ids = [each.id for each in changes if each.entry.id in self._pushed and each.is_original]
@@ -213,7 +215,7 @@ class Restoration:
             before = tree.whole.get(name, tree.published.get(name, ""))
             if name in tree.entries and (is_news or version != before):
                 step = PushStep(name, before, version, [], *origin, claims, restores=restores)
-                yield step._replace(moved_to="" if version else tree.renamed_to(name))
+                yield step._replace(moved_to=file.renames.get(name, ""))
 
     def _without_awaited(
         self, steps: list[PushStep], awaited: dict[str, set[bytes]]

@@ -80,6 +80,7 @@ class MergedTree:
             self.whole = {p: new for p, new in last.items() if new != self.published.get(p, "")}
         self._tree = self.published | self.whole
         self._versions: dict[str, str] = {}
+        self._moved: dict[str, str] = {}  # The new name of each file that a step renames.
         self._depths: Counter[str] = Counter()
         self._folders = _folders([*self._tree, *branches.on_default])
 
@@ -206,6 +207,7 @@ class MergedTree:
 
     def _add(self, step: PushStep) -> None:
         self.steps.append(step)
+        self._moved[step.path] = step.moved_to
         self._folders |= _folders([step.path])
         self.lineage.record(step.path, (step.old, step.new), step.sent, bool(step.author))
         self._versions[step.path], self._depths[step.path] = step.new, step.depth + 1
@@ -213,14 +215,16 @@ class MergedTree:
     def new_name(self, path: str) -> str:
         """Return where a file that is gone has moved, or else its own name."""
         moved, passed = path, set()
-        while not self[moved] and moved in self.entries and moved not in passed:
+        while not self[moved] and moved not in passed:
             passed.add(moved)
             moved = self.renamed_to(moved) or moved
         return moved if self[moved] and moved in self._branches.scope else path
 
     def renamed_to(self, path: str) -> str:
         """Return the name that the last change to a file gave it, if that was a rename."""
-        changing = [entry for entry in self.entries[path] if path in entry.changes]
+        if path in self._moved:
+            return self._moved[path]
+        changing = [entry for entry in self.entries.get(path, ()) if path in entry.changes]
         return changing[-1].renames.get(path, "") if changing else ""
 
     def is_folder(self, path: str) -> bool:

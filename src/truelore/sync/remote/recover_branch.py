@@ -150,10 +150,9 @@ class Recovery:
         """Say whether an edit changes text that has yet to be sent again."""
         if not (self._is_patient and (file := self._files.get(path))):
             return False
-        theirs = (change for change in file.dropped if not self._is_own(change))
         # Until a dropped rename or creation is sent again, the file has another name or none.
         is_moving = not (self._tree[path] and new) and bool(file.dropped and old)
-        return is_moving or file.takes_out(old, new, theirs, self._tree[path])
+        return is_moving or file.takes_out(old, new, file.dropped, self._tree[path])
 
     def is_incomplete(self, path: str) -> bool:
         """Say whether a file lacks changes that teammates' clones are expected to send again."""

@@ -88,6 +88,7 @@ class EditDetector:
         self._before_reset = self._left_by_reset()
         heads = {worktree.head, branches.head, *(move.new for move in self._moves)}
         self._stashes = Stashes(branches, worktree, heads)
+        self._cleaned: Versions = {}  # Received files that are gone, and were never committed.
         self._set_aside: tuple[str, str] | None = None
         self._detect(worktree, self._before)
 
@@ -222,6 +223,8 @@ class EditDetector:
             was_received = path in self._worktree.files and self._worktree.has_no_own_edit(path)
             if not (is_stashed or (was_received and git_wrote)):
                 self._ask(questions.DISCARDED, path, timeline.latest, new)
+            elif not (is_stashed or new):
+                self._cleaned[path] = timeline.latest
             timeline.add(new, GIT)
             return
         git_wrote |= self._follow_pop(timeline, path, new)
@@ -239,19 +242,16 @@ class EditDetector:
         """Return the version that an edit started from and, if that is in doubt, the reason."""
         if new in (timeline.latest, self._worktree.restored.get(path)):
             return timeline.latest, ""
-        if (base := timeline.base_of_buffer(new)) is not None and base != timeline.committed:
-            return base, questions.UNSEEN
-        if git_wrote and timeline.base_after_git(new) is not None:
-            return timeline.committed, questions.DISCARDED
-        if base is not None:
-            return base, questions.UNSEEN
         # `git checkout COMMIT -- FILE` stages an old version, which may predate the timeline.
-        if timeline.had(new):
-            is_checked_out = self._scan.staged.get(path) == new
-        else:
-            is_checked_out = self._team.lineage.knows(path, new) or self._team.trunk.knows(
-                path, new
-            )
+        is_known = any(each.knows(path, new) for each in (self._team.lineage, self._team.trunk))
+        if new and is_known and not timeline.had(new):
+            return new, questions.CHECKED_OUT
+        bases = dict.fromkeys(timeline.bases_of_buffer(new), questions.UNSEEN)
+        if git_wrote and timeline.base_after_git(new) is not None:
+            bases[timeline.committed] = questions.DISCARDED
+        if bases:
+            return min(bases.items(), key=lambda item: timeline.distance(item[0], new))
+        is_checked_out = timeline.had(new) and self._scan.staged.get(path) == new
         return (new, questions.CHECKED_OUT) if new and is_checked_out else (timeline.latest, "")
 
     def _without_unseen(self, timeline: Timeline, path: str, base: str, new: str) -> str:
@@ -274,7 +274,7 @@ class EditDetector:
 
     def _find_renames(self) -> None:
         """An uncommitted file that is gone was not cleaned away if it has a new name."""
-        gone = {each.path: each.old for each in self.questions if not each.new}
+        gone = self._cleaned | {each.path: each.old for each in self.questions if not each.new}
         new = {each.path: each.new for each in self.changes if not each.old} if gone else {}
         moved = set(renames.pair(self._branches.objects, gone, new).values())
         self.changes += [FileChange(path, gone[path], "") for path in sorted(moved)]

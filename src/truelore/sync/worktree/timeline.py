@@ -8,6 +8,7 @@ and the person is asked about the rest.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -78,14 +79,15 @@ class Timeline:
         )
         is_all_own = since and all(step.source == PERSON for step in since)
         # Whoever rewords a line twice means the second wording, wherever they started.
-        if not committed or (is_all_own and self.merged(committed, new, diff3.MINE) == new):
+        is_reworded = is_all_own and text_lines(self._lines(new)) - set(self._lines(committed))
+        if not committed or (is_reworded and self.merged(committed, new, diff3.MINE) == new):
             return None
         return committed
 
-    def base_of_buffer(self, new: str) -> str | None:
-        """Return an earlier version that a stale buffer may have held, if it matters."""
+    def bases_of_buffer(self, new: str) -> list[str]:
+        """Return the earlier versions that a stale buffer may have held, if that matters."""
         if all(step.source == PERSON for step in self.steps[1:]):
-            return None
+            return []
         bases, has_unseen, later_lines = list[str](), False, set[bytes]()
         saved = text_lines(self._lines(new))
         for earlier, later in reversed(list(pairwise(self.steps if new else ()))):
@@ -95,12 +97,16 @@ class Timeline:
             if not (earlier.version and has_unseen and is_possible):
                 continue
             if new == earlier.version:
-                return new
+                return [new]
             is_touched = self._touches(earlier.version, later.version, new)
             if is_touched and not self._shows(earlier.version, self.latest, new):
                 bases.insert(0, earlier.version)
-        # Of several, take the one from which the edit removes least.
-        return min(bases, key=lambda each: len(text_lines(self._lines(each)) - saved), default=None)
+        return bases
+
+    def distance(self, base: str, new: str) -> tuple[int, int]:
+        """Count the lines that an edit from `base` would remove, and those that it would add."""
+        before, after = (Counter(filter(None, self._lines(each))) for each in (base, new))
+        return (before - after).total(), (after - before).total()
 
     def undoes(self, before: str, after: str, new: str) -> bool:
         """Say whether `new` lacks the change from `before` to `after`."""
