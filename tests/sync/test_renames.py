@@ -57,3 +57,21 @@ def test_renaming_a_file_that_came_in_and_is_uncommitted_moves_it(team, first, s
     second.write({"app.py": "unfinished"}).turn()
     second.write({new: None, MOVED: text}).sync()
     assert team.shared(MOVED) == text and not team.shared(new)
+
+
+def test_the_teams_edits_follow_a_rename_on_the_default_branch(team, first, second):
+    first.append(GUIDE, "- Three\n").sync()
+    team.on_main({GUIDE: None, MOVED: GUIDE_TEXT.replace("Top", "New top")})
+    second.edit(GUIDE, "Middle", "New middle")
+    settle(first, second)
+    wanted = GUIDE_TEXT.replace("Top", "New top").replace("Middle", "New middle") + "- Three\n"
+    assert first.read(MOVED) == second.read(MOVED) == wanted and not first.has(GUIDE)
+    assert first.waiting() == second.waiting() == []
+
+
+def test_two_people_can_make_the_same_rename(team, first, second):
+    rename(first).edit(MOVED, "Top", "New top").sync()
+    rename(second).append(MOVED, "- Three\n").sync()
+    settle(first, second)
+    assert first.read(MOVED) == GUIDE_TEXT.replace("Top", "New top") + "- Three\n"
+    assert second.waiting() == [] and not team.shared(GUIDE)

@@ -80,6 +80,7 @@ class SyncPlan:
         self._known = {*state.absorbed, *(f"{e.new}\t{e.path}" for e in state.queue)}
         self._state = state
         self._restoration = Restoration(branches, state, self.tree, self.filter)
+        self.tree.follow_default_renames()
         self.recovery = Recovery(branches, state, self.tree, self.filter, self._restoration.covered)
         self.questions = [*self._restoration.questions, *self.recovery.questions]
         chains = _chains([edit for edit in state.queue if edit.path in branches.scope])
@@ -135,7 +136,7 @@ class SyncPlan:
 
     def changes_team(self, path: str, old: str, new: str) -> bool:
         """Say whether a change would still make a difference to the team's copy."""
-        current = self.tree[path := self.tree.new_name(path)]
+        current = self.recovery.local_version(path := self.tree.new_name(path))
         if (merged := ancestry.merge(self._objects, path, (old, new, current))) is not None:
             return merged != current
         before, after, present = map(self._objects.lines, (old, new, current))
@@ -151,10 +152,11 @@ class SyncPlan:
             is_deleted = not chain[-1].new and (chain[0].old or chain[0].kind == RESOLVED)
             if is_deleted and (tree[tree.new_name(path)] or self._was_deleted(path)):
                 gone[key] = chain[-1].old
+        moved_too = {tree.new_name(plain[key][0].path) for key in gone}
         for key, chain in plain.items() if gone else ():
             path = chain[0].path
-            is_new = chain[0].kind in (EXACT, FOREIGN) and not (chain[0].old or tree[path])
-            if is_new and chain[-1].new and self._queued[path]:
+            is_new = chain[0].kind in (EXACT, FOREIGN) and not chain[0].old and chain[-1].new
+            if is_new and self._queued[path] and (path in moved_too or not tree[path]):
                 new.setdefault(path, (key, chain[0].new))
         pairs = renames.pair(self._objects, gone, dict(new.values()))
         return {plain[key][0].id: plain[old] for key, old in pairs.items()}
@@ -173,7 +175,7 @@ class SyncPlan:
             merged = self._caught_up(old_name, merged)
         if self.recovery.must_wait(old_name, base, ""):
             self.holds += [Hold(source, _WAITS), Hold(chain, _WAITS)]
-        elif self._is_in_the_way(new_name):
+        elif self._is_in_the_way(new_name) or (self.tree[new_name] and old_name != new_name):
             self._merge_chain(source)
             self._merge_chain(chain)
         elif objection := self.filter.objection(new_name, merged or last.new, current):
@@ -181,6 +183,9 @@ class SyncPlan:
             self.holds.append(Hold(source, Objection("rename", "its new name is held")))
         elif not (merged and current):
             self._hold_conflict([*source, *chain], new_name, base, last.new, current)
+        elif old_name == new_name:  # The team has the same rename.
+            self._merge_chain([chain[0]._replace(old=base), *chain[1:]])
+            self.done += [edit.id for edit in source if last.id in self.done]
         else:
             origin = last.author, last.branch, max(map(self.tree.depth, (old_name, new_name)))
             self.tree.put(

@@ -11,6 +11,7 @@ from os import fsencode
 from typing import NamedTuple
 
 from truelore.git.plumbing import Change, Versions, is_regular
+from truelore.sync.merge import renames
 from truelore.sync.merge.ancestry import Lineage, Sizes
 from truelore.sync.merge.foreign import ForeignChanges
 from truelore.sync.remote import awaited_lines, history
@@ -191,6 +192,25 @@ class MergedTree:
                 if self._apply_default(path, name, since, merged)[1] is None:
                     del self.contested[name]
                 self.withheld = withheld
+
+    def follow_default_renames(self) -> None:
+        """Move each file that the default branch has renamed, and the team has changed."""
+        for entry in self.history.trunk.entries:
+            deleted = (p for p, (_, new) in entry.changes.items() if not new and p in self.entries)
+            gone = {p: entry.changes[p][0] for p in deleted if self[p] and p in self.contested}
+            made = {p: new for p, (old, new) in entry.changes.items() if gone and not old}
+            for path, name in renames.pair(self._branches.objects, gone, made).items():
+                if path in self.entries or path not in self._branches.scope or not self[path]:
+                    continue
+                edit = entry._replace(changes={name: (gone[name], made[path])})
+                version, base = self._apply_default(name, name, [edit], self[name])
+                later = [e for e in self._trunk_entries[path] if e.changes.get(path, [""])[0]]
+                version, other = self._apply_default(name, path, later, version)
+                if version and base is None and other is None:
+                    del self.contested[name]
+                    old = self._tree.get(name, "")
+                    self._add(PushStep(name, old, "", [], (), "", 0, (), moved_to=path))
+                    self._add(PushStep(path, "", version, [old], (), "", 0, ()))
 
     def depth(self, path: str) -> int:
         """Count a file's steps. The default branch's changes to it take one, before any other."""
