@@ -18,7 +18,8 @@ class Question:
         self.theirs = files_of(self.note, person.world.team_copy())
         self.old, self.new = _side(shown, "-"), _side(shown, "+")
         if not self.old and not self.new and ".bin" in item["title"]:  # A binary has no diff.
-            self.old = sorted(phrases_in(self.theirs or self.mine))
+            contents = sorted(phrases_in(self.theirs or self.mine))
+            self.old, self.new = ([], contents) if "adds the file" in shown else (contents, [])
         self.removed = list(Counter(self.old) - Counter(self.new))
         self.added = list(Counter(self.new) - Counter(self.old))
 

@@ -200,3 +200,18 @@ def test_reverting_a_shared_move_on_the_default_branch_doubles_nothing(team, fir
     team.maintainer.git("push", "-q", "origin", "main")
     first.sync()
     assert sorted(first.read(GUIDE).splitlines()) == sorted(GUIDE_TEXT.splitlines())
+
+
+@pytest.mark.parametrize("is_by_hand", [True, False])
+def test_undoing_a_received_change_is_a_question_only_if_done_by_hand(
+    team, first, second, is_by_hand
+):
+    second.sync()
+    first.append(GUIDE, "- Three\n").sync()
+    team.merge(first, squash=True)
+    first.append(GUIDE, "- Four\n").sync()
+    second.sync()  # It commits the default branch's version, and leaves the last line modified.
+    second.edit(GUIDE, "- Four\n", "") if is_by_hand else second.git("restore", GUIDE)
+    second.sync()
+    assert second.asked() == ([("sync-removal", GUIDE)] if is_by_hand else [])
+    assert "- Four" in second.read(GUIDE)

@@ -75,3 +75,10 @@ def test_two_people_can_make_the_same_rename(team, first, second):
     settle(first, second)
     assert first.read(MOVED) == GUIDE_TEXT.replace("Top", "New top") + "- Three\n"
     assert second.waiting() == [] and not team.shared(GUIDE)
+
+
+def test_a_rename_after_a_restore_takes_no_shared_text_away(team, first):
+    first.write({"app.py": "unfinished"}).append(GUIDE, "- Three\n").sync()
+    first.git("restore", GUIDE)
+    rename(first).sync()
+    assert team.shared(MOVED) == f"{GUIDE_TEXT}- Three\n" and not team.shared(GUIDE)

@@ -172,7 +172,7 @@ class SyncPlan:
         base, current = self._base(source[0]), self.tree[old_name]
         merged = ancestry.merge(self._objects, new_name, (base, last.new, current))
         if merged and old_name in self.tree.contested:
-            merged = self._caught_up(old_name, merged)
+            merged = self._caught_up(old_name, merged, source[0].kind == RESOLVED)
         if self.recovery.must_wait(old_name, base, ""):
             self.holds += [Hold(source, _WAITS), Hold(chain, _WAITS)]
         elif self._is_in_the_way(new_name) or (self.tree[new_name] and old_name != new_name):
@@ -243,12 +243,12 @@ class SyncPlan:
         is_gits = edit.kind == UNSYNCED and self._objects.text(edit.new)
         return self.known_part(edit.path, edit.new) if is_gits else edit.old
 
-    def _caught_up(self, path: str, resolved: str) -> str:
+    def _caught_up(self, path: str, resolved: str, is_resolved: bool = True) -> str:
         """Merge in what the default branch has changed since the conflict was resolved."""
         versions = [new for _, new in self.tree.trunk.changes.get(path, ())]
         base = self.tree.contested[path]
         later = takewhile(lambda each: each != base, reversed(versions))
-        seen = [each for each in later if f"{each}\t{path}" in self._known]
+        seen = [each for each in later if is_resolved and f"{each}\t{path}" in self._known]
         sides = (seen or [base])[0], resolved, self._branches.on_default.get(path, "")
         merged = ancestry.merge(self._objects, path, sides, diff3.BOTH)
         return resolved if merged is None else merged

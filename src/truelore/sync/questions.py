@@ -98,9 +98,10 @@ class QuestionHandler(Handler):
     def describe(self, proposal: Proposal) -> str:
         sides = {"kept": proposal.details["old"], "accepted": proposal.details["new"]}
         with closing(ObjectStore(Repository(self._project.root, ()))) as objects:
-            difference = (
-                preview(self._project, objects, self.paths(proposal)[0], sides) or "It is not text."
-            )
+            difference = preview(self._project, objects, self.paths(proposal)[0], sides)
+        if not difference:
+            effect = "replaces" if all(sides.values()) else "deletes" if sides["kept"] else "adds"
+            difference = f"It is not text. The change {effect} the file."
         return f"{proposal.title}.\n\n{difference}\n\n{_ADVICE[self.kind]}"
 
     def paths(self, proposal: Proposal) -> list[str]:

@@ -7,6 +7,7 @@ or a stale buffer may have caused becomes a question.
 
 import os
 from collections.abc import Iterator, Sequence
+from copy import copy
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -88,7 +89,7 @@ class EditDetector:
         self._before_reset = self._left_by_reset()
         heads = {worktree.head, branches.head, *(move.new for move in self._moves)}
         self._stashes = Stashes(branches, worktree, heads)
-        self._cleaned: Versions = {}  # Received files that are gone, and were never committed.
+        self._deleted: dict[str, Timeline] = {}  # As they were before the deletion.
         self._set_aside: tuple[str, str] | None = None
         self._detect(worktree, self._before)
 
@@ -221,10 +222,8 @@ class EditDetector:
         is_stashed = any(not has_gone for *_, has_gone in self._stashes.of(path))
         if new == timeline.committed and self._worktree.restored.get(path) != new:
             was_received = path in self._worktree.files and self._worktree.has_no_own_edit(path)
-            if not (is_stashed or (was_received and git_wrote)):
+            if not (is_stashed or (was_received and self._scan.is_as_git_left_it(path))):
                 self._ask(questions.DISCARDED, path, timeline.latest, new)
-            elif not (is_stashed or new):
-                self._cleaned[path] = timeline.latest
             timeline.add(new, GIT)
             return
         git_wrote |= self._follow_pop(timeline, path, new)
@@ -236,6 +235,8 @@ class EditDetector:
             if kept is not None and not is_stashed:
                 self._ask(cause, path, kept, new)
         self.changes.append(change._replace(old=base))
+        if not new and git_wrote:
+            self._deleted[path] = copy(timeline)
         timeline.add(new, GIT if cause else PERSON)
 
     def _base(self, timeline: Timeline, path: str, new: str, git_wrote: bool) -> tuple[str, str]:
@@ -250,7 +251,8 @@ class EditDetector:
         if git_wrote and timeline.base_after_git(new) is not None:
             bases[timeline.committed] = questions.DISCARDED
         if bases:
-            return min(bases.items(), key=lambda item: timeline.distance(item[0], new))
+            base = timeline.likeliest(bases, new)
+            return base, bases.get(base, "")
         is_checked_out = timeline.had(new) and self._scan.staged.get(path) == new
         return (new, questions.CHECKED_OUT) if new and is_checked_out else (timeline.latest, "")
 
@@ -273,9 +275,16 @@ class EditDetector:
             self.questions.append(Question(os.urandom(6).hex(), cause, path, old, new))
 
     def _find_renames(self) -> None:
-        """An uncommitted file that is gone was not cleaned away if it has a new name."""
-        gone = self._cleaned | {each.path: each.old for each in self.questions if not each.new}
+        """A file that has a new name was not cleaned away. But git may have restored it first."""
+        doubtful = {each.path: each.old for each in self.questions if not each.new}
+        gone = doubtful | {path: timeline.latest for path, timeline in self._deleted.items()}
         new = {each.path: each.new for each in self.changes if not each.old} if gone else {}
-        moved = set(renames.pair(self._branches.objects, gone, new).values())
-        self.changes += [FileChange(path, gone[path], "") for path in sorted(moved)]
-        self.questions = [each for each in self.questions if each.path not in moved]
+        bases = {}
+        for path, name in renames.pair(self._branches.objects, gone, new).items():
+            if name in doubtful:
+                self.changes.append(FileChange(name, gone[name], ""))
+                self.questions = [each for each in self.questions if each.path != name]
+            else:
+                base, _ = self._base(self._deleted[name], name, new[path], git_wrote=True)
+                bases[name, gone[name], ""] = base
+        self.changes = [each._replace(old=bases.get(each[:3], each.old)) for each in self.changes]

@@ -60,6 +60,16 @@ class WorktreeScan:
         """
         return path not in earlier_index or self.index.get(path) != earlier_index[path]
 
+    def is_as_git_left_it(self, path: str) -> bool:
+        """For a file with its committed contents, tell git's write from a person's by its time."""
+        return bool(self.committed.get(path)) and path not in self._touched
+
+    @cached_property
+    def _touched(self) -> set[str]:
+        repository = self._branches.repository
+        listed = repository.run("diff-files", "--name-only", "-z", "--", *repository.folders)
+        return set(listed.split("\0"))
+
     def on_disk(self, paths: Iterable[str]) -> Versions:
         """Return these files' versions. One that cannot be read is left out."""
         found, modes, root = {}, {}, self._branches.git_dir.root

@@ -9,7 +9,7 @@ and the person is asked about the rest.
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -103,10 +103,20 @@ class Timeline:
                 bases.insert(0, earlier.version)
         return bases
 
-    def distance(self, base: str, new: str) -> tuple[int, int]:
-        """Count the lines that an edit from `base` would remove, and those that it would add."""
-        before, after = (Counter(filter(None, self._lines(each))) for each in (base, new))
-        return (before - after).total(), (after - before).total()
+    def likeliest(self, bases: Iterable[str], new: str) -> str:
+        """Return the base from which an edit removes least, and then changes least.
+
+        The latest version is taken only if it is the better one, and the edit just adds to it.
+        """
+        best = min(bases, key=lambda base: self._distance(base, new))
+        removed, changed = self._distance(best, new)
+        is_plain = removed and self._distance(self.latest, new) <= (0, changed - removed)
+        return self.latest if is_plain else best
+
+    def _distance(self, base: str, new: str) -> tuple[int, int]:
+        old, saved = (list(filter(None, self._lines(each))) for each in (base, new))
+        changed = sum(hunk.end - hunk.start + len(hunk.lines) for hunk in diff3.hunks(old, saved))
+        return (Counter(old) - Counter(saved)).total(), changed
 
     def undoes(self, before: str, after: str, new: str) -> bool:
         """Say whether `new` lacks the change from `before` to `after`."""
