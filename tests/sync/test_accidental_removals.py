@@ -215,3 +215,11 @@ def test_undoing_a_received_change_is_a_question_only_if_done_by_hand(
     second.sync()
     assert second.asked() == ([("sync-removal", GUIDE)] if is_by_hand else [])
     assert "- Four" in second.read(GUIDE)
+
+
+def test_a_stale_buffer_that_also_gains_a_code_block_removes_nothing(team, first, second):
+    first.append(GUIDE, "\n```\nmake first\n```\n").sync()
+    second.sync()
+    second.write({GUIDE: GUIDE_TEXT.replace("Top line.\n", "Top line.\n\n```\nmake second\n```\n")})
+    second.sync()
+    assert "make first" in team.shared(GUIDE) and "make second" in team.shared(GUIDE)

@@ -274,3 +274,16 @@ def test_the_simulation_loses_nothing(tmp_path):
     done = subprocess.run([*command, "--clones=3", "--steps=80"], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     assert '"killed": 0' not in done.stdout and '"lost": []' in done.stdout
+
+
+def test_a_conflict_is_new_only_if_the_text_at_stake_changes(team, first, second):
+    first.edit(GUIDE, "Top line", "First's top").sync()
+    second.edit(GUIDE, "Top line", "Second's top").sync()
+    (asked,) = second.waiting()
+    first.append(GUIDE, "- Three\n").sync()
+    assert "clash" not in second.sync() and second.waiting()[0]["id"] == asked["id"]
+    first.edit(GUIDE, "First's top", "First's new top").sync()
+    assert "clash" in second.sync() and second.waiting()[0]["id"] != asked["id"]
+    second.reject_all()
+    second.sync()
+    assert team.shared(GUIDE) == GUIDE_TEXT.replace("Top line", "Second's top") + "- Three\n"

@@ -135,8 +135,10 @@ class SyncPlan:
         return foreign.without_new_lines(self._objects, path, version, known)
 
     def changes_team(self, path: str, old: str, new: str) -> bool:
-        """Say whether a change would still make a difference to the team's copy."""
-        current = self.recovery.local_version(path := self.tree.new_name(path))
+        """Say whether a change may still make a difference to the team's copy."""
+        current = self.tree[path := self.tree.new_name(path)]
+        if self.recovery.has_dropped(path):
+            return True
         if (merged := ancestry.merge(self._objects, path, (old, new, current))) is not None:
             return merged != current
         before, after, present = map(self._objects.lines, (old, new, current))
@@ -284,6 +286,14 @@ class SyncPlan:
         folders = ["/".join(parts[:depth]) for depth in range(1, len(parts))]
         return any(self.tree[folder] for folder in folders) or self.tree.is_folder(path)
 
+    def _at_stake(self, path: str, sides: Sequence[str]) -> str:
+        """Name what of theirs would go if mine were kept. The conflict's id changes with it."""
+        theirs, kept = sides[2], ancestry.merge(self._objects, path, sides, diff3.MINE)
+        if not (theirs and kept and self._objects.text(theirs)):
+            return theirs
+        before, after = ([*map(foreign.line_key, self._objects.lines(v))] for v in (theirs, kept))
+        return ascii(sorted(set(before) - set(after)))
+
     def _hold_conflict(
         self, chain: Chain, path: str, base: str, mine: str, theirs: str, is_shared: bool = True
     ) -> None:
@@ -291,7 +301,7 @@ class SyncPlan:
         entries = self.tree.entries.get(path) or self.tree.entries.get(name) if is_shared else None
         sides = base, mine, theirs, self.tree[path], last.new
         author = entries[-1].author[0] if entries else ""
-        key = content_id(CONFLICT_KIND, chain[0].id, theirs)
+        key = content_id(CONFLICT_KIND, chain[0].id, self._at_stake(path, (base, mine, theirs)))
         conflict = MergeConflict(key, path, *sides, last.branch, author, [e.id for e in chain])
         detail = (
             f"it clashes with a change by {messages.person(author)}, and both versions are kept; "

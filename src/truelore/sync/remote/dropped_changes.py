@@ -85,7 +85,9 @@ class FileHistory:
             lines = structure.nested(self.names[0], self._objects.lines(new))
             added = (line for line in lines if line_key(line) not in known)
             absent -= {line_key(each) for line in added for each in nesting.ancestors(line)}
-        return self._without(old, absent), self._without(new, absent)
+        before, after = self._without(old, absent), self._without(new, absent)
+        is_fragment = old and after and not (before or current)  # The file has been deleted.
+        return (old, new) if is_fragment else (before, after)
 
     def _without(self, version: str, keys: set[bytes]) -> str:
         rest = without_lines(self._objects, self.names[0], version, keys)

@@ -225,6 +225,13 @@ class MergedTree:
             self._add(PushStep(path, self._tree.get(path, ""), self[path], sent, (), "", 0, ()))
         self._add(step)
 
+    def catch_up_as(self, step: PushStep) -> bool:
+        """Let a step push the default branch's changes to a file, if there are any."""
+        path = step.path
+        if is_behind := bool(step.new and not self._depths[path] and self.depth(path)):
+            self._add(step._replace(old=self._tree.get(path, ""), depth=0))
+        return is_behind
+
     def _add(self, step: PushStep) -> None:
         self.steps.append(step)
         self._moved[step.path] = step.moved_to

@@ -118,19 +118,20 @@ class Recovery:
     def _put(self, change: PastChange, changed: Versions, current: str) -> None:
         tree, note = self._tree, change.entry.note
         origin = change.entry.author, note.branch, max(map(tree.depth, changed)), note.claims
-        # Even a step that changes nothing makes a file shared, and so guards it against a revert.
         steps = [
             PushStep(path, tree[path], version, [], *origin, resent=change.id)
             for path, version in changed.items()
             if version != tree[path]
-            or (version and path not in tree.entries and not tree.depth(path))
         ]
         for step in steps:
             if len(changed) > 1 and not step.new:
                 step = step._replace(moved_to=change.target)
             is_renamed = len(changed) > 1 and step.new not in ("", current)
-            tree.put(step._replace(sent=[current]) if is_renamed or step.old == step.new else step)
-        if not steps:
+            tree.put(step._replace(sent=[current]) if is_renamed else step)
+        # A pull request carried it. Pushing it as its author's guards it against a revert there.
+        path = next(iter(changed))
+        step = PushStep(path, "", tree[path], [], *origin, resent=change.id)
+        if not (steps or tree.catch_up_as(step)):
             self.settled.append(change.id)
 
     def _replayed(self, file: FileHistory, changes: Iterable[PastChange]) -> Versions:
@@ -153,6 +154,9 @@ class Recovery:
         # Until a dropped rename or creation is sent again, the file has another name or none.
         is_moving = not (self._tree[path] and new) and bool(file.dropped and old)
         return is_moving or file.takes_out(old, new, file.dropped, self._tree[path])
+
+    def has_dropped(self, path: str) -> bool:
+        return path in self._files and bool(self._files[path].dropped)
 
     def is_incomplete(self, path: str) -> bool:
         """Say whether a file lacks changes that teammates' clones are expected to send again."""

@@ -9,11 +9,12 @@ and the person is asked about the rest.
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence, Set
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from truelore.sync.merge import ancestry, diff3
+from truelore.sync.merge.diff3 import Lines
 from truelore.sync.merge.foreign import changed_lines, line_key, text_lines
 from truelore.sync.repo.objects import ObjectStore
 from truelore.sync.state import GIT, PERSON
@@ -40,6 +41,17 @@ def extended(steps: Sequence[Sequence[str]], step: Step) -> list[Step]:
             break
     found.append(step)
     return found if len(found) <= _MAX_STEPS else [found[0], *found[1 - _MAX_STEPS :]]
+
+
+def _surviving(saved: Lines, known: Set[bytes]) -> set[bytes]:
+    """Return the known lines in a saved file, less those that may have been typed afresh.
+
+    Those are fences and rules, and any line in the midst of new text.
+    """
+    lines = [line for line, _ in groupby(filter(_WORD.search, saved))]
+    triples = zip(lines, lines[1:], lines[2:], strict=False)
+    kept = (line for before, line, after in triples if before in known or after in known)
+    return {line for line in (*lines[:1], *kept, *lines[-1:]) if line in known}
 
 
 class Timeline:
@@ -89,11 +101,12 @@ class Timeline:
         if all(step.source == PERSON for step in self.steps[1:]):
             return []
         bases, has_unseen, later_lines = list[str](), False, set[bytes]()
-        saved = text_lines(self._lines(new))
+        saved = self._lines(new)
         for earlier, later in reversed(list(pairwise(self.steps if new else ()))):
             has_unseen |= later.source != PERSON
             later_lines.update(self._lines(later.version))
-            is_possible = (saved & later_lines) <= set(self._lines(earlier.version))
+            had = set(self._lines(earlier.version))
+            is_possible = _surviving(saved, later_lines | had) <= had
             if not (earlier.version and has_unseen and is_possible):
                 continue
             if new == earlier.version:
@@ -132,7 +145,7 @@ class Timeline:
     def _shows(self, before: str, after: str, new: str) -> bool:
         """Say whether `new` has a line that only `after` had, or a plain rewording of one."""
         old, changed, saved = (text_lines(self._lines(v)) for v in (before, after, new))
-        if not saved.isdisjoint(added := changed - old):
+        if _surviving(self._lines(new), changed | old) & (added := changed - old):
             return True
         typed = [set(_WORD.findall(line)) for line in sorted(saved - changed - old)[:_MAX_COMPARED]]
         replaced = set(_WORD.findall(b" ".join(old - changed)))
