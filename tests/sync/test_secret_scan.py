@@ -32,6 +32,7 @@ def test_a_secret_is_found_wherever_it_stands(secret, before, after, gap):
         f'"NextToken": "{VALUE}"',
         f"next_page_token={VALUE}",
         "arn:aws:secretsmanager:us-east-1:123456789012:secret:prod-db-1a2b3c",
+        "We then identified Kindlin-3 as the cause.",
     ],
 )
 def test_cursors_and_names_are_no_secrets(line):

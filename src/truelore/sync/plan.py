@@ -4,14 +4,15 @@ Each edit is merged from the version that it really started from. The same plan 
 what to push and the hook what to write, so being offline only delays things.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import groupby, takewhile
+from collections.abc import Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from truelore.review.proposal import content_id
-from truelore.sync import messages
+from truelore.sync import edit_chains, messages
+from truelore.sync.edit_chains import Chain
 from truelore.sync.hold_back import ContentFilter, Objection
-from truelore.sync.merge import ancestry, conflict_markers, diff3, foreign, renames
+from truelore.sync.merge import ancestry, conflict_markers, diff3, foreign
 from truelore.sync.remote.deleted_branch import Restoration
 from truelore.sync.remote.merged_tree import MergedTree, PushStep
 from truelore.sync.remote.recover_branch import Recovery
@@ -33,8 +34,6 @@ _WAITS = Objection(
 )
 _FOLLOWS_RENAME = Objection(WAITING, "it follows a rename that is held")
 
-Chain = list[QueuedEdit]  # Edits to one file, each made to the version that the one before left.
-
 
 class Hold(NamedTuple):
     chain: Chain
@@ -51,25 +50,6 @@ class Hold(NamedTuple):
         return self.objection.reason not in (CONFLICT_KIND, WAITING)
 
 
-def _chains(queue: Sequence[QueuedEdit]) -> list[Chain]:
-    chains: list[Chain] = []
-    ends: dict[tuple[str, str], Chain] = {}
-    for edit in queue:
-        chain = ends.pop((edit.path, edit.old), None)
-        if chain is None or edit.kind in (CONTESTED, RESOLVED) or chain[0].kind == CONTESTED:
-            chains.append(chain := [])
-        chain.append(edit)
-        ends[edit.path, edit.new] = chain
-    return chains
-
-
-def _squashed(chain: Chain, by_author: bool) -> Iterator[QueuedEdit]:
-    """Squash consecutive edits, so that text that was written and then removed is never pushed."""
-    for _, group in groupby(chain, lambda edit: (edit.kind, by_author and edit.author[:2])):
-        edits = list(group)
-        yield edits[-1]._replace(old=edits[0].old)
-
-
 class SyncPlan:
     def __init__(self, branches: BranchState, state: SyncState) -> None:
         self._branches, self._objects = branches, branches.objects
@@ -83,8 +63,12 @@ class SyncPlan:
         self.tree.follow_default_renames()
         self.recovery = Recovery(branches, state, self.tree, self.filter, self._restoration.covered)
         self.questions = [*self._restoration.questions, *self.recovery.questions]
-        chains = _chains([edit for edit in state.queue if edit.path in branches.scope])
-        moves = self._moves(chains)
+        self._merge_queue([edit for edit in state.queue if edit.path in branches.scope])
+        self.steps = self._restoration.outgoing()
+
+    def _merge_queue(self, queue: Sequence[QueuedEdit]) -> None:
+        chains = edit_chains.of(queue)
+        moves = edit_chains.moves(self._objects, self.tree, chains)
         moved = {source[0].id for source in moves.values()}
         # Deletions go first, so that a folder can take a file's name. Renames go next.
         chains.sort(key=lambda c: (bool(self._queued[c[0].path]), c[0].id not in moves))
@@ -92,12 +76,12 @@ class SyncPlan:
         for chain in chains:
             if source := moves.get(chain[0].id):
                 self._move(source, chain)
-                unmoved |= {chain[0].path} if not self.tree[chain[0].path] else set()
+                if not self.tree[chain[0].path]:
+                    unmoved.add(chain[0].path)
             elif chain[0].path in unmoved:
                 self.holds.append(Hold(chain, _FOLLOWS_RENAME))
             elif chain[0].id not in moved:
                 self._merge_chain(chain)
-        self.steps = self._restoration.outgoing()
 
     @property
     def has_work(self) -> bool:
@@ -145,29 +129,6 @@ class SyncPlan:
         removed, added = foreign.changed_lines(before, after)
         return not (removed.isdisjoint(present) and added.issubset(present))
 
-    def _moves(self, chains: list[Chain]) -> dict[str, Chain]:
-        """Return the deletions that are half of a rename, by the other half's first id."""
-        tree, gone, new = self.tree, {}, dict[str, tuple[str, str]]()
-        plain = {f"{at:09}": c for at, c in enumerate(chains) if c[0].kind != CONTESTED}
-        for key, chain in plain.items():
-            path = chain[0].path
-            is_deleted = not chain[-1].new and (chain[0].old or chain[0].kind == RESOLVED)
-            if is_deleted and (tree[tree.new_name(path)] or self._was_deleted(path)):
-                gone[key] = chain[-1].old
-        moved_too = {tree.new_name(plain[key][0].path) for key in gone}
-        for key, chain in plain.items() if gone else ():
-            path = chain[0].path
-            is_new = chain[0].kind in (EXACT, FOREIGN) and not chain[0].old and chain[-1].new
-            if is_new and self._queued[path] and (path in moved_too or not tree[path]):
-                new.setdefault(path, (key, chain[0].new))
-        pairs = renames.pair(self._objects, gone, dict(new.values()))
-        return {plain[key][0].id: plain[old] for key, old in pairs.items()}
-
-    def _was_deleted(self, path: str) -> bool:
-        """Say whether someone deleted a file that the team lacks. If not, it was never shared."""
-        records = self.tree.lineage, self.tree.trunk
-        return any(not new for each in records for _, new in each.changes.get(path, ()))
-
     def _move(self, source: Chain, chain: Chain) -> None:
         """Rename a file, and carry any teammate's edit over to its new name."""
         old_name, new_name, last = self.tree.new_name(source[0].path), chain[0].path, chain[-1]
@@ -211,10 +172,10 @@ class SyncPlan:
             return self.done.append(first.id)
         if first.kind != RESOLVED and self.recovery.must_wait(path, first.old, last.new):
             return self.holds.append(Hold(chain, _WAITS))
-        results = self._results(path, list(_squashed(chain, by_author=True)))
+        results = self._results(path, list(edit_chains.squashed(chain, by_author=True)))
         passing = (each for _, each in (results or ())[:-1] if each != current)
         if results is None or any(self.filter.objection(path, each, current) for each in passing):
-            edits = list(_squashed(chain, by_author=False))
+            edits = list(edit_chains.squashed(chain, by_author=False))
             results = (self._results(path, edits) or [])[-1:]
         if results and first.kind == RESOLVED and path in self.tree.contested:
             results[-1] = results[-1][0], self._caught_up(path, results[-1][1])

@@ -36,6 +36,7 @@ class _File:
 
 
 def _ids(entry: HistoryEntry, names: Iterable[str]) -> set[str]:
+    """Return the id of an entry's change to each of these names, as in `PastChange`."""
     return {content_id(entry.id, n) for n in names if n in entry.changes or n in entry.note.sent}
 
 
@@ -70,6 +71,11 @@ class Restoration:
                 self._claim(file)
 
     def _merge_generations(self, history: FileHistory) -> _File:
+        """Merge what the branch lacks of each deleted generation, the newest first.
+
+        Each is merged from its last change that the branch has. If it has none, that is the last
+        change of an earlier generation that both have taken in.
+        """
         file, names = _File(history, set(), []), history.names
         change_ids = {change.id for change in history.changes}
         generations = [

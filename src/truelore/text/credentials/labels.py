@@ -40,6 +40,7 @@ _REST_OF_NAME = re.compile(
     "|".join((*FOREIGN_PASSWORDS, *FOREIGN_TOKENS, *(f"(?i:{phrase})" for phrase in _PHRASES)))
     + r"|(?:[A-Za-z\dñ]|(?:\\?[_-]){1,2}(?=[A-Za-z\d])|\.(?=[a-z]{1,20} ?[=:])){1,60}"
 )
+_SQL_PASSWORD = re.compile(r"(?i) (?:with \S+ )?by ")  # What follows IDENTIFIED.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _PASSWORD = re.compile(
     r".*(?:pass(?:words?|wd|phrase|code|wort|e)|(?<!by)(?<!com)(?<!sur)(?<!tres)pass|pwd?)"
@@ -97,6 +98,8 @@ def around(text: str, at: int) -> Label | None:
         return None
     name = text[start:end]
     if lead.endswith(("?", "&")) and "token" in name.lower() and not _QUERY_TOKEN.fullmatch(name):
+        return None
+    if name.lower() == "identified" and not _SQL_PASSWORD.match(text, end):
         return None
     return Label(kind, name, start, end, lead)
 
