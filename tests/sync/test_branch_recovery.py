@@ -122,7 +122,8 @@ def test_a_teammates_line_can_be_changed_before_it_is_sent_again(team, first, se
     team.delete_exchange()
     second.edit(GUIDE, LEAK, "").edit(GUIDE, "Draft", "Final").sync()
     assert team.shared(GUIDE) == f"{GUIDE_TEXT}- Final\n" and second.held() == {}
-    settle(first, second)
+    assert 'from "second"' in first.sync()
+    second.sync()
     wanted = f"{GUIDE_TEXT}- Final\n- Kept\n"
     assert first.read(GUIDE) == second.read(GUIDE) == team.shared(GUIDE) == wanted
     assert "swordfish" not in history(team)

@@ -124,7 +124,10 @@ class Incoming:
     def author(self, path: str) -> Sequence[str]:
         """Return who changed a file last. For the default branch, it is empty."""
         tree, mine = self._plan.tree, self._branches.objects.me[1].lower()
-        made = [e.author for e in tree.entries.get(path, ()) if not e.note.is_catching_up]
+        pushed = self._state.pushed or ()
+        entries = (e for e in tree.entries.get(path, ()) if not e.note.is_catching_up)
+        # What this clone sent again is no news to it.
+        made = [e.author for e in entries if not (e.note.restores and e.id in pushed)]
         authors = [*made[-2:], *filter(None, [self._planned.get(path)])]
         if self._was_sent_last(path):  # Then the news in it is a teammate's.
             authors = [each for each in authors if each[1].lower() != mine] or authors
