@@ -1,6 +1,8 @@
 """People answer the inbox as they really meant, from what `review show` tells them."""
 
 import math
+import re
+import subprocess
 from collections import Counter
 from typing import Any
 
@@ -8,6 +10,8 @@ from simulation import documents
 from simulation.documents import files_of, is_repeated, note_of, phrases_in, unique
 from simulation.oracle import CLASH, REJECTED, Arrangement
 from simulation.people import HOST, Teammate
+
+_BINARY = re.compile(r"is from (?:`git show (\w+)`|no file) to (?:`git show (\w+)`|no file)")
 
 
 class Question:
@@ -17,9 +21,8 @@ class Question:
         self.mine = files_of(self.note, person.files())
         self.theirs = files_of(self.note, person.world.team_copy())
         self.old, self.new = _side(shown, "-"), _side(shown, "+")
-        if not self.old and not self.new and ".bin" in item["title"]:  # A binary has no diff.
-            contents = sorted(phrases_in(self.theirs or self.mine))
-            self.old, self.new = ([], contents) if "adds the file" in shown else (contents, [])
+        if found := _BINARY.search(shown):
+            self.old, self.new = (_open(person, blob) for blob in found.groups())
         self.removed = list(Counter(self.old) - Counter(self.new))
         self.added = list(Counter(self.new) - Counter(self.old))
 
@@ -132,6 +135,11 @@ def review(person: Teammate) -> int:
         if not code and Question(person, item, shown).answer():  # An answer may settle the next.
             taken += 1
     return taken
+
+
+def _open(person: Teammate, blob: str | None) -> list[str]:
+    command = ["git", "-C", person.folder, "show", blob]
+    return list(documents.phrases(subprocess.check_output(command))) if blob else []
 
 
 def _side(shown: str, sign: str) -> list[str]:

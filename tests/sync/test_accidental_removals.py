@@ -223,3 +223,32 @@ def test_a_stale_buffer_that_also_gains_a_code_block_removes_nothing(team, first
     second.write({GUIDE: GUIDE_TEXT.replace("Top line.\n", "Top line.\n\n```\nmake second\n```\n")})
     second.sync()
     assert "make first" in team.shared(GUIDE) and "make second" in team.shared(GUIDE)
+
+
+@pytest.mark.parametrize("then", ["commit", "edit"])
+def test_checking_out_the_default_branchs_version_removes_nothing_unasked(team, first, then):
+    first.append(GUIDE, "- Three\n").sync()
+    first.git("checkout", "origin/main", "--", GUIDE)
+    first.commit() if then == "commit" else first.edit(GUIDE, "Top", "New top")
+    first.sync()
+    assert "- Three" in team.shared(GUIDE) and first.asked() == [("sync-removal", GUIDE)]
+
+
+def test_text_from_an_undone_commit_survives_what_comes_in_before_it_is_sent(team, first, second):
+    second.sync()
+    second.append(GUIDE, "- Three\n").commit()
+    second.git("reset", "-q", "--soft", "origin/main")
+    first.edit(GUIDE, "Top", "New top").sync()
+    second.fetch()
+    second.request()
+    settle(second, first)
+    assert first.read(GUIDE) == GUIDE_TEXT.replace("Top", "New top") + "- Three\n"
+
+
+def test_a_question_about_a_binary_file_says_how_to_see_both_versions(team, first):
+    name = "docs/attachments/logo.png"
+    first.write({"app.py": "unfinished", name: b"\x89PNG\0\0\0one"}).sync()
+    first.git("clean", "-qfd")
+    first.sync()
+    shown = first.run("review", "show", first.waiting()[0]["id"]).out
+    assert f"from `git show {first.git('hash-object', name)[:12]}` to no file" in shown

@@ -6,6 +6,7 @@ from contextlib import closing, suppress
 
 from truelore.core.errors import DocumentError
 from truelore.git.plumbing import Repository
+from truelore.git.sync_trailer import SHORT
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.review.handler import Handler
@@ -100,8 +101,11 @@ class QuestionHandler(Handler):
         with closing(ObjectStore(Repository(self._project.root, ()))) as objects:
             difference = preview(self._project, objects, self.paths(proposal)[0], sides)
         if not difference:
-            effect = "replaces" if all(sides.values()) else "deletes" if sides["kept"] else "adds"
-            difference = f"It is not text. The change {effect} the file."
+            before, after = (
+                f"`git show {each.partition(' ')[2][:SHORT]}`" if each else "no file"
+                for each in sides.values()
+            )
+            difference = f"It is not text. The change is from {before} to {after}."
         return f"{proposal.title}.\n\n{difference}\n\n{_ADVICE[self.kind]}"
 
     def paths(self, proposal: Proposal) -> list[str]:

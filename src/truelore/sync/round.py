@@ -234,10 +234,14 @@ class Round:
         self._record_files(self.scan.committed, worktree.files)
         worktree.refused |= writer.refused
         worktree.waiting = [path for path in worktree.waiting if path not in writer.files]
-        known = self.plan.tree.entries
+        tree = self.plan.tree
+        known = tree.entries
+        # A version that git made is sent for its unknown lines, which must stay unknown until then.
+        unsent = {tree.new_name(edit.path) for edit in self.state.queue if edit.kind == UNSYNCED}
         self.state.absorbed += [
             f"{file}\t{path}"
             for path, file in writer.files.items()
+            if path not in unsent
             if path not in known or known[path][-1].changes.get(path, ("", ""))[1] != file
         ]
         self.brought, self.has_written = writer.files, True

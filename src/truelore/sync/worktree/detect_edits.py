@@ -250,10 +250,18 @@ class EditDetector:
         bases = dict.fromkeys(timeline.bases_of_buffer(new), questions.UNSEEN)
         if git_wrote and timeline.base_after_git(new) is not None:
             bases[timeline.committed] = questions.DISCARDED
+        staged = self._scan.staged.get(path, "")
+        if (
+            staged != new
+            and timeline.is_gits(staged)
+            and timeline.undoes(staged, timeline.latest, new)
+        ):
+            bases[staged] = questions.CHECKED_OUT
         if bases:
             base = timeline.likeliest(bases, new)
             return base, bases.get(base, "")
-        is_checked_out = timeline.had(new) and self._scan.staged.get(path) == new
+        is_committed = new == self._scan.committed.get(path) and timeline.is_gits(new)
+        is_checked_out = is_committed or (timeline.had(new) and staged == new)
         return (new, questions.CHECKED_OUT) if new and is_checked_out else (timeline.latest, "")
 
     def _without_unseen(self, timeline: Timeline, path: str, base: str, new: str) -> str:

@@ -72,6 +72,10 @@ class Timeline:
     def had(self, version: str) -> bool:
         return any(step.version == version for step in self.steps)
 
+    def is_gits(self, version: str) -> bool:
+        """Say whether git once put this version there, and so could do that again."""
+        return bool(version) and Step(version, GIT) in self.steps
+
     def merged(self, base: str, mine: str, keep: str = "") -> str | None:
         """Merge a change into the latest version."""
         return ancestry.merge(self._objects, self._path, (base, mine, self.latest), keep)
