@@ -237,10 +237,13 @@ def test_checking_out_the_default_branchs_version_removes_nothing_unasked(team, 
 def test_text_from_an_undone_commit_survives_what_comes_in_before_it_is_sent(team, first, second):
     second.sync()
     second.append(GUIDE, "- Three\n").commit()
+    team.on_main({"app.py": "more"})
+    second.git("pull", "-q", "--no-rebase", "--no-edit", "origin", "main")
     second.git("reset", "-q", "--soft", "origin/main")
     first.edit(GUIDE, "Top", "New top").sync()
-    second.fetch()
-    second.request()
+    second.git("config", "remote.origin.receivepack", "false")
+    second.sync()
+    second.git("config", "--unset", "remote.origin.receivepack")
     settle(second, first)
     assert first.read(GUIDE) == GUIDE_TEXT.replace("Top", "New top") + "- Three\n"
 
