@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from truelore.git.plumbing import Repository
 from truelore.git.sync_trailer import Note
+from truelore.sync.merge.foreign import line_keys
 from truelore.sync.merge.formats import structure
 from truelore.sync.remote import awaited_lines
 from truelore.sync.remote.history import CommitRange, HistoryEntry
@@ -46,7 +47,7 @@ def read_back(objects, path, whole, part, marks):
 def test_a_file_is_whole_again_for_a_clone_that_knows_its_lines(path, table, hidden):
     with closing(ObjectStore(Repository(".", ()))) as objects:
         whole = objects.add(RENDER[path](table).encode(), f"100644 {'0' * 40}")
-        keys = awaited_lines.line_keys(objects, whole)
+        keys = line_keys(objects, whole)
         keys = {key for key in keys if any(word.encode() in key for word in hidden)}
         part, marks = awaited_lines.leave_out(objects, path, whole, keys)
         pushed = objects.read(part)

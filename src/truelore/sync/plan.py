@@ -59,12 +59,12 @@ class SyncPlan:
         self._queued = {edit.path: edit.new for edit in state.queue}
         self._known = {*state.absorbed, *(f"{e.new}\t{e.path}" for e in state.queue)}
         self._state = state
-        self._restoration = Restoration(branches, state, self.tree, self.filter)
+        restoration = Restoration(branches, state, self.tree, self.filter)
         self.tree.follow_default_renames()
-        self.recovery = Recovery(branches, state, self.tree, self.filter, self._restoration.covered)
-        self.questions = [*self._restoration.questions, *self.recovery.questions]
+        self.recovery = Recovery(branches, state, self.tree, self.filter, restoration.covered)
+        self.questions = [*restoration.questions, *self.recovery.questions]
         self._merge_queue([edit for edit in state.queue if edit.path in branches.scope])
-        self.steps = self._restoration.outgoing()
+        self.steps = restoration.outgoing()
 
     def _merge_queue(self, queue: Sequence[QueuedEdit]) -> None:
         chains = edit_chains.of(queue)

@@ -54,7 +54,8 @@ class Round:
         if self._drop_abandoned():
             self.plan = SyncPlan(branches, state)
         asked = questions.pending(state)
-        asked += [new for new in detector.questions if all(new[2:] != old[2:] for old in asked)]
+        changes = {question[2:] for question in asked}
+        asked += [question for question in detector.questions if question[2:] not in changes]
         self._ask(asked)
         self.incoming = Incoming(branches, state, self.plan, self.scan)
         if self.incoming.rescues and not branches.is_closed:

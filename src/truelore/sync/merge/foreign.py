@@ -48,6 +48,10 @@ def line_key(line: bytes) -> bytes:
     return line.rstrip().removesuffix(b",")
 
 
+def line_keys(objects: ObjectStore, version: str) -> set[bytes]:
+    return set(map(line_key, objects.lines(version))) - {b""}
+
+
 def rebuilt(objects: ObjectStore, path: str, version: str, lines: Lines) -> str:
     """Return a version with other lines. In JSON, the commas between them are put right."""
     if structure.suffix(path) in structure.JSON and list(lines) != list(objects.lines(version)):

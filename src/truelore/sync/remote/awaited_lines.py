@@ -12,7 +12,7 @@ from itertools import chain
 from truelore.git.plumbing import Change, is_regular
 from truelore.git.sync_trailer import SHORT
 from truelore.sync.merge import ancestry, diff3, nesting
-from truelore.sync.merge.foreign import line_key, rebuilt, select, without_lines
+from truelore.sync.merge.foreign import line_key, line_keys, rebuilt, select, without_lines
 from truelore.sync.merge.formats import structure
 from truelore.sync.remote.history import CommitRange, History, HistoryEntry
 from truelore.sync.repo.objects import ObjectStore
@@ -20,10 +20,6 @@ from truelore.system.cache import digest
 
 _WORD = re.compile(rb"[^\W_]|[\x80-\xff]")
 _MARK = re.compile(r"(\d{1,9}):(\w+)")  # A bare hash is that of a line that has been removed.
-
-
-def line_keys(objects: ObjectStore, version: str) -> set[bytes]:
-    return set(map(line_key, objects.lines(version))) - {b""}
 
 
 def _hash(line: bytes) -> str:

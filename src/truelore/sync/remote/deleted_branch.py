@@ -13,8 +13,8 @@ from truelore.review.proposal import content_id
 from truelore.sync import questions
 from truelore.sync.hold_back import ContentFilter
 from truelore.sync.merge import ancestry
+from truelore.sync.merge.foreign import line_keys
 from truelore.sync.remote import awaited_lines, dropped_changes
-from truelore.sync.remote.awaited_lines import line_keys
 from truelore.sync.remote.dropped_changes import FileHistory
 from truelore.sync.remote.history import HistoryEntry
 from truelore.sync.remote.merged_tree import Entries, MergedTree, PushStep
@@ -59,7 +59,7 @@ class Restoration:
         ]
         if not self._generations:
             return
-        self._present = {name for e in past.current.entries for name in (e.id, *e.stands_for)}
+        self._present = past.current.covered
         self._purged = {name for entry in past.everything for name in entry.note.covers}
         for _, entries in self._generations:  # A commit without files says what needs no sending.
             self.covered.update(*(entry.note.resent for entry in entries if not entry.paths))
@@ -151,11 +151,13 @@ class Restoration:
         file.versions = {name: tree.restored(name) for name in history.names}
         file.renames = {name: tree.renamed_to(name) for name in history.names if not tree[name]}
         own, others, missing = set[bytes](), set[bytes](), set[bytes]()
-        changes = [each for each in history.changes if not each.entry.note.is_catching_up]
-        ids = [each.id for each in changes if each.entry.id in self._pushed and each.is_original]
-        for change in changes:
-            added = self._keys(change.new) - self._keys(change.old)
-            (own if change.id in ids else others).update(added)
+        ids = []
+        for change in history.changes:
+            if change.entry.id in self._pushed and change.is_original:
+                ids.append(change.id)
+                own |= self._keys(change.new) - self._keys(change.old)
+            elif not change.entry.note.is_catching_up:
+                others |= self._keys(change.new) - self._keys(change.old)
         missing.update(*map(self._keys, filter(None, file.versions.values())))
         for name in history.names:
             for files in (tree.published, self._branches.on_default):
@@ -226,7 +228,7 @@ class Restoration:
     def _without_awaited(
         self, steps: list[PushStep], awaited: dict[str, set[bytes]]
     ) -> Iterator[PushStep]:
-        published, steps = dict(self._tree.published), list(steps)
+        published = dict(self._tree.published)
         sources = {step.moved_to: step for step in steps if step.path in awaited}
         for step in steps:
             source = sources.get(step.path) if not step.old else None

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from truelore.git.plumbing import Change, Versions, is_regular
 from truelore.review.proposal import content_id
 from truelore.sync.merge import ancestry, diff3, nesting
-from truelore.sync.merge.foreign import changed_lines, line_key, without_lines
+from truelore.sync.merge.foreign import changed_lines, line_key, line_keys, without_lines
 from truelore.sync.merge.formats import structure
 from truelore.sync.remote.history import History, HistoryEntry
 from truelore.sync.repo.branch_state import BranchState
@@ -57,7 +57,7 @@ class FileHistory:
         self.purged: list[tuple[set[str], str]] = []  # Commits, and the version that replaced them.
 
     def _keys(self, version: str) -> set[bytes]:
-        return set(map(line_key, self._objects.lines(version))) - {b""}
+        return line_keys(self._objects, version)
 
     @cached_property
     def _removed(self) -> set[bytes]:
@@ -159,7 +159,7 @@ def files(
 ) -> list[FileHistory]:
     """Return each shared file's history. The changes in `covered` count as sent again."""
     found: dict[str, FileHistory] = {}
-    present = {name for e in past.current.entries for name in (e.id, *e.stands_for)} | covered
+    present = past.current.covered | covered
     for entry in past.everything if past.former else ():
         for change in _changes_of(entry):
             file = found.get(change.source) or found.get(change.target)

@@ -64,6 +64,11 @@ class CommitRange(NamedTuple):
     def tip(self) -> str:
         return self.entries[-1].commit if self.entries else self.base
 
+    @property
+    def covered(self) -> set[str]:
+        """The ids of its commits, and of all that they are copies of."""
+        return {name for entry in self.entries for name in (entry.id, *entry.stands_for)}
+
     def as_json(self) -> list[Any]:
         return [self.base, [[*entry[:3], entry.note.fields()] for entry in self.entries]]
 

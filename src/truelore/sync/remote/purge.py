@@ -60,7 +60,7 @@ def _drafts(branches: BranchState) -> list[CommitDraft]:
 
 def _covers(past: History) -> list[str]:
     """Name every change, except those of a deleted branch that have yet to be sent again."""
-    names = {name for entry in past.current.entries for name in (entry.id, *entry.stands_for)}
+    names = past.current.covered
     for entry in past.everything:
         names.update(entry.note.covers)
         if entry.id in past.rewrites:
