@@ -70,7 +70,7 @@ class TestRead:
         ("address", "cause"),
         [
             ("a.md:99", "has lines 1 to 13"),
-            ("key.pem", "not one of the project's Markdown documents"),
+            ("key.pem", "not one of the project's documents"),
             ("gone.md", "no such file"),
             ("../outside.md", "outside the project"),
             ("link.md", "outside the project"),

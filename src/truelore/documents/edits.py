@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from truelore.core.errors import DocumentError
 from truelore.documents import frontmatter
 from truelore.documents.document import Document, read_bytes
+from truelore.documents.parsers import is_rst
 from truelore.system.files import write_atomically
 
 
@@ -37,12 +38,19 @@ def apply(document: Document, edits: Iterable[Edit]) -> Document:
 
 def append(document: Document, text: str, blank_line: bool = True) -> Document:
     """Return the document with `text` on new lines at its end; if `blank_line`, after one."""
+    _refuse_rst(document)
     newline, end = document.newline, len(document.text)
     ending = document.text[len(document.text.rstrip("\r\n")) :]
     missing = (2 if blank_line else 1) - ending.count(newline[-1])
     gap = newline * max(0, missing) if document.text else ""
     text = text.replace("\r\n", "\n").replace("\n", newline)
     return apply(document, [Edit(end, end, gap + text + newline)])
+
+
+def _refuse_rst(document: Document) -> None:
+    if is_rst(document.path):
+        cause = "it is reStructuredText, and truelore writes only Markdown; edit it by hand"
+        raise DocumentError(document.path, cause)
 
 
 def save(root: str, before: Document, after: Document) -> None:
@@ -76,6 +84,7 @@ def set_field(document: Document, key: str, value: Any) -> Document:
     if block.body_start:
         edit = Edit(*_field_lines(document, key), entry)
     else:
+        _refuse_rst(document)
         edit = Edit(0, 0, f"---{newline}{entry}---{newline}")
     edited = apply(document, [edit])
     if edited.front_matter.fields != {**block.fields, key: read_back}:

@@ -22,7 +22,7 @@ def find(document: Document, name: str) -> Bounds | None:
     markers = [
         (offset, text)
         for offset, text in document.outline.comments
-        if text in (f"{name}:start", f"{name}:end")
+        if text in (f"{name}:start", f"{name}:end") and document.text.startswith("<!--", offset)
     ]
     if not markers:
         return None

@@ -8,7 +8,10 @@ from typing import Any
 
 import pyromark
 
+from truelore.documents import containers, references, sphinx
+from truelore.documents.containers import Mask
 from truelore.documents.outline import Block, CodeSpan, Heading, Link, Outline
+from truelore.documents.rst import lines as rst_lines
 
 OPTIONS = (
     pyromark.Options.ENABLE_TABLES
@@ -29,7 +32,7 @@ _LEAVES = {
 _CONTAINERS = {"List", "BlockQuote", "Table", "FootnoteDefinition"}
 
 # Raw HTML reaches us as opaque text, so these read it; Markdown itself is never matched.
-_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
+_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)|\{/\*(.*?)(?:\*/\}|\Z)", re.DOTALL)
 _TAG = re.compile(r"</?([A-Za-z][\w.-]*+)([^<>]*+)>")
 _ATTRIBUTE = re.compile(r"""\s(id|name|href|src)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""", re.I)
 _HTML_HEADING = re.compile(r"<h([1-6])\b[^<>]*>(.{0,500}?)</h\1>", re.DOTALL | re.IGNORECASE)
@@ -37,11 +40,26 @@ _NON_ASCII = re.compile(r"[^\x00-\x7f]")
 # In MDX, Markdown resumes on the line after a lone tag; in CommonMark, only after a blank line.
 # Shown to the parser as `<? … ?>`, at the same length, the tag ends with its line.
 _LONE_TAG = re.compile(r"(?m)^( {0,3})<[A-Za-z/]([^<>\n]*)[!-=?-~ ]>(?=[ \t\r]*$)")
+_ROLE = re.compile(r"\{([\w:+-]{1,40})\}\Z")
+_DIRECTIVE = re.compile(r"[ \t]*(?:`{3,}|~{3,}|:{3,}) *\{([\w:-]+)\}")
+_LANGUAGE = re.compile(r"\{(?:[^{}]*?\s)?\.([\w+#-]+)|\{?\s*\.?([\w+#.-]++)(?!=)")
 
 
 def parse(path: str, text: str, start: int) -> Outline:
     """Return the outline of `text[start:]`, with offsets into `text`."""
-    return _Builder(text, start, is_mdx=path.lower().endswith(".mdx")).build()
+    is_mdx, masks = path.lower().endswith(".mdx"), containers.masks(text, start)
+    outline = _Builder(text, start, is_mdx, masks).build()
+    if len(kept := containers.outside_code(masks, outline)) < len(masks):
+        outline = _Builder(text, start, is_mdx, kept).build()
+    references.add(outline, text, start)
+    outline.sort()
+    return outline
+
+
+def _language(info: str) -> str:
+    """Return the language that a fence names, as in `py title=x`, `rust,no_run` or `{ .py }`."""
+    found = _LANGUAGE.match(info[:200].strip())
+    return (found[1] or found[2]).lower() if found else ""
 
 
 def character_offsets(body: str, start: int) -> Callable[[int], int]:
@@ -57,12 +75,16 @@ def character_offsets(body: str, start: int) -> Callable[[int], int]:
 
 
 class _Builder:
-    def __init__(self, text: str, start: int, is_mdx: bool) -> None:
+    def __init__(self, text: str, start: int, is_mdx: bool, masks: list[Mask]) -> None:
         self.text = text
         self.masked: dict[str, str] = {}
-        self.body = _LONE_TAG.sub(self._mask, text[start:]) if is_mdx else text[start:]
+        body = containers.masked(text, masks)[start:]
+        self.body = _LONE_TAG.sub(self._mask, body) if is_mdx else body
+        self.openers = {mask.start for mask in masks if mask.text in containers.OPENERS}
+        self.items: list[bool] = []  # For each open item, whether it stands for a container.
         self.at = character_offsets(self.body, start)
         self.outline = Outline([], [], [], [], [], [])
+        self.sphinx = sphinx.Reader(self.outline)
         self.open: Block | None = None
         self.pieces: list[str] = []
         self.depth = 0
@@ -101,15 +123,19 @@ class _Builder:
                 start, kind = self.open.start, self.open.kind  # A loose list item's own text.
             self._close()
             language = ""
-            if name == "Heading":
+            if name == "Item":
+                # The parser's range may take in the indent.
+                self.items.append(not self.openers.isdisjoint(range(start, start + 4)))
+                self.depth += not self.items[-1]
+            elif name == "Heading" and start in self.openers:
+                kind = "paragraph"
+            elif name == "Heading":
                 self.level = int(detail["level"][1])
             elif name == "CodeBlock" and "Fenced" in detail:
-                language = re.split(r"[\s,{]", detail["Fenced"], maxsplit=1)[0].lower()
+                language = _language(detail["Fenced"])
             self.open = Block(kind, start, self.at(span["end"]), "", self.depth, language)
         elif name in _CONTAINERS:
             self._close()
-            if name == "List":
-                self.depth += 1
         else:
             self._continue_item(span)
             if name == "Strikethrough":
@@ -120,8 +146,8 @@ class _Builder:
     def _end(self, name: str, span: dict[str, int]) -> None:
         if name in _LEAVES or name in _CONTAINERS:
             self._close()
-            if name == "List":
-                self.depth -= 1
+            if name == "Item":
+                self.depth -= not self.items.pop()
             return
         self.last_end = span["end"]
         if name == "Strikethrough":
@@ -142,17 +168,26 @@ class _Builder:
         if name == "Text":
             self.pieces.append(value)
         elif name == "Code":
-            self.pieces.append(value)
-            start, end = self.at(span["start"]), self.at(span["end"])
-            source = self.text[start:end]
-            content = source.strip("`").strip()
-            start += source.find(content)
-            code = CodeSpan(value.strip(), start, start + len(content), self.struck > 0)
-            self.outline.code_spans.append(code)
+            self._code(value, self.at(span["start"]), self.at(span["end"]))
         elif name == "InlineHtml":
             self._html(self.at(span["start"]), self.at(span["end"]))
             if value[:3].lower() == "<br":
                 self.pieces.append(" ")
+
+    def _code(self, value: str, start: int, end: int) -> None:
+        source = self.text[start:end]
+        content = source.strip("`").strip()
+        first = start + source.find(content)
+        is_role = self.text[start - 1 : start] == "}"
+        role = _ROLE.search(self.text, max(0, start - 42), start) if is_role else None
+        if role and self.pieces and self.pieces[-1].endswith(role[0]):
+            self.pieces[-1] = self.pieces[-1].removesuffix(role[0])
+            used = role.start(), end
+            value = self.sphinx.role(role[1], content, lambda offset: first + offset, used)
+        else:
+            code = CodeSpan(value.strip(), first, first + len(content), self.struck > 0)
+            self.outline.code_spans.append(code)
+        self.pieces.append(value)
 
     def _close(self) -> None:
         block, text = self.open, "".join(self.pieces)
@@ -161,15 +196,42 @@ class _Builder:
             return
         end = self.at(self.last_end) if block.kind == "item" else block.end
         end = block.start + len(self.text[block.start : end].rstrip())
+        if block.kind == "item" and self.items and self.items[-1]:
+            block = block._replace(kind="paragraph")
+            if not self.openers.isdisjoint(range(block.start, block.start + 4)):
+                marker = self.text[block.start : end].lstrip()[: len(containers.ITEM)]
+                text = marker + text[1:]
         if block.kind == "html":
             text = self._html(block.start, end)
         elif block.kind == "code" and self.masked:
             text = re.sub(r"<\?[^<>\n]*\?>", lambda tag: self.masked.get(tag[0], tag[0]), text)
         elif block.kind == "heading":
             self.outline.headings.append(Heading(self.level, text, block.start, end))
-        if end > block.start:
-            closed = Block(block.kind, block.start, end, text, block.depth, block.language)
+        closed = Block(block.kind, block.start, end, text, block.depth, block.language)
+        may_be_directive = block.kind == "code" or block.start in self.openers
+        if may_be_directive and (opening := _DIRECTIVE.match(self.text, block.start, end)):
+            self._directive(closed, opening[1], opening.end())
+        elif end > block.start:
             self.outline.blocks.append(closed)
+
+    def _directive(self, block: Block, name: str, after_name: int) -> None:
+        """Read one of MyST's. If its body is Markdown, `block` is only its first line."""
+        first, *rest = rst_lines.split(self.text, after_name, block.end)
+        if rest and not rest[-1].text.strip("`~:"):
+            rest.pop()
+        if name == "eval-rst":
+            from truelore.documents.rst import blocks
+
+            blocks.Parser(self.text, self.sphinx, block.depth).read(rest)
+            return
+        directive = sphinx.directive(name, first, rest)
+        if name in sphinx.CODE_DIRECTIVES:
+            code = rst_lines.verbatim(self.text, directive.body)
+            block = block._replace(text=code, language=self.sphinx.language_of(directive))
+        elif self.sphinx.directive(directive) and block.kind == "code":
+            shown = "\n".join(line.text for line in (first, *rest)).strip()
+            block = block._replace(kind="html", text=shown, language="")
+        self.outline.blocks.append(block)
 
     def _link(self, kind: str, detail: dict[str, Any], start: int, end: int) -> None:
         style, target = detail["link_type"], detail["dest_url"]
@@ -177,6 +239,13 @@ class _Builder:
         if isinstance(style, dict):
             kind, position = "wikilink", self.text.find(target, start, end)
         elif style == "Email":
+            return
+        elif len(target) > 2 and target[0] == target[-1] == "`":
+            low = self.text.rfind(target, start, end)
+            if low < 0 and (definition := self._definition(detail["id"])):
+                low = self.text.rfind(target, *definition)
+            if low >= 0:
+                self.outline.code_spans.extend(references.of_exdoc(target, low))
             return
         elif style in ("Inline", "Autolink"):
             low = max(self.text.rfind("](", start, end) + 2, start)
@@ -199,9 +268,10 @@ class _Builder:
     def _html(self, start: int, end: int) -> str:
         """Record the comments, ids and links of raw HTML, and return its visible text."""
         source = self.text[start:end]
-        if "<!--" in source:
+        if "<!--" in source or "{/*" in source:
             for comment in _COMMENT.finditer(source):
-                self.outline.comments.append((start + comment.start(), comment[1].strip()))
+                said = comment[comment.lastindex or 0].strip()
+                self.outline.comments.append((start + comment.start(), said))
             source = _COMMENT.sub(lambda comment: " " * len(comment[0]), source)
         for tag in _TAG.finditer(source):
             element = tag[1].lower()
@@ -211,9 +281,10 @@ class _Builder:
                 if attribute[1].lower() in ("id", "name"):
                     self.outline.html_ids.append(value)
                 elif element in ("a", "img"):
-                    offsets = (start + offset for offset in (*attribute.span(group), *tag.span()))
+                    first, last = (start + offset for offset in attribute.span(group))
+                    used = start + tag.start(), start + tag.end()
                     kind = "link" if element == "a" else "image"
-                    self.outline.links.append(Link(kind, value, *offsets))
+                    self.outline.links.append(Link(kind, value, first, last, *used))
         for match in _HTML_HEADING.finditer(source):
             title = unescape(_TAG.sub("", match[2])).strip()
             heading = Heading(int(match[1]), title, start + match.start(), start + match.end())

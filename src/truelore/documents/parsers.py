@@ -25,6 +25,7 @@ FORMATS = (
         (".md", ".mdx", ".mdc", ".markdown"),
         (".cursorrules", ".windsurfrules", ".clinerules", ".roorules", ".goosehints"),
     ),
+    Format("rst.blocks", (".rst",)),
 )
 
 # Pages can be linked to, and have anchors.
@@ -34,6 +35,11 @@ DOCUMENT_SUFFIXES = PAGE_SUFFIXES + tuple(name for each in FORMATS for name in e
 
 def is_document(path: str) -> bool:
     return path.lower().endswith(DOCUMENT_SUFFIXES)
+
+
+def is_rst(path: str) -> bool:
+    """Markdown's syntax must not be written into such a file."""
+    return path.lower().endswith(".rst")
 
 
 def parser_for(path: str) -> "Parser":

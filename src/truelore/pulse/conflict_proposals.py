@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents import edits
 from truelore.documents.edits import Edit
+from truelore.documents.parsers import is_rst
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse.last_modified import Ages
@@ -143,6 +144,8 @@ class ConflictHandler(Handler):
         has_more = len(statement_diff.subject(wrong) - statement_diff.subject(right)) > 1
         if has_more or "](" in right + wrong or not proposal.details["is_whole"]:
             raise Refusal("replacing one statement with the other would lose text; edit it by hand")
+        if any(is_rst(cited.source) for cited in proposal.evidence):
+            raise Refusal("one statement is in reStructuredText; edit the wrong one by hand")
         replaced = words.normal(one_line(wrong))
         for cited in proposal.evidence:
             if cited.kind == "file" and words.normal(one_line(cited.quote)) == replaced:

@@ -103,8 +103,7 @@ def _open(project: Project, typed: str, view: View | None) -> _OpenDocument:
         source, file = PROJECT, path
     else:
         raise TrueloreError(
-            f"{path or '.'} is not one of the project's Markdown documents. "
-            f"Use a path that `search` gives."
+            f"{path or '.'} is not one of the project's documents. Use a path that `search` gives."
         )
     document = Document.load(project.root, file)
     return _OpenDocument(indexer.redacted(document, retracted), path, source)

@@ -67,6 +67,9 @@ _ASIDES = {
     "%%": r"%%[^%]*+%%",
     "{/*": r"\{/\*(?s:(?!\{/\*|\*/\}).)*+\*/\}",
 }
+_ROLES = r":[A-Za-z][\w+.:-]{0,40}:(?=`)|\{[\w:+-]{1,40}\}(?=`)|\s<[^<>`]++>(?=`)"
+_TABLE_BORDER = r"(?m)^[ \t]*+(?:\+[-=]++\+|=++ ++=)"
+_MAX_COLUMNS = 12
 _SUPERSCRIPTS = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -137,11 +140,37 @@ def readings(source: str) -> list[Reading]:
             else:
                 markup.append(_Piece(position, position + 1, _seen(character)))
     images = _found(_IMAGES, source)
-    return [
+    found = [
         Reading(source, [*hidden_images, *hidden_asides, *markup])
         for hidden_images in ([[], images] if images else [[]])
         for hidden_asides in ([asides, []] if asides else [[]])
     ]
+    return found + list(_sphinx_readings(source, markup))
+
+
+def _sphinx_readings(source: str, markup: list[_Piece]) -> Iterator[Reading]:
+    """Read it without roles' names and targets; and down each column of a table that wraps."""
+    has_roles = any(sign in source for sign in (":`", "}`", ">`"))
+    roles = [_Piece(*each.span()) for each in re.finditer(_ROLES, source)] if has_roles else []
+    if roles:
+        yield Reading(source, [*roles, *markup])
+    if not ("-+" in source or "= =" in source or "=  " in source):
+        return
+    if not re.search(_TABLE_BORDER, source):
+        return
+    from truelore.documents.rst import lines, tables
+
+    rows = [row for rows, _ in tables.drawn(lines.split(source, 0, len(source))) for row in rows]
+    rows = [row for row in rows if "\n" in source[row.start : row.end]]
+    for column in range(min(max((len(row.cells) for row in rows), default=0), _MAX_COLUMNS)):
+        hidden = []
+        for row in rows:
+            kept = [line for cell in row.cells[column : column + 1] for line in cell if line.text]
+            edges = [row.start, *(edge for line in kept for edge in (line.at, line.end)), row.end]
+            for index in range(0, len(edges), 2):
+                is_outer = index in (0, len(edges) - 2)
+                hidden.append(_Piece(edges[index], edges[index + 1], "\n\n" if is_outer else " "))
+        yield Reading(source, [*hidden, *roles, *markup])
 
 
 def _unusual(source: str) -> Iterator[tuple[int, str]]:

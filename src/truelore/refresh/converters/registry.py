@@ -45,7 +45,8 @@ FORMATS = (
         ("text/markdown", "text/x-markdown"),
         needs_extra=False,
     ),
-    SourceFormat("text", 1, (".txt", ".text", ".rst"), default_for="text/plain", needs_extra=False),
+    SourceFormat("reStructuredText", 1, (".rst",), needs_extra=False),
+    SourceFormat("text", 1, (".txt", ".text"), default_for="text/plain", needs_extra=False),
     SourceFormat(
         "HTML",
         1,

@@ -23,7 +23,7 @@ class GeneratedAnswer(NamedTuple):
 
 def write(judge: Judge, question: str, hits: Sequence[Hit]) -> GeneratedAnswer | None:
     """Return None if this judge does not write. Raise JudgeError if it fails."""
-    passages = [spans.of_passage(hit.text) for hit in hits]
+    passages = [spans.of_passage(hit.text, hit.path) for hit in hits]
     shown = [
         "\n".join([f"[{hit.context or hit.path}]", *(quote.text for quote in found)])
         for hit, found in zip(hits, passages, strict=True)

@@ -173,14 +173,14 @@ def _heading_stems(hit: Hit) -> str:
 
 def _quotes_of(hit: Hit, document: Sequence[Hit]) -> list[Quote]:
     """A table that began in an earlier passage gets its header from there, if that is a hit too."""
-    found = spans.of_passage(hit.text)
+    found = spans.of_passage(hit.text, hit.path)
     if not any(each.kind == "row" and not each.lead for each in found):
         return found
     earlier = [each for each in document if each.context == hit.context and each.line < hit.line]
     headers = [
         quote.lead
         for each in sorted(earlier, key=lambda each: each.line)
-        for quote in spans.of_passage(each.text)
+        for quote in spans.of_passage(each.text, each.path)
         if quote.kind == "row" and quote.lead
     ]
     header = headers[-1] if headers else ""

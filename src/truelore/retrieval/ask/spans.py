@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from truelore.documents.document import Document
 from truelore.documents.outline import Block
+from truelore.documents.parsers import is_rst
 from truelore.text import secrets, sentences, words
 
 _TICK = "\ue000"  # Stands for a backtick while the parser removes the rest of the markup.
@@ -68,11 +69,12 @@ def _cells(row: str) -> list[str]:
 def parsed(text: str, path: str = "passage") -> Document:
     """Return a passage as a document of its own, with spaces in place of its comments."""
     document = Document.from_text(path, text.replace("\0", " "))
-    if "<!--" not in text:
+    if is_rst(path) or ("<!--" not in text and "{/*" not in text):
         return document
     text = document.text
     for start, _ in document.outline.comments:
-        end = text.find("-->", start) + 3 if "-->" in text[start:] else len(text)
+        closer = "-->" if text.startswith("<", start) else "*/}"
+        end = text.find(closer, start) + 3 if closer in text[start:] else len(text)
         text = text[:start] + re.sub(".", " ", text[start:end]) + text[end:]
     return Document.from_text(path, text)
 
@@ -88,8 +90,8 @@ def visible(source: str) -> str:
 
 
 @lru_cache(maxsize=512)
-def of_passage(text: str) -> list[Quote]:
-    document, header = parsed(text), ""
+def of_passage(text: str, path: str = "") -> list[Quote]:
+    document, header = parsed(text, path if is_rst(path) else "passage"), ""
     found: list[Quote] = []
     leads: dict[int, str] = {}  # The last sentence at each depth of list.
     for block in document.outline.blocks:

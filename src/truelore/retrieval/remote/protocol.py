@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from truelore.core.findings import Claim
 from truelore.documents.document import MAX_BYTES
+from truelore.documents.parsers import is_document, is_rst
 from truelore.project.source_registry import NAME
 from truelore.releases.store import Age
 from truelore.retrieval.hits import SERVER
-from truelore.retrieval.remote.repositories import RepositoryPath, is_document_path
+from truelore.retrieval.remote.repositories import RepositoryPath, stays_inside
 from truelore.retrieval.remote.schema import (
     BOOLEAN,
     LARGEST,
@@ -44,6 +45,7 @@ _CLAIM = record(
     ),
     weak=optional(BOOLEAN),
 )
+_REPOSITORY = optional(record(locations=array(text(MAX_PATH), 8), path=text(MAX_PATH)))
 _DOCUMENT = {
     "path": text(MAX_PATH),
     "source": text(64),
@@ -53,7 +55,9 @@ _DOCUMENT = {
     "trouble": text(5000),
     "genre": text(64),
     "verified": number(-LARGEST),
-    "repository": optional(record(locations=array(text(MAX_PATH), 8), path=text(MAX_PATH))),
+    "repository": _REPOSITORY,
+    # For a document that is not Markdown. Old clients reject a reply with one in `repository`.
+    "other_repository": _REPOSITORY,
 }
 _PASSAGE = record(
     **dict.fromkeys(("heading", "text", "context"), text(1_000_000)),
@@ -102,17 +106,20 @@ class RemoteDocument(NamedTuple):
 
 def document_json(repository: RepositoryPath | None, genre: str, verified: float) -> Json:
     location = repository._asdict() if repository else None
-    return {"repository": location, "genre": genre, "verified": verified}
+    key = "other_repository" if repository and is_rst(repository.path) else "repository"
+    return {"repository": None, key: location, "genre": genre, "verified": verified}
 
 
 def document(fields: Json) -> RemoteDocument:
     source, genre, repository = fields["source"], fields["genre"], None
     if not NAME.fullmatch(source) or source in (PROJECT, "personal"):
         raise Malformed("`source` is no source's id")
-    if (given := fields.get("repository")) and genre in list(DocumentType):
-        repository = RepositoryPath(tuple(given["locations"]), given["path"])
-        if not is_document_path(repository.path):
+    given = fields.get("repository") or fields.get("other_repository")
+    if given and genre in list(DocumentType):
+        if not stays_inside(given["path"]):
             raise Malformed("a document's `path` leads out of its repository")
+        if is_document(given["path"]):  # A newer server may know more formats.
+            repository = RepositoryPath(tuple(given["locations"]), given["path"])
     age = Age(_timestamp(fields, "fetched"), _timestamp(fields, "checked"), fields["trouble"])
     path, verified = SERVER + fields["path"], float(fields["verified"])
     return RemoteDocument(path, source, fields["release"], age, repository, genre, verified)

@@ -76,14 +76,13 @@ def of_document(base: RepositoryPath, source: Source, name: str) -> RepositoryPa
     if not source.is_in_project:
         name = name.removeprefix(f"{source.id}/")
     path = os.path.normpath(os.path.join(base.path, name)).replace(os.sep, "/")
-    return base._replace(path=path) if is_document_path(path) else None
+    return base._replace(path=path) if stays_inside(path) and is_document(path) else None
 
 
-def is_document_path(path: str) -> bool:
-    """Say whether this can be the path of a document inside a checkout."""
+def stays_inside(path: str) -> bool:
+    """Say whether this can be the path of a file inside a checkout."""
     parts = set(path.lower().split("/"))
-    is_plain = path.isprintable() and "\\" not in path and parts.isdisjoint(("", ".", "..", ".git"))
-    return is_plain and is_document(path)
+    return path.isprintable() and "\\" not in path and parts.isdisjoint(("", ".", "..", ".git"))
 
 
 class LocalClone:

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Iterator
 from truelore.documents import edits, syntax_tree
 from truelore.documents.document import Document
 from truelore.documents.edits import Edit
+from truelore.documents.parsers import is_rst
 from truelore.documents.syntax_tree import CONTAINERS, Element
-from truelore.services.retract import cut
+from truelore.services.retract import cut, cut_rst
 from truelore.text.sentence_hashes import Finder, Span, merged, sentences_around
 
 # Space between words. A line break comes with the next line's indent and quote marks.
@@ -31,6 +32,8 @@ def without_matches(document: Document, finder: Finder) -> Document:
     """Return the document without the sentences that `finder` matches."""
     if not (matches := finder.matches(document.text)):
         return document
+    if is_rst(document.path):
+        return cut_rst.without_matches(document, finder)
     text = document.text
     sentences = [_with_closers(text, span) for span in sentences_around(text, matches)]
     cutter = _Cutter(document, _Spans(matches), _Spans(sentences))

@@ -6,7 +6,7 @@ from truelore.sync.repo.objects import ObjectStore
 
 _OPENING = b"<<<<<<< "
 _CONFLICT = re.compile(rb"(?ms)^<{7,} .*?^={7,}\r?$.*?^>{7,} [^\n]*\n?")
-_LINE = re.compile(rb"(?m)^(?:(?:<{7,}|>{7,}|\|{7,}) .*|={7,}\r?)(?:\n|\Z)")
+_LINE = re.compile(rb"(?m)^(?:<{7,}|>{7,}|\|{7,}) .*(?:\n|\Z)")
 
 
 def are_new(objects: ObjectStore, version: str, before: str) -> bool:
@@ -25,5 +25,15 @@ def removed(objects: ObjectStore, version: str, before: str) -> str:
     """
     if not are_new(objects, version, before):
         return version
-    data = _CONFLICT.sub(lambda each: _LINE.sub(b"", each[0]), objects.read(version) or b"")
+    data = _CONFLICT.sub(lambda each: _without_markers(each[0]), objects.read(version) or b"")
     return objects.add(data, version)
+
+
+def _without_markers(conflict: bytes) -> bytes:
+    """Only one line of `=` is git's. Others underline a title, and are mostly as long as it."""
+    lines = conflict.splitlines(keepends=True)
+    separator = b"=" * lines[0].index(b" ")
+    places = [index for index, line in enumerate(lines) if line.rstrip() == separator]
+    if places:
+        del lines[min(places, key=lambda index: len(lines[index - 1].rstrip()) == len(separator))]
+    return _LINE.sub(b"", b"".join(lines))

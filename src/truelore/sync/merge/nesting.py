@@ -50,20 +50,28 @@ def first_words(lines: Sequence[bytes]) -> bytes:
 
 
 def of_markdown(source: Sequence[bytes]) -> list[Line]:
+    return _of_document(source, ".md")
+
+
+def of_rst(source: Sequence[bytes]) -> list[Line]:
+    return _of_document(source, ".rst")
+
+
+def _of_document(source: Sequence[bytes], suffix: str) -> list[Line]:
     """The title that opens a document is nobody's parent, so adding one moves nothing."""
-    from truelore.documents import markdown
+    from truelore.documents.parsers import parser_for
 
     lines = list(map(Line, source))
     starts = list(accumulate(map(len, lines), initial=0))
     data = b"".join(lines)
-    outline = markdown.parse("", data.translate(_TO_ASCII).decode(), 0)
+    outline = parser_for(suffix).parse(suffix, data.translate(_TO_ASCII).decode(), 0)
     levels = {heading.start: heading.level for heading in outline.headings}
     stack: list[Line] = []
     header, done = None, 0
     for block in outline.blocks:
         at, end = bisect_right(starts, block.start) - 1, bisect_right(starts, block.end - 1)
         first, rest = lines[at], lines[max(at + 1, done) : end]
-        if block.kind == "row":
+        if block.kind == "row" and suffix == ".md":
             first.depth, first.parent = ROW, header
         elif at >= done:
             first.depth = BLOCK + block.depth
@@ -76,13 +84,14 @@ def of_markdown(source: Sequence[bytes]) -> list[Line]:
             first.parent = stack[-1] if stack else None
             if block.kind == "item" or (first.depth < BLOCK and (done or first.depth > 1)):
                 stack.append(first)
-        if block.kind == "header":
+        if block.kind == "header" and suffix == ".md":
             header, rest = first, lines[at + 1 : at + 2]
             first.shape = b"|" * len(_CELL.findall(b"".join(rest)))
-        elif block.kind == "code":
+        elif block.kind == "code" and suffix == ".md":
             first.shape = CODE if _is_closed(data[block.start : block.end]) else OPEN_FENCE
         for line in rest:
-            line.parent = first if first.shape or block.kind == "item" else first.parent
+            holds_lines = first.shape or block.kind in ("item", "code")
+            line.parent = first if holds_lines else first.parent
         done = max(done, end)
     return lines
 

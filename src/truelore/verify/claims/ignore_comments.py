@@ -46,4 +46,6 @@ def silenced_lines(document: Document) -> set[int]:
 
 def _stands_alone(document: Document, line: int) -> bool:
     text = document.lines(line, line).strip()
-    return text.startswith(("#", "//")) or (text.startswith("<!--") and text.endswith("-->"))
+    return text.startswith(("#", "//", ".. ")) or (
+        text.startswith(("<!--", "{/*")) and text.endswith(("-->", "*/}"))
+    )

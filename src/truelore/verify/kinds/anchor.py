@@ -11,7 +11,7 @@ class AnchorKind(LinkKind):
 
     def in_link(self, document: Document, link: Link) -> Reference | None:
         target = link.target.strip()
-        is_anchor = target.startswith("#") and target.strip("#")
+        is_anchor = target.startswith("#") and target.strip("#") and not link.form
         return as_written("anchor", document, link) if is_anchor else None
 
 

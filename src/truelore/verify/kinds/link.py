@@ -45,6 +45,8 @@ class LinkKind(Kind):
 
     def in_link(self, document: Document, link: Link) -> Reference | None:
         target, written = link.target.strip(), document.text[link.start : link.end]
+        if link.form:
+            return None
         if link.kind == "wikilink":
             return Reference("link", written, target.rstrip("\\"), link.start, "wikilink")
         if written.startswith("mdc:"):  # Cursor's own way to link a file, from the project's root.

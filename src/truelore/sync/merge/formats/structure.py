@@ -16,6 +16,7 @@ YAML = (".yaml", ".yml", ".base")
 
 _READERS: dict[str, Callable[[str], Parsed]] = {
     **dict.fromkeys(MARKDOWN, trees.of_front_matter),
+    ".rst": trees.of_rst,
     **dict.fromkeys(JSON, trees.of_json),
     ".ipynb": trees.of_notebook,
     **dict.fromkeys((".jsonl", ".ndjson"), trees.of_json_lines),
@@ -55,7 +56,7 @@ def parses(path: str, data: bytes) -> bool:
 
 
 def is_data(path: str) -> bool:
-    return suffix(path) in _READERS and suffix(path) not in MARKDOWN
+    return suffix(path) in _READERS and suffix(path) not in (*MARKDOWN, ".rst")
 
 
 def nester(path: str) -> nesting.Nester:
@@ -64,6 +65,7 @@ def nester(path: str) -> nesting.Nester:
         **dict.fromkeys((*MARKDOWN, ""), nesting.of_markdown),
         **dict.fromkeys(YAML, nesting.of_yaml),
         ".toml": nesting.of_toml,
+        ".rst": nesting.of_rst,
     }
     return nesters.get(suffix(path), list)
 

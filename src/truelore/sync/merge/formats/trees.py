@@ -172,3 +172,11 @@ def of_csv(text: str) -> Parsed:
     is_ragged = len(set(map(len, rows))) > 1
     flaws = frozenset(["ragged"] if is_ragged else [])
     return Parsed(tuple(map(repr, rows)), flaws, columns=rows[0] if rows else ())
+
+
+def of_rst(text: str) -> Parsed:
+    """Prose has no tree, but one side's new row may not fit the other's wider table."""
+    from truelore.documents.rst import lines, tables
+
+    drawn = tables.drawn(lines.split(text, 0, len(text)))
+    return Parsed((), frozenset(table[0].text for _, table in drawn if tables.is_ragged(table)))

@@ -5,6 +5,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from truelore.core.findings import Claim, Finding, Verdict
+from truelore.documents.parsers import is_rst
 from truelore.retrieval import read
 from truelore.retrieval.page import Page
 from truelore.review.inbox import InboxItem
@@ -13,7 +14,7 @@ from truelore.services.annotated_document import AnnotatedDocument
 from truelore.services.redaction import Redactor
 from truelore.verify.kinds.registry import kind_named
 from truelore.verify.links import anchors
-from truelore.web.ui import components, render_markdown
+from truelore.web.ui import components, render_markdown, render_source
 from truelore.web.ui.html import Child, Html, closing, join, opening, tag
 from truelore.web.ui.render_markdown import Highlight
 from truelore.web.ui.request import PageRequest, link_to, view_url
@@ -29,9 +30,12 @@ def view(request: PageRequest) -> Html:
     annotated = annotated_document.read(request.project, request.text("path"), request.view)
     document, front = annotated.document, annotated.document.front_matter
     highlights = [_highlight(claim, finding) for claim, finding in annotated.claims]
-    body = render_markdown.render(
-        document.text, front.body_start, highlights, partial(_resolve_link, annotated)
-    )
+    if is_rst(document.path):
+        body = render_source.render(document, highlights)
+    else:
+        body = render_markdown.render(
+            document.text, front.body_start, highlights, partial(_resolve_link, annotated)
+        )
     matter = front.body_start > 0 and tag(
         "details.matter",
         tag("summary", "Front matter"),
