@@ -14,8 +14,18 @@ from truelore.retrieval.hits import Hit
 from truelore.services.check import report
 from truelore.services.search_session import SearchSession
 from truelore.services.submissions import Outcome, Proposed, Submission
+from truelore.verify.coverage import Coverage
 
-__all__ = ["Finding", "Hit", "Knowledge", "Outcome", "Proposed", "TrueloreError", "Verdict"]
+__all__ = [
+    "Coverage",
+    "Finding",
+    "Hit",
+    "Knowledge",
+    "Outcome",
+    "Proposed",
+    "TrueloreError",
+    "Verdict",
+]
 
 _Path = str | os.PathLike[str]
 
@@ -44,6 +54,11 @@ class Knowledge:
             found = report(project, self._view, [os.fspath(p) for p in paths], since, strict)
         self._log_new(found.notices)
         return found.findings
+
+    def coverage(self, *paths: _Path, strict: bool = False) -> Coverage:
+        """Return how many claims `check` decides, and the documents and languages it leaves out."""
+        with Project(self.root) as project:
+            return report(project, self._view, [os.fspath(p) for p in paths], None, strict).coverage
 
     def search(self, query: str, limit: int = 10, *, keywords: bool = False) -> list[Hit]:
         """Return the best passages, each with its verdict. With `keywords`, no model is used."""

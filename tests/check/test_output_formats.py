@@ -12,6 +12,7 @@ def test_terminal(repo, commit):
         "my docs/a,b.md:1: broken path `old/seed.py`\n"
         f'  renamed to new/seed.py in {commit} (2026-01-02, "100% \ufffd[2J tidy")\n'
         "  `truelore check --fix` will update this line\n\n"
+        "Checked 1 claim.\n"
         "1 broken reference in 1 document. --fix can repair 1.\n"
     )
 

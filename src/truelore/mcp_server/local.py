@@ -46,7 +46,7 @@ class _Handlers:
     def check(self, paths: Sequence[str] = (), since: str | None = None) -> Reply:
         with Project(self._root) as project:
             report = check.report(project, self._view, paths, since or None)
-        return replies.of_check(report.findings, report.documents, report.notices)
+        return replies.of_check(report)
 
     def propose(self, **arguments: Any) -> Reply:
         from truelore.services import propose

@@ -10,6 +10,7 @@ from truelore.retrieval.hits import Hit
 from truelore.retrieval.page import Page
 from truelore.review.proposal import Proposal
 from truelore.text import secrets
+from truelore.verify.check import CheckReport
 
 Reply = dict[str, Any]
 
@@ -101,9 +102,17 @@ def of_page(page: Page, is_cut: bool) -> Reply:
     return listing("links", [link._asdict() for link in page.links], notices, **fields)
 
 
-def of_check(findings: Sequence[Finding], documents: int, notices: Sequence[str]) -> Reply:
-    rows = list(map(_finding, findings))
-    return listing("findings", rows, notices, total=len(rows), documents=documents)
+def of_check(report: CheckReport) -> Reply:
+    rows = list(map(_finding, report.findings))
+    return listing(
+        "findings",
+        rows,
+        report.notices,
+        total=len(rows),
+        documents=report.documents,
+        claims=report.coverage.claims,
+        coverage=list(map(_truncate, report.coverage.sentences())),
+    )
 
 
 def of_outcome(proposals: Sequence[Reply], refused: Sequence[str], notices: Sequence[str]) -> Reply:

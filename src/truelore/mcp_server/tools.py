@@ -104,7 +104,14 @@ CHECK = Tool(
         paths=_list(_text("A document or folder; all by default")) | {"maxItems": 100},
         since=_text("Only what broke since this git revision; HEAD means your uncommitted work"),
     ),
-    _reply(findings=_FINDINGS, total=_NUMBER, documents=_NUMBER, notices=_list(_TEXT)),
+    _reply(
+        findings=_FINDINGS,
+        total=_NUMBER,
+        documents=_NUMBER,
+        claims=_NUMBER,
+        coverage=_list(_TEXT),
+        notices=_list(_TEXT),
+    ),
 )
 INBOX = Tool(
     "inbox",

@@ -37,13 +37,23 @@ class CheckResult(NamedTuple):
     hidden: int = 0  # How many are broken in documents that the reader may not see.
 
     def as_json(self) -> dict[str, Any]:
-        return self.report._asdict() | {
-            "findings": [finding.as_json() for finding in self.report.findings],
+        report = self.report
+        groups = list(map(report.group_of, report.findings))
+        sizes = Counter(filter(None, groups))
+        return {
+            "findings": [
+                finding.as_json() | ({"group": group} if group and sizes[group] > 1 else {})
+                for finding, group in zip(report.findings, groups, strict=True)
+            ],
+            "documents": report.documents,
+            "skipped": report.skipped,
+            "notices": report.notices,
             "fixed": [finding.as_json() for finding in self.fixed],
             "older": self.older,
             "accepted": self.accepted,
             "diff": self.diff,
             "hidden": self.hidden,
+            **report.coverage.as_json(),
         }
 
 
@@ -63,7 +73,11 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
     if request.use_baseline:
         findings = baseline.without(new, Counter(baseline.load(baseline_path)))
     accepted = len(new) - len(findings)
-    findings, hidden = _readable(project, findings, request.access)
+    named = {*(finding.file for finding in findings), *found.coverage.paths}
+    closed = _closed_to(project, named, request.access)
+    hidden = sum(each.file in closed and each.verdict is Verdict.BROKEN for each in findings)
+    findings = [finding for finding in findings if finding.file not in closed]
+    found = found._replace(coverage=found.coverage.without(closed))
     if hidden:
         what = f"{pluralize(hidden, 'broken reference')} in documents"
         found.notices.append(f"{access_classes.left_out(what)}.")
@@ -78,16 +92,12 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
     return CheckResult(found._replace(findings=findings), fixed, older, accepted, diff, hidden)
 
 
-def _readable(
-    project: Project, findings: list[Finding], classes: Sequence[str]
-) -> tuple[list[Finding], int]:
-    """Return the findings that the reader may see, and how many of the others are broken."""
-    if not findings:
-        return [], 0
+def _closed_to(project: Project, paths: set[str], classes: Sequence[str]) -> set[str]:
+    """Return those of `paths` that a reader with `classes` may not see."""
+    if not paths:
+        return set()
     reader = access_classes.Reader(access_classes.load(project), classes)
-    hidden = {file for file in {each.file for each in findings} if not reader.may_read(file)}
-    broken = [each for each in findings if each.file in hidden and each.verdict is Verdict.BROKEN]
-    return [each for each in findings if each.file not in hidden], len(broken)
+    return {path for path in paths if not reader.may_read(path)}
 
 
 def report(

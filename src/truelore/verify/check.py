@@ -1,13 +1,14 @@
 """Find what a project's documents say that is no longer true, and cache the report."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
 from truelore.core.findings import Finding, Verdict
 from truelore.project import discovery
 from truelore.project.project import Project
+from truelore.verify.coverage import Coverage
 
 
 class CheckReport(NamedTuple):
@@ -15,10 +16,18 @@ class CheckReport(NamedTuple):
     documents: int  # How many were checked,
     skipped: int  # and how many were skipped as records, fixtures or templates.
     notices: list[str]
+    coverage: Coverage = Coverage()
+    # For a finding's place: the thing or folder that went, and the change in which it did.
+    causes: Mapping[tuple[str, int, int], tuple[str, str]] = {}
 
     @property
     def broken(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.verdict is Verdict.BROKEN]
+
+    def group_of(self, finding: Finding) -> str | None:
+        """Return a name that the findings with one cause share."""
+        cause = self.causes.get(finding[:3])
+        return f"{(finding.commit or 'uncommitted')[:12]}:{cause[0]}" if cause else None
 
 
 def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> CheckReport:
@@ -27,23 +36,31 @@ def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False)
     stored = project.memo.get(key, project.fingerprint)
     # What git ignores is outside the fingerprint, so the paths that were probed are stored too.
     if not stored or any(
-        os.path.exists(f"{project.root}/{p}") != was for p, was in stored[3].items()
+        os.path.exists(f"{project.root}/{p}") != was for p, was in stored[0].items()
     ):
         stored = _check_uncached(project, scopes, strict)
         project.memo.put(key, stored, project.fingerprint)
-    rows, documents, skipped, _ = stored
-    return CheckReport(list(map(Finding.from_row, rows)), documents, skipped, _notices(project))
+    _, rows, documents, counts, causes = stored
+    findings, coverage = list(map(Finding.from_row, rows)), Coverage(*counts)
+    skipped = len(coverage.skipped_documents)
+    return CheckReport(findings, documents, skipped, _notices(project), coverage, causes)
 
 
 def _check_uncached(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
     # Imported late, since a hook usually finds the report in the cache.
-    from truelore.verify.check_documents import check_documents
+    from truelore.verify import unsupported
+    from truelore.verify.check_documents import DocumentCheck
     from truelore.verify.code.checkout import Checkout
 
     with closing(Checkout(project)) as checkout:
-        paths = [path for path in checkout.documents if discovery.within(path, scopes)]
-        findings, checked = check_documents(checkout, paths, strict)
-    return [f.as_row() for f in findings], checked, len(paths) - checked, checkout.disk_probes
+        run = DocumentCheck(checkout, strict)
+        run.add_documents([path for path in checkout.documents if discovery.within(path, scopes)])
+        coverage = run.coverage._replace(
+            unread_documents=unsupported.documents(checkout, scopes),
+            unparsed_languages=unsupported.languages(checkout),
+        )
+    rows = [finding.as_row() for finding in run.findings]
+    return checkout.disk_probes, rows, run.documents, tuple(coverage), run.causes
 
 
 def _notices(project: Project) -> list[str]:

@@ -1,55 +1,98 @@
 """Verify the claims of some documents against a checkout, with no cached report."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Finding, Verdict
 from truelore.verify.claims import parsed_document
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.filters import document_type
+from truelore.verify.coverage import Coverage
+from truelore.verify.filters import document_type, external_names
 from truelore.verify.filters.document_type import DocumentType
+from truelore.verify.history import causes
 from truelore.verify.kinds.registry import kind_named
 from truelore.verify.verifier import DocumentClaim, Verifier
 
 # Claims are verified in batches of about this many, which bounds the memory.
 _BATCH = 60_000
+_SKIPPED = (DocumentType.HISTORICAL, DocumentType.SAMPLE)
+
+
+class DocumentCheck:
+    """Collects findings, their causes, and what was and was not examined."""
+
+    def __init__(self, checkout: Checkout, strict: bool) -> None:
+        self.documents = 0
+        self.causes: dict[tuple[str, int, int], tuple[str, str]] = {}  # By a finding's place.
+        self._checkout = checkout
+        self._strict = strict
+        self._verifier = Verifier(checkout)
+        self._findings: set[Finding] = set()
+        self._verdicts: Counter[Verdict] = Counter()
+        self._skipped: dict[str, str] = {}
+        self._dated: list[str] = []
+
+    @property
+    def findings(self) -> list[Finding]:
+        """Those worth listing, in order."""
+        return sorted(self._findings, key=lambda finding: finding[:6])
+
+    @property
+    def coverage(self) -> Coverage:
+        unchecked, skipped = self._verdicts[Verdict.UNCHECKED], dict(sorted(self._skipped.items()))
+        return Coverage(self._verdicts.total() - unchecked, unchecked, skipped, sorted(self._dated))
+
+    def add_documents(self, paths: Sequence[str]) -> None:
+        self._verifier.warm_up()
+        batch: list[DocumentClaim] = []
+        for statements in self._statements(paths):
+            batch += statements
+            if len(batch) > _BATCH:
+                self._assess(batch)
+                batch = []
+        self._assess(batch)
+
+    def _statements(self, paths: Sequence[str]) -> Iterator[list[DocumentClaim]]:
+        types = {path: self._type_before_parsing(path) for path in paths}
+        self._skipped |= {path: str(each) for path, each in types.items() if each in _SKIPPED}
+        current = [path for path in paths if path not in self._skipped]
+        for path, parsed in parsed_document.of_files(self._checkout, current):
+            its_type, claims = types[path] or DocumentType(parsed.document_type), parsed.claims
+            if parsed.problem:
+                kind, line, text, cause = parsed.problem
+                self._findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
+                if kind == "unreadable":
+                    self._skipped[path] = kind
+                    continue
+            if its_type in _SKIPPED:
+                self._skipped[path] = str(its_type)
+                continue
+            self.documents += 1
+            if its_type is DocumentType.DATED:
+                self._dated.append(path)
+                if not self._strict:  # Only its links can be broken.
+                    claims = [claim for claim in claims if kind_named(claim.kind).is_link]
+            yield [DocumentClaim(path, claim, its_type, parsed.verified) for claim in claims]
+
+    def _type_before_parsing(self, path: str) -> DocumentType | None:
+        if external_names.is_third_party(self._checkout, path):
+            return DocumentType.SAMPLE
+        return document_type.in_checkout(self._checkout, path)
+
+    def _assess(self, statements: list[DocumentClaim]) -> None:
+        findings = self._verifier.assess(statements, thorough=self._strict)
+        for statement, finding in zip(statements, findings, strict=True):
+            self._verdicts[finding.verdict] += 1
+            if finding.verdict is Verdict.BROKEN or (self._strict and finding.evidence):
+                self._findings.add(finding)
+                if causes.is_traced(finding) and (past := self._verifier.history):
+                    self.causes[finding[:3]] = causes.cause_of(past, statement.claim, finding)
 
 
 def check_documents(
     checkout: Checkout, paths: Sequence[str], strict: bool
 ) -> tuple[list[Finding], int]:
     """Return the findings worth listing, in order, and how many documents were checked."""
-    verifier = Verifier(checkout)
-    verifier.warm_up()
-    by_path = {path: document_type.by_path(path, checkout.project.config) for path in paths}
-    current = [
-        path
-        for path in paths
-        if by_path[path] not in (DocumentType.HISTORICAL, DocumentType.SAMPLE)
-    ]
-    findings: set[Finding] = set()
-    statements: list[DocumentClaim] = []
-    checked = 0
-
-    def assess_batch() -> None:
-        for finding in verifier.assess(statements, thorough=strict):
-            if finding.verdict is Verdict.BROKEN or (strict and finding.evidence):
-                findings.add(finding)
-        statements.clear()
-
-    for path, parsed in parsed_document.of_files(checkout, current):
-        if parsed.problem:
-            kind, line, text, cause = parsed.problem
-            findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
-        its_type = by_path[path] or DocumentType(parsed.document_type)
-        if its_type is not DocumentType.HISTORICAL:
-            checked += 1
-            claims = parsed.claims
-            if its_type is DocumentType.DATED and not strict:  # Only its links can be broken.
-                claims = [claim for claim in claims if kind_named(claim.kind).is_link]
-            statements += [
-                DocumentClaim(path, claim, its_type, parsed.verified) for claim in claims
-            ]
-        if len(statements) > _BATCH:
-            assess_batch()
-    assess_batch()
-    return sorted(findings, key=lambda finding: finding[:6]), checked
+    check = DocumentCheck(checkout, strict)
+    check.add_documents(paths)
+    return check.findings, check.documents

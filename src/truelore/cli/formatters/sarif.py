@@ -8,6 +8,7 @@ from truelore import __version__
 from truelore.cli.formatters.terminal import headline
 from truelore.cli.output import as_json
 from truelore.core.findings import Finding, Verdict
+from truelore.verify.check import CheckReport
 
 
 def _rule(finding: Finding) -> str:
@@ -35,7 +36,8 @@ def _result(finding: Finding) -> dict[str, Any]:
     return result
 
 
-def render(findings: list[Finding], notices: list[str]) -> str:
+def render(report: CheckReport) -> str:
+    findings, notices = report.findings, [*report.notices, *report.coverage.sentences()]
     names = sorted(set(map(_rule, findings)))
     rules = [
         {"id": name, "shortDescription": {"text": name.replace("-", " ").capitalize()}}
@@ -47,6 +49,7 @@ def render(findings: list[Finding], notices: list[str]) -> str:
         "invocations": [{"executionSuccessful": True, "toolExecutionNotifications": notifications}],
         "columnKind": "unicodeCodePoints",
         "results": [_result(finding) for finding in findings],
+        "properties": report.coverage.as_json(),
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return as_json({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)

@@ -6,6 +6,7 @@ from truelore.cli.output import bold, one_line, styled
 from truelore.core.findings import Finding, Verdict
 from truelore.core.formatting import pluralize
 from truelore.services.check import CheckRequest, CheckResult
+from truelore.verify.check import CheckReport
 
 MAX_PER_FILE = 20
 
@@ -22,29 +23,71 @@ def advice(finding: Finding) -> str:
     return f"perhaps `{one_line(finding.suggestion)}`" if finding.suggestion else ""
 
 
-def render(findings: list[Finding], capped: bool) -> str:
-    by_file: dict[str, list[Finding]] = {}
-    for finding in findings:
-        by_file.setdefault(finding.file, []).append(finding)
+def render(report: CheckReport, capped: bool) -> str:
+    """List the findings by file. Those with one cause stand together, where the first would."""
+    groups: dict[object, list[Finding]] = {}
+    for finding in report.findings:
+        groups.setdefault((report.group_of(finding) or finding, finding.verdict), []).append(
+            finding
+        )
+    by_file: dict[str, list[list[Finding]]] = {}
+    for group in groups.values():
+        by_file.setdefault(group[0].file, []).append(group)
     lines = []
-    for file, group in by_file.items():
-        if capped and len(group) > MAX_PER_FILE:
-            group.sort(key=lambda finding: finding.verdict is not Verdict.BROKEN)
-        shown = group[:MAX_PER_FILE] if capped else group
-        for finding in shown:
-            place = bold(f"{file}:{finding.line}:")
-            lines.append(f"{place} {styled(headline(finding), finding.verdict)}")
-            lines += [f"  {text}" for text in (one_line(finding.evidence), advice(finding)) if text]
-        if len(shown) < len(group):
-            rest = pluralize(len(group) - len(shown), "more finding")
+    for file, entries in by_file.items():
+        left_out: list[list[Finding]] = []
+        if capped and len(entries) > MAX_PER_FILE:
+            entries.sort(key=lambda group: group[0].verdict is not Verdict.BROKEN)
+            # A group that reaches other files is kept, or they would seem to have no finding.
+            left_out = [group for group in entries[MAX_PER_FILE:] if group[-1].file == file]
+            entries[MAX_PER_FILE:] = [g for g in entries[MAX_PER_FILE:] if g[-1].file != file]
+        for group in entries:
+            lines += _entry(report, group)
+        if left_out:
+            rest = pluralize(sum(map(len, left_out)), "more finding")
             lines.append(f"{one_line(file)}: {rest}; name the file to list them all")
     return "\n".join(lines)
 
 
+def _place(finding: Finding) -> str:
+    return f"{bold(f'{finding.file}:{finding.line}:')} {styled(headline(finding), finding.verdict)}"
+
+
+def _entry(report: CheckReport, group: list[Finding]) -> list[str]:
+    first = group[0]
+    if len(group) == 1:
+        notes = (one_line(first.evidence), advice(first))
+        return [_place(first), *(f"  {note}" for note in notes if note)]
+    lines, evidence = list(map(_place, group)), first.evidence
+    if len({finding.evidence for finding in group}) > 1:
+        subject, change = report.causes[first[:3]]
+        evidence = f"{subject} {_fate(group)} in {change}"
+    for index, finding in enumerate(group):
+        if finding.suggestion and not (finding.fixable and evidence == finding.evidence):
+            lines[index] += (
+                f", {'now' if finding.fixable else 'perhaps'} `{one_line(finding.suggestion)}`"
+            )
+    lines.append(f"  {one_line(evidence)}")
+    if fixable := sum(finding.fixable for finding in group):
+        which = "these" if fixable == len(group) else f"{fixable:,} of these"
+        lines.append(f"  `truelore check --fix` will update {which} lines")
+    return lines
+
+
+def _fate(group: list[Finding]) -> str:
+    moved = sum(bool(finding.suggestion) for finding in group)
+    if moved == len(group):
+        return "was moved"
+    return "was moved or removed" if moved else "was removed"
+
+
 def summary(request: CheckRequest, result: CheckResult) -> str:
+    """Say what was and was not examined, and end with the outcome."""
     report = result.report
-    if not report.documents and not report.skipped:
-        return "There are no Markdown documents to check here."
+    extent = list(map(one_line, report.coverage.sentences()))
+    if not (report.documents or report.skipped or report.coverage.claims):
+        unread = extent[1:2] if report.coverage.unread_documents else []
+        return "\n".join([*unread, "There are no documents to check here."])
     broken = len(report.broken) + result.hidden
     outcome = pluralize(broken, "broken reference") if broken else "Nothing broken"
     since = f" since {request.since}" if request.since else ""
@@ -62,7 +105,4 @@ def summary(request: CheckRequest, result: CheckResult) -> str:
         sentences.append(f"{pluralize(result.older, 'older finding')} not shown.")
     if result.accepted:
         sentences.append(f"{result.accepted:,} accepted by the baseline.")
-    if report.skipped:
-        templates = "template" if report.skipped == 1 else "templates"
-        sentences.append(f"Skipped {pluralize(report.skipped, 'record')} or {templates}.")
-    return " ".join(sentences)
+    return "\n".join([*extent, " ".join(sentences)])

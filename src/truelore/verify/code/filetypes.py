@@ -27,7 +27,7 @@ _TEST = re.compile(
 )
 _FIXTURE = re.compile(
     r"(?:^|/)[_.]*(?:(?:\w+[-_])?fixtures?|test[-_]?(?:data|resources|files)|snapshots?|golden"
-    r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources)_*/",
+    r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources|tests?/(?:[^/]+/){0,6}data)_*/",
     re.IGNORECASE,
 )
 _DEMO = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?)/")

@@ -3,10 +3,13 @@
 import re
 from enum import StrEnum
 
+from truelore.documents import frontmatter
 from truelore.documents.document import Document
 from truelore.project.config import Config
 from truelore.project.discovery import matcher
+from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, is_fixture
+from truelore.verify.filters import manual_versions
 
 
 class DocumentType(StrEnum):
@@ -27,13 +30,25 @@ _RECORD_FOLDER = re.compile(
     r"|backlog|completed|done"
     r"|specs?/\d{2,4}[-_][^/]+|kiro/specs|thoughts|bmad[-_]output|taskmaster"
     r"|designs|design[-_]?(?:docs|notes)|v\d+[-_]notes|migrat(?:ion|ing)(?:[-_]guides?)?|upgrading"
-    r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|v\d+(?:\.[\dx]+)+|version-[\d.x]+)/",
+    r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|(?:(?<=doc/)|(?<=docs/))v\d+|v\d+(?:\.[\dx]+)+"
+    r"|version-[\d.x]+)/",
     re.IGNORECASE,
 )
 # Everything in here is historical, even a file that agents once loaded.
 _ARCHIVE = re.compile(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
-# The manual of one release, kept beside the current one.
-_VERSIONED_MANUAL = re.compile(r"(?:^|/)docs?/v\d+/")
+# Names of records and samples that are also features, which a manual has pages about.
+_TOPIC = re.compile(
+    r"(?<![a-z])(?:reports?|audits?|history|todos?|vision|reviews|incidents|tickets|milestones"
+    r"|journals?|posts|meetings?|templates?|snapshots?|mocks?|fixtures?|playground)(?![a-z])"
+    r"|(?:(?<=/commands/)|(?<=/cli/))(?:plan|changes|updates|upgrade|releases|changelog)(?=\.)"
+)
+_MANUAL_SECTION = re.compile(
+    r"(?:^|/)(?:(?:user[-_])?guides?|tutorials?|how[-_]?tos?|recipes|concepts|usage|manual"
+    r"|getting[-_]started|docs?/(?:.*/)?(?:reference|api|cli|commands))/"
+)
+_MENU_KEYS = ("weight", "menu", "nav_order", "sidebar", "sidebar_label", "sidebar_position")
+# An RFC with a standard's number is the subject of a page, and no proposal of this project.
+_STANDARD = re.compile(r"(?<![a-z])rfc(?:[-_ ]?[1-9]\d{3}|[1-9]\d\d)(?!\d)", re.IGNORECASE)
 _RECORD_NAME = re.compile(
     r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
     r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+"
@@ -68,6 +83,12 @@ _TRANSLATION = re.compile(
 )
 _SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
 _INSTALLED_SKILL = re.compile(r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/")
+# An agent loads each file here as instructions, whatever it is called.
+_PROMPT = re.compile(
+    r"(?:^|/)(?:\.[\w-]+/(?:commands|prompts|agents)|skills/[^/]+/references)/[a-z\d/_-]+\.md$"
+)
+_TROUBLESHOOTING = re.compile(r"troubleshoot|faq|runbook|known[-_ ]issues", re.IGNORECASE)
+_FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
 _CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
 _PAST_STATUS = re.compile(
     r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|proposed|proposal"
@@ -103,6 +124,7 @@ _DISCLAIMER = re.compile(
     r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
     r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b"
+    r"(?! (?!by|on|in|as|and|for|note|doc|design|plan|record|reference|context|snapshot)[a-z])"
     r"|\bthis (?:doc(?:ument)? )?(?:proposes|(?:is|describes|outlines|captures|records) "
     r"(?:an?|the) (?:\w+ )?(?:plan|proposal|decision))\b",
     re.IGNORECASE | re.MULTILINE,
@@ -136,19 +158,48 @@ def is_shipped_skill(path: str) -> bool:
 
 
 def by_path(path: str, config: Config) -> DocumentType | None:
-    """Return the type if the path alone settles it."""
+    """Return the type if the path alone settles it. Any release's copy may be an old one."""
+    return _configured(path, config) or _by_name(path)
+
+
+def in_checkout(checkout: Checkout, path: str) -> DocumentType | None:
+    """As `by_path`, but knowing the manual's other versions, and the page's place in a menu."""
+    if configured := _configured(path, checkout.project.config):
+        return configured
+    if manual_versions.is_superseded(checkout, path):
+        return DocumentType.HISTORICAL
+    name = manual_versions.without_version(path) or path
+    named = _by_name(name)
+    if named and _TOPIC.search(name) and re.search(manual_versions.MANUAL_ROOT, name):
+        as_topic = _by_name(_TOPIC.sub("topic", name))
+        if as_topic is not named and _is_in_a_menu(frontmatter.parse(checkout.text(path))):
+            return as_topic
+    return named
+
+
+def _configured(path: str, config: Config) -> DocumentType | None:
     if matcher(config.living)(path):
         return DocumentType.CURRENT
-    if matcher(config.records)(path):
-        return DocumentType.HISTORICAL
-    stem = basename(path).rpartition(".")[0]
+    return DocumentType.HISTORICAL if matcher(config.records)(path) else None
+
+
+def _is_in_a_menu(front: frontmatter.FrontMatter) -> bool:
+    return any(front.get(key) is not None for key in _MENU_KEYS)
+
+
+def _by_name(path: str) -> DocumentType | None:
+    if section := _MANUAL_SECTION.search(path):
+        path = _TOPIC.sub(lambda word: "topic" if word.start() >= section.end() else word[0], path)
+    stem = _STANDARD.sub("standard", basename(path).rpartition(".")[0])
     if is_fixture(path) or (_TEMPLATE.search(path) and not path.endswith("/SKILL.md")):
         return DocumentType.SAMPLE
     if _ARCHIVE.match(path):
         return DocumentType.HISTORICAL
     if _PACKAGE_README.search(path):
         return DocumentType.CURRENT
-    if is_agent_file(path) or (is_skill(path) and not _RECORD_NAME.fullmatch(stem)):
+    if is_agent_file(path) or _PROMPT.search(path):
+        return DocumentType.CURRENT
+    if is_skill(path) and not _RECORD_NAME.fullmatch(stem):
         return DocumentType.CURRENT  # A skill named `plan` or `changelog` is neither.
     return (
         DocumentType.HISTORICAL
@@ -161,6 +212,7 @@ def by_content(document: Document) -> DocumentType:
     front = document.front_matter
     # Front matter that is not valid YAML may still give a status or a date, line by line.
     opening = document.text[0 if front.error else front.body_start : front.body_start + 800]
+    opening = _FENCED.sub("", opening)  # A sample's `status` or `date` is not the document's.
     declared = _STATUS_LINE.search(opening)
     status = str(front.get("status") or (declared[1] if declared else ""))
     is_draft = declared and declared[1].lower().startswith(("draft", "in progress", "wip"))
@@ -174,17 +226,19 @@ def by_content(document: Document) -> DocumentType:
         return DocumentType.HISTORICAL
     if front.get("last_verified") or _MAINTAINED.search(opening):
         return DocumentType.CURRENT
-    if _RECORD_TITLE.search(document.title) or _DATE_LINE.search(opening):
+    if _RECORD_TITLE.search(_STANDARD.sub("standard", document.title)) or _DATE_LINE.search(
+        opening
+    ):
         return DocumentType.HISTORICAL
     # Site generators date every page, and give it a place in a menu.
-    is_page = any(front.get(key) is not None for key in ("weight", "menu", "layout", "draft"))
-    is_dated = (front.get("date") and not is_page) or _VERSIONED_MANUAL.search(document.path)
+    is_page = _is_in_a_menu(front) or any(front.get(k) is not None for k in ("layout", "draft"))
+    is_dated = front.get("date") and not is_page
     return DocumentType.DATED if is_dated or _is_a_working_paper(document) else DocumentType.CURRENT
 
 
 def _is_a_working_paper(document: Document) -> bool:
     """Say whether this reads as a design, a bug report or a list of finished tasks."""
-    if is_for_contributors(document.path):
+    if is_for_contributors(document.path) or _TROUBLESHOOTING.search(basename(document.path)):
         return False
     sections = (_WORK_SECTION.match(heading.text) for heading in document.outline.headings)
     return (

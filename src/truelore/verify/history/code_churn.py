@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from truelore.core.findings import Claim
 from truelore.verify.code import definitions, usages
+from truelore.verify.code.filetypes import basename
 from truelore.verify.code.tree import Tree
 from truelore.verify.history import file_renames
 from truelore.verify.history.blame import Blame
@@ -16,8 +17,17 @@ _MAX_FILES = 30
 _REFERENCE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|\[\[[^\]\n]*\]\]")
 
 
-def _prose(text: str) -> str:
-    return " ".join(_REFERENCE.sub("`", text).split())
+def _prose(text: str, subject: re.Pattern[str]) -> str:
+    """Return the words of `text`, with one mark for a reference to `subject` and one for others."""
+    return " ".join(_REFERENCE.sub(lambda m: "§" if subject.search(m[0]) else "`", text).split())
+
+
+def _names(history: History, path: str) -> list[str]:
+    """Return the file's name, and the one that it had before its last move."""
+    steps, versions = history.file_log(path)
+    created = max((n + 1 for n, version in enumerate(versions[:-1]) if not version), default=0)
+    origin = file_renames.origin(history, path, steps[created])
+    return [basename(each).rpartition(".")[0] for each in (path, origin) if each]
 
 
 def rewrite_since_edit(
@@ -37,8 +47,11 @@ def rewrite_since_edit(
     files = [path for path in files if any(history.file_log(path)[0])]
     if not 0 < len(files) <= _MAX_FILES:
         return None
-    prose = _prose(claim.block)
-    since = authorship.since(lambda version: claim.block in version or prose in _prose(version))
+    # The same words around a reference to something else are another passage.
+    names = [name] if name else _names(history, files[0])
+    subject = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, names))})(?!\w)")
+    prose = _prose(claim.block, subject)
+    since = authorship.since(lambda text: claim.block in text or prose in _prose(text, subject))
     since = max(since, history.last_step_before(verified)) if verified else since
     files = [path for path in files if history.file_log(path)[0][-1] > since]
     if name:

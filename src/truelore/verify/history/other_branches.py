@@ -7,6 +7,8 @@ from truelore.verify.history.timeline import RAW_DIFF, raw_changes
 
 MAX_BRANCHES = 30
 MAX_COMMITS = 1000
+# The branches that hosting services publish.
+_SITE_BRANCHES = ("/gh-pages", "/gl-pages", "/asf-site")
 
 
 def unmerged(git: Git, head: str, contents: FileReader) -> dict[str, Tree]:
@@ -30,11 +32,17 @@ def _written_on_branches(git: Git, head: str, exchange_branch: str) -> dict[str,
     )
     refs = [fields for fields in map(str.split, listed.splitlines()) if len(fields) == 2]
     # The exchange branch has no code of its own, only what it was created with.
-    refs = [fields for fields in refs if not fields[1].endswith(f"/{exchange_branch}")]
+    refs = [
+        fields
+        for fields in refs
+        if not fields[1].endswith((f"/{exchange_branch}", *_SITE_BRANCHES))
+    ]
     tips: dict[str, str] = {}
     for commit, ref in sorted(refs, key=lambda entry: not entry[1].startswith("refs/heads/")):
         if len(tips) < MAX_BRANCHES:
             tips.setdefault(commit, ref.split("/", 2)[2])
+    ours = _top_level(git, head) if tips else set()
+    tips = {tip: name for tip, name in tips.items() if _holds_code(git, tip, head, ours)}
     if not tips:
         return {}
     walk = git.run("rev-list", "--parents", f"-{MAX_COMMITS}", *tips, f"^{head}", "--")
@@ -52,3 +60,16 @@ def _written_on_branches(git: Git, head: str, exchange_branch: str) -> dict[str,
                     versions.setdefault(path, blob)
         trees[name] = {path: blob for path, blob in versions.items() if blob}
     return trees
+
+
+def _top_level(git: Git, commit: str) -> set[str]:
+    return set(git.run("ls-tree", "-z", "--name-only", commit).split("\0")[:-1])
+
+
+def _holds_code(git: Git, tip: str, head: str, ours: set[str]) -> bool:
+    """Say whether a branch is a version of this project, and not a built site or stored data."""
+    theirs = _top_level(git, tip)
+    if 2 * len(ours & theirs) > len(ours):
+        return True
+    is_site = not {"index.html", ".nojekyll"}.isdisjoint(theirs - ours)
+    return not is_site and bool(git.run("merge-base", tip, head))

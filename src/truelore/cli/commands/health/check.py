@@ -65,7 +65,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.format == "json":
         print(as_json(result.as_json(), indent=2))
     elif options.format == "terminal":
-        listing = terminal.render(report.findings, capped=not options.paths)
+        listing = terminal.render(report, capped=not options.paths)
         parts = (plain(result.diff.rstrip("\n")), listing, terminal.summary(request, result))
         print("\n\n".join(filter(None, parts)))
     else:
@@ -74,7 +74,9 @@ def run(project: Project, options: Namespace) -> int:
         if options.format == "sarif":
             from truelore.cli.formatters import sarif
 
-            print(sarif.render(report.findings, report.notices))
-        elif report.findings:
-            print(github.render(report.findings))
+            print(sarif.render(report))
+        else:
+            if report.findings:
+                print(github.render(report.findings))
+            notice(" ".join(report.coverage.sentences()))
     return 1 if report.broken or result.hidden else 0
