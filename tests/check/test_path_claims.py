@@ -157,3 +157,31 @@ def test_another_packages_file_of_the_same_name_does_not_count(repo):
     assert [(f["text"], f["suggestion"]) for f in repo.findings()] == [
         ("src/router.ts", "src/routes.ts")
     ]
+
+
+def test_a_diagram_of_a_folder_holds_wherever_the_folder_goes(repo):
+    below = "└── models/\n    ├── cart.py\n    └── order.py\n```\n"
+    whole = "```\n.\n└── shop/\n    └── models/\n        └── cart.py\n```\n"
+    sources = {"shop/models/cart.py": "cart = 1\n", "shop/models/order.py": "order = 2\n"}
+    repo.commit({"a.md": f"```\nshop/\n{below}", "b.md": whole} | sources)
+    repo.rename("shop", "src/shop")
+    assert {finding["file"] for finding in repo.findings()} == {"b.md"}
+    repo.commit({"src/shop/models/order.py": None})
+    assert repo.broken("a.md") == ["order.py"]
+
+
+def test_a_tools_file_is_gone_when_its_last_copy_is(repo):
+    documents = dict.fromkeys(["CONTRIBUTING.md", "docs/setup.md"], "See `.node-version`.\n")
+    repo.commit(documents | {"api/.node-version": "20\n", "web/.node-version": "22\n"})
+    repo.commit({"web/.node-version": None})
+    assert repo.findings() == []
+    repo.commit({"api/.node-version": None})
+    assert [finding["file"] for finding in repo.findings()] == ["CONTRIBUTING.md"]
+
+
+def test_very_deep_folders(repo):
+    deep = "d/" * 400
+    (repo.path / deep).mkdir(parents=True)
+    repo.commit({f"{deep}a.md": "See `lib/seed.py`.\n", "lib/seed.py": "x = 1\n"})
+    repo.commit({"lib/seed.py": None})
+    assert repo.broken() == ["lib/seed.py"]

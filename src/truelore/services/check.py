@@ -37,23 +37,12 @@ class CheckResult(NamedTuple):
     hidden: int = 0  # How many are broken in documents that the reader may not see.
 
     def as_json(self) -> dict[str, Any]:
-        report = self.report
-        groups = list(map(report.group_of, report.findings))
-        sizes = Counter(filter(None, groups))
-        return {
-            "findings": [
-                finding.as_json() | ({"group": group} if group and sizes[group] > 1 else {})
-                for finding, group in zip(report.findings, groups, strict=True)
-            ],
-            "documents": report.documents,
-            "skipped": report.skipped,
-            "notices": report.notices,
+        return self.report.as_json() | {
             "fixed": [finding.as_json() for finding in self.fixed],
             "older": self.older,
             "accepted": self.accepted,
             "diff": self.diff,
             "hidden": self.hidden,
-            **report.coverage.as_json(),
         }
 
 

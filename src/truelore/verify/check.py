@@ -1,6 +1,7 @@
 """Find what a project's documents say that is no longer true, and cache the report."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
@@ -28,6 +29,16 @@ class CheckReport(NamedTuple):
         """Return a name that the findings with one cause share."""
         cause = self.causes.get(finding[:3])
         return f"{(finding.commit or 'uncommitted')[:12]}:{cause[0]}" if cause else None
+
+    def as_json(self) -> dict[str, Any]:
+        groups = list(map(self.group_of, self.findings))
+        sizes = Counter(filter(None, groups))
+        findings = [
+            finding.as_json() | ({"group": group} if sizes[group or ""] > 1 else {})
+            for finding, group in zip(self.findings, groups, strict=True)
+        ]
+        counts = {"documents": self.documents, "skipped": self.skipped}
+        return {"findings": findings, **counts, "notices": self.notices, **self.coverage.as_json()}
 
 
 def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> CheckReport:

@@ -73,8 +73,15 @@ def has_known_suffix(path: str) -> bool:
 @cache
 def enclosing_folders(path: str) -> tuple[str, ...]:
     """Return the folders above `path`, nearest first and the root last."""
-    folder = folder_of(path)
-    return (folder, *enclosing_folders(folder)) if folder else ("",)
+    return _with_parents(folder_of(path))
+
+
+@cache
+def _with_parents(folder: str) -> tuple[str, ...]:
+    folders = [folder]
+    while folders[-1]:
+        folders.append(folder_of(folders[-1]))
+    return tuple(folders)
 
 
 @cache

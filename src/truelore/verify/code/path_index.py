@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 
 from truelore.project.discovery import is_vendored
-from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of
+from truelore.verify.code.filetypes import basename, folder_of
 
 
 def _grouped(paths: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
@@ -24,8 +24,12 @@ class PathIndex:
 
     @cached_property
     def folders(self) -> set[str]:
-        parents = set(map(folder_of, self.paths))
-        return parents.union(*map(enclosing_folders, parents))
+        folders: set[str] = set()
+        for folder in map(folder_of, self.paths):
+            while folder not in folders:  # The root is its own parent.
+                folders.add(folder)
+                folder = folder_of(folder)
+        return folders
 
     @cached_property
     def by_basename(self) -> dict[str, list[str]]:

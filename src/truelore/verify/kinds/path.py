@@ -64,6 +64,8 @@ _CONVENTIONAL = registry.pattern(
     r"|(?:src|cmd|app)/(?:index|main|app|lib)\.\w+)$",
     re.IGNORECASE,
 )
+# Named for one tool and purpose, as `.python-version` is; `.env` or `.npmrc` may be the reader's.
+_TOOL_FILE = re.compile(r"\.[a-z]+(?:-[a-z]+)+")
 _STUB = registry.pattern(lambda language: language.stub_files)
 _INVENTED = re.compile(r"(?:my|your|foo|some)[-_.]", re.IGNORECASE)
 
@@ -166,6 +168,10 @@ class PathKind(Kind):
                 is_nearest = place == places[0] or "/" not in _tail(claim)
                 return Resolution(Status.FOUND if is_nearest else Status.LOOSE, real)
         tail = _tail(claim)
+        if claim.detail == "diagram" and claim.folder.strip("."):  # That folder, wherever it is.
+            drawn = checkout.ending_with(posixpath.normpath(join(claim.folder, tail)))
+            if place_now := next((path for path in drawn if not is_fixture(path)), None):
+                return Resolution(Status.FOUND, place_now)
         if matches := checkout.ending_with(tail):
             return Resolution(Status.LOOSE if "/" in tail else Status.FOUND, matches[0])
         if not extension(tail) and not claim.name.endswith("/"):  # A module, named as imports do.
@@ -299,6 +305,10 @@ def _own_folder(document: str) -> str:
 def _only_match(tree: Tree, document: str, claim: Claim) -> str | None:
     """Return the one file that a shortened path can have meant, unless it may be a coincidence."""
     tail = _tail(claim)
+    if _TOOL_FILE.fullmatch(tail) and document_type.is_for_contributors(document):
+        # Each package may have its own, and the text holds while any does.
+        copies = (path for path in tree.ending_with(tail) if tree.version(path))
+        return next((path for path in copies if not (is_fixture(path) or is_test(path))), None)
     if _CONVENTIONAL().search(tail) or not (extension(tail) or claim.name.endswith("/")):
         return None
     matches = [path for path in tree.ending_with(tail) if not is_fixture(path)]

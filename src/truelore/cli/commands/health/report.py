@@ -30,5 +30,5 @@ def run(project: Project, options: Namespace) -> int:
     report = health.findings(project, view)
     found = {"findings": [finding.as_json() for finding in report.findings]}
     summary = status.of(project, options.company, access_classes.reader(project, options.access))
-    print(as_json(summary | report._asdict() | found))
+    print(as_json(summary | report.as_json() | found))
     return 0
