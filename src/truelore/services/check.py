@@ -10,7 +10,7 @@ from truelore.core.formatting import pluralize
 from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.verify import baseline, since
-from truelore.verify.check import CheckReport, check
+from truelore.verify.check import CheckReport, check, check_memory, check_settings
 
 if TYPE_CHECKING:
     from truelore.search.store import View
@@ -26,6 +26,7 @@ class CheckRequest(NamedTuple):
     fix: bool = False
     dry_run: bool = False
     access: Sequence[str] = (access_classes.PUBLIC,)  # Findings in other classes are left out.
+    memory: bool = False  # Also check agents' memory files.
 
 
 class CheckResult(NamedTuple):
@@ -50,13 +51,17 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
     baseline_path = os.path.join(project.root, request.baseline_path)
     base = since.base_commit(project, request.since) if request.since is not None else None
     found = check(project, request.scopes, request.strict)
-    if request.write_baseline:
-        baseline.write(baseline_path, found.findings, request.scopes)
-    new = (
-        since.introduced_since(project, found.findings, base, request.strict)
-        if base
-        else found.findings
-    )
+    new = found.findings
+    if base:
+        new = since.introduced_since(project, new, base, request.strict)
+    agents = check_settings(project, request.scopes, request.strict)
+    if request.write_baseline:  # Memory is personal, and the baseline is the team's.
+        baseline.write(baseline_path, found.plus(agents).findings, request.scopes)
+    if request.memory:
+        agents = agents.plus(check_memory(project, request.strict))
+    new = [*new, *(_caused_since(project, agents, base) if base else agents.findings)]
+    new.sort(key=lambda finding: finding[:6])
+    found = found.plus(agents)
     older = len(found.findings) - len(new)
     findings = new
     if request.use_baseline:
@@ -79,6 +84,15 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
         repaired = set() if request.dry_run else set(fixed)
         findings = [finding for finding in findings if finding not in repaired]
     return CheckResult(found._replace(findings=findings), fixed, older, accepted, diff, hidden)
+
+
+def _caused_since(project: Project, found: CheckReport, base: str) -> list[Finding]:
+    """Return the findings that a commit after `base`, or uncommitted work, has caused."""
+    traced = [finding for finding in found.findings if found.group_of(finding)]
+    if not (traced and project.git):
+        return []
+    later = project.git.run("rev-list", "HEAD", f"^{base}", "--").split()
+    return [finding for finding in traced if not finding.commit or finding.commit in later]
 
 
 def _closed_to(project: Project, paths: set[str], classes: Sequence[str]) -> set[str]:

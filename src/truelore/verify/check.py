@@ -2,14 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from truelore.core.findings import Finding, Verdict
 from truelore.project import discovery
 from truelore.project.project import Project
 from truelore.verify.coverage import Coverage
+
+if TYPE_CHECKING:
+    from truelore.verify.check_documents import DocumentCheck
 
 
 class CheckReport(NamedTuple):
@@ -30,6 +33,17 @@ class CheckReport(NamedTuple):
         cause = self.causes.get(finding[:3])
         return f"{(finding.commit or 'uncommitted')[:12]}:{cause[0]}" if cause else None
 
+    def plus(self, other: "CheckReport") -> "CheckReport":
+        """Return one report on the files of both."""
+        return CheckReport(
+            sorted([*self.findings, *other.findings], key=lambda finding: finding[:6]),
+            self.documents + other.documents,
+            self.skipped + other.skipped,
+            [*self.notices, *other.notices],
+            self.coverage.plus(other.coverage),
+            {**self.causes, **other.causes},
+        )
+
     def as_json(self) -> dict[str, Any]:
         groups = list(map(self.group_of, self.findings))
         sizes = Counter(filter(None, groups))
@@ -41,23 +55,61 @@ class CheckReport(NamedTuple):
         return {"findings": findings, **counts, "notices": self.notices, **self.coverage.as_json()}
 
 
+# The paths that were probed on disk, then a report without its notices, as plain data.
+_Stored = tuple[Any, ...]
+
+
 def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> CheckReport:
     """Return what is broken under `scopes`; if `strict`, also whatever else does not hold."""
-    key = f"report {strict} {list(scopes)}"
+    report = _cached(project, _check_documents, scopes, strict)
+    return report._replace(notices=_notices(project))
+
+
+def check_settings(project: Project, scopes: Sequence[str], strict: bool) -> CheckReport:
+    """As `check`, for the scripts that agents' settings run."""
+    return _cached(project, _check_settings, scopes, strict)
+
+
+def check_memory(project: Project, strict: bool) -> CheckReport:
+    """As `check`, for agents' memory of this project. It is not cached."""
+    from truelore.verify.agents import memory_check
+
+    run = memory_check.run(project, strict)
+    report = _report(_stored(run, run.coverage))
+    if not (report.documents or report.skipped):
+        report.notices.append("No agent keeps memory files for this project on this machine.")
+    return report
+
+
+def _cached(
+    project: Project,
+    compute: Callable[[Project, Sequence[str], bool], _Stored],
+    scopes: Sequence[str],
+    strict: bool,
+) -> CheckReport:
+    key = f"report {compute.__name__} {strict} {list(scopes)}"
     stored = project.memo.get(key, project.fingerprint)
     # What git ignores is outside the fingerprint, so the paths that were probed are stored too.
     if not stored or any(
         os.path.exists(f"{project.root}/{p}") != was for p, was in stored[0].items()
     ):
-        stored = _check_uncached(project, scopes, strict)
+        stored = compute(project, scopes, strict)
         project.memo.put(key, stored, project.fingerprint)
+    return _report(stored)
+
+
+def _stored(run: "DocumentCheck", coverage: Coverage) -> _Stored:
+    rows = [finding.as_row() for finding in run.findings]
+    return run.checkout.disk_probes, rows, run.documents, tuple(coverage), run.causes
+
+
+def _report(stored: _Stored) -> CheckReport:
     _, rows, documents, counts, causes = stored
     findings, coverage = list(map(Finding.from_row, rows)), Coverage(*counts)
-    skipped = len(coverage.skipped_documents)
-    return CheckReport(findings, documents, skipped, _notices(project), coverage, causes)
+    return CheckReport(findings, documents, len(coverage.skipped_documents), [], coverage, causes)
 
 
-def _check_uncached(project: Project, scopes: Sequence[str], strict: bool) -> tuple[Any, ...]:
+def _check_documents(project: Project, scopes: Sequence[str], strict: bool) -> _Stored:
     # Imported late, since a hook usually finds the report in the cache.
     from truelore.verify import unsupported
     from truelore.verify.check_documents import DocumentCheck
@@ -70,8 +122,20 @@ def _check_uncached(project: Project, scopes: Sequence[str], strict: bool) -> tu
             unread_documents=unsupported.documents(checkout, scopes),
             unparsed_languages=unsupported.languages(checkout),
         )
-    rows = [finding.as_row() for finding in run.findings]
-    return checkout.disk_probes, rows, run.documents, tuple(coverage), run.causes
+    return _stored(run, coverage)
+
+
+def _check_settings(project: Project, scopes: Sequence[str], strict: bool) -> _Stored:
+    from truelore.verify.agents import scripts
+    from truelore.verify.check_documents import DocumentCheck
+    from truelore.verify.code.checkout import Checkout
+
+    with closing(Checkout(project)) as checkout:
+        run = DocumentCheck(checkout, strict)
+        for path in scripts.settings_files(checkout):
+            if discovery.within(path, scopes):
+                run.add_settings(path)
+    return _stored(run, run.coverage)
 
 
 def _notices(project: Project) -> list[str]:

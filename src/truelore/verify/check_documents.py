@@ -1,10 +1,14 @@
 """Verify the claims of some documents against a checkout, with no cached report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from truelore.core.findings import Finding, Verdict
+from truelore.core.errors import DocumentError
+from truelore.core.findings import Claim, Finding, Verdict
+from truelore.documents.document import Document
+from truelore.verify.agents import rules, scripts, targets
 from truelore.verify.claims import parsed_document
+from truelore.verify.claims.parsed_document import ParsedDocument
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.coverage import Coverage
 from truelore.verify.filters import document_type, external_names
@@ -22,11 +26,11 @@ class DocumentCheck:
     """Collects findings, their causes, and what was and was not examined."""
 
     def __init__(self, checkout: Checkout, strict: bool) -> None:
+        self.checkout = checkout
+        self.verifier = Verifier(checkout)
         self.documents = 0
         self.causes: dict[tuple[str, int, int], tuple[str, str]] = {}  # By a finding's place.
-        self._checkout = checkout
         self._strict = strict
-        self._verifier = Verifier(checkout)
         self._findings: set[Finding] = set()
         self._verdicts: Counter[Verdict] = Counter()
         self._skipped: dict[str, str] = {}
@@ -43,50 +47,74 @@ class DocumentCheck:
         return Coverage(self._verdicts.total() - unchecked, unchecked, skipped, sorted(self._dated))
 
     def add_documents(self, paths: Sequence[str]) -> None:
-        self._verifier.warm_up()
+        self.verifier.warm_up()
+        types = {path: self._type_before_parsing(path) for path in paths}
+        self._skipped |= {path: str(each) for path, each in types.items() if each in _SKIPPED}
+        current = [path for path in paths if path not in self._skipped]
         batch: list[DocumentClaim] = []
-        for statements in self._statements(paths):
-            batch += statements
+        for path, parsed in parsed_document.of_files(self.checkout, current):
+            batch += self.admit(path, parsed, types[path])
             if len(batch) > _BATCH:
                 self._assess(batch)
                 batch = []
         self._assess(batch)
+        for path in current:
+            if rules.is_rule(path) and path not in self._skipped:
+                self._add_targets(path, rules.claims_of)
 
-    def _statements(self, paths: Sequence[str]) -> Iterator[list[DocumentClaim]]:
-        types = {path: self._type_before_parsing(path) for path in paths}
-        self._skipped |= {path: str(each) for path, each in types.items() if each in _SKIPPED}
-        current = [path for path in paths if path not in self._skipped]
-        for path, parsed in parsed_document.of_files(self._checkout, current):
-            its_type, claims = types[path] or DocumentType(parsed.document_type), parsed.claims
-            if parsed.problem:
-                kind, line, text, cause = parsed.problem
-                self._findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
-                if kind == "unreadable":
-                    self._skipped[path] = kind
-                    continue
-            if its_type in _SKIPPED:
-                self._skipped[path] = str(its_type)
-                continue
-            self.documents += 1
-            if its_type is DocumentType.DATED:
-                self._dated.append(path)
-                if not self._strict:  # Only its links can be broken.
-                    claims = [claim for claim in claims if kind_named(claim.kind).is_link]
-            yield [DocumentClaim(path, claim, its_type, parsed.verified) for claim in claims]
+    def add_settings(self, path: str) -> None:
+        """Check an agent's settings, which count as a document if they run a script."""
+        if self._type_before_parsing(path) not in _SKIPPED:
+            self.documents += bool(self._add_targets(path, scripts.claims_of))
 
-    def _type_before_parsing(self, path: str) -> DocumentType | None:
-        if external_names.is_third_party(self._checkout, path):
-            return DocumentType.SAMPLE
-        return document_type.in_checkout(self._checkout, path)
+    def admit(
+        self, path: str, parsed: ParsedDocument, its_type: DocumentType | None = None
+    ) -> list[DocumentClaim]:
+        """Count a document as checked or as skipped, and return the claims to assess."""
+        its_type, claims = its_type or DocumentType(parsed.document_type), parsed.claims
+        if parsed.problem:
+            kind, line, text, cause = parsed.problem
+            self._findings.add(Finding(path, line, 1, kind, text, Verdict.UNCHECKED, cause))
+            if kind == "unreadable":
+                self._skipped[path] = kind
+                return []
+        if its_type in _SKIPPED:
+            self._skipped[path] = str(its_type)
+            return []
+        self.documents += 1
+        if its_type is DocumentType.DATED:
+            self._dated.append(path)
+            if not self._strict:  # Only its links can be broken.
+                claims = [claim for claim in claims if kind_named(claim.kind).is_link]
+        return [DocumentClaim(path, claim, its_type, parsed.verified) for claim in claims]
 
-    def _assess(self, statements: list[DocumentClaim]) -> None:
-        findings = self._verifier.assess(statements, thorough=self._strict)
+    def record(self, statements: Sequence[DocumentClaim], findings: Sequence[Finding]) -> None:
+        """Take the verdict on each statement."""
         for statement, finding in zip(statements, findings, strict=True):
             self._verdicts[finding.verdict] += 1
             if finding.verdict is Verdict.BROKEN or (self._strict and finding.evidence):
                 self._findings.add(finding)
-                if causes.is_traced(finding) and (past := self._verifier.history):
-                    self.causes[finding[:3]] = causes.cause_of(past, statement.claim, finding)
+                if causes.is_traced(finding) and (past := self.verifier.history):
+                    cause = causes.cause_of(past, statement.document, statement.claim, finding)
+                    self.causes[finding[:3]] = cause
+
+    def _type_before_parsing(self, path: str) -> DocumentType | None:
+        if external_names.is_third_party(self.checkout, path):
+            return DocumentType.SAMPLE
+        return document_type.in_checkout(self.checkout, path)
+
+    def _assess(self, statements: list[DocumentClaim]) -> None:
+        self.record(statements, self.verifier.assess(statements, thorough=self._strict))
+
+    def _add_targets(self, path: str, read: Callable[[Document], list[Claim]]) -> int:
+        try:
+            claims = read(Document(path, self.checkout.read(path)))
+        except DocumentError as error:
+            self.admit(path, parsed_document.unreadable(error))
+            return 0
+        statements = [DocumentClaim(path, claim) for claim in claims]
+        self.record(statements, targets.assess(self.verifier, statements))
+        return len(claims)
 
 
 def check_documents(

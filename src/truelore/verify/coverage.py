@@ -24,6 +24,16 @@ class Coverage(NamedTuple):
     def paths(self) -> list[str]:
         return [*self.skipped_documents, *self.dated_documents, *self.unread_documents]
 
+    def plus(self, other: "Coverage") -> "Coverage":
+        return Coverage(
+            self.claims + other.claims,
+            self.unchecked_claims + other.unchecked_claims,
+            {**self.skipped_documents, **other.skipped_documents},
+            [*self.dated_documents, *other.dated_documents],
+            {**self.unread_documents, **other.unread_documents},
+            {**self.unparsed_languages, **other.unparsed_languages},
+        )
+
     def without(self, hidden: set[str]) -> "Coverage":
         """Return a copy that does not name the `hidden` documents."""
         return self._replace(

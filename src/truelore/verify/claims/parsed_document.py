@@ -36,6 +36,10 @@ def of_document(document: Document) -> ParsedDocument:
     )
 
 
+def unreadable(error: DocumentError) -> ParsedDocument:
+    return ParsedDocument(problem=("unreadable", 1, "", f"not checked: {error.cause}"))
+
+
 def front_matter_error(document: Document) -> str | None:
     error = document.front_matter.error
     if not error or _is_for_another_tool(document):
@@ -81,8 +85,7 @@ def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]
     try:
         document = Document.load(root, path) if data is None else Document(path, data)
     except DocumentError as error:
-        unreadable = ParsedDocument(problem=("unreadable", 1, "", f"not checked: {error.cause}"))
-        return tuple(unreadable), None
+        return tuple(unreadable(error)), None
     genre, verified, claims, problem = of_document(document)
     return (genre, verified, list(map(tuple, claims)), problem), anchors.collect(document)
 

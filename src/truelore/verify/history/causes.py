@@ -13,10 +13,10 @@ def is_traced(finding: Finding) -> bool:
     return bool(finding.commit) or finding.evidence.endswith(_UNCOMMITTED)
 
 
-def cause_of(history: History, claim: Claim, finding: Finding) -> tuple[str, str]:
+def cause_of(history: History, document: str, claim: Claim, finding: Finding) -> tuple[str, str]:
     """Return the name, file or whole folder that went, and the change in which it did."""
     change = str(history.describe(finding.commit)[0]) if finding.commit else _UNCOMMITTED
-    place = _lost_place(history, claim, finding) if finding.kind in ("path", "link") else None
+    place = _lost_place(history, document, claim) if finding.kind in ("path", "link") else None
     if place is None:
         return claim.name.removesuffix("()"), change
     folders = [folder for folder in enclosing_folders(f"{place}/") if folder]
@@ -24,7 +24,9 @@ def cause_of(history: History, claim: Claim, finding: Finding) -> tuple[str, str
     return f"{lost[-1]}/" if lost else place, change
 
 
-def _lost_place(history: History, claim: Claim, finding: Finding) -> str | None:
-    places = kind_named(claim.kind).places(finding.file, claim)
+def _lost_place(history: History, document: str, claim: Claim) -> str | None:
+    if claim.detail == "glob":
+        claim = claim._replace(name=claim.name.partition("/*")[0])
+    places = kind_named(claim.kind).places(document, claim)
     places = [*places, *history.names.ending_with(claim.name.strip("/"))]
     return next((p for p in places if history.ever_had(p) and not history.checkout.exists(p)), None)

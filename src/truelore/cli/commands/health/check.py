@@ -23,6 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--fix", action="store_true", help="apply the renames that are certain, and show the diff")
     add("--dry-run", action="store_true", help="with --fix, show the diff and write nothing")
     add("--strict", action="store_true", help="also list unresolved, elsewhere and changed claims")
+    add("--memory", action="store_true", help="also check agents' memory files for this project")
     add("--format", choices=_FORMATS, default="terminal", help="how to print findings")
     add("--json", dest="format", action="store_const", const="json", help="short for --format json")
     add("--baseline", metavar="FILE", help="accepted findings (default: .truelore/baseline.json)")
@@ -54,6 +55,7 @@ def run(project: Project, options: Namespace) -> int:
         fix=options.fix,
         dry_run=options.dry_run,
         access=access_classes.granted(options.access),
+        memory=options.memory,
     )
     result = check.run(project, request)
     report = result.report
