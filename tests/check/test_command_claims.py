@@ -7,6 +7,19 @@ MANIFESTS = [
     ("pnpm NAME", "package.json", '{"scripts": {"NAME": "fill --all"}}'),
     ("rake db:NAME", "Rakefile", "namespace :db do\n  task :NAME do\n    fill\n  end\nend\n"),
     ("task NAME", "Taskfile.yml", "tasks:\n  NAME:\n    cmds: [fill]\n"),
+    ("composer run NAME", "composer.json", '{"scripts": {"NAME": "fill"}}'),
+    ("deno task NAME", "deno.jsonc", '{"tasks": {\n// Once.\n"NAME": "fill http://db",}}'),
+    ("mix NAME", "mix.exs", 'defp aliases do\n  [\n    a: "b",\n    "NAME": ["fill"]\n  ]\nend\n'),
+    ("gradle :db:NAME", "db/build.gradle.kts", 'tasks.register<Exec>("NAME") {\n  fill()\n}\n'),
+    ("mise run NAME", "mise.toml", '[tasks.NAME]\nrun = "fill"\n'),
+    ("poe NAME", "pyproject.toml", '[tool.poe.tasks]\nNAME = "fill"\n'),
+    ("pdm run NAME", "pyproject.toml", '[tool.pdm.scripts]\nNAME = "fill"\n'),
+    ("hatch run db:NAME", "hatch.toml", '[envs.db.scripts]\nNAME = "fill"\n'),
+    ("tox -e NAME", "tox.ini", "[testenv:{NAME,b}]\ncommands = fill\n"),
+    ("tox run -e NAME", "tox.toml", '[env.NAME]\ncommands = [["fill"]]\n'),
+    ("nox -s NAME", "noxfile.py", '@nox.session(python="3")\ndef NAME(session):\n    fill()\n'),
+    ("cargo NAME", ".cargo/config.toml", '[alias]\nNAME = "run fill"\n'),
+    ("cargo run --bin NAME", "Cargo.toml", '[[bin]]\nname = "NAME"\npath = "fill.rs"\n'),
 ]
 
 
@@ -59,3 +72,67 @@ def test_commands_are_read_and_never_run(folder):
     folder.write({"AGENTS.md": "`make $(touch ran)`\n", "Makefile": "x := $(shell touch ran)\n"})
     folder.findings("--strict")
     assert not (folder.path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("command", "manifest", "path"),
+    [
+        ("cargo run --example tour", "Cargo.toml", "examples/tour/main.rs"),
+        ("cargo bench --bench tour", "Cargo.toml", "benches/tour.rs"),
+        ("mix shop.tour", "mix.exs", "lib/mix/tasks/shop.tour.ex"),
+        ("mise run shop:tour", "mise.toml", "mise-tasks/shop/tour"),
+    ],
+)
+def test_a_task_that_is_a_file(repo, command, manifest, path):
+    repo.commit({"AGENTS.md": f"Run `{command}`.\n", manifest: "\n", path: "main\n"})
+    assert repo.verdicts() == {}
+    commit = repo.commit({path: None})
+    assert [(f["text"], f["commit"]) for f in repo.findings()] == [(command, commit)]
+
+
+def test_a_package_that_left_the_workspace(repo):
+    manifest = {"tour/Cargo.toml": '[package]\nname = "tour"\n', "Cargo.toml": "[workspace]\n"}
+    repo.commit({"AGENTS.md": "`cargo test -p tour`, `cargo tree -p serde`\n"} | manifest)
+    repo.commit({"tour/Cargo.toml": None})
+    assert repo.broken() == ["cargo test -p tour"]
+
+
+@pytest.mark.parametrize(
+    ("command", "path", "manifest", "after"),
+    [
+        ("mix test", "mix.exs", 'aliases: [test: "test --raise"]', {}),
+        ("gradle clean", "build.gradle", "task clean(type: Delete)", {}),
+        ("gradle tour", "build.gradle", "task tour {}", {"buildSrc/Plugin.kt": 'add("tour")'}),
+    ],
+)
+def test_a_task_that_the_runner_or_a_plugin_took_over(repo, command, path, manifest, after):
+    repo.commit({"AGENTS.md": f"Run `{command}`.\n", path: manifest})
+    repo.commit({path: "\n"} | after)
+    assert repo.broken() == []
+
+
+def test_an_unknown_task_in_a_namespace_of_the_projects_own(folder):
+    manifest = 'aliases: ["test.ci": "credo"]\n[{:mix_test_watch, "~> 1.0"}]'
+    text = "Run `mix test.all`, `mix test.watch` and `mix dialyzer`.\n"
+    assert folder.write({"AGENTS.md": text, "mix.exs": manifest}).broken() == ["mix test.all"]
+
+
+def test_a_template_for_the_readers_project_defines_no_task_here(repo):
+    template = {"templates/app/mix.exs": 'aliases: [tour: "run"]', "mix.exs": "\n"}
+    repo.commit({"docs/start.md": "Run `mix tour`.\n"} | template)
+    repo.commit({"templates/app/mix.exs": None})
+    assert repo.broken() == []
+
+
+def test_a_path_given_to_a_runner_is_still_a_path(repo):
+    repo.commit({"AGENTS.md": "`mix test test/cart_test.exs`\n", "test/cart_test.exs": "x\n"})
+    repo.commit({"test/cart_test.exs": None})
+    assert repo.broken() == ["test/cart_test.exs"]
+
+
+@pytest.mark.parametrize(
+    ("fence", "prompt"), [("pwsh", "PS C:\\shop> "), ("cmd", "C:\\shop>"), ("sh-session", "$ ")]
+)
+def test_the_fences_and_prompts_of_other_shells(folder, fence, prompt):
+    text = f"```{fence}\n{prompt}make ship\n```\n"
+    assert folder.write({"AGENTS.md": text, "Makefile": "test:\n\tt\n"}).broken() == ["make ship"]

@@ -8,7 +8,7 @@ from truelore.verify.claims.reference import ENV_NAME, UNKNOWN_FOLDER, Command, 
 from truelore.verify.languages import registry
 
 _TOKEN = re.compile(r"""(?:[^\s'";&|]++|"[^"]*+"|'[^']*+')++|&&|\|\||[;|]""")
-_PROMPT = re.compile(r"\s*(?:[$%❯>] +)?")
+_PROMPT = re.compile(r"\s*(?:[$%❯>] +|(?:PS(?: [^>\n]{0,100})?|[A-Z]:\\[^>\n]{0,100})> *)?")
 _ASSIGNMENT = re.compile(rf"({ENV_NAME})=")
 _WRAPPERS = registry.pattern(
     lambda language: language.command_wrappers,
@@ -30,7 +30,7 @@ def commands(line: str, folder: str) -> list[Command]:
             words = words[1:]
         if wrappers := _WRAPPERS().match(" ".join(word for word, _ in words)):
             words = words[wrappers[0].count(" ") :]
-        if words and words[0][0] in ("cd", "pushd"):
+        if words and words[0][0] in ("cd", "pushd", "Set-Location"):
             folder = enter(folder, words[1][0] if len(words) > 1 else "~")
             words = []
         found.append(Command(line, variables, words, folder))
@@ -41,7 +41,7 @@ def _split(line: str) -> Iterator[list[Token]]:
     prompt = _PROMPT.match(line)
     words: list[Token] = []
     for token in _TOKEN.finditer(line, prompt.end() if prompt else 0):
-        if token[0].startswith("#"):
+        if token[0].startswith("#") or (not words and token[0] in ("REM", "rem", "::")):
             break
         if token[0] in ("&&", "||", ";", "|"):
             yield words
@@ -51,7 +51,20 @@ def _split(line: str) -> Iterator[list[Token]]:
     yield words
 
 
+def option_values(words: list[Token], *options: str) -> Iterator[Token]:
+    """Yield each item in the values of these options: `-e a,b`, `-e=a` and `-e "a b"`."""
+    for (word, offset), following in zip(words, [*words[1:], ("", 0)], strict=False):
+        option, equals, value = word.partition("=")
+        if word == "--":
+            return
+        if option in options:
+            value, start = (value, offset + len(option) + 1) if equals else following
+            for item in re.finditer(r"[^\s,'\"]+", "" if value.startswith("-") else value):
+                yield item[0], start + item.start()
+
+
 def enter(folder: str, target: str) -> str:
+    target = target.replace("\\", "/")
     if folder == UNKNOWN_FOLDER or not re.fullmatch(r"[\w.@][\w.@/-]*", target):
         return UNKNOWN_FOLDER
     entered = posixpath.normpath(posixpath.join(folder, target))

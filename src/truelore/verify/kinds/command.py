@@ -21,7 +21,6 @@ from truelore.verify.kinds.path import in_arguments
 from truelore.verify.languages import registry
 from truelore.verify.languages.base import TaskRunner, Tasks
 
-_TASK = re.compile(r"['\"]?([A-Za-z_][\w:./-]*)(?:\[.*)?['\"]?")
 # Options that name the folder to run in, and options that lead to a manifest that we cannot tell.
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--cwd", "--dir", "-d")
 _ELSEWHERE_FLAGS = ("-r", "--recursive", "--workspaces", "--if-present")
@@ -29,7 +28,9 @@ _ELSEWHERE_OPTIONS = (
     "-f --file --justfile -t --taskfile -w --workspace -ws --filter -F -g --global".split()
 )
 # Scripts that nearly every project has, the reader's too.
-_CONVENTIONAL = frozenset({"dev", "build", "start", "test", "preview", "serve", "lint", "deploy"})
+_CONVENTIONAL = frozenset(
+    "dev build start test preview serve lint deploy all clean install setup".split()
+)
 _ABOUT_DEVELOPMENT = re.compile(
     r"develop|contribut|from source|test(?:s|ing)\b|scripts|commands", re.I
 )
@@ -61,7 +62,10 @@ def _tasks(tree: Tree, claim: Claim, path: str) -> Tasks:
     runner = _runner(claim)
 
     def compute(data: bytes) -> tuple[dict[str, str], bool]:
-        bodies, is_complete = runner.parse(decode_loosely(data).replace("\r\n", "\n"))
+        try:
+            bodies, is_complete = runner.parse(decode_loosely(data).replace("\r\n", "\n"))
+        except (ValueError, RecursionError):
+            return {}, False
         return bodies, is_complete  # Only plain tuples can be cached.
 
     return Tasks(*tree.derive(f"tasks {runner.name}", path, compute))
@@ -84,8 +88,8 @@ def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list
         if runner.searches_parents:
             folders += [above for above in enclosing_folders(folders[0]) if above not in folders]
     own = [path for folder in folders for path in present if folder_of(path) == folder]
-    own += [path for path in present if _is_fragment(claim, path) and path not in own]
-    return own, [path for path in present if path not in own]
+    found = dict.fromkeys(own + [path for path in present if _is_fragment(claim, path)])
+    return list(found), [path for path in present if path not in found]
 
 
 def _defining(tree: Tree, claim: Claim, paths: list[str]) -> str | None:
@@ -97,26 +101,67 @@ def _defining(tree: Tree, claim: Claim, paths: list[str]) -> str | None:
     return next((path for path, bodies in defined.items() if not names.isdisjoint(bodies)), None)
 
 
+def _task_file(tree: Tree, claim: Claim) -> str | None:
+    """Return the file that defines the task by its name alone, as `examples/demo.rs` does."""
+    paths = (
+        path for tail in _runner(claim).task_files(claim.name) for path in tree.ending_with(tail)
+    )
+    return next(paths, None)
+
+
+def _is_defined_unseen(checkout: Checkout, claim: Claim) -> bool:
+    """Say whether code or a library may define the task in a way that no manifest shows."""
+    runner = _runner(claim)
+    if runner.separator:
+        words = re.split("[._]", claim.name)
+        for library in declared_dependencies.declared(checkout):
+            if library.partition("-")[0] == words[0] or library.endswith("-" + "-".join(words)):
+                return True
+    if not (spelt := runner.spelling(claim.name)):
+        return False
+    return any(
+        spelt in checkout.text(path) for path in checkout.files_with(*re.findall(r"\w+", spelt))
+    )
+
+
+def _with_wrapper(command: Command) -> Command:
+    """Put back the `pdm run` of `pdm run lint`, since what it runs may be a script."""
+    start = command.words[0][1] if command.words else 0
+    wrapper = re.search(r"\b(\w+) (run) +$", command.line[max(0, start - 20) : start])
+    if not wrapper or wrapper[1] not in registry.runners_by_program():
+        return command
+    words = [(wrapper[n], max(0, start - 20) + wrapper.start(n)) for n in (1, 2)]
+    return command._replace(words=words + command.words)
+
+
+def _references(runner: TaskRunner, command: Command) -> Iterator[Reference]:
+    operands, folder = _operands(command)
+    words = [word for word, _ in operands]
+    invocation = runner.invocation(command.program, words) if words else None
+    if not invocation:
+        return
+    given = operands[invocation.tasks.start :]
+    if invocation.runs_files:
+        yield from in_arguments(given, folder)
+        return
+    weak = invocation.weak or len(given) > 3
+    options = runner.task_options.split()
+    named = shell.option_values(command.words, *options) if options else operands[invocation.tasks]
+    for index, (word, offset) in enumerate(named):
+        task = re.fullmatch(runner.name_pattern, word)
+        if task and not re.fullmatch(runner.built_in, task[1]):
+            start = offset + task.start(1) if index else command.words[0][1]
+            text = command.line[start : offset + task.end(1)]
+            yield Reference("command", text, task[1], start, runner.name, folder, weak)
+
+
 class CommandKind(Kind):
     def in_command(self, command: Command) -> Iterator[Reference]:
-        runner = registry.task_runners().get(command.program)
-        if not runner:
-            return
-        operands, folder = _operands(command)
-        words = [word for word, _ in operands]
-        invocation = runner.invocation(command.program, words) if words else None
-        if not invocation:
-            return
-        given = operands[invocation.tasks.start :]
-        if invocation.runs_files:
-            yield from in_arguments(given, folder)
-            return
-        weak = invocation.weak or len(given) > 3
-        for index, (word, offset) in enumerate(operands[invocation.tasks]):
-            if task := _TASK.fullmatch(word):
-                start = offset + task.start(1) if index else command.words[0][1]
-                text = command.line[start : offset + task.end(1)]
-                yield Reference("command", text, task[1], start, runner.name, folder, weak)
+        command = _with_wrapper(command)
+        for runner in registry.runners_by_program().get(command.program, ()):
+            yield from _references(runner, command)
+            if runner.takes_paths:
+                yield from in_arguments(command.words, command.folder)
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         own, others = _manifests(checkout, document, claim)
@@ -126,6 +171,10 @@ class CommandKind(Kind):
         if place := _defining(checkout, claim, others):
             is_anywhere = claim.folder == UNKNOWN_FOLDER
             return Resolution(Status.FOUND if is_anywhere else Status.LOOSE, place)
+        if place := _task_file(checkout, claim):
+            return Resolution(Status.FOUND, place)
+        if _is_defined_unseen(checkout, claim):
+            return UNKNOWN
         if claim.weak and declared_dependencies.is_declared(checkout, claim.name):
             return UNKNOWN  # An installed program, run through the package manager.
         if _runner(claim).builds_files and checkout.exists(claim.name) and "." in claim.name:
@@ -139,17 +188,23 @@ class CommandKind(Kind):
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
         own, others = _manifests(tree, document, claim)
         if claim.name not in _CONVENTIONAL:
-            own += [path for path in others if not is_fixture(path)]
-        place = _defining(tree, claim, own)
-        return Proof(place, "command") if place else None
+            own += [path for path in others if not declared_dependencies.is_imitation(path)]
+        if place := _defining(tree, claim, own):
+            return Proof(place, "command")
+        place = _task_file(tree, claim)
+        return Proof(place, "command", whole_file=True) if place and not is_fixture(place) else None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
+        if _is_the_product(history.checkout, claim):
+            return not document_type.is_for_contributors(document)
         return claim.name in _CONVENTIONAL and not _runs_here(document, claim, self.context(claim))
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
     ) -> Rename | None:
         proof, step = removal
+        if proof.whole_file:
+            return None
         before, after, now = (
             _tasks(history.tree(each), claim, proof.place).bodies
             for each in (step - 1, step, history.now)
@@ -171,16 +226,34 @@ class CommandKind(Kind):
         if not own or claim.folder == UNKNOWN_FOLDER or is_placeholder(claim.name):
             return None
         defined = [_tasks(checkout, claim, path) for path in own]
-        if context.is_about_another_project:
+        is_for_users = not document_type.is_for_contributors(document)
+        if context.is_about_another_project or (is_for_users and _is_the_product(checkout, claim)):
             return None
         evidence = f"{own[0]} has no {_runner(claim).noun} `{claim.name}`"
         for name in (name for each in defined for name in each.bodies):
             if typos.is_typo(claim.name, name):
                 return StaticError(evidence, claim.text.removesuffix(claim.name) + name)
-        if claim.weak or not all(each.is_complete for each in defined) or context.is_doubtful:
+        is_complete = all(each.is_complete for each in defined)
+        if not is_for_users and _has_siblings(claim, defined):
+            is_complete = True
+        if claim.weak or not is_complete or context.is_doubtful:
             return None
         entered = not claim.folder or own[0].endswith(join(claim.folder, basename(own[0])))
         return StaticError(evidence) if entered and _runs_here(document, claim, context) else None
+
+
+def _has_siblings(claim: Claim, defined: list[Tasks]) -> bool:
+    """Say whether the task would be in a namespace that the project's own tasks make up."""
+    separator = _runner(claim).separator
+    if not separator or separator not in claim.name:
+        return False
+    namespace = claim.name.partition(separator)[0] + separator
+    return any(name.startswith(namespace) for each in defined for name in each.bodies)
+
+
+def _is_the_product(checkout: Checkout, claim: Claim) -> bool:
+    """Say whether the project makes the runner, so that its manual shows its users' tasks."""
+    return _runner(claim).programs.split()[0] in declared_dependencies.own_packages(checkout)
 
 
 def _runs_here(document: str, claim: Claim, context: SentenceContext) -> bool:

@@ -1,168 +1,128 @@
-"""Libraries and languages that a document says the project uses, and their versions."""
+"""What a document says of packages: that one is used, in which versions, and with which extras.
 
-import re
+The first word of a claim's `detail` names its form, and each form is in `verify/requirements`.
+"""
+
+from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import accumulate
 
 from truelore.core.findings import Claim
-from truelore.documents.outline import Block
-from truelore.verify.claims.reference import Reference, is_package_name
-from truelore.verify.code import declared_dependencies, usages
+from truelore.documents.document import Document
+from truelore.documents.outline import Block, Link
+from truelore.verify.claims.reference import MAX_CHARACTERS, CodeBlock, Command, Reference
+from truelore.verify.code import declared_dependencies
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import enclosing_folders, folder_of, is_fixture
 from truelore.verify.code.tree import Tree
-from truelore.verify.evidence import Proof, Removal, Rename
-from truelore.verify.filters import document_type, external_names
-from truelore.verify.history import word_search
+from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
-from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
-from truelore.verify.languages import registry
+from truelore.verify.kinds.base import Kind, Resolution
+from truelore.verify.requirements import extras, library, minimum, own_version, statements
 
-_REQUIREMENT = re.compile(
-    r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?"
-    r"(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
-)
-_PROSE_NUMBER = re.compile(
-    r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)"
-)
-_NAME_BEFORE = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
-# A number after one of these is a count, not a version.
-_COUNTED = """
-    step phase stage part option example section table figure level tier round rule case the
-    and version chapter page line item task layer method pattern top last first for with about
-    """.split()
-_PROSE_LIBRARY = re.compile(
-    r"(?:ses?|sing|uilt with|uilt on|epends? on|owered by) \**([A-Za-z][\w-]{2,}+)"
-    r"(?=\**(?:[.,;:)]|$| (?:for|as|to|and|with|v?\d)\b))",
-    re.MULTILINE,
-)
-_NUMBER = re.compile(r"\d+(?:\.\d+)*")
-_LAUNCHER = registry.pattern(lambda language: language.package_launchers)
-_STATES_A_REQUIREMENT = re.compile(
-    r"\b(?:requires?|required|requirements?|prerequisites?|needs?|uses?|using|built|stack|depend\w+"
-    r"|pinned|minimum|at least|install\w*|setup|runtime|framework|language|style|targets?)\b",
-    re.IGNORECASE,
-)
+_LIBRARY, _MINIMUM = library.Library(), minimum.Minimum()
+_FORMS: dict[str, Kind] = {
+    **dict.fromkeys(
+        (statements.MINIMUM, statements.SUPPORTED, statements.CELL, statements.CONSTRAINT), _MINIMUM
+    ),
+    **dict.fromkeys((extras.EXTRA, extras.FEATURE, extras.GROUP), extras.Extra()),
+    own_version.RELEASE: own_version.OwnVersion(),
+}
 
 
-def _release_parts(name: str) -> int:
-    """Return how many numbers tell a language's releases apart, or 0 if `name` is no language."""
-    language = registry.by_name().get(declared_dependencies.normal_name(name))
-    return language.release_parts if language else 0
-
-
-def _numbers(text: str) -> list[int]:
-    return [int(part[:9]) for part in text.split(".")]
-
-
-def _agrees(name: str, stated: str, spec: str) -> bool:
-    """Say whether a version is of a release that the constraint allows. Patches never disagree."""
-    bounds = [_numbers(number) for number in _NUMBER.findall(spec)]
-    version = _numbers(stated)
-    if not bounds:
-        return True
-    depth = min(2 if version[0] == 0 else _release_parts(name) or 1, len(version))
-    release = version[:depth]
-    if any(bound[:depth] == release[: len(bound)] for bound in bounds):
-        return True
-    return ">" in spec.replace("~>", "") and release > bounds[0][:depth]
-
-
-def _constraints(tree: Tree, document: str, claim: Claim) -> dict[str, list[str]]:
-    """Return the manifests that declare the name: the document's own package's, or else all."""
-    name = declared_dependencies.normal_name(claim.name)
-    if _release_parts(name) or isinstance(tree, Checkout):
-        found = declared_dependencies.declared(tree).get(name, {})
-    else:
-        paths = (path for path in tree.files_with(claim.name.lower()) if not is_fixture(path))
-        found = {
-            path: specs
-            for path in paths
-            if (specs := declared_dependencies.dependencies(tree, path).get(name))
-        }
-    for folder in enclosing_folders(document)[:-1]:
-        if own := {path: specs for path, specs in found.items() if folder_of(path) == folder}:
-            return own
-    return dict(sorted(found.items(), key=lambda entry: entry[0].count("/")))
+def _form(checkout: Checkout, claim: Claim) -> tuple[Kind, Claim]:
+    """Return what judges the claim, and the claim as it reads it."""
+    form, _, value = claim.detail.partition(" ")
+    if form == statements.MINIMUM and not declared_dependencies.is_declared(checkout, claim.name):
+        return _LIBRARY, claim._replace(detail=value)  # The question is whether it was dropped.
+    return _FORMS.get(form, _LIBRARY), claim
 
 
 class DependencyKind(Kind):
     def in_span(self, text: str) -> list[Reference]:
-        if is_package_name(text):
-            return [Reference("dependency", text, text, 0, weak=True)]
-        match = _REQUIREMENT.fullmatch(text)
-        return [Reference("dependency", text, match[1], 0, match[2], weak=True)] if match else []
+        found = library.in_span(text)
+        if found and ">=" in text:
+            found = [found[0]._replace(detail=f"{statements.MINIMUM} {found[0].detail}")]
+        return [*found, *extras.in_requirement(text)] if found or text.endswith("]") else []
 
-    def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
-        for match in _PROSE_NUMBER.finditer(source):
-            name = _NAME_BEFORE.search(source, max(0, match.start() - 40), match.start())
-            if not name or name[1].lower() in _COUNTED:
-                continue
-            if not (name[1].islower() and match[0].strip().isdigit() and "`" not in name[0]):
-                text = source[name.start() : match.end()]
-                yield Reference("dependency", text, name[1], name.start(), match[1], weak=True)
-        for match in _PROSE_LIBRARY.finditer(source):
-            yield Reference("dependency", match[1], match[1], match.start(1), weak=True)
-
-    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
-        name = declared_dependencies.normal_name(claim.name)
-        constraints = _constraints(checkout, document, claim)
-        for path, specs in constraints.items():
-            if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in specs):
-                return Resolution(Status.FOUND, path)
-        if constraints:
-            return Resolution(Status.MISSING, next(iter(constraints)))
-        # Code that still names it may get it another way: built in, or through another package.
-        is_used = any(usages.first_use(checkout, each) for each in (claim.name.lower(), claim.name))
-        return UNKNOWN if is_used else MISSING
-
-    def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
-        if now.place or _release_parts(claim.name):
-            return True
-        known = word_search.in_manifests(history)
-        return known is None or known.issuperset(word_search.letter_runs(claim.name.encode()))
-
-    def search_word(self, claim: Claim) -> tuple[str, FileScope]:
-        return claim.name.lower(), FileScope.MANIFESTS
-
-    def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
-        name = declared_dependencies.normal_name(claim.name)
-        for path, specs in _constraints(tree, document, claim).items():
-            exact = [spec for spec in specs if _NUMBER.search(spec)]
-            if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in exact):
-                return Proof(path, "dependency")
+    def in_link(self, document: Document, link: Link) -> Reference | None:
+        """Read a minimum whose number labels a link to the web, as in `[Node 20+](https://…)`."""
+        text, start, end = document.text, link.used_at, link.used_end
+        label = text[start:end][:MAX_CHARACTERS].partition("]")[0]
+        is_numbered = any(map(str.isdigit, label)) and "![" not in label
+        if link.kind != "link" or not link.target.startswith("http") or not is_numbered:
+            return None
+        first = max(start - 100, document.line_starts[document.line_of(start) - 1])
+        for found in statements.in_text(text[first : min(end, start + MAX_CHARACTERS) + 30]):
+            if 0 < first + found.offset + len(found.text) - start <= len(label):
+                return found._replace(offset=first + found.offset)
         return None
 
+    def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
+        stated = list(statements.in_text(source))
+        if block.kind == "row" and not stated:
+            stated += statements.in_row(source)
+        # What fills a span of code has been read there.
+        yield from (
+            each for each in stated if not library.in_span(each.text[:-1]) or each.text[-1] != "`"
+        )
+        ends = {each.offset + len(each.text.rstrip("+`")) for each in stated}
+        for found in library.in_prose(source):
+            if found.offset + len(found.text.rstrip("+")) not in ends:
+                yield found
+
+    def in_session_line(self, text: str) -> Reference | None:
+        """Read a line of pasted help, or of a snippet in a fence that names no language."""
+        if "equires " in text and " #" not in text:
+            return next(statements.in_text(text), None)
+        return (
+            next(own_version.in_sample(text), None) if text[:1] in "{-<" or '= "' in text else None
+        )
+
+    def in_command(self, command: Command) -> Iterator[Reference]:
+        yield from extras.in_command(command)
+        yield from own_version.in_command(command)
+
+    def in_code_block(self, block: CodeBlock) -> Iterator[tuple[int, Reference]]:
+        if block.language == "diff":
+            return
+        text = "\n".join(block.lines)
+        starts = [0, *accumulate(len(line) + 1 for line in block.lines)]
+        listed = extras.in_sample(text) if block.language == "toml" else ()
+        for found in (*own_version.in_sample(text), *listed):
+            index = bisect_right(starts, found.offset) - 1
+            yield index, found._replace(offset=found.offset - starts[index])
+
+    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
+        form, claim = _form(checkout, claim)
+        return form.resolve(checkout, document, claim)
+
+    def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
+        form, claim = _form(history.checkout, claim)
+        return form.may_have_held(history, document, claim, now)
+
+    def search_word(self, claim: Claim) -> tuple[str, FileScope] | None:
+        form = claim.detail.partition(" ")[0]
+        is_sought = form not in _FORMS or form == statements.MINIMUM
+        return _LIBRARY.search_word(claim) if is_sought else None
+
+    def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        form, claim = _form(checkout, claim)
+        return form.prove(checkout, tree, document, claim)
+
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        context, checkout = self.context(claim), history.checkout
-        if context.says_nearby("reader") or document_type.is_shipped_skill(document):
-            return True
-        if not claim.detail:
-            if declared_dependencies.normal_name(claim.name) in declared_dependencies.normal_name(
-                folder_of(document)
-            ):
-                return True  # The folder holds a copy of it.
-            fetched = rf"(?i)\b{_LAUNCHER().pattern} (?:-\S+ )*{re.escape(claim.name)}\b"
-            if re.search(fetched, checkout.text(document)):
-                return True  # It is run without being installed.
-            return context.says("example") or external_names.is_indirect_dependency(checkout, claim)
-        is_ours = document_type.is_for_contributors(document) or document_type.is_readme(document)
-        if not is_ours and not _release_parts(claim.name):
-            return True  # A tutorial names the versions that it was tried with.
-        stated = _STATES_A_REQUIREMENT.search(f"{context.sentence} {claim.lead} {claim.headings}")
-        is_requirement = stated or document_type.is_agent_file(document)
-        return context.says("about_a_release") or not is_requirement
+        form, claim = _form(history.checkout, claim)
+        return form.is_excused(history, document, claim, removal)
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
     ) -> Rename | None:
-        for path, specs in _constraints(history.checkout, document, claim).items():
-            if claim.detail and (number := _NUMBER.search(specs[0])):
-                version = ".".join(number[0].split(".")[: claim.detail.count(".") + 1])
-                head, _, tail = claim.text.rpartition(claim.detail)
-                change = f"{path} now asks for `{specs[0]}`; it changed"
-                return Rename(change, head + version + tail, certain=False)
-        return None
+        form, claim = _form(history.checkout, claim)
+        return form.find_rename(history, document, claim, removal)
+
+    def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
+        form, claim = _form(checkout, claim)
+        return form.static_error(checkout, document, claim)
 
 
 KIND = DependencyKind()

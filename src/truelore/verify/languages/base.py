@@ -5,7 +5,7 @@ strings and libraries are imported inside functions, so that loading a language 
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 Dependencies = Iterable[tuple[str, str]]  # Names, each with a version constraint or "".
@@ -45,9 +45,32 @@ class FileType(NamedTuple):
     docstring_quotes: bytes = b""
 
 
+def in_hash_or_slash_comment(before: bytes) -> bool:
+    return in_hash_comment(before) or in_slash_comment(before)
+
+
+def in_comment_after(*markers: bytes) -> Callable[[bytes], bool]:
+    """Return the comment rule of a language whose comments run from a marker to the line's end."""
+    return lambda before: any(m in before and m in _QUOTED.sub(b"", before) for m in markers)
+
+
+class Package(NamedTuple):
+    """What a manifest says of the package that it makes."""
+
+    name: str = ""  # A manifest without one may still give its version to the packages below it.
+    version: str = ""
+    inherits_version: bool = False
+    extras: Mapping[str, str] = {}  # Each extra or feature, and what it turns on.
+    groups: Mapping[str, str] = {}  # The same for groups of dependencies.
+    development: Sequence[str] = ()  # The dependencies that its users do not get.
+
+
 class Manifest(NamedTuple):
+    """Its readers may raise ValueError or RecursionError."""
+
     files: str  # A pattern for the file's name.
-    read: Callable[[str], Dependencies]  # It may raise ValueError or RecursionError.
+    read: Callable[[str], Dependencies] = lambda _: ()
+    package: Callable[[str], Package] | None = None
 
 
 class Tasks(NamedTuple):
@@ -68,13 +91,24 @@ class TaskRunner(NamedTuple):
     programs: str  # The commands that start it, separated by spaces.
     noun: str  # What it calls a task.
     files: str  # A pattern for the names of the files that define tasks,
-    parse: Callable[[str], Tasks]
+    parse: Callable[[str], Tasks]  # It may raise ValueError or RecursionError.
     fragments: str = ""  # and one for those that such a file loads.
     # Given the program and one or more operands; None if the command runs no task.
     invocation: Callable[[str, list[str]], Invocation | None] = lambda _, __: Invocation()
     searches_parents: bool = True  # It looks for its file in the folders above, too.
     builds_files: bool = False  # Any file may be given as a task.
     is_run_by_users: bool = False  # A README may mean it to be run in the reader's project.
+    takes_paths: bool = False  # Its other arguments may be paths.
+    task_options: str = ""  # If set, the values of these options name the tasks, not operands.
+    # It matches an argument that names a task; its one group is the name.
+    name_pattern: str = r"['\"]?([A-Za-z_][\w:./-]*)(?:\[.*)?['\"]?"
+    built_in: str = ""  # A pattern for the tasks that it has without being told.
+    # Given a task, the endings of the paths of files that define it by being there,
+    task_files: Callable[[str], Iterable[str]] = lambda _: ()
+    # and what code contains if it defines the task in a way that `parse` does not see.
+    spelling: Callable[[str], str] = lambda _: ""
+    # It ends a namespace. Libraries keep to their own, so the project's namespaces are complete.
+    separator: str = ""
 
 
 class Language(NamedTuple):
@@ -85,6 +119,7 @@ class Language(NamedTuple):
     aliases: Sequence[str] = ()
     # How many numbers of its own version tell releases apart; 0 if no manifest gives the version.
     release_parts: int = 0
+    tools: Mapping[str, int] = {}  # The same for its other compilers, runtimes and build tools.
 
     manifests: Sequence[Manifest] = ()
     package_files: Sequence[str] = ()  # The files that make a folder a package,
@@ -127,3 +162,43 @@ def versioned(dependencies: dict[str, Any]) -> Dependencies:
 def find_all(pattern: str) -> Callable[[str], Dependencies]:
     """Return a manifest reader, from a pattern whose two groups are a name and a constraint."""
     return lambda text: re.findall(pattern, text, re.MULTILINE)
+
+
+def first(pattern: str, text: str) -> str:
+    """Return the one group of the pattern's first match, or nothing."""
+    match = re.search(pattern, text, re.MULTILINE)
+    return match[1] if match else ""
+
+
+def at_least(name: str, pattern: str, text: str) -> Dependencies:
+    """Read the minimum versions that the pattern's one group gives without an operator."""
+    return [(name, f">={version}") for version in re.findall(pattern, text, re.MULTILINE)]
+
+
+def strings(value: Any) -> list[str]:
+    """Return a parsed value that may be one string or a list of them, as a list."""
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, str)]
+
+
+def bodies(entries: dict[str, Any]) -> dict[str, str]:
+    return {name: str(body) for name, body in entries.items()}
+
+
+def toml(text: str) -> dict[str, Any]:
+    import tomllib
+
+    return tomllib.loads(text)
+
+
+def json_with_comments(text: str) -> dict[str, Any]:
+    import json
+
+    string = r'("(?:[^"\\\n]|\\.)*+"?)'
+    text = re.sub(rf"{string}|//.*|/\*(?s:.*?)(?:\*/|\Z)", r"\1", text)
+    return table(json.loads(re.sub(rf"{string}|,(?=\s*+[}}\]])", r"\1", text)))
+
+
+def after(*subcommands: str, weak: bool = False) -> Callable[[str, list[str]], Invocation | None]:
+    """Return the invocation of a runner whose task follows a subcommand, as in `deno task x`."""
+    return lambda _, words: Invocation(slice(1, 2), weak) if words[0] in subcommands else None

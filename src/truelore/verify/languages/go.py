@@ -30,7 +30,8 @@ def _go_mod(text: str) -> Dependencies:
     yield from (("go", f">={version}") for version in re.findall(r"(?m)^go (\S+)", text))
     for module, version in re.findall(r"(?m)^(?:require)?[ \t]+([\w.-]+\.\w+/\S+) (v\S+)", text):
         yield module, version
-        yield re.sub(r"/v\d+$", "", module).rpartition("/")[2], version
+        if (name := re.sub(r"/v\d+$", "", module).rpartition("/")[2]) != "go":
+            yield name, version
 
 
 LANGUAGE = Language(

@@ -52,6 +52,25 @@ def read_package_json(text: str) -> base.Dependencies:
         yield name, version
 
 
+def _package(text: str) -> base.Package:
+    manifest = base.table(json.loads(text))
+    shipped = base.table(manifest, "dependencies") | base.table(manifest, "peerDependencies")
+    return base.Package(
+        str(manifest.get("name", "")),
+        str(manifest.get("version", "")),
+        development=[
+            name for name in base.table(manifest, "devDependencies") if name not in shipped
+        ],
+    )
+
+
+def _deno_tasks(text: str) -> Tasks:
+    """Deno runs the scripts of a package.json too."""
+    manifest = base.json_with_comments(text)
+    tasks = base.table(manifest, "scripts") | base.table(manifest, "tasks")
+    return Tasks(base.bodies(tasks), "workspace" not in manifest)
+
+
 def _scripts(text: str) -> Tasks:
     try:
         scripts = json.loads(text).get("scripts", {})
@@ -86,6 +105,16 @@ _NPM = base.TaskRunner(
     invocation=_invocation,
     is_run_by_users=True,
 )
+_DENO = base.TaskRunner(
+    name="deno",
+    programs="deno",
+    noun="task",
+    files=r"deno\.jsonc?|package\.json",
+    parse=_deno_tasks,
+    invocation=base.after("task"),
+    is_run_by_users=True,
+    takes_paths=True,
+)
 LANGUAGE = Language(
     name="node",
     aliases=["node-js", "nodejs"],
@@ -99,12 +128,12 @@ LANGUAGE = Language(
         FileType("vue svelte astro"),
     ],
     manifests=[
-        Manifest(r"package\.json", read_package_json),
+        Manifest(r"package\.json", read_package_json, _package),
         Manifest(r"\.nvmrc|\.node-version", lambda text: [("node", text)]),
     ],
     package_files=["package.json", "deno.json"],
     package_names=r"@[a-z][\w.-]*/[a-z][\w.-]*",
-    task_runners=[_NPM],
+    task_runners=[_NPM, _DENO],
     package_launchers="npx|bunx|dlx",
     stub_files=r".*\.d\.ts",
     conventional_stems="package|tsconfig",
@@ -121,5 +150,5 @@ LANGUAGE = Language(
         "(?:set|clear)(?:Timeout|Interval)|parse(?:Int|Float)|(?:en|de)codeURI(?:Component)?"
         "|structuredClone|requestAnimationFrame",
     ),
-    standard_variables=r"(?:NODE|NPM)_\w+",
+    standard_variables=r"(?:NODE|NPM|DENO)_\w+",
 )

@@ -7,7 +7,10 @@ from importlib import import_module
 
 from truelore.verify.languages.base import FileType, Language, TaskRunner
 
-MODULES = ("python", "javascript", "go", "rust", "ruby", "java", "shell", "build_tools", "other")
+MODULES = (
+    "python", "javascript", "go", "rust", "ruby", "java", "dotnet", "c", "php", "swift", "elixir",
+    "hcl", "shell", "runners.general", "other",
+)  # fmt: skip
 
 
 @cache
@@ -20,6 +23,13 @@ def languages() -> list[Language]:
 def by_name() -> dict[str, Language]:
     """Return the languages by name and by alias."""
     return {name: each for each in languages() if each.name for name in (each.name, *each.aliases)}
+
+
+@cache
+def release_parts() -> dict[str, int]:
+    """Return how many numbers tell releases apart, for each language and tool that has them."""
+    own = {each.name: each.release_parts for each in languages() if each.release_parts}
+    return own | {name: parts for each in languages() for name, parts in each.tools.items()}
 
 
 @cache
@@ -39,6 +49,16 @@ def task_runners() -> dict[str, TaskRunner]:
     """Return the task runners, by name and by each program that starts one."""
     runners = (runner for language in languages() for runner in language.task_runners)
     return {name: each for each in runners for name in (each.name, *each.programs.split())}
+
+
+@cache
+def runners_by_program() -> dict[str, list[TaskRunner]]:
+    """A program has several if it has several sorts of task, as Cargo has aliases and examples."""
+    found: dict[str, list[TaskRunner]] = {}
+    for runner in (runner for language in languages() for runner in language.task_runners):
+        for program in runner.programs.split():
+            found.setdefault(program, []).append(runner)
+    return found
 
 
 def pattern(

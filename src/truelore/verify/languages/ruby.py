@@ -17,6 +17,21 @@ _GEM = r"^[ \t]*gem [\"']([\w.-]+)[\"'](?:, *[\"']([^\"']*))?"
 _TASK = r"(?m)(?=^([ \t]*)(namespace|task|multitask)[ (]+[:\"']*([\w:-]*\w)(.*(?:\n.*){0,3}))"
 
 
+def _gemspec(text: str) -> base.Dependencies:
+    quoted = r"[\"']([^\"'\n]*)"
+    yield from re.findall(rf"\.add_\w*dependency[ (]+{quoted}[\"'](?:, *\[?{quoted})?", text)
+    if version := base.first(rf"\.required_ruby_version *= *[\w:.(\[]*{quoted}", text):
+        yield "ruby", version
+
+
+def _gem(text: str) -> base.Package:
+    name, version = (
+        base.first(rf"\.{key} *= *[\"']([\w.-]+)", text) for key in ("name", "version")
+    )
+    development = re.findall(r"\.add_development_dependency[ (]+[\"']([\w.-]+)", text)
+    return base.Package(name, version, development=development)
+
+
 def _rakefile(text: str) -> Tasks:
     bodies = {}
     namespaces: list[tuple[int, str]] = []
@@ -44,10 +59,12 @@ LANGUAGE = Language(
     release_parts=2,
     file_types=[
         FileType("rb rake", Grammar("tree_sitter_ruby", _QUERY), base.in_hash_comment),
-        FileType("erb gemspec"),
+        FileType("gemspec", in_comment=base.in_hash_comment),
+        FileType("erb"),
     ],
     manifests=[
         Manifest("Gemfile", base.find_all(_GEM)),
+        Manifest(r".+\.gemspec", _gemspec, _gem),
         Manifest(r"\.ruby-version", lambda text: [("ruby", text)]),
     ],
     package_files=["Gemfile"],

@@ -2,6 +2,7 @@
 
 from truelore.verify.languages import base
 from truelore.verify.languages.base import Dependencies, FileType, Grammar, Language, Manifest
+from truelore.verify.languages.runners import cargo
 
 _QUERY = """
 (function_item name: (_) @name) @function
@@ -21,9 +22,7 @@ _QUERY = """
 
 
 def _cargo_toml(text: str) -> Dependencies:
-    import tomllib
-
-    manifest = tomllib.loads(text)
+    manifest = base.toml(text)
     targets = base.table(manifest, "target").values()
     for scope in (manifest, base.table(manifest, "workspace"), *targets):
         for section in ("dependencies", "dev-dependencies", "build-dependencies"):
@@ -32,11 +31,37 @@ def _cargo_toml(text: str) -> Dependencies:
             yield "rust", f">={version}"
 
 
+def _package(text: str) -> base.Package:
+    manifest = base.toml(text)
+    package, shared = base.table(manifest, "package"), base.table(manifest, "workspace", "package")
+    versions = base.strings([package.get("version"), shared.get("version")])
+    # An optional dependency is a feature of its own name.
+    optional = {
+        name: ""
+        for scope in (manifest, *base.table(manifest, "target").values())
+        for section in ("dependencies", "build-dependencies")
+        for name, spec in base.table(scope, section).items()
+        if base.table(spec).get("optional")
+    }
+    shipped = base.table(manifest, "dependencies")
+    return base.Package(
+        str(package.get("name", "")),
+        versions[0] if versions else "",
+        inherits_version=isinstance(package.get("version"), dict),
+        extras={"default": ""} | optional | base.bodies(base.table(manifest, "features")),
+        development=[
+            each for each in base.table(manifest, "dev-dependencies") if each not in shipped
+        ],
+    )
+
+
 LANGUAGE = Language(
     name="rust",
+    aliases=["rustc", "msrv"],
     release_parts=2,
     file_types=[FileType("rs", Grammar("tree_sitter_rust", _QUERY))],
-    manifests=[Manifest(r"Cargo\.toml", _cargo_toml)],
+    manifests=[Manifest(r"Cargo\.toml", _cargo_toml, _package)],
+    task_runners=cargo.RUNNERS,
     package_files=["Cargo.toml"],
     conventional_stems="cargo",
     standard_owners="Option Path PathBuf Result Vec std".split(),

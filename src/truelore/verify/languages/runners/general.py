@@ -1,4 +1,4 @@
-"""Build tools that belong to no one language: make, just, Task and CMake."""
+"""Build tools that belong to no one language: make, just, Task and mise."""
 
 import re
 
@@ -43,6 +43,20 @@ def _taskfile(text: str) -> Tasks:
     return Tasks(dict.fromkeys(map(str, names), ""), "includes" not in fields)
 
 
+def _mise_toml(text: str) -> Tasks:
+    tasks = base.table(base.toml(text), "tasks")
+    aliases = (
+        name for task in tasks.values() for name in base.strings(base.table(task).get("alias"))
+    )
+    return Tasks(dict.fromkeys(aliases, "") | base.bodies(tasks), is_complete=False)
+
+
+def _mise_task_files(name: str) -> list[str]:
+    folders = ("mise-tasks", ".mise-tasks", "mise/tasks", ".mise/tasks")
+    endings = ("", ".sh", ".py", ".js", ".ts", "/_default")
+    return [f"{folder}/{name.replace(':', '/')}{end}" for folder in folders for end in endings]
+
+
 _MAKE = TaskRunner(
     name="make",
     programs="make",
@@ -70,11 +84,21 @@ _TASK = TaskRunner(
     parse=_taskfile,
     invocation=lambda _, __: Invocation(weak=True),
 )
+_MISE = TaskRunner(
+    name="mise",
+    programs="mise",
+    noun="task",
+    files=r"\.?mise(?:\.\w+)?\.toml",
+    fragments=r"config\.toml",
+    parse=_mise_toml,
+    invocation=base.after("run", "r"),
+    takes_paths=True,
+    task_files=_mise_task_files,
+)
 LANGUAGE = Language(
-    file_types=[FileType("mk just", in_comment=base.in_hash_comment), FileType("bzl cmake")],
+    file_types=[FileType("mk just bzl", in_comment=base.in_hash_comment)],
     project_files=["Makefile"],
-    task_runners=[_MAKE, _JUST, _TASK],
+    task_runners=[_MAKE, _JUST, _TASK, _MISE],
     bare_files="Makefile|[Jj]ustfile",
-    code_files="CMakeLists.*",
     script_files=r"Makefile|.+\.(?i:mk)",
 )
