@@ -35,7 +35,10 @@ _CONDITION = (
     r"|^\W*(?:on|with|for|using) (?:\w+ ){0,2}§|§\W{0,3}(?:only|users|syntax|feature)"
     r"|\bif your\b[^,]*§|\busers of §"
 )
-_ADVICE = r"\b(?:(?:was|were) tested|recommend\w*|prefer\w*|benchmark\w*|e\.g|for (?:example|instance)|such as)\b"
+_ADVICE = (
+    r"\b(?:(?:was|were) tested|recommend\w*|prefer\w*|benchmark\w*"
+    r"|e\.g|for (?:example|instance)|such as)\b"
+)
 _LOWEST = r"\b(?:requir\w+|minim\w+|at least|lowest|oldest|msrv|needs?|must)\b"
 _REQUIREMENT = (
     rf"{_LOWEST}|\b(?:support\w*|compatib\w+|works?|runs?|depends?|targets?|install\w*|ensure"
