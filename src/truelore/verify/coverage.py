@@ -1,6 +1,6 @@
 """How much a check examined, and what it left out."""
 
-from collections import Counter
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -82,8 +82,11 @@ def _places(paths: Iterable[str]) -> str:
     folders: dict[str, list[str]] = {}
     for path in paths:
         folders.setdefault("/".join(path.split("/")[:-1][:2]) or path, []).append(path)
-    counts = Counter({folder: len(files) for folder, files in folders.items()})
-    largest = counts.most_common(_MAX_PLACES)
-    names = [folders[folder][0] if n == 1 else f"{n:,} in {folder}/" for folder, n in largest]
-    rest = counts.total() - sum(n for _, n in largest)
+    largest = sorted(folders.values(), key=len, reverse=True)
+    names = []
+    for files in largest[:_MAX_PLACES]:
+        folder = os.path.commonprefix(files).rpartition("/")[0]
+        count = f"{len(files):,} " if len(largest) > 1 else ""
+        names.append(f"{count}in {folder}/" if len(files) > 1 else files[0])
+    rest = sum(map(len, largest[_MAX_PLACES:]))
     return ", ".join([*names, f"{rest:,} more"] if rest else names)
