@@ -1,6 +1,6 @@
 """How much a check examined, and what it left out."""
 
-import os
+import posixpath
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -85,7 +85,7 @@ def _places(paths: Iterable[str]) -> str:
     largest = sorted(folders.values(), key=len, reverse=True)
     names = []
     for files in largest[:_MAX_PLACES]:
-        folder = os.path.commonprefix(files).rpartition("/")[0]
+        folder = posixpath.commonpath(files)
         count = f"{len(files):,} " if len(largest) > 1 else ""
         names.append(f"{count}in {folder}/" if len(files) > 1 else files[0])
     rest = sum(map(len, largest[_MAX_PLACES:]))
