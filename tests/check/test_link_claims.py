@@ -97,9 +97,9 @@ def test_a_renamed_heading_is_followed(repo):
     assert (finding["suggestion"], finding["fixable"]) == ("guide.md#key-rotation", True)
 
 
-def test_a_sites_page_urls_resolve(folder):
+def test_page_urls_resolve_loosely_where_the_generator_is_unknown(folder):
     links = "[a](../guide/) [b](/guide#rotate-keys) [c](guide.html) [d](/api/generated)\n"
-    folder.write({"mkdocs.yml": "site_name: x\n", "docs/a.md": links, "docs/guide.md": GUIDE})
+    folder.write({"_config.yml": "title: x\n", "docs/a.md": links, "docs/guide.md": GUIDE})
     assert folder.broken() == []
 
 

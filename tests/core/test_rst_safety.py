@@ -110,3 +110,19 @@ def test_a_reply_may_name_a_document_of_any_format(path, is_checked):
     }
     assert bool(protocol.document(sent | rest).repository) is is_checked
     assert not is_checked or sent["repository"] is None  # Old clients would reject the reply.
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "``src/a.py``\n============\n",
+        "+--------------+\n| ``src/a.py`` |\n+--------------+\n",
+        "============ ===\n``src/a.py`` Use\n============ ===\n",
+    ],
+)
+def test_a_fix_that_would_not_fit_is_left_to_a_person(repo, text):
+    repo.commit({"guide.rst": text, "src/a.py": "def fire():\n    return 1\n"})
+    repo.rename("src/a.py", "src/longer_name.py")
+    result = repo.run("check", "--fix")
+    assert "edit it by hand" in result.out + result.err
+    assert repo.read("guide.rst") == text

@@ -33,7 +33,22 @@ def apply(document: Document, edits: Iterable[Edit]) -> Document:
     except UnicodeEncodeError:
         cause = f"the new text does not fit its encoding ({document.encoding.codec})"
         raise DocumentError(document.path, f"{cause}; save it as UTF-8") from None
-    return Document(document.path, data, document.encoding)
+    edited = Document(document.path, data, document.encoding)
+    if is_rst(document.path) and _misfits(edited) > _misfits(document):
+        cause = "the new text would not fit its table or its title's underline; edit it by hand"
+        raise DocumentError(document.path, cause)
+    return edited
+
+
+def _misfits(document: Document) -> int:
+    """Count the errors that reStructuredText makes of text that has changed its width."""
+    from truelore.documents.rst import lines, tables
+
+    text = document.text
+    titles = (text[each.start : each.end].splitlines()[-2:] for each in document.outline.headings)
+    drawn = tables.drawn(lines.split(text, 0, len(text)))
+    too_long = sum(tables.width(title.strip()) > len(rule.strip()) for title, rule in titles)
+    return too_long + sum(tables.is_ragged(table) for _, table in drawn)
 
 
 def append(document: Document, text: str, blank_line: bool = True) -> Document:

@@ -1,15 +1,19 @@
 """Links, images and wikilinks to other files, and the fragments in them."""
 
+import posixpath
 import re
+from collections.abc import Iterator
 
 from truelore.core.findings import Claim, Finding
+from truelore.documents import includes
 from truelore.documents.document import Document
-from truelore.documents.outline import Link
+from truelore.documents.outline import FORMS, PARTS, Link
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.project import access_classes
-from truelore.verify.claims.reference import URL_SCHEME, Reference
+from truelore.verify.claims.reference import URL_SCHEME, CodeBlock, Reference
+from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
+from truelore.verify.code.filetypes import folder_of, join
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type
@@ -17,14 +21,13 @@ from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import file_renames
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
-from truelore.verify.links import anchors, obsidian, targets
+from truelore.verify.links import anchors, fragments, labels, obsidian, site_syntax, sites, targets
+from truelore.verify.links.generators import HUGO, SPHINX
 
 _FORGE_FILE = re.compile(
     r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master"
     r"|HEAD)/([^?#]+)"
 )
-# Fragments that the browser or the code host provides.
-_BUILT_IN_FRAGMENT = re.compile(r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|[/!].*")
 _BARE_FILE = re.compile(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
 _MAX_NOTES_WITH_ONE_NAME = 20
 
@@ -46,7 +49,8 @@ class LinkKind(Kind):
     def in_link(self, document: Document, link: Link) -> Reference | None:
         target, written = link.target.strip(), document.text[link.start : link.end]
         if link.form:
-            return None
+            is_url = link.form != "ref" and URL_SCHEME.match(target)
+            return None if is_url else _in_site_syntax(link, written)
         if link.kind == "wikilink":
             return Reference("link", written, target.rstrip("\\"), link.start, "wikilink")
         if written.startswith("mdc:"):  # Cursor's own way to link a file, from the project's root.
@@ -58,55 +62,73 @@ class LinkKind(Kind):
             return None
         return as_written("link", document, link)
 
+    def in_session_line(self, text: str) -> Reference | None:
+        found = _includes_in(text)
+        return found[0] if found else None
+
+    def in_code_block(self, block: CodeBlock) -> Iterator[tuple[int, Reference]]:
+        if next(includes.find("\n".join(block.lines)), None):
+            for index, line in enumerate(block.lines):
+                yield from ((index, found) for found in _includes_in(line))
+
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         if claim.detail == "forge" and claim.folder.lower() not in checkout.remote_names:
             return UNKNOWN
         if claim.detail == "wikilink" and claim.name.startswith(("##", "^^")):
             return UNKNOWN  # A search for a heading or a block, in all notes.
+        if claim.detail == "ref":
+            return site_syntax.resolve_label(checkout, document, claim)
         target, fragment = _target(checkout, checkout, document, claim), targets.split(claim)[1]
+        if _names_a_part(claim):
+            if target.status is not Status.FOUND or not checkout.read(target.place):
+                return UNKNOWN  # The file's own claim reports that.
+            has_it = site_syntax.has_part(checkout, claim, target.place)
+            return target if has_it else Resolution(Status.MISSING, target.place)
         has_anchors = target.status is Status.FOUND and target.place.lower().endswith(PAGE_SUFFIXES)
-        if not has_anchors or not fragment or _BUILT_IN_FRAGMENT.fullmatch(fragment):
+        if not has_anchors or not fragment or fragments.BUILT_IN.fullmatch(fragment):
             return target
-        known = anchors.of_file(checkout, target.place)
-        if known.has(fragment, _has_loose_slugs(checkout, claim, target.place)):
+        if fragments.is_in(checkout, checkout, document, claim, target.place):
             return target
-        # Generators put one hyphen where GitHub puts several, and a manual may be built elsewhere.
-        collapsed = (re.sub("-+", "-", slug) for slug, _, _ in known.headings if "--" in slug)
-        if document.startswith("docs/") and fragment in collapsed:
+        if fragments.may_be_elsewhere(checkout, document, claim, target.place):
             return UNKNOWN
-        # With Sphinx or MyST, a label is shared by the whole site.
-        is_label = any(
-            checkout.exists(join(f, "conf.py")) or checkout.exists(join(f, "_toc.yml"))
-            for f in enclosing_folders(document)
-        )
-        if claim.name.startswith("#") and "/" in document and not is_label:
-            site = document.partition("/")[0] + "/"
-            is_label = fragment in anchors.site_labels(checkout, site)
-        decidable = known.is_complete and not is_label and not targets.TEMPLATED.search(fragment)
-        return Resolution(Status.MISSING, target.place) if decidable else UNKNOWN
+        return Resolution(Status.MISSING, target.place)
 
     def may_have_held(self, history: History, document: str, claim: Claim, now: Resolution) -> bool:
         if now.place or _is_found_by_name(history.checkout, document, claim):
             return True
-        return any(map(history.ever_had, targets.candidates(document, claim, in_site=True)))
+        if claim.detail in FORMS:
+            tried = site_syntax.places(history.checkout, document, claim)
+            return claim.detail == "ref" or any(map(history.ever_had, tried))
+        tried = targets.candidates(document, claim, in_site=True)
+        if site := targets.site_for(history.checkout, document, claim):
+            tried += targets.site_candidates(site, document, targets.split(claim)[0])
+        return any(map(history.ever_had, tried))
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        if claim.detail == "ref":
+            return site_syntax.prove_label(checkout, tree, document, claim)
         now = _target(checkout, checkout, document, claim)
         if now.status is not Status.FOUND:
             then = _target(checkout, tree, document, claim)
-            return Proof(then.place, "link", whole_file=True) if then.place else None
+            # A page that is still there was never at this URL.
+            is_gone = then.place and not (tree is not checkout and checkout.exists(then.place))
+            return Proof(then.place, "link", whole_file=True) if is_gone else None
         if not tree.version(now.place):
             return None
-        loosely = _has_loose_slugs(checkout, claim, now.place)
-        held = anchors.of_file(tree, now.place).has(targets.split(claim)[1], loosely)
+        if _names_a_part(claim):
+            held = site_syntax.has_part(tree, claim, now.place)
+            return Proof(now.place, "anchor", can_move=False) if held else None
+        # History is searched one file at a time, so a heading from an include proves nothing.
+        own = Tree(tree.contents, {now.place: tree.version(now.place) or ""})
+        held = fragments.is_in(checkout, own, document, claim, now.place)
         return Proof(now.place, "anchor", can_move=False) if held else None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        if not removal.proof.whole_file:
+        if not removal.proof.whole_file or claim.detail in FORMS:
             return False
         move = file_renames.destination(history, removal.proof.place, removal.step)
         is_url = not targets.names_a_file(targets.split(claim)[0])
-        if not move and is_url and targets.is_page(history.checkout, document):
+        if not move and is_url and sites.may_be_a_page(history.checkout, document):
             commit = history.commit_id(removal.step)
             if commit and re.search(r"(?i)\bgenerat", history.describe(commit)[0].subject):
                 return True  # The site's build makes the page now.
@@ -120,27 +142,50 @@ class LinkKind(Kind):
         self, history: History, document: str, claim: Claim, removal: Removal
     ) -> Rename | None:
         proof, step = removal
+        if claim.detail == "ref" or _names_a_part(claim):
+            return None
         if proof.kind == "anchor":
             may_quote = _may_quote(history.checkout, proof.place, document)
-            return _renamed_heading(history, claim, proof.place, step) if may_quote else None
+            return (
+                _renamed_heading(history, document, claim, proof.place, step) if may_quote else None
+            )
         move = file_renames.destination(history, proof.place, step)
         if move is None:
             return None
-        text = targets.retargeted(document, claim, move.path, proof.place)
+        if claim.detail in FORMS:
+            text = site_syntax.retargeted(history.checkout, document, claim, move.path, proof.place)
+        else:
+            text = targets.retargeted(document, claim, move.path, proof.place)
         repaired = self.resolve(history.checkout, document, claim._replace(name=text))
         works = claim.detail == "forge" or repaired == (Status.FOUND, move.path)
         return Rename(f"renamed to {move.path}", text, move.certain and works)
 
     def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
+        if claim.detail == "ref":
+            return site_syntax.missing_label(checkout, document, claim)
         path, fragment = targets.split(claim)
         target = _target(checkout, checkout, document, claim)
+        if _names_a_part(claim):
+            return StaticError(f"{target.place} has no such {claim.folder}")
         if claim.detail == "wikilink" and not target.place:
             return None  # A link to a note that is yet to be written is the custom in a wiki.
         if target.status is Status.FOUND:
             return _missing_heading(checkout, document, claim, target.place, fragment)
+        if claim.detail in FORMS:
+            return site_syntax.missing_file(checkout, document, claim)
+        if sites.may_be_a_page(checkout, document):
+            hosts = anchors.hosts(checkout, document)
+            if any(_target(checkout, checkout, host, claim).place for host in hosts):
+                return None
+            if not hosts and (url := targets.dead_url(checkout, document, claim)) is not None:
+                return _dead_page(checkout, document, claim, url)
         is_file = targets.names_a_file(path) or bool(_BARE_FILE.search(path))
         place = targets.candidates(document, claim, False)[0]
-        is_page = targets.is_page(checkout, document)
+        is_page = sites.may_be_a_page(checkout, document)
+        site = targets.site_for(checkout, document, claim)
+        names_a_page = site and site.generator is not HUGO and path.endswith((".md", ".mdx"))
+        if site and names_a_page and path.startswith("/") and site.settings.has_plain_urls:
+            place, is_page = targets.site_candidates(site, document, path)[0], False
         if path.startswith("/") and (is_page or not checkout.is_folder(folder_of(place))):
             return None  # A URL on a site, which only its generator can resolve.
         if not is_file and (is_page or path.endswith(".html")):
@@ -163,6 +208,8 @@ class LinkKind(Kind):
         return StaticError(f"the link leads to {place}, which does not exist")
 
     def places(self, document: str, claim: Claim) -> list[str]:
+        if claim.detail in FORMS:
+            return []  # They depend on the site, so `resolve` has asked.
         place = targets.candidates(document, claim, False)[0]
         return [] if place.startswith("..") or not targets.split(claim)[0] else [place]
 
@@ -175,7 +222,9 @@ def _is_found_by_name(checkout: Checkout, document: str, claim: Claim) -> bool:
 
 def _target(checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Resolution:
     """Of several notes with one name, the one that has the heading is meant."""
-    found, (path, fragment) = targets.target(tree, document, claim), targets.split(claim)
+    if claim.detail in FORMS:
+        return site_syntax.target(checkout, tree, document, claim)
+    found, (path, fragment) = targets.target(checkout, tree, document, claim), targets.split(claim)
     may_be_ambiguous = fragment and claim.detail == "wikilink"
     is_settled = found.status is not Status.MISSING and not may_be_ambiguous
     if is_settled or not path or not _is_found_by_name(checkout, document, claim):
@@ -191,10 +240,37 @@ def _target(checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Reso
     return Resolution(Status.FOUND, named[0]) if named else found
 
 
-def _has_loose_slugs(checkout: Checkout, claim: Claim, place: str) -> bool:
-    """Say whether something other than GitHub may make the anchors of `place`."""
-    is_a_note = obsidian.vault_of(checkout, place) is not None
-    return claim.detail == "wikilink" or is_a_note or targets.is_page(checkout, place)
+def _names_a_part(claim: Claim) -> bool:
+    return claim.detail in FORMS and claim.folder in PARTS
+
+
+def _in_site_syntax(link: Link, written: str) -> Reference:
+    is_within = link.part or link.form == "ref" or link.target.startswith("#")
+    kind = "anchor" if is_within else "link"
+    return Reference(kind, written, link.target, link.start, link.form, link.part)
+
+
+def _includes_in(line: str) -> list[Reference]:
+    """Read a line of a code block."""
+    links = filter(includes.works_in_code, includes.find(line))
+    return [_in_site_syntax(link, line[link.start : link.end]) for link in links]
+
+
+def _dead_page(checkout: Checkout, document: str, claim: Claim, url: str) -> StaticError | None:
+    site, path = sites.site_of(checkout, document), targets.split(claim)[0]
+    if not site or is_placeholder(path) or targets.is_redirected(checkout, document, claim, None):
+        return None
+    pages = [join(site.content, url + end) for end in (".md", ".mdx", "/index.md")]
+    if ignored_paths.unknowable(checkout, {url: pages}):
+        return None
+    prefix, namesakes = join(site.settings.prefix, ""), site.namesakes(url)
+    suggestion = None
+    if len(namesakes) == 1 and (page := site.file_at(namesakes[0])):
+        written = f"/{prefix}{namesakes[0]}"
+        if not path.startswith("/") and claim.detail != "html" and site.generator is not HUGO:
+            written = posixpath.relpath(f"/{page}", f"/{folder_of(document)}")
+        suggestion = written + "".join(claim.text.partition("#")[1:])
+    return StaticError(f"{site.generator.name} builds no page at /{prefix}{url}", suggestion)
 
 
 def _may_quote(checkout: Checkout, place: str, document: str) -> bool:
@@ -206,11 +282,16 @@ def _with_fragment(claim: Claim, slug: str, title: str) -> str:
     return f"{claim.text.partition('#')[0]}#{title if claim.detail == 'wikilink' else slug}"
 
 
-def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> Rename | None:
+def _renamed_heading(
+    history: History, document: str, claim: Claim, place: str, step: int
+) -> Rename | None:
     before = anchors.of_file(history.tree(step - 1), place).headings
     after = anchors.of_file(history.tree(step), place).headings
     fragment = targets.split(claim)[1]
-    old = next((h for h in before if anchors.Anchors([h], [], True).has(fragment, True)), None)
+    checkout = history.checkout
+    ids = fragments.ids_of(checkout, history.tree(step - 1), document, claim, place)
+    alike = (h for h in before if anchors.Anchors([h], [], True).has(fragment, True))
+    old = before[ids.index(fragment)] if fragment in ids else next(alike, None)
     if old is None:
         return None
     titles = {title for _, title, _ in before}
@@ -219,18 +300,36 @@ def _renamed_heading(history: History, claim: Claim, place: str, step: int) -> R
     new = same_body or [h for h in in_place if h[1] not in titles]
     if not new or not anchors.of_file(history.checkout, place).has(new[0][0], loosely=False):
         return None
-    slug, title, _ = new[0]
-    slug_may_differ = "{" in title or ("--" in slug and targets.is_page(history.checkout, place))
+    title = new[0][1]
+    slug = fragments.ids_of(checkout, history.tree(step), document, claim, place)[
+        after.index(new[0])
+    ]
+    is_loose = not fragments.generator_of(checkout, document, claim, place)
+    slug_may_differ = (
+        "{" in title
+        or title in anchors.of_file(checkout, place).uncertain
+        or (is_loose and "--" in slug and sites.may_be_a_page(checkout, place))
+    )
     certain = len(same_body) == 1 and not slug_may_differ
     return Rename(f'the heading became "{title}"', _with_fragment(claim, slug, title), certain)
 
 
 def _missing_heading(
     checkout: Checkout, document: str, claim: Claim, place: str, fragment: str
-) -> StaticError:
+) -> StaticError | None:
     from difflib import get_close_matches
 
-    titles = {slug: title for slug, title, _ in anchors.of_file(checkout, place).headings}
+    known, site = anchors.of_file(checkout, place), sites.site_of(checkout, document)
+    is_in_sphinx = site and site.generator is SPHINX and claim.name.startswith("#")
+    if site and is_in_sphinx and not labels.are_all_written(site):
+        return None  # MyST looks the name up in other projects too.
+    ids = fragments.ids_of(checkout, checkout, document, claim, place)
+    titles = {slug: title for slug, (_, title, _) in zip(ids, known.headings, strict=True)}
+    generator = fragments.generator_of(checkout, document, claim, place)
+    meant = [i for i, h in zip(ids, known.headings, strict=True) if h[0] == fragment.lower()]
+    if generator and meant and _may_quote(checkout, place, document):
+        text = _with_fragment(claim, meant[0], "")
+        return StaticError(f"{generator.name} gives this heading another id", text, "anchor")
     close = get_close_matches(fragment.lower(), titles, n=1, cutoff=0.75)
     is_shown = close and _may_quote(checkout, place, document)
     suggestion = _with_fragment(claim, close[0], titles[close[0]]) if is_shown else None

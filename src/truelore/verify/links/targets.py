@@ -3,11 +3,9 @@
 import posixpath
 import re
 import unicodedata
-from functools import lru_cache
 from urllib.parse import quote, unquote
 
 from truelore.core.findings import Claim
-from truelore.documents import frontmatter
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
@@ -21,16 +19,12 @@ from truelore.verify.code.filetypes import (
 from truelore.verify.code.tree import Tree
 from truelore.verify.filters import document_type
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Resolution, Status
+from truelore.verify.links import sites
+from truelore.verify.links.generators import EXDOC, HUGO, MDBOOK, SPHINX
+from truelore.verify.links.site_settings import inside
+from truelore.verify.links.sites import Site
 
-_SITE_FILES = """
-    mkdocs.yml mkdocs.yaml zensical.toml book.toml _config.yml hugo.toml hugo.yaml conf.py
-    docs.json mint.json .vitepress .vuepress docusaurus.config.js docusaurus.config.ts
-    docusaurus.config.mjs astro.config.mjs astro.config.ts next.config.js next.config.mjs
-    next.config.ts sidebar.json _sidebar.md .gitbook.yaml _index.md _quarto.yml fern.config.json
-    .gitlab-ci.yml
-    """.split()
-_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_index.md")
-_PAGE_KEY = re.compile(r"(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):")
+_PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_index.md", ".rst")
 _TOOL_FILE = re.compile(r"\.github/|\.[\w-]+/(?!readme)[^/]+$", re.IGNORECASE)
 _HOST_PAGE = re.compile(
     r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b"
@@ -58,24 +52,6 @@ def names_a_file(path: str) -> bool:
     return has_known_suffix(name) and extension(name) != "html"
 
 
-@lru_cache(maxsize=4096)
-def _is_in_site(tree: Tree, folder: str) -> bool:
-    """Say whether something other than GitHub may render the folder's pages."""
-    if any(tree.exists(join(folder, name)) for name in _SITE_FILES):
-        return True
-    return bool(folder) and _is_in_site(tree, folder_of(folder))
-
-
-@lru_cache(maxsize=4096)
-def is_page(tree: Tree, document: str) -> bool:
-    if extension(document) == "mdx" or _is_in_site(tree, folder_of(document)):
-        return True
-    # The site may be built in another repository.
-    text = tree.text(document)
-    front = frontmatter.locate(text)
-    return bool(front and _PAGE_KEY.match(text, front.start, front.end))
-
-
 def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
     """Return the files that the link can mean; the first is its literal meaning."""
     path = split(claim)[0]
@@ -101,8 +77,65 @@ def candidates(document: str, claim: Claim, in_site: bool) -> list[str]:
     return ["" if place == "." else place for place in dict.fromkeys(places)]
 
 
-def target(tree: Tree, document: str, claim: Claim) -> Resolution:
-    places = candidates(document, claim, is_page(tree, document))
+def site_for(checkout: Tree, document: str, claim: Claim) -> Site | None:
+    """Return the site whose rules the link follows."""
+    return sites.site_of(checkout, document) if claim.detail in ("", "html") else None
+
+
+def site_candidates(site: Site, document: str, path: str) -> list[str]:
+    """Return the other files that the site's generator tries for a link."""
+    generator, places = site.generator, []
+    if path.startswith("@site/"):
+        return [inside(site.folder, path.removeprefix("@site"))]
+    if path.startswith("/"):
+        own = path.removeprefix(f"/{site.settings.prefix}/")
+        places += [inside(folder, own) for folder in (site.content, *site.settings.statics)]
+    elif generator.tries_content_root and not path.startswith(("./", "../")):
+        places += [inside(site.content, path), inside(site.folder, path)]
+    if generator is HUGO:
+        places += [inside(posixpath.splitext(document)[0], path)]
+    elif generator is MDBOOK and basename(path) == "index.md":
+        places += [inside(folder_of(document), path.removesuffix("index.md") + "README.md")]
+    elif generator is EXDOC:
+        names = (path, path.partition("/")[2] or path)  # Assets' folder may get another name.
+        places += [inside(folder, name) for folder in site.settings.statics for name in names]
+    if generator is EXDOC or site.settings.finds_by_name:  # ExDoc puts all pages in one folder.
+        name = re.sub(r"\.html$", ".md", basename(path))
+        places += filter(site.has_page, site.tree.names.ending_with_any_case(name))
+    if not names_a_file(path):
+        places += [place.removesuffix(".html") + end for place in places for end in _PAGE_ENDINGS]
+    return places
+
+
+def dead_url(checkout: Checkout, document: str, claim: Claim) -> str | None:
+    """Return the URL that a link leads to, if the site certainly has nothing there."""
+    site, path = site_for(checkout, document, claim), split(claim)[0]
+    if not site or not path or names_a_file(path) or TEMPLATED.search(path):
+        return None
+    url = site.url(document, path)
+    if url is None or not site.lacks(url, path.startswith("/")):
+        return None
+    if checkout.exists(candidates(document, claim, False)[0]):
+        return None  # It works on the code host.
+    if site.generator is HUGO and target(checkout, checkout, document, claim, False).place:
+        return None  # Many themes look a link up as `relref` does.
+    return url
+
+
+def target(
+    checkout: Checkout, tree: Tree, document: str, claim: Claim, by_url: bool = True
+) -> Resolution:
+    """Look in `tree`. URLs are worked out only in the checkout; elsewhere a likely file will do."""
+    places = candidates(document, claim, sites.may_be_a_page(tree, document))
+    site, path = site_for(checkout, document, claim), split(claim)[0]
+    if site and path:
+        places += site_candidates(site, document, path)
+        if by_url and tree is checkout and not names_a_file(path) and site.settings.has_plain_urls:
+            url = site.url(document, path)
+            if url is not None and (page := site.file_at(url)) is not None:
+                return Resolution(Status.FOUND, page)
+            if dead_url(checkout, document, claim) is not None:
+                return MISSING
     for candidate in places:
         for form in dict.fromkeys(unicodedata.normalize(f, candidate) for f in ("NFC", "NFD")):
             real = tree.real_path(form)
@@ -116,22 +149,36 @@ def target(tree: Tree, document: str, claim: Claim) -> Resolution:
             if note := next(filter(tree.exists, tree.names.ending_with_any_case(tail)), None):
                 return Resolution(Status.FOUND, note)
     outside = places[0].partition("/")[0] == ".." and _HOST_PAGE.match(claim.name)
-    return UNKNOWN if outside or TEMPLATED.search(claim.name) else MISSING
+    if outside or TEMPLATED.search(claim.name):
+        return UNKNOWN
+    return UNKNOWN if site and _may_be_made(site, path, places[0]) else MISSING
+
+
+def _may_be_made(site: Site, path: str, place: str) -> bool:
+    if site.generator is EXDOC:
+        return not names_a_file(path)  # Each module has a page.
+    start = join(site.content, "")
+    if site.generator is SPHINX and place.startswith(f"{start}_static/"):
+        return False
+    return place.startswith(start) and site.may_make(place.removeprefix(start))
 
 
 def is_redirected(checkout: Checkout, document: str, claim: Claim, moved_to: str | None) -> bool:
     """Say whether a site redirects a page's old URL."""
     path = split(claim)[0]
-    if names_a_file(path) or not is_page(checkout, document):
+    if names_a_file(path) or not sites.may_be_a_page(checkout, document):
         return False
     url = re.sub(r"^(?:\.{0,2}/)+|(?:\.html|/)$", "", path)
-    listed = re.compile(rf"[/\s\"']{re.escape(url)}(?:/|\.html|\.md)?[\s\"':,]")
-    names = (*_SITE_FILES, *_REDIRECT_FILES)
+    listed = re.compile(rf"[/\s\"']{re.escape(url)}(?:/|\.html|\.md)?[\s\"':,\]]")
+    names = (*sites.SITE_FILES, *_REDIRECT_FILES, "static/_redirects", "public/_redirects")
     texts = [checkout.text(join(f, name)) for f in enclosing_folders(document) for name in names]
-    texts = [text for text in texts if "redirect" in text.lower() or " 30" in text]
+    texts = [text for text in texts if re.search(r"(?im)redirect| 30|^/\S+\s+\S", text)]
     if moved_to and re.search(r"(?m)^(?:aliases|redirect_from)\b", page := checkout.text(moved_to)):
         texts.append(page[:2000])
-    return any(map(listed.search, texts))
+    elif site := sites.site_of(checkout, document):
+        texts += site.redirecting_pages
+    wildcards = (start for text in texts for start in re.findall(r"(/[\w/-]+/)(?:\*|:\w)", text))
+    return any(map(listed.search, texts)) or any(start in f"/{url}" for start in wildcards)
 
 
 def lookalike(checkout: Checkout, document: str, path: str, place: str) -> str | None:
