@@ -208,3 +208,14 @@ def test_githubs_id_leaves_out_a_badge(folder):
 def test_an_mdx_comment_silences_a_line(folder):
     folder.write({"a.mdx": "{/* truelore: ignore */}\n[a](a.md)\n\n[b](b.md)\n"})
     assert folder.broken() == ["b.md"]
+
+
+def test_a_tests_input_may_link_to_nothing(folder):
+    folder.write({"tests/cases/a.md": "[a](b.md)\n", "tests/cases/README.md": "[a](c.md)\n"})
+    assert folder.broken() == ["c.md"]
+
+
+def test_a_sites_config_may_lie_beside_its_pages(folder):
+    config = {"website/docusaurus.config.js": "export default {docs: {path: '../docs'}}\n"}
+    folder.write(config | FILES | {"docs/guide/a.md": "[a](top.md) [b](/docs/guide/gone)\n"})
+    assert folder.broken() == ["/docs/guide/gone"]

@@ -111,3 +111,8 @@ def test_any_text_has_an_outline_within_it(text):
     for span in outline.code_spans:
         assert "\n" in text[span.start : span.end] or text[span.start : span.end] == span.text
     chunking.split(document, parsed_document.of_document(document).claims)
+
+
+def test_a_version_note_introduces_its_text():
+    (claim,) = parsed_document.of_document(rst(".. versionadded:: 0.4\n   ``KILN_HEAT``\n")).claims
+    assert claim.lead == "Added in version 0.4:"

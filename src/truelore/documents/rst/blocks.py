@@ -23,6 +23,12 @@ _FOOTNOTE = re.compile(r"\.\. +\[[^\[\]\s]++\](?: +|$)")
 _ADMONITIONS = frozenset(
     "attention caution danger error hint important note seealso tip todo warning replace".split()
 )
+_VERSION_NOTES = {
+    "versionadded": "Added in",
+    "versionchanged": "Changed in",
+    "versionremoved": "Removed in",
+    "deprecated": "Deprecated since",
+}
 
 
 def parse(path: str, text: str, start: int) -> Outline:
@@ -211,6 +217,14 @@ class Parser:
         elif is_markup:
             self._markup(line.at, (line, *head)[-1].end, argument.text)
             self.read(body)
+        elif name in _VERSION_NOTES:  # Its title introduces its text, as an item does its list.
+            version, _, _ = argument.text.partition(" ")
+            title = f"{_VERSION_NOTES[name]} version {version}:"
+            end = argument.at + len(version)
+            self._blocks.append(Block("item", line.at, end, title, self._depth + 1))
+            self._depth += 2
+            self.read(_as_body(argument.after(len(version)), rest))
+            self._depth -= 2
         elif name in _ADMONITIONS:
             self.read(_as_body(argument, body if options else rest))
         else:

@@ -29,6 +29,8 @@ _FORGE_FILE = re.compile(
     r"|HEAD)/([^?#]+)"
 )
 _BARE_FILE = re.compile(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
+# Such a file is mostly a test's input, whose links may lead nowhere on purpose.
+_TEST_DATA = re.compile(r"(?<!docs/)(?<![^/])_*(?:tests?|testsuite)_*/[^/]+/(?!(?:.*/)?README)")
 _MAX_NOTES_WITH_ONE_NAME = 20
 
 
@@ -161,6 +163,8 @@ class LinkKind(Kind):
         return Rename(f"renamed to {move.path}", text, move.certain and works)
 
     def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
+        if _TEST_DATA.search(document) and not document_type.is_for_contributors(document):
+            return None
         if claim.detail == "ref":
             return site_syntax.missing_label(checkout, document, claim)
         path, fragment = targets.split(claim)
@@ -247,7 +251,8 @@ def _names_a_part(claim: Claim) -> bool:
 def _in_site_syntax(link: Link, written: str) -> Reference:
     is_within = link.part or link.form == "ref" or link.target.startswith("#")
     kind = "anchor" if is_within else "link"
-    return Reference(kind, written, link.target, link.start, link.form, link.part)
+    may_be_foreign = link.form == "ref"
+    return Reference(kind, written, link.target, link.start, link.form, link.part, may_be_foreign)
 
 
 def _includes_in(line: str) -> list[Reference]:

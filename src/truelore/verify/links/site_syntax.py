@@ -61,7 +61,8 @@ def missing_file(checkout: Checkout, document: str, claim: Claim) -> StaticError
         # sphinx-apidoc and its like write a page for each module, often outside the config.
         name = basename(claim.name)
         is_module = name == "modules" or "." in name or name in checkout.names.folders
-        if is_module or not checkout.is_folder(folder_of(tried[0])):
+        may_be_foreign = "intersphinx_disabled_reftypes" in site.settings.build_text
+        if is_module or may_be_foreign or not checkout.is_folder(folder_of(tried[0])):
             return None
         return StaticError(f"there is no page {posixpath.splitext(tried[0])[0]}")
     if claim.detail == "hugo":

@@ -6,9 +6,23 @@ from functools import cached_property, lru_cache
 
 from truelore.documents import frontmatter
 from truelore.documents.parsers import PAGE_SUFFIXES
-from truelore.verify.code.filetypes import basename, enclosing_folders, extension, folder_of, join
+from truelore.verify.code.filetypes import (
+    basename,
+    enclosing_folders,
+    extension,
+    folder_of,
+    is_fixture,
+    join,
+)
 from truelore.verify.code.tree import Tree
-from truelore.verify.links.generators import EXDOC, GENERATORS, MDBOOK, Generator
+from truelore.verify.links.generators import (
+    DOCUSAURUS,
+    EXDOC,
+    GENERATORS,
+    MDBOOK,
+    MKDOCS,
+    Generator,
+)
 from truelore.verify.links.site_settings import Settings, inside
 
 # These show that something other than GitHub renders a folder, whether or not its rules are known.
@@ -166,10 +180,21 @@ def _sites_at(tree: Tree, folder: str) -> tuple[Site, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=64)
+def _folders_beside_their_pages(tree: Tree) -> list[str]:
+    """Return the folders of sites such as `website`, whose pages are in `../docs`."""
+    names = (*DOCUSAURUS.config_files, *MKDOCS.config_files)
+    configs = (path for name in names for path in tree.names.by_basename.get(name, ()))
+    folders = sorted({folder_of(path) for path in configs if not is_fixture(path)})
+    sites = (site for folder in folders for site in _sites_at(tree, folder))
+    return [s.folder for s in sites if s.content and not f"{s.content}/".startswith(f"{s.folder}/")]
+
+
 @lru_cache(maxsize=4096)
 def site_of(tree: Tree, document: str) -> Site | None:
     """Return the site, of a generator whose rules are known, that has the document as a page."""
-    sites = (site for folder in enclosing_folders(document) for site in _sites_at(tree, folder))
+    folders = (*enclosing_folders(document), *_folders_beside_their_pages(tree))
+    sites = (site for folder in folders for site in _sites_at(tree, folder))
     return next((site for site in sites if site.has_page(document)), None)
 
 
