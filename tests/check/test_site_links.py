@@ -219,3 +219,18 @@ def test_a_sites_config_may_lie_beside_its_pages(folder):
     config = {"website/docusaurus.config.js": "export default {docs: {path: '../docs'}}\n"}
     folder.write(config | FILES | {"docs/guide/a.md": "[a](top.md) [b](/docs/guide/gone)\n"})
     assert folder.broken() == ["/docs/guide/gone"]
+
+
+def test_only_the_listed_pages_are_redirected(repo):
+    plugin = "plugins:\n  - redirects:\n      redirect_maps: {old.md: top.md}\n"
+    site(repo, "mkdocs", "[a](/start) [b](/old)").commit({"docs/start.md": "A", "docs/old.md": "B"})
+    config = f"{plugin}nav:\n  - guide/start.md\n"
+    repo.commit({"mkdocs.yml": config, "docs/start.md": None, "docs/old.md": None})
+    assert repo.broken() == ["/start"]
+
+
+def test_hugo_serves_static_and_mounted_files(folder):
+    site(folder, "hugo", "![a](../../logo.png) [b](../about/notes.md) ![c](../../gone.png)")
+    mount = '[[module.mounts]]\nsource = "NOTES.md"\ntarget = "content/about/notes.md"\n'
+    folder.write({"hugo.toml": f'contentDir = "docs"\n{mount}', "static/logo.png": "x"})
+    assert folder.broken() == ["../../gone.png"]

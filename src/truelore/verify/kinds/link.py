@@ -21,7 +21,16 @@ from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import file_renames
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
-from truelore.verify.links import anchors, fragments, labels, obsidian, site_syntax, sites, targets
+from truelore.verify.links import (
+    anchors,
+    fragments,
+    labels,
+    obsidian,
+    site_syntax,
+    sites,
+    slugs,
+    targets,
+)
 from truelore.verify.links.generators import HUGO, SPHINX
 
 _FORGE_FILE = re.compile(
@@ -313,7 +322,7 @@ def _renamed_heading(
     slug_may_differ = (
         "{" in title
         or title in anchors.of_file(checkout, place).uncertain
-        or (is_loose and "--" in slug and sites.may_be_a_page(checkout, place))
+        or (is_loose and sites.may_be_a_page(checkout, place) and slugs.is_disputed(title))
     )
     certain = len(same_body) == 1 and not slug_may_differ
     return Rename(f'the heading became "{title}"', _with_fragment(claim, slug, title), certain)

@@ -16,7 +16,7 @@ from truelore.verify.links.generators import Generator
 MAX_INCLUDES = 200  # In one page, at any depth.
 
 _EXPLICIT_ID = re.compile(
-    r"\{(?::|/\*)? ?(?:\.[\w-]+ )*#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^ *\(([^\s()]+)\)=$"
+    r"\{(?::|/\*)? ?(?:\.[\w-]+ )*#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^ *\(([^\n()]+)\)= *$"
     r"|\{:? ?id=\"?([\w-]+)|^ *:name: +(\S+)$|<!-- #([\w-]+) -->$"
     r"|\^([\w-]+)[ \t|]*$",  # A block's id, which needs no space before it.
     re.M,

@@ -67,8 +67,9 @@ def may_be_elsewhere(checkout: Checkout, document: str, claim: Claim, page: str)
 
 def ids_of(checkout: Checkout, tree: Tree, document: str, claim: Claim, page: str) -> list[str]:
     """Return the fragment that this link needs for each of the page's own headings."""
-    known, generator = anchors.of_file(tree, page), generator_of(checkout, document, claim, page)
-    if not generator:
+    known, site = anchors.of_file(tree, page), sites.site_of(checkout, document)
+    generator = site.generator if site and site is sites.site_of(checkout, page) else None
+    if not generator or claim.detail in ("wikilink", "forge"):
         return [slug for slug, _, _ in known.headings]
     is_url = generator is SPHINX and not targets.split(claim)[0].endswith(".md")
     return known.on_site(generator)[-1 if is_url and not claim.name.startswith("#") else 0]

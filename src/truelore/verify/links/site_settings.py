@@ -22,6 +22,7 @@ class Settings(NamedTuple):
     finds_by_name: bool = False  # A plugin finds a linked file in any folder.
     pages_are_folders: bool = False  # The URL of `a.md` is `a/`, so its links start there.
     include_folders: tuple[tuple[str, str], ...] = ()  # Where each form of include starts.
+    redirects: str | None = None  # The old paths, in quotes. None if the config must be searched.
 
 
 def inside(folder: str, path: str) -> str:
@@ -80,7 +81,7 @@ def mkdocs(tree: Tree, folder: str, config: str) -> Settings | None:
         return None
     content = inside(folder, content)
     plugins, extensions = _named(values.get("plugins")), _named(values.get("markdown_extensions"))
-    plugins.pop("redirects", None)
+    moved = plugins.pop("redirects", {}).get("redirect_maps")
     words = _strings([plugins, values.get("hooks")])
     scripts = [tree.text(inside(folder, word)) for word in words if word.endswith(".py")]
     words += [entry for entry in _strings(values.get("nav")) if entry.endswith(("/", ".html"))]
@@ -108,6 +109,7 @@ def mkdocs(tree: Tree, folder: str, config: str) -> Settings | None:
         finds_by_name=bool(re.search("autolinks|ezlinks|roamlinks|obsidian", names)),
         pages_are_folders=str(values.get("use_directory_urls")).lower() not in ("false", "no"),
         include_folders=tuple(includes),
+        redirects="".join(f'"{old}"' for old in moved) if isinstance(moved, dict) else "",
     )
 
 
@@ -160,7 +162,8 @@ def hugo(tree: Tree, folder: str, config: str) -> Settings | None:
         content,
         _url_path(base[1]) if base else "",
         (join(folder, "static"), join(folder, "assets")),
-        '"tags" "categories"' + "".join(re.findall(r"(?is)taxonomies.{0,300}", text)),
+        '"tags" "categories"'
+        + "".join(re.findall(r"(?is:taxonomies.{0,300})|\btarget\W.*\n", text)),
         has_plain_urls=not changes_urls and not tree.exists(join(folder, "config")),
         has_plain_ids=not re.search("(?i)auto(?:Heading)?IDType|autoDefinitionTerm", text),
         pages_are_folders=True,

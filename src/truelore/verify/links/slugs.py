@@ -87,3 +87,8 @@ def numbered(names: list[str], separator: str = "-") -> list[str]:
 def letters(text: str) -> str:
     """What is left of a heading's text under any renderer's rule."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.lower())))
+
+
+def is_disputed(title: str) -> bool:
+    """Say whether common renderers give this heading different ids."""
+    return len({rule(title) for rule in (github, mkdocs, vitepress)}) > 1

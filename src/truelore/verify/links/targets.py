@@ -92,9 +92,10 @@ def site_candidates(site: Site, document: str, path: str) -> list[str]:
         places += [inside(folder, own) for folder in (site.content, *site.settings.statics)]
     elif generator.tries_content_root and not path.startswith(("./", "../")):
         places += [inside(site.content, path), inside(site.folder, path)]
-    if generator is HUGO:
-        places += [inside(posixpath.splitext(document)[0], path)]
-    elif generator is MDBOOK and basename(path) == "index.md":
+    is_asset = names_a_file(path) and not path.endswith(PAGE_SUFFIXES)
+    if is_asset and not path.startswith("/") and (url := site.url(document, path)):
+        places += [inside(folder, url) for folder in (site.content, *site.settings.statics)]
+    if generator is MDBOOK and basename(path) == "index.md":
         places += [inside(folder_of(document), path.removesuffix("index.md") + "README.md")]
     elif generator is EXDOC:
         names = (path, path.partition("/")[2] or path)  # Assets' folder may get another name.
@@ -158,6 +159,8 @@ def _may_be_made(site: Site, path: str, place: str) -> bool:
     if site.generator is EXDOC:
         return not names_a_file(path)  # Each module has a page.
     start = join(site.content, "")
+    if path.startswith("/"):
+        place = inside(site.content, path)
     if site.generator is SPHINX and place.startswith(f"{start}_static/"):
         return False
     return place.startswith(start) and site.may_make(place.removeprefix(start))
@@ -171,12 +174,15 @@ def is_redirected(checkout: Checkout, document: str, claim: Claim, moved_to: str
     url = re.sub(r"^(?:\.{0,2}/)+|(?:\.html|/)$", "", path)
     listed = re.compile(rf"[/\s\"']{re.escape(url)}(?:/|\.html|\.md)?[\s\"':,\]]")
     names = (*sites.SITE_FILES, *_REDIRECT_FILES, "static/_redirects", "public/_redirects")
+    site = sites.site_of(checkout, document)
+    if site and site.settings.redirects is not None:
+        names = tuple(name for name in names if name not in site.generator.config_files)
     texts = [checkout.text(join(f, name)) for f in enclosing_folders(document) for name in names]
     texts = [text for text in texts if re.search(r"(?im)redirect| 30|^/\S+\s+\S", text)]
     if moved_to and re.search(r"(?m)^(?:aliases|redirect_from)\b", page := checkout.text(moved_to)):
         texts.append(page[:2000])
-    elif site := sites.site_of(checkout, document):
-        texts += site.redirecting_pages
+    if site:
+        texts += [site.settings.redirects or "", *site.redirecting_pages]
     wildcards = (start for text in texts for start in re.findall(r"(/[\w/-]+/)(?:\*|:\w)", text))
     return any(map(listed.search, texts)) or any(start in f"/{url}" for start in wildcards)
 
