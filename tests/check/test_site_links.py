@@ -234,3 +234,9 @@ def test_hugo_serves_static_and_mounted_files(folder):
     mount = '[[module.mounts]]\nsource = "NOTES.md"\ntarget = "content/about/notes.md"\n'
     folder.write({"hugo.toml": f'contentDir = "docs"\n{mount}', "static/logo.png": "x"})
     assert folder.broken() == ["../../gone.png"]
+
+
+def test_a_released_version_has_its_own_content_folder(folder):
+    site(folder, "docusaurus", "[a](old.md) [b](top.md)", "versioned_docs/version-1/guide/a.md")
+    folder.write({"versioned_docs/version-1/old.md": "# Old\n"})
+    assert folder.broken() == ["top.md"]

@@ -8,7 +8,7 @@ from truelore.documents.document import Document
 from truelore.retrieval.remote import protocol
 from truelore.retrieval.remote.repositories import RepositoryPath
 from truelore.services.retract import cut_sentences
-from truelore.sync.merge import files
+from truelore.sync.merge import conflict_markers, files
 from truelore.text.sentence_hashes import Finder, of_text
 from truelore.web.ui import render_source
 from truelore.web.ui.html import Html
@@ -126,3 +126,18 @@ def test_a_fix_that_would_not_fit_is_left_to_a_person(repo, text):
     result = repo.run("check", "--fix")
     assert "edit it by hand" in result.out + result.err
     assert repo.read("guide.rst") == text
+
+
+def test_a_retraction_reaches_a_copy_in_it(repo):
+    copy = f"Kiln\n====\n\nFire slowly. {SECRET.replace('kiln', ':term:`kiln`')}\n"
+    repo.commit({"notes.md": f"# Notes\n\n{SECRET}\n", "kiln.rst": copy})
+    assert repo.run("retract", "notes.md:3", "--yes").code == 0
+    assert repo.hits("blue door", "--keywords") == []
+    repo.run("review", "accept", *(item["id"] for item in repo.waiting()))
+    assert repo.read("kiln.rst") == "Kiln\n====\n\nFire slowly.\n"
+
+
+def test_an_underline_in_a_conflict_is_not_taken_for_gits_marker():
+    sides = b"Glazing\n=======\n\nA\n", b"B\n\nCone ten\n========\n"
+    conflict = b"<<<<<<< mine\n%s=======\n%s>>>>>>> theirs\n" % sides
+    assert conflict_markers.without_markers(conflict) == b"".join(sides)

@@ -25,11 +25,11 @@ def removed(objects: ObjectStore, version: str, before: str) -> str:
     """
     if not are_new(objects, version, before):
         return version
-    data = _CONFLICT.sub(lambda each: _without_markers(each[0]), objects.read(version) or b"")
+    data = _CONFLICT.sub(lambda each: without_markers(each[0]), objects.read(version) or b"")
     return objects.add(data, version)
 
 
-def _without_markers(conflict: bytes) -> bytes:
+def without_markers(conflict: bytes) -> bytes:
     """Only one line of `=` is git's. Others underline a title, and are mostly as long as it."""
     lines = conflict.splitlines(keepends=True)
     separator = b"=" * lines[0].index(b" ")

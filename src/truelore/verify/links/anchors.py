@@ -106,7 +106,7 @@ def collect(document: Document) -> tuple[Any, ...]:
             uncertain += _readings(heading.text, source)
     ids = [*outline.html_ids]
     if is_rst(document.path):
-        ids += re.findall(r"(?m)^\s+:name: +(.+)", text)
+        ids += re.findall(r"(?m)^[ \t]+:name: +(.+)", text)
         ids += [slugs.docutils(name) for name in (*ids, *(title for _, title, _ in headings))]
         is_complete = not _RST_GENERATED.search(text)
     else:

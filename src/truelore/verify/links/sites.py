@@ -170,6 +170,14 @@ class Site:
         return any(re.search(f"[\"'/]{end}", self.settings.build_text) for end in ends)
 
 
+def _versions(tree: Tree, folder: str, settings: Settings) -> list[Site]:
+    """Each released version of Docusaurus' pages has a content folder of its own."""
+    parent = join(folder, "versioned_docs")
+    contents = (each for each in tree.names.folders if folder_of(each) == parent)
+    own = (settings._replace(content=each, has_plain_urls=False) for each in contents)
+    return [Site(tree, DOCUSAURUS, folder, each) for each in own]
+
+
 @lru_cache(maxsize=4096)
 def _sites_at(tree: Tree, folder: str) -> tuple[Site, ...]:
     found = []
@@ -177,6 +185,8 @@ def _sites_at(tree: Tree, folder: str) -> tuple[Site, ...]:
         config = next(filter(tree.version, (join(folder, n) for n in generator.config_files)), None)
         if config and (settings := generator.read(tree, folder, config)):
             found.append(Site(tree, generator, folder, settings))
+            if generator is DOCUSAURUS:
+                found += _versions(tree, folder, settings)
     return tuple(found)
 
 
