@@ -60,12 +60,12 @@ class Verdicts:
         self, groups: Sequence[tuple[DocumentEntry, Sequence[Claim]]]
     ) -> list[list[Finding]]:
         """Return a finding for each claim, in the same groups."""
-        from truelore.verify.filters.document_type import DocumentType, by_path
+        from truelore.verify.filters.document_type import DocumentType, in_checkout
         from truelore.verify.verifier import DocumentClaim
 
         statements = []
         for entry, claims in groups:
-            kind = by_path(entry.path, self._project.config) or DocumentType(entry.genre)
+            kind = in_checkout(self.verifier.checkout, entry.path) or DocumentType(entry.genre)
             statements += [
                 DocumentClaim(entry.path, claim, kind, entry.verified) for claim in claims
             ]

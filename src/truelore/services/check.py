@@ -15,6 +15,8 @@ from truelore.verify.check import CheckReport, check, check_memory, check_settin
 if TYPE_CHECKING:
     from truelore.search.store import View
 
+_MAX_FIX_PASSES = 3
+
 
 class CheckRequest(NamedTuple):
     scopes: Sequence[str]  # Paths from the project's root; "" is all of it.
@@ -48,9 +50,25 @@ class CheckResult(NamedTuple):
 
 
 def run(project: Project, request: CheckRequest) -> CheckResult:
+    result = _run_once(project, request)
+    fixed, diffs, notices = list(result.fixed), [result.diff], list(result.report.notices)
+    # A repair may leave a use behind, or rename a heading that links lead to. So check again.
+    for remaining in reversed(range(_MAX_FIX_PASSES)):
+        if not result.fixed or request.dry_run:
+            break
+        with Project(project.folder, project.config) as edited:
+            result = _run_once(edited, request._replace(fix=remaining > 0))
+        fixed += result.fixed
+        diffs.append(result.diff)
+        notices += result.report.notices
+    report = result.report._replace(notices=list(dict.fromkeys(notices)))
+    return result._replace(report=report, fixed=fixed, diff="".join(diffs))
+
+
+def _run_once(project: Project, request: CheckRequest) -> CheckResult:
     baseline_path = os.path.join(project.root, request.baseline_path)
     base = since.base_commit(project, request.since) if request.since is not None else None
-    found = check(project, request.scopes, request.strict)
+    found = check(project, request.scopes, request.strict, base)
     new = found.findings
     if base:
         new = since.introduced_since(project, new, base, request.strict)
@@ -79,20 +97,15 @@ def run(project: Project, request: CheckRequest) -> CheckResult:
     if request.fix:
         from truelore.verify import autofix
 
-        fixed, diff, failures = autofix.apply(project.root, findings, write=not request.dry_run)
+        fixed, diff, failures = autofix.apply(project, findings, write=not request.dry_run)
         found.notices.extend(f"Not fixed: {failure}." for failure in failures)
-        repaired = set() if request.dry_run else set(fixed)
-        findings = [finding for finding in findings if finding not in repaired]
     return CheckResult(found._replace(findings=findings), fixed, older, accepted, diff, hidden)
 
 
 def _caused_since(project: Project, found: CheckReport, base: str) -> list[Finding]:
     """Return the findings that a commit after `base`, or uncommitted work, has caused."""
     traced = [finding for finding in found.findings if found.group_of(finding)]
-    if not (traced and project.git):
-        return []
-    later = project.git.run("rev-list", "HEAD", f"^{base}", "--").split()
-    return [finding for finding in traced if not finding.commit or finding.commit in later]
+    return since.caused_since(project.git, traced, base) if project.git else []
 
 
 def _closed_to(project: Project, paths: set[str], classes: Sequence[str]) -> set[str]:

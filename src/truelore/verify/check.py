@@ -59,15 +59,25 @@ class CheckReport(NamedTuple):
 _Stored = tuple[Any, ...]
 
 
-def check(project: Project, scopes: Sequence[str] = ("",), strict: bool = False) -> CheckReport:
-    """Return what is broken under `scopes`; if `strict`, also whatever else does not hold."""
-    report = _cached(project, _check_documents, scopes, strict)
+def check(
+    project: Project, scopes: Sequence[str] = ("",), strict: bool = False, base: str | None = None
+) -> CheckReport:
+    """Return what is broken under `scopes`; if `strict`, also whatever else does not hold.
+
+    Given the commit `base`, claims that no change since then can have affected may keep the
+    verdicts of the last run.
+    """
+    key = f"{strict} {list(scopes)}"
+    is_partial = base and not _fresh(project, f"report {key}")
+    name = f"report {key} since {base}" if is_partial else f"report {key}"
+    report = _cached(project, name, lambda: _check_documents(project, scopes, strict, base))
     return report._replace(notices=_notices(project))
 
 
 def check_settings(project: Project, scopes: Sequence[str], strict: bool) -> CheckReport:
     """As `check`, for the scripts that agents' settings run."""
-    return _cached(project, _check_settings, scopes, strict)
+    name = f"settings report {strict} {list(scopes)}"
+    return _cached(project, name, lambda: _check_settings(project, scopes, strict))
 
 
 def check_memory(project: Project, strict: bool) -> CheckReport:
@@ -81,20 +91,18 @@ def check_memory(project: Project, strict: bool) -> CheckReport:
     return report
 
 
-def _cached(
-    project: Project,
-    compute: Callable[[Project, Sequence[str], bool], _Stored],
-    scopes: Sequence[str],
-    strict: bool,
-) -> CheckReport:
-    key = f"report {compute.__name__} {strict} {list(scopes)}"
-    stored = project.memo.get(key, project.fingerprint)
+def _fresh(project: Project, name: str) -> _Stored | None:
+    stored: _Stored | None = project.memo.get(name, project.fingerprint)
     # What git ignores is outside the fingerprint, so the paths that were probed are stored too.
-    if not stored or any(
-        os.path.exists(f"{project.root}/{p}") != was for p, was in stored[0].items()
-    ):
-        stored = compute(project, scopes, strict)
-        project.memo.put(key, stored, project.fingerprint)
+    probes = stored[0].items() if stored else ()
+    return (
+        None if any(os.path.exists(f"{project.root}/{p}") != was for p, was in probes) else stored
+    )
+
+
+def _cached(project: Project, name: str, compute: Callable[[], _Stored]) -> CheckReport:
+    if not (stored := _fresh(project, name)):
+        project.memo.put(name, stored := compute(), project.fingerprint)
     return _report(stored)
 
 
@@ -109,15 +117,20 @@ def _report(stored: _Stored) -> CheckReport:
     return CheckReport(findings, documents, len(coverage.skipped_documents), [], coverage, causes)
 
 
-def _check_documents(project: Project, scopes: Sequence[str], strict: bool) -> _Stored:
+def _check_documents(
+    project: Project, scopes: Sequence[str], strict: bool, base: str | None = None
+) -> _Stored:
     # Imported late, since a hook usually finds the report in the cache.
     from truelore.verify import unsupported
     from truelore.verify.check_documents import DocumentCheck
     from truelore.verify.code.checkout import Checkout
+    from truelore.verify.last_check import LastCheck
 
     with closing(Checkout(project)) as checkout:
-        run = DocumentCheck(checkout, strict)
-        run.add_documents([path for path in checkout.documents if discovery.within(path, scopes)])
+        run, last = DocumentCheck(checkout, strict), LastCheck(checkout, scopes, strict)
+        change = last.change_since(base) if base else None
+        run.add_documents([p for p in checkout.documents if discovery.within(p, scopes)], change)
+        last.complete(run, change)
         coverage = run.coverage._replace(
             unread_documents=unsupported.documents(checkout, scopes),
             unparsed_languages=unsupported.languages(checkout),

@@ -1,12 +1,12 @@
 """Verify the claims of some documents against a checkout, with no cached report."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.documents.document import Document
 from truelore.verify.agents import rules, scripts, targets
+from truelore.verify.change import Change
 from truelore.verify.claims import parsed_document
 from truelore.verify.claims.parsed_document import ParsedDocument
 from truelore.verify.code.checkout import Checkout
@@ -25,14 +25,17 @@ _SKIPPED = (DocumentType.HISTORICAL, DocumentType.SAMPLE)
 class DocumentCheck:
     """Collects findings, their causes, and what was and was not examined."""
 
-    def __init__(self, checkout: Checkout, strict: bool) -> None:
+    def __init__(self, checkout: Checkout, strict: bool, only: set[str] | None = None) -> None:
+        """Given `only`, the claims with any other text are left out."""
+        self._only = only
         self.checkout = checkout
         self.verifier = Verifier(checkout)
         self.documents = 0
         self.causes: dict[tuple[str, int, int], tuple[str, str]] = {}  # By a finding's place.
+        self.examined: set[tuple[str, int, int]] = set()  # The place of each claim.
         self._strict = strict
         self._findings: set[Finding] = set()
-        self._verdicts: Counter[Verdict] = Counter()
+        self._decided: set[tuple[str, int, int]] = set()
         self._skipped: dict[str, str] = {}
         self._dated: list[str] = []
 
@@ -43,16 +46,17 @@ class DocumentCheck:
 
     @property
     def coverage(self) -> Coverage:
-        unchecked, skipped = self._verdicts[Verdict.UNCHECKED], dict(sorted(self._skipped.items()))
-        return Coverage(self._verdicts.total() - unchecked, unchecked, skipped, sorted(self._dated))
+        decided, skipped = len(self._decided), dict(sorted(self._skipped.items()))
+        return Coverage(decided, len(self.examined) - decided, skipped, sorted(self._dated))
 
-    def add_documents(self, paths: Sequence[str]) -> None:
+    def add_documents(self, paths: Sequence[str], change: Change | None = None) -> None:
+        """Check documents, or only those of their claims that `change` may have affected."""
         self.verifier.warm_up()
         types = {path: self._type_before_parsing(path) for path in paths}
         self._skipped |= {path: str(each) for path, each in types.items() if each in _SKIPPED}
         current = [path for path in paths if path not in self._skipped]
         batch: list[DocumentClaim] = []
-        for path, parsed in parsed_document.of_files(self.checkout, current):
+        for path, parsed in parsed_document.of_files(self.checkout, current, change):
             batch += self.admit(path, parsed, types[path])
             if len(batch) > _BATCH:
                 self._assess(batch)
@@ -86,17 +90,27 @@ class DocumentCheck:
             self._dated.append(path)
             if not self._strict:  # Only its links can be broken.
                 claims = [claim for claim in claims if kind_named(claim.kind).is_link]
+        if self._only is not None:
+            claims = [claim for claim in claims if claim.text in self._only]
         return [DocumentClaim(path, claim, its_type, parsed.verified) for claim in claims]
 
     def record(self, statements: Sequence[DocumentClaim], findings: Sequence[Finding]) -> None:
         """Take the verdict on each statement."""
         for statement, finding in zip(statements, findings, strict=True):
-            self._verdicts[finding.verdict] += 1
+            self.examined.add(finding[:3])
+            if finding.verdict is not Verdict.UNCHECKED:
+                self._decided.add(finding[:3])
             if finding.verdict is Verdict.BROKEN or (self._strict and finding.evidence):
                 self._findings.add(finding)
                 if causes.is_traced(finding) and (past := self.verifier.history):
                     cause = causes.cause_of(past, statement.document, statement.claim, finding)
                     self.causes[finding[:3]] = cause
+
+    def keep(self, finding: Finding, cause: tuple[str, str] | None) -> None:
+        """Take a finding from an earlier run."""
+        self._findings.add(finding)
+        if cause:
+            self.causes[finding[:3]] = cause
 
     def _type_before_parsing(self, path: str) -> DocumentType | None:
         if external_names.is_third_party(self.checkout, path):

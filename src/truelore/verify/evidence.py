@@ -10,6 +10,8 @@ class Proof(NamedTuple):
     kind: str  # May differ from the claim's: a word can turn out to be a config key.
     whole_file: bool = False  # The claim is about `place` itself, not about something in it.
     can_move: bool = True  # The claim would still hold if the thing moved to another file.
+    support: tuple[str, ...] = ()  # The other files that the proof needs, then and now.
+    change: str = ""  # What to say happened, if "removed" would not be true.
 
 
 class Removal(NamedTuple):

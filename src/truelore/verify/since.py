@@ -9,8 +9,9 @@ from truelore.core.findings import Finding
 from truelore.git.runner import Git
 from truelore.project.project import Project
 from truelore.verify.baseline import identity, without
-from truelore.verify.check_documents import check_documents
+from truelore.verify.check_documents import DocumentCheck
 from truelore.verify.code.checkout import Checkout
+from truelore.verify.history import causes
 
 
 def base_commit(project: Project, revision: str) -> str | None:
@@ -46,14 +47,34 @@ def introduced_since(
     """Return the findings that a check of the commit `base` would not have given."""
     if not findings or not project.git:
         return findings
-    files = {finding.file for finding in findings}
-    earlier_names = _renamed_since(project.git, base)
-    names = {earlier_names.get(file, file): file for file in files}
     with closing(Checkout(project, base)) as checkout:
-        old, _ = check_documents(
-            checkout, [path for path in checkout.documents if path in names], strict
-        )
-    known = Counter[Hashable]((identity(f._replace(file=names[f.file])), f.verdict) for f in old)
+        versions = project.files.versions
+        edited = {f.file for f in findings if checkout.versions.get(f.file) != versions.get(f.file)}
+        # In a document that is as it was, a finding is as new as the change that it names.
+        dated = [f for f in findings if f.file not in edited and causes.is_traced(f)]
+        others = [f for f in findings if f.file in edited or not causes.is_traced(f)]
+        new = {*caused_since(project.git, dated, base), *_absent_at(checkout, others, strict)}
+    return [finding for finding in findings if finding in new]
+
+
+def caused_since(git: Git, traced: list[Finding], base: str) -> list[Finding]:
+    """Return the findings whose cause is a commit after `base`, or uncommitted work."""
+    is_committed = any(finding.commit for finding in traced)
+    later = set(git.run("rev-list", "HEAD", f"^{base}", "--").split() if is_committed else ())
+    return [finding for finding in traced if not finding.commit or finding.commit in later]
+
+
+def _absent_at(checkout: Checkout, findings: list[Finding], strict: bool) -> list[Finding]:
+    git, base = checkout.project.git, checkout.commit
+    if not (findings and git and base):
+        return findings
+    files = {finding.file for finding in findings}
+    earlier_names = _renamed_since(git, base) if files - checkout.versions.keys() else {}
+    names = {earlier_names.get(file, file): file for file in files}
+    run = DocumentCheck(checkout, strict, only={finding.text for finding in findings})
+    run.add_documents([path for path in checkout.documents if path in names])
+    old = (finding._replace(file=names[finding.file]) for finding in run.findings)
+    known = Counter[Hashable]((identity(finding), finding.verdict) for finding in old)
     return without(findings, known, lambda finding: (identity(finding), finding.verdict))
 
 

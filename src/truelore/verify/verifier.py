@@ -19,6 +19,7 @@ from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import (
     breaking_commit,
     code_churn,
+    deprecations,
     history,
     origin_branch,
     other_branches,
@@ -106,7 +107,7 @@ class Verifier:
             elif finding is None and index in doubtful:
                 finding = self._never_held(statement, now, thorough)
             findings.append(finding or statement.finding(Verdict.UNCHECKED))
-        return findings
+        return _without_repeats(findings)
 
     def _resolve(self, statement: DocumentClaim) -> Resolution:
         claim = statement.claim
@@ -128,15 +129,22 @@ class Verifier:
         past = self.history
         if not past or not kind.may_have_held(past, document, claim, now):
             return []
-        if not kind.is_link and kind.context(claim).is_about_the_past:
+        if not kind.is_link and kind.context(claim).is_history:
             return []
         return self._blame(past, document).edit_steps(claim)
 
     def _search_old_files(self, edits: list[tuple[DocumentClaim, list[int]]]) -> None:
         """Search for all the words in one pass, before any claim is proved."""
         if edits and (past := self.history):
-            words = ((each.kind.search_word(each.claim), steps) for each, steps in edits)
-            requests = [(*w, step) for w, steps in words if w for step in steps if step < past.now]
+            requests = [
+                (word, scope, step)
+                for each, steps in edits
+                for word, scope in (
+                    each.kind.search_words(self.checkout, each.claim) if steps else ()
+                )
+                for step in steps
+                if step < past.now
+            ]
             word_search.look_for(past, requests)
 
     def _removed(
@@ -145,7 +153,9 @@ class Verifier:
         """Return the verdict on a claim that was true when it was written, and no longer is."""
         document, claim, kind = statement.document, statement.claim, statement.kind
         past, is_loose = self.history, now.status is Status.LOOSE
-        if not past or not (removal := breaking_commit.find(past, kind, document, claim, edits)):
+        if not past or not (
+            removal := breaking_commit.find(past, kind, document, claim, edits, now.place)
+        ):
             return None
         was_edited_since = removal.step <= edits[0]
         # Someone who edited the line after the removal, and hedged, probably knew of it.
@@ -169,6 +179,8 @@ class Verifier:
         commit = breaking_commit.removing_commit(past, kind, document, claim, removal)
         if rename:
             change = rename.change
+        elif proof.change:
+            change = proof.change
         elif not proof.whole_file:
             change = f"removed from {proof.place}"
         elif proof.place == claim.name.strip("/"):
@@ -186,6 +198,10 @@ class Verifier:
 
     def _held(self, statement: DocumentClaim, now: Resolution, thorough: bool) -> Finding:
         claim, kind, verified = statement.claim, statement.kind, statement.verified
+        if thorough and (past := self.history):
+            authorship = self._blame(past, statement.document)
+            if deprecation := deprecations.since_edit(past, authorship, kind, claim):
+                return statement.finding(Verdict.CHANGED, deprecation)
         # Code can be rewritten under the same name.
         names_code = kind.names_definition or (kind.names_file and is_source(now.place))
         if thorough and names_code and (past := self.history):
@@ -212,7 +228,7 @@ class Verifier:
         if error:
             finding = statement.finding(Verdict.BROKEN, error.evidence)
             return finding._replace(kind=error.kind or claim.kind, suggestion=error.suggestion)
-        if claim.weak or is_placeholder(claim.name):
+        if not kind.is_expected(self.checkout, claim) or is_placeholder(claim.name):
             return None
         if context.is_about_something_else or context.says("denied"):
             return None
@@ -234,3 +250,23 @@ class Verifier:
                 return name
         shared = (self._origin_branches.get(claim_id(document, text)) for text in (claim.text, ""))
         return next(filter(None, shared), None)
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """Several kinds may read the same words. Of their findings, keep the one that says most."""
+    ranks = list(Verdict)
+    listed = (index for index, finding in enumerate(findings) if finding.evidence)
+    kept: dict[tuple[str, int], list[range]] = {}
+    for index in sorted(
+        listed, key=lambda n: (ranks.index(findings[n].verdict), not findings[n].fixable)
+    ):
+        finding = findings[index]
+        columns = range(finding.column, finding.column + len(finding.text))
+        taken = kept.setdefault(finding[:2], [])
+        if any(each.start < columns.stop and columns.start < each.stop for each in taken):
+            findings[index] = finding._replace(
+                verdict=Verdict.UNCHECKED, evidence="", fixable=False
+            )
+        else:
+            taken.append(columns)
+    return findings

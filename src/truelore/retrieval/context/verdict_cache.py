@@ -76,17 +76,18 @@ def _dependencies(
     """Return the files that resolve a passage's claims, and those of them that it names."""
     from truelore.documents.parsers import is_document
     from truelore.verify.code.declarations import last_part, owner_of
-    from truelore.verify.filters.document_type import DocumentType, by_path
+    from truelore.verify.filters.document_type import DocumentType, in_checkout
     from truelore.verify.kinds.base import Status
     from truelore.verify.kinds.registry import kind_named
 
     checkout, paths, mentioned = verdicts.verifier.checkout, [], []
-    document_type = by_path(entry.path, checkout.project.config) or entry.genre
+    document_type = in_checkout(checkout, entry.path) or entry.genre
     if document_type in (DocumentType.HISTORICAL, DocumentType.SAMPLE):
         return [], []
     for claim in passage.claims:
         kind = kind_named(claim.kind)
         status, path = kind.resolve(checkout, entry.path, claim)
+        paths += kind.rests_on(checkout, entry.path, claim)
         if status not in (Status.FOUND, Status.LOOSE):
             continue
         paths.append(path.rstrip("/"))

@@ -11,7 +11,9 @@ from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim
 from truelore.documents.document import Document
 from truelore.system.parallel import map_in_order
+from truelore.verify.change import Change
 from truelore.verify.code.checkout import Checkout
+from truelore.verify.kinds.registry import kind_named
 from truelore.verify.links import anchors
 
 
@@ -60,14 +62,20 @@ def _is_for_another_tool(document: Document) -> bool:
     )
 
 
-def of_files(checkout: Checkout, paths: Sequence[str]) -> Iterator[tuple[str, ParsedDocument]]:
-    """Yield each parsed document, parsing only those that changed since the last run."""
+def of_files(
+    checkout: Checkout, paths: Sequence[str], change: Change | None = None
+) -> Iterator[tuple[str, ParsedDocument]]:
+    """Yield each parsed document, parsing only those that changed since the last run.
+
+    Given a `change`, a document that it did not edit has only the claims that it may affect.
+    """
+    keys = {path: change.keys for path in paths if path not in change.documents} if change else {}
     root, memo, contents = checkout.project.root, checkout.project.memo, checkout.contents
     jobs = []
     for path in paths:
         version = checkout.versions[path]
         if stored := memo.get(f"parsed {path}", version):
-            yield path, _from_plain(stored)
+            yield path, _from_plain(stored, keys.get(path))
         else:
             # Workers read the disk themselves; only git can supply a commit's or a sparse file.
             on_disk = not checkout.commit and os.path.lexists(f"{root}/{path}")
@@ -77,7 +85,7 @@ def of_files(checkout: Checkout, paths: Sequence[str]) -> Iterator[tuple[str, Pa
             contents.store("anchors", path, checkout.versions[path], its_anchors)
             if not checkout.commit:
                 memo.put(f"parsed {path}", plain, checkout.versions[path])
-        yield path, _from_plain(plain)
+        yield path, _from_plain(plain, keys.get(path))
 
 
 def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]:
@@ -85,13 +93,20 @@ def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]
     try:
         document = Document.load(root, path) if data is None else Document(path, data)
     except DocumentError as error:
-        return tuple(unreadable(error)), None
+        return (*unreadable(error), {}), None
     genre, verified, claims, problem = of_document(document)
-    return (genre, verified, list(map(tuple, claims)), problem), anchors.collect(document)
+    triggers: dict[str, list[int]] = {}
+    for index, claim in enumerate(claims):
+        for key in set(kind_named(claim.kind).triggers(claim)):
+            triggers.setdefault(key, []).append(index)
+    return (genre, verified, list(map(tuple, claims)), problem, triggers), anchors.collect(document)
 
 
-def _from_plain(plain: tuple[Any, ...]) -> ParsedDocument:
-    genre, verified, claims, problem = plain
+def _from_plain(plain: tuple[Any, ...], keys: set[str] | None) -> ParsedDocument:
+    genre, verified, claims, problem, triggers = plain
+    if keys is not None:
+        affected = {index for key in triggers.keys() & keys for index in triggers[key]}
+        claims = [claims[index] for index in sorted(affected)]
     return ParsedDocument(genre, verified, list(map(Claim._make, claims)), problem)
 
 

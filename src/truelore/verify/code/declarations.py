@@ -5,8 +5,8 @@ import re
 from truelore.core.findings import Claim
 from truelore.verify.claims.reference import is_compound, parts_of
 from truelore.verify.code import definitions, usages
-from truelore.verify.code.definitions import Definition
 from truelore.verify.code.tree import Tree
+from truelore.verify.model.source_files import Symbol
 
 _CONFIG_FILE = re.compile(r"config|settings|defaults|options|schema", re.IGNORECASE)
 
@@ -33,19 +33,29 @@ def defines(tree: Tree, path: str, claim: Claim) -> bool:
     # Parsing is the slow step, and the lines alone often settle it.
     if not owner_of(claim) and any(definitions.plainly_defines(line, word) for line in lines):
         return True
-    found = definitions.defined_in(tree, path, word) if definitions.may_define(lines, word) else []
-    return any(_fits(path, claim, each) for each in found)
+    found = (
+        definitions.defined_in(tree, path, word)
+        if path.endswith(".tf") or definitions.may_define(lines, word)
+        else []
+    )
+    if any(_fits(path, claim, each) for each in found):
+        return True
+    # An attribute that a method sets, or a key in a file of settings.
+    forms = [rf"\b(?:self|this)\.{word}(?:: [^=]+)? = "]
+    forms += [rf"(?:^|[{{,])\s*{word}: "] if _CONFIG_FILE.search(path) and not claim.detail else []
+    is_owned = is_compound(word) and not owner_of(claim)
+    return is_owned and any(re.search("|".join(forms).encode(), line) for line in lines)
 
 
-def _fits(path: str, claim: Claim, found: Definition) -> bool:
-    owner = owner_of(claim)
-    if found.kind == "impl":
-        return False
-    if found.kind == "key" and not _CONFIG_FILE.search(path):
-        return False  # As often an option handed to a library as the project's own.
+def _fits(path: str, claim: Claim, found: Symbol) -> bool:
+    owner, language = owner_of(claim), found.file.dialect.name
+    if found.kind == "parameter" and not found.declaration.has("optional"):
+        return False  # Callers need not name it.
+    if found.kind == "variable" and language == "shell":
+        return False  # As often a variable for another program as the project's own.
     if owner:
         is_module = owner.lower() in re.sub("[-_]", "", path.lower())
-        return found.owner == owner or (not found.owner and (is_module or found.kind == "field"))
+        return found.owner == owner or (not found.owner and is_module)
     is_plain = not is_compound(found.name) and not claim.detail
     return not is_plain or found.kind in ("function", "type")
 

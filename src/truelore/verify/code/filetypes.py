@@ -23,7 +23,8 @@ _CODE_FILE = registry.pattern(lambda language: language.code_files)
 
 _GENERATED = re.compile(r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/")
 _TEST = re.compile(
-    r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])|(?:Tests?|IT)\.\w+$"
+    r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])"
+    r"|(?:Tests|IT)\.\w+$|Tests?/|(?:^|/)conftest\.py$"
 )
 _FIXTURE = re.compile(
     r"(?:^|/)[_.]*(?:(?:\w+[-_])?fixtures?|test[-_]?(?:data|resources|files)|snapshots?|golden"

@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from truelore.core.encoding import decode_loosely, detect
 from truelore.git.file_listing import on_disk
 from truelore.project.project import Project
-from truelore.verify.code.filetypes import is_code
+from truelore.verify.code.filetypes import basename, is_code
 from truelore.verify.code.path_index import PathIndex
 
 T = TypeVar("T")
+AnyTree = TypeVar("AnyTree", bound="Tree")
+Arguments = ParamSpec("Arguments")
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
 _CACHED_BYTES = 64 * 1024 * 1024
+_MAX_NAMESAKES = 6
 
 
 class FileReader:
@@ -84,7 +88,7 @@ class Tree:
         self.contents = contents
         self.versions = versions
         self.names = PathIndex(versions)
-        self.first_uses: dict[str, str | None] = {}  # The cache of `usages.first_use`.
+        self.results: dict[tuple[object, ...], Any] = {}  # Filled by `per_tree`.
 
     def version(self, path: str) -> str | None:
         return self.versions.get(path)
@@ -100,6 +104,14 @@ class Tree:
 
     def ending_with(self, tail: str) -> list[str]:
         return [path for path in self.names.ending_with(tail) if self.exists(path)]
+
+    def versions_of(self, paths: Iterable[str]) -> list[str]:
+        """Return this tree's files for paths of another time. A file that moved keeps its name."""
+        found: list[str] = []
+        for path in paths:
+            namesakes = [path] if self.version(path) else self.ending_with(basename(path))
+            found += filter(self.version, namesakes[:_MAX_NAMESAKES])
+        return list(dict.fromkeys(found))
 
     def files_named(self, pattern: str) -> list[str]:
         return list(filter(self.version, self.names.named(pattern)))
@@ -124,3 +136,19 @@ class Tree:
 
     def each_file_with(self, word: str) -> Iterable[str]:
         return self.files_with(word)
+
+
+def per_tree(
+    function: Callable[Concatenate[AnyTree, Arguments], T],
+) -> Callable[Concatenate[AnyTree, Arguments], T]:
+    """Cache a function of a tree and positional arguments, for as long as the tree lives."""
+
+    @wraps(function)
+    def cached(tree: AnyTree, /, *arguments: Arguments.args, **named: Arguments.kwargs) -> T:
+        key = function, *arguments, *named.items()
+        if key not in tree.results:
+            tree.results[key] = function(tree, *arguments, **named)
+        result: T = tree.results[key]
+        return result
+
+    return cached

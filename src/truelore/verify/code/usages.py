@@ -1,12 +1,22 @@
 """Whether code uses a word, as opposed to a comment or docstring that mentions it."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
 
-from truelore.verify.code.filetypes import is_source, is_test, source_type
-from truelore.verify.code.tree import Tree
+from truelore.verify.code.filetypes import (
+    is_code,
+    is_demo,
+    is_fixture,
+    is_source,
+    is_test,
+    source_type,
+)
+from truelore.verify.code.tree import Tree, per_tree
 
-_WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
+WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _LONGEST_LINE = 1000
+_QUOTED = re.compile(rb"\"[^\"]*\"|'[^']*'|`[^`]*`")
 
 
 def lines_using(path: str, data: bytes, word: str) -> Iterator[bytes]:
@@ -20,7 +30,7 @@ def lines_using(path: str, data: bytes, word: str) -> Iterator[bytes]:
     quotes, counted = 0, 0
     while position >= 0:
         end = position + len(needle)
-        if _WORD_BYTES.isdisjoint(data[max(0, position - 1) : position] + data[end : end + 1]):
+        if WORD_BYTES.isdisjoint(data[max(0, position - 1) : position] + data[end : end + 1]):
             low = max(0, position - _LONGEST_LINE)
             start = max(data.rfind(b"\n", low, position) + 1, low)
             if quote:
@@ -35,6 +45,8 @@ def _opens_docstring(data: bytes, quote: bytes, position: int) -> bool:
     """Say whether the string around `position` is the first thing in its block or file."""
     opening = data.rfind(quote, 0, position)
     before = data[max(0, opening - 200) : opening]
+    if before.endswith((b"doc ", b"doc ~S")):  # Elixir's `@doc`.
+        return True
     return not before.rpartition(b"\n")[2].strip() and before.rstrip()[-1:] in (b":", b"")
 
 
@@ -43,11 +55,32 @@ def source_first(paths: list[str]) -> list[str]:
     return sorted(paths, key=lambda path: (is_test(path), not is_source(path), path))
 
 
+@per_tree
 def first_use(tree: Tree, word: str) -> str | None:
     """Return a file whose code uses `word`."""
-    if word not in tree.first_uses:
-        paths = tree.each_file_with(word)
-        tree.first_uses[word] = next(
-            (p for p in paths if any(lines_using(p, tree.read(p), word))), None
-        )
-    return tree.first_uses[word]
+    paths = tree.each_file_with(word)
+    return next((p for p in paths if any(lines_using(p, tree.read(p), word))), None)
+
+
+@cache
+def is_product(path: str) -> bool:
+    """Say whether the file is part of what the project ships or runs, not a test or an example."""
+    return is_code(path) and not (is_test(path) or is_fixture(path) or is_demo(path))
+
+
+@per_tree
+def live_use(tree: Tree, word: str) -> str | None:
+    """Return a file that shows `word` to be in use.
+
+    An example may be as stale as a document, and a test may quote a name to show that it is gone.
+    """
+    needle = word.encode()
+    for path in tree.each_file_with(word):
+        if is_product(path):
+            if any(lines_using(path, tree.read(path), word)):
+                return path
+        elif is_source(path) and is_test(path) and not is_fixture(path):
+            lines = lines_using(path, tree.read(path), word)
+            if any(needle in _QUOTED.sub(b"", line) for line in lines):
+                return path
+    return None

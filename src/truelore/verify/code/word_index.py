@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from truelore.project.project import Project
 from truelore.system import cache, sqlite_cache
-from truelore.verify.code.filetypes import is_code, is_searchable, words_in
+from truelore.verify.code.filetypes import is_code, is_searchable, is_source, is_test, words_in
 from truelore.verify.code.tree import FileReader
 
 _SCHEMA = """
@@ -19,6 +19,14 @@ CREATE VIRTUAL TABLE words USING fts5(
 );
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)
 """
+_CONSTANT_MARK = "0_0_"  # No name begins with a digit.
+_CONSTANT = re.compile(rb" ([A-Z][A-Z\d]*_[A-Z\d_]+\b|(?:[Dd]efault|[Mm]ax|[Mm]in)[A-Z]\w+)")
+
+
+def _constants(words: bytes) -> Iterator[bytes]:
+    for name in _CONSTANT.findall(b" " + words):
+        snake = name if name.isupper() else re.sub(rb"(?<=[a-z])(?=[A-Z])", b"_", name)
+        yield _CONSTANT_MARK.encode() + snake
 
 
 def location(project: Project) -> str:
@@ -75,13 +83,21 @@ class WordIndex:
         for version, number in new.items():
             data = self._contents.read_once(paths[version], version)
             if is_searchable(paths[version], data):
-                yield number, b" ".join(set(words_in(data)))
+                words = b" ".join(set(words_in(data)))
+                is_product = is_source(paths[version]) and not is_test(paths[version])
+                yield number, b" ".join([words, *(_constants(words) if is_product else ())])
 
     def each_file_with(self, *words: str) -> Iterator[str]:
         tokens = [token for word in words for token in re.findall(r"\w+", word, re.ASCII)]
         query = " ".join(f'"{token}"' for token in tokens) or '""'
         rows = self._database.execute("SELECT rowid FROM words WHERE words MATCH ?", (query,))
         return (self._paths[number] for (number,) in rows if number in self._paths)
+
+    def constants(self) -> list[str]:
+        """Return the names in source code that look like constants, in lower snake case."""
+        query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
+        rows = self._database.execute(query, (_CONSTANT_MARK, _CONSTANT_MARK + "\x7f"))
+        return [term.removeprefix(_CONSTANT_MARK) for (term,) in rows]
 
     def has(self, word: str) -> bool:
         return any(self.each_file_with(word))

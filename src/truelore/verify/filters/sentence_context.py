@@ -84,9 +84,10 @@ _CUES = {
         r"\b(?:migrat\w+|will|would|could|might|todo|planned|propos\w+|future|renames?|removal)\b",
         r"(?:\b(?:not|never|no)|n't)\b[^;,]{0,40}§|§[^;,]{0,20}(?:\bnot|n't)\b|\[ \]",
     ),
-    # These two are matched against the headings above, and the text that introduces a list.
+    # These three are matched against the headings above, and the text that introduces a list.
     "past_section": (
-        r"\b(?:change ?log|release notes|what'?s new|what changed|breaking changes?|deprecat\w+)\b",
+        r"\b(?:change ?log|release notes|what'?s new|what changed|breaking changes?|deprecated)\b",
+        r"^\W*deprecations?\b|\bdeprecations\b",
         r"\b(?:migrat(?:ion|ing)|upgrad(?:e|ing)) (?:from|to|guide|notes|path)\b",
         r"\b(?:removed|superseded|replaces|historical|(?:version|revision|change) history)\b",
         r"\b(?:roadmap|future|planned|proposed|proposal|open questions|rejected|didn't work)\b",
@@ -94,7 +95,8 @@ _CUES = {
         r"^\W*(?:before|old|bad|wrong|incorrect|history|todo|legacy)\W*(?:\(.*)?$",
     ),
     "past_lead": (
-        rf"\b(?:{_GONE}|previously|formerly|no longer|to (?:delete|remove)|new files)\b{_LEADS_IN}",
+        r"\b(?:deprecated|obsolete|previously|formerly|no longer|to (?:delete|remove)|new files"
+        rf"|(?:was|were|been|be) (?:{_GONE})|^\W*(?:{_GONE}))\b{_LEADS_IN}",
         r"^(?:#|//)?\W*(?:old|before|wrong|bad|incorrect|legacy)\b"
         r"(?: name| way| \(.*\))? ?(?:[:|]|$)",
         r"^(?:#|//)\W*(?:deprecated|❌)",
@@ -103,6 +105,7 @@ _CUES = {
         r" (?:\w+ed|had|was|kept|ran)\b[^.\n]*:\W*$",
         r"\b(?:before|old|previous|legacy|v\d)\b[^|\n]*\|[^|\n]*\b(?:after|new|now|v\d)\b",
     ),
+    "removal_lead": (rf"\b(?:{_GONE})\b{_LEADS_IN}",),
     "placeholder": (
         r"(?:^|[/_.:#-])(?:foo|bar|baz|qux|xxx+|xyz|my|your|some|sample|example|dummy|placeholder"
         r"|path/to|filename|x\.y(?:\.z)?|nn+|yyyy)(?:$|[/_.-])",
@@ -150,7 +153,12 @@ class SentenceContext:
 
     @cached_property
     def is_about_the_past(self) -> bool:
-        """The text is plainly not about what the checkout holds now."""
+        """The text is not about what the checkout holds now, if it was written after the change."""
+        return self.is_history or bool(_pattern("removal_lead").search(self._claim.lead))
+
+    @cached_property
+    def is_history(self) -> bool:
+        """The text is plainly not about what the checkout holds now, whenever it was written."""
         claim = self._claim
         sections = claim.headings.partition("\n")[2]
         return (

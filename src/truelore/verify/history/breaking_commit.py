@@ -13,36 +13,48 @@ _MAX_MERGED_COMMITS = 500
 
 
 def find(
-    history: History, kind: Kind, document: str, claim: Claim, edits: list[int]
+    history: History, kind: Kind, document: str, claim: Claim, edits: list[int], place: str = ""
 ) -> Removal | None:
-    """Return the removal of a thing that was there at one of the steps `edits`, if any."""
-    for step in edits:
+    """Return the removal of a thing that was there at one of the steps `edits`, if any.
+
+    `place` is the file that should have the thing today.
+    """
+    for step in [*edits, *(_steps_since(history, place, edits[0]) if kind.is_bound else ())]:
         tree = history.tree(step)
         if step < history.now and (proof := kind.prove(history.checkout, tree, document, claim)):
             return _trace(history, kind, document, claim, proof, step)
     # A document can come before the file that it announces.
-    for place in kind.places(document, claim):
-        later = [step for step in history.file_log(place)[0] if edits[-1] < step < history.now]
-        if later and history.version(place, later[0]) and not kind.context(claim).is_doubtful:
-            return _trace(history, kind, document, claim, Proof(place, claim.kind, True), later[0])
+    for path in kind.places(document, claim):
+        later = [step for step in history.file_log(path)[0] if edits[-1] < step < history.now]
+        if later and history.version(path, later[0]) and not kind.context(claim).is_doubtful:
+            return _trace(history, kind, document, claim, Proof(path, claim.kind, True), later[0])
     return None
+
+
+def _steps_since(history: History, place: str, edit: int) -> list[int]:
+    """Return a few of the file's versions since the edit, closer together towards the present.
+
+    When the line was written, the thing may have been in another file, or not yet merged.
+    """
+    steps = [step for step in history.file_log(place)[0][:-1] if step > edit][::-1]
+    return [steps[index] for index in (0, 1, 3, 7, 15, 31, 63) if index < len(steps)]
 
 
 def _trace(
     history: History, kind: Kind, document: str, claim: Claim, proof: Proof, start: int
 ) -> Removal | None:
     """Follow the thing from file to file, until it is in none."""
-    word, removal = kind.search_word(claim), None
-    also_had_it = history.tree(start).files_with(word[0]) if word else []
+    words, removal = kind.search_words(history.checkout, claim), None
+    also_had_it = [path for word, _ in words for path in history.tree(start).files_with(word)]
     while True:
         step = _step_of_removal(history, kind, document, claim, proof, start)
         if step is None:
             # A file that still exists under a longer path has still left the place that was named.
             return removal if proof.whole_file else None
         removal = Removal(proof, step)
-        others = history.part(step, [*history.changed(step), *also_had_it])
+        others = history.part(step, [*history.changed(step), *also_had_it, *proof.support])
         moved = kind.prove(history.checkout, others, document, claim) if proof.can_move else None
-        if moved is None or moved.place == proof.place:
+        if moved is None or moved == proof:
             return removal
         proof, start = moved, step
 
@@ -50,13 +62,14 @@ def _trace(
 def _step_of_removal(
     history: History, kind: Kind, document: str, claim: Claim, proof: Proof, start: int
 ) -> int | None:
-    steps = history.steps_touching(proof.place)
+    files = proof.place, *proof.support
+    steps = sorted({step for path in files for step in history.steps_touching(path)})
     steps = steps[bisect_right(steps, start) :]
     if proof.whole_file:
         return steps[-1] if steps and not history.checkout.exists(proof.place) else None
 
     def is_gone(step: int) -> bool:
-        return not kind.prove(history.checkout, history.part(step, [proof.place]), document, claim)
+        return not kind.prove(history.checkout, history.part(step, files), document, claim)
 
     index = bisect_left(steps, True, key=is_gone)
     return steps[index] if index < len(steps) else None
@@ -81,7 +94,8 @@ def removing_commit(
             if not any(blobs):
                 return history.describe(merged)[0]
             continue
-        tree = Tree(history.checkout.contents, {place: blobs[0]})
+        others = history.part(removal.step - 1, removal.proof.support).versions
+        tree = Tree(history.checkout.contents, {**others, place: blobs[0]})
         if blobs[0] and kind.prove(history.checkout, tree, document, claim):
             break
         found = merged

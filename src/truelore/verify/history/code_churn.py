@@ -80,17 +80,16 @@ def _rewrite(history: History, place: str, name: str | None, since: int) -> str 
 def _defines(tree: Tree, path: str, name: str) -> bool:
     if not definitions.may_define(usages.lines_using(path, tree.read(path), name), name):
         return False
-    kinds = {found.kind for found in definitions.defined_in(tree, path, name)}
-    return not kinds.isdisjoint(("function", "type", "value"))
+    found = definitions.defined_in(tree, path, name)
+    return any(each.kind in ("function", "type") or not each.parent for each in found)
 
 
 def _token_pairs(tree: Tree, path: str, name: str | None) -> set[tuple[bytes, bytes]]:
     """Return the pairs of neighbouring tokens, which reformatting leaves as they are."""
     data = tree.read(path)
     if name:
-        data = b" ".join(
-            data[each.start : each.end] for each in definitions.defined_in(tree, path, name)
-        )
+        found = (each.declaration for each in definitions.defined_in(tree, path, name))
+        data = b" ".join(data[each.start : each.end] for each in found)
     tokens = re.findall(rb"\w+|[-+*/%<>!&|]", data)
     return set(pairwise(tokens))
 

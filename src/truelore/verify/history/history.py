@@ -169,5 +169,9 @@ class _PastTree(Tree):
         return any(map(self.version, self._history.files_under(path)))
 
     def files_with(self, *words: str) -> list[str]:
-        """Only the first word counts, and `word_search.look_for` must have been given it."""
-        return sorted(self._history.word_places.get((words[0], self._step), ()))
+        """Only the first word counts. Unless `word_search.look_for` was given it, the files
+        that have it today stand in."""
+        found = self._history.word_places.get((words[0], self._step))
+        if found is None:
+            return self.versions_of(self._history.checkout.files_with(*words))
+        return sorted(found)

@@ -1,20 +1,27 @@
 """The interface of a kind of claim: how to find one in a document, and how to verify it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+from urllib.parse import unquote
 
 from truelore.core.findings import Claim, Finding
 from truelore.documents.document import Document
-from truelore.documents.outline import Block, Link
+from truelore.documents.outline import Block, CodeSpan, Link
+from truelore.verify import change
+from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import CodeBlock, Command, Reference
 from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import basename
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters.sentence_context import SentenceContext
 from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
+
+if TYPE_CHECKING:
+    from truelore.verify.model.source_files import Symbol
 
 
 class Status(Enum):
@@ -38,12 +45,21 @@ class Kind(ABC):
     names_file = False  # It resolves to the file or folder that it names.
     names_definition = False  # Its last part is a name that source code defines.
     needs_source = False  # In a project without source code, it is about some other project.
+    is_bound = False  # It is tied to one declaration, so any time since the edit is proof enough.
+    reads_settings = (
+        True  # A manifest or a tool's settings can alter its verdict, without its name.
+    )
     fixes_label = False  # `--fix` also updates a link's label that repeats its text.
+    renames_every_use = False  # `--fix` also updates the name wherever the document's code has it.
 
     # Extraction. These see only the document, and give offsets into the text that they are given.
 
     def in_span(self, text: str) -> list[Reference]:
         """Read a span of inline code. The first kind that finds something has it."""
+        return []
+
+    def in_role(self, span: CodeSpan) -> list[Reference]:
+        """Read a site generator's reference to code, before it is read as a span."""
         return []
 
     def in_link(self, document: Document, link: Link) -> Reference | None:
@@ -65,6 +81,10 @@ class Kind(ABC):
         """Read a diagram or source code, giving each reference with the index of its line."""
         return ()
 
+    def in_page(self, parts: Sequence[Part]) -> Iterable[tuple[Part, Reference]]:
+        """Read what takes several blocks to understand. Here offsets are into the document."""
+        return ()
+
     # Verification.
 
     @abstractmethod
@@ -82,6 +102,27 @@ class Kind(ABC):
     def search_word(self, claim: Claim) -> tuple[str, FileScope] | None:
         """Return the word that `prove` gives to `tree.files_with`, and the files to search."""
         return None
+
+    def search_words(self, checkout: Checkout, claim: Claim) -> list[tuple[str, FileScope]]:
+        """As `search_word`, for a kind whose words depend on how the claim resolves."""
+        return list(filter(None, [self.search_word(claim)]))
+
+    def triggers(self, claim: Claim) -> list[str]:
+        """Return keys, one of which a change must have to alter the verdict. See `change.py`."""
+        keys = list(change.keys_of(claim.name))
+        if self.is_link:
+            path, _, fragment = unquote(claim.name).partition("#")
+            page = change.whole_key(basename(path.rstrip("/")).partition(".")[0] or fragment)
+            keys += ["#" + key for key in (page, change.whole_key(fragment or path)) if key]
+        return [*keys, change.SETTINGS] if self.reads_settings else keys
+
+    def rests_on(self, checkout: Checkout, document: str, claim: Claim) -> list[str]:
+        """Return the files, besides the one that it resolves to, on which a claim's truth rests."""
+        return []
+
+    def declarations(self, tree: Tree, claim: Claim) -> Sequence["Symbol"]:
+        """Return the declarations that a claim which holds is bound to."""
+        return ()
 
     def places(self, document: str, claim: Claim) -> list[str]:
         """Return where a missing file would be, to ask whether git ignores it there."""
@@ -116,6 +157,10 @@ class Kind(ABC):
 
     def is_definite(self, claim: Claim) -> bool:
         """Say whether the claim's absence should stop new text from being stored."""
+        return not claim.weak
+
+    def is_expected(self, checkout: Checkout, claim: Claim) -> bool:
+        """Say whether a missing claim that never held is worth listing as unresolved."""
         return not claim.weak
 
     def is_from_a_library(self, checkout: Checkout, claim: Claim) -> bool:

@@ -6,18 +6,25 @@ A name holds while any code uses it. It breaks only if the project itself once d
 import re
 
 from truelore.core.findings import Claim
+from truelore.documents.parsers import is_document
 from truelore.verify.claims.reference import is_compound
 from truelore.verify.code import (
     declarations,
     declared_dependencies,
     definitions,
-    members,
     typos,
     usages,
 )
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part, names_a_test, owner_of
-from truelore.verify.code.filetypes import SETTINGS, extension, is_fixture, is_source, is_test
+from truelore.verify.code.filetypes import (
+    SETTINGS,
+    extension,
+    folder_of,
+    is_fixture,
+    is_source,
+    is_test,
+)
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type, external_names
@@ -26,6 +33,8 @@ from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
+from truelore.verify.languages import registry
+from truelore.verify.model.spelling import spellings
 
 _MAX_FILES = 40
 _OTHER_DEFINITION = (
@@ -37,13 +46,11 @@ _KEY_IN_SOURCE = (
     r"(?:\[|\b(?i:get\w*|fetch|lookup\w*|value)\(|(?:json|yaml|toml|rename)\W+)"
     r"[\"':](?:[\w.]+\.)?{0}[\"'\],]"
 )
-
-
-def spellings(word: str) -> list[str]:
-    """Return the word, then the forms that serializers and argument parsers derive it from."""
-    pieces = [piece.lower() for piece in re.findall(r"[A-Z]+(?![a-z])\d*|[A-Z]?[a-z\d]+", word)]
-    pascal = "".join(map(str.capitalize, pieces))
-    return list(dict.fromkeys([word, "_".join(pieces), pascal[:1].lower() + pascal[1:], pascal]))
+# A string that names one of the project's own things: it is a constant's value, or a choice.
+_DECLARED_STRING = (
+    r"(?:^\s*(?:[\w&]+ )*[A-Z][A-Z\d_]+(?:: [^=]+)? = |\b(?:case|name ?[=:]|keys? ?=.*) ?|=> )"
+    r"[\"']{0}[\"']"
+)
 
 
 def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
@@ -53,7 +60,14 @@ def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
     return any(search(line.decode(errors="replace")) for line in lines)
 
 
+def _names_a_module(tree: Tree, word: str) -> bool:
+    names = (word, *(f"{word}.{suffix}" for suffix in registry.file_types()))
+    return any(name in tree.names.by_basename for name in names)
+
+
 class CodeNameKind(Kind):
+    renames_every_use = True
+    reads_settings = False
     defined_as = "symbol"  # The kind of the finding, if a grammar shows the name's definition.
 
     def find_use(self, checkout: Checkout, word: str) -> str | None:
@@ -63,15 +77,21 @@ class CodeNameKind(Kind):
         word, owner = last_part(claim), owner_of(claim)
         is_shaped = owner or claim.detail or "-" in word or is_compound(word)
         if claim.weak and not is_shaped:  # Finding an everyday word in code proves nothing.
-            return UNKNOWN if checkout.words.has(word) else MISSING
+            is_used = (
+                usages.live_use(checkout, word) if word.istitle() else checkout.words.has(word)
+            )
+            return UNKNOWN if is_used else MISSING
         if place := self.find_use(checkout, word):
-            if owner and (
-                not self.find_use(checkout, owner) or members.lacks(checkout, owner, word)
-            ):
+            if owner and not self.find_use(checkout, owner):
                 return MISSING
-            return Resolution(Status.FOUND, place)
-        is_file = not claim.detail and word.replace("-", "_") in checkout.names.stems
-        return UNKNOWN if is_file else MISSING
+            is_residue = not usages.is_product(place) and not usages.live_use(checkout, word)
+            return Resolution(Status.LOOSE if is_residue else Status.FOUND, place)
+        if claim.detail or word.replace("-", "_") not in checkout.names.stems:
+            return MISSING
+        # It may name a module or a folder. A page that is named after a symbol proves nothing.
+        page = checkout.names.by_basename.get(f"{word}.md", [])
+        is_page = page and is_compound(word) and not _names_a_module(checkout, word)
+        return Resolution(Status.LOOSE, page[0]) if is_page else UNKNOWN
 
     def search_word(self, claim: Claim) -> tuple[str, FileScope]:
         word = last_part(claim)
@@ -111,7 +131,21 @@ class CodeNameKind(Kind):
             is_key = has_line(tree, path, word, _KEY_IN_SETTINGS)
         else:
             is_key = is_source(path) and has_line(tree, path, word, _KEY_IN_SOURCE)
-        return "config" if is_key and declarations.fits_qualifier(tree, path, claim) else None
+        if is_key and declarations.fits_qualifier(tree, path, claim):
+            return "config"
+        is_string = is_source(path) and has_line(tree, path, claim.name, _DECLARED_STRING)
+        return "option" if is_string and usages.is_product(path) else None
+
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
+    ) -> bool:
+        """A document for contributors, or one beside a test or an example, may mean that."""
+        if usages.is_product(now.place) or is_document(now.place):
+            return not is_document(now.place) or removal.proof.kind == "symbol"
+        is_near = "/" in document and now.place.startswith(folder_of(document) + "/")
+        is_data = extension(now.place) in SETTINGS and not is_fixture(now.place)
+        is_code = is_source(now.place) or is_data
+        return not (is_code and (is_near or document_type.is_for_contributors(document)))
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
         if self.context(claim).says("foreign") or has_moved_out(history, document, claim, removal):
@@ -129,7 +163,7 @@ class CodeNameKind(Kind):
         if kind == "dependency":
             return external_names.is_indirect_dependency(checkout, claim)
         # A key may remain under a spelling that a serializer derives it from.
-        return kind == "config" and any(usages.first_use(checkout, s) for s in spellings(word)[1:])
+        return kind == "config" and any(usages.first_use(checkout, s) for s in spellings(word)[1:4])
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal

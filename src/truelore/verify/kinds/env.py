@@ -1,8 +1,10 @@
 """Environment variables."""
 
 import re
+from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Claim
+from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import ENV_NAME, Command, Reference
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
@@ -12,10 +14,15 @@ from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type
 from truelore.verify.history.history import History
-from truelore.verify.kinds.code_name import CodeNameKind, has_line, spellings
+from truelore.verify.kinds.base import Resolution, Status
+from truelore.verify.kinds.code_name import CodeNameKind, has_line
 from truelore.verify.languages import registry
+from truelore.verify.model.spelling import spellings
+from truelore.verify.syntax import dialects
 
 _ENV = re.compile(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?")
+_ANYWHERE = re.compile(rf"(?:^|[\s\"'.])({ENV_NAME})(?=[\s\"'=:]|$)")
+_LOOKUP = re.compile(rf"(?i:env\w*)(?:\.|(?:\.get|::var)?[(\[][\"'])({ENV_NAME})\b")
 _SCRIPT = registry.pattern(lambda language: language.script_files)
 _PREFIX_SETTERS = (
     "SetEnvPrefix",
@@ -35,6 +42,38 @@ class EnvKind(CodeNameKind):
 
     def in_command(self, command: Command) -> list[Reference]:
         return [Reference("env", name, name, at, weak=True) for name, at in command.variables]
+
+    def in_page(self, parts: Sequence[Part]) -> Iterator[tuple[Part, Reference]]:
+        """Read code blocks. In source code only a lookup counts, since constants look the same."""
+        for part in parts:
+            is_source = part.block.language in dialects.BY_FENCE
+            for origin, text in part.lines:
+                for match in (
+                    (_LOOKUP if is_source else _ANYWHERE).finditer(text) if "_" in text else ()
+                ):
+                    yield (
+                        part,
+                        Reference("env", match[1], match[1], origin + match.start(1), weak=True),
+                    )
+
+    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
+        found = super().resolve(checkout, document, claim)
+        is_composed = found.status is Status.FOUND and not usages.first_use(checkout, claim.name)
+        return found._replace(status=Status.LOOSE) if is_composed else found
+
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
+    ) -> bool:
+        """A variable that a prefix may now compose is gone only if another took its place."""
+        if usages.first_use(history.checkout, claim.name):
+            return super().is_displaced(history, document, claim, removal, now)
+        rename = self.find_rename(history, document, claim, removal)
+        return rename is not None and rename.certain
+
+    def triggers(self, claim: Claim) -> list[str]:
+        """It may be composed from any prefix and the rest."""
+        parts = claim.name.lower().split("_")
+        return ["".join(side) for cut in range(len(parts)) for side in (parts[:cut], parts[cut:])]
 
     def find_use(self, checkout: Checkout, word: str) -> str | None:
         return usages.first_use(checkout, word) or _composed_variable(checkout, word)
@@ -61,7 +100,7 @@ def _composed_variable(tree: Tree, name: str) -> str | None:
     for count in range(1, len(pieces)):
         prefix, rest = "_".join(pieces[:count]), "_".join(pieces[count:]).strip("_")
         if usages.first_use(tree, prefix + "_") or _is_set_as_prefix(tree, prefix):
-            for spelt in spellings(rest.rpartition("__")[2]):
+            for spelt in spellings(rest.rpartition("__")[2])[:4]:
                 if place := usages.first_use(tree, spelt):
                     return place
     return None

@@ -8,7 +8,9 @@ if TYPE_CHECKING:
     from truelore.verify.kinds.base import Kind
 
 # Text that fits several kinds goes to the first. The names are stored, so they must not change.
-NAMES = ("env", "route", "path", "dependency", "symbol", "config", "command", "link", "anchor")
+NAMES = tuple(
+    "env route flag sample path dependency symbol config command link anchor value option".split()
+)
 
 
 @cache

@@ -1,24 +1,35 @@
 """Functions, types and their members."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Claim
-from truelore.verify.claims.reference import HOST, CodeBlock, Reference, is_compound, parts_of
+from truelore.documents.outline import Block, CodeSpan
+from truelore.verify.claims.reference import HOST, Reference, is_compound, parts_of
 from truelore.verify.code import declared_dependencies, usages
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import basename
-from truelore.verify.code.tree import Tree
+from truelore.verify.code.declarations import last_part, owner_of
+from truelore.verify.code.filetypes import basename, is_demo, is_source
+from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.evidence import Proof
+from truelore.verify.history.word_search import FileScope
+from truelore.verify.kinds.base import Resolution, Status
 from truelore.verify.kinds.code_name import CodeNameKind
 from truelore.verify.languages import registry
+from truelore.verify.model import bound_uses, source_files
+from truelore.verify.model.binding import UNKNOWN as UNBOUND
+from truelore.verify.model.binding import Binding, Outcome
+from truelore.verify.model.source_files import Symbol
+from truelore.verify.syntax.uses import Path
 
 _SYMBOL = re.compile(
     r"(?:(?:new|class|def|fn|func|await) )?[@&.#:<]?([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)"
     r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
     re.ASCII,
 )
-_IMPORTED_NAMES = registry.pattern(lambda language: language.import_lines, r"\s*{}")
-_MODULE = re.compile(r"from [\"']?([^\s\"';]+)|import ([\w.]+)\.")
+_BARE_NAME = re.compile(
+    r"(?<![^\s(|])(?:[a-z][a-z\d]*(?:_[a-z\d]+)+|[a-z]\w{3,}\(\))(?=[,.;:)]?(?:\s|$))"
+)
 _MAX_FILES = 40
 _ANY_IMPORT = re.compile(
     rb"\s*(?:import|from|use|using|require|#include)\b|.*\brequire\(|\s*\"\S+\"$"
@@ -29,6 +40,46 @@ _CREDIT_AFTER = re.compile(r"(?:\([^()]*\))?`? (?:in|from|of) (?:the )?`?([\w@/-
 _PLATFORM = registry.pattern(
     lambda language: language.name, "g?libc|musl|linux|macos|windows|posix|kernel|upstream|git|{}"
 )
+
+
+def _path(claim: Claim) -> Path:
+    root, *members = parts_of(".".join(filter(None, (claim.folder, claim.name))))
+    return Path("", (root if root[:1].isupper() else "?" + root, *members))
+
+
+def _binding(tree: Tree, claim: Claim) -> Binding:
+    """Bind a qualified name. One that stands alone could be any declaration's."""
+    if claim.detail == "import" or len((path := _path(claim)).steps) < 2:
+        return UNBOUND
+    return bound_uses.bind(tree, "", path, claim.detail == "call")[0]
+
+
+def _is_shadowed(binding: Binding) -> bool:
+    """Say whether it is a Python module, which may be left from a function of the same name."""
+    return not binding.symbols and any(each.language == "python" for each in binding.modules)
+
+
+@per_tree
+def _is_callable(checkout: Checkout, name: str) -> bool:
+    """Say whether code still declares or calls the name, or has it as the name of a tool."""
+    forms = [
+        rf"\b{name}\b(?:[(<!?]|::<| ?= ?(?:async|function|\())",
+        rf"\b(?:def\w*|fn|fun\w*) {name}\b",
+    ]
+    forms += [rf"[\"':]{name}\b"] if is_compound(name) else [rf"\bname\W{{1,4}}{name}[\"']"]
+    use = re.compile("|".join(forms).encode())
+    paths = (
+        path for path in checkout.each_file_with(name) if is_source(path) and not is_demo(path)
+    )
+    return any(any(map(use.search, usages.lines_using(p, checkout.read(p), name))) for p in paths)
+
+
+def _takes(symbol: Symbol, claim: Claim) -> bool:
+    """Say whether a function fits a call in prose, whose arguments are its parameters' names."""
+    written = re.match(r"\(([^()]*)\)", claim.block[claim.at + len(claim.text) :])
+    names = re.findall(r"(?:^|, ?)([a-z_]\w*)", written[1]) if written else []
+    is_named = not names or any(each.name in names for each in symbol.children)
+    return symbol.kind == "function" and (is_named or is_compound(symbol.name))
 
 
 class SymbolKind(CodeNameKind):
@@ -43,14 +94,63 @@ class SymbolKind(CodeNameKind):
         weak = not detail and not any(map(is_compound, parts_of(name)))
         return [Reference("symbol", name, name, match.start(1), detail, weak=weak)]
 
-    def in_code_block(self, block: CodeBlock) -> Iterator[tuple[int, Reference]]:
-        for index, text in enumerate(() if block.is_diagram else block.lines):
-            if match := _IMPORTED_NAMES().match(text):
-                group, source = match.lastindex or 0, _MODULE.search(text)
-                module = (source[1] or source[2]) if source else ""
-                for name in re.finditer(r"(?:^|,) *(\w+)", match[group]):
-                    at = match.start(group) + name.start(1)
-                    yield index, Reference("symbol", name[1], name[1], at, "import", module, True)
+    def in_role(self, span: CodeSpan) -> list[Reference]:
+        found = self.in_span(span.text) if span.role not in ("option", "envvar") else []
+        is_relative = span.scope and not span.text.startswith(span.scope.partition(".")[0] + ".")
+        scope = span.scope if is_relative else ""
+        return [each._replace(folder=scope, weak=False) for each in found]
+
+    def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
+        """Read a name that lacks its backticks, if nothing but code is spelt that way."""
+        for match in _BARE_NAME.finditer(source) if "_" in source or "()" in source else ():
+            detail = "call" if match[0].endswith(")") else ""
+            name = match[0].removesuffix("()")
+            yield Reference("symbol", name, name, match.start(), detail, weak=True)
+
+    def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
+        found, binding = super().resolve(checkout, document, claim), _binding(checkout, claim)
+        if binding.outcome is Outcome.FOUND and not _is_shadowed(binding):
+            return Resolution(Status.FOUND, binding.place)
+        if found.status is Status.MISSING:
+            return found
+        if binding.outcome in (Outcome.ABSENT, Outcome.FOUND):  # The word lives on elsewhere.
+            return Resolution(Status.MISSING if owner_of(claim) else Status.LOOSE, binding.place)
+        is_plain_call = claim.detail == "call" and claim.name == last_part(claim)
+        if (
+            found.status is Status.FOUND
+            and is_plain_call
+            and not _is_callable(checkout, claim.name)
+        ):
+            return found._replace(status=Status.LOOSE)
+        return found
+
+    def search_words(self, checkout: Checkout, claim: Claim) -> list[tuple[str, FileScope]]:
+        is_bound = _binding(checkout, claim).place and usages.first_use(checkout, last_part(claim))
+        return [] if is_bound else super().search_words(checkout, claim)
+
+    def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
+        binding, word = _binding(checkout, claim), last_part(claim)
+        if tree is checkout:
+            return super().prove(checkout, tree, document, claim)
+        if binding.outcome in (Outcome.ABSENT, Outcome.FOUND):
+            is_called = claim.detail == "call" or binding.outcome is Outcome.FOUND
+            proof = bound_uses.proof(checkout, tree, "", _path(claim), is_called)
+            if proof or usages.live_use(checkout, word):
+                return proof
+        if claim.detail == "call" and not owner_of(claim) and usages.live_use(checkout, word):
+            callables = (s for s in source_files.declared_anywhere(tree, word) if _takes(s, claim))
+            return next((Proof(each.file.path, "symbol") for each in callables), None)
+        return super().prove(checkout, tree, document, claim)
+
+    def declarations(self, tree: Tree, claim: Claim) -> Sequence[Symbol]:
+        if len(parts_of(claim.name)) == 1 and is_compound(claim.name):
+            return source_files.declared(tree, claim.name)
+        binding = _binding(tree, claim)
+        return binding.symbols if binding.outcome is Outcome.FOUND else ()
+
+    def rests_on(self, checkout: Checkout, document: str, claim: Claim) -> list[str]:
+        is_bound = _binding(checkout, claim).place
+        return sorted(bound_uses.bind(checkout, "", _path(claim), False)[1]) if is_bound else []
 
     def is_from_a_library(self, checkout: Checkout, claim: Claim) -> bool:
         """It is if it is standard, or is qualified by or credited to a library."""

@@ -134,7 +134,7 @@ def fix(request: PageRequest) -> ActionResult:
     found = health.findings(request.project, request.view).findings
     wanted = request.text("file"), request.number("line"), request.text("text")
     chosen = [f for f in found if not wanted[0] or (f.file, f.line, f.text) == wanted]
-    fixed, _, failures = autofix.apply(request.project.root, chosen, write=True)
+    fixed, _, failures = autofix.apply(request.project, chosen, write=True)
     failed = "".join(f" Not fixed: {failure}." for failure in failures[:3])
     if not fixed:
         raise TrueloreError(failed.strip() or "That no longer needs this fix. Nothing was changed.")

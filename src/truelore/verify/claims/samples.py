@@ -1,0 +1,61 @@
+"""Find what a document's samples use: in code blocks, and in spans that call something."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from truelore.verify.claims.page import Part
+from truelore.verify.claims.reference import MAX_CHARACTERS
+from truelore.verify.syntax import dialects
+from truelore.verify.syntax.dialects import Dialect
+from truelore.verify.syntax.uses import SampleReader, Use
+
+_PROMPT = re.compile(r"(?:>>>|\.\.\.|iex(?:\(\d+\))?>|\.\.\.>)(?: |$)")
+_UNLABELLED = ("", "text", "txt", "default")
+_CALL_IN_SPAN = re.compile(
+    r"[\w>]\(\s*[^\s)]|\)(?:\.|->)\w|\$\w+->|^new |^\.[a-z]+(?:_[a-z]|[A-Z])\w*$|\w\\[A-Z]"
+)
+
+
+def uses(parts: Sequence[Part]) -> Iterator[tuple[Part, Dialect, Use]]:
+    """Yield each use, with its offset in the document."""
+    readers: dict[str, SampleReader] = {}
+    for part in parts:
+        if part.lines:
+            code = part.code()
+            if dialect := _dialect(part.block.language, code.text):
+                reader = readers.setdefault(dialect.name, SampleReader(dialect))
+                for use in reader.read(_without_prompts(code.text)):
+                    yield part, dialect, use._replace(at=code.offset(use.at))
+            continue
+        for span in part.spans:
+            text = part.source[span.start - part.block.start : span.end - part.block.start]
+            if len(text) <= MAX_CHARACTERS and _CALL_IN_SPAN.search(text):
+                for use in SampleReader(dialects.UNKNOWN).read(text):
+                    # Prose shortens a call, so the number of its arguments means nothing.
+                    if not use.path.steps[-1].startswith("#"):
+                        yield part, dialects.UNKNOWN, use._replace(at=span.start + use.at)
+
+
+def _dialect(fence: str, text: str) -> Dialect | None:
+    if fence not in _UNLABELLED:
+        return dialects.BY_FENCE.get(fence)
+    if ">>> " in text or re.search(
+        r"(?m)^(?:from [\w.]+ import \w|import [\w.]+$|def \w+\()", text
+    ):
+        return dialects.PYTHON
+    if re.search(r"(?m)^import .* from ['\"]|= require\(", text):
+        return dialects.JAVASCRIPT
+    is_code = re.search(r"(?m)^\s*(?:[\w$ ]+= ?)?[\w$.:>-]+\(.*[(),;{]\s*$", text)
+    return dialects.UNKNOWN if is_code else None
+
+
+def _without_prompts(text: str) -> str:
+    """Blank an interactive session's prompts and output, keeping every offset."""
+    if ">>> " not in text and "iex" not in text:
+        return text
+    lines = []
+    for line in text.split("\n"):
+        indent = len(line) - len(line.lstrip())
+        prompt = _PROMPT.match(line, indent)
+        lines.append(" " * prompt.end() + line[prompt.end() :] if prompt else " " * len(line))
+    return "\n".join(lines) if any(map(str.strip, lines)) else text

@@ -1,0 +1,219 @@
+"""Find the defaults, limits, durations and ports that a document states, and what they are of.
+
+An example that merely sets a value states nothing.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from truelore.verify.claims import tables
+from truelore.verify.claims.command_lines import FLAG
+from truelore.verify.claims.page import Part
+from truelore.verify.claims.reference import is_compound
+
+LISTED = "listed"  # A default in a table or after a label, where it can be replaced as it stands.
+DEFAULT, LIMIT, PORT = "default", "limit", "port"
+
+_UNIT = (
+    r"ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?"
+    r"|bytes|[kmg]i?b"
+)
+_NUMBER = rf"(?<![\w.,/:-])-?\d++(?:,\d{{3}})*+(?:\.\d+)?(?:[ -]?(?:{_UNIT})\b)?(?![\w/%-]|\.\d)"
+_SWITCHES = {"on": "true", "enabled": "true", "off": "false", "disabled": "false"}
+_LITERAL = (
+    rf"(?:`+(?P<code>[^`\n]{{1,80}})`+|[\"'](?P<quoted>[^\"'\s]{{1,60}})[\"']|\**(?P<bare>{_NUMBER}"
+    r"|\b(?:true|false|on|off|enabled|disabled)\b(?= by default|\**(?:[.,;)\]]|\s*$| \()))\**)"
+)
+_FORMS = (
+    (LISTED, rf"\bdefault(?: value)?[*_]*\s*[:=][*_]*\s*{_LITERAL}"),
+    (LISTED, r"[(\[]default:? (?P<bare>[A-Za-z][\w./:-]*)[)\];]"),
+    (DEFAULT, rf"\bdefault(?:s|ing)?(?:(?: [\w`.-]+){{0,5}}? (?:is|of|to)| value)?,?\s+{_LITERAL}"),
+    (DEFAULT, rf"\bby default,? (?:[\w`'-]+ ){{0,5}}?(?:is|to|uses?|at|of) {_LITERAL}"),
+    (
+        DEFAULT,
+        rf"{_LITERAL}(?: \w+)?(?:\s+by default|,? \((?:the )?default\)|,? (?:which )?is the default)",
+    ),
+    (PORT, r"(?:\blocalhost:|\b127\.0\.0\.1:|\b0\.0\.0\.0:|\bport `?)(?P<bare>\d{2,5})\b"),
+    (LIMIT, rf"(?P<bare>(?<![\w.,/:-])\d++(?:\.\d+)?[ -]?(?:{_UNIT})\b)"),
+    (
+        LIMIT,
+        r"\b(?:at most|at least|up to|max(?:imum)?(?: of| is)?|minimum(?: of| is)?|limit(?:ed)? (?:of|is|to)"
+        rf"|capped at|more than|exceeds?|last|first|after):? [`*]*(?P<bare>{_NUMBER})",
+    ),
+    (
+        DEFAULT,
+        rf"`(?-i:[A-Z][A-Z\d]*_[A-Z\d_]+)(?:` (?:\((?:currently )?|is |= )`?| = )(?P<bare>{_NUMBER})",
+    ),
+)
+_CUE = re.compile(r"(?i)default|\d")
+_NAME = r"(?:--)?[A-Za-z_][\w.-]*"
+
+
+class Statement(NamedTuple):
+    text: str
+    value: str  # As code would write it.
+    offset: int
+    form: str
+    subjects: list[str]  # The names that it may be about, the likeliest first.
+
+
+def statements(parts: Sequence[Part]) -> Iterator[tuple[Part, Statement]]:
+    header: list[str] = []
+    terms: dict[int, list[str]] = {}  # By depth of list, the names that the text is under.
+    for part in parts:
+        block = part.block
+        if block.kind == "header":
+            header = tables.cells(part)
+            continue
+        if block.kind == "heading":
+            terms = {-1: _in_heading(block.text)}
+            continue
+        terms = {depth: names for depth, names in terms.items() if depth <= block.depth}
+        if block.kind == "item":
+            terms.pop(block.depth, None)
+        term = _leading_name(part) if block.kind != "row" else None
+        under = [term] if term else [n for depth in sorted(terms)[::-1] for n in terms[depth]]
+        # A paragraph that is a whole sentence defines nothing for those after it.
+        if term and (block.kind == "item" or not block.text.rstrip().endswith(".")):
+            terms[block.depth] = [term]
+        if not _CUE.search(part.source):
+            continue
+        if block.kind == "code":
+            found = _in_code(part)
+        elif block.kind == "row":
+            found = _in_row(part, header)
+        else:
+            found = _in_prose(part, under)
+        yield from ((part, each) for each in found)
+
+
+def _in_heading(text: str) -> list[str]:
+    names = re.findall(_NAME, text.partition("(")[0])
+    return names if len(names) == 1 else [n for n in names if is_compound(n) or n[0] == "-"]
+
+
+def _leading_name(part: Part) -> str | None:
+    """Return the name that a definition starts with, as in "`retries` (int): how often…"."""
+    match = re.match(
+        rf"(?:[-*+] +|\d+\. |:(?:keys?|name): )?(?:\**\[?`+:?(?:-\w, )?({_NAME})[^`]*`|\*\*({_NAME}):?\*\*|({_NAME})(?:$|(?=, \w+_)))",
+        part.source,
+    )
+    name = match[match.lastindex or 0] if match else None
+    return name if name and name.lower() not in ("default", "type", "note", "example") else None
+
+
+def _matches(source: str, forms: Sequence[tuple[str, str]]) -> Iterator[Statement]:
+    """Yield statements without their subjects, except for one written as `name=value`."""
+    taken: set[int] = set()
+    has_default = "default" in source.lower()
+    for form, pattern in forms:
+        for match in (
+            re.finditer(pattern, source, re.I | re.M)
+            if has_default or "default" not in pattern
+            else ()
+        ):
+            group = match.lastgroup or ""
+            text, start, subjects = match[group], match.start(group), []
+            if (
+                pair := re.fullmatch(rf"({_NAME}) ?[=:] ?(?!//)(\S+)", text)
+                if group == "code"
+                else None
+            ):
+                if not pair[2].isdigit() or "=" in text or " " in text:
+                    text, start, subjects = pair[2], start + pair.start(2), [pair[1]]
+            if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'":
+                text, start = text[1:-1], start + 1
+            if taken.isdisjoint(range(start, start + len(text))):
+                taken.update(range(start, start + len(text)))
+                value = _SWITCHES.get(text.lower(), text) if group == "bare" else text
+                yield Statement(text, value, start, form, subjects)
+
+
+def _in_prose(part: Part, under: list[str]) -> Iterator[Statement]:
+    source, origin = part.source, part.block.start
+    spans = [(span.start - origin, span.text) for span in part.spans]
+    for found in _matches(source, _FORMS):
+        low, high = max(0, found.offset - 300), found.offset + 200
+        ends = [m.end() for m in re.compile(r"[.!?;]\s").finditer(source, low, high)]
+        first = max((end for end in ends if end <= found.offset), default=low)
+        last = min((end for end in ends if end > found.offset), default=high)
+        near = [each for each in spans if first <= each[0] < last]
+        before = [text for start, text in reversed(near) if start + len(text) < found.offset]
+        after = [text for start, text in near if start > found.offset]
+        names = [
+            m[1]
+            for text in before + after
+            if (m := re.search(rf"({_NAME})(?:[ =(].*)?$", text.rpartition("/")[2]))
+        ]
+        # A definition's own name comes before the names that its text mentions.
+        is_definition = _leading_name(part) or re.match(r"\W*(?:type|default)\b", source, re.I)
+        likely = under[:1] + names if is_definition else names + under[:1]
+        subjects = list(dict.fromkeys(found.subjects or likely))[:4]
+        yield found._replace(offset=origin + found.offset, subjects=subjects)
+
+
+def _in_row(part: Part, header: list[str]) -> Iterator[Statement]:
+    cells = tables.cells(part)
+    column = next((n for n, title in enumerate(header) if re.search(r"(?i)\bdefault", title)), None)
+    naming = [cell for cell in cells[: 2 if column is None else min(column, 3)]]
+    found_names = (
+        re.fullmatch(rf"(?:-\w, )?({_NAME})(?:[ ,=?*(].{{0,30}})?", cell) for cell in naming
+    )
+    names = [
+        m[1]
+        for n, m in enumerate(found_names)
+        if m and (not n or is_compound(m[1]) or m[1][0] == "-")
+    ]
+    if column is None or column >= len(cells):
+        yield from (
+            each._replace(subjects=names[:1] + each.subjects) for each in _in_prose(part, [])
+        )
+        return
+    cell = cells[column]
+    if cell.startswith(("{", "[")):
+        for key, written in re.findall(r"\"(\w+)\": (\"[^\"]*\"|[\w.]+)", cell):
+            if pair := re.search(rf'"{key}": "?({re.escape(written.strip(chr(34)))})', part.source):
+                yield Statement(pair[1], pair[1], part.block.start + pair.start(1), LISTED, [key])
+        return
+    text = re.sub(r" \(.*\)$", "", cell).strip("\"'")
+    is_literal = re.fullmatch(rf"{_NUMBER}|[\w./:~*][\w./:~*@-]*", text, re.IGNORECASE)
+    if is_literal and names and (offset := tables.offset_in_cell(part, column, text)) is not None:
+        value = _SWITCHES.get(text.lower(), text)
+        yield Statement(
+            text, value, offset, LISTED if text == cell.strip("\"'") else DEFAULT, names
+        )
+
+
+def _in_code(part: Part) -> Iterator[Statement]:
+    """Read pasted help, and the comments of a sample config file."""
+    key_line = rf"[\s#/]*[\"']?({_NAME})[\"']?\s*(?:=>|[:=])\s*[\"']?([^\s\"',;#]*)"
+    lists_defaults = re.search(
+        r"(?i)\bdefault(?:s| values| settings| configuration)\b[^.]*[:.]?\W*$", part.lead
+    )
+    flag = ""
+    for index, (origin, line) in enumerate(part.lines):
+        if declared := re.match(rf"\s*(?:-\w(?: \S+)?,? )?({FLAG})|\s+(-[a-z][\w-]+) ", line):
+            flag = "-" + declared[2] if declared[2] else declared[1]
+        keyed = re.match(key_line, line) if not re.match(r"(?i)[\s#/]*default\b", line) else None
+        is_comment = line.lstrip().startswith(("#", "//"))
+        if "default" in line.lower():
+            below = (text for _, text in part.lines[index + 1 : index + 4]) if is_comment else ()
+            setting = keyed or next(
+                filter(None, (re.match(key_line, text) for text in below)), None
+            )
+            subject = flag or (setting[1] if setting else "")
+            stated = list(_matches(line, _FORMS[:5])) if subject else []
+            for each in stated:
+                if not keyed or each.offset >= keyed.end() or flag:
+                    yield each._replace(offset=origin + each.offset, subjects=[subject])
+            if stated:
+                continue
+        is_marked = re.search(r"(?i)(?:#|//) ?\(?(?:the )?default\)?\s*$|\(default\)", line)
+        is_copied = re.match(r"\s*(?:\w+ )*(?:const|final) ", line)
+        if is_copied:
+            keyed = re.search(
+                r"\b([A-Z][A-Z\d]*_[A-Z\d_]+)(?:: \w+)? = [\"']?([\w.]+)[\"']?(?:;|$| +//)", line
+            )
+        if keyed and re.match(r"[\w./-]", keyed[2]) and (is_marked or lists_defaults or is_copied):
+            yield Statement(keyed[2], keyed[2], origin + keyed.start(2), DEFAULT, [keyed[1]])

@@ -1,0 +1,42 @@
+"""Compare how a use binds today with how it bound at another time."""
+
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.evidence import Proof
+from truelore.verify.model import signatures, source_files
+from truelore.verify.model.binder import Binder
+from truelore.verify.model.binding import Binding, Outcome
+from truelore.verify.syntax.uses import Path
+
+
+@per_tree
+def bind(tree: Tree, language: str, path: Path, is_called: bool) -> tuple[Binding, frozenset[str]]:
+    """Return the binding, and the files that it rests on."""
+    binder = Binder(tree, language)
+    return binder.bind(path, is_called), frozenset(binder.files_read)
+
+
+def proof(
+    checkout: Checkout, tree: Tree, language: str, path: Path, is_called: bool
+) -> Proof | None:
+    """Return the proof that a use which does not bind today did in `tree`."""
+    then, files = bind(tree, language, path, is_called)
+    if then.outcome is not Outcome.FOUND or not (then.place or files):
+        return None
+    now, files_now = bind(checkout, language, path, is_called)
+    support = tuple(sorted(files | files_now))
+    step = path.steps[-1] if path.steps else ""
+    place = then.place or support[0]
+    if step[:1] in ("#", "(") and now.symbols and now.symbols[0].kind == "function":
+        change = f"the signature in {now.place} became `{signatures.describe(now.symbols[0])}`"
+        return Proof(place, "sample", support=support, change=change)
+    if step[:1] in ("#", "(", ":", "="):
+        return Proof(place, "sample", support=support)
+    if now.modules and then.symbols and _still_declares(checkout, then):
+        return Proof(place, "symbol", support=support, change=f"{now.place} stopped exporting it")
+    return Proof(place, "symbol", support=support)
+
+
+def _still_declares(checkout: Checkout, then: Binding) -> bool:
+    file = source_files.source_file(checkout, then.place)
+    return bool(file and any(each.name == then.symbols[0].name for each in file.children()))

@@ -1,0 +1,245 @@
+"""The values that code gives a name by default: constants, parameters, fields, flags and schemas.
+
+Only a declaration counts. A call that passes `timeout=5`, or a local variable, sets no default.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from truelore.verify.code import usages
+from truelore.verify.code.filetypes import SETTINGS, basename, extension, source_type
+from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.model import command_line, source_files, spelling
+from truelore.verify.syntax import literals, tokens
+from truelore.verify.syntax.literals import Value
+from truelore.verify.syntax.tokens import Token
+
+_MAX_FILES = 80
+_MAX_OCCURRENCES = 60
+# These match the text after a name.
+_ASSIGNED = re.compile(
+    r"[\"'\]]{0,2}\??(?:(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))?? *(?::=|=(?![=>])|\\\\)[ \t]*"
+)
+_KEYED = re.compile(r"[\"']?\?? ?(?::(?!:)|=>)[ \t]*")
+_FALLBACK = re.compile(
+    r"[\"'\])]{0,3}(?:\.\w+\(\))* ?(?:\?\?=?|\|\|=?|\?:| or |\.(?:unwrap_or|orElse|getOrElse)\() ?"
+)
+_GETTER = re.compile(
+    r"(?i)\b(?:\w*get\w*|fetch|pop|setdefault|\w*env\w*|config|put_new)\((?:[\w.]+, )?[\"':]$"
+)
+_DEFAULT_KEY = re.compile(r"(?m)^[ \t]*[\"']?default(?:Value|_value)?[\"']? *[:=] *")
+_DEFAULT_ATTRIBUTE = re.compile(
+    r"\bdefault(?:_value(?:_t)?|Value)?(?: ?= ?|:|\()(\"[^\"]*\"|[\w.:-]+)"
+)
+_HOLDS_DEFAULTS = re.compile(r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*)\(")
+_FILE_OF_DEFAULTS = re.compile(r"(?i)default|^values\.|^(?:application|reference)\.")
+_FIELD_CALL = re.compile(r"(?i)(?:field|option|argument|ib|env\w*|getenv|get|fetch)$")
+
+
+class Setting(NamedTuple):
+    path: str
+    name: str  # As the code spells it.
+    owner: str  # The names of what encloses it, innermost first.
+    value: Value | None  # None if it is computed.
+    source: str = ""  # The file of the constant that it takes its value from.
+    is_key: bool = False  # It is a key in a table of defaults, which may be some other setting's.
+
+
+@per_tree
+def named(tree: Tree, name: str) -> list[Setting]:
+    """Return the settings of a name, in any spelling, or with `default` before it."""
+    paths: set[str] = set()
+    for word in _words(name):
+        paths.update(filter(usages.is_product, tree.files_with(word)))
+    if len(paths) > _MAX_FILES * 10:
+        return []
+    found = [each for path in sorted(paths) for each in in_file(tree, path, name)]
+    return found if len({each.path for each in found}) <= _MAX_FILES else []
+
+
+def _words(name: str) -> list[str]:
+    return [*spelling.search_words(name), *spelling.spellings(f"default_{name.lstrip('-')}")]
+
+
+@per_tree
+def in_file(tree: Tree, path: str, name: str) -> list[Setting]:
+    is_data = extension(path) in SETTINGS
+    if path.startswith(".") and is_data and not basename(path).startswith("action."):
+        return []  # Another tool's settings.
+    data, found = tree.read(path), []
+    words = [word for word in dict.fromkeys(_words(name)) if word.encode() in data]
+    text = data.decode("latin-1") if words else ""
+    for word in words:
+        occurrences = re.finditer(rf"{re.escape(word)}(?![\w-])(?<![\w-]{re.escape(word)})", text)
+        for _, match in zip(range(_MAX_OCCURRENCES), occurrences, strict=False):
+            for written, is_key in _defaults_at(tree, path, text, match):
+                owner = " ".join(map(_name_in, _enclosing_lines(text, match.start())))
+                found.append(Setting(path, word, owner, *_resolved(tree, path, written), is_key))
+    flag = "--" + command_line.normal_name(name.lstrip("-"))
+    if flag[2:].encode() in data or words:
+        for entry in command_line.entries(tree, path):
+            if entry.name == flag and entry.default:
+                value = literals.of_code(tokens.scan(entry.default))
+                found.append(Setting(path, flag, entry.command, *_resolved(tree, path, value)))
+    return found
+
+
+def _resolved(
+    tree: Tree, path: str, value: Value | None, depth: int = 0
+) -> tuple[Value | None, str]:
+    """Follow a constant's name to its value. A name that is no constant may be an enum's member."""
+    if value is None or value.kind != "name":
+        return value, ""
+    name, file = value.text.rpartition(".")[2], source_files.source_file(tree, path)
+    symbols = [each for each in file.named(name) if each.kind != "parameter"] if file else []
+    symbols = (
+        symbols or source_files.declared_anywhere(tree, name)
+        if name[0].isupper() or symbols or name.startswith("default")
+        else []
+    )
+    symbols = [each for each in symbols if each.kind in ("variant", "variable")]
+    if len(symbols) != 1 or depth > 2:
+        return None, ""
+    symbol = symbols[0]
+    inner = literals.of_code(tokens.scan(symbol.declaration.value))
+    if symbol.kind == "variant" and (inner is None or inner.kind != "text"):
+        return value, ""
+    result, source = _resolved(tree, symbol.file.path, inner, depth + 1)
+    return result, source or symbol.file.path
+
+
+def _defaults_at(
+    tree: Tree, path: str, text: str, name: re.Match[str]
+) -> Iterator[tuple[Value | None, bool]]:
+    """Yield the default that this occurrence of a name declares, if any, and whether it is a key."""
+    start = text.rfind("\n", max(0, name.start() - 500), name.start()) + 1
+    before, end, file_type = text[start : name.start()][-200:], name.end(), source_type(path)
+    if file_type and file_type.in_comment(before.encode("latin-1")):
+        return
+    is_first = re.fullmatch(r"\s*(?:variable |pub )?[\"'\[]?", before)
+    if value := _fallback(text, before, name) or (is_first and _stated(path, text, start, end)):
+        yield value, False
+    elif sign := _ASSIGNED.match(text, end) or _KEYED.match(text, end):
+        yield from _assigned(tree, path, text, name, before, sign.end())
+    elif before.endswith(("#define ", "@")):
+        yield from _assigned(tree, path, text, name, before, end)
+
+
+def _fallback(text: str, before: str, name: re.Match[str]) -> Value | None:
+    """Read `${PORT:-80}`, `get("port", 80)`, `port ?? 80` or `fn default_port() { 80 }`."""
+    if before.endswith("${"):
+        shell = re.compile(r":?[-=]([^}$]*)\}").match(text, name.end())
+        return literals.of_text(shell[1]) if shell else None
+    opening = _FALLBACK.match(text, name.end())
+    if _GETTER.search(before):
+        opening = re.compile(r"[\"']?, *(?:default=)?").match(text, name.end()) or opening
+    elif before.endswith(("fn ", "func ", "def ")) and name[0].lower().startswith("default"):
+        opening = re.compile(r"\(\)[^{:\n]*[{:]\s*(?:return )?").match(text, name.end())
+    return literals.of_code(tokens.statement(text, "", opening.end())) if opening else None
+
+
+def _assigned(
+    tree: Tree, path: str, text: str, name: re.Match[str], before: str, start: int
+) -> Iterator[tuple[Value | None, bool]]:
+    if not source_type(path):
+        line = text[start : start + 200].partition("\n")[0]
+        is_declared = _FILE_OF_DEFAULTS.search(basename(path)) or before.strip() in ("ENV", "ARG")
+        if line.strip() and (is_declared or "?=" in text[name.end() : start]):
+            yield literals.of_text(line.partition(" #")[0].rstrip(", \r")), False
+        return
+    expression = tokens.statement(text, "", start, 1000)
+    if wrapped := _default_within(expression):
+        yield wrapped, False
+        return
+    value = literals.of_code(expression)
+    is_constant = name[0].isupper() or name[0].lower().startswith("default")
+    is_passed_on = value and value.kind == "name" and value.text.lower().endswith(name[0].lower())
+    if (value is None and not is_constant) or (
+        is_passed_on and value and "default" not in value.text.lower()
+    ):
+        return
+    file = source_files.source_file(tree, path)
+    is_declared = any(
+        each.kind in ("parameter", "variable")
+        and each.declaration.value
+        and each.declaration.start <= name.start() < each.declaration.end
+        for each in (file.named(name[0]) if file else ())
+    )
+    if is_declared or (not file and (is_constant or not before.strip())):
+        yield value, False
+    elif value and any(
+        map(_HOLDS_DEFAULTS.search, [before, basename(path), *_enclosing_lines(text, name.start())])
+    ):
+        yield value, path.endswith(".tf")
+
+
+def _default_within(expression: Sequence[Token]) -> Value | None:
+    """Read `Field(default=5)`, `int().default(5)`, `getenv("N", 5)` or `given ?? 5`."""
+    for index, token in enumerate(expression):
+        callee = tokens.at(expression, index - 1).text
+        if token.text in ("??", "||", "or"):
+            return literals.of_code(expression[index + 1 :])
+        if token.kind not in ("(", "{"):
+            continue
+        arguments = tokens.split(token.items)
+        for pair in filter(None, map(tokens.keyed, arguments)):
+            if pair[0].content in ("default", "defaultValue"):
+                return literals.of_code(pair[1])
+        if arguments and callee in ("default", "unwrap_or", "withDefault", "prefault"):
+            return literals.of_code(arguments[0])
+        if arguments and _FIELD_CALL.search(callee):
+            is_lookup = not re.search("(?i)field|option|argument|ib", callee)
+            given = arguments[1:2] if is_lookup else arguments[:1]
+            value = literals.of_code(given[0]) if given else None
+            return value if value and not value.text.startswith("--") else None
+        if len(arguments) == 1 and callee.lower() in ("int", "float", "number", "parseint"):
+            return _default_within(arguments[0])
+    return None
+
+
+def _stated(path: str, text: str, start: int, end: int) -> Value | None:
+    """Read a `default` in the block that the name opens, or in its attribute or tag."""
+    line_end = text.find("\n", end)
+    rest = text[end:line_end] if line_end >= 0 else ""
+    indent = len(text[start:end]) - len(text[start:end].lstrip())
+    if re.fullmatch(r"[\"']?(?:\s*[:=]?\s*\{|:|\])\s*", rest):
+        is_table = rest.startswith("]")
+        closing = re.compile(r"\n\[" if is_table else rf"\n[ \t]{{0,{indent}}}[^\s#]")
+        block_end = found.start() if (found := closing.search(text, line_end)) else len(text)
+        inner = re.compile(r"\n([ \t]*)\S").search(text, line_end, block_end)
+        for key in _DEFAULT_KEY.finditer(text, line_end, block_end) if inner else ():
+            if inner and len(key[0]) - len(key[0].lstrip()) == len(inner[1]):
+                if source_type(path):
+                    return literals.of_code(tokens.statement(text, "", key.end()))
+                written = text[key.end() : key.end() + 200].partition("\n")[0]
+                return literals.of_text(written.partition(" #")[0].rstrip(", \r"))
+        return None
+    attributes = re.search(
+        r"(?:^[ \t]*(?:#\[|@|\[).*\n)*\Z", text[max(0, start - 400) : start], re.M
+    )
+    tagged = _DEFAULT_ATTRIBUTE.search(
+        (attributes[0] if attributes else "") + rest.partition("`")[2]
+    )
+    is_function = tagged and "serde" in tagged.string
+    return literals.of_code(tokens.scan(tagged[1])) if tagged and not is_function else None
+
+
+def _enclosing_lines(text: str, offset: int) -> Iterator[str]:
+    """Yield the lines that open the blocks around `offset`, going by indentation."""
+    *above, own = text[max(0, offset - 20_000) : offset].split("\n")
+    indent = len(own) - len(own.lstrip())
+    if re.search(r"\w\(", own):
+        yield own
+    for line in reversed(above):
+        stripped = line.lstrip()
+        if not indent:
+            return
+        if len(line) - len(stripped) < indent and re.match(r"[\w\"'@$&]", stripped):
+            indent = len(line) - len(stripped)
+            yield line
+
+
+def _name_in(line: str) -> str:
+    names = re.findall(r"[A-Za-z_][\w-]*(?=[\"']? ?(?:[(:={<]|extends|$))", line.rstrip())
+    return next((name for name in names if name not in ("func", "fn", "pub")), "")

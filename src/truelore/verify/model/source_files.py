@@ -1,0 +1,206 @@
+"""One file's part of the code model, and how to find the files that declare a name.
+
+A file is parsed only when a claim needs it, and its declarations are cached by content.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from truelore.verify.code import usages
+from truelore.verify.code.filetypes import extension
+from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.syntax import grammars
+from truelore.verify.syntax.declarations import TOP, Declaration
+from truelore.verify.syntax.grammars import Grammar
+from truelore.verify.syntax.imports import Import
+
+MAX_DECLARING_FILES = 24  # A name that more files declare identifies nothing.
+# These match the text before a name on its line.
+_KEYWORD_BEFORE = re.compile(
+    rb"(?:\b(?:class|struct|interface|enum|trait|type|typealias|record|object|protocol|module|using"
+    rb"|union|def\w*|fn|fun|func|function\*?|macro_rules!|define|callback)(?: <[^=]*>| \([^()]*\))?"
+    rb" +(?:[\w.:<>]+[.:])?|^(?:export |pub |declare )?(?:(?:const|let|var|val|static) )?"
+    rb"|^\w[\w *&:<>,]*[ *]|^\} )$"
+)
+_DECLARING_BEFORE = re.compile(rb"(?!\s*(?:return|await|import|from|use|new|if|throw)\b)[^=\"']*")
+
+
+class SourceFile:
+    def __init__(self, tree: Tree, path: str, grammar: Grammar) -> None:
+        self.path = path
+        self.dialect = grammar.dialect
+        self._tree = tree
+        rows = tree.derive(
+            f"declarations {extension(path)}",
+            path,
+            lambda data: list(map(tuple, grammars.parse(grammar, data))),
+        )
+        self.declarations = list(map(Declaration._make, rows))
+
+    @cached_property
+    def text(self) -> str:
+        """The file with one character for each byte, so that the declarations' offsets apply."""
+        return self._tree.read(self.path).decode("latin-1")
+
+    @cached_property
+    def _children(self) -> dict[int, list["Symbol"]]:
+        found: dict[int, list[Symbol]] = {}
+        for index, each in enumerate(self.declarations):
+            found.setdefault(each.parent, []).append(Symbol(self, index, each))
+        return found
+
+    def children(self, parent: int = TOP) -> list["Symbol"]:
+        return self._children.get(parent, [])
+
+    def named(self, name: str) -> list["Symbol"]:
+        return [
+            Symbol(self, n, each) for n, each in enumerate(self.declarations) if each.name == name
+        ]
+
+    @cached_property
+    def _function_spans(self) -> list[tuple[int, int]]:
+        return [(each.start, each.end) for each in self.declarations if each.kind == "function"]
+
+    def is_in_function(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self._function_spans)
+
+    @cached_property
+    def imports(self) -> list[Import]:
+        found = self.dialect.read_imports(self.text)
+        return [each for each in found if not self.is_in_function(each.at)]
+
+    def mentions(self, word: str, start: int = 0, end: int | None = None) -> bool:
+        """Say whether code outside any function has the word: a macro or a table may declare it."""
+        end = len(self.text) if end is None else end
+        if self.text.find(word, start, end) < 0:
+            return False
+        pieces, position = [], start
+        for first, last in self._function_spans:
+            if position <= first < end:
+                pieces.append(self.text[position:first])
+                position = last
+        outside = "".join([*pieces, self.text[position:end]]).encode("latin-1")
+        return any(usages.lines_using(self.path, outside, word))
+
+
+class Symbol(NamedTuple):
+    """A declaration, and the file that has it."""
+
+    file: SourceFile
+    number: int
+    declaration: Declaration
+
+    @property
+    def name(self) -> str:
+        return self.declaration.name
+
+    @property
+    def kind(self) -> str:
+        return self.declaration.kind
+
+    @property
+    def children(self) -> list["Symbol"]:
+        return self.file.children(self.number)
+
+    @property
+    def parent(self) -> "Symbol | None":
+        index = self.declaration.parent
+        return None if index == TOP else Symbol(self.file, index, self.file.declarations[index])
+
+    @property
+    def owner(self) -> str:
+        return parent.name if (parent := self.parent) else ""
+
+    @property
+    def source(self) -> str:
+        return self.file.text[self.declaration.start : self.declaration.end]
+
+    @property
+    def preamble(self) -> str:
+        """The comments, decorators and attributes above it, and its own lines up to its body."""
+        text, start = self.file.text, self.declaration.start
+        first = text.rfind("\n", 0, start) + 1
+        for line in reversed(text[max(0, first - 3000) : first].splitlines(keepends=True)):
+            if not re.match(r"\s*(?:[@#*\[)]|//|/\*|[\"'].*,\s*$|\w+ ?=.*,\s*$)", line):
+                break
+            first -= len(line)
+        is_function = self.kind == "function"
+        name_end = text.find(self.name, start) + len(self.name)
+        return text[first : self.declaration.body if is_function else name_end]
+
+    @property
+    def qualified_name(self) -> list[str]:
+        """Its name, after those of the namespaces and types around it."""
+        names, outermost = [self.name], self
+        while parent := outermost.parent:
+            names, outermost = [parent.name, *names], parent
+        if outermost.kind != "namespace" and self.file.dialect.name in ("jvm", "php", "csharp"):
+            above = self.file.declarations[: outermost.number]
+            names = [each.name for each in above if each.kind == "namespace"][-1:] + names
+        return re.findall(r"\w+", " ".join(names))
+
+
+def grammar_of(path: str) -> Grammar | None:
+    return grammars.BY_SUFFIX.get(extension(path))
+
+
+@per_tree
+def source_file(tree: Tree, path: str) -> SourceFile | None:
+    grammar = grammar_of(path)
+    return SourceFile(tree, path, grammar) if grammar else None
+
+
+def product_sources(tree: Tree, *words: str) -> list[str]:
+    """Return the files with a grammar, outside tests and examples, that may have the words."""
+    return [p for p in tree.files_with(*words) if usages.is_product(p) and grammar_of(p)]
+
+
+@per_tree
+def declared(tree: Tree, name: str) -> list[Symbol]:
+    """Return the types, functions and constants of a name. It misses methods with no keyword."""
+    paths = [
+        path
+        for path in product_sources(tree, name)
+        if any(map(_KEYWORD_BEFORE.search, _text_before(tree.read(path), name)))
+    ]
+    return [
+        symbol
+        for symbol in (_named_in(tree, paths, name) if len(paths) <= MAX_DECLARING_FILES else ())
+        if symbol.kind in ("type", "function")
+        or (symbol.kind == "variable" and symbol.declaration.parent == TOP)
+    ]
+
+
+@per_tree
+def declared_anywhere(tree: Tree, name: str, *other_words: str) -> list[Symbol]:
+    """Return declarations of any kind, from files that also have `other_words`. It is slower."""
+    paths = [
+        path
+        for path in product_sources(tree, name, *other_words)
+        if any(map(_may_declare, _text_before(tree.read(path), name)))
+    ]
+    return _named_in(tree, sorted(paths)[: MAX_DECLARING_FILES * 2], name)
+
+
+def _may_declare(before: bytes) -> bool:
+    is_member = before.endswith((b".", b"->")) and not _KEYWORD_BEFORE.search(before)
+    return not is_member and bool(_DECLARING_BEFORE.fullmatch(before) or b"def " in before)
+
+
+def _named_in(tree: Tree, paths: list[str], name: str) -> list[Symbol]:
+    files = filter(None, (source_file(tree, path) for path in sorted(paths)))
+    return [symbol for file in files for symbol in file.named(name)]
+
+
+def _text_before(data: bytes, name: str) -> Iterator[bytes]:
+    """Yield what precedes each occurrence of `name` on its line, unless it qualifies another."""
+    needle = name.encode()
+    position = data.find(needle)
+    while position >= 0:
+        end = position + len(needle)
+        edges = data[max(0, position - 1) : position] + data[end : end + 1]
+        if usages.WORD_BYTES.isdisjoint(edges) and not data.startswith(b".", end):
+            yield data[max(0, position - 160) : position].rpartition(b"\n")[2]
+        position = data.find(needle, end)
