@@ -48,6 +48,13 @@ def test_the_extras_of_other_packages_are_not_checked(repo):
     assert repo.broken() == []
 
 
+def test_an_old_release_keeps_its_features(repo):
+    text = "`cargo install shop --version 0.1.0 --features cache`\n"
+    repo.commit({"README.md": text, "Cargo.toml": CARGO})
+    repo.commit({"Cargo.toml": CARGO.replace("cache", "store")})
+    assert repo.broken() == []
+
+
 def test_an_optional_crate_is_a_feature(repo):
     repo.commit({"README.md": "`cargo build --features cache`\n", "Cargo.toml": CARGO})
     repo.commit({"Cargo.toml": '[package]\nname = "shop"\n[dependencies]\ncache.optional = true\n'})

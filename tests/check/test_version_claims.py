@@ -99,6 +99,12 @@ def test_a_list_whose_lowest_version_was_dropped_is_left_to_a_person(repo):
     [
         "Requires Python 3.10+.",  # It was never the manifest's.
         "Shop 1.x requires Python 3.9+.",
+        "Shop `^1.5` works with Python 3.9 or above.",
+        "Requires Python 3.9+, if you want the cache.",
+        "This means that your project supports Python >=3.9.",
+        "```\nerror: scipy requires Python >=3.9\n```",
+        "## Requirements\n\nWe keep a branch for a bug that hits Python 3.9 very hard.",
+        "| `requires-python` | Supports |\n|---|---|\n| `>=3.9,<3.11` | Python 3.9 and 3.10 |",
         "As of v2.0, shop requires Python 3.9+.",
         "## Compatibility\n\n| Shop | Needs |\n|---|---|\n| 1.4 | Python 3.9+ |",
         "## Upgrading\n\nYou need Python 3.9+.",
@@ -111,6 +117,37 @@ def test_a_list_whose_lowest_version_was_dropped_is_left_to_a_person(repo):
 )
 def test_a_version_that_claims_no_minimum(repo, text):
     assert raised(repo, "# Shop\n\n" + text) == []
+
+
+def test_a_manual_may_speak_of_what_other_packages_require(repo):
+    text = "SciPy requires Python 3.9+.\n\nShop requires Python 3.9+.\n\nIt needs Python 3.9+."
+    assert [finding["line"] for finding in raised(repo, text, "docs/faq.md")] == [3, 5]
+
+
+def test_a_minimum_that_left_its_manifest_is_not_a_neighbours(repo):
+    neighbour = {"tools/pyproject.toml": PYTHON.replace("3.9", "3.12")}
+    repo.commit({"README.md": "Requires Python 3.9+.\n", "pyproject.toml": PYTHON} | neighbour)
+    repo.commit({"pyproject.toml": '[project]\ndynamic = ["requires-python"]\n'})
+    assert repo.broken() == []
+
+
+@pytest.mark.parametrize(
+    ("document", "title"),
+    [
+        ("docs/Shop5Guide.md", "Migrating from 4"),
+        ("docs/Pro-7.0.md", "Pro"),
+        ("docs/a.md", "Shop 7.0"),
+    ],
+)
+def test_the_notes_on_one_release_keep_its_requirements(repo, document, title):
+    assert raised(repo, f"# {title}\n\n## Requirements\n\n- Python 3.9+", document) == []
+
+
+def test_a_caret_admits_later_minor_releases_of_a_language(repo):
+    manifest = '{"require": {"php": "~8.0.0 || ~8.1.0"}}'
+    repo.commit({"README.md": "## Requirements\n\n- PHP 8.1\n", "composer.json": manifest})
+    repo.commit({"composer.json": '{"require": {"php": "^8.0"}}'})
+    assert repo.broken() == []
 
 
 def test_a_note_on_a_feature_outlives_the_minimum_that_passes_it(repo):

@@ -22,7 +22,8 @@ _GRADLE_ARTIFACT = r"[\"'][\w.-]+:([\w.-]+)(?::([\w.-]+))?[\"']"
 _KOTLIN_LIBRARY = (
     r"(?:mutable(?:List|Map|Set)|list|map|set|array)Of|runBlocking|(?:require|check)NotNull"
 )
-_JAVA_RELEASE = r"(?:1[._](?=\d\b))?(\d+)"  # Java 8 is also called 1.8.
+# Java 8 is also called 1.8. A build names 9 only to compile a module descriptor.
+_JAVA_RELEASE = r"(?:1[._](?=\d\b))?+(?!9)(\d+)"
 _NOT_THE_PROJECT = r"(?s)<(parent|dependencies|dependencyManagement|build|profiles)>.*?(?:</\1>|\Z)"
 
 

@@ -45,8 +45,8 @@ def _references(form: str, package: str, items: Iterable[Token]) -> Iterator[Ref
 
 
 def in_requirement(text: str, offset: int = 0) -> Iterator[Reference]:
-    """Read a requirement such as `shop[cache]>=2`, which may be in quotes."""
-    if match := re.match(rf"['\"]?{_WITH_EXTRAS}(?:$|['\"<>=~@; ])", text):
+    """Read a requirement such as `shop[cache]>=2`, which may be in quotes, unless it is pinned."""
+    if match := re.match(rf"['\"]?{_WITH_EXTRAS}(?:$|['\">@; ])", text):
         items = re.finditer(r"[\w.-]+", match["extras"])
         tokens = [(item[0], offset + match.start("extras") + item.start()) for item in items]
         yield from _references(EXTRA, HERE if match["name"][0] == "." else match["name"], tokens)
@@ -66,6 +66,8 @@ def in_command(command: Command) -> Iterator[Reference]:
         package = HERE
     subcommand, *operands = [word for word, _ in words[1:] if word[0] != "+"] or [""]
     if subcommand == "add" or (program == "cargo" and subcommand.endswith("install")):
+        if re.search(r"--vers(?:ion)?\b|@[\^~=]?\d", command.line):
+            return  # An old release keeps its features.
         is_named = operands and not operands[0].startswith("-")
         if not is_named and "--path" not in operands:
             return
@@ -134,7 +136,7 @@ class Extra(Kind):
         return Proof(place, "dependency") if place else None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        context = self.context(claim)
+        context = wording.context(claim)
         if wording.is_about_another_release(document, claim, context):
             return True
         if claim.name != HERE or wording.is_for_contributors(document, claim):

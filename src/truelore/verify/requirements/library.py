@@ -60,7 +60,8 @@ def _agrees(name: str, stated: str, spec: str) -> bool:
     release = version[:depth]
     if any(bound[:depth] == release[: len(bound)] for bound in bounds):
         return True
-    return ">" in spec.replace("~>", "") and release > bounds[0][:depth]
+    is_compatible = re.search(r"\^|~>", spec) and 0 < version[0] == bounds[-1][0]
+    return bool(is_compatible or ">" in spec.replace("~>", "")) and release > bounds[0][:depth]
 
 
 def _constraints(
@@ -128,13 +129,14 @@ class Library(Kind):
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
         name = declared_dependencies.normal_name(claim.name)
         for path, specs in _constraints(checkout, tree, document, claim).items():
-            exact = [spec for spec in specs if _NUMBER.search(spec)]
+            # A version that an open range merely allowed was never the manifest's.
+            exact = [re.sub("[>^]", "", spec) for spec in specs if _NUMBER.search(spec)]
             if not claim.detail or any(_agrees(name, claim.detail, spec) for spec in exact):
                 return Proof(path, "dependency")
         return None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        context, checkout = self.context(claim), history.checkout
+        context, checkout = wording.context(claim), history.checkout
         if context.says_nearby("reader") or document_type.is_shipped_skill(document):
             return True
         if not claim.detail:
@@ -159,7 +161,10 @@ class Library(Kind):
             return True
         if wording.is_about_another_release(document, claim, context):
             return True
-        stated = _STATES_A_REQUIREMENT.search(f"{context.sentence} {claim.lead} {claim.headings}")
+        above = f"{claim.lead} {claim.headings}"
+        if release_parts(claim.name) and not wording.is_a_label(context):
+            above = ""
+        stated = _STATES_A_REQUIREMENT.search(f"{context.sentence} {above}")
         is_requirement = stated or document_type.is_agent_file(document)
         return context.says("about_a_release") or not is_requirement
 

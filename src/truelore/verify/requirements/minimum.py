@@ -91,6 +91,16 @@ def _was_ahead(history: History, document: str, claim: Claim) -> bool:
     return bool(found) and not any(_agrees(claim, spec) for _, spec in found)
 
 
+def _is_anothers(checkout: Checkout, document: str, claim: Claim) -> bool:
+    """Say whether a manual or a program's output tells what some other package requires."""
+    subject = normal_name(wording.subject(wording.context(claim)))
+    if not subject or wording.is_about_setup(claim) or wording.is_for_contributors(document, claim):
+        return False
+    names = (*declared_dependencies.own_packages(checkout), *checkout.remote_names)
+    own_words = {word for name in names for word in re.split("[-@/]", normal_name(name))}
+    return bool(own_words) and own_words.isdisjoint(subject.split("-"))
+
+
 class Minimum(Kind):
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         found = _constraints(checkout, document, claim)
@@ -110,7 +120,7 @@ class Minimum(Kind):
         )
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        context = self.context(claim)
+        context = wording.context(claim)
         if wording.is_about_another_release(document, claim, context):
             return True
         if _form(claim) == CONSTRAINT and is_source(removal.proof.place):
@@ -119,9 +129,13 @@ class Minimum(Kind):
             return True
         if not wording.states_a_requirement(document, claim, context):
             return True
+        if _is_anothers(history.checkout, document, claim):
+            return True
         if not wording.is_about_setup(claim) and _was_ahead(history, document, claim):
             return True
         path, spec = _successor(history, document, claim, removal.proof.place)
+        if folder_of(path) not in enclosing_folders(removal.proof.place):
+            return True  # The setting has gone where we cannot read it; this one is a neighbour's.
         stated = _stated(claim)
         bound = versions.cut(versions.lower_bound(spec) or (), len(stated))
         is_for_contributors = wording.is_for_contributors(document, claim)
@@ -135,6 +149,8 @@ class Minimum(Kind):
         name = normal_name(claim.name)
         development = declared_dependencies.package(history.checkout, path).development
         if not is_for_contributors and name in map(normal_name, development):
+            return True
+        if wording.is_in_a_manual(document, claim):
             return True
         if name in _SERVERS.split() and not claim.name.islower():
             return True
@@ -164,7 +180,7 @@ class Minimum(Kind):
 
     def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
         """Report a toolchain's minimum that had already been raised when the line was written."""
-        context = self.context(claim)
+        context = wording.context(claim)
         if not release_parts(claim.name) or not document_type.is_readme(document):
             return None
         if not (wording.says_lowest(context) and wording.is_about_setup(claim)):

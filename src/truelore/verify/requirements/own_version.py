@@ -123,7 +123,7 @@ class OwnVersion(Kind):
         return Proof(path, "dependency", can_move=False) if is_current else None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        if wording.is_about_another_release(document, claim, self.context(claim)):
+        if wording.is_about_another_release(document, claim, wording.context(claim)):
             return True
         if document_type.is_readme(document) or wording.is_about_setup(claim):
             return False

@@ -21,25 +21,30 @@ _ANOTHER_RELEASE = (
     # "For §, install 1.4"
     rf"|§[^,;]{{0,40}},? (?:use|install|pin|stay on|see) (?:\S+ ){{0,3}}{_RELEASE}"
     # Another tense
+    r"|§\W*(?:was|previously|unchanged)\b"
     r"|\b(?:required|needed|supported|dropped|raised|bumped|will|last|final)\b(?<!is required)"
     r"(?<!is supported)(?<!mum supported)(?<!mum required) (?!version)(?:\w+ ){0,3}§"
     r"|\b(?:older|previous|earlier|legacy|old|next|future) (?:major )?(?:version|release)[^.]*§"
 )
 _BY_RELEASE = (
-    r"\b(?:upgrad|migrat|legacy|older|previous|histor)|(?:^|\s)v?\d+\.(?:x|\d+)\W*$|\bv\d+\b"
+    r"upgrad|migrat|\b(?:legacy|older|previous|histor|new requir|announc|release not)"
+    r"|(?:^|\s)v?\d+\.(?:x|\d+)\W*$|\bv\d+\b"
 )
+_NAMED_FOR_A_RELEASE = r"upgrad|migrat|legacy|\d[._][\dx]|(?<![a-z])v\d"
 _VERSIONED_FOLDER = r"(?:^|/)v?\d+(?:\.[\dx]+)+/|(?:^|/)v\d+/"
 _CONDITION = (
     r"\b(?:since|as of|added|introduced|new|available|starting|before|until|below|under|in|from"
     r"|than|if|when|unless|except|only)\b(?: (?!requir|need|support|work|run)\w+){0,4} \W?§"
     r"|^\W*(?:on|with|for|using) (?:\w+ ){0,2}§|§\W{0,3}(?:only|users|syntax|feature)"
-    r"|\bif your\b[^,]*§|\busers of §"
+    r"|\bif your\b[^,]*§|\byour (?:project|package|app\w*|library|code)\b[^,]*§|\busers of §"
+    r"|§[^.;§]{0,20}\b(?:if|when|unless) (?:you|using)\b|\bdrop\w* (?:\w+ ){0,2}§"
 )
 _ADVICE = (
     r"\b(?:(?:was|were) tested|recommend\w*|prefer\w*|benchmark\w*"
     r"|e\.g|for (?:example|instance)|such as)\b"
 )
 _LOWEST = r"\b(?:requir\w+|minim\w+|at least|lowest|oldest|msrv|needs?|must)\b"
+_NEEDS = r"\b(?:requires|supports|needs?|works (?:with|on)|runs on|minimum)\b(?!-)"
 _REQUIREMENT = (
     rf"{_LOWEST}|\b(?:support\w*|compatib\w+|works?|runs?|depends?|targets?|install\w*|ensure"
     r"|make sure|prerequisites?"
@@ -49,11 +54,23 @@ _SETUP = (
     r"requirement|prerequisite|pre-requisite|install|set ?up|getting started|quick ?start|compatib"
     r"|support|dependenc|stack|msrv|minimum|build|before you"
 )
+_SUBJECT = r"([\w.¤-]+) (?:(?:now|also|currently|only) )?(?:requires|needs|supports)\b[^§]*§"
+_THE_PROJECT = (
+    r"it|this|which|and|but|now|also|currently|project|package|library|crate|gem|module|tool|app"
+    r"|application|plugin|sdk|cli|client|server|framework|source|development"
+)
+_LABEL_WORDS = 6
 _DEVELOPMENT = r"develop|contribut|from source|building"
 
 
 def _has(pattern: str, text: str) -> bool:
     return bool(re.search(pattern, text, re.IGNORECASE))
+
+
+def context(claim: Claim) -> SentenceContext:
+    """Return the claim's context, in which a version counts although it is written as code."""
+    block = re.sub(r"`([~^<>= v]*\d[\w.*]*)`", r"*\1*", claim.block)
+    return SentenceContext(claim._replace(block=block), is_link=False)
 
 
 def _sentence(context: SentenceContext) -> str:
@@ -62,16 +79,42 @@ def _sentence(context: SentenceContext) -> str:
 
 def is_about_another_release(document: str, claim: Claim, context: SentenceContext) -> bool:
     """Say whether the text tells what some one release of the project needs, or needed."""
+    # A README's title may give the current release.
+    headings = claim.headings.split("\n")[1 if document_type.is_readme(document) else 0 :]
     return (
         (_has(_VERSIONED_FOLDER, document) and not manual_versions.without_version(document))
         or _has(_ANOTHER_RELEASE, _sentence(context))
-        or any(_has(_BY_RELEASE, heading) for heading in claim.headings.split("\n")[1:])
+        or _has(r"^\|[^|]*\d\.[\dx][^|]*\|", claim.block[: claim.at])  # The row's key is a version.
+        or any(_has(_BY_RELEASE, heading) for heading in headings)
+        or _has(_NAMED_FOR_A_RELEASE, basename(document))
         or _has(rf"{_RELEASE}[^.]{{0,40}}:\W*$", claim.lead)
     )
 
 
 def is_about_setup(claim: Claim) -> bool:
-    return _has(_SETUP, claim.headings.rpartition("\n")[2])
+    heading = claim.headings.rpartition("\n")[2]
+    return len(heading.split()) <= _LABEL_WORDS and _has(_SETUP, heading)
+
+
+def is_in_a_manual(document: str, claim: Claim) -> bool:
+    """Say whether the text teaches the product's use, so that its versions may be examples."""
+    return not (
+        document_type.is_readme(document)
+        or is_for_contributors(document, claim)
+        or is_about_setup(claim)
+        or _has(_SETUP, basename(document))
+    )
+
+
+def is_a_label(context: SentenceContext) -> bool:
+    """Say whether the sentence is so short that its heading or its list gives it its meaning."""
+    return len(re.findall(r"[^\W\d]+", _sentence(context))) <= _LABEL_WORDS
+
+
+def subject(context: SentenceContext) -> str:
+    """Return the name of what is said to require the version, if the sentence gives one."""
+    match = re.search(_SUBJECT, _sentence(context), re.IGNORECASE)
+    return match[1] if match and not re.fullmatch(_THE_PROJECT, match[1].lower()) else ""
 
 
 def is_for_contributors(document: str, claim: Claim) -> bool:
@@ -98,6 +141,9 @@ def states_a_requirement(document: str, claim: Claim, context: SentenceContext) 
         return False
     if _has(r"\btested\b", f"{claim.lead} {context.sentence}") and not says_lowest(context):
         return is_about_setup(claim) and document_type.is_readme(document)
+    if is_in_a_manual(document, claim):
+        lead = claim.lead if is_a_label(context) else ""
+        return _has(_NEEDS, f"{_sentence(context).partition('§')[0]} {lead}")
     return (
         _has(_REQUIREMENT, f"{_sentence(context)} {claim.lead} {claim.text}")
         or is_about_setup(claim)
