@@ -105,6 +105,7 @@ def test_a_list_whose_lowest_version_was_dropped_is_left_to_a_person(repo):
         "```\nerror: scipy requires Python >=3.9\n```",
         "## Requirements\n\nWe keep a branch for a bug that hits Python 3.9 very hard.",
         "| `requires-python` | Supports |\n|---|---|\n| `>=3.9,<3.11` | Python 3.9 and 3.10 |",
+        "## Compatibility\n\n| Django | Shop |\n|---|---|\n| 4, 5 | `^6.0` (Python 3.9-3.12) |",
         "As of v2.0, shop requires Python 3.9+.",
         "## Compatibility\n\n| Shop | Needs |\n|---|---|\n| 1.4 | Python 3.9+ |",
         "## Upgrading\n\nYou need Python 3.9+.",

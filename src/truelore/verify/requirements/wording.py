@@ -30,6 +30,7 @@ _BY_RELEASE = (
     r"upgrad|migrat|\b(?:legacy|older|previous|histor|new requir|announc|release not)"
     r"|(?:^|\s)v?\d+\.(?:x|\d+)\W*$|\bv\d+\b"
 )
+_ROW_OF_A_RELEASE = rf"^\|(?:[^\w|]*\d|.*{_RELEASE})"
 _NAMED_FOR_A_RELEASE = r"upgrad|migrat|legacy|\d[._][\dx]|(?<![a-z])v\d"
 _VERSIONED_FOLDER = r"(?:^|/)v?\d+(?:\.[\dx]+)+/|(?:^|/)v\d+/"
 _CONDITION = (
@@ -84,7 +85,7 @@ def is_about_another_release(document: str, claim: Claim, context: SentenceConte
     return (
         (_has(_VERSIONED_FOLDER, document) and not manual_versions.without_version(document))
         or _has(_ANOTHER_RELEASE, _sentence(context))
-        or _has(r"^\|[^|]*\d\.[\dx][^|]*\|", claim.block[: claim.at])  # The row's key is a version.
+        or _has(_ROW_OF_A_RELEASE, claim.block[: claim.at])
         or any(_has(_BY_RELEASE, heading) for heading in headings)
         or _has(_NAMED_FOR_A_RELEASE, basename(document))
         or _has(rf"{_RELEASE}[^.]{{0,40}}:\W*$", claim.lead)

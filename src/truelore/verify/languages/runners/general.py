@@ -19,7 +19,9 @@ def _makefile(text: str) -> Tasks:
     text = text.replace("\\\n", " ")
     bodies = _rules(r"^([^\s#:=][^\n#:=]*+):(?![=:]*=)", text)
     generated = any("%" in name or "$" in name or name == ".DEFAULT" for name in bodies)
-    return Tasks(bodies, not generated and not re.search(r"(?m)^\s*[-s]?include |\$\(eval ", text))
+    return Tasks(
+        bodies, not generated and not re.search(r"(?m)^[ \t]*[-s]?include |\$\(eval ", text)
+    )
 
 
 def _justfile(text: str) -> Tasks:
