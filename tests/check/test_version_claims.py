@@ -91,7 +91,7 @@ def test_the_ways_to_state_a_minimum(repo, text):
 def test_a_list_whose_lowest_version_was_dropped_is_left_to_a_person(repo):
     text = "Shop works with `CPython <https://python.org>`_ versions 3.9, 3.10 and 3.11."
     (finding,) = raised(repo, text, "docs/use.rst")
-    assert (finding["text"], finding["fixable"]) == ("3.9", False)
+    assert (finding["text"], finding["fixable"]) == ("versions 3.9", False)
 
 
 @pytest.mark.parametrize(

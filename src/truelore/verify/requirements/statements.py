@@ -73,8 +73,9 @@ def in_text(source: str) -> Iterator[Reference]:
         else:
             continue
         first = reach + match.start("name")
-        if "\n" in source[first:start] or re.search(r"\]|\s<", source[first:start]):
-            first = start  # A finding's text is on one line, and has no link in it.
+        # A finding's text is on one line, and starts after a link that holds the name.
+        if markup := re.match(r"(?s).*(?:\n|\]\S*|>`_+)[\s*]*", source[first:start]):
+            first += markup.end()
         end += len(re.split(r"[^+`]", source[end : end + 2])[0])
         detail = f"{form} {number[0].removesuffix('.x')}"
         yield _reference(source, first, end, match["name"], detail)
