@@ -24,9 +24,9 @@ from truelore.verify.languages.base import *
 def tasks(text):
     return Tasks(dict.fromkeys(text.split(), ""), True)
 
-QUERY = "(function_definition name: (_) @name) @function"
+GRAMMAR = Grammar("tree_sitter_python", "python", function="function_definition")
 LANGUAGE = Language(
-    file_types=[FileType("toy", Grammar("tree_sitter_python", QUERY), in_hash_comment)],
+    file_types=[FileType("toy", GRAMMAR, in_hash_comment)],
     manifests=[Manifest(r"toy\.deps", find_all(r"^(\w+) (\S+)"))],
     task_runners=[TaskRunner("play", "play", "game", "Playfile", tasks)],
     command_fences=["toysh"],

@@ -41,7 +41,7 @@ def apply(project: Project, findings: list[Finding], write: bool) -> FixResult:
             renames = dict(filter(None, map(retired.get, its_findings)))
             after = edits.apply(before, [*own, *_other_uses(before, renames, own)])
             if _shape(after.outline) != _shape(before.outline):
-                raise DocumentError(path, "the new name would change its Markdown; edit it by hand")
+                raise DocumentError(path, "the new name would change its markup; edit it by hand")
             if write:
                 edits.save(root, before, after)
         except DocumentError as error:

@@ -39,7 +39,7 @@ def keys_of(text: str) -> Iterator[str]:
 
 
 def whole_key(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
+    return text.lower() if text.isalnum() else "".join(filter(str.isalnum, text.lower()))
 
 
 def between(contents: FileReader, old: Mapping[str, str], new: Mapping[str, str]) -> Change | None:

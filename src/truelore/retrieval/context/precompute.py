@@ -62,7 +62,7 @@ def read_documents(project: Project) -> None:
         if not project.memo.get(f"read {name}", version):
             document_text.read(project, name)
             if project.files.versions.get(name) == version:  # The verifier has its own cache.
-                reader.text(name, version, reader.read_once(name, version))
+                reader.codec(name, version)
             project.memo.put(f"read {name}", True, version)
 
 

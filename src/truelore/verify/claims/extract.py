@@ -38,7 +38,9 @@ def claims_of(document: Document) -> list[Claim]:
         )
     distinct: dict[tuple[object, ...], Claim] = {}
     for claim in claims:
-        distinct.setdefault((claim.kind, claim.name, claim.start, claim.used_at, claim.folder), claim)
+        distinct.setdefault(
+            (claim.kind, claim.name, claim.start, claim.used_at, claim.folder), claim
+        )
     claims = sorted(distinct.values(), key=lambda claim: claim.used_at)
     silenced = ignore_comments.silenced_lines(document)
     if silenced:

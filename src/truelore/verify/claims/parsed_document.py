@@ -80,26 +80,33 @@ def of_files(
             # Workers read the disk themselves; only git can supply a commit's or a sparse file.
             on_disk = not checkout.commit and os.path.lexists(f"{root}/{path}")
             jobs.append((root, path, None if on_disk else contents.read_once(path, version)))
-    for (_, path, _), (plain, its_anchors) in zip(jobs, map_in_order(_parse, jobs), strict=True):
+    for (_, path, _), (plain, its_anchors, codec) in zip(
+        jobs, map_in_order(_parse, jobs), strict=True
+    ):
         if its_anchors:
             contents.store("anchors", path, checkout.versions[path], its_anchors)
+            contents.store("codec", path, checkout.versions[path], codec)
             if not checkout.commit:
                 memo.put(f"parsed {path}", plain, checkout.versions[path])
         yield path, _from_plain(plain, keys.get(path))
 
 
-def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object]:
+def _parse(job: tuple[str, str, bytes | None]) -> tuple[tuple[Any, ...], object, str]:
     root, path, data = job
     try:
         document = Document.load(root, path) if data is None else Document(path, data)
     except DocumentError as error:
-        return (*unreadable(error), {}), None
+        return (*unreadable(error), {}), None, ""
     genre, verified, claims, problem = of_document(document)
     triggers: dict[str, list[int]] = {}
     for index, claim in enumerate(claims):
         for key in set(kind_named(claim.kind).triggers(claim)):
             triggers.setdefault(key, []).append(index)
-    return (genre, verified, list(map(tuple, claims)), problem, triggers), anchors.collect(document)
+    return (
+        (genre, verified, list(map(tuple, claims)), problem, triggers),
+        anchors.collect(document),
+        document.encoding.codec,
+    )
 
 
 def _from_plain(plain: tuple[Any, ...], keys: set[str] | None) -> ParsedDocument:

@@ -24,14 +24,16 @@ _CODE_FILE = registry.pattern(lambda language: language.code_files)
 _GENERATED = re.compile(r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/")
 _TEST = re.compile(
     r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])"
-    r"|(?:Tests|IT)\.\w+$|Tests?/|(?:^|/)conftest\.py$"
+    r"|(?:Tests|IT)\.\w+$|Tests?(?:Project|App)?/|(?:^|/)conftest\.py$"
 )
 _FIXTURE = re.compile(
     r"(?:^|/)[_.]*(?:(?:\w+[-_])?fixtures?|test[-_]?(?:data|resources|files)|snapshots?|golden"
     r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources|tests?/(?:[^/]+/){0,6}data)_*/",
     re.IGNORECASE,
 )
-_DEMO = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|cookbooks?|tutorials?)/")
+_DEMO = re.compile(
+    r"(?:^|/)_?(?i:examples?|samples?|demos?|cookbooks?|tutorials?)/|\.(?:Example|Sample|Demo)s?[./]"
+)
 _WORD_BYTES = bytes(
     byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
 )

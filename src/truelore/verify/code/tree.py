@@ -54,11 +54,9 @@ class FileReader:
                 pass  # A sparse checkout lists files that only git holds.
         return (git.blob(version) or b"") if git and not on_disk(version) else b""
 
-    def text(self, path: str, version: str, data: bytes) -> str:
-        """Decode a version's bytes. Its codec is cached, as the detector is slow to load."""
-        if (codec := self.project.memo.get(*_cache_slot("codec", path, version))) is None:
-            self.store("codec", path, version, codec := detect(data))
-        return decode_loosely(data, codec)
+    def codec(self, path: str, version: str) -> str:
+        """It is cached, as the detector is slow to load."""
+        return self.derive("codec", path, version, detect)
 
     def derive(self, name: str, path: str, version: str, compute: Callable[[bytes], T]) -> T:
         """Return `compute` of a file's bytes, which must be plain data, cached by content."""
@@ -122,7 +120,9 @@ class Tree:
 
     def text(self, path: str) -> str:
         version = self.version(path)
-        return self.contents.text(path, version, self.read(path)) if version else ""
+        return (
+            decode_loosely(self.read(path), self.contents.codec(path, version)) if version else ""
+        )
 
     def derive(self, name: str, path: str, compute: Callable[[bytes], T]) -> T:
         version = self.version(path)

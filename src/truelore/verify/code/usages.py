@@ -72,15 +72,15 @@ def is_product(path: str) -> bool:
 def live_use(tree: Tree, word: str) -> str | None:
     """Return a file that shows `word` to be in use.
 
-    An example may be as stale as a document, and a test may quote a name to show that it is gone.
+    A test may quote a name to show that it is gone, and generated pages and data prove nothing.
     """
     needle = word.encode()
     for path in tree.each_file_with(word):
         if is_product(path):
             if any(lines_using(path, tree.read(path), word)):
                 return path
-        elif is_source(path) and is_test(path) and not is_fixture(path):
+        elif is_source(path) and not is_fixture(path):
             lines = lines_using(path, tree.read(path), word)
-            if any(needle in _QUOTED.sub(b"", line) for line in lines):
+            if any(not is_test(path) or needle in _QUOTED.sub(b"", line) for line in lines):
                 return path
     return None

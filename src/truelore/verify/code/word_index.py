@@ -99,6 +99,10 @@ class WordIndex:
         rows = self._database.execute(query, (_CONSTANT_MARK, _CONSTANT_MARK + "\x7f"))
         return [term.removeprefix(_CONSTANT_MARK) for (term,) in rows]
 
+    def ending_with(self, tail: str) -> list[str]:
+        query = "SELECT term FROM vocabulary WHERE substr(term, ?) = ?"
+        return [term for (term,) in self._database.execute(query, (-len(tail), tail.lower()))]
+
     def has(self, word: str) -> bool:
         return any(self.each_file_with(word))
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from truelore.core.findings import Claim
 from truelore.verify.code import declared_dependencies
+from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
     basename,
     enclosing_folders,
@@ -20,6 +21,7 @@ from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type
 from truelore.verify.history.history import History
 from truelore.verify.languages import registry
+from truelore.verify.model import source_files
 
 # The system, a runtime or a library reads these, whether or not the project's code does.
 _STANDARD_VARIABLE = registry.pattern(
@@ -86,6 +88,34 @@ def is_in_sample_code(tree: Tree, then: Tree, document: str, word: str, place: s
         return True  # It is a parameter of a function that the removed file never mentioned.
     in_other_demo = is_demo(place) and folder_of(place) != folder_of(document)
     return in_other_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
+
+
+def is_passed_on(checkout: Checkout, then: Tree, document: str, claim: Claim, place: str) -> bool:
+    """Say whether a lone name was only a parameter, field or key of something else that is gone.
+
+    Wrappers copy their libraries' arguments, and the document may mean the library's.
+    """
+    word = claim.name
+    if not re.fullmatch(r"[a-z]\w*", word) or claim.detail == "call" or not is_source(place):
+        return False
+    file = source_files.source_file(then, place)
+    symbols = file.named(word) if file else []
+    if any(each.kind in ("function", "type") or not each.parent for each in symbols):
+        return False
+    text, now = checkout.text(document), source_files.source_file(checkout, place)
+    parents = (each.parent for each in symbols)
+    owners = [p.owner if p.declaration.has("constructor") else p.name for p in parents if p]
+    if not owners:
+        return not checkout.version(place) and basename(place) not in text
+    return not any(
+        (now and now.named(name)) or f"`{name}" in text or f"{name}(" in text for name in owners
+    )
+
+
+def names_a_family(checkout: Checkout, claim: Claim) -> bool:
+    """Say whether it is a plural, as in "`Handler`s", and today's names end with it."""
+    is_plural = re.match(r"`+s\b", claim.block[claim.at + len(claim.text) :])
+    return bool(is_plural) and len(checkout.words.ending_with(claim.name)) > 1
 
 
 def is_unrelated_package(history: History, document: str, removal: Removal) -> bool:

@@ -99,7 +99,7 @@ _CUES = {
         rf"|(?:was|were|been|be) (?:{_GONE})|^\W*(?:{_GONE}))\b{_LEADS_IN}",
         r"^(?:#|//)?\W*(?:old|before|wrong|bad|incorrect|legacy)\b"
         r"(?: name| way| \(.*\))? ?(?:[:|]|$)",
-        r"^(?:#|//)\W*(?:deprecated|❌)",
+        r"^(?:#|//)\W*(?:deprecated|❌)|^(?:added|changed|removed) in version\b",
         r"\b(?:the|our) (?:old|original|previous|earlier|former) (?:[\w-]+ ){0,3}?"
         r"(?:implementation|design|approach|version|system|architecture|layout|structure|code)"
         r" (?:\w+ed|had|was|kept|ran)\b[^.\n]*:\W*$",

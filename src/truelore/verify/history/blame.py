@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
 
+from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
 from truelore.documents.parsers import is_document
 from truelore.verify.history import file_renames
@@ -30,7 +31,9 @@ class Blame:
     def _text(self, index: int) -> str:
         if index not in self._texts:
             contents, version = self._history.checkout.contents, self._versions[index][1]
-            text = contents.text(self._path, version, contents.read_once(self._path, version))
+            # Detecting each old version's encoding would cost more than all the rest.
+            codec = contents.codec(self._path, self._versions[-1][1])
+            text = decode_loosely(contents.read_once(self._path, version), codec)
             self._texts[index] = text.replace("\r\n", "\n").replace("\r", "\n")
         return self._texts[index]
 

@@ -42,7 +42,7 @@ _OTHER_DEFINITION = (
     r"|^{0} ?\(\) ?\{{"
 )
 _KEY_IN_SETTINGS = r"(?:^|[{{,])[\s-]*[\"']?(?:[\w.-]+\.)?{0}[\"']?\s*[:=]"
-_KEY_IN_SOURCE = (
+KEY_LOOKUP = (
     r"(?:\[|\b(?i:get\w*|fetch|lookup\w*|value)\(|(?:json|yaml|toml|rename)\W+)"
     r"[\"':](?:[\w.]+\.)?{0}[\"'\],]"
 )
@@ -130,7 +130,7 @@ class CodeNameKind(Kind):
         if extension(path) in SETTINGS and not path.startswith(".github/"):
             is_key = has_line(tree, path, word, _KEY_IN_SETTINGS)
         else:
-            is_key = is_source(path) and has_line(tree, path, word, _KEY_IN_SOURCE)
+            is_key = is_source(path) and has_line(tree, path, word, KEY_LOOKUP)
         if is_key and declarations.fits_qualifier(tree, path, claim):
             return "config"
         is_string = is_source(path) and has_line(tree, path, claim.name, _DECLARED_STRING)
@@ -159,6 +159,10 @@ class CodeNameKind(Kind):
         if external_names.is_in_sample_code(checkout, then, document, word, place):
             return True
         if external_names.is_imported_from_elsewhere(then, claim, place):
+            return True
+        if external_names.is_passed_on(checkout, then, document, claim, place):
+            return True
+        if external_names.names_a_family(checkout, claim):
             return True
         if kind == "dependency":
             return external_names.is_indirect_dependency(checkout, claim)

@@ -9,7 +9,7 @@ from truelore.verify.claims.reference import ENV_NAME, Command, Reference
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part
-from truelore.verify.code.filetypes import basename
+from truelore.verify.code.filetypes import basename, is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type
@@ -84,6 +84,8 @@ class EnvKind(CodeNameKind):
             # What a script sets is its own variable, or one for another program.
             is_set = has_line(tree, path, word, r"^\s*(?:local |export )?{0} ?:?=(?!\"?\$\{{{0})")
             is_read = not is_set and has_line(tree, path, word, r"\$[{{(]?{0}\b|{0} ?\?=")
+        elif claim.weak and is_source(path):  # A help text may show another program's variable.
+            is_read = has_line(tree, path, word, r"[\"'`.]{0}\b(?!=)|^[\w ]*\b{0}(?:: \S+)? = ")
         else:
             is_read = has_line(tree, path, word, "")
         return "env" if is_read else None

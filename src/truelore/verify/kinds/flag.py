@@ -61,14 +61,17 @@ def _files_naming(tree: Tree, name: str) -> list[str]:
 
 
 def _declarations(tree: Tree, claim: Claim, script: str | None) -> list[tuple[str, Entry]]:
-    name = command_line.normal_name(claim.name)
-    paths = [script] if script else _files_naming(tree, claim.name)
-    return [
-        (path, each)
-        for path in paths
-        for each in command_line.entries(tree, path)
-        if each.name == name
-    ]
+    return _among(tree, [script], claim.name) if script else _in_any_file(tree, claim.name)
+
+
+@per_tree
+def _in_any_file(tree: Tree, name: str) -> list[tuple[str, Entry]]:
+    return _among(tree, _files_naming(tree, name), name)
+
+
+def _among(tree: Tree, paths: Sequence[str], written: str) -> list[tuple[str, Entry]]:
+    name = command_line.normal_name(written)
+    return [(p, each) for p in paths for each in command_line.entries(tree, p) if each.name == name]
 
 
 def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bool:
@@ -133,9 +136,11 @@ class FlagKind(Kind):
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
         script = self._own_script(checkout, claim)
-        then = _declarations(tree, claim, script)
         if now := _declarations(checkout, claim, script):  # Other subcommands still have it.
             command = command_line.normal_name(claim.folder.rpartition(" ")[2])
+            homes = _declarations(checkout, claim._replace(name=command), script)
+            paths = tree.versions_of(sorted({path for path, _ in now + homes}))
+            then = _among(tree, paths, claim.name) if homes else []
             had_it = {each.command for _, each in then}
             if any(each.command not in had_it for _, each in now):
                 return None  # It moved, perhaps to options that are shared.
@@ -152,6 +157,13 @@ class FlagKind(Kind):
                 ),
                 None,
             )
+        paths = [script] if script else _files_naming(tree, claim.name)
+        # An everyday word is in many old files. Those that are no parsers today were none then.
+        if not script and claim.name.lstrip("-").isalpha():
+            paths = [
+                p for p in paths if not checkout.version(p) or command_line.entries(checkout, p)
+            ]
+        then = _among(tree, paths, claim.name)
         return Proof(then[0][0], "flag") if then else None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:

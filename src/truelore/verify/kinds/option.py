@@ -15,8 +15,10 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import extension, folder_of
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename
+from truelore.verify.filters import external_names
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
+from truelore.verify.kinds.config import IN_SAMPLE
 from truelore.verify.model import member_sets
 
 _MAX_NAMES = 16  # A longer list is compared in parts.
@@ -49,6 +51,11 @@ class OptionKind(Kind):
 
     def in_page(self, parts: Sequence[Part]) -> Iterator[tuple[Part, Reference]]:
         for sort, items in lists.groups(parts):
+            for item in items if sort == "key" else ():
+                name = item.name.rpartition(".")[2]
+                if _is_particular(name) and not name.isupper():
+                    offset = item.offset + len(item.text) - len(name)
+                    yield item.part, Reference("config", name, name, offset, IN_SAMPLE, weak=True)
             count = -(-len(items) // _MAX_NAMES)
             for index in range(count):
                 chunk = items[len(items) * index // count : len(items) * (index + 1) // count]
@@ -81,6 +88,14 @@ class OptionKind(Kind):
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
         """It is if the same commit gave the name to another file, and so only moved it."""
+        if external_names.is_standard_variable(claim.name):
+            return True
+        if (
+            _is_particular(claim.name)
+            and claim.name.replace("-", "_") in history.checkout.names.stems
+            and usages.live_use(history.checkout, claim.name)
+        ):
+            return True  # It has a file of its own now.
         before, after = history.tree(removal.step - 1), history.tree(removal.step)
         return self.context(claim).says("foreign") or any(
             member_sets.count_in(after, path, claim.name)

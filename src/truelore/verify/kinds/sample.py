@@ -6,6 +6,7 @@ that fails, a particular name is still broken if the project once declared it an
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from truelore.core.findings import Claim
 from truelore.verify import change
@@ -46,9 +47,10 @@ def _binding(tree: Tree, claim: Claim) -> Binding:
     return bound_uses.bind(tree, *_use(claim))[0]
 
 
-def _is_standard(path: Path) -> bool:
-    root = re.split(r"\W", path.module)[0] or (path.steps or ("",))[0].lstrip("?")
-    is_imported = bool(path.module) or root[:1].isupper() or root == "console"
+@lru_cache(maxsize=4096)
+def _is_standard(module: str, first: str) -> bool:
+    root = re.split(r"\W", module)[0] or first.lstrip("?")
+    is_imported = bool(module) or root[:1].isupper() or root == "console"
     return is_imported and any(root in each.standard_owners for each in registry.languages())
 
 
@@ -77,7 +79,7 @@ class SampleKind(Kind):
 
     def in_page(self, parts: Sequence[Part]) -> Iterator[tuple[Part, Reference]]:
         for part, dialect, (path, text, offset, is_called) in samples.uses(parts):
-            if len(text) > 1 and not _is_standard(path):
+            if len(text) > 1 and not _is_standard(path.module, "".join(path.steps[:1])):
                 detail = dialect.name + (_CALLED if is_called else "")
                 yield part, Reference("sample", text, text, offset, detail, str(path), weak=True)
 
@@ -108,7 +110,7 @@ class SampleKind(Kind):
         return any(name in history.names.stems for name in names) or language == "elixir"
 
     def search_words(self, checkout: Checkout, claim: Claim) -> list[tuple[str, FileScope]]:
-        is_bound = _binding(checkout, claim).place
+        is_bound = _binding(checkout, claim).place and not _is_lost_name(checkout, claim)
         return [] if is_bound else [(claim.name, FileScope.CODE)]
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:

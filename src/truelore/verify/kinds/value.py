@@ -78,6 +78,8 @@ def _changed(
         is_constant = not now.owner and is_compound(now.name)
         paths = [*tree.versions_of([now.path]), *(tree.files_with(now.name) if is_constant else ())]
         for path in filter(usages.is_product, dict.fromkeys(paths)) if now.value else ():
+            if not now.source and tree.version(path) == checkout.version(path):
+                continue
             for then in settings.in_file(tree, path, now.name):
                 is_same = then.name == now.name and then.owner.split()[:1] == now.owner.split()[:1]
                 if is_same and _agrees(claim, then):

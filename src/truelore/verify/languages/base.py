@@ -24,17 +24,22 @@ def in_slash_comment(before: bytes) -> bool:
 
 
 class Grammar(NamedTuple):
-    """A tree-sitter grammar, and a query for definitions.
-
-    Each match captures `@name`, and the whole definition as `@function`, `@type`, `@impl`,
-    `@value`, `@field` or `@key`.
-    """
+    """A tree-sitter grammar. Each field from `type` on lists the types of node that have a role."""
 
     package: str
-    query: str
-    function: str = "language"
-    # Gives the type of a method's node, where methods are declared outside their type.
-    receiver: Callable[[Any], str] | None = None
+    dialect: str  # A name from `syntax/dialects.py`.
+    entry: str = "language"  # The package's function that gives the grammar.
+    reader: str = ""  # A module in `syntax`, if the type of a node does not show its role.
+    type: str = ""
+    function: str = ""
+    variable: str = ""
+    variant: str = ""
+    variants: str = ""  # Each child is a variant.
+    namespace: str = ""
+    extension: str = ""
+    base: str = ""  # It names a parent from within the type's body.
+    open: str = ""  # The type around it takes members of any name.
+    macro: str = ""
 
 
 class FileType(NamedTuple):
@@ -137,7 +142,6 @@ class Language(NamedTuple):
     stub_files: str = ""  # File names that only describe code which is elsewhere.
     conventional_stems: str = ""  # Names, less the suffix, of files that any project may have.
 
-    import_lines: str = ""  # It matches from a line's start; its one group lists the names.
     route_calls: str = ""  # Functions that declare a route, besides those named after a method.
     route_files: str = ""  # It is searched for in paths; its one group is the route.
 

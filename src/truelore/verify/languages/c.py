@@ -5,8 +5,25 @@ import re
 from functools import partial
 
 from truelore.verify.languages import base
-from truelore.verify.languages.base import Dependencies, FileType, Language, Manifest, Package
+from truelore.verify.languages.base import (
+    Dependencies,
+    FileType,
+    Grammar,
+    Language,
+    Manifest,
+    Package,
+)
 
+_C = Grammar(
+    "tree_sitter_c",
+    "c",
+    type="struct_specifier class_specifier enum_specifier union_specifier type_definition "
+    "alias_declaration",
+    function="function_definition preproc_function_def",
+    variable="declaration field_declaration preproc_def",
+    variant="enumerator",
+    namespace="namespace_definition",
+)
 _C_LIBRARY = (
     r"str(?:to|n?c|n?len|n?dup|[fp]time|err|str|r?chr|lc)\w{0,5}|mem(?:cpy|set|move|cmp|chr)"
     r"|\w{0,4}(?:printf|scanf|alloc)|(?:pthread|epoll|posix|inotify)_\w+|m(?:un)?map|ioctl|fcntl"
@@ -51,8 +68,8 @@ LANGUAGE = Language(
     name="c",
     tools={"cmake": 2, "meson": 2},
     file_types=[
-        FileType("c h"),
-        FileType("cc cpp cxx hh hpp hxx"),
+        FileType("c", _C),
+        FileType("h cc cpp cxx hh hpp hxx", _C._replace(package="tree_sitter_cpp")),
         FileType("m mm"),
         FileType("cmake", in_comment=base.in_hash_comment),
     ],

@@ -3,7 +3,25 @@
 import re
 
 from truelore.verify.languages import base
-from truelore.verify.languages.base import Dependencies, FileType, Language, Manifest, Package
+from truelore.verify.languages.base import (
+    Dependencies,
+    FileType,
+    Grammar,
+    Language,
+    Manifest,
+    Package,
+)
+
+_CSHARP = Grammar(
+    "tree_sitter_c_sharp",
+    "csharp",
+    type="class_declaration interface_declaration enum_declaration record_declaration "
+    "struct_declaration delegate_declaration",
+    function="method_declaration constructor_declaration local_function_statement",
+    variable="variable_declarator property_declaration event_declaration",
+    variant="enum_member_declaration",
+    namespace="namespace_declaration file_scoped_namespace_declaration",
+)
 
 
 def _project_file(text: str) -> Dependencies:
@@ -33,7 +51,7 @@ LANGUAGE = Language(
     name="dotnet",
     aliases=["-net"],
     release_parts=1,
-    file_types=[FileType("cs csx"), FileType("fs fsx")],
+    file_types=[FileType("cs csx", _CSHARP), FileType("fs fsx")],
     manifests=[
         Manifest(r".+\.[cf]sproj|Directory\.\w+\.props", _project_file, _package),
         Manifest(r"global\.json", _global_json),

@@ -3,8 +3,16 @@
 import re
 
 from truelore.verify.languages import base
-from truelore.verify.languages.base import Dependencies, FileType, Language, Manifest, Tasks
+from truelore.verify.languages.base import (
+    Dependencies,
+    FileType,
+    Grammar,
+    Language,
+    Manifest,
+    Tasks,
+)
 
+_GRAMMAR = Grammar("tree_sitter_elixir", "elixir", reader="elixir")
 _DEPENDENCY = r'\{:(\w+),\s*(?:"([~>=<\d][^"]*)"|(?:git|github|path|in_umbrella):)([^{}]*)'
 _ALIASES = r"(?ms)^([ \t]*)(?:defp? \w*aliases\b|aliases: \[\n)(.*?)(?:^\1(?:end|\])|\Z)"
 _ALIAS = r'(?m)(?:^|[\[,]) *+"?([a-z][\w.-]*)"?:\s+(\[[^\]]{0,2000}|.*)'
@@ -59,7 +67,7 @@ _MIX = base.TaskRunner(
 LANGUAGE = Language(
     name="elixir",
     release_parts=2,
-    file_types=[FileType("ex exs", in_comment=base.in_hash_comment, docstring_quotes=b'"""')],
+    file_types=[FileType("ex exs", _GRAMMAR, base.in_hash_comment, docstring_quotes=b'"""')],
     manifests=[Manifest(r"mix\.exs", _mix_exs, _package)],
     package_files=["mix.exs"],
     task_runners=[_MIX],

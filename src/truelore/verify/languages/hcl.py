@@ -3,8 +3,9 @@
 import re
 
 from truelore.verify.languages import base
-from truelore.verify.languages.base import Dependencies, FileType, Language, Manifest
+from truelore.verify.languages.base import Dependencies, FileType, Grammar, Language, Manifest
 
+_GRAMMAR = Grammar("tree_sitter_hcl", "hcl", reader="hcl")
 _PROVIDERS = r"required_providers\s*\{((?:[^{}]++|\{[^{}]*+\})*+)"
 _PROVIDER = r'(?<![\w-])([\w-]++)\s*=\s*(?:"([^"]*)"|\{([^{}]*))'
 _MODULE = r'(?ms)^module\s+"[^"\n]*"\s*\{(.*?)(?:^\}|\Z)'
@@ -31,7 +32,7 @@ def _configuration(text: str) -> Dependencies:
 LANGUAGE = Language(
     name="terraform",
     release_parts=2,
-    file_types=[FileType("tf tofu", in_comment=base.in_hash_or_slash_comment)],
+    file_types=[FileType("tf tofu", _GRAMMAR, base.in_hash_or_slash_comment)],
     manifests=[Manifest(r".+\.(?:tf|tofu)", _configuration)],
     conventional_stems="terraform",
     standard_variables=r"TF_(?!VAR_)\w+",

@@ -7,16 +7,25 @@ from truelore.verify.languages import base
 from truelore.verify.languages.base import Dependencies, FileType, Grammar, Language, Manifest
 from truelore.verify.languages.runners import gradle
 
-_QUERY = """
-(method_declaration name: (_) @name) @function
-(class_declaration name: (_) @name) @type
-(interface_declaration name: (_) @name) @type
-(enum_declaration name: (_) @name) @type
-(record_declaration name: (_) @name) @type
-(annotation_type_declaration name: (_) @name) @type
-(field_declaration declarator: (variable_declarator name: (_) @name)) @field
-(enum_constant name: (_) @name) @field
-"""
+_JAVA = Grammar(
+    "tree_sitter_java",
+    "jvm",
+    type="class_declaration interface_declaration enum_declaration record_declaration "
+    "annotation_type_declaration",
+    function="method_declaration constructor_declaration annotation_type_element_declaration",
+    variable="variable_declarator",
+    variant="enum_constant",
+    namespace="package_declaration",
+)
+_KOTLIN = Grammar(
+    "tree_sitter_kotlin",
+    "jvm",
+    type="class_declaration object_declaration type_alias",
+    function="function_declaration secondary_constructor",
+    variable="property_declaration",
+    variant="enum_entry",
+    namespace="package_header",
+)
 _MAVEN_ARTIFACT = r"<artifactId>([\w.-]+)</artifactId>(?:\s*<version>([^<]*))?"
 _GRADLE_ARTIFACT = r"[\"'][\w.-]+:([\w.-]+)(?::([\w.-]+))?[\"']"
 _KOTLIN_LIBRARY = (
@@ -76,8 +85,8 @@ LANGUAGE = Language(
     release_parts=1,
     tools={"kotlin": 2},
     file_types=[
-        FileType("java", Grammar("tree_sitter_java", _QUERY)),
-        FileType("kt kts"),
+        FileType("java", _JAVA),
+        FileType("kt kts", _KOTLIN),
         FileType("scala groovy gradle"),
     ],
     manifests=[
@@ -89,7 +98,6 @@ LANGUAGE = Language(
     package_files=["pom.xml", "build.gradle", "build.gradle.kts"],
     task_runners=[gradle.RUNNER],
     conventional_stems="pom|build",
-    import_lines=r"import (?:\w+\.)+([A-Z]\w+);",
     route_calls="[a-z]+mapping",
     standard_owners="Arrays Collections Files Objects Optional System Thread".split(),
     is_standard_function=partial(re.fullmatch, _KOTLIN_LIBRARY),

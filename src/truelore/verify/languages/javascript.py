@@ -7,31 +7,20 @@ from functools import partial
 from truelore.verify.languages import base
 from truelore.verify.languages.base import FileType, Grammar, Invocation, Language, Manifest, Tasks
 
-_QUERY = """
-(function_declaration name: (_) @name) @function
-(generator_function_declaration name: (_) @name) @function
-(method_definition name: (_) @name) @function
-(class_declaration name: (_) @name) @type
-(program (_ (variable_declarator name: (identifier) @name) @value))
-(export_statement (_ (variable_declarator name: (identifier) @name) @value))
-(export_specifier alias: (_) @name) @value
-(pair key: (property_identifier) @name) @key
-(pair key: (_) @name value: [(arrow_function) (function_expression)]) @function
-(assignment_expression left: (member_expression property: (_) @name)) @field
-"""
-_TYPED_QUERY = f"""{_QUERY}
-(abstract_class_declaration name: (_) @name) @type
-(interface_declaration name: (_) @name) @type
-(type_alias_declaration name: (_) @name) @type
-(enum_declaration name: (_) @name) @type
-(function_signature name: (_) @name) @function
-(method_signature name: (_) @name) @function
-(abstract_method_signature name: (_) @name) @function
-(public_field_definition name: (_) @name) @field
-(property_signature name: (_) @name) @field
-(enum_assignment name: (_) @name) @field
-(enum_body name: (_) @name @field)
-"""
+_JAVASCRIPT = Grammar(
+    "tree_sitter_javascript",
+    "javascript",
+    type="class_declaration abstract_class_declaration interface_declaration enum_declaration "
+    "type_alias_declaration",
+    function="function_declaration generator_function_declaration method_definition "
+    "function_signature method_signature abstract_method_signature",
+    variable="variable_declarator field_definition public_field_definition property_signature "
+    "assignment_expression",
+    variants="enum_body",
+    namespace="internal_module",
+    open="index_signature",
+)
+_TYPESCRIPT = _JAVASCRIPT._replace(package="tree_sitter_typescript", entry="language_typescript")
 _BUILT_IN_COMMANDS = """
     add audit bin cache ci config create dedupe deploy dlx doctor env exec fetch global help i
     import info init install link list login logout ls node outdated pack patch plugin prune
@@ -120,11 +109,9 @@ LANGUAGE = Language(
     aliases=["node-js", "nodejs"],
     release_parts=1,
     file_types=[
-        FileType("js jsx mjs cjs", Grammar("tree_sitter_javascript", _QUERY)),
-        FileType(
-            "ts mts cts", Grammar("tree_sitter_typescript", _TYPED_QUERY, "language_typescript")
-        ),
-        FileType("tsx", Grammar("tree_sitter_typescript", _TYPED_QUERY, "language_tsx")),
+        FileType("js jsx mjs cjs", _JAVASCRIPT),
+        FileType("ts mts cts", _TYPESCRIPT),
+        FileType("tsx", _TYPESCRIPT._replace(entry="language_tsx")),
         FileType("vue svelte astro"),
     ],
     manifests=[
@@ -137,7 +124,6 @@ LANGUAGE = Language(
     package_launchers="npx|bunx|dlx",
     stub_files=r".*\.d\.ts",
     conventional_stems="package|tsconfig",
-    import_lines=r"import (?:type )?\{([\w, ]+)\} from ",
     route_files=(
         r"(?:^|/)(?:app|pages|routes)(/.*?)(?:/(?:route|page|index|\+server|\+page))?\.[jt]sx?$"
     ),

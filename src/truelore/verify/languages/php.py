@@ -5,8 +5,27 @@ import re
 from functools import partial
 
 from truelore.verify.languages import base, javascript
-from truelore.verify.languages.base import FileType, Invocation, Language, Manifest, Package, Tasks
+from truelore.verify.languages.base import (
+    FileType,
+    Grammar,
+    Invocation,
+    Language,
+    Manifest,
+    Package,
+    Tasks,
+)
 
+_GRAMMAR = Grammar(
+    "tree_sitter_php",
+    "php",
+    entry="language_php",
+    type="class_declaration interface_declaration trait_declaration enum_declaration",
+    function="function_definition method_declaration",
+    variable="const_element property_element",
+    variant="enum_case",
+    namespace="namespace_definition",
+    base="use_declaration",
+)
 _BUILT_IN_COMMANDS = """
     about archive audit browse bump cc check-platform-reqs clear-cache clearcache config
     create-project depends diagnose dump-autoload dumpautoload exec fund global help home i info
@@ -52,7 +71,7 @@ _COMPOSER = base.TaskRunner(
 LANGUAGE = Language(
     name="php",
     release_parts=2,
-    file_types=[FileType("php", in_comment=base.in_hash_or_slash_comment)],
+    file_types=[FileType("php", _GRAMMAR, base.in_hash_or_slash_comment)],
     manifests=[Manifest(r"composer\.json", javascript.read_package_json, _package)],
     package_files=["composer.json"],
     task_runners=[_COMPOSER],

@@ -9,16 +9,13 @@ from truelore.verify.languages import base
 from truelore.verify.languages.base import Dependencies, FileType, Grammar, Language, Manifest
 from truelore.verify.languages.runners import python as runners
 
-_QUERY = """
-(function_definition name: (_) @name) @function
-(class_definition name: (_) @name) @type
-(module (expression_statement (assignment left: (identifier) @name) @value))
-(class_definition body: (block (expression_statement (assignment left: (identifier) @name) @field)))
-(assignment left: (attribute attribute: (_) @name)) @field
-(default_parameter name: (identifier) @name) @field
-(typed_default_parameter name: (identifier) @name) @field
-"""
-_GRAMMAR = Grammar("tree_sitter_python", _QUERY)
+_GRAMMAR = Grammar(
+    "tree_sitter_python",
+    "python",
+    type="class_definition type_alias_statement",
+    function="function_definition",
+    variable="assignment",
+)
 
 
 def _requirements(lines: Any) -> Dependencies:
@@ -151,7 +148,6 @@ LANGUAGE = Language(
     package_launchers="uvx|pipx run",
     code_files="requirements.*",
     conventional_stems="setup|requirements|pyproject|pytest|tox|mypy|conftest|manage",
-    import_lines=r"from [\w.]+ import ([\w, ]+)$",
     route_calls="api_route|(?:re_)?path|url|websocket",
     standard_owners=sys.stdlib_module_names,
     is_standard_function=_is_standard_function,

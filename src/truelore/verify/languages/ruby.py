@@ -5,13 +5,14 @@ import re
 from truelore.verify.languages import base
 from truelore.verify.languages.base import FileType, Grammar, Invocation, Language, Manifest, Tasks
 
-_QUERY = """
-(method name: (_) @name) @function
-(singleton_method name: (_) @name) @function
-(class name: [(constant) @name (scope_resolution name: (_) @name)]) @type
-(module name: [(constant) @name (scope_resolution name: (_) @name)]) @type
-(assignment left: (constant) @name) @value
-"""
+_GRAMMAR = Grammar(
+    "tree_sitter_ruby",
+    "ruby",
+    type="class module",
+    function="method singleton_method",
+    variable="assignment",
+    macro="call",
+)
 _GEM = r"^[ \t]*gem [\"']([\w.-]+)[\"'](?:, *[\"']([^\"']*))?"
 # A lookahead, since the lines taken for one task's body may declare the next.
 _TASK = r"(?m)(?=^([ \t]*)(namespace|task|multitask)[ (]+[:\"']*([\w:-]*\w)(.*(?:\n.*){0,3}))"
@@ -58,7 +59,7 @@ LANGUAGE = Language(
     name="ruby",
     release_parts=2,
     file_types=[
-        FileType("rb rake", Grammar("tree_sitter_ruby", _QUERY), base.in_hash_comment),
+        FileType("rb rake", _GRAMMAR, base.in_hash_comment),
         FileType("gemspec", in_comment=base.in_hash_comment),
         FileType("erb"),
     ],

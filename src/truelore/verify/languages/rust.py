@@ -4,21 +4,16 @@ from truelore.verify.languages import base
 from truelore.verify.languages.base import Dependencies, FileType, Grammar, Language, Manifest
 from truelore.verify.languages.runners import cargo
 
-_QUERY = """
-(function_item name: (_) @name) @function
-(function_signature_item name: (_) @name) @function
-(macro_definition name: (_) @name) @function
-(struct_item name: (_) @name) @type
-(enum_item name: (_) @name) @type
-(trait_item name: (_) @name) @type
-(type_item name: (_) @name) @type
-(impl_item type: [(type_identifier) @name (generic_type type: (type_identifier) @name)]) @impl
-(mod_item name: (_) @name) @value
-(const_item name: (_) @name) @value
-(static_item name: (_) @name) @value
-(enum_variant name: (_) @name) @field
-(field_declaration name: (_) @name) @field
-"""
+_GRAMMAR = Grammar(
+    "tree_sitter_rust",
+    "rust",
+    type="struct_item enum_item trait_item type_item union_item",
+    function="function_item function_signature_item macro_definition",
+    variable="const_item static_item field_declaration",
+    variant="enum_variant",
+    namespace="mod_item",
+    extension="impl_item",
+)
 
 
 def _cargo_toml(text: str) -> Dependencies:
@@ -59,7 +54,7 @@ LANGUAGE = Language(
     name="rust",
     aliases=["rustc", "msrv"],
     release_parts=2,
-    file_types=[FileType("rs", Grammar("tree_sitter_rust", _QUERY))],
+    file_types=[FileType("rs", _GRAMMAR)],
     manifests=[Manifest(r"Cargo\.toml", _cargo_toml, _package)],
     task_runners=cargo.RUNNERS,
     package_files=["Cargo.toml"],

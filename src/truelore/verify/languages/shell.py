@@ -1,10 +1,23 @@
 """Shell scripts."""
 
-from truelore.verify.languages.base import FileType, Language, in_comment_after, in_hash_comment
+from truelore.verify.languages.base import (
+    FileType,
+    Grammar,
+    Language,
+    in_comment_after,
+    in_hash_comment,
+)
 
+_GRAMMAR = Grammar(
+    "tree_sitter_bash",
+    "shell",
+    function="function_definition",
+    variable="variable_assignment",
+)
 LANGUAGE = Language(
     file_types=[
-        FileType("sh bash zsh fish nu ps1 psm1", in_comment=in_hash_comment),
+        FileType("sh bash zsh", _GRAMMAR, in_hash_comment),
+        FileType("fish nu ps1 psm1", in_comment=in_hash_comment),
         FileType("bat cmd", in_comment=in_comment_after(b"REM ", b"rem ", b":: ")),
     ],
     command_fences="""

@@ -3,8 +3,23 @@
 import re
 
 from truelore.verify.languages import base
-from truelore.verify.languages.base import Dependencies, FileType, Language, Manifest, Package
+from truelore.verify.languages.base import (
+    Dependencies,
+    FileType,
+    Grammar,
+    Language,
+    Manifest,
+    Package,
+)
 
+_GRAMMAR = Grammar(
+    "tree_sitter_swift",
+    "swift",
+    type="class_declaration protocol_declaration typealias_declaration",
+    function="function_declaration init_declaration protocol_function_declaration",
+    variable="property_declaration protocol_property_declaration",
+    variant="enum_entry",
+)
 _DEPENDENCY = r'\.package\([^()]{0,100}?url:\s*"[^"]*/([\w.-]+?)(?:\.git)?"(?:[^"\n]*"(\d[\d.]*))?'
 _PLATFORMS = ("iOS", "macOS", "tvOS", "watchOS", "visionOS")
 
@@ -30,7 +45,7 @@ LANGUAGE = Language(
     name="swift",
     release_parts=2,
     tools={name.lower(): 1 for name in _PLATFORMS},
-    file_types=[FileType("swift")],
+    file_types=[FileType("swift", _GRAMMAR)],
     manifests=[
         Manifest(r"Package(?:@swift-[\d.]+)?\.swift", _package_swift, _package),
         Manifest(r".+\.podspec", _podspec),

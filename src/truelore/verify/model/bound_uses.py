@@ -1,5 +1,9 @@
 """Compare how a use binds today with how it bound at another time."""
 
+from collections import Counter
+
+from truelore.verify.claims.reference import is_compound
+from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.evidence import Proof
@@ -20,10 +24,12 @@ def proof(
     checkout: Checkout, tree: Tree, language: str, path: Path, is_called: bool
 ) -> Proof | None:
     """Return the proof that a use which does not bind today did in `tree`."""
+    now, files_now = bind(checkout, language, path, is_called)
+    if now.place and not _may_differ(checkout, tree, path, now, files_now):
+        return None
     then, files = bind(tree, language, path, is_called)
     if then.outcome is not Outcome.FOUND or not (then.place or files):
         return None
-    now, files_now = bind(checkout, language, path, is_called)
     support = tuple(sorted(files | files_now))
     step = path.steps[-1] if path.steps else ""
     place = then.place or support[0]
@@ -35,6 +41,35 @@ def proof(
     if now.modules and then.symbols and _still_declares(checkout, then):
         return Proof(place, "symbol", support=support, change=f"{now.place} stopped exporting it")
     return Proof(place, "symbol", support=support)
+
+
+def _may_differ(
+    checkout: Checkout, tree: Tree, path: Path, now: Binding, files: frozenset[str]
+) -> bool:
+    """Most uses that do not bind never did. Their files' text shows that, without parsing."""
+    step = path.steps[-1] if path.steps else ""
+    if (
+        not step
+        or step[0] == "#"
+        or now.outcome is not Outcome.ABSENT
+        or not all(map(tree.version, files))
+    ):
+        return any(tree.version(each) != checkout.version(each) for each in files) or not files
+    word = step.strip("():+=")
+    if now.modules and (
+        tree.ending_with(word) or tree.ending_with(f"{word}.py") or now.modules[0].language == "go"
+    ):
+        return True
+    for each in files:
+        then, today = (
+            Counter(usages.lines_using(each, t.read(each), word)) for t in (tree, checkout)
+        )
+        if then - today:
+            return True
+    # It may have been in a parent, a module or an extension that the scope has since lost.
+    return any(
+        each not in files for each in source_files.product_sources(tree, word)[:1]
+    ) and is_compound(word)
 
 
 def _still_declares(checkout: Checkout, then: Binding) -> bool:

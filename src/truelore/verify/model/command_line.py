@@ -5,7 +5,8 @@ their opening words, and read as tokens from there.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from truelore.verify.code.filetypes import extension, source_type
@@ -14,49 +15,81 @@ from truelore.verify.model import source_files
 from truelore.verify.syntax import tokens
 from truelore.verify.syntax.tokens import Token
 
+_MAX_LINE = 1000
 _LONG_FLAG = r"--(?:\[no-\])?([A-Za-z][\w-]*)"
 _NAME = r"[A-Za-z][\w:-]*"
-_FLAG_CALL = (
-    r"(?:[Oo]ption|add_?[aA]rgument|[Ff]lag|Flags\.\w+|\.on|\.opt|@Parameter|\[Option)"
-    r"(?:<[^<>()]*>)?\(|@(?:Option|Flag) "
+_QUOTED_NAME = rf"[\"'`]({_NAME})"
+
+
+class _Form(NamedTuple):
+    """A way to declare something. The last group of `pattern` that matches is its name."""
+
+    sign: str  # A pattern that starts with plain text, and so is found quickly.
+    pattern: str  # It starts on the sign's line,
+    reach: int = 0  # and may run this far past that line's end.
+    needs: tuple[str, ...] = ()  # One of these must be in the file.
+
+
+_GO_TYPES = "String|Bool|U?[Ii]nt|Float|Duration|Count|Var|Func|Text|IP"
+_GO_CALL = _Form(
+    rf"\.(?:{_GO_TYPES})", rf"\b(?:\w*[Ff]lag\w*(?:\(\))?|\w{{0,2}}fs|f)\.(?:{_GO_TYPES})\w*\("
 )
-_GO_FLAG = (
-    r"\b(?:\w*[Ff]lag\w*(?:\(\))?|\w{0,2}fs|f)\.(?:String|Bool|U?[Ii]nt|Float|Duration|Count|Var|Func"
-    r"|Text|IP)\w*\("
+_CALLS = (
+    _Form("ption", r"[Oo]ption(?:<[^<>()]*>)?\(|@Option "),
+    _Form("rgument", r"[Aa]dd_?[Aa]rgument\("),
+    _Form("lag", r"(?:[Ff]lag|Flags\.\w+)\(|@Flag "),
+    _Form(r"\.o(?:n|pt)\(", r"\.o(?:n|pt)\((?=\s*[\"']-)", 40),
+    _Form("@Parameter", r"@Parameter\("),
 )
-# In each of these, the first group that matches is a name.
-_OTHER_FLAGS = (
-    r"(?:\bcase |[=!]= ?|\.(?:includes|has|contains|indexOf|startsWith|startswith)\(|\bwhen )"
-    rf"(?:[\"']-\w[\"'], )?[\"']{_LONG_FLAG}=?[\"']",
-    rf"[\"']{_LONG_FLAG}[\"'](?= in | ?=>| ?\| ?[\"']-|: (?:String|Boolean|Number))",
-    rf"(?m)^[ \t]*\(?(?:-\w\s?\|\s?)?{_LONG_FLAG}(?:=\*)?(?:\s?\|\s?-[\w=*-]+)*\)",
-    rf"(?m)^[ \t]+(?:-\w,? )?{_LONG_FLAG}(?:[ =]\S+)?  +[A-Z]",  # A usage text.
-    rf"\.(?:long|(?:visible_)?alias)\(\"({_NAME})\"\)|\blong:\"({_NAME})\"",
-    rf"\{{ ?\"({_NAME})\",\s*(?:no|required|optional)_argument",
-    r"(?m)^\s*(?:method_|class_)?option :(\w+)",
+_OPTION_KEY = r"^\s*[\"']?([\w-]+)[\"']?: \{\s*(?:type|short|alias|desc\w*):"
+_FLAGS = (
+    _Form(
+        "--[A-Za-z]",
+        r"(?:\bcase |[=!]= ?|\.(?:includes|has|contains|indexOf|starts[Ww]ith)\(|\bwhen )"
+        rf"(?:[\"']-\w[\"'], )?[\"']{_LONG_FLAG}=?[\"']"
+        rf"|[\"']{_LONG_FLAG}[\"'](?= in | ?=>| ?\| ?[\"']-|: (?:String|Boolean|Number))"
+        rf"|^[ \t]*\(?(?:-\w\s?\|\s?)?{_LONG_FLAG}(?:=\*)?(?:\s?\|\s?-[\w=*-]+)*\)"  # A shell's.
+        rf"|^[ \t]+(?:-\w,? )?{_LONG_FLAG}(?:[ =]\S+)?  +[A-Z]",  # A usage text.
+    ),
+    _Form("long[(:]", rf"\.long\(\"({_NAME})\"\)|\blong:\"({_NAME})\""),
+    _Form("_argument", rf"\{{ ?\"({_NAME})\",\s*(?:no|required|optional)_argument"),
+    _Form("option :", r"^\s*(?:method_|class_)?option :(\w+)"),
+    _Form(r": \{", _OPTION_KEY, 60, ("parseArgs", "meow", "yargs", "citty")),
+    _Form(": :", r"(\w+): :(?:boolean|string|integer|float|count|keep)\b", 0, ("OptionParser",)),
+    _Form('help:"', r"^\s*(\w+) +\S+ +`(?![^`]*(?:cmd|arg)\b)"),
 )
-_DERIVED_FLAGS = {
-    "parseArgs|meow|yargs|citty": r"(?m)^\s*[\"']?([\w-]+)[\"']?: \{\s*(?:type|short|alias|desc\w*):",
-    "OptionParser\\.parse": r"(\w+): :(?:boolean|string|integer|float|count|keep)\b",
-    "alecthomas/kong": r"(?m)^\s*(\w+) +\S+ +`(?![^`]*(?:cmd|arg)\b)[^`]*help:",
+# In these languages, a file that declares any has one of the words.
+_SIGNS = {
+    "rs": (b"clap", b"#[arg", b"Subcommand", b"structopt", b"argh", b"Arg::", b"env::args"),
+    "go": (b"lag", b"Command", b"os.Args", b'help:"', b'long:"'),
 }
+_READS_ARGUMENTS = ("os.Args", "process.argv", "sys.argv")
+_SHELL_CASES = tuple(f'case "${name}' for name in ("1", "{1", "cmd", "command"))
 _SUBCOMMANDS = (
-    rf"\b(?:add_parser|[Aa]dd_?[Cc]ommand|add_typer|setName|NewFlagSet)\((?:[\w.]+, *)?"
-    rf"(?:name=)?\s*[\"']({_NAME})",
-    rf"(?:\.command|\.group|\.Command|new Command|@Command|AsCommand|CliktCommand)\(\s*"
-    rf"(?:name ?[=:] ?)?\[?[\"'`]({_NAME})(?:[\"'`]| [<\[])",
-    r"@[\w.]*(?:command|group)\b(?!\(\s*(?:name ?= ?)?[\"'])(?s:.{0,6000}?)\bdef (\w+)",
-    rf"\bUse: +\"({_NAME})|Command\{{\s*Name: +\"({_NAME})|\bcommandName: \"({_NAME})",
-    rf"(?m)^\s*(?:export const command =|command:) [\"']({_NAME})(?: [<\[].*)?[\"'][,;]?\s*"
-    r"(?:export const )?(?:desc|alias)",
-    rf"\.subcommand\(\s*(?:\w+::)+\w+\(\"({_NAME})\"|(?m:^\s*desc [\"']({_NAME})[^\n]*[\"'], )",
-    r"(?m)^\s*(\w+) +\S+ +`[^`]*\bcmd:",
-    r"\bclass (\w+?)(?:Command)?(?:\(\))? ?: (?:\w*CliktCommand|\w*ParsableCommand)",
-)
-_DISPATCH = rf"(?m)^\s*case [\"']({_NAME})[\"'][:,]|^[ \t]*({_NAME})(?:\|[\w|-]+)?\)(?:\s|$)"
-_READS_ARGUMENTS = r"os\.Args|process\.argv|sys\.argv|case \"?\$\{?(?:1|cmd|command)\b"
-_SIGNS = re.compile(
-    rb"--[a-z]|[Oo]ption[(<]|[Ff]lag|[Cc]ommand|add_parser|clap|structopt|argh|Args|argv|_argument|\$1"
+    _Form(
+        r"ommand(?:\(|\{|:| =|Name:|\b(?<=[te]Command))",
+        rf"\b[Aa]dd_?[Cc]ommand\((?:[\w.]+, *)?(?:name=)?\s*{_QUOTED_NAME}"
+        r"|(?:\.[Cc]ommand|new Command|@Command|AsCommand|CliktCommand)\(\s*(?:name ?[=:] ?)?\[?"
+        rf"{_QUOTED_NAME}(?:[\"'`]| [<\[])|Command\{{\s*Name: +\"({_NAME})"
+        rf"|\bcommandName: \"({_NAME})|\.subcommand\(\s*(?:\w+::)+\w+\(\"({_NAME})\""
+        rf"|^\s*(?:export const command =|command:) {_QUOTED_NAME}(?: [<\[].*)?[\"'][,;]?\s*"
+        r"(?:export const )?(?:desc|alias)"
+        r"|\bclass (\w+?)(?:Command)?(?:\(\))? ?: (?:\w*CliktCommand|\w*ParsableCommand)",
+        100,
+    ),
+    _Form(r"\.group\(", rf"@\w+\.group\(\s*(?:name ?= ?)?{_QUOTED_NAME}", 100),
+    _Form(
+        r"@[\w.]*(?:command|group)\b",
+        r"@[\w.]*(?:command|group)\b(?!\(\s*(?:name ?= ?)?[\"'])(?s:.*?)\bdef (\w+)",
+        8000,
+    ),
+    _Form("add_[pt]", rf"\badd_(?:parser|typer)\(\s*(?:[\w.]+, *)?(?:name=)?{_QUOTED_NAME}", 100),
+    _Form("Use: ", rf"\bUse: +\"({_NAME})"),
+    _Form("setName", rf"\$this\s*->setName\({_QUOTED_NAME}", 0, ("Symfony",)),
+    _Form("desc ", rf"^\s*desc {_QUOTED_NAME}[^\n]*[\"'], ", 0, ("Thor",)),
+    _Form('cmd:"', r"^\s*(\w+) +\S+ +`"),
+    _Form("case ", rf"^\s*case {_QUOTED_NAME}[\"'][:,]", 0, _READS_ARGUMENTS),
+    _Form(r"\)", rf"^[ \t]*({_NAME})(?:\|[\w|-]+)?\)(?:\s|$)", 0, _SHELL_CASES),
 )
 
 
@@ -74,9 +107,9 @@ def normal_name(name: str) -> str:
 def entries(tree: Tree, path: str) -> list[Entry]:
     def compute(data: bytes) -> list[tuple[str, str, str]]:
         is_script = source_type(path) or data.startswith(b"#!")
-        if not is_script or not _SIGNS.search(data):
+        if not is_script or not _may_parse_arguments(path, data):
             return []
-        text = data.decode("latin-1")
+        text = source_files.without_tests(path, data).decode("latin-1")
         commands = sorted(_subcommands(tree, path, text))
         rows, command = [], ""
         for _, name, default in sorted([*((at, n, "") for at, n in commands), *_flags(path, text)]):
@@ -89,19 +122,41 @@ def entries(tree: Tree, path: str) -> list[Entry]:
     return list(map(Entry._make, tree.derive(f"command line {extension(path)}", path, compute)))
 
 
-def _names(pattern: str, text: str) -> Iterator[tuple[int, str]]:
-    for match in re.finditer(pattern, text):
-        line = text[text.rfind("\n", 0, match.end()) + 1 : match.end()]
-        if not line.lstrip().startswith(("//", "# ", "* ")):
-            yield match.start(), match[match.lastindex or 0]
+def _may_parse_arguments(path: str, data: bytes) -> bool:
+    signs = _SIGNS.get(extension(path), (b"--", b"ption", b"ommand", b"lag", b"arg", b"case "))
+    return any(sign in data for sign in signs)
+
+
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.MULTILINE)
+
+
+def _matches(forms: Iterable[_Form], text: str) -> Iterator[re.Match[str]]:
+    for sign, pattern, reach, needs in forms:
+        if needs and not any(word in text for word in needs):
+            continue
+        end, compiled = 0, _compiled(pattern)
+        for found in re.finditer(sign, text):
+            if found.start() < end:
+                continue
+            start = text.rfind("\n", 0, found.start()) + 1
+            end = text.find("\n", found.end()) % (len(text) + 1)
+            if end - start > _MAX_LINE or text[start:end].lstrip().startswith(("//", "# ", "* ")):
+                continue
+            for match in compiled.finditer(text, start, end + reach):
+                if match.start() > end:
+                    break
+                yield match
+
+
+def _names(forms: Iterable[_Form], text: str) -> Iterator[tuple[int, str]]:
+    return ((match.start(), match[match.lastindex or 0]) for match in _matches(forms, text))
 
 
 def _subcommands(tree: Tree, path: str, text: str) -> Iterator[tuple[int, str]]:
-    for pattern in _SUBCOMMANDS:
-        for start, name in _names(pattern, text):
-            yield start, re.sub(r"_(?:command|cmd|group)$|_$", "", name)
-    if re.search(_READS_ARGUMENTS, text):
-        yield from _names(_DISPATCH, text)
+    for start, name in _names(_SUBCOMMANDS, text):
+        yield start, re.sub(r"_(?:command|cmd|group)$|_$", "", name)
     is_derived = extension(path) == "rs" and re.search(r"derive\(.*(?:Subcommand|StructOpt)", text)
     file = source_files.source_file(tree, path) if is_derived else None
     for enum in file.children() if file else ():
@@ -114,8 +169,7 @@ def _subcommands(tree: Tree, path: str, text: str) -> Iterator[tuple[int, str]]:
 def _flags(path: str, text: str) -> Iterator[tuple[int, str, str]]:
     suffix = extension(path)
     read = {"go": _in_go, "rs": _in_rust}.get(suffix, _in_calls)
-    patterns = [*_OTHER_FLAGS, *(p for sign, p in _DERIVED_FLAGS.items() if re.search(sign, text))]
-    others = ((start, name, "") for pattern in patterns for start, name in _names(pattern, text))
+    others = ((start, name, "") for start, name in _names(_FLAGS, text))
     return ((start, "--" + name, default) for start, name, default in (*read(text), *others))
 
 
@@ -133,8 +187,8 @@ def _keywords(arguments: list[list[Token]]) -> dict[str, Sequence[Token]]:
 
 
 def _in_calls(text: str) -> Iterator[tuple[int, str, str]]:
-    """Read argparse, click, typer, commander, yargs, oclif, picocli, Clikt, Symfony and the like."""
-    for call in re.finditer(_FLAG_CALL, text):
+    """Read argparse, click, typer, commander, yargs, oclif, picocli, Clikt and the like."""
+    for call in _matches(_CALLS, text):
         group, *chained = tokens.statement(text, "", call.end() - 1) or [tokens.NOTHING]
         arguments = tokens.split(group.items)
         keywords = _keywords(arguments)
@@ -180,14 +234,14 @@ def _unnamed_flag(text: str, call: re.Match[str], first_string: list[str]) -> li
 
 def _in_go(text: str) -> Iterator[tuple[int, str, str]]:
     """Read the flag package, pflag with cobra, and urfave/cli."""
-    for call in re.finditer(_GO_FLAG, text):
+    for call in _matches([_GO_CALL], text):
         group = tokens.statement(text, "//", call.end() - 1)[0]
         arguments = tokens.split(group.items)
         index = next((n for n, each in enumerate(arguments[:2]) if each[0].kind == "string"), None)
         if index is not None and len(arguments) > 2:
             default = arguments[-2] if len(arguments) - index > 2 + call[0].endswith("P(") else []
             yield call.start(), arguments[index][0].content, _written(text, default)
-    for literal in re.finditer(r"\w+Flag\{", text):
+    for literal in re.finditer(r"Flag\{", text):
         fields = _keywords(tokens.split(tokens.statement(text, "//", literal.end() - 1)[0].items))
         if "Name" in fields and fields["Name"][0].kind == "string":
             name = fields["Name"][0].content.partition(",")[0]

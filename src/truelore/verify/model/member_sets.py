@@ -1,4 +1,4 @@
-"""Find the set in the code that a list in a document copies: an enum, a union, a registry, a schema.
+"""Find the set in the code that a list in a document copies: an enum, a union or a registry.
 
 Sets are written in too many ways to parse them all. But the file that holds most of a list's names
 is its source, whatever the syntax.
@@ -7,6 +7,8 @@ is its source, whatever the syntax.
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
 
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
@@ -15,14 +17,16 @@ from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.model import source_files, spelling
 
 _FILES_READ = 8
-_NEARBY_LINES = 60
+_RIVAL = 0.7  # A file with this share of the best one's names may be the source too.
+_NEARBY_LINES = 150
 # Data files declare a set only if they are a schema. The others are some tool's settings.
 _SCHEMA = re.compile(r"(?i)^action\.ya?ml$|schema|default|^values\.ya?ml$|\.(?:pkl|proto|graphql)$")
 _TOOL_SETTINGS = re.compile(r"(?:^|/)\.|\.config\.\w+$|(?:^|/)(?:conf|setup|noxfile)\.py$")
 _PHRASE = re.compile(rb"\"[^\"]*\"|'[^']*'")
 
 
-def _may_declare(path: str) -> bool:
+@cache
+def may_declare(path: str) -> bool:
     if path.endswith(".tf"):
         return True
     if not usages.is_product(path) or _TOOL_SETTINGS.search(path):
@@ -51,7 +55,7 @@ def _forms(name: str) -> list[str]:
 def _units_with(checkout: Checkout, name: str) -> frozenset[str]:
     words = {form.lower() for form in _forms(name)}
     return frozenset(
-        _unit(p) for word in words for p in checkout.files_with(word) if _may_declare(p)
+        _unit(p) for word in words for p in checkout.files_with(word) if may_declare(p)
     )
 
 
@@ -88,56 +92,72 @@ def sources(
     """
     counts = Counter(unit for name in names for unit in _units_with(checkout, name))
     ranked = sorted(counts, key=lambda unit: (-counts[unit], unit))
-    beside = [
-        unit for unit in ranked if folder_of(unit) == folder and counts[unit] * 2 >= len(names)
-    ]
-    if not any(unit.endswith(".tf") for unit in beside) and not folder:
-        beside = []
+    beside = [unit for unit in ranked if folder_of(unit) == folder and (folder or ".tf" in unit)]
+    found = _best(checkout, beside, counts, names)
+    is_source_of_list = found and len(found[0][1]) * 2 >= len(names)
+    return found if is_source_of_list else _best(checkout, ranked, counts, names)
+
+
+def _best(
+    checkout: Checkout, units: list[str], counts: Counter[str], names: tuple[str, ...]
+) -> list[tuple[str, frozenset[str]]]:
     found: list[tuple[str, frozenset[str]]] = []
-    for unit in (beside or ranked)[:_FILES_READ]:
-        if found and (counts[unit] < 0.7 * len(found[0][1]) or len(found[0][1]) == len(names)):
+    for unit in units[:_FILES_READ]:
+        if found and (counts[unit] < _RIVAL * len(found[0][1]) or len(found[0][1]) == len(names)):
             break
-        held = frozenset(
-            n for n in names if unit in _units_with(checkout, n) and has(checkout, unit, n)
-        )
-        found = sorted([*found, (unit, held)], key=lambda entry: -len(entry[1]))
-    return [entry for entry in found if len(entry[1]) >= 0.7 * len(found[0][1])]
+        held = (n for n in names if unit in _units_with(checkout, n) and has(checkout, unit, n))
+        found = sorted([*found, (unit, frozenset(held))], key=lambda entry: -len(entry[1]))
+    return [entry for entry in found if len(entry[1]) >= _RIVAL * len(found[0][1])]
 
 
 def lists(tree: Tree, path: str, name: str, others: Sequence[str], least: int) -> bool:
     """Say whether a file has the name as a member, near at least `least` of the others."""
     if extension(path) == "tf":
         return _terraform_declares(tree, path, name)
-    own = list(_member_lines(tree, path, name))
-    nearby = (
-        any(
-            abs(line - mine) <= _NEARBY_LINES
-            for line in _member_lines(tree, path, other)
-            for mine in own
-        )
+    own = list(_members(tree, path, name))
+    beside = (
+        any(_are_siblings(mine, theirs) for theirs in _members(tree, path, other) for mine in own)
         for other in (others if own else ())
     )
-    return sum(nearby) >= least
+    return sum(beside) >= least
 
 
-def _member_lines(tree: Tree, path: str, name: str) -> Iterator[int]:
-    """Yield the lines on which the name is a whole string, a key, or declared."""
+class _Member(NamedTuple):
+    line: int
+    lead: bytes  # What precedes it on its line.
+
+
+def _are_siblings(a: _Member, b: _Member) -> bool:
+    """Members of one set share a line, or are near each other on lines that begin alike."""
+    return a.line == b.line or (abs(a.line - b.line) <= _NEARBY_LINES and a.lead == b.lead)
+
+
+def _members(tree: Tree, path: str, name: str) -> Iterator[_Member]:
+    """Yield the places where the name is a whole string, a key, or declared."""
     data = tree.read(path)
     for form in dict.fromkeys(_forms(name)):
         if not any(usages.lines_using(path, data, form)):
             continue
         word = re.escape(form).encode()
-        written = rb"[\"']%s[\"',]|(?<![\w:]):%s\b|(?:^|[{,])[ \t]*%s\??(?::(?!:)| =>)" % (
-            word,
-            word,
-            word,
-        )
-        offsets = [match.end() for match in re.finditer(written, data, re.MULTILINE)]
+        offsets = [m.start() for m in re.finditer(word, data) if _is_member(data, *m.span())]
         file = source_files.source_file(tree, path)
         offsets += [each.declaration.start for each in file.named(form)] if file else []
-        yield from (data.count(b"\n", 0, offset) for offset in offsets[:20])
+        for offset in offsets[:20]:
+            lead = data[data.rfind(b"\n", 0, offset) + 1 : offset]
+            yield _Member(data.count(b"\n", 0, offset), re.sub(rb"[\w.-]+|[\"']", b"", lead)[:80])
+
+
+def _is_member(data: bytes, start: int, end: int) -> bool:
+    before, after = data[max(0, start - 80) : start], data[end : end + 4]
+    if before.endswith((b'"', b"'")):
+        return after.startswith((b'"', b"'", b","))
+    if re.search(rb"(?<![\w:]):$", before):  # A symbol.
+        return not re.match(rb"\w", after)
+    return bool(
+        re.search(rb"(?:^|[\n{,])[ \t]*$", before) and re.match(rb"\??(?::(?!:)| =>)", after)
+    )
 
 
 def count_in(tree: Tree, path: str, name: str) -> int:
-    """Count the places where a file has the name as a member."""
-    return len(set(_member_lines(tree, path, name))) if _may_declare(path) else 0
+    """Count the lines on which a file has the name as a member."""
+    return len({each.line for each in _members(tree, path, name)}) if may_declare(path) else 0

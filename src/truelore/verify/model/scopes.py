@@ -5,18 +5,22 @@ method or a macro may supply any name, and then the answer is unknown.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from truelore.verify.code.filetypes import folder_of
-from truelore.verify.code.tree import Tree
+from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.model import modules, source_files
 from truelore.verify.model.binding import UNKNOWN, Binding, Outcome, best, found
 from truelore.verify.model.modules import Module
 from truelore.verify.model.source_files import SourceFile, Symbol
 from truelore.verify.syntax.imports import EVERYTHING
 
+T = TypeVar("T")
+
 _MAX_DEPTH = 8
 _CATCH_ALL = ("__getattr__", "method_missing", "__call", "__callStatic", "__get")
+_EXTENSIBLE = ("go", "rust", "jvm", "csharp", "swift", "c")
 _OVERLOADING = ("jvm", "csharp", "swift", "c")
 # Words in a list of parents that add no member which a document would name.
 _PLAIN_PARENTS = frozenset(
@@ -57,6 +61,17 @@ class Scopes:
         self.files_read.update(each.file.path for each in binding.symbols)
         self.files_read.update(p for m in binding.modules for p in (*m.files, m.manifest) if p)
         return binding
+
+    def _once(self, compute: Callable[..., T], owner: Symbol, *arguments: object) -> T:
+        """Compute an answer once for each tree, and note each time the files that it rests on."""
+        key = compute.__name__, owner.file.path, owner.number, *arguments
+        if key not in self.tree.results:
+            outer, self.files_read = self.files_read, set()
+            self.tree.results[key] = compute(owner, *arguments), self.files_read
+            self.files_read = outer
+        result: T = self.tree.results[key][0]
+        self.files_read |= self.tree.results[key][1]
+        return result
 
     def export(self, module: Module, name: str, depth: int = 0) -> Binding:
         self.note(found(modules=[module]))
@@ -118,7 +133,7 @@ class Scopes:
         return best([*readings, UNKNOWN] if is_open else readings)
 
     def member(self, owners: Sequence[Symbol], name: str, depth: int = 0) -> Binding:
-        result = best(self._member_of(owner, name, depth) for owner in owners)
+        result = best(self._once(self._member_of, owner, name, depth) for owner in owners)
         return self.note(
             result._replace(symbols=owners) if result.outcome is Outcome.ABSENT else result
         )
@@ -131,7 +146,9 @@ class Scopes:
         if own and not may_overload:
             return found(own)
         elsewhere = (
-            source_files.declared_anywhere(self.tree, name, owner.name) if owner.name else []
+            source_files.declared_anywhere(self.tree, name, owner.name)
+            if owner.name and file.dialect.name in _EXTENSIBLE
+            else []
         )
         own += [
             s
@@ -160,15 +177,10 @@ class Scopes:
                 and any(s.name.lower() == bare_name for s in _members(owner))
             )
             or file.mentions(name, declaration.start, declaration.end)
-            or (file.dialect.name == "csharp" and "partial " in owner.preamble)
-            or (file.dialect.name in _OVERLOADING and self._extends_any_type(name))
+            or (file.dialect.name == "csharp" and "partial " in owner.header)
+            or (file.dialect.name in _OVERLOADING and _extends_any_type(self.tree, name))
         )
         return best([*readings, UNKNOWN] if is_open else readings)
-
-    def _extends_any_type(self, name: str) -> bool:
-        parents = (each.parent for each in source_files.declared_anywhere(self.tree, name))
-        extended = {each.name for each in parents if each and each.kind == "extension"}
-        return any(not source_files.declared(self.tree, each) for each in extended)
 
     def _inherited(self, owner: Symbol, name: str, depth: int) -> list[Binding]:
         parents = self.parents(owner) if depth < _MAX_DEPTH else [UNKNOWN]
@@ -176,6 +188,9 @@ class Scopes:
 
     def parents(self, owner: Symbol) -> list[Binding]:
         """Return the types whose members `owner` has too. One that cannot be read is unknown."""
+        return self._once(self._parents, owner)
+
+    def _parents(self, owner: Symbol) -> list[Binding]:
         file, declaration = owner.file, owner.declaration
         if owner.kind != "type":
             return [self.types_in(declaration.type, owner)] if not owner.children else []
@@ -225,10 +240,18 @@ class Scopes:
         return [t for t in types if folder_of(t.file.path) == folder_of(file.path)] or types
 
 
+@per_tree
+def _extends_any_type(tree: Tree, name: str) -> bool:
+    """Say whether an extension adds the name to a type parameter, or to a library's type."""
+    parents = (each.parent for each in source_files.declared_anywhere(tree, name))
+    extended = {each.name for each in parents if each and each.kind == "extension"}
+    return any(not source_files.declared(tree, each) for each in extended)
+
+
 def _members(owner: Symbol) -> list[Symbol]:
     """Return a type's members, with the constructor's parameters that become fields."""
     members = [each for each in owner.children if each.kind != "parameter"]
-    is_record = owner.file.dialect.name in ("jvm", "csharp") and "record " in owner.preamble
+    is_record = owner.file.dialect.name in ("jvm", "csharp") and "record " in owner.header
     constructors = (each for each in members if each.declaration.has("constructor"))
     parameters = [each for constructor in constructors for each in constructor.children]
     return members + [each for each in parameters if is_record or each.declaration.has("field")]

@@ -5,18 +5,20 @@ Only a declaration counts. A call that passes `timeout=5`, or a local variable, 
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from truelore.verify.code import usages
-from truelore.verify.code.filetypes import SETTINGS, basename, extension, source_type
+from truelore.verify.code.filetypes import SETTINGS, basename, extension, is_source, source_type
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.model import command_line, source_files, spelling
 from truelore.verify.syntax import literals, tokens
 from truelore.verify.syntax.literals import Value
 from truelore.verify.syntax.tokens import Token
 
-_MAX_FILES = 80
+_MAX_FILES = 200
 _MAX_OCCURRENCES = 60
+_BEFORE_VALUE = re.compile(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
 # These match the text after a name.
 _ASSIGNED = re.compile(
     r"[\"'\]]{0,2}\??(?:(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))?? *(?::=|=(?![=>])|\\\\)[ \t]*"
@@ -34,6 +36,14 @@ _DEFAULT_ATTRIBUTE = re.compile(
 )
 _HOLDS_DEFAULTS = re.compile(r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*)\(")
 _FILE_OF_DEFAULTS = re.compile(r"(?i)default|^values\.|^(?:application|reference)\.")
+_SIGNATURE = re.compile(
+    r"\s*(?:\w+ )*(?:(?:def\w*|fun|func|function\*?|class) |constructor\(|init\(|(?:const|var) \("
+    r"|(?:public|private|protected|internal|static|async) (?!with|for)[^=.]*\(|\w+ = (?:async )?\()"
+)
+_TYPE_HEADER = re.compile(
+    r"\s*(?:[\w()]+ )*?(?:class|struct|impl|object|enum|trait|interface|mod|module|defmodule|namespace)\b"
+)
+_OWNER = re.compile(r"\b[A-Za-z_][\w-]*+(?=[\"']? ?(?:[(:={<]|extends|$))")
 _FIELD_CALL = re.compile(r"(?i)(?:field|option|argument|ib|env\w*|getenv|get|fetch)$")
 
 
@@ -49,40 +59,52 @@ class Setting(NamedTuple):
 @per_tree
 def named(tree: Tree, name: str) -> list[Setting]:
     """Return the settings of a name, in any spelling, or with `default` before it."""
-    paths: set[str] = set()
-    for word in _words(name):
-        paths.update(filter(usages.is_product, tree.files_with(word)))
-    if len(paths) > _MAX_FILES * 10:
-        return []
-    found = [each for path in sorted(paths) for each in in_file(tree, path, name)]
-    return found if len({each.path for each in found}) <= _MAX_FILES else []
-
-
-def _words(name: str) -> list[str]:
-    return [*spelling.search_words(name), *spelling.spellings(f"default_{name.lstrip('-')}")]
+    bare = name.lstrip("-")
+    words = dict.fromkeys([*spelling.spellings(bare), *spelling.spellings(f"default_{bare}")])
+    files = {word: _product_files(tree, word.lower()) for word in words}
+    if len(set().union(*files.values())) > _MAX_FILES:
+        return []  # So common a name identifies nothing.
+    found = [each for word in words for path in files[word] for each in in_file(tree, path, word)]
+    flag = "--" + command_line.normal_name(bare)
+    parsers = sorted({path for paths in files.values() for path in paths if is_source(path)})
+    return found + [each for path in parsers for each in in_file(tree, path, flag)]
 
 
 @per_tree
+def _product_files(tree: Tree, word: str) -> list[str]:
+    return sorted(filter(usages.is_product, tree.files_with(word)))
+
+
 def in_file(tree: Tree, path: str, name: str) -> list[Setting]:
+    """Return the settings in one file that are spelt exactly so."""
+    if name.startswith("--"):
+        entries = (each for each in command_line.entries(tree, path) if each.name == name)
+        values = (
+            (e.command, literals.of_code(tokens.scan(e.default))) for e in entries if e.default
+        )
+        return [
+            Setting(path, name, owner, *_resolved(tree, path, value)) for owner, value in values
+        ]
     is_data = extension(path) in SETTINGS
     if path.startswith(".") and is_data and not basename(path).startswith("action."):
         return []  # Another tool's settings.
     data, found = tree.read(path), []
-    words = [word for word in dict.fromkeys(_words(name)) if word.encode() in data]
-    text = data.decode("latin-1") if words else ""
-    for word in words:
-        occurrences = re.finditer(rf"{re.escape(word)}(?![\w-])(?<![\w-]{re.escape(word)})", text)
-        for _, match in zip(range(_MAX_OCCURRENCES), occurrences, strict=False):
-            for written, is_key in _defaults_at(tree, path, text, match):
-                owner = " ".join(map(_name_in, _enclosing_lines(text, match.start())))
-                found.append(Setting(path, word, owner, *_resolved(tree, path, written), is_key))
-    flag = "--" + command_line.normal_name(name.lstrip("-"))
-    if flag[2:].encode() in data or words:
-        for entry in command_line.entries(tree, path):
-            if entry.name == flag and entry.default:
-                value = literals.of_code(tokens.scan(entry.default))
-                found.append(Setting(path, flag, entry.command, *_resolved(tree, path, value)))
+    text = source_files.without_tests(path, data).decode("latin-1") if name.encode() in data else ""
+    for match in islice(_occurrences(text, name), _MAX_OCCURRENCES):
+        for written, is_key in _defaults_at(path, text, match):
+            owner = " ".join(map(_name_in, _enclosing_lines(text, match.start())))
+            found.append(Setting(path, name, owner, *_resolved(tree, path, written), is_key))
     return found
+
+
+def _occurrences(text: str, word: str) -> Iterator[re.Match[str]]:
+    """Yield the whole occurrences of a word that a value may follow."""
+    position = text.find(word)
+    while position >= 0:
+        match = _BEFORE_VALUE.match(text, position)
+        if match and match[0] == word:
+            yield match
+        position = text.find(word, position + len(word))
 
 
 def _resolved(
@@ -91,15 +113,17 @@ def _resolved(
     """Follow a constant's name to its value. A name that is no constant may be an enum's member."""
     if value is None or value.kind != "name":
         return value, ""
-    name, file = value.text.rpartition(".")[2], source_files.source_file(tree, path)
-    symbols = [each for each in file.named(name) if each.kind != "parameter"] if file else []
-    symbols = (
-        symbols or source_files.declared_anywhere(tree, name)
-        if name[0].isupper() or symbols or name.startswith("default")
-        else []
-    )
-    symbols = [each for each in symbols if each.kind in ("variant", "variable")]
-    if len(symbols) != 1 or depth > 2:
+    *qualifiers, name = value.text.split(".")
+    if depth > 2 or not (name[0].isupper() or name.startswith("default") or path.endswith(".ex")):
+        return None, ""
+    symbols = [
+        each
+        for each in source_files.declared_anywhere(tree, name)
+        if each.kind in ("variant", "variable")
+    ]
+    symbols = [each for each in symbols if each.owner in qualifiers] or symbols
+    symbols = [each for each in symbols if each.file.path == path] or symbols
+    if len(symbols) != 1:
         return None, ""
     symbol = symbols[0]
     inner = literals.of_code(tokens.scan(symbol.declaration.value))
@@ -109,9 +133,7 @@ def _resolved(
     return result, source or symbol.file.path
 
 
-def _defaults_at(
-    tree: Tree, path: str, text: str, name: re.Match[str]
-) -> Iterator[tuple[Value | None, bool]]:
+def _defaults_at(path: str, text: str, name: re.Match[str]) -> Iterator[tuple[Value | None, bool]]:
     """Yield the default that this occurrence of a name declares, if any, and whether it is a key."""
     start = text.rfind("\n", max(0, name.start() - 500), name.start()) + 1
     before, end, file_type = text[start : name.start()][-200:], name.end(), source_type(path)
@@ -121,9 +143,9 @@ def _defaults_at(
     if value := _fallback(text, before, name) or (is_first and _stated(path, text, start, end)):
         yield value, False
     elif sign := _ASSIGNED.match(text, end) or _KEYED.match(text, end):
-        yield from _assigned(tree, path, text, name, before, sign.end())
+        yield from _assigned(path, text, name, before, sign.end())
     elif before.endswith(("#define ", "@")):
-        yield from _assigned(tree, path, text, name, before, end)
+        yield from _assigned(path, text, name, before, end)
 
 
 def _fallback(text: str, before: str, name: re.Match[str]) -> Value | None:
@@ -140,7 +162,7 @@ def _fallback(text: str, before: str, name: re.Match[str]) -> Value | None:
 
 
 def _assigned(
-    tree: Tree, path: str, text: str, name: re.Match[str], before: str, start: int
+    path: str, text: str, name: re.Match[str], before: str, start: int
 ) -> Iterator[tuple[Value | None, bool]]:
     if not source_type(path):
         line = text[start : start + 200].partition("\n")[0]
@@ -159,19 +181,26 @@ def _assigned(
         is_passed_on and value and "default" not in value.text.lower()
     ):
         return
-    file = source_files.source_file(tree, path)
-    is_declared = any(
-        each.kind in ("parameter", "variable")
-        and each.declaration.value
-        and each.declaration.start <= name.start() < each.declaration.end
-        for each in (file.named(name[0]) if file else ())
-    )
-    if is_declared or (not file and (is_constant or not before.strip())):
+    enclosing = list(_enclosing_lines(text, name.start()))
+    if _is_declaration(name[0], before, text[name.end() : start], enclosing):
         yield value, False
-    elif value and any(
-        map(_HOLDS_DEFAULTS.search, [before, basename(path), *_enclosing_lines(text, name.start())])
-    ):
+    elif value and any(map(_HOLDS_DEFAULTS.search, [before, basename(path), *enclosing])):
         yield value, path.endswith(".tf")
+
+
+def _is_declaration(name: str, before: str, sign: str, enclosing: list[str]) -> bool:
+    """Tell a constant, field or parameter from a local variable, an argument or a key.
+
+    The lines around it are enough for that, and parsing each file that has the name would be slow.
+    """
+    if sign.strip(" \t\"'") in (":", "=>"):  # Only Ruby declares a parameter like this.
+        return bool(enclosing) and bool(re.match(r"\s*def [^)]*$", enclosing[0]))
+    if not enclosing or (name[0].isupper() and re.search(r"\b(?:const|static|final) ", before)):
+        return not before.endswith(".")
+    holder = enclosing[0]
+    if holder.count("(") > holder.count(")"):
+        return bool(_SIGNATURE.match(holder))
+    return bool(_TYPE_HEADER.match(holder))
 
 
 def _default_within(expression: Sequence[Token]) -> Value | None:
@@ -227,9 +256,9 @@ def _stated(path: str, text: str, start: int, end: int) -> Value | None:
 
 def _enclosing_lines(text: str, offset: int) -> Iterator[str]:
     """Yield the lines that open the blocks around `offset`, going by indentation."""
-    *above, own = text[max(0, offset - 20_000) : offset].split("\n")
+    *above, own = text[max(0, offset - 12_000) : offset].split("\n")
     indent = len(own) - len(own.lstrip())
-    if re.search(r"\w\(", own):
+    if own.count("(") > own.count(")"):
         yield own
     for line in reversed(above):
         stripped = line.lstrip()
@@ -241,5 +270,5 @@ def _enclosing_lines(text: str, offset: int) -> Iterator[str]:
 
 
 def _name_in(line: str) -> str:
-    names = re.findall(r"[A-Za-z_][\w-]*(?=[\"']? ?(?:[(:={<]|extends|$))", line.rstrip())
+    names = _OWNER.findall(line[:200].rstrip())
     return next((name for name in names if name not in ("func", "fn", "pub")), "")

@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from truelore.verify.code import usages
-from truelore.verify.code.filetypes import extension
+from truelore.verify.code.filetypes import extension, source_type
 from truelore.verify.code.tree import Tree, per_tree
-from truelore.verify.syntax import grammars
+from truelore.verify.languages.base import Grammar
+from truelore.verify.syntax import dialects, grammars
 from truelore.verify.syntax.declarations import TOP, Declaration
-from truelore.verify.syntax.grammars import Grammar
 from truelore.verify.syntax.imports import Import
 
 MAX_DECLARING_FILES = 24  # A name that more files declare identifies nothing.
@@ -24,25 +24,27 @@ _KEYWORD_BEFORE = re.compile(
     rb" +(?:[\w.:<>]+[.:])?|^(?:export |pub |declare )?(?:(?:const|let|var|val|static) )?"
     rb"|^\w[\w *&:<>,]*[ *]|^\} )$"
 )
-_DECLARING_BEFORE = re.compile(rb"(?!\s*(?:return|await|import|from|use|new|if|throw)\b)[^=\"']*")
+_DECLARING_BEFORE = re.compile(
+    rb"(?!\s*(?:return|await|import|from|use|new|if|throw|let)\b|\s*(?://|#|\*))[^=\"']*"
+)
 
 
 class SourceFile:
     def __init__(self, tree: Tree, path: str, grammar: Grammar) -> None:
         self.path = path
-        self.dialect = grammar.dialect
+        self.dialect = dialects.BY_NAME[grammar.dialect]
         self._tree = tree
         rows = tree.derive(
             f"declarations {extension(path)}",
             path,
-            lambda data: list(map(tuple, grammars.parse(grammar, data))),
+            lambda data: list(map(tuple, grammars.parse(grammar, without_tests(path, data)))),
         )
         self.declarations = list(map(Declaration._make, rows))
 
     @cached_property
     def text(self) -> str:
         """The file with one character for each byte, so that the declarations' offsets apply."""
-        return self._tree.read(self.path).decode("latin-1")
+        return without_tests(self.path, self._tree.read(self.path)).decode("latin-1")
 
     @cached_property
     def _children(self) -> dict[int, list["Symbol"]]:
@@ -51,13 +53,18 @@ class SourceFile:
             found.setdefault(each.parent, []).append(Symbol(self, index, each))
         return found
 
+    @cached_property
+    def _by_name(self) -> dict[str, list["Symbol"]]:
+        found: dict[str, list[Symbol]] = {}
+        for index, each in enumerate(self.declarations):
+            found.setdefault(each.name, []).append(Symbol(self, index, each))
+        return found
+
     def children(self, parent: int = TOP) -> list["Symbol"]:
         return self._children.get(parent, [])
 
     def named(self, name: str) -> list["Symbol"]:
-        return [
-            Symbol(self, n, each) for n, each in enumerate(self.declarations) if each.name == name
-        ]
+        return self._by_name.get(name, [])
 
     @cached_property
     def _function_spans(self) -> list[tuple[int, int]]:
@@ -118,6 +125,12 @@ class Symbol(NamedTuple):
         return self.file.text[self.declaration.start : self.declaration.end]
 
     @property
+    def header(self) -> str:
+        """Its modifiers and keyword."""
+        start = self.declaration.start
+        return self.file.text[start : self.file.text.find(self.name, start)]
+
+    @property
     def preamble(self) -> str:
         """The comments, decorators and attributes above it, and its own lines up to its body."""
         text, start = self.file.text, self.declaration.start
@@ -142,8 +155,16 @@ class Symbol(NamedTuple):
         return re.findall(r"\w+", " ".join(names))
 
 
+def without_tests(path: str, data: bytes) -> bytes:
+    """Drop the module of tests that ends a Rust file. It is often the larger half."""
+    start = data.rfind(b"\n#[cfg(test)]\nmod ") if path.endswith(".rs") else -1
+    is_last = start >= 0 and data.find(b"\n}", start) >= len(data.rstrip()) - 2
+    return data[:start] if is_last else data
+
+
 def grammar_of(path: str) -> Grammar | None:
-    return grammars.BY_SUFFIX.get(extension(path))
+    file_type = source_type(path)
+    return file_type.grammar if file_type else None
 
 
 @per_tree
@@ -176,17 +197,20 @@ def declared(tree: Tree, name: str) -> list[Symbol]:
 @per_tree
 def declared_anywhere(tree: Tree, name: str, *other_words: str) -> list[Symbol]:
     """Return declarations of any kind, from files that also have `other_words`. It is slower."""
-    paths = [
-        path
-        for path in product_sources(tree, name, *other_words)
-        if any(map(_may_declare, _text_before(tree.read(path), name)))
-    ]
+    paths = [p for p in product_sources(tree, name, *other_words) if _may_declare_in(tree, p, name)]
     return _named_in(tree, sorted(paths)[: MAX_DECLARING_FILES * 2], name)
 
 
+@per_tree
+def _may_declare_in(tree: Tree, path: str, name: str) -> bool:
+    return any(map(_may_declare, _text_before(tree.read(path), name)))
+
+
 def _may_declare(before: bytes) -> bool:
-    is_member = before.endswith((b".", b"->")) and not _KEYWORD_BEFORE.search(before)
-    return not is_member and bool(_DECLARING_BEFORE.fullmatch(before) or b"def " in before)
+    if _KEYWORD_BEFORE.search(before) or (b"fun " in before and b"(" not in before):
+        return True
+    is_used = before.endswith((b".", b"->", b"::", b"<", b"[", b": ", b"new ", b"&"))
+    return not is_used and bool(_DECLARING_BEFORE.fullmatch(before) or b"def " in before)
 
 
 def _named_in(tree: Tree, paths: list[str], name: str) -> list[Symbol]:

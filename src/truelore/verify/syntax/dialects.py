@@ -29,8 +29,10 @@ C = Dialect("c", "c h cpp c++ cxx cc hpp", type_comes_first=True)
 PHP = Dialect("php", "php", "", imports.php, ":", type_comes_first=True)
 SWIFT = Dialect("swift", "swift", keyword_sign=":")
 ELIXIR = Dialect("elixir", "elixir ex exs iex", "#", imports.elixir)
+HCL = Dialect("hcl", "", "")
+SHELL = Dialect("shell", "", "#")
 UNKNOWN = Dialect("", "", "", keyword_sign="=")
 
-_ALL = (PYTHON, JAVASCRIPT, GO, RUST, RUBY, JVM, CSHARP, C, PHP, SWIFT, ELIXIR)
+_ALL = (PYTHON, JAVASCRIPT, GO, RUST, RUBY, JVM, CSHARP, C, PHP, SWIFT, ELIXIR, HCL, SHELL)
 BY_NAME = {each.name: each for each in _ALL}
 BY_FENCE = {fence: each for each in _ALL for fence in each.fences.split()}

@@ -11,6 +11,7 @@ others, `Client (retries)` and `Client () get (1) :mode =fast`.
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from truelore.verify.syntax import tokens
@@ -55,10 +56,11 @@ class Path(NamedTuple):
     def __str__(self) -> str:
         return " ".join((self.module, *self.steps))
 
-    @classmethod
-    def parse(cls, text: str) -> "Path":
+    @staticmethod
+    @lru_cache(maxsize=256)
+    def parse(text: str) -> "Path":
         module, *steps = text.split(" ")
-        return cls(module, tuple(steps))
+        return Path(module, tuple(steps))
 
 
 class Use(NamedTuple):
@@ -97,6 +99,8 @@ class SampleReader:
             self.scope[alias] = path
             if name != "default" and text.startswith(name or module, start):
                 self._uses.append(Use(path, name or module, start))
+        if not lines:
+            return text
         blank = re.compile(r"(?m)^.*$")
         return blank.sub(
             lambda line: " " * len(line[0]) if line.start() in lines else line[0], text
@@ -254,7 +258,9 @@ class SampleReader:
             self._read_value(parameter, value)
         # Empty brackets around a comment stand for arguments that were left out.
         is_elided = not tokens.split(group.items) and group.end - group.start > 2
-        if is_countable and not is_elided and name.kind == "name":
+        is_known = not any(step.startswith("?") for step in callee.steps)
+        is_bindable = is_known or len(callee.steps) == 2 or not name.text.islower()
+        if is_countable and is_bindable and not is_elided and name.kind == "name":
             call = callee.then(",".join((f"#{count}", *keywords)))
             self._uses.append(Use(call, name.text, name.start, is_called=True))
 

@@ -167,6 +167,10 @@ class Walker(Collector):
         if node.type == "field_declaration" and not _field(node, "name", "declarator"):
             self.amend(parent, type=_type_text(node))  # Go embeds a type.
             names = []
+        if node.type == "property_declaration" and (
+            receiver := _extended_type(node, _name_node(node))
+        ):
+            parent = self.add(receiver, "extension", parent, node)
         for name in filter(None, map(_name, names)):
             fields = {"type": _type_text(node), "value": text_of(value)}
             parent_of_members = self.add(name, "variable", parent, node, **fields)
@@ -263,6 +267,14 @@ class Walker(Collector):
                     self.add(key, "variable", index, entry, value=text_of(_field(entry, "right")))
 
 
+def _extended_type(node: Any, limit: Any) -> str:
+    """Return the type that Kotlin writes in front of an extension's name."""
+    before = (each for each in node.named_children if limit and each.end_byte < limit.start_byte)
+    found = next((each for each in before if each.type in ("user_type", "nullable_type")), None)
+    is_receiver = found is not None and text_of(found.next_sibling) == "."
+    return re.split(r"[<?]", text_of(found))[0].rpartition(".")[2] if is_receiver else ""
+
+
 def _receiver(node: Any, signature: Any, listed: Any) -> str:
     """Return the type of a method that is declared outside that type."""
     if receiver := _field(node, "receiver"):  # Go.
@@ -274,8 +286,6 @@ def _receiver(node: Any, signature: Any, listed: Any) -> str:
     if listed is None:
         return ""
     if listed.type == "function_value_parameters":  # Kotlin.
-        before = (each for each in node.named_children if each.start_byte < listed.start_byte)
-        found = text_of(next((each for each in before if each.type in _TYPE_NODES), None))
-        return re.split(r"[<?]", found)[0].rpartition(".")[2]
+        return _extended_type(node, listed)
     extended = node.type == "method_declaration" and re.match(r"\(\s*this (\w+)", text_of(listed))
     return extended[1] if extended else ""  # C#.
