@@ -30,6 +30,9 @@ from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.registry import kind_named
 
+_LONG_AGO = 3 * 365 * 86_400
+_MANY_REVISIONS = 5
+
 
 class DocumentClaim(NamedTuple):
     """A claim, and the document that makes it."""
@@ -168,6 +171,13 @@ class Verifier:
         if is_loose and not kind.is_displaced(past, document, claim, removal, now):
             return None
         finding = self._describe(past, statement, removal)
+        if (
+            not kind.is_link
+            and not finding.fixable
+            and (revisions := _outlived(past, document, removal))
+        ):
+            evidence = f"{finding.evidence}; {revisions} later revisions of this document kept it"
+            return finding._replace(verdict=Verdict.CHANGED, evidence=evidence)
         may_be_intended = was_edited_since and finding.commit
         if may_be_intended and kind.is_intended(self.checkout, finding, removal.step == edits[0]):
             return statement.finding(Verdict.UNCHECKED)
@@ -250,6 +260,19 @@ class Verifier:
                 return name
         shared = (self._origin_branches.get(claim_id(document, text)) for text in (claim.text, ""))
         return next(filter(None, shared), None)
+
+
+def _outlived(history: History, document: str, removal: Removal) -> int:
+    """Return how often the document was revised since the removal, if that was long ago and often.
+
+    Errors in a maintained document get repaired, and false alarms do not. So what has lasted for
+    years mostly means something else: a library's name, or the reader's.
+    """
+    times = history.timeline.times
+    if removal.step >= history.now or times[-1] - times[removal.step] < _LONG_AGO:
+        return 0
+    revisions = sum(step > removal.step for step in history.file_log(document)[0])
+    return revisions if revisions >= _MANY_REVISIONS else 0
 
 
 def _without_repeats(findings: list[Finding]) -> list[Finding]:

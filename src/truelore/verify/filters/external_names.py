@@ -21,7 +21,7 @@ from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type
 from truelore.verify.history.history import History
 from truelore.verify.languages import registry
-from truelore.verify.model import source_files
+from truelore.verify.model import modules, source_files
 
 # The system, a runtime or a library reads these, whether or not the project's code does.
 _STANDARD_VARIABLE = registry.pattern(
@@ -29,6 +29,10 @@ _STANDARD_VARIABLE = registry.pattern(
     r"{}|(?:XDG|LD|DYLD|LC|SSL|GIT|GITHUB|GH|DOCKER|AWS|AZURE|GOOGLE|OTEL|CUDA|HF)_\w+"
     r"|(?:OPENAI|ANTHROPIC|GEMINI|GROQ|MISTRAL|OPENROUTER|XAI|DEEPSEEK|COHERE)_(?:API_KEY|BASE_URL)"
     r"|\w+_PROXY|(?:NO|FORCE)_COLOR|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)",
+)
+_TOOL_SETTINGS = re.compile(
+    r"(?:^|/)(?:\.|(?:[jt]sconfig|package|composer|pyproject|Cargo|mkdocs|tox|(?:docker-)?compose"
+    r"|renovate|biome|deno|netlify|vercel)\b[^/]*$)|\.config\.\w+$|(?:^|/)(?:conf|setup|noxfile)\.\w+$"
 )
 _LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
 # These match the text before a name on its line.
@@ -110,6 +114,30 @@ def is_passed_on(checkout: Checkout, then: Tree, document: str, claim: Claim, pl
     return not any(
         (now and now.named(name)) or f"`{name}" in text or f"{name}(" in text for name in owners
     )
+
+
+def is_a_librarys_variable(tree: Tree, document: str, claim: Claim) -> bool:
+    """Say whether the document's own samples get the name, or its qualifier, from a library."""
+    root, text = re.split(r"\W", claim.name)[0], tree.text(document)
+    made = re.search(rf"(?m)^\s*(?:const |let |var )?{root} = (?:new |await )?(\w+)[.(]", text)
+    for name in (root, *(made.groups() if made else ())):
+        imported = re.search(
+            rf"(?m)^\s*(?:from (\w+)[\w.]* import .*\b{name}\b|import ({name})$"
+            rf"|import .*\b{name}\b.* from [\"']([@\w][^\"']*))",
+            text,
+        )
+        if imported:
+            module, language = (
+                imported[imported.lastindex or 0],
+                "javascript" if imported[3] else "python",
+            )
+            return not modules.packages(tree, language, module) and not module.startswith("@/")
+    return False
+
+
+def configures_a_tool(path: str) -> bool:
+    """Say whether the file sets another tool's options, which a manual may tell its reader to set."""
+    return bool(_TOOL_SETTINGS.search(path))
 
 
 def names_a_family(checkout: Checkout, claim: Claim) -> bool:

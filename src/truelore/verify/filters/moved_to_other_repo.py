@@ -29,8 +29,23 @@ def has_moved_out(history: History, document: str, claim: Claim, removal: Remova
     folder = folder_of(removal.proof.place)
     if re.search(_MOVED_OUT, subject) and not history.checkout.is_folder(folder):
         return True
+    if _added_a_library(history, removal, subject):
+        return True
     is_adopted = bool(re.search(_ADOPTED, subject))
     return is_adopted and _names_its_library(history, document, claim, subject)
+
+
+def _added_a_library(history: History, removal: Removal, subject: str) -> bool:
+    """Say whether the commit added a dependency that its subject names, which may have the name."""
+    words = set(map(declared_dependencies.normal_name, re.findall(r"[\w-]{4,}", subject)))
+    for path in filter(declared_dependencies.is_manifest, history.changed(removal.step)):
+        before, after = (
+            declared_dependencies.dependencies(history.tree(step), path).keys()
+            for step in (removal.step - 1, removal.step)
+        )
+        if before and removal.proof.kind == "symbol" and not words.isdisjoint(after - before):
+            return True
+    return False
 
 
 def _removed_a_package(history: History, removal: Removal) -> bool:

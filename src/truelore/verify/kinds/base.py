@@ -49,6 +49,7 @@ class Kind(ABC):
     reads_settings = (
         True  # A manifest or a tool's settings can alter its verdict, without its name.
     )
+    may_be_borrowed = False  # Its words may mean a library's thing, or the reader's.
     fixes_label = False  # `--fix` also updates a link's label that repeats its text.
     renames_every_use = False  # `--fix` also updates the name wherever the document's code has it.
 

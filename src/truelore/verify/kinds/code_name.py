@@ -67,6 +67,7 @@ def _names_a_module(tree: Tree, word: str) -> bool:
 
 class CodeNameKind(Kind):
     renames_every_use = True
+    may_be_borrowed = True
     reads_settings = False
     defined_as = "symbol"  # The kind of the finding, if a grammar shows the name's definition.
 
@@ -161,6 +162,11 @@ class CodeNameKind(Kind):
         if external_names.is_imported_from_elsewhere(then, claim, place):
             return True
         if external_names.is_passed_on(checkout, then, document, claim, place):
+            return True
+        if external_names.is_a_librarys_variable(checkout, document, claim):
+            return True
+        is_manual = not document_type.is_for_contributors(document)
+        if is_manual and kind == "config" and external_names.configures_a_tool(place):
             return True
         if external_names.names_a_family(checkout, claim):
             return True

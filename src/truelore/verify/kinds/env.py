@@ -9,7 +9,7 @@ from truelore.verify.claims.reference import ENV_NAME, Command, Reference
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part
-from truelore.verify.code.filetypes import basename, is_source
+from truelore.verify.code.filetypes import basename, is_demo, is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type
@@ -21,7 +21,7 @@ from truelore.verify.model.spelling import spellings
 from truelore.verify.syntax import dialects
 
 _ENV = re.compile(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?")
-_ANYWHERE = re.compile(rf"(?:^|[\s\"'.])({ENV_NAME})(?=[\s\"'=:]|$)")
+_ANYWHERE = re.compile(rf"(?:^[\s#\"-]*|-e |--env[ =]|secrets\.)({ENV_NAME})(?=[\s\"=:]|$)")
 _LOOKUP = re.compile(rf"(?i:env\w*)(?:\.|(?:\.get|::var)?[(\[][\"'])({ENV_NAME})\b")
 _SCRIPT = registry.pattern(lambda language: language.script_files)
 _PREFIX_SETTERS = (
@@ -80,6 +80,8 @@ class EnvKind(CodeNameKind):
 
     def declared_as(self, tree: Tree, path: str, claim: Claim) -> str | None:
         word = last_part(claim)
+        if claim.weak and is_demo(path):
+            return None
         if _SCRIPT().fullmatch(basename(path)):
             # What a script sets is its own variable, or one for another program.
             is_set = has_line(tree, path, word, r"^\s*(?:local |export )?{0} ?:?=(?!\"?\$\{{{0})")

@@ -33,6 +33,10 @@ _SYSTEM_PROGRAMS = frozenset(
     grep sed awk tar ssh chmod source export aws gcloud az systemctl go cargo
     """.split()
 )
+# Parsers supply these themselves.
+_BUILT_IN = frozenset(
+    "help completion version --help --version --install-completion --show-completion".split()
+)
 
 
 def _is_flag(claim: Claim) -> bool:
@@ -97,6 +101,7 @@ def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bo
 class FlagKind(Kind):
     needs_source = True
     renames_every_use = True
+    may_be_borrowed = True
 
     def in_span(self, text: str) -> list[Reference]:
         match = re.fullmatch(rf"(?:-\w(?:, ?| ?[/|] ?))?({FLAG})(?:[ =].*|/-\w)?", text)
@@ -116,7 +121,9 @@ class FlagKind(Kind):
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         script = self._own_script(checkout, claim)
-        if claim.folder and not script and not _is_ours(checkout, claim):
+        if claim.name in _BUILT_IN or (
+            claim.folder and not script and not _is_ours(checkout, claim)
+        ):
             return UNKNOWN
         if declared := _declarations(checkout, claim, script):
             commands = {"", *map(command_line.normal_name, claim.folder.split()[1:])}
@@ -172,6 +179,12 @@ class FlagKind(Kind):
             return True  # The whole program went, and the flag may be any other's.
         if is_lone and self.context(claim).says_nearby("foreign"):
             return True
+        if _was_rewritten(history, removal) and any(
+            any(usages.lines_using(path, history.checkout.read(path), word))
+            for word in spelling.search_words(claim.name)
+            for path in _files_naming(history.checkout, claim.name)
+        ):
+            return True
         return has_moved_out(history, document, claim, removal)
 
     def find_rename(
@@ -205,6 +218,14 @@ class FlagKind(Kind):
 
     def is_definite(self, claim: Claim) -> bool:
         return False
+
+
+def _was_rewritten(history: History, removal: Removal) -> bool:
+    """Say whether most of a file's flags went at once. They may be in a form that is not read."""
+    before = command_line.entries(history.tree(removal.step - 1), removal.proof.place)
+    names = {each.name for each in before if each.name.startswith("--")}
+    lost = [name for name in names if not _in_any_file(history.checkout, name)]
+    return len(lost) > max(2, len(names) / 2)
 
 
 def _has(checkout: Checkout, path: str, command: str) -> bool:

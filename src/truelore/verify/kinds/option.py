@@ -47,6 +47,7 @@ class OptionKind(Kind):
     needs_source = True
     is_bound = True
     renames_every_use = True
+    may_be_borrowed = True
     reads_settings = False
 
     def in_page(self, parts: Sequence[Part]) -> Iterator[tuple[Part, Reference]]:

@@ -61,7 +61,7 @@ _CONVENTIONAL = registry.pattern(
     r"|[\w.-]+\.config\.\w+"
     r"|(?:index|main|app|config|settings|server|manifest|docker-compose|compose|\w+[-.]lock|{})\.\w+"
     r"|\w+\.lock|\w+file|[\w-]+/?"
-    r"|(?:src|cmd|app)/(?:index|main|app|lib)\.\w+)$",
+    r"|(?:src|cmd|app|config)/(?:index|main|app|lib|config)\.\w+)$",
     re.IGNORECASE,
 )
 # Named for one tool and purpose, as `.python-version` is; `.env` or `.npmrc` may be the reader's.

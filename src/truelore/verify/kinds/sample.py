@@ -57,7 +57,7 @@ def _is_standard(module: str, first: str) -> bool:
 def _is_lost_name(checkout: Checkout, claim: Claim) -> bool:
     """Say whether a use that could not be bound names something that no code has."""
     name, role = claim.name, _role(claim)
-    is_particular = is_compound(name) or "-" in name or (not role and name[0].isupper())
+    is_particular = is_compound(name) or "-" in name
     return role not in ("#", "=") and is_particular and not usages.live_use(checkout, name)
 
 
@@ -65,6 +65,7 @@ class SampleKind(Kind):
     needs_source = True
     is_bound = True
     renames_every_use = True
+    may_be_borrowed = True
 
     def in_span(self, text: str) -> list[Reference]:
         """Read Elixir's `Module.function/2`, which gives the number of arguments."""
@@ -209,8 +210,6 @@ def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:
         return symbol.kind == "variable" and bool(symbol.parent)
     if symbol.kind in ("parameter", "extension", "namespace"):
         return False
-    if not is_compound(claim.name):
-        return symbol.kind == "type" and len(path.steps) == 1
     is_member = symbol.parent is not None and symbol.parent.kind != "namespace"
     if len(path.steps) == 1 and symbol.kind != "type":
         return not is_member or (is_called and symbol.file.dialect.name != "python")

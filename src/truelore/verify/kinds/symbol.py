@@ -101,11 +101,12 @@ class SymbolKind(CodeNameKind):
         return [each._replace(folder=scope, weak=False) for each in found]
 
     def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
-        """Read a name that lacks its backticks, if nothing but code is spelt that way."""
+        """Read a name that lacks its backticks, in a heading or as a call."""
         for match in _BARE_NAME.finditer(source) if "_" in source or "()" in source else ():
             detail = "call" if match[0].endswith(")") else ""
             name = match[0].removesuffix("()")
-            yield Reference("symbol", name, name, match.start(), detail, weak=True)
+            if detail or block.kind == "heading":
+                yield Reference("symbol", name, name, match.start(), detail, weak=True)
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         found, binding = super().resolve(checkout, document, claim), _binding(checkout, claim)

@@ -72,13 +72,29 @@ class Binder(Scopes):
         if steps[0].startswith("?"):  # A variable is often named after its type.
             name = "".join(part[:1].upper() + part[1:] for part in root.split("_"))
             if types := [each for each in self._declared(name) if each.kind == "type"]:
-                starts.append((found(types)._replace(is_instance=True, is_partial=True), rest))
+                guess = found(types)._replace(is_instance=True, is_partial=True)
+                member = self._step(guess, rest[0]) if rest and rest[0].isidentifier() else guess
+                is_doubtful = (
+                    member.outcome is Outcome.ABSENT
+                    and not _DISTINCT.search(rest[0])
+                    and self._declared(rest[0])
+                )
+                starts.append((UNKNOWN if is_doubtful else guess, rest))
         elif start := self._qualified(steps, 1):
+            symbols = start[0].symbols
+            if language not in ("", "elixir") and len(start[1]) == len(rest):
+                # A sample that calls a method with no receiver has its own of that name.
+                symbols = [each for each in symbols if not _is_method(each)]
             is_a_guess = all(
                 s.kind == "function" for s in start[0].symbols
             ) and not _DISTINCT.search(root)
             starts.append(
-                (start[0]._replace(is_partial=is_a_guess and language != "elixir"), start[1])
+                (
+                    found(symbols)._replace(is_partial=is_a_guess and language != "elixir")
+                    if symbols
+                    else UNKNOWN,
+                    start[1],
+                )
             )
         return starts or [(UNKNOWN, rest)]
 
@@ -205,3 +221,7 @@ class Binder(Scopes):
             for parent in self.parents(symbol)
         ]
         return best([Binding(Outcome.ABSENT), *inherited])
+
+
+def _is_method(symbol: Symbol) -> bool:
+    return symbol.kind == "function" and symbol.parent is not None and symbol.parent.kind == "type"

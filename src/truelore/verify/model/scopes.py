@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from truelore.verify.code import usages
 from truelore.verify.code.filetypes import folder_of
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.model import modules, source_files
@@ -21,6 +22,7 @@ T = TypeVar("T")
 _MAX_DEPTH = 8
 _CATCH_ALL = ("__getattr__", "method_missing", "__call", "__callStatic", "__get")
 _EXTENSIBLE = ("go", "rust", "jvm", "csharp", "swift", "c")
+_DYNAMIC_MODULE = ("\ndef __getattr__", "globals()", "sys.modules[", "\nexport =")
 _OVERLOADING = ("jvm", "csharp", "swift", "c")
 # Words in a list of parents that add no member which a document would name.
 _PLAIN_PARENTS = frozenset(
@@ -73,13 +75,19 @@ class Scopes:
         self.files_read |= self.tree.results[key][1]
         return result
 
-    def export(self, module: Module, name: str, depth: int = 0) -> Binding:
+    def export(self, module: Module, name: str) -> Binding:
+        return self._export(module, name, set(), 0)
+
+    def _export(self, module: Module, name: str, seen: set[tuple[str, str]], depth: int) -> Binding:
+        if (module.base, name) in seen:  # Modules may import everything from each other.
+            return Binding(Outcome.ABSENT)
+        seen.add((module.base, name))
         self.note(found(modules=[module]))
         paths = module.files
         if module.language == "go":
             paths = tuple(path for path in paths if name.encode() in self.tree.read(path))
         files = list(filter(None, (source_files.source_file(self.tree, path) for path in paths)))
-        readings = [self._in_file(module, file, name, depth) for file in files]
+        readings = [self._in_file(module, file, name, seen, depth) for file in files]
         result = best([*readings, Binding(Outcome.ABSENT, modules=[module])])
         is_opaque = not result.symbols and not result.modules
         if (result.outcome is not Outcome.FOUND or is_opaque) and (
@@ -92,7 +100,9 @@ class Scopes:
     def _is_compiled(self, module: Module, name: str) -> bool:
         return module.language == "python" and bool(self.tree.version(f"{module.base}/{name}.pyx"))
 
-    def _in_file(self, module: Module, file: SourceFile, name: str, depth: int) -> Binding:
+    def _in_file(
+        self, module: Module, file: SourceFile, name: str, seen: set[tuple[str, str]], depth: int
+    ) -> Binding:
         is_visible = True
         if module.language == "javascript" and name == "default":
             default = re.search(r"export default (?:async |class |function )*([\w$]+)", file.text)
@@ -118,17 +128,13 @@ class Scopes:
             if is_match and not imported:
                 return found(modules=targets)
             wanted = imported if is_match else name
-            inner = best(
-                self.export(m, wanted, depth + 1) for m in targets if m.base != module.base
-            )
+            inner = best(self._export(each, wanted, seen, depth + 1) for each in targets)
             if is_match:
                 return inner if inner.outcome is Outcome.FOUND else found()
             readings.append(
                 inner._replace(modules=[]) if inner.outcome is Outcome.ABSENT else inner
             )
-        is_dynamic = re.search(
-            r"(?m)^def __getattr__|globals\(\)|sys\.modules\[|^export =", file.text
-        )
+        is_dynamic = any(sign in file.text for sign in _DYNAMIC_MODULE)
         is_open = is_dynamic or depth >= _MAX_DEPTH or (is_visible and file.mentions(name))
         return best([*readings, UNKNOWN] if is_open else readings)
 
@@ -177,6 +183,7 @@ class Scopes:
                 and any(s.name.lower() == bare_name for s in _members(owner))
             )
             or file.mentions(name, declaration.start, declaration.end)
+            or _is_named_dynamically(self.tree, owner, name)
             or (file.dialect.name == "csharp" and "partial " in owner.header)
             or (file.dialect.name in _OVERLOADING and _extends_any_type(self.tree, name))
         )
@@ -246,6 +253,21 @@ def _extends_any_type(tree: Tree, name: str) -> bool:
     parents = (each.parent for each in source_files.declared_anywhere(tree, name))
     extended = {each.name for each in parents if each and each.kind == "extension"}
     return any(not source_files.declared(tree, each) for each in extended)
+
+
+def _is_named_dynamically(tree: Tree, owner: Symbol, name: str) -> bool:
+    """Say whether code looks the member up by its name, or adds it to the type from outside."""
+    language = owner.file.dialect.name
+    if language not in ("python", "ruby", "javascript", "php"):
+        return False
+    symbol = rf"|:{name}\b" if language == "ruby" else ""
+    dynamic = re.compile(
+        rf"(?:attr|method\w*|Property)\(.*[\"']{name}[\"']|\b{owner.name}(?:\.prototype)?\.{name} = {symbol}".encode()
+    )
+    paths = {owner.file.path, *source_files.product_sources(tree, name, owner.name)}
+    return any(
+        dynamic.search(line) for p in paths for line in usages.lines_using(p, tree.read(p), name)
+    )
 
 
 def _members(owner: Symbol) -> list[Symbol]:

@@ -50,8 +50,8 @@ def call(function: Symbol, count: int, keywords: Sequence[str]) -> Binding:
     names = {each.name for each in every}
     if function.declaration.has("wrapped") or not is_checked or not names.issuperset(keywords):
         return UNKNOWN
-    if function.source.startswith(("macro_rules", "#")):
-        return UNKNOWN
+    if function.source.startswith("macro_rules") or function.file.dialect.name == "c":
+        return UNKNOWN  # Macros and templates hide some overloads from the grammar.
     variadic = next((n for n, p in enumerate(positional) if p.declaration.has("variadic")), None)
     free = [each for each in positional[:variadic] if each.name not in keywords]
     unfilled = [p for p in every if p.declaration.has("keyword-only") and p.name not in keywords]

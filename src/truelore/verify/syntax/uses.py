@@ -120,7 +120,12 @@ class SampleReader:
         if at(items, index + 1).kind != "(":
             return False
         has_type = before.kind == "name" and (before.text == "void" or before.text not in _KEYWORDS)
-        if self.dialect.type_comes_first and (has_type or before.text == ">"):
+        is_pointer = (
+            before.text in ("*", "&")
+            and at(items, index + 2).kind in ("{", "newline")
+            and at(items, index - 2).kind == "name"
+        )
+        if self.dialect.type_comes_first and (has_type or before.text == ">" or is_pointer):
             return True
         return self.dialect.name == "javascript" and at(items, index + 2).kind == "{"
 

@@ -64,7 +64,7 @@ _MAKE = TaskRunner(
     programs="make",
     noun="target",
     files="(?:GNUm|M|m)akefile",
-    fragments=r".*\.mk|Makefile\.\w+",
+    fragments=r".*\.(?:mk|mak|make)|Makefile(?:\.\w+)+",
     parse=_makefile,
     invocation=lambda _, __: Invocation(tasks=slice(None)),
     searches_parents=False,
