@@ -172,7 +172,7 @@ class Verifier:
             return None
         finding = self._describe(past, statement, removal)
         if (
-            not kind.is_link
+            kind.may_be_borrowed
             and not finding.fixable
             and (revisions := _outlived(past, document, removal))
         ):

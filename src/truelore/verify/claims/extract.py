@@ -111,7 +111,9 @@ def _in_prose(part: Part, links: list[Link]) -> Iterator[Reference]:
     if not found:
         return
     is_markup = bytearray(len(source))
-    marked = [(s.start, s.end) for s in part.spans] + [(k.used_at, k.used_end) for k in links]
+    marked = [(span.start, span.end) for span in part.spans]
+    # The label of a link to one of the page's own headings is the page's own text.
+    marked += [(link.used_at, link.used_end) for link in links if not link.target.startswith("#")]
     for start, end in marked:
         is_markup[start - block.start : end - block.start] = b"\1" * (end - start)
     for each in found:

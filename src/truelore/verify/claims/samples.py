@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from truelore.verify.claims.page import Part
+from truelore.verify.claims.page import Code, Part
 from truelore.verify.claims.reference import MAX_CHARACTERS
 from truelore.verify.syntax import dialects
 from truelore.verify.syntax.dialects import Dialect
@@ -18,22 +18,26 @@ _CALL_IN_SPAN = re.compile(
 
 def uses(parts: Sequence[Part]) -> Iterator[tuple[Part, Dialect, Use]]:
     """Yield each use, with its offset in the document."""
-    readers: dict[str, SampleReader] = {}
+    blocks: dict[Dialect, list[tuple[Part, Code]]] = {}
     for part in parts:
-        if part.lines:
-            code = part.code()
-            if dialect := _dialect(part.block.language, code.text):
-                reader = readers.setdefault(dialect.name, SampleReader(dialect))
-                for use in reader.read(_without_prompts(code.text)):
-                    yield part, dialect, use._replace(at=code.offset(use.at))
-            continue
-        for span in part.spans:
-            text = part.source[span.start - part.block.start : span.end - part.block.start]
-            if len(text) <= MAX_CHARACTERS and _CALL_IN_SPAN.search(text):
-                for use in SampleReader(dialects.UNKNOWN).read(text):
-                    # Prose shortens a call, so the number of its arguments means nothing.
-                    if not use.path.steps[-1].startswith("#"):
-                        yield part, dialects.UNKNOWN, use._replace(at=span.start + use.at)
+        code = part.code()
+        if part.lines and (dialect := _dialect(part.block.language, code.text)):
+            blocks.setdefault(dialect, []).append((part, code))
+        yield from ((part, dialects.UNKNOWN, use) for use in _in_spans(part))
+    for dialect, samples in blocks.items():
+        found = SampleReader(dialect).read([_without_prompts(code.text) for _, code in samples])
+        for (part, code), its_uses in zip(samples, found, strict=True):
+            yield from ((part, dialect, use._replace(at=code.offset(use.at))) for use in its_uses)
+
+
+def _in_spans(part: Part) -> Iterator[Use]:
+    for span in part.spans:
+        text = part.source[span.start - part.block.start : span.end - part.block.start]
+        if len(text) <= MAX_CHARACTERS and _CALL_IN_SPAN.search(text):
+            for use in next(SampleReader(dialects.UNKNOWN).read([text])):
+                # Prose shortens a call, so the number of its arguments means nothing.
+                if not use.path.steps[-1].startswith("#"):
+                    yield use._replace(at=span.start + use.at)
 
 
 def _dialect(fence: str, text: str) -> Dialect | None:

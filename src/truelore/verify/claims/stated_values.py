@@ -13,7 +13,7 @@ from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import is_compound
 
 LISTED = "listed"  # A default in a table or after a label, where it can be replaced as it stands.
-DEFAULT, LIMIT, PORT = "default", "limit", "port"
+DEFAULT, LIMIT, PORT, TYPE = "default", "limit", "port", "type"
 
 _UNIT = (
     r"ms|milliseconds?|s|secs?|seconds?|m|mins?|minutes?|h|hrs?|hours?|d|days?|weeks?"
@@ -34,19 +34,21 @@ _FORMS = (
         DEFAULT,
         rf"{_LITERAL}(?: \w+)?(?:\s+by default|,? \((?:the )?default\)|,? (?:which )?is the default)",
     ),
+    (TYPE, r"(?<![^\n*_ ])(?<!\w )type[*_]*:[*_]* `+(?P<written>[^`\n]{1,120})`"),
     (PORT, r"(?:\blocalhost:|\b127\.0\.0\.1:|\b0\.0\.0\.0:|\bport `?)(?P<bare>\d{2,5})\b"),
     (LIMIT, rf"(?P<bare>(?<![\w.,/:-])\d++(?:\.\d+)?[ -]?(?:{_UNIT})\b)"),
     (
         LIMIT,
-        r"\b(?:at most|at least|up to|max(?:imum)?(?: of| is)?|minimum(?: of| is)?|limit(?:ed)? (?:of|is|to)"
-        rf"|capped at|more than|exceeds?|last|first|after):? [`*]*(?P<bare>{_NUMBER})",
+        r"\b(?:at (?:most|least)|up to|(?:max|m[ai][xn]imum)(?: of| is)?|limit(?:ed)? (?:of|is|to)"
+        r"|capped at|(?:more|fewer|less) than|exceeds?|last|first|after|every|from `?\d+`? to):?"
+        rf" [`*]*(?P<bare>{_NUMBER})",
     ),
     (
         DEFAULT,
         rf"`(?-i:[A-Z][A-Z\d]*_[A-Z\d_]+)(?:` (?:\((?:currently )?|is |= )`?| = )(?P<bare>{_NUMBER})",
     ),
 )
-_CUE = re.compile(r"(?i)default|\d")
+_CUE = re.compile(r"(?i)default|\d|type")
 _NAME = r"(?:--)?[A-Za-z_][\w.-]*"
 
 
@@ -72,12 +74,12 @@ def statements(parts: Sequence[Part]) -> Iterator[tuple[Part, Statement]]:
         terms = {depth: names for depth, names in terms.items() if depth <= block.depth}
         if block.kind == "item":
             terms.pop(block.depth, None)
-        term = _leading_name(part) if block.kind != "row" else None
+        term = _leading_name(part) if block.kind in ("paragraph", "item") else None
         under = [term] if term else [n for depth in sorted(terms)[::-1] for n in terms[depth]]
         # A paragraph that is a whole sentence defines nothing for those after it.
         if term and (block.kind == "item" or not block.text.rstrip().endswith(".")):
             terms[block.depth] = [term]
-        if not _CUE.search(part.source):
+        if block.kind != "row" and not _CUE.search(part.source):
             continue
         if block.kind == "code":
             found = _in_code(part)
@@ -156,7 +158,7 @@ def _in_prose(part: Part, under: list[str]) -> Iterator[Statement]:
 def _in_row(part: Part, header: list[str]) -> Iterator[Statement]:
     cells = tables.cells(part)
     column = next((n for n, title in enumerate(header) if re.search(r"(?i)\bdefault", title)), None)
-    naming = [cell for cell in cells[: 2 if column is None else min(column, 3)]]
+    naming = cells[: 2 if column is None else min(column, 3)]
     found_names = (
         re.fullmatch(rf"(?:-\w, )?({_NAME})(?:[ ,=?*(].{{0,30}})?", cell) for cell in naming
     )
@@ -165,19 +167,25 @@ def _in_row(part: Part, header: list[str]) -> Iterator[Statement]:
         for n, m in enumerate(found_names)
         if m and (not n or is_compound(m[1]) or m[1][0] == "-")
     ]
+    typed = next((n for n, title in enumerate(header[: len(cells)]) if title.lower() == "type"), 0)
+    if typed and names and (offset := tables.offset_in_cell(part, typed, cells[typed])) is not None:
+        yield Statement(cells[typed], cells[typed], offset, TYPE, names[:1])
     if column is None or column >= len(cells):
         yield from (
             each._replace(subjects=names[:1] + each.subjects) for each in _in_prose(part, [])
         )
         return
     cell = cells[column]
-    if cell.startswith(("{", "[")):
+    if cell.startswith(("{", "[")) and '":' in cell:
         for key, written in re.findall(r"\"(\w+)\": (\"[^\"]*\"|[\w.]+)", cell):
             if pair := re.search(rf'"{key}": "?({re.escape(written.strip(chr(34)))})', part.source):
                 yield Statement(pair[1], pair[1], part.block.start + pair.start(1), LISTED, [key])
         return
     text = re.sub(r" \(.*\)$", "", cell).strip("\"'")
-    is_literal = re.fullmatch(rf"{_NUMBER}|[\w./:~*][\w./:~*@-]*", text, re.IGNORECASE)
+    is_marked = cell[:1] in "\"'" or any(span.text == cell for span in part.spans)
+    is_literal = text and (
+        is_marked or re.fullmatch(rf"{_NUMBER}|[\w./:~*@][\w./:~*@-]*", text, re.I)
+    )
     if is_literal and names and (offset := tables.offset_in_cell(part, column, text)) is not None:
         value = _SWITCHES.get(text.lower(), text)
         yield Statement(

@@ -30,6 +30,8 @@ def defines(tree: Tree, path: str, claim: Claim) -> bool:
     if not definitions.is_parsed(path) or not fits_qualifier(tree, path, claim):
         return False
     lines = list(usages.lines_using(path, tree.read(path), word))
+    if not owner_of(claim) and any(b"override " in line for line in lines):
+        return False  # It is some other type's, which may be a library's.
     # Parsing is the slow step, and the lines alone often settle it.
     if not owner_of(claim) and any(definitions.plainly_defines(line, word) for line in lines):
         return True

@@ -21,7 +21,9 @@ _DATA = frozenset(
 _NOT_SOURCE = SETTINGS.union(_MARKUP.split(), _DATA)
 _CODE_FILE = registry.pattern(lambda language: language.code_files)
 
-_GENERATED = re.compile(r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/")
+_GENERATED = re.compile(
+    r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/|completions?/[^/]+\.(?:bash|zsh|fish|ps1)$"
+)
 _TEST = re.compile(
     r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])"
     r"|(?:Tests|IT)\.\w+$|Tests?(?:Project|App)?/|(?:^|/)conftest\.py$"
@@ -33,6 +35,7 @@ _FIXTURE = re.compile(
 )
 _DEMO = re.compile(
     r"(?:^|/)_?(?i:examples?|samples?|demos?|cookbooks?|tutorials?)/|\.(?:Example|Sample|Demo)s?[./]"
+    r"|(?:^|/)\w*(?:Demo|Sample|Example)(?:s|Apps?)?/"
 )
 _WORD_BYTES = bytes(
     byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
@@ -112,7 +115,7 @@ def is_fixture(path: str) -> bool:
 
 
 def is_demo(path: str) -> bool:
-    return bool(_DEMO.search(path)) or (path.startswith("doc") and not is_document(path))
+    return bool(_DEMO.search(path)) or (path.startswith(("doc", "Doc")) and not is_document(path))
 
 
 def is_searchable(path: str, data: bytes) -> bool:

@@ -34,6 +34,7 @@ _RECORD_FOLDER = re.compile(
     r"|version-[\d.x]+)/",
     re.IGNORECASE,
 )
+_UPGRADE_GUIDE = re.compile(r"\d[-_ .]?(?:migration|upgrade)(?:[-_ ]?guide)?$", re.IGNORECASE)
 # Everything in here is historical, even a file that agents once loaded.
 _ARCHIVE = re.compile(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
 # Names of records and samples that are also features, which a manual has pages about.
@@ -203,7 +204,7 @@ def _by_name(path: str) -> DocumentType | None:
         return DocumentType.CURRENT  # A skill named `plan` or `changelog` is neither.
     return (
         DocumentType.HISTORICAL
-        if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem)
+        if _RECORD_FOLDER.search(path) or _RECORD_NAME.search(stem) or _UPGRADE_GUIDE.search(stem)
         else None
     )
 

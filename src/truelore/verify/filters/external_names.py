@@ -50,6 +50,12 @@ def is_standard_variable(word: str) -> bool:
     return bool(_STANDARD_VARIABLE().fullmatch(word))
 
 
+def is_a_services_key(tree: Tree, word: str) -> bool:
+    """Say whether it is the key of a service that is not this project. Its client may read it."""
+    service = re.fullmatch(r"([A-Z\d]+)\w*_API_(?:KEY|BASE|TOKEN)", word)
+    return service is not None and service[1].lower() not in tree.names.stems
+
+
 def was_only_set(history: History, document: str, word: str, removal: Removal) -> bool:
     """Say whether the project set an environment variable but never read it."""
     if document_type.is_for_contributors(document):
@@ -92,6 +98,19 @@ def is_in_sample_code(tree: Tree, then: Tree, document: str, word: str, place: s
         return True  # It is a parameter of a function that the removed file never mentioned.
     in_other_demo = is_demo(place) and folder_of(place) != folder_of(document)
     return in_other_demo and any(_DEFINES.fullmatch(before) for before, _ in uses)
+
+
+def is_in_another_example(tree: Tree, document: str, place: str) -> bool:
+    """Say whether only an example had the name, and the document is not about that example."""
+    folder = folder_of(place)
+    if not is_demo(place) or document_type.is_for_contributors(document):
+        return False
+    is_beside = (
+        document_type.is_readme(document)
+        and "/" in document
+        and place.startswith(folder_of(document))
+    )
+    return not is_beside and folder not in tree.text(document)
 
 
 def is_passed_on(checkout: Checkout, then: Tree, document: str, claim: Claim, place: str) -> bool:

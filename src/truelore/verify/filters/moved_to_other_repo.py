@@ -43,7 +43,11 @@ def _added_a_library(history: History, removal: Removal, subject: str) -> bool:
             declared_dependencies.dependencies(history.tree(step), path).keys()
             for step in (removal.step - 1, removal.step)
         )
-        if before and removal.proof.kind == "symbol" and not words.isdisjoint(after - before):
+        if (
+            before
+            and removal.proof.kind in ("symbol", "flag")
+            and not words.isdisjoint(after - before)
+        ):
             return True
     return False
 

@@ -54,6 +54,8 @@ def _trace(
         removal = Removal(proof, step)
         others = history.part(step, [*history.changed(step), *also_had_it, *proof.support])
         moved = kind.prove(history.checkout, others, document, claim) if proof.can_move else None
+        if moved is None and proof.support and step < history.now:
+            moved = kind.prove(history.checkout, history.tree(step), document, claim)
         if moved is None or moved == proof:
             return removal
         proof, start = moved, step

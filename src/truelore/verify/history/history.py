@@ -16,6 +16,7 @@ from truelore.verify.history import timeline
 from truelore.verify.history.timeline import Timeline
 
 _SUBJECT_WIDTH = 72
+_MAX_TREES = 40
 
 
 class History:
@@ -27,6 +28,7 @@ class History:
         self.names = PathIndex(past.steps)
         self._path_logs: dict[str, tuple[list[int], list[str]]] = {}
         self._trees: dict[int, Tree] = {}
+        self._parts: dict[frozenset[tuple[str, str]], Tree] = {}
         # Filled by `word_search.look_for`, for the words and steps that are needed.
         self.word_places: dict[tuple[str, int], set[str]] = {}
 
@@ -81,13 +83,20 @@ class History:
         if step >= self.now:
             return self.checkout
         if step not in self._trees:
+            if len(self._trees) > _MAX_TREES:  # Each holds on to the files that it has parsed.
+                self._trees.clear()
             self._trees[step] = _PastTree(self, step)
         return self._trees[step]
 
     def part(self, step: int, paths: Iterable[str]) -> Tree:
         """Return a tree of just these files, as they were after `step`."""
-        versions = {path: self.version(path, step) for path in paths}
-        return Tree(self.checkout.contents, {p: v for p, v in versions.items() if v})
+        versions = {path: v for path in paths if (v := self.version(path, step))}
+        key = frozenset(versions.items())
+        if key not in self._parts:
+            if len(self._parts) > _MAX_TREES:
+                self._parts.clear()
+            self._parts[key] = Tree(self.checkout.contents, versions)
+        return self._parts[key]
 
     def commit_id(self, step: int) -> str | None:
         return self.timeline.commits[step] if step < self.now else None

@@ -7,7 +7,7 @@ import re
 
 from truelore.core.findings import Claim
 from truelore.documents.parsers import is_document
-from truelore.verify.claims.reference import is_compound
+from truelore.verify.claims.reference import is_compound, parts_of
 from truelore.verify.code import (
     declarations,
     declared_dependencies,
@@ -44,12 +44,12 @@ _OTHER_DEFINITION = (
 _KEY_IN_SETTINGS = r"(?:^|[{{,])[\s-]*[\"']?(?:[\w.-]+\.)?{0}[\"']?\s*[:=]"
 KEY_LOOKUP = (
     r"(?:\[|\b(?i:get\w*|fetch|lookup\w*|value)\(|(?:json|yaml|toml|rename)\W+)"
-    r"[\"':](?:[\w.]+\.)?{0}[\"'\],]"
+    r"[\"':](?:[\w.]+\.)?{0}[\"'\],]|\b(?i:\w*(?:opts|options|config|cfg|settings|inputs|flags))\??\.{0}\b(?!\()"
 )
 # A string that names one of the project's own things: it is a constant's value, or a choice.
 _DECLARED_STRING = (
-    r"(?:^\s*(?:[\w&]+ )*[A-Z][A-Z\d_]+(?:: [^=]+)? = |\b(?:case|name ?[=:]|keys? ?=.*) ?|=> )"
-    r"[\"']{0}[\"']"
+    r"(?:^\s*(?:[\w&]+ )*[A-Z][A-Z\d_]+(?:: [^=]+)? = |\b(?:case|when|name ?[=:]|keys? ?=.*) ?"
+    r"|(?:=>|[=!]=) |^\s*(?=\S+(?: =>|,?\s*$)))[\"']{0}[\"']"
 )
 
 
@@ -77,6 +77,8 @@ class CodeNameKind(Kind):
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         word, owner = last_part(claim), owner_of(claim)
         is_shaped = owner or claim.detail or "-" in word or is_compound(word)
+        if word.endswith("_") and not word.startswith("_"):
+            return UNKNOWN  # It is the prefix of a family of names.
         if claim.weak and not is_shaped:  # Finding an everyday word in code proves nothing.
             is_used = (
                 usages.live_use(checkout, word) if word.istitle() else checkout.words.has(word)
@@ -153,13 +155,16 @@ class CodeNameKind(Kind):
             return True
         word, checkout, then = last_part(claim), history.checkout, history.tree(removal.step - 1)
         place, kind = removal.proof.place, removal.proof.kind
-        if (kind != "symbol" and external_names.is_standard_variable(word)) or (
+        is_secret = place.startswith(".github/") and f"secrets.{word}" in then.text(place)
+        if (kind != "symbol" and not is_secret and external_names.is_standard_variable(word)) or (
             kind == "env" and external_names.was_only_set(history, document, word, removal)
         ):
             return not self.find_rename(history, document, claim, removal)  # A library may read it.
         if external_names.is_in_sample_code(checkout, then, document, word, place):
             return True
         if external_names.is_imported_from_elsewhere(then, claim, place):
+            return True
+        if external_names.is_in_another_example(checkout, document, place):
             return True
         if external_names.is_passed_on(checkout, then, document, claim, place):
             return True
@@ -171,7 +176,8 @@ class CodeNameKind(Kind):
         if external_names.names_a_family(checkout, claim):
             return True
         if kind == "dependency":
-            return external_names.is_indirect_dependency(checkout, claim)
+            is_ours = not is_manual or document == "README.md"
+            return not is_ours or external_names.is_indirect_dependency(checkout, claim)
         # A key may remain under a spelling that a serializer derives it from.
         return kind == "config" and any(usages.first_use(checkout, s) for s in spellings(word)[1:4])
 
@@ -199,7 +205,10 @@ class CodeNameKind(Kind):
         word = last_part(claim)
         if claim.weak or not is_compound(word) or usages.first_use(checkout, word):
             return None
-        if document_type.is_shipped_skill(document) or is_placeholder(word):
+        is_standard = any(
+            parts_of(claim.name)[0] in each.standard_owners for each in registry.languages()
+        )
+        if is_standard or document_type.is_shipped_skill(document) or is_placeholder(word):
             return None
         for term in checkout.words.similar(word):
             if term != word.lower() and not typos.is_typo(word.lower(), term):
@@ -219,7 +228,7 @@ class CodeNameKind(Kind):
         if not is_compound(real) or context.is_about_another_project:
             return False
         # Prose has the plural of a type, and the singular of a collection.
-        is_plural = word[0].isupper() and word == real + "s"
+        is_plural = word == real + "s" and (word[0].isupper() or "_" not in word)
         if is_plural or re.search(r"\b(?:an?|each|one) `$", claim.block[: claim.at]):
             return False
         if re.search(rf"\b{real}\b", claim.block):  # The sentence tells the two apart.

@@ -12,7 +12,7 @@ from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import basename, is_demo, is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Removal
-from truelore.verify.filters import document_type
+from truelore.verify.filters import document_type, external_names
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Resolution, Status
 from truelore.verify.kinds.code_name import CodeNameKind, has_line
@@ -95,6 +95,9 @@ class EnvKind(CodeNameKind):
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
         if "__" in claim.name and not document_type.is_for_contributors(document):
             return True  # A settings library composes it from a section and a key.
+        is_borrowed = external_names.is_a_services_key(history.checkout, claim.name)
+        if is_borrowed and not document_type.is_for_contributors(document):
+            return not self.find_rename(history, document, claim, removal)
         return super().is_excused(history, document, claim, removal)
 
 

@@ -100,6 +100,7 @@ def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bo
 
 class FlagKind(Kind):
     needs_source = True
+    is_bound = True
     renames_every_use = True
     may_be_borrowed = True
 
@@ -170,7 +171,7 @@ class FlagKind(Kind):
             paths = [
                 p for p in paths if not checkout.version(p) or command_line.entries(checkout, p)
             ]
-        then = _among(tree, paths, claim.name)
+        then = [each for each in _among(tree, paths, claim.name) if _may_belong(tree, claim, *each)]
         return Proof(then[0][0], "flag") if then else None
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
@@ -218,6 +219,21 @@ class FlagKind(Kind):
 
     def is_definite(self, claim: Claim) -> bool:
         return False
+
+
+def _may_belong(tree: Tree, claim: Claim, path: str, entry: Entry) -> bool:
+    """A flag does not, if its file is one subcommand's and the command runs another."""
+    commands = list(map(command_line.normal_name, claim.folder.split()[1:]))
+    declared = [each.name for each in command_line.entries(tree, path) if each.name[0] != "-"]
+    is_root = entry.command in programs.own_programs(tree) or basename(path).startswith(
+        ("root", "main")
+    )
+    return (
+        not (commands and entry.command)
+        or len(declared) > 1
+        or is_root
+        or entry.command in commands
+    )
 
 
 def _was_rewritten(history: History, removal: Removal) -> bool:

@@ -19,7 +19,7 @@ from truelore.verify.filters import external_names
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.config import IN_SAMPLE
-from truelore.verify.model import member_sets
+from truelore.verify.model import member_sets, source_files
 
 _MAX_NAMES = 16  # A longer list is compared in parts.
 
@@ -97,6 +97,10 @@ class OptionKind(Kind):
             and usages.live_use(history.checkout, claim.name)
         ):
             return True  # It has a file of its own now.
+        file = source_files.source_file(history.tree(removal.step - 1), removal.proof.place)
+        was_function = file and any(each.kind == "function" for each in file.named(claim.name))
+        if was_function and source_files.declared(history.checkout, claim.name):
+            return True  # The methods of one type may be spread over many files.
         before, after = history.tree(removal.step - 1), history.tree(removal.step)
         return self.context(claim).says("foreign") or any(
             member_sets.count_in(after, path, claim.name)

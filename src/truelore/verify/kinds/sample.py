@@ -22,6 +22,7 @@ from truelore.verify.filters.moved_to_other_repo import has_moved_out
 from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
+from truelore.verify.kinds.code_name import KEY_LOOKUP, has_line
 from truelore.verify.languages import registry
 from truelore.verify.model import bound_uses, signatures, source_files
 from truelore.verify.model.binding import Binding, Outcome
@@ -54,10 +55,15 @@ def _is_standard(module: str, first: str) -> bool:
     return is_imported and any(root in each.standard_owners for each in registry.languages())
 
 
+def _is_method_call(claim: Claim) -> bool:
+    _, path, is_called = _use(claim)
+    return is_called and len(path.steps) > 1 and len(claim.name) > 3
+
+
 def _is_lost_name(checkout: Checkout, claim: Claim) -> bool:
     """Say whether a use that could not be bound names something that no code has."""
     name, role = claim.name, _role(claim)
-    is_particular = is_compound(name) or "-" in name
+    is_particular = is_compound(name) or "-" in name or role == "(" or _is_method_call(claim)
     return role not in ("#", "=") and is_particular and not usages.live_use(checkout, name)
 
 
@@ -119,12 +125,16 @@ class SampleKind(Kind):
         if is_absent and (proof := bound_uses.proof(checkout, tree, *_use(claim))):
             return proof
         language, path, _ = _use(claim)
-        if (is_absent and path.module) or not _is_lost_name(checkout, claim):
+        if (is_absent and path.module) or _role(claim) == "+" or not _is_lost_name(checkout, claim):
             return None
         for symbol in source_files.declared_anywhere(tree, claim.name):
             if language in ("", symbol.file.dialect.name) and _may_be_meant(claim, symbol):
                 return Proof(symbol.file.path, "sample" if _role(claim) else "symbol")
-        return None
+        # Untyped code declares an option only by reading it.
+        paths = source_files.product_sources(tree, claim.name) if _role(claim) == ":" else ()
+        return next(
+            (Proof(p, "sample") for p in paths if has_line(tree, p, claim.name, KEY_LOOKUP)), None
+        )
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
         if has_moved_out(history, document, claim, removal):
@@ -170,6 +180,8 @@ class SampleKind(Kind):
         if not is_exact or binding.outcome is not Outcome.ABSENT:
             return None
         owner = binding.symbols[0].parent
+        if binding.symbols[0].qualified_name != list(Path.parse(claim.folder).steps[:-1]):
+            return None
         if not owner or "__using__" in owner.source or self.context(claim).is_doubtful:
             return None
         return StaticError(f"{binding.place} has only `{signatures.describe(binding.symbols[0])}`")
@@ -208,7 +220,7 @@ def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:
         return function is not None and not {function.name, function.owner}.isdisjoint(path.steps)
     if role == ":":
         return symbol.kind == "variable" and bool(symbol.parent)
-    if symbol.kind in ("parameter", "extension", "namespace"):
+    if symbol.kind in ("parameter", "extension", "namespace") or "verride" in symbol.preamble:
         return False
     is_member = symbol.parent is not None and symbol.parent.kind != "namespace"
     if len(path.steps) == 1 and symbol.kind != "type":

@@ -27,8 +27,9 @@ _SYMBOL = re.compile(
     r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
     re.ASCII,
 )
-_BARE_NAME = re.compile(
-    r"(?<![^\s(|])(?:[a-z][a-z\d]*(?:_[a-z\d]+)+|[a-z]\w{3,}\(\))(?=[,.;:)]?(?:\s|$))"
+_BARE_CALL = re.compile(r"(?<![^\s(|])([a-z]\w{3,}+)\(\)(?=[,.;:)]?(?:\s|$))")
+_LONE_NAME = re.compile(
+    r"[A-Za-z]+(?:_[A-Za-z\d]+)+|[a-z]{2,}(?:[A-Z][a-z\d]+)+|(?:[A-Z][a-z\d]+){3,}"
 )
 _MAX_FILES = 40
 _ANY_IMPORT = re.compile(
@@ -101,12 +102,14 @@ class SymbolKind(CodeNameKind):
         return [each._replace(folder=scope, weak=False) for each in found]
 
     def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
-        """Read a name that lacks its backticks, in a heading or as a call."""
-        for match in _BARE_NAME.finditer(source) if "_" in source or "()" in source else ():
-            detail = "call" if match[0].endswith(")") else ""
-            name = match[0].removesuffix("()")
-            if detail or block.kind == "heading":
-                yield Reference("symbol", name, name, match.start(), detail, weak=True)
+        """Read a name that lacks its backticks, if it is called or stands alone."""
+        for match in _BARE_CALL.finditer(source) if "()" in source else ():
+            yield Reference("symbol", match[1], match[1], match.start(), "call", weak=True)
+        cells = block.text.split(" | ") if block.kind in ("heading", "item", "row") else ()
+        for name in (each for each in map(str.strip, cells) if _LONE_NAME.fullmatch(each)):
+            if written := re.search(rf"(?<![\w#\"=]){name}\b", source):
+                kind = "env" if name.isupper() else "symbol"
+                yield Reference(kind, name, name, written.start(), weak=True)
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         found, binding = super().resolve(checkout, document, claim), _binding(checkout, claim)

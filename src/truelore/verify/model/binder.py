@@ -145,11 +145,28 @@ class Binder(Scopes):
             needs_every_overload = step[0] == "#" or (
                 step[0] == "(" and result.symbols[0].file.dialect.name in ("jvm", "csharp", "swift")
             )
-            if binding.is_partial and needs_every_overload:
+            if needs_every_overload and (
+                binding.is_partial or self._has_overload(result.symbols[0], step)
+            ):
                 return UNKNOWN
             if binding.is_instance and self._is_in_subclass(result.symbols, step):
                 return UNKNOWN
         return result
+
+    def _has_overload(self, function: Symbol, step: str) -> bool:
+        """Say whether a namesake takes the arguments, where any extension may add an overload."""
+        if (
+            function.file.dialect.name not in ("jvm", "csharp", "swift")
+            or function.kind != "function"
+        ):
+            return False
+        namesakes = source_files.declared_anywhere(self.tree, function.name)
+        extensions = (s for s in namesakes if s.parent and s.parent.kind == "extension")
+        fits = best(self._argument(each, step, False) for each in extensions)
+        return (
+            fits.outcome is Outcome.FOUND
+            or len({s.file for s in namesakes}) > source_files.MAX_DECLARING_FILES
+        )
 
     def _is_in_subclass(self, owners: Sequence[Symbol], name: str) -> bool:
         """An instance may be of any subclass."""
@@ -204,9 +221,23 @@ class Binder(Scopes):
             return self.member([symbol], step[1:-1]) if is_data_class else UNKNOWN
         functions = self.note(callees).symbols if callees.outcome is Outcome.FOUND else []
         if step[0] == "(":
-            return best(signatures.parameter(function, step[1:-1]) for function in functions)
+            return best(self._parameter(function, step) for function in functions)
         count, *keywords = step[1:].split(",")
         return best(signatures.call(function, int(count), keywords) for function in functions)
+
+    def _parameter(self, function: Symbol, step: str, depth: int = 0) -> Binding:
+        """Keywords that a method hands to its parent's are that one's."""
+        own, owner = signatures.parameter(function, step[1:-1]), function.parent
+        hands_on = re.search(rf"super\([^()]*\)\.{function.name}\([^:]*?\*\*\w", function.source)
+        if own.outcome is not Outcome.PASSED_ON or not hands_on or not owner or depth > 4:
+            return own
+        inherited = best(self.member(p.symbols, function.name) for p in self.parents(owner))
+        is_known = inherited.outcome is Outcome.FOUND
+        return (
+            best(self._parameter(f, step, depth + 1) for f in inherited.symbols)
+            if is_known
+            else own
+        )
 
     def _callees(self, symbol: Symbol, is_instance: bool, depth: int) -> Binding:
         """Return what a call of the symbol runs. It is absent for a type with no constructor."""

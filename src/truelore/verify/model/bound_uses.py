@@ -30,6 +30,9 @@ def proof(
     then, files = bind(tree, language, path, is_called)
     if then.outcome is not Outcome.FOUND or not (then.place or files):
         return None
+    is_javascript = now.modules and now.modules[0].language == "javascript"
+    if is_javascript and now.place not in files and usages.live_use(checkout, path.steps[-1]):
+        return None  # The package's entry is a guess, and another file may be it now.
     support = tuple(sorted(files | files_now))
     step = path.steps[-1] if path.steps else ""
     place = then.place or support[0]

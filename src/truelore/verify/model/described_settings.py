@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 
+from truelore.text.stopwords import STATEMENT
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import per_tree
 from truelore.verify.model import settings, spelling
@@ -12,14 +13,21 @@ from truelore.verify.syntax.literals import UNITS
 _MAX_NAMES = 6
 # Parts of a constant's name that a sentence says in other words, or not at all.
 _GENERIC = frozenset(
-    "default max maximum min minimum limit size length len count num interval duration time per k".split()
+    """
+    default defaults max maximum min minimum limit size length len count num number interval
+    duration time per value set
+    """.split()
 ).union(UNITS)
 
 
-def _stem(word: str) -> str:
-    return (
-        re.sub(r"(?:ies|ing|ed|es|[sye])$", "", word) if len(word) > 4 else word.removesuffix("s")
-    )
+def words_of(sentence: str) -> list[str]:
+    return re.findall(r"[a-z]+", re.sub(r"\btim(?:es?|ed|ing) out\b", "timeout", sentence.lower()))
+
+
+def telling(words: list[str]) -> set[str]:
+    return {
+        word for word in words if len(word) > 2 and word not in _GENERIC and word not in STATEMENT
+    }
 
 
 @per_tree
@@ -27,29 +35,27 @@ def _constants(checkout: Checkout) -> dict[str, list[tuple[str, set[str]]]]:
     """Return the constants, each with the telling words of its name, by the longest of those."""
     found: dict[str, list[tuple[str, set[str]]]] = {}
     for name in checkout.words.constants():
-        if words := {_stem(piece) for piece in spelling.pieces(name) if piece not in _GENERIC}:
-            found.setdefault(max(sorted(words), key=len), []).append((name, words))
+        pieces = [piece for piece in name.split("_") if piece and piece not in _GENERIC]
+        if stems := set(map(spelling.stem, pieces)):
+            found.setdefault(max(sorted(stems), key=len), []).append((name, stems))
     return found
 
 
-def matching(checkout: Checkout, sentence: str, headings: str, is_common: bool) -> list[Setting]:
+def matching(
+    checkout: Checkout, words: list[str], heading: list[str], is_common: bool
+) -> list[Setting]:
     """A common value, such as `true`, needs two adjacent words that spell the whole name."""
-    words = re.findall(r"[a-z]+", sentence.lower().replace("times out", "timeout"))
-    pairs = [pair for pair in pairwise(words) if min(map(len, pair)) > 2 and "default" not in pair]
-    joined = (glue.join(pair) for pair in pairs for glue in ("_", ""))
-    names = [
-        "_".join(pair)
-        for pair, name in zip([p for p in pairs for _ in "12"], joined, strict=True)
-        if checkout.words.has(name)
-    ]
+    pairs = (pair for pair in pairwise(words) if len(telling([*pair])) == 2)
+    has = checkout.words.has
+    names = ["_".join(pair) for pair in pairs if has("_".join(pair)) or has("".join(pair))]
     if not is_common:
-        said = set(map(_stem, words))
-        known = said.union(map(_stem, re.findall(r"[a-z]+", headings.rpartition("\n")[2].lower())))
+        said = set(map(spelling.stem, words))
+        known = said.union(map(spelling.stem, heading))
         fitting = [
             (len(needed), name)
             for word in known
             for name, needed in _constants(checkout).get(word, ())
-            if needed <= known and needed & said and name.count("_")
+            if needed <= known and needed & said
         ]
         names += [name for _, name in sorted(fitting, reverse=True)]
     found = (settings.named(checkout, name) for name in list(dict.fromkeys(names))[:_MAX_NAMES])
@@ -59,6 +65,5 @@ def matching(checkout: Checkout, sentence: str, headings: str, is_common: bool) 
 @per_tree
 def ports(checkout: Checkout) -> list[Setting]:
     names = [name for name in checkout.words.constants() if name.endswith("_port")]
-    return [
-        s for name in ["port", *names[: _MAX_NAMES * 3]] for s in settings.named(checkout, name)
-    ]
+    found = (settings.named(checkout, name) for name in ["port", *names[: _MAX_NAMES * 3]])
+    return [setting for each in found for setting in each]

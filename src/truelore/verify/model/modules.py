@@ -124,7 +124,10 @@ def _entry(tree: Tree, manifest: str, subpath: str) -> Module:
     folder = folder_of(manifest)
     for target in (*targets[:6], subpath or "index"):
         source = _BUILT.sub("", target)
-        for base in (f"src/{source}", f"source/{source}", source, target):
+        bases = [
+            f"{each}/{source}" for each in ("src", "source") if tree.is_folder(join(folder, each))
+        ]
+        for base in bases or (source, target):
             if module := at(tree, "javascript", join(folder, base), manifest):
                 return module
     return Module("javascript", folder, (), manifest)

@@ -89,11 +89,9 @@ class Scopes:
         files = list(filter(None, (source_files.source_file(self.tree, path) for path in paths)))
         readings = [self._in_file(module, file, name, seen, depth) for file in files]
         result = best([*readings, Binding(Outcome.ABSENT, modules=[module])])
-        is_opaque = not result.symbols and not result.modules
-        if (result.outcome is not Outcome.FOUND or is_opaque) and (
-            inner := modules.inside(self.tree, module, name)
-        ):
-            return self.note(found(modules=[inner]))
+        is_declared = result.outcome is Outcome.FOUND and result.symbols
+        if not is_declared and (inner := modules.inside(self.tree, module, name)):
+            return self.note(best([result, found(modules=[inner])]))
         is_unread = not module.files and module.language != "python"
         return UNKNOWN if is_unread or self._is_compiled(module, name) else self.note(result)
 

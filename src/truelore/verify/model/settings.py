@@ -17,6 +17,7 @@ from truelore.verify.syntax.literals import Value
 from truelore.verify.syntax.tokens import Token
 
 _MAX_FILES = 200
+_MAX_TYPED_FILES = 20
 _MAX_OCCURRENCES = 60
 _BEFORE_VALUE = re.compile(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
 # These match the text after a name.
@@ -54,6 +55,7 @@ class Setting(NamedTuple):
     value: Value | None  # None if it is computed.
     source: str = ""  # The file of the constant that it takes its value from.
     is_key: bool = False  # It is a key in a table of defaults, which may be some other setting's.
+    is_inline: bool = False  # It has no name, and `name` is the rest of its line.
 
 
 @per_tree
@@ -95,6 +97,27 @@ def in_file(tree: Tree, path: str, name: str) -> list[Setting]:
             owner = " ".join(map(_name_in, _enclosing_lines(text, match.start())))
             found.append(Setting(path, name, owner, *_resolved(tree, path, written), is_key))
     return found
+
+
+def typed(tree: Tree, name: str) -> list[Setting]:
+    """Return the fields, parameters and variables of a name, with their types for values."""
+    paths = source_files.product_sources(tree, name)
+    return (
+        [s for path in paths for s in typed_in_file(tree, path, name)]
+        if len(paths) <= _MAX_TYPED_FILES
+        else []
+    )
+
+
+def typed_in_file(tree: Tree, path: str, name: str) -> list[Setting]:
+    is_annotated = re.search(rb"\b%s(?:\??: |\" \{)" % re.escape(name.encode()), tree.read(path))
+    file = source_files.source_file(tree, path) if is_annotated else None
+    return [
+        Setting(path, name, each.owner, Value("type", " ".join(each.declaration.type.split())))
+        for each in (file.named(name) if file else ())
+        if each.kind in ("variable", "parameter") and each.declaration.type
+        if "=>" not in each.declaration.type  # Prose simplifies a function's type.
+    ]
 
 
 def _occurrences(text: str, word: str) -> Iterator[re.Match[str]]:

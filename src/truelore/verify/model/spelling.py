@@ -25,3 +25,18 @@ def spellings(name: str) -> list[str]:
 def search_words(name: str) -> list[str]:
     """Return the spellings to look for in files. A flag's hyphens may be implied."""
     return spellings(name.lstrip("-"))
+
+
+@lru_cache(maxsize=65_536)
+def stem(word: str) -> str:
+    """Drop the endings by which prose differs from a name. A real stemmer is slow to load."""
+    return (
+        re.sub(r"(?:ies|ing|ed|es|[sye])$", "", word) if len(word) > 4 else word.removesuffix("s")
+    )
+
+
+def stems(text: str) -> frozenset[str]:
+    """Return the stems of all the words in code, with its names split."""
+    return frozenset(
+        stem(word.lower()) for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", text)
+    )

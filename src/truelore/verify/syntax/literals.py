@@ -46,9 +46,15 @@ _CONVERSIONS = frozenset(
 
 
 class Value(NamedTuple):
-    kind: str  # "number", "time", "size", "text", "word" (true, false or null), or "name".
+    kind: str  # number, time, size, text, word (true, false or null), list, type or name.
     text: str  # As written, without quotes. For a "name", the constant that holds the value.
     amount: float = 0.0  # In seconds or bytes, for a time or a size.
+
+    @property
+    def is_common(self) -> bool:
+        """So many settings have this value that an equal one proves little."""
+        is_small = self.kind == "number" and abs(self.amount) < 3
+        return is_small or self.kind in ("word", "type") or self.text in ("", "[]")
 
     @property
     def is_null(self) -> bool:
@@ -60,6 +66,8 @@ def of_text(text: str) -> Value:
     text = text.strip()
     if len(text) > 1 and text[0] == text[-1] and text[0] in "\"'":
         text = text[1:-1]
+    elif text.startswith("[") and (listed := of_code(tokens.scan(text))):
+        return listed
     if text.lower() in _WORDS:
         return Value("word", text)
     if (match := re.fullmatch(_QUANTITY, text)) and (not match[2] or match[2].lower() in UNITS):
@@ -83,6 +91,10 @@ def of_code(items: Sequence[Token]) -> Value | None:
         return Value("number", "-" + inner.text, -inner.amount)
     if texts[0] in (":", "@") and len(items) == 2:  # A symbol, or a module's attribute.
         return Value("text" if texts[0] == ":" else "name", texts[1])
+    if first.kind == "[" and len(items) == 1:
+        members = [of_code(each) for each in tokens.split(first.items)]
+        written = [each.text for each in members if each and each.kind != "name"]
+        return Value("list", f"[{', '.join(written)}]") if len(written) == len(members) else None
     if first.kind == "(" and len(items) == 1:
         return of_code(first.items)
     names = [each.text for each in items if each.kind == "name"]
@@ -148,6 +160,11 @@ def _shortest_time(seconds: float) -> str:
 def agree(stated: Value, real: Value) -> bool:
     """Say whether there is a reading, such as a number's implied unit, in which they are equal."""
     kinds = {stated.kind, real.kind}
+    if "type" in kinds:  # A union that has grown still takes what was stated.
+        given, declared = (set(re.findall(r"\w+", each.text.lower())) for each in (stated, real))
+        return given <= declared
+    if kinds == {"list"}:
+        return sorted(stated.text[1:-1].split(", ")) == sorted(real.text[1:-1].split(", "))
     if kinds == {"word"}:
         return _WORDS[stated.text.lower()] == _WORDS[real.text.lower()]
     if not kinds <= {"number", "time", "size"}:

@@ -6,12 +6,13 @@ others, `Client (retries)` and `Client () get (1) :mode =fast`.
   name      a member, or the root            (name), (0)  the parameter that an argument fills
   ?name     a root of unknown type           :key         a key of an object given there
   ()        the result of a call             =text        a string given there
-  #2,key    a call with these arguments      +name        a member that a subclass overrides
+  #2,key    a call with these arguments      +name        a member that a subclass or a copy has
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from truelore.verify.syntax import tokens
@@ -77,41 +78,44 @@ class SampleReader:
         self.dialect = dialect
         self.scope: dict[str, Path | None] = {}  # None stands for the sample's own definitions.
         self._uses: list[Use] = []
-        self._own: set[str] = set()
+        self._own: set[str] = set()  # Their functions and types,
+        self._fields: set[str] = set()  # and what they assign or annotate at the start of a line.
 
-    def read(self, text: str) -> list[Use]:
-        self._uses = []
-        text = self._read_imports(text)
-        items = tokens.scan(text, self.dialect.comment)
-        self._note_definitions(items)
-        self._read_overrides(text)
-        self._walk(items)
-        return self._uses
+    def read(self, texts: Sequence[str]) -> Iterator[list[Use]]:
+        """Yield each sample's uses. What any of them defines is the document's own throughout."""
+        samples = [tokens.scan(text, self.dialect.comment) for text in texts]
+        for items in samples:
+            self._note_definitions(items)
+        for text, items in zip(texts, samples, strict=True):
+            self._uses = []
+            imports = self._read_imports(text)
+            self._read_overrides(text)
+            self._walk([each for each in items if each.start not in imports])
+            yield self._uses
 
-    def _read_imports(self, text: str) -> str:
-        """Return the text with its imports blanked."""
-        lines = set()
+    def _read_imports(self, text: str) -> set[int]:
+        """Return every offset on the lines that import."""
+        offsets: set[int] = set()
         for module, name, alias, start in self.dialect.read_imports(text):
-            lines.add(text.rfind("\n", 0, start) + 1)
+            first = text.rfind("\n", 0, start) + 1
+            offsets.update(range(first, text.find("\n", start) % (len(text) + 1)))
             if name == EVERYTHING:
                 continue
             path = Path(module, (name,) if name else ())
             self.scope[alias] = path
             if name != "default" and text.startswith(name or module, start):
                 self._uses.append(Use(path, name or module, start))
-        if not lines:
-            return text
-        blank = re.compile(r"(?m)^.*$")
-        return blank.sub(
-            lambda line: " " * len(line[0]) if line.start() in lines else line[0], text
-        )
+        return offsets
 
     def _note_definitions(self, items: Sequence[Token]) -> None:
         for index, token in enumerate(items):
             if token.items:
                 self._note_definitions(token.items)
             elif token.kind == "name" and self._is_being_defined(items, index):
-                self._own.add(token.text)
+                if not self._is_signature(items, index):
+                    self._own.add(token.text)
+            elif at(items, index + 1).text in ("=", ":") and at(items, index - 1).kind == "newline":
+                self._fields.add(token.text)
 
     def _is_being_defined(self, items: Sequence[Token], index: int) -> bool:
         before = at(items, index - 1)
@@ -128,6 +132,38 @@ class SampleReader:
         if self.dialect.type_comes_first and (has_type or before.text == ">" or is_pointer):
             return True
         return self.dialect.name == "javascript" and at(items, index + 2).kind == "{"
+
+    def _is_signature(self, items: Sequence[Token], index: int) -> bool:
+        """A function without a body is copied from the project, not defined by the sample."""
+        has_keyword = at(items, index - 1).text in _DEFINES or at(items, index - 2).text == "func"
+        if (
+            at(items, index + 1).kind != "("
+            or not has_keyword
+            or self.dialect.name in ("ruby", "elixir", "php", "")
+        ):
+            return False
+        rest = takewhile(
+            lambda token: token.kind != "newline", islice(items, index + 2, index + 40)
+        )
+        return not any(
+            token.kind == "{" or token.text == "=" or (token.text == ":" and self.dialect is PYTHON)
+            for token in rest
+        )
+
+    def _read_copy(self, items: Sequence[Token], index: int) -> None:
+        """Read a definition as a copy of the project's own: a signature, or a type's fields."""
+        name, before = items[index], at(items, index - 1)
+        if self._is_signature(items, index):
+            receiver = [each.text for each in before.items if each.kind == "name"][1:2]
+            steps = (*receiver, CALL, name.text) if receiver else (name.text,)
+            self._uses.append(Use(Path("", steps), name.text, name.start, is_called=True))
+        elif before.text in ("struct", "interface", "type", "enum"):
+            body = next((each for each in items[index + 1 : index + 8] if each.kind == "{"), None)
+            fields = [each for each in body.items if each.text != "pub"] if body else []
+            for previous, field in pairwise(fields):
+                if previous.kind == "newline" and field.kind == "name":
+                    path = Path("", (name.text, CALL, "+" + field.text))
+                    self._uses.append(Use(path, field.text, field.start))
 
     def _read_overrides(self, text: str) -> None:
         for header in re.finditer(_SUBCLASS, text) if "class" in text or "impl" in text else ():
@@ -166,7 +202,10 @@ class SampleReader:
     def _read_chain(self, items: Sequence[Token], first: int) -> int:
         """Read a root with its members and calls, and return the index after them."""
         token, following = items[first], at(items, first + 1)
-        if self._is_being_defined(items, first) or following.text in ("=", ":=", ":", "=>"):
+        if self._is_being_defined(items, first):
+            self._read_copy(items, first)
+            return first + 1
+        if following.text in ("=", ":=", ":", "=>"):
             if following.text in ("=", ":="):
                 self.scope.setdefault(token.text, Path("", ("?" + token.text.lstrip("$"),)))
             return first + 1
@@ -205,7 +244,8 @@ class SampleReader:
                 elif path:
                     path = path.then(name.text)
                     is_called = at(items, _past_decoration(items, index)).kind == "("
-                    if name.text not in self._own:
+                    is_field = name.text in self._fields and not path.module and not is_called
+                    if name.text not in self._own and not is_field:
                         self._uses.append(Use(path, name.text, name.start, is_called))
             elif token.kind == "(":
                 if path:
@@ -306,6 +346,10 @@ class SampleReader:
         elif is_type and after.kind == "name" and self.dialect.type_comes_first:
             if after.text not in _KEYWORDS and at(items, end + 1).kind != "(":
                 self.scope[after.text] = path and path.then(CALL)
+        elif is_type and self.dialect.name == "go" and before.text not in ("=", ":="):
+            holder = at(items, first - 2 if at(items, first - 1).text == "*" else first - 1)
+            if holder.kind == "name" and holder.text not in _KEYWORDS:
+                self.scope[holder.text] = path and path.then(CALL)
         elif is_type and before.text == ":" and self.dialect in (PYTHON, RUST, JVM):
             self.scope[at(items, start - 1).text] = path and path.then(CALL)
         elif before.text in ("=", ":=") and (after.kind in ("", "newline") or after.text == ";"):

@@ -1,0 +1,91 @@
+"""Which of the code's settings a stated value is about, today and at another time."""
+
+import re
+
+from truelore.core.findings import Claim
+from truelore.verify.claims.reference import is_compound
+from truelore.verify.claims.stated_values import LIMIT, LISTED, PORT, TYPE
+from truelore.verify.code import usages
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import folder_of
+from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.filters.sentence_context import SentenceContext
+from truelore.verify.model import described_settings, inline_values, settings, spelling
+from truelore.verify.model.settings import Setting
+from truelore.verify.syntax import literals
+from truelore.verify.syntax.literals import Value
+
+
+def stated(claim: Claim) -> Value:
+    return Value("type", claim.name) if claim.detail == TYPE else literals.of_text(claim.name)
+
+
+def agrees(claim: Claim, setting: Setting) -> bool:
+    return setting.value is not None and literals.agree(stated(claim), setting.value)
+
+
+@per_tree
+def candidates(checkout: Checkout, document: str, claim: Claim) -> list[Setting]:
+    """Return today's settings that the passage may speak of, the likeliest first."""
+    value, found = stated(claim), list[Setting]()
+    for subject in claim.folder.split():
+        *qualifiers, name = subject.split(".")
+        is_telling = is_compound(name) or name.startswith("--") or claim.detail != LIMIT
+        if is_telling and len(spelling.key(name)) > 1:
+            named = (settings.typed if claim.detail == TYPE else settings.named)(checkout, name)
+            found += _narrowed(named, document, " ".join([*qualifiers, claim.headings]))
+        if found and value.is_common:
+            return found
+    if claim.detail == PORT:
+        return found + described_settings.ports(checkout)
+    if found or claim.detail == TYPE:
+        return found
+    words = described_settings.words_of(SentenceContext(claim, is_link=False).sentence)
+    heading = described_settings.words_of(claim.headings.rpartition("\n")[2])
+    if claim.detail != LISTED or not claim.folder:
+        found = described_settings.matching(checkout, words, heading, value.is_common)
+    if value.is_common or any(agrees(claim, each) for each in found):
+        return found
+    if claim.detail == LISTED and claim.folder:
+        words = []
+    telling = described_settings.telling([*words, *spelling.pieces(claim.folder)])
+    return found + inline_values.matching(checkout, telling, value)
+
+
+def _narrowed(named: list[Setting], document: str, context: str) -> list[Setting]:
+    """Of settings with one name, prefer those beside the document, or whose owner it names."""
+    beside = [each for each in named if folder_of(each.path) == folder_of(document)]
+    words = {spelling.key(word) for word in re.findall(r"[\w-]+", context)} - {""}
+    owned = [s for s in beside or named if not words.isdisjoint(map(spelling.key, s.owner.split()))]
+    best = owned or beside or named
+    return [each for each in best if not each.is_key] or best
+
+
+def changed(
+    checkout: Checkout, tree: Tree, document: str, claim: Claim
+) -> tuple[Setting, Setting] | None:
+    """Return a setting as it is in `tree`, where it has the stated value, and as it is today."""
+    for now in candidates(checkout, document, claim):
+        is_constant = not now.owner and not now.is_inline and is_compound(now.name)
+        paths = [*tree.versions_of([now.path]), *(tree.files_with(now.name) if is_constant else ())]
+        for path in filter(usages.is_product, dict.fromkeys(paths)) if now.value else ():
+            if not now.source and tree.version(path) == checkout.version(path):
+                continue
+            earlier = [each for each in _alike(tree, path, claim, now) if _is_same(each, now)]
+            if now.is_inline and any(each.value == now.value for each in earlier):
+                continue  # Lines may differ in nothing but their values.
+            if then := next((each for each in earlier if agrees(claim, each)), None):
+                return then, now
+    return None
+
+
+def _alike(tree: Tree, path: str, claim: Claim, now: Setting) -> list[Setting]:
+    if now.is_inline:
+        return inline_values.with_form(tree, path, now, stated(claim).kind == "text")
+    return (settings.typed_in_file if claim.detail == TYPE else settings.in_file)(
+        tree, path, now.name
+    )
+
+
+def _is_same(then: Setting, now: Setting) -> bool:
+    return then.name == now.name and then.owner.split()[:1] == now.owner.split()[:1]
