@@ -13,7 +13,7 @@ from truelore.project import access_classes
 from truelore.verify.claims.reference import URL_SCHEME, CodeBlock, Reference
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import folder_of, join
+from truelore.verify.code.filetypes import folder_of, is_source, join
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type
@@ -203,6 +203,11 @@ class LinkKind(Kind):
             return None  # A URL on a site, which only its generator can resolve.
         if not is_file and (is_page or path.endswith(".html")):
             return None
+        is_asset = not path.lower().endswith(PAGE_SUFFIXES) and not is_source(path)
+        if is_page and is_asset and not document_type.is_readme(document):
+            is_above = site and claim.detail == "html" and not place.startswith(site.content)
+            if is_above or not (site or "/" not in document):
+                return None  # A browser stops at the site's root, and a generator may move assets.
         real = targets.lookalike(checkout, document, path, place)
         if real:
             text = targets.retargeted(document, claim, real, place)

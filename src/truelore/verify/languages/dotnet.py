@@ -56,7 +56,7 @@ LANGUAGE = Language(
         Manifest(r".+\.[cf]sproj|Directory\.\w+\.props", _project_file, _package),
         Manifest(r"global\.json", _global_json),
     ],
-    conventional_stems="appsettings",
+    conventional_stems="appsettings|program|startup",
     standard_owners="""
         Activator CancellationToken Console Convert DateTime DateTimeOffset Directory Enumerable
         Environment Guid HttpClient JsonSerializer Task TimeSpan ValueTask

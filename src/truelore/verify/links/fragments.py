@@ -10,7 +10,9 @@ from truelore.verify.links import anchors, labels, obsidian, sites, targets
 from truelore.verify.links.generators import EXDOC, SPHINX, Generator
 
 # Fragments that the browser, the code host or a theme provides.
-BUILT_IN = re.compile(r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|[/!].*|__.*")
+BUILT_IN = re.compile(
+    r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|!.*|.*[/=].*|start-of-content|repo-content.*|__.*"
+)
 
 
 def generator_of(checkout: Checkout, document: str, claim: Claim, page: str) -> Generator | None:

@@ -31,7 +31,8 @@ SITE_FILES = """
     docs.json mint.json .vitepress .vuepress docusaurus.config.js docusaurus.config.ts
     docusaurus.config.mjs astro.config.mjs astro.config.ts next.config.js next.config.mjs
     next.config.ts sidebar.json _sidebar.md .gitbook.yaml _index.md _quarto.yml fern.config.json
-    .gitlab-ci.yml _toc.yml
+    .gitlab-ci.yml _toc.yml docfx.json toc.yml Doxyfile Doxyfile.in writerside.cfg retype.yml
+    nuxt.config.ts svelte.config.js gatsby-config.js eleventy.config.js .eleventy.js myst.yml
     """.split()
 _PAGE_KEY = re.compile(r"(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):")
 _FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*?\n(.*?)\n\1", re.DOTALL)
@@ -210,9 +211,9 @@ def site_of(tree: Tree, document: str) -> Site | None:
 
 @lru_cache(maxsize=4096)
 def _is_below_a_site(tree: Tree, folder: str) -> bool:
-    if any(tree.exists(join(folder, name)) for name in SITE_FILES):
-        return True
-    return bool(folder) and _is_below_a_site(tree, folder_of(folder))
+    folders = enclosing_folders(join(folder, "_"))
+    is_docc = any(each.endswith(".docc") for each in folders)
+    return is_docc or any(tree.exists(join(each, name)) for each in folders for name in SITE_FILES)
 
 
 @lru_cache(maxsize=4096)

@@ -162,7 +162,10 @@ def agree(stated: Value, real: Value) -> bool:
     kinds = {stated.kind, real.kind}
     if "type" in kinds:  # A union that has grown still takes what was stated.
         given, declared = (set(re.findall(r"\w+", each.text.lower())) for each in (stated, real))
-        return given <= declared
+        members = {"true", "false"} if not declared.isdisjoint(("bool", "boolean")) else set()
+        is_quoted = re.search("[\"']", stated.text)
+        wider = ("any", "unknown", *(("str", "string") if is_quoted else ()))
+        return not declared.isdisjoint(wider) or given - members <= declared
     if kinds == {"list"}:
         return sorted(stated.text[1:-1].split(", ")) == sorted(real.text[1:-1].split(", "))
     if kinds == {"word"}:
