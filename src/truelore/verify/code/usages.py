@@ -79,7 +79,7 @@ def live_use(tree: Tree, word: str) -> str | None:
         if is_product(path):
             if any(lines_using(path, tree.read(path), word)):
                 return path
-        elif is_source(path) and not is_fixture(path):
+        elif is_source(path) or "scaffold" in path or "template" in path:
             lines = lines_using(path, tree.read(path), word)
             if any(not is_test(path) or needle in _QUOTED.sub(b"", line) for line in lines):
                 return path

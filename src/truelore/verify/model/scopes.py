@@ -181,6 +181,7 @@ class Scopes:
                 and any(s.name.lower() == bare_name for s in _members(owner))
             )
             or file.mentions(name, declaration.start, declaration.end)
+            or file.may_hide(name)
             or _is_named_dynamically(self.tree, owner, name)
             or (file.dialect.name == "csharp" and "partial " in owner.header)
             or (file.dialect.name in _OVERLOADING and _extends_any_type(self.tree, name))

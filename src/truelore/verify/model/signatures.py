@@ -38,7 +38,12 @@ def parameter(function: Symbol, key: str) -> Binding:
     language = function.file.dialect.name
     takes_hash = language == "ruby" and len(_positional(function)) == len(every)
     is_renamed = re.search(rf"(?m)^\s*@.*\b{key}\b", function.preamble)  # By a decorator.
-    if takes_hash or is_renamed or not function.file.dialect.keyword_sign:
+    if (
+        takes_hash
+        or is_renamed
+        or function.declaration.has("open")
+        or not function.file.dialect.keyword_sign
+    ):
         return UNKNOWN
     return Binding(Outcome.ABSENT, [function])
 
@@ -48,7 +53,11 @@ def call(function: Symbol, count: int, keywords: Sequence[str]) -> Binding:
     every, positional = parameters(function), _positional(function)
     is_checked = extension(function.file.path) not in _UNTYPED
     names = {each.name for each in every}
-    if function.declaration.has("wrapped") or not is_checked or not names.issuperset(keywords):
+    if (
+        any(map(function.declaration.has, ("wrapped", "open")))
+        or not is_checked
+        or not names.issuperset(keywords)
+    ):
         return UNKNOWN
     if function.source.startswith("macro_rules") or function.file.dialect.name == "c":
         return UNKNOWN  # Macros and templates hide some overloads from the grammar.

@@ -78,6 +78,17 @@ class SourceFile:
         found = self.dialect.read_imports(self.text)
         return [each for each in found if not self.is_in_function(each.at)]
 
+    def may_hide(self, name: str) -> bool:
+        """Say whether a keyword declares the name more often than the grammar found it."""
+        written = (
+            re.findall(rf"\b(?:def|fn|func|fun|function) {name}\b", self.text)
+            if name in self.text
+            else []
+        )
+        return len(written) > len(self.named(name)) and not self.is_in_function(
+            self.text.find(written[0])
+        )
+
     def mentions(self, word: str, start: int = 0, end: int | None = None) -> bool:
         """Say whether code outside any function has the word: a macro or a table may declare it."""
         end = len(self.text) if end is None else end

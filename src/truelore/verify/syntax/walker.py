@@ -192,6 +192,8 @@ class Walker(Collector):
         if receiver := _receiver(node, signature, listed):
             parent = self.add(receiver, "extension", parent, node)
         traits = ["constructor"] if name in _CONSTRUCTORS or name == (receiver or owner) else []
+        if listed is not None and listed.has_error:
+            traits.append("open")  # The grammar may be older than the language.
         if node.parent.type == "decorated_definition":
             decorators = map(text_of, node.parent.named_children[:-1])
             traits += [] if all(map(_HARMLESS_DECORATOR.match, decorators)) else ["wrapped"]
