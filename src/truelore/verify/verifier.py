@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from truelore.core.findings import Claim, Finding, Verdict
+from truelore.core.formatting import pluralize
 from truelore.git.sync_trailer import claim_id
 from truelore.project.discovery import matcher
 from truelore.verify.code import ignored_paths
@@ -176,7 +177,7 @@ class Verifier:
             and not finding.fixable
             and (revisions := _outlived(past, document, removal))
         ):
-            evidence = f"{finding.evidence}; {revisions} later revisions of this document kept it"
+            evidence = f"{finding.evidence}; {pluralize(revisions, 'later revision')} kept it here"
             return finding._replace(verdict=Verdict.CHANGED, evidence=evidence)
         may_be_intended = was_edited_since and finding.commit
         if may_be_intended and kind.is_intended(self.checkout, finding, removal.step == edits[0]):
@@ -272,7 +273,8 @@ def _outlived(history: History, document: str, removal: Removal) -> int:
     if removal.step >= history.now or times[-1] - times[removal.step] < _LONG_AGO:
         return 0
     revisions = sum(step > removal.step for step in history.file_log(document)[0])
-    return revisions if revisions >= _MANY_REVISIONS else 0
+    is_ancient = times[-1] - times[removal.step] > 2 * _LONG_AGO
+    return revisions if revisions >= _MANY_REVISIONS or is_ancient else 0
 
 
 def _without_repeats(findings: list[Finding]) -> list[Finding]:

@@ -26,7 +26,7 @@ _GENERATED = re.compile(
 )
 _TEST = re.compile(
     r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])"
-    r"|(?:Tests|IT)\.\w+$|Tests?(?:Project|App)?/|(?:^|/)conftest\.py$"
+    r"|(?:Tests|IT)\.\w+$|Tests?(?:Project|App)?/|\.Specs?/|(?:^|/)conftest\.py$"
 )
 _FIXTURE = re.compile(
     r"(?:^|/)[_.]*(?:(?:\w+[-_])?fixtures?|test[-_]?(?:data|resources|files)|snapshots?|golden"

@@ -155,7 +155,10 @@ class CodeNameKind(Kind):
             return True
         word, checkout, then = last_part(claim), history.checkout, history.tree(removal.step - 1)
         place, kind = removal.proof.place, removal.proof.kind
-        is_secret = place.startswith(".github/") and f"secrets.{word}" in then.text(place)
+        is_secret = (
+            "secret" in f"{claim.block} {claim.lead}".lower()
+            and f"secrets.{word}" in then.text(place)
+        )
         if (kind != "symbol" and not is_secret and external_names.is_standard_variable(word)) or (
             kind == "env" and external_names.was_only_set(history, document, word, removal)
         ):

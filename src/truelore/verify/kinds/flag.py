@@ -85,12 +85,15 @@ def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bo
         return True
     if script:
         return any(usages.lines_using(script, checkout.read(script), claim.name))
-    quoted = re.compile(rf"[\"'`]{re.escape(claim.name)}[\"'`=]".encode())
+    bare = claim.name.removeprefix("--")
+    quoted = re.compile(
+        rf"[\"'`]{re.escape(claim.name)}[\"'`=]|(?i:alias).*[\"']{re.escape(bare)}[\"']".encode()
+    )
     for path in _files_naming(checkout, claim.name):
         data, is_parser = checkout.read(path), bool(command_line.entries(checkout, path))
         if not claim.folder and any(usages.lines_using(path, data, claim.name)):
             return True  # It may be the flag of a program that the project runs.
-        if is_parser and any(map(quoted.search, usages.lines_using(path, data, claim.name))):
+        if is_parser and any(map(quoted.search, usages.lines_using(path, data, bare))):
             return True
         stem = basename(path).partition(".")[0]
         if not _is_flag(claim) and "command" in path and stem in spelling.spellings(claim.name):

@@ -213,13 +213,18 @@ class PathKind(Kind):
         is_conventional = any(map(_CONVENTIONAL().search, (tail, written)))
         is_nearby = removal.proof.place.startswith(_own_folder(document))
         if is_conventional and not is_nearby and not context.says("ours"):
-            is_for_users = is_manual and not document_type.is_readme(document)
+            is_page = document.startswith("doc") and "/" in document
+            is_for_users = is_manual and (is_page or not document_type.is_readme(document))
             is_shipped = document_type.is_shipped_skill(document)
             if is_for_users or is_shipped or context.is_about_something_else:
                 return True
         if is_source(tail) or not history.version(removal.proof.place, removal.step - 1):
             return False
-        return context.says("made") or _is_made_by_code(checkout, tail)
+        was_a_program = (
+            not extension(tail)
+            and b"\0" in history.tree(removal.step - 1).read(removal.proof.place)[:1024]
+        )
+        return was_a_program or context.says("made") or _is_made_by_code(checkout, tail)
 
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution

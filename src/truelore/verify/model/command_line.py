@@ -244,8 +244,9 @@ def _in_go(text: str) -> Iterator[tuple[int, str, str]]:
     for literal in re.finditer(r"Flag\{", text):
         fields = _keywords(tokens.split(tokens.statement(text, "//", literal.end() - 1)[0].items))
         if "Name" in fields and fields["Name"][0].kind == "string":
-            name = fields["Name"][0].content.partition(",")[0]
-            yield literal.start(), name, _written(text, fields.get("Value", ()))
+            aliases = re.findall(r'"([\w-]{2,})"', _written(text, fields.get("Aliases", ())))
+            for name in (fields["Name"][0].content.partition(",")[0], *aliases):
+                yield literal.start(), name, _written(text, fields.get("Value", ()))
 
 
 def _in_rust(text: str) -> Iterator[tuple[int, str, str]]:

@@ -24,10 +24,11 @@ _CATCH_ALL = ("__getattr__", "method_missing", "__call", "__callStatic", "__get"
 _EXTENSIBLE = ("go", "rust", "jvm", "csharp", "swift", "c")
 _DYNAMIC_MODULE = ("\ndef __getattr__", "globals()", "sys.modules[", "\nexport =")
 _OVERLOADING = ("jvm", "csharp", "swift", "c")
-# Words in a list of parents that add no member which a document would name.
+_MODIFIERS = ("extends", "implements", "public", "private", "protected", "virtual")
+# Parents that add no member which a document would name.
 _PLAIN_PARENTS = frozenset(
     """
-    extends implements public private protected virtual object Generic Protocol ABC Enum IntEnum
+    object Generic Protocol ABC Enum IntEnum
     StrEnum Flag TypedDict NamedTuple BaseModel BaseSettings Exception Error ValueError RuntimeError
     str String Int Codable Decodable Equatable Hashable Sendable Serializable Send Sync Debug Clone
     """.split()
@@ -208,11 +209,17 @@ class Scopes:
         interfaces += " " + " ".join(map(_outermost, traits))
         parents = []
         for name in _type_names(f"{required} {interfaces}"):
-            if name not in _PLAIN_PARENTS:
-                types = [each for each in self._types_named(name, owner) if each != owner]
-                is_interface = name in _type_names(interfaces) or re.match("I[A-Z]", name)
-                if types or not is_interface or name == "Deref":
-                    parents.append(found(types) if types else UNKNOWN)
+            if name in _MODIFIERS:
+                continue
+            types = [each for each in self._types_named(name, owner) if each != owner]
+            is_interface = name in _type_names(interfaces) or re.match("I[A-Z]", name)
+            adds_nothing = (is_interface and name != "Deref") or name in _PLAIN_PARENTS
+            if (
+                types
+                or not adds_nothing
+                or (file.dialect.name == "javascript" and not is_interface and name != "Error")
+            ):
+                parents.append(found(types) if types else UNKNOWN)
         return parents
 
     def types_in(self, annotation: str, user: Symbol) -> Binding:
