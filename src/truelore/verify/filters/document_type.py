@@ -126,6 +126,7 @@ _DISCLAIMER = re.compile(
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
     r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b"
     r"(?! (?!by|on|in|as|and|for|note|doc|design|plan|record|reference|context|snapshot)[a-z])"
+    r"|\b(?:this|chat|session|conversation) transcripts?\b|^\W*transcript\b"
     r"|\bthis (?:doc(?:ument)? )?(?:proposes|(?:is|describes|outlines|captures|records) "
     r"(?:an?|the) (?:\w+ )?(?:plan|proposal|decision))\b",
     re.IGNORECASE | re.MULTILINE,

@@ -20,6 +20,7 @@ from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Statu
 from truelore.verify.kinds.path import in_arguments
 from truelore.verify.languages import registry
 from truelore.verify.languages.base import TaskRunner, Tasks
+from truelore.verify.model import programs
 
 # Options that name the folder to run in, and options that lead to a manifest that we cannot tell.
 _FOLDER_OPTIONS = ("-C", "--directory", "--prefix", "--cwd", "--dir", "-d")
@@ -253,7 +254,10 @@ def _has_siblings(claim: Claim, defined: list[Tasks]) -> bool:
 
 def _is_the_product(checkout: Checkout, claim: Claim) -> bool:
     """Say whether the project makes the runner, so that its manual shows its users' tasks."""
-    return _runner(claim).programs.split()[0] in declared_dependencies.own_packages(checkout)
+    name = _runner(claim).programs.split()[0]
+    return name in declared_dependencies.own_packages(checkout) or name in programs.own_programs(
+        checkout
+    )
 
 
 def _runs_here(document: str, claim: Claim, context: SentenceContext) -> bool:

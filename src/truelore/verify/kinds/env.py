@@ -86,7 +86,9 @@ class EnvKind(CodeNameKind):
             # What a script sets is its own variable, or one for another program.
             is_set = has_line(tree, path, word, r"^\s*(?:local |export )?{0} ?:?=(?!\"?\$\{{{0})")
             is_read = not is_set and has_line(tree, path, word, r"\$[{{(]?{0}\b|{0} ?\?=")
-        elif claim.weak and is_source(path):  # A help text may show another program's variable.
+        elif is_source(
+            path
+        ):  # A help text may show another program's, and code a library's constant.
             is_read = has_line(tree, path, word, r"[\"'`.]{0}\b(?!=)|^[\w ]*\b{0}(?:: \S+)? = ")
         else:
             is_read = has_line(tree, path, word, "")

@@ -220,10 +220,8 @@ class PathKind(Kind):
                 return True
         if is_source(tail) or not history.version(removal.proof.place, removal.step - 1):
             return False
-        was_a_program = (
-            not extension(tail)
-            and b"\0" in history.tree(removal.step - 1).read(removal.proof.place)[:1024]
-        )
+        old = history.tree(removal.step - 1).read(removal.proof.place)
+        was_a_program = not extension(tail) and (not old or b"\0" in old[:1024])  # It is built.
         return was_a_program or context.says("made") or _is_made_by_code(checkout, tail)
 
     def is_displaced(

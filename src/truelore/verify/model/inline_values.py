@@ -1,15 +1,15 @@
 """Values that code writes in place, with no name of their own: `timeout(from_secs(30))`.
 
-Such a value is known by the rest of its line. A sentence speaks of it if the two share telling words.
+Such a value is known by the rest of its line. A sentence speaks of it if the two share words.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import is_source, source_type
+from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.model import source_files, spelling
 from truelore.verify.model.settings import Setting
@@ -18,7 +18,10 @@ from truelore.verify.syntax.literals import Value
 
 _FILES_READ = 6
 _MAX_FILES_WITH_WORD = 300
+_MAX_BYTES = 150_000
+_MAX_LINE = 200
 _CONTEXT_LINES = 2
+_FUNCTION = re.compile(r"\s*+(?:[\w()]++ )*?(?:def\w*|fn|fun\w*)(?: \([^()]*\))? (\w+)")
 _NUMBER = re.compile(
     r"(?:\b(?:from_|of|From)[A-Za-z]+\(\d[\d_]*\)|(?<![\w.\"'#-])\d[\d_]*+(?:\.\d+)?(?: ?\* ?\d[\d_]*+)*"
     r"(?: ?\* ?time\.\w+)?)(?![\w.\"'])"
@@ -27,23 +30,25 @@ _STRING = re.compile(r"[\"'][A-Za-z][\w./:@-]{2,60}[\"']")
 
 
 @per_tree
-def in_file(tree: Tree, path: str, is_text: bool) -> list[tuple[Setting, frozenset[str]]]:
-    """Return each number, or each string, with the stems of the words around it."""
-    file_type, found = source_type(path), []
-    lines = source_files.without_tests(path, tree.read(path)).decode("latin-1").split("\n")
-    function = ""
+def _in_file(
+    tree: Tree, path: str, is_text: bool
+) -> list[tuple[Setting, frozenset[str], frozenset[str]]]:
+    """Return each number, or each string, with the stems of its own line and of those above it."""
+    data, found, function = source_files.without_tests(path, tree.read(path)), [], ""
+    lines = data.decode("latin-1").split("\n") if len(data) <= _MAX_BYTES else []
     for index, line in enumerate(lines):
-        if header := re.match(r"\s*(?:[\w()]+ )*(?:def\w*|fn|fun\w*)(?: \([^()]*\))? (\w+)", line):
+        if "(" in line and (header := _FUNCTION.match(line)):
             function = header[1]
-        for match in (_STRING if is_text else _NUMBER).finditer(line) if len(line) < 300 else ():
-            before = line[: match.start()]
-            if (file_type and file_type.in_comment(before.encode("latin-1"))) or _is_quoted(before):
-                break
-            if value := literals.of_code(tokens.scan(match[0])):
-                form = f"{before.lstrip()}…{line[match.end() :].partition(' //')[0].partition(' #')[0].rstrip()}"
-                around = " ".join([*lines[max(0, index - _CONTEXT_LINES) : index + 1], function])
+        if len(line) > _MAX_LINE or line.lstrip().startswith(("//", "#", "*", "/*")):
+            continue
+        for match in (_STRING if is_text else _NUMBER).finditer(line := _code(line)):
+            before, after = line[: match.start()], line[match.end() :]
+            value = None if _is_quoted(before) else literals.of_code(tokens.scan(match[0]))
+            if value and not value.is_common and before:
+                setting = Setting(path, f"{before}…{after}", function, value, is_inline=True)
+                above = " ".join(lines[max(0, index - _CONTEXT_LINES) : index + 1])
                 found.append(
-                    (Setting(path, form, function, value, is_inline=True), spelling.stems(around))
+                    (setting, spelling.stems(f"{before} {after} {function}"), spelling.stems(above))
                 )
     return found
 
@@ -53,14 +58,17 @@ def _is_quoted(before: str) -> bool:
 
 
 def matching(checkout: Checkout, words: Set[str], stated: Value) -> list[Setting]:
-    """Return the values, of the stated one's sort, whose surroundings have two of the words."""
-    wanted, found = {spelling.stem(word) for word in words}, []
-    for path in _likely_files(checkout, words):
-        for setting, around in in_file(checkout, path, stated.kind == "text"):
-            is_own = not wanted.isdisjoint(spelling.stems(f"{setting.name} {setting.owner}"))
-            if is_own and len(wanted & around) > 1:
-                found.append(setting)
-    return found
+    """Return the values, of the stated one's sort, that have two of the words around them.
+
+    A number without a unit is easily a coincidence, and needs both on its own line.
+    """
+    wanted, least = set(map(spelling.stem, words)), 2 if stated.kind == "number" else 1
+    return [
+        setting
+        for path in (_likely_files(checkout, words) if len(wanted) > 1 else ())
+        for setting, own, above in _in_file(checkout, path, stated.kind == "text")
+        if len(wanted & own) >= least and len(wanted & (own | above)) > 1
+    ]
 
 
 def _likely_files(checkout: Checkout, words: Set[str]) -> Iterator[str]:
@@ -79,18 +87,13 @@ def _sources_with(checkout: Checkout, word: str) -> list[str]:
     ]
 
 
-def with_form(tree: Tree, path: str, like: Setting, is_text: bool) -> list[Setting]:
-    """Return a file's values on lines like this one's. Mostly its text shows that there is none."""
+def on_lines(lines: Iterable[str], like: Setting) -> list[Setting]:
+    """Return the values on those of an old file's lines that differ from this one's only in them."""
     before, _, after = like.name.partition("…")
-    today = like.value.text.partition(" ")[0].encode() if like.value else b""
-    lines = (
-        re.findall(re.escape(before.encode("latin-1")) + rb"([^\n]*)", tree.read(path))
-        if before
-        else []
-    )
-    if not any(
-        after.encode("latin-1") in line and not re.match(rb"\D*%s\b" % re.escape(today), line)
-        for line in lines
-    ):
-        return []
-    return [setting for setting, _ in in_file(tree, path, is_text) if setting.name == like.name]
+    alike = (line for line in lines if line.startswith(before) and _code(line).endswith(after))
+    written = (_code(line)[len(before) :].removesuffix(after) for line in alike)
+    return [like._replace(value=literals.of_code(tokens.scan(each))) for each in written]
+
+
+def _code(line: str) -> str:
+    return line.partition(" //")[0].partition(" #")[0].strip()

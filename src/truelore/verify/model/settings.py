@@ -18,6 +18,7 @@ from truelore.verify.syntax.tokens import Token
 
 _MAX_FILES = 200
 _MAX_TYPED_FILES = 20
+_MAX_BLOCK = 12_000
 _MAX_OCCURRENCES = 60
 _BEFORE_VALUE = re.compile(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
 # These match the text after a name.
@@ -279,17 +280,19 @@ def _stated(path: str, text: str, start: int, end: int) -> Value | None:
 
 def _enclosing_lines(text: str, offset: int) -> Iterator[str]:
     """Yield the lines that open the blocks around `offset`, going by indentation."""
-    *above, own = text[max(0, offset - 12_000) : offset].split("\n")
+    start = text.rfind("\n", 0, offset) + 1
+    own = text[start:offset]
     indent = len(own) - len(own.lstrip())
     if own.count("(") > own.count(")"):
         yield own
-    for line in reversed(above):
-        stripped = line.lstrip()
-        if not indent:
+    # Backwards, so that one search finds the nearest line that is indented less.
+    above, position = text[max(0, start - _MAX_BLOCK) : max(0, start - 1)][::-1] + "\n", 0
+    while indent:
+        opening = re.compile(rf"[\w\"'@$&]([ \t]{{0,{indent - 1}}})\n").search(above, position)
+        if not opening:
             return
-        if len(line) - len(stripped) < indent and re.match(r"[\w\"'@$&]", stripped):
-            indent = len(line) - len(stripped)
-            yield line
+        yield above[above.rfind("\n", 0, opening.start()) + 1 : opening.end() - 1][::-1]
+        indent, position = len(opening[1]), opening.end()
 
 
 def _name_in(line: str) -> str:

@@ -1,6 +1,7 @@
 """Which of the code's settings a stated value is about, today and at another time."""
 
 import re
+from collections import Counter
 
 from truelore.core.findings import Claim
 from truelore.verify.claims.reference import is_compound
@@ -14,6 +15,8 @@ from truelore.verify.model import described_settings, inline_values, settings, s
 from truelore.verify.model.settings import Setting
 from truelore.verify.syntax import literals
 from truelore.verify.syntax.literals import Value
+
+_MAX_LINE = 2000
 
 
 def stated(claim: Claim) -> Value:
@@ -69,21 +72,43 @@ def changed(
         is_constant = not now.owner and not now.is_inline and is_compound(now.name)
         paths = [*tree.versions_of([now.path]), *(tree.files_with(now.name) if is_constant else ())]
         for path in filter(usages.is_product, dict.fromkeys(paths)) if now.value else ():
-            if not now.source and tree.version(path) == checkout.version(path):
-                continue
-            earlier = [each for each in _alike(tree, path, claim, now) if _is_same(each, now)]
-            if now.is_inline and any(each.value == now.value for each in earlier):
-                continue  # Lines may differ in nothing but their values.
-            if then := next((each for each in earlier if agrees(claim, each)), None):
+            lost = _lost_lines(checkout, path, tree.version(path) or "")
+            if now.is_inline:
+                earlier = inline_values.on_lines(lost, now)
+            elif claim.detail == TYPE:
+                is_touched = any(claim.name in line or now.name in line for line in lost)
+                earlier = settings.typed_in_file(tree, path, now.name) if is_touched else []
+            else:
+                is_touched = bool(now.source) or _may_state(lost, stated(claim), now.name)
+                earlier = settings.in_file(tree, path, now.name) if is_touched else []
+            if then := next((s for s in earlier if _is_same(s, now) and agrees(claim, s)), None):
                 return then, now
     return None
 
 
-def _alike(tree: Tree, path: str, claim: Claim, now: Setting) -> list[Setting]:
-    if now.is_inline:
-        return inline_values.with_form(tree, path, now, stated(claim).kind == "text")
-    return (settings.typed_in_file if claim.detail == TYPE else settings.in_file)(
-        tree, path, now.name
+@per_tree
+def _lost_lines(checkout: Checkout, path: str, version: str) -> list[str]:
+    """Return the lines that a version of a file had more often than today's has."""
+    if version in ("", checkout.version(path)):
+        return []
+    old = Counter(checkout.contents.read_once(path, version).split(b"\n"))
+    lost = old - Counter(checkout.read(path).split(b"\n"))
+    return [line.decode("latin-1").strip() for line in lost if len(line) < _MAX_LINE]
+
+
+def _may_state(lines: list[str], value: Value, name: str) -> bool:
+    """Most values that differ from a setting's never were its own. The old text shows that."""
+    if value.kind == "list":
+        return bool(lines)
+    word = name.strip("-")
+    # A default may be written on a line of its own, or in another unit than the document's.
+    text = "" if value.is_null else re.split(r"[^\w-]", value.text.lower())[0]
+    near = (
+        line.lower() for line in lines if word in line or "default" in line.lower() or '"--' in line
+    )
+    return any(
+        text in line or value.kind in ("time", "size") or value.amount >= 1000 or "default_" in line
+        for line in near
     )
 
 

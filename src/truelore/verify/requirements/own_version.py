@@ -100,7 +100,10 @@ def _lag(claim: Claim, current: Version) -> int:
     """Return 0 if the snippet admits the version, 1 if it is behind it, and -1 if it is ahead."""
     _, sign, number = claim.detail.split()
     stated = versions.parse(number)
-    parts = max(versions.fixed_parts(sign, stated), min(versions.line_parts(stated), 2))
+    parts = max(
+        versions.fixed_parts(sign, stated),
+        1 if sign == "~>" else min(versions.line_parts(stated), 2),
+    )
     current, stated = versions.cut(current, parts), versions.cut(stated, parts)
     return (current > stated) - (current < stated)
 
