@@ -71,7 +71,8 @@ def _run_once(project: Project, request: CheckRequest) -> CheckResult:
     found = check(project, request.scopes, request.strict, base)
     new = found.findings
     if base:
-        new = since.introduced_since(project, new, base, request.strict)
+        affected = [finding for finding in new if finding[:3] not in found.unaffected]
+        new = since.introduced_since(project, affected, base, request.strict)
     agents = check_settings(project, request.scopes, request.strict)
     if request.write_baseline:  # Memory is personal, and the baseline is the team's.
         baseline.write(baseline_path, found.plus(agents).findings, request.scopes)

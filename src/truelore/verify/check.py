@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,6 +23,7 @@ class CheckReport(NamedTuple):
     coverage: Coverage = Coverage()
     # For a finding's place: the thing or folder that went, and the change in which it did.
     causes: Mapping[tuple[str, int, int], tuple[str, str]] = {}
+    unaffected: Set[tuple[str, int, int]] = frozenset()  # The places of findings known to be old.
 
     @property
     def broken(self) -> list[Finding]:
@@ -108,13 +109,15 @@ def _cached(project: Project, name: str, compute: Callable[[], _Stored]) -> Chec
 
 def _stored(run: "DocumentCheck", coverage: Coverage) -> _Stored:
     rows = [finding.as_row() for finding in run.findings]
-    return run.checkout.disk_probes, rows, run.documents, tuple(coverage), run.causes
+    return run.checkout.disk_probes, rows, run.documents, tuple(coverage), run.causes, run.kept
 
 
 def _report(stored: _Stored) -> CheckReport:
-    _, rows, documents, counts, causes = stored
+    _, rows, documents, counts, causes, kept = stored
     findings, coverage = list(map(Finding.from_row, rows)), Coverage(*counts)
-    return CheckReport(findings, documents, len(coverage.skipped_documents), [], coverage, causes)
+    return CheckReport(
+        findings, documents, len(coverage.skipped_documents), [], coverage, causes, kept
+    )
 
 
 def _check_documents(

@@ -33,6 +33,7 @@ class DocumentCheck:
         self.documents = 0
         self.causes: dict[tuple[str, int, int], tuple[str, str]] = {}  # By a finding's place.
         self.examined: set[tuple[str, int, int]] = set()  # The place of each claim.
+        self.kept: set[tuple[str, int, int]] = set()  # That of each finding from an earlier run.
         self._strict = strict
         self._findings: set[Finding] = set()
         self._decided: set[tuple[str, int, int]] = set()
@@ -109,6 +110,7 @@ class DocumentCheck:
     def keep(self, finding: Finding, cause: tuple[str, str] | None) -> None:
         """Take a finding from an earlier run."""
         self._findings.add(finding)
+        self.kept.add(finding[:3])
         if cause:
             self.causes[finding[:3]] = cause
 
@@ -122,7 +124,7 @@ class DocumentCheck:
 
     def _add_targets(self, path: str, read: Callable[[Document], list[Claim]]) -> int:
         try:
-            claims = read(Document(path, self.checkout.read(path)))
+            claims = read(self.checkout.document(path))
         except DocumentError as error:
             self.admit(path, parsed_document.unreadable(error))
             return 0

@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from truelore.core.findings import Claim, Verdict
+from truelore.core.patterns import lazy
 from truelore.documents.document import Document
 from truelore.verify.claims import extract
 from truelore.verify.code import ignored_paths
@@ -17,7 +18,7 @@ from truelore.verify.kinds.base import Status
 from truelore.verify.kinds.registry import kind_named
 
 # Commit messages and notes often write a call without backticks.
-_BARE_CALL = re.compile(r"`[^`]*`|(?<![\w.:/])((?:[A-Za-z_]\w*+(?:\.|::|#))*+[A-Za-z_]\w++\(\))")
+_BARE_CALL = lazy(r"`[^`]*`|(?<![\w.:/])((?:[A-Za-z_]\w*+(?:\.|::|#))*+[A-Za-z_]\w++\(\))")
 
 
 class Grounding(NamedTuple):

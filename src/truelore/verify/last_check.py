@@ -6,7 +6,7 @@ from typing import Any
 from truelore.core.findings import Finding
 from truelore.git import file_listing
 from truelore.system.stat import stat_key
-from truelore.verify import change
+from truelore.verify import change, keys
 from truelore.verify.change import Change
 from truelore.verify.check_documents import DocumentCheck
 from truelore.verify.code.checkout import Checkout
@@ -32,7 +32,7 @@ class LastCheck:
         self._stored = checkout.project.memo.get(self._key, self._tag)
         if self._strict or not self._stored or not git or checkout.files.submodules:
             return None  # What `--strict` lists can follow from any line of a function.
-        at_base, joined = file_listing.of_commit(git, base).versions, Change(set(), set())
+        at_base, joined = file_listing.of_commit(git, base).versions, Change(set(), set(), set())
         # A version that was never committed cannot be read any more.
         last = {
             path: at_base[path] if file_listing.on_disk(version) else version
@@ -43,9 +43,12 @@ class LastCheck:
             part = change.between(checkout.contents, old, checkout.versions)
             if part is None:
                 return None
-            joined.documents.update(part.documents)
-            joined.keys.update(part.keys)
+            joined.update(part)
         for finding in map(Finding.from_row, self._stored[1]):
+            words = keys.keys_of(finding.text)
+            joined.keys.update(
+                joined.added.intersection(m + w for w in words for m in ("", keys.ANCHOR))
+            )
             is_uncommitted = causes.is_traced(finding) and not finding.commit
             if is_uncommitted or file_listing.on_disk(self._stored[0].get(finding.file, "")):
                 joined.documents.add(finding.file)  # Its cause may have been undone or committed.

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
+from truelore.core.patterns import lazy
+
 MAX_ALTERNATIVES = 256
-_INNER_BRACES = re.compile(r"\{([^{}]*)\}")
+_INNER_BRACES = lazy(r"\{([^{}]*)\}")
 # Negations, extended globs, ranges, escapes and variables, on which hosts disagree.
-_UNSUPPORTED = re.compile(r"^[!~]|[?*+@!]\(|\.\.|[\\$<]|\{\{")
+_UNSUPPORTED = lazy(r"^[!~]|[?*+@!]\(|\.\.|[\\$<]|\{\{")
 
 
 def alternatives(glob: str) -> list[str]:

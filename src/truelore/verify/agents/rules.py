@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.documents import frontmatter
 from truelore.documents.document import Document
 from truelore.verify.claims import ignore_comments
@@ -21,10 +22,10 @@ _KEYS = {
     ".windsurf/rules/": "globs",
 }
 # Settings under which a host loads the rule without looking at its globs.
-_UNUSED = re.compile(
+_UNUSED = lazy(
     r"(?m)^(?:alwaysApply: *true|(?:trigger|inclusion):[ '\"]*(?:always|manual|model|auto))"
 )
-_COMMENT = re.compile(r"(?:^|\s)#.*")
+_COMMENT = lazy(r"(?:^|\s)#.*")
 
 
 def is_rule(path: str) -> bool:

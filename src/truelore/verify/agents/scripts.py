@@ -10,6 +10,7 @@ from typing import Any
 
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.documents.document import Document
 from truelore.project.discovery import is_vendored, matcher
 from truelore.verify.claims import shell
@@ -19,12 +20,12 @@ from truelore.verify.code.filetypes import basename, folder_of, is_source
 
 _MAX_COMMAND = 10_000
 # The group is the folder of the project or plugin that the settings are for.
-_PROJECT_SETTINGS = re.compile(
+_PROJECT_SETTINGS = lazy(
     r"(.*/)?(?:\.claude/settings(?:\.local)?\.json|\.mcp\.json|\.codex/(?:hooks\.json|config\.toml)"
     r"|\.gemini/settings\.json|\.cursor/(?:hooks|mcp)\.json|opencode\.jsonc?|\.vscode/mcp\.json"
     r"|\.github/hooks/[^/]+\.json|\.windsurf/hooks\.json|\.kiro/settings/mcp\.json)"
 )
-_PLUGIN_SETTINGS = re.compile(
+_PLUGIN_SETTINGS = lazy(
     r"(.*/)?(?:hooks/hooks\.json|\.\w+-plugin/plugin\.json|gemini-extension\.json)"
 )
 _COMMAND_KEYS = ("command", "bash", "powershell", "apiKeyHelper")
@@ -39,13 +40,13 @@ _ROOTS = {
         r"\$\{(?:(?:[A-Z]+_)?PLUGIN_ROOT|extensionPath)\}|\$(?:[A-Z]{1,20}_)?PLUGIN_ROOT\b"
     ),
 }
-_INTERPRETER = re.compile(
+_INTERPRETER = lazy(
     r"(?:ba|z|da|fi)?sh|source|\.|python[\d.]*|py|uvx?|node|deno|bunx?|npx|pnpm|tsx|ts-node|ruby"
     r"|perl|php|go|pwsh|powershell"
 )
 _RUNS_NO_FILE = ("-c", "-lc", "-m", "--eval", "-Command")
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}])')
-_PLAIN_PATH = re.compile(r"[\w.@+][\w.@+/ -]*")
+_STRING_OR_COMMENT = lazy(r'"(?:[^"\\\n]|\\.)*+"?|//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=\s*+[\]}])')
+_PLAIN_PATH = lazy(r"[\w.@+][\w.@+/ -]*")
 
 
 def settings_files(checkout: Checkout) -> list[str]:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims import shell
 from truelore.verify.claims.reference import MAX_CHARACTERS, CodeBlock, Reference
 from truelore.verify.kinds.registry import all_kinds, kind_named
 from truelore.verify.languages import registry
 
 _PLAIN = frozenset({"", "text", "txt", "plaintext", "tree", "http"})
-_BULLET = re.compile(r"^(?:\d+\.|[-*]) ")
+_BULLET = lazy(r"^(?:\d+\.|[-*]) ")
 
 
 def references(language: str, lines: list[str]) -> Iterator[tuple[int, Reference]]:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims.page import Code
 from truelore.verify.claims.reference import Command, Token
 
 OWN_PROGRAM = "."  # `cargo run` or `go run` starts the project's program, whatever its name.
 FLAG = r"--[A-Za-z][\w-]*[A-Za-z0-9]"
-_SUBCOMMAND = re.compile(r"[a-z][a-z0-9]*(?:[-_:][a-z0-9]+)*")
+_SUBCOMMAND = lazy(r"[a-z][a-z0-9]*(?:[-_:][a-z0-9]+)*")
 _MAX_SUBCOMMANDS = 3
-_LAUNCHER = re.compile(
+_LAUNCHER = lazy(
     r"(?P<own>cargo run(?: (?!-- )\S+)* --|go run \.\S*|swift run \S+|dotnet run(?: (?!-- )\S+)* --) "
     r"|(?:(?:python[\d.]*|py)(?: -m)?|node|tsx|bun|ruby|php|bash|sh|npx(?: -y)?|bunx|uvx"
     r"|pipx run|pnpm (?:dlx|exec)|yarn dlx) (?!-)"

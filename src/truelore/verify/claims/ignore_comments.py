@@ -2,12 +2,11 @@
 
 import re
 
+from truelore.core.patterns import lazy
 from truelore.documents.document import Document
 
-_DIRECTIVE = re.compile(
-    r"truelore:?[ -]+(ignore(?:-next-line|-file|-start|-end)?)\b", re.IGNORECASE
-)
-_CODE_COMMENT = re.compile(r"(?:#|//) *(truelore.*)")
+_DIRECTIVE = lazy(r"truelore:?[ -]+(ignore(?:-next-line|-file|-start|-end)?)\b", re.IGNORECASE)
+_CODE_COMMENT = lazy(r"(?:#|//) *(truelore.*)")
 
 
 def silenced_lines(document: Document) -> set[int]:

@@ -8,15 +8,16 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims import tables
 from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import is_compound
 from truelore.verify.code.filetypes import has_known_suffix
 
 _NAME = r"[A-Za-z_][\w.-]*\w"
-_TERM = re.compile(rf"[\"':.]?({_NAME})[\"']?\??(?:\(.*\)|:| ?[:=] .*|=.*)?")
-_JOINER = re.compile(r"[`*\s]*(?:\([^()`]{0,60}\))?\s*(?:[,/]|\\?\||,? ?\b(?:or|and)\b)[`*\s]*")
-_KEY = re.compile(
+_TERM = lazy(rf"[\"':.]?({_NAME})[\"']?\??(?:\(.*\)|:| ?[:=] .*|=.*)?")
+_JOINER = lazy(r"[`*\s]*(?:\([^()`]{0,60}\))?\s*(?:[,/]|\\?\||,? ?\b(?:or|and)\b)[`*\s]*")
+_KEY = lazy(
     rf"([ \t]*(?:- )?)(?:export )?[\"']?({_NAME})[\"']?\s*(?:=>|=(?!=)|:(?=\s|$|[\"\[{{])|\{{\s*$)"
 )
 _CONFIG_FENCES = frozenset(

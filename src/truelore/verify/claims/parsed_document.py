@@ -4,17 +4,19 @@ import calendar
 import os
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from truelore.core import dates
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim
 from truelore.documents.document import Document
 from truelore.system.parallel import map_in_order
-from truelore.verify.change import Change
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.kinds.registry import kind_named
 from truelore.verify.links import anchors
+
+if TYPE_CHECKING:
+    from truelore.verify.change import Change
 
 
 class ParsedDocument(NamedTuple):
@@ -63,7 +65,7 @@ def _is_for_another_tool(document: Document) -> bool:
 
 
 def of_files(
-    checkout: Checkout, paths: Sequence[str], change: Change | None = None
+    checkout: Checkout, paths: Sequence[str], change: "Change | None" = None
 ) -> Iterator[tuple[str, ParsedDocument]]:
     """Yield each parsed document, parsing only those that changed since the last run.
 

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.filetypes import has_known_suffix
 from truelore.verify.languages import registry
 
@@ -10,12 +11,12 @@ MAX_CHARACTERS = 500  # Longer code spans and lines are not read.
 UNKNOWN_FOLDER = "?"
 
 ENV_NAME = r"[A-Z][A-Z0-9]*(?:_+[A-Z0-9]+)+"
-ROUTE = re.compile(
+ROUTE = lazy(
     r"(?:(GET|POST|PUT|PATCH|DELETE|HEAD) +)?(/[\w/:{}<>.*\[\]-]+)(?:\?\S*)?(?: HTTP/[\d.]+)?"
 )
-HOST = re.compile(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|uk|app|gov|edu)(?:/|$)")
-URL_SCHEME = re.compile(r"[A-Za-z][\w+.-]*:|//")
-_COMPOUND = re.compile(r"[a-zA-Z0-9]_+[a-zA-Z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
+HOST = lazy(r"[\w.-]+\.(?:com|org|net|io|dev|ai|co|uk|app|gov|edu)(?:/|$)")
+URL_SCHEME = lazy(r"[A-Za-z][\w+.-]*:|//")
+_COMPOUND = lazy(r"[a-zA-Z0-9]_+[a-zA-Z0-9]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}")
 _PACKAGE = registry.pattern(lambda language: language.package_names)
 
 Token = tuple[str, int]  # A word and its offset.

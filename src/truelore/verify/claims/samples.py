@@ -3,15 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims.page import Code, Part
 from truelore.verify.claims.reference import MAX_CHARACTERS
 from truelore.verify.syntax import dialects
 from truelore.verify.syntax.dialects import Dialect
 from truelore.verify.syntax.uses import SampleReader, Use
 
-_PROMPT = re.compile(r"(?:>>>|\.\.\.|iex(?:\(\d+\))?>|\.\.\.>)(?: |$)")
+_PROMPT = lazy(r"(?:>>>|\.\.\.|iex(?:\(\d+\))?>|\.\.\.>)(?: |$)")
 _UNLABELLED = ("", "text", "txt", "default")
-_CALL_IN_SPAN = re.compile(
+_CALL_IN_SPAN = lazy(
     r"[\w>]\(\s*[^\s)]|\)(?:\.|->)\w|\$\w+->|^new |^\.[a-z]+(?:_[a-z]|[A-Z])\w*$|\w\\[A-Z]"
 )
 

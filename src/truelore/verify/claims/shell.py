@@ -4,12 +4,13 @@ import posixpath
 import re
 from collections.abc import Iterator
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims.reference import ENV_NAME, UNKNOWN_FOLDER, Command, Token
 from truelore.verify.languages import registry
 
-_TOKEN = re.compile(r"""(?:[^\s'";&|]++|"[^"]*+"|'[^']*+')++|&&|\|\||[;|]""")
-_PROMPT = re.compile(r"\s*(?:[$%❯>] +|(?:PS(?: [^>\n]{0,100})?|[A-Z]:\\[^>\n]{0,100})> *)?")
-_ASSIGNMENT = re.compile(rf"({ENV_NAME})=")
+_TOKEN = lazy(r"""(?:[^\s'";&|]++|"[^"]*+"|'[^']*+')++|&&|\|\||[;|]""")
+_PROMPT = lazy(r"\s*(?:[$%❯>] +|(?:PS(?: [^>\n]{0,100})?|[A-Z]:\\[^>\n]{0,100})> *)?")
+_ASSIGNMENT = lazy(rf"({ENV_NAME})=")
 _WRAPPERS = registry.pattern(
     lambda language: language.command_wrappers,
     "(?:(?:sudo|time|env|export|exec|mise exec(?: --)?|{}) )*",

@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims import tables
 from truelore.verify.claims.command_lines import FLAG
 from truelore.verify.claims.page import Part
@@ -48,7 +49,7 @@ _FORMS = (
         rf"`(?-i:[A-Z][A-Z\d]*_[A-Z\d_]+)(?:` (?:\((?:currently )?|is |= )`?| = )(?P<bare>{_NUMBER})",
     ),
 )
-_CUE = re.compile(r"(?i)default|\d|type")
+_CUE = lazy(r"(?i)default|\d|type")
 _NAME = r"(?:--)?[A-Za-z_][\w.-]*"
 
 

@@ -3,12 +3,13 @@
 import re
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.claims.reference import is_compound, parts_of
 from truelore.verify.code import definitions, usages
 from truelore.verify.code.tree import Tree
 from truelore.verify.model.source_files import Symbol
 
-_CONFIG_FILE = re.compile(r"config|settings|defaults|options|schema", re.IGNORECASE)
+_CONFIG_FILE = lazy(r"config|settings|defaults|options|schema", re.IGNORECASE)
 
 
 def last_part(claim: Claim) -> str:

@@ -6,14 +6,15 @@ from itertools import chain
 from typing import Any
 
 from truelore.core.encoding import decode_loosely
+from truelore.core.patterns import lazy
 from truelore.verify.code.filetypes import basename, folder_of, is_fixture, is_test
 from truelore.verify.code.tree import Tree
 from truelore.verify.languages import registry
 from truelore.verify.languages.base import Manifest, Package
 
 _MANIFEST = registry.pattern(lambda language: "|".join(each.files for each in language.manifests))
-_EXAMPLES = re.compile(r"(?i)(?:^|[/_-])(?:examples?|samples?|demos?|cookbooks?|tutorials?)[/_-]")
-_TEMPLATES = re.compile(r"(?:^|/)_?(?:templates?|skeletons?|boilerplates?)/|\{\{")
+_EXAMPLES = lazy(r"(?i)(?:^|[/_-])(?:examples?|samples?|demos?|cookbooks?|tutorials?)[/_-]")
+_TEMPLATES = lazy(r"(?:^|/)_?(?:templates?|skeletons?|boilerplates?)/|\{\{")
 
 
 def normal_name(name: str) -> str:

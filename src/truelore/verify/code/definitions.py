@@ -1,18 +1,16 @@
 """What a source file defines, and the cheap tests that spare parsing it."""
 
-import re
 from collections.abc import Iterable
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.tree import Tree
 from truelore.verify.model.source_files import Symbol, grammar_of, source_file
 
-_KEYWORDS = re.compile(
+_KEYWORDS = lazy(
     rb"\s*(?:(?:pub(?:\(\w+\))?|export|default|async|public|abstract|final) )*"
     rb"(?:def|class|fn|func|function|struct|interface|enum|trait) "
 )
-_USE = re.compile(
-    rb"^\s*(?:import|from|use|return|await|if|assert|raise|throw) |(?:= |new |[`'\"])$"
-)
+_USE = lazy(rb"^\s*(?:import|from|use|return|await|if|assert|raise|throw) |(?:= |new |[`'\"])$")
 
 
 def is_parsed(path: str) -> bool:

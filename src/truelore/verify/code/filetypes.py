@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from truelore.core.patterns import lazy
 from truelore.documents.parsers import is_document
 from truelore.project.discovery import is_vendored
 from truelore.verify.languages import registry
@@ -21,19 +22,19 @@ _DATA = frozenset(
 _NOT_SOURCE = SETTINGS.union(_MARKUP.split(), _DATA)
 _CODE_FILE = registry.pattern(lambda language: language.code_files)
 
-_GENERATED = re.compile(
+_GENERATED = lazy(
     r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/|completions?/[^/]+\.(?:bash|zsh|fish|ps1)$"
 )
-_TEST = re.compile(
+_TEST = lazy(
     r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])"
     r"|(?:Tests|IT)\.\w+$|Tests?(?:Project|App)?/|\.Specs?/|(?:^|/)conftest\.py$"
 )
-_FIXTURE = re.compile(
+_FIXTURE = lazy(
     r"(?:^|/)[_.]*(?:(?:\w+[-_])?fixtures?|test[-_]?(?:data|resources|files)|snapshots?|golden"
     r"|mocks?|playground|template-[\w-]+|scaffolds?|test/resources|tests?/(?:[^/]+/){0,6}data)_*/",
     re.IGNORECASE,
 )
-_DEMO = re.compile(
+_DEMO = lazy(
     r"(?:^|/)_?(?i:examples?|samples?|demos?|cookbooks?|tutorials?)/|\.(?:Example|Sample|Demo)s?[./]"
     r"|(?:^|/)\w*(?:Demo|Sample|Example)(?:s|Apps?)?/"
 )

@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.code import usages
 from truelore.verify.code.filetypes import is_fixture, is_source, is_test
 from truelore.verify.code.path_index import PathIndex
@@ -12,18 +13,18 @@ from truelore.verify.languages import registry
 
 _MAX_FILES = 200
 _METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
-_STRING = re.compile(r"[\"'`](?:([A-Z]{3,6}) )?([^\"'`\s]+)[\"'`]")
+_STRING = lazy(r"[\"'`](?:([A-Z]{3,6}) )?([^\"'`\s]+)[\"'`]")
 _DECLARING_CALL = registry.pattern(
     lambda language: language.route_calls,
     r"(?:^\s*|[@.\[]|\b(?=re_path|path\())(get|post|put|patch|delete|head|all|any|route|{})"
     r"[ (]\s*(?:(?:value|path) ?= ?)?[rf]?$",
     re.IGNORECASE,
 )
-_CALLING_CODE = re.compile(
+_CALLING_CODE = lazy(
     r"(?:client|requests|axios|httpx|session|\bhttp)\.(?!handle)|\bawait |= *\w+\.\w+\($",
     re.IGNORECASE,
 )
-_PARAMETER = re.compile(r"[:{<*\[(]|^\d+$")
+_PARAMETER = lazy(r"[:{<*\[(]|^\d+$")
 _ROUTE_FILE = registry.pattern(lambda language: language.route_files)
 
 

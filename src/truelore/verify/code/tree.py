@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from truelore.core.encoding import decode_loosely, detect
+from truelore.core.encoding import Encoding, decode_loosely, detect
+from truelore.documents.document import Document
 from truelore.git.file_listing import on_disk
 from truelore.project.project import Project
 from truelore.verify.code.filetypes import basename, is_code
@@ -123,6 +124,11 @@ class Tree:
         return (
             decode_loosely(self.read(path), self.contents.codec(path, version)) if version else ""
         )
+
+    def document(self, path: str) -> Document:
+        version = self.version(path)
+        encoding = Encoding(self.contents.codec(path, version)) if version else Encoding()
+        return Document(path, self.read(path), encoding)
 
     def derive(self, name: str, path: str, compute: Callable[[bytes], T]) -> T:
         version = self.version(path)

@@ -1,9 +1,9 @@
 """Whether code uses a word, as opposed to a comment or docstring that mentions it."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.filetypes import (
     is_code,
     is_demo,
@@ -16,7 +16,7 @@ from truelore.verify.code.tree import Tree, per_tree
 
 WORD_BYTES = frozenset(b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")
 _LONGEST_LINE = 1000
-_QUOTED = re.compile(rb"\"[^\"]*\"|'[^']*'|`[^`]*`")
+_QUOTED = lazy(rb"\"[^\"]*\"|'[^']*'|`[^`]*`")
 
 
 def lines_using(path: str, data: bytes, word: str) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from truelore.core.patterns import lazy
 from truelore.project.project import Project
 from truelore.system import cache, sqlite_cache
 from truelore.verify.code.filetypes import is_code, is_searchable, is_source, is_test, words_in
@@ -20,7 +21,7 @@ CREATE VIRTUAL TABLE words USING fts5(
 CREATE VIRTUAL TABLE vocabulary USING fts5vocab(words, row)
 """
 _CONSTANT_MARK = "0_0_"  # No name begins with a digit.
-_CONSTANT = re.compile(rb" ([A-Z][A-Z\d]*_[A-Z\d_]+\b|(?:[Dd]efault|[Mm]ax|[Mm]in)[A-Z]\w+)")
+_CONSTANT = lazy(rb" ([A-Z][A-Z\d]*_[A-Z\d_]+\b|(?:[Dd]efault|[Mm]ax|[Mm]in)[A-Z]\w+)")
 
 
 def _constants(words: bytes) -> Iterator[bytes]:

@@ -3,6 +3,7 @@
 import re
 from enum import StrEnum
 
+from truelore.core.patterns import lazy
 from truelore.documents import frontmatter
 from truelore.documents.document import Document
 from truelore.project.config import Config
@@ -19,7 +20,7 @@ class DocumentType(StrEnum):
     SAMPLE = "sample"  # A fixture or template, which describes some other project.
 
 
-_RECORD_FOLDER = re.compile(
+_RECORD_FOLDER = lazy(
     r"(?:^|/)[._]*(?:(?:\w+[-_])?(?:plans?|proposals?|archive[sd]?|decisions?|history|reports?"
     r"|changelogs?|audits?)|planning|adrs?|rfcs?|rfds?|keps?|brainstorms?|ideation|ideas|blog|posts"
     r"|news|releases|release[-_]?notes|changes|changesets?|changelog\.d|newsfragments|meetings?"
@@ -34,23 +35,23 @@ _RECORD_FOLDER = re.compile(
     r"|version-[\d.x]+)/",
     re.IGNORECASE,
 )
-_UPGRADE_GUIDE = re.compile(r"\d[-_ .]?(?:migration|upgrade)(?:[-_ ]?guide)?$", re.IGNORECASE)
+_UPGRADE_GUIDE = lazy(r"\d[-_ .]?(?:migration|upgrade)(?:[-_ ]?guide)?$", re.IGNORECASE)
 # Everything in here is historical, even a file that agents once loaded.
-_ARCHIVE = re.compile(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
+_ARCHIVE = lazy(r"(?:docs?/|\.[\w-]+/)?[._]?archive[sd]?/", re.IGNORECASE)
 # Names of records and samples that are also features, which a manual has pages about.
-_TOPIC = re.compile(
+_TOPIC = lazy(
     r"(?<![a-z])(?:reports?|audits?|history|todos?|vision|reviews|incidents|tickets|milestones"
     r"|journals?|posts|meetings?|templates?|snapshots?|mocks?|fixtures?|playground)(?![a-z])"
     r"|(?:(?<=/commands/)|(?<=/cli/))(?:plan|changes|updates|upgrade|releases|changelog)(?=\.)"
 )
-_MANUAL_SECTION = re.compile(
+_MANUAL_SECTION = lazy(
     r"(?:^|/)(?:(?:user[-_])?guides?|tutorials?|how[-_]?tos?|recipes|concepts|usage|manual"
     r"|getting[-_]started|docs?/(?:.*/)?(?:reference|api|cli|commands))/"
 )
 _MENU_KEYS = ("weight", "menu", "nav_order", "sidebar", "sidebar_label", "sidebar_position")
 # An RFC with a standard's number is the subject of a page, and no proposal of this project.
-_STANDARD = re.compile(r"(?<![a-z])rfc(?:[-_ ]?[1-9]\d{3}|[1-9]\d\d)(?!\d)", re.IGNORECASE)
-_RECORD_NAME = re.compile(
+_STANDARD = lazy(r"(?<![a-z])rfc(?:[-_ ]?[1-9]\d{3}|[1-9]\d\d)(?!\d)", re.IGNORECASE)
+_RECORD_NAME = lazy(
     r"(?:^|[-_. ])(?:change[-_ ]?logs?|release[-_ ]?notes?|roadmap|post-?mortem|retrospective"
     r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+"
     r"|v\d[\d.]*[-_ ](?:(?:(?:to|vs)[-_ ]v?|v)\d+|upgrade|migration))(?:$|[-_. ])"
@@ -63,51 +64,49 @@ _RECORD_NAME = re.compile(
     re.IGNORECASE,
 )
 # `src/reports/README.md` is about code that makes reports.
-_PACKAGE_README = re.compile(
+_PACKAGE_README = lazy(
     r"(?:^|/)(?:src|lib|apps?|packages|internal|pkg|crates|services)/(?!.*docs?/).*readme\.md$",
     re.IGNORECASE,
 )
-_AGENT_FILE = re.compile(
+_AGENT_FILE = lazy(
     r"(?:^|/)(?:agents?|claude|gemini|copilot-instructions)(?:\.local|\.override)?\.md$"
     r"|(?:^|/)\.(?:cursor|windsurf|cline|roo|kiro|continue|goose)(?:rules|hints|/rules|/steering)"
     r"|\.instructions\.md$|\.mdc$",
     re.IGNORECASE,
 )
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy(
     r"(?:^|/)(?:\w+[-_])?_?templates?/(?!readme\.md$)"
     r"|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.example\.\w+$",
     re.IGNORECASE,
 )
 # A generator fills the gaps in a translation from the original.
-_TRANSLATION = re.compile(
-    r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE
-)
-_SKILL = re.compile(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
-_INSTALLED_SKILL = re.compile(r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/")
+_TRANSLATION = lazy(r"(?:^|/)(?:i18n|l10n|locales?|translations?|translated\w*)/", re.IGNORECASE)
+_SKILL = lazy(r"(?:^|/)(?:skills|commands|agents|prompts)/|(?:^|/)SKILL\.md$")
+_INSTALLED_SKILL = lazy(r"(?:.*/)?\.[\w-]+/(?:skills|commands|agents|prompts)/")
 # An agent loads each file here as instructions, whatever it is called.
-_PROMPT = re.compile(
+_PROMPT = lazy(
     r"(?:^|/)(?:\.[\w-]+/(?:commands|prompts|agents)|skills/[^/]+/references)/[a-z\d/_-]+\.md$"
 )
-_TROUBLESHOOTING = re.compile(r"troubleshoot|faq|runbook|known[-_ ]issues", re.IGNORECASE)
-_FENCED = re.compile(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
-_CONTRIBUTOR_FILE = re.compile(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
-_PAST_STATUS = re.compile(
+_TROUBLESHOOTING = lazy(r"troubleshoot|faq|runbook|known[-_ ]issues", re.IGNORECASE)
+_FENCED = lazy(r"^(```|~~~).*?(?:^\1|\Z)", re.MULTILINE | re.DOTALL)
+_CONTRIBUTOR_FILE = lazy(r"contribut|develop|hacking|releasing|maintain", re.IGNORECASE)
+_PAST_STATUS = lazy(
     r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|proposed|proposal"
     r"|planned|planning|accepted|implemented|completed?|done|shipped",
     re.IGNORECASE,
 )
-_STATUS_LINE = re.compile(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
-_STATUS_COLUMN = re.compile(r"(?im)^\|.*\b(?:authors?|date)\b.*\| *status *\|.*\n\|[-:| ]+\n\|")
-_DATE_LINE = re.compile(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
-_MAINTAINED = re.compile(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
-_RECORD_TITLE = re.compile(
+_STATUS_LINE = lazy(r"^\W*status\W+(.{1,40})", re.IGNORECASE | re.MULTILINE)
+_STATUS_COLUMN = lazy(r"(?im)^\|.*\b(?:authors?|date)\b.*\| *status *\|.*\n\|[-:| ]+\n\|")
+_DATE_LINE = lazy(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re.MULTILINE)
+_MAINTAINED = lazy(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
+_RECORD_TITLE = lazy(
     r"^(?:adr|rfc|plan|proposal)\b[-: ]*[\d:]|\b(?:plan|proposal|changelog|post-?mortem"
     r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
     re.IGNORECASE,
 )
-_BUG_REPORT = re.compile(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
+_BUG_REPORT = lazy(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")
 # The sections of a paper written for one piece of work, which nobody maintains afterwards.
-_WORK_SECTION = re.compile(
+_WORK_SECTION = lazy(
     r"^[\W\d]*(?:(?:non[- ])?(goal)s?$|(non[- ]goals|out of scope)|(open questions)|(risks)\b"
     r"|((?:acceptance|success) criteria|definition of done)|(alternatives? considered|drawbacks)"
     r"|(motivation$|problem statement)|(propos(?:al|ed))\b|(consequences)$|(user stories)"
@@ -116,12 +115,12 @@ _WORK_SECTION = re.compile(
     r"|(research (?:notes|summary|findings))|(phase \d|milestone \d)|(executive summary))",
     re.IGNORECASE,
 )
-_FINISHED_WORK = re.compile(
+_FINISHED_WORK = lazy(
     r"^[ \t]*(?:[-*]|\d+\.) (?:\[[xX]\] |\W{0,4}(?:Added|Updated|Implemented|Created|Fixed|Modified"
     r"|Refactored|Changed|Removed|Replaced|Moved|Renamed) (?!by|on|at|in\b))",
     re.MULTILINE,
 )
-_DISCLAIMER = re.compile(
+_DISCLAIMER = lazy(
     r"\bthis (?:doc(?:ument)?|page|design|guide|file|plan)\b[^.\n]{0,60}\b(?:historical|superseded"
     r"|out of date|outdated|obsolete|archived|no longer)|\b(?:kept|retained|preserved) (?:as|for) "
     r"(?:a )?(?:histor|posterity|reference)|^\W*(?:historical|superseded|archived)\b"

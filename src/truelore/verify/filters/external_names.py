@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.code import declared_dependencies
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
@@ -30,19 +31,19 @@ _STANDARD_VARIABLE = registry.pattern(
     r"|(?:OPENAI|ANTHROPIC|GEMINI|GROQ|MISTRAL|OPENROUTER|XAI|DEEPSEEK|COHERE)_(?:API_KEY|BASE_URL)"
     r"|\w+_PROXY|(?:NO|FORCE)_COLOR|\w+_PLUGIN_ROOT|CLIENT_(?:ID|SECRET)",
 )
-_TOOL_SETTINGS = re.compile(
+_TOOL_SETTINGS = lazy(
     r"(?:^|/)(?:\.|(?:[jt]sconfig|package|composer|pyproject|Cargo|mkdocs|tox|(?:docker-)?compose"
     r"|renovate|biome|deno|netlify|vercel)\b[^/]*$)|\.config\.\w+$|(?:^|/)(?:conf|setup|noxfile)\.\w+$"
 )
 _LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
 # These match the text before a name on its line.
-_MAKES_FILE = re.compile(
+_MAKES_FILE = lazy(
     r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
     r"|(?i:title|filename)=[\"']|(?i:\bsave\b[^.]{0,40} (?:as|to|in)|\bfile (?:named|called)"
     r"|\bcreate(?: an?| the)?(?: new)?(?: file)?) \W{0,3}(?:[\w./-]*/)?)$"
 )
-_DEFINES = re.compile(r"\s*(?:\w+ ){0,3}(?:def|class|fn|func|function|const|let|var) ")
-_OPEN_CALL = re.compile(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
+_DEFINES = lazy(r"\s*(?:\w+ ){0,3}(?:def|class|fn|func|function|const|let|var) ")
+_OPEN_CALL = lazy(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
 _CONTEXT_CHARACTERS = 200
 
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, folder_of, join
 
@@ -10,10 +11,10 @@ Version = tuple[int, ...]
 
 MANUAL_ROOT = r"(?:^|/)(?:docs?|documentation|website|site|content|manual|\w*versioned_docs)/"
 _VERSION = r"(?:v|version-)\d+(?:\.[\dx]+)*|\d{1,3}(?:\.[\dx]+)+"
-_IN_VERSION = re.compile(rf"(.*?{MANUAL_ROOT}(?:[a-z]{{2}}/|versions/)?)({_VERSION})/(.+)")
+_IN_VERSION = lazy(rf"(.*?{MANUAL_ROOT}(?:[a-z]{{2}}/|versions/)?)({_VERSION})/(.+)")
 _UNNUMBERED = ("", "latest", "current", "next", "dev", "main", "master")
-_CHANGELOG = re.compile(r"(?i)(?:changelog|changes|history|news)(?:\.\w+)?")
-_RELEASE_HEADING = re.compile(r"(?im)^(?:#+ *)?(?:version |\[)?v?(\d+\.\d+)")
+_CHANGELOG = lazy(r"(?i)(?:changelog|changes|history|news)(?:\.\w+)?")
+_RELEASE_HEADING = lazy(r"(?im)^(?:#+ *)?(?:version |\[)?v?(\d+\.\d+)")
 # Where a manifest gives the version that is being worked on.
 _DECLARED = {
     "package.json": r'(?s)\A(?!.*"private": *true).*?"version": *"(\d+\.\d+)',

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.code import definitions, usages
 from truelore.verify.code.filetypes import basename
 from truelore.verify.code.tree import Tree
@@ -14,7 +15,7 @@ from truelore.verify.history.history import History
 # Code counts as rewritten when less than this share of its earlier words is left.
 _SURVIVING_SHARE = 0.5
 _MAX_FILES = 30
-_REFERENCE = re.compile(r"`[^`\n]*`|\]\([^)\n]*\)|\[\[[^\]\n]*\]\]")
+_REFERENCE = lazy(r"`[^`\n]*`|\]\([^)\n]*\)|\[\[[^\]\n]*\]\]")
 
 
 def _prose(text: str, subject: re.Pattern[str]) -> str:

@@ -1,19 +1,19 @@
 """Whether what a claim uses was deprecated after the text was last edited."""
 
-import re
 from bisect import bisect_left
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Kind
 from truelore.verify.model.source_files import Symbol, source_file
 
-_MARK = re.compile(
+_MARK = lazy(
     r"@(?:\w+\.)?[Dd]eprecated\b|\[\[?(?:deprecated|Obsolete)\b|// Deprecated:|@available\(.*deprecated"
 )
 # The first statement of a Python or Ruby function, after any docstring, warns.
-_WARNING = re.compile(
+_WARNING = lazy(
     r'(?s)\s*(?:""".*?"""\s*)?(?:import warnings\s*)?(?:warnings\.)?warn\b[^\n]*(?:\n[^\n]*){0,8}?[Dd]eprecat'
 )
 

@@ -17,6 +17,7 @@ from truelore.verify.history.timeline import Timeline
 
 _SUBJECT_WIDTH = 72
 _MAX_TREES = 40
+_LONG, _FEW = 1000, 10  # Commits.
 
 
 class History:
@@ -156,8 +157,10 @@ def timeline_of(project: Project, commit: str | None) -> Timeline | None:
     stored = project.memo.get("timeline", tag)
     past = Timeline(*stored) if stored else None
     if past is None or past.commits[-1] != head:
+        last = past.commits[-1] if past else ""
         past = timeline.extend(project.git, head, past)
-        if not commit:
+        # Storing a long history takes longer than adding a few commits to it again.
+        if not commit and (len(past.commits) < _LONG or last not in past.commits[-_FEW:]):
             project.memo.put("timeline", tuple(past), tag)
     return past
 

@@ -1,15 +1,16 @@
 """Every version of every file along a branch's first parents, read once and then extended."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.git import file_listing
 from truelore.git.runner import Git
 
 MAX_COMMITS = 20_000
-_ENTRY = re.compile(r":\d+ \d+ \w+ (\w+) (\w)\d*\0([^\0]*)\0|([0-9a-f]{40,})[\0\n]")
+_RECENT = 100
+_ENTRY = lazy(r":\d+ \d+ \w+ (\w+) (\w)\d*\0([^\0]*)\0|([0-9a-f]{40,})[\0\n]")
 RAW_DIFF = ("diff-tree", "--stdin", "-r", "-z", "--no-renames", "--no-abbrev", "--always")
 
 
@@ -40,8 +41,7 @@ def raw_changes(output: str) -> Iterator[tuple[str, list[tuple[str, str]]]]:
 
 def extend(git: Git, head: str, known: Timeline | None) -> Timeline:
     """Return the timeline up to `head`, reusing as much of `known` as leads there."""
-    listed = git.run("rev-list", "--first-parent", "--timestamp", head, "--").split()
-    commits, times = listed[:0:-2], [int(time) for time in listed[-2::-2]]
+    commits, times = _first_parents(git, head, known)
     # The window moves in strides, so that a new commit rarely shifts its start.
     first = max(0, len(commits) - MAX_COMMITS) // 1000 * 1000
     commits, times = commits[first:], times[first:]
@@ -59,6 +59,19 @@ def extend(git: Git, head: str, known: Timeline | None) -> Timeline:
     output = git.run(*RAW_DIFF, stdin="".join(pairs).encode()) if pairs else ""
     _append(timeline, {n: changes for n, (_, changes) in enumerate(raw_changes(output), shared)})
     return timeline._replace(commits=commits, times=times)
+
+
+def _first_parents(git: Git, head: str, known: Timeline | None) -> tuple[list[str], list[int]]:
+    """Return the commits, oldest first, and their times. Usually a few follow the known ones."""
+    listing = ("rev-list", "--first-parent", "--timestamp")
+    if known and len(known.commits) < MAX_COMMITS - _RECENT:
+        recent = git.run(*listing, f"-{_RECENT}", head, "--").split()
+        commits, times = recent[:0:-2], [int(time) for time in recent[-2::-2]]
+        if commits[0] in known.commits:
+            older = known.commits.index(commits[0])
+            return known.commits[:older] + commits, known.times[:older] + times
+    listed = git.run(*listing, head, "--").split()
+    return listed[:0:-2], [int(time) for time in listed[-2::-2]]
 
 
 def _append(timeline: Timeline, changes_by_step: dict[int, list[tuple[str, str]]]) -> None:

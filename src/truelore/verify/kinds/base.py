@@ -4,16 +4,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
-from urllib.parse import unquote
 
 from truelore.core.findings import Claim, Finding
 from truelore.documents.document import Document
 from truelore.documents.outline import Block, CodeSpan, Link
-from truelore.verify import change
+from truelore.verify import keys
 from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import CodeBlock, Command, Reference
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import basename
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters.sentence_context import SentenceContext
@@ -46,9 +44,7 @@ class Kind(ABC):
     names_definition = False  # Its last part is a name that source code defines.
     needs_source = False  # In a project without source code, it is about some other project.
     is_bound = False  # It is tied to one declaration, so any time since the edit is proof enough.
-    reads_settings = (
-        True  # A manifest or a tool's settings can alter its verdict, without its name.
-    )
+    reads_settings = False  # An edit to a manifest can break it, without touching its name.
     may_be_borrowed = False  # Its words may mean a library's thing, or the reader's.
     fixes_label = False  # `--fix` also updates a link's label that repeats its text.
     renames_every_use = False  # `--fix` also updates the name wherever the document's code has it.
@@ -109,13 +105,8 @@ class Kind(ABC):
         return list(filter(None, [self.search_word(claim)]))
 
     def triggers(self, claim: Claim) -> list[str]:
-        """Return keys, one of which a change must have to alter the verdict. See `change.py`."""
-        keys = list(change.keys_of(claim.name))
-        if self.is_link:
-            path, _, fragment = unquote(claim.name).partition("#")
-            page = change.whole_key(basename(path.rstrip("/")).partition(".")[0] or fragment)
-            keys += ["#" + key for key in (page, change.whole_key(fragment or path)) if key]
-        return [*keys, change.SETTINGS] if self.reads_settings else keys
+        """Return keys, one of which a change must have to break the claim. See `change.py`."""
+        return [*keys.keys_of(claim.name), *([keys.SETTINGS] if self.reads_settings else [])]
 
     def rests_on(self, checkout: Checkout, document: str, claim: Claim) -> list[str]:
         """Return the files, besides the one that it resolves to, on which a claim's truth rests."""

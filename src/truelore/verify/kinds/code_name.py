@@ -68,7 +68,6 @@ def _names_a_module(tree: Tree, word: str) -> bool:
 class CodeNameKind(Kind):
     renames_every_use = True
     may_be_borrowed = True
-    reads_settings = False
     defined_as = "symbol"  # The kind of the finding, if a grammar shows the name's definition.
 
     def find_use(self, checkout: Checkout, word: str) -> str | None:

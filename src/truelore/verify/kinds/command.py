@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from truelore.core.encoding import decode_loosely
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.claims import shell
 from truelore.verify.claims.reference import UNKNOWN_FOLDER, Command, Reference, Token
 from truelore.verify.code import declared_dependencies, typos
@@ -32,9 +33,7 @@ _ELSEWHERE_OPTIONS = (
 _CONVENTIONAL = frozenset(
     "dev build start test preview serve lint deploy all clean install setup".split()
 )
-_ABOUT_DEVELOPMENT = re.compile(
-    r"develop|contribut|from source|test(?:s|ing)\b|scripts|commands", re.I
-)
+_ABOUT_DEVELOPMENT = lazy(r"develop|contribut|from source|test(?:s|ing)\b|scripts|commands", re.I)
 
 
 def _operands(command: Command) -> tuple[list[Token], str]:
@@ -157,6 +156,8 @@ def _references(runner: TaskRunner, command: Command) -> Iterator[Reference]:
 
 
 class CommandKind(Kind):
+    reads_settings = True
+
     def in_command(self, command: Command) -> Iterator[Reference]:
         command = _with_wrapper(command)
         for runner in registry.runners_by_program().get(command.program, ()):

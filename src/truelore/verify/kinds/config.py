@@ -3,6 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.claims.reference import HOST, Reference
 from truelore.verify.code import declarations
 from truelore.verify.code.checkout import Checkout
@@ -14,7 +15,7 @@ from truelore.verify.model import member_sets
 
 IN_SAMPLE = "sample"  # The detail of a key in a sample config file.
 
-_SETTING = re.compile(
+_SETTING = lazy(
     r"\[?\"?([A-Za-z_][\w-]*(?:\.[A-Za-z_][\w-]*)*)\"?(?:\]|:|(?:: | ?= ?)\S.*)?", re.ASCII
 )
 

@@ -10,6 +10,7 @@ from itertools import accumulate
 from truelore.core.findings import Claim
 from truelore.documents.document import Document
 from truelore.documents.outline import Block, Link
+from truelore.verify import keys
 from truelore.verify.claims.reference import MAX_CHARACTERS, CodeBlock, Command, Reference
 from truelore.verify.code import declared_dependencies
 from truelore.verify.code.checkout import Checkout
@@ -39,6 +40,10 @@ def _form(checkout: Checkout, claim: Claim) -> tuple[Kind, Claim]:
 
 
 class DependencyKind(Kind):
+    def triggers(self, claim: Claim) -> list[str]:
+        """A version may change under its name. A library that is dropped loses the name."""
+        return [*super().triggers(claim), *([keys.SETTINGS] if claim.detail else [])]
+
     def in_span(self, text: str) -> list[Reference]:
         found = library.in_span(text)
         if found and ">=" in text:

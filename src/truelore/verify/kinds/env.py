@@ -1,9 +1,9 @@
 """Environment variables."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import ENV_NAME, Command, Reference
 from truelore.verify.code import usages
@@ -20,9 +20,9 @@ from truelore.verify.languages import registry
 from truelore.verify.model.spelling import spellings
 from truelore.verify.syntax import dialects
 
-_ENV = re.compile(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?")
-_ANYWHERE = re.compile(rf"(?:^[\s#\"-]*|-e |--env[ =]|secrets\.)({ENV_NAME})(?=[\s\"=:]|$)")
-_LOOKUP = re.compile(rf"(?i:env\w*)(?:\.|(?:\.get|::var)?[(\[][\"'])({ENV_NAME})\b")
+_ENV = lazy(rf"(?:\$\{{?|process\.env\.|export )?({ENV_NAME})\}}?(?:=.*)?")
+_ANYWHERE = lazy(rf"(?:^[\s#\"-]*|-e |--env[ =]|secrets\.)({ENV_NAME})(?=[\s\"=:]|$)")
+_LOOKUP = lazy(rf"(?i:env\w*)(?:\.|(?:\.get|::var)?[(\[][\"'])({ENV_NAME})\b")
 _SCRIPT = registry.pattern(lambda language: language.script_files)
 _PREFIX_SETTERS = (
     "SetEnvPrefix",

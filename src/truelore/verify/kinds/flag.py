@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Claim
-from truelore.verify import change
+from truelore.verify import keys
 from truelore.verify.claims import command_lines
 from truelore.verify.claims.command_lines import FLAG, OWN_PROGRAM
 from truelore.verify.claims.page import Part
@@ -212,10 +212,10 @@ class FlagKind(Kind):
         return None
 
     def triggers(self, claim: Claim) -> list[str]:
-        name = change.whole_key(claim.name)
+        name = keys.whole_key(claim.name)
         return [
             name,
-            change.whole_key(claim.name.removeprefix("--no-")),
+            keys.whole_key(claim.name.removeprefix("--no-")),
             name + "command",
             name + "cmd",
         ]

@@ -5,15 +5,17 @@ import re
 from collections.abc import Iterator
 
 from truelore.core.findings import Claim, Finding
+from truelore.core.patterns import lazy
 from truelore.documents import includes
 from truelore.documents.document import Document
 from truelore.documents.outline import FORMS, PARTS, Link
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.project import access_classes
+from truelore.verify import keys
 from truelore.verify.claims.reference import URL_SCHEME, CodeBlock, Reference
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import folder_of, is_source, join
+from truelore.verify.code.filetypes import basename, folder_of, is_source, join
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type
@@ -33,13 +35,13 @@ from truelore.verify.links import (
 )
 from truelore.verify.links.generators import HUGO, SPHINX
 
-_FORGE_FILE = re.compile(
+_FORGE_FILE = lazy(
     r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master"
     r"|HEAD)/([^?#]+)"
 )
-_BARE_FILE = re.compile(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
+_BARE_FILE = lazy(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
 # Such a file is mostly a test's input, whose links may lead nowhere on purpose.
-_TEST_DATA = re.compile(r"(?<!docs/)(?<![^/])_*(?:tests?|testsuite)_*/[^/]+/(?!(?:.*/)?README)")
+_TEST_DATA = lazy(r"(?<!docs/)(?<![^/])_*(?:tests?|testsuite)_*/[^/]+/(?!(?:.*/)?README)")
 _MAX_NOTES_WITH_ONE_NAME = 20
 
 
@@ -224,6 +226,15 @@ class LinkKind(Kind):
             if is_example or (document_type.is_skill(document) and not is_near):
                 return None
         return StaticError(f"the link leads to {place}, which does not exist")
+
+    def triggers(self, claim: Claim) -> list[str]:
+        path, fragment = targets.split(claim)
+        found = [*super().triggers(claim), *keys.keys_of(path), keys.SITE]
+        if fragment or claim.detail in FORMS:
+            page = basename(path.rstrip("/")).partition(".")[0]
+            names = (page, fragment, *(("index", "readme") if path.endswith("/") else ()))
+            found += [keys.ANCHOR + keys.whole_key(name) for name in names if name]
+        return found
 
     def places(self, document: str, claim: Claim) -> list[str]:
         if claim.detail in FORMS:

@@ -48,7 +48,6 @@ class OptionKind(Kind):
     is_bound = True
     renames_every_use = True
     may_be_borrowed = True
-    reads_settings = False
 
     def in_page(self, parts: Sequence[Part]) -> Iterator[tuple[Part, Reference]]:
         for sort, items in lists.groups(parts):

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from truelore.core.findings import Claim, Finding
+from truelore.core.patterns import lazy
 from truelore.documents.outline import Block
 from truelore.verify.claims.reference import (
     HOST,
@@ -38,21 +39,19 @@ from truelore.verify.history.history import History
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
 
-_PATH = re.compile(
+_PATH = lazy(
     r"([\w.@+][\w.@+/\[\]-]*?)(?::\d+(?:[-:,]\d+)*|#[\w-]+|::?([A-Za-z_][\w:.]*)(?:\(\))?)?"
 )
 _BARE_FILES = registry.pattern(lambda language: language.bare_files, r"{}|\.[a-z][\w.-]+")
-_PROSE_PATH = re.compile(r"(?<![^\s(*\"'])@?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++(?![\w/*<{])")
-_DIAGRAM_ENTRY = re.compile(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
-_READERS_FOLDER = re.compile(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
-_PLAIN_PATH = re.compile(r"[\w.@+\[\]/-]+")
+_PROSE_PATH = lazy(r"(?<![^\s(*\"'])@?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++(?![\w/*<{])")
+_DIAGRAM_ENTRY = lazy(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
+_READERS_FOLDER = lazy(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
+_PLAIN_PATH = lazy(r"[\w.@+\[\]/-]+")
 # Their arguments are things that they create, remove or fetch.
 _NO_CLAIMS = (
     "mkdir touch rm rmdir echo printf tee curl wget git gh ssh scp docker ln tar unzip".split()
 )
-_OUTPUT_FLAGS = re.compile(
-    r">+|\d>+|-o|-O|--out(?:put|file|dir)?(?:-\w+)?|--(?:dest|target|log)\S*"
-)
+_OUTPUT_FLAGS = lazy(r">+|\d>+|-o|-O|--out(?:put|file|dir)?(?:-\w+)?|--(?:dest|target|log)\S*")
 # Any project may have these, so a document that names one may well mean the reader's.
 _CONVENTIONAL = registry.pattern(
     lambda language: language.conventional_stems,
@@ -65,9 +64,9 @@ _CONVENTIONAL = registry.pattern(
     re.IGNORECASE,
 )
 # Named for one tool and purpose, as `.python-version` is; `.env` or `.npmrc` may be the reader's.
-_TOOL_FILE = re.compile(r"\.[a-z]+(?:-[a-z]+)+")
+_TOOL_FILE = lazy(r"\.[a-z]+(?:-[a-z]+)+")
 _STUB = registry.pattern(lambda language: language.stub_files)
-_INVENTED = re.compile(r"(?:my|your|foo|some)[-_.]", re.IGNORECASE)
+_INVENTED = lazy(r"(?:my|your|foo|some)[-_.]", re.IGNORECASE)
 
 
 def _in_word(word: str, offset: int = 0, folder: str = "") -> list[Reference]:

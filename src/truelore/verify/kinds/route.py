@@ -3,6 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.claims.reference import ROUTE, Reference
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import has_known_suffix
@@ -14,8 +15,8 @@ from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 
-_SYSTEM_FOLDER = re.compile(r"/(?:tmp|usr|etc|var|home|opt|dev|bin|Users|path)\b")
-_ABOUT_ROUTES = re.compile(r"\b(?:routes?|endpoints?|api|http|requests?|url)\b", re.IGNORECASE)
+_SYSTEM_FOLDER = lazy(r"/(?:tmp|usr|etc|var|home|opt|dev|bin|Users|path)\b")
+_ABOUT_ROUTES = lazy(r"\b(?:routes?|endpoints?|api|http|requests?|url)\b", re.IGNORECASE)
 
 
 def _word(claim: Claim) -> str:

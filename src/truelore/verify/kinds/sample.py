@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from truelore.core.findings import Claim
-from truelore.verify import change
+from truelore.verify import keys
 from truelore.verify.claims import samples
 from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import Reference, is_compound
@@ -197,10 +197,13 @@ class SampleKind(Kind):
         return sorted(filter(None, {*files, user}))
 
     def triggers(self, claim: Claim) -> list[str]:
-        """Its own name, and the one before it, which may have lost a parent or a parameter."""
-        names = re.findall(r"[A-Za-z_][\w-]*", claim.folder.partition("#")[0])
-        is_import = len(Path.parse(claim.folder).steps) < 2
-        return list(map(change.whole_key, [claim.name, *(names if is_import else names[-2:])]))
+        """Its own name, and those of an import's module or of what it is a member of."""
+        path = Path.parse(claim.folder)
+        names = [step for step in path.steps[:-1] if step.isidentifier()][-1:]
+        if _role(claim) in ("", "+") and names and not names[0][0].isupper():
+            names = []  # Only a type can lose a member by losing a parent.
+        modules = re.findall(r"[\w-]+", path.module) if len(path.steps) < 2 else []
+        return list(map(keys.whole_key, [claim.name, *names, *modules]))
 
     def is_definite(self, claim: Claim) -> bool:
         return False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.documents.outline import Block, CodeSpan
 from truelore.verify.claims.reference import HOST, Reference, is_compound, parts_of
 from truelore.verify.code import declared_dependencies, usages
@@ -22,22 +23,18 @@ from truelore.verify.model.binding import Binding, Outcome
 from truelore.verify.model.source_files import Symbol
 from truelore.verify.syntax.uses import Path
 
-_SYMBOL = re.compile(
+_SYMBOL = lazy(
     r"(?:(?:new|class|def|fn|func|await) )?[@&.#:<]?([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)"
     r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
     re.ASCII,
 )
-_BARE_CALL = re.compile(r"(?<![^\s(|])([a-z]\w{3,}+)\(\)(?=[,.;:)]?(?:\s|$))")
-_LONE_NAME = re.compile(
-    r"[A-Za-z]+(?:_[A-Za-z\d]+)+|[a-z]{2,}(?:[A-Z][a-z\d]+)+|(?:[A-Z][a-z\d]+){3,}"
-)
+_BARE_CALL = lazy(r"(?<![^\s(|])([a-z]\w{3,}+)\(\)(?=[,.;:)]?(?:\s|$))")
+_LONE_NAME = lazy(r"[A-Za-z]+(?:_[A-Za-z\d]+)+|[a-z]{2,}(?:[A-Z][a-z\d]+)+|(?:[A-Z][a-z\d]+){3,}")
 _MAX_FILES = 40
-_ANY_IMPORT = re.compile(
-    rb"\s*(?:import|from|use|using|require|#include)\b|.*\brequire\(|\s*\"\S+\"$"
-)
+_ANY_IMPORT = lazy(rb"\s*(?:import|from|use|using|require|#include)\b|.*\brequire\(|\s*\"\S+\"$")
 # "libgit2's `walk()`", and "`walk()` in libgit2".
-_CREDIT_BEFORE = re.compile(r"([\w@/.-]+)`?['’]s (?:\w+ )?`?$")
-_CREDIT_AFTER = re.compile(r"(?:\([^()]*\))?`? (?:in|from|of) (?:the )?`?([\w@/-]+)")
+_CREDIT_BEFORE = lazy(r"([\w@/.-]+)`?['’]s (?:\w+ )?`?$")
+_CREDIT_AFTER = lazy(r"(?:\([^()]*\))?`? (?:in|from|of) (?:the )?`?([\w@/-]+)")
 _PLATFORM = registry.pattern(
     lambda language: language.name, "g?libc|musl|linux|macos|windows|posix|kernel|upstream|git|{}"
 )

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from truelore.core.findings import Claim
-from truelore.verify import change
+from truelore.verify import keys
 from truelore.verify.claims import stated_values
 from truelore.verify.claims.page import Part
 from truelore.verify.claims.reference import Reference
@@ -20,7 +20,7 @@ from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
-from truelore.verify.model import spelling
+from truelore.verify.model import described_settings, spelling
 from truelore.verify.model.stated_settings import agrees, candidates, changed, stated
 from truelore.verify.syntax import literals
 from truelore.verify.syntax.literals import Value
@@ -109,17 +109,19 @@ class ValueKind(Kind):
         return [path for each in found for path in (each.path, each.source) if path]
 
     def triggers(self, claim: Claim) -> list[str]:
-        """Its subjects, the words that may describe a constant, and a telling value."""
-        words = re.findall(
-            r"[a-z]{3,}", claim.block[max(0, claim.at - 150) : claim.at + 150].lower()
-        )
-        keys = [change.whole_key(name.rpartition(".")[2]) for name in claim.folder.split()]
-        keys += ["default" + key for key in keys]
-        if claim.detail != LISTED or not claim.folder:
-            keys += ["=" + form for word in words for form in (word, word.removesuffix("s"))]
-        if not stated(claim).is_common:
-            keys += [change.whole_key(claim.name), *re.findall(r"^\d+", claim.name)]
-        return keys
+        """Its subjects, and a telling value or else the words that may describe a constant."""
+        names = [name.rpartition(".")[2] for name in claim.folder.split()]
+        if claim.detail == TYPE:
+            return list(map(keys.whole_key, names))
+        value = stated(claim)
+        words = [*names, *(f"default {name}" for name in names)]
+        if not value.is_common:
+            amounts = (value.amount * factor for factor in (1, 1000, 1 / 60) if value.amount)
+            words += [claim.name, *re.findall(r"^\d+", claim.name), *(f"{n:.12g}" for n in amounts)]
+        if not names and value.is_common:
+            near = described_settings.words_of(claim.block[max(0, claim.at - 150) : claim.at + 150])
+            words += described_settings.telling(near)
+        return [keys.VALUE + keys.whole_key(word) for word in words]
 
     def is_definite(self, claim: Claim) -> bool:
         return False

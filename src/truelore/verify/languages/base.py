@@ -8,9 +8,11 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from truelore.core.patterns import lazy
+
 Dependencies = Iterable[tuple[str, str]]  # Names, each with a version constraint or "".
 
-_QUOTED = re.compile(rb"\"[^\"]*\"?|'[^']*'|`[^`]*`")
+_QUOTED = lazy(rb"\"[^\"]*\"?|'[^']*'|`[^`]*`")
 
 
 def in_hash_comment(before: bytes) -> bool:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from truelore.core.errors import DocumentError
+from truelore.core.patterns import lazy
 from truelore.documents.document import Document
 from truelore.documents.parsers import is_rst
 from truelore.verify.code.checkout import Checkout
@@ -15,30 +16,30 @@ from truelore.verify.links.generators import Generator
 
 MAX_INCLUDES = 200  # In one page, at any depth.
 
-_EXPLICIT_ID = re.compile(
+_EXPLICIT_ID = lazy(
     r"\{(?::|/\*)? ?(?:\.[\w-]+ )*#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^ *\(([^\n()]+)\)= *$"
     r"|\{:? ?id=\"?([\w-]+)|^ *:name: +(\S+)$|<!-- #([\w-]+) -->$"
     r"|\^([\w-]+)[ \t|]*$",  # A block's id, which needs no space before it.
     re.M,
 )
-_COMPONENT_ID = re.compile(r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"')
+_COMPONENT_ID = lazy(r'<[A-Z]\w+ [^<>\n]{0,200}?\b(?:title|id|name)="([^"\n]+)"')
 # Templates and components bring headings that the file does not show.
-_GENERATED = re.compile(
+_GENERATED = lazy(
     r"^openapi:|^::: ?\w+[.-]\w|\{\{ ?[<%]|\{\{ ?#(?!include)|\{%-?\s*include(?!-markdown)"
     r"|^import \w+ from (?!.*\.mdx?[\"'])|^!!! include"
     r"|\{(?:eval-rst|auto\w+|\w+:\w+|glossary)\}(?!`)"
     r"|^\{\{ ?\w+\(.*\}\}$",
     re.M,
 )
-_RST_GENERATED = re.compile(
+_RST_GENERATED = lazy(
     r"\.\. +(?!(?:code|code-block|image|figure|note|warning|tip|include|literalinclude|toctree"
     r"|contents|list-table|highlight)::)[\w:-]+::|_`"
 )
 # Renderers differ on whether these are part of a heading's text.
-_UNCERTAIN = re.compile(r"[<${\\]|--|\.\.\.|!\[|\[\^|\]\[|&#?\w+;|:[\w+-]+:|\+\+|==|~|\s\s|\n\w")
-_DECORATION = re.compile(r":[\w+-]+:|\{[^{}]*\}|\$[^$]*\$")
+_UNCERTAIN = lazy(r"[<${\\]|--|\.\.\.|!\[|\[\^|\]\[|&#?\w+;|:[\w+-]+:|\+\+|==|~|\s\s|\n\w")
+_DECORATION = lazy(r":[\w+-]+:|\{[^{}]*\}|\$[^$]*\$")
 # Python-Markdown needs no space after `#`, and can give a tab an id.
-_OTHER_TITLES = re.compile(r'(?m)^#{1,6}([^#\s].*)|^ *=== +"(.+)"')
+_OTHER_TITLES = lazy(r'(?m)^#{1,6}([^#\s].*)|^ *=== +"(.+)"')
 
 
 class Anchors(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import enclosing_folders, join
 from truelore.verify.code.tree import Tree
@@ -10,7 +11,7 @@ from truelore.verify.links import anchors, labels, obsidian, sites, targets
 from truelore.verify.links.generators import EXDOC, SPHINX, Generator
 
 # Fragments that the browser, the code host or a theme provides.
-BUILT_IN = re.compile(
+BUILT_IN = lazy(
     r"top|readme|L\d+(?:C\d+)?(?:-L?\d+(?:C\d+)?)?|fn.*|:~:.*|!.*|.*[/=].*|start-of-content|repo-content.*|__.*"
 )
 

@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+from truelore.core.patterns import lazy
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import join
@@ -12,7 +13,7 @@ from truelore.verify.links.sites import Site
 
 BUILT_IN = ("genindex", "modindex", "py-modindex", "search")
 # These extensions add no labels of their own, and look none up elsewhere.
-_PLAIN_EXTENSION = re.compile(
+_PLAIN_EXTENSION = lazy(
     r"myst_parser|sphinx_(?:copybutton|design|inline_tabs|rtd_theme|autodoc_typehints)"
     r"|sphinx\.ext\.(?!intersphinx)\w+"
 )

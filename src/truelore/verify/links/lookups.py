@@ -2,6 +2,7 @@
 
 import re
 
+from truelore.core.patterns import lazy
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.filetypes import basename, folder_of
 from truelore.verify.code.tree import Tree
@@ -17,7 +18,7 @@ _ENDINGS = {
     "doc": (".rst", ".md", "", ".ipynb", ".txt"),
     "hugo": ("", ".md", "/index.md", "/_index.md", ".html", ".en.md"),
 }
-_NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:|.*[*?\[{}<>$|\\]")
+_NOT_A_FILE = lazy(r"[A-Za-z][\w+.-]*:|.*[*?\[{}<>$|\\]")
 _SPHINX_PAGES = ("genindex", "modindex", "py-modindex", "search")
 
 

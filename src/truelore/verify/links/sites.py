@@ -4,6 +4,7 @@ import posixpath
 import re
 from functools import cached_property, lru_cache
 
+from truelore.core.patterns import lazy
 from truelore.documents import frontmatter
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.filetypes import (
@@ -34,8 +35,8 @@ SITE_FILES = """
     .gitlab-ci.yml _toc.yml docfx.json toc.yml Doxyfile Doxyfile.in writerside.cfg retype.yml
     nuxt.config.ts svelte.config.js gatsby-config.js eleventy.config.js .eleventy.js myst.yml
     """.split()
-_PAGE_KEY = re.compile(r"(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):")
-_FRONT_MATTER = re.compile(r"(---|\+\+\+)\s*?\n(.*?)\n\1", re.DOTALL)
+_PAGE_KEY = lazy(r"(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):")
+_FRONT_MATTER = lazy(r"(---|\+\+\+)\s*?\n(.*?)\n\1", re.DOTALL)
 
 
 def _key(url: str) -> str:

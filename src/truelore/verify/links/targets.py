@@ -6,6 +6,7 @@ import unicodedata
 from urllib.parse import quote, unquote
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
@@ -25,17 +26,17 @@ from truelore.verify.links.site_settings import inside
 from truelore.verify.links.sites import Site
 
 _PAGE_ENDINGS = (".md", ".mdx", "/index.md", "/index.mdx", "/README.md", "/_index.md", ".rst")
-_TOOL_FILE = re.compile(r"\.github/|\.[\w-]+/(?!readme)[^/]+$", re.IGNORECASE)
-_HOST_PAGE = re.compile(
+_TOOL_FILE = lazy(r"\.github/|\.[\w-]+/(?!readme)[^/]+$", re.IGNORECASE)
+_HOST_PAGE = lazy(
     r"(?:\.\./)+(?:issues|pulls?|wiki|releases|actions|discussions|security|blob|tree)\b"
     r"|/\w.*/(?:issues|pull)"
 )
-_LOCALE_FOLDER = re.compile(
+_LOCALE_FOLDER = lazy(
     r"(?<![^/])(?:ar|bn|cs|da|de|el|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|nl|no|pl|pt|ro|ru|sv|th|tr"
     r"|uk|vi|zh|cn)(?:[-_][A-Za-z]{2,4})?/"
 )
 _REDIRECT_FILES = ("_redirects", "redirects.json", "vercel.json", "netlify.toml", "firebase.json")
-TEMPLATED = re.compile(r"[{}<>$*|…]|%[sd]|\.\.\.|^[@~]|\\")
+TEMPLATED = lazy(r"[{}<>$*|…]|%[sd]|\.\.\.|^[@~]|\\")
 
 
 def split(claim: Claim) -> tuple[str, str]:

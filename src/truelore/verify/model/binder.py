@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.tree import Tree
 from truelore.verify.model import modules, signatures, source_files
 from truelore.verify.model.binding import FOREIGN, UNKNOWN, Binding, Outcome, best, found
@@ -11,8 +12,8 @@ from truelore.verify.model.scopes import Scopes
 from truelore.verify.model.source_files import Symbol
 from truelore.verify.syntax.uses import CALL, Path
 
-_CONSTRUCTION = re.compile(r"(?:new |&)?(?:\w+\.)*([A-Z]\w*)(?:::new|\.new)?[({<]")
-_DISTINCT = re.compile(r"[a-z0-9]_+[a-z0-9]|[a-z0-9][A-Z]")
+_CONSTRUCTION = lazy(r"(?:new |&)?(?:\w+\.)*([A-Z]\w*)(?:::new|\.new)?[({<]")
+_DISTINCT = lazy(r"[a-z0-9]_+[a-z0-9]|[a-z0-9][A-Z]")
 
 
 class Binder(Scopes):
@@ -160,12 +161,11 @@ class Binder(Scopes):
             or function.kind != "function"
         ):
             return False
-        namesakes = source_files.declared_anywhere(self.tree, function.name)
-        extensions = (s for s in namesakes if s.parent and s.parent.kind == "extension")
+        extensions = source_files.extensions(self.tree, function.name)
         fits = best(self._argument(each, step, False) for each in extensions)
         return (
             fits.outcome is Outcome.FOUND
-            or len({s.file for s in namesakes}) > source_files.MAX_DECLARING_FILES
+            or len({s.file for s in extensions}) > source_files.MAX_DECLARING_FILES
         )
 
     def _is_in_subclass(self, owners: Sequence[Symbol], name: str) -> bool:

@@ -70,9 +70,12 @@ def _may_differ(
         if then - today:
             return True
     # It may have been in a parent, a module or an extension that the scope has since lost.
-    return any(
-        each not in files for each in source_files.product_sources(tree, word)[:1]
-    ) and is_compound(word)
+    if not is_compound(word):
+        return False
+    gone = (
+        p for p in source_files.product_sources(tree, word) if word.encode() not in checkout.read(p)
+    )
+    return any(word.encode() in tree.read(each) for each in gone)
 
 
 def _still_declares(checkout: Checkout, then: Binding) -> bool:

@@ -3,10 +3,10 @@
 Such a value is known by the rest of its line. A sentence speaks of it if the two share words.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Set
 
+from truelore.core.patterns import lazy
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import is_source
@@ -21,12 +21,12 @@ _MAX_FILES_WITH_WORD = 300
 _MAX_BYTES = 150_000
 _MAX_LINE = 200
 _CONTEXT_LINES = 2
-_FUNCTION = re.compile(r"\s*+(?:[\w()]++ )*?(?:def\w*|fn|fun\w*)(?: \([^()]*\))? (\w+)")
-_NUMBER = re.compile(
+_FUNCTION = lazy(r"\s*+(?:[\w()]++ )*?(?:def\w*|fn|fun\w*)(?: \([^()]*\))? (\w+)")
+_NUMBER = lazy(
     r"(?:\b(?:from_|of|From)[A-Za-z]+\(\d[\d_]*\)|(?<![\w.\"'#-])\d[\d_]*+(?:\.\d+)?(?: ?\* ?\d[\d_]*+)*"
     r"(?: ?\* ?time\.\w+)?)(?![\w.\"'])"
 )
-_STRING = re.compile(r"[\"'][A-Za-z][\w./:@-]{2,60}[\"']")
+_STRING = lazy(r"[\"'][A-Za-z][\w./:@-]{2,60}[\"']")
 
 
 @per_tree

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, extension, folder_of, is_source
@@ -20,9 +21,9 @@ _FILES_READ = 8
 _RIVAL = 0.7  # A file with this share of the best one's names may be the source too.
 _NEARBY_LINES = 150
 # Data files declare a set only if they are a schema. The others are some tool's settings.
-_SCHEMA = re.compile(r"(?i)^action\.ya?ml$|schema|default|^values\.ya?ml$|\.(?:pkl|proto|graphql)$")
-_TOOL_SETTINGS = re.compile(r"(?:^|/)\.|\.config\.\w+$|(?:^|/)(?:conf|setup|noxfile)\.py$")
-_PHRASE = re.compile(rb"\"[^\"]*\"|'[^']*'")
+_SCHEMA = lazy(r"(?i)^action\.ya?ml$|schema|default|^values\.ya?ml$|\.(?:pkl|proto|graphql)$")
+_TOOL_SETTINGS = lazy(r"(?:^|/)\.|\.config\.\w+$|(?:^|/)(?:conf|setup|noxfile)\.py$")
+_PHRASE = lazy(rb"\"[^\"]*\"|'[^']*'")
 
 
 @cache

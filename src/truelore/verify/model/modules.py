@@ -5,6 +5,7 @@ import posixpath
 import re
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of, join
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.code.usages import is_product
@@ -18,7 +19,7 @@ _FILES = {
         for suffix in "ts tsx mts js jsx mjs cjs d.ts".split()
     ),
 }
-_BUILT = re.compile(r"^(?:(?:dist|build|lib|out|types|esm|cjs|es|typings)/)+")
+_BUILT = lazy(r"^(?:(?:dist|build|lib|out|types|esm|cjs|es|typings)/)+")
 HAS_MODULES = ("python", "rust", "go", "javascript")
 
 

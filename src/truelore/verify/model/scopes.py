@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from truelore.core.patterns import lazy
 from truelore.verify.code import usages
 from truelore.verify.code.filetypes import folder_of
 from truelore.verify.code.tree import Tree, per_tree
@@ -45,7 +46,7 @@ _NO_MEMBERS = frozenset(
     "float false true".split()
 )
 # Every object has these, or a derive or a data class adds them.
-_UNIVERSAL = re.compile(
+_UNIVERSAL = lazy(
     r"(?i)(?:to_?string|equals|(?:get)?hash_?code|default|clone|from(?:_str)?|into|builder|parse|new"
     r"|copy|dict|json|schema|values?|name|model_\w+|_+\w+)"
 )
@@ -150,16 +151,9 @@ class Scopes:
         may_overload = file.dialect.name in _OVERLOADING and any(s.kind == "function" for s in own)
         if own and not may_overload:
             return found(own)
-        elsewhere = (
-            source_files.declared_anywhere(self.tree, name, owner.name)
-            if owner.name and file.dialect.name in _EXTENSIBLE
-            else []
-        )
-        own += [
-            s
-            for s in elsewhere
-            if s.owner == owner.name and s.parent and s.parent.kind == "extension"
-        ]
+        if owner.name and file.dialect.name in _EXTENSIBLE:
+            added = source_files.extensions(self.tree, name, owner.name)
+            own += [each for each in added if each.owner == owner.name]
         readings = [
             found(own) if own else Binding(Outcome.ABSENT),
             *self._inherited(owner, name, depth),
@@ -256,8 +250,7 @@ class Scopes:
 @per_tree
 def _extends_any_type(tree: Tree, name: str) -> bool:
     """Say whether an extension adds the name to a type parameter, or to a library's type."""
-    parents = (each.parent for each in source_files.declared_anywhere(tree, name))
-    extended = {each.name for each in parents if each and each.kind == "extension"}
+    extended = {each.owner for each in source_files.extensions(tree, name)}
     return any(not source_files.declared(tree, each) for each in extended)
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.code import usages
 from truelore.verify.code.filetypes import SETTINGS, basename, extension, is_source, source_type
 from truelore.verify.code.tree import Tree, per_tree
@@ -20,33 +21,31 @@ _MAX_FILES = 200
 _MAX_TYPED_FILES = 20
 _MAX_BLOCK = 12_000
 _MAX_OCCURRENCES = 60
-_BEFORE_VALUE = re.compile(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
+_BEFORE_VALUE = lazy(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
 # These match the text after a name.
-_ASSIGNED = re.compile(
+_ASSIGNED = lazy(
     r"[\"'\]]{0,2}\??(?:(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))?? *(?::=|=(?![=>])|\\\\)[ \t]*"
 )
-_KEYED = re.compile(r"[\"']?\?? ?(?::(?!:)|=>)[ \t]*")
-_FALLBACK = re.compile(
+_KEYED = lazy(r"[\"']?\?? ?(?::(?!:)|=>)[ \t]*")
+_FALLBACK = lazy(
     r"[\"'\])]{0,3}(?:\.\w+\(\))* ?(?:\?\?=?|\|\|=?|\?:| or |\.(?:unwrap_or|orElse|getOrElse)\() ?"
 )
-_GETTER = re.compile(
+_GETTER = lazy(
     r"(?i)\b(?:\w*get\w*|fetch|pop|setdefault|\w*env\w*|config|put_new)\((?:[\w.]+, )?[\"':]$"
 )
-_DEFAULT_KEY = re.compile(r"(?m)^[ \t]*[\"']?default(?:Value|_value)?[\"']? *[:=] *")
-_DEFAULT_ATTRIBUTE = re.compile(
-    r"\bdefault(?:_value(?:_t)?|Value)?(?: ?= ?|:|\()(\"[^\"]*\"|[\w.:-]+)"
-)
-_HOLDS_DEFAULTS = re.compile(r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*)\(")
-_FILE_OF_DEFAULTS = re.compile(r"(?i)default|^values\.|^(?:application|reference)\.")
-_SIGNATURE = re.compile(
+_DEFAULT_KEY = lazy(r"(?m)^[ \t]*[\"']?default(?:Value|_value)?[\"']? *[:=] *")
+_DEFAULT_ATTRIBUTE = lazy(r"\bdefault(?:_value(?:_t)?|Value)?(?: ?= ?|:|\()(\"[^\"]*\"|[\w.:-]+)")
+_HOLDS_DEFAULTS = lazy(r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*)\(")
+_FILE_OF_DEFAULTS = lazy(r"(?i)default|^values\.|^(?:application|reference)\.")
+_SIGNATURE = lazy(
     r"\s*(?:\w+ )*(?:(?:def\w*|fun|func|function\*?|class) |constructor\(|init\(|(?:const|var) \("
     r"|(?:public|private|protected|internal|static|async) (?!with|for)[^=.]*\(|\w+ = (?:async )?\()"
 )
-_TYPE_HEADER = re.compile(
+_TYPE_HEADER = lazy(
     r"\s*(?:[\w()]+ )*?(?:class|struct|impl|object|enum|trait|interface|mod|module|defmodule|namespace)\b"
 )
-_OWNER = re.compile(r"\b[A-Za-z_][\w-]*+(?=[\"']? ?(?:[(:={<]|extends|$))")
-_FIELD_CALL = re.compile(r"(?i)(?:field|option|argument|ib|env\w*|getenv|get|fetch)$")
+_OWNER = lazy(r"\b[A-Za-z_][\w-]*+(?=[\"']? ?(?:[(:={<]|extends|$))")
+_FIELD_CALL = lazy(r"(?i)(?:field|option|argument|ib|env\w*|getenv|get|fetch)$")
 
 
 class Setting(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from truelore.core.patterns import lazy
 from truelore.verify.code.filetypes import extension
 from truelore.verify.code.tree import Tree
 from truelore.verify.model import source_files
@@ -10,7 +11,7 @@ from truelore.verify.model.binding import UNKNOWN, Binding, Outcome, found
 from truelore.verify.model.source_files import Symbol
 
 _UNTYPED = ("js", "jsx", "mjs", "cjs", "sh", "bash")  # Any number of arguments will do.
-_STRING = re.compile(r"\"([^\"\n]*)\"|'([^'\n]*)'")
+_STRING = lazy(r"\"([^\"\n]*)\"|'([^'\n]*)'")
 _AROUND_CHOICES = frozenset("Literal Optional Union None null undefined typing t boolean".split())
 
 

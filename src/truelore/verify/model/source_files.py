@@ -5,9 +5,10 @@ A file is parsed only when a claim needs it, and its declarations are cached by 
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.code import usages
 from truelore.verify.code.filetypes import extension, source_type
 from truelore.verify.code.tree import Tree, per_tree
@@ -18,13 +19,22 @@ from truelore.verify.syntax.imports import Import
 
 MAX_DECLARING_FILES = 24  # A name that more files declare identifies nothing.
 # These match the text before a name on its line.
-_KEYWORD_BEFORE = re.compile(
+_KEYWORD_BEFORE = lazy(
     rb"(?:\b(?:class|struct|interface|enum|trait|type|typealias|record|object|protocol|module|using"
     rb"|union|def\w*|fn|fun|func|function\*?|macro_rules!|define|callback)(?: <[^=]*>| \([^()]*\))?"
     rb" +(?:[\w.:<>]+[.:])?|^(?:export |pub |declare )?(?:(?:const|let|var|val|static) )?"
     rb"|^\w[\w *&:<>,]*[ *]|^\} )$"
 )
-_DECLARING_BEFORE = re.compile(
+# What a file has if it adds the member NAME to a type that is declared elsewhere.
+_EXTENSION = {
+    "cs": rb"NAME(?:<[^(]{0,200}>)?\(\s*(?:\[[^\]]*\] ?)*this ",
+    "go": rb"\) NAME[(\[]",
+    "kt": rb"(?:fun|va[lr]) [^\n(=]*\.NAME\b",
+    "rs": b"impl",
+    "swift": b"extension ",
+    **dict.fromkeys(("h", "cc", "cpp", "cxx", "hpp"), rb"::NAME\("),
+}
+_DECLARING_BEFORE = lazy(
     rb"(?!\s*(?:return|await|import|from|use|new|if|throw|let)\b|\s*(?://|#|\*))[^=\"']*"
 )
 
@@ -186,7 +196,12 @@ def source_file(tree: Tree, path: str) -> SourceFile | None:
 
 def product_sources(tree: Tree, *words: str) -> list[str]:
     """Return the files with a grammar, outside tests and examples, that may have the words."""
-    return [p for p in tree.files_with(*words) if usages.is_product(p) and grammar_of(p)]
+    return list(filter(_is_parsed_product, tree.files_with(*words)))
+
+
+@cache
+def _is_parsed_product(path: str) -> bool:
+    return usages.is_product(path) and grammar_of(path) is not None
 
 
 @per_tree
@@ -195,7 +210,7 @@ def declared(tree: Tree, name: str) -> list[Symbol]:
     paths = [
         path
         for path in product_sources(tree, name)
-        if any(map(_KEYWORD_BEFORE.search, _text_before(tree.read(path), name)))
+        if any(map(_follows_keyword, _text_before(tree.read(path), name)))
     ]
     return [
         symbol
@@ -213,12 +228,37 @@ def declared_anywhere(tree: Tree, name: str, *other_words: str) -> list[Symbol]:
 
 
 @per_tree
+def extensions(tree: Tree, name: str, *other_words: str) -> list[Symbol]:
+    """Return the members of a name that are declared outside their type."""
+    paths = [p for p in product_sources(tree, name, *other_words) if _may_extend(tree, p, name)]
+    found = _named_in(tree, sorted(paths)[: MAX_DECLARING_FILES * 2], name)
+    return [each for each in found if each.parent and each.parent.kind == "extension"]
+
+
+@per_tree
+def _may_extend(tree: Tree, path: str, name: str) -> bool:
+    data, form = tree.read(path), _EXTENSION.get(extension(path))
+    if (
+        not form
+        or name.encode() not in data
+        or not re.search(form.replace(b"NAME", name.encode()), data)
+    ):
+        return False
+    return extension(path) not in ("rs", "swift") or _may_declare_in(tree, path, name)
+
+
+@per_tree
 def _may_declare_in(tree: Tree, path: str, name: str) -> bool:
     return any(map(_may_declare, _text_before(tree.read(path), name)))
 
 
+@lru_cache(maxsize=8192)
+def _follows_keyword(before: bytes) -> bool:
+    return not before.endswith((b"(", b"<", b"= ", b", ")) and bool(_KEYWORD_BEFORE.search(before))
+
+
 def _may_declare(before: bytes) -> bool:
-    if _KEYWORD_BEFORE.search(before) or (b"fun " in before and b"(" not in before):
+    if _follows_keyword(before) or (b"fun " in before and b"(" not in before):
         return True
     is_used = before.endswith((b".", b"->", b"::", b"<", b"[", b": ", b"new ", b"&"))
     return not is_used and bool(_DECLARING_BEFORE.fullmatch(before) or b"def " in before)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from truelore.core.findings import Claim
+from truelore.core.patterns import lazy
 from truelore.verify.claims.reference import Reference, is_package_name
 from truelore.verify.code import declared_dependencies, usages
 from truelore.verify.code.checkout import Checkout
@@ -19,27 +20,25 @@ from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Statu
 from truelore.verify.languages import registry
 from truelore.verify.requirements import wording
 
-_REQUIREMENT = re.compile(
+_REQUIREMENT = lazy(
     r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?"
     r"(?: ?(?:[=~>]=|@) ?[\^~v]?| v?)(\d+(?:\.\d+)*)(?:\.x)?"
 )
-_PROSE_NUMBER = re.compile(
-    r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)"
-)
-_NAME_BEFORE = re.compile(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
+_PROSE_NUMBER = lazy(r" (?:v|version |>= ?)?(\d{1,2}(?:\.\d+){0,2})(?:\.x)?\+?(?![\w%/-]|\.\d)")
+_NAME_BEFORE = lazy(r"(?<![\w./-])([A-Za-z][\w.-]*\w)[`*]*$")
 # A number after one of these is a count, not a version.
 _COUNTED = """
     step phase stage part option example section table figure level tier round rule case the
     and version chapter page line item task layer method pattern top last first for with about
     """.split()
-_PROSE_LIBRARY = re.compile(
+_PROSE_LIBRARY = lazy(
     r"(?:ses?|sing|uilt with|uilt on|epends? on|owered by) \**([A-Za-z][\w-]{2,}+)"
     r"(?=\**(?:[.,;:)]|$| (?:for|as|to|and|with|v?\d)\b))",
     re.MULTILINE,
 )
-_NUMBER = re.compile(r"\d+(?:\.\d+)*")
+_NUMBER = lazy(r"\d+(?:\.\d+)*")
 _LAUNCHER = registry.pattern(lambda language: language.package_launchers)
-_STATES_A_REQUIREMENT = re.compile(
+_STATES_A_REQUIREMENT = lazy(
     r"\b(?:requires?|required|requirements?|prerequisites?|needs?|uses?|using|built|stack|depend\w+"
     r"|pinned|minimum|at least|install\w*|setup|runtime|framework|language|style|targets?)\b",
     re.IGNORECASE,

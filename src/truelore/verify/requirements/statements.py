@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from truelore.core.patterns import lazy
 from truelore.verify.claims.reference import Reference
 from truelore.verify.code import declared_dependencies
 from truelore.verify.requirements.versions import NUMBER
@@ -14,23 +15,23 @@ SUPPORTED = "supported"  # Python 3.9, 3.10 and 3.11
 CELL = "cell"  # A bare number, which only the header of its table can call a minimum.
 CONSTRAINT = "constraint"  # A table's copy of the manifest: | aws | ~> 5.0 |
 
-_NUMBER = re.compile(rf"(?<![\d.])(?<![^\Wv]){NUMBER}(?![\d%/]|\.\d|[^\W\d])(?:\.x)?")
+_NUMBER = lazy(rf"(?<![\d.])(?<![^\Wv]){NUMBER}(?![\d%/]|\.\d|[^\W\d])(?:\.x)?")
 _REACH = 160  # How far before a number its name may start.
 _NAME = r"(?<![\w./@-])(?P<name>\.NET|@?[A-Za-z][\w./-]*\w)"
 # What may close a name that is code, stressed, or the label of a link in Markdown or reST.
 _MARKUP = r"[`*_]*(?:\](?:\([^()\s]*\)|\[[^\]]*\])?|\s<[^<>\s]*>`_+)?[`*_]*"
 _FILLER = r"(?:\s(?:SDK|[Rr]untime|[Cc]ompiler|[Tt]oolchain|CLI|Core))?(?:\s\(?[Vv]ersions?)?"
 _SIGN = r"(?P<sign>>=|≥|&gt;=|\\>=)"
-_OR_LATER = re.compile(
+_OR_LATER = lazy(
     r"[`*]*(?:\]\([^()\s]*\))?(?:\+(?!\w)|,?\s\(?(?:or|and)\s(?:any\s|a\s)?"
     r"(?:later|higher|newer|above|greater|up|better|more recent)\b|\sonwards?\b|\s\(?minimum\b)"
 )
-_MORE_VERSIONS = re.compile(
+_MORE_VERSIONS = lazy(
     rf"(?:[`*]*(?:,\s(?:and\s|or\s)?|\s(?:and|or|to|through)\s|\s?[-–/]\s?)[`*]*{NUMBER}\b)+"
 )
-_SAYS_MINIMUM = re.compile(r"(?i)\b(?:at\sleast|minimum(?:\s(?:version\s)?of)?)\s[`*\[]*$")
-_CELL = re.compile(r"(?:[^|\\]|\\.)+")
-_CONSTRAINT = re.compile(rf"(?:[<>~^=!]{{1,2}} ?)?v?{NUMBER}(?:,? ?[<>~!=]{{1,2}} ?{NUMBER})*")
+_SAYS_MINIMUM = lazy(r"(?i)\b(?:at\sleast|minimum(?:\s(?:version\s)?of)?)\s[`*\[]*$")
+_CELL = lazy(r"(?:[^|\\]|\\.)+")
+_CONSTRAINT = lazy(rf"(?:[<>~^=!]{{1,2}} ?)?v?{NUMBER}(?:,? ?[<>~!=]{{1,2}} ?{NUMBER})*")
 
 
 @cache

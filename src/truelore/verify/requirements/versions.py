@@ -2,10 +2,12 @@
 
 import re
 
+from truelore.core.patterns import lazy
+
 Version = tuple[int, ...]
 
 NUMBER = r"\d{1,4}(?:\.\d{1,4}){0,3}"
-_BOUND = re.compile(rf"(<=?|!=|[>~^=]*)\s*v?({NUMBER})[\w.*+-]*")
+_BOUND = lazy(rf"(<=?|!=|[>~^=]*)\s*v?({NUMBER})[\w.*+-]*")
 
 
 def parse(text: str) -> Version:

@@ -1,11 +1,11 @@
 """Read a Terraform module's interface from HCL: variables, outputs, resources and modules."""
 
-import re
 from typing import Any
 
+from truelore.core.patterns import lazy
 from truelore.verify.syntax.declarations import TOP, Collector, Declaration, text_of
 
-_ATTRIBUTE = re.compile(r"(\w+)\s*=\s*(?:optional\([^,\n]*,\s*([^\n]*)\))?")
+_ATTRIBUTE = lazy(r"(\w+)\s*=\s*(?:optional\([^,\n]*,\s*([^\n]*)\))?")
 
 
 def read(root: Any) -> list[Declaration]:

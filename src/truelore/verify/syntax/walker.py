@@ -7,24 +7,25 @@ compiling one takes longer than reading the few files of a commit, and it enters
 import re
 from typing import Any
 
+from truelore.core.patterns import lazy
 from truelore.verify.syntax.declarations import MAX_DEPTH, TOP, Collector, text_of
 
-_OPAQUE = re.compile(
+_OPAQUE = lazy(
     "comment|string|call|invocation|lambda|arrow|func_literal|function_expression|token_tree"
     "|^(?:import|use_|using|attribute_|decorator$|modifiers|object$|dictionary|array$|list$)"
 )
-_IDENTIFIER = re.compile(r"identifier|^(?:name|constant|variable_name|word)$")
-_NAME_HOLDER = re.compile("declarator|pattern|variable_declaration")
-_BASES = re.compile(
+_IDENTIFIER = lazy(r"identifier|^(?:name|constant|variable_name|word)$")
+_NAME_HOLDER = lazy("declarator|pattern|variable_declaration")
+_BASES = lazy(
     "superclass|heritage|extends|base_|delegation_specifiers|inheritance_specifier|trait_bounds"
     "|interfaces|interface_clause|^argument_list$"
 )
 _FUNCTION_VALUES = ("arrow_function", "function_expression")
-_PARAMETER_LISTS = re.compile(r"parameters$|^parameter_list|primary_constructor")
+_PARAMETER_LISTS = lazy(r"parameters$|^parameter_list|primary_constructor")
 _TYPE_NODES = ("user_type", "nullable_type", "function_type", "type_annotation")
 _CONSTRUCTORS = ("__init__", "constructor", "__construct", "initialize")
 _MIXINS = ("include", "extend", "prepend")
-_HARMLESS_DECORATOR = re.compile(r"@\S*(?:method|property|overload|override|cache|manager|final)\b")
+_HARMLESS_DECORATOR = lazy(r"@\S*(?:method|property|overload|override|cache|manager|final)\b")
 
 
 def _field(node: Any, *names: str) -> Any:
