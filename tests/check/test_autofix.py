@@ -56,3 +56,35 @@ def test_history_and_silenced_lines_are_not_rewritten(repo):
     repo.run("check", "--fix")
     assert repo.read("AGENTS.md") == "Run `tools/seed.py`.\n\n" + kept
     assert repo.read("CHANGELOG.md") == "`old/seed.py`\n"
+
+
+def test_every_use_is_renamed_except_in_history_and_in_file_names(repo):
+    source = 'def set_money(code):\n    """Choose it."""\n    global _code\n    _code = code\n'
+    uses = (
+        "# Shop\n\nUse [`set_money`](#usage), or [set_money](https://example.org).\n\n## Usage\n\n"
+        '```python\nfrom shop import set_money\n\n# set_money comes first.\nset_money("EUR")\n```\n'
+    )
+    kept = "\nSee `notes/set_money.txt`.\n\n## Changelog\n\nAdded `set_money`.\n"
+    repo.commit({"README.md": uses + kept, "shop/__init__.py": source})
+    repo.commit({"shop/__init__.py": source.replace("set_money", "choose_money")})
+    assert repo.run("check", "--fix").code == 0
+    assert repo.read("README.md") == uses.replace("set_money", "choose_money") + kept
+
+
+def test_a_name_that_other_code_keeps_is_renamed_only_where_it_is_bound(repo):
+    method = "    def add_tax(self):\n        rate = 2\n        return rate\n"
+    text = "Call `Invoice.add_tax()`, not unlike `Quote.add_tax()`.\n"
+    invoice = "class Invoice:\n" + method
+    repo.commit({"AGENTS.md": text, "a.py": invoice, "b.py": "class Quote:\n" + method})
+    repo.commit({"a.py": invoice.replace("add_tax", "add_levy")})
+    assert repo.run("check", "--fix").code == 0
+    assert repo.read("AGENTS.md") == text.replace("Invoice.add_tax", "Invoice.add_levy")
+
+
+def test_what_a_fix_breaks_in_turn_is_fixed_or_reported(repo):
+    source = "def addTax(price):\n    rate = 2\n    return price * rate\n"
+    page = "# API\n\n## `addTax`\n\nIt adds the tax to a price, and returns the sum of the two.\n"
+    repo.commit({"api.md": page, "README.md": "See [tax](api.md#addtax).\n", "a.py": source})
+    repo.commit({"a.py": source.replace("addTax", "addLevy")})
+    assert repo.run("check", "--fix").code == 0
+    assert repo.read("README.md") == "See [tax](api.md#addlevy).\n"

@@ -70,11 +70,8 @@ def _add_document(change: Change, path: str, before: bytes, after: bytes) -> Non
 
 def _add_code(change: Change, path: str, before: Tree, after: Tree) -> None:
     name, (old, new) = basename(path), (tree.read(path) for tree in (before, after))
-    if (
-        declared_dependencies.is_manifest(path)
-        or _TASK_FILE().fullmatch(name)
-        or not is_source(path)
-    ):
+    is_manifest = declared_dependencies.is_manifest(path)
+    if is_manifest or _TASK_FILE().fullmatch(name) or not is_source(path):
         change.keys.add(SETTINGS)
     if _SITE_FILE.search(name) and (not is_source(path) or _SITE_SCRIPT.search(path)):
         change.keys.add(SITE)
@@ -142,7 +139,8 @@ def _near_altered_values(before: bytes, after: bytes) -> Iterator[str]:
     heads = {_head(line) for line in gained}
     for index, line in enumerate(old):
         if line in lost and _head(line) in heads and ("=" in line or _LITERAL.search(line)):
-            is_bare = "default" in _head(line).lower()  # Its name is on some line near it.
+            # A bare value's name is on some line near it.
+            is_bare = "default" in _head(line).lower() or not _head(line).strip(";,")
             near = " ".join(old[max(0, index - 12) : index + 4]) if is_bare else line
             for word in re.findall(r"[\w-]+", near):
                 yield from (word, *(spelling.pieces(word) if word in line else ()))

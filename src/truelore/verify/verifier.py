@@ -280,11 +280,14 @@ def _outlived(history: History, document: str, removal: Removal) -> int:
 def _without_repeats(findings: list[Finding]) -> list[Finding]:
     """Several kinds may read the same words. Of their findings, keep the one that says most."""
     ranks = list(Verdict)
+
+    def rank(index: int) -> tuple[int, bool, bool]:
+        finding = findings[index]
+        return ranks.index(finding.verdict), not finding.fixable, finding.kind != "value"
+
     listed = (index for index, finding in enumerate(findings) if finding.evidence)
     kept: dict[tuple[str, int], list[range]] = {}
-    for index in sorted(
-        listed, key=lambda n: (ranks.index(findings[n].verdict), not findings[n].fixable)
-    ):
+    for index in sorted(listed, key=rank):
         finding = findings[index]
         columns = range(finding.column, finding.column + len(finding.text))
         taken = kept.setdefault(finding[:2], [])

@@ -11,8 +11,10 @@ OWN_PROGRAM = "."  # `cargo run` or `go run` starts the project's program, whate
 FLAG = r"--[A-Za-z][\w-]*[A-Za-z0-9]"
 _SUBCOMMAND = lazy(r"[a-z][a-z0-9]*(?:[-_:][a-z0-9]+)*")
 _MAX_SUBCOMMANDS = 3
+_LISTED_COMMAND = r" {2,4}([a-z][\w:-]*)\*?  +\S"
 _LAUNCHER = lazy(
-    r"(?P<own>cargo run(?: (?!-- )\S+)* --|go run \.\S*|swift run \S+|dotnet run(?: (?!-- )\S+)* --) "
+    r"(?P<own>cargo run(?: (?!-- )\S+)* --|go run \.\S*|swift run \S+"
+    r"|dotnet run(?: (?!-- )\S+)* --) "
     r"|(?:(?:python[\d.]*|py)(?: -m)?|node|tsx|bun|ruby|php|bash|sh|npx(?: -y)?|bunx|uvx"
     r"|pipx run|pnpm (?:dlx|exec)|yarn dlx) (?!-)"
 )
@@ -29,7 +31,7 @@ def in_command(command: Command) -> Iterator[tuple[Token, str]]:
         return
     path, may_be_subcommand = [re.sub(r"(?<=\w)@[\w.]+$", "", words[0][0])], True
     for word, offset in words[1:]:
-        if word == "--" or word[0] in "<>" and not word.endswith(">"):
+        if word == "--" or (word[0] in "<>" and not word.endswith(">")):
             return
         if flag := re.match(rf"\[?({FLAG})(?:$|[=\]])", word):
             yield (flag[1], offset + flag.start(1)), " ".join(path)
@@ -53,6 +55,5 @@ def in_help(code: Code) -> Iterator[tuple[Token, str]]:
             )
             for flag in re.finditer(FLAG, flags[0]) if path or is_described else ():
                 yield (flag[0], code.offset(line.start() + flag.start())), path
-        elif lists_commands and (entry := re.match(r" {2,4}([a-z][\w:-]*)\*?  +\S", line[0])):
-            if path:
-                yield (entry[1], code.offset(line.start() + entry.start(1))), path
+        elif path and lists_commands and (entry := re.match(_LISTED_COMMAND, line[0])):
+            yield (entry[1], code.offset(line.start() + entry.start(1))), path

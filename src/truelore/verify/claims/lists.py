@@ -22,8 +22,8 @@ _KEY = lazy(
 )
 _CONFIG_FENCES = frozenset(
     """
-    yaml yml toml json jsonc json5 ini cfg conf properties env dotenv hcl terraform tf pkl php elixir
-    js javascript ts typescript lua
+    yaml yml toml json jsonc json5 ini cfg conf properties env dotenv hcl terraform tf pkl php
+    elixir js javascript ts typescript lua
     """.split()
 )
 _PLAIN_FENCES = ("", "text", "txt")

@@ -33,7 +33,8 @@ _FORMS = (
     (DEFAULT, rf"\bby default,? (?:[\w`'-]+ ){{0,5}}?(?:is|to|uses?|at|of) {_LITERAL}"),
     (
         DEFAULT,
-        rf"{_LITERAL}(?: \w+)?(?:\s+by default|,? \((?:the )?default\)|,? (?:which )?is the default)",
+        rf"{_LITERAL}(?: \w+)?(?:\s+by default|,? \((?:the )?default\)"
+        r"|,? (?:which )?is the default)",
     ),
     (TYPE, r"(?<![^\n*_ ])(?<!\w )type[*_]*:[*_]* `+(?P<written>[^`\n]{1,120})`"),
     (PORT, r"(?:\blocalhost:|\b127\.0\.0\.1:|\b0\.0\.0\.0:|\bport `?)(?P<bare>\d{2,5})\b"),
@@ -46,7 +47,8 @@ _FORMS = (
     ),
     (
         DEFAULT,
-        rf"`(?-i:[A-Z][A-Z\d]*_[A-Z\d_]+)(?:` (?:\((?:currently )?|is |= )`?| = )(?P<bare>{_NUMBER})",
+        rf"`(?-i:[A-Z][A-Z\d]*_[A-Z\d_]+)(?:` (?:\((?:currently )?|is |= )`?| = )"
+        rf"(?P<bare>{_NUMBER})",
     ),
 )
 _CUE = lazy(r"(?i)default|\d|type")
@@ -99,7 +101,8 @@ def _in_heading(text: str) -> list[str]:
 def _leading_name(part: Part) -> str | None:
     """Return the name that a definition starts with, as in "`retries` (int): how often…"."""
     match = re.match(
-        rf"(?:[-*+] +|\d+\. |:(?:keys?|name): )?(?:\**\[?`+:?(?:-\w, )?({_NAME})[^`]*`|\*\*({_NAME}):?\*\*|({_NAME})(?:$|(?=, \w+_)))",
+        rf"(?:[-*+] +|\d+\. |:(?:keys?|name): )?(?:\**\[?`+:?(?:-\w, )?({_NAME})[^`]*`"
+        rf"|\*\*({_NAME}):?\*\*|({_NAME})(?:$|(?=, \w+_)))",
         part.source,
     )
     name = match[match.lastindex or 0] if match else None
@@ -118,13 +121,9 @@ def _matches(source: str, forms: Sequence[tuple[str, str]]) -> Iterator[Statemen
         ):
             group = match.lastgroup or ""
             text, start, subjects = match[group], match.start(group), []
-            if (
-                pair := re.fullmatch(rf"({_NAME}) ?[=:] ?(?!//)(\S+)", text)
-                if group == "code"
-                else None
-            ):
-                if not pair[2].isdigit() or "=" in text or " " in text:
-                    text, start, subjects = pair[2], start + pair.start(2), [pair[1]]
+            pair = re.fullmatch(rf"({_NAME}) ?[=:] ?(?!//)(\S+)", text) if group == "code" else None
+            if pair and (not pair[2].isdigit() or "=" in text or " " in text):
+                text, start, subjects = pair[2], start + pair.start(2), [pair[1]]
             if len(text) > 2 and text[0] == text[-1] and text[0] in "\"'":
                 text, start = text[1:-1], start + 1
             if taken.isdisjoint(range(start, start + len(text))):

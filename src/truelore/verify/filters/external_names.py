@@ -156,7 +156,7 @@ def is_a_librarys_variable(tree: Tree, document: str, claim: Claim) -> bool:
 
 
 def configures_a_tool(path: str) -> bool:
-    """Say whether the file sets another tool's options, which a manual may tell its reader to set."""
+    """Say whether the file sets another tool's options, as a manual's reader may."""
     return bool(_TOOL_SETTINGS.search(path))
 
 

@@ -10,11 +10,13 @@ from truelore.verify.kinds.base import Kind
 from truelore.verify.model.source_files import Symbol, source_file
 
 _MARK = lazy(
-    r"@(?:\w+\.)?[Dd]eprecated\b|\[\[?(?:deprecated|Obsolete)\b|// Deprecated:|@available\(.*deprecated"
+    r"@(?:\w+\.)?[Dd]eprecated\b|\[\[?(?:deprecated|Obsolete)\b|// Deprecated:"
+    r"|@available\(.*deprecated"
 )
 # The first statement of a Python or Ruby function, after any docstring, warns.
 _WARNING = lazy(
-    r'(?s)\s*(?:""".*?"""\s*)?(?:import warnings\s*)?(?:warnings\.)?warn\b[^\n]*(?:\n[^\n]*){0,8}?[Dd]eprecat'
+    r'(?s)\s*(?:""".*?"""\s*)?(?:import warnings\s*)?(?:warnings\.)?warn\b'
+    r"[^\n]*(?:\n[^\n]*){0,8}?[Dd]eprecat"
 )
 
 

@@ -1,7 +1,7 @@
 """What a sample uses: imports, members, keywords, keys of option objects, and argument counts.
 
 A use is bound to the project's declarations through the sample's imports and constructors. Where
-that fails, a particular name is still broken if the project once declared it and no code has it now.
+that fails, a particular name is still broken if the project once declared it and no code has it.
 """
 
 import re

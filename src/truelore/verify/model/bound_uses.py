@@ -1,5 +1,6 @@
 """Compare how a use binds today with how it bound at another time."""
 
+import re
 from collections import Counter
 
 from truelore.verify.claims.reference import is_compound
@@ -63,19 +64,30 @@ def _may_differ(
         tree.ending_with(word) or tree.ending_with(f"{word}.py") or now.modules[0].language == "go"
     ):
         return True
-    for each in files:
+    for each in (each for each in files if tree.version(each) != checkout.version(each)):
         then, today = (
-            Counter(usages.lines_using(each, t.read(each), word)) for t in (tree, checkout)
+            Counter([*usages.lines_using(each, data, word), *_inheriting_lines(data, now)])
+            for data in (tree.read(each), checkout.read(each))
         )
         if then - today:
             return True
-    # It may have been in a parent, a module or an extension that the scope has since lost.
+    # It may have been in an extension or a part of the scope, in a file of its own.
     if not is_compound(word):
         return False
     gone = (
         p for p in source_files.product_sources(tree, word) if word.encode() not in checkout.read(p)
     )
     return any(word.encode() in tree.read(each) for each in gone)
+
+
+def _inheriting_lines(data: bytes, scope: Binding) -> list[str]:
+    """Return the lines that may bring names into the scope: its parents, or `import *`."""
+    pattern = rb"(?:port |::)\*.*"
+    if scope.symbols:
+        pattern = (
+            re.escape(scope.symbols[0].name.encode()) + rb" ?(?:\(|<|: |extends |implements ).*"
+        )
+    return [line.decode("latin-1") for line in re.findall(pattern, data)]
 
 
 def _still_declares(checkout: Checkout, then: Binding) -> bool:

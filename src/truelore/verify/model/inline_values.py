@@ -23,7 +23,8 @@ _MAX_LINE = 200
 _CONTEXT_LINES = 2
 _FUNCTION = lazy(r"\s*+(?:[\w()]++ )*?(?:def\w*|fn|fun\w*)(?: \([^()]*\))? (\w+)")
 _NUMBER = lazy(
-    r"(?:\b(?:from_|of|From)[A-Za-z]+\(\d[\d_]*\)|(?<![\w.\"'#-])\d[\d_]*+(?:\.\d+)?(?: ?\* ?\d[\d_]*+)*"
+    r"(?:\b(?:from_|of|From)[A-Za-z]+\(\d[\d_]*\)|(?<![\w.\"'#-])\d[\d_]*+(?:\.\d+)?"
+    r"(?: ?\* ?\d[\d_]*+)*"
     r"(?: ?\* ?time\.\w+)?)(?![\w.\"'])"
 )
 _STRING = lazy(r"[\"'][A-Za-z][\w./:@-]{2,60}[\"']")
@@ -88,7 +89,7 @@ def _sources_with(checkout: Checkout, word: str) -> list[str]:
 
 
 def on_lines(lines: Iterable[str], like: Setting) -> list[Setting]:
-    """Return the values on those of an old file's lines that differ from this one's only in them."""
+    """Return the values on the old lines that differ from this one's line only in a value."""
     before, _, after = like.name.partition("…")
     alike = (line for line in lines if line.startswith(before) and _code(line).endswith(after))
     written = (_code(line)[len(before) :].removesuffix(after) for line in alike)

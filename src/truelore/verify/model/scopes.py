@@ -261,7 +261,8 @@ def _is_named_dynamically(tree: Tree, owner: Symbol, name: str) -> bool:
         return False
     symbol = rf"|:{name}\b" if language == "ruby" else ""
     dynamic = re.compile(
-        rf"(?:attr|method\w*|Property)\(.*[\"']{name}[\"']|\b{owner.name}(?:\.prototype)?\.{name} = {symbol}".encode()
+        rf"(?:attr|method\w*|Property)\(.*[\"']{name}[\"']"
+        rf"|\b{owner.name}(?:\.prototype)?\.{name} = {symbol}".encode()
     )
     paths = {owner.file.path, *source_files.product_sources(tree, name, owner.name)}
     return any(

@@ -24,7 +24,8 @@ _MAX_OCCURRENCES = 60
 _BEFORE_VALUE = lazy(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
 # These match the text after a name.
 _ASSIGNED = lazy(
-    r"[\"'\]]{0,2}\??(?:(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))?? *(?::=|=(?![=>])|\\\\)[ \t]*"
+    r"[\"'\]]{0,2}\??(?:(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))??"
+    r" *(?::=|=(?![=>])|\\\\)[ \t]*"
 )
 _KEYED = lazy(r"[\"']?\?? ?(?::(?!:)|=>)[ \t]*")
 _FALLBACK = lazy(
@@ -42,7 +43,8 @@ _SIGNATURE = lazy(
     r"|(?:public|private|protected|internal|static|async) (?!with|for)[^=.]*\(|\w+ = (?:async )?\()"
 )
 _TYPE_HEADER = lazy(
-    r"\s*(?:[\w()]+ )*?(?:class|struct|impl|object|enum|trait|interface|mod|module|defmodule|namespace)\b"
+    r"\s*(?:[\w()]+ )*?"
+    r"(?:class|struct|impl|object|enum|trait|interface|mod|module|defmodule|namespace)\b"
 )
 _OWNER = lazy(r"\b[A-Za-z_][\w-]*+(?=[\"']? ?(?:[(:={<]|extends|$))")
 _FIELD_CALL = lazy(r"(?i)(?:field|option|argument|ib|env\w*|getenv|get|fetch)$")
@@ -77,6 +79,7 @@ def _product_files(tree: Tree, word: str) -> list[str]:
     return sorted(filter(usages.is_product, tree.files_with(word)))
 
 
+@per_tree
 def in_file(tree: Tree, path: str, name: str) -> list[Setting]:
     """Return the settings in one file that are spelt exactly so."""
     if name.startswith("--"):
@@ -157,7 +160,7 @@ def _resolved(
 
 
 def _defaults_at(path: str, text: str, name: re.Match[str]) -> Iterator[tuple[Value | None, bool]]:
-    """Yield the default that this occurrence of a name declares, if any, and whether it is a key."""
+    """Yield any default that this occurrence of a name declares, and whether it is a key."""
     start = text.rfind("\n", max(0, name.start() - 500), name.start()) + 1
     before, end, file_type = text[start : name.start()][-200:], name.end(), source_type(path)
     if file_type and file_type.in_comment(before.encode("latin-1")):

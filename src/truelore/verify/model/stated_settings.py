@@ -104,7 +104,9 @@ def _may_state(lines: list[str], value: Value, name: str) -> bool:
     # A default may be written on a line of its own, or in another unit than the document's.
     text = "" if value.is_null else re.split(r"[^\w-]", value.text.lower())[0]
     near = (
-        line.lower() for line in lines if word in line or "default" in line.lower() or '"--' in line
+        line.lower()
+        for line in lines
+        if word in line or "default" in line.lower() or '"--' in line or " " not in line
     )
     return any(
         text in line or value.kind in ("time", "size") or value.amount >= 1000 or "default_" in line

@@ -356,6 +356,8 @@ class SampleReader:
             is_pair = at(items, start - 2).text == ","
             target = at(items, start - 3 if is_pair and self.dialect.name == "go" else start - 1)
             is_plain = at(items, start - 2).text not in (*_CONNECTORS, ":")
+            if self.dialect.type_comes_first and at(items, start - 2).text[:1].isupper():
+                return  # Its declared type says more than its value.
             if target.kind == "name" and is_plain and (not is_pair or self.dialect.name == "go"):
                 self.scope[target.text] = path
 
