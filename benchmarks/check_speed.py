@@ -1,4 +1,7 @@
-"""Time `check` as a whole process: with no cache, again, and after an edit. Peers run beside it."""
+"""Time `check` as a whole process: with no cache, again, after an edit, and with `--since`.
+
+`--since` is timed on each of the last commits in turn. Peers run beside it.
+"""
 
 import time
 from collections.abc import Iterator
@@ -13,6 +16,7 @@ from harness import Run, git, median
 from peers import Checker
 
 _REPEATS = 5
+_COMMITS = 9
 
 
 def _cold(tool: Checker, project: Path) -> Iterator[Run]:
@@ -34,6 +38,18 @@ def _after_edits(tool: Checker, project: Path) -> Iterator[Run]:
         path.write_bytes(original)
 
 
+def _since_each_commit(tool: Checker, project: Path) -> Iterator[Run]:
+    log = git(project, "rev-list", "--first-parent", "--reverse", f"-{_COMMITS + 1}", "HEAD")
+    for number, commit in enumerate(log.split()):
+        git(project, "checkout", "-q", commit)
+        time.sleep(1)
+        git(project, "status")
+        arguments = ("--since", "HEAD~") if number else ()
+        run = harness.truelore(project, "check", *arguments, cache=tool.cache)
+        if number:  # The first one warms the cache.
+            yield run
+
+
 def _of_peer(tool: Checker, project: Path) -> str:
     first = tool.run(project)
     runs = [first] if first.seconds > 5 else [tool.run(project) for _ in range(3)]
@@ -43,7 +59,7 @@ def _of_peer(tool: Checker, project: Path) -> str:
 def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("clones", nargs="*", type=Path, help="full clones")
-    parser.add_argument("--sizes", nargs="*", type=int, default=[500, 5000, 50000])
+    parser.add_argument("--sizes", nargs="*", type=int, default=[300, 3000, 30000])
     installs.add_options(parser)
     options = parser.parse_args()
     truelore, *others = peers.chosen(options)
@@ -67,6 +83,8 @@ def main() -> None:
             median(truelore.run(project) for _ in range(_REPEATS)),
             median(_after_edits(truelore, project)),
         ]
+        since = list(_since_each_commit(truelore, project))
+        times += [median(since), max(run.seconds for run in since)]
         files = git(project, "ls-files", "-z").count("\0")
         commits = int(git(project, "rev-list", "--count", "HEAD"))
         peak = f"{max(run.megabytes for run in cold):.0f} MB"
@@ -74,6 +92,7 @@ def main() -> None:
         return [*ours, *(_of_peer(tool, project) for tool in others)]
 
     header = ("Repository", "Files", "Commits", "Cold", "Warm", "After an edit")
+    header += ("`--since`", "At worst")
     harness.print_table((*header, "Peak", *(tool.name for tool in others)), map(row, projects))
 
 

@@ -74,7 +74,8 @@ _SUBCOMMANDS = (
         rf"|\bcommandName: \"({_NAME})|\.subcommand\(\s*(?:\w+::)+\w+\(\"({_NAME})\""
         rf"|^\s*(?:export const command =|command:) {_QUOTED_NAME}(?: [<\[].*)?[\"'][,;]?\s*"
         r"(?:export const )?(?:desc|alias)"
-        r"|\b(?:class|struct) (\w+?)(?:Command)?(?:\(\))? ?: (?:\w*CliktCommand|\w*ParsableCommand)",
+        r"|\b(?:class|struct) (\w+?)(?:Command)?(?:\(\))? ?: "
+        r"(?:\w*CliktCommand|\w*ParsableCommand)",
         100,
     ),
     _Form(r"\.group\(", rf"@\w+\.group\(\s*(?:name ?= ?)?{_QUOTED_NAME}", 100),
