@@ -101,11 +101,12 @@ def test_a_line_rewritten_by_the_commit_that_removed_its_name(repo):
 
 def test_a_dependency_of_a_dependency(repo):
     documents = {
-        "docs/a.md": "* `httpcore` - Transport.\n  * `h11-lib` - HTTP.\n",
-        "docs/b.md": "* `h11-lib` - HTTP.\n",
+        "AGENTS.md": "* `httpcore` - Transport.\n  * `h11-lib` - HTTP.\n",
+        "README.md": "* `h11-lib` - HTTP.\n",
+        "docs/plugins.md": "* `h11-lib` - A package that the reader may install.\n",
     }
     before, after = ({"requirements.txt": text} for text in ("httpcore\nh11-lib\n", "httpcore\n"))
-    assert flagged(repo, documents, before, after) == ["docs/b.md"]
+    assert flagged(repo, documents, before, after) == ["README.md"]
 
 
 def test_a_pattern_rule_defines_a_make_target(repo):

@@ -94,6 +94,14 @@ def test_a_flag_that_is_declared_in_another_way_is_not_broken(repo, after):
     assert repo.broken() == []
 
 
+def test_a_flag_that_a_helper_declares_is_not_broken(repo):
+    source = PARSERS["argparse.py"]
+    repo.commit({**PROGRAM, "README.md": README, "cli.py": source})
+    without = source.replace('p.add_argument("-n", "--dry-run")\n', "")
+    repo.commit({"cli.py": without, "ship.py": 'add("-n", "--dry-run", help="Try it")\n'})
+    assert repo.broken() == []
+
+
 def test_a_parser_rewritten_in_an_unknown_form_loses_no_flags(repo):
     names = ["dry-run", "quiet", "force", "watch"]
     source = "".join(f"program.option('--{name}', 'Help');\n" for name in names)

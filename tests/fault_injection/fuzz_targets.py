@@ -123,10 +123,14 @@ def _merge(text):
 
 
 def _manifests(text):
-    for _, parse in (each for language in registry.languages() for each in language.manifests):
+    for manifest in (each for language in registry.languages() for each in language.manifests):
         with suppress(ValueError, RecursionError):
-            assert all(isinstance(part, str) for pair in parse(text) for part in pair)
-    return [runner.parse(text) for runner in registry.task_runners().values()]
+            assert all(isinstance(part, str) for pair in manifest.read(text) for part in pair)
+        with suppress(ValueError, RecursionError):
+            assert not manifest.package or isinstance(manifest.package(text).name, str)
+    for runner in registry.task_runners().values():
+        with suppress(ValueError, RecursionError):
+            assert all(isinstance(name, str) for name in runner.parse(text).bodies)
 
 
 def _transcript(text):
