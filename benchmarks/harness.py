@@ -78,6 +78,9 @@ def checkout(source: Path, commit: str, target: Path) -> Path:
         git(target, "init", "-q")
         objects = git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
         (target / ".git/objects/info/alternates").write_text(objects)
+    for entry in git(target, "ls-files", "-t", "-z").split("\0"):
+        if entry.startswith("S "):
+            git(target, "update-index", "--force-remove", entry[2:])
     git(target, "read-tree", "--reset", "-u", commit, check=False)
     git(target, "read-tree", "--reset", commit)
     git(target, "update-ref", "--no-deref", "HEAD", commit)

@@ -138,3 +138,21 @@ class TestChanged:
         repo.commit({"a.py": self.REWRITTEN})
         repo.commit({"docs/tax.md": f"---\nlast_verified: {date}\n---\n{repo.read('docs/tax.md')}"})
         assert repo.verdicts() == verdicts
+
+
+@pytest.mark.parametrize(
+    ("names", "suggestions"),
+    [(["spot"], ["create_linked_role_for_spot"]), (["spot", "fleet"], []), (["spot_fleet"], [])],
+)
+def test_a_long_name_that_lacks_its_last_word(repo, names, suggestions):
+    source = "".join(f'variable "create_linked_role_for_{name}" {{}}\n' for name in names)
+    repo.commit({"README.md": "Set `create_linked_role_for`.\n", "variables.tf": source})
+    assert [each["suggestion"] for each in repo.findings()] == suggestions
+
+
+@pytest.mark.parametrize(("tag", "broken"), [("", []), ('`json:"max_size"`', ["maxSize"])])
+def test_a_key_may_be_derived_from_its_field_unless_a_tag_respells_it(repo, tag, broken):
+    source = "package a\n\ntype Limits struct {\n\tMaxSize int %s\n}\n"
+    repo.commit({"README.md": "Set `maxSize`.\n", "a.go": source % '`json:"maxSize"`'})
+    repo.commit({"a.go": source % tag})
+    assert repo.broken() == broken

@@ -192,3 +192,22 @@ def test_a_long_subject_is_cut_between_words(repo):
     repo.commit({"AGENTS.md": CLAIM, "tools/seed.py": SEED})
     repo.commit({"tools/seed.py": None}, "Remove " + "everything " * 10)
     assert repo.findings()[0]["evidence"].endswith(' everything…")')
+
+
+@pytest.mark.parametrize(("name", "broken"), [("engine", []), ("shop", ["npm run watch"])])
+def test_commands_run_in_the_clone_that_the_reader_entered(repo, name, broken):
+    text = (
+        f"```sh\ngit clone https://example.test/me/{name}.git\ncd {name}\n```\n\n`npm run watch`\n"
+    )
+    repo.commit({"CONTRIBUTING.md": text, "package.json": '{"scripts": {"test": "a"}}'})
+    repo.git("remote", "add", "origin", "https://example.test/team/shop.git")
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("made", "broken"), [("connect()", []), ("make(Schema)", ["execute"])])
+def test_an_everyday_method_is_ours_only_where_its_type_is_named(repo, made, broken):
+    text = f"```python\ndatabase = {made}\ndatabase.execute(query)\n```\n"
+    source = "class Schema:\n    def execute(self, query): ...\n"
+    repo.commit({"README.md": text, "graph.py": source})
+    repo.commit({"graph.py": "x = 1\n"})
+    assert [each for each in repo.broken() if each != "Schema"] == broken

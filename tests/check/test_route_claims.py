@@ -36,3 +36,10 @@ def test_another_services_route_is_not_the_projects(repo):
     repo.commit({"README.md": "`GET /v1/charges`\n", "a.py": 'client.get("/v1/charges")\n'})
     repo.commit({"a.py": "x = 1\n"})
     assert repo.broken() == []
+
+
+def test_a_route_in_prose_is_known_by_its_method(repo):
+    source = '@app.get("/orders/open")\ndef a(): ...\n'
+    repo.commit({"README.md": "- **GET /orders/open** - Lists them\n", "app.py": source})
+    repo.commit({"app.py": source.replace("open", "pending")})
+    assert repo.broken() == ["GET /orders/open"]

@@ -293,3 +293,36 @@ def test_a_shell_function_is_a_symbol(repo):
     repo.commit({"AGENTS.md": "Call `load_env`.\n", "lib.sh": "load_env() {\n  :\n}\n"})
     repo.commit({"lib.sh": "true\n"})
     assert repo.broken() == ["load_env"]
+
+
+def test_an_alias_has_the_parameters_of_its_class(repo):
+    text = '```python\nimport shop\nshop.client(region="eu")\n```\n'
+    source = "class Client:\n    def __init__(self, region=None): ...\n\nclient = Client\n"
+    repo.commit({"README.md": text, "shop/__init__.py": source, "shop/b.py": "region = 1\n"})
+    repo.commit({"shop/__init__.py": "def client(name=None): ...\n"})
+    assert repo.broken() == ["region"]
+
+
+def test_a_samples_own_function_does_not_hide_an_imported_member(repo):
+    text = "```python\nimport shop\n\ndef connect():\n    shop.connect()\n```\n"
+    repo.commit({"README.md": text, "shop/__init__.py": "def connect(): ...\n"})
+    repo.commit({"shop/__init__.py": "def close(): ...\n"})
+    assert [(each["line"], each["text"]) for each in repo.findings()] == [(5, "connect")]
+
+
+def test_a_generic_type_is_not_its_plain_namesake(repo):
+    text = "```csharp\nvar mock = Mock.Of<A>();\nmock.CountCalls();\n```\n"
+    maker = "public static class Mock {\n  public static Mock<T> Of<T>() => new();\n}\n"
+    generic = "public class Mock<T> {\n  public int CountCalls() => 0;\n}\n"
+    engine = "class Engine {\n  int CountCalls() => 0;\n}\n"
+    repo.commit({"README.md": text, "Mock.cs": maker, "MockOfT.cs": generic, "Engine.cs": engine})
+    repo.commit({"MockOfT.cs": generic.replace("CountCalls", "Reset")})
+    assert repo.broken() == ["CountCalls"]
+
+
+def test_a_type_is_followed_back_to_a_file_that_is_gone(repo):
+    source = "public class Order {\n  public static int Total() => 0;\n}\n"
+    repo.commit({"README.md": "Call `Order.Total()`.\n", "Order.cs": source})
+    moved = "public class Order {}\n" + source.replace("Order", "Sums")
+    repo.commit({"Order.cs": None, "Models.cs": moved})
+    assert repo.broken() == ["Order.Total"]

@@ -98,9 +98,11 @@ class DocumentCheck:
     def record(self, statements: Sequence[DocumentClaim], findings: Sequence[Finding]) -> None:
         """Take the verdict on each statement."""
         for statement, finding in zip(statements, findings, strict=True):
-            self.examined.add(finding[:3])
             if finding.verdict is not Verdict.UNCHECKED:
                 self._decided.add(finding[:3])
+            elif statement.kind.is_fallback:
+                continue  # It was never plain that the word is a claim.
+            self.examined.add(finding[:3])
             if finding.verdict is Verdict.BROKEN or (self._strict and finding.evidence):
                 self._findings.add(finding)
                 if causes.is_traced(finding) and (past := self.verifier.history):

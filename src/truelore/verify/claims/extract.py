@@ -33,8 +33,11 @@ def claims_of(document: Document) -> list[Claim]:
             found_in_text = _in_text(document, part, links[first:last])
             claims += (claim_in(document, part, *each) for each in found_in_text)
     for kind in all_kinds():
+        taken = _names_checked(claims) if kind.is_fallback else ()
         claims += (
-            claim_in(document, part, each, each.offset) for part, each in kind.in_page(parts)
+            claim_in(document, part, each, each.offset)
+            for part, each in kind.in_page(parts)
+            if not taken or (document.line_of(each.offset), each.name) not in taken
         )
     distinct: dict[tuple[object, ...], Claim] = {}
     for claim in claims:
@@ -46,6 +49,10 @@ def claims_of(document: Document) -> list[Claim]:
     if silenced:
         claims = [c for c in claims if silenced.isdisjoint((c.line, document.line_of(c.used_at)))]
     return claims
+
+
+def _names_checked(claims: list[Claim]) -> set[tuple[int, str]]:
+    return {(c.line, name) for c in claims for name in kind_named(c.kind).names_checked(c)}
 
 
 def claim_in(document: Document, part: Part, found: Reference, used_at: int) -> Claim:

@@ -22,7 +22,7 @@ def uses(parts: Sequence[Part]) -> Iterator[tuple[Part, Dialect, Use]]:
     blocks: dict[Dialect, list[tuple[Part, Code]]] = {}
     for part in parts:
         code = part.code()
-        if part.lines and (dialect := _dialect(part.block.language, code.text)):
+        if part.lines and (dialect := dialect_of(part.block.language, code.text)):
             blocks.setdefault(dialect, []).append((part, code))
         yield from ((part, dialects.UNKNOWN, use) for use in _in_spans(part))
     for dialect, samples in blocks.items():
@@ -41,7 +41,7 @@ def _in_spans(part: Part) -> Iterator[Use]:
                     yield use._replace(at=span.start + use.at)
 
 
-def _dialect(fence: str, text: str) -> Dialect | None:
+def dialect_of(fence: str, text: str) -> Dialect | None:
     if fence not in _UNLABELLED:
         return dialects.BY_FENCE.get(fence)
     if ">>> " in text or re.search(

@@ -96,9 +96,11 @@ class WordIndex:
 
     def constants(self) -> list[str]:
         """Return the names in source code that look like constants, in lower snake case."""
+        return [term.removeprefix(_CONSTANT_MARK) for term in self.starting_with(_CONSTANT_MARK)]
+
+    def starting_with(self, head: str) -> list[str]:
         query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
-        rows = self._database.execute(query, (_CONSTANT_MARK, _CONSTANT_MARK + "\x7f"))
-        return [term.removeprefix(_CONSTANT_MARK) for (term,) in rows]
+        return [t for (t,) in self._database.execute(query, (head.lower(), head.lower() + "\x7f"))]
 
     def ending_with(self, tail: str) -> list[str]:
         query = "SELECT term FROM vocabulary WHERE substr(term, ?) = ?"
@@ -112,9 +114,7 @@ class WordIndex:
         word = word.lower()
         prefix, middle = word[:3], len(word) // 2
         if prefix not in self._by_prefix:
-            query = "SELECT term FROM vocabulary WHERE term >= ? AND term < ?"
-            rows = self._database.execute(query, (prefix, prefix + "\x7f"))
-            terms = [term for (term,) in rows]
+            terms = self.starting_with(prefix)
             self._by_prefix[prefix] = terms, sorted(term[::-1] for term in terms)
         forwards, backwards = self._by_prefix[prefix]
         same_tail = (term[::-1] for term in _starting_with(backwards, word[:middle:-1]))

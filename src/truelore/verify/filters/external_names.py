@@ -40,7 +40,10 @@ _LICENCES = ("LICENSE", "LICENSE.md", "LICENSE.txt", "COPYING")
 _MAKES_FILE = lazy(
     r"(?:\b(?:curl|wget|touch|nano|vim?|tee)\b.*[ /]|\b(?:cat|echo)\b.*> ?(?:\S*/)?"
     r"|(?i:title|filename)=[\"']|(?i:\bsave\b[^.]{0,40} (?:as|to|in)|\bfile (?:named|called)"
-    r"|\bcreate(?: an?| the)?(?: new)?(?: file)?) \W{0,3}(?:[\w./-]*/)?)$"
+    r"|\b(?:create|write)(?: an?| the)?(?: new)?(?: file)?) \W{0,3}(?:[\w./-]*/)?)$"
+)
+_ENTERS_CLONE = lazy(
+    r"\bgit clone [^\n]{0,200}?/([\w.-]+?)(?:\.git)?(?:\s+| && )(?:\$ )?cd \1(?![\w.-])"
 )
 _DEFINES = lazy(r"\s*(?:\w+ ){0,3}(?:def|class|fn|func|function|const|let|var) ")
 _OPEN_CALL = lazy(r"\b(\w++)\((?:[\w ,:\[]{0,80}[, ])?\[?$")
@@ -87,6 +90,13 @@ def is_made_by_reader(tree: Tree, document: str, path: str) -> bool:
     return any(_MAKES_FILE.search(before) for before, _ in uses)
 
 
+def is_in_another_clone(checkout: Checkout, document: str, claim: Claim) -> bool:
+    """Say whether the document has had its reader clone and enter some other repository."""
+    entered = _ENTERS_CLONE.findall(checkout.text(document), 0, claim.start)
+    own = {basename(name).lower() for name in (*checkout.remote_names, checkout.project.root)}
+    return bool(entered and checkout.remote_names) and entered[-1].lower() not in own
+
+
 def is_in_sample_code(tree: Tree, then: Tree, document: str, word: str, place: str) -> bool:
     """Say whether the word is a name in the document's own sample code, not the one at `place`."""
     uses = list(_uses(tree.text(document), word))
@@ -121,6 +131,8 @@ def is_passed_on(checkout: Checkout, then: Tree, document: str, claim: Claim, pl
     """
     word = claim.name
     if not re.fullmatch(r"[a-z]\w*", word) or claim.detail == "call" or not is_source(place):
+        return False
+    if basename(place).partition(".")[0] == word:
         return False
     file = source_files.source_file(then, place)
     symbols = file.named(word) if file else []

@@ -14,6 +14,7 @@ from truelore.verify.code.path_index import PathIndex
 from truelore.verify.code.tree import Tree
 from truelore.verify.history import timeline
 from truelore.verify.history.timeline import Timeline
+from truelore.verify.languages import registry
 
 _SUBJECT_WIDTH = 72
 _MAX_TREES = 40
@@ -182,8 +183,11 @@ class _PastTree(Tree):
 
     def files_with(self, *words: str) -> list[str]:
         """Only the first word counts. Unless `word_search.look_for` was given it, the files
-        that have it today stand in."""
+        that have it today stand in, with those that are named after it."""
         found = self._history.word_places.get((words[0], self._step))
         if found is None:
-            return self.versions_of(self._history.checkout.files_with(*words))
+            today = self.versions_of(self._history.checkout.files_with(*words))
+            names = (f"{words[0]}.{suffix}" for suffix in registry.file_types())
+            named = (path for name in names for path in self.names.by_basename.get(name, ()))
+            return list(dict.fromkeys([*today, *filter(self.version, named)]))
         return sorted(found)

@@ -1,5 +1,6 @@
 """The interface of a kind of claim: how to find one in a document, and how to verify it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
@@ -44,6 +45,7 @@ class Kind(ABC):
     names_definition = False  # Its last part is a name that source code defines.
     needs_source = False  # In a project without source code, it is about some other project.
     is_bound = False  # It is tied to one declaration, so any time since the edit is proof enough.
+    is_fallback = False  # It gets only the names that no other kind claims on their line.
     reads_settings = False  # An edit to a manifest can break it, without touching its name.
     may_be_borrowed = False  # Its words may mean a library's thing, or the reader's.
     fixes_label = False  # `--fix` also updates a link's label that repeats its text.
@@ -81,6 +83,10 @@ class Kind(ABC):
     def in_page(self, parts: Sequence[Part]) -> Iterable[tuple[Part, Reference]]:
         """Read what takes several blocks to understand. Here offsets are into the document."""
         return ()
+
+    def names_checked(self, claim: Claim) -> list[str]:
+        """Return the words that need no fallback, as this claim breaks when they leave the code."""
+        return re.findall(r"\w[\w-]*", claim.name)
 
     # Verification.
 

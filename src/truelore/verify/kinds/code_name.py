@@ -46,11 +46,8 @@ KEY_LOOKUP = (
     r"(?:\[|\b(?i:get\w*|fetch|lookup\w*|value)\(|(?:json|yaml|toml|rename)\W+)"
     r"[\"':](?:[\w.]+\.)?{0}[\"'\],]|\b(?i:\w*(?:opts|options|config|cfg|settings|inputs|flags))\??\.{0}\b(?!\()"
 )
-# A string that names one of the project's own things: it is a constant's value, or a choice.
-_DECLARED_STRING = (
-    r"(?:^\s*(?:[\w&]+ )*[A-Z][A-Z\d_]+(?:: [^=]+)? = |\b(?:case|when|name ?[=:]|keys? ?=.*) ?"
-    r"|(?:=>|[=!]=) |^\s*(?=\S+(?: =>|,?\s*$)))[\"']{0}[\"']"
-)
+# Code also gives a name as a whole string, or by setting a property.
+_GIVEN = r"^(?!.*\b(?:import|require|from)\b).*(?:[\"']{0}[\"']|\w\.{0} = )"
 
 
 def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
@@ -60,9 +57,30 @@ def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
     return any(search(line.decode(errors="replace")) for line in lines)
 
 
+def is_own_source(path: str) -> bool:
+    """Hidden folders hold tools' settings and their bundles."""
+    return is_source(path) and usages.is_product(path) and not path.startswith(".")
+
+
 def _names_a_module(tree: Tree, word: str) -> bool:
     names = (word, *(f"{word}.{suffix}" for suffix in registry.file_types()))
     return any(name in tree.names.by_basename for name in names)
+
+
+def _may_be_derived(history: History, key: str, removal: Removal) -> bool:
+    """Say whether a key may remain as a field, from whose name a serializer derives it.
+
+    It does not if the file that lost it now spells it in another way.
+    """
+    checkout, place, forms = history.checkout, removal.proof.place, spellings(key)[1:5]
+    if any(has_line(checkout, place, form, "[\"']{0}[\"',]") for form in forms):
+        return False
+    changed = filter(usages.is_product, history.changed(removal.step)[:200])
+    return any(
+        any(usages.lines_using(path, checkout.read(path), form))
+        for path in (place, *changed)
+        for form in forms
+    )
 
 
 class CodeNameKind(Kind):
@@ -135,8 +153,9 @@ class CodeNameKind(Kind):
             is_key = is_source(path) and has_line(tree, path, word, KEY_LOOKUP)
         if is_key and declarations.fits_qualifier(tree, path, claim):
             return "config"
-        is_string = is_source(path) and has_line(tree, path, claim.name, _DECLARED_STRING)
-        return "option" if is_string and usages.is_product(path) else None
+        return (
+            "option" if is_own_source(path) and has_line(tree, path, claim.name, _GIVEN) else None
+        )
 
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
@@ -180,8 +199,7 @@ class CodeNameKind(Kind):
         if kind == "dependency":
             is_ours = not is_manual or document == "README.md"
             return not is_ours or external_names.is_indirect_dependency(checkout, claim)
-        # A key may remain under a spelling that a serializer derives it from.
-        return kind == "config" and any(usages.first_use(checkout, s) for s in spellings(word)[1:4])
+        return kind == "config" and _may_be_derived(history, word, removal)
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
@@ -212,6 +230,8 @@ class CodeNameKind(Kind):
         )
         if is_standard or document_type.is_shipped_skill(document) or is_placeholder(word):
             return None
+        if error := self._shortened(checkout, document, claim):
+            return error
         for term in checkout.words.similar(word):
             if term != word.lower() and not typos.is_typo(word.lower(), term):
                 continue
@@ -221,6 +241,20 @@ class CodeNameKind(Kind):
                         text = claim.text.removesuffix(word) + real
                         return StaticError(f"no code has this name, but {path} has `{real}`", text)
         return None
+
+    def _shortened(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
+        """Find the one declared name that is this long one and a word more."""
+        word = last_part(claim)
+        longer = checkout.words.starting_with(word + "_") if word.count("_") > 2 else []
+        if len(longer) != 1 or "_" in longer[0][len(word) + 1 :]:
+            return None
+        real = longer[0].upper() if word.isupper() else longer[0]
+        if self.context(claim).is_doubtful or "prefix" in claim.block or real in claim.block:
+            return None
+        corrected = claim._replace(name=claim.name.removesuffix(word) + real)
+        proof = self.prove(checkout, checkout, document, corrected)
+        evidence = f"no code has this name, but {proof.place} has `{real}`" if proof else ""
+        return StaticError(evidence, claim.text.removesuffix(word) + real) if proof else None
 
     def _is_misspelling(self, checkout: Checkout, document: str, claim: Claim, real: str) -> bool:
         word, context = last_part(claim), self.context(claim)

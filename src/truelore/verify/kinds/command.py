@@ -14,7 +14,7 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, enclosing_folders, folder_of, is_fixture, join
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
-from truelore.verify.filters import document_type
+from truelore.verify.filters import document_type, external_names
 from truelore.verify.filters.sentence_context import SentenceContext, is_placeholder
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
@@ -185,6 +185,8 @@ class CommandKind(Kind):
             checkout, claim._replace(name=basename(claim.name)), own
         ):
             return UNKNOWN  # `make lint/test` is short for two commands.
+        if external_names.is_in_another_clone(checkout, document, claim):
+            return UNKNOWN
         return Resolution(Status.MISSING, own[0]) if own else MISSING
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:

@@ -90,16 +90,14 @@ def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bo
         rf"[\"'`]{re.escape(claim.name)}[\"'`=]|(?i:alias).*[\"']{re.escape(bare)}[\"']".encode()
     )
     # A helper of the project's own may stand in for the parser's method.
-    in_call = re.compile(
-        rf"\w\(\s*(?:[\"']-\w[\"'],\s*)?[\"']{re.escape(claim.name)}[\"'],".encode()
-    )
+    in_call = re.compile(rf"\(\s*(?:[\"']-\w[\"'],\s*)?[\"']{re.escape(claim.name)}[\"'],".encode())
     for path in _files_naming(checkout, claim.name):
         data, is_parser = checkout.read(path), bool(command_line.entries(checkout, path))
         if not claim.folder and any(usages.lines_using(path, data, claim.name)):
             return True  # It may be the flag of a program that the project runs.
         if is_parser and any(map(quoted.search, usages.lines_using(path, data, bare))):
             return True
-        if in_call.search(data):
+        if claim.name.encode() in data and in_call.search(data):
             return True
         stem = basename(path).partition(".")[0]
         if not _is_flag(claim) and "command" in path and stem in spelling.spellings(claim.name):

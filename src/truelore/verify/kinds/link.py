@@ -84,6 +84,9 @@ class LinkKind(Kind):
             for index, line in enumerate(block.lines):
                 yield from ((index, found) for found in _includes_in(line))
 
+    def names_checked(self, claim: Claim) -> list[str]:
+        return []
+
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         if claim.detail == "forge" and claim.folder.lower() not in checkout.remote_names:
             return UNKNOWN

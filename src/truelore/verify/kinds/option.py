@@ -66,6 +66,9 @@ class OptionKind(Kind):
                     )
                     yield item.part, found
 
+    def names_checked(self, claim: Claim) -> list[str]:
+        return []
+
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         sources = _sources(checkout, document, claim)
         unit, held = next((each for each in sources if claim.name in each[1]), None) or next(

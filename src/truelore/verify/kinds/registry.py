@@ -9,7 +9,9 @@ if TYPE_CHECKING:
 
 # Text that fits several kinds goes to the first. The names are stored, so they must not change.
 NAMES = tuple(
-    "env route flag sample path dependency symbol config command link anchor value option".split()
+    """
+    env route flag sample path dependency symbol config command link anchor value option term
+    """.split()
 )
 
 

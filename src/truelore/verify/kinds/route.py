@@ -1,9 +1,11 @@
 """HTTP routes. Frameworks build them from prefixes, so a declaration need only match the tail."""
 
 import re
+from collections.abc import Iterator
 
 from truelore.core.findings import Claim
 from truelore.core.patterns import lazy
+from truelore.documents.outline import Block
 from truelore.verify.claims.reference import ROUTE, Reference
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import has_known_suffix
@@ -56,6 +58,13 @@ class RouteKind(Kind):
         if not method and (has_known_suffix(url) or _SYSTEM_FOLDER.match(url)):
             return []
         return [Reference("route", text[: match.end(2)], url, 0, method, weak=not method)]
+
+    def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
+        for match in ROUTE.finditer(source) if " /" in source else ():
+            if match[1]:
+                url = match[2].rstrip("*.:]")
+                text = source[match.start() : match.start(2) + len(url)]
+                yield Reference("route", text, url, match.start(), match[1])
 
     def in_session_line(self, text: str) -> Reference | None:
         """Read a request, which has a method."""

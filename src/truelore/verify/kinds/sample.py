@@ -90,6 +90,9 @@ class SampleKind(Kind):
                 detail = dialect.name + (_CALLED if is_called else "")
                 yield part, Reference("sample", text, text, offset, detail, str(path), weak=True)
 
+    def names_checked(self, claim: Claim) -> list[str]:
+        return [] if _role(claim) == "=" else [claim.name]
+
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         binding = _binding(checkout, claim)
         if binding.outcome is Outcome.FOUND:
@@ -146,6 +149,8 @@ class SampleKind(Kind):
             history.tree(removal.step - 1),
             removal.proof.place,
         )
+        if _is_anyones_method(checkout.text(document), then, place, claim):
+            return True
         return self.context(claim).says("foreign") or external_names.is_in_sample_code(
             checkout, then, document, claim.name, place
         )
@@ -213,6 +218,14 @@ class SampleKind(Kind):
 
     def may_be_on_a_branch(self, claim: Claim) -> bool:
         return False
+
+
+def _is_anyones_method(text: str, tree: Tree, path: str, claim: Claim) -> bool:
+    """Say whether it is an everyday word, and the document never names the type that had it."""
+    file = source_files.source_file(tree, path)
+    owners = [each.owner for each in file.named(claim.name)] if file else []
+    is_plain = _is_method_call(claim) and not is_compound(claim.name)
+    return is_plain and all(owner and owner.lower() not in text.lower() for owner in owners)
 
 
 def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:

@@ -28,7 +28,7 @@ _SYMBOL = lazy(
     r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
     re.ASCII,
 )
-_BARE_CALL = lazy(r"(?<![^\s(|])([a-z]\w{3,}+)\(\)(?=[,.;:)]?(?:\s|$))")
+_BARE_CALL = lazy(r"(?<![^\s(|\[*])\.?((?:\w++\.)*+[a-z]\w{3,}+)\(\)(?=[,.;:)]?(?:[\s*\]]|$))")
 _LONE_NAME = lazy(r"[A-Za-z]+(?:_[A-Za-z\d]+)+|[a-z]{2,}(?:[A-Z][a-z\d]+)+|(?:[A-Z][a-z\d]+){3,}")
 _MAX_FILES = 40
 _ANY_IMPORT = lazy(rb"\s*(?:import|from|use|using|require|#include)\b|.*\brequire\(|\s*\"\S+\"$")
@@ -101,7 +101,7 @@ class SymbolKind(CodeNameKind):
     def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
         """Read a name that lacks its backticks, if it is called or stands alone."""
         for match in _BARE_CALL.finditer(source) if "()" in source else ():
-            yield Reference("symbol", match[1], match[1], match.start(), "call", weak=True)
+            yield Reference("symbol", match[1], match[1], match.start(1), "call", weak=True)
         cells = block.text.split(" | ") if block.kind in ("heading", "item", "row") else ()
         for name in (each for each in map(str.strip, cells) if _LONE_NAME.fullmatch(each)):
             if written := re.search(rf"(?<![\w#\"=]){name}\b", source):

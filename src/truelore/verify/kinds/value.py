@@ -38,6 +38,9 @@ class ValueKind(Kind):
             if value.strip():
                 yield part, Reference("value", text, value, offset, form, " ".join(subjects), True)
 
+    def names_checked(self, claim: Claim) -> list[str]:
+        return []
+
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         found = candidates(checkout, document, claim)
         if same := next((each for each in found if agrees(claim, each)), None):

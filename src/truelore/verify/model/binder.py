@@ -178,6 +178,7 @@ class Binder(Scopes):
         )
 
     def _step_from(self, symbol: Symbol, step: str, is_instance: bool) -> Binding:
+        symbol = _aliased(symbol)
         if step == CALL:
             return self._result(symbol, is_instance)
         if step[0] == "=":
@@ -252,6 +253,14 @@ class Binder(Scopes):
             for parent in self.parents(symbol)
         ]
         return best([Binding(Outcome.ABSENT), *inherited])
+
+
+def _aliased(symbol: Symbol) -> Symbol:
+    """Return the type or function that a module's variable is just another name for."""
+    if symbol.kind != "variable" or symbol.parent:
+        return symbol
+    named = [each for each in symbol.file.named(symbol.declaration.value) if not each.parent]
+    return named[0] if len(named) == 1 and named[0].kind in ("type", "function") else symbol
 
 
 def _is_method(symbol: Symbol) -> bool:

@@ -231,7 +231,8 @@ class Scopes:
 
     def _types_named(self, name: str, user: Symbol) -> list[Symbol]:
         file = user.file
-        if own := [each for each in file.named(name) if each.kind == "type"]:
+        own = [each for each in file.named(name) if each.kind == "type"]
+        if own and file.dialect.name != "csharp":  # There, `Mock` and `Mock<T>` are two types.
             return own
         for source, imported, alias, _ in file.imports:
             if alias == name and imported and file.dialect.name in modules.HAS_MODULES:
@@ -244,7 +245,7 @@ class Scopes:
             for each in source_files.declared(self.tree, name)
             if each.kind == "type" and each.file.dialect is file.dialect
         ]
-        return [t for t in types if folder_of(t.file.path) == folder_of(file.path)] or types
+        return [t for t in types if folder_of(t.file.path) == folder_of(file.path)] or types or own
 
 
 @per_tree

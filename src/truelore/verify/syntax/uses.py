@@ -245,7 +245,9 @@ class SampleReader:
                     path = path.then(name.text)
                     is_called = at(items, _past_decoration(items, index)).kind == "("
                     is_field = name.text in self._fields and not path.module and not is_called
-                    if name.text not in self._own and not is_field:
+                    # Where types cannot be extended, an imported thing's members are its own.
+                    is_closed = path.module and self.dialect.name in ("python", "javascript", "go")
+                    if (is_closed or name.text not in self._own) and not is_field:
                         self._uses.append(Use(path, name.text, name.start, is_called))
             elif token.kind == "(":
                 if path:
