@@ -19,11 +19,16 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
-    """Like `map`. The function must be importable, and must not touch databases or git."""
+def map_in_order(
+    function: Callable[[Item], Result], items: Sequence[Item], least: int = _MIN_ITEMS_FOR_POOL
+) -> Iterator[Result]:
+    """Like `map`. The function must be importable, and must not touch databases or git.
+
+    Fewer items than `least` do not pay for starting workers.
+    """
     # Forking is the only cheap way to start a worker, and is safe only without threads.
     can_fork = sys.platform == "linux" and threading.active_count() == 1
-    if len(items) < _MIN_ITEMS_FOR_POOL or cores() < 2 or not can_fork:
+    if len(items) < least or cores() < 2 or not can_fork:
         yield from map(function, items)
         return
     from concurrent.futures import ProcessPoolExecutor
@@ -37,8 +42,9 @@ def map_in_order(function: Callable[[Item], Result], items: Sequence[Item]) -> I
     try:
         # One window is being worked on while the last is consumed, which bounds the memory.
         ready: Iterator[Result] = iter(())
+        chunk = max(1, min(_CHUNK, len(items) // _CHUNK))
         for first in range(0, len(items), _WINDOW):
-            pending = pool.map(function, items[first : first + _WINDOW], chunksize=_CHUNK)
+            pending = pool.map(function, items[first : first + _WINDOW], chunksize=chunk)
             yield from ready
             ready = pending
         yield from ready

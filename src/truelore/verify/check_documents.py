@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from truelore.core.errors import DocumentError
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.documents.document import Document
+from truelore.verify import second_core
 from truelore.verify.agents import rules, scripts, targets
 from truelore.verify.change import Change
 from truelore.verify.claims import parsed_document
@@ -37,6 +38,7 @@ class DocumentCheck:
         self._strict = strict
         self._findings: set[Finding] = set()
         self._decided: set[tuple[str, int, int]] = set()
+        self._undecided: set[tuple[str, int, int]] = set()
         self._skipped: dict[str, str] = {}
         self._dated: list[str] = []
 
@@ -48,7 +50,7 @@ class DocumentCheck:
     @property
     def coverage(self) -> Coverage:
         decided, skipped = len(self._decided), dict(sorted(self._skipped.items()))
-        return Coverage(decided, len(self.examined) - decided, skipped, sorted(self._dated))
+        return Coverage(decided, len(self._undecided - self._decided), skipped, sorted(self._dated))
 
     def add_documents(self, paths: Sequence[str], change: Change | None = None) -> None:
         """Check documents, or only those of their claims that `change` may have affected."""
@@ -98,11 +100,11 @@ class DocumentCheck:
     def record(self, statements: Sequence[DocumentClaim], findings: Sequence[Finding]) -> None:
         """Take the verdict on each statement."""
         for statement, finding in zip(statements, findings, strict=True):
+            self.examined.add(finding[:3])
             if finding.verdict is not Verdict.UNCHECKED:
                 self._decided.add(finding[:3])
-            elif statement.kind.is_fallback:
-                continue  # It was never plain that the word is a claim.
-            self.examined.add(finding[:3])
+            elif not statement.kind.is_fallback:  # Such a word may be no claim at all.
+                self._undecided.add(finding[:3])
             if finding.verdict is Verdict.BROKEN or (self._strict and finding.evidence):
                 self._findings.add(finding)
                 if causes.is_traced(finding) and (past := self.verifier.history):
@@ -122,7 +124,7 @@ class DocumentCheck:
         return document_type.in_checkout(self.checkout, path)
 
     def _assess(self, statements: list[DocumentClaim]) -> None:
-        self.record(statements, self.verifier.assess(statements, thorough=self._strict))
+        self.record(statements, second_core.assess(self.verifier, statements, self._strict))
 
     def _add_targets(self, path: str, read: Callable[[Document], list[Claim]]) -> int:
         try:

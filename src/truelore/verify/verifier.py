@@ -90,6 +90,10 @@ class Verifier:
 
         Unless `thorough`, only `broken` is certain: the work that tells the rest apart is skipped.
         """
+        return without_repeats(self.verdicts(statements, thorough))
+
+    def verdicts(self, statements: Sequence[DocumentClaim], thorough: bool) -> list[Finding]:
+        """As `assess`, but claims on the same words may each be reported."""
         resolutions = [self._resolve(statement) for statement in statements]
         doubtful = {
             index: statements[index]
@@ -111,7 +115,7 @@ class Verifier:
             elif finding is None and index in doubtful:
                 finding = self._never_held(statement, now, thorough)
             findings.append(finding or statement.finding(Verdict.UNCHECKED))
-        return _without_repeats(findings)
+        return findings
 
     def _resolve(self, statement: DocumentClaim) -> Resolution:
         claim = statement.claim
@@ -277,7 +281,7 @@ def _outlived(history: History, document: str, removal: Removal) -> int:
     return revisions if revisions >= _MANY_REVISIONS or is_ancient else 0
 
 
-def _without_repeats(findings: list[Finding]) -> list[Finding]:
+def without_repeats(findings: list[Finding]) -> list[Finding]:
     """Several kinds may read the same words. Of their findings, keep the one that says most."""
     ranks = list(Verdict)
 

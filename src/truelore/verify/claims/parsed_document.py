@@ -83,7 +83,7 @@ def of_files(
             on_disk = not checkout.commit and os.path.lexists(f"{root}/{path}")
             jobs.append((root, path, None if on_disk else contents.read_once(path, version)))
     for (_, path, _), (plain, its_anchors, codec) in zip(
-        jobs, map_in_order(_parse, jobs), strict=True
+        jobs, map_in_order(_parse, jobs, least=20), strict=True
     ):
         if its_anchors:
             contents.store("anchors", path, checkout.versions[path], its_anchors)

@@ -17,7 +17,7 @@ AnyTree = TypeVar("AnyTree", bound="Tree")
 Arguments = ParamSpec("Arguments")
 
 MAX_FILE_BYTES = 8 * 1024 * 1024
-_CACHED_BYTES = 64 * 1024 * 1024
+_CACHED_BYTES = 32 * 1024 * 1024
 _MAX_NAMESAKES = 6
 
 
