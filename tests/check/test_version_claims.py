@@ -113,6 +113,7 @@ def test_a_list_whose_lowest_version_was_dropped_is_left_to_a_person(repo):
         "If your package requires Python 3.9 or later, say so.",
         "We recommend that you install Python 3.9 or later.",
         "It was tested with Python 3.9+.",
+        "Python 3.9+ has a built-in parser, which shop works with.",
         "## Setup\n\n| Measured with | Version |\n|---|---|\n| Python | 3.9 |",
     ],
 )

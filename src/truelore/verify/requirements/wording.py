@@ -39,6 +39,7 @@ _CONDITION = (
     r"|^\W*(?:on|with|for|using) (?:\w+ ){0,2}§|§\W{0,3}(?:only|users|syntax|feature)"
     r"|\bif your\b[^,]*§|\byour (?:project|package|app\w*|library|code)\b[^,]*§|\busers of §"
     r"|§[^.;§]{0,20}\b(?:if|when|unless) (?:you|using)\b|\bdrop\w* (?:\w+ ){0,2}§"
+    r"|^\W*§\W* (?:has(?! to)|provides|includes|comes|ships|adds|brings|supports|can)\b"
 )
 _ADVICE = (
     r"\b(?:(?:was|were) tested|recommend\w*|prefer\w*|benchmark\w*"
