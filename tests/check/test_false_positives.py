@@ -211,3 +211,33 @@ def test_an_everyday_method_is_ours_only_where_its_type_is_named(repo, made, bro
     repo.commit({"README.md": text, "graph.py": source})
     repo.commit({"graph.py": "x = 1\n"})
     assert [each for each in repo.broken() if each != "Schema"] == broken
+
+
+@pytest.mark.parametrize("path", ["docker-bake.hcl", "docker/run.sh", "doctor.py"])
+def test_a_file_whose_name_starts_like_the_docs_folder_is_code(repo, path):
+    text = {"README.md": "Run `bake pre-checkin`.\n"}
+    before = {"tasks.py": 'add("pre-checkin")\n'}
+    assert flagged(repo, text, before, {path: 'group "pre-checkin" {}\n', "a.py": "a = 1\n"}) == []
+
+
+def test_a_line_written_after_a_task_moved_means_its_new_package(repo):
+    scripts = '{"scripts": {"watch": "a"}}'
+    repo.commit({"AGENTS.md": "Run `npm run watch`.\n", "package.json": scripts})
+    repo.commit({"package.json": "{}"})
+    repo.commit({"web/package.json": scripts})
+    assert repo.broken() == ["npm run watch"]
+    repo.commit({"AGENTS.md": "The web client reloads under `npm run watch`.\n"})
+    assert repo.broken() == []
+
+
+@pytest.mark.parametrize("headings", ["## v0.15.7\n\n### New rules", "# Loop\n\n## Pseudocode"])
+def test_sections_that_are_not_about_todays_code(repo, headings):
+    documents = {"a.md": f"{headings}\n\n`seed_rows()`\n", "b.md": "# Loop\n\n`seed_rows()`\n"}
+    before, after = {"a.py": "def seed_rows(): ...\n"}, {"a.py": "a = 1\n"}
+    assert flagged(repo, documents, before, after) == ["b.md"]
+
+
+def test_acronyms_in_another_style_are_no_typo(repo):
+    text = "Wrap `JSONRPCError` and `JsonRPcError`.\n"
+    repo.commit({"README.md": text, "a.ts": "export class JsonRpcError {}\n"})
+    assert repo.broken() == ["JsonRPcError"]

@@ -38,6 +38,7 @@ _DEMO = lazy(
     r"(?:^|/)_?(?i:examples?|samples?|demos?|cookbooks?|tutorials?)/|\.(?:Example|Sample|Demo)s?[./]"
     r"|(?:^|/)\w*(?:Demo|Sample|Example)(?:s|Apps?)?/"
 )
+_DOCS = lazy(r"(?i)doc(?:s|umentation|site)?(?:[-_.][^/]*)?/")
 _WORD_BYTES = bytes(
     byte if byte < 128 and (chr(byte).isalnum() or byte == ord("_")) else 32 for byte in range(256)
 )
@@ -116,7 +117,11 @@ def is_fixture(path: str) -> bool:
 
 
 def is_demo(path: str) -> bool:
-    return bool(_DEMO.search(path)) or (path.startswith(("doc", "Doc")) and not is_document(path))
+    return bool(_DEMO.search(path)) or (is_in_docs(path) and not is_document(path))
+
+
+def is_in_docs(path: str) -> bool:
+    return bool(_DOCS.match(path))
 
 
 def is_searchable(path: str, data: bytes) -> bool:

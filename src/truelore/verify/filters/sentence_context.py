@@ -20,6 +20,7 @@ _FILLER = (
     r"[:\s(]+(?:(?:the|an?|from|called|named|known as|in|at|under|current) )*"
     r"(?:(?!to |by |with |into |as |and )[\w-]+ )?"
 )
+_RELEASE = r"^\W*v?\d+\.\d+\.\d+"
 _LEADS_IN = r"[^.\n]{0,40}(?::\W*|\|[^\n]*)(?:\n|$)"
 
 _CUES = {
@@ -91,7 +92,7 @@ _CUES = {
         r"\b(?:migrat(?:ion|ing)|upgrad(?:e|ing)) (?:from|to|guide|notes|path)\b",
         r"\b(?:removed|superseded|replaces|historical|(?:version|revision|change) history)\b",
         r"\b(?:roadmap|future|planned|proposed|proposal|open questions|rejected|didn't work)\b",
-        r"\b(?:phase \d|20\d\d-\d\d)|^\W*v?\d+\.\d+\.\d+",
+        rf"\b(?:phase \d|20\d\d-\d\d|pseudo-?code)|{_RELEASE}",
         r"^\W*(?:before|old|bad|wrong|incorrect|history|todo|legacy)\W*(?:\(.*)?$",
     ),
     "past_lead": (
@@ -160,11 +161,12 @@ class SentenceContext:
     def is_history(self) -> bool:
         """The text is plainly not about what the checkout holds now, whenever it was written."""
         claim = self._claim
-        sections = claim.headings.partition("\n")[2]
+        title, _, sections = claim.headings.partition("\n")
         return (
             self.says("gone")
             or self.says("refused")
-            or bool(_pattern("past_section").search(sections or claim.headings))
+            or bool(_pattern("past_section").search(sections or title))
+            or bool(re.match(_RELEASE, title))
             or bool(_pattern("past_lead").search(claim.lead))
         )
 

@@ -261,6 +261,9 @@ class CodeNameKind(Kind):
         # `Config` and `config`, or `MAX_AGE` and `max_age`, are related names, not typos.
         if not typos.is_typo(word, real) or word[0] != real[0] or word.isupper() != real.isupper():
             return False
+        # `JSONRPCError` is another project's style, not a slip for `JsonRpcError`.
+        if word.lower() == real.lower() and sum(map(str.__ne__, word, real)) > 3:
+            return False
         if not is_compound(real) or context.is_about_another_project:
             return False
         # Prose has the plural of a type, and the singular of a collection.

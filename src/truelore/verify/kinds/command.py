@@ -16,6 +16,7 @@ from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type, external_names
 from truelore.verify.filters.sentence_context import SentenceContext, is_placeholder
+from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.path import in_arguments
@@ -202,6 +203,12 @@ class CommandKind(Kind):
         if _is_the_product(history.checkout, claim):
             return not document_type.is_for_contributors(document)
         return claim.name in _CONVENTIONAL and not _runs_here(document, claim, self.context(claim))
+
+    def is_displaced(
+        self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
+    ) -> bool:
+        """A line that was written after the task left may mean the package that still has it."""
+        return Blame(history, document).edit_steps(claim)[0] < removal.step
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal

@@ -27,6 +27,7 @@ from truelore.verify.code.filetypes import (
     has_known_suffix,
     is_demo,
     is_fixture,
+    is_in_docs,
     is_source,
     is_test,
     join,
@@ -212,7 +213,7 @@ class PathKind(Kind):
         is_conventional = any(map(_CONVENTIONAL().search, (tail, written)))
         is_nearby = removal.proof.place.startswith(_own_folder(document))
         if is_conventional and not is_nearby and not context.says("ours"):
-            is_page = document.startswith("doc") and "/" in document
+            is_page = is_in_docs(document)
             is_for_users = is_manual and (is_page or not document_type.is_readme(document))
             is_shipped = document_type.is_shipped_skill(document)
             if is_for_users or is_shipped or context.is_about_something_else:
