@@ -136,3 +136,10 @@ def test_a_path_given_to_a_runner_is_still_a_path(repo):
 def test_the_fences_and_prompts_of_other_shells(folder, fence, prompt):
     text = f"```{fence}\n{prompt}make ship\n```\n"
     assert folder.write({"AGENTS.md": text, "Makefile": "test:\n\tt\n"}).broken() == ["make ship"]
+
+
+def test_an_applications_starter_for_a_runner_does_not_make_it_the_product(repo):
+    files = {"bin/rake": "#!/usr/bin/env ruby\n", "Rakefile": "task :reindex do\nend\n"}
+    repo.commit(files | {"docs/admin.md": "Run `rake reindex`.\n"})
+    repo.commit({"Rakefile": "task :other do\nend\n"})
+    assert repo.broken() == ["rake reindex"]

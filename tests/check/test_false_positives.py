@@ -241,3 +241,11 @@ def test_acronyms_in_another_style_are_no_typo(repo):
     text = "Wrap `JSONRPCError` and `JsonRPcError`.\n"
     repo.commit({"README.md": text, "a.ts": "export class JsonRpcError {}\n"})
     assert repo.broken() == ["JsonRPcError"]
+
+
+@pytest.mark.parametrize(("ignored", "broken"), [("tests/local.ini", []), ("*.log", ["local.ini"])])
+def test_a_file_that_moved_and_is_now_ignored_is_the_readers_own(repo, ignored, broken):
+    repo.commit({"CONTRIBUTING.md": "Settings are in `local.ini`.\n", "local.ini": "[a]\nb = 1\n"})
+    repo.commit({"local.ini": None, "tests/local.ini": "[a]\nb = 1\n"})
+    repo.commit({"tests/local.ini": None, ".gitignore": ignored})
+    assert repo.broken() == broken

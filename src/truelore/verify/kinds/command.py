@@ -265,9 +265,10 @@ def _has_siblings(claim: Claim, defined: list[Tasks]) -> bool:
 def _is_the_product(checkout: Checkout, claim: Claim) -> bool:
     """Say whether the project makes the runner, so that its manual shows its users' tasks."""
     name = _runner(claim).programs.split()[0]
-    return name in declared_dependencies.own_packages(checkout) or name in programs.own_programs(
-        checkout
-    )
+    if name in declared_dependencies.own_packages(checkout):
+        return True
+    # `bin/rake` in an application only starts the installed program.
+    return name in programs.own_programs(checkout) and not checkout.exists(f"bin/{name}")
 
 
 def _runs_here(document: str, claim: Claim, context: SentenceContext) -> bool:

@@ -17,7 +17,7 @@ from truelore.verify.claims.reference import (
     Token,
     is_package_name,
 )
-from truelore.verify.code import typos
+from truelore.verify.code import ignored_paths, typos
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import (
     basename,
@@ -205,6 +205,9 @@ class PathKind(Kind):
             return True  # It shows the form of a name.
         if "/" not in tail and is_manual and context.says("made"):
             return True
+        earlier = {tail: list(history.names.ending_with(tail))}
+        if "/" not in tail and ignored_paths.unknowable(checkout, earlier):
+            return True  # It moved, and is now ignored there: each clone makes its own.
         # In a manual, a plain block of bare paths is some command's sample output.
         is_output = claim.detail == "listed" and extension(tail)
         if is_manual and (is_output or _INVENTED.match(basename(tail))):
