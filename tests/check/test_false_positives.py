@@ -249,3 +249,117 @@ def test_a_file_that_moved_and_is_now_ignored_is_the_readers_own(repo, ignored, 
     repo.commit({"local.ini": None, "tests/local.ini": "[a]\nb = 1\n"})
     repo.commit({"tests/local.ini": None, ".gitignore": ignored})
     assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("now", "broken"), [("X-Trace-Id", []), ("X-Span-Id", ["a.md"])])
+def test_a_headers_name_has_no_letter_case(repo, now, broken):
+    before, after = ({"a.go": f'package a\nvar h = "{name}"\n'} for name in ("x-trace-id", now))
+    assert flagged(repo, {"a.md": "Adds `x-trace-id`.\n"}, before, after) == broken
+
+
+@pytest.mark.parametrize(("tests", "broken"), [(10, []), (1, ["a.md"])])
+def test_a_value_that_many_tests_still_give_is_passed_on(repo, tests, broken):
+    documents = {"a.md": "```yaml\npathType: VendorSpecific\n```\n"}
+    after = {f"testdata/{n}.yaml": f"type{n}: VendorSpecific\n" for n in range(tests)}
+    before = {"a.go": 'package a\nfunc f() { add("VendorSpecific") }\n'}
+    assert flagged(repo, documents, before, after | {"a.go": "package a\n"}) == broken
+
+
+def test_a_field_that_the_sample_declares_is_its_own(repo):
+    use = "func f() { print(g.fromLast) }\n```\n"
+    documents = {"a.md": f"```go\ntype T struct {{\n\tfromLast bool\n}}\n{use}"}
+    documents["b.md"] = f"```go\n{use}"
+    before = {"a.go": "package a\ntype Spec struct {\n\tfromLast bool\n}\n"}
+    assert flagged(repo, documents, before, {"a.go": "package a\n"}) == ["b.md"]
+
+
+def test_a_subclass_may_have_an_everyday_field_of_its_own(repo):
+    sample = "```python\nfrom orm import Model\nclass Team(Model):\n    {} = 1\n```\n"
+    documents = {"a.md": sample.format("id"), "b.md": sample.format("can_stream")}
+    before = {"orm.py": "class Model:\n    id = 0\n    can_stream = 0\n"}
+    assert flagged(repo, documents, before, {"orm.py": "class Model:\n    key = 0\n"}) == ["b.md"]
+
+
+def test_a_link_from_the_root_to_a_section_is_a_sites_url(repo):
+    repo.commit({"docs/a.md": "[a](/messaging/#size) [b](/tools) [c](/docs/gone.md)\n"})
+    assert repo.broken() == ["/docs/gone.md"]
+
+
+@pytest.mark.parametrize(("others", "suggestion"), [("is_new", "is_new"), ("key", None)])
+def test_an_unlike_name_is_a_rename_only_if_it_took_most_uses(repo, others, suggestion):
+    source = (
+        "class A:\n    {1} = 0\n    def f(s):\n        if s.{0}:\n            a()\n        b()\n"
+    )
+    source += "        c(s.{1})\n        d(s.{1})\n"
+    before = source.format("row_count", "row_count")
+    after = source.format("is_new", others).replace("key", "key[0]").replace("key[0] = 0", "k = 1")
+    repo.commit({"a.md": "See `row_count`.\n", "a.py": before})
+    repo.commit({"a.py": after})
+    assert [finding["suggestion"] for finding in repo.findings()] == [suggestion]
+
+
+def test_a_lost_string_ages_sooner_than_a_lost_declaration(repo):
+    source = 'def make_soup():\n    add("cold_start")\n'
+    repo.commit({"README.md": "See `make_soup` and `cold_start`.\n", "a.py": source})
+    repo.commit({"a.py": "x = 1\n"})
+    assert repo.verdicts() == {"make_soup": "broken", "cold_start": "broken"}
+    repo._days += 800
+    repo.commit({"README.md": repo.read("README.md") + "\nMore.\n"})
+    assert repo.verdicts() == {"make_soup": "broken", "cold_start": "changed"}
+
+
+def test_a_path_that_a_manual_gives_to_a_command_ages(repo):
+    command = "```sh\npython tools/seed.py\n```\n"
+    assert len(flagged(repo, {"a.md": command, "b.md": CLAIM}, {"tools/seed.py": SEED})) == 2
+    repo._days += 7 * 365
+    repo.commit({name: repo.read(name) + "\nMore.\n" for name in ("a.md", "b.md")})
+    assert [finding["file"] for finding in repo.findings()] == ["b.md"]
+
+
+def test_a_file_that_comes_and_goes(repo):
+    repo.commit({"AGENTS.md": "Describe it in `RELEASE.md`.\n", "RELEASE.md": "A fix.\n"})
+    repo.commit({"RELEASE.md": None})
+    assert repo.broken() == ["RELEASE.md"]
+    for text in ("Another.\n", None, "A third.\n", None):
+        repo.commit({"RELEASE.md": text})
+    assert repo.broken() == []
+
+
+def test_a_string_in_a_rust_files_own_tests_declares_nothing(repo):
+    documents = {"a.md": "Deny `bad-feature`.\n", "b.md": "Deny `old-feature`.\n"}
+    source = 'fn f() { g("old-feature"); }\n#[cfg(test)]\nmod t {\n    g!("bad-feature");\n}\n'
+    assert flagged(repo, documents, {"src/a.rs": source}, {"src/a.rs": "fn f() {}\n"}) == ["b.md"]
+
+
+def test_a_manuals_key_outlives_a_private_go_field_that_was_exported(repo):
+    documents = dict.fromkeys(("AGENTS.md", "docs/a.md"), "Set `maxSkew`.\n")
+    before, after = (
+        {"a.go": f"package a\ntype T struct {{\n\t{name} int\n}}\n"}
+        for name in ("maxSkew", "MaxSkew")
+    )
+    assert flagged(repo, documents, before, after) == ["AGENTS.md"]
+
+
+@pytest.mark.parametrize(("name", "broken"), [("dump-file", []), ("out-file", ["a.md"])])
+def test_a_flag_whose_name_moved_into_a_constant(repo, name, broken):
+    start = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--keep')\n"
+    before = {"cli.py": start + "p.add_argument('--dump-file')\n"}
+    after = {"cli.py": start + f"OPT_DUMP = '{name}'\np.add_argument('--' + OPT_DUMP)\n"}
+    assert flagged(repo, {"a.md": "Pass `--dump-file`.\n"}, before, after) == broken
+
+
+def test_an_option_of_a_librarys_class_is_the_librarys(repo):
+    sample = (
+        "```js\nconst Queue = require('{}');\nnew Queue(f(1), {{\n  retryRules: 1,\n}});\n```\n"
+    )
+    documents = {"a.md": sample.format("other"), "b.md": sample.format("shop")}
+    package = {"package.json": '{"name": "shop"}', "index.js": "module.exports = 1;\n"}
+    before = {"a.js": "function f(opts) {\n  return opts.retryRules;\n}\n"}
+    assert flagged(repo, documents | package, before) == ["b.md"]
+
+
+def test_a_supposed_duration_is_no_setting(repo):
+    text = "the recovery delay lasts 2 seconds.\n"
+    documents = {"a.md": f"For example, {text}", "b.md": f"Here {text}"}
+    before, after = ({"a.py": f"RECOVERY_DELAY_SECONDS = {n}\n"} for n in (2, 5))
+    assert flagged(repo, documents, before, after) == ["b.md"]

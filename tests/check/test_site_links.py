@@ -102,6 +102,7 @@ def test_a_link_follows_its_generators_rules(folder, generator, template, works,
     ("template", "works", "is_dead"),
     [
         (":doc:`{}`", "start", "gone"),
+        (":doc:`{}`", "../../../guide/start", "../start"),
         (":ref:`{}`", "the-label", "gone"),
         (".. toctree::\n   :glob:\n\n   parts/*\n   self\n   {}", "../top", "top"),
         (".. include:: {}", "/top.md", "top.md"),

@@ -52,6 +52,7 @@ _FORMS = (
     ),
 )
 _CUE = lazy(r"(?i)default|\d|type")
+_SUPPOSES = lazy(r"(?i)\b(?:for (?:example|instance)|suppose|imagine|let's say)\b")
 _NAME = r"(?:--)?[A-Za-z_][\w.-]*"
 
 
@@ -140,6 +141,8 @@ def _in_prose(part: Part, under: list[str]) -> Iterator[Statement]:
         ends = [m.end() for m in re.compile(r"[.!?;]\s").finditer(source, low, high)]
         first = max((end for end in ends if end <= found.offset), default=low)
         last = min((end for end in ends if end > found.offset), default=high)
+        if found.form == LIMIT and _SUPPOSES.search(source, first, found.offset):
+            continue
         near = [each for each in spans if first <= each[0] < last]
         before = [text for start, text in reversed(near) if start + len(text) < found.offset]
         after = [text for start, text in near if start > found.offset]

@@ -149,13 +149,13 @@ def is_passed_on(checkout: Checkout, then: Tree, document: str, claim: Claim, pl
 
 
 def is_a_librarys_variable(tree: Tree, document: str, claim: Claim) -> bool:
-    """Say whether the document's own samples get the name, or its qualifier, from a library."""
+    """Say whether the document's samples get the name, its qualifier or its call from a library."""
     root, text = re.split(r"\W", claim.name)[0], tree.text(document)
     made = re.search(rf"(?m)^\s*(?:const |let |var )?{root} = (?:new |await )?(\w+)[.(]", text)
-    for name in (root, *(made.groups() if made else ())):
+    for name in (root, *(made.groups() if made else ()), *_enclosing_call(text, claim.start)):
         imported = re.search(
             rf"(?m)^\s*(?:from (\w+)[\w.]* import .*\b{name}\b|import ({name})$"
-            rf"|import .*\b{name}\b.* from [\"']([@\w][^\"']*))",
+            rf"|(?:import|const) .*\b{name}\b.*(?: from |= require\()[\"']([@\w][^\"']*))",
             text,
         )
         if imported:
@@ -165,6 +165,16 @@ def is_a_librarys_variable(tree: Tree, document: str, claim: Claim) -> bool:
             )
             return not modules.packages(tree, language, module) and not module.startswith("@/")
     return False
+
+
+def _enclosing_call(text: str, offset: int) -> list[str]:
+    """Return the class in whose constructor's arguments the offset lies, if any."""
+    depth, before = 0, text[max(0, offset - 1000) : offset].rpartition("```")[2]
+    for bracket in reversed(list(re.finditer(r"(?:\bnew (\w+))?\(|\)", before))):
+        depth += 1 if bracket[0] == ")" else -1
+        if depth < 0:
+            return [bracket[1]] if bracket[1] else []
+    return []
 
 
 def configures_a_tool(path: str) -> bool:

@@ -24,27 +24,40 @@ def substitution(
     """Return the name, matching the pattern `shape`, that took the place of `old` at `step`.
 
     It is certain when the lines around it are unchanged and no other new name fits as well.
+    A name that is unlike the old one must have taken its place in most of its lines.
     """
     before, after = history.tree(step - 1).text(place), history.tree(step).text(place)
     if not after and (move := file_renames.destination(history, place, step)):
         after = history.tree(step).text(move.path)
-    scores = _candidates(before, after, old, shape)
-    ranked = sorted(filter(is_real, scores), key=lambda name: -scores[name])
+    scores, shares = _candidates(before, after, old, shape)
+    likely = [name for name in scores if shares[name] >= 0.5 or _is_like(old, name)]
+    ranked = sorted(filter(is_real, likely), key=lambda name: -scores[name])
     if not ranked or (len(ranked) > 1 and scores[ranked[0]] == scores[ranked[1]]):
         return None
     convincing = [name for name in ranked if scores[name] >= _CERTAIN]
-    if not convincing and SequenceMatcher(None, old.lower(), ranked[0].lower()).ratio() < 0.6:
+    if not convincing and not _is_like(old, ranked[0]):
         return None
     return NewName(ranked[0], certain=len(convincing) == 1)
 
 
-def _candidates(before: str, after: str, old: str, shape: str) -> dict[str, float]:
-    """Score each new name that is where `old` was in an otherwise identical line."""
+def _is_like(old: str, new: str) -> bool:
+    return SequenceMatcher(None, old.lower(), new.lower()).ratio() >= 0.6
+
+
+def _candidates(
+    before: str, after: str, old: str, shape: str
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Score each new name that is where `old` was in an otherwise identical line.
+
+    Also return the share of the old name's lines that each one took.
+    """
     whole = re.compile(rf"(?<![\w-]){re.escape(old)}(?![\w-])")
     old_lines, new_lines = _lines(before), _lines(after)
     old_names, name_pattern = set(re.findall(shape, before)), re.compile(shape)
     scores: dict[str, float] = {}
-    for index in [n for n, line in enumerate(old_lines) if whole.search(line)][:_MAX_OCCURRENCES]:
+    taken: dict[str, set[int]] = {}
+    uses = [n for n, line in enumerate(old_lines) if whole.search(line)][:_MAX_OCCURRENCES]
+    for index in uses:
         pieces = [whole.split(line) for line in old_lines[index : index + 1 + _CONTEXT_LINES]]
         head = pieces[0][0]
         for position, line in enumerate(new_lines):
@@ -53,7 +66,8 @@ def _candidates(before: str, after: str, old: str, shape: str) -> dict[str, floa
                 expected = [found[0].join(parts) for parts in pieces[1:]]
                 score = _agreement(expected, new_lines[position + 1 : position + len(pieces)])
                 scores[found[0]] = max(score, scores.get(found[0], 0.0))
-    return scores
+                taken.setdefault(found[0], set()).add(index)
+    return scores, {name: len(lines) / len(uses) for name, lines in taken.items()}
 
 
 def _lines(text: str) -> list[str]:

@@ -130,6 +130,10 @@ class Kind(ABC):
         """Say whether the text may be right, although the thing was here once and is gone."""
         return False
 
+    def years_believed(self, document: str, claim: Claim, proof: Proof) -> int | None:
+        """Return how long a removal counts as an error in a maintained document, if it ages."""
+        return 3 if self.may_be_borrowed else None
+
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
     ) -> bool:

@@ -34,9 +34,11 @@ from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
+from truelore.verify.model.source_files import without_tests
 from truelore.verify.model.spelling import spellings
 
 _MAX_FILES = 40
+_MANY_TESTS = 10
 _OTHER_DEFINITION = (
     r"\b(?:def|fun|func|function|fn|class|struct|interface|enum|trait|object|define)\s+{0}\b"
     r"|^{0} ?\(\) ?\{{"
@@ -52,7 +54,7 @@ _GIVEN = r"^(?!.*\b(?:import|require|from)\b).*(?:[\"']{0}[\"']|\w\.{0} = )"
 
 def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
     """Say whether a line of code matches `pattern`, in which `{0}` stands for the word."""
-    lines = usages.lines_using(path, tree.read(path), word)
+    lines = usages.lines_using(path, without_tests(path, tree.read(path)), word)
     search = re.compile(pattern.format(re.escape(word))).search
     return any(search(line.decode(errors="replace")) for line in lines)
 
@@ -81,6 +83,17 @@ def _may_be_derived(history: History, key: str, removal: Removal) -> bool:
         for path in (place, *changed)
         for form in forms
     )
+
+
+def _is_still_accepted(checkout: Checkout, word: str, kind: str) -> bool:
+    """Say whether a string may still mean something, though the code no longer spells it so.
+
+    A header's name has no letter case, and a value that many tests still give is passed on.
+    """
+    if kind != "symbol" and "-" in word and usages.live_use(checkout, word.title()):
+        return True
+    paths = checkout.files_with(word)[:_MAX_FILES] if kind in ("option", "config") else ()
+    return sum(has_line(checkout, path, word, "{0}") for path in paths) >= _MANY_TESTS
 
 
 class CodeNameKind(Kind):
@@ -157,6 +170,10 @@ class CodeNameKind(Kind):
             "option" if is_own_source(path) and has_line(tree, path, claim.name, _GIVEN) else None
         )
 
+    def years_believed(self, document: str, claim: Claim, proof: Proof) -> int | None:
+        """A string in the code, or a word in prose, is weaker evidence than a declaration."""
+        return 1 if self.is_fallback or proof.kind == "option" else 3
+
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
     ) -> bool:
@@ -195,6 +212,11 @@ class CodeNameKind(Kind):
         if is_manual and kind == "config" and external_names.configures_a_tool(place):
             return True
         if external_names.names_a_family(checkout, claim):
+            return True
+        is_private = kind == "symbol" and extension(place) == "go" and word[0].islower()
+        if is_manual and is_private and has_line(checkout, place, word[0].upper() + word[1:], ""):
+            return True  # A manual names the key that is made from a field, not a private field.
+        if _is_still_accepted(checkout, word, kind):
             return True
         if kind == "dependency":
             is_ours = not is_manual or document == "README.md"

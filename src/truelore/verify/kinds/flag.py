@@ -37,6 +37,7 @@ _SYSTEM_PROGRAMS = frozenset(
 _BUILT_IN = frozenset(
     "help completion version --help --version --install-completion --show-completion".split()
 )
+_NAMED = r"(?:(?i:alias).*|\b[A-Z_]*(?:OPT|FLAG|ARG)[A-Z_]*(?:: \S+)? = )"  # Or held in a constant.
 
 
 def _is_flag(claim: Claim) -> bool:
@@ -87,7 +88,7 @@ def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bo
         return any(usages.lines_using(script, checkout.read(script), claim.name))
     bare = claim.name.removeprefix("--")
     quoted = re.compile(
-        rf"[\"'`]{re.escape(claim.name)}[\"'`=]|(?i:alias).*[\"']{re.escape(bare)}[\"']".encode()
+        rf"[\"'`]{re.escape(claim.name)}[\"'`=]|{_NAMED}[\"']{re.escape(bare)}[\"']".encode()
     )
     # A helper of the project's own may stand in for the parser's method.
     in_call = re.compile(rf"\(\s*(?:[\"']-\w[\"'],\s*)?[\"']{re.escape(claim.name)}[\"'],".encode())

@@ -206,7 +206,8 @@ class LinkKind(Kind):
             place, is_page = targets.site_candidates(site, document, path)[0], False
         if path.startswith("/") and (is_page or not checkout.is_folder(folder_of(place))):
             return None  # A URL on a site, which only its generator can resolve.
-        if not is_file and (is_page or path.endswith(".html")):
+        is_site_section = path.startswith("/") and not folder_of(place)
+        if not is_file and (is_page or is_site_section or path.endswith(".html")):
             return None
         is_asset = not path.lower().endswith(PAGE_SUFFIXES) and not is_source(path)
         if is_page and is_asset and not document_type.is_readme(document):

@@ -205,6 +205,8 @@ class PathKind(Kind):
             return True  # It shows the form of a name.
         if "/" not in tail and is_manual and context.says("made"):
             return True
+        if history.file_log(removal.proof.place)[1].count("") >= 3:
+            return True  # It comes and goes, as a release's notes do.
         earlier = {tail: list(history.names.ending_with(tail))}
         if "/" not in tail and ignored_paths.unknowable(checkout, earlier):
             return True  # It moved, and is now ignored there: each clone makes its own.
@@ -226,6 +228,11 @@ class PathKind(Kind):
         old = history.tree(removal.step - 1).read(removal.proof.place)
         was_a_program = not extension(tail) and (not old or b"\0" in old[:1024])  # It is built.
         return was_a_program or context.says("made") or _is_made_by_code(checkout, tail)
+
+    def years_believed(self, document: str, claim: Claim, proof: Proof) -> int | None:
+        """What a manual gives to a command is often an example."""
+        is_manual = not document_type.is_for_contributors(document)
+        return 3 if is_manual and claim.detail == "argument" else None
 
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution

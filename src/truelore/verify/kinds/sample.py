@@ -30,6 +30,7 @@ from truelore.verify.model.source_files import Symbol
 from truelore.verify.syntax.uses import Path
 
 _CALLED = "()"
+_FIELD = r"(?m)^[ \t]+(?:(?:pub|public|private|readonly|va[lr]|let) )*{0}(?:\??: | +[\w*\[])"
 
 
 def _use(claim: Claim) -> tuple[str, Path, bool]:
@@ -149,7 +150,8 @@ class SampleKind(Kind):
             history.tree(removal.step - 1),
             removal.proof.place,
         )
-        if _is_anyones_method(checkout.text(document), then, place, claim):
+        text = checkout.text(document)
+        if _is_anyones_method(text, then, place, claim) or _is_own_field(text, claim):
             return True
         return self.context(claim).says("foreign") or external_names.is_in_sample_code(
             checkout, then, document, claim.name, place
@@ -226,6 +228,14 @@ def _is_anyones_method(text: str, tree: Tree, path: str, claim: Claim) -> bool:
     owners = [each.owner for each in file.named(claim.name)] if file else []
     is_plain = _is_method_call(claim) and not is_compound(claim.name)
     return is_plain and all(owner and owner.lower() not in text.lower() for owner in owners)
+
+
+def _is_own_field(text: str, claim: Claim) -> bool:
+    """Say whether it is read from an unknown value, and a sample declares a field of that name."""
+    _, path, is_called = _use(claim)
+    if is_called or _role(claim) or len(path.steps) < 2:
+        return False
+    return bool(re.search(_FIELD.format(re.escape(claim.name)), text))
 
 
 def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:

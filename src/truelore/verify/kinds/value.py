@@ -103,7 +103,7 @@ class ValueKind(Kind):
         )
         shown = new.text or '""'
         evidence = f"`{now.name}` in {now.source or now.path} is now `{shown}`; it changed"
-        if now.is_inline:
+        if now.is_inline and not re.search(r"[.:]…", now.name):
             evidence = f"{now.path} now has `{now.name.replace('…', shown)}`; it changed"
         return Rename(evidence, text or shown, certain)
 

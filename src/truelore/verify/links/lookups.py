@@ -1,5 +1,6 @@
 """Where each generator looks for a file that its own syntax names: an include, or a page."""
 
+import posixpath
 import re
 
 from truelore.core.patterns import lazy
@@ -33,6 +34,9 @@ def places(checkout: Tree, document: str, form: str, path: str) -> list[str]:
         return [document]
     folders = starts(site, document, form, path)
     path = re.sub(r"^@(?:site)?/", "", path)
+    if site and form == "doc" and not path.startswith("/"):  # `..` stops at Sphinx's source folder.
+        here = folders[0].removeprefix(site.content)
+        folders, path = [site.content], posixpath.normpath(posixpath.join("/", here, path))
     found = [inside(start, path) + end for start in folders for end in _ENDINGS.get(form, ("",))]
     return [] if any(place.startswith("..") for place in found[-1:]) else found
 

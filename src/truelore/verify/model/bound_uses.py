@@ -36,6 +36,9 @@ def proof(
         return None  # The package's entry is a guess, and another file may be it now.
     support = tuple(sorted(files | files_now))
     step = path.steps[-1] if path.steps else ""
+    is_field = step[:1] == "+" and all(each.kind == "variable" for each in then.symbols)
+    if is_field and not is_compound(step[1:]):
+        return None  # A subclass may have an `id` or a `name` of its own.
     place = then.place or support[0]
     if step[:1] in ("#", "(") and now.symbols and now.symbols[0].kind == "function":
         change = f"the signature in {now.place} became `{signatures.describe(now.symbols[0])}`"
