@@ -363,3 +363,55 @@ def test_a_supposed_duration_is_no_setting(repo):
     documents = {"a.md": f"For example, {text}", "b.md": f"Here {text}"}
     before, after = ({"a.py": f"RECOVERY_DELAY_SECONDS = {n}\n"} for n in (2, 5))
     assert flagged(repo, documents, before, after) == ["b.md"]
+
+
+def test_a_name_in_plain_prose_is_broken_only_while_its_change_is_fresh(repo):
+    documents = {"a.md": "Call make_soup first.\n", "b.md": "Call `make_soup` first.\n"}
+    assert flagged(repo, documents, {"a.py": "def make_soup(): ...\n"}, {"a.py": "a = 1\n"}) == [
+        "a.md",
+        "b.md",
+    ]
+    repo._days += 15
+    repo.commit()
+    verdicts = {each["file"]: each["verdict"] for each in repo.findings("--strict")}
+    assert verdicts == {"a.md": "changed", "b.md": "broken"}
+
+
+@pytest.mark.parametrize(("held", "broken"), [("big-model", []), ("new-model", ["a.md"])])
+def test_a_large_registry_may_hold_a_value(repo, held, broken):
+    after = {"a.py": "a = 1\n", "lib/models.json": f'["{held}"' + ', "x"' * 120_000 + "]"}
+    before = {"a.py": 'add("big-model")\n'}
+    assert flagged(repo, {"a.md": "Pick `big-model`.\n"}, before, after) == broken
+
+
+def test_a_neighbour_in_a_list_is_no_certain_fix_for_a_string(repo):
+    source = 'MODELS = [\n    "{}",\n    "b",\n    "c",\n]\n'
+    repo.commit({"a.md": "| Model |\n|---|\n| old-one |\n", "a.py": source.format("old-one")})
+    repo.commit({"a.py": source.format("other-thing")})
+    assert [finding["fixable"] for finding in repo.findings()] == [False]
+
+
+def test_an_assignment_in_a_plain_block_is_no_setting(repo):
+    documents = {
+        "a.md": "```\njob_label = task.make(1)\n```\n",
+        "b.md": "```\njob_label = 1\n```\n",
+    }
+    before = {"a.py": "class Job:\n    job_label = ''\n"}
+    assert flagged(repo, documents, before, {"a.py": "class Job: ...\n"}) == ["b.md"]
+
+
+@pytest.mark.parametrize(("moved", "broken"), [("withRetry", []), ("other", ["a.md"])])
+def test_a_traits_method_returns_the_class_that_has_the_trait(repo, moved, broken):
+    method = "    public function {}(): self {{ return $this; }}\n"
+    trait = "<?php\ntrait {} {{\n{}}}\n"
+    using, retry = method.format("using"), method.format("withRetry")
+    files = {
+        "a.md": "```php\n(new Request())->using()->withRetry();\n```\n",
+        "Request.php": "<?php\nclass Request {\n    use Models;\n    use Client;\n}\n",
+    }
+    before = {"Models.php": trait.format("Models", using + retry)}
+    after = {
+        "Models.php": trait.format("Models", using),
+        "Client.php": trait.format("Client", method.format(moved)),
+    }
+    assert flagged(repo, files, before, after) == broken

@@ -148,8 +148,10 @@ def test_front_matter_and_number_prefixes_give_docusaurus_its_urls(folder):
     assert folder.broken() == ["named", "02-second"]
 
 
-def test_exdoc_puts_its_pages_in_one_folder(folder):
-    config = 'docs: [extras: Path.wildcard("guides/**/*.md"), assets: %{"art" => "assets"}]\n'
+@pytest.mark.parametrize("pages", ["*.md", "*.{cheatmd,md}"])
+def test_exdoc_puts_its_pages_in_one_folder(folder, pages):
+    config = 'docs: [extras: Path.wildcard("guides/**/PAGES"), assets: %{"art" => "assets"}]\n'
+    config = config.replace("PAGES", pages)
     links = "[a](b.md#what-s-new) ![c](assets/c.svg) [d](`Kiln.fire/1`) [e](Kiln.html) [f](f.md)\n"
     pages = {"guides/one/a.md": links, "guides/two/b.md": "## What's new?\n", "art/c.svg": "x"}
     assert folder.write({"mix.exs": config} | pages).broken() == ["f.md"]

@@ -31,6 +31,7 @@ from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.registry import kind_named
 
+_FRESH = 14 * 86_400
 _YEAR = 365 * 86_400
 _MANY_REVISIONS = 5
 
@@ -176,6 +177,8 @@ class Verifier:
         if is_loose and not kind.is_displaced(past, document, claim, removal, now):
             return None
         finding = self._describe(past, statement, removal)
+        if kind.is_only_a_hint(claim) and _age(past, removal) > _FRESH:
+            return finding._replace(verdict=Verdict.CHANGED, fixable=False)
         years = None if finding.fixable else kind.years_believed(document, claim, removal.proof)
         if years and (revisions := _outlived(past, document, removal, years * _YEAR)):
             evidence = f"{finding.evidence}; {pluralize(revisions, 'later revision')} kept it here"
@@ -264,18 +267,22 @@ class Verifier:
         return next(filter(None, shared), None)
 
 
+def _age(history: History, removal: Removal) -> int:
+    """Return the seconds from the removal to the latest commit. No verdict needs a clock."""
+    times = history.timeline.times
+    return times[-1] - times[removal.step] if removal.step < history.now else 0
+
+
 def _outlived(history: History, document: str, removal: Removal, long_ago: int) -> int:
     """Return how often the document was revised since the removal, if that was long ago and often.
 
     Errors in a maintained document get repaired, and false alarms do not. So what has lasted for
     years mostly means something else: a library's name, or the reader's.
     """
-    times = history.timeline.times
-    if removal.step >= history.now or times[-1] - times[removal.step] < long_ago:
+    if (age := _age(history, removal)) < long_ago:
         return 0
     revisions = sum(step > removal.step for step in history.file_log(document)[0])
-    is_ancient = times[-1] - times[removal.step] > 2 * long_ago
-    return revisions if revisions >= _MANY_REVISIONS or is_ancient else 0
+    return revisions if revisions >= _MANY_REVISIONS or age > 2 * long_ago else 0
 
 
 def without_repeats(findings: list[Finding]) -> list[Finding]:

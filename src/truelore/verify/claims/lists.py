@@ -127,7 +127,8 @@ def _in_code(part: Part) -> Iterator[tuple[str, list[Item]]]:
         is_section = text.startswith("[")
         while levels and text.strip() and (is_section or indent < levels[-1][0]):
             yield "key", levels.pop()[1]
-        if key and not has_known_suffix(key[2]):
+        is_statement = part.block.language in _PLAIN_FENCES and re.search(r"= [\w.]+\(", text)
+        if key and not has_known_suffix(key[2]) and not is_statement:
             if not levels or indent > levels[-1][0]:
                 levels.append((indent, []))
             levels[-1][1].append(Item(part, key[2], origin + key.start(2)))

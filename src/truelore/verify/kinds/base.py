@@ -134,6 +134,13 @@ class Kind(ABC):
         """Return how long a removal counts as an error in a maintained document, if it ages."""
         return 3 if self.may_be_borrowed else None
 
+    def is_only_a_hint(self, claim: Claim) -> bool:
+        """Say whether such a claim is an error only while its change is fresh.
+
+        Of those that stay in a document for longer, too many are examples or other projects' names.
+        """
+        return self.is_fallback
+
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution
     ) -> bool:

@@ -22,10 +22,11 @@ from truelore.verify.code.filetypes import (
     extension,
     folder_of,
     is_fixture,
+    is_searchable,
     is_source,
     is_test,
 )
-from truelore.verify.code.tree import Tree
+from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type, external_names
 from truelore.verify.filters.moved_to_other_repo import has_moved_out
@@ -85,14 +86,27 @@ def _may_be_derived(history: History, key: str, removal: Removal) -> bool:
     )
 
 
+@per_tree
+def _large_data_files(checkout: Checkout) -> list[str]:
+    """Return the product's JSON files that are too large for the index of words."""
+    paths = (p for p in checkout.versions if p.endswith(".json") and usages.is_product(p))
+    return [p for p in paths if not is_searchable(p, checkout.read(p))]
+
+
 def _is_still_accepted(checkout: Checkout, word: str, kind: str) -> bool:
     """Say whether a string may still mean something, though the code no longer spells it so.
 
-    A header's name has no letter case, and a value that many tests still give is passed on.
+    A header's name has no letter case, a registry may hold the value, and a value that many tests
+    still give is passed on.
     """
     if kind != "symbol" and "-" in word and usages.live_use(checkout, word.title()):
         return True
-    paths = checkout.files_with(word)[:_MAX_FILES] if kind in ("option", "config") else ()
+    if kind not in ("option", "config"):
+        return False
+    quoted = f'"{word}"'.encode()
+    if any(quoted in checkout.read(path) for path in _large_data_files(checkout)):
+        return True
+    paths = checkout.files_with(word)[:_MAX_FILES]
     return sum(has_line(checkout, path, word, "{0}") for path in paths) >= _MANY_TESTS
 
 
@@ -171,8 +185,8 @@ class CodeNameKind(Kind):
         )
 
     def years_believed(self, document: str, claim: Claim, proof: Proof) -> int | None:
-        """A string in the code, or a word in prose, is weaker evidence than a declaration."""
-        return 1 if self.is_fallback or proof.kind == "option" else 3
+        """A string in the code is weaker evidence than a declaration."""
+        return 1 if proof.kind == "option" else 3
 
     def is_displaced(
         self, history: History, document: str, claim: Claim, removal: Removal, now: Resolution

@@ -119,6 +119,9 @@ class DependencyKind(Kind):
         form, claim = _form(history.checkout, claim)
         return form.is_excused(history, document, claim, removal)
 
+    def is_only_a_hint(self, claim: Claim) -> bool:
+        return claim.detail.startswith(own_version.RELEASE)
+
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
     ) -> Rename | None:

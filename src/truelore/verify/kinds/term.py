@@ -14,7 +14,8 @@ from truelore.verify.claims.reference import Reference, is_compound
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree, per_tree
-from truelore.verify.evidence import Proof
+from truelore.verify.evidence import Proof, Removal, Rename
+from truelore.verify.history.history import History
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Resolution
 from truelore.verify.kinds.code_name import CodeNameKind, has_line, is_own_source
 from truelore.verify.languages import registry
@@ -103,6 +104,14 @@ class TermKind(CodeNameKind):
         form = _GIVEN_CODE if word.isupper() else _GIVEN_WORD
         paths = filter(is_own_source, tree.files_with(word))
         return next((Proof(p, "option") for p in paths if has_line(tree, p, word, form)), None)
+
+    def find_rename(
+        self, history: History, document: str, claim: Claim, removal: Removal
+    ) -> Rename | None:
+        """In a list of strings, a neighbour takes a removed one's place."""
+        rename = super().find_rename(history, document, claim, removal)
+        is_declared = removal.proof.kind == "symbol"
+        return rename and rename._replace(certain=rename.certain and is_declared)
 
     def is_definite(self, claim: Claim) -> bool:
         return False

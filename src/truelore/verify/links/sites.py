@@ -60,7 +60,8 @@ class Site:
     @cached_property
     def _extras(self) -> list[re.Pattern[str]]:
         """ExDoc's pages are the files that its config names, perhaps with wildcards."""
-        names = re.findall(r"[\w*./-]+\.(?:md|livemd|cheatmd)\b", self.settings.build_text)
+        text = re.sub(r"\.\{[\w,]*\bmd\b[\w,]*\}", ".md", self.settings.build_text)
+        names = re.findall(r"[\w*./-]+\.(?:md|livemd|cheatmd)\b", text)
         patterns = (re.sub(r"(?:\\\*)+/?", ".*", re.escape(name)) for name in names)
         return [re.compile(pattern) for pattern in patterns if pattern.count(".*") <= 3]
 

@@ -222,6 +222,8 @@ class Scopes:
         readings = []
         for name in _held_types(annotation):
             if name in ("Self", "self", "this", "static"):
+                if user.parent and re.match(r"[\w() ]*\b(?:trait|protocol) ", user.parent.source):
+                    return UNKNOWN  # It is whichever type has the trait.
                 name = user.owner
             types = self._types_named(name, user)
             if not types:
