@@ -415,3 +415,14 @@ def test_a_traits_method_returns_the_class_that_has_the_trait(repo, moved, broke
         "Client.php": trait.format("Client", method.format(moved)),
     }
     assert flagged(repo, files, before, after) == broken
+
+
+def test_a_bundles_names_are_not_the_projects(repo):
+    documents = {"a.md": "See `loadSpec`.\n", "b.md": "See `loadPage`.\n"}
+    before = {"ui-bundle.js": "function loadSpec() {}\n", "ui.js": "function loadPage() {}\n"}
+    assert flagged(repo, documents, before, {"a.js": "a = 1;\n"}) == ["b.md"]
+
+
+def test_a_link_may_lead_to_what_a_template_makes(repo):
+    repo.commit({"base/README.md": "[a](app.yaml) [b](db.yaml)\n", "base/app.yaml.j2": "a: 1\n"})
+    assert repo.broken() == ["db.yaml"]

@@ -23,7 +23,8 @@ _NOT_SOURCE = SETTINGS.union(_MARKUP.split(), _DATA)
 _CODE_FILE = registry.pattern(lambda language: language.code_files)
 
 _GENERATED = lazy(
-    r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|(?:^|/)(?:cassettes|dist)/|completions?/[^/]+\.(?:bash|zsh|fish|ps1)$"
+    r"[-.]lock\.(?:json|yaml)$|\.min\.\w+$|[-.]bundle\.js$|(?:^|/)(?:cassettes|dist)/"
+    r"|completions?/[^/]+\.(?:bash|zsh|fish|ps1)$"
 )
 _TEST = lazy(
     r"(?:^|[/_.-])(?:tests?|specs?|e2e|evals?|bench(?:es|marks?)?)(?:[/_.-])"

@@ -39,6 +39,7 @@ _FORGE_FILE = lazy(
     r"https://(?:github|gitlab)\.com/([\w.-]+/[\w.-]+)(?:/-)?/(?:blob|tree)/(?:main|master"
     r"|HEAD)/([^?#]+)"
 )
+_TEMPLATE_SUFFIXES = ("t", "tt", "tpl", "tmpl", "template", "j2", "jinja", "hbs", "ejs", "erb")
 _BARE_FILE = lazy(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
 # Such a file is mostly a test's input, whose links may lead nowhere on purpose.
 _TEST_DATA = lazy(r"(?<!docs/)(?<![^/])_*(?:tests?|testsuite)_*/[^/]+/(?!(?:.*/)?README)")
@@ -214,6 +215,8 @@ class LinkKind(Kind):
             is_above = site and claim.detail == "html" and not place.startswith(site.content)
             if is_above or not (site or "/" not in document):
                 return None  # A browser stops at the site's root, and a generator may move assets.
+        if any(checkout.version(f"{place}.{suffix}") for suffix in _TEMPLATE_SUFFIXES):
+            return None  # It is made from that template, in a project that is made from this one.
         real = targets.lookalike(checkout, document, path, place)
         if real:
             text = targets.retargeted(document, claim, real, place)
