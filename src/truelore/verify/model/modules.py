@@ -134,6 +134,7 @@ def _entry(tree: Tree, manifest: str, subpath: str) -> Module:
     return Module("javascript", folder, (), manifest)
 
 
+@per_tree
 def imported(tree: Tree, language: str, importer: str, written: str) -> list[Module]:
     """Return what a source file's import names. It is empty for another project's module."""
     folder = folder_of(importer)

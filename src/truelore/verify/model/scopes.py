@@ -23,7 +23,6 @@ T = TypeVar("T")
 _MAX_DEPTH = 8
 _CATCH_ALL = ("__getattr__", "method_missing", "__call", "__callStatic", "__get")
 _EXTENSIBLE = ("go", "rust", "jvm", "csharp", "swift", "c")
-_DYNAMIC_MODULE = ("\ndef __getattr__", "globals()", "sys.modules[", "\nexport =")
 _OVERLOADING = ("jvm", "csharp", "swift", "c")
 _MODIFIERS = ("extends", "implements", "public", "private", "protected", "virtual")
 # Parents that add no member which a document would name.
@@ -49,10 +48,6 @@ _NO_MEMBERS = frozenset(
 _UNIVERSAL = lazy(
     r"(?i)(?:to_?string|equals|(?:get)?hash_?code|default|clone|from(?:_str)?|into|builder|parse|new"
     r"|copy|dict|json|schema|values?|name|model_\w+|_+\w+)"
-)
-_EXPORT = (
-    r"\bexport\s+(?:(?:default|declare|async|abstract|const|let|var|function\*?|class|type|interface"
-    r"|enum|namespace|\* as)\s+)*{0}\b|\bexport\s+(?:type |const )?\{{[^{{}}]*\b{0}\b"
 )
 
 
@@ -103,18 +98,18 @@ class Scopes:
     def _in_file(
         self, module: Module, file: SourceFile, name: str, seen: set[tuple[str, str]], depth: int
     ) -> Binding:
-        is_visible = True
+        is_visible = name in file.text or not name.isascii()  # If not, the file needs no parsing.
         if module.language == "javascript" and name == "default":
             default = re.search(r"export default (?:async |class |function )*([\w$]+)", file.text)
             if not default:
                 return UNKNOWN if "export " in file.text else found(modules=[module])
-            name = default[1]
-        elif module.language == "javascript" and re.search(r"(?m)^export\b", file.text):
-            is_visible = bool(re.search(_EXPORT.format(re.escape(name)), file.text))
+            name, is_visible = default[1], True
+        elif is_visible and module.language == "javascript" and file.exports is not None:
+            is_visible = name in file.exports
         symbols = [
             each
-            for each in file.children()
-            if each.name == name and each.kind != "extension" and is_visible
+            for each in (file.children() if is_visible else ())
+            if each.name == name and each.kind != "extension"
             if each.kind != "namespace" or each.children
         ]
         if symbols:
@@ -134,8 +129,7 @@ class Scopes:
             readings.append(
                 inner._replace(modules=[]) if inner.outcome is Outcome.ABSENT else inner
             )
-        is_dynamic = any(sign in file.text for sign in _DYNAMIC_MODULE)
-        is_open = is_dynamic or depth >= _MAX_DEPTH or (is_visible and file.mentions(name))
+        is_open = file.is_dynamic or depth >= _MAX_DEPTH or (is_visible and file.mentions(name))
         return best([*readings, UNKNOWN] if is_open else readings)
 
     def member(self, owners: Sequence[Symbol], name: str, depth: int = 0) -> Binding:

@@ -37,19 +37,28 @@ _EXTENSION = {
 _DECLARING_BEFORE = lazy(
     rb"(?!\s*(?:return|await|import|from|use|new|if|throw|let)\b|\s*(?://|#|\*))[^=\"']*"
 )
+_EXPORT = lazy(
+    r"export\s+(?:(?:type |const )?\{[^{}]*|(?:(?:default|declare|async|abstract|const|let|var"
+    r"|function\*?|class|type|interface|enum|namespace|\* as)\s+)*[\w$]+)"
+)
+_DYNAMIC_MODULE = ("\ndef __getattr__", "globals()", "sys.modules[", "\nexport =")
 
 
 class SourceFile:
     def __init__(self, tree: Tree, path: str, grammar: Grammar) -> None:
         self.path = path
         self.dialect = dialects.BY_NAME[grammar.dialect]
-        self._tree = tree
-        rows = tree.derive(
+        self._tree, self._grammar = tree, grammar
+
+    @cached_property
+    def declarations(self) -> list[Declaration]:
+        path, grammar = self.path, self._grammar
+        rows = self._tree.derive(
             f"declarations {extension(path)}",
             path,
             lambda data: list(map(tuple, grammars.parse(grammar, without_tests(path, data)))),
         )
-        self.declarations = list(map(Declaration._make, rows))
+        return list(map(Declaration._make, rows))
 
     @cached_property
     def text(self) -> str:
@@ -86,7 +95,24 @@ class SourceFile:
     @cached_property
     def imports(self) -> list[Import]:
         found = self.dialect.read_imports(self.text)
-        return [each for each in found if not self.is_in_function(each.at)]
+        return [each for each in found if not self._is_nested(each.at)]
+
+    def _is_nested(self, offset: int) -> bool:
+        """Most imports are not indented, and that answers without parsing the file."""
+        is_indented = self.text[self.text.rfind("\n", 0, offset) + 1] in " \t"
+        return is_indented and self.is_in_function(offset)
+
+    @cached_property
+    def exports(self) -> set[str] | None:
+        """The words in a JavaScript module's exports, or None if it has no `export`."""
+        if not re.search(r"(?m)^export\b", self.text):
+            return None
+        return set(re.findall(r"[\w$]+", " ".join(_EXPORT.findall(self.text))))
+
+    @cached_property
+    def is_dynamic(self) -> bool:
+        """A module that makes names as it runs may have any."""
+        return any(sign in self.text for sign in _DYNAMIC_MODULE)
 
     def may_hide(self, name: str) -> bool:
         """Say whether a keyword declares the name more often than the grammar found it."""
