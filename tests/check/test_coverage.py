@@ -71,6 +71,17 @@ def test_one_moved_folder_is_one_entry(repo):
     assert groups == [f"{commit[:12]}:old/", f"{commit[:12]}:lib/c.py"] * 2
 
 
+def test_an_error_that_is_made_again_is_explained_once(repo):
+    repo.commit({"a.md": "[a](#gone)\n\n[b](#gone)\n", "b.md": "[c](#gone)\n"})
+    assert repo.run("check").out.partition("\n\n")[0].splitlines() == [
+        "a.md:1: broken anchor `#gone`",
+        "a.md:3: broken anchor `#gone`",
+        "  this file has no such heading",
+        "b.md:1: broken anchor `#gone`",
+        "  this file has no such heading",
+    ]
+
+
 def test_changed_does_not_blame_a_rewrite_from_before_the_passage(repo):
     rewritten = "async def seed(pool, table):\n    await pool.copy(table, source=read_csv())\n"
     first, second = "- See `tools/other.py`.\n", "- See `tools/seed.py`.\n"

@@ -426,3 +426,10 @@ def test_a_bundles_names_are_not_the_projects(repo):
 def test_a_link_may_lead_to_what_a_template_makes(repo):
     repo.commit({"base/README.md": "[a](app.yaml) [b](db.yaml)\n", "base/app.yaml.j2": "a: 1\n"})
     assert repo.broken() == ["db.yaml"]
+
+
+def test_a_bare_call_in_a_cpp_sample_is_no_classs_method(repo):
+    sample = "```cpp\n{}process_request(query);\n```\n"
+    documents = {"a.md": sample.format(""), "b.md": sample.format("server.")}
+    before = {"server.hpp": "struct Server {\n  void process_request(int query) {}\n};\n"}
+    assert flagged(repo, documents, before, {"server.hpp": "struct Server {};\n"}) == ["b.md"]

@@ -105,7 +105,7 @@ def _run_once(project: Project, request: CheckRequest) -> CheckResult:
 
 def _caused_since(project: Project, found: CheckReport, base: str) -> list[Finding]:
     """Return the findings that a commit after `base`, or uncommitted work, has caused."""
-    traced = [finding for finding in found.findings if found.group_of(finding)]
+    traced = [finding for finding in found.findings if finding[:3] in found.causes]
     return since.caused_since(project.git, traced, base) if project.git else []
 
 

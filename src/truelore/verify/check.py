@@ -31,8 +31,10 @@ class CheckReport(NamedTuple):
 
     def group_of(self, finding: Finding) -> str | None:
         """Return a name that the findings with one cause share."""
-        cause = self.causes.get(finding[:3])
-        return f"{(finding.commit or 'uncommitted')[:12]}:{cause[0]}" if cause else None
+        if cause := self.causes.get(finding[:3]):
+            return f"{(finding.commit or 'uncommitted')[:12]}:{cause[0]}"
+        page = finding.file if finding.text.startswith("#") else ""
+        return None if finding.is_about_the_file else f"{page}{finding.text}: {finding.evidence}"
 
     def plus(self, other: "CheckReport") -> "CheckReport":
         """Return one report on the files of both."""

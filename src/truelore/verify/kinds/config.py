@@ -9,8 +9,9 @@ from truelore.verify.code import declarations
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
+from truelore.verify.code_names.kind import CodeNameKind
+from truelore.verify.code_names.lines import KEY_LOOKUP, has_line
 from truelore.verify.evidence import Proof
-from truelore.verify.kinds.code_name import KEY_LOOKUP, CodeNameKind, has_line
 from truelore.verify.model import member_sets
 
 IN_SAMPLE = "sample"  # The detail of a key in a sample config file.

@@ -11,11 +11,12 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import basename, is_demo, is_source
 from truelore.verify.code.tree import Tree
+from truelore.verify.code_names.kind import CodeNameKind
+from truelore.verify.code_names.lines import has_line
 from truelore.verify.evidence import Removal
 from truelore.verify.filters import document_type, external_names
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Resolution, Status
-from truelore.verify.kinds.code_name import CodeNameKind, has_line
 from truelore.verify.languages import registry
 from truelore.verify.model.spelling import spellings
 from truelore.verify.syntax import dialects

@@ -16,13 +16,13 @@ from truelore.verify.claims.reference import Reference, is_compound
 from truelore.verify.code import declared_dependencies, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree
+from truelore.verify.code_names.lines import KEY_LOOKUP, has_line
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import external_names
 from truelore.verify.filters.moved_to_other_repo import has_moved_out
 from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
-from truelore.verify.kinds.code_name import KEY_LOOKUP, has_line
 from truelore.verify.languages import registry
 from truelore.verify.model import bound_uses, signatures, source_files
 from truelore.verify.model.binding import Binding, Outcome
@@ -250,7 +250,8 @@ def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:
         return False
     is_member = symbol.parent is not None and symbol.parent.kind != "namespace"
     if len(path.steps) == 1 and symbol.kind != "type":
-        return not is_member or (is_called and symbol.file.dialect.name != "python")
+        needs_receiver = symbol.file.dialect.name == "python" or _use(claim)[0] == "c"
+        return not is_member or (is_called and not needs_receiver)
     return symbol.kind != "variable" or not is_called or not is_member
 
 

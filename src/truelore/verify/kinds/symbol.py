@@ -12,10 +12,10 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part, owner_of
 from truelore.verify.code.filetypes import basename, is_demo, is_source
 from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.code_names.kind import CodeNameKind
 from truelore.verify.evidence import Proof
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import Resolution, Status
-from truelore.verify.kinds.code_name import CodeNameKind
 from truelore.verify.languages import registry
 from truelore.verify.model import bound_uses, source_files
 from truelore.verify.model.binding import UNKNOWN as UNBOUND

@@ -14,10 +14,11 @@ from truelore.verify.claims.reference import Reference, is_compound
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.code_names.kind import CodeNameKind
+from truelore.verify.code_names.lines import has_line, is_own_source
 from truelore.verify.evidence import Proof, Removal, Rename
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Resolution
-from truelore.verify.kinds.code_name import CodeNameKind, has_line, is_own_source
 from truelore.verify.languages import registry
 from truelore.verify.model import spelling
 

@@ -22,11 +22,12 @@ from truelore.verify.code.filetypes import (
     extension,
     folder_of,
     is_fixture,
-    is_searchable,
     is_source,
     is_test,
 )
-from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.code.tree import Tree
+from truelore.verify.code_names import survival
+from truelore.verify.code_names.lines import KEY_LOOKUP, has_line, is_own_source
 from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.filters import document_type, external_names
 from truelore.verify.filters.moved_to_other_repo import has_moved_out
@@ -35,79 +36,20 @@ from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
-from truelore.verify.model.source_files import without_tests
-from truelore.verify.model.spelling import spellings
 
 _MAX_FILES = 40
-_MANY_TESTS = 10
 _OTHER_DEFINITION = (
     r"\b(?:def|fun|func|function|fn|class|struct|interface|enum|trait|object|define)\s+{0}\b"
     r"|^{0} ?\(\) ?\{{"
 )
 _KEY_IN_SETTINGS = r"(?:^|[{{,])[\s-]*[\"']?(?:[\w.-]+\.)?{0}[\"']?\s*[:=]"
-KEY_LOOKUP = (
-    r"(?:\[|\b(?i:get\w*|fetch|lookup\w*|value)\(|(?:json|yaml|toml|rename)\W+)"
-    r"[\"':](?:[\w.]+\.)?{0}[\"'\],]|\b(?i:\w*(?:opts|options|config|cfg|settings|inputs|flags))\??\.{0}\b(?!\()"
-)
 # Code also gives a name as a whole string, or by setting a property.
 _GIVEN = r"^(?!.*\b(?:import|require|from)\b).*(?:[\"']{0}[\"']|\w\.{0} = )"
-
-
-def has_line(tree: Tree, path: str, word: str, pattern: str) -> bool:
-    """Say whether a line of code matches `pattern`, in which `{0}` stands for the word."""
-    lines = usages.lines_using(path, without_tests(path, tree.read(path)), word)
-    search = re.compile(pattern.format(re.escape(word))).search
-    return any(search(line.decode(errors="replace")) for line in lines)
-
-
-def is_own_source(path: str) -> bool:
-    """Hidden folders hold tools' settings and their bundles."""
-    return is_source(path) and usages.is_product(path) and not path.startswith(".")
 
 
 def _names_a_module(tree: Tree, word: str) -> bool:
     names = (word, *(f"{word}.{suffix}" for suffix in registry.file_types()))
     return any(name in tree.names.by_basename for name in names)
-
-
-def _may_be_derived(history: History, key: str, removal: Removal) -> bool:
-    """Say whether a key may remain as a field, from whose name a serializer derives it.
-
-    It does not if the file that lost it now spells it in another way.
-    """
-    checkout, place, forms = history.checkout, removal.proof.place, spellings(key)[1:5]
-    if any(has_line(checkout, place, form, "[\"']{0}[\"',]") for form in forms):
-        return False
-    changed = filter(usages.is_product, history.changed(removal.step)[:200])
-    return any(
-        any(usages.lines_using(path, checkout.read(path), form))
-        for path in (place, *changed)
-        for form in forms
-    )
-
-
-@per_tree
-def _large_data_files(checkout: Checkout) -> list[str]:
-    """Return the product's JSON files that are too large for the index of words."""
-    paths = (p for p in checkout.versions if p.endswith(".json") and usages.is_product(p))
-    return [p for p in paths if not is_searchable(p, checkout.read(p))]
-
-
-def _is_still_accepted(checkout: Checkout, word: str, kind: str) -> bool:
-    """Say whether a string may still mean something, though the code no longer spells it so.
-
-    A header's name has no letter case, a registry may hold the value, and a value that many tests
-    still give is passed on.
-    """
-    if kind != "symbol" and "-" in word and usages.live_use(checkout, word.title()):
-        return True
-    if kind not in ("option", "config"):
-        return False
-    quoted = f'"{word}"'.encode()
-    if any(quoted in checkout.read(path) for path in _large_data_files(checkout)):
-        return True
-    paths = checkout.files_with(word)[:_MAX_FILES]
-    return sum(has_line(checkout, path, word, "{0}") for path in paths) >= _MANY_TESTS
 
 
 class CodeNameKind(Kind):
@@ -230,12 +172,12 @@ class CodeNameKind(Kind):
         is_private = kind == "symbol" and extension(place) == "go" and word[0].islower()
         if is_manual and is_private and has_line(checkout, place, word[0].upper() + word[1:], ""):
             return True  # A manual names the key that is made from a field, not a private field.
-        if _is_still_accepted(checkout, word, kind):
+        if survival.is_still_accepted(checkout, word, kind):
             return True
         if kind == "dependency":
             is_ours = not is_manual or document == "README.md"
             return not is_ours or external_names.is_indirect_dependency(checkout, claim)
-        return kind == "config" and _may_be_derived(history, word, removal)
+        return kind == "config" and survival.may_be_derived(history, word, removal)
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
