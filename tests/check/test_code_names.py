@@ -156,3 +156,27 @@ def test_a_key_may_be_derived_from_its_field_unless_a_tag_respells_it(repo, tag,
     repo.commit({"README.md": "Set `maxSize`.\n", "a.go": source % '`json:"maxSize"`'})
     repo.commit({"a.go": source % tag})
     assert repo.broken() == broken
+
+
+def test_an_actions_input_is_not_derived_from_a_variable(repo):
+    action = "inputs:\n  token:\n    description: a\n"
+    before = {"action.yml": action + "  mcp_config:\n    description: b\n", "a.ts": "let a = 1;\n"}
+    repo.commit(before | {"README.md": "The `mcp_config` input adds servers.\n"})
+    repo.commit({"action.yml": action, "a.ts": "let mcpConfig = 1;\n"})
+    assert repo.broken() == ["mcp_config"]
+
+
+def test_a_property_that_javascript_only_gives_to_an_object(repo):
+    source = "function f(a) {\n  return {\n    %s: a\n  };\n}\n"
+    repo.commit({"README.md": "Read `sentOptions`.\n", "a.js": source % "sentOptions"})
+    repo.commit({"a.js": source % "value"})
+    assert [(f["text"], f["fixable"]) for f in repo.findings()] == [("sentOptions", False)]
+
+
+@pytest.mark.parametrize("readme", ["README.md", "readme.md"])
+def test_a_readme_lists_a_dependency_that_was_dropped(repo, readme):
+    manifest = '[project]\nname = "shop"\ndependencies = [%s]\n'
+    files = {"a.py": "# We once used rfc3986.\na = 1\n", "pyproject.toml": manifest % '"rfc3986"'}
+    repo.commit(files | {readme: "* `rfc3986` - URL parsing.\n"})
+    repo.commit({"pyproject.toml": manifest % ""})
+    assert repo.broken() == ["rfc3986"]

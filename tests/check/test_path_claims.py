@@ -185,3 +185,10 @@ def test_very_deep_folders(repo):
     repo.commit({f"{deep}a.md": "See `lib/seed.py`.\n", "lib/seed.py": "x = 1\n"})
     repo.commit({"lib/seed.py": None})
     assert repo.broken() == ["lib/seed.py"]
+
+
+def test_a_script_that_a_table_lists_in_plain_text(repo):
+    table = "| Script | Job |\n|---|---|\n| fresh-start.sh | Set up |\n| Node.js | Run |\n"
+    repo.commit({"scripts/README.md": table, "scripts/fresh-start.sh": "true\n", "Node.js": "1\n"})
+    repo.commit({"scripts/fresh-start.sh": None, "Node.js": None})
+    assert repo.broken() == ["fresh-start.sh"]

@@ -326,3 +326,11 @@ def test_a_type_is_followed_back_to_a_file_that_is_gone(repo):
     moved = "public class Order {}\n" + source.replace("Order", "Sums")
     repo.commit({"Order.cs": None, "Models.cs": moved})
     assert repo.broken() == ["Order.Total"]
+
+
+def test_a_field_that_was_pasted_without_its_type(repo):
+    source = "package a\n\ntype DB struct {\n%s}\n"
+    fields = "\tMaxCheckpointPageCount int\n\tPageCount int\n"
+    repo.commit({"README.md": f"```go\n{fields}```\n", "a.go": source % fields})
+    repo.commit({"a.go": source % ""})
+    assert repo.broken() == ["MaxCheckpointPageCount"]

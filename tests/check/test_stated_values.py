@@ -161,3 +161,26 @@ def test_fix_leaves_a_value_whose_sentence_would_need_rewording(repo, name, text
     change(repo, *CASES[name][:4], text)
     assert repo.run("check", "--fix").code == 1
     assert repo.read("README.md") == f"# Shop\n\n{text}\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "broken"), [("run(model)\n", ["big-model"]), ('run(model or "big-model")\n', [])]
+)
+def test_a_default_that_left_its_schema_unless_the_code_took_it(repo, code, broken):
+    schema = "inputs:\n  model_name:\n    description: Which model\n"
+    table = "| Input | Default |\n|---|---|\n| `model_name` | `big-model` |\n"
+    files = {"README.md": table, "action.yml": schema + '    default: "big-model"\n'}
+    repo.commit(files | {"main.py": "run()\n"})
+    repo.commit({"action.yml": schema, "main.py": code})
+    assert repo.broken() == broken
+    for finding in repo.findings():
+        assert "lost its default" in finding["evidence"]
+        assert (finding["suggestion"], finding["fixable"]) == (None, False)
+
+
+def test_defaults_that_are_merged_with_the_callers_options(repo):
+    source = "function f(opts) {\n  return Object.assign(\n    {\n      retries: %d\n    },\n"
+    source += "    opts\n  );\n}\n"
+    repo.commit({"README.md": "### retries\n\nDefault: `5`\n", "index.js": source % 5})
+    repo.commit({"index.js": source % 8})
+    assert [finding["suggestion"] for finding in repo.findings()] == ["8"]

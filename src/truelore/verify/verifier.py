@@ -206,7 +206,7 @@ class Verifier:
         return statement.finding(Verdict.CHANGED if is_dated else Verdict.BROKEN)._replace(
             kind=proof.kind,
             evidence=f"{change} in {commit or 'the working tree (not committed)'}",
-            suggestion=rename.text if rename else None,
+            suggestion=(rename.text or None) if rename else None,
             commit=commit.id if commit else None,
             fixable=bool(rename and rename.certain and not is_dated),
         )

@@ -19,6 +19,7 @@ from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.declarations import last_part, names_a_test, owner_of
 from truelore.verify.code.filetypes import (
     SETTINGS,
+    basename,
     extension,
     folder_of,
     is_fixture,
@@ -45,6 +46,7 @@ _OTHER_DEFINITION = (
 _KEY_IN_SETTINGS = r"(?:^|[{{,])[\s-]*[\"']?(?:[\w.-]+\.)?{0}[\"']?\s*[:=]"
 # Code also gives a name as a whole string, or by setting a property.
 _GIVEN = r"^(?!.*\b(?:import|require|from)\b).*(?:[\"']{0}[\"']|\w\.{0} = )"
+_PROPERTY = r"^\s+{0}: "  # JavaScript declares most of them only in an object that it makes.
 
 
 def _names_a_module(tree: Tree, word: str) -> bool:
@@ -66,9 +68,8 @@ class CodeNameKind(Kind):
         if word.endswith("_") and not word.startswith("_"):
             return UNKNOWN  # It is the prefix of a family of names.
         if claim.weak and not is_shaped:  # Finding an everyday word in code proves nothing.
-            is_used = (
-                usages.live_use(checkout, word) if word.istitle() else checkout.words.has(word)
-            )
+            is_name = word.istitle() or not word.isalpha()
+            is_used = usages.live_use(checkout, word) if is_name else checkout.words.has(word)
             return UNKNOWN if is_used else MISSING
         if place := self.find_use(checkout, word):
             if owner and not self.find_use(checkout, owner):
@@ -122,9 +123,8 @@ class CodeNameKind(Kind):
             is_key = is_source(path) and has_line(tree, path, word, KEY_LOOKUP)
         if is_key and declarations.fits_qualifier(tree, path, claim):
             return "config"
-        return (
-            "option" if is_own_source(path) and has_line(tree, path, claim.name, _GIVEN) else None
-        )
+        form = f"{_GIVEN}|{_PROPERTY}" if extension(path) in ("js", "mjs", "ts") else _GIVEN
+        return "option" if is_own_source(path) and has_line(tree, path, claim.name, form) else None
 
     def years_believed(self, document: str, claim: Claim, proof: Proof) -> int | None:
         """A string in the code is weaker evidence than a declaration."""
@@ -142,10 +142,16 @@ class CodeNameKind(Kind):
         return not (is_code and (is_near or document_type.is_for_contributors(document)))
 
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
-        if self.context(claim).says("foreign") or has_moved_out(history, document, claim, removal):
+        if has_moved_out(history, document, claim, removal):
             return True
         word, checkout, then = last_part(claim), history.checkout, history.tree(removal.step - 1)
         place, kind = removal.proof.place, removal.proof.kind
+        is_manual = not document_type.is_for_contributors(document)
+        if kind == "dependency":
+            is_ours = not is_manual or document.lower() in ("readme.md", "readme.rst")
+            return not is_ours or external_names.is_indirect_dependency(checkout, claim)
+        if self.context(claim).says("foreign"):
+            return True
         is_secret = (
             "secret" in f"{claim.block} {claim.lead}".lower()
             and f"secrets.{word}" in then.text(place)
@@ -164,7 +170,6 @@ class CodeNameKind(Kind):
             return True
         if external_names.is_a_librarys_variable(checkout, document, claim):
             return True
-        is_manual = not document_type.is_for_contributors(document)
         if is_manual and kind == "config" and external_names.configures_a_tool(place):
             return True
         if external_names.names_a_family(checkout, claim):
@@ -174,10 +179,8 @@ class CodeNameKind(Kind):
             return True  # A manual names the key that is made from a field, not a private field.
         if survival.is_still_accepted(checkout, word, kind):
             return True
-        if kind == "dependency":
-            is_ours = not is_manual or document == "README.md"
-            return not is_ours or external_names.is_indirect_dependency(checkout, claim)
-        return kind == "config" and survival.may_be_derived(history, word, removal)
+        is_input = basename(place).startswith("action.") or extension(place) == "tf"
+        return kind == "config" and not is_input and survival.may_be_derived(history, word, removal)
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
@@ -197,7 +200,11 @@ class CodeNameKind(Kind):
             return None
         text = claim.text.removesuffix(word) + rename.name
         holds = self.resolve(history.checkout, document, claim._replace(name=text)) != MISSING
-        return Rename(f"renamed to {rename.name}", text, rename.certain and holds)
+        # Where no grammar shows a declaration, an everyday word on that line may be anything.
+        is_plain = (
+            removal.proof.kind == "option" and rename.name.isalpha() and rename.name.islower()
+        )
+        return Rename(f"renamed to {rename.name}", text, rename.certain and holds and not is_plain)
 
     def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
         word = last_part(claim)

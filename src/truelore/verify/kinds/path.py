@@ -45,6 +45,7 @@ _PATH = lazy(
 )
 _BARE_FILES = registry.pattern(lambda language: language.bare_files, r"{}|\.[a-z][\w.-]+")
 _PROSE_PATH = lazy(r"(?<![^\s(*\"'])@?(?:[\w.-]++/)++[\w-]++(?:\.\w++)++(?![\w/*<{])")
+_FILE_IN_CELL = lazy(r"\|? *\**([a-z\d]+(?:[-_][a-z\d]+)+\.\w+)\** *\|")
 _DIAGRAM_ENTRY = lazy(r"([│|\s]*[├└|`+][─-]+ ?)(\S+)")
 _READERS_FOLDER = lazy(r"(?:my|your)[-_][\w-]+/?$|~/|\$HOME")
 _PLAIN_PATH = lazy(r"[\w.@+\[\]/-]+")
@@ -132,6 +133,8 @@ class PathKind(Kind):
     def in_prose(self, block: Block, source: str) -> Iterator[Reference]:
         for match in _PROSE_PATH.finditer(source) if "/" in block.text else ():
             yield from (found._replace(weak=True) for found in _in_word(match[0], match.start()))
+        if block.kind == "row" and (cell := _FILE_IN_CELL.match(source)) and is_source(cell[1]):
+            yield from _in_word(cell[1], cell.start(1))
 
     def in_command(self, command: Command) -> Iterator[Reference]:
         program, words = command.program, command.words

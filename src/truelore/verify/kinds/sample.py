@@ -24,7 +24,7 @@ from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
-from truelore.verify.model import bound_uses, signatures, source_files
+from truelore.verify.model import bound_uses, signatures, source_files, spelling
 from truelore.verify.model.binding import Binding, Outcome
 from truelore.verify.model.source_files import Symbol
 from truelore.verify.syntax.uses import Path
@@ -250,6 +250,8 @@ def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:
         return False
     is_member = symbol.parent is not None and symbol.parent.kind != "namespace"
     if len(path.steps) == 1 and symbol.kind != "type":
+        if symbol.kind == "variable" and not is_called and len(spelling.pieces(claim.name)) > 3:
+            return True  # So long a name is a copy of the field's declaration.
         needs_receiver = symbol.file.dialect.name == "python" or _use(claim)[0] == "c"
         return not is_member or (is_called and not needs_receiver)
     return symbol.kind != "variable" or not is_called or not is_member

@@ -67,7 +67,8 @@ class ValueKind(Kind):
             return bool(
                 set(re.findall(r"\b[A-Z]\w*", new.text)) - set(re.findall(r"\w+", old.text))
             )
-        if extension(pair[1].path) in _DECLARATIVE:
+        # A default that left a schema may have moved into the code.
+        if extension(pair[1].path) in _DECLARATIVE and new is not literals.NO_DEFAULT:
             return False
         if new.is_null or not new.text or (old.kind != "word" and new.text in ("0", "-1")):
             return old.is_common or _was_written_elsewhere(history, removal.step, old, ())
@@ -103,6 +104,8 @@ class ValueKind(Kind):
         )
         shown = new.text or '""'
         evidence = f"`{now.name}` in {now.source or now.path} is now `{shown}`; it changed"
+        if new is literals.NO_DEFAULT:
+            return Rename(f"`{now.name}` in {now.path} lost its default", "", certain=False)
         if now.is_inline and not re.search(r"[.:]…", now.name):
             evidence = f"{now.path} now has `{now.name.replace('…', shown)}`; it changed"
         return Rename(evidence, text or shown, certain)

@@ -35,8 +35,11 @@ _GETTER = lazy(
     r"(?i)\b(?:\w*get\w*|fetch|pop|setdefault|\w*env\w*|config|put_new)\((?:[\w.]+, )?[\"':]$"
 )
 _DEFAULT_KEY = lazy(r"(?m)^[ \t]*[\"']?default(?:Value|_value)?[\"']? *[:=] *")
+_DESCRIBING_KEY = lazy(r"(?m)^[ \t]*[\"']?(?:description|docs?|help)[\"']? *[:=]")
 _DEFAULT_ATTRIBUTE = lazy(r"\bdefault(?:_value(?:_t)?|Value)?(?: ?= ?|:|\()(\"[^\"]*\"|[\w.:-]+)")
-_HOLDS_DEFAULTS = lazy(r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*)\(")
+_HOLDS_DEFAULTS = lazy(
+    r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*|\w*[Aa]ssign|extend)\("
+)
 _FILE_OF_DEFAULTS = lazy(r"(?i)default|^values\.|^(?:application|reference)\.")
 _SIGNATURE = lazy(
     r"\s*(?:\w+ )*(?:(?:def\w*|fun|func|function\*?|class) |constructor\(|init\(|(?:const|var) \("
@@ -269,7 +272,10 @@ def _stated(path: str, text: str, start: int, end: int) -> Value | None:
                     return literals.of_code(tokens.statement(text, "", key.end()))
                 written = text[key.end() : key.end() + 200].partition("\n")[0]
                 return literals.of_text(written.partition(" #")[0].rstrip(", \r"))
-        return None
+        is_schema = not source_type(path) or path.endswith(".tf")
+        is_described = is_schema and _DESCRIBING_KEY.search(text, line_end, block_end)
+        has_default = _DEFAULT_KEY.search(text, line_end, block_end)
+        return literals.NO_DEFAULT if is_described and not has_default else None
     attributes = re.search(
         r"(?:^[ \t]*(?:#\[|@|\[).*\n)*\Z", text[max(0, start - 400) : start], re.M
     )

@@ -61,6 +61,9 @@ class Value(NamedTuple):
         return self.kind == "word" and _WORDS[self.text.lower()] == "null"
 
 
+NO_DEFAULT = Value("word", "none")  # Of a setting whose schema gives it none.
+
+
 def of_text(text: str) -> Value:
     """Read a value as prose or a settings file writes it: `30`, `30s`, `10 MB`, `true`, `json`."""
     text = text.strip()
