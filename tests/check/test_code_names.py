@@ -180,3 +180,13 @@ def test_a_readme_lists_a_dependency_that_was_dropped(repo, readme):
     repo.commit(files | {readme: "* `rfc3986` - URL parsing.\n"})
     repo.commit({"pyproject.toml": manifest % ""})
     assert repo.broken() == ["rfc3986"]
+
+
+def test_a_dependency_is_followed_into_the_manifest_that_took_over(repo):
+    old = 'from setuptools import setup\nsetup(name="shop", install_requires=["rfc3986"])\n'
+    new = '[project]\nname = "shop"\ndependencies = [%s]\n'
+    repo.commit({"README.md": "* `rfc3986` - URL parsing.\n", "setup.py": old, "a.py": "a = 1\n"})
+    repo.commit({"pyproject.toml": new % '"rfc3986"'})
+    repo.commit({"setup.py": None})
+    commit = repo.commit({"pyproject.toml": new % ""})
+    assert [finding["commit"] for finding in repo.findings()] == [commit]

@@ -3,6 +3,8 @@
 from bisect import bisect_left, bisect_right
 
 from truelore.core.findings import Claim, Commit
+from truelore.verify.code import declared_dependencies
+from truelore.verify.code.filetypes import folder_of
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Proof, Removal
 from truelore.verify.history.history import History
@@ -52,6 +54,9 @@ def _trace(
             # A file that still exists under a longer path has still left the place that was named.
             return removal if proof.whole_file else None
         removal = Removal(proof, step)
+        if proof.kind == "dependency":  # One manifest often takes over before the other is deleted.
+            manifests = declared_dependencies.by_folder(history.checkout)
+            also_had_it += manifests.get(folder_of(proof.place), ())
         others = history.part(step, [*history.changed(step), *also_had_it, *proof.support])
         moved = kind.prove(history.checkout, others, document, claim) if proof.can_move else None
         if moved is None and proof.support and step < history.now:
