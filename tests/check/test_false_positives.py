@@ -433,3 +433,68 @@ def test_a_bare_call_in_a_cpp_sample_is_no_classs_method(repo):
     documents = {"a.md": sample.format(""), "b.md": sample.format("server.")}
     before = {"server.hpp": "struct Server {\n  void process_request(int query) {}\n};\n"}
     assert flagged(repo, documents, before, {"server.hpp": "struct Server {};\n"}) == ["b.md"]
+
+
+@pytest.mark.parametrize(
+    ("path", "title"),
+    [("Migration-Guide-1-0-0.md", "Steps"), ("a.md", "Migrating from 0.6 to 1.0")],
+)
+def test_a_guide_to_one_upgrade_is_a_record(repo, path, title):
+    documents = {path: f"# {title}\n\n{CLAIM}", "b.md": f"# Migrating data\n\n{CLAIM}"}
+    assert flagged(repo, documents, {"tools/seed.py": SEED}) == ["b.md"]
+
+
+def test_a_headings_id_may_have_spaces_around_its_sign(repo):
+    repo.commit({"a.md": "## Reading {id = read-object}\n\n[a](#read-object) [b](#gone)\n"})
+    assert repo.broken() == ["#gone"]
+
+
+@pytest.mark.parametrize(("name", "broken"), [("TextColumn", []), ("Other", ["a.md"])])
+def test_a_type_that_the_grammar_cannot_reach_is_not_gone(repo, name, broken):
+    documents = {"a.md": "```kotlin\nimport shop.core.TextColumn\n```\n"}
+    before = {"shop/core/Columns.kt": "package shop.core\n\nclass Kept\nclass TextColumn(a: Int)\n"}
+    after = f'package shop.core\n\nclass Kept\nval a = """\nopen class {name}(val a: Int)\n"""\n'
+    assert flagged(repo, documents, before, {"shop/core/Columns.kt": after}) == broken
+
+
+@pytest.mark.parametrize(("library", "broken"), [("@shop/logger", []), ("left-pad", ["LogMeta"])])
+def test_a_type_that_moved_to_a_scoped_package(repo, library, broken):
+    manifest = '{"dependencies": {"pg": "1"%s}}'
+    files = {"package.json": manifest % "", "a.ts": "export interface LogMeta {}\n"}
+    repo.commit(files | {"README.md": "Pass a `LogMeta`.\n"})
+    after = {"package.json": manifest % f', "{library}": "1"', "a.ts": "let a = 1;\n"}
+    repo.commit(after, "Log with @shop/logger")
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("name", "broken"), [("dump-file", []), ("out-file", ["a.md"])])
+def test_a_flag_that_moved_into_a_table_of_options(repo, name, broken):
+    start = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--keep')\n"
+    before = {"cli.py": start + "p.add_argument('--dump-file')\n"}
+    after = {"cli.py": start, "table.py": f"ALL = [Row(argument_name='{name}')]\n"}
+    assert flagged(repo, {"a.md": "Pass `--dump-file`.\n"}, before, after) == broken
+
+
+def test_ids_and_neighbours_on_a_site_whose_rules_are_unknown(repo):
+    page = "==- Readers\n\n[a](#readers) [b](../general/a.md) [c](gone.md)\n"
+    repo.commit({"docs/retype.yml": "input: .\n", "docs/a.md": page, "notes/a.md": page})
+    assert [(each["file"], each["text"]) for each in repo.findings()] == [
+        ("docs/a.md", "gone.md"),
+        *(("notes/a.md", text) for text in ("#readers", "../general/a.md", "gone.md")),
+    ]
+    listed = {each["text"] for each in repo.findings("--strict") if each["file"] == "docs/a.md"}
+    assert "#readers" in listed
+
+
+def test_a_folder_that_became_a_package_of_its_own(repo):
+    use = "Call `convert_rows()`.\n"
+    documents = {"docs/a.md": f"`pip install shop-orm`\n\n{use}", "docs/b.md": use}
+    before = {"shop/orm/rows.py": "def convert_rows(): ...\n"}
+    assert flagged(repo, documents, before, {"shop/a.py": "a = 1\n"}) == ["docs/b.md"]
+
+
+def test_a_minimum_that_is_given_for_one_release(repo):
+    text = "## Requirements\n\nAt least **PHP >= 7.3**{}.\n"
+    documents = {"docs/a.md": text.format(" for version **9.7.0**"), "docs/b.md": text.format("")}
+    before, after = ({"composer.json": f'{{"require": {{"php": "^{n}"}}}}'} for n in (7.3, 8.2))
+    assert flagged(repo, documents, before, after) == ["docs/b.md"]

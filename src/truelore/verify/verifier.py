@@ -11,6 +11,7 @@ from truelore.git.sync_trailer import claim_id
 from truelore.project.discovery import matcher
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout, index_words
+from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Removal
@@ -170,6 +171,7 @@ class Verifier:
         # Someone who edited the line after the removal, and hedged, probably knew of it.
         if (
             (not kind.is_link and was_edited_since and kind.context(claim).is_doubtful)
+            or (removal.proof.kind == "symbol" and _is_unread(self.checkout, claim, removal))
             or kind.is_excused(past, document, claim, removal)
             or (not kind.is_link and external_names.is_unrelated_package(past, document, removal))
         ):
@@ -265,6 +267,12 @@ class Verifier:
                 return name
         shared = (self._origin_branches.get(claim_id(document, text)) for text in (claim.text, ""))
         return next(filter(None, shared), None)
+
+
+def _is_unread(checkout: Checkout, claim: Claim, removal: Removal) -> bool:
+    from truelore.verify.model import source_files
+
+    return source_files.is_unread(checkout, removal.proof.place, last_part(claim))
 
 
 def _age(history: History, removal: Removal) -> int:

@@ -56,7 +56,7 @@ _RECORD_NAME = lazy(
     r"|breaking[-_ ]changes|whats[-_ ]?new|(?:adr|rfc|spec|pr|issue|phase|sprint)[-_ ]?\d+"
     r"|v\d[\d.]*[-_ ](?:(?:(?:to|vs)[-_ ]v?|v)\d+|upgrade|migration))(?:$|[-_. ])"
     r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
-    r"(?:[-_ ](?:guide|notes|from.*|to.*|v?\d.*))?$"
+    r"(?:[-_ ](?:guide|notes))?(?:[-_ ](?:from.*|to.*|v?\d.*))?$"
     r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"
     r"|todos?|(?:migration|upgrade)[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
@@ -101,7 +101,8 @@ _DATE_LINE = lazy(r"^\W*(?:date|created|written)\W+.{0,20}\b20\d\d\b", re.I | re
 _MAINTAINED = lazy(r"^\W*last (?:updated|reviewed|verified)\b", re.IGNORECASE | re.MULTILINE)
 _RECORD_TITLE = lazy(
     r"^(?:adr|rfc|plan|proposal)\b[-: ]*[\d:]|\b(?:plan|proposal|changelog|post-?mortem"
-    r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b",
+    r"|release notes|retrospective|meeting notes|minutes)$|\b20\d\d-\d\d-\d\d\b"
+    r"|^(?:migrating|upgrading) (?:from|to) v?\d",
     re.IGNORECASE,
 )
 _BUG_REPORT = lazy(r"\*\*(?:Root [Cc]ause|Severity|Repro\w*)\b")

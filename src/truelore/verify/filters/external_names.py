@@ -188,6 +188,19 @@ def names_a_family(checkout: Checkout, claim: Claim) -> bool:
     return bool(is_plural) and len(checkout.words.ending_with(claim.name)) > 1
 
 
+def _is_installed_apart(checkout: Checkout, document: str, folder: str) -> bool:
+    """Say whether a folder is gone, and the document installs a package that is named after it."""
+    if checkout.is_folder(folder):
+        return False
+    installed = re.findall(r"\b(?:install|require|add) ([@\w./-]+)", checkout.text(document))
+    own = declared_dependencies.own_packages(checkout)
+    return any(
+        name.lower().endswith(f"-{basename(folder).lower()}")
+        and declared_dependencies.normal_name(name) not in own
+        for name in installed
+    )
+
+
 def is_unrelated_package(history: History, document: str, removal: Removal) -> bool:
     """Say whether the thing went with a whole folder that the document never mentions.
 
@@ -195,6 +208,8 @@ def is_unrelated_package(history: History, document: str, removal: Removal) -> b
     """
     if document_type.is_for_contributors(document):
         return False
+    if _is_installed_apart(history.checkout, document, folder_of(removal.proof.place)):
+        return True
     shared = enclosing_folders(document)
     unrelated = [f for f in enclosing_folders(removal.proof.place) if f not in shared]
     before, checkout = history.tree(removal.step - 1), history.checkout

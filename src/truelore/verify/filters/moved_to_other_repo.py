@@ -37,7 +37,8 @@ def has_moved_out(history: History, document: str, claim: Claim, removal: Remova
 
 def _added_a_library(history: History, removal: Removal, subject: str) -> bool:
     """Say whether the commit added a dependency that its subject names, which may have the name."""
-    words = set(map(declared_dependencies.normal_name, re.findall(r"[\w-]{4,}", subject)))
+    names = re.findall(r"@[\w-]+/[\w-]+|[\w-]{4,}", subject)
+    words = set(map(declared_dependencies.normal_name, names))
     for path in filter(declared_dependencies.is_manifest, history.changed(removal.step)):
         before, after = (
             declared_dependencies.dependencies(history.tree(step), path).keys()

@@ -17,6 +17,7 @@ from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import basename, is_code, is_fixture, is_source
 from truelore.verify.code.tree import Tree, per_tree
+from truelore.verify.code_names.lines import has_line
 from truelore.verify.evidence import Proof, Removal, Rename
 from truelore.verify.filters.moved_to_other_repo import has_moved_out
 from truelore.verify.history.history import History
@@ -38,6 +39,7 @@ _BUILT_IN = frozenset(
     "help completion version --help --version --install-completion --show-completion".split()
 )
 _NAMED = r"(?:(?i:alias).*|\b[A-Z_]*(?:OPT|FLAG|ARG)[A-Z_]*(?:: \S+)? = )"  # Or held in a constant.
+_AS_NAME = r"(?i:name|long|flag|option)\w* ?[:=] ?[\"']{0}[\"']"
 
 
 def _is_flag(claim: Claim) -> bool:
@@ -98,6 +100,8 @@ def _may_be_declared(checkout: Checkout, claim: Claim, script: str | None) -> bo
             return True  # It may be the flag of a program that the project runs.
         if is_parser and any(map(quoted.search, usages.lines_using(path, data, bare))):
             return True
+        if _is_flag(claim) and "-" in bare and has_line(checkout, path, bare, _AS_NAME):
+            return True  # A table of options may describe it.
         if claim.name.encode() in data and in_call.search(data):
             return True
         stem = basename(path).partition(".")[0]

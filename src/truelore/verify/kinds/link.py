@@ -215,6 +215,9 @@ class LinkKind(Kind):
             is_above = site and claim.detail == "html" and not place.startswith(site.content)
             if is_above or not (site or "/" not in document):
                 return None  # A browser stops at the site's root, and a generator may move assets.
+        top = place.partition("/")[0]
+        if "/" in place and not checkout.exists(top) and _has_unknown_renderer(checkout, document):
+            return None  # The site may put another repository's pages beside these.
         if any(checkout.version(f"{place}.{suffix}") for suffix in _TEMPLATE_SUFFIXES):
             return None  # It is made from that template, in a project that is made from this one.
         real = targets.lookalike(checkout, document, path, place)
@@ -351,6 +354,13 @@ def _renamed_heading(
     return Rename(f'the heading became "{title}"', _with_fragment(claim, slug, title), certain)
 
 
+def _has_unknown_renderer(checkout: Checkout, page: str) -> bool:
+    """A README or a guide for contributors is read on the code host in any case."""
+    is_on_host = document_type.is_readme(page) or document_type.is_for_contributors(page)
+    is_page = "/" in page and not is_on_host and sites.may_be_a_page(checkout, page)
+    return is_page and not sites.site_of(checkout, page)
+
+
 def _missing_heading(
     checkout: Checkout, document: str, claim: Claim, place: str, fragment: str
 ) -> StaticError | None:
@@ -360,6 +370,8 @@ def _missing_heading(
     is_in_sphinx = site and site.generator is SPHINX and claim.name.startswith("#")
     if site and is_in_sphinx and not labels.are_all_written(site):
         return None  # MyST looks the name up in other projects too.
+    if _has_unknown_renderer(checkout, place):
+        return None  # It may make an id for a panel, a tab or anything else.
     ids = fragments.ids_of(checkout, checkout, document, claim, place)
     titles = {slug: title for slug, (_, title, _) in zip(ids, known.headings, strict=True)}
     generator = fragments.generator_of(checkout, document, claim, place)

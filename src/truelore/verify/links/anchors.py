@@ -18,7 +18,7 @@ MAX_INCLUDES = 200  # In one page, at any depth.
 
 _EXPLICIT_ID = lazy(
     r"\{(?::|/\*)? ?(?:\.[\w-]+ )*#([^\s{}*]+)[^{}\n]{0,80}\}|\[#([\w-]+)\]$|^ *\(([^\n()]+)\)= *$"
-    r"|\{:? ?id=\"?([\w-]+)|^ *:name: +(\S+)$|<!-- #([\w-]+) -->$"
+    r"|\{:? ?id ?= ?\"?([\w-]+)|^ *:name: +(\S+)$|<!-- #([\w-]+) -->$"
     r"|\^([\w-]+)[ \t|]*$",  # A block's id, which needs no space before it.
     re.M,
 )

@@ -35,7 +35,9 @@ SITE_FILES = """
     .gitlab-ci.yml _toc.yml docfx.json toc.yml Doxyfile Doxyfile.in writerside.cfg retype.yml
     nuxt.config.ts svelte.config.js gatsby-config.js eleventy.config.js .eleventy.js myst.yml
     """.split()
-_PAGE_KEY = lazy(r"(?:.+\n){0,20}?(?:weight|layout|permalink|(?:sidebar|nav|sort)_\w+):")
+_PAGE_KEY = lazy(
+    r"(?:.+\n){0,20}?(?:weight|layout|permalink|custom_edit_url|(?:sidebar|nav|sort)_\w+):"
+)
 _FRONT_MATTER = lazy(r"(---|\+\+\+)\s*?\n(.*?)\n\1", re.DOTALL)
 
 

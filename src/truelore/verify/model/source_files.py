@@ -220,6 +220,17 @@ def source_file(tree: Tree, path: str) -> SourceFile | None:
     return SourceFile(tree, path, grammar) if grammar else None
 
 
+def is_unread(tree: Tree, path: str, name: str) -> bool:
+    """Say whether the file has a type that its grammar, which may be too old for it, missed."""
+    file = source_file(tree, path)
+    keyword = (
+        rf"(?m)^[ \t]*(?:\w+ )*(?:class|struct|interface|enum|trait) {re.escape(name)} ?[(:{{<]"
+    )
+    return bool(
+        file and name in file.text and not file.named(name) and re.search(keyword, file.text)
+    )
+
+
 def product_sources(tree: Tree, *words: str) -> list[str]:
     """Return the files with a grammar, outside tests and examples, that may have the words."""
     return list(filter(_is_parsed_product, tree.files_with(*words)))

@@ -13,6 +13,8 @@ _ANOTHER_RELEASE = (
     # "2.x requires §"
     rf"(?:{_RELEASE}|\b(?:version|release) \d+)\W*(?:\w+ ){{0,3}}?"
     r"(?:requir|support|need|work|run|target|is|was|will|drop|rais)[^§]*§"
+    # "§ for version 9.7"
+    r"|§\W* for (?:version|release) \W*v?\d"
     # "As of 3.0"
     rf"|\b(?:since|as of|starting|beginning|until|up to|before|prior to) (?:\w+ ){{0,2}}{_RELEASE}"
     rf"|\b(?:from|in|for) (?:\w+ ){{0,2}}{_RELEASE}[^§]*§"
