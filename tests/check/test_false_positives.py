@@ -498,3 +498,34 @@ def test_a_minimum_that_is_given_for_one_release(repo):
     documents = {"docs/a.md": text.format(" for version **9.7.0**"), "docs/b.md": text.format("")}
     before, after = ({"composer.json": f'{{"require": {{"php": "^{n}"}}}}'} for n in (7.3, 8.2))
     assert flagged(repo, documents, before, after) == ["docs/b.md"]
+
+
+def test_the_source_of_a_generated_page_links_from_where_that_page_is(repo):
+    pages = dict.fromkeys(("docs/in/a.source.md", "docs/in/a.md"), "[b](b.md)\n")
+    repo.commit(pages | {"docs/b.md": "# B\n"})
+    assert [finding["file"] for finding in repo.findings()] == ["docs/in/a.md"]
+
+
+def test_a_line_with_an_arrow_is_output(repo):
+    lines = {"a.md": "a.py → tools/seed.py", "b.md": "python tools/seed.py  # rows → table"}
+    documents = {name: f"```sh\n{line}\n```\n" for name, line in lines.items()}
+    assert flagged(repo, documents, {"tools/seed.py": SEED}) == ["b.md"]
+
+
+def test_a_secret_in_the_readers_own_workflow(repo):
+    text, use = "Add the secret `DEPLOY_KEY`.\n", "env:\n  KEY: ${{ secrets.DEPLOY_KEY }}\n"
+    documents = {"docs/a.md": f"{text}\n```yaml\n{use}```\n", "docs/b.md": text}
+    before = {".github/workflows/a.yml": use}
+    assert flagged(repo, documents, before, {"a.py": "a = 1\n"}) == ["docs/b.md"]
+
+
+@pytest.mark.parametrize(("name", "broken"), [("clang_arg", []), ("other", ["a.md"])])
+def test_a_method_that_moved_into_a_rust_macro(repo, name, broken):
+    documents = {"a.md": "Call `Builder::clang_arg`.\n"}
+    start = "pub struct Builder;\nimpl Builder {\n    pub fn build(self) {}\n"
+    before = {"src/lib.rs": start + "    pub fn clang_arg(self) {}\n}\n"}
+    after = {
+        "src/lib.rs": start + "}\n",
+        "src/options.rs": f"options! {{\n    methods: {{ pub fn {name}(self) {{}} }}\n}}\n",
+    }
+    assert flagged(repo, documents, before, after) == broken

@@ -33,12 +33,13 @@ def in_command_line(line: str, folder: str = "") -> tuple[list[Reference], str]:
 
 
 def _in_session(lines: list[str], is_shell: bool) -> Iterator[tuple[int, Reference]]:
-    """Where some lines have a prompt, the others are output."""
+    """Where some lines have a prompt, the others are output. So is a line with an arrow."""
     prompted = any(text.lstrip().startswith("$ ") for text in lines)
     folder, here_document, continued = "", "", False
     for index, text in enumerate(lines):
         stripped = text.strip()
-        is_command = continued or not prompted or stripped.startswith("$ ")
+        is_output = prompted or " → " in text.partition("#")[0]
+        is_command = continued or not is_output or stripped.startswith("$ ")
         continued = is_command and stripped.endswith("\\")
         whole_line = filter(None, (kind.in_session_line(stripped) for kind in all_kinds()))
         if here_document:

@@ -152,6 +152,12 @@ class CodeNameKind(Kind):
             return not is_ours or external_names.is_indirect_dependency(checkout, claim)
         if self.context(claim).says("foreign"):
             return True
+        if (
+            is_manual
+            and place.startswith(".github/")
+            and f"secrets.{word}" in checkout.text(document)
+        ):
+            return True  # It shows the reader's workflow.
         is_secret = (
             "secret" in f"{claim.block} {claim.lead}".lower()
             and f"secrets.{word}" in then.text(place)

@@ -76,7 +76,7 @@ _AGENT_FILE = lazy(
 )
 _TEMPLATE = lazy(
     r"(?:^|/)(?:\w+[-_])?_?templates?/(?!readme\.md$)"
-    r"|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.example\.\w+$",
+    r"|(?:^|[/_.-])(?:template|tmpl)\.\w+$|\.(?:example|source|src|include|tpl)\.\w+$",
     re.IGNORECASE,
 )
 # A generator fills the gaps in a translation from the original.

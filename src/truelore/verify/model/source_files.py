@@ -221,7 +221,13 @@ def source_file(tree: Tree, path: str) -> SourceFile | None:
 
 
 def is_unread(tree: Tree, path: str, name: str) -> bool:
-    """Say whether the file has a type that its grammar, which may be too old for it, missed."""
+    """Say whether the file has a type that its grammar, which may be too old for it, missed.
+
+    In Rust, a function of that name may also be inside a macro, in any file.
+    """
+    for other in product_sources(tree, name)[:MAX_DECLARING_FILES] if path.endswith(".rs") else ():
+        if (file := source_file(tree, other)) and file.may_hide(name) and not file.named(name):
+            return True
     file = source_file(tree, path)
     keyword = (
         rf"(?m)^[ \t]*(?:\w+ )*(?:class|struct|interface|enum|trait) {re.escape(name)} ?[(:{{<]"
