@@ -529,3 +529,22 @@ def test_a_method_that_moved_into_a_rust_macro(repo, name, broken):
         "src/options.rs": f"options! {{\n    methods: {{ pub fn {name}(self) {{}} }}\n}}\n",
     }
     assert flagged(repo, documents, before, after) == broken
+
+
+def test_a_section_that_opens_by_saying_that_its_subject_is_gone(repo):
+    notice = "## Seeding\n\nThis script has been removed in v2.\n\n"
+    documents = {"a.md": f"{notice}Before then:\n\n## Other\n\n{CLAIM}", "b.md": notice + CLAIM}
+    assert flagged(repo, documents, {"tools/seed.py": SEED}) == ["a.md"]
+
+
+@pytest.mark.parametrize(("folder", "broken"), [("sandbox/try", []), ("src/sandbox", ["a.md"])])
+def test_a_sandbox_at_the_top_holds_examples(repo, folder, broken):
+    documents = {"a.md": "```csharp\npublic class Report : TracingFilter {}\n```\n"}
+    before = {f"{folder}/Program.cs": "public class TracingFilter {}\n"}
+    assert flagged(repo, documents, before, {f"{folder}/Program.cs": "class A {}\n"}) == broken
+
+
+@pytest.mark.parametrize(("sign", "broken"), [("#", []), ("", ["a.md"])])
+def test_a_line_that_is_commented_out_declares_nothing(repo, sign, broken):
+    before = {"lib/a.rb": f"{sign}host = ENV['SHOP_HOST']\n"}
+    assert flagged(repo, {"a.md": "Set `SHOP_HOST`.\n"}, before, {"lib/a.rb": "a = 1\n"}) == broken

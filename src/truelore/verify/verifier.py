@@ -15,7 +15,7 @@ from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import Removal
-from truelore.verify.filters import external_names
+from truelore.verify.filters import external_names, removal_notices
 from truelore.verify.filters.document_type import DocumentType, is_translation
 from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import (
@@ -172,6 +172,7 @@ class Verifier:
         if (
             (not kind.is_link and was_edited_since and kind.context(claim).is_doubtful)
             or (removal.proof.kind == "symbol" and _is_unread(self.checkout, claim, removal))
+            or (not kind.is_link and removal_notices.covers(self.checkout, document, claim.start))
             or kind.is_excused(past, document, claim, removal)
             or (not kind.is_link and external_names.is_unrelated_package(past, document, removal))
         ):

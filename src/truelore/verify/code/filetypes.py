@@ -37,7 +37,7 @@ _FIXTURE = lazy(
 )
 _DEMO = lazy(
     r"(?:^|/)_?(?i:examples?|samples?|demos?|cookbooks?|tutorials?)/|\.(?:Example|Sample|Demo)s?[./]"
-    r"|(?:^|/)\w*(?:Demo|Sample|Example)(?:s|Apps?)?/"
+    r"|(?:^|/)\w*(?:Demo|Sample|Example)(?:s|Apps?)?/|^sandbox/\w+/"
 )
 _DOCS = lazy(r"(?i)doc(?:s|umentation|site)?(?:[-_.][^/]*)?/")
 _WORD_BYTES = bytes(

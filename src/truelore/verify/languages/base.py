@@ -12,11 +12,12 @@ from truelore.core.patterns import lazy
 
 Dependencies = Iterable[tuple[str, str]]  # Names, each with a version constraint or "".
 
+_DISABLED = lazy(rb"\s*#(?!define|include|import|if|el|pragma)[A-Za-z]")  # A line of code.
 _QUOTED = lazy(rb"\"[^\"]*\"?|'[^']*'|`[^`]*`")
 
 
 def in_hash_comment(before: bytes) -> bool:
-    return b"#" in before and b"# " in _QUOTED.sub(b"", before)
+    return b"#" in before and bool(_DISABLED.match(before) or b"# " in _QUOTED.sub(b"", before))
 
 
 def in_slash_comment(before: bytes) -> bool:
