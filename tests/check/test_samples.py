@@ -334,3 +334,20 @@ def test_a_field_that_was_pasted_without_its_type(repo):
     repo.commit({"README.md": f"```go\n{fields}```\n", "a.go": source % fields})
     repo.commit({"a.go": source % ""})
     assert repo.broken() == ["MaxCheckpointPageCount"]
+
+
+def test_a_member_of_an_interface_that_many_classes_have(repo):
+    interface = "<?php\ninterface {0} {{\n    public const {1} = 1;\n}}\n"
+
+    def classes(parent):
+        source = "<?php\nfinal class Check{0} implements {1} {{}}\n"
+        return {f"src/all/Check{n}.php": source.format(n, parent) for n in range(40)}
+
+    files = {"README.md": "Use `Check1::PLAIN_TEXT`.\n"} | classes("Rule")
+    repo.commit(files | {"src/all/Rule.php": interface.format("Rule", "PLAIN_TEXT")})
+    renamed = {"src/all/Rule.php": None}
+    renamed["src/Validator.php"] = interface.format("Validator", "PLAIN_TEXT")
+    repo.commit(renamed | classes("Validator"))
+    assert repo.verdicts() == {}
+    repo.commit({"src/Validator.php": interface.format("Validator", "OTHER")})
+    assert repo.broken() == ["Check1::PLAIN_TEXT"]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from truelore.core.patterns import lazy
 from truelore.verify.code import usages
-from truelore.verify.code.filetypes import extension, source_type
+from truelore.verify.code.filetypes import basename, extension, source_type
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.languages.base import Grammar
 from truelore.verify.syntax import dialects, grammars
@@ -255,6 +255,8 @@ def declared(tree: Tree, name: str) -> list[Symbol]:
         for path in product_sources(tree, name)
         if any(map(_follows_keyword, _text_before(tree.read(path), name)))
     ]
+    if len(paths) > MAX_DECLARING_FILES:  # Its subclasses also have it after a keyword.
+        paths = [path for path in paths if basename(path).partition(".")[0] == name]
     return [
         symbol
         for symbol in (_named_in(tree, paths, name) if len(paths) <= MAX_DECLARING_FILES else ())
