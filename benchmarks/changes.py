@@ -17,8 +17,8 @@ from pathlib import Path
 import harness
 from harness import git
 
-# No rule was written with these in view. Of the repositories that appear in `changes.jsonl` alone,
-# they are the five whose names have the lowest SHA-256.
+# These are scored apart, as the rules were tuned on them last. Of the repositories that appear in
+# `changes.jsonl` alone, they are the five whose names have the lowest SHA-256.
 SET_ASIDE = ("litestream", "httpx", "claude-code-action", "got", "hk")
 _DOCUMENTS = (".md", ".mdx", ".mdc", ".markdown", ".rst")
 
