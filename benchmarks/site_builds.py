@@ -27,6 +27,7 @@ HEADINGS = [
     *("_private", "Ends with a dash -", "50% off!", "“Quoted” text", "One — two", "ÀÉ Upper"),
     *("Wait... what", "x < y", "a_b-c d", "हिन्दी पाठ", "m² area", "path/to/file.py"),
 ]
+HEADING_TEXTS = [re.sub(r"[`*\[]|\]\(.*\)", "", heading) for heading in HEADINGS]
 RULES = (slugs.github, slugs.mkdocs, slugs.vitepress, slugs.hugo, slugs.mdbook, slugs.docutils)
 # From guide/links.md, which has guide/start.md and guide/index.md beside it, and top.md above.
 TARGETS = """
@@ -228,8 +229,7 @@ def _score(name: str, probes: list[str], works: list[bool], flagged: list[bool])
 
 def _score_ids(name: str, project: Path, folder: str, ids: list[str], cache: Path) -> list[str]:
     """Link to each real id, and to each that another generator would have given."""
-    texts = [re.sub(r"[`*\[]|\]\(.*\)", "", heading) for heading in HEADINGS]
-    others = sorted({rule(text) for rule in RULES for text in texts} - {"", *ids})
+    others = sorted({rule(text) for rule in RULES for text in HEADING_TEXTS} - {"", *ids})
     probes = _links(*(f"headings.md#{each}" for each in (*ids, *others)))
     document = f"{folder}/fragments.md"
     _write(project, {document: _probe_page(probes)})
@@ -283,12 +283,11 @@ def _compare(site: Site, work: Path, modules: Path | None) -> list[str] | None:
 
 
 def _github(work: Path, modules: Path) -> list[str]:
-    texts = [re.sub(r"[`*\[]|\]\(.*\)", "", heading) for heading in HEADINGS]
     script = (
         "import Slugger from 'github-slugger'; const s = new Slugger();"
         "console.log(JSON.stringify(JSON.parse(process.argv[1]).map(x => s.slug(x))))"
     )
-    command = ["node", "--input-type=module", "-e", script, json.dumps(texts)]
+    command = ["node", "--input-type=module", "-e", script, json.dumps(HEADING_TEXTS)]
     ids = json.loads(subprocess.check_output(command, cwd=modules.parent))
     _write(work, {"source/notes/headings.md": _headings_page()})
     return [*_score_ids("GitHub", work / "source", "notes", ids, work / "cache"), "", ""]

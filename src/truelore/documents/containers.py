@@ -4,11 +4,10 @@ Each marker is masked by CommonMark of the same length, so every offset stays as
 """
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from truelore.documents.outline import Outline
+from truelore.documents.outline import Outline, Ranges
 
 ITEM = "-   x"  # A list item holds what is indented by four below it.
 TITLE = "#  "  # A heading ends with its line.
@@ -100,11 +99,6 @@ def outside_code(masks: list[Mask], outline: Outline) -> list[Mask]:
     """Drop the masks that turned out to lie in code, whose text must stay as it is."""
     if not masks:
         return masks
-    code = [(block.start, block.end) for block in outline.blocks if block.kind == "code"]
-    code = sorted(code + [(span.start, span.end) for span in outline.code_spans])
-
-    def is_in_code(offset: int) -> bool:
-        index = bisect_right(code, offset, key=lambda span: span[0])
-        return index > 0 and offset < code[index - 1][1]
-
-    return [mask for mask in masks if mask.text.startswith("~") or not is_in_code(mask.start)]
+    blocks = [(block.start, block.end) for block in outline.blocks if block.kind == "code"]
+    code = Ranges(blocks + [(span.start, span.end) for span in outline.code_spans])
+    return [mask for mask in masks if mask.text.startswith("~") or mask.start not in code]

@@ -1,5 +1,7 @@
 """The parts of a parsed document, in any format. Offsets count characters of the decoded text."""
 
+from bisect import bisect_right
+from collections.abc import Iterable
 from typing import NamedTuple
 
 FORMS = {
@@ -72,6 +74,17 @@ class Block(NamedTuple):
     text: str
     depth: int = 0  # How many lists enclose it.
     language: str = ""
+
+
+class Ranges:
+    """Ranges of offsets that do not overlap."""
+
+    def __init__(self, ranges: Iterable[tuple[int, int]]) -> None:
+        self._ranges = sorted(ranges)
+
+    def __contains__(self, offset: int) -> bool:
+        index = bisect_right(self._ranges, offset, key=lambda each: each[0])
+        return index > 0 and offset < self._ranges[index - 1][1]
 
 
 class Outline(NamedTuple):

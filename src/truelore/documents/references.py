@@ -1,11 +1,10 @@
 """What site generators read in Markdown's plain text: cross-references to code, and includes."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from truelore.documents import includes
-from truelore.documents.outline import CodeSpan, Outline
+from truelore.documents.outline import CodeSpan, Outline, Ranges
 
 _DOTTED = r"[A-Za-z_]\w*+(?:\.[A-Za-z_]\w*+)"
 _AUTODOC = re.compile(rf"(?m)^[ \t]*+::: ++({_DOTTED}*+)[ \t\r]*+$")
@@ -16,25 +15,14 @@ _AUTOREF = re.compile(
 _EXDOC = re.compile(r"`(?:([ctm]):)?([A-Za-z_][\w.]*+[?!]?(?:/\d+)?)(?:#[^`]*)?`")
 
 
-class _Ranges:
-    """Ranges of offsets that do not overlap."""
-
-    def __init__(self, ranges: Iterable[tuple[int, int]]) -> None:
-        self._ranges = sorted(ranges)
-
-    def __contains__(self, offset: int) -> bool:
-        index = bisect_right(self._ranges, offset, key=lambda each: each[0])
-        return index > 0 and offset < self._ranges[index - 1][1]
-
-
 def add(outline: Outline, text: str, start: int) -> None:
     names, included = list(_of_mkdocstrings(text, start)), list(includes.find(text, start))
     if not names and not included:
         return
-    spans = _Ranges((span.start, span.end) for span in outline.code_spans)
-    code = _Ranges((block.start, block.end) for block in outline.blocks if block.kind == "code")
-    markup = _Ranges((block.start, block.end) for block in outline.blocks if block.kind == "html")
-    links = _Ranges((link.used_at, link.used_end) for link in outline.links)
+    spans = Ranges((span.start, span.end) for span in outline.code_spans)
+    code = Ranges((block.start, block.end) for block in outline.blocks if block.kind == "code")
+    markup = Ranges((block.start, block.end) for block in outline.blocks if block.kind == "html")
+    links = Ranges((link.used_at, link.used_end) for link in outline.links)
     found = {
         span.start: span
         for at, span in names

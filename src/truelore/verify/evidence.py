@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+UNCOMMITTED = "the working tree (not committed)"
+NEVER_FOUND = "not found, with no sign that it was here when this was written"
+
 
 class Proof(NamedTuple):
     """Evidence that a claim was about this project, and true."""

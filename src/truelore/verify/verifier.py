@@ -14,7 +14,7 @@ from truelore.verify.code.checkout import Checkout, index_words
 from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
-from truelore.verify.evidence import Removal
+from truelore.verify.evidence import NEVER_FOUND, UNCOMMITTED, Removal
 from truelore.verify.filters import external_names, removal_notices
 from truelore.verify.filters.document_type import DocumentType, is_translation
 from truelore.verify.filters.sentence_context import is_placeholder
@@ -31,6 +31,7 @@ from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import UNKNOWN, Kind, Resolution, Status
 from truelore.verify.kinds.registry import kind_named
+from truelore.verify.model import source_files
 
 _FRESH = 14 * 86_400
 _YEAR = 365 * 86_400
@@ -208,7 +209,7 @@ class Verifier:
         is_dated = statement.document_type is DocumentType.DATED and not kind.is_link
         return statement.finding(Verdict.CHANGED if is_dated else Verdict.BROKEN)._replace(
             kind=proof.kind,
-            evidence=f"{change} in {commit or 'the working tree (not committed)'}",
+            evidence=f"{change} in {commit or UNCOMMITTED}",
             suggestion=(rename.text or None) if rename else None,
             commit=commit.id if commit else None,
             fixable=bool(rename and rename.certain and not is_dated),
@@ -255,8 +256,7 @@ class Verifier:
         if self.project.head.is_shallow:
             evidence = "not found, and a shallow clone cannot show whether it was ever here"
             return statement.finding(Verdict.UNCHECKED, evidence)
-        evidence = "not found, with no sign that it was here when this was written"
-        return statement.finding(Verdict.UNRESOLVED, evidence)
+        return statement.finding(Verdict.UNRESOLVED, NEVER_FOUND)
 
     def _branch_with(self, statement: DocumentClaim) -> str | None:
         document, claim = statement.document, statement.claim
@@ -271,8 +271,6 @@ class Verifier:
 
 
 def _is_unread(checkout: Checkout, claim: Claim, removal: Removal) -> bool:
-    from truelore.verify.model import source_files
-
     return source_files.is_unread(checkout, removal.proof.place, last_part(claim))
 
 

@@ -8,7 +8,7 @@ from truelore.verify.agents import globs
 from truelore.verify.code import ignored_paths
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import join
-from truelore.verify.evidence import Proof, Removal
+from truelore.verify.evidence import NEVER_FOUND, UNCOMMITTED, Proof, Removal
 from truelore.verify.history import breaking_commit, file_renames
 from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
@@ -60,8 +60,7 @@ def _missing(history: History, statement: DocumentClaim) -> Finding:
     if not any(history.version(path, step) for path in former for step in edits):
         if checkout.project.head.is_shallow or (place and _are_out_of_sight(checkout, [place])):
             return statement.finding(Verdict.UNCHECKED)
-        evidence = "not found, with no sign that it was here when this was written"
-        return statement.finding(Verdict.UNRESOLVED, evidence)
+        return statement.finding(Verdict.UNRESOLVED, NEVER_FOUND)
     step = max(history.file_log(path)[0][-1] for path in former)
     last = [path for path in former if history.version(path, step - 1)]
     if _are_out_of_sight(checkout, last):
@@ -75,7 +74,7 @@ def _missing(history: History, statement: DocumentClaim) -> Finding:
     if claim.detail == "glob":
         change = f"matches no file since {old} was {change}"
     return statement.finding(Verdict.BROKEN)._replace(
-        evidence=f"{change} in {commit or 'the working tree (not committed)'}",
+        evidence=f"{change} in {commit or UNCOMMITTED}",
         suggestion=_suggestion(claim, moves),
         commit=commit.id if commit else None,
     )

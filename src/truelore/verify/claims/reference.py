@@ -58,6 +58,11 @@ def is_compound(word: str) -> bool:
     return bool(_COMPOUND.search(word))
 
 
+def is_particular(word: str) -> bool:
+    """Say whether a word is compound or hyphenated, and so no everyday word."""
+    return is_compound(word) or "-" in word
+
+
 def parts_of(name: str) -> list[str]:
     return re.split(r"\.|::|#|->", name)
 

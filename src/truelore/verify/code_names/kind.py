@@ -7,7 +7,7 @@ import re
 
 from truelore.core.findings import Claim
 from truelore.documents.parsers import is_document
-from truelore.verify.claims.reference import is_compound, parts_of
+from truelore.verify.claims.reference import is_compound, is_particular, parts_of
 from truelore.verify.code import (
     declarations,
     declared_dependencies,
@@ -56,7 +56,6 @@ def _names_a_module(tree: Tree, word: str) -> bool:
 
 class CodeNameKind(Kind):
     renames_every_use = True
-    may_be_borrowed = True
     defined_as = "symbol"  # The kind of the finding, if a grammar shows the name's definition.
 
     def find_use(self, checkout: Checkout, word: str) -> str | None:
@@ -64,7 +63,7 @@ class CodeNameKind(Kind):
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
         word, owner = last_part(claim), owner_of(claim)
-        is_shaped = owner or claim.detail or "-" in word or is_compound(word)
+        is_shaped = owner or claim.detail or is_particular(word)
         if word.endswith("_") and not word.startswith("_"):
             return UNKNOWN  # It is the prefix of a family of names.
         if claim.weak and not is_shaped:  # Finding an everyday word in code proves nothing.
@@ -114,7 +113,7 @@ class CodeNameKind(Kind):
         lacks_grammar = is_source(path) and not definitions.is_parsed(path)
         if lacks_grammar and is_compound(word) and has_line(tree, path, word, _OTHER_DEFINITION):
             return "symbol"
-        is_distinct = is_compound(word) or "-" in word or "." in claim.name
+        is_distinct = is_particular(word) or "." in claim.name
         if claim.detail == "call" or not is_distinct:
             return None
         if extension(path) in SETTINGS and not path.startswith(".github/"):
@@ -244,8 +243,10 @@ class CodeNameKind(Kind):
             return None
         corrected = claim._replace(name=claim.name.removesuffix(word) + real)
         proof = self.prove(checkout, checkout, document, corrected)
-        evidence = f"no code has this name, but {proof.place} has `{real}`" if proof else ""
-        return StaticError(evidence, claim.text.removesuffix(word) + real) if proof else None
+        if not proof:
+            return None
+        evidence = f"no code has this name, but {proof.place} has `{real}`"
+        return StaticError(evidence, claim.text.removesuffix(word) + real)
 
     def _is_misspelling(self, checkout: Checkout, document: str, claim: Claim, real: str) -> bool:
         word, context = last_part(claim), self.context(claim)

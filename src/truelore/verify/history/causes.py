@@ -2,20 +2,19 @@
 
 from truelore.core.findings import Claim, Finding
 from truelore.verify.code.filetypes import enclosing_folders
+from truelore.verify.evidence import UNCOMMITTED
 from truelore.verify.history.history import History
 from truelore.verify.kinds.registry import kind_named
-
-_UNCOMMITTED = "the working tree (not committed)"
 
 
 def is_traced(finding: Finding) -> bool:
     """Say whether the finding names the change that led to it."""
-    return bool(finding.commit) or finding.evidence.endswith(_UNCOMMITTED)
+    return bool(finding.commit) or finding.evidence.endswith(UNCOMMITTED)
 
 
 def cause_of(history: History, document: str, claim: Claim, finding: Finding) -> tuple[str, str]:
     """Return the name, file or whole folder that went, and the change in which it did."""
-    change = str(history.describe(finding.commit)[0]) if finding.commit else _UNCOMMITTED
+    change = str(history.describe(finding.commit)[0]) if finding.commit else UNCOMMITTED
     place = _lost_place(history, document, claim) if finding.kind in ("path", "link") else None
     if place is None:
         return claim.name.removesuffix("()"), change

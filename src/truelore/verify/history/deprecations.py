@@ -4,6 +4,7 @@ from bisect import bisect_left
 
 from truelore.core.findings import Claim
 from truelore.core.patterns import lazy
+from truelore.verify.evidence import UNCOMMITTED
 from truelore.verify.history.blame import Blame
 from truelore.verify.history.history import History
 from truelore.verify.kinds.base import Kind
@@ -45,5 +46,5 @@ def since_edit(history: History, authorship: Blame, kind: Kind, claim: Claim) ->
     steps = [step for step in history.file_log(path)[0] if step > edits[0]]
     index = bisect_left(steps, True, key=lambda step: all(states(step)))
     commit = history.commit_id(steps[index]) if index < len(steps) else None
-    when = history.describe(commit)[0] if commit else "the working tree (not committed)"
+    when = history.describe(commit)[0] if commit else UNCOMMITTED
     return f"`{symbol.name}` in {path} was deprecated in {when}"

@@ -192,7 +192,8 @@ class LinkKind(Kind):
             return _missing_heading(checkout, document, claim, target.place, fragment)
         if claim.detail in FORMS:
             return site_syntax.missing_file(checkout, document, claim)
-        if sites.may_be_a_page(checkout, document):
+        is_page = sites.may_be_a_page(checkout, document)
+        if is_page:
             hosts = anchors.hosts(checkout, document)
             if any(_target(checkout, checkout, host, claim).place for host in hosts):
                 return None
@@ -200,7 +201,6 @@ class LinkKind(Kind):
                 return _dead_page(checkout, document, claim, url)
         is_file = targets.names_a_file(path) or bool(_BARE_FILE.search(path))
         place = targets.candidates(document, claim, False)[0]
-        is_page = sites.may_be_a_page(checkout, document)
         site = targets.site_for(checkout, document, claim)
         names_a_page = site and site.generator is not HUGO and path.endswith((".md", ".mdx"))
         if site and names_a_page and path.startswith("/") and site.settings.has_plain_urls:

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from truelore.core.findings import Claim
 from truelore.verify.claims import lists
 from truelore.verify.claims.page import Part
-from truelore.verify.claims.reference import Reference, is_compound
+from truelore.verify.claims.reference import Reference, is_particular
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import extension, folder_of
@@ -28,17 +28,13 @@ def _others(claim: Claim) -> list[str]:
     return [name for name in claim.folder.split() if name != claim.name]
 
 
-def _is_particular(name: str) -> bool:
-    return is_compound(name) or "-" in name
-
-
 def _sources(checkout: Checkout, document: str, claim: Claim) -> list[tuple[str, frozenset[str]]]:
     return member_sets.sources(checkout, folder_of(document), tuple(claim.folder.split()))
 
 
 def _least(checkout: Checkout, claim: Claim) -> int:
     """Return how many of the other names a set must have."""
-    if _is_particular(claim.name) and not usages.live_use(checkout, claim.name):
+    if is_particular(claim.name) and not usages.live_use(checkout, claim.name):
         return 1
     return max(2, len(_others(claim)) // 2)
 
@@ -53,7 +49,7 @@ class OptionKind(Kind):
         for sort, items in lists.groups(parts):
             for item in items if sort == "key" else ():
                 name = item.name.rpartition(".")[2]
-                if _is_particular(name) and not name.isupper():
+                if is_particular(name) and not name.isupper():
                     offset = item.offset + len(item.text) - len(name)
                     yield item.part, Reference("config", name, name, offset, IN_SAMPLE, weak=True)
             count = -(-len(items) // _MAX_NAMES)
@@ -94,7 +90,7 @@ class OptionKind(Kind):
         if external_names.is_standard_variable(claim.name):
             return True
         if (
-            _is_particular(claim.name)
+            is_particular(claim.name)
             and claim.name.replace("-", "_") in history.checkout.names.stems
             and usages.live_use(history.checkout, claim.name)
         ):

@@ -12,7 +12,7 @@ from truelore.core.findings import Claim
 from truelore.verify import keys
 from truelore.verify.claims import samples
 from truelore.verify.claims.page import Part
-from truelore.verify.claims.reference import Reference, is_compound
+from truelore.verify.claims.reference import Reference, is_compound, is_particular
 from truelore.verify.code import declared_dependencies, usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree
@@ -64,8 +64,8 @@ def _is_method_call(claim: Claim) -> bool:
 def _is_lost_name(checkout: Checkout, claim: Claim) -> bool:
     """Say whether a use that could not be bound names something that no code has."""
     name, role = claim.name, _role(claim)
-    is_particular = is_compound(name) or "-" in name or role == "(" or _is_method_call(claim)
-    return role not in ("#", "=") and is_particular and not usages.live_use(checkout, name)
+    is_telling = is_particular(name) or role == "(" or _is_method_call(claim)
+    return role not in ("#", "=") and is_telling and not usages.live_use(checkout, name)
 
 
 class SampleKind(Kind):
@@ -240,7 +240,7 @@ def _is_own_field(text: str, claim: Claim) -> bool:
 
 def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:
     """Say whether a declaration is of the sort that the use needs."""
-    role, (_, path, is_called) = _role(claim), _use(claim)
+    role, (language, path, is_called) = _role(claim), _use(claim)
     if role == "(":  # A keyword: its function must be the one that is called.
         function = symbol.parent
         return function is not None and not {function.name, function.owner}.isdisjoint(path.steps)
@@ -252,7 +252,7 @@ def _may_be_meant(claim: Claim, symbol: Symbol) -> bool:
     if len(path.steps) == 1 and symbol.kind != "type":
         if symbol.kind == "variable" and not is_called and len(spelling.pieces(claim.name)) > 3:
             return True  # So long a name is a copy of the field's declaration.
-        needs_receiver = symbol.file.dialect.name == "python" or _use(claim)[0] == "c"
+        needs_receiver = symbol.file.dialect.name == "python" or language == "c"
         return not is_member or (is_called and not needs_receiver)
     return symbol.kind != "variable" or not is_called or not is_member
 

@@ -10,7 +10,7 @@ from truelore.core.findings import Claim
 from truelore.core.patterns import lazy
 from truelore.verify.claims import samples
 from truelore.verify.claims.page import Part
-from truelore.verify.claims.reference import Reference, is_compound
+from truelore.verify.claims.reference import Reference, is_particular
 from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree, per_tree
@@ -97,7 +97,7 @@ class TermKind(CodeNameKind):
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
         word = claim.name
-        if is_compound(word) or "-" in word:
+        if is_particular(word):
             module = _own_file(tree, word)
             if module and has_line(tree, module, word, "{0}"):
                 return Proof(module, "symbol")

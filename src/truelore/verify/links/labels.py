@@ -11,7 +11,6 @@ from truelore.verify.code.tree import Tree
 from truelore.verify.links import anchors
 from truelore.verify.links.sites import Site
 
-BUILT_IN = ("genindex", "modindex", "py-modindex", "search")
 # These extensions add no labels of their own, and look none up elsewhere.
 _PLAIN_EXTENSION = lazy(
     r"myst_parser|sphinx_(?:copybutton|design|inline_tabs|rtd_theme|autodoc_typehints)"

@@ -20,7 +20,8 @@ _ENDINGS = {
     "hugo": ("", ".md", "/index.md", "/_index.md", ".html", ".en.md"),
 }
 _NOT_A_FILE = lazy(r"[A-Za-z][\w+.-]*:|.*[*?\[{}<>$|\\]")
-_SPHINX_PAGES = ("genindex", "modindex", "py-modindex", "search")
+# Sphinx makes these pages, each with a label of its name.
+SPHINX_PAGES = ("genindex", "modindex", "py-modindex", "search")
 
 
 def places(checkout: Tree, document: str, form: str, path: str) -> list[str]:
@@ -28,7 +29,7 @@ def places(checkout: Tree, document: str, form: str, path: str) -> list[str]:
     site = site_of(checkout, document)
     if form in _GENERATOR_OF and not (site and site.generator is _GENERATOR_OF[form]):
         return []
-    if _NOT_A_FILE.match(path) or (form == "doc" and basename(path) in _SPHINX_PAGES):
+    if _NOT_A_FILE.match(path) or (form == "doc" and basename(path) in SPHINX_PAGES):
         return []
     if not path:
         return [document]

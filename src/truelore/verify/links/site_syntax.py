@@ -83,7 +83,7 @@ def _sphinx_site(checkout: Checkout, document: str) -> sites.Site | None:
 
 def resolve_label(checkout: Checkout, document: str, claim: Claim) -> Resolution:
     site, label = _sphinx_site(checkout, document), labels.normal(claim.name)
-    if not site or label in labels.BUILT_IN:
+    if not site or label in lookups.SPHINX_PAGES:
         return UNKNOWN
     if place := labels.of_site(checkout, site).get(label):
         return Resolution(Status.FOUND, place)

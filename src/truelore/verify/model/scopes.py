@@ -156,7 +156,6 @@ class Scopes:
             return best(readings)
         assigned = rf"(?:\b(?:self|this|cls)(?:\.|->)|@){re.escape(name)}\b(?:: [^=\n]+)? ?=(?!=)"
         if name in owner.source and re.search(assigned, owner.source):
-            self.files_read.add(file.path)
             return found(
                 [owner._replace(declaration=declaration._replace(name=name, kind="assigned"))]
             )

@@ -18,7 +18,7 @@ from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
-from truelore.verify.requirements import wording
+from truelore.verify.requirements import versions, wording
 
 _REQUIREMENT = lazy(
     r"((?:@[\w.-]+/)?[A-Za-z][\w./-]*?)(?:\[[\w,]+\])?"
@@ -45,14 +45,10 @@ _STATES_A_REQUIREMENT = lazy(
 )
 
 
-def _numbers(text: str) -> list[int]:
-    return [int(part[:9]) for part in text.split(".")]
-
-
 def _agrees(name: str, stated: str, spec: str) -> bool:
     """Say whether a version is of a release that the constraint allows. Patches never disagree."""
-    bounds = [_numbers(number) for number in _NUMBER.findall(spec)]
-    version = _numbers(stated)
+    bounds = [versions.parse(number) for number in _NUMBER.findall(spec)]
+    version = versions.parse(stated)
     if not bounds:
         return True
     depth = min(2 if version[0] == 0 else release_parts(name) or 1, len(version))
