@@ -1,7 +1,8 @@
 import os
+import subprocess
 
 import pytest
-from folders import Folder, Repository
+from folders import ROOT, Folder, Repository
 from hypothesis import settings
 from vaults import Vault
 
@@ -12,6 +13,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 _AGENTS_AND_EDITORS = ("CLAUDE_", "CODEX_", "GEMINI_", "OPENAI_", "ANTHROPIC_", "VISUAL", "EDITOR")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def launcher():
+    """Let the launcher do its first-run set-up, which a test's bare PATH has no Python for."""
+    subprocess.run([ROOT / "bin/truelore", "--version"], check=True, capture_output=True)
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,6 @@ def test_the_readme_shows_real_output(tmp_path):
     blocks = re.findall(r"```console\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
     steps = [step.partition("\n") for step in re.split(r"(?m)^\$ ", "".join(blocks))[1:]]
     assert len(steps) > 3
-    subprocess.run([ROOT / "bin/truelore", "--version"], check=True)  # A first run says more.
     for command, _, shown in steps:
         command = command.replace("/tmp/shop", f"'{tmp_path}/shop'")
         done = subprocess.run(command, shell=True, cwd=ROOT, capture_output=True, text=True)
