@@ -2,41 +2,61 @@
 
 import json
 import os
-import re
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from truelore.judge import schemas
 from truelore.judge.base import JudgeError, JudgeUnavailable
-from truelore.judge.llm.settings import PROVIDERS, EndpointSettings
 from truelore.judge.schemas import Schema
-from truelore.system import cache, http, sqlite_cache
+from truelore.system import cache, sqlite_cache
 from truelore.system.dirs import cache_home
 from truelore.text import secrets
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 _BYTES_PER_TOKEN = 3  # On the safe side for English, and about right for Japanese.
-_ATTEMPTS = 3
-_MAX_WAIT_SECONDS = 60
-_MAX_REPLY_BYTES = 4 * 1024 * 1024
-_BAD_REQUEST_STATUSES = (400, 413, 422)  # Another question may still succeed.
+
+
+class Question(NamedTuple):
+    instructions: str
+    prompt: str  # The material to judge. It is data.
+    schema: Schema
+
+    @property
+    def estimated_tokens(self) -> int:
+        text = json.dumps(self, ensure_ascii=False)
+        return len(text.encode(errors="replace")) // _BYTES_PER_TOKEN
+
+
+class Reply(NamedTuple):
+    answer: Any  # Parsed JSON, not yet checked against the schema.
+    tokens: int = 0  # What the question cost in all, or 0 if that is not known.
+
+
+class Backend(Protocol):
+    """One way to reach a model."""
+
+    name: str
+    identity: str  # Answers are cached under it.
+
+    def send(self, question: Question) -> Reply:
+        """Raise JudgeError if this question failed, and JudgeUnavailable if all will."""
 
 
 class Client:
-    def __init__(self, settings: EndpointSettings) -> None:
+    def __init__(self, backend: Backend, budget: float, answer_tokens: int) -> None:
+        self.name = backend.name
         self.tokens_used = 0
-        self._settings = settings
+        self._backend, self._budget, self._answer_tokens = backend, budget, answer_tokens
         self._outage: JudgeUnavailable | None = None
 
     def ask(self, instructions: str, prompt: str, schema: Schema) -> dict[str, Any]:
-        build = _anthropic if self._settings.provider == "anthropic" else _openai
-        url, headers, body = build(self._settings, instructions, secrets.redact(prompt), schema)
-        sent = json.dumps([url, body], ensure_ascii=False).encode(errors="replace")
-        path, key = os.path.join(cache_home(), "judge.db"), cache.digest(sent)
+        question = Question(instructions, secrets.redact(prompt), schema)
+        asked = json.dumps([self._backend.identity, question]).encode()
+        path, key = os.path.join(cache_home(), "judge.db"), cache.digest(asked)
         with closing(sqlite_cache.Memo(path, _CACHE_VERSION)) as memo:
             if (stored := memo.get(key)) is not None:
                 return dict(stored)
-            answer = _parse_answer(self._send(url, headers, body, len(sent) // _BYTES_PER_TOKEN))
+            answer = self._send(question)
             try:
                 schemas.validate(answer, schema)
             except JudgeError as error:
@@ -44,124 +64,21 @@ class Client:
             memo.put(key, answer)
         return dict(answer)
 
-    def _send(self, url: str, headers: dict[str, str], body: Any, size: int) -> Any:
+    def _send(self, question: Question) -> Any:
         if self._outage:
             raise self._outage
-        estimate = size + self._settings.answer_tokens
-        if self.tokens_used + estimate > self._settings.budget:
+        estimate = question.estimated_tokens + self._answer_tokens
+        if self.tokens_used + estimate > self._budget:
             raise JudgeUnavailable(
-                f"the budget of {self._settings.budget:,.0f} tokens allows no more; "
+                f"the budget of {self._budget:,.0f} tokens allows no more; "
                 "run it again to go on, or raise TRUELORE_JUDGE_BUDGET"
             )
         self.tokens_used += estimate  # Unless the reply says what it cost.
         try:
-            reply = _post(url, headers, body, self._settings.timeout)
+            reply = self._backend.send(question)
         except JudgeUnavailable as error:
             self._outage = error  # A batch of questions must not wait for it again and again.
             raise
-        usage = reply.get("usage") if isinstance(reply, dict) else None
-        names = ("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
-        counts = [usage.get(name) for name in names] if isinstance(usage, dict) else []
-        if used := sum(count for count in counts if isinstance(count, int) and count > 0):
-            self.tokens_used += used - estimate
-        return reply
-
-
-def _post(url: str, headers: dict[str, str], body: Any, timeout: float) -> Any:
-    try:
-        response = http.post_with_retries(
-            url,
-            {"Content-Type": "application/json", **headers},
-            json.dumps(body).encode(),
-            seconds=timeout,
-            max_bytes=_MAX_REPLY_BYTES,
-            attempts=_ATTEMPTS,
-            max_wait=_MAX_WAIT_SECONDS,
-        )
-        if 200 <= response.status < 300:
-            return json.loads(response.body)
-    except http.TooLarge:
-        raise JudgeError(f"the answer is larger than {_MAX_REPLY_BYTES >> 20} MB") from None
-    except (ValueError, RecursionError):
-        raise JudgeError("the answer is not JSON") from None
-    except http.HttpError as error:
-        cause = str(error)
-    else:
-        cause = f"HTTP {response.status}{_error_message(response.body, headers)}"
-        if response.status in _BAD_REQUEST_STATUSES:
-            raise JudgeError(f"the endpoint refused the request ({cause})")
-        if response.status not in http.TRANSIENT_STATUSES:
-            fix = "check TRUELORE_JUDGE_URL, _MODEL and _KEY"
-            raise JudgeUnavailable(f"{url} answered {cause}; {fix}")
-        if (wait := response.retry_after) > _MAX_WAIT_SECONDS:
-            raise JudgeUnavailable(f"{url} asks for a pause of {wait:.0f} s; try again then")
-    raise JudgeUnavailable(f"{url} failed {_ATTEMPTS} times ({cause}); try again later")
-
-
-def _error_message(body: bytes, headers: dict[str, str]) -> str:
-    """Return the server's explanation, without our key or any other secret that it echoes."""
-    try:
-        message = str(json.loads(body[:8192])["error"]["message"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
-    for name in ("Authorization", "x-api-key"):
-        if key := headers.get(name, "").removeprefix("Bearer "):
-            message = message.replace(key, secrets.REDACTED)
-    return f": {secrets.redact(message)[:200]}"
-
-
-Request = tuple[str, dict[str, str], dict[str, Any]]
-
-
-def _openai(settings: EndpointSettings, instructions: str, prompt: str, schema: Schema) -> Request:
-    named_schema = {"name": "answer", "strict": True, "schema": schema}
-    body: dict[str, Any] = {
-        "model": settings.model,
-        "messages": [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": prompt},
-        ],
-        "response_format": {"type": "json_schema", "json_schema": named_schema},
-    }
-    # OpenAI's reasoning models refuse the older settings, which other servers still need.
-    if settings.url == PROVIDERS["openai"]:
-        body["max_completion_tokens"] = settings.answer_tokens
-    else:
-        body |= {"max_tokens": settings.answer_tokens, "temperature": 0}
-    headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
-    return f"{settings.url.removesuffix('/chat/completions')}/chat/completions", headers, body
-
-
-def _anthropic(
-    settings: EndpointSettings, instructions: str, prompt: str, schema: Schema
-) -> Request:
-    body = {
-        "model": settings.model,
-        "max_tokens": settings.answer_tokens,
-        "system": instructions,
-        "messages": [{"role": "user", "content": prompt}],
-        "tools": [{"name": "answer", "description": "Give the answer.", "input_schema": schema}],
-        "tool_choice": {"type": "tool", "name": "answer"},
-    }
-    headers = {"anthropic-version": "2023-06-01"}
-    if settings.key:
-        headers["x-api-key"] = settings.key
-    return f"{re.sub('/v1(?:/messages)?$', '', settings.url)}/v1/messages", headers, body
-
-
-def _parse_answer(reply: Any) -> Any:
-    try:
-        if "choices" in reply:
-            choice = reply["choices"][0]
-            text, stop_reason = choice["message"]["content"], choice.get("finish_reason")
-        else:
-            calls = [json.dumps(part["input"]) for part in reply["content"] if "input" in part]
-            text = calls[0] if calls else "".join(part.get("text", "") for part in reply["content"])
-            stop_reason = reply.get("stop_reason")
-        if stop_reason in ("length", "max_tokens"):
-            raise JudgeError("the answer ran past TRUELORE_JUDGE_ANSWER_TOKENS")
-        answer = json.loads(text.strip().removeprefix("```json").strip("`"))
-        json.dumps(answer, ensure_ascii=False).encode()  # Half a surrogate pair cannot be saved.
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise JudgeError("the answer is not the JSON that was asked for") from None
-    return answer
+        if reply.tokens:
+            self.tokens_used += reply.tokens - estimate
+        return reply.answer

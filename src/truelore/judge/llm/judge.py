@@ -1,4 +1,4 @@
-"""The judge that asks a language model through an API, and its prompts."""
+"""The judge that asks a language model, and its prompts."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,6 @@ from truelore.documents.document import Document
 from truelore.judge import schemas
 from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
 from truelore.judge.llm.client import Client
-from truelore.judge.llm.settings import EndpointSettings
 from truelore.text import injected_context, secrets
 
 _CHUNK_CHARACTERS = 8000
@@ -53,12 +52,12 @@ the quote's language, words, numbers, names and conditions: a sentence that adds
 If the passages touch the topic but do not give what is asked, give an empty list."""
 
 
-class EndpointJudge:
+class ModelJudge:
     abilities = Abilities(compares=True, is_remote=True)
 
-    def __init__(self, settings: EndpointSettings) -> None:
-        self.name = f"{settings.provider}:{settings.model}"
-        self._client = Client(settings)
+    def __init__(self, client: Client) -> None:
+        self.name = client.name
+        self._client = client
 
     @property
     def limits(self) -> list[str]:
