@@ -14,7 +14,8 @@ from truelore.project.project import Project
 
 def make(project: Project, options: Namespace, may_ask: bool = False) -> ConflictFinder:
     embeddings = Embeddings(notice, project.config.embeddings)
-    judge = factory.choose("local" if options.rules_only else options.judge, embeddings)
+    name = "local" if options.rules_only else options.judge
+    judge = factory.choose(project, name, embeddings, notice)
     notices = []
     if not (options.rules_only or judge.abilities.compares):
         try:

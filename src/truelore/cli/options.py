@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, ArgumentTypeError
 
-JUDGES = ("local", "openai", "anthropic")
+JUDGES = ("local", "claude", "codex", "gemini", "openai", "anthropic")
 
 
 def add_json(parser: ArgumentParser) -> None:

@@ -120,7 +120,9 @@ class ConflictFinder:
         return [(pair, candidates.score(pair, comparisons.get(pair))) for pair in found]
 
     def _can_judge(self, pair: CandidatePair) -> bool:
-        """The NLI model reads only English."""
+        """The NLI model reads only English. Rules alone decide what a judge may not read."""
+        if not all(self._judge.may_read(side.file) for side in pair[:2]):
+            return False
         is_english = multilingual.detect_language(pair.first.prose + pair.second.prose) == "en"
         return self._abilities.compares and (self._abilities.is_remote or is_english)
 

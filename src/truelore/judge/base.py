@@ -93,7 +93,7 @@ class Comparison(NamedTuple):
 
 class Abilities(NamedTuple):
     compares: bool = False  # It can tell contradictions. Otherwise rules alone decide.
-    # A language model behind an API: slow, but it reads any language and has general knowledge.
+    # A language model elsewhere: slow, but it reads any language and has general knowledge.
     is_remote: bool = False
 
 
@@ -114,6 +114,9 @@ class Judge(Protocol):
     @property
     def limits(self) -> list[str]:
         """What this judge could not do in this run, for the report."""
+
+    def may_read(self, path: str, access: str = ...) -> bool:
+        """Say whether it may be shown a file, which a release or server holds under `access`."""
 
     def extract(
         self, note: Document, categories: Sequence[str], language: str

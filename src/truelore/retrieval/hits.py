@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from truelore.core.findings import Finding, Verdict
 from truelore.core.formatting import pluralize
+from truelore.project.access_classes import PUBLIC
 from truelore.releases.store import Age
 from truelore.search.store import PROJECT
 
@@ -24,6 +25,7 @@ class Hit(NamedTuple):
     context: str = ""  # The title and the headings above it.
     release: int | None = None
     age: Age | None = None
+    access: str = PUBLIC  # Its class, or "" if a server did not say.
 
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = dict(zip(self._fields[:7], self, strict=False))

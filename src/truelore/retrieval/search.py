@@ -64,14 +64,15 @@ def ranked_hits(
             verify(pairs) if verify else [PassageVerdict(Verdict.UNCHECKED, []) for _ in pairs]
         )
         for ((entry, passage, age), score), verdict in zip(found, verdicts, strict=True):
-            release = snapshot.release
+            release, access = snapshot.release, entry.access
             if remote and (about := remote.store.documents.get(entry)):
                 release, age, verdict = about.release, about.age, remote.judge(entry, passage)
+                access = ""
             if verdict.verdict is Verdict.BROKEN:
                 score *= _BROKEN_FACTOR
             location = entry.path, passage.line, passage.end_line, passage.heading
             hit = Hit(*location, passage.text, score, *verdict, entry.source, passage.context)
-            hits.append(hit._replace(release=release, age=age) if age else hit)
+            hits.append(hit._replace(release=release if age else None, age=age, access=access))
     hits.sort(key=lambda hit: -hit.score)
     return [hit._replace(score=round(hit.score, 6)) for hit in hits[:limit]]
 

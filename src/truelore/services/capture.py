@@ -10,7 +10,7 @@ from truelore.capture.distill.run import DistillOptions, DistillRun
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import TrueloreError
 from truelore.judge import agent, factory
-from truelore.judge.base import Drafts, JudgeError
+from truelore.judge.base import Drafts, Judge, JudgeError
 from truelore.judge.embeddings import Embeddings
 from truelore.project.access_classes import Reader
 from truelore.project.distill_config import DistillConfig
@@ -26,6 +26,10 @@ class Capture(NamedTuple):
     embeddings: Embeddings
     judge_name: str | None
     dry_run: bool
+    notify: Callable[[str], None]
+
+    def _judge(self) -> Judge:
+        return factory.choose(self.checker.project, self.judge_name, self.embeddings, self.notify)
 
     def compound(
         self, note: str, since: str | None, commit: str | None, drafts: Drafts | None
@@ -39,9 +43,11 @@ class Capture(NamedTuple):
         compounding = CompoundRun(self.checker, self.reader, finished, note, self.embeddings)
         if drafts is not None:
             return compounding.run(agent.NAME, drafts, [], self.dry_run)
-        judge = factory.choose(self.judge_name, self.embeddings)
+        judge, work = self._judge(), compounding.work
+        if judge.abilities.is_remote:
+            work = work._replace(diff=commits.without_retracted(work.diff, self.checker.project))
         try:
-            drafts = judge.draft(compounding.work)
+            drafts = judge.draft(work)
         except JudgeError as error:
             raise TrueloreError(f"the judge failed: {error}. Nothing was stored.") from None
         return compounding.run(judge.name, drafts, judge.limits, self.dry_run)
@@ -54,7 +60,7 @@ class Capture(NamedTuple):
         self, distillation: DistillRun, progress: Callable[[int, int], None]
     ) -> dict[str, Any]:
         """`progress` is called only in a run that takes a while."""
-        judge = factory.choose(self.judge_name, self.embeddings)
+        judge = self._judge()
 
         def report(done: int, total: int) -> None:
             if judge.abilities.is_remote or total > _MANY_NOTES:
@@ -72,6 +78,5 @@ def open_capture(
     dry_run: bool,
 ) -> Iterator[Capture]:
     with closing(ReferenceChecker(project)) as checker:
-        yield Capture(
-            checker, reader, Embeddings(notify, project.config.embeddings), judge_name, dry_run
-        )
+        embeddings = Embeddings(notify, project.config.embeddings)
+        yield Capture(checker, reader, embeddings, judge_name, dry_run, notify)

@@ -13,6 +13,7 @@ from truelore.documents.parsers import is_document
 from truelore.hosts import transcripts
 from truelore.judge.base import Excerpt
 from truelore.project import paths
+from truelore.project.access_classes import Restrictions
 from truelore.text import injected_context, secrets, sentences, words
 
 DAYS = 30
@@ -60,10 +61,17 @@ def _memory_files(root: str) -> Iterator[tuple[Document, list[str]]]:
                     pending.append((os.path.join(os.path.dirname(path), target), bounds, trail))
 
 
-def memories(root: str, wanted: set[str]) -> tuple[list[str], list[Excerpt]]:
-    """Return a remark on each memory file that mentions the work, and the relevant sentences."""
+def memories(
+    root: str, wanted: set[str], restrictions: Restrictions
+) -> tuple[list[str], list[Excerpt]]:
+    """Return a remark on each memory file that mentions the work, and the relevant sentences.
+
+    Restricted files are left out: a candidate is a file that anyone may read.
+    """
     found, passages = [], []
     for document, trail in _memory_files(root):
+        if restrictions.classes_of(document.path):
+            continue
         scored = [(_shared_words(s.text, wanted), s) for s in sentences.of_document(document)]
         best = max((count for count, _ in scored), default=0)
         if best < _SHARED_WORDS:

@@ -2,13 +2,16 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from truelore.core.errors import TrueloreError
+from truelore.core.errors import DocumentError, TrueloreError
+from truelore.documents.document import read_bytes
 from truelore.git.runner import Git
 from truelore.git.sync_trailer import LOCAL_TRAILER
 from truelore.judge.base import Excerpt
+from truelore.project import tombstones
 from truelore.project.access_classes import Restrictions
 from truelore.project.project import Project
 from truelore.verify.code.filetypes import is_test
@@ -29,6 +32,8 @@ _SAFE_DIFF = (
 _NOT_SYNCS = ("--invert-grep", "--fixed-strings", f"--grep={LOCAL_TRAILER}")
 _LOG = ("log", "--no-show-signature", "--no-merges", *_NOT_SYNCS, *_SAFE_DIFF)
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
+_PATCH_START = re.compile(r"(?m)^(?=diff --git )")
+_BLOBS = re.compile(r"(?m)^index ([0-9a-f]+)\.\.([0-9a-f]+)")
 _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
 
@@ -90,9 +95,31 @@ def without_restricted(work: FinishedWork, restrictions: Restrictions) -> Finish
         return [path for path in paths if not restrictions.classes_of(path)]
 
     commits = [c._replace(paths=public(c.paths), tests=public(c.tests)) for c in work.commits]
-    patches = re.split(r"(?m)^(?=diff --git )", work.diff)
+    patches = _PATCH_START.split(work.diff)
     diff = "".join(patch for patch in patches if public([_patched_file(patch)]))
     return work._replace(commits=commits, diff=diff, uncommitted=public(work.uncommitted))
+
+
+def without_retracted(diff: str, project: Project) -> str:
+    """Leave out each file that holds retracted text, before or after its change.
+
+    A hunk cuts sentences and mixes two versions of them, so the diff alone does not show that.
+    """
+    if not (retracted := tombstones.load(project)):
+        return diff
+    patches = _PATCH_START.split(diff)
+    return "".join(p for p in patches if not any(map(retracted.covers, _versions(p, project))))
+
+
+def _versions(patch: str, project: Project) -> Iterator[str]:
+    if not (project.git and (blobs := _BLOBS.search(patch))) or "\n@@ " not in patch:
+        return
+    for name in blobs.groups():
+        data = project.git.blob(name) if name.strip("0") else b""
+        if data is None:  # An edit that is not staged.
+            with suppress(DocumentError):
+                data = read_bytes(project.root, os.path.join(project.root, _patched_file(patch)))
+        yield (data or b"").decode(errors="replace")
 
 
 def _patched_file(patch: str) -> str:

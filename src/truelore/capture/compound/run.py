@@ -50,7 +50,7 @@ class CompoundRun:
         self._root = checker.project.root
         self._inbox, self._store = Inbox(checker.project), LearningStore(checker.project, reader)
         wanted = agent_memory.keywords(finished, note)
-        self._memories, context = agent_memory.memories(self._root, wanted)
+        self._memories, context = agent_memory.memories(self._root, wanted, reader.restrictions)
         context += agent_memory.conversations(self._root, finished.branch, wanted)
         # What was said of code that has gone since is no longer current.
         context = [p for p in context if not checker.discrepancies(p.text, finished.diff)]

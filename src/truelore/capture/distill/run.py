@@ -88,7 +88,8 @@ class DistillRun:
     def from_notes(self, judge: Judge, progress: Callable[[int, int], None]) -> dict[str, Any]:
         self._begin(judge.name, notes.find(self._root, self._config))
         log = None if self._options.read_all else self._log
-        self._extractor.read_notes(self._names, judge, log, progress)
+        names = list(filter(judge.may_read, self._names))
+        self._extractor.read_notes(names, judge, log, progress)
         return self._finish(self._propose(), judge.limits)
 
     def from_submission(self, judge: str, cited: list[tuple[str, Insight]]) -> dict[str, Any]:

@@ -1,16 +1,17 @@
-"""Ask a model for JSON that fits a schema, with secrets redacted, a token budget and a cache."""
+"""Ask a model for JSON that fits a schema, through a privacy filter, a budget and a cache."""
 
 import json
 import os
+from collections.abc import Callable
 from contextlib import closing
 from typing import Any, NamedTuple, Protocol
 
 from truelore.judge import schemas
 from truelore.judge.base import JudgeError, JudgeUnavailable
+from truelore.judge.llm.privacy import PrivacyFilter
 from truelore.judge.schemas import Schema
 from truelore.system import cache, sqlite_cache
 from truelore.system.dirs import cache_home
-from truelore.text import secrets
 
 _CACHE_VERSION = 3
 _BYTES_PER_TOKEN = 3  # On the safe side for English, and about right for Japanese.
@@ -43,14 +44,24 @@ class Backend(Protocol):
 
 
 class Client:
-    def __init__(self, backend: Backend, budget: float, answer_tokens: int) -> None:
-        self.name = backend.name
+    """It cleans every prompt. Which files go into one is for the caller to ask `privacy`."""
+
+    def __init__(
+        self,
+        backend: Backend,
+        budget: float,
+        answer_tokens: int,
+        privacy: PrivacyFilter,
+        notify: Callable[[str], None],
+    ) -> None:
+        self.name, self.privacy = backend.name, privacy
         self.tokens_used = 0
         self._backend, self._budget, self._answer_tokens = backend, budget, answer_tokens
+        self._notify, self._has_shown_budget = notify, False
         self._outage: JudgeUnavailable | None = None
 
     def ask(self, instructions: str, prompt: str, schema: Schema) -> dict[str, Any]:
-        question = Question(instructions, secrets.redact(prompt), schema)
+        question = Question(instructions, self.privacy.cleaned(prompt), schema)
         asked = json.dumps([self._backend.identity, question]).encode()
         path, key = os.path.join(cache_home(), "judge.db"), cache.digest(asked)
         with closing(sqlite_cache.Memo(path, _CACHE_VERSION)) as memo:
@@ -72,6 +83,12 @@ class Client:
             raise JudgeUnavailable(
                 f"the budget of {self._budget:,.0f} tokens allows no more; "
                 "run it again to go on, or raise TRUELORE_JUDGE_BUDGET"
+            )
+        if not self._has_shown_budget:
+            self._has_shown_budget = True
+            self._notify(
+                f"Asking {self.name}, within a budget of {self._budget:,.0f} tokens "
+                "(TRUELORE_JUDGE_BUDGET)."
             )
         self.tokens_used += estimate  # Unless the reply says what it cost.
         try:

@@ -7,7 +7,8 @@ from truelore.documents.document import Document
 from truelore.judge import schemas
 from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
 from truelore.judge.llm.client import Client
-from truelore.text import injected_context, secrets
+from truelore.project.access_classes import PUBLIC
+from truelore.text import injected_context
 
 _CHUNK_CHARACTERS = 8000
 _DIFF_CHARACTERS = 6000
@@ -57,45 +58,47 @@ class ModelJudge:
 
     def __init__(self, client: Client) -> None:
         self.name = client.name
-        self._client = client
+        self._client, self._cleaned = client, client.privacy.cleaned
 
     @property
     def limits(self) -> list[str]:
         return []
+
+    def may_read(self, path: str, access: str = PUBLIC) -> bool:
+        return self._client.privacy.allows(path, access)
 
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
         instructions = _EXTRACT.format(language=language, categories=", ".join(categories))
         schema = schemas.insights_schema(categories)
-        # Redact before splitting: half of a secret would not be recognised.
-        chunks = _chunks(secrets.redact(injected_context.blanked(note.text)))
+        # Clean before splitting: half of a secret or a sentence would not be recognised.
+        chunks = _chunks(self._cleaned(injected_context.blanked(note.text)))
         replies = (self._client.ask(instructions, chunk, schema) for chunk in chunks)
         return [insight for answer in replies for insight in schemas.insights(answer)]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison]:
-        replies = (
-            self._client.ask(_COMPARE, f"A: {a}\nB: {b}", schemas.COMPARISON) for a, b in pairs
-        )
+        prompts = (f"A: {self._cleaned(a)}\nB: {self._cleaned(b)}" for a, b in pairs)
+        replies = (self._client.ask(_COMPARE, each, schemas.COMPARISON) for each in prompts)
         verdicts = (float(each["same_scope"] and each["contradict"]) for each in replies)
         return [Comparison(verdict, verdict) for verdict in verdicts]
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence]:
-        # In JSON no passage can pose as another. Redact first: escapes would hide secrets.
+        # In JSON no passage can pose as another. Clean first: escapes would hide what must go.
         numbered = [
-            {"passage": number, "text": secrets.redact(text)}
+            {"passage": number, "text": self._cleaned(text)}
             for number, text in enumerate(passages, 1)
         ]
-        material = {"question": secrets.redact(question), "passages": numbered}
+        material = {"question": self._cleaned(question), "passages": numbered}
         reply = self._client.ask(_ANSWER, json.dumps(material, ensure_ascii=False), schemas.CITED)
         return [CitedSentence(int(s["passage"]), s["quote"], s["text"]) for s in reply["sentences"]]
 
     def draft(self, work: Work) -> Drafts:
         evidence = "\n\n".join(f"## From a {each.kind}\n{each.text}" for each in work.passages)
         material = [
-            secrets.redact(evidence)[:_EVIDENCE_CHARACTERS],
+            self._cleaned(evidence)[:_EVIDENCE_CHARACTERS],
             "## Files changed\n" + "\n".join(work.paths[:50]),
-            "## Diff\n" + secrets.redact(work.diff)[:_DIFF_CHARACTERS],
+            "## Diff\n" + self._cleaned(work.diff)[:_DIFF_CHARACTERS],
         ]
         return schemas.drafts(self._client.ask(_DRAFT, "\n\n".join(material), schemas.LEARNINGS))
 

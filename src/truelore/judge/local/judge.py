@@ -55,6 +55,9 @@ class LocalJudge:
             )
         return found
 
+    def may_read(self, path: str, access: str = "") -> bool:
+        return True
+
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:

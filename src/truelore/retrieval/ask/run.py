@@ -111,8 +111,12 @@ def _by_judge(judge: Judge, question: str, found: Sequence[ScoredQuote], quoted:
     hits = [each.hit for each in found]
     if quoted.citations and quoted.citations[0].verdict is not Verdict.BROKEN:
         hits = [quoted.citations[0], *(hit for hit in hits if hit.verdict is not Verdict.BROKEN)]
+    hits = distinct(hits)
+    allowed = [hit for hit in hits if judge.may_read(hit.path, hit.access)]
+    if allowed[:1] != hits[:1]:  # Without the best passage, it would give a worse answer or none.
+        return quoted
     try:
-        written = generate.write(judge, question, distinct(hits)[:_JUDGE_PASSAGES])
+        written = generate.write(judge, question, allowed[:_JUDGE_PASSAGES])
     except JudgeError as error:
         return quoted.with_notices(f"Quoted instead, as {judge.name} failed: {error}.")
     if written is None:

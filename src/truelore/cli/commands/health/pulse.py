@@ -56,6 +56,7 @@ def run(project: Project, options: Namespace) -> int:
         text = f"The pulse may now edit {folder}. See how with: truelore pulse --dry-run"
         print(as_json({"opted_in": folder}) if options.json else plain(text))
         return 0
+    options.judge = _judge(options)
     request = _request(project, options)
     target = locate(project, request)
     if options.undo:
@@ -68,7 +69,7 @@ def run(project: Project, options: Namespace) -> int:
     def finder() -> "ConflictFinder":
         from truelore.cli import conflict_options
 
-        return conflict_options.make(project, options)
+        return conflict_options.make(target.project, options)
 
     result: dict[str, Any] | str
     reader = target.reader(options.access)
@@ -88,6 +89,19 @@ def run(project: Project, options: Namespace) -> int:
     print(as_json(result) if options.json else plain(_render(target, result)))
     is_broken = any(finding["verdict"] == "broken" for finding in result["findings"])
     return 1 if result["failures"] or is_broken else 0
+
+
+def _judge(options: Namespace) -> str | None:
+    """Timers and agents start the pulse, so only `--judge` in the foreground starts an agent."""
+    from truelore.judge import factory
+
+    if factory.chosen_name(options.judge) not in factory.PROGRAMS:
+        return str(options.judge) if options.judge else None
+    if options.judge and options.background:
+        raise TrueloreError(
+            f"--judge {options.judge} runs only in the foreground. Leave out --background."
+        )
+    return str(options.judge or "local")
 
 
 def _request(project: Project, options: Namespace) -> PulseRequest:

@@ -32,7 +32,7 @@ def run(project: Project, options: Namespace) -> int:
             'give either a question or --batch FILE, as in: truelore ask "how do we deploy?"'
         )
     questions = read_batch(project, options.batch) if options.batch else [question]
-    judge = factory.endpoint(options.judge)
+    judge = factory.model_judge(project, options.judge, notice)
     with open_searcher(project, options) as (searcher, notices):
         mode = "hybrid" if searcher.model else "keywords"
         for question in questions:
