@@ -1,4 +1,7 @@
-"""A judge's endpoint on loopback that answers from a script, faults included."""
+"""A judge's endpoint on loopback that answers from a script, faults included.
+
+A script is a list of replies, given in turn, or a function from a request's body to its reply.
+"""
 
 import json
 import threading
@@ -23,7 +26,8 @@ class Scripted(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers, body))
-        if (reply := self.server.script.pop(0)) is SILENCE:
+        script = self.server.script
+        if (reply := script(body) if callable(script) else script.pop(0)) is SILENCE:
             self.rfile.read(1)  # Until the client hangs up.
             return
         status, headers, content = reply
@@ -31,7 +35,7 @@ class Scripted(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, value)
         self.end_headers()
-        self.wfile.write(json.dumps(content).encode())
+        self.wfile.write(content if isinstance(content, bytes) else json.dumps(content).encode())
 
     def log_message(self, *_):
         pass

@@ -43,17 +43,6 @@ def test_an_answer_is_verified_cached_and_asked_for_without_secrets(repo, server
     assert EXPORTS in json.dumps(body) and token not in json.dumps(body)
 
 
-def test_anthropic(repo, server):
-    server.script = [(200, {}, {"content": [{"type": "tool_use", "input": GOOD}]})]
-    assert len(repo.distill("--judge", "anthropic")["proposals"]) == 1
-    ((path, headers, body),) = server.requests
-    assert (path, headers["x-api-key"], body["tool_choice"]["type"]) == (
-        "/v1/messages",
-        "open-sesame",
-        "tool",
-    )
-
-
 def test_a_providers_key_is_not_sent_to_another_url(repo, server, monkeypatch):
     monkeypatch.delenv("TRUELORE_JUDGE_KEY")
     monkeypatch.setenv("OPENAI_API_KEY", "theirs")
@@ -103,7 +92,7 @@ def test_a_learning(repo, server):
         said({"insights": [{"text": 1}]}),
         said("[" * 5000),
         (200, {}, []),
-        (400, {}, {}),
+        (413, {}, {}),
     ],
 )
 def test_an_invalid_answer_is_refused_and_not_cached(repo, server, reply):

@@ -2,131 +2,158 @@
 
 import json
 import re
-from typing import Any
+from urllib.parse import parse_qsl
 
 from truelore.judge.base import JudgeError, JudgeUnavailable
+from truelore.judge.llm import answer_text, request_forms, responses
 from truelore.judge.llm.client import Question, Reply
+from truelore.judge.llm.request_forms import Form, Request
+from truelore.judge.llm.responses import Completion
 from truelore.judge.llm.settings import PROVIDERS, EndpointSettings
-from truelore.judge.schemas import Schema
 from truelore.system import http
 from truelore.text import secrets
 
 _ATTEMPTS = 3
 _MAX_WAIT_SECONDS = 60
 _MAX_REPLY_BYTES = 4 * 1024 * 1024
-_BAD_REQUEST_STATUSES = (400, 413, 422)  # Another question may still succeed.
+_BAD_REQUEST_STATUSES = (400, 413, 422)  # Another form, or another question, may still succeed.
+_TOO_LONG = r"(?i)context[ _](?:length|size|window)|(?:prompt|input) is too long"
+_FILTERED = r"(?i)content[ _](?:filter|management|policy)"
+_MORE_CONTEXT = "give the model a larger context (for Ollama, set OLLAMA_CONTEXT_LENGTH)"
+_PADDING = "\nThis line only makes the prompt longer." * 8
+
+
+class _BadRequest(JudgeError):
+    """The server may take the same question in another form."""
+
+    def __init__(self, cause: str, explanation: str) -> None:
+        super().__init__(f"the endpoint refused the request ({cause})")
+        self.explanation = explanation
 
 
 class Endpoint:
     def __init__(self, settings: EndpointSettings) -> None:
         self.name = f"{settings.provider}:{settings.model}"
-        self.identity = f"{self.name} {settings.url}"
+        self.identity = f"{self.name} {settings.url}?{settings.query}".removesuffix("?")
         self._settings = settings
+        self._form = Form()  # The last one that the server took.
 
     def send(self, question: Question) -> Reply:
-        build = _anthropic if self._settings.provider == "anthropic" else _openai
-        reply = _post(*build(self._settings, *question), self._settings.timeout)
-        usage = reply.get("usage") if isinstance(reply, dict) else None
-        names = ("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
-        counts = [usage.get(name) for name in names] if isinstance(usage, dict) else []
-        return Reply(_parse_answer(reply), sum(n for n in counts if isinstance(n, int) and n > 0))
+        completion = self._complete(question)
+        tokens = completion.prompt_tokens + completion.answer_tokens
+        is_official = self._settings.url in PROVIDERS.values()  # They refuse what does not fit.
+        if not is_official and _may_be_truncated(question, completion.prompt_tokens):
+            tokens += self._check_prompt_was_read(question, completion.prompt_tokens)
+        self._check_finished(completion)
+        return Reply(answer_text.parse(completion.text), tokens)
 
+    def _complete(self, question: Question) -> Completion:
+        """A form is kept only once it works, so one bad question does not weaken the others."""
+        form = self._form
+        while True:
+            try:
+                completion = self._post(request_forms.build(self._settings, question, form))
+            except _BadRequest as error:
+                if not (plainer := form.after_refusal(self._settings.provider, error.explanation)):
+                    raise
+                form = plainer
+            else:
+                self._form = form
+                return completion
 
-def _post(url: str, headers: dict[str, str], body: Any, timeout: float) -> Any:
-    try:
-        response = http.post_with_retries(
-            url,
-            {"Content-Type": "application/json", **headers},
-            json.dumps(body).encode(),
-            seconds=timeout,
-            max_bytes=_MAX_REPLY_BYTES,
-            attempts=_ATTEMPTS,
-            max_wait=_MAX_WAIT_SECONDS,
-        )
-        if 200 <= response.status < 300:
-            return json.loads(response.body)
-    except http.TooLarge:
-        raise JudgeError(f"the answer is larger than {_MAX_REPLY_BYTES >> 20} MB") from None
-    except (ValueError, RecursionError):
-        raise JudgeError("the answer is not JSON") from None
-    except http.HttpError as error:
-        cause = str(error)
-    else:
-        cause = f"HTTP {response.status}{_error_message(response.body, headers)}"
+    def _check_prompt_was_read(self, question: Question, counted: int) -> int:
+        """Return the cost of the check. A server that truncates counts a longer prompt the same."""
+        longer = question._replace(prompt=question.prompt + _PADDING)
+        brief = self._settings._replace(answer_tokens=1)
+        try:
+            probe = self._post(request_forms.build(brief, longer, self._form))
+        except JudgeUnavailable:
+            raise
+        except JudgeError:  # A server that refuses what does not fit has dropped nothing.
+            return 0
+        if probe.prompt_tokens == counted:
+            raise JudgeError(
+                f"the server truncated the prompt to {counted:,} tokens; {_MORE_CONTEXT}"
+            )
+        return probe.prompt_tokens + probe.answer_tokens
+
+    def _check_finished(self, completion: Completion) -> None:
+        reason, limit = completion.stop_reason, self._settings.answer_tokens
+        if completion.refusal or reason in ("refusal", "content_filter"):
+            why = self._shown(completion.refusal) or "no reason was given"
+            raise JudgeError(f"the model refused to answer ({why})")
+        is_cut = reason in ("length", "max_tokens")
+        # Providers stop a few tokens short of the limit, so only a wide gap blames the context.
+        stopped_early = is_cut and 0 < completion.answer_tokens < limit * 0.9
+        if reason == "model_context_window_exceeded":
+            raise JudgeError(f"the answer was cut off by a full context; {_MORE_CONTEXT}")
+        if is_cut:
+            other_fix = f", or {_MORE_CONTEXT}" if stopped_early else ""
+            raise JudgeError(
+                f"the answer was cut off; its limit of {limit:,} tokens includes the model's "
+                f"reasoning, so raise TRUELORE_JUDGE_ANSWER_TOKENS{other_fix}"
+            )
+        if reason == "schema_enforcement_failed":
+            raise JudgeError("the endpoint says that the answer does not fit the format")
+
+    def _post(self, request: Request) -> Completion:
+        url = request.url.partition("?")[0]  # For messages. A query may hold a key.
+        try:
+            response = http.post_with_retries(
+                request.url,
+                {"Content-Type": "application/json", **request.headers},
+                json.dumps(request.body).encode(),
+                seconds=self._settings.timeout,
+                max_bytes=_MAX_REPLY_BYTES,
+                attempts=_ATTEMPTS,
+                max_wait=_MAX_WAIT_SECONDS,
+            )
+        except http.TooLarge:
+            raise JudgeError(f"the answer is larger than {_MAX_REPLY_BYTES >> 20} MB") from None
+        except http.HttpError as error:
+            raise _outage(url, str(error)) from None
+        if not 200 <= response.status < 300:
+            raise self._failure(url, response)
+        try:
+            return responses.completion(response.body)
+        except JudgeError as error:  # A gateway may report its model's failure under HTTP 200.
+            why = self._shown(responses.error_message(response.body))
+            raise JudgeError(f"{error} ({why or 'check TRUELORE_JUDGE_URL'})") from None
+
+    def _failure(self, url: str, response: http.Response) -> JudgeError:
+        explanation = responses.error_message(response.body)
+        cause = f"HTTP {response.status}: {self._shown(explanation)}".removesuffix(": ")
         if response.status in _BAD_REQUEST_STATUSES:
-            raise JudgeError(f"the endpoint refused the request ({cause})")
+            if response.status == 413 or re.search(_TOO_LONG, explanation):
+                return JudgeError(f"the prompt is too long for the model ({cause})")
+            if re.search(_FILTERED, explanation):
+                return JudgeError(f"the provider's content filter refused the prompt ({cause})")
+            return _BadRequest(cause, explanation)
         if response.status not in http.TRANSIENT_STATUSES:
             fix = "check TRUELORE_JUDGE_URL, _MODEL and _KEY"
-            raise JudgeUnavailable(f"{url} answered {cause}; {fix}")
+            return JudgeUnavailable(f"{url} answered {cause}; {fix}")
         if (wait := response.retry_after) > _MAX_WAIT_SECONDS:
-            raise JudgeUnavailable(f"{url} asks for a pause of {wait:.0f} s; try again then")
-    raise JudgeUnavailable(f"{url} failed {_ATTEMPTS} times ({cause}); try again later")
+            return JudgeUnavailable(f"{url} asks for a pause of {wait:.0f} s; try again then")
+        return _outage(url, cause)
 
-
-def _error_message(body: bytes, headers: dict[str, str]) -> str:
-    """Return the server's explanation, without our key or any other secret that it echoes."""
-    try:
-        message = str(json.loads(body[:8192])["error"]["message"])
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return ""
-    for name in ("Authorization", "x-api-key"):
-        if key := headers.get(name, "").removeprefix("Bearer "):
+    def _shown(self, message: str) -> str:
+        """Return a server's words without our key, or any other secret that they echo."""
+        in_query = [value for _, value in parse_qsl(self._settings.query) if len(value) >= 20]
+        for key in filter(None, (self._settings.key, *in_query)):
             message = message.replace(key, secrets.REDACTED)
-    return f": {secrets.redact(message)[:200]}"
+        return " ".join(secrets.redact(message[:8192]).split())[:200]
 
 
-Request = tuple[str, dict[str, str], dict[str, Any]]
+def _outage(url: str, cause: str) -> JudgeUnavailable:
+    return JudgeUnavailable(f"{url} failed {_ATTEMPTS} times ({cause}); try again later")
 
 
-def _openai(settings: EndpointSettings, instructions: str, prompt: str, schema: Schema) -> Request:
-    named_schema = {"name": "answer", "strict": True, "schema": schema}
-    body: dict[str, Any] = {
-        "model": settings.model,
-        "messages": [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": prompt},
-        ],
-        "response_format": {"type": "json_schema", "json_schema": named_schema},
-    }
-    # OpenAI's reasoning models refuse the older settings, which other servers still need.
-    if settings.url == PROVIDERS["openai"]:
-        body["max_completion_tokens"] = settings.answer_tokens
-    else:
-        body |= {"max_tokens": settings.answer_tokens, "temperature": 0}
-    headers = {"Authorization": f"Bearer {settings.key}"} if settings.key else {}
-    return f"{settings.url.removesuffix('/chat/completions')}/chat/completions", headers, body
+def _may_be_truncated(question: Question, counted: int) -> bool:
+    """Say whether the server's count of the prompt looks like a limit, and not like the prompt.
 
-
-def _anthropic(
-    settings: EndpointSettings, instructions: str, prompt: str, schema: Schema
-) -> Request:
-    body = {
-        "model": settings.model,
-        "max_tokens": settings.answer_tokens,
-        "system": instructions,
-        "messages": [{"role": "user", "content": prompt}],
-        "tools": [{"name": "answer", "description": "Give the answer.", "input_schema": schema}],
-        "tool_choice": {"type": "tool", "name": "answer"},
-    }
-    headers = {"anthropic-version": "2023-06-01"}
-    if settings.key:
-        headers["x-api-key"] = settings.key
-    return f"{re.sub('/v1(?:/messages)?$', '', settings.url)}/v1/messages", headers, body
-
-
-def _parse_answer(reply: Any) -> Any:
-    try:
-        if "choices" in reply:
-            choice = reply["choices"][0]
-            text, stop_reason = choice["message"]["content"], choice.get("finish_reason")
-        else:
-            calls = [json.dumps(part["input"]) for part in reply["content"] if "input" in part]
-            text = calls[0] if calls else "".join(part.get("text", "") for part in reply["content"])
-            stop_reason = reply.get("stop_reason")
-        if stop_reason in ("length", "max_tokens"):
-            raise JudgeError("the answer ran past TRUELORE_JUDGE_ANSWER_TOKENS")
-        answer = json.loads(text.strip().removeprefix("```json").strip("`"))
-        json.dumps(answer, ensure_ascii=False).encode()  # Half a surrogate pair cannot be saved.
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise JudgeError("the answer is not the JSON that was asked for") from None
-    return answer
+    A truncated prompt fills the context or half of it, give or take a few tokens. Contexts are
+    mostly multiples of 1,024; with any other, the count is too low for so much text.
+    """
+    if not 256 <= counted <= question.estimated_tokens * 3:
+        return False
+    return (counted + 2) % 512 <= 18 or counted < question.estimated_tokens * 0.6

@@ -18,10 +18,11 @@ class EndpointSettings(NamedTuple):
     budget: float = 200_000  # Tokens in one run.
     timeout: float = 120  # Seconds for one request.
     answer_tokens: int = 3000
+    query: str = ""  # What followed `?` in the URL, such as Azure's `api-version`.
 
 
 def from_environment(provider: str) -> EndpointSettings:
-    url = os.environ.get("TRUELORE_JUDGE_URL", "").strip().rstrip("/") or PROVIDERS[provider]
+    url = os.environ.get("TRUELORE_JUDGE_URL", "").strip() or PROVIDERS[provider]
     try:
         parts = urlsplit(url)
         is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -31,13 +32,15 @@ def from_environment(provider: str) -> EndpointSettings:
         raise TrueloreError("TRUELORE_JUDGE_URL must be an http or https URL, with no password.")
     if not (model := os.environ.get("TRUELORE_JUDGE_MODEL", "").strip()):
         raise TrueloreError(f"the {provider} judge needs a model. Set TRUELORE_JUDGE_MODEL.")
+    url, _, query = url.partition("#")[0].partition("?")
+    url = url.rstrip("/")
     is_official = url == PROVIDERS[provider]  # A provider's key is sent to no other URL.
     provider_key = os.environ.get(f"{provider.upper()}_API_KEY", "")
     key = os.environ.get("TRUELORE_JUDGE_KEY", provider_key if is_official else "").strip()
     if not (key.isascii() and key.isprintable()):
         raise TrueloreError("the judge's API key must be printable ASCII. Set it again.")
     limits = _number("budget"), _number("timeout"), math.ceil(_number("answer_tokens"))
-    return EndpointSettings(provider, url, model, key, *limits)
+    return EndpointSettings(provider, url, model, key, *limits, query)
 
 
 def _number(field: str) -> float:
