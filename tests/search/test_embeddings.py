@@ -110,7 +110,7 @@ def test_an_interrupted_run_resumes(folder, embedded, monkeypatch):
 
 def test_a_wrong_download_is_not_kept_and_search_goes_on(folder, hub, cache, monkeypatch):
     monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
-    hub["model_quantized.onnx"] = b"<html>Sign in</html>"
+    hub["model_quantized.onnx"] = hub["model_quantized.onnx"][::-1]
     result = folder.write(NOTES).run("search", "holiday")
     assert result.out.startswith("leave.md:1")
     assert "wrong checksum" in result.err

@@ -1,6 +1,7 @@
 """Download pretrained models at pinned revisions, and verify their checksums."""
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from truelore.core.errors import TrueloreError
 from truelore.system.dirs import cache_home
 from truelore.system.files import write_atomically
 
+_HUB = "https://huggingface.co"
 _TIMEOUT_SECONDS = 60
 
 
@@ -16,12 +18,38 @@ class ModelError(TrueloreError):
 
 
 def may_download() -> bool:
-    switches = ("TRUELORE_OFFLINE", "HF_HUB_OFFLINE")
-    return all(os.environ.get(name, "").lower() in ("", "0", "false") for name in switches)
+    return not (_is_on("TRUELORE_OFFLINE") or _is_on("HF_HUB_OFFLINE"))
+
+
+def _is_on(variable: str) -> bool:
+    return os.environ.get(variable, "").lower() not in ("", "0", "false")
 
 
 def endpoint() -> str:
-    return os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+    """Return where models come from, fit to be shown: it has no user name or password."""
+    return re.sub(r"(?s)^(\w+://)?.*@", r"\1", _address())
+
+
+def _address() -> str:
+    return os.environ.get("HF_ENDPOINT", "").strip().rstrip("/") or _HUB
+
+
+def _headers() -> dict[str, str]:
+    """Return HF_TOKEN for a mirror. The models are public, so Hugging Face itself needs none."""
+    from urllib.parse import urlsplit
+
+    from truelore.system.loopback import is_loopback
+
+    # With a `/`, `?` or `#` in the password, part of it would be taken for the host.
+    if not re.fullmatch(r"(?i)https?://([^/?#]*@)?[^@]+", _address()):
+        raise ValueError("HF_ENDPOINT must be an http or https URL, with any password URL-encoded")
+    mirror, token = urlsplit(endpoint()), os.environ.get("HF_TOKEN", "").strip()
+    is_private = mirror.scheme == "https" or is_loopback(mirror.hostname or "")
+    if not (token and is_private) or endpoint() == _HUB or _is_on("HF_HUB_DISABLE_IMPLICIT_TOKEN"):
+        return {}
+    if not (token.isascii() and token.isprintable()):
+        raise ValueError("HF_TOKEN must be printable ASCII")
+    return {"Authorization": f"Bearer {token}"}
 
 
 class Model(NamedTuple):
@@ -51,13 +79,16 @@ class Model(NamedTuple):
 
     def download(self) -> None:
         """Fetch the files that are missing, and keep only those whose checksum is right."""
-        from truelore.system.http import HttpError
+        from truelore.system.http import HttpError, Unauthorized
 
         for file in self.files:
             try:
                 if not self._has(file):
                     os.makedirs(os.path.dirname(self.path(file)), exist_ok=True)
                     write_atomically(self.path(file), self._chunks(file))
+            except Unauthorized as error:
+                fix = "a mirror that needs a token gets HF_TOKEN, over https only"
+                raise ModelError(f"cannot download {self.name}: {error}; {fix}") from None
             except (OSError, ValueError, HttpError) as error:
                 raise ModelError(f"cannot download {self.name}: {error}") from None
 
@@ -66,12 +97,14 @@ class Model(NamedTuple):
 
         from truelore.system import http
 
-        (remaining, checksum), hasher = self.files[file], sha256()
-        url = f"{endpoint()}/{self.name}/resolve/{self.revision}/{file}"
-        for chunk in http.download(url, _TIMEOUT_SECONDS):
+        (size, checksum), hasher, received = self.files[file], sha256(), 0
+        url = f"{_address()}/{self.name}/resolve/{self.revision}/{file}"
+        for chunk in http.download(url, _TIMEOUT_SECONDS, _headers()):
             hasher.update(chunk)
-            if (remaining := remaining - len(chunk)) < 0:
+            if (received := received + len(chunk)) > size:
                 break
             yield chunk
+        if received < size:
+            raise ValueError(f"the file was cut short, at {received:,} of {size:,} bytes")
         if hasher.hexdigest() != checksum:
             raise ValueError("the file has the wrong checksum")

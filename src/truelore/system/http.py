@@ -36,6 +36,10 @@ class BadCertificate(HttpError):
     pass
 
 
+class Unauthorized(HttpError):
+    pass
+
+
 class Response(NamedTuple):
     status: int
     headers: Mapping[str, str]  # Looked up in any letter case.
@@ -113,18 +117,24 @@ def post_with_retries(
     return request(url, headers, body, seconds=seconds, max_bytes=max_bytes)
 
 
-def download(url: str, idle_seconds: float) -> Iterator[bytes]:
-    """Yield a public file in chunks, following redirects. The caller limits its size."""
+def download(
+    url: str, idle_seconds: float, headers: Mapping[str, str] | None = None
+) -> Iterator[bytes]:
+    """Yield a file in chunks, following redirects. The caller limits its size.
+
+    An `Authorization` header, or a password in the URL, is not sent on to another origin.
+    """
     redirect: httpx2.Request | None = None
     for _ in range(_MAX_REDIRECTS + 1):
         # Each hop has its own client, since one may need the proxy and the next must avoid it.
         with _client(redirect.url if redirect else url, idle_seconds) as client:
-            asked = redirect or client.build_request("GET", url)
+            asked = redirect or client.build_request("GET", url, headers=headers)
             with closing(client.send(asked, stream=True)) as response:
                 if redirect := response.next_request:
                     continue
                 if response.status_code != 200:
-                    raise HttpError(f"the server answered HTTP {response.status_code}")
+                    kind = Unauthorized if response.status_code in (401, 403) else HttpError
+                    raise kind(f"the server answered HTTP {response.status_code}")
                 yield from response.iter_raw()
                 return
     raise HttpError("it redirects too many times")
