@@ -17,12 +17,16 @@ class Call(NamedTuple):
 
 
 class ScriptedModel(ThreadingHTTPServer):
-    """It makes each call in turn, and then says "Done." to everything."""
+    """It makes each call in turn, and then says its `text` to everything."""
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls, self.idle_call = [], None
+        self.text, self.tokens = "Done.", 1  # It reports that many tokens in, and as many out.
+        self.error = None  # An HTTP status and a body, to send instead.
+        self.unoffered = []  # Calls that it makes first, although no such tool is offered.
+        self.received = []  # Every request's headers and body.
         self.replies = {}  # Which request brought each tool's result.
         self.requests = []  # Those of the conversation itself, as text. Side tasks offer no tools.
         self.strays = []  # It stands as the proxy too, and passes nothing on.
@@ -30,7 +34,9 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def answer(self, request):
         """Return the next call's id, its tool's namespace and name, and its arguments; or None."""
-        if not (offered := list(_tools(request.get("tools") or []))):
+        if self.unoffered:
+            return f"call_{len(self.received)}", "", *self.unoffered.pop(0)
+        if not (offered := list(tools_in(request))):
             return None
         self.requests.append(json.dumps(request, ensure_ascii=False))
         if not self.calls:
@@ -52,6 +58,13 @@ def _plain(names):
     return "_".join(filter(None, "_".join(names).split("_")))
 
 
+def tools_in(request):
+    """Yield the namespace and name of each tool that a request offers."""
+    yield from _tools(request.get("tools") or [])
+    for item in request.get("input") or []:
+        yield from _tools(item.get("tools") or [])
+
+
 def _tools(listed, namespace=""):
     for each in listed:
         if inner := each.get("functionDeclarations") or each.get("tools"):
@@ -64,6 +77,13 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         path = self.path.partition("?")[0]
+        self.server.received.append((self.headers, request))
+        if self.server.error:
+            self.send_response(self.server.error[0])
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps(self.server.error[1]).encode())
+            return
         speak = next((speak for end, speak in _PROTOCOLS.items() if path.endswith(end)), None)
         if speak is None:
             self.send_error(404)
@@ -71,7 +91,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        for event in speak(self.server.answer(request)):
+        for event in speak(self.server.answer(request), self.server.text, self.server.tokens):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
@@ -83,11 +103,11 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-def _messages(call):
-    usage = {"input_tokens": 1, "output_tokens": 1}
+def _messages(call, text, tokens):
+    usage = {"input_tokens": tokens, "output_tokens": tokens}
     message = {"id": f"msg_{id(call)}", "role": "assistant", "model": "m", "content": []}
     yield {"type": "message_start", "message": message | {"type": "message", "usage": usage}}
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": text}
     if call:
         block = {"type": "tool_use", "id": call[0], "name": call[2], "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(call[3])}
@@ -99,8 +119,8 @@ def _messages(call):
     yield {"type": "message_stop"}
 
 
-def _responses(call):
-    content = [{"type": "output_text", "text": "Done."}]
+def _responses(call, text, tokens):
+    content = [{"type": "output_text", "text": text}]
     item = {"type": "message", "role": "assistant", "content": content}
     if call:
         item = {"type": "function_call", "call_id": call[0], "name": call[2]}
@@ -109,16 +129,20 @@ def _responses(call):
         item = {"type": "custom_tool_call", "call_id": call[0], "name": call[2], **call[3]}
     yield {"type": "response.created", "response": {"id": "r"}}
     yield {"type": "response.output_item.done", "item": item}
-    yield {"type": "response.completed", "response": {"id": "r"}}
+    usage = {"input_tokens": tokens, "output_tokens": tokens, "total_tokens": 2 * tokens}
+    yield {"type": "response.completed", "response": {"id": "r", "usage": usage}}
 
 
-def _generated(call):
-    part = {"functionCall": {"name": call[2], "args": call[3]}} if call else {"text": "Done."}
-    yield {"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}
+def _generated(call, text, tokens):
+    part = {"functionCall": {"name": call[2], "args": call[3]}} if call else {"text": text}
+    yield {
+        "candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}],
+        "usageMetadata": {"promptTokenCount": tokens, "totalTokenCount": 2 * tokens},
+    }
 
 
-def _completions(call):
-    delta = {"role": "assistant", "content": "Done."}
+def _completions(call, text, _):
+    delta = {"role": "assistant", "content": text}
     if call:
         function = {"name": call[2], "arguments": json.dumps(call[3])}
         delta = {"tool_calls": [{"index": 0, "id": call[0], "function": function}]}

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from truelore.install import jsonc
 from truelore.install.config_files import JsonSettings, TomlSettings
+from truelore.text import jsonc
 
 OURS = {"matcher": "Bash", "hooks": [{"type": "command", "command": "ours"}]}
 THEIRS = {"hooks": [{"type": "command", "command": "theirs"}]}

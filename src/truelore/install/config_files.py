@@ -7,8 +7,8 @@ from collections.abc import Callable, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from truelore.install import jsonc
-from truelore.install.jsonc import Node
+from truelore.text import jsonc
+from truelore.text.jsonc import Node
 
 KeyPath = Sequence[str]
 # The text of each container that was empty before we added to it, by key path. When our entries are

@@ -51,6 +51,13 @@ def language_model(project: "Project", name: str | None, notify: Notify) -> "Cli
     from truelore.judge.llm.privacy import PrivacyFilter
 
     privacy = PrivacyFilter(project, notify, public_only=name in PROGRAMS)
+    if name in PROGRAMS:
+        from truelore.judge.programs import registry
+
+        budget, seconds, answer_tokens = settings.limits()
+        model = os.environ.get("TRUELORE_JUDGE_MODEL", "").strip()
+        program = registry.PROGRAMS[name](model, seconds)
+        return Client(program, budget, answer_tokens + program.overhead_tokens, privacy, notify)
     if name not in settings.PROVIDERS:
         known = ", ".join(("local", *PROGRAMS, *settings.PROVIDERS))
         raise TrueloreError(f"TRUELORE_JUDGE must be one of {known}, not `{name}`.")

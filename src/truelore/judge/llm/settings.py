@@ -39,8 +39,12 @@ def from_environment(provider: str) -> EndpointSettings:
     key = os.environ.get("TRUELORE_JUDGE_KEY", provider_key if is_official else "").strip()
     if not (key.isascii() and key.isprintable()):
         raise TrueloreError("the judge's API key must be printable ASCII. Set it again.")
-    limits = _number("budget"), _number("timeout"), math.ceil(_number("answer_tokens"))
-    return EndpointSettings(provider, url, model, key, *limits, query)
+    return EndpointSettings(provider, url, model, key, *limits(), query)
+
+
+def limits() -> tuple[float, float, int]:
+    """Return the budget, the timeout and the tokens for one answer."""
+    return _number("budget"), _number("timeout"), math.ceil(_number("answer_tokens"))
 
 
 def _number(field: str) -> float:
