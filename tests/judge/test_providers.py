@@ -152,6 +152,7 @@ def test_the_prompt_states_the_schema_for_a_server_that_ignores_it(repo, server,
     [
         f"Here it is {{as asked}}:\n```json\n{json.dumps(GOOD)}\n```\nAnything else?",
         f"<think>Perhaps {json.dumps(NOTHING)}?</think>\n{json.dumps(GOOD)}",
+        f"Perhaps {json.dumps(NOTHING)}?\n</think>\n\n{json.dumps(GOOD)}",
         [{"type": "thinking", "thinking": []}, {"type": "text", "text": json.dumps(GOOD)}],
     ],
 )

@@ -7,7 +7,9 @@ import llama_server
 import pytest
 from lessons import BASE, EXPORTS, commit_fix, note
 
-from truelore.judge.llm.client import Client
+from truelore.judge.base import JudgeError
+from truelore.judge.llm.client import Question
+from truelore.judge.llm.endpoint import Endpoint
 from truelore.judge.llm.settings import EndpointSettings
 from truelore.retrieval.ask import synonyms
 
@@ -33,19 +35,31 @@ def configured(isolated, url, monkeypatch):
         monkeypatch.setenv(f"TRUELORE_JUDGE_{name}", value)
 
 
+CITY = {
+    "type": "object",
+    "properties": {"city": {"enum": ["Paris", "Rome"]}},
+    "required": ["city"],
+    "additionalProperties": False,
+}
+
+
+def ask(url, judge, prompt, answer_tokens=100):
+    settings = EndpointSettings(judge, url, "small", KEY, answer_tokens=answer_tokens)
+    return Endpoint(settings).send(Question("Name the city.", prompt, CITY))
+
+
 def test_the_server_enforces_the_schema(url):
-    client = Client(EndpointSettings("openai", url, "small", KEY))
-    schema = {
-        "type": "object",
-        "properties": {"city": {"enum": ["Paris", "Rome"]}},
-        "required": ["city"],
-        "additionalProperties": False,
-    }
-    assert client.ask("Answer in JSON.", "What is the capital of France?", schema)["city"] in (
-        "Paris",
-        "Rome",
-    )
-    assert 0 < client.tokens_used < 200
+    reply = ask(url, "openai", "What is the capital of France?")
+    assert reply.answer["city"] in ("Paris", "Rome")
+    assert 0 < reply.tokens < 200
+
+
+@pytest.mark.parametrize("judge", ["openai", "anthropic"])
+def test_a_cut_off_answer_and_a_long_prompt_are_told_apart(url, judge):
+    with pytest.raises(JudgeError, match="the answer was cut off"):
+        ask(url, judge, "What is the capital of France?", answer_tokens=2)
+    with pytest.raises(JudgeError, match="the prompt is too long"):
+        ask(url, judge, "Paris or Rome? " * 2000)
 
 
 @pytest.mark.parametrize("judge", ["openai", "anthropic"])

@@ -20,9 +20,9 @@ def parse(text: str) -> Any:
 
 def _candidates(text: str) -> Iterator[str]:
     yield text
-    if not text.lstrip().startswith(("{", "`")):  # An answer may quote the tag.
-        text = text.split("</think>", 1)[-1]
-    if text.lstrip().startswith("<think>"):  # It never got past its drafts.
-        return
+    if text.lstrip().startswith("<think>"):
+        text = text.partition("</think>")[2]
+    else:  # The prompt may have opened it. A tag that the JSON quotes cannot end a line.
+        text = text.split("</think>\n", 1)[-1]
     for part in (text.partition("```")[2].rpartition("```")[0], text):
         yield part[part.find("{") : part.rfind("}") + 1]
