@@ -9,7 +9,7 @@ import subprocess
 import pytest
 import real
 from folders import Folder, Result
-from lessons import note
+from lessons import commit_fix, note
 from scripted_model import Call, ScriptedModel, tools_in
 
 CHOSEN = os.environ.get("TRUELORE_TEST_HOSTS", "").split()
@@ -132,7 +132,10 @@ class Setup:
         self.model.calls = [Call("StructuredOutput", answer)] * times
 
     def distill(self, **variables):
-        arguments = ("distill", "--source", "notes", "--json", "--judge", self.name)
+        return self.run("distill", "--source", "notes", **variables)
+
+    def run(self, *arguments, **variables):
+        arguments += ("--json", "--judge", self.name)
         process = self.repo.spawn(
             *arguments, env=self.variables | variables, stdin=subprocess.DEVNULL
         )
@@ -174,10 +177,25 @@ def test_it_answers_under_the_users_login_with_nothing_else_of_theirs(user):
     sent = json.dumps(request)
     assert "own-login" in str(headers)
     assert {tool for _, tool in tools_in(request)} <= {"StructuredOutput"}
-    assert "lasting team knowledge" in sent and "bank asks" in sent and len(sent) < 6000
+    assert sent.count("lasting team knowledge") == 1 and "bank asks" in sent and len(sent) < 6000
     assert PERSONAL not in sent and not user.trace.exists()
     assert user.saved == []
     assert user.model.strays == []
+
+
+@each_judge
+def test_it_takes_the_other_commands_schemas(user):
+    kept = [f"Logs are kept for {days} days." for days in (30, 90)]
+    user.repo.commit({"a.md": kept[0], "b.md": kept[1], "c.md": "Keys rotate every 47 days."})
+    user.answers({"same_scope": True, "contradict": True})
+    report = user.run("conflicts").json
+    assert (len(report["conflicts"]), report["complete"]) == (1, True), report["notices"]
+    user.answers({"sentences": [{"passage": 1, "quote": "Keys", "text": "Every 47 days."}]})
+    report = user.run("ask", "How often do keys rotate?", "--keywords").json
+    assert (report["answer"], report["judge"]) == ("Every 47 days.", user.name)
+    commit_fix(user.repo)
+    user.answers({"learnings": []})
+    assert user.run("compound").json["judge"] == user.name
 
 
 @each_judge

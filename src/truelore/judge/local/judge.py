@@ -46,7 +46,7 @@ class LocalJudge:
         if "other" in self._languages:
             found.append(
                 f"Beyond English and Japanese it knows only the commonest wording in "
-                f"{multilingual.OTHER_NAMES}. An endpoint judge reads any language."
+                f"{multilingual.OTHER_NAMES}. Any other judge reads any language."
             )
         if self._has_drafted:
             found.append(

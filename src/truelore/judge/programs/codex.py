@@ -21,7 +21,7 @@ _FEATURES_OFF = """
     image_generation sleep_tool tool_suggest browser_use computer_use artifact config_tools
     request_permissions_tool send_message_to_user_async agent_message_board token_budget
     context_management current_time_reminder deferred_executor standalone_web_search
-    skill_mcp_dependency_install unbounded_connection_retries
+    skill_mcp_dependency_install unbounded_connection_retries incremental_tools
     """.split()
 _SETTINGS = (
     'approval_policy="never"',
@@ -63,7 +63,7 @@ class Codex(AgentProgram):
     package = "@openai/codex"
     how_to_log_in = "run `codex login`"
     expanded_signs = "@$"
-    overhead_tokens = 300
+    overhead_tokens = 100
     _installation: _Installation | None = None
 
     def _ask(self, folder: Scratch, question: Question) -> Reply:
