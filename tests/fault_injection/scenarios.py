@@ -118,6 +118,7 @@ SCENARIOS = {
     "distill --source notes": (_with_notes, "review list"),
     "distill --source notes --yes": (_with_notes, "review list"),
     "distill --setup --yes": (_with_notes, "review list"),
+    "distill --source notes --tasks tasks.jsonl": (_with_notes, "review list"),
     "compound": (_with_a_fix, "review list"),
     "review accept --all": (_proposed, "review list"),
     "review reject --all": (_proposed, "review list"),

@@ -8,8 +8,12 @@ from truelore.cli.output import notice
 from truelore.conflicts.finder import BUDGET_SECONDS, ConflictFinder
 from truelore.judge import factory
 from truelore.judge.embeddings import Embeddings
+from truelore.judge.llm.file_judge import FileJudge
+from truelore.judge.llm.tasks import FileClient
 from truelore.models import download, nli
 from truelore.project.project import Project
+
+_UNLIMITED_SECONDS = 10**9
 
 
 def make(project: Project, options: Namespace, may_ask: bool = False) -> ConflictFinder:
@@ -26,6 +30,12 @@ def make(project: Project, options: Namespace, may_ask: bool = False) -> Conflic
     finder = ConflictFinder(judge, embeddings, options.budget or BUDGET_SECONDS, options.rules_only)
     finder.notices += notices
     return finder
+
+
+def through_files(project: Project, options: Namespace, files: FileClient) -> ConflictFinder:
+    """Neither step downloads a model, so that both choose the same pairs."""
+    embeddings = Embeddings(notice, project.config.embeddings, read_only=True)
+    return ConflictFinder(FileJudge(files), embeddings, options.budget or _UNLIMITED_SECONDS)
 
 
 def _download_model(agreed: bool, may_ask: bool) -> None:

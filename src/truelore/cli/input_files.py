@@ -37,14 +37,18 @@ def read_proposal(project: Project, name: str) -> dict[str, Any]:
     return record
 
 
+def read_bytes(project: Project, name: str, megabytes: int) -> bytes:
+    """Raise ValueError if there are more."""
+    if name == "-":
+        return read_at_most(sys.stdin.buffer, megabytes)
+    with open(locate(project, name), "rb") as file:
+        return read_at_most(file, megabytes)
+
+
 def read_batch(project: Project, name: str) -> list[str]:
     """Return the queries in a file, one for each line."""
     try:
-        if name == "-":
-            data = read_at_most(sys.stdin.buffer, _MAX_BATCH_MEGABYTES)
-        else:
-            with open(locate(project, name), "rb") as file:
-                data = read_at_most(file, _MAX_BATCH_MEGABYTES)
+        data = read_bytes(project, name, _MAX_BATCH_MEGABYTES)
         text = decode(data)[0].replace("\r\n", "\n").replace("\r", "\n")
     except (OSError, ValueError) as error:
         cause = error.strerror if isinstance(error, OSError) else error

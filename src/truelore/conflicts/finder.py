@@ -13,6 +13,7 @@ from truelore.conflicts.statements import FACT, Statement
 from truelore.documents.document import Document
 from truelore.judge.base import Abilities, Judge, JudgeError, JudgeUnavailable
 from truelore.judge.embeddings import Embeddings
+from truelore.judge.llm.file_judge import FileJudge
 from truelore.judge.local.patterns import multilingual
 from truelore.models.download import ModelError
 from truelore.text import words
@@ -69,6 +70,9 @@ class ConflictFinder:
                     self._stop_early(f"{len(waiting) - done:,} documents are not compared yet")
                     break
                 index.save_pairs(path, _candidate_pairs(index.statements_of(path), postings, slack))
+        if isinstance(self._judge, FileJudge):
+            self._judge_by_file(self._judge, index, slack, urgent if only_first else set(versions))
+            return _distinct(index.confirmed())
         waiting_pairs = sorted(index.unjudged(self.name), key=lambda each: -each.nearness)
         size = 1 if self._abilities.is_remote else _LOCAL_BATCH
         for start in range(0, len(waiting_pairs), size):
@@ -79,6 +83,25 @@ class ConflictFinder:
                 break
             index.save_scores(self.name, scores)
         return _distinct(index.confirmed())
+
+    def _judge_by_file(
+        self, judge: FileJudge, index: ConflictIndex, slack: float, paths: set[str]
+    ) -> None:
+        """Ask about all the open pairs with a side in `paths`. An answer may also revise one."""
+
+        def ask(pairs: Iterable[CandidatePair]) -> None:
+            chosen = [
+                pair for pair in pairs if pair.first.file in paths or pair.second.file in paths
+            ]
+            chosen.sort(key=lambda each: -each.nearness)
+            index.save_scores(self.name, self._scores(chosen, slack) or [])
+
+        settled = index.judged(self.name)
+        ask(index.unjudged(self.name))
+        is_complete = self.is_complete
+        if judge.start_revision():
+            ask(settled)
+        self.is_complete = is_complete
 
     def with_facts(self, index: ConflictIndex, facts: Sequence[str]) -> list[Conflict]:
         """Return the conflicts between new facts and the documents of an up-to-date index."""
@@ -104,6 +127,11 @@ class ConflictFinder:
     ) -> list[tuple[CandidatePair, float]] | None:
         """Return None if the judge cannot go on."""
         close = self._close_pairs(list(filter(self._can_judge, found)), slack)
+        if isinstance(self._judge, FileJudge):
+            given = {p: self._judge.compare_if_answered(self._judge_input(p)) for p in close}
+            unanswered = {pair for pair, comparison in given.items() if comparison is None}
+            self.is_complete = self.is_complete and not unanswered
+            return [(p, candidates.score(p, given.get(p))) for p in found if p not in unanswered]
         try:
             answers = self._judge.compare(list(map(self._judge_input, close))) if close else None
         except (JudgeUnavailable, ModelError) as error:

@@ -64,10 +64,12 @@ def _load_pair(both: bytes) -> CandidatePair:
 
 
 class ConflictIndex:
-    def __init__(self, path: str, retracted: tombstones.Tombstones) -> None:
+    def __init__(
+        self, path: str, retracted: tombstones.Tombstones, read_only: bool = False
+    ) -> None:
         """What is `retracted` is not read, so it reaches neither a judge nor a report."""
         version = zlib.crc32(retracted.fingerprint.encode(), cache.code_version()) >> 1 or 1
-        self._database = sqlite_cache.connect(path, _SCHEMA, version)
+        self._database = sqlite_cache.connect(path, _SCHEMA, version, read_only)
         self._retracted = retracted.files
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
@@ -135,6 +137,10 @@ class ConflictIndex:
 
     def unjudged(self, judge: str) -> list[CandidatePair]:
         rows = self._database.execute("SELECT both FROM pairs WHERE judge != ?", (judge,))
+        return [_load_pair(both) for (both,) in rows]
+
+    def judged(self, judge: str) -> list[CandidatePair]:
+        rows = self._database.execute("SELECT both FROM pairs WHERE judge = ?", (judge,))
         return [_load_pair(both) for (both,) in rows]
 
     def save_scores(self, judge: str, scores: Iterable[tuple[CandidatePair, float]]) -> None:

@@ -30,6 +30,10 @@ class JudgeUnavailable(JudgeError):
     """The judge cannot answer any more questions in this run."""
 
 
+class Unanswered(JudgeError):
+    """The question went to a file of tasks, or a file of answers has none for it. It stays open."""
+
+
 class Insight(NamedTuple):
     """A line of knowledge that a judge found in a note. None of it is trusted until verified."""
 

@@ -18,9 +18,12 @@ Matrix = NDArray[np.float32]
 
 
 class Embeddings:
-    def __init__(self, notify: Callable[[str], None], is_wanted: bool = True) -> None:
+    def __init__(
+        self, notify: Callable[[str], None], is_wanted: bool = True, read_only: bool = False
+    ) -> None:
+        """With `read_only`, the model is not downloaded, and new vectors are not cached."""
         self.unavailable_reason = "" if is_wanted else "embeddings are turned off"
-        self._notify = notify
+        self._notify, self._read_only = notify, read_only
         self._vectors: dict[str, bytes] = {}
 
     @classmethod
@@ -36,7 +39,7 @@ class Embeddings:
             return None
         try:
             if not embedding.MODEL.is_installed():
-                if not may_download():
+                if self._read_only or not may_download():
                     raise ModelError("it is not installed, and downloads are off")
                 self._notify(embedding.announcement())
                 embedding.MODEL.download()
@@ -50,7 +53,8 @@ class Embeddings:
         if not texts or not self._model:
             return None
         if wanted := set(texts) - self._vectors.keys():
-            with closing(VectorCache()) as cache, ThreadPoolExecutor(min(cores(), 8)) as pool:
+            cache = VectorCache(self._read_only)
+            with closing(cache), ThreadPoolExecutor(min(cores(), 8)) as pool:
                 self._vectors |= {text: row for text in wanted if (row := cache.get(text))}
                 missing = list(wanted - self._vectors.keys())
                 new = dict(zip(missing, pool.map(self._model.embed, missing), strict=True))

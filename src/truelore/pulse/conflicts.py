@@ -33,8 +33,12 @@ def in_project(
     facts: Sequence[str],
     finder: ConflictFinder,
     reader: Reader,
+    only_ask: bool = False,
 ) -> list[dict[str, Any]]:
-    """Return the conflicts with a side under `scopes`; if there are facts, only theirs."""
+    """Return the conflicts with a side under `scopes`; if there are facts, only theirs.
+
+    With `only_ask`, the judge gets its questions, and nothing is stored or returned.
+    """
     has_vaults = os.path.exists(os.path.join(project.root, hq.MANIFEST))
     files = file_listing.of_folder(project.root) if has_vaults else project.files
     versions = {
@@ -46,9 +50,8 @@ def in_project(
     if company := vaults.company_at(project.root, project.folder):
         scopes = [scope or hq.company_folder(company) for scope in scopes]
     chosen = {path for path in versions if discovery.within(path, scopes)}
-    with closing(
-        ConflictIndex(conflict_proposals.index_path(project, ""), tombstones.load(project))
-    ) as index:
+    index_path = conflict_proposals.index_path(project, "")
+    with closing(ConflictIndex(index_path, tombstones.load(project), only_ask)) as index:
         if facts:
             index.update(project.root, versions)
             found = finder.with_facts(index, facts)
@@ -56,6 +59,8 @@ def in_project(
             found = finder.among(index, project.root, versions, chosen, only_first=True)
         problems = [(path, cause) for path, cause in index.problems().items() if path in chosen]
     finder.notices += [f"{path} was skipped: {cause}" for path, cause in problems[:10]]
+    if only_ask:
+        return []
     found = [each for each in found if each.a.file in chosen or each.b.file in chosen]
     ages = Ages(project, bool(found and project.git) and not has_vaults, {})
     return conflict_proposals.propose(project, found, finder.name, ages, lambda _: True)

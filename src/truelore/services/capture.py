@@ -12,6 +12,8 @@ from truelore.core.errors import TrueloreError
 from truelore.judge import agent, factory
 from truelore.judge.base import Drafts, Judge, JudgeError
 from truelore.judge.embeddings import Embeddings
+from truelore.judge.llm.file_judge import FileJudge
+from truelore.judge.llm.tasks import FileClient
 from truelore.project.access_classes import Reader
 from truelore.project.distill_config import DistillConfig
 from truelore.project.project import Project
@@ -27,8 +29,11 @@ class Capture(NamedTuple):
     judge_name: str | None
     dry_run: bool
     notify: Callable[[str], None]
+    files: FileClient | None  # If given, it stands in for the named judge.
 
     def _judge(self) -> Judge:
+        if self.files:
+            return FileJudge(self.files)
         return factory.choose(self.checker.project, self.judge_name, self.embeddings, self.notify)
 
     def compound(
@@ -63,7 +68,7 @@ class Capture(NamedTuple):
         judge = self._judge()
 
         def report(done: int, total: int) -> None:
-            if judge.abilities.is_remote or total > _MANY_NOTES:
+            if (judge.abilities.is_remote and not self.files) or total > _MANY_NOTES:
                 progress(done, total)
 
         return distillation.from_notes(judge, report)
@@ -76,7 +81,8 @@ def open_capture(
     notify: Callable[[str], None],
     judge_name: str | None,
     dry_run: bool,
+    files: FileClient | None = None,
 ) -> Iterator[Capture]:
     with closing(ReferenceChecker(project)) as checker:
         embeddings = Embeddings(notify, project.config.embeddings)
-        yield Capture(checker, reader, embeddings, judge_name, dry_run, notify)
+        yield Capture(checker, reader, embeddings, judge_name, dry_run, notify, files)

@@ -13,11 +13,14 @@ from truelore.system.dirs import cache_home
 _BUSY_SECONDS = 120
 
 
-def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
+def connect(path: str, schema: str, version: int, read_only: bool = False) -> sqlite3.Connection:
     """Open a cache database, starting afresh if it is of another version.
 
     Where the cache folder cannot be written, the database lives in memory for this run.
+    With `read_only`, a copy of it does, and the file stays as it is.
     """
+    if read_only:
+        return _copy_in_memory(path, schema, version)
     try:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
         return _open(path, schema, version)
@@ -26,6 +29,15 @@ def connect(path: str, schema: str, version: int) -> sqlite3.Connection:
     except sqlite3.DatabaseError:
         discard(path)
         return _open(path, schema, version)
+
+
+def _copy_in_memory(path: str, schema: str, version: int) -> sqlite3.Connection:
+    database = _open(":memory:", schema, version)
+    if os.path.isfile(path):
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as stored:
+            if stored.execute("PRAGMA user_version").fetchone()[0] == version:
+                stored.backup(database)
+    return database
 
 
 def _open(path: str, schema: str, version: int) -> sqlite3.Connection:
@@ -87,10 +99,10 @@ def discard_damaged(project_folder: str) -> None:
 class Memo:
     """A persistent key-value cache. A value is valid only under the tag it was stored with."""
 
-    def __init__(self, path: str, version: int = 0) -> None:
+    def __init__(self, path: str, version: int = 0, read_only: bool = False) -> None:
         """The values last as long as `version` does; by default, as long as the installed code."""
         schema = "CREATE TABLE memo (key BLOB PRIMARY KEY, tag BLOB, value BLOB)"
-        self._database = connect(path, schema, version or code_version())
+        self._database = connect(path, schema, version or code_version(), read_only)
         self._unsaved: dict[bytes, tuple[bytes, bytes]] = {}
 
     def get(self, key: str, tag: str = "") -> Any:

@@ -12,6 +12,7 @@ from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
 from truelore.judge.base import Insight, Judge, JudgeError, JudgeUnavailable
+from truelore.judge.llm.file_judge import PartlyRead
 from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 from truelore.review.handler import Refusal
@@ -24,6 +25,7 @@ class Extractor:
     ) -> None:
         self.found: list[Extracted] = []
         self.read: dict[str, bytes] = {}
+        self.unchanged: list[str] = []  # The notes that an earlier run has read.
         self.refused: list[dict[str, Any]] = []
         self.problems: list[str] = []
         self.inferable = self.bad_answers = 0
@@ -42,6 +44,7 @@ class Extractor:
             try:
                 data = read_bytes(self._root, paths.path_of(self._root, name))
                 if log and log.has_read(name, data):
+                    self.unchanged.append(name)
                     continue
                 note, config = Document(name, data), self._config
                 if notes.has_keyword(note, config):
@@ -51,6 +54,8 @@ class Extractor:
                 progress(done, len(names))
             except DocumentError as error:
                 self.problems.append(f"{name} was skipped: {error.cause}")
+            except PartlyRead as part:
+                self._collect(note, part.insights, is_local=False)
             except JudgeUnavailable as error:
                 self.stopped = str(error)
                 return

@@ -18,6 +18,7 @@ from truelore.core.formatting import pluralize
 from truelore.documents.document import Document
 from truelore.judge.base import Insight, Judge
 from truelore.judge.embeddings import Embeddings
+from truelore.judge.llm.file_judge import FileJudge
 from truelore.project import discovery, paths
 from truelore.project.access_classes import Reader, left_out
 from truelore.project.distill_config import DistillConfig
@@ -90,6 +91,8 @@ class DistillRun:
         log = None if self._options.read_all else self._log
         names = list(filter(judge.may_read, self._names))
         self._extractor.read_notes(names, judge, log, progress)
+        if isinstance(judge, FileJudge) and judge.start_revision():
+            self._extractor.read_notes(self._extractor.unchanged, judge, None, lambda *_: None)
         return self._finish(self._propose(), judge.limits)
 
     def from_submission(self, judge: str, cited: list[tuple[str, Insight]]) -> dict[str, Any]:

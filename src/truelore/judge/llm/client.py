@@ -43,6 +43,17 @@ class Backend(Protocol):
         """Raise JudgeError if this question failed, and JudgeUnavailable if all will."""
 
 
+class Asker(Protocol):
+    """What a judge needs of `Client`, which files of tasks and answers can also give."""
+
+    name: str
+    privacy: PrivacyFilter
+    tokens_used: int
+
+    def ask(self, instructions: str, prompt: str, schema: Schema) -> dict[str, Any]:
+        """Return an answer that fits the schema, or raise JudgeError."""
+
+
 class Client:
     """It cleans every prompt. Which files go into one is for the caller to ask `privacy`."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from truelore.documents.document import Document
 from truelore.judge import schemas
 from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
-from truelore.judge.llm.client import Client
+from truelore.judge.llm.client import Asker, Question
 from truelore.project.access_classes import PUBLIC
 from truelore.text import injected_context
 
@@ -56,7 +56,7 @@ If the passages touch the topic but do not give what is asked, give an empty lis
 class ModelJudge:
     abilities = Abilities(compares=True, is_remote=True)
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Asker) -> None:
         self.name = client.name
         self._client, self._cleaned = client, client.privacy.cleaned
 
@@ -70,12 +70,18 @@ class ModelJudge:
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
+        questions = self._note_questions(note, categories, language)
+        replies = (self._client.ask(*question) for question in questions)
+        return [insight for answer in replies for insight in schemas.insights(answer)]
+
+    def _note_questions(
+        self, note: Document, categories: Sequence[str], language: str
+    ) -> list[Question]:
         instructions = _EXTRACT.format(language=language, categories=", ".join(categories))
         schema = schemas.insights_schema(categories)
         # Clean before splitting: half of a secret or a sentence would not be recognised.
         chunks = _chunks(self._cleaned(injected_context.blanked(note.text)))
-        replies = (self._client.ask(instructions, chunk, schema) for chunk in chunks)
-        return [insight for answer in replies for insight in schemas.insights(answer)]
+        return [Question(instructions, chunk, schema) for chunk in chunks]
 
     def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison]:
         prompts = (f"A: {self._cleaned(a)}\nB: {self._cleaned(b)}" for a, b in pairs)
@@ -94,13 +100,16 @@ class ModelJudge:
         return [CitedSentence(int(s["passage"]), s["quote"], s["text"]) for s in reply["sentences"]]
 
     def draft(self, work: Work) -> Drafts:
+        return schemas.drafts(self._client.ask(*self._work_question(work)))
+
+    def _work_question(self, work: Work) -> Question:
         evidence = "\n\n".join(f"## From a {each.kind}\n{each.text}" for each in work.passages)
         material = [
             self._cleaned(evidence)[:_EVIDENCE_CHARACTERS],
             "## Files changed\n" + "\n".join(work.paths[:50]),
             "## Diff\n" + self._cleaned(work.diff)[:_DIFF_CHARACTERS],
         ]
-        return schemas.drafts(self._client.ask(_DRAFT, "\n\n".join(material), schemas.LEARNINGS))
+        return Question(_DRAFT, "\n\n".join(material), schemas.LEARNINGS)
 
 
 def _chunks(text: str) -> Iterator[str]:

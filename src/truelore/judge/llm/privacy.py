@@ -41,7 +41,7 @@ class PrivacyFilter:
         if not self._has_withheld:
             self._has_withheld = True
             self._notify(
-                "Text that is not known to be public is not sent to a coding agent, "
+                "Text that is not known to be public is not sent to a coding agent or a task file, "
                 "whatever classes you may read. The local judge or an endpoint can read it."
             )
         return False

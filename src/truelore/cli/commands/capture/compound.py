@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from truelore.capture.compound import presentation
+from truelore.cli import task_files
 from truelore.cli.input_files import read_proposal
 from truelore.cli.options import add_access, add_capture_options
 from truelore.cli.output import as_json, notice, notice_each, one_line, plain
@@ -27,10 +28,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--note", metavar="TEXT", default="", help="your own account of the work")
     add("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
     add_access(parser)
+    task_files.add_options(parser)
     add_capture_options(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
+    task_files.check_options(options)
     if options.schema:
         print(as_json(agent.LEARNING_SCHEMA, indent=2))
         return 0
@@ -38,14 +41,18 @@ def run(project: Project, options: Namespace) -> int:
     if options.proposal:
         drafts = agent.drafts(options.proposal, read_proposal(project, options.proposal))
     reader = access_classes.reader(project, options.access)
-    with open_capture(project, reader, notice, options.judge, options.dry_run) as capture:
+    dry_run = options.dry_run or bool(options.tasks)
+    with (
+        task_files.open_client(project, options) as files,
+        open_capture(project, reader, notice, options.judge, dry_run, files) as capture,
+    ):
         report = capture.compound(options.note, options.since, options.commit, drafts)
     notice_each(report["problems"])
     if options.json:
-        print(as_json(report))
-    else:
+        print(as_json(report | task_files.report(files, options)))
+    elif not options.tasks:
         _print(report)
-    return 1 if report["stopped"] else 0
+    return 1 if report["stopped"] or task_files.refused_lines(files) else 0
 
 
 def _print(report: dict[str, Any]) -> None:

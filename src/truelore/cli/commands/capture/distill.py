@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from truelore.capture.distill import setup
-from truelore.cli import prompts
+from truelore.cli import prompts, task_files
 from truelore.cli.formatters.distilled import render_report
 from truelore.cli.input_files import read_proposal
 from truelore.cli.options import add_access, add_capture_options
@@ -27,10 +27,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_mode("--review", action="store_true", help="propose what to retire, merge or confirm")
     add_mode("--proposal", metavar="FILE", help="verify an agent's JSON (- is stdin)")
     add_access(parser)
+    task_files.add_options(parser)
     add_capture_options(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
+    task_files.check_options(options)
     if options.setup:
         return _set_up(project, options)
     if options.review and options.yes:
@@ -42,7 +44,11 @@ def run(project: Project, options: Namespace) -> int:
         return 0
     accept = options.yes or (config.auto_accept and not options.review)
     reader = access_classes.reader(project, options.access)
-    with open_capture(project, reader, notice, options.judge, options.dry_run) as capture:
+    dry_run = options.dry_run or bool(options.tasks)
+    with (
+        task_files.open_client(project, options) as files,
+        open_capture(project, reader, notice, options.judge, dry_run, files) as capture,
+    ):
         distillation = capture.distillation(config, accept, options.all)
         if options.review:
             report = distillation.review_entries()
@@ -53,7 +59,11 @@ def run(project: Project, options: Namespace) -> int:
         else:
             report = capture.distill_notes(distillation, Progress("Read {:,} of {:,} notes."))
     notice_each(report["problems"])
-    print(as_json(report) if options.json else plain(render_report(report, options.dry_run)))
+    report["bad_answers"] += task_files.refused_lines(files)
+    if options.json:
+        print(as_json(report | task_files.report(files, options)))
+    elif not options.tasks:
+        print(plain(render_report(report, options.dry_run)))
     if report["stopped"]:
         raise TrueloreError(f"the judge stopped: {report['stopped']}. What it had done is kept.")
     return 1 if report["bad_answers"] or (options.proposal and report["refused"]) else 0

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from truelore.cli import conflict_options
+from truelore.cli import conflict_options, task_files
 from truelore.cli.options import add_access, add_conflict_options
 from truelore.cli.output import as_json, bold, notice_each, one_line
 from truelore.core.formatting import pluralize
@@ -22,25 +22,30 @@ _SHOWN = 50
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("paths", nargs="*", metavar="PATH", help="one side's documents or folders")
     add_access(parser)
+    task_files.add_options(parser)
     add_conflict_options(parser)
 
 
 def run(project: Project, options: Namespace) -> int:
     scopes = [project.relative(path) for path in options.paths] or [options.focus]
-    finder = conflict_options.make(project, options, may_ask=not options.json)
-    reader = access_classes.reader(project, options.access)
-    conflicts = in_project(project, scopes, options.fact or [], finder, reader)
+    with task_files.open_client(project, options) as files:
+        if files:
+            finder = conflict_options.through_files(project, options, files)
+        else:
+            finder = conflict_options.make(project, options, may_ask=not options.json)
+        reader, facts = access_classes.reader(project, options.access), options.fact or []
+        conflicts = in_project(project, scopes, facts, finder, reader, bool(options.tasks))
     notice_each(finder.notices)
     if options.json:
         rest = {"judge": finder.name, "complete": finder.is_complete, "notices": finder.notices}
-        print(as_json({"conflicts": conflicts, **rest}))
-    else:
+        print(as_json({"conflicts": conflicts, **rest, **task_files.report(files, options)}))
+    elif not options.tasks:
         for conflict in conflicts[:_SHOWN]:
             print(_render(conflict), end="\n\n")
         more = f" The strongest {_SHOWN} are shown." if len(conflicts) > _SHOWN else ""
         advice = " `truelore review reject ID` dismisses one for good." if conflicts else ""
         print(f"{pluralize(len(conflicts), 'conflict')} (judge: {finder.name}).{more}{advice}")
-    return 1 if conflicts else 0
+    return 1 if conflicts or task_files.refused_lines(files) else 0
 
 
 def _render(conflict: dict[str, Any]) -> str:
