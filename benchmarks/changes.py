@@ -55,7 +55,7 @@ def is_on_line(project: Path, case: dict, finding: dict) -> bool:
     return same_file and finding["line"] == case["line"]
 
 
-def _describe(case: dict) -> str:
+def describe(case: dict) -> str:
     return f"{name_of(case)} {case['commit'][:8]} {case['file']}:{case['line']} {case['text']}"
 
 
@@ -72,7 +72,7 @@ def _changes(options, cases: list[dict]) -> None:
             counts[kind, part] += 1
             counts[kind, part, "flagged"] += is_flagged
         if not is_flagged:
-            print("missed:", case["kind"], _describe(case), flush=True)
+            print("missed:", case["kind"], describe(case), flush=True)
         for each in findings if options.alarms else ():
             place = f"{name_of(case)} {case['commit'][:8]} {each['file']}:{each['line']}"
             print("alarm:", place, each["kind"], each["text"], "|", each["evidence"], flush=True)
@@ -99,7 +99,7 @@ def _standing(options, groups: dict[str, list[dict]]) -> None:
             is_flagged = any(is_on_line(project, case, each) for each in reports[case["commit"]])
             flagged += is_flagged
             if is_flagged == (case.get("label") == "fine"):
-                print("false alarm:" if is_flagged else "missed:", _describe(case), flush=True)
+                print("false alarm:" if is_flagged else "missed:", describe(case), flush=True)
         rows.append((title, f"{flagged} of {len(cases)}"))
     harness.print_table(("Cases", "Flagged"), rows)
 

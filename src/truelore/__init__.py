@@ -6,6 +6,7 @@ package is internal.
 
 __version__ = "0.1.0"
 __all__ = [
+    "AffectedPassage",
     "Coverage",
     "Finding",
     "Hit",

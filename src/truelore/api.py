@@ -8,15 +8,18 @@ from typing import Any
 
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding, Verdict
+from truelore.impact.ranking import DEFAULT_LIMIT, AffectedPassage
 from truelore.project.project import Project
 from truelore.retrieval.access import view
 from truelore.retrieval.hits import Hit
+from truelore.services import impact
 from truelore.services.check import report
 from truelore.services.search_session import SearchSession
 from truelore.services.submissions import Outcome, Proposed, Submission
 from truelore.verify.coverage import Coverage
 
 __all__ = [
+    "AffectedPassage",
     "Coverage",
     "Finding",
     "Hit",
@@ -59,6 +62,13 @@ class Knowledge:
         """Return how many claims `check` decides, and the documents and languages it leaves out."""
         with Project(self.root) as project:
             return report(project, self._view, [os.fspath(p) for p in paths], None, strict).coverage
+
+    def impact(self, since: str | None = None, limit: int = DEFAULT_LIMIT) -> list[AffectedPassage]:
+        """Return the passages that uncommitted work, or all work `since`, may have made false."""
+        with Project(self.root) as project:
+            found = impact.run(project, self._view.access, since, limit)
+        self._log_new(found.notices)
+        return found.passages
 
     def search(self, query: str, limit: int = 10, *, keywords: bool = False) -> list[Hit]:
         """Return the best passages, each with its verdict. With `keywords`, no model is used."""

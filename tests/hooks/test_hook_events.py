@@ -111,8 +111,9 @@ def test_a_turn_is_told_what_it_broke_once(shop, commits):
     shop.commit(RENAMED) if commits else shop.write(RENAMED)
     heard = agent.stop()
     assert "docs/refunds.md:3 [broken] `issue_refund`: renamed" in heard.message
-    assert heard.followup == ""
-    assert "docs/refunds.md:3" in agent.told("go on")
+    assert heard.message in heard.followup
+    assert "correct the words" in heard.followup
+    assert agent.told("go on") == ""
     shop.write({"shop/refunds.py": RENAMED["shop/refunds.py"] + "\n"})
     assert agent.stop() == SILENCE
 

@@ -269,9 +269,7 @@ def test_private_text_never_reaches_a_task(project, command):
     [
         ("compound --tasks t --answers a", "--tasks cannot go with --answers"),
         ("compound --answers a --proposal p", "--answers cannot go with --proposal"),
-        ("compound --judge openai --proposal p", "--judge cannot go with --proposal"),
         ("conflicts --tasks t --rules-only", "--tasks cannot go with --rules-only"),
-        ("conflicts --judge openai --rules-only", "--judge cannot go with --rules-only"),
         ("distill --tasks t --judge local", "--tasks cannot go with --judge"),
         ("distill --tasks t --setup", "--tasks cannot go with --setup"),
         ("distill --answers a --review", "--answers cannot go with --review"),
@@ -302,3 +300,7 @@ def test_answers_past_a_limit_are_refused(project):
         file.truncate((answer_files.MAX_MEGABYTES << 20) + 1)
     result = project.run("compound", "--answers", "answers.jsonl")
     assert (result.code, "larger than 64 MB" in result.err, project.waiting()) == (2, True, [])
+
+
+def test_rules_only_overrides_a_named_judge(project):
+    assert project.report("conflicts", "--judge", "openai", "--rules-only")["judge"] == "rules"

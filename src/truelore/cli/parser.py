@@ -15,6 +15,8 @@ from truelore import __version__
 # Each command's module under `commands/`, whose last part is the command's name, and its help.
 COMMANDS = {
     "health.check": "find what is no longer true",
+    "health.impact": "list the passages that a change may have made false",
+    "health.audit": "have a model read passages beside their code, and propose repairs",
     "health.conflicts": "find statements that disagree",
     "health.pulse": "maintain the knowledge and its policies, once a day",
     "health.status": "show health over time, and what to do next",
@@ -101,7 +103,7 @@ def parse(arguments: Sequence[str]) -> argparse.Namespace:
     has_long_option = any(word.startswith("--") for word in extra)
     if options.command == "search" and not (options.query and has_long_option):
         options.query += extra  # The query itself may be an option's name, such as `--force`.
-    elif options.command in ("check", "conflicts") and is_positional:
+    elif options.command in ("check", "audit", "conflicts") and is_positional:
         options.paths += extra
     elif options.command == "review" and is_positional:
         options.ids += extra

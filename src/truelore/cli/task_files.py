@@ -36,8 +36,9 @@ def add_options(parser: ArgumentParser) -> None:
 
 def check_options(options: Namespace) -> None:
     """Refuse options that contradict each other. `open_client` does this too."""
-    has_file = options.tasks is not None or options.answers is not None
-    names = (*_JUDGE_OPTIONS, *_MODES_WITHOUT_JUDGE) if has_file else _JUDGE_OPTIONS
+    if options.tasks is None and options.answers is None:
+        return
+    names = (*_JUDGE_OPTIONS, *_MODES_WITHOUT_JUDGE)
     given = [name for name in names if getattr(options, name, None) not in (None, False)]
     flags = [f"--{name.replace('_', '-')}" for name in given]
     if len(flags) > 1:

@@ -36,6 +36,8 @@ class Conversation:
         self.baseline_key = ""
         self.has_unchecked_changes = False  # Checking the last turn timed out.
         self.reported_findings: set[tuple[str, str]] = set()
+        # The passages that it was asked to reread: file, heading, first and last line, and ids.
+        self.asked_passages: list[tuple[str, str, int, int, list[str]]] = []
         self.tool_calls = 0
         self.lines_changed: dict[str, int] = {}
         self.asked_for_learning = False

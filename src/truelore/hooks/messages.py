@@ -9,6 +9,7 @@ from truelore.retrieval import snippets
 
 if TYPE_CHECKING:
     from truelore.core.findings import Finding
+    from truelore.impact.ranking import AffectedPassage
     from truelore.policies.cache import CachedPolicy
     from truelore.retrieval.context.passages import Excerpt
 
@@ -52,6 +53,14 @@ def findings(opening: str, found: Sequence["Finding"]) -> str:
     if any(finding.fixable for finding in found):
         advice = "`truelore check --fix` repairs those that were renamed."
     return "\n".join([*lines, more + advice])
+
+
+def at_risk(found: Sequence["AffectedPassage"]) -> str:
+    lines = [f"This turn's code may have made {pluralize(len(found), 'passage')} false:"]
+    for each in found:
+        lines.append(_one_line(f"{each.file}:{each.line}-{each.end_line} {each.reason}", 350))
+        lines.append(f"  line {each.closest_line}: {_one_line(each.closest_text, 200)}")
+    return "\n".join(lines)
 
 
 def _reason(finding: "Finding") -> str:

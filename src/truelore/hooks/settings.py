@@ -17,6 +17,7 @@ class HookSettings(NamedTuple):
     files: bool = True
     share: bool = True
     broken: bool = True
+    repairs: bool = True
     learning: bool = True
     counts: bool = True
     wait_ms: int = 1000

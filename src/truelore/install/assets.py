@@ -11,7 +11,7 @@ from truelore.core.encoding import decode_loosely
 from truelore.hosts.base import Host
 from truelore.system.cache import digest
 
-_SKILLS = ("compound", "distill", "pulse")
+_SKILLS = ("audit", "compound", "distill", "pulse")
 _FOOTER = re.compile(r"\n(?:<!--|//) truelore:1 (\w+) [^\n]*\n*\Z")
 _NOTE = "(`truelore init` keeps this file current until you edit it)"
 

@@ -48,6 +48,14 @@ class _Handlers:
             report = check.report(project, self._view, paths, since or None)
         return replies.of_check(report)
 
+    def impact(self, since: str | None = None, limit: int = tools.DEFAULT_HITS) -> Reply:
+        from truelore.services import impact
+
+        with Project(self._root) as project:
+            found = impact.run(project, self._view.access, since, int(limit))
+        rows = [each.as_json() for each in found.passages]
+        return replies.listing("passages", rows, found.notices, files=found.files)
+
     def propose(self, **arguments: Any) -> Reply:
         from truelore.services import propose
 
@@ -93,7 +101,15 @@ def serve(project: Project, view: View) -> None:
     propose = tools.propose(
         agent.LEARNING_SCHEMA, submissions.fact_schema(project), submissions.CONFLICT_SCHEMA
     )
-    offered = (tools.SEARCH, tools.READ, tools.CHECK, tools.INBOX, propose, tools.RETRACT)
+    offered = (
+        tools.SEARCH,
+        tools.READ,
+        tools.CHECK,
+        tools.IMPACT,
+        tools.INBOX,
+        propose,
+        tools.RETRACT,
+    )
     # The server is registered for the user, so it also starts where there is no project.
     is_outside_a_project = project.root in (os.path.realpath(os.path.expanduser("~")), os.sep)
     with closing(_Handlers(project, view)) as handlers:

@@ -113,6 +113,26 @@ CHECK = Tool(
         notices=_list(_TEXT),
     ),
 )
+IMPACT = Tool(
+    "impact",
+    "Find what a change may have made false",
+    "List the passages in documents that a change to the code puts most at risk, each with its "
+    "reason. Uncommitted edits count. Use it after you change behaviour: `read` each passage, and "
+    "correct what is false now. It is a ranking, and most passages in it still hold.",
+    _arguments(
+        since=_text("The change since this git revision; by default, your uncommitted work"),
+        limit={"type": "integer", "minimum": 1, "maximum": MAX_HITS, "default": DEFAULT_HITS},
+    ),
+    _reply(
+        passages=_list(
+            _reply(
+                file=_TEXT, line=_NUMBER, end_line=_NUMBER, reason=_TEXT, score={"type": "number"}
+            )
+        ),
+        files=_NUMBER,
+        notices=_list(_TEXT),
+    ),
+)
 INBOX = Tool(
     "inbox",
     "List what waits for review",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 # What `init` installs is truelore's own text, and none of the team's knowledge.
 _OWN_SKILLS = tuple(
-    f"/skills/truelore-{name}/SKILL.md" for name in ("compound", "distill", "pulse")
+    f"/skills/truelore-{name}/SKILL.md" for name in ("audit", "compound", "distill", "pulse")
 )
 _VENDORED = frozenset({"node_modules", "vendor", "third_party", "third-party", "site-packages"})
 

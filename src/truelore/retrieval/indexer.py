@@ -36,10 +36,12 @@ def indexed_documents(project: Project) -> list[str]:
     return found
 
 
-def outdated(project: Project, store: Store) -> tuple[dict[str, str], list[str]]:
+def outdated(
+    project: Project, store: Store, documents: Sequence[str] = ()
+) -> tuple[dict[str, str], list[str]]:
     """Return the new version of each changed document, and the paths that are gone."""
     stored, versions = store.versions(PROJECT), project.files.versions
-    current = {path: versions[path] for path in indexed_documents(project)}
+    current = {path: versions[path] for path in documents or indexed_documents(project)}
     if store.versions(_TOMBSTONES).keys() != set(tombstones.load(project).ids):
         stored = dict.fromkeys(stored, "")  # The tombstones have changed, so reindex everything.
     changed = {path: version for path, version in current.items() if stored.get(path) != version}

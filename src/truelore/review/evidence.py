@@ -29,6 +29,9 @@ def why_invalid(project: Project, evidence: Evidence) -> str | None:
     """Return why the evidence is no longer valid, or None if it is."""
     if evidence.kind == "person":
         return None
+    if evidence.kind == "removed":
+        is_back = not why_invalid(project, evidence._replace(kind="file"))
+        return f'{evidence.source} says "{_short(evidence.quote)}" again' if is_back else None
     try:
         if evidence.kind == "commit":
             text = _commit_message(project, evidence.source)
@@ -41,7 +44,11 @@ def why_invalid(project: Project, evidence: Evidence) -> str | None:
         return f"its source is gone: {evidence.source}: {error.cause}"
     if find(evidence.quote, text):
         return None
-    return f'{evidence.source} no longer says "{" ".join(evidence.quote.split())[:80]}"'
+    return f'{evidence.source} no longer says "{_short(evidence.quote)}"'
+
+
+def _short(quote: str) -> str:
+    return " ".join(quote.split())[:80]
 
 
 def _commit_message(project: Project, commit: str) -> str:

@@ -11,7 +11,8 @@ _ID = re.compile(r"[0-9a-f]{12}")
 
 
 class Evidence(NamedTuple):
-    kind: str  # "note", "file", "memory", "commit", "transcript" or "person"
+    # "note", "file", "memory", "commit", "transcript", "person", or "removed" from a file
+    kind: str
     source: str  # A file's name or a commit's id.
     line: int
     quote: str

@@ -5,9 +5,15 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from truelore.core.findings import Claim
-from truelore.search.columns import ENTRY_COLUMNS, decode_path, encode_path, entry_from
-from truelore.search.sqlite_tables import SCHEMA, TERM_TABLES, SqliteTables
-from truelore.search.store import DocumentEntry, Passage
+from truelore.search.columns import (
+    ENTRY_COLUMNS,
+    PASSAGE_COLUMNS,
+    decode_path,
+    encode_path,
+    entry_from,
+)
+from truelore.search.sqlite_tables import POSITION_BITS, SCHEMA, TERM_TABLES, SqliteTables, quoted
+from truelore.search.store import DocumentEntry, Key, Passage
 from truelore.system import cache, sqlite_cache
 
 _SCHEMA = f"""{SCHEMA};
@@ -75,3 +81,31 @@ class SqliteIndex(SqliteTables):
         for number, *row in self._database.execute(query, (source,)).fetchall():
             entry = entry_from(row)
             yield from ((entry, passage) for passage in self._passages(number) if passage.claims)
+
+    def listing(self, source: str) -> list[tuple[int, str, str, int]]:
+        """Return each document's number, path, type, and how many passages it has."""
+        query = "SELECT number, path, genre, size FROM documents WHERE source = ? AND size"
+        rows = self._database.execute(query, (source,))
+        return [(number, decode_path(path), genre, size) for number, path, genre, size in rows]
+
+    def passage(self, key: Key) -> Passage | None:
+        """Return a passage without its claims, which are slow to decode."""
+        query = f"SELECT {PASSAGE_COLUMNS} FROM passages WHERE key = ?"
+        row = self._database.execute(query, ((key[0] << POSITION_BITS) + key[1],)).fetchone()
+        return Passage(*row[:-1]) if row else None
+
+    def postings(
+        self, phrases: Iterable[str], documents: Iterable[int], limit: int
+    ) -> dict[str, list[Key]]:
+        """Return the passages of `documents` that have each phrase, or none if over `limit` do."""
+        query = f"""
+            SELECT rowid >> {POSITION_BITS}, rowid & {(1 << POSITION_BITS) - 1} FROM passage_terms
+            WHERE passage_terms MATCH ? AND rowid >> {POSITION_BITS} IN wanted LIMIT {limit + 1}
+        """
+        with self._database as database:
+            database.execute("BEGIN")
+            database.execute("CREATE TEMP TABLE wanted (number INTEGER PRIMARY KEY)")
+            database.executemany("INSERT INTO wanted VALUES (?)", zip(documents))
+            found = {each: database.execute(query, (quoted(each),)).fetchall() for each in phrases}
+            database.execute("DROP TABLE wanted")
+        return {phrase: keys if len(keys) <= limit else [] for phrase, keys in found.items()}

@@ -33,7 +33,7 @@ CREATE TABLE unembedded (document INTEGER PRIMARY KEY, size INTEGER);
 CREATE VIRTUAL TABLE document_terms USING fts5({TERM_COLUMNS});
 CREATE VIRTUAL TABLE passage_terms USING fts5({TERM_COLUMNS})
 """
-_POSITION_BITS = 24  # A passage's key is its document's number, followed by its position.
+POSITION_BITS = 24  # A passage's key is its document's number, followed by its position.
 _MAX_CACHED_COUNTS = 10_000
 COLUMN_WEIGHTS = (3.0, 1.0, 0.5)  # For head, prose and code.
 _JSON_VALUES = "SELECT value FROM json_each(?)"
@@ -107,7 +107,7 @@ class SqliteTables(ABC):
 
     def frequencies(self, phrases: Sequence[str], view: View, by_passage: bool) -> Frequencies:
         stats = self._stats(view)
-        table, shift = ("passage_terms", _POSITION_BITS) if by_passage else ("document_terms", 0)
+        table, shift = ("passage_terms", POSITION_BITS) if by_passage else ("document_terms", 0)
         shown = f"FILTER (WHERE rowid >> {shift} NOT IN ({_JSON_VALUES}))"
         shown = "" if stats.hidden == "[]" else shown
         query = f"SELECT count(*), count(*) {shown} FROM {table} WHERE {table} MATCH ?2"
@@ -115,7 +115,7 @@ class SqliteTables(ABC):
             self._counts = {}
         for phrase in phrases:
             if (table, phrase, stats.hidden) not in self._counts:
-                both = self._database.execute(query, (stats.hidden, _quoted(phrase))).fetchone()
+                both = self._database.execute(query, (stats.hidden, quoted(phrase))).fetchone()
                 self._counts[table, phrase, "[]"], self._counts[table, phrase, stats.hidden] = both
         counts = {phrase: self._counts[table, phrase, stats.hidden] for phrase in phrases}
         return Frequencies(stats.passages if by_passage else stats.documents, counts)
@@ -131,9 +131,9 @@ class SqliteTables(ABC):
         return dict(sorted(scores.items(), key=lambda item: -item[1])[:limit])
 
     def match_passages(self, query: Query, documents: Iterable[int]) -> dict[Key, float]:
-        among = f"rowid >> {_POSITION_BITS} IN ({', '.join(map(str, documents))})"
+        among = f"rowid >> {POSITION_BITS} IN ({', '.join(map(str, documents))})"
         scores = self._scores("passage_terms", query, among, [])
-        return {divmod(key, 1 << _POSITION_BITS): score for key, score in scores.items()}
+        return {divmod(key, 1 << POSITION_BITS): score for key, score in scores.items()}
 
     def _scores(
         self, table: str, query: Query, condition: str, values: list[Any]
@@ -145,10 +145,10 @@ class SqliteTables(ABC):
         scores: dict[int, float] = {}
         for phrases, weight in ((query.terms, 1.0), (query.neighbours, NEIGHBOUR_WEIGHT)):
             if query.idf is None:
-                searches = [(" OR ".join(map(_quoted, phrases)), weight)] if phrases else []
+                searches = [(" OR ".join(map(quoted, phrases)), weight)] if phrases else []
             else:
                 searches = [
-                    (_quoted(phrase), weight * idf / self._fts_idf(table, phrase))
+                    (quoted(phrase), weight * idf / self._fts_idf(table, phrase))
                     for phrase in phrases
                     if (idf := query.idf.get(phrase))
                 ]
@@ -165,7 +165,7 @@ class SqliteTables(ABC):
             self._sizes = dict(zip(TERM_TABLES, sizes.fetchone(), strict=True))
         if (count := self._counts.get((table, phrase, "[]"))) is None:
             query = f"SELECT count(*) FROM {table} WHERE {table} MATCH ?"
-            count = self._value(query, _quoted(phrase))
+            count = self._value(query, quoted(phrase))
         idf = log((max(self._sizes[table] - count, 0) + 0.5) / (count + 0.5))
         return idf if idf > 0 else 1e-6
 
@@ -187,9 +187,7 @@ class SqliteTables(ABC):
             SELECT {ENTRY_COLUMNS}, {PASSAGE_COLUMNS} FROM documents, passages
             WHERE number = ? AND key = ?
         """
-        row = self._database.execute(
-            query, (key[0], (key[0] << _POSITION_BITS) + key[1])
-        ).fetchone()
+        row = self._database.execute(query, (key[0], (key[0] << POSITION_BITS) + key[1])).fetchone()
         return (entry_from(row[:ENTRY_WIDTH]), self._passage(row[ENTRY_WIDTH:])) if row else None
 
     def coverage(self) -> tuple[int, int]:
@@ -233,7 +231,7 @@ class SqliteTables(ABC):
         row = (number, *columns.entry_row(entry), len(passages))
         number = database.execute(insert, row).lastrowid or 0
         if passages:
-            first = number << _POSITION_BITS
+            first = number << POSITION_BITS
             rows = [
                 (first + n, *passage[:-1], self._encode_claims(passage.claims))
                 for n, passage in enumerate(passages)
@@ -260,7 +258,7 @@ class SqliteTables(ABC):
         whole = indexable(entry.title), " ".join(prose), " ".join(row[2] for row in rows)
         insert = "INSERT INTO {0} ({0}, rowid, head, prose, code) VALUES (?, ?, ?, ?, ?)"
         self._database.execute(insert.format("document_terms"), (command, number, *whole))
-        keyed = [(command, (number << _POSITION_BITS) + n, *row) for n, row in enumerate(rows)]
+        keyed = [(command, (number << POSITION_BITS) + n, *row) for n, row in enumerate(rows)]
         self._database.executemany(insert.format("passage_terms"), keyed)
 
     def close(self) -> None:
@@ -275,9 +273,9 @@ def descriptive_text(entry: DocumentEntry, passages: Sequence[Passage]) -> str:
     return " ".join((name, entry.description, *headings))
 
 
-def _quoted(phrase: str) -> str:
+def quoted(phrase: str) -> str:
     return '"' + phrase.replace('"', "") + '"'
 
 
 def _key_range(number: int) -> tuple[int, int]:
-    return number << _POSITION_BITS, ((number + 1) << _POSITION_BITS) - 1
+    return number << POSITION_BITS, ((number + 1) << POSITION_BITS) - 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
+from truelore.audit.handler import RepairHandler
 from truelore.capture.compound.handler import LearningHandler
 from truelore.capture.distill.handler import EntryHandler
 from truelore.capture.reference_checker import ReferenceChecker
@@ -25,6 +26,7 @@ def open_review_service(project: Project, reader: Reader | None = None) -> Itera
         handlers = [
             EntryHandler(checker),
             LearningHandler(checker, reader),
+            RepairHandler(checker),
             ConflictHandler(),
             EscalationHandler(),
             RetractionHandler(project),

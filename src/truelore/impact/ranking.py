@@ -1,0 +1,135 @@
+"""Rank the passages that a change may have made false."""
+
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from itertools import islice
+from typing import Any, NamedTuple
+
+from truelore.core.errors import TrueloreError
+from truelore.core.formatting import pluralize
+from truelore.impact import diff, documents, model, reasons, terms, windows
+from truelore.impact.co_change import CoChange
+from truelore.impact.diff import Diff
+from truelore.impact.features import Candidate, Shortlist
+from truelore.impact.terms import ChangeTerms
+from truelore.impact.edits import Edit
+from truelore.project import discovery
+from truelore.project.access_classes import Reader
+from truelore.project.project import Project
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.history import history
+from truelore.verify.history.timeline import Timeline
+
+DEFAULT_LIMIT = 5
+_EDITED_DISCOUNT = 0.2
+
+
+class AffectedPassage(NamedTuple):
+    file: str
+    line: int
+    end_line: int
+    reason: str
+    score: float  # From 0 to 1. The scores of one change add up to less than 1.
+    heading: str
+    closest_line: int  # The one that shares most with the change,
+    closest_text: str  # and what it says.
+    is_edited: bool  # The change has edited this passage too.
+
+    def as_json(self) -> dict[str, Any]:
+        return self._asdict()
+
+
+class Ranked(NamedTuple):
+    passage: AffectedPassage
+    parts: list[Candidate]  # The index's passages in it.
+
+
+class Impact(NamedTuple):
+    ranked: list[Ranked]
+    files: int  # Of code, that changed.
+    notices: list[str]
+    edits: Sequence[Edit] = ()
+
+    @property
+    def passages(self) -> list[AffectedPassage]:
+        return [each.passage for each in self.ranked]
+
+
+def of_change(
+    project: Project,
+    reader: Reader,
+    base: str | None,
+    limit: int = DEFAULT_LIMIT,
+    scopes: Sequence[str] = ("",),
+    only: Collection[str] | None = None,
+) -> Impact:
+    """Compare the work tree with the commit `base`. `only` limits the files of code."""
+    if not project.git:
+        raise TrueloreError("this folder has no git history, so there is no change to follow.")
+    found = diff.since(project, base, only)
+    code = [file for file in found.code if reader.may_read(file.path)]
+    notices = _notices([path for path in found.unread if reader.may_read(path)])
+    change = terms.of_change(code)
+    if not change.edits:
+        return Impact([], len(code), notices)
+    with closing(Checkout(project)) as checkout, documents.open_index(project) as index:
+        current = documents.current(checkout, index, reader)
+        current = {n: each for n, each in current.items() if discovery.within(each.path, scopes)}
+        shortlist = Shortlist(index, current, change)
+        candidates = shortlist.candidates(_co_change(project, base, [file.path for file in code]))
+        notices += documents.unreadable(index, reader, scopes)
+    return Impact(_ranked(candidates, change, found, limit), len(code), notices, change.edits)
+
+
+def _co_change(project: Project, base: str | None, paths: list[str]) -> CoChange:
+    """The change's own commits are no part of the past."""
+    past = history.timeline_of(project, None) or Timeline([], [], [], {}, {})
+    now = past.commits.index(base) + 1 if base in past.commits else len(past.commits)
+    return CoChange(past, now, paths)
+
+
+def _ranked(
+    candidates: list[Candidate], change: ChangeTerms, found: Diff, limit: int
+) -> list[Ranked]:
+    edited_lines = {file.path: file.edited_lines() for file in found.documents}
+    places = list(map(windows.Place.of, candidates))
+    is_edited = [
+        not edited_lines.get(each.path, set()).isdisjoint(range(each.line, each.end_line + 1))
+        for each in places
+    ]
+    # An edited passage keeps its share of the probability, so that no other inherits it.
+    scores = [
+        probability * (_EDITED_DISCOUNT if edited else 1)
+        for probability, edited in zip(
+            model.probabilities([each.features for each in candidates]), is_edited, strict=True
+        )
+    ]
+    ranked = []
+    for run in islice(windows.best_runs(places, scores), limit):
+        best = max(run, key=scores.__getitem__)
+        chosen, closest = candidates[best], candidates[best].line
+        # One passage of the index can be too long by itself.
+        first = max(places[run[0]].line, closest - windows.MAX_LINES + 1)
+        passage = AffectedPassage(
+            chosen.path,
+            first,
+            min(places[run[-1]].end_line, first + windows.MAX_LINES - 1),
+            reasons.reason(change, chosen.shared),
+            round(sum(scores[each] for each in run), 4),
+            chosen.passage.heading,
+            closest,
+            chosen.passage.text.split("\n")[closest - chosen.passage.line].strip(),
+            is_edited[best],
+        )
+        ranked.append(Ranked(passage, [candidates[each] for each in run]))
+    return ranked
+
+
+def _notices(unread: list[str]) -> list[str]:
+    if not unread:
+        return []
+    limits = f"{diff.MAX_FILES} files of at most {diff.MAX_FILE_BYTES >> 20} MB"
+    return [
+        f"Not read: {pluralize(len(unread), 'changed file')}, such as {unread[0]}. "
+        f"The limit is {limits}, and the clone must have their old versions."
+    ]
