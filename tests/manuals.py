@@ -1,5 +1,7 @@
 """A small project, changes that make its manual false, and changes that do not."""
 
+import re
+
 CLIENT = """import time
 
 TIMEOUT_SECONDS = 30
@@ -79,9 +81,7 @@ HARMFUL = {
         3,
     ),
     "support": (
-        {
-            "web/upload.ts": "export function upload(file: Blob, kind: string) {\n  return store(file, kind);\n}\n"
-        },
+        {"web/upload.ts": re.sub(r"(?s)  if .*?  }\n", "", UPLOAD)},
         "docs/images.md",
         3,
     ),
@@ -102,7 +102,39 @@ HARMLESS = {
         )
     },
     "import": {"shop/client.py": "import logging\n" + CLIENT},
+    "comment": {
+        "shop/client.py": CLIENT.replace(
+            "        if self", "        # An expired token is refreshed.\n        if self"
+        )
+    },
+    "formatting": {
+        "shop/export.py": EXPORT.replace(
+            '(file, delimiter=";")', "(\n        file,\n        delimiter=';',\n    )"
+        )
+    },
     "line endings": {"shop/client.py": CLIENT.replace("\n", "\r\n")},
     "move": {"shop/export.py": None, "shop/files/export.py": EXPORT},
     "indentation": {"web/upload.ts": UPLOAD.replace("  ", "\t")},
 }
+
+REPAIR = {
+    "quote": "refreshes an expired token itself, so callers never see a 401",
+    "evidence": 'raise PermissionError("sign in")',
+    "why": "The client no longer refreshes it.",
+    "replacement": "raises `PermissionError` for an expired token",
+}
+
+
+def passages_in(prompt):
+    """Return the number, the file and the text of each passage in a question."""
+    found = re.findall(r'(?s)<(passage-\w+) number="(\d+)" file="(.*?)".*?>\n(.*?)\n</\1>', prompt)
+    return [(int(number), file, text) for _, number, file, text in found]
+
+
+def answer(prompt, *repairs, about="refreshes"):
+    """Give the repairs for the passage with the word `about`, and say that the others hold."""
+    verdicts = []
+    for number, _, text in passages_in(prompt):
+        own = list(repairs) if about in text else []
+        verdicts.append({"passage": number, "verdict": "false" if own else "holds", "repairs": own})
+    return {"passages": verdicts}

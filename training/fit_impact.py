@@ -9,8 +9,8 @@ from pathlib import Path
 
 import impact_examples
 import numpy as np
-from scipy.optimize import minimize
 from impact_examples import Example
+from scipy.optimize import minimize
 
 from truelore.impact import features, model, windows
 

@@ -1,11 +1,13 @@
 """For each command that writes, a project in which it has something to write."""
 
+import json
 import re
 import shutil
 import stat
 from pathlib import Path
 
 import fork_server
+import manuals
 from folders import ROOT, Folder, Repository
 from handbooks import KEYS, LAUNCH, pages
 from lessons import EXPORTS, QUEUE, commit_fix, note
@@ -26,6 +28,14 @@ def _with_notes(repo):
 
 def _with_a_fix(repo):
     commit_fix(repo)
+
+
+def _answered(repo):
+    repo.commit(manuals.PROJECT)
+    repo.write(manuals.NO_REFRESH)
+    (task,) = map(json.loads, repo.run("audit", "--since", "HEAD", "--tasks", "-").out.splitlines())
+    answer = {"id": task["id"], "answer": manuals.answer(task["prompt"], manuals.REPAIR)}
+    return [Folder(repo.path.parent).write({"answers": json.dumps(answer)}).path / "answers"]
 
 
 def _proposed(repo):
@@ -119,6 +129,7 @@ SCENARIOS = {
     "distill --source notes --yes": (_with_notes, "review list"),
     "distill --setup --yes": (_with_notes, "review list"),
     "distill --source notes --tasks tasks.jsonl": (_with_notes, "review list"),
+    "audit --since HEAD --answers": (_answered, "review list"),
     "compound": (_with_a_fix, "review list"),
     "review accept --all": (_proposed, "review list"),
     "review reject --all": (_proposed, "review list"),

@@ -7,9 +7,9 @@ from truelore.audit.excerpts import Excerpt
 from truelore.audit.sections import Section, key_of
 from truelore.impact import terms
 from truelore.impact.diff import is_product
+from truelore.impact.edits import Edit
 from truelore.impact.features import Candidate
 from truelore.impact.ranking import Impact
-from truelore.impact.edits import Edit
 
 _CONTEXT = 4  # Lines.
 _MAX_LINES = 44  # Of one edit.

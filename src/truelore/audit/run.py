@@ -1,12 +1,11 @@
 """One run of `audit`: ask the judge, verify what it offers, and put that in the inbox."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any
 
 from truelore.audit import changed_code, judged, question, verify, whole_documents
-from truelore.audit.excerpts import Excerpt
 from truelore.audit.handler import repair_of
 from truelore.audit.question import FALSE, HOLDS, UNSURE, Question, ShownPassage
 from truelore.audit.repair import KIND, Repair
@@ -168,9 +167,9 @@ class AuditRun:
         return [*new, *(each for each in waiting if self._inbox.state_of(each) == PENDING)]
 
     def _refuse(self, section: Section, quote: str, reason: str) -> None:
-        shown = sanitize.inline(self._client.privacy.cleaned(quote))[:200]
+        quote, reason = (sanitize.inline(self._client.privacy.cleaned(t)) for t in (quote, reason))
         place = {"file": section.path, "line": section.line}
-        self._refused.append({**place, "quote": shown, "reason": reason})
+        self._refused.append({**place, "quote": quote[:200], "reason": reason})
 
     def _withdraw_outdated(self) -> None:
         """A repair leaves the inbox once its line is corrected, or its code changes again."""

@@ -85,14 +85,16 @@ def _renames(file: FileDiff, swaps: Counter[tuple[str, str]]) -> set[tuple[str, 
     repeated = {pair for pair, n in swaps.items() if n > 1 and all(map(str.isidentifier, pair))}
     if not repeated:
         return set()
+    # A member keeps its dot here, so that a variable's namesake in a library does not count.
     had, has = (
-        set(re.findall(r"\w+", " ".join(line for line in file.lines if line[0] != mark)))
+        set(re.findall(r"\.?\w+", " ".join(line for line in file.lines if line[0] != mark)))
         for mark in "+-"
     )
+    lost, gained = had - has, has - had
     return {
         (old, new)
         for old, new in repeated
-        if old not in has and new not in had and {old.lower(), new.lower()} != {"true", "false"}
+        if old in lost and new in gained and {old.lower(), new.lower()} != {"true", "false"}
     }
 
 

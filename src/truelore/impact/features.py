@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from truelore.impact import co_change, terms
 from truelore.impact.co_change import CoChange
-from truelore.impact.terms import ROLES, ChangeTerms
 from truelore.impact.edits import Edit
+from truelore.impact.terms import ROLES, ChangeTerms
 from truelore.search.sqlite_index import SqliteIndex
 from truelore.search.store import Key, Passage
 from truelore.verify.code.filetypes import basename, folder_of

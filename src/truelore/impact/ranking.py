@@ -10,9 +10,9 @@ from truelore.core.formatting import pluralize
 from truelore.impact import diff, documents, model, reasons, terms, windows
 from truelore.impact.co_change import CoChange
 from truelore.impact.diff import Diff
+from truelore.impact.edits import Edit
 from truelore.impact.features import Candidate, Shortlist
 from truelore.impact.terms import ChangeTerms
-from truelore.impact.edits import Edit
 from truelore.project import discovery
 from truelore.project.access_classes import Reader
 from truelore.project.project import Project

@@ -1,7 +1,7 @@
 """The words and names that a change is about, by the part that each plays in it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -28,6 +28,10 @@ _TOKEN = re.compile(r"[^\W\d]\w*(?:-[^\W\d]\w*)*|\d+(?:[._]\d+)*")
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
 _TEST_WEIGHT = 0.3
 _MAX_PARTS = 8
+_IN_PROSE = {
+    str(number): (word,)
+    for number, word in enumerate("two three four five six seven eight nine ten".split(), 2)
+}
 
 
 class Term(NamedTuple):
@@ -65,7 +69,7 @@ def terms_of(token: str) -> tuple[str, ...]:
     words = words_of(token)
     name = (" ".join(words),) if 1 < len(words) <= _MAX_PARTS else ()
     if token[0].isdigit():
-        return name or words[:1]
+        return name or (words[0], *_IN_PROSE.get(token, ()))
     return (*(word for word in words if len(word) > 1 and word not in stopwords.COMMON), *name)
 
 
