@@ -34,6 +34,8 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
         "drift": [sets / "drift/cases.jsonl", among(*_DRIFT), *peers],
         "precision": [among(*reviewed)],
         "changes": [sets / "changes", clones],
+        "impact": [sets / "changes", clones],
+        "impact_speed": [*drift],
         "replay": [*drift],
         "site_builds": [],
         "check_speed": [*drift, *peers],

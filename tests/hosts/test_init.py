@@ -125,7 +125,7 @@ def test_an_untouched_skill_is_upgraded(repo, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(assets, "_NOTE", "(an earlier release)")
         repo.report("init", "--yes", "--host", "claude")
-    assert len(repo.report("init", "--yes", "--host", "claude")["changes"]) == 3
+    assert len(repo.report("init", "--yes", "--host", "claude")["changes"]) == 4
     assert "earlier release" not in repo.read(SKILL)
 
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import manuals
 import pytest
 from anyio.from_thread import start_blocking_portal
 from folders import ROOT
@@ -69,7 +70,7 @@ def test_the_tools_say_which_only_read_and_none_can_accept(repo):
     with connected(repo, mode="legacy") as server:
         tools = server.portal.call(server.client.list_tools).tools
     assert {tool.name: tool.annotations.read_only_hint for tool in tools} == {
-        **dict.fromkeys(["search", "read", "check", "inbox"], True),
+        **dict.fromkeys(["search", "read", "check", "impact", "inbox"], True),
         **dict.fromkeys(["propose", "retract"], False),
     }
     assert all(tool.output_schema and not tool.annotations.destructive_hint for tool in tools)
@@ -90,6 +91,17 @@ def test_reading_follows_the_checkout_and_writes_nothing_in_it(repo, server):
     repo.write({"a.md": None})
     assert server.found("egret") == []
     assert usage_stats.load(Project(repo.path)).counts["a.md", ""] == 4
+
+
+def test_impact_follows_uncommitted_and_committed_work(repo, server):
+    repo.commit(manuals.PROJECT)
+    assert server.call("impact")["passages"] == []
+    repo.write(manuals.NO_REFRESH)
+    (first,) = server.call("impact", limit=1)["passages"]
+    assert (first["file"], "refresh" in first["reason"]) == ("docs/client.md", True)
+    repo.commit()
+    assert server.call("impact", since="HEAD~", limit=1)["passages"] == [first]
+    assert "no such branch" in server.error("impact", since="nowhere")
 
 
 def test_only_knowledge_can_be_read(repo, server, tmp_path):

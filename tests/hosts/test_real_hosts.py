@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 
+import manuals
 import pytest
 import real
 from folders import ROOT, Folder, Repository
@@ -101,7 +102,7 @@ def test_the_model_is_told_and_can_hand_in(host, home, project, scripted):
     first = scripted.requests[0]
     assert "renamed to tools/fill.py" in first
     assert "every 47 days" in first
-    assert all(f"truelore-{skill}" in first for skill in ("compound", "distill", "pulse"))
+    assert all(f"truelore-{skill}" in first for skill in ("audit", "compound", "distill", "pulse"))
     assert project.read("billing/totals.py") == NEW_CODE
     assert first_with("whole cents") == scripted.replies[edit[-1].tool]
     assert first_with("called heron") == scripted.replies["truelore_search"]
@@ -111,6 +112,27 @@ def test_the_model_is_told_and_can_hand_in(host, home, project, scripted):
         assert first_with("substantial work") == scripted.replies["truelore_propose"] + 1 == last
     assert project.git("status", "--porcelain") == "M billing/totals.py"
     assert project.report("doctor")["problems"] == 0
+
+
+@pytest.mark.parametrize(
+    "host", [pytest.param(n, marks=only(n)) for n in ("claude", "codex", "gemini")]
+)
+def test_the_model_is_asked_once_to_correct_a_passage(host, home, repo, scripted):
+    repo.commit(manuals.PROJECT)
+    run = prepared(host, home, repo, scripted)
+    repo.report("init", "--yes", "--host", host)
+    repo.commit()
+    path, old, new = (
+        repo.path / "shop/client.py",
+        manuals.CLIENT,
+        manuals.NO_REFRESH["shop/client.py"],
+    )
+    scripted.calls = list(real.HOSTS[host].rewrite(str(path), old, new))
+    run()
+    assert path.read_text() == new
+    asked = ["correct the words" in request for request in scripted.requests]
+    assert asked == [False] * (len(asked) - 1) + [True]
+    assert "never see a 401" in scripted.requests[-1]
 
 
 @each_host

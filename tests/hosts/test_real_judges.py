@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 
+import manuals
 import pytest
 import real
 from folders import Folder, Result
@@ -271,3 +272,14 @@ def test_a_login_that_codex_renews_reaches_the_real_home(user):
         issuer.shutdown()
     assert result.code == 0, result.err
     assert json.loads(user.home.read(".codex/auth.json"))["tokens"]["refresh_token"] == "new"
+
+
+@each_judge
+def test_an_audit_gives_a_proposal_and_nothing_else(user):
+    user.repo.commit(manuals.PROJECT)
+    before = user.repo.write(manuals.NO_REFRESH).files()
+    user.answers({"passages": [{"passage": 1, "verdict": "false", "repairs": [manuals.REPAIR]}]})
+    result = user.run("audit", "--since", "HEAD")
+    assert (result.code, "within a budget of" in result.err) == (0, True), result.err
+    assert [each["line"] for each in result.json["proposals"]] == [5]
+    assert (user.repo.files(), user.trace.exists()) == (before, False)

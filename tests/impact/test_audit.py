@@ -1,16 +1,20 @@
 """`audit`: what the judge is asked, what is refused, and what reaches the inbox."""
 
 import json
+import shutil
 
 import manuals
 import pytest
+from folders import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from manuals import CLIENT, HARMFUL, NO_REFRESH, PROJECT, REPAIR, passages_in
 from scripted import endpoint, said
 
+from truelore.audit import judged
 from truelore.audit.repair import Repair, occurrences
 from truelore.documents.document import Document
+from truelore.project.project import Project
 
 PAGE = PROJECT["docs/client.md"]
 REPAIRED = PAGE.replace(REPAIR["quote"], REPAIR["replacement"])
@@ -360,3 +364,21 @@ def test_a_repair_is_found_again_and_changes_only_its_quote(text, quote, replace
         repair = Repair.at(document, start, end, replacement, "")
         assert repair.find(document) == (start, end)
         assert repair.applied(document, start, end).text == text[:start] + replacement + text[end:]
+
+
+def test_the_skills_example_is_an_answer_that_passes(repo):
+    repo.commit(PROJECT)
+    repo.write(HARMFUL["count"][0])
+    skill = (ROOT / "src/truelore/install/skills/audit.md").read_text()
+    example = json.loads(skill.partition("```json")[2].partition("```")[0])
+    (task,) = tasks(repo, *SINCE, "-k", "2")
+    result = hand_in(repo, {task["id"]: example["answer"]}, *SINCE, "-k", "2")
+    assert (result.code, "+ A failed request is attempted five times" in result.out) == (0, True)
+
+
+def test_records_of_format_version_1_still_open(shop):
+    shutil.copytree(ROOT / "tests/formats/audit-1", shop.path / ".git/truelore")
+    with Project(shop.path) as project:
+        assert len(judged.load(project)) == 3
+    shop.accept_all()
+    assert shop.read("docs/client.md") == REPAIRED

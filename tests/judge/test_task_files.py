@@ -303,4 +303,7 @@ def test_answers_past_a_limit_are_refused(project):
 
 
 def test_rules_only_overrides_a_named_judge(project):
-    assert project.report("conflicts", "--judge", "openai", "--rules-only")["judge"] == "rules"
+    assert (
+        project.run("conflicts", "--judge", "openai", "--rules-only", "--json").json["judge"]
+        == "rules"
+    )
