@@ -33,7 +33,9 @@ def replay(options, case: dict) -> Path:
         paths = [f":(literal){path}" for path in listed.split("\0") if is_document(path)]
         git(project, "restore", f"--source={commit}", "-SW", "--", *paths, check=False)
         identity = ("-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.invalid")
-        git(project, *identity, "commit", "-q", "--allow-empty", "-m", "Repair the documents")
+        tree = git(project, "write-tree", "--missing-ok").strip()  # A mirror lacks large files.
+        repaired = git(project, *identity, "commit-tree", "-p", "HEAD", "-m", "Edit", tree).strip()
+        git(project, "update-ref", "--no-deref", "HEAD", repaired)
     changes.apply_code_edits(project, commit)
     return project
 
