@@ -112,6 +112,21 @@ HARMLESS = {
             '(file, delimiter=";")', "(\n        file,\n        delimiter=';',\n    )"
         )
     },
+    "constant": {"shop/export.py": EXPORT + "\n\nLIMIT = 1\n"},
+    "docstring": {
+        "shop/export.py": EXPORT.replace(
+            "file):\n", 'file):\n    """Write all but cancelled orders."""\n'
+        )
+    },
+    "type hint": {
+        "shop/export.py": EXPORT.replace("orders, file):", "orders: list, file) -> None:")
+    },
+    "log line": {
+        "shop/export.py": EXPORT.replace(
+            "            continue", '            log("x")\n            continue'
+        )
+    },
+    "caller": {"shop/export.py": EXPORT + "\n\ndef backup(rows):\n    export_orders(rows, None)\n"},
     "line endings": {"shop/client.py": CLIENT.replace("\n", "\r\n")},
     "move": {"shop/export.py": None, "shop/files/export.py": EXPORT},
     "indentation": {"web/upload.ts": UPLOAD.replace("  ", "\t")},

@@ -27,6 +27,7 @@ from truelore.search.sqlite_index import SqliteIndex
 from truelore.search.store import PROJECT, DocumentEntry, Passage
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import is_source
+from truelore.verify.code.usages import is_product
 from truelore.verify.filters import document_type
 from truelore.verify.history import history
 
@@ -80,7 +81,7 @@ def choose_commits(project: Project) -> dict[str, Lines]:
     random.Random(0).shuffle(steps)
     for step in steps:
         paths, commit = past.changed[step].split("\0"), past.commits[step]
-        if len(paths) > MAX_FILES or not any(is_source(p) and diff.is_product(p) for p in paths):
+        if len(paths) > MAX_FILES or not any(is_source(p) and is_product(p) for p in paths):
             continue
         affecting = sum(map(bool, chosen.values()))
         manual = [p for p in paths if is_document(p) and _is_current(project, p)]

@@ -184,3 +184,14 @@ def test_defaults_that_are_merged_with_the_callers_options(repo):
     repo.commit({"README.md": "### retries\n\nDefault: `5`\n", "index.js": source % 5})
     repo.commit({"index.js": source % 8})
     assert [finding["suggestion"] for finding in repo.findings()] == ["8"]
+
+
+def test_the_new_value_is_not_another_that_the_setting_always_had(repo):
+    code = (
+        "package config\n\nconst DefaultWorkers = 3\n\nfunc SetDefaults(c *Config) {\n"
+        "\tif c.Unlimited {\n\t\tc.Workers = 1\n\t} else {\n"
+        "\t\tc.Workers = DefaultWorkers\n\t}\n}\n"
+    )
+    repo.commit({"config.go": code, "README.md": "The `workers` setting defaults to `3`.\n"})
+    (finding,) = repo.write({"config.go": code.replace("= 3", "= 8")}).findings()
+    assert finding["suggestion"] == "8"

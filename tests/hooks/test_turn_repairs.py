@@ -93,3 +93,26 @@ def test_a_quoted_line_keeps_no_secret_and_cannot_end_the_frame(project):
     request = after(project, NO_REFRESH)[1].followup
     assert ("refreshes" in request, token in request) == (True, False)
     assert request.count("[/truelore-context]") == 1
+
+
+def test_a_neighbouring_section_is_still_asked_about_in_a_later_turn(project):
+    agent, heard = after(project, NO_REFRESH)
+    assert "line 9" not in heard.followup
+    project.write({"shop/client.py": NO_REFRESH["shop/client.py"].replace("= 3\n", "= 5\n")})
+    assert "line 9: A failed request" in agent.stop().followup
+
+
+def test_each_of_two_changes_gets_its_passage(project):
+    request = after(project, HARMFUL["support"][0] | NO_REFRESH)[1].followup
+    assert ("docs/images.md" in request, "docs/client.md" in request) == (True, True)
+
+
+def test_a_broken_line_in_a_passage_that_was_asked_about_costs_no_second_turn(project):
+    project.commit(
+        {"docs/client.md": PROJECT["docs/client.md"].replace("401.", "401. See `shop/maths.py`.")}
+    )
+    agent, heard = after(project, NO_REFRESH)
+    assert "docs/client.md" in heard.followup
+    project.write({"shop/maths.py": None})
+    heard = agent.stop()
+    assert (heard.followup, "`shop/maths.py`" in heard.message) == ("", True)

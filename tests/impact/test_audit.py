@@ -166,6 +166,11 @@ def test_an_answer_about_code_that_has_changed_since_is_refused(shop):
         ({"replacement": "raises.\n\n# Sign in"}, "breaks the markup"),
         ({"replacement": "The client raises for an expired token"}, "repeats the words"),
         ({"replacement": "purple monkeys juggle seven enormous dishwashers"}, "little to do"),
+        ({"replacement": "N/A"}, "no text for the document"),
+        ({"replacement": 'Replace "refreshes" with "raises"'}, "no text for the document"),
+        ({"replacement": "raises\\n"}, "does not fit its line"),
+        ({"replacement": ""}, "does not fit its line"),
+        ({"replacement": "raises (sign in"}, "breaks the markup"),
         ({"replacement": "raises " * 100}, "far longer"),
         ({"replacement": f"sends {TOKEN}"}, "its replacement"),
     ],
@@ -382,3 +387,64 @@ def test_records_of_format_version_1_still_open(shop):
         assert len(judged.load(project)) == 3
     shop.accept_all()
     assert shop.read("docs/client.md") == REPAIRED
+
+
+@pytest.mark.parametrize(
+    ("replacement", "is_stored"), [("five times", True), ("seven times", False), ("3 times", False)]
+)
+def test_a_number_in_words_is_held_to_the_code(repo, replacement, is_stored):
+    repo.commit(PROJECT)
+    repair = {"quote": "three times", "evidence": "MAX_ATTEMPTS = 5", "replacement": replacement}
+    report = audit(repo.write(HARMFUL["count"][0]), REPAIR | repair, about="attempted")
+    assert bool(report["proposals"]) == is_stored
+    repo.write({"shop/client.py": CLIENT.replace("ATTEMPTS = 3", "ATTEMPTS = 50")})
+    repo.run("review", "accept", "--all")
+    assert repo.read("docs/client.md") == PAGE
+
+
+@pytest.mark.parametrize(
+    ("code", "page", "quote", "replacement", "result"),
+    [
+        (
+            "MIN_PYTHON = (3, 11)",
+            "The minimum Python is 3.9.",
+            "3.9",
+            "3.11",
+            "The minimum Python is 3.11.",
+        ),
+        (
+            "FORMATS = ['csv']",
+            "The `FORMATS`:\n\n- csv\n- xml\n",
+            "- xml",
+            "",
+            "The `FORMATS`:\n\n- csv\n",
+        ),
+        ("SENDS_EMAIL = False", "It sends email. It ends.", "It sends email.", "", "It ends."),
+        ("SENDS_EMAIL = False", "It ends. It sends email.", "It sends email.", "", "It ends."),
+    ],
+)
+def test_right_repairs_of_other_shapes_pass(repo, code, page, quote, replacement, result):
+    repo.commit({"a.py": f"{code}\n", "a.md": page})
+    repair = {"quote": quote, "evidence": code, "replacement": replacement}
+    audit(repo, REPAIR | repair, arguments=(), about=quote)
+    repo.accept_all()
+    assert repo.read("a.md") == result
+
+
+@pytest.mark.parametrize("suffix", [".json", ".md", ""])
+def test_tasks_and_answers_may_lie_in_the_project(shop, suffix):
+    shop.run("audit", *SINCE, "--tasks", f"tasks{suffix}")
+    task = json.loads(shop.read(f"tasks{suffix}"))
+    answer = {"id": task["id"], "answer": manuals.answer(task["prompt"], REPAIR)}
+    shop.write({f"answers{suffix}": json.dumps(answer)})
+    assert shop.report("audit", *SINCE, "--answers", f"answers{suffix}")["proposals"]
+
+
+def test_tasks_replace_only_tasks(shop):
+    assert [shop.run("audit", "--tasks", "t").code for _ in range(2)] == [0, 0]
+    result = shop.run("audit", "--tasks", "docs/client.md")
+    assert (result.code, "holds no tasks" in result.err, shop.read("docs/client.md")) == (
+        2,
+        True,
+        PAGE,
+    )

@@ -4,6 +4,7 @@ import json
 import os
 
 import pytest
+from folders import Folder
 from hypothesis import given
 from hypothesis import strategies as st
 from manuals import CLIENT, HARMFUL, HARMLESS, NO_REFRESH, PROJECT
@@ -208,3 +209,17 @@ def test_runs_cover_each_passage_once_and_stay_short(sizes):
     runs = list(windows.best_runs(places, [probability for _, probability in sizes]))
     assert sorted(index for run in runs for index in run) == list(range(len(places)))
     assert all(places[run[-1]].end_line - places[run[0]].line < 60 for run in runs)
+
+
+def test_a_renamed_or_deleted_file_finds_the_page_that_is_named_after_it(shop):
+    shop.commit({"docs/maths.md": "# Maths\n\nImport the helpers from `shop.maths`.\n"})
+    for other in ({}, {"shop/sums.py": PROJECT["shop/maths.py"]}):
+        first = listed(shop.write({"shop/maths.py": "", **other}).write({"shop/maths.py": None}))[0]
+        assert (first["file"], "deleted shop/maths.py" in first["reason"]) == (
+            "docs/maths.md",
+            True,
+        )
+
+
+def test_a_folder_without_documents_is_no_all_clear(shop):
+    assert "no current documents" in Folder(shop.write(NO_REFRESH).path / "shop").run("impact").err

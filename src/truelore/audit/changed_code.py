@@ -6,10 +6,10 @@ from itertools import chain, zip_longest
 from truelore.audit.excerpts import Excerpt
 from truelore.audit.sections import Section, key_of
 from truelore.impact import terms
-from truelore.impact.diff import is_product
 from truelore.impact.edits import Edit
 from truelore.impact.features import Candidate
 from truelore.impact.ranking import Impact
+from truelore.verify.code.usages import is_product
 
 _CONTEXT = 4  # Lines.
 _MAX_LINES = 44  # Of one edit.
@@ -18,7 +18,8 @@ _MAX_EDITS = 10
 
 
 def sections(found: Impact) -> Iterator[Section]:
-    for passage, parts in found.ranked:
+    for passage, own in found.ranked:
+        parts = [part.candidate for part in own]
         by_part = [_excerpts(part) for part in parts]
         keys = [key_of(passage.file, part.passage, _excerpts(part)[:_CLOSEST]) for part in parts]
         code = list(filter(None, chain(*zip_longest(*by_part))))
@@ -28,15 +29,22 @@ def sections(found: Impact) -> Iterator[Section]:
 
 def whole(found: Impact) -> list[Excerpt]:
     """Return every edit of the product, first those that replace or remove something."""
-    edits = [edit for edit in found.edits if is_product(edit.file.path)]
+    edits = [edit for edit in _with_lines(found.edits) if is_product(edit.file.path)]
     edits.sort(key=lambda edit: edit.file.lines[edit.start][0] != "-")
     return [_excerpt(edit, set()) for edit in edits]
+
+
+def _with_lines(edits: Sequence[Edit]) -> list[Edit]:
+    """A file that only moved is left out, as its old lines would look deleted."""
+    return [edit for edit in edits if edit.removed or edit.added]
 
 
 def _excerpts(part: Candidate) -> list[Excerpt]:
     """A test shows what the code does now, but the product's own lines come first."""
     stems = {terms.stem_of(term) for _, term in part.shared[:8]}
-    edits = sorted(part.edits[:_MAX_EDITS], key=lambda edit: not is_product(edit.file.path))
+    edits = sorted(
+        _with_lines(part.edits)[:_MAX_EDITS], key=lambda edit: not is_product(edit.file.path)
+    )
     return [_excerpt(edit, stems) for edit in edits]
 
 

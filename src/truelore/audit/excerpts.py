@@ -29,6 +29,7 @@ class CodeLine(NamedTuple):
     number: int  # and in the file as it is now.
     mark: str
     text: str
+    is_whole: bool  # Nothing was cut off or taken out.
 
 
 def select(by_priority: Iterable[Sequence[Excerpt]], rest: Iterable[Excerpt] = ()) -> list[Excerpt]:
@@ -52,7 +53,10 @@ def lines_of(excerpt: Excerpt, clean: Callable[[str], str]) -> Iterator[CodeLine
     for index, text in enumerate(clean(secrets.redact(whole, file.path)).split("\n")):
         mark = file.lines[index][0]
         if index in wanted:
-            yield CodeLine(file.path, index, number, mark, text[:_MAX_LINE].rstrip())
+            shown = text[:_MAX_LINE].rstrip()
+            yield CodeLine(
+                file.path, index, number, mark, shown, shown == file.lines[index][1:].rstrip()
+            )
         number += mark != "-"
 
 

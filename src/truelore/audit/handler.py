@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from truelore.audit import verify
+from truelore.audit import markup
 from truelore.audit.repair import KIND, Repair, plain_newlines
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.documents.document import Document
@@ -26,8 +26,7 @@ class RepairHandler(Handler):
         return f"{repair.file}:{repair.line}: {repair.why}"
 
     def verdict(self, proposal: Proposal) -> str:
-        repair = repair_of(proposal)
-        return self._checker.verdict(repair.before + repair.replacement + repair.after)
+        return self._checker.verdict(repair_of(proposal).new_lines)
 
     def fields(self, proposal: Proposal) -> dict[str, str]:
         return {"replacement": repair_of(proposal).replacement}
@@ -46,5 +45,5 @@ class RepairHandler(Handler):
         if not (span := repair.find(document)):
             raise Refusal(f"{repair.file}:{repair.line} was edited since; audit it again")
         now = Repair.at(document, *span, repair.replacement, repair.why)
-        verify.check_edit(now, document, span, self._checker)
+        markup.check(now, document, span, self._checker)
         return now.applied(document, *span)

@@ -30,6 +30,25 @@ class Repair(NamedTuple):
         around = _around(document, start, end)
         return cls(document.path, line, quote, replacement, *around, heading, copies, why)
 
+    @property
+    def old_lines(self) -> str:
+        return self.before + self.quote + self.after
+
+    @property
+    def new_lines(self) -> str:
+        left, right = self._spaces
+        before, after = self.before[: len(self.before) - left], self.after[right:]
+        return before + self.replacement + after
+
+    @property
+    def _spaces(self) -> tuple[int, int]:
+        """How many spaces go with deleted words, before them and after them."""
+        if self.replacement:
+            return 0, 0
+        if not self.after and self.before.strip() and self.before.endswith(" "):
+            return 1, 0
+        return 0, int(self.after.startswith(" ") and self.before[-1:] in ("", " "))
+
     def find(self, document: Document) -> tuple[int, int] | None:
         """Return where the quote stands now, or None if that is not certain."""
         spans = [
@@ -45,11 +64,12 @@ class Repair(NamedTuple):
         return same[0] if len(same) == 1 else None
 
     def applied(self, document: Document, start: int, end: int) -> Document:
-        """Deleting all that some lines say deletes the lines."""
-        before, after = _around(document, start, end)
-        if not (self.replacement or before.strip() or after.strip()):
+        """The repair must have been made `at` this span. Lines that it empties are deleted."""
+        if self.new_lines.strip():
+            start, end = start - self._spaces[0], end + self._spaces[1]
+        else:
             starts, last = document.line_starts, document.line_of(end - 1)
-            start, end = start - len(before), starts[last] if last < len(starts) else end
+            start, end = start - len(self.before), starts[last] if last < len(starts) else end
         text = self.replacement.replace("\n", document.newline)
         return edits.apply(document, [Edit(start, end, text)])
 

@@ -150,9 +150,8 @@ class AuditRun:
 
     def _proposal(self, repair: Repair, quotes: list[Evidence]) -> Proposal:
         """Its id leaves the wording out, so that a rejection also stops a reworded repair."""
-        line = repair.before + repair.quote + repair.after
         twin = str(repair.line) if repair.copies > 1 else ""
-        name = content_id(KIND, repair.file, repair.heading, line, repair.quote, twin)
+        name = content_id(KIND, repair.file, repair.heading, repair.old_lines, repair.quote, twin)
         action = "correct" if repair.replacement else "delete"
         title = f"{repair.file}:{repair.line} says: {sanitize.inline(repair.quote)[:100]}"
         judge = self._client.name
@@ -198,6 +197,6 @@ def _as_json(proposal: Proposal) -> dict[str, Any]:
             {"file": e.source, "line": e.line, "quote": e.quote, "is_removed": e.kind == "removed"}
             for e in code
         ],
-        "before": repair.before + repair.quote + repair.after,
-        "after": repair.before + repair.replacement + repair.after,
+        "before": repair.old_lines,
+        "after": repair.new_lines,
     }

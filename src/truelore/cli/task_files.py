@@ -5,16 +5,18 @@ that raises Unanswered. With `--tasks` it stores nothing, and prints only what `
 """
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from truelore.cli import input_files
 from truelore.cli.output import notice, notice_each, plain
 from truelore.core.errors import TrueloreError
 from truelore.core.formatting import pluralize
+from truelore.git import file_listing
 from truelore.judge.llm import answers
 from truelore.judge.llm.answers import AnswerReader
 from truelore.judge.llm.privacy import PrivacyFilter
@@ -53,6 +55,8 @@ def check_options(options: Namespace) -> None:
 def open_client(project: Project, options: Namespace) -> Iterator[FileClient | None]:
     """Yield None if neither option is given. At the end, write the tasks or report on answers."""
     check_options(options)
+    if options.tasks or options.answers:
+        _hide_own_files(project)
     if options.tasks:
         target = _tasks_path(project, options.tasks)
         yield (writer := TaskWriter(_privacy(project)))
@@ -85,12 +89,32 @@ def _privacy(project: Project) -> PrivacyFilter:
     return PrivacyFilter(project, notice, public_only=True)
 
 
+def _is_own_file(path: str, key: bytes) -> bool:
+    with suppress(OSError), open(path, "rb") as file:
+        return bool(re.match(rb'\W*id\W+[0-9a-f]{16}\W+(?:%s)"' % key, file.read(100)))
+    return False
+
+
+def _hide_own_files(project: Project) -> None:
+    """Tasks and answers that were saved in the project are no part of its code or documents."""
+    versions = project.files.versions
+    for path in [path for path, version in versions.items() if file_listing.on_disk(version)]:
+        if path not in project.files.symlinks and _is_own_file(
+            f"{project.root}/{path}", b"prompt|answer"
+        ):
+            del versions[path]
+
+
 def _tasks_path(project: Project, name: str) -> str | None:
     if name == "-":
         return None
     path = os.path.join(project.folder, name)
     if os.path.exists(path) and not os.path.isfile(path):  # It would be replaced, not written to.
         raise TrueloreError(f"{name} is not a regular file. Give --tasks a file's name, or `-`.")
+    if os.path.exists(path) and os.path.getsize(path) and not _is_own_file(path, b"prompt"):
+        raise TrueloreError(
+            f"{name} exists and holds no tasks, so it was not replaced. Give --tasks another name."
+        )
     if not os.path.isdir(os.path.dirname(path)):
         raise TrueloreError(f"{name}: its folder does not exist. Create it first.")
     return path

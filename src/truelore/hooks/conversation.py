@@ -36,11 +36,16 @@ class Conversation:
         self.baseline_key = ""
         self.has_unchecked_changes = False  # Checking the last turn timed out.
         self.reported_findings: set[tuple[str, str]] = set()
-        # The passages that it was asked to reread: file, heading, first and last line, and ids.
-        self.asked_passages: list[tuple[str, str, int, int, list[str]]] = []
+        # The passages that it was asked to reread: file, heading, first and last line, and id.
+        self.asked_passages: list[tuple[str, str, int, int, str]] = []
+        self.ranked_edits: set[int] = set()  # Their checksums.
         self.tool_calls = 0
         self.lines_changed: dict[str, int] = {}
         self.asked_for_learning = False
+
+    def was_asked_about(self, path: str, line: int) -> bool:
+        asked = self.asked_passages
+        return any(file == path and first <= line <= last for file, _, first, last, _ in asked)
 
     def baseline(self) -> "WorktreeSnapshot | None":
         """Return the work tree as this turn found it. It may be large, so it has its own file."""

@@ -51,7 +51,7 @@ def findings(opening: str, found: Sequence["Finding"]) -> str:
     more = f"{len(found) - _MAX_FINDINGS} more. " if len(found) > _MAX_FINDINGS else ""
     advice = "`truelore check` lists all."
     if any(finding.fixable for finding in found):
-        advice = "`truelore check --fix` repairs those that were renamed."
+        advice = "`truelore check --fix` repairs those whose new name or value is certain."
     return "\n".join([*lines, more + advice])
 
 

@@ -26,10 +26,11 @@ _LEARNING_REQUEST = (
 
 
 class _Damage(NamedTuple):
-    """Notes on what a turn did to the documents. Either may be empty."""
+    """Notes on what a turn did to the documents."""
 
     broken: str = ""
     at_risk: str = ""
+    is_news: bool = False  # Some of it is in a passage that the agent was not asked about.
 
 
 def reply(hook: HookContext, notices: list[str]) -> Reply:
@@ -47,14 +48,14 @@ def reply(hook: HookContext, notices: list[str]) -> Reply:
                 damage = _check_changes(hook, before, now, may_repair)
             if not conversation.has_unchecked_changes:
                 conversation.set_baseline(now)
-    requests = [_REPAIR_REQUEST] if may_repair and any(damage) else []
+    requests = [_REPAIR_REQUEST] if may_repair and damage.is_news else []
     if may_ask and hook.settings.learning and _should_ask_for_learning(conversation):
         conversation.asked_for_learning = True
         requests.append(_LEARNING_REQUEST)
     message = "\n".join(filter(None, [*notices, damage.broken]))
     # Some hosts have no other way to tell the user.
     if requests or (may_ask and damage.broken and not hook.host.shows_messages):
-        followup = "\n".join(filter(None, [*damage, *requests]))
+        followup = "\n".join(filter(None, [damage.broken, damage.at_risk, *requests]))
         return Reply(message=message, followup=injected_context.framed(followup))
     if damage.broken:
         conversation.pending_notes.append(damage.broken)
@@ -65,7 +66,7 @@ def _check_changes(
     hook: HookContext, before: WorktreeSnapshot, now: WorktreeSnapshot, may_repair: bool
 ) -> _Damage:
     """Count the changed lines, and find what is newly broken or at risk."""
-    from truelore.hooks import at_risk, background_job, broken_references, messages, turn_changes
+    from truelore.hooks import background_job, broken_references, messages, turn_changes
 
     conversation, new, risky = hook.conversation, [], []
     base, changed = turn_changes.between(hook.project, before, now)
@@ -79,14 +80,18 @@ def _check_changes(
         conversation.has_unchecked_changes = broken is None
         new = [f for f in broken or () if (f.file, f.text) not in conversation.reported_findings]
         conversation.reported_findings |= {(finding.file, finding.text) for finding in new}
+    unasked = [each for each in new if not conversation.was_asked_about(each.file, each.line)]
     if code and base and may_repair:
-        found = at_risk.not_yet_asked(hook, base, code, new)
+        from truelore.hooks import at_risk
+
+        found = at_risk.not_yet_asked(hook, base, code, unasked)
         conversation.has_unchecked_changes |= found is None
         risky = found or []
     background_job.start(hook)
     return _Damage(
         messages.findings("Changes made in this conversation broke", new) if new else "",
         messages.at_risk(risky) if risky else "",
+        bool(unasked or risky),
     )
 
 

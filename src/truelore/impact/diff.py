@@ -11,7 +11,8 @@ from truelore.git.process import GitError
 from truelore.git.runner import Git
 from truelore.project.project import Project
 from truelore.text.credentials.file_names import holds_credentials
-from truelore.verify.code.filetypes import is_code, is_demo, is_fixture, is_test
+from truelore.verify.code.filetypes import is_code
+from truelore.verify.code.usages import is_product
 from truelore.verify.filters.document_type import is_agent_file
 
 MAX_FILES = 200  # Of code, and as many documents.
@@ -23,6 +24,14 @@ _EMPTY_TREE = ("hash-object", "-t", "tree", os.devnull)
 class FileDiff(NamedTuple):
     path: str
     lines: list[str]  # Each starts with "-" if it was removed, "+" if added, and else a space.
+
+    @property
+    def is_new(self) -> bool:
+        return all(line[0] == "+" for line in self.lines)
+
+    @property
+    def is_deleted(self) -> bool:
+        return all(line[0] == "-" for line in self.lines)
 
     def edited_lines(self) -> set[int]:
         """Return the numbers of the added lines, and of those that follow a removal."""
@@ -38,10 +47,6 @@ class Diff(NamedTuple):
     code: list[FileDiff]
     documents: list[FileDiff]
     unread: Sequence[str] = ()  # Files of code that are too large, too many, or not in this clone.
-
-
-def is_product(path: str) -> bool:
-    return not (is_test(path) or is_fixture(path) or is_demo(path))
 
 
 def since(project: Project, base: str | None, only: Collection[str] | None = None) -> Diff:

@@ -1,18 +1,20 @@
 """Cut a change into edits, leaving out what only moved or was formatted anew."""
 
 import re
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from truelore.impact.diff import FileDiff, is_product
+from truelore.impact.diff import FileDiff
+from truelore.verify.code.usages import is_product
 
 NEAR_LINES = 3
 MAX_LINE = 1000  # Characters. A longer line is data.
 _MAX_SCOPES = 3
 # Formatters add and drop commas and semicolons, and swap quotes.
 _SYMBOL = re.compile(r"""["'][^"']*["']|\w+|[^\w\s,;]""")
-_COMMENTS = ("# ", "//", "/*", "* ", "*/")
+_COMMENT = re.compile(r'^(?:[#*](?: |$)|//|/\*|\*/).*|^"""(?s:.*?)"""$', re.MULTILINE)
 
 
 class Edit(NamedTuple):
@@ -32,9 +34,14 @@ class Edit(NamedTuple):
         return [] if self.is_rename else [self.file.lines[i][:MAX_LINE] for i in self.scopes]
 
     @property
+    def checksum(self) -> int:
+        """It stays the same when other parts of the file are edited."""
+        return zlib.crc32(ascii((self.file.path, self.context, self.removed, self.added)).encode())
+
+    @property
     def alters_the_product(self) -> bool:
-        lines = (f"{line.strip()} " for line in (*self.removed, *self.added))
-        return is_product(self.file.path) and not all(each.startswith(_COMMENTS) for each in lines)
+        texts = ("\n".join(map(str.strip, lines)) for lines in (self.removed, self.added))
+        return is_product(self.file.path) and any(_COMMENT.sub("", each).strip() for each in texts)
 
 
 def by_file(files: Sequence[FileDiff]) -> list[list[Edit]]:
@@ -54,6 +61,8 @@ def _of_file(file: FileDiff, moved: set[str]) -> Iterator[Edit]:
                 groups.append([])
             groups[-1].append(index)
     if not groups:
+        if file.is_deleted:  # Its lines have moved, and only its name is gone.
+            yield Edit(file, 0, 1, [], [], [], is_rename=True)
         return
     enclosing, found = scopes(file.lines, {group[0] for group in groups}), []
     for group in groups:

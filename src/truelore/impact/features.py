@@ -21,7 +21,7 @@ _MAX_TERMS = 1200
 _MAX_POSTINGS = 500  # A term that more passages have tells them apart too little to be looked up.
 _MAX_EDITS = 150
 # For the shortlist, and for choosing a passage's line and the code to show beside it.
-_ROLE_WEIGHTS = dict(zip(ROLES, (2.0, 1.2, 1.0, 0.4, 0.6, 0.8, 0.3, 0.6), strict=True))
+_ROLE_WEIGHTS = dict(zip(ROLES, (2.0, 1.2, 1.0, 0.4, 0.6, 0.8, 0.3, 0.6, 2.0), strict=True))
 _NAME_WEIGHT = 1.5
 _AS_CODE = ("gone", "fewer", "kept", "scope")  # The roles that are also looked for in code spans.
 _SHAPES = ("word", "name")
@@ -30,7 +30,15 @@ _OWN = (
     *(f"{column}, {measure}" for measure in ("sum", "most") for column in _COLUMNS),
     *("overlap", "best line", "best edit", "heading", "file name", "gone as spelled"),
     *(f"{role} as code" for role in _AS_CODE),
-    *("changed file", "gone number", "lost pairs", "new pairs", "neighbours", "document"),
+    *(
+        "deleted in heading",
+        "changed file",
+        "gone number",
+        "lost pairs",
+        "new pairs",
+        "neighbours",
+        "document",
+    ),
 )
 FEATURES = (
     *_OWN,
@@ -97,6 +105,7 @@ class Shortlist:
             }
             for role in _AS_CODE
         }
+        self._deleted = set(map(terms.stem_of, change.by_role["deleted"]))
         self._file_names = {basename(edit.file.path) for edit in change.edits}
         texts = ("\n".join([*edit.removed, *edit.added, *edit.context]) for edit in change.edits)
         stems = zip(map(terms.stems_in, texts), change.edits, strict=True)
@@ -168,6 +177,7 @@ class Shortlist:
             self._sum(terms.stems_in(path.rpartition(".")[0])),
             fsum(weight for token, weight in gone.items() if not token[0].isdigit()),
             *(fsum(map(each.get, spans, repeat(0))) for each in self._spelled.values()),
+            self._sum(terms.stems_in(f"{path} {passage.context}") & self._deleted),
             sum(name in text for name in self._file_names),
             fsum(weight for token, weight in gone.items() if token[0].isdigit()),
             self._of_pairs(pairs & self._change.lost_pairs),

@@ -1,6 +1,6 @@
 """Rank the passages that a change may have made false."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Sequence, Set
 from contextlib import closing
 from itertools import islice
 from typing import Any, NamedTuple
@@ -39,9 +39,17 @@ class AffectedPassage(NamedTuple):
         return self._asdict()
 
 
+class Part(NamedTuple):
+    """One passage of the index."""
+
+    passage: AffectedPassage
+    candidate: Candidate
+    alone: float  # The score that it would have if no other passage competed.
+
+
 class Ranked(NamedTuple):
     passage: AffectedPassage
-    parts: list[Candidate]  # The index's passages in it.
+    parts: list[Part]
 
 
 class Impact(NamedTuple):
@@ -62,19 +70,24 @@ def of_change(
     limit: int = DEFAULT_LIMIT,
     scopes: Sequence[str] = ("",),
     only: Collection[str] | None = None,
+    known: Set[int] = frozenset(),
 ) -> Impact:
-    """Compare the work tree with the commit `base`. `only` limits the files of code."""
+    """Compare the work tree with the commit `base`.
+
+    `only` limits the files of code, and the edits with a `known` checksum are left out.
+    """
     if not project.git:
         raise TrueloreError("this folder has no git history, so there is no change to follow.")
     found = diff.since(project, base, only)
     code = [file for file in found.code if reader.may_read(file.path)]
     notices = _notices([path for path in found.unread if reader.may_read(path)])
-    change = terms.of_change(code)
+    change = terms.of_change(code, known)
     if not change.edits:
         return Impact([], len(code), notices)
     with closing(Checkout(project)) as checkout, documents.open_index(project) as index:
         current = documents.current(checkout, index, reader)
         current = {n: each for n, each in current.items() if discovery.within(each.path, scopes)}
+        notices += [] if current else ["There are no current documents here."]
         shortlist = Shortlist(index, current, change)
         candidates = shortlist.candidates(_co_change(project, base, [file.path for file in code]))
         notices += documents.unreadable(index, reader, scopes)
@@ -91,38 +104,46 @@ def _co_change(project: Project, base: str | None, paths: list[str]) -> CoChange
 def _ranked(
     candidates: list[Candidate], change: ChangeTerms, found: Diff, limit: int
 ) -> list[Ranked]:
-    edited_lines = {file.path: file.edited_lines() for file in found.documents}
+    edited = {file.path: file.edited_lines() for file in found.documents}
+    probabilities = model.probabilities([each.features for each in candidates])
+    none = max(1 - sum(probabilities), 1e-12)
+    parts = [
+        Part(
+            _passage(each, chance, change, edited.get(each.path, set())),
+            each,
+            chance / (chance + none),
+        )
+        for each, chance in zip(candidates, probabilities, strict=True)
+    ]
     places = list(map(windows.Place.of, candidates))
-    is_edited = [
-        not edited_lines.get(each.path, set()).isdisjoint(range(each.line, each.end_line + 1))
-        for each in places
-    ]
-    # An edited passage keeps its share of the probability, so that no other inherits it.
-    scores = [
-        probability * (_EDITED_DISCOUNT if edited else 1)
-        for probability, edited in zip(
-            model.probabilities([each.features for each in candidates]), is_edited, strict=True
-        )
-    ]
-    ranked = []
-    for run in islice(windows.best_runs(places, scores), limit):
-        best = max(run, key=scores.__getitem__)
-        chosen, closest = candidates[best], candidates[best].line
-        # One passage of the index can be too long by itself.
-        first = max(places[run[0]].line, closest - windows.MAX_LINES + 1)
-        passage = AffectedPassage(
-            chosen.path,
-            first,
-            min(places[run[-1]].end_line, first + windows.MAX_LINES - 1),
-            reasons.reason(change, chosen.shared),
-            round(sum(scores[each] for each in run), 4),
-            chosen.passage.heading,
-            closest,
-            chosen.passage.text.split("\n")[closest - chosen.passage.line].strip(),
-            is_edited[best],
-        )
-        ranked.append(Ranked(passage, [candidates[each] for each in run]))
-    return ranked
+    runs = islice(windows.best_runs(places, [part.passage.score for part in parts]), limit)
+    return [_joined([parts[index] for index in run]) for run in runs]
+
+
+def _passage(
+    candidate: Candidate, probability: float, change: ChangeTerms, edited: set[int]
+) -> AffectedPassage:
+    """An edited passage is ranked down after the others have had their share, so none gains."""
+    passage, closest = candidate.passage, candidate.line
+    is_edited = not edited.isdisjoint(range(passage.line, passage.end_line + 1))
+    first = max(passage.line, closest - windows.MAX_LINES + 1)  # It can be too long by itself.
+    return AffectedPassage(
+        candidate.path,
+        first,
+        min(passage.end_line, first + windows.MAX_LINES - 1),
+        reasons.reason(change, candidate.shared),
+        probability * (_EDITED_DISCOUNT if is_edited else 1),
+        passage.heading,
+        closest,
+        passage.text.split("\n")[closest - passage.line].strip(),
+        is_edited,
+    )
+
+
+def _joined(parts: list[Part]) -> Ranked:
+    own = [part.passage for part in parts]
+    best, score = max(own, key=lambda each: each.score), round(sum(each.score for each in own), 4)
+    return Ranked(best._replace(line=own[0].line, end_line=own[-1].end_line, score=score), parts)
 
 
 def _notices(unread: list[str]) -> list[str]:

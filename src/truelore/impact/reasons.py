@@ -17,6 +17,7 @@ _RELATIONS = {
     "scope": "around a change in",
     "near": "around a change in",
     "path": "from the name of the changed",
+    "deleted": "from the name of the deleted",
 }
 
 

@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from itertools import chain, pairwise
 from math import sqrt
 from typing import NamedTuple
 
 from truelore.impact import edits
-from truelore.impact.diff import FileDiff, is_product
+from truelore.impact.diff import FileDiff
 from truelore.impact.edits import MAX_LINE, NEAR_LINES, Edit
 from truelore.text import stopwords
 from truelore.text.stemming import stem
+from truelore.verify.code.usages import is_product
 
 ROLES = (
     "gone",  # It was on a removed line, and no edited file has it any more.
@@ -23,13 +24,14 @@ ROLES = (
     "scope",  # It is on a line that encloses an edit, such as a function's first.
     "near",  # It is a few lines from an edit.
     "path",  # It is in an edited file's name.
+    "deleted",  # It is in the name of a file that was deleted or renamed, and in no new one's.
 )
 _TOKEN = re.compile(r"[^\W\d]\w*(?:-[^\W\d]\w*)*|\d+(?:[._]\d+)*")
 _PART = re.compile(r"[A-Z]+(?![a-z])\d*|[A-Z]?[^\W_A-Z]+")
 _TEST_WEIGHT = 0.3
 _MAX_PARTS = 8
-_IN_PROSE = {
-    str(number): (word,)
+NUMBER_WORDS = {
+    str(number): word
     for number, word in enumerate("two three four five six seven eight nine ten".split(), 2)
 }
 
@@ -69,7 +71,7 @@ def terms_of(token: str) -> tuple[str, ...]:
     words = words_of(token)
     name = (" ".join(words),) if 1 < len(words) <= _MAX_PARTS else ()
     if token[0].isdigit():
-        return name or (words[0], *_IN_PROSE.get(token, ()))
+        return name or ((token, NUMBER_WORDS[token]) if token in NUMBER_WORDS else words[:1])
     return (*(word for word in words if len(word) > 1 and word not in stopwords.COMMON), *name)
 
 
@@ -102,8 +104,11 @@ def pairs(found: Iterable[str]) -> set[tuple[str, str]]:
     return set(pairwise(chain.from_iterable(map(_stemmed_words, found))))
 
 
-def of_change(files: Sequence[FileDiff]) -> ChangeTerms:
-    counts = [_FileCounts(own) for own in edits.by_file(files) if own]
+def of_change(files: Sequence[FileDiff], known: Set[int] = frozenset()) -> ChangeTerms:
+    """The edits with a `known` checksum are left out."""
+    by_file = ([edit for edit in own if edit.checksum not in known] for own in edits.by_file(files))
+    counts = [_FileCounts(own) for own in by_file if own]
+    created = {t for file in files if file.is_new for w in tokens(file.path) for t in terms_of(w)}
     old, new = set[str](), set[str]()
     product = [each for each in counts if each.weight == 1]
     for each in product or counts:  # A test may keep a name, to show that it is refused.
@@ -111,9 +116,9 @@ def of_change(files: Sequence[FileDiff]) -> ChangeTerms:
         new.update(term for term, n in each.everywhere.items() if n > each.removed.get(term, 0))
     by_role: dict[str, dict[str, Term]] = {role: {} for role in ROLES}
     for each in counts:
-        for role, term, weight in each.roles(old, new):
-            known = by_role[role].get(term)
-            if not known or known.weight < weight * each.weight:
+        for role, term, weight in each.roles(old, new, created):
+            best = by_role[role].get(term)
+            if not best or best.weight < weight * each.weight:
                 by_role[role][term] = Term(weight * each.weight, each.spellings[term], each.path)
     lost, gained = (
         pairs(tokens("\n".join(line for each in product for line in each.lines[mark])))
@@ -148,7 +153,7 @@ class _FileCounts:
         folder, _, name = self.path.rpartition("/")
         names = [folder.rpartition("/")[2], name.rpartition(".")[0] or name]
         self._named = self._count(names if altering else [])
-        self._is_deleted = all(line[0] == "-" for line in lines)
+        self._deleted = self._count(names if found[0].file.is_deleted else [])
 
     def _count(self, lines: Iterable[str]) -> Counter[str]:
         counts = Counter[str]()
@@ -158,8 +163,10 @@ class _FileCounts:
                 self.spellings.setdefault(term, token)
         return counts
 
-    def roles(self, old: set[str], new: set[str]) -> Iterator[tuple[str, str, float]]:
-        """`old` and `new` are the terms of all the edited files, before and after."""
+    def roles(
+        self, old: set[str], new: set[str], created: set[str]
+    ) -> Iterator[tuple[str, str, float]]:
+        """`old` and `new` are the terms of all edited files, and `created` of new files' paths."""
         for term in self.removed.keys() | self.added.keys():
             removed, added = self.removed[term], self.added[term]
             if removed and term not in new:
@@ -172,5 +179,5 @@ class _FileCounts:
         for role, counts in (("scope", self._scopes), ("near", self._near)):
             for term, count in counts.items():
                 yield role, term, min(1, sqrt(count / self.everywhere[term]))
-        for term in self._named:
-            yield "gone" if self._is_deleted and " " in term else "path", term, 1
+        yield from (("path", term, 1) for term in self._named)
+        yield from (("deleted", term, 1) for term in self._deleted if term not in created)

@@ -30,7 +30,7 @@ def why_invalid(project: Project, evidence: Evidence) -> str | None:
     if evidence.kind == "person":
         return None
     if evidence.kind == "removed":
-        is_back = not why_invalid(project, evidence._replace(kind="file"))
+        is_back = not why_invalid(project, evidence._replace(kind="code"))
         return f'{evidence.source} says "{_short(evidence.quote)}" again' if is_back else None
     try:
         if evidence.kind == "commit":
@@ -42,7 +42,11 @@ def why_invalid(project: Project, evidence: Evidence) -> str | None:
             text = injected_context.blanked(Document(evidence.source, data).text)
     except DocumentError as error:
         return f"its source is gone: {evidence.source}: {error.cause}"
-    if find(evidence.quote, text):
+    if evidence.kind == "code":
+        is_there = evidence.quote.split() in (line.split() for line in text.split("\n"))
+    else:
+        is_there = bool(find(evidence.quote, text))
+    if is_there:
         return None
     return f'{evidence.source} no longer says "{_short(evidence.quote)}"'
 

@@ -11,7 +11,8 @@ _ID = re.compile(r"[0-9a-f]{12}")
 
 
 class Evidence(NamedTuple):
-    # "note", "file", "memory", "commit", "transcript", "person", or "removed" from a file
+    # "note", "file", "memory", "commit", "transcript", "person"; or a whole line of "code", which
+    # may be "removed"
     kind: str
     source: str  # A file's name or a commit's id.
     line: int

@@ -81,7 +81,10 @@ def changed(
             else:
                 is_touched = bool(now.source) or _may_state(lost, stated(claim), now.name)
                 earlier = settings.in_file(tree, path, now.name) if is_touched else []
-            if then := next((s for s in earlier if _is_same(s, now) and agrees(claim, s)), None):
+            same = [each for each in earlier if _is_same(each, now)]
+            # One name may be given several values. One that it had before is not the new one.
+            is_old = not agrees(claim, now) and any(each.value == now.value for each in same)
+            if not is_old and (then := next((s for s in same if agrees(claim, s)), None)):
                 return then, now
     return None
 

@@ -53,6 +53,8 @@ def _summary(found: Impact, revision: str | None) -> str:
             return one_line(f"No code has changed since {revision}.")
         return "No code has uncommitted changes. For committed work, give --since REF."
     changed = pluralize(found.files, "changed file")
+    if not found.edits:
+        return f"The code in {changed} was only moved or formatted."
     if not found.ranked:
         return f"No passage shares a telling word with the {changed}."
     return one_line(
