@@ -448,3 +448,11 @@ def test_tasks_replace_only_tasks(shop):
         True,
         PAGE,
     )
+
+
+def test_a_very_long_line_is_listed_once_and_shown_in_part(repo):
+    filler = "The token of a client is expired. " * 1000
+    shop = with_page(repo, f"{filler}The client {REPAIR['quote']}. {filler}\n")
+    assert asked_about(shop, *SINCE).count("docs/client.md") == 1
+    assert len(tasks(shop, *SINCE)[0]["prompt"]) < 8000
+    assert audit(shop, REPAIR)["proposals"]

@@ -23,8 +23,8 @@ def sections(found: Impact) -> Iterator[Section]:
         by_part = [_excerpts(part) for part in parts]
         keys = [key_of(passage.file, part.passage, _excerpts(part)[:_CLOSEST]) for part in parts]
         code = list(filter(None, chain(*zip_longest(*by_part))))
-        heading = parts[0].passage.context
-        yield Section(passage.file, passage.line, passage.end_line, heading, code, keys)
+        heading, texts = parts[0].passage.context, [part.passage.text for part in parts]
+        yield Section(passage.file, passage.line, passage.end_line, heading, code, texts, keys)
 
 
 def whole(found: Impact) -> list[Excerpt]:

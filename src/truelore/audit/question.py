@@ -12,6 +12,7 @@ from truelore.judge.schemas import Schema
 from truelore.system.cache import digest
 
 HOLDS, UNSURE, FALSE = "holds", "unsure", "false"
+_MAX_PASSAGE = 4500  # Characters.
 
 _OF_A_CHANGE = """\
 A project's code has just changed. Find what the change made false in these passages of its
@@ -78,7 +79,7 @@ def build(batch: Batch, documents: Mapping[str, Document], clean: Callable[[str]
         for path in {each.path for each in sections}
     }
     passages = [
-        ShownPassage(each, documents[each.path], cleaned[each.path].lines(each.line, each.end_line))
+        ShownPassage(each, documents[each.path], _text(each, cleaned[each.path]))
         for each in sections
     ]
     chosen = excerpts.select([each.code for each in sections], other_code)
@@ -97,6 +98,12 @@ def build(batch: Batch, documents: Mapping[str, Document], clean: Callable[[str]
     instructions = f"{_OF_A_CHANGE if is_change else _OF_DOCUMENTS} {_RULES}"
     prompt = prompt.encode(errors="replace").decode()  # A file's name need not be valid text.
     return Question(instructions, prompt, passages, [line for each in files for line in each])
+
+
+def _text(section: Section, document: Document) -> str:
+    """Of very long lines, only the parts that were chosen are shown."""
+    whole = document.lines(section.line, section.end_line)
+    return whole if len(whole) <= _MAX_PASSAGE else f" {excerpts.GAP} ".join(section.parts)
 
 
 def _attributes(fields: Mapping[str, str]) -> str:

@@ -15,6 +15,7 @@ class Section(NamedTuple):
     end_line: int
     heading: str  # With those above it.
     code: Sequence[Excerpt]  # The closest first.
+    parts: Sequence[str]  # The text of the index's passages in it.
     keys: Sequence[str]  # One for each of its parts. It changes with the part's text or code.
 
 

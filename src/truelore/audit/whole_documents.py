@@ -42,7 +42,13 @@ def sections(
             keys = [key_of(path, *pair) for pair in zip(parts, code, strict=True)]
             closest_first = list(filter(None, chain(*zip_longest(*code))))
             yield Section(
-                path, parts[0].line, parts[-1].end_line, parts[0].context, closest_first, keys
+                path,
+                parts[0].line,
+                parts[-1].end_line,
+                parts[0].context,
+                closest_first,
+                [part.text for part in parts],
+                keys,
             )
 
 

@@ -38,9 +38,12 @@ def best_runs(places: Sequence[Place], probabilities: Sequence[float]) -> Iterat
             if min(probabilities[start], probabilities[index]) >= _MIN_SHARE * total:
                 runs.append((total, run))
     taken: set[int] = set()
+    lines: set[tuple[str, int, int]] = set()  # A very long line is several passages.
     for _, run in sorted(runs, key=lambda pair: -pair[0]):
-        if taken.isdisjoint(run):
+        span = places[run[0]].path, places[run[0]].line, places[run[-1]].end_line
+        if taken.isdisjoint(run) and span not in lines:
             taken.update(run)
+            lines.add(span)
             yield run
 
 
