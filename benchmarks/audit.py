@@ -82,12 +82,11 @@ def main() -> None:
     parser.add_argument("folder", type=Path, help="where the tasks and the answers are")
     parser.add_argument("--repaired", action="store_true", help="repair the documents first")
     parser.add_argument("--proposals", action="store_true", help="print every proposal")
-    parser.add_argument("--trial", type=int, metavar="N", help="N other cases, none set aside")
+    parser.add_argument("--tuning", action="store_true", help="the 60 that the prompt was tuned on")
     options = parser.parse_args()
     cases = changes.load(options.cases / "changes.jsonl")
     random.Random(0).shuffle(cases)
-    others = [case for case in cases[60:] if changes.name_of(case) not in changes.SET_ASIDE]
-    cases = others[: options.trial] if options.trial else cases[:60]
+    cases = cases[:60] if options.tuning else cases[-60:]
     options.folder.mkdir(parents=True, exist_ok=True)
     given = options.folder / "answers.jsonl"
     answers = {each["id"]: each for each in changes.load(given)} if given.exists() else {}

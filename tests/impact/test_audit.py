@@ -180,7 +180,7 @@ def test_a_repair_that_cannot_be_verified_is_refused_and_never_stored(shop, fiel
     assert (report["proposals"], shop.waiting()) == ([], [])
     assert reason in report["refused"][0]["reason"]
     assert TOKEN not in json.dumps(report)
-    assert "docs/client.md" in asked_about(shop, *SINCE)
+    assert len(asked_about(shop, *SINCE)) == sum(report["passages"].values()) > 1
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import llama_server
+import manuals
 import pytest
 from lessons import BASE, EXPORTS, commit_fix, note
 
@@ -94,3 +95,12 @@ def test_an_answer_has_no_word_that_its_passage_lacks(repo, judge):
     report = repo.write({"a.md": text}).report("ask", "When do keys rotate?", "--judge", judge)
     assert f"{judge}:small" in " ".join([report["judge"], *report["notices"]])
     assert not synonyms.unmatched_terms(report["answer"] or "", synonyms.stems(text))
+
+
+@pytest.mark.parametrize("name", manuals.HARMFUL)
+def test_none_of_its_repairs_is_stored(repo, name):
+    repo.commit(manuals.PROJECT)
+    before = repo.write(manuals.HARMFUL[name][0]).files()
+    result = repo.run("audit", "--since", "HEAD", "--judge", "openai", "--json")
+    assert (result.json["tokens"] > 0, result.json["stopped"]) == (True, "")
+    assert (result.json["proposals"], repo.waiting(), repo.files()) == ([], [], before)

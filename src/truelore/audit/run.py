@@ -117,24 +117,21 @@ class AuditRun:
         )
         if len(passages.keys() & numbers) < len(numbers):
             raise JudgeError("the answer has a passage twice, or one that was not asked about")
-        settled: list[str] = []
+        held, repaired, refused = list[str](), list[str](), len(self._refused)
         for each in answer["passages"]:
-            passage, verdict, refused = (
-                passages[each["passage"]],
-                each["verdict"],
-                len(self._refused),
-            )
+            passage, verdict = passages[each["passage"]], each["verdict"]
+            section, earlier = passage.section, len(self._refused)
             if (verdict == FALSE) != bool(each["repairs"]):
-                self._refuse(passage.section, "", "its verdict and its repairs disagree")
+                self._refuse(section, "", "its verdict and its repairs disagree")
                 continue
             found = list(self._verified(each["repairs"], passage, asked))
             self._proposals |= {proposal.id: proposal for proposal in self._offer(found)}
-            is_sound = len(self._refused) == refused
-            self._outcomes[passage.section[:2]] = verdict if found or is_sound else UNSURE
-            if is_sound and verdict != UNSURE:
-                settled += passage.section.keys
+            self._outcomes[section[:2]] = UNSURE if verdict == FALSE and not found else verdict
+            if len(self._refused) == earlier and verdict != UNSURE:
+                (repaired if found else held).extend(section.keys)
         if not self._dry_run:
-            judged.add(self._project, settled)
+            # Nothing can verify "holds", so it counts only in an answer that has no fault.
+            judged.add(self._project, repaired + (held if len(self._refused) == refused else []))
 
     def _verified(
         self, offered: list[dict[str, str]], passage: ShownPassage, asked: Question

@@ -31,7 +31,7 @@ def check(
     if _NO_ANSWER.fullmatch(text) and text.lower() not in proof.lower() + repair.quote.lower():
         raise Refusal("its replacement is no text for the document")
     for address in _ADDRESS.findall(text):
-        if address.removeprefix("](").rstrip(".,;") not in known:
+        if re.sub(r"^\]\(|https?://", "", address).rstrip(".,;") not in known:
             raise Refusal("its replacement adds a link that neither the passage nor the code has")
     _check_numbers(repair, known, proof)
     stems, spelled = terms.stems_in(known), set(terms.tokens(known))
