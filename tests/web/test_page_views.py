@@ -3,6 +3,7 @@
 import json
 import os
 
+import manuals
 from lessons import BASE, DONE, EXPORTS, REFUNDS, commit_fix
 from review_pages import (
     FIVE_DAYS,
@@ -199,3 +200,17 @@ def test_the_report_is_one_file_with_the_same_health(shop, ui):
     assert "url(" not in result.out and str(shop.path) not in result.out
     summary = shop.report("report")
     assert (summary["findings"], summary["waiting"]) == (shop.findings(), 1)
+
+
+def test_a_repair_shows_its_diff_and_both_quotes(shop, ui, tmp_path):
+    shop.commit({name: manuals.PROJECT[name] for name in ("shop/client.py", "docs/client.md")})
+    audit = ("audit", "--since", "HEAD")
+    task = json.loads(shop.write(manuals.NO_REFRESH).run(*audit, "--tasks", "-").out)
+    answer = {"id": task["id"], "answer": manuals.answer(task["prompt"], manuals.REPAIR)}
+    (tmp_path / "answers").write_text(json.dumps(answer))
+    (repair,) = shop.report(*audit, "--answers", tmp_path / "answers")["proposals"]
+    shown = ui.view("proposal", id=repair["id"])
+    assert texts(shown, ".quote blockquote") == [repair["quote"], repair["evidence"]]
+    assert texts(shown, "del, ins") == [f"Removed: {repair['before']}", f"Added: {repair['after']}"]
+    ui.do("accept", **ui.shown(repair["id"]))
+    assert repair["after"] in shop.read("docs/client.md")
