@@ -1,9 +1,8 @@
 """Pair the passages that a change puts at risk with the edits that concern them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, zip_longest
 
-from truelore.audit.excerpts import Excerpt
+from truelore.audit.excerpts import Excerpt, in_turn
 from truelore.audit.sections import Section, key_of
 from truelore.impact import terms
 from truelore.impact.edits import Edit
@@ -21,8 +20,9 @@ def sections(found: Impact) -> Iterator[Section]:
     for passage, own in found.ranked:
         parts = [part.candidate for part in own]
         by_part = [_excerpts(part) for part in parts]
-        keys = [key_of(passage.file, part.passage, _excerpts(part)[:_CLOSEST]) for part in parts]
-        code = list(filter(None, chain(*zip_longest(*by_part))))
+        closest = zip(parts, by_part, strict=True)
+        keys = [key_of(passage.file, part.passage, code[:_CLOSEST]) for part, code in closest]
+        code = in_turn(by_part)
         heading, texts = parts[0].passage.context, [part.passage.text for part in parts]
         yield Section(passage.file, passage.line, passage.end_line, heading, code, texts, keys)
 

@@ -32,11 +32,16 @@ class CodeLine(NamedTuple):
     is_whole: bool  # Nothing was cut off or taken out.
 
 
+def in_turn(lists: Iterable[Sequence[Excerpt]]) -> list[Excerpt]:
+    """Return the first of each list, then the second of each, and so on."""
+    return list(filter(None, chain(*zip_longest(*lists))))
+
+
 def select(by_priority: Iterable[Sequence[Excerpt]], rest: Iterable[Excerpt] = ()) -> list[Excerpt]:
     """Take from each list in turn, and then from `rest`, whatever fits. Join those of a file."""
     chosen: dict[str, tuple[FileDiff, set[int]]] = {}
     room = MAX_CHARACTERS
-    for file, indexes in chain(filter(None, chain(*zip_longest(*by_priority))), rest):
+    for file, indexes in chain(in_turn(by_priority), rest):
         known = chosen[file.path][1] if file.path in chosen else set()
         size = sum(min(len(file.lines[i]), _MAX_LINE) + 1 for i in indexes if i not in known)
         size += 0 if known else len(file.path) + 40

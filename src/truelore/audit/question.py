@@ -8,10 +8,8 @@ from truelore.audit import excerpts
 from truelore.audit.excerpts import CodeLine
 from truelore.audit.sections import Batch, Section
 from truelore.documents.document import Document
-from truelore.judge.schemas import Schema
 from truelore.system.cache import digest
 
-HOLDS, UNSURE, FALSE = "holds", "unsure", "false"
 _MAX_PASSAGE = 4500  # Characters.
 
 _OF_A_CHANGE = """\
@@ -42,22 +40,6 @@ For "false", give one repair for each false line, and otherwise none:
   not give. To delete whole lines, quote them and leave this empty.
 Reread each repaired sentence or sample whole: all of it must be true of the code shown. A wrong or
 half-done repair costs more than a missed one."""
-
-_TEXT: Schema = {"type": "string"}
-
-
-def _record(**fields: Schema) -> Schema:
-    closed = {"required": [*fields], "additionalProperties": False}
-    return {"type": "object", "properties": fields, **closed}
-
-
-_REPAIR = _record(quote=_TEXT, evidence=_TEXT, why=_TEXT, replacement=_TEXT)
-_VERDICT = _record(
-    passage={"type": "integer"},
-    verdict={"type": "string", "enum": [HOLDS, UNSURE, FALSE]},
-    repairs={"type": "array", "items": _REPAIR},
-)
-SCHEMA = _record(passages={"type": "array", "items": _VERDICT})
 
 
 class ShownPassage(NamedTuple):

@@ -7,7 +7,7 @@ from typing import Any
 
 from truelore.audit import changed_code, judged, question, verify, whole_documents
 from truelore.audit.handler import repair_of
-from truelore.audit.question import FALSE, HOLDS, UNSURE, Question, ShownPassage
+from truelore.audit.question import Question, ShownPassage
 from truelore.audit.repair import KIND, Repair
 from truelore.audit.sections import Batch, Section
 from truelore.capture import sanitize
@@ -15,7 +15,8 @@ from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document
 from truelore.impact import ranking
-from truelore.judge.base import JudgeError, JudgeUnavailable, Unanswered
+from truelore.judge import schemas
+from truelore.judge.base import FALSE, HOLDS, UNSURE, JudgeError, JudgeUnavailable, Unanswered
 from truelore.judge.llm.client import Asker
 from truelore.judge.llm.tasks import FileClient
 from truelore.project import access_classes
@@ -110,7 +111,7 @@ class AuditRun:
         return not self._stopped
 
     def _ask(self, asked: Question) -> None:
-        answer = self._client.ask(asked.instructions, asked.prompt, question.SCHEMA)
+        answer = self._client.ask(asked.instructions, asked.prompt, schemas.AUDIT)
         passages, numbers = (
             dict(enumerate(asked.passages, 1)),
             [v["passage"] for v in answer["passages"]],

@@ -1,8 +1,9 @@
 """Cut whole documents into sections, and pair each with the code that it describes."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, zip_longest
+from itertools import chain
 
+from truelore.audit.excerpts import in_turn
 from truelore.audit.related_code import RelatedCode
 from truelore.audit.sections import Section, key_of
 from truelore.impact import documents, windows
@@ -40,13 +41,12 @@ def sections(
         for parts in _groups(chosen[path]):
             code = list(map(related.of, parts))
             keys = [key_of(path, *pair) for pair in zip(parts, code, strict=True)]
-            closest_first = list(filter(None, chain(*zip_longest(*code))))
             yield Section(
                 path,
                 parts[0].line,
                 parts[-1].end_line,
                 parts[0].context,
-                closest_first,
+                in_turn(code),
                 [part.text for part in parts],
                 keys,
             )

@@ -25,8 +25,7 @@ from truelore.project import paths
 from truelore.project.project import Project
 from truelore.system.files import write_atomically
 
-_JUDGE_OPTIONS = ("tasks", "answers", "judge", "proposal", "rules_only")
-_MODES_WITHOUT_JUDGE = ("setup", "review", "schema")
+_EXCLUSIVE = ("tasks", "answers", "judge", "proposal", "rules_only", "setup", "review", "schema")
 _SHOWN = 20
 
 
@@ -40,8 +39,7 @@ def check_options(options: Namespace) -> None:
     """Refuse options that contradict each other. `open_client` does this too."""
     if options.tasks is None and options.answers is None:
         return
-    names = (*_JUDGE_OPTIONS, *_MODES_WITHOUT_JUDGE)
-    given = [name for name in names if getattr(options, name, None) not in (None, False)]
+    given = [name for name in _EXCLUSIVE if getattr(options, name, None) not in (None, False)]
     flags = [f"--{name.replace('_', '-')}" for name in given]
     if len(flags) > 1:
         raise TrueloreError(f"{flags[0]} cannot go with {flags[1]}. Give only one of them.")

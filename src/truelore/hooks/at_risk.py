@@ -31,13 +31,13 @@ def not_yet_asked(
 
     def steps(project: Project) -> Iterator[Impact]:
         reader = access_classes.reader(project)
-        yield ranking.of_change(project, reader, base, _CONSIDERED, only=code, known=known)
+        yield ranking.of_change(
+            project, reader, base, _CONSIDERED, only=code, known=known, needs_product_edit=True
+        )
 
     if (found := hook.wait_for("ranking passages at risk", steps, LONG_WAIT)) is None:
         return None
     conversation.ranked_edits |= {edit.checksum for edit in found.edits}
-    if not any(edit.alters_the_product for edit in found.edits):
-        return []
     reported = [part for each in found.ranked for part in each.parts if _has_any(part, broken)]
     _remember(conversation, reported)
     runs = [[part for part in each.parts if _is_open(conversation, part)] for each in found.ranked]

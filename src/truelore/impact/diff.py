@@ -1,12 +1,11 @@
 """The files that a change edited, each whole, with its lines marked as in a unified diff."""
 
 import os
-import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from truelore.documents.parsers import is_document
-from truelore.git import file_listing
+from truelore.git import file_listing, patches
 from truelore.git.process import GitError
 from truelore.git.runner import Git
 from truelore.project.project import Project
@@ -107,32 +106,16 @@ def _patches(
         for half in (paths[: len(paths) // 2], paths[len(paths) // 2 :]):
             yield from _patches(git, command, half, unread)
         return
-    by_header = {_header(path): path for path in paths}
-    patches = os.fsencode(output).decode(errors="replace")
-    for patch in re.split(r"(?m)^diff --git ", patches)[1:]:
+    wanted = set(paths)  # A path that has become a folder also matches the files in it.
+    for patch in patches.split(os.fsencode(output).decode(errors="replace"))[1:]:
+        if (path := patches.path_of(patch)) not in wanted:
+            continue
         header, _, body = patch.partition("\n@@ ")
-        if path := by_header.get(header.partition("\n")[0]):
-            lines = [
-                line.rstrip("\r") or " " for line in body.split("\n")[1:-1] if line[:1] != "\\"
-            ]
-            if lines:
-                yield FileDiff(path, lines)
-            elif "\nBinary files" in header and _is_large(f"{git.root}/{path}"):
-                unread.append(path)
-
-
-def _header(path: str) -> str:
-    """Return the two names that open a file's patch, quoted as git quotes them."""
-    escapes = dict(zip(b'\a\b\t\n\v\f\r"\\', 'abtnvfr"\\', strict=True))
-    name = "".join(
-        f"\\{escapes[byte]}"
-        if byte in escapes
-        else chr(byte)
-        if 31 < byte < 127
-        else f"\\{byte:03o}"
-        for byte in os.fsencode(path)
-    )
-    return f"a/{name} b/{name}" if name == path else f'"a/{name}" "b/{name}"'
+        lines = [line.rstrip("\r") or " " for line in body.split("\n")[1:-1] if line[:1] != "\\"]
+        if lines:
+            yield FileDiff(path, lines)
+        elif "\nBinary files" in header and _is_large(f"{git.root}/{path}"):
+            unread.append(path)
 
 
 def _is_large(path: str) -> bool:

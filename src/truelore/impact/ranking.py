@@ -71,10 +71,12 @@ def of_change(
     scopes: Sequence[str] = ("",),
     only: Collection[str] | None = None,
     known: Set[int] = frozenset(),
+    needs_product_edit: bool = False,
 ) -> Impact:
     """Compare the work tree with the commit `base`.
 
-    `only` limits the files of code, and the edits with a `known` checksum are left out.
+    `only` limits the files of code, and the edits with a `known` checksum are left out. With
+    `needs_product_edit`, a change to tests and comments alone is not ranked.
     """
     if not project.git:
         raise TrueloreError("this folder has no git history, so there is no change to follow.")
@@ -82,8 +84,8 @@ def of_change(
     code = [file for file in found.code if reader.may_read(file.path)]
     notices = _notices([path for path in found.unread if reader.may_read(path)])
     change = terms.of_change(code, known)
-    if not change.edits:
-        return Impact([], len(code), notices)
+    if not any(not needs_product_edit or edit.alters_the_product for edit in change.edits):
+        return Impact([], len(code), notices, change.edits)
     with closing(Checkout(project)) as checkout, documents.open_index(project) as index:
         current = documents.current(checkout, index, reader)
         current = {n: each for n, each in current.items() if discovery.within(each.path, scopes)}

@@ -7,6 +7,7 @@ from truelore.core.errors import TrueloreError
 from truelore.documents.document import Document
 
 TYPES = ("Solution", "Lesson", "Decision", "Constraint", "Workflow", "Architecture", "History")
+HOLDS, UNSURE, FALSE = "holds", "unsure", "false"  # The verdicts of an audit.
 VALUES = ("High", "Medium", "Low", "None")
 BUG_TRACK = """
     build_error test_failure runtime_error performance_issue integration_issue security_issue ui_bug

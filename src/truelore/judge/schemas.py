@@ -57,6 +57,12 @@ LEARNING = _object(
 COMPARISON = _object(same_scope={"type": "boolean"}, contradict={"type": "boolean"})
 CITED = _object(sentences=_list(_object(passage={"type": "integer"}, quote=_TEXT, text=_TEXT)))
 LEARNINGS = _object(learnings=_list(LEARNING))
+_AUDITED = _object(
+    passage={"type": "integer"},
+    verdict=_enum(base.HOLDS, base.UNSURE, base.FALSE),
+    repairs=_list(_object(quote=_TEXT, evidence=_TEXT, why=_TEXT, replacement=_TEXT)),
+)
+AUDIT = _object(passages=_list(_AUDITED))
 
 
 def validate(answer: Any, schema: Schema) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.documents.document import read_bytes
+from truelore.git import patches
 from truelore.git.runner import Git
 from truelore.git.sync_trailer import LOCAL_TRAILER
 from truelore.judge.base import Excerpt
@@ -32,7 +33,6 @@ _SAFE_DIFF = (
 _NOT_SYNCS = ("--invert-grep", "--fixed-strings", f"--grep={LOCAL_TRAILER}")
 _LOG = ("log", "--no-show-signature", "--no-merges", *_NOT_SYNCS, *_SAFE_DIFF)
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
-_PATCH_START = re.compile(r"(?m)^(?=diff --git )")
 _BLOBS = re.compile(r"(?m)^index ([0-9a-f]+)\.\.([0-9a-f]+)")
 _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
@@ -95,8 +95,7 @@ def without_restricted(work: FinishedWork, restrictions: Restrictions) -> Finish
         return [path for path in paths if not restrictions.classes_of(path)]
 
     commits = [c._replace(paths=public(c.paths), tests=public(c.tests)) for c in work.commits]
-    patches = _PATCH_START.split(work.diff)
-    diff = "".join(patch for patch in patches if public([_patched_file(patch)]))
+    diff = "".join(patch for patch in patches.split(work.diff) if public([patches.path_of(patch)]))
     return work._replace(commits=commits, diff=diff, uncommitted=public(work.uncommitted))
 
 
@@ -107,8 +106,8 @@ def without_retracted(diff: str, project: Project) -> str:
     """
     if not (retracted := tombstones.load(project)):
         return diff
-    patches = _PATCH_START.split(diff)
-    return "".join(p for p in patches if not any(map(retracted.covers, _versions(p, project))))
+    files = patches.split(diff)
+    return "".join(p for p in files if not any(map(retracted.covers, _versions(p, project))))
 
 
 def _versions(patch: str, project: Project) -> Iterator[str]:
@@ -118,17 +117,8 @@ def _versions(patch: str, project: Project) -> Iterator[str]:
         data = project.git.blob(name) if name.strip("0") else b""
         if data is None:  # An edit that is not staged.
             with suppress(DocumentError):
-                data = read_bytes(project.root, os.path.join(project.root, _patched_file(patch)))
+                data = read_bytes(project.root, os.path.join(project.root, patches.path_of(patch)))
         yield (data or b"").decode(errors="replace")
-
-
-def _patched_file(patch: str) -> str:
-    """Without renames, the header names one file twice. Git quotes an unusual name as C does."""
-    names = patch.partition("\n")[0].removeprefix("diff --git ")
-    name = names[: len(names) // 2]
-    if name.startswith('"'):
-        name = os.fsdecode(name[1:-1].encode().decode("unicode_escape").encode("latin-1"))
-    return name.removeprefix("a/")
 
 
 def _without_reverted(commits: list[Excerpt]) -> list[Excerpt]:

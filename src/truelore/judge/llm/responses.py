@@ -26,18 +26,19 @@ def completion(body: bytes) -> Completion:
         else:
             content, stop_reason = reply["content"], reply.get("stop_reason")
             refusal = (reply.get("stop_details") or {}).get("explanation")
-        usage = reply["usage"] if isinstance(reply.get("usage"), dict) else {}
+        usage = reply.get("usage")
         # A gateway may give the counts under both providers' names.
-        asked = _count(usage, "prompt_tokens") or sum(_count(usage, n) for n in _INPUT_COUNTS)
-        written = _count(usage, "completion_tokens") or _count(usage, "output_tokens")
+        asked = token_count(usage, "prompt_tokens") or token_count(usage, *_INPUT_COUNTS)
+        written = token_count(usage, "completion_tokens") or token_count(usage, "output_tokens")
         return Completion(_text(content), str(stop_reason), str(refusal or ""), asked, written)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise JudgeError("the endpoint's response holds no answer") from None
 
 
-def _count(usage: dict[str, Any], name: str) -> int:
-    count = usage.get(name)
-    return max(count, 0) if isinstance(count, int) else 0
+def token_count(usage: Any, *names: str) -> int:
+    """Add up the named counts. One that is missing or makes no sense counts as 0."""
+    counts = map(usage.get, names) if isinstance(usage, dict) else ()
+    return sum(count for count in counts if isinstance(count, int) and count > 0)
 
 
 def _text(content: Any) -> str:

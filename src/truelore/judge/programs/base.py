@@ -120,11 +120,6 @@ def member(value: Any, *keys: str) -> Any:
     return value
 
 
-def token_count(usage: Any, *names: str) -> int:
-    counts = (member(usage, name) for name in names)
-    return sum(count for count in counts if isinstance(count, int) and count > 0)
-
-
 def parsed(text: object) -> Any:
     """Return the JSON in a model's text, or else the text."""
     if not isinstance(text, str):

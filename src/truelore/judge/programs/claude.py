@@ -3,7 +3,8 @@
 import json
 
 from truelore.judge.llm.client import Question, Reply
-from truelore.judge.programs.base import AgentProgram, objects_in, parsed, token_count
+from truelore.judge.llm.responses import token_count
+from truelore.judge.programs.base import AgentProgram, objects_in, parsed
 from truelore.judge.programs.scratch import Scratch
 
 _OPTIONS = (

@@ -4,8 +4,9 @@ import json
 from typing import Any, NamedTuple
 
 from truelore.judge.llm.client import Question, Reply
+from truelore.judge.llm.responses import token_count
 from truelore.judge.programs import codex_home
-from truelore.judge.programs.base import AgentProgram, member, objects_in, parsed, token_count
+from truelore.judge.programs.base import AgentProgram, member, objects_in, parsed
 from truelore.judge.programs.scratch import Finished, Scratch
 
 _OPTIONS = (

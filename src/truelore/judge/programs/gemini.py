@@ -12,7 +12,8 @@ from typing import Any
 from truelore.hosts.gemini import HOST
 from truelore.judge.base import JudgeUnavailable
 from truelore.judge.llm.client import Question, Reply
-from truelore.judge.programs.base import AgentProgram, member, objects_in, parsed, token_count
+from truelore.judge.llm.responses import token_count
+from truelore.judge.programs.base import AgentProgram, member, objects_in, parsed
 from truelore.judge.programs.scratch import Scratch
 from truelore.text import jsonc
 
