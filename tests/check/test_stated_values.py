@@ -195,3 +195,12 @@ def test_the_new_value_is_not_another_that_the_setting_always_had(repo):
     repo.commit({"config.go": code, "README.md": "The `workers` setting defaults to `3`.\n"})
     (finding,) = repo.write({"config.go": code.replace("= 3", "= 8")}).findings()
     assert finding["suggestion"] == "8"
+
+
+def test_a_second_value_for_the_same_name_does_not_take_the_blame(repo):
+    code = "package config\n\nfunc SetDefaults(c *Config) {\n\tc.Workers = 30\n%s}\n"
+    repo.commit({"config.go": code % "", "README.md": "The `workers` setting defaults to `30`.\n"})
+    two = code % "\tc.Workers = 12\n"
+    repo.commit({"config.go": two})
+    guilty = repo.commit({"config.go": two.replace("\tc.Workers = 30\n", "")})
+    assert [finding["commit"] for finding in repo.findings()] == [guilty]

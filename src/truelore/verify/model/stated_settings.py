@@ -68,6 +68,7 @@ def changed(
     checkout: Checkout, tree: Tree, document: str, claim: Claim
 ) -> tuple[Setting, Setting] | None:
     """Return a setting as it is in `tree`, where it has the stated value, and as it is today."""
+    fallback: tuple[Setting, Setting] | None = None
     for now in candidates(checkout, document, claim):
         is_constant = not now.owner and not now.is_inline and is_compound(now.name)
         paths = [*tree.versions_of([now.path]), *(tree.files_with(now.name) if is_constant else ())]
@@ -82,11 +83,12 @@ def changed(
                 is_touched = bool(now.source) or _may_state(lost, stated(claim), now.name)
                 earlier = settings.in_file(tree, path, now.name) if is_touched else []
             same = [each for each in earlier if _is_same(each, now)]
-            # One name may be given several values. One that it had before is not the new one.
-            is_old = not agrees(claim, now) and any(each.value == now.value for each in same)
-            if not is_old and (then := next((s for s in same if agrees(claim, s)), None)):
-                return then, now
-    return None
+            if then := next((s for s in same if agrees(claim, s)), None):
+                # One name may be given several values. One that it had before is the last choice.
+                if agrees(claim, now) or all(each.value != now.value for each in same):
+                    return then, now
+                fallback = fallback or (then, now)
+    return fallback
 
 
 @per_tree
