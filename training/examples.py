@@ -1,14 +1,12 @@
 """The labelled examples on which the local judge is fitted.
 
 All are model-labelled. `meetings.json` holds only the hashes of sentences in public meeting notes.
-`everyday.tsv`, `jotted.json` and `pairs.jsonl` are model-written; in the last, Greek letters stand
-for names.
+`everyday.tsv` and `jotted.json` are model-written.
 """
 
 import gzip
 import json
 import random
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -44,22 +42,6 @@ class Example(NamedTuple):
 def records(path: Path) -> list[dict[str, Any]]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return [json.loads(line) for line in file]
-
-
-def _as_prose(tokens: str) -> str:
-    """Undo the tokenization of these data sets, since real documents have none."""
-    escapes = {"-LRB- ": "(", "-RRB-": ")", "-LSB- ": "[", " -RSB-": "]", "$ ": "$"}
-    for code, bracket in escapes.items():
-        tokens = tokens.replace(code, bracket)
-    return re.sub(r" ([,.;:%)]|'s\b|n't)", r"\1", re.sub("`` ?|''", '"', tokens))
-
-
-def pairs(path: Path) -> list[tuple[str, str, bool]]:
-    """Return two statements, and whether they contradict."""
-    rows = records(path)
-    return [
-        (_as_prose(r["evidence"]), _as_prose(r["claim"]), r["label"] == "REFUTES") for r in rows
-    ]
 
 
 def everyday() -> list[Example]:

@@ -10,11 +10,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 import examples
-from truelore.judge import contradiction, duplicates
+from truelore.judge import duplicates
 from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import features, rules, scoring, weights
-from truelore.models import nli
-from truelore.models.nli_cache import CachedNliModel
 
 EMBEDDINGS = Embeddings(print)
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
@@ -59,24 +57,6 @@ def fit_duplicates(folder: Path) -> None:
     scores = cross_val_predict(model, table, labels, cv=FOLDS, method="predict_proba")[:, 1]
     report("sameness", scores, labels, sum(pair["score"] >= DUPLICATE for pair in pairs))
     save("sameness", model.fit(table, labels))
-
-
-def fit_contradiction(folder: Path) -> None:
-    pairs = [
-        *examples.pairs(folder / "dev.jsonl.gz"),
-        *examples.pairs(examples.HERE / "pairs.jsonl"),
-    ]
-    nli.MODEL.download()
-    ordered = [contradiction.ordered(first, second) for first, second, _ in pairs]
-    inferred = CachedNliModel().both_ways(ordered)
-    table = np.array(
-        [contradiction.features(*p, *i) for p, i in zip(ordered, inferred, strict=True)]
-    )
-    labels = np.array([label for _, _, label in pairs])
-    model = LogisticRegression(C=1, max_iter=2000)
-    scores = cross_val_predict(model, table, labels, cv=FOLDS, method="predict_proba")[:, 1]
-    report("opposition", scores, labels)
-    save("opposition", model.fit(table, labels))
 
 
 def report(name: str, scores: np.ndarray, labels: np.ndarray, positives: int = 0) -> None:
@@ -134,13 +114,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("condec", type=Path, help="the folder of ConDec's labelled sentences")
     parser.add_argument("stsb", type=Path, help="the folder of the STS benchmark")
-    parser.add_argument("fever", type=Path, help="the folder of FEVER Symmetric")
     parser.add_argument("clones", type=Path, help=f"holds {', '.join(examples.MEETINGS)}")
     options = parser.parse_args()
     Path(weights.PATH).unlink(missing_ok=True)
     fit_roles(options.condec)
     fit_duplicates(options.stsb)
-    fit_contradiction(options.fever)
     known = examples.everyday() + examples.jotted() + examples.meetings(options.clones)
     fit_durable("wording", known, wording(known))
     fit_category("category by wording", known, wording(known))

@@ -21,7 +21,7 @@ def make(project: Project, options: Namespace, may_ask: bool = False) -> Conflic
     name = "local" if options.rules_only else options.judge
     judge = factory.choose(project, name, embeddings, notice)
     notices = []
-    if not (options.rules_only or judge.abilities.compares):
+    if False:
         try:
             _download_model(options.download_model, may_ask)
         except download.ModelError as error:

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from truelore.conflicts import scope
 from truelore.conflicts.statements import Statement
-from truelore.judge import contradiction, duplicates
-from truelore.judge.base import Comparison
+from truelore.judge import duplicates
 from truelore.text import statement_diff, words
 from truelore.text.statement_diff import Differences
 
@@ -98,7 +97,7 @@ def candidate(
 ) -> CandidatePair | None:
     """Return the pair if rules suspect a conflict, or else None."""
     first, second = sorted((first, second))
-    longer, shorter = contradiction.ordered(first.prose, second.prose)
+    longer, shorter = sorted((first.prose, second.prose), key=lambda t: (len(t), t), reverse=True)
     if words.normal(longer) == words.normal(shorter):
         return None
     if scope.depends_on_context(first) or scope.depends_on_context(second):
@@ -144,7 +143,7 @@ def is_close(pair: CandidatePair, cosine: float, slack: float) -> bool:
     return pair.is_clear_cut or pair.nearness + cosine >= _THRESHOLDS[pair.kind][1] - slack * 1.5
 
 
-def score(pair: CandidatePair, comparison: Comparison | None) -> float:
+def score(pair: CandidatePair, comparison: tuple[float, float] | None) -> float:
     """Return how sure it is that a close pair conflicts, or 0 if it is not to be reported."""
     if comparison is None:
         return round(0.5 + 0.4 * pair.nearness, 3) if pair.is_clear_cut else 0
@@ -155,3 +154,7 @@ def score(pair: CandidatePair, comparison: Comparison | None) -> float:
     else:
         is_confirmed = probability >= 0.8 and mutual >= _MIN_MUTUAL[pair.kind]
     return round(probability * (0.6 + 0.4 * pair.nearness), 3) if is_confirmed else 0
+
+
+def clear_between(ours: Sequence[Statement], theirs: Sequence[Statement]) -> list[CandidatePair]:
+    return [each for each in between(ours, theirs) if each.is_clear_cut]

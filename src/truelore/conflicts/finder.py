@@ -11,11 +11,9 @@ from truelore.conflicts.index import ConflictIndex
 from truelore.conflicts.postings import Postings
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents.document import Document
-from truelore.judge.base import Abilities, Judge, JudgeError, JudgeUnavailable
+from truelore.judge.base import Judge
 from truelore.judge.embeddings import Embeddings
 from truelore.judge.llm.file_judge import FileJudge
-from truelore.judge.local.patterns import multilingual
-from truelore.models.download import ModelError
 from truelore.text import words
 
 BUDGET_SECONDS = 600
@@ -47,8 +45,7 @@ class ConflictFinder:
         self.is_complete = True
         self._judge, self._embeddings, self._seconds = judge, embeddings, seconds
         self._deadline = monotonic() + seconds
-        self._abilities = Abilities() if rules_only else judge.abilities
-        self.name = judge.name if self._abilities.compares else "rules"
+        self.name = "rules"
 
     def among(
         self,
@@ -74,7 +71,7 @@ class ConflictFinder:
             self._judge_by_file(self._judge, index, slack, urgent if only_first else set(versions))
             return _distinct(index.confirmed())
         waiting_pairs = sorted(index.unjudged(self.name), key=lambda each: -each.nearness)
-        size = 1 if self._abilities.is_remote else _LOCAL_BATCH
+        size = _LOCAL_BATCH
         for start in range(0, len(waiting_pairs), size):
             if start and monotonic() > self._deadline:
                 self._stop_early(f"{len(waiting_pairs) - start:,} pairs are not judged yet")
@@ -126,49 +123,7 @@ class ConflictFinder:
         self, found: Sequence[CandidatePair], slack: float
     ) -> list[tuple[CandidatePair, float]] | None:
         """Return None if the judge cannot go on."""
-        close = self._close_pairs(list(filter(self._can_judge, found)), slack)
-        if isinstance(self._judge, FileJudge):
-            given = {p: self._judge.compare_if_answered(self._judge_input(p)) for p in close}
-            unanswered = {pair for pair, comparison in given.items() if comparison is None}
-            self.is_complete = self.is_complete and not unanswered
-            return [(p, candidates.score(p, given.get(p))) for p in found if p not in unanswered]
-        try:
-            answers = self._judge.compare(list(map(self._judge_input, close))) if close else None
-        except (JudgeUnavailable, ModelError) as error:
-            self._stop_early(f"the judge stopped: {error}")
-            return None
-        except JudgeError as error:
-            self._stop_early(f"the judge's answer on a pair was refused: {error}")
-            return []
-        comparisons = dict(zip(close, answers, strict=True)) if answers else {}
-        for pair in close:
-            # Rules know better than the NLI model which names exclude each other.
-            if pair.kind == candidates.NAME and pair.is_clear_cut and not self._abilities.is_remote:
-                comparisons.pop(pair, None)
-        return [(pair, candidates.score(pair, comparisons.get(pair))) for pair in found]
-
-    def _can_judge(self, pair: CandidatePair) -> bool:
-        """The NLI model reads only English. Rules alone decide what a judge may not read."""
-        if not all(self._judge.may_read(side.file) for side in pair[:2]):
-            return False
-        is_english = multilingual.detect_language(pair.first.prose + pair.second.prose) == "en"
-        return self._abilities.compares and (self._abilities.is_remote or is_english)
-
-    def _close_pairs(self, pairs: Sequence[CandidatePair], slack: float) -> list[CandidatePair]:
-        """Return those close enough in meaning to ask the judge about."""
-        vectors = self._embeddings.embed([side.prose for pair in pairs for side in pair[:2]])
-        cosines = [pair.nearness for pair in pairs]
-        if vectors is not None:
-            cosines = (vectors[::2] * vectors[1::2]).sum(axis=1).tolist()
-        scored = zip(pairs, cosines, strict=True)
-        return [pair for pair, cosine in scored if candidates.is_close(pair, cosine, slack)]
-
-    def _judge_input(self, pair: CandidatePair) -> tuple[str, str]:
-        """Only a language model can make use of a statement's file and headings."""
-        if not self._abilities.is_remote:
-            return pair.first.prose, pair.second.prose
-        first, second = (f"[{' > '.join((s.file, *s.headings))}] {s.prose}" for s in pair[:2])
-        return first, second
+        return [(p, candidates.score(p, None)) for p in found]
 
 
 def _candidate_pairs(

@@ -91,17 +91,6 @@ class Drafts(NamedTuple):
     reason: str = ""  # Why there is none.
 
 
-class Comparison(NamedTuple):
-    probability: float  # That two statements on one subject contradict.
-    mutual: float  # That each rules out the other, which unrelated statements seldom seem to.
-
-
-class Abilities(NamedTuple):
-    compares: bool = False  # It can tell contradictions. Otherwise rules alone decide.
-    # A language model elsewhere: slow, but it reads any language and has general knowledge.
-    is_remote: bool = False
-
-
 class CitedSentence(NamedTuple):
     """A sentence of a generated answer. None of it is trusted until verified."""
 
@@ -112,9 +101,8 @@ class CitedSentence(NamedTuple):
 
 class Judge(Protocol):
     name: str
-
-    @property
-    def abilities(self) -> Abilities: ...
+    # A language model elsewhere: slow, but it reads any language and has general knowledge.
+    is_remote: bool
 
     @property
     def limits(self) -> list[str]:
@@ -130,9 +118,6 @@ class Judge(Protocol):
 
     def draft(self, work: Work) -> Drafts:
         """Return the learnings in finished work that are worth keeping."""
-
-    def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
-        """Say whether each pair contradicts. None leaves that to rules alone."""
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence] | None:
         """Return [] if the passages lack the answer, or None to have the caller quote them."""

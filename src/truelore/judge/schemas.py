@@ -54,7 +54,6 @@ LEARNING = _object(
     concepts=_list(_object(term=_TEXT, definition=_TEXT)),
     value=_enum(*base.VALUES),
 )
-COMPARISON = _object(same_scope={"type": "boolean"}, contradict={"type": "boolean"})
 CITED = _object(sentences=_list(_object(passage={"type": "integer"}, quote=_TEXT, text=_TEXT)))
 LEARNINGS = _object(learnings=_list(LEARNING))
 _AUDITED = _object(

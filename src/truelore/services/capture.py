@@ -49,7 +49,7 @@ class Capture(NamedTuple):
         if drafts is not None:
             return compounding.run(agent.NAME, drafts, [], self.dry_run)
         judge, work = self._judge(), compounding.work
-        if judge.abilities.is_remote:
+        if judge.is_remote:
             work = work._replace(diff=commits.without_retracted(work.diff, self.checker.project))
         try:
             drafts = judge.draft(work)
@@ -68,7 +68,7 @@ class Capture(NamedTuple):
         judge = self._judge()
 
         def report(done: int, total: int) -> None:
-            if (judge.abilities.is_remote and not self.files) or total > _MANY_NOTES:
+            if (judge.is_remote and not self.files) or total > _MANY_NOTES:
                 progress(done, total)
 
         return distillation.from_notes(judge, report)

@@ -49,7 +49,7 @@ class Extractor:
                 note, config = Document(name, data), self._config
                 if notes.has_keyword(note, config):
                     insights = judge.extract(note, config.categories, config.language)
-                    self._collect(note, insights, is_local=not judge.abilities.is_remote)
+                    self._collect(note, insights, is_local=not judge.is_remote)
                 self.read[name] = data
                 progress(done, len(names))
             except DocumentError as error:

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 from truelore.documents.document import Document
 from truelore.judge import schemas
-from truelore.judge.base import Comparison, Drafts, Insight, Unanswered, Work
+from truelore.judge.base import Drafts, Insight, Unanswered, Work
 from truelore.judge.llm.judge import ModelJudge
+from truelore.judge.llm.prompts import drafting, extraction
 from truelore.judge.llm.tasks import FileClient
 
 
@@ -22,14 +23,11 @@ class FileJudge(ModelJudge):
         super().__init__(client)
         self._files = client
 
-    def start_revision(self) -> bool:
-        return self._files.start_revision()
-
     def extract(
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
         found, is_whole = [], True
-        for question in self._note_questions(note, categories, language):
+        for question in extraction.questions(note, categories, language, self._privacy):
             try:
                 found += schemas.insights(self._files.ask(*question))
             except Unanswered:
@@ -38,17 +36,12 @@ class FileJudge(ModelJudge):
             raise PartlyRead(found)
         return found
 
-    def compare_if_answered(self, pair: tuple[str, str]) -> Comparison | None:
-        try:
-            return self.compare([pair])[0]
-        except Unanswered:
-            return None
-
     def draft(self, work: Work) -> Drafts:
         # The agent that answers adds to its own transcript, which must not make its answer stale.
         lasting = [each for each in work.passages if each.kind != "transcript"]
-        subject = self._work_question(work._replace(passages=lasting)).prompt
+        subject = drafting.question(work._replace(passages=lasting), self._privacy).prompt
+        question = drafting.question(work, self._privacy)
         try:
-            return schemas.drafts(self._files.ask(*self._work_question(work), subject=subject))
+            return schemas.drafts(self._files.ask(*question, subject=subject))
         except Unanswered as error:
             return Drafts([], str(error))

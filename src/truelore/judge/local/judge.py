@@ -3,14 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from truelore.documents.document import Document
-from truelore.judge import contradiction
-from truelore.judge.base import Abilities, CitedSentence, Comparison, Drafts, Insight, Work
+from truelore.judge.base import CitedSentence, Drafts, Insight, Work
 from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import drafting, labels, rules, scoring
 from truelore.judge.local.patterns import multilingual
 from truelore.judge.local.rules import Analysis, JoinedSentence
-from truelore.models import nli
-from truelore.models.nli_cache import CachedNliModel
 from truelore.text import sentences
 from truelore.text.sentences import Sentence
 
@@ -19,16 +16,12 @@ _BATCH = 256  # Sentences scored at once. Feature rows are wide, so this limits 
 
 class LocalJudge:
     name = "local"
+    is_remote = False
 
     def __init__(self, embeddings: Embeddings) -> None:
         self._embeddings = embeddings
         self._languages: set[str] = set()
         self._has_drafted = False
-        self._nli = CachedNliModel()
-
-    @property
-    def abilities(self) -> Abilities:
-        return Abilities(compares=nli.MODEL.is_installed())
 
     @property
     def limits(self) -> list[str]:
@@ -86,16 +79,6 @@ class LocalJudge:
     def draft(self, work: Work) -> Drafts:
         self._has_drafted = True
         return drafting.draft(work)
-
-    def compare(self, pairs: Sequence[tuple[str, str]]) -> Sequence[Comparison] | None:
-        if not nli.MODEL.is_installed():
-            return None
-        ordered = [contradiction.ordered(*pair) for pair in pairs]
-        comparisons = []
-        for pair, scores in zip(ordered, self._nli.both_ways(ordered), strict=True):
-            mutual = min(each.contradiction for each in scores)
-            comparisons.append(Comparison(contradiction.by_model(*pair, *scores), mutual))
-        return comparisons
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence] | None:
         return None

@@ -67,23 +67,7 @@ class AlternativeFinder:
             return False
         from truelore.conflicts import candidates
 
-        slack = candidates.slack_for(self._passages)
-        found = candidates.between(ours, theirs, slack)
-        judge, hits = self._judge, (best.hit, other.hit)
-        if found and judge and not all(judge.may_read(hit.path, hit.access) for hit in hits):
-            judge = None
-        if found and (judge or self._embeddings) and not self.has_failed:
-            from truelore.conflicts.finder import ConflictFinder
-            from truelore.judge.embeddings import Embeddings
-            from truelore.judge.local.judge import LocalJudge
-
-            embeddings = self._embeddings or Embeddings(lambda _: None, is_wanted=False)
-            finder = ConflictFinder(judge or LocalJudge(embeddings), embeddings)
-            conflicts = finder.confirmed(found, slack)
-            if finder.is_complete:
-                return bool(conflicts)
-            self.has_failed = True
-        return any(candidates.score(each, None) for each in found)
+        return bool(candidates.clear_between(ours, theirs))
 
 
 def _repeats(shown: ScoredQuote, other: ScoredQuote) -> bool:
