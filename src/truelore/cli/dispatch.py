@@ -5,19 +5,22 @@ import sqlite3
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from truelore.cli import parser
 from truelore.cli.output import notice
 from truelore.core.errors import TrueloreError
 from truelore.project.project import Project
-from truelore.system import sqlite_cache
+from truelore.system import dry_run, sqlite_cache
 from truelore.system.dirs import cache_home
 
 
 def run(argv: Sequence[str]) -> int:
     try:
         try:
-            return _run(parser.parse(argv))
+            options = parser.parse(argv)
+            with dry_run.active() if getattr(options, "dry_run", False) else nullcontext():
+                return _run(options)
         finally:
             sys.stdout.flush()
     except KeyboardInterrupt:

@@ -10,7 +10,7 @@ from truelore.project import paths, source_registry
 from truelore.project.branch_registries import BranchRegistries
 from truelore.project.project import Project
 from truelore.project.source_registry import Source
-from truelore.system import json_records
+from truelore.system import dry_run, json_records
 from truelore.system.cache import cached
 from truelore.system.lock import LockError, locked
 
@@ -26,7 +26,7 @@ def in_force(project: Project, path: str, branches: BranchRegistries) -> list[So
     record, checked_out = _load(path), _in_checkout(project)
     committed = _parsed(project, branches.registries)
     seen = checked_out.union(*committed.values())
-    if new := seen - record.remembered - record.lifted:
+    if (new := seen - record.remembered - record.lifted) and not dry_run.is_active():
         with suppress(OSError, LockError), _editing(path) as stored:  # `.git` may be read-only.
             stored.remembered.update(new - stored.lifted)
     binding = committed.get(branches.default, set())

@@ -27,9 +27,11 @@ _OBSIDIAN = {
     "plugins/periodic-notes/data.json": ("template", "templatePath"),
     "plugins/quickadd/data.json": ("templateFolderPath", "templatePath"),
 }
-# Mustache and Go, Templater, and the snippets of Foam and VS Code. `${{ }}` is GitHub Actions'.
+# Mustache and Go, Templater, and the snippets of Foam and VS Code. Left out are GitHub Actions'
+# `${{ }}`, and the variables and shortcodes that a site fills in itself.
 _VARIABLE = lazy(
-    r"(?<!\$)\{\{[^{}\n]{1,200}\}\}|<%[^\n]{1,200}%>|\$\{?(?:FOAM|CURRENT|TM)_[A-Z]|\$\{\d+[:|}]"
+    r"(?<!\$)\{\{(?![<%]| *(?:site|page|config)\.)[^{}\n]{1,200}\}\}|<%[^\n]{1,200}%>"
+    r"|\$\{?(?:FOAM|CURRENT|TM)_[A-Z]|\$\{\d+[:|}]"
 )
 # A gap for a person to fill, such as `[short title]`. A link and an HTML tag are none.
 _GAP = lazy(

@@ -15,7 +15,8 @@ from truelore.review.changeset import current_bytes
 from truelore.review.patches import Patch
 
 
-def opt_in(project: Project, typed: str) -> str:
+def opt_in(project: Project, typed: str, dry_run: bool) -> str:
+    """Return the folder as the settings name it."""
     import tomllib
 
     folder = project.relative(typed) or "."
@@ -39,5 +40,6 @@ def opt_in(project: Project, typed: str) -> str:
     if not is_listed:
         advice = f"Add {quoted} to `folders` under [pulse]."
         raise TrueloreError(f"cannot edit {config.CONFIG_PATH} safely. {advice}")
-    patches.write(project.root, Patch.between(config.CONFIG_PATH, before, edited.data))
+    if not dry_run:
+        patches.write(project.root, Patch.between(config.CONFIG_PATH, before, edited.data))
     return folder

@@ -192,7 +192,7 @@ class Pulse:
         hits = [path for path in versions if posixpath.basename(path) in named]
         scope = target.scope
         path = conflict_proposals.index_path(self._project, scope)
-        with closing(ConflictIndex(path, tombstones.load(self._project))) as index:
+        with closing(ConflictIndex(path, tombstones.load(self._project), self._dry_run)) as index:
             found = self._finder.among(index, self._project.root, versions, hits)
             found = self._finder.with_facts(index, request.discovered_facts) + found
         result.judge = self._finder.name

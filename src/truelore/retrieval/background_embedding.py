@@ -14,7 +14,7 @@ from truelore.releases.store import CorpusError
 from truelore.retrieval.indexer import open_store
 from truelore.search import embed_passages
 from truelore.search.store import Embeddable, Store
-from truelore.system import process
+from truelore.system import dry_run, process
 from truelore.system.dirs import cache_home
 from truelore.system.files import write_atomically
 from truelore.system.lock import try_lock
@@ -86,7 +86,7 @@ def model_if_ready(
         embed_passages.fill(store, model, seconds=_INLINE_SECONDS)
         done, total = store.coverage()
     done, total = done + released[0], total + released[1]
-    if (done < total or not installed) and os.access(project.cache_folder, os.W_OK):
+    if (done < total or not installed) and dry_run.may_write(project.cache_folder):
         if not installed:
             notify(embedding.announcement())
         process.start(work_in_background, project.root, detach=True)

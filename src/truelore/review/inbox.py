@@ -17,6 +17,7 @@ from truelore.review import patches
 from truelore.review.patches import Patch
 from truelore.review.proposal import Proposal
 from truelore.system import json_records
+from truelore.system.dry_run import is_active as is_dry_run
 from truelore.system.lock import locked
 
 FORMAT_VERSION = 1
@@ -178,7 +179,7 @@ class Inbox:
     def finish_interrupted(self) -> None:
         """Finish a change that a crash left half done. Taking the lock does that."""
         for is_personal in self._folders:
-            if os.path.exists(self._journal(is_personal)):
+            if os.path.exists(self._journal(is_personal)) and not is_dry_run():
                 with self.locked(is_personal):
                     pass
 

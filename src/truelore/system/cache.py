@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from truelore.system import dry_run
+
 # No cached value depends on these, so hooks save the time to look at them.
 _UNVERSIONED = frozenset(
     "__init__.py __pycache__ capture cli install mcp_server review sync web".split()
@@ -56,6 +58,8 @@ def load(path: str, tag: Any) -> Any:
 
 def store(path: str, tag: Any, value: Any) -> None:
     """Store a value of built-in types, if the disk allows."""
+    if dry_run.is_active():
+        return
     with suppress(OSError, ValueError):
         data = marshal.dumps((tag, value))
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)

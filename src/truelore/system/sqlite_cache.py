@@ -7,19 +7,22 @@ from collections.abc import Iterable
 from contextlib import closing, suppress
 from typing import Any
 
+from truelore.system import dry_run
 from truelore.system.cache import code_version
 from truelore.system.dirs import cache_home
 
 _BUSY_SECONDS = 120
+# Even a dry run keeps a judge's answers, or the real run would pay again, and get other ones.
+_PAID_FOR = "judge.db"
 
 
 def connect(path: str, schema: str, version: int, read_only: bool = False) -> sqlite3.Connection:
     """Open a cache database, starting afresh if it is of another version.
 
     Where the cache folder cannot be written, the database lives in memory for this run.
-    With `read_only`, a copy of it does, and the file stays as it is.
+    With `read_only` or in a dry run, a copy of it does, and the file stays as it is.
     """
-    if read_only:
+    if read_only or (dry_run.is_active() and os.path.basename(path) != _PAID_FOR):
         return _copy_in_memory(path, schema, version)
     try:
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
@@ -33,7 +36,7 @@ def connect(path: str, schema: str, version: int, read_only: bool = False) -> sq
 
 def _copy_in_memory(path: str, schema: str, version: int) -> sqlite3.Connection:
     database = _open(":memory:", schema, version)
-    if os.path.isfile(path):
+    if os.path.isfile(path) and not dry_run.ignores_caches():
         with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(path)) as stored:
             if stored.execute("PRAGMA user_version").fetchone()[0] == version:
                 stored.backup(database)
@@ -84,6 +87,9 @@ def discard_damaged(project_folder: str) -> None:
     """Delete a project's caches, and any shared one that fails its own check."""
     from glob import escape, glob
 
+    if dry_run.is_active():
+        dry_run.ignore_caches()
+        return
     for path in glob(f"{escape(project_folder)}/*.db"):
         discard(path)
     for path in glob(f"{escape(cache_home())}/*.db"):

@@ -16,7 +16,7 @@ from truelore.retrieval.context.passages import Excerpt
 from truelore.retrieval.context.verdict_cache import VerdictCache
 from truelore.retrieval.verdicts import Verdicts
 from truelore.search.store import PROJECT, Passage, Store
-from truelore.system import process
+from truelore.system import dry_run, process
 from truelore.system.dirs import cache_home
 from truelore.system.lock import try_lock
 from truelore.verify.code.tree import FileReader
@@ -125,7 +125,7 @@ def _passages_of(project: Project, path: str, retracted: tombstones.Tombstones) 
 
 def start_if_due(project: Project, store: Store) -> None:
     """Every edit outdates the verdicts, so this work is repeated only now and then."""
-    if store.coverage()[1] < MANY_PASSAGES or not os.access(project.cache_folder, os.W_OK):
+    if store.coverage()[1] < MANY_PASSAGES or not dry_run.may_write(project.cache_folder):
         return
     if time.time() - (project.memo.get("precomputed at") or 0) > _INTERVAL_SECONDS:
         project.memo.put("precomputed at", time.time())

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from truelore.git import file_listing
 from truelore.project import discovery
 from truelore.project.project import Project
-from truelore.system import process
+from truelore.system import dry_run, process
 from truelore.verify.code.filetypes import enclosing_folders
 from truelore.verify.code.tree import FileReader, Tree
 
@@ -47,7 +47,7 @@ class Checkout(Tree):
     def start_worker(self, job: Job) -> None:
         """Have another process fill a cache for a large tree. If it fails, we do the work."""
         is_large = len(self.versions) > _MIN_FILES_FOR_WORKERS
-        if is_large and not self.commit and os.access(self.project.cache_folder, os.W_OK):
+        if is_large and not self.commit and dry_run.may_write(self.project.cache_folder):
             self._workers[job] = process.start(job, self.project.root)
 
     def wait_for(self, job: Job) -> None:

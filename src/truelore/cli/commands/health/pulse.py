@@ -11,6 +11,7 @@ from truelore.cli.output import as_json, notice, notice_each, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
 from truelore.project import vaults
+from truelore.project.config import CONFIG_PATH
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse import state
@@ -52,9 +53,12 @@ def run(project: Project, options: Namespace) -> int:
     if options.opt_in:
         from truelore.pulse import opt_in
 
-        folder = opt_in.opt_in(project, options.opt_in)
+        folder = opt_in.opt_in(project, options.opt_in, options.dry_run)
         text = f"The pulse may now edit {folder}. See how with: truelore pulse --dry-run"
-        print(as_json({"opted_in": folder}) if options.json else plain(text))
+        if options.dry_run:
+            text = f"Would let the pulse edit {folder}, in {CONFIG_PATH}. Nothing was changed."
+        shown = {"opted_in": folder, "dry_run": options.dry_run}
+        print(as_json(shown) if options.json else plain(text))
         return 0
     options.judge = _judge(options)
     request = _request(project, options)
