@@ -41,9 +41,26 @@ class ReferenceChecker:
     def discrepancies(self, text: str, earlier: str = "") -> list[str]:
         return unresolved(self.check(text, earlier))
 
+    def existed(self, name: str, commit: str) -> bool:
+        """Say whether a path, or a name in code, was in the project at `commit`."""
+        if not (commit and (git := self.project.git)):
+            return False
+        if "/" in name:
+            return bool(git.run("rev-parse", "--verify", "--quiet", f"{commit}:{name.strip('./')}"))
+        called = ("-e", _last_part(name), commit, "--", ":!*.md")
+        return bool(git.run("grep", "--no-textconv", "-IlwF", *called))
+
     def close(self) -> None:
         if "checkout" in self.__dict__:
             self.checkout.close()
+
+
+def _last_part(name: str) -> str:
+    return re.split(r"\.|::|#|->", name)[-1]
+
+
+def is_named(name: str, text: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
 
 
 def unresolved(groundings: list["Grounding"]) -> list[str]:

@@ -49,12 +49,26 @@ class Insight(NamedTuple):
 class Excerpt(NamedTuple):
     """One piece of the evidence about finished work."""
 
-    kind: str  # "commit", "person", "transcript", "memory" or "file"
+    kind: str  # "commit", "description" of a pull request, "person", "transcript" or "memory"
     source: str  # A commit id or a path.
     text: str
     line: int = 1  # Where the text starts in its source.
     paths: Sequence[str] = ()  # The files that this piece of work changed,
     tests: Sequence[str] = ()  # and the tests among them.
+
+    @property
+    def is_first_hand(self) -> bool:
+        """Say whether the work's author wrote it about this work."""
+        return self.kind in ("commit", "description", "person")
+
+    @property
+    def subject(self) -> str:
+        """The first line of a commit's message or a description. It may be empty."""
+        return self.text.partition("\n")[0] if self.kind in ("commit", "description") else ""
+
+    @property
+    def body(self) -> str:
+        return self.text[len(self.subject) :].strip()
 
 
 class Work(NamedTuple):
@@ -89,6 +103,7 @@ class Draft(NamedTuple):
 class Drafts(NamedTuple):
     ranked: Sequence[Draft]  # The strongest first.
     reason: str = ""  # Why there is none.
+    undecided: Sequence[str] = ()  # The titles of work that may hold one, for another judge.
 
 
 class CitedSentence(NamedTuple):

@@ -37,15 +37,15 @@ class Capture(NamedTuple):
         return factory.choose(self.checker.project, self.judge_name, self.embeddings, self.notify)
 
     def compound(
-        self, note: str, since: str | None, commit: str | None, drafts: Drafts | None
+        self, note: str, since: str | None, commit: str | None, drafts: Drafts | None, pr: str = ""
     ) -> dict[str, Any]:
         """Verify an agent's `drafts` of a learning. If they are None, the judge writes them."""
         if len(note) > _MAX_NOTE:
             raise TrueloreError(f"the note is longer than {_MAX_NOTE:,} characters. Shorten it.")
         note = note.encode(errors="replace").decode()
-        finished = commits.gather(self.checker.project, since, commit, bool(note))
+        finished = commits.gather(self.checker.project, since, commit, bool(note or pr))
         finished = commits.without_restricted(finished, self.reader.restrictions)
-        compounding = CompoundRun(self.checker, self.reader, finished, note, self.embeddings)
+        compounding = CompoundRun(self.checker, self.reader, finished, note, pr, self.embeddings)
         if drafts is not None:
             return compounding.run(agent.NAME, drafts, [], self.dry_run)
         judge, work = self._judge(), compounding.work

@@ -33,9 +33,10 @@ def body_of(proposal: Proposal) -> str:
 
 def structured(proposal: Proposal) -> Learning | None:
     """Like `learning_of`, but None if someone rewrote the text in the file, which then counts."""
-    learning = learning_of(proposal)
-    is_intact = learning and body_of(proposal) == render.body(learning, proposal.evidence)
-    return learning if is_intact else None
+    if not (learning := learning_of(proposal)):
+        return None
+    forms = (render.body(learning, proposal.evidence, repeats) for repeats in (False, True))
+    return learning if body_of(proposal) in forms else None
 
 
 def anchors(proposal: Proposal) -> list[tuple[str, ...]]:

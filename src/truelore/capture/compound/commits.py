@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
+from truelore.capture.compound import descriptions
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.documents.document import read_bytes
 from truelore.git import patches
@@ -19,7 +20,6 @@ from truelore.verify.code.filetypes import is_test
 
 MAX_COMMITS = 50
 _MAX_DIFF_BYTES = 1024 * 1024
-_MAX_MESSAGE = 20_000
 _TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
 # A repository's settings can name programs to run for a diff or a signature.
 _SAFE_DIFF = (
@@ -31,14 +31,14 @@ _SAFE_DIFF = (
     "--dst-prefix=b/",
 )
 _NOT_SYNCS = ("--invert-grep", "--fixed-strings", f"--grep={LOCAL_TRAILER}")
-_LOG = ("log", "--no-show-signature", "--no-merges", *_NOT_SYNCS, *_SAFE_DIFF)
+_LOG = ("log", "--no-show-signature", f"-{MAX_COMMITS}", *_NOT_SYNCS, *_SAFE_DIFF)
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,})")
 _BLOBS = re.compile(r"(?m)^index ([0-9a-f]+)\.\.([0-9a-f]+)")
 _COMMENT = re.compile(r"(?m)(?:^\+\s*(?:#|//|/?\*|--|\"\"\").*\n?)+")
 
 
 class FinishedWork(NamedTuple):
-    commits: list[Excerpt]  # The newest first.
+    commits: list[Excerpt]  # Merges that carry a description, then the rest; the newest first.
     branch: str
     head: str
     diff: str
@@ -69,21 +69,27 @@ def gather(
                 f"{project.root} has no commits to learn from. Describe the work with --note."
             )
         return FinishedWork([], "", "", "", [])
-    log = (*_LOG, f"-{MAX_COMMITS}", *_revisions(git, head, since, commit))
-    listed = git.run(*log, "--encoding=UTF-8", "-z", "--name-only", "--format=%x01%H%x00%B", "--")
-    commits = []
-    for entry in f"\0{listed}".split("\0\x01")[1:]:
-        name, message, *paths = entry.encode(errors="replace").decode().split("\0")
-        paths = [path.lstrip("\n") for path in paths if path.strip()]
-        tests = list(filter(is_test, paths))
-        commits.append(Excerpt("commit", name, message[:_MAX_MESSAGE], 1, paths, tests))
-    commits = _without_reverted(commits)
-    diff = _truncated_output(git, *log, "--patch", "--format=", "--")
+    revisions = _revisions(git, head, since, commit)
+    merges = _messages(git, descriptions.of_merge, "--merges", "-m", "--first-parent", *revisions)
+    commits = _messages(git, descriptions.of_commit, "--no-merges", *revisions)
+    commits = [*(each for each in merges if each.text), *_without_reverted(commits)]
+    diff = _truncated_output(git, *_LOG, "--no-merges", *revisions, "--patch", "--format=", "--")
     edited = []
     if with_edits and not commit:
         edited = git.run("diff-index", "--name-only", "-z", "HEAD", "--").split("\0")[:-1]
         diff = _truncated_output(git, "diff-index", "--patch", *_SAFE_DIFF, "HEAD", "--") + diff
     return FinishedWork(commits, git.branch(), head, diff, edited)
+
+
+def _messages(git: Git, authored: Callable[[str], str], *selection: str) -> list[Excerpt]:
+    form = ("--encoding=UTF-8", "-z", "--name-only", "--format=%x01%H%x00%B")
+    listed, found = git.run(*_LOG, *selection, *form, "--"), []
+    for entry in f"\0{listed}".split("\0\x01")[1:]:
+        name, message, *paths = entry.encode(errors="replace").decode().split("\0")
+        paths = [path.lstrip("\n") for path in paths if path.strip()]
+        text = authored(message)[: descriptions.MAX_CHARACTERS]
+        found.append(Excerpt("commit", name, text, 1, paths, list(filter(is_test, paths))))
+    return found
 
 
 def without_restricted(work: FinishedWork, restrictions: Restrictions) -> FinishedWork:

@@ -79,7 +79,8 @@ class LearningStore:
     def __init__(self, project: Project, reader: Reader) -> None:
         self.files: list[LearningFile] = []
         self.problems: list[str] = []
-        for path in sorted(filter(reader.may_read, discovery.documents(project))):
+        readable = sorted(filter(reader.may_read, discovery.documents(project)))
+        for path in readable:
             if path.startswith("docs/") and basename(path).lower() not in _INDEXES:
                 try:
                     document = Document.load(project.root, path)
@@ -88,6 +89,8 @@ class LearningStore:
                     continue
                 if (dialect := _dialect(document)) or path.startswith(f"{SOLUTIONS}/"):
                     self.files.append(LearningFile(document, dialect))
+        learnings = {file.path for file in self.files}
+        self.other_documents = [path for path in readable if path not in learnings]
         self.files.sort(key=lambda file: file.verified or date.min, reverse=True)
         dialects = Counter(file.dialect for file in self.files if file.dialect)
         self.dialect = dialects.most_common(1)[0][0] if dialects else Dialect.PLUGIN

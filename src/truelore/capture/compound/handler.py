@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote
 
-from truelore.capture.compound import candidates, presentation, promotion, validate
+from truelore.capture.compound import candidates, confidence, presentation, promotion, validate
 from truelore.capture.compound.existing_learnings import LearningStore, snake_case
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
 from truelore.capture.reference_checker import ReferenceChecker
@@ -122,7 +122,7 @@ class LearningHandler(Handler):
             text = " ".join(map(str, learning.draft._replace(quotes=())))
             quotes = [each for each in proposal.evidence if _is_still_used(each, text)]
             quotes += [Evidence("person", "review", 1, fields[n]) for n in _PROSE if fields.get(n)]
-            learning = learning._replace(confidence=validate.confidence(learning, quotes))
+            learning = learning._replace(confidence=confidence.of(learning, quotes))
             file, candidate = proposal.details["file"], proposal.details["candidate"]
             edited = candidates.with_learning(file, candidate | {"edited": True}, learning, quotes)
         candidates.save(edited, changeset)

@@ -28,8 +28,8 @@ class Learning(NamedTuple):
     commit: str = ""
     subsystem: str = ""
     paths: Sequence[str] = ()
-    tests: Sequence[str] = ()
-    gone: Sequence[str] = ()  # Names that need not exist: removed by the work, or a library's.
+    tests: Sequence[str] = ()  # Those that the work added for it.
+    gone: Sequence[str] = ()  # Names that need not exist: removed by the work, or from outside.
     confidence: str = "Unknown"
     action: str = Action.CREATE  # What to do once nothing is missing.
     targets: Sequence[str] = ()  # The documents that the action changes, the main one first.

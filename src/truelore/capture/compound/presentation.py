@@ -4,11 +4,15 @@ from collections.abc import Mapping, Sequence
 
 from truelore.capture import sanitize
 from truelore.capture.compound import render, validate
-from truelore.capture.compound.learning import OPEN, Learning
+from truelore.capture.compound.learning import OPEN, Action, Learning
 from truelore.core.formatting import table
 from truelore.review.proposal import Proposal
 
-NOTHING = "No durable project knowledge identified.\nRecommended Action: Ignore."
+HEADLINES = {
+    Action.IGNORE: "No durable project knowledge identified.",
+    Action.NEEDS_EVIDENCE: "No learning was drafted.",
+}
+NOTE_ADVICE = 'Give the symptom, the cause and the remedy with --note "..."'
 
 
 def summary(learning: Learning) -> dict[str, str]:
@@ -43,15 +47,19 @@ def of_learning(proposal: Proposal, learning: Learning, location: str) -> str:
         f"`{name}` is open. Give it with `truelore review edit {proposal.id} --set {name}=...`"
         for name in learning.missing
     ]
+    if learning.missing:
+        open_fields.append(f"Or run `truelore compound` again. {NOTE_ADVICE}.")
+    is_cause = draft.insight and draft.insight == draft.root_cause
     sections = {
         "Source Work": bullets(f"{name}: {value}" for name, value in source.items()),
-        "Durable Insight": draft.insight or OPEN,
+        "Durable Insight": "The root cause, below." if is_cause else draft.insight or OPEN,
         "Knowledge Type": draft.type,
         "Current State": "Draft (authority_level: Candidate, validation_state: "
         f"{proposal.details['candidate'].get('validation_state')})",
         "Compounding Value": draft.value,
         "Evidence Confidence": learning.confidence,
-        "Problem": draft.problem or OPEN,
+        "Problem": draft.problem or ("See the symptoms." if draft.symptoms else OPEN),
+        "Symptoms": render.further_symptoms(draft),
         "Root Cause": draft.root_cause or (OPEN if learning.is_bug else "Not applicable."),
         "Failed / Rejected Approaches": render.rejected(learning) or "None recorded.",
         "Correct Approach": draft.solution or OPEN,

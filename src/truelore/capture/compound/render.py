@@ -13,7 +13,11 @@ from truelore.capture.compound import validate
 from truelore.capture.compound.existing_learnings import Dialect, LearningStore
 from truelore.capture.compound.learning import OPEN, Learning
 from truelore.judge import base
+from truelore.judge.base import Draft
 from truelore.review.proposal import Evidence
+from truelore.text import words
+
+_TOLD = 0.7  # With this share of its words in the other sections, the insight adds nothing.
 
 
 def slug(title: str, length: int = 60) -> str:
@@ -48,6 +52,12 @@ def rejected(learning: Learning) -> str:
     )
 
 
+def further_symptoms(draft: Draft) -> str:
+    return bullets(
+        each for each in draft.symptoms if words.normal(each) != words.normal(draft.problem)
+    )
+
+
 def verification(learning: Learning) -> str:
     tests = ", ".join(f"`{path}`" for path in learning.tests[:5])
     changed = f"The work changed these tests: {tests}." if tests else ""
@@ -63,7 +73,8 @@ def sources(learning: Learning, quotes: Sequence[Evidence]) -> list[str]:
     return named
 
 
-def body(learning: Learning, quotes: Sequence[Evidence]) -> str:
+def body(learning: Learning, quotes: Sequence[Evidence], with_repeats: bool = False) -> str:
+    """Return the document's text. Older releases stored candidates `with_repeats`."""
     draft, prose = learning.draft, sanitize.paragraph
     if learning.is_bug:
         sections = {
@@ -75,6 +86,8 @@ def body(learning: Learning, quotes: Sequence[Evidence]) -> str:
             "Why This Works": prose(draft.why),
             "Prevention": prose(draft.guidance),
         }
+        if draft.symptoms and not with_repeats:
+            sections |= {"Problem": prose(draft.problem), "Symptoms": further_symptoms(draft)}
     else:
         advice = dict.fromkeys(filter(None, (draft.solution, draft.guidance)))
         sections = {
@@ -85,7 +98,8 @@ def body(learning: Learning, quotes: Sequence[Evidence]) -> str:
             "When to Apply": bullets(draft.applies_when) or OPEN,
         }
     text = " ".join(sections.values())
-    if draft.insight not in (draft.title, draft.root_cause) and draft.insight not in text:
+    is_told = draft.insight in (draft.title, draft.root_cause) or draft.insight in text
+    if not is_told and (with_repeats or words.coverage(draft.insight, text) < _TOLD):
         sections = {"Insight": prose(draft.insight)} | sections
     sections["Verification"] = verification(learning)
     sections["Evidence"] = bullets(sources(learning, quotes))

@@ -4,12 +4,14 @@ import errno
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truelore.capture.compound import (
     agent_memory,
     candidates,
     choose_action,
+    confidence,
+    other_documents,
     presentation,
     promotion,
     validate,
@@ -17,7 +19,7 @@ from truelore.capture.compound import (
 from truelore.capture.compound.commits import FinishedWork
 from truelore.capture.compound.existing_learnings import LearningStore
 from truelore.capture.compound.learning import KIND, Action, Learning, statements
-from truelore.capture.reference_checker import ReferenceChecker, unresolved
+from truelore.capture.reference_checker import ReferenceChecker, is_named, unresolved
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.embeddings import Embeddings
@@ -32,6 +34,9 @@ from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.text import words
 from truelore.verify.code.filetypes import is_test
 
+if TYPE_CHECKING:
+    from truelore.verify.draft_claims import Grounding
+
 _RECURRING = 3  # A problem that this many agent sessions met is of high value.
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
@@ -43,32 +48,42 @@ class CompoundRun:
         reader: Reader,
         finished: FinishedWork,
         note: str,
+        description: str,
         embeddings: Embeddings,
     ) -> None:
         self._checker, self._finished, self._embeddings = checker, finished, embeddings
         self._note = note
         self._root = checker.project.root
         self._inbox, self._store = Inbox(checker.project), LearningStore(checker.project, reader)
-        wanted = agent_memory.keywords(finished, note)
+        wanted = agent_memory.keywords(finished, f"{note} {description[:400]}")
         self._memories, context = agent_memory.memories(self._root, wanted, reader.restrictions)
         context += agent_memory.conversations(self._root, finished.branch, wanted)
         # What was said of code that has gone since is no longer current.
         context = [p for p in context if not checker.discrepancies(p.text, finished.diff)]
         paths, tests = finished.paths, list(filter(is_test, finished.paths))
-        from_note = [Excerpt("person", "--note", note, 1, paths, tests)] if note.strip() else []
-        self.work = Work([*finished.commits, *from_note, *context], paths, tests, finished.diff)
+        given = [
+            Excerpt("description", validate.PULL_REQUEST, description, 1, paths, tests),
+            Excerpt("person", "--note", note, 1, paths, tests),
+        ]
+        passages = [*finished.commits, *(each for each in given if each.text.strip()), *context]
+        self.work = Work(passages, paths, tests, finished.diff)
 
     def run(
         self, judge: str, drafts: Drafts, limits: Sequence[str], dry_run: bool
     ) -> dict[str, Any]:
-        stopped, reasons, ready = [], [drafts.reason], []
+        stopped, reasons, ready, told = [], [], [], []
         for draft in drafts.ranked:
             try:
                 learning, quotes = self._verified(draft, judge)
             except Refusal as refusal:
                 stopped.append({"title": validate.excerpt(draft.title), "reason": str(refusal)})
                 continue
-            if reason := self._reason_to_skip(learning):
+            learning, places = self._with_other_documents(learning)
+            reason = self._reason_to_skip(learning) or self._said_in_code(learning, judge)
+            if places and not reason:
+                reason = f"{places[0]} already says so"
+                told += places
+            if reason:
                 reasons.append(f'"{learning.draft.title}": {reason}')
             else:
                 ready.append((learning, quotes))
@@ -84,39 +99,70 @@ class CompoundRun:
             proposal = candidates.new(_id_of(learning), judge, learning, quotes)
             if dry_run or self._save(proposal, learning):
                 proposals.append(self._as_json(proposal, learning, dry_run))
+        action, why = self._without_draft(drafts)
+        reasons += why
         return {
             "proposals": proposals,
-            "action": proposals[0]["action"] if proposals else Action.IGNORE,
+            "action": proposals[0]["action"] if proposals else action,
             "judge": judge,
             "reasons": list(filter(None, reasons)),
             "stopped": stopped,
             "deferred": deferred,
+            "undecided": list(map(validate.excerpt, drafts.undecided)),
+            "existing": told,
             "learnings": [presentation.summary(learning) for learning, _ in ready],
             "superseded": outdated,
             "evidence": dict(Counter(passage.kind for passage in self.work.passages)),
             "problems": [*self._store.problems, *self._inbox.problems],
         }
 
+    def _without_draft(self, drafts: Drafts) -> tuple[str, list[str]]:
+        """Return the action if nothing is proposed, and why some work gave no draft."""
+        if drafts.undecided:
+            titles = ", ".join(f'"{validate.excerpt(each)}"' for each in drafts.undecided[:3])
+            more = f" and {len(drafts.undecided) - 3} more" if len(drafts.undecided) > 3 else ""
+            return Action.NEEDS_EVIDENCE, [
+                f"the local judge cannot tell symptom, cause and remedy apart in {titles}{more}. "
+                f"{presentation.NOTE_ADVICE}, or ask a model with --judge claude or --tasks FILE"
+            ]
+        if drafts.ranked:
+            return Action.IGNORE, []
+        told = [each for each in self.work.passages if each.is_first_hand]
+        fixes = [each for each in told if commit_types.is_fix(each.subject)]
+        fixes = [each for each in fixes if not commit_types.is_routine(each.subject, each.paths)]
+        advice = f"{presentation.NOTE_ADVICE}, or a pull request's description with --pr FILE"
+        if any(each.body for each in fixes or told):
+            return Action.IGNORE, [drafts.reason]
+        action = Action.NEEDS_EVIDENCE if fixes else Action.IGNORE
+        return action, [f"there is no explanation to read, only subject lines. {advice}"]
+
     def _verified(self, draft: Draft, judge: str) -> tuple[Learning, list[Evidence]]:
         finished, limitations = self._finished, list[str]()
-        quotes = validate.locate_quotes(draft, self.work.passages)
+        quotes = validate.locate_quotes(draft, self.work)
+        sources = {each.source for each in quotes}
+        quoted = [each for each in self.work.passages if each.source in sources]
+        commit = next((each for each in quoted if each.kind == "commit"), None)
+        revision = commit.source if commit else finished.head
         draft = validate.cleaned(draft)
-        claims = "\n\n".join(statements(draft))
-        groundings = self._checker.check(claims, finished.diff)
-        if discrepancies := unresolved(groundings):
-            raise Refusal("; ".join(discrepancies))
+        groundings, outside = self._grounded(draft, judge, revision)
         if judge != "local":
-            draft, limitations = validate.without_unsupported(draft, self.work, quotes)
-        sources = [each.source for each in quotes]
-        commit = next((each for each in finished.commits if each.source in sources), None)
-        paths = list(commit.paths if commit else self.work.paths)
+            draft, limitations = validate.without_unsupported(draft, self.work, quoted)
+        draft = validate.without_filler(draft)
+        is_whole = not commit or validate.PULL_REQUEST in sources
+        paths = list(commit.paths if commit and not is_whole else self.work.paths)
+        tests = confidence.regression_tests(draft, paths, finished.diff)
+        tests = list(filter(self._checker.checkout.exists, tests))[:10]
+        given = (each for each in self.work.passages if each.kind == "description")
+        check = confidence.stated_check([*quoted, *given])
+        # A judge's own word that something was verified is no evidence.
+        draft = draft._replace(verification=check or (draft.verification if tests else ""))
         learning = Learning(
-            draft,
+            validate.cleaned(draft),
             finished.branch,
-            commit.source if commit else finished.head,
+            revision,
             _subsystem(paths),
             paths[:50],
-            [path for path in paths if is_test(path) and self._checker.checkout.exists(path)][:10],
+            tests,
             [each.text for each in groundings if each.verdict is not Verdict.HOLDS],
             references=[f"`{g.text}` is in {g.place}" for g in groundings if g.place][:10],
         )
@@ -125,12 +171,58 @@ class CompoundRun:
             for each in groundings
             if each.is_external
         ]
+        limitations += [
+            f"`{each.text}` is the author's word, and is not in this checkout." for each in outside
+        ]
         if any(each.kind in ("transcript", "memory") for each in quotes):
             advice = "Read it before you share it."
             limitations.append(f"It quotes an agent's session or memory. {advice}")
         learning = self._with_defaults(learning)._replace(limitations=limitations)
-        learning = learning._replace(confidence=validate.confidence(learning, quotes))
+        learning = learning._replace(confidence=confidence.of(learning, quotes))
         return choose_action.choose(learning, self._store, self._embeddings), quotes
+
+    def _grounded(
+        self, draft: Draft, judge: str, revision: str
+    ) -> tuple[list["Grounding"], list["Grounding"]]:
+        """Return a verdict on each name, and the missing ones that may stay, or raise Refusal.
+
+        An error message names a user's files, and a cause may lie in a dependency. A model can tell
+        those from a slip of the pen, so it may repeat what a commit or a pull request names. A note
+        may be the model's own, and vouches only for the symptoms.
+        """
+        checker, diff = self._checker, self._finished.diff
+        groundings = checker.check("\n\n".join(statements(draft)), diff)
+        told = [each for each in self.work.passages if each.is_first_hand]
+        published = [each.text for each in told if each.kind != "person" and judge != "local"]
+        asserted = "\n\n".join(statements(draft._replace(symptoms=(), problem="", title="")))
+        outside = []
+        for each in (each for each in groundings if each.verdict is Verdict.UNRESOLVED):
+            name = each.text.removesuffix("()")
+            witnesses = published if name in asserted else [passage.text for passage in told]
+            if is_named(name, "\n".join(witnesses)) and not checker.existed(name, revision):
+                outside.append(each)
+        if discrepancies := unresolved([each for each in groundings if each not in outside]):
+            raise Refusal("; ".join(discrepancies))
+        return groundings, outside
+
+    def _with_other_documents(self, learning: Learning) -> tuple[Learning, list[str]]:
+        """Also return the places that tell it already, if it would be a new document."""
+        paths, changed = self._store.other_documents, self.work.paths
+        found = other_documents.find(learning.draft, self._root, paths, changed, self._embeddings)
+        remarks = [
+            f"{each.path}:{each.line} {'says the same' if each.tells_it else 'is related'}"
+            for each in found
+        ]
+        places = [f"{each.path}:{each.line}" for each in found if each.tells_it]
+        is_new = learning.action == Action.CREATE and not learning.missing
+        return learning._replace(existing=[*learning.existing, *remarks]), places if is_new else []
+
+    def _said_in_code(self, learning: Learning, judge: str) -> str | None:
+        """Any other judge has read the diff, and has weighed its comments."""
+        core = learning.draft.root_cause or learning.draft.why
+        comments = self._finished.added_comments if judge == "local" else []
+        is_said = any(words.coverage(core, comment) >= 0.85 for comment in comments)
+        return "a comment in the code already says so" if is_said else None
 
     def _with_defaults(self, learning: Learning) -> Learning:
         """Add what the diff and the sessions show, where the judge said nothing."""
@@ -138,7 +230,8 @@ class CompoundRun:
         if not (learning.is_bug or draft.applies_when) and learning.subsystem:
             draft = draft._replace(applies_when=[f"Working on {learning.subsystem}"])
         if learning.is_bug and not draft.resolution_type:
-            resolution = commit_types.resolution_type(learning.paths, learning.tests)
+            tests = list(filter(is_test, learning.paths))
+            resolution = commit_types.resolution_type(learning.paths, tests)
             draft = draft._replace(resolution_type=resolution)
         if len({p.source for p in self.work.passages if p.kind == "transcript"}) >= _RECURRING:
             is_general = draft.type == "Solution" and draft.guidance
@@ -162,9 +255,6 @@ class CompoundRun:
             return "one like it was rejected"
         if learning.action == Action.IGNORE:
             return f"{learning.targets[0]} already says so"
-        core = draft.root_cause or draft.why
-        if any(words.coverage(core, comment) >= 0.85 for comment in self._finished.added_comments):
-            return "a comment in the code already says so"
         return None
 
     def _pending(self) -> list[Proposal]:

@@ -1,38 +1,66 @@
 """Verify a draft against its evidence, whichever judge wrote it."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 from truelore.capture import sanitize
-from truelore.capture.compound.learning import Learning
-from truelore.judge import faithfulness
+from truelore.capture.compound import support
 from truelore.judge.base import Draft, Excerpt, Work
+from truelore.judge.duplicates import shared_words
+from truelore.judge.llm.prompts.drafting import shown_diff
 from truelore.judge.local import commit_types
-from truelore.judge.local.patterns import postmortem
 from truelore.project import paths
 from truelore.review import evidence
 from truelore.review.handler import Refusal
 from truelore.review.proposal import Evidence
-from truelore.text import secrets, sentences, words
+from truelore.text import secrets, words
+
+PULL_REQUEST = "pull request"
+_UNRELATED = 0.2  # Below this share of the evidence's words, a text is about something else.
+_REPEATED = 0.85
+_EXPLANATION_WORDS = 8
 
 
 def excerpt(unverified: str) -> str:
     return sanitize.inline(secrets.redact(unverified))[:100]
 
 
-def locate_quotes(draft: Draft, passages: Sequence[Excerpt]) -> list[Evidence]:
+def locate_quotes(draft: Draft, work: Work) -> list[Evidence]:
     """Return where each quote occurs, in its source's own spelling, or raise Refusal."""
     found = []
-    for quote in draft.quotes:
-        spans = ((passage, evidence.find(quote, passage.text)) for passage in passages)
+    for quote in (part for each in draft.quotes for part in _parts(each, work.passages)):
+        spans = ((passage, _find(quote, passage.text)) for passage in work.passages)
         passage, span = next((pair for pair in spans if pair[1]), (None, None))
-        if not (passage and span):
+        if passage and span:
+            line = passage.line + passage.text.count("\n", 0, span[0])
+            # Nothing keeps a description to check again, so it counts as a person's word.
+            kind = "person" if passage.kind == "description" else passage.kind
+            # The source may have a comment or a checklist between two paragraphs.
+            paragraphs = filter(str.strip, passage.text[span[0] : span[1]].split("\n\n"))
+            found += [Evidence(kind, passage.source, line, each.strip()) for each in paragraphs]
+        elif not _find(quote, work.diff):  # A line of the diff is true, but explains nothing.
             raise Refusal(f'the evidence does not say "{excerpt(quote)}"')
-        line = passage.line + passage.text.count("\n", 0, span[0])
-        found.append(Evidence(passage.kind, passage.source, line, passage.text[span[0] : span[1]]))
     if not found:
         raise Refusal("it quotes no evidence")
     return list(dict.fromkeys(found))
+
+
+def _parts(quote: str, passages: Sequence[Excerpt]) -> list[str]:
+    """An ellipsis that the source lacks joins two quotes."""
+    if any(_find(quote, passage.text) for passage in passages):
+        return [quote]
+    return [part for part in re.split(r"\[?(?:\.\.\.|…)\]?", quote) if part.strip()]
+
+
+def _find(quote: str, text: str) -> tuple[int, int] | None:
+    """A model may copy the words without their markup, capitals or punctuation."""
+    if span := evidence.find(quote, text):
+        return span
+    tokens = re.findall(r"[^\W_]+", quote)
+    pattern = r"(?<![^\W_])" + r"[\W_]++".join(map(re.escape, tokens)) + r"(?![^\W_])"
+    match = re.search(pattern, text, re.IGNORECASE) if len(tokens) > 2 else None
+    return match.span() if match else None
 
 
 def cleaned(draft: Draft) -> Draft:
@@ -52,54 +80,54 @@ def cleaned(draft: Draft) -> Draft:
 
 
 def _is_routine(passage: Excerpt) -> bool:
-    subject = passage.text.partition("\n")[0]
-    return passage.kind == "commit" and commit_types.is_routine(subject, passage.paths)
+    is_bare = len(words.content(passage.body)) < _EXPLANATION_WORDS
+    return is_bare and commit_types.is_routine(passage.subject, passage.paths)
 
 
 def without_unsupported(
-    draft: Draft, work: Work, quotes: Sequence[Evidence]
+    draft: Draft, work: Work, quoted: Sequence[Excerpt]
 ) -> tuple[Draft, list[str]]:
-    """For a judge that paraphrases: clear what goes beyond the evidence, and say what that was."""
-    sources = {each.source for each in quotes}
-    quoted = [passage for passage in work.passages if passage.source in sources]
-    if all(map(_is_routine, quoted)):
+    """For a judge that paraphrases: cut what goes beyond the evidence, and say what that was."""
+    if all(passage.kind == "commit" and _is_routine(passage) for passage in quoted):
         raise Refusal("it rests on routine work alone")
-    source = " ".join(sentences.one_line(passage.text) for passage in quoted)
-    around = f"{' '.join(work.paths)} {work.diff[:100_000]}"
-    if cause := faithfulness.unsupported_part(draft.insight, source, around):
-        raise Refusal(f"its insight is not borne out: {cause}")
+    given = [each for each in work.passages if each.kind in ("description", "person")]
+    accounts = dict.fromkeys(each.text for each in (*quoted, *given))
+    known = support.Support(accounts, f"{' '.join(work.paths[:50])}\n{shown_diff(work.diff)}")
+    for name in ("title", "insight"):
+        if getattr(draft, name) and known.share(getattr(draft, name)) < _UNRELATED:
+            raise Refusal(f"its {name} has nothing to do with the evidence")
+    checked = ("root_cause", "why", "guidance", "verification")
+    kept: dict[str, Any] = {name: known.kept(getattr(draft, name)) for name in checked}
+    # These put a diff, a failure or the point into words, which the author may never have done.
+    for name in ("insight", "problem", "solution"):
+        kept[name] = known.kept(getattr(draft, name), support.LOOSE)
+    kept["symptoms"] = [each for each in draft.symptoms if known.holds(each, support.LOOSE)]
+    for name in ("rejected", "concepts"):
+        kept[name] = [e for e in getattr(draft, name) if known.holds("; ".join(e.values()))]
+    if not known.explains(kept["root_cause"], " ".join(kept["symptoms"])):
+        kept["root_cause"] = ""
+    cut = [name for name, value in kept.items() if value != getattr(draft, name)]
+    kept["insight"] = kept["insight"] or kept["root_cause"] or kept["why"] or draft.title
+    notes = [f"What `{name}` said beyond the evidence was cut." for name in cut]
+    return draft._replace(**kept), notes
 
-    def is_supported(value: str | dict[str, str]) -> bool:
-        text = " ".join(value.values()) if isinstance(value, dict) else value
-        return not (text and faithfulness.unsupported_part(text, source, around))
 
-    prose = ("problem", "solution", "why", "guidance", "verification")
-    cut: dict[str, Any] = {name: "" for name in prose if not is_supported(getattr(draft, name))}
-    is_explained = any(each.kind != "commit" for each in quoted) or any(
-        postmortem.roles_of(each.text) & {"cause", "named cause", "before", "mechanism"}
-        for each in sentences.of_text(source)
+def without_filler(draft: Draft) -> Draft:
+    """A field that only repeats another does not give what it is for, and so is open."""
+
+    def unless_in(others: Sequence[str], text: str) -> str:
+        return "" if any(shared_words(text, each) >= _REPEATED for each in others) else text
+
+    cause = draft.root_cause
+    symptoms = [each for each in draft.symptoms if unless_in([cause], each)]
+    solution = unless_in([cause, *symptoms], draft.solution)
+    return draft._replace(
+        symptoms=symptoms,
+        problem=unless_in([cause, solution], draft.problem),
+        solution=solution,
+        why=unless_in([cause, solution], draft.why) if cause else draft.why,
+        guidance=unless_in([cause, solution], draft.guidance),
     )
-    if draft.root_cause and (
-        not is_explained or faithfulness.unsupported_part(draft.root_cause, source)
-    ):
-        cut["root_cause"] = ""
-    for name in ("symptoms", "rejected", "concepts"):
-        if not all(map(is_supported, items := getattr(draft, name))):
-            cut[name] = list(filter(is_supported, items))
-    if not words.coverage(draft.title, f"{source} {around}"):
-        raise Refusal("its title has nothing to do with the evidence")
-    notes = [f"`{name}` went beyond the evidence, and was cut." for name in cut]
-    return draft._replace(**cut), notes
-
-
-def confidence(learning: Learning, quotes: Sequence[Evidence]) -> str:
-    if learning.missing:
-        return "Unknown"
-    core = learning.draft.root_cause or learning.draft.insight
-    committed = " ".join(each.quote for each in quotes if each.kind == "commit")
-    if words.coverage(core, committed) < 0.6:
-        return "Medium" if learning.tests else "Low"
-    return "High" if learning.tests else "Medium"
 
 
 def describe_source(each: Evidence) -> str:
@@ -108,4 +136,6 @@ def describe_source(each: Evidence) -> str:
         return f"Commit {each.source[:12]}"
     if each.kind == "memory":
         return "An agent's memory" if paths.is_outside(each.source) else f"`{each.source}`"
-    return "An agent's session" if each.kind == "transcript" else "The author's account"
+    if each.kind == "transcript":
+        return "An agent's session"
+    return "The pull request" if each.source == PULL_REQUEST else "The author's account"

@@ -7,11 +7,9 @@ _ROUTINE_KIND = re.compile(
     r"(?:chore|docs?|style|tests?|refactor|release|deps|clean-?up|tidy\S*)\b[^:]{0,30}:"
 )
 _ROUTINE = re.compile(
-    r"^(?:bump|release|prepare|merge|rename|reformat|format|tidy|clean ?up|reorgani[sz]e|extract"
-    r"|refactor|simplify|document|translate|reword|v?\d+\.\d+|wip)\b|\b(?:typos?|spelling|grammar"
-    r"|wording|whitespace|indentation|formatting|lint(?:ing|er)?|readme|change ?log"
-    r"|(?:doc|code) comments?|docstrings?|clean-?ups?|refactor\w*|unused|dead code|redundant"
-    r"|translations?|copyright|code quality|test ?cases?|update dependenc\w+)\b|誤字|リファクタ"
+    r"^(?:bump|release|prepare|merge|rename|reformat|format|tidy|clean ?up|refactor|simplify"
+    r"|document|translate|reword|v?\d+\.\d+|wip)\b"
+    r"|\b(?:typos?|spelling|grammar|lint(?:ing|er)?|readme|docstrings?)\b|誤字|リファクタ"
 )
 _FEATURE = re.compile(r"^(?:feat\w*\b|(?:[\w/().-]+: )?(?:add|introduce|implement|expose|support))")
 _FIX = re.compile(r"\b(?:fix\w*|bug\w*|hotfix|regression|workaround)\b|修正")
@@ -53,9 +51,8 @@ def is_fix(subject: str) -> bool:
     return bool(_FIX.search(subject.lower()))
 
 
-def without_prose(paths: Sequence[str]) -> list[str]:
-    """Return the paths that are not prose, or all of them if none is."""
-    return [path for path in paths if not _PROSE.search(path)] or list(paths)
+def is_code(path: str) -> bool:
+    return not (_PROSE.search(path) or _MANIFEST.search(path))
 
 
 def problem_type(text: str) -> str:

@@ -1,303 +1,197 @@
-"""Draft a learning from the evidence's own sentences. A field that they do not give stays empty."""
+"""Draft a learning from the evidence's own words, or leave the work to another judge."""
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
-from truelore.judge.local import commit_types
+from truelore.judge.local import commit_types, explanations
+from truelore.judge.local.explanations import Clause, Roles
 from truelore.judge.local.patterns import postmortem
 from truelore.text import sentences, words
 
-_TRAILER = re.compile(
-    r"(?im)^[> _*]*(?:[\w-]+-by:|(?:close|fixe|resolve)[sd]?:? (?:#|http|[A-Z]+-\d)|refs?:? [#h]"
-    r"|bug:|pr-url:|change-id:|see:? http|\W*generated with|\(cherry picked|-{3,}\s*$"
-    r"|\[\d\]:? http|\S+ on behalf of ).*$"
-)
-# A full line that wraps into the next, which may look like a label: "process one: ...".
-_WRAP = re.compile(r"(?m)^(.{55,}[^\s.:!?])[ \t]*\r?\n(?=[a-z_])")
-_ONLY_NAMES_DEFECT = re.compile(r"(?:fix|resolve|handle|correct|prevent|avoid|stop)\b", re.I)
-_CONSEQUENCE = re.compile(r", so (?!that )(?=\S+(?: \S+){4})")
 _PREFIX = re.compile(r"^(?:\[[^\]]{1,30}\] *|(?:fix|feat|perf|bug)\w*(?:\([^)]*\))?!?: *)+", re.I)
-_CAUSE_LABEL = re.compile(r"\W*(?:root )?cause|\W*原因", re.I)
-_FIX_LABEL = re.compile(r"\W*(?:the )?(?:fix|solution|changes?|対応|修正)\W*$", re.I)
-_TRIVIAL = re.compile(r"\b(?:typo|misspel\w+|no (?:functional|behaviou?r\w*) change)", re.I)
-_WHY_IT_FAILED = re.compile(r",? (?:but|because|however,?|which)\b|; |が、")
-_REASON = re.compile(r"\b(?:because|since|due to|otherwise)\b|, so |ため|ので", re.I)
-_REFERS_BACK = re.compile(
-    r"^(?:(?:This|That|It|Which)(?! (?:\w+ ){1,3}(?:because|when|if|due))|As a result|So|Hence"
-    r"|Thus|Therefore|Consequently|However|But|Because of|Otherwise|そのため)\b"
-    r"|\b(?:therefore|thus|consequently)\b"
-)
-_ORDER_OF_STEPS = re.compile(
-    r"\b(?:before|after|first)\b.*\b(?:run|deploy|releas)|\brun\b.*\b(?:before|after)\b"
-)
-_CAUSE_BONUSES = {("defect", "before"): 1, ("fix",): -1, ("lack",): 0.5}
-_MAX_SENTENCES = 200
-_MAX_SYMPTOMS = 3
-_MIN_SHARED_WORDS = 3  # Between the work and a sentence from a transcript or a memory.
-
-
-class Tagged(NamedTuple):
-    """A sentence of the evidence, with the roles that `postmortem` gives it."""
-
-    text: str
-    quote: str
-    roles: frozenset[str]
-    is_first_hand: bool  # From the commit or the author's note, not a transcript or a memory.
-
-    def has(self, *roles: str) -> bool:
-        """Say whether it has any of these roles."""
-        return not self.roles.isdisjoint(roles)
+_ORDER_OF_STEPS = re.compile(r"\b(?:before|after|first)\b")
+_MAX_CLAUSES = 3  # For one field.
+_MIN_SHARED_WORDS = 3  # Between the work and a cause from a transcript or a memory.
+_SAME_WORK = 0.25
 
 
 def draft(work: Work) -> Drafts:
-    """Draft one learning for each change that a commit message or the author's note describes."""
-    commits = [part for each in work.passages if each.kind == "commit" for part in _unsquash(each)]
-    context = [passage for passage in work.passages if passage.kind not in ("commit", "person")]
-    drafts = [(commit, _draft_one(commit, context, work)) for commit in commits]
-    from_notes = []
-    for note in (passage for passage in work.passages if passage.kind == "person"):
-        # A note completes or corrects the commit that it is about, or else stands alone.
-        matches = (index for index, pair in enumerate(drafts) if _belongs_to(note, *pair))
-        if (index := next(matches, None)) is not None:
-            from_notes.append(_draft_one(drafts.pop(index)[0], [note, *context], work))
+    """Draft one learning for each change that its author explains."""
+    told = [p for each in work.passages if each.is_first_hand for p in _unsquash(each)]
+    told.sort(key=lambda each: each.kind == "commit")
+    messages = [each for each in told if each.kind != "person" and not _is_routine(each)]
+    context = [each for each in work.passages if not each.is_first_hand]
+    found, undecided = [], []
+    for note in (each for each in told if each.kind == "person"):
+        # A note completes or corrects the message that it is about, or else stands alone.
+        if about := next((each for each in messages if _belongs_to(note, each)), None):
+            messages.remove(about)
+        if drafted := _draft_one(about or note, note, context):
+            found.append(drafted)
         else:
-            from_notes.append(_draft_one(note, context, work))
-    rest = sorted((found for _, found in drafts if found), key=_rank, reverse=True)
-    if ranked := [*filter(None, from_notes), *rest]:
-        return Drafts(ranked)
-    if work.passages:
-        return Drafts([], "the work is routine, or explains nothing that its diff does not show")
-    return Drafts([], "no commit message or note describes the work")
+            undecided.append(_title(about or note))
+    from_notes = len(found)
+    for message in messages:
+        if drafted := _draft_one(message, None, context):
+            if not any(_is_repeated(drafted, each) for each in found):
+                found.append(drafted)
+        elif message.body and _may_explain_defect(message):
+            undecided.append(_title(message))
+    found[from_notes:] = sorted(found[from_notes:], key=lambda each: each.value != "High")
+    is_silent = not (found or undecided)
+    reason = "the work gives no cause of a defect, and no reason for a decision or a rule"
+    return Drafts(found, reason if is_silent else "", list(dict.fromkeys(undecided)))
 
 
 def _unsquash(commit: Excerpt) -> list[Excerpt]:
     """A squashed commit lists the messages that it was made of, each after a star."""
     intro, *messages = re.split(r"(?m)^\* (?=.+\n\n|.+\n?\Z)", commit.text)
-    if len(messages) < 2:
+    if commit.kind != "commit" or not messages or (len(messages) < 2 and "\n" in intro.strip()):
         return [commit]
     if "\n" in intro.strip():
         messages.insert(0, intro)
     return [commit._replace(text=message) for message in messages]
 
 
-def _belongs_to(note: Excerpt, commit: Excerpt, found: Draft | None) -> bool:
-    if found:
-        return words.coverage(note.text, commit.text) >= 0.25 or not (found.root_cause or found.why)
-    subject = commit.text.strip().partition("\n")[0]
-    is_unexplained_fix = commit_types.is_fix(subject) and not _TRIVIAL.search(commit.text)
-    return is_unexplained_fix and not commit_types.is_routine(subject, commit.paths)
+def _is_routine(message: Excerpt) -> bool:
+    return message.kind == "commit" and commit_types.is_routine(message.subject, message.paths)
 
 
-def _rank(draft: Draft) -> int:
-    rank = 2 * ("None", "Low", "Medium", "High").index(draft.value) + len(draft.quotes) // 3
-    return rank + 10 if draft.root_cause or draft.why else rank
+def _may_explain_defect(message: Excerpt) -> bool:
+    if message.kind == "description" or commit_types.is_fix(message.subject):
+        return True
+    is_feature = commit_types.is_feature(message.subject)
+    return not is_feature and bool(postmortem.FAILURE.search(message.text))
 
 
-def _tag(passage: Excerpt, text: str) -> list[Tagged]:
-    found: list[Tagged] = []
-    text = _WRAP.sub(r"\1 ", _TRAILER.sub("", text))
-    for sentence in sentences.of_text(text)[:_MAX_SENTENCES]:
-        line = sentence.text
-        if sentence.is_task or len(line) > sentences.MAX_CHARACTERS or len(words.content(line)) < 2:
-            continue
-        roles = postmortem.roles_of(line)
-        if found and found[-1].has("fix", "effect") and not roles & {"before", "named cause"}:
-            if "defect" not in roles:
-                roles -= {"cause"}  # It gives the reason for the fix, not for the defect.
-            if _describes_effect(line):
-                roles = roles - {"cause", "defect", "mismatch"} | {"effect"}
-        labels = (sentence.label, *sentence.headings[-1:])
-        if any(map(_CAUSE_LABEL.match, labels)):
-            roles |= {"named cause"}
-        elif any(map(_FIX_LABEL.match, labels)):
-            roles |= {"fix"}
-        if passage.kind == "person":
-            roles |= {"note"}
-        is_first_hand = passage.kind in ("commit", "person")
-        found.append(Tagged(line.rstrip(":"), sentence.quote, roles, is_first_hand))
-    return found
+def _belongs_to(note: Excerpt, message: Excerpt) -> bool:
+    if words.coverage(note.text, message.text) >= _SAME_WORK:
+        return True
+    return _may_explain_defect(message) and not explanations.read(message.body)["cause"]
 
 
-def _describes_effect(text: str) -> bool:
-    """After a fix, "This keeps..." says what the fix does; "This broke..." does not."""
-    is_past = re.search(r"\b(?:was|were|had|did)\b|^\w+ \w+ed\b", text)
-    return not is_past and bool(re.match(r"(?:This|That|It) (?:\w+ ){0,2}?(?!was|is)\w+s\b", text))
-
-
-def _draft_one(main: Excerpt, context: Sequence[Excerpt], work: Work) -> Draft | None:
-    subject, _, body = main.text.strip().partition("\n")
-    if main.kind == "commit" and commit_types.is_routine(subject, main.paths):
-        return None
-    own = _tag(main, body if main.kind == "commit" else main.text)
-    if main.kind != "commit":
-        subject = own[0].quote if own else ""
-    topic = set(words.content(" ".join([main.text[:2000], *work.paths[:20]])))
-    tagged = own + [
-        each
-        for passage in context
-        for each in _tag(passage, passage.text)
-        if each.is_first_hand or len(topic & set(words.content(each.text))) >= _MIN_SHARED_WORDS
-    ]
-    title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", sentences.one_line(subject)))
-    title = title[:1].upper() + title[1:]
-    heading = Tagged(title, subject, postmortem.roles_of(title), True)
-    base = Draft(title=title.rstrip(".。"), quotes=[subject])
-    if not base.title or (len(own) < 3 and _TRIVIAL.search(body)):
-        return None
-    if commit_types.is_fix(subject):
-        found = _draft_fix(base, heading, tagged, main)
-    else:
-        has_defect = _with_role([heading, *own], "defect") and not commit_types.is_feature(subject)
-        found = _draft_fix(base, heading, tagged, main) if has_defect else None
-        if not (found and found.root_cause):
-            certain = [each for each in tagged if each.is_first_hand and not each.has("doubt")]
-            found = _draft_practice(base, [heading, *certain]) or found
-    return _with_extras(found, tagged) if found else None
-
-
-def _with_role(tagged: Iterable[Tagged], role: str, *, unless: Sequence[str] = ()) -> list[Tagged]:
-    return [each for each in tagged if each.has(role) and not each.has(*unless)]
-
-
-def _cause_score(sentence: Tagged) -> float:
-    """A sentence that scores over 1 may be the root cause."""
-    has, length = sentence.has, len(words.content(sentence.text))
-    if has("doubt", "rejected", "speculation", "denied"):
-        return 0
-    if has("note") and has("cause", "named cause"):
-        return 6
-    if has("named cause"):
-        return 5
-    if not sentence.is_first_hand:
-        return 2 if has("cause") and has("defect") else 0
-    if has("cause"):
-        reasons = set(_REASON.findall(sentence.text))
-        if has("imperative"):
-            reasons.discard(", so ")  # After an imperative, it introduces a purpose.
-        if has("fix") and not reasons:
-            return 0
-        return 3 + sum(bonus for roles, bonus in _CAUSE_BONUSES.items() if has(*roles))
-    if has("fix"):
-        return 0
-    if has("mismatch") and length > 8:
-        return 2.5
-    # "Previously it did X when Y, and lost Z" gives a mechanism without a word for "because".
-    hints = sentence.roles & {"before", "condition", "defect", "mechanism"}
-    return 2 if len(hints) > 2 and length > 9 else 0
-
-
-def _root_cause(tagged: Sequence[Tagged]) -> list[Tagged]:
-    """Return the sentence that gives the cause, after the one before if it depends on that."""
-    best = max(tagged, key=_cause_score, default=None)
-    cause = best if best and _cause_score(best) > 1 else _implied_cause(tagged)
-    is_unsure = any(re.search("cause|why|原因", each.text) for each in _with_role(tagged, "doubt"))
-    if not cause or (is_unsure and not cause.has("named cause")):
-        return []
-    index = tagged.index(cause)
-    if not index or (previous := tagged[index - 1]).has("doubt", "denied", "imperative"):
-        return [cause]
-    is_mismatch = previous.has("mismatch") and not previous.has("fix", "rejected")
-    if _REFERS_BACK.search(cause.text) or (is_mismatch and not cause.has("named cause", "note")):
-        return [previous, cause]
-    return [cause]
-
-
-def _implied_cause(tagged: Sequence[Tagged]) -> Tagged | None:
-    """Beside a symptom, a sentence on what the code did at the time is there to explain it."""
-    excluded = ("fix", "doubt", "rejected", "speculation", "denied", "verification")
-    facts = [each for each in tagged if each.is_first_hand and not each.has(*excluded)]
-    explanations = [
-        each
-        for each in facts
-        if (each.has("before") or each.roles >= {"mechanism", "defect"})
-        and len(words.content(each.text)) > 6
-        and any(other.has("defect") for other in facts if other is not each)
-    ]
-    return max(explanations, key=lambda each: len(each.roles), default=None)
-
-
-def _draft_fix(base: Draft, title: Tagged, tagged: Sequence[Tagged], main: Excerpt) -> Draft | None:
-    causes = _root_cause(tagged)
-    rest = [each for each in tagged if each.is_first_hand and each not in causes]
-    rest = [each for each in rest if not each.has("denied", "rejected", "housekeeping")]
-    fixes = _with_role(rest, "fix", unless=["doubt"])[:2]
-    symptoms = _with_role(rest, "defect", unless=["fix", "verification"])[:_MAX_SYMPTOMS]
-    symptoms = symptoms or _with_role([*causes, title], "defect")[:1] or causes[-1:]
-    if not symptoms and all(each.has("fix", "effect") for each in rest):
-        return None  # It lists what was done, and the diff shows that.
-    symptoms = symptoms or [title]
-    kind = commit_types.problem_type(" ".join(each.text for each in (title, *symptoms, *causes)))
-    is_serious = kind in ("security_issue", "runtime_error") or _with_role(tagged, "rejected")
-    value = "High" if is_serious else "Medium"
-    return base._replace(
-        insight=_join(causes) or base.title,
-        problem_type=kind,
-        problem=symptoms[0].text,
-        symptoms=[_consequence(each.text) if each in causes else each.text for each in symptoms],
-        root_cause=_join(causes),
-        solution=_join(fixes) or _fallback_solution(title, causes, main),
-        resolution_type=commit_types.resolution_type(main.paths, main.tests),
-        value=value if causes else "Low",
-        quotes=[*base.quotes, *(each.quote for each in (*symptoms, *causes, *fixes))],
+def _is_repeated(new: Draft, old: Draft) -> bool:
+    """A pull request and its commits tell one story."""
+    return (
+        words.overlap(new.insight, old.insight) >= 0.7 and words.overlap(new.title, old.title) > 0.5
     )
 
 
-def _consequence(cause: str) -> str:
-    """Of "A, so B", B is the symptom."""
-    effect = _CONSEQUENCE.split(cause, maxsplit=1)[-1]
-    return effect[0].upper() + effect[1:] if effect.partition(" ")[0].isalpha() else effect
+def _title(main: Excerpt) -> str:
+    first = main.subject or next((each.text for each in explanations.sentences_of(main.body)), "")
+    title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", sentences.one_line(first)))
+    return explanations.as_sentence(title).rstrip(".。")
 
 
-def _fallback_solution(title: Tagged, causes: Sequence[Tagged], main: Excerpt) -> str:
-    """Where no sentence gives the fix, the title may, unless it only names the defect."""
-    if imperatives := _with_role(causes, "imperative"):
-        return _join(imperatives)
-    if title.has("imperative") and not _ONLY_NAMES_DEFECT.match(title.text):
-        return title.text
+def _draft_one(main: Excerpt, note: Excerpt | None, context: Sequence[Excerpt]) -> Draft | None:
+    roles = explanations.read(main.body)
+    if note and note is not main:
+        roles |= {role: found for role, found in explanations.read(note.text).items() if found}
+    is_defect = main.kind == "person" or _may_explain_defect(main)
+    text = f"{note.text}\n\n{main.body}" if note and note is not main else main.body
+    found = _draft_fix(main, roles, bool(note), context) if is_defect else None
+    if not (found and found.root_cause):
+        found = _draft_practice(text, bool(note)) or found
+    if not (found and (title := _title(main))):
+        return None
+    quotes = [main.subject, *found.quotes] if main.subject else found.quotes
+    return _with_extras(found._replace(title=title, quotes=quotes), roles, text)
+
+
+def _draft_fix(
+    main: Excerpt, roles: Roles, has_note: bool, context: Sequence[Excerpt]
+) -> Draft | None:
+    title = Clause(_title(main), main.subject)
+    symptoms, causes = roles["symptom"][:_MAX_CLAUSES], roles["cause"][:_MAX_CLAUSES]
+    remedies = roles["remedy"][:2] or roles["rule"][:1]
+    if not remedies and main.subject and _gives_remedy(title.text):
+        remedies = [title]
+    if not causes and commit_types.is_fix(main.subject):
+        causes, seen = _recalled(main, context)
+        symptoms = symptoms or seen
+    if not symptoms and has_note and main.subject and postmortem.FAILURE.search(title.text):
+        symptoms = [title]
+    if has_note or any(each not in roles["cause"] for each in causes):
+        is_clear = bool(causes or (symptoms and not roles["unknown"]))
+    else:
+        # A field stays open only if no sentence is left that might have filled it.
+        is_placed = not roles["unknown"] and bool(causes or commit_types.is_fix(main.subject))
+        is_clear = bool(symptoms) and (is_placed or bool(causes and remedies))
+    if not is_clear:
+        return None
+    kind = commit_types.problem_type(" ".join(each.text for each in (title, *symptoms)))
+    is_serious = kind in ("security_issue", "runtime_error") or roles["tried"]
+    return Draft(
+        insight=_join(causes) or title.text,
+        problem_type=kind,
+        problem=_join(symptoms[:1]),
+        symptoms=[each.text for each in symptoms],
+        root_cause=_join(causes),
+        solution=_join(remedies) or _pointer(main),
+        guidance=_join(each for each in roles["rule"][-1:] if each not in remedies),
+        value="Low" if not causes else "High" if is_serious else "Medium",
+        quotes=[each.quote for each in (*symptoms, *causes, *remedies, *roles["rule"][-1:])],
+    )
+
+
+def _gives_remedy(subject: str) -> bool:
+    return postmortem.is_imperative(subject) and not postmortem.NO_REMEDY.search(subject)
+
+
+def _recalled(main: Excerpt, context: Sequence[Excerpt]) -> tuple[list[Clause], list[Clause]]:
+    """Return a cause and its symptom from a transcript or a memory that is about this work."""
+    topic = set(words.content(" ".join([main.text[:2000], *main.paths[:20]])))
+    for roles in (explanations.read(each.text) for each in context):
+        said = " ".join(each.quote for each in roles["cause"])
+        if len(topic.intersection(words.content(said))) >= _MIN_SHARED_WORDS:
+            return roles["cause"][:_MAX_CLAUSES], roles["symptom"][:1]
+    return [], []
+
+
+def _pointer(main: Excerpt) -> str:
     changed = [path for path in main.paths if path not in main.tests] or main.paths
-    named = ", ".join(f"`{path}`" for path in commit_types.without_prose(changed)[:3])
+    changed = list(filter(commit_types.is_code, changed)) or changed
+    named = ", ".join(f"`{path}`" for path in changed[:3])
     return f"See the change to {named}." if named else ""
 
 
-def _draft_practice(base: Draft, tagged: Sequence[Tagged]) -> Draft | None:
+def _draft_practice(text: str, has_note: bool) -> Draft | None:
     """Work that fixes nothing is kept only for a decision or a rule that comes with its reason."""
-    reasons = [each for each in tagged if each.has("cause", "named cause")]
-    rules = [each for each in _with_role(tagged[1:], "guidance") if each in reasons]
-    main = next(iter(_with_role(tagged, "decision") or rules), None)
-    if not (main and reasons):
-        return None
-    reason = main if main in reasons else reasons[0]
-    if main.has("decision"):
-        base = base._replace(type="Decision", problem_type="tooling_decision")
-    elif _ORDER_OF_STEPS.search(main.text):
-        base = base._replace(type="Workflow", problem_type="workflow_issue")
-    else:
-        base = base._replace(type="Constraint", problem_type="convention")
-    insight, quotes = _join([main, reason]), [*base.quotes, main.quote, reason.quote]
-    return base._replace(insight=insight, solution=main.text, why=reason.text, quotes=quotes)
+    for sentence in explanations.sentences_of(text):
+        halves = explanations.split_at_because(sentence.text)
+        if not halves or postmortem.is_doubted(sentence.text):
+            continue
+        claim, reason = map(explanations.as_sentence, halves)
+        if postmortem.DECISION.search(claim):
+            kind, problem_type = "Decision", "tooling_decision"
+        elif not (
+            postmortem.RULE.search(claim) or (has_note and postmortem.OBLIGATION.search(claim))
+        ):
+            continue
+        elif _ORDER_OF_STEPS.search(claim):
+            kind, problem_type = "Workflow", "workflow_issue"
+        else:
+            kind, problem_type = "Constraint", "convention"
+        told = Draft(insight=sentence.text, solution=claim, why=reason, quotes=[sentence.quote])
+        return told._replace(type=kind, problem_type=problem_type)
+    return None
 
 
-def _with_extras(draft: Draft, tagged: Sequence[Tagged]) -> Draft:
-    """Add what any kind of learning may have: failed attempts, guidance, verification and terms."""
-    certain = [each for each in tagged if each.is_first_hand and not each.has("doubt")]
-    advice, checks = _with_role(certain, "guidance")[-1:], _with_role(certain, "verification")[:1]
-    tried = [s for s in _with_role(tagged, "rejected") if _WHY_IT_FAILED.search(s.text)][:3]
-    terms = [(each, term) for each in tagged if (term := postmortem.definition(each.text))][:3]
+def _with_extras(draft: Draft, roles: Roles, text: str) -> Draft:
+    """Add what any kind of learning may have: failed attempts, and terms."""
+    tried = [each for each in roles["tried"] if postmortem.TRIED_BUT.search(each.text)][:3]
     rejected = [
         {"approach": approach, "reason": reason.strip(), "replacement": draft.solution}
-        for approach, reason in (_WHY_IT_FAILED.split(each.text, maxsplit=1) for each in tried)
+        for approach, reason in (postmortem.TRIED_BUT.split(e.text, maxsplit=1) for e in tried)
     ]
-    used = (*tried, *advice, *checks, *(each for each, _ in terms))
+    defined = ((s.quote, postmortem.definition(s.text)) for s in explanations.sentences_of(text))
+    terms = [(quote, term) for quote, term in defined if term][:3]
+    quotes = [*draft.quotes, *(each.quote for each in tried), *(quote for quote, _ in terms)]
     return draft._replace(
-        rejected=rejected,
-        guidance="" if draft.root_cause and _join(advice) == draft.solution else _join(advice),
-        verification=_join(checks),
-        concepts=[term for _, term in terms],
-        quotes=list(dict.fromkeys([*draft.quotes, *(each.quote for each in used)])),
+        rejected=rejected, concepts=[term for _, term in terms], quotes=list(dict.fromkeys(quotes))
     )
 
 
-def _join(tagged: Iterable[Tagged]) -> str:
-    return " ".join(dict.fromkeys(each.text for each in tagged))
+def _join(clauses: Iterable[Clause]) -> str:
+    return " ".join(dict.fromkeys(each.text for each in clauses))

@@ -1,0 +1,167 @@
+"""Find a learning in the documents that are no learnings: instructions, manuals and the like."""
+
+import heapq
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from truelore.capture.compound import support
+from truelore.capture.compound.existing_learnings import LearningFile
+from truelore.core.encoding import decode_loosely
+from truelore.core.errors import DocumentError
+from truelore.documents.document import Document, read_bytes
+from truelore.judge.base import Draft
+from truelore.judge.embeddings import Embeddings
+from truelore.judge.local.patterns import postmortem
+from truelore.text import injected_context, sentences, words
+from truelore.verify.code.filetypes import is_fixture
+
+# These list what changed, and nobody looks in them for a remedy.
+_RELEASE_NOTES = re.compile(
+    r"(?i)(?:^|[/._-])(?:change[-_]?(?:log|set)s?|changes|history|news\w*|release(?:s|[-_]?notes))"
+    r"(?:[/._-]|$)"
+)
+_WINDOW = 1200  # Characters that are read together: a short section, or a part of a long one.
+_PARSED, _COMPARED, _NAMED = 20, 8, 3
+_SHORTLISTED = 0.25
+# Shares of a field's words, weighted by rarity, and cosines.
+_REPEATS, _HAS_MOST, _HAS_SOME = 0.85, 0.65, 0.45
+_REWORDED, _ALIKE = 0.72, 0.6
+_MIN_WORDS = 4
+
+
+class Mention(NamedTuple):
+    path: str
+    line: int
+    tells_it: bool  # Otherwise it is only related.
+
+
+class _Passage(NamedTuple):
+    document: Document
+    line: int
+    text: str
+    terms: set[str]
+
+
+def find(
+    draft: Draft, root: str, paths: Sequence[str], changed: Sequence[str], embeddings: Embeddings
+) -> list[Mention]:
+    """Return the passages that tell this learning, and then those on the same trouble.
+
+    Only the cause makes it the same learning: one symptom has many. A page that the work itself
+    `changed` must give the symptom too, or else it just documents the new behaviour.
+    """
+    cause, symptom = draft.root_cause or draft.why or draft.insight, " ".join(draft.symptoms)
+    whole = f"{symptom} {cause} {draft.solution}"
+    weights, documents = _shortlist(support.terms(whole), root, paths)
+
+    def share(text: str, passage: _Passage) -> float:
+        wanted = support.terms(text)
+        total = sum(weights.get(term, 0) for term in wanted)
+        return sum(weights.get(term, 0) for term in wanted & passage.terms) / (total or 1)
+
+    passages = (passage for document in documents for passage in _passages(document))
+    best = heapq.nlargest(_COMPARED, passages, key=lambda each: share(whole, each))
+    best = [each for each in best if share(whole, each) >= _SHORTLISTED]
+    cosines = embeddings.cosines(whole, [each.text for each in best]) or [0.0] * len(best)
+    found: dict[str, Mention] = {}
+    for passage, cosine in zip(best, cosines, strict=True):
+        path, of_cause = passage.document.path, share(cause, passage)
+        of_symptom = max((share(each, passage) for each in draft.symptoms), default=0)
+        of_remedy = share(draft.solution, passage)
+        of_rest = of_symptom if path in changed and symptom else max(of_symptom, of_remedy)
+        is_same = (
+            (of_cause >= _HAS_MOST and of_rest >= _HAS_MOST)
+            or (of_cause >= _HAS_SOME and of_rest >= _HAS_SOME and cosine >= _REWORDED)
+            or (of_cause >= _REPEATS and path not in changed)
+        )
+        tells_it = is_same and _agrees(cause, passage) and _is_current(passage.document)
+        is_related = is_same or cosine >= _ALIKE or max(of_symptom, of_remedy) >= _REPEATS
+        if is_related and not (path in found and found[path].tells_it >= tells_it):
+            found[path] = Mention(path, passage.line, tells_it)
+    return sorted(found.values(), key=lambda each: not each.tells_it)[:_NAMED]
+
+
+def _shortlist(
+    terms: set[str], root: str, paths: Sequence[str]
+) -> tuple[dict[str, float], list[Document]]:
+    """Weigh each term, and parse only the documents that have many of them close together."""
+    # A stem may end in a letter that its word lacks, as "currenci" does.
+    needles = {term: term.removesuffix("i") for term in terms}
+    present = {path: _among(needles, _searchable(root, path)) for path in paths}
+    counts = Counter(term for found in present.values() for term in found)
+    weights = {term: math.log(2 + len(paths) / (1 + counts[term])) for term in terms}
+
+    def weight(found: set[str]) -> float:
+        return sum(map(weights.__getitem__, found))
+
+    best: list[tuple[float, str]] = []
+    for path in sorted(present, key=lambda each: -weight(present[each])):
+        bar = best[0][0] if len(best) == _PARSED else _SHORTLISTED * weight(terms)
+        if weight(present[path]) <= bar:
+            break  # No part of a document has more than the whole.
+        text, own = _searchable(root, path), {term: needles[term] for term in present[path]}
+        windows = (text[at : at + 2 * _WINDOW] for at in range(0, len(text) + 1, _WINDOW))
+        heapq.heappush(best, (max(weight(_among(own, each)) for each in windows), path))
+        if len(best) > _PARSED:
+            heapq.heappop(best)
+    documents = []
+    for _, path in sorted(best, reverse=True):
+        with suppress(DocumentError):
+            documents.append(Document.load(root, path))
+    return weights, documents
+
+
+def _among(needles: dict[str, str], text: str) -> set[str]:
+    return {term for term, needle in needles.items() if needle in text}
+
+
+def _searchable(root: str, path: str) -> str:
+    """Detecting the encoding of every document would take most of the time."""
+    try:
+        data = read_bytes(root, path)
+        return data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8").lower()
+    except DocumentError:
+        return ""
+    except UnicodeDecodeError:
+        return decode_loosely(data).lower()
+
+
+def _passages(document: Document) -> Iterator[_Passage]:
+    """Yield each block under its heading, alone and with up to three before it in its section."""
+    visible = injected_context.blanked(document.text)
+    heading = ""
+    run: list[tuple[int, str]] = []
+    for block in document.outline.blocks:
+        if block.kind == "heading" and not _is_field_name(block.text):
+            heading, run = block.text, []
+        elif block.kind not in ("heading", "html") and visible[block.start : block.end].strip():
+            run = [*run[-3:], (block.start, block.text[:_WINDOW])]
+            while sum(len(text) for _, text in run) > _WINDOW:
+                del run[0]
+            for part in (run[-1:], run) if len(run) > 1 else (run,):
+                text = " ".join([heading, *(text for _, text in part)])
+                yield _Passage(document, document.line_of(part[0][0]), text, support.terms(text))
+
+
+def _is_field_name(heading: str) -> bool:
+    """A heading such as "Cause" goes on with the same story."""
+    return any(pattern.match(heading) for pattern in postmortem.SECTIONS.values())
+
+
+def _agrees(cause: str, passage: _Passage) -> bool:
+    """A passage with another number, or that denies the cause, is no copy of it."""
+    digits = [set(re.findall(r"\b\d+\b", text)) for text in (cause, passage.text)]
+    if len(words.content(cause)) < _MIN_WORDS or (digits[1] and not digits[0] <= digits[1]):
+        return False
+    told = [each.text for each in sentences.of_text(passage.text)]
+    closest = max(told, key=lambda each: words.coverage(cause, each), default="")
+    return not (postmortem.is_doubted(closest) or support.is_reversed(cause, told))
+
+
+def _is_current(document: Document) -> bool:
+    is_listed = _RELEASE_NOTES.search(document.path) or is_fixture(document.path)
+    return not is_listed and LearningFile(document, None).status == "active"
