@@ -1,0 +1,120 @@
+"""The parts of a decision record, told by their headings or by labels such as `**Why:**`."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import NamedTuple
+
+from truelore.documents.document import Document
+
+
+class Role(Enum):
+    STATUS = auto()
+    DECISION = auto()
+    PROPOSAL = auto()  # What a proposal asks for. It is the decision once that is accepted.
+    REASON = auto()
+    CONTEXT = auto()
+    OPTIONS = auto()
+    BENEFITS = auto()
+    DRAWBACKS = auto()
+    CONSEQUENCES = auto()
+    ATTENDEES = auto()  # Minutes have it, and records do not.
+    OTHER = auto()
+
+
+STATUS_LABEL = (
+    r"(?:(?:current|decision|adr|rfc) )?(?:status|state)(?: history)?|statut|état|estado|situação"
+    r"|stato|статус|ステータス|状態|状态|狀態|상태"
+)
+# Each must match a whole name.
+_NAMES = {
+    Role.STATUS: STATUS_LABEL,
+    Role.DECISION: r"(?:the |our |final |proposed |architecture )?decisions?(?: outcomes?| made"
+    r"| taken| summary| (?:and|&) \w+)?|chosen (?:option|solution|approach)|(?:die )?entscheidung"
+    r"(?:en)?|décisions?|decisi(?:ón|one)|decisão|besluit|решение|決定(?:事項|内容)?|决[定策]|決策"
+    r"|결정(?: ?사항)?",
+    Role.PROPOSAL: r"summary|abstract|tl;?dr|proposal|(?:proposed )?solution|outcome|resolution"
+    r"|conclusion",
+    Role.REASON: r"(?:decision )?(?:rationale|reasons?|reasoning|justification)|why(?: [^?]{1,60})?"
+    r"|begründung|raisons?|justifica(?:ción|tiva)|motivos?|обоснование|理由|根拠|原因|이유|근거",
+    Role.CONTEXT: r"(?:the )?(?:context|background|problem|motivation|issue)(?: statement"
+    r"| description| (?:and|&|/) [\w ]{1,30})?|(?:decision )?drivers|forces|introduction|kontext"
+    r"|context[eo](?: [ey]t? .{1,30})?|contesto|контекст|背景.{0,6}"
+    r"|コンテキスト|文脈|上下文|배경|맥락",
+    Role.OPTIONS: r"(?:\w+ )?(?:options|alternatives?|alternativen|alternativas)(?: \w+){0,2}"
+    r"|pros and cons of .*|(?:option|alternative) \w{1,2}\b.*|rejected(?: \w+)?|why not\b.*"
+    r"|.{0,6}(?:選択肢|代替案|备选方案|대안)",
+    Role.BENEFITS: r"positives?(?: consequences)?|pros|benefits|advantages|good",
+    Role.DRAWBACKS: r"(?:negatives?|neutral)(?: .{1,30})?|cons|drawbacks|disadvantages|risks|bad"
+    r"|trade-?offs|non-goals|out of scope",
+    Role.CONSEQUENCES: r"(?:\w+ )?consequences?|implications|konsequenzen|conséquences"
+    r"|consecuencias|consequências|conseguenze|последствия|結果|影響|后果|影响|결과",
+    Role.ATTENDEES: r"attendees|attendance|present|agenda|出席者?|参加者|議題",
+}
+_PATTERNS = {role: re.compile(names, re.IGNORECASE) for role, names in _NAMES.items()}
+_LABEL = re.compile(
+    r"^[ \t>]*+(?:[-*+] +)?(?:[*_]{0,2}([^\W\d_][\w &]{0,40}+)[*_]{0,2} ?[:：][*_]{0,2}"
+    r"|\*\*([^\W\d_][\w &]{0,40}+)[.?]?\*\*)[ \t]*",
+    re.MULTILINE,
+)
+
+
+class Section(NamedTuple):
+    role: Role
+    name: str
+    start: int  # Where its heading or label starts,
+    body: int  # and where that ends.
+    end: int
+    level: int  # Of its heading, or 0 if it has a label.
+
+
+def role_of(name: str) -> Role:
+    name = re.sub(r"^[\W\d_]+|\(.*|<!--.*", "", name[:100]).strip(" \t:：?.*_")
+    # "Why not" is about an alternative, and is no reason.
+    roles = (Role.OPTIONS, *_PATTERNS)
+    return next((role for role in roles if _PATTERNS[role].fullmatch(name)), Role.OTHER)
+
+
+def _openings(document: Document) -> Iterator[Section]:
+    levels = {heading.start: heading.level for heading in document.outline.headings}
+    for block in document.outline.blocks:
+        if block.kind == "heading":
+            name, level = block.text.strip(), levels[block.start]
+            role = role_of(name)
+            if role is Role.OTHER and role_of(re.split("[:：]", name)[0]) is Role.STATUS:
+                yield Section(Role.STATUS, name, block.start, block.start, 0, level)
+            else:
+                yield Section(role, name, block.start, block.end, 0, level)
+        elif block.kind in ("paragraph", "item") and block.depth < 2:
+            source = document.text[block.start : block.end].replace("\r", "\n")
+            for label in _LABEL.finditer(source):
+                name = (label[1] or label[2]).strip()
+                # A bold word that only opens a sentence is no label.
+                is_label = label[1] or not source[label.end() : label.end() + 1].islower()
+                if is_label and (role := role_of(name)) is not Role.OTHER:
+                    start, body = (block.start + offset for offset in label.span())
+                    yield Section(role, name, start, body, 0, 0)
+
+
+def of_document(document: Document) -> list[Section]:
+    """Return the sections in order. None holds another: a subsection ends its parent.
+
+    A subsection with no role of its own takes its parent's. So does all under an alternative.
+    """
+    found: list[Section] = []
+    parents: list[Section] = []
+    for section in _openings(document):
+        while parents and 0 < section.level <= parents[-1].level:
+            parents.pop()
+        above = parents[-1].role if parents else Role.OTHER
+        if not section.level and above in (Role.CONTEXT, Role.OPTIONS, Role.DRAWBACKS):
+            continue
+        is_outcome = section.role is Role.DECISION
+        inherits = section.role is Role.OTHER or (above is Role.OPTIONS and not is_outcome)
+        if inherits and above is not Role.STATUS and len(parents) > (parents[:1] == found[:1]):
+            section = section._replace(role=above)
+        if section.level:
+            parents.append(section)
+        found.append(section)
+    ends = [*(section.start for section in found[1:]), len(document.text)]
+    return [section._replace(end=end) for section, end in zip(found, ends, strict=False)]
