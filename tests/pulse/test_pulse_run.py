@@ -8,6 +8,7 @@ import shutil
 import signal
 import subprocess
 import time
+from datetime import date
 
 import pytest
 from vaults import HEALTH, KNOWLEDGE, POLICIES, REPORT, TAGGED, of_kind, policy
@@ -50,6 +51,28 @@ def test_the_report_and_the_health_line(vault):
         vault.run("pulse", "--company", "acme").out
         == "Pulse already ran for acme today. Skipping.\n"
     )
+
+
+@pytest.mark.parametrize(
+    "deleted",
+    [
+        [REPORT],
+        [REPORT, HEALTH],
+        [REPORT, "workspace/reports/knowledge-pulse/.state/acme.claim.json"],  # As once written.
+    ],
+)
+def test_the_day_stays_claimed_without_its_report(vault, deleted):
+    vault.put({"a.md": "# A\n"}).report(*QUICK_PULSE)
+    before = vault.write(dict.fromkeys(deleted)).put({"b.md": "# B\n"}).snapshot()
+    assert vault.report(*QUICK_PULSE)["skipped"] and vault.snapshot() == before
+    assert vault.pulse()["docs_tagged"] == 1
+
+
+def test_yesterdays_claim_does_not_count(vault):
+    vault.put({"a.md": "# A\n"}).report(*QUICK_PULSE)
+    for name in (HEALTH, "workspace/reports/knowledge-pulse/.state/acme.claim.json"):
+        vault.write({name: vault.read(name).replace(str(date.today()), "2020-01-01")})
+    assert not vault.write({REPORT: None}).report(*QUICK_PULSE)["skipped"]
 
 
 def test_startwork_skips_the_slow_checks(vault):
@@ -98,7 +121,7 @@ def test_twenty_simultaneous_runs_make_one_pulse(vault):
     assert (sum("Skipping" in output for output in outputs), len(vault.health())) == (19, 1)
 
 
-@pytest.mark.parametrize("writes", [1, 2, 4, 7, 9, 10, 11])
+@pytest.mark.parametrize("writes", [1, 2, 4, 7, 9, 10, 11, 12, 13])
 def test_a_killed_run_leaves_whole_files_and_does_not_block_the_day(vault, tmp_path, writes):
     vault.put({f"{name}.md": f"# {name}\n\nInvoices.\n" for name in "abcd"}, days_old=70)
     before, clean = vault.knowledge(), type(vault)(tmp_path / "clean")
@@ -127,6 +150,7 @@ def test_a_killed_run_leaves_whole_files_and_does_not_block_the_day(vault, tmp_p
     time.sleep(0.15)  # A temporary file younger than this may be another process's.
     vault.report(*QUICK_PULSE)
     assert (vault.knowledge(), len(vault.health())) == (after, 1)
+    assert (vault.path / REPORT).exists()
 
 
 def test_in_the_background(vault):
@@ -204,7 +228,7 @@ def test_undo_restores_all_and_keeps_later_edits(vault):
 
 
 def test_status_gives_the_trend_and_three_tasks(vault):
-    assert vault.report("status", "--company", "acme")["next"][0]["start"] == "truelore pulse"
+    assert "no trend yet" in vault.run("status", "--company", "acme").out
     vault.put(
         {"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."}, days_old=99
     )
@@ -217,5 +241,5 @@ def test_status_gives_the_trend_and_three_tasks(vault):
         (7, None),
         (1, 2),
     ]
-    assert [task["what"].split()[0] for task in status["next"]] == ["Settle", "Correct", "Review"]
+    assert [task["what"].split()[0] for task in status["next"]] == ["Settle", "Correct", "Fill"]
     assert "2020-01-01" in vault.run("status", "--company", "acme").out

@@ -187,6 +187,16 @@ def test_a_companys_page_shows_no_other_companys_documents(vault):
     assert "--company" in vault.run("report", "--html").err
 
 
+def test_a_chore_links_to_its_place_and_goes_once_it_is_done(shop, ui):
+    assert ui.view("health").select("[data-load^=chores]")
+    first = shop.report("status")["next"][0]
+    shown = ui.view("chores")
+    assert texts(shown, ".chores .place")[0] == first["start"]
+    assert shown.select_one(".chores a.place")["href"].endswith(f"&line={first['line']}")
+    shop.write({first["file"]: "# Rewritten\n"})
+    assert first["start"] not in texts(ui.view("chores"), ".chores .place")
+
+
 def test_the_report_is_one_file_with_the_same_health(shop, ui):
     propose(shop, EXPORTS)
     shop.run("pulse", "--rules-only")

@@ -57,6 +57,7 @@ def _update_caches(folder: str) -> None:
 def _pulse(folder: str) -> None:
     from truelore.project import vaults
     from truelore.pulse import daily, target
+    from truelore.services.chores import after_pulse
 
     with Project(folder) as project:
         conversation.remove_old(project)
@@ -65,7 +66,7 @@ def _pulse(folder: str) -> None:
         if settings.load(project).pulse and not is_ambiguous:
             request = target.PulseRequest(caller="startwork")
             located = target.locate(project, request)
-            daily.run(located, request, _no_finder, located.reader(), force=False)
+            daily.run(located, request, _no_finder, after_pulse, located.reader(), force=False)
 
 
 def _refresh(folder: str) -> None:

@@ -43,14 +43,14 @@ class Restrictions:
 
 class Reader:
     def __init__(self, restrictions: Restrictions, classes: Iterable[str] = ()) -> None:
-        self.restrictions, self._classes = restrictions, frozenset(classes)
+        self.restrictions, self.classes = restrictions, frozenset(classes)
 
     @property
     def may_read_all(self) -> bool:
-        return all(source.access in self._classes for source in self.restrictions.sources)
+        return all(source.access in self.classes for source in self.restrictions.sources)
 
     def may_read(self, path: str) -> bool:
-        return self.restrictions.classes_of(path) <= self._classes
+        return self.restrictions.classes_of(path) <= self.classes
 
 
 def granted(named: Iterable[str] | None = None) -> tuple[str, ...]:

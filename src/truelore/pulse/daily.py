@@ -10,7 +10,7 @@ from truelore.core.errors import DocumentError
 from truelore.project import paths
 from truelore.project.access_classes import Reader
 from truelore.pulse import report, state, status
-from truelore.pulse.run import Pulse
+from truelore.pulse.run import FindChores, Pulse
 from truelore.pulse.target import PulseRequest, PulseTarget
 from truelore.system.files import write_atomically
 
@@ -22,24 +22,32 @@ def run(
     target: PulseTarget,
     request: PulseRequest,
     finder: Callable[[], "ConflictFinder"],
+    find_chores: FindChores,
     reader: Reader,
     force: bool,
 ) -> dict[str, Any] | str:
     """Run the day's pulse and record it. Return its result, or why it was skipped."""
-    already_ran = f"Pulse already ran for {target.slug} today. Skipping."
     path = state.report_path(target)
-    if not force and os.path.exists(path):
-        return already_ran
+    claimed = f"Pulse already running or ran for {target.slug} today. Skipping."
+
+    def why_not() -> str | None:
+        if os.path.exists(path):
+            return f"Pulse already ran for {target.slug} today. Skipping."
+        return claimed if state.has_finished_today(target) else None
+
+    if not force and (reason := why_not()):
+        return reason
     with state.try_pulse_lock(target) as is_locked:
         if not is_locked:
-            return f"Pulse already running or ran for {target.slug} today. Skipping."
-        if not force and os.path.exists(path):
-            return already_ran
+            return claimed
+        if (reason := why_not()) and not force:
+            return reason
+        state.claim_today(target, is_finished=bool(reason))
         with suppress(DocumentError):
             request = state.with_todays_inputs(target, request)
-        result = Pulse(target, request, finder, reader, dry_run=False).run()
+        result = Pulse(target, request, finder, reader, dry_run=False).run(find_chores)
         health = result.health(target, request)
-        # The report marks the day as done, so it comes last. A killed run may have left its line.
+        # A killed run may have left its line.
         recorded = [str(line.get("timestamp"))[:10] for line in state.health_lines(target)[-1:]]
         if force or recorded != [str(date.today())]:
             state.append_health(target, health)
@@ -49,4 +57,5 @@ def run(
         name, restrictions = paths.name_of(target.project.root, path), reader.restrictions
         public = result.readable(Reader(restrictions, restrictions.classes_of(name)))
         write_atomically(path, report.render(target, request, public).encode(errors="replace"))
+        state.claim_today(target, is_finished=True)
     return result.readable(reader).as_json(health) | {"report": name}

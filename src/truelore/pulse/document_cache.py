@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document
+from truelore.project import templates
 from truelore.system.cache import digest
 from truelore.system.parallel import map_in_order
 from truelore.system.sqlite_cache import Memo
@@ -23,6 +24,8 @@ _TERM = re.compile(
     rf"(?<![\w/.])[^\W\d_{CHINESE_JAPANESE}]{{3,24}}(?!\w)|[ァ-ヶー]{{3,12}}|[{HAN}]{{2,6}}"
 )
 _MAX_TERMS = 25
+# Keys that only a site's generator reads. The site may be built in another repository.
+_PAGE_KEY = re.compile(r"layout|permalink|custom_edit_url|(?:sidebar|nav)_\w+|(?:dg-)?publish")
 
 
 class DocumentSummary(NamedTuple):
@@ -37,6 +40,10 @@ class DocumentSummary(NamedTuple):
     tags: tuple[str, ...] = ()
     terms: tuple[tuple[str, int], ...] = ()  # The most frequent, with their counts.
     problem: tuple[str, int, str] | None = None  # Its kind, line and cause.
+    aliases: tuple[str, ...] = ()
+    is_template: bool = False  # By its text alone,
+    is_page: bool = False  # and so is this: a page of a site.
+    has_our_tags: bool = False  # Its front matter has the keys that the pulse writes, and no other.
 
 
 def content_hash(document: Document) -> str:
@@ -93,6 +100,11 @@ def _summarize(root: str, path: str) -> DocumentSummary:
         _listed(block.get("tags")),
         tuple(terms(document).most_common(_MAX_TERMS)),
         ("front-matter", block.error_line, cause) if cause else None,
+        _listed(block.get("aliases")),
+        templates.by_content(document),
+        any(_PAGE_KEY.fullmatch(key) and value is not False for key, value in block.fields.items()),
+        block.get("status") == "draft"
+        and {*block.fields, STALE_FIELD} == {*_WRITTEN_BY_THE_PULSE, "status"},
     )
 
 

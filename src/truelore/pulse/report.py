@@ -6,11 +6,13 @@ from typing import Any
 
 from truelore.core.formatting import cell, table
 from truelore.project.presets import hq
+from truelore.pulse.chores.chore import Chores
 from truelore.pulse.edits.tags import MAX_PER_RUN
 from truelore.pulse.last_modified import REVIEW_DAYS, STALE_DAYS
 from truelore.pulse.result import STALE_REFERENCES, PulseResult
 from truelore.pulse.target import SYMLINK, PulseRequest, PulseTarget
 
+_MAX_CHORES = 20
 _OTHER_KINDS = "policy-trigger policy-conflict policy-orphan front-matter unreadable left-alone"
 
 
@@ -28,6 +30,8 @@ def render(target: PulseTarget, request: PulseRequest, result: PulseResult) -> s
     no_gaps = "None provided" if request.caller == "plan" else "N/A (not plan caller)"
     sections = {
         "Migration Violation": _list(f"{each.file}: {each.evidence}" for each in symlinks),
+        "Most Worth Doing": _chores(result.chores),
+        "Not Examined": _list(result.chores.not_examined),
         "Knowledge Actions": _list(_actions(target, request, result)),
         "Policy Health": _list(_policy_health(request, result.health(target, request))),
         "Contradictions Found": _contradictions(request, result),
@@ -52,6 +56,12 @@ def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 def _list(items: Iterable[object]) -> str:
     return "\n".join(f"- {cell(item)}" for item in items)
+
+
+def _chores(chores: Chores) -> str:
+    listed = [chore.as_json() for chore in chores.found[:_MAX_CHORES]]
+    rows = ([each[key] for key in ("start", "what", "evidence", "command")] for each in listed)
+    return table(("place", "chore", "evidence", "command"), rows) or "Nothing needs doing."
 
 
 def _actions(target: PulseTarget, request: PulseRequest, result: PulseResult) -> Iterator[str]:

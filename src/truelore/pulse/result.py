@@ -8,6 +8,7 @@ from truelore.core.findings import Finding
 from truelore.core.formatting import pluralize
 from truelore.policies.lint import FieldCheck
 from truelore.project.access_classes import Reader, left_out
+from truelore.pulse.chores.chore import Chores
 from truelore.pulse.staleness import StaleDocument
 from truelore.pulse.target import PulseRequest, PulseTarget
 
@@ -31,6 +32,7 @@ class PulseResult:
     judge: str | None = None
     policies: dict[str, FieldCheck] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
+    chores: Chores = field(default_factory=Chores)
     notices: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     diff: str = ""
@@ -59,6 +61,7 @@ class PulseResult:
             contradictions=conflicts,
             policies={path: each for path, each in self.policies.items() if may_read(path)},
             findings=findings,
+            chores=self.chores.readable(may_read),
             notices=notices,
         )
 
@@ -91,6 +94,7 @@ class PulseResult:
             "untagged": self.untagged,
             "stale_cleared": len(self.cleared),
             "findings": [finding.as_json() for finding in self.findings],
+            **self.chores.as_json(),
             "conflicts": self.contradictions,
             "policies": {path: each._asdict() for path, each in self.policies.items()},
             "judge": self.judge,

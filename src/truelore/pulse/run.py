@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.findings import Finding, Verdict
+from truelore.core.formatting import pluralize
 from truelore.policies import lint, loader
 from truelore.policies.references import ReferenceResolver
 from truelore.project import discovery, tombstones
 from truelore.project.access_classes import Reader
 from truelore.project.presets import hq
 from truelore.pulse import conflict_proposals, document_cache, staleness, state
+from truelore.pulse.chores.chore import Chores
 from truelore.pulse.edits import apply, index_files
 from truelore.pulse.edits.index_descriptions import Descriptions
 from truelore.pulse.edits.plan import EditPlanner
@@ -25,6 +27,9 @@ from truelore.pulse.target import REPOSITORY, SYMLINK, PulseRequest, PulseTarget
 
 if TYPE_CHECKING:
     from truelore.conflicts.finder import Conflict, ConflictFinder
+
+# Chores also come from layers above this one, such as the inbox with all its handlers.
+FindChores = Callable[[PulseTarget, PulseRequest, Reader, PulseResult], Chores]
 
 
 class Pulse:
@@ -46,7 +51,16 @@ class Pulse:
         self._summaries: dict[str, document_cache.DocumentSummary] = {}
         self._ages: dict[str, Age] = {}
 
-    def run(self) -> PulseResult:
+    def run(self, find_chores: FindChores) -> PulseResult:
+        def rank() -> None:
+            result.chores = find_chores(self._target, self._request, self._reader, result)
+
+        result = self._maintain()
+        if not self._step("finding chores", rank):
+            result.chores = Chores([], ["Anything: the search for chores failed."])
+        return result
+
+    def _maintain(self) -> PulseResult:
         target, result = self._target, self._result
         if target.storage == SYMLINK:
             cause = (
@@ -64,7 +78,7 @@ class Pulse:
             self._step("tagging", planner.tag)
             if self._step("dating the documents", self._date_documents):
                 self._step("stale marks", lambda: planner.mark(self._ages))
-                self._step("the stale list", self._list_stale)
+                self._step("the stale list", lambda: self._list_stale(planner))
             self._step("indexes", lambda: self._index(planner))
             # Saved before any edit, so that a killed run's edits are not taken for a person's.
             self._step("saving state", self._save_state)
@@ -138,10 +152,11 @@ class Pulse:
         seen = {p: (self._summaries[p].content_hash, age.edited) for p, age in self._ages.items()}
         self._update_state("pages", seen)
 
-    def _list_stale(self) -> None:
+    def _list_stale(self, planner: EditPlanner) -> None:
         result, info = self._result, posixpath.join(self._target.scope, hq.COMPANY_INFO)
         result.company_info_age = self._ages[info].days if info in self._ages else None
         old = {path: age for path, age in self._ages.items() if age.days > REVIEW_DAYS}
+        old = {path: age for path, age in old.items() if not planner.is_template(path)}
         result.stale = staleness.ranked(self._target, old)
         result.findings += [each.as_finding() for each in result.stale]
 
@@ -175,7 +190,13 @@ class Pulse:
         )
         result.untagged = planner.untagged + len(planner.tagged) - len(result.tagged)
         result.rows_added, result.rows_removed = planner.rows_added, len(planner.rows_removed)
-        result.notices += [f"{each}, whose file is gone" for each in planner.rows_removed[:100]]
+        result.notices += [f"{each}, whose file is gone" for each in planner.rows_removed]
+        if stamped := list(filter(self._reader.may_read, planner.leftovers())):
+            result.notices.append(
+                f"An earlier pulse left its front matter in {pluralize(len(stamped), 'file')} that "
+                f"it no longer edits, as templates or a site's pages: {', '.join(stamped[:10])}. "
+                "Remove what is not wanted there"
+            )
         for error in refused:
             self._report(error, "left-alone")
 

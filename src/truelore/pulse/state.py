@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import date
 from typing import Any
 
+from truelore.core.errors import DocumentError
 from truelore.project.presets import hq
 from truelore.pulse.target import PulseRequest, PulseTarget
 from truelore.system import json_records
@@ -38,6 +39,20 @@ def load(target: PulseTarget, part: str) -> dict[str, Any]:
 
 def save(target: PulseTarget, part: str, content: dict[str, Any]) -> None:
     json_records.save(_path(target, part), content | {"version": _VERSION}, indent=None)
+
+
+def claim_today(target: PulseTarget, is_finished: bool) -> None:
+    """A run that is killed leaves its claim unfinished, and the next one takes it over."""
+    save(target, "claim", {"date": str(date.today()), "is_finished": is_finished})
+
+
+def has_finished_today(target: PulseTarget) -> bool:
+    """Without a claim, as after an earlier version's run, the health log tells."""
+    today = str(date.today())
+    with suppress(DocumentError):
+        if (claim := load(target, "claim")).get("date") == today:
+            return bool(claim.get("is_finished"))
+    return any(str(line.get("timestamp")).startswith(today) for line in health_lines(target))
 
 
 def with_todays_inputs(target: PulseTarget, request: PulseRequest) -> PulseRequest:

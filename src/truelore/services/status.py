@@ -1,36 +1,38 @@
-"""The pulse's history, together with the pending proposals and the documents served to agents."""
+"""The pulse's history, the chores, and the documents that were served to agents."""
 
 from collections import Counter
 from typing import Any
 
-from truelore.project import discovery
 from truelore.project.access_classes import Reader
-from truelore.project.presets import hq
 from truelore.project.project import Project
-from truelore.pulse import conflict_proposals, status
+from truelore.pulse import status
+from truelore.pulse.chores.chore import SHOWN, Chores
 from truelore.pulse.target import PulseRequest, PulseTarget, locate
 from truelore.retrieval import usage_stats
-from truelore.services.review_handlers import open_review_service
+from truelore.services import chores
 
 _MOST_SERVED = 5
 _NEVER_SERVED = 100
 
 
 def of(project: Project, company: str | None, reader: Reader) -> dict[str, Any]:
+    found = chores_of(project, company, reader).as_json()
+    return overview(project, company, reader) | found | {"next": found["chores"][:SHOWN]}
+
+
+def overview(project: Project, company: str | None, reader: Reader) -> dict[str, Any]:
+    """Return all but the chores, which take as long as `check` does."""
     target = locate(project, PulseRequest(company))
-    scopes = [target.scope, hq.company_folder(target.slug)]
-    with open_review_service(project, reader) as service:
-        waiting = Counter(
-            proposal.kind
-            for proposal, *_ in service.pending()
-            if proposal.kind != conflict_proposals.KIND
-            or any(discovery.within(each.source, scopes) for each in proposal.evidence)
-        )
-    summary = status.summary(target, waiting)
-    for task in summary["next"]:
-        if not reader.may_read(task["start"].rpartition(":")[0]):
-            task["start"] = "truelore pulse --dry-run --access CLASS"
-    return summary | {"served": _served(project, target, reader)}
+    return {
+        "company": target.slug,
+        "history": status.history(target),
+        "waiting": len(chores.pending(target, reader)),
+        "served": _served(project, target, reader),
+    }
+
+
+def chores_of(project: Project, company: str | None, reader: Reader) -> Chores:
+    return chores.now(locate(project, PulseRequest(company)), reader)
 
 
 def _served(project: Project, target: PulseTarget, reader: Reader) -> dict[str, Any]:

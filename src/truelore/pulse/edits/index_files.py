@@ -48,8 +48,8 @@ def folders(
         if not (around := [scope for scope in scopes if discovery.within(path, [scope])]):
             continue
         folder, name = posixpath.split(path)
-        if name.lower() == NAME.lower() and name != NAME:
-            name_taken.add(folder)  # On a case-insensitive disk it would be the same file.
+        if name.lower() in ("index.md", "index.mdx") and name != NAME:
+            name_taken.add(folder)  # It would be the same file on some disks, or the same page.
         if name == NAME and folder and path in document_paths:
             wanted.add(folder)
         if name == NAME or _UNLISTED.search(path.removeprefix(max(around, key=len))):
@@ -160,7 +160,9 @@ def refreshed(
         for number, line in enumerate(document.text.splitlines(), 1)
         if not header <= number <= max(lines, default=header)
     )
-    new = _unmentioned([name for name in folder.children if name not in listed], elsewhere)
+    new = _unmentioned(
+        [name for name in folder.children if name not in listed], elsewhere, document
+    )
     is_sorted = [name for name, _ in rows] == sorted((name for name, _ in rows), key=_sort_key)
     rows += [(name, _row(name, describe(name), folder.sizes.get(name), columns)) for name in new]
     if is_sorted:
@@ -175,7 +177,10 @@ def refreshed(
     return Refreshed(edits.apply(document, changes), len(new), removed)
 
 
-def _unmentioned(names: Sequence[str], text: str) -> list[str]:
+def _unmentioned(names: Sequence[str], text: str, document: Document) -> list[str]:
+    wiki_links = (link.target for link in document.outline.links if link.kind == "wikilink")
+    notes = {posixpath.basename(each.partition("#")[0]).casefold() for each in wiki_links}
+    names = [name for name in names if name.casefold().removesuffix(".md") not in notes]
     text = unquote(text)
     present = (name for name in names if name in text)  # Cheaper than a pattern for each name.
     mentioned = {n for n in present if re.search(rf"(?<![\w-])(?<!\w/){re.escape(n)}", text)}
@@ -186,7 +191,7 @@ def _with_new_table(
     document: Document, folder: FolderListing, describe: Callable[[str], str], day: date
 ) -> Refreshed:
     """Append a table of the children that the document does not mention yet."""
-    if not (new := _unmentioned(folder.children, document.text)):
+    if not (new := _unmentioned(folder.children, document.text, document)):
         return Refreshed(document, 0)
     rows = [_row(name, describe(name), folder.sizes.get(name), 2) for name in new]
     header = ["| Name | Description |", "|------|-------------|"]

@@ -16,9 +16,12 @@ from truelore.git.file_listing import Listing
 from truelore.project import discovery, vaults
 from truelore.project.access_classes import Reader, Restrictions
 from truelore.project.presets import hq
+from truelore.project.templates import Templates
 from truelore.pulse.document_cache import STALE_FIELD, DocumentSummary, content_hash
-from truelore.pulse.edits import index_files, tags
+from truelore.pulse.edits import index_files, index_lists, tags
 from truelore.pulse.edits.index_descriptions import Descriptions
+from truelore.pulse.edits.link_targets import LinkTargets
+from truelore.pulse.edits.published import Published
 from truelore.pulse.last_modified import STALE_DAYS, Age
 from truelore.pulse.target import REPOSITORY, PulseTarget
 from truelore.review.changeset import Changeset
@@ -44,7 +47,11 @@ class EditPlanner:
         self.untagged = self.rows_added = 0
         self._target, self._files, self._summaries = target, files, summaries
         self._scopes = target.writable
-        self._editable = [path for path in summaries if discovery.within(path, self._scopes)]
+        self._templates = Templates(target.project.root)
+        inside = (path for path in summaries if discovery.within(path, self._scopes))
+        self._editable = [path for path in inside if not self.is_template(path)]
+        self._published = Published(target.project, files, summaries)
+        self._link_targets = LinkTargets(target, files, summaries)
         skills = (path for path in files.versions if path.endswith("/SKILL.md"))
         self._skill_folders = tuple(p.removesuffix("SKILL.md") for p in skills)
 
@@ -56,6 +63,27 @@ class EditPlanner:
         except DocumentError as error:
             self.refused.append(error)
 
+    def is_template(self, path: str) -> bool:
+        summary = self._summaries.get(path)
+        return bool(summary and summary.is_template) or self._templates.by_path(path)
+
+    def leftovers(self) -> list[str]:
+        """Return the templates and pages that an earlier pulse stamped, and that stay so.
+
+        A person may have reworded the tags since, and a template is never edited.
+        """
+        stamped = (
+            path
+            for path, each in self._summaries.items()
+            if discovery.within(path, self._scopes) and (each.has_our_tags or each.stale_since)
+        )
+        return [
+            path
+            for path in stamped
+            if self.is_template(path)
+            or (self._summaries[path].has_our_tags and self._published.includes(path))
+        ]
+
     def _is_exempt(self, path: str) -> bool:
         if posixpath.basename(path).lower() in (hq.COMPANY_INFO, index_files.NAME.lower()):
             return True
@@ -66,7 +94,8 @@ class EditPlanner:
 
     def tag(self) -> None:
         candidates = (path for path in self._editable if not self._is_exempt(path))
-        if not (untagged := [p for p in candidates if tags.is_untagged(p, self._summaries[p])]):
+        untagged = [path for path in candidates if tags.is_untagged(path, self._summaries[path])]
+        if not (untagged := [path for path in untagged if not self._published.includes(path)]):
             return
         ontology = vaults.load_yaml(self._target.home, hq.ONTOLOGY)
         for path in untagged:
@@ -84,7 +113,8 @@ class EditPlanner:
         """Tags and related documents come only from what every reader of `path` may see."""
         if (classes := self._restrictions.classes_of(path)) not in self._taggers:
             may_read = Reader(self._restrictions, classes).may_read
-            visible = {name: each for name, each in self._summaries.items() if may_read(name)}
+            names = (name for name in self._summaries if not self.is_template(name))
+            visible = {name: self._summaries[name] for name in names if may_read(name)}
             self._taggers[classes] = tags.Tagger(visible, ontology)
         return self._taggers[classes]
 
@@ -100,12 +130,13 @@ class EditPlanner:
             if not age or self._is_exempt(path):
                 continue
             is_stale, has_fields = age.days > STALE_DAYS, summary.has_fields or path in self.tagged
+            is_page = bool(is_stale or summary.stale_since) and self._published.includes(path)
             with self._editing():
-                if is_stale and has_fields and not summary.stale_since:
+                if is_stale and has_fields and not (summary.stale_since or is_page):
                     day = self._stale_since(age)
                     self.changeset.put(edits.set_field(self._document(path), STALE_FIELD, day))
                     self.marked.append(path)
-                elif not is_stale and summary.stale_since and age.is_exact:
+                elif summary.stale_since and (is_page or (not is_stale and age.is_exact)):
                     self.changeset.put(edits.remove_field(self._document(path), STALE_FIELD))
                     self.cleared.append(path)
 
@@ -125,19 +156,29 @@ class EditPlanner:
             path = posixpath.join(name, index_files.NAME)
             if path in self._files.symlinks or f"{name}/".startswith(self._skill_folders):
                 continue
+            if self.is_template(path) or self._published.includes(path):
+                continue
             with self._editing():
                 before, day = self.changeset.document(path), newest.get(name, date.today())
                 describe = partial(descriptions.current, name)
                 former = partial(descriptions.former, name)
-                after = index_files.refreshed(before, folder, describe, day, former)
+                lists = index_lists.pruned(before, partial(self._link_targets.is_dead, path))
+                after = index_files.refreshed(lists.document, folder, describe, day, former)
                 if after.document.data == before.data:
                     descriptions.forget_former(name, folder.children)
                 else:
                     self.changeset.put(after.document)
                     self.indexed.append(path)
                     self.rows_added += after.added
-                    self.rows_removed += [self._loss(path, row) for row in after.removed]
+                    self.rows_removed += [self._loss(path, "row", row) for row in after.removed]
+                    self.rows_removed += [self._loss(path, "entry", e) for e in lists.removed]
+                self.refused += [
+                    DocumentError(path, f"its link to {link.target} is dead; reword it by hand")
+                    for link in lists.kept
+                ]
 
-    def _loss(self, index: str, row: str) -> str:
+    def _loss(self, index: str, what: str, text: str) -> str:
         is_restricted = self._restrictions.classes_of(index)
-        return "A restricted index lost a row" if is_restricted else f"{index} lost the row {row}"
+        return (
+            "A restricted index lost a row" if is_restricted else f"{index} lost the {what} {text}"
+        )

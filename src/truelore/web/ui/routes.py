@@ -24,6 +24,7 @@ Route = Callable[[PageRequest], Html | ActionResult]
 VIEWS: dict[str, Route] = {
     "/view/health": health.view,
     "/view/broken": health.broken,
+    "/view/chores": health.chores,
     "/view/inbox": inbox.view,
     "/view/proposal": proposal.view,
     "/view/findings": findings.view,

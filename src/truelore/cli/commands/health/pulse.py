@@ -6,6 +6,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from truelore.cli import input_files
+from truelore.cli.formatters import chores
 from truelore.cli.options import add_access, add_conflict_options
 from truelore.cli.output import as_json, notice, notice_each, one_line, plain
 from truelore.core.errors import DocumentError, TrueloreError
@@ -15,6 +16,7 @@ from truelore.project.config import CONFIG_PATH
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse import state
+from truelore.pulse.chores.chore import SHOWN
 from truelore.pulse.target import PulseRequest, PulseTarget, locate
 from truelore.system import process
 
@@ -69,6 +71,7 @@ def run(project: Project, options: Namespace) -> int:
         return _start_in_background(project, request, options)
     from truelore.pulse import daily
     from truelore.pulse.run import Pulse
+    from truelore.services.chores import after_pulse
 
     def finder() -> "ConflictFinder":
         from truelore.cli import conflict_options
@@ -78,11 +81,11 @@ def run(project: Project, options: Namespace) -> int:
     result: dict[str, Any] | str
     reader = target.reader(options.access)
     if options.dry_run:
-        outcome = Pulse(target, request, finder, reader, dry_run=True).run()
+        outcome = Pulse(target, request, finder, reader, dry_run=True).run(after_pulse)
         shown = outcome.readable(reader)
         result = shown.as_json(outcome.health(target, request)) | {"diff": shown.diff}
     else:
-        result = daily.run(target, request, finder, reader, options.force)
+        result = daily.run(target, request, finder, after_pulse, reader, options.force)
     if isinstance(result, str):  # Why it was skipped.
         notice("--force runs it again.")
         last = (state.health_lines(target) or [{"company": target.slug}])[-1]
@@ -164,7 +167,11 @@ def _undo(target: PulseTarget, options: Namespace) -> int:
 def _render(target: PulseTarget, result: dict[str, Any]) -> str:
     lines = [result["diff"], ""] if result.get("diff") else []
     counts = Counter[str]()
-    for each in result["findings"]:
+    shown = {(chore["file"], chore["line"]) for chore in result["chores"][:SHOWN]}
+    findings = [each for each in result["findings"] if each["kind"] != "stale"]
+    for each in findings:
+        if (each["file"], each["line"]) in shown:
+            continue
         counts[each["kind"]] += 1
         if counts[each["kind"]] <= _SHOWN_OF_A_KIND:
             line = f"{each['file']}:{each['line']}: {each['kind']}: {each['evidence']}"
@@ -174,11 +181,11 @@ def _render(target: PulseTarget, result: dict[str, Any]) -> str:
         lines.append(f"… and {', '.join(hidden)}.")
     if counts:
         lines.append("")
+    lines += [chores.render(result), ""]
     verb = "would change" if "diff" in result else "changed"
     lines.append(
         f"{target.slug}: {pluralize(result['documents'], 'document')}, "
-        f"{result['policies_validated']} policies, "
-        f"{pluralize(len(result['findings']), 'finding')}; "
+        f"{result['policies_validated']} policies; "
         f"{verb} {pluralize(len(result['changed']), 'file')} "
         f"({result['docs_tagged']} tagged, {result['stale_flagged']} marked stale)."
     )

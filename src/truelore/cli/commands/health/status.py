@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from truelore.cli.formatters import chores
 from truelore.cli.options import add_access, add_json
 from truelore.cli.output import as_json, one_line
 from truelore.core.formatting import pluralize
@@ -32,17 +33,15 @@ def run(project: Project, options: Namespace) -> int:
     if options.json:
         print(as_json(summary))
         return 0
+    print(chores.render(summary))
     if days := {str(pulse.get("timestamp"))[:10]: pulse for pulse in summary["history"]}:
-        print("Day       ", *_COLUMNS.values(), sep="  ")
+        print("\nDay       ", *_COLUMNS.values(), sep="  ")
         for day, counts in list(days.items())[-_DAYS_SHOWN:]:
             cells = (one_line(str(counts.get(key, "-"))) for key in _COLUMNS)
             widths = map(len, _COLUMNS.values())
             print(one_line(day), *map(str.rjust, cells, widths), sep="  ")
-        print()
-    print("Most worth doing:" if summary["next"] else "Nothing needs doing.")
-    for number, task in enumerate(summary["next"], 1):
-        count = f" ({task['count']:,})" if task["count"] > 1 else ""
-        print(one_line(f"{number}. {task['what']}{count}. Start with: {task['start']}"))
+    else:
+        print("\nThere is no trend yet. `truelore pulse` records each day's health.")
     if summary["served"]["times"]:
         print(f"\n{one_line(_usage(summary['served']))}")
     return 0

@@ -1,16 +1,16 @@
 """Health: what is broken now, what waits, what is most worth doing, and the trend."""
 
 from datetime import date
-from typing import Any
 
 from truelore.core.errors import TrueloreError
 from truelore.core.formatting import pluralize
 from truelore.documents.parsers import is_document
-from truelore.project import vaults
+from truelore.project import paths, vaults
+from truelore.pulse.chores.chore import SHOWN, Chore
 from truelore.services import health, status
 from truelore.web.ui import components
 from truelore.web.ui.html import Child, Html, join, tag
-from truelore.web.ui.request import PageRequest, link_to
+from truelore.web.ui.request import PageRequest, link_to, view_url
 from truelore.web.ui.views import trend
 
 
@@ -23,7 +23,7 @@ def view(request: PageRequest, is_live: bool = True) -> Html:
         company = company or companies[0]
         options = ((c, link_to("health", company=c), c == company) for c in companies)
         chooser = components.switch("Company", options)
-    summary = status.of(project, company, request.redactor.reader)
+    summary = status.overview(project, company, request.redactor.reader)
     days = health.trend(summary["history"])
     waiting = summary["waiting"]
     tiles = tag(
@@ -44,9 +44,9 @@ def view(request: PageRequest, is_live: bool = True) -> Html:
         tiles,
         components.section(
             "Most worth doing",
-            _chores(summary["next"], is_live),
-            bool(days and summary["next"])
-            and tag("p.quiet.note", "Chores in documents are as the last pulse found them."),
+            components.deferred(view_url("chores", company=company), "Looking…")
+            if is_live
+            else chores(request, is_live),
         ),
         components.section("Trend", trend.charts(days)),
     )
@@ -90,26 +90,30 @@ def _last_pulse(day: date | None) -> Html:
     return _tile("Last pulse", when, str(day))
 
 
-def _chores(chores: list[dict[str, Any]], is_live: bool) -> Html:
-    if not chores:
-        return components.empty_state(
-            "Nothing", "The last pulse left no chore, and the inbox is empty."
-        )
-    rows = (
-        tag(
-            "li",
-            tag("span", chore["what"], " ", components.badge(f"{chore['count']:,}")),
-            _starting_point(chore["start"], is_live),
-        )
-        for chore in chores
+def chores(request: PageRequest, is_live: bool = True) -> Html:
+    company = request.company or request.text("company") or None
+    found = status.chores_of(request.project, company, request.redactor.reader)
+    rows = [_chore(chore, is_live) for chore in found.found[:SHOWN]]
+    notes = [f"And {len(found.found) - SHOWN:,} more."] if len(found.found) > SHOWN else []
+    notes += [f"Not examined: {sentence}" for sentence in found.not_examined]
+    return join(
+        tag("ol.chores.card", rows)
+        if rows
+        else components.empty_state("Nothing", "Nothing that was examined needs doing."),
+        (tag("p.quiet.note", components.message(note)) for note in notes),
     )
-    return tag("ol.chores.card", rows)
 
 
-def _starting_point(start: str, is_live: bool) -> Html:
-    path, _, line = start.rpartition(":")
-    if line.isdecimal():
-        return components.location(path, int(line), is_live and is_document(path))
-    if start == "truelore review" and is_live:
-        return tag("a", "Open the inbox", href=link_to("inbox"))
-    return tag("code", start)
+def _chore(chore: Chore, is_live: bool) -> Html:
+    count = chore.places > 1 and not chore.proposal and components.badge(f"{chore.places:,}")
+    is_link = is_live and is_document(chore.file) and not paths.is_outside(chore.file)
+    action = tag("code", chore.command)
+    if is_live and chore.proposal:
+        action = tag("a", "Open it in the inbox", href=link_to("inbox", id=chore.proposal))
+    return tag(
+        "li",
+        tag("span", components.message(chore.what), " ", count),
+        bool(chore.file) and components.location(chore.file, chore.line, is_link),
+        tag("span.quiet.evidence", components.message(chore.evidence)),
+        action,
+    )

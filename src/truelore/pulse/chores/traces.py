@@ -1,0 +1,133 @@
+"""Find, in a passage that `impact` ranks high, a trace of the code as it was before the change.
+
+Most such passages still hold. Those that do not mostly repeat what the change took out.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from truelore.impact import terms
+from truelore.impact.edits import Edit
+from truelore.impact.features import Candidate
+from truelore.text import stopwords
+from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import is_source
+from truelore.verify.code.usages import is_product, lines_using
+
+COPY, WORD, VALUE = "copy", "word", "value"
+_WORD = re.compile(r"\w+(?:\.\d+)*")
+# A newer release of something makes no sentence about an older one false.
+_VERSION = re.compile(r"v\d[\w.]*|\d+\.\d[\w.]*|[0-9a-f]{7,}")
+_CLOSEST_EDITS = 6
+_MAX_LINES = 400  # Of one edit.
+_MIN_COPIED = 4  # Words,
+_MIN_COPIED_FROM_DELETED = 6  # and where no new line shows what became of the old one.
+_MIN_LIKENESS = 0.4
+
+
+class Trace(NamedTuple):
+    kind: str
+    offset: int  # Of its line in the passage.
+    words: str  # What the line has and the code has lost.
+    path: str  # The file of code,
+    old: str  # its line before the change,
+    new: str = ""  # and the one that took its place.
+
+
+def in_passage(candidate: Candidate, prose: Sequence[bool]) -> Iterator[Trace]:
+    """`prose` says of each line whether it is outside the blocks of code."""
+    lines = candidate.passage.text.split("\n")
+    edits = [edit for edit in candidate.edits[:_CLOSEST_EDITS] if is_product(edit.file.path)]
+    for edit in edits:
+        yield from _copies(lines, edit)
+    closest = candidate.line - candidate.passage.line
+    for edit in edits[:1] if prose[closest] else ():
+        if is_source(edit.file.path) and edit.alters_the_product and not edit.is_rename:
+            yield from _old_values(lines[closest], closest, edit)
+            yield from _lost_words(lines[closest], closest, edit, candidate)
+
+
+def is_gone(trace: Trace, checkout: Checkout) -> bool:
+    """Say whether the code lacks it today too. It may have moved, or come back."""
+    if trace.kind == WORD:
+        stem = terms.stem_of(trace.words).encode()
+        paths = filter(is_product, checkout.versions)
+        return not any(stem in checkout.read(path).lower() for path in paths)
+    words = _WORD.findall(trace.old if trace.kind == VALUE else trace.words)
+    plain = [word for word in words if word.isascii() and word.isidentifier()]
+    paths = filter(is_product, {trace.path, *(checkout.files_with(*plain) if plain else ())})
+    return not any(_has(_WORD.findall(checkout.text(path)), words) for path in paths)
+
+
+def _has(words: list[str], run: list[str]) -> bool:
+    return f" {' '.join(run)} " in f" {' '.join(words)} "
+
+
+def _successor(old: list[str], edit: Edit) -> str:
+    """Return the added line that is most like a removed one, if any is."""
+    own, best, likeness = set(old), "", _MIN_LIKENESS
+    for line in edit.added[:_MAX_LINES]:
+        words = set(_WORD.findall(line))
+        if (shared := len(own & words) / max(len(own | words), 1)) > likeness:
+            best, likeness = line, shared
+    return best.strip()
+
+
+def _copies(lines: list[str], edit: Edit) -> Iterator[Trace]:
+    """A line repeats most of one that was rewritten, with the very words that were changed."""
+    by_line = list(map(_WORD.findall, lines))
+    anywhere = set().union(*by_line)
+    before, after = (Counter(_WORD.findall(" ".join(each))) for each in (edit.removed, edit.added))
+    fewer = before - after
+    for removed in edit.removed[:_MAX_LINES]:
+        old = _WORD.findall(removed)
+        if len(anywhere.intersection(old)) < _MIN_COPIED:
+            continue
+        new = _successor(old, edit)
+        if not (new or edit.file.is_deleted):
+            continue
+        least = max(_MIN_COPIED if new else _MIN_COPIED_FROM_DELETED, len(old) // 2)
+        for offset, words in enumerate(by_line):
+            match = SequenceMatcher(None, words, old, autojunk=False).find_longest_match()
+            run = old[match.b : match.b + match.size]
+            lost = [word for word in run if word in fewer and not _VERSION.fullmatch(word)]
+            if match.size >= least and any(word.lower() not in stopwords.COMMON for word in lost):
+                yield Trace(COPY, offset, " ".join(run), edit.file.path, removed.strip(), new)
+
+
+def _old_values(line: str, offset: int, edit: Edit) -> Iterator[Trace]:
+    """A sentence gives the number that a line of code had, and names what it is of."""
+    said = {word.lower() for word in _WORD.findall(line)}
+
+    def is_said(number: str) -> bool:
+        return number in said or terms.NUMBER_WORDS.get(number) in said
+
+    for before, after in zip(edit.removed, edit.added, strict=False):
+        old, new = _WORD.findall(before), _WORD.findall(after)
+        swaps = [pair for pair in zip(old, new, strict=False) if pair[0] != pair[1]]
+        if len(old) != len(new) or len(swaps) != 1 or not "".join(swaps[0]).isdecimal():
+            continue
+        names = terms.stems(word for word in old if not word[0].isdigit())
+        if is_said(swaps[0][0]) and not is_said(swaps[0][1]) and names & terms.stems_in(line):
+            yield Trace(VALUE, offset, swaps[0][0], edit.file.path, before.strip(), after.strip())
+
+
+def _lost_words(line: str, offset: int, edit: Edit, candidate: Candidate) -> Iterator[Trace]:
+    """A sentence uses a word that the change took out of the code proper, not of a comment.
+
+    Names in backticks are for `check` to decide.
+    """
+    said, path = terms.stems_in(" ".join(line.split("`")[::2])), edit.file.path
+    gone = {t for role, t in candidate.shared if role == "gone" and terms.stem_of(t) in said}
+    gone = {term for term in gone if term.isalpha() and term not in stopwords.TOPIC}
+    if not gone:
+        return
+    source = "\n".join(text[1:] for text in edit.file.lines if text[0] != "+").encode()
+    for removed in edit.removed[:_MAX_LINES]:
+        for token in terms.tokens(removed):
+            words = sorted(gone.intersection(terms.terms_of(token)))
+            if words and removed.encode() in lines_using(path, source, token):
+                yield Trace(WORD, offset, words[0], path, removed.strip())

@@ -1,0 +1,124 @@
+"""Gather the chores from the present state: the documents, the history and the inbox."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from truelore.core.errors import TrueloreError
+from truelore.project import discovery
+from truelore.project.access_classes import PUBLIC, Reader
+from truelore.project.presets import hq
+from truelore.project.project import Project
+from truelore.pulse import conflict_proposals, state
+from truelore.pulse.chores import broken, outdated, policies, waiting
+from truelore.pulse.chores.chore import Chore, Chores, Kind, command
+from truelore.pulse.result import PulseResult
+from truelore.pulse.target import REPOSITORY, SYMLINK, PulseRequest, PulseTarget
+from truelore.review.inbox import Inbox
+from truelore.review.proposal import Proposal
+from truelore.search.store import View
+from truelore.services import health
+from truelore.services.review_handlers import open_review_service
+
+
+def pending(target: PulseTarget, reader: Reader) -> list[Proposal]:
+    """Return the waiting proposals, without the conflicts of other companies and folders."""
+    scopes = [target.scope, hq.company_folder(target.slug)]
+    with open_review_service(target.project, reader) as service:
+        return [
+            proposal
+            for proposal, *_ in service.pending()
+            if proposal.kind != conflict_proposals.KIND
+            or any(discovery.within(each.source, scopes) for each in proposal.evidence)
+        ]
+
+
+def now(target: PulseTarget, reader: Reader) -> Chores:
+    callers = (str(line.get("caller")) for line in state.health_lines(target))
+    has_compared = any(PulseRequest(caller=caller).is_thorough for caller in callers)
+    return _gathered(target, reader, has_compared, may_run_git=True)
+
+
+def after_pulse(
+    target: PulseTarget, request: PulseRequest, reader: Reader, result: PulseResult
+) -> Chores:
+    """The pulse runs no git command in a vault."""
+    arguments = reader, request.is_thorough, not target.is_vault, result.contradictions
+    if not result.changed or result.diff:
+        return _gathered(target, *arguments)
+    target.project.memo.save()
+    with Project(target.project.folder, target.project.config) as edited:
+        return _gathered(target._replace(project=edited), *arguments)
+
+
+def _gathered(
+    target: PulseTarget,
+    reader: Reader,
+    has_compared: bool,
+    may_run_git: bool,
+    conflicts: Sequence[Mapping[str, Any]] = (),
+) -> Chores:
+    if target.storage == SYMLINK:
+        what, cause = "Replace the link with a real folder", "the knowledge is behind a symlink"
+        again = command("pulse", "--company", target.slug, "--force")
+        return Chores([Chore(Kind.SYMLINK, what, target.scope, 1, cause, again)], ["Its contents."])
+    parts = [
+        _or_not_examined("References", lambda: _broken(target, reader, may_run_git)),
+        _or_not_examined("Policies", lambda: policies.chores(target)),
+        _or_not_examined("Recent commits", lambda: _outdated(target, reader)),
+        _or_not_examined("The inbox", lambda: _waiting(target, reader, conflicts)),
+    ]
+    if not has_compared:
+        parts.append(Chores([], ["Contradictions. `truelore conflicts` looks for them."]))
+    return Chores.ranked(part.readable(reader.may_read) for part in parts)
+
+
+def _or_not_examined(subject: str, gather: Callable[[], Chores]) -> Chores:
+    try:
+        return gather()
+    except (TrueloreError, OSError) as error:
+        return Chores([], [f"{subject}: {error}"])
+
+
+def _broken(target: PulseTarget, reader: Reader, may_run_git: bool) -> Chores:
+    if target.project.is_repository and not may_run_git:
+        return Chores([], ["References, since that takes git. `truelore status` checks them."])
+    view = View(tuple(sorted({PUBLIC, *reader.classes})), target.scope)
+    found = broken.chores(health.findings(target.project, view))
+    if not target.is_vault:
+        return found
+    elsewhere = re.compile(rf"\b{hq.COMPANIES}/(?!{re.escape(target.slug)}/)")
+    own = (  # A guess at where a file went must not name another company's.
+        chore._replace(evidence="no such file") if elsewhere.search(chore.evidence) else chore
+        for chore in found.found
+    )
+    return found._replace(found=list(own))
+
+
+def _outdated(target: PulseTarget, reader: Reader) -> Chores:
+    if target.storage != REPOSITORY:
+        return Chores()
+    found = outdated.chores(target.project, target.scope)
+    open_ones = [each for each in found.found if not _was_audited(target.project, reader, each)]
+    return found._replace(found=open_ones)
+
+
+def _was_audited(project: Project, reader: Reader, chore: Chore) -> bool:
+    """Say whether the chore's command has had a judge decide on its passage."""
+    from truelore.audit import changed_code, judged
+    from truelore.impact import ranking
+
+    if not (keys := set(judged.load(project))):
+        return False
+    public = Reader(reader.restrictions, [PUBLIC])
+    impact = ranking.of_change(project, public, f"{chore.commit}^", scopes=[chore.file])
+    return any(
+        section.line <= chore.line <= section.end_line and keys.issuperset(section.keys)
+        for section in changed_code.sections(impact)
+    )
+
+
+def _waiting(target: PulseTarget, reader: Reader, conflicts: Sequence[Mapping[str, Any]]) -> Chores:
+    stored = {item.proposal.id for item in Inbox(target.project).items()} if conflicts else set()
+    unstored = waiting.of_conflicts(each for each in conflicts if each["id"] not in stored)
+    return Chores([*waiting.chores(target.project, pending(target, reader)).found, *unstored.found])
