@@ -59,8 +59,8 @@ def run(project: Project, options: Namespace) -> int:
         text = f"The pulse may now edit {folder}. See how with: truelore pulse --dry-run"
         if options.dry_run:
             text = f"Would let the pulse edit {folder}, in {CONFIG_PATH}. Nothing was changed."
-        shown = {"opted_in": folder, "dry_run": options.dry_run}
-        print(as_json(shown) if options.json else plain(text))
+        done = {"opted_in": folder, "dry_run": options.dry_run}
+        print(as_json(done) if options.json else plain(text))
         return 0
     options.judge = _judge(options)
     request = _request(project, options)
