@@ -1,10 +1,11 @@
-"""Plant 30 conflicts in a real handbook, and count what `conflicts` reports.
+"""Plant conflicts in a real handbook, and count what `conflicts` reports.
 
-There are two sets. Edited conflicts are sentences drawn at random, with a number changed or a rule
-turned around. Reworded ones, in `conflicts.json`, are model-written and share few words with their
-originals, many of which leave their subject to a heading. `handbook.json` holds the model-labelled
-verdict on each conflict that the handbook already had. One with no label is printed, and counts as
-false.
+There are two sets of 30. Edited conflicts are sentences drawn at random, with a number changed or a
+rule turned around. Reworded ones, in `conflicts.json`, are model-written and share few words with
+their originals, many of which leave their subject to a heading. `handbook.json` holds the
+model-labelled verdict on each other conflict. One with no label is printed, and counts as false.
+
+Rules judge both sets. For a language model, give --tasks, have it answer, and give --answers.
 """
 
 import json
@@ -48,9 +49,7 @@ def edited(pages: dict[str, str], seed: int) -> list[dict[str, str]]:
     return planted
 
 
-def measure(
-    pages: dict[str, str], planted: list[dict[str, str]], work: Path, *options: str
-) -> tuple:
+def plant(pages: dict[str, str], planted: list[dict], work: Path) -> Path:
     project = work / "handbook"
     shutil.rmtree(project, ignore_errors=True)
     harness.forget_projects(work / "cache")
@@ -58,52 +57,63 @@ def measure(
         added = [f"\n\n## Notes\n\n{each['text']}\n" for each in planted if each["target"] == file]
         (project / file).parent.mkdir(parents=True, exist_ok=True)
         (project / file).write_text(text + "".join(added), encoding="utf-8")
+    return project
+
+
+def is_about(conflict: dict, planted: dict) -> bool:
+    """Say whether one side is the planted sentence, and the other on its original's page."""
+    sides = (conflict["a"], conflict["b"]), (conflict["b"], conflict["a"])
+    return any(
+        a["file"] == planted["target"]
+        and a["text"] in planted["text"]
+        and planted["file"] in [place["file"] for place in (b, *conflict["also"])]
+        for a, b in sides
+    )
+
+
+def measure(pages: dict[str, str], planted: list[dict], work: Path, *options: str) -> tuple:
+    project = plant(pages, planted, work)
     run = harness.truelore(project, "conflicts", "--json", *options, cache=work / "cache")
     labels = json.loads((HERE / "handbook.json").read_text())
     found, real, conflicts = set(), 0, json.loads(run.output)["conflicts"]
     for each in conflicts:
-        sides = (each["a"], each["b"]), (each["b"], each["a"])
-        hits = {
-            p["text"]
-            for p in planted
-            for a, b in sides
-            if a["file"] == p["target"]
-            and a["text"] in p["text"]
-            and p["file"] in [place["file"] for place in (b, *each["also"])]
-        }
+        hits = {p["text"] for p in planted if is_about(each, p)}
         if not hits and each["id"] not in labels:
             print(f"unread: {each['id']}\t{json.dumps([each['a'], each['b']], ensure_ascii=False)}")
         found |= hits
         real += bool(hits) or labels.get(each["id"]) == "real"
     missed = [each for each in planted if each["text"] not in found]
     (work / "missed.json").write_text(json.dumps(missed, indent=1))
-    return len(found), len(conflicts), real, f"{run.seconds:.0f} s", f"{run.megabytes:.0f} MB"
+    times = f"{run.seconds:.0f} s", f"{run.megabytes:.0f} MB"
+    return f"{len(found)} of {len(planted)}", len(conflicts), real, *times
 
 
 def main() -> None:
     parser = harness.options(__doc__)
-    parser.add_argument("clone", type=Path, help="a clone of sourcegraph/handbook")
-    parser.add_argument("--seed", type=int, default=0, help="for the edited conflicts")
+    add = parser.add_argument
+    add("clone", type=Path, help="a clone of sourcegraph/handbook")
+    add("--seed", type=int, default=0, help="for the edited conflicts")
+    add("--reworded", type=Path, default=HERE / "conflicts.json", help="another set of them")
+    add("--tasks", type=Path, help="write the questions on the reworded set")
+    add("--answers", type=Path, help="score a model's answers to them")
     options = parser.parse_args()
     paths = sorted(options.clone.glob("**/*.md"))
     pages = {
         str(path.relative_to(options.clone)): path.read_text(encoding="utf-8") for path in paths
     }
-    sets = {
-        "Edited": edited(pages, options.seed),
-        "Reworded": json.loads((HERE / "conflicts.json").read_text()),
-    }
-    rows = [
-        (name, judge, *measure(pages, planted, options.work, flag))
-        for name, planted in sets.items()
-        for judge, flag in (
-            ("Rules and model", "--download-model"),
-            ("Rules alone", "--rules-only"),
-        )
-    ]
-    harness.print_table(
-        ("Conflicts", "Judge", f"Found, of {COUNT}", "Reported", "Real", "Time", "Peak"), rows
-    )
+    reworded, work = json.loads(options.reworded.read_text()), options.work
+    if options.tasks:
+        command = "conflicts", "--tasks", str(options.tasks.absolute())
+        run = harness.truelore(plant(pages, reworded, work), *command, cache=work / "cache")
+        print(f"{run.output}{run.seconds:.0f} s, {run.megabytes:.0f} MB")
+        return
+    if options.answers:
+        answers = "--answers", str(options.answers.absolute())
+        rows = [("Reworded", "A model", *measure(pages, reworded, work, *answers))]
+    else:
+        sets = {"Edited": edited(pages, options.seed), "Reworded": reworded}
+        rows = [(name, "Rules", *measure(pages, planted, work)) for name, planted in sets.items()]
+    harness.print_table(("Conflicts", "Judge", "Found", "Reported", "Real", "Time", "Peak"), rows)
 
 
 if __name__ == "__main__":

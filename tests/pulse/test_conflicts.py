@@ -1,13 +1,10 @@
 """Finding and resolving contradictions between documents."""
 
-import functools
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from truelore.conflicts import finder
-from truelore.models import nli, nli_cache
 from truelore.text import quantities, statement_diff
 
 OLD, NEW = "Refunds are paid within 14 days.", "Refunds are paid within 30 days."
@@ -17,20 +14,6 @@ def conflicts(folder, *arguments):
     result = folder.run("conflicts", "--json", *arguments)
     assert result.code == bool(result.json["conflicts"]), result.err
     return result.json["conflicts"]
-
-
-shared_nli_model = functools.cache(nli.NliModel)
-
-
-@pytest.fixture(autouse=True)
-def load_the_nli_model_once(monkeypatch):
-    monkeypatch.setattr(nli_cache, "NliModel", shared_nli_model)
-
-
-@pytest.fixture(params=["rules", "rules and model"])
-def with_and_without_models(request):
-    if request.param != "rules":
-        request.getfixturevalue("both_models")
 
 
 @pytest.mark.parametrize(
@@ -65,7 +48,7 @@ def with_and_without_models(request):
         ("访问日志保留30天。", "访问日志保留90天。"),
     ],
 )
-def test_conflicts(folder, with_and_without_models, first, second):
+def test_conflicts(folder, first, second):
     (found,) = conflicts(folder.write({"a.md": first, "b.md": second}))
     assert (found["a"]["text"] in first, found["b"]["text"] in second) == (True, True)
 
@@ -111,33 +94,8 @@ def test_conflicts(folder, with_and_without_models, first, second):
         ("The minimum password length is 8.", "The maximum password length is 64."),
     ],
 )
-def test_similar_but_compatible_statements(folder, with_and_without_models, first, second):
+def test_similar_but_compatible_statements(folder, first, second):
     assert conflicts(folder.write({"a.md": first, "b.md": second})) == []
-
-
-def test_the_nli_model_finds_a_reworded_conflict_and_is_cached(folder, both_models, monkeypatch):
-    folder.write(
-        {
-            "a.md": "Every employee is entitled to 20 days of paid leave per year.",
-            "b.md": "Staff members receive 25 days of paid leave annually.",
-        }
-    )
-    assert (len(conflicts(folder)), conflicts(folder, "--rules-only")) == (1, [])
-    monkeypatch.delattr(nli.NliModel, "infer")
-    assert len(conflicts(folder)) == 1
-
-
-def test_the_model_agrees_with_its_published_example(both_models):
-    model = shared_nli_model()
-    assert model.infer("A man is eating pizza", "A man eats something").entailment > 0.9
-    assert model.infer("A man is eating pizza " * 50, "Nobody is eating").contradiction > 0.9
-
-
-def test_the_model_is_not_downloaded_without_consent(folder, monkeypatch, cache):
-    monkeypatch.delenv("TRUELORE_OFFLINE")
-    result = folder.write({"a.md": OLD, "b.md": NEW}).run("conflicts")
-    assert "--download-model" in result.err and "judge: rules" in result.out
-    assert not (cache / "models").exists()
 
 
 def test_the_newer_side_goes_by_the_line_not_the_file(repo):

@@ -25,8 +25,8 @@ def add_capture_options(parser: ArgumentParser) -> None:
 def add_conflict_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--fact", action="append", metavar="TEXT", help="a new fact to compare; repeatable")
-    add("--download-model", action="store_true", help="agree to fetch the NLI model")
-    add("--rules-only", action="store_true", help="use no model, even if one is here")
+    add("--download-model", action="store_true", help="does nothing; kept for old scripts")
+    add("--rules-only", action="store_true", help="ask no model, and ignore its verdicts")
     add("--judge", choices=JUDGES, help="who judges (default: local)")
     add("--budget", type=positive, metavar="SECONDS", help="for contradictions (default: 600)")
     add_json(parser)

@@ -1,51 +1,45 @@
-"""Find the conflicts among documents, and between new facts and documents, within a time budget."""
+"""Find the conflicts among documents, and between new facts and documents, within a time budget.
 
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+Rules report what they can be sure of. Where a language model has read a pair, its verdict stands.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cache
 from time import monotonic
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from truelore.conflicts import candidates, scope, statements
-from truelore.conflicts.candidates import CandidatePair
+from truelore.conflicts import candidates, question, statements, wording
+from truelore.conflicts.candidates import RULES, Conflict
 from truelore.conflicts.index import ConflictIndex
-from truelore.conflicts.postings import Postings
+from truelore.conflicts.readings import Key, key_of
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents.document import Document
-from truelore.judge.base import Judge
-from truelore.judge.embeddings import Embeddings
-from truelore.judge.llm.file_judge import FileJudge
-from truelore.text import words
+from truelore.judge.base import JudgeUnavailable
+
+if TYPE_CHECKING:
+    from truelore.conflicts.model_review import ModelReview
 
 BUDGET_SECONDS = 600
-_LOCAL_BATCH = 32  # Pairs judged between two saves. An endpoint's verdicts are saved one by one.
-_TEMPLATE_NEARNESS = 0.85  # Two sentences this near may come from one template.
-
-
-class Conflict(NamedTuple):
-    a: Statement
-    b: Statement
-    score: float
-    kind: str
-
-    @property
-    def key(self) -> tuple[str, ...]:
-        """The same two statements are one conflict, wherever they appear."""
-        return tuple(sorted(words.normal(each.text) for each in (self.a, self.b)))
+_MODEL_SCORE = 0.85
 
 
 class ConflictFinder:
     def __init__(
         self,
-        judge: Judge,
-        embeddings: Embeddings,
+        model: "ModelReview | None" = None,
         seconds: float = BUDGET_SECONDS,
         rules_only: bool = False,
     ) -> None:
-        self.notices: list[str] = []
-        self.is_complete = True
-        self._judge, self._embeddings, self._seconds = judge, embeddings, seconds
+        """Without `rules_only`, the verdicts that a model gave in earlier runs count too."""
+        self.name = model.name if model else RULES
+        self.notices: list[str] = model.notices if model else []
+        self._model, self._rules_only, self._seconds = model, rules_only, seconds
         self._deadline = monotonic() + seconds
-        self.name = "rules"
+        self._has_compared_all = True
+
+    @property
+    def is_complete(self) -> bool:
+        return self._has_compared_all and (not self._model or self._model.is_complete)
 
     def among(
         self,
@@ -57,92 +51,105 @@ class ConflictFinder:
     ) -> list[Conflict]:
         """Return the conflicts between these documents. Those in `first` are looked at first."""
         index.update(root, versions)
-        slack, urgent = candidates.slack_for(index.size()), set(first)
+        urgent = set(first)
         waiting = [path for path in index.unscanned() if path in urgent or not only_first]
         if waiting := sorted(waiting, key=lambda path: path not in urgent):
             postings = index.postings()
             for done, path in enumerate(waiting):
-                # Half of the time is kept for judging, so that every run has something to show.
-                if done and monotonic() > self._deadline - self._seconds / 2:
-                    self._stop_early(f"{len(waiting) - done:,} documents are not compared yet")
+                # Half of the time is kept for a model, so that every run has something to show.
+                if done and monotonic() > self._deadline - bool(self._model) * self._seconds / 2:
+                    self._has_compared_all = False
+                    left = f"{len(waiting) - done:,} documents are not compared yet"
+                    self.notices.append(f"{left}; the next run goes on")
                     break
-                index.save_pairs(path, _candidate_pairs(index.statements_of(path), postings, slack))
-        if isinstance(self._judge, FileJudge):
-            self._judge_by_file(self._judge, index, slack, urgent if only_first else set(versions))
-            return _distinct(index.confirmed())
-        waiting_pairs = sorted(index.unjudged(self.name), key=lambda each: -each.nearness)
-        size = _LOCAL_BATCH
-        for start in range(0, len(waiting_pairs), size):
-            if start and monotonic() > self._deadline:
-                self._stop_early(f"{len(waiting_pairs) - start:,} pairs are not judged yet")
-                break
-            if (scores := self._scores(waiting_pairs[start : start + size], slack)) is None:
-                break
-            index.save_scores(self.name, scores)
-        return _distinct(index.confirmed())
-
-    def _judge_by_file(
-        self, judge: FileJudge, index: ConflictIndex, slack: float, paths: set[str]
-    ) -> None:
-        """Ask about all the open pairs with a side in `paths`. An answer may also revise one."""
-
-        def ask(pairs: Iterable[CandidatePair]) -> None:
-            chosen = [
-                pair for pair in pairs if pair.first.file in paths or pair.second.file in paths
-            ]
-            chosen.sort(key=lambda each: -each.nearness)
-            index.save_scores(self.name, self._scores(chosen, slack) or [])
-
-        settled = index.judged(self.name)
-        ask(index.unjudged(self.name))
-        is_complete = self.is_complete
-        if judge.start_revision():
-            ask(settled)
-        self.is_complete = is_complete
+                index.save_pairs(path, candidates.with_others(index.statements_of(path), postings))
+        return self._judged(index, [], urgent if only_first else versions, index.conflicts())
 
     def with_facts(self, index: ConflictIndex, facts: Sequence[str]) -> list[Conflict]:
         """Return the conflicts between new facts and the documents of an up-to-date index."""
         text = "\n\n".join(" ".join(fact.split()).rstrip(".") + "." for fact in facts)
-        own = statements.of_document(Document.from_text(FACT, text))
-        slack = candidates.slack_for(index.size() * len(own) // 100)
-        found = _candidate_pairs(own, index.postings(), slack) if own else []
-        return self.confirmed(found, slack)
+        if not (own := statements.of_document(Document.from_text(FACT, text))):
+            return []
+        found = self._judged(index, own, {FACT}, candidates.with_others(own, index.postings()))
+        return [each for each in found if FACT in (each.a.file, each.b.file)]
 
     def between(self, ours: Sequence[Statement], theirs: Sequence[Statement]) -> list[Conflict]:
         """Compare two short texts that are known to be about the same thing."""
-        return self.confirmed(candidates.between(ours, theirs), candidates.slack_for(1))
+        if not (self._model and all(self._model.may_read(each.file) for each in (*ours, *theirs))):
+            return _distinct(candidates.clear_between(ours, theirs))
+        found = []
+        for groups in question.batches(question.grouped(candidates.alike(ours, theirs))):
+            shown = [each for group in groups for each in group]
+            try:
+                verdicts = self._model.ask(groups) or []
+            except JudgeUnavailable as error:
+                self.notices += [f"the judge stopped: {error}"] * (not self.notices)
+                break
+            found += [_by_model(shown[a], shown[b], self.name, why) for a, b, why in verdicts]
+        return _distinct(each for each in found if each.a.file != each.b.file)
 
-    def confirmed(self, found: Sequence[CandidatePair], slack: float) -> list[Conflict]:
-        return _distinct(self._scores(found, slack) or [])
-
-    def _stop_early(self, what: str) -> None:
-        self.is_complete = False
-        self.notices.append(f"{what}; the next run goes on")
-
-    def _scores(
-        self, found: Sequence[CandidatePair], slack: float
-    ) -> list[tuple[CandidatePair, float]] | None:
-        """Return None if the judge cannot go on."""
-        return [(p, candidates.score(p, None)) for p in found]
-
-
-def _candidate_pairs(
-    own: Sequence[Statement], postings: Postings, slack: float
-) -> list[CandidatePair]:
-    least = candidates.min_nearness(slack)
-    near = [(ours, *theirs) for ours in own for theirs in postings.partners(ours, least)]
-    twins = {(a.quote, b.file) for a, b, share in near if share >= _TEMPLATE_NEARNESS}
-    twins_in = Counter(file for _, file in twins)
-    found = (
-        candidates.candidate(ours, theirs, share, slack)
-        for ours, theirs, share in near
-        if not scope.are_from_one_template(ours, theirs, twins_in[theirs.file])
-    )
-    return list(filter(None, found))
+    def _judged(
+        self,
+        index: ConflictIndex,
+        facts: Sequence[Statement],
+        chosen: Collection[str],
+        by_rules: Sequence[Conflict],
+    ) -> list[Conflict]:
+        if self._rules_only:
+            return _distinct(by_rules)
+        if model := self._model:
+            by_rules, suspects = _split(by_rules, lambda path: path == FACT or model.may_read(path))
+            paths = filter(model.may_read, index.paths())
+            readable = [*facts, *(each for path in paths for each in index.statements_of(path))]
+            own = [each for each in suspects if each.a.file in chosen or each.b.file in chosen]
+            model.read(readable, chosen, own, index.readings, lambda: monotonic() < self._deadline)
+        return _distinct(_with_verdicts(by_rules, index, facts))
 
 
-def _distinct(scored: Iterable[tuple[CandidatePair, float]]) -> list[Conflict]:
+def _split(
+    found: Sequence[Conflict], may_read: Callable[[str], bool]
+) -> tuple[list[Conflict], list[Conflict]]:
+    """Return the conflicts that a model may not see, and those that it may."""
+    hidden, shown = list[Conflict](), list[Conflict]()
+    for each in _distinct(found):
+        (shown if may_read(each.a.file) and may_read(each.b.file) else hidden).append(each)
+    return hidden, shown
+
+
+def _with_verdicts(
+    by_rules: Sequence[Conflict], index: ConflictIndex, facts: Sequence[Statement]
+) -> list[Conflict]:
+    """Return what models found, and what rules found that no model has cleared."""
+    suspects = {frozenset(map(key_of, each[:2])): each for each in by_rules}
+    confirmed: dict[frozenset[Key], tuple[str, str]] = {}
+    for reading in index.readings:
+        if reading.verdicts is not None:
+            for pair in reading.pairs():
+                suspects.pop(pair, None)
+                confirmed.pop(pair, None)
+            confirmed.update((pair, (reading.judge, why)) for pair, why in reading.conflicts())
+
+    @cache
+    def by_key(path: str) -> dict[Key, Statement]:
+        own = facts if path == FACT else index.statements_of(path)
+        return {key_of(each): each for each in reversed(own)}
+
+    found = list(suspects.values())
+    for pair, (judge, why) in confirmed.items():
+        sides = [side for key in pair if (side := by_key(key[0]).get(key))]
+        if len(sides) == 2:
+            found.append(_by_model(sides[0], sides[1], judge, why))
+    return found
+
+
+def _by_model(first: Statement, second: Statement, judge: str, why: str) -> Conflict:
+    dispute = wording.dispute(first.prose, second.prose)
+    first, second = sorted((first, second))
+    kind = dispute.kind if dispute else wording.MEANING
+    return Conflict(first, second, _MODEL_SCORE + 0.1 * bool(dispute), kind, judge, why)
+
+
+def _distinct(conflicts: Iterable[Conflict]) -> list[Conflict]:
     """A pair is found from both of its sides. Return each once, the strongest first."""
-    ranked = sorted(scored, key=lambda pair: pair[1])
-    found = {s[:2]: Conflict(s.first, s.second, score, s.kind) for s, score in ranked if score}
+    found = {each[:2]: each for each in conflicts}
     return sorted(found.values(), key=lambda conflict: (-conflict.score, conflict.a, conflict.b))

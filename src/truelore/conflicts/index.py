@@ -1,4 +1,4 @@
-"""A SQLite cache of each document's statements, the candidate pairs, and their scores."""
+"""A SQLite cache of each document's statements, and the conflicts that rules found."""
 
 import marshal
 import os
@@ -9,22 +9,23 @@ from functools import lru_cache
 
 import numpy as np
 
-from truelore.conflicts import statements
-from truelore.conflicts.candidates import CandidatePair
+from truelore.conflicts import readings, statements
+from truelore.conflicts.candidates import Conflict
 from truelore.conflicts.postings import Postings, hashes_of
 from truelore.conflicts.statements import Statement
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document, read_bytes
-from truelore.project import tombstones
+from truelore.project import editions, tombstones
+from truelore.project.templates import Templates
 from truelore.system import cache, sqlite_cache
 from truelore.system.parallel import map_in_order
 
-_SCHEMA = """
+_SCHEMA = f"""
     CREATE TABLE documents (path BLOB PRIMARY KEY, version BLOB, digest TEXT, is_scanned,
                             problem TEXT, sizes BLOB, words BLOB, statements BLOB);
-    CREATE TABLE pairs (first BLOB, second BLOB, both BLOB, judge TEXT, score REAL,
-                        PRIMARY KEY (first, second, both));
-    CREATE INDEX by_second ON pairs (second)
+    CREATE TABLE pairs (first BLOB, second BLOB, both BLOB, PRIMARY KEY (first, second, both));
+    CREATE INDEX by_second ON pairs (second);
+    {readings.SCHEMA}
 """
 
 
@@ -45,22 +46,22 @@ def _parse(job: tuple[str, str, tuple[str, ...]]) -> tuple[str, bytes, bytes, by
     if (text := tombstones.of_files(retracted).without_retracted(document.text)) != document.text:
         document = Document.from_text(path, text)
     found = statements.of_document(document) if statements.is_current(document) else []
-    hashes = list(map(hashes_of, found))
+    hashes = [[] if each.is_fragment else hashes_of(each) for each in found]
     sizes = np.array([len(each) for each in hashes], np.uint16)
     flat = np.array([word for each in hashes for word in each], np.uint32)
     return "", sizes.tobytes(), flat.tobytes(), marshal.dumps(list(map(tuple, found)))
 
 
-def _key(pair: CandidatePair) -> tuple[bytes, bytes, bytes]:
-    first, second = pair.first, pair.second
+def _row(pair: Conflict) -> tuple[bytes, bytes, bytes]:
+    first, second = pair.a, pair.b
     # Later versions of marshal's format give equal values different bytes.
     both = marshal.dumps((tuple(first), tuple(second), *pair[2:]), 2)
     return os.fsencode(first.file), os.fsencode(second.file), both
 
 
-def _load_pair(both: bytes) -> CandidatePair:
+def _load_pair(both: bytes) -> Conflict:
     first, second, *rest = marshal.loads(both)
-    return CandidatePair(Statement(*first), Statement(*second), *rest)
+    return Conflict(Statement(*first), Statement(*second), *rest)
 
 
 class ConflictIndex:
@@ -71,10 +72,18 @@ class ConflictIndex:
         version = zlib.crc32(retracted.fingerprint.encode(), cache.code_version()) >> 1 or 1
         self._database = sqlite_cache.connect(path, _SCHEMA, version, read_only)
         self._retracted = retracted.files
+        self.readings = readings.Readings(self._database)
+        self.left_out: set[str] = set()  # Old versions and translations.
         self.statements_of = lru_cache(maxsize=512)(self._statements_of)
 
     def update(self, root: str, versions: Mapping[str, str]) -> None:
         """Read the documents whose content changed, and forget those that `versions` lacks."""
+        self.left_out, templates = editions.copies(versions), Templates(root)
+        versions = {
+            path: version
+            for path, version in versions.items()
+            if path not in self.left_out and not templates.by_path(path)
+        }
         stored = self._column("digest")
         digests = {path: _digest(root, path) for path in self.touched(versions)}
         # A commit or a sync can give a file a new version without changing its content.
@@ -109,6 +118,10 @@ class ConflictIndex:
     def problems(self) -> dict[str, str]:
         return self._column("problem", "WHERE problem != ''")
 
+    def paths(self) -> list[str]:
+        """Return the documents that make statements."""
+        return list(self._column("digest", "WHERE length(sizes) ORDER BY path"))
+
     def unscanned(self) -> list[str]:
         return list(self._column("digest", "WHERE NOT is_scanned ORDER BY path"))
 
@@ -121,36 +134,15 @@ class ConflictIndex:
         query = "SELECT path, sizes, words FROM documents WHERE length(sizes) ORDER BY path"
         return Postings(self.statements_of, self._database.execute(query).fetchall())
 
-    def size(self) -> int:
-        """Return how many statements there are."""
-        query = "SELECT total(length(sizes)) / 2 FROM documents"  # Two bytes for each.
-        return int(self._database.execute(query).fetchone()[0])
-
-    def save_pairs(self, path: str, pairs: Iterable[CandidatePair]) -> None:
-        """Store the candidate pairs found for a document, and mark it as scanned."""
+    def save_pairs(self, path: str, pairs: Iterable[Conflict]) -> None:
+        """Store the conflicts found for a document, and mark it as scanned."""
         name = os.fsencode(path)
         with self._transaction() as database:
-            database.executemany(
-                "INSERT OR IGNORE INTO pairs VALUES (?, ?, ?, '', 0)", map(_key, pairs)
-            )
+            database.executemany("INSERT OR IGNORE INTO pairs VALUES (?, ?, ?)", map(_row, pairs))
             database.execute("UPDATE documents SET is_scanned = 1 WHERE path = ?", (name,))
 
-    def unjudged(self, judge: str) -> list[CandidatePair]:
-        rows = self._database.execute("SELECT both FROM pairs WHERE judge != ?", (judge,))
-        return [_load_pair(both) for (both,) in rows]
-
-    def judged(self, judge: str) -> list[CandidatePair]:
-        rows = self._database.execute("SELECT both FROM pairs WHERE judge = ?", (judge,))
-        return [_load_pair(both) for (both,) in rows]
-
-    def save_scores(self, judge: str, scores: Iterable[tuple[CandidatePair, float]]) -> None:
-        sql = "UPDATE pairs SET judge = ?, score = ? WHERE first = ? AND second = ? AND both = ?"
-        with self._transaction() as database:
-            database.executemany(sql, [(judge, score, *_key(each)) for each, score in scores])
-
-    def confirmed(self) -> list[tuple[CandidatePair, float]]:
-        rows = self._database.execute("SELECT both, score FROM pairs WHERE score > 0")
-        return [(_load_pair(both), score) for both, score in rows]
+    def conflicts(self) -> list[Conflict]:
+        return [_load_pair(both) for (both,) in self._database.execute("SELECT both FROM pairs")]
 
     def close(self) -> None:
         self._database.close()

@@ -50,7 +50,7 @@ class Postings:
 
     def partners(self, statement: Statement, minimum: float) -> Iterator[tuple[Statement, float]]:
         """Yield statements of other documents, each with the share of rarer words in common."""
-        if not self._paths:
+        if not len(self._vocabulary):
             return
         words = np.array(hashes_of(statement), np.uint32)
         ids = self._word_ids(words)

@@ -3,35 +3,37 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
+from truelore.conflicts import topics
+from truelore.documents.decision_records import records
 from truelore.documents.document import Document
+from truelore.project import templates
 from truelore.text import quantities, secrets, sentences, statement_diff, words
+from truelore.verify.code.filetypes import is_fixture
 from truelore.verify.filters import document_type
 
 FACT = "(new fact)"  # In place of a file.
 _MAX_CHARACTERS = 400
-_RETIRED = re.compile(
-    r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected|stale"
-)
+_RETIRED = re.compile(r"superseded|deprecated|historical|archived|abandoned|obsolete|rejected")
 _INACTIVE_PATH = re.compile(
-    r"(?:^|[/_.-])(?:archived?s?|change-?logs?|release-?notes|deprecated|obsolete|fixtures"
-    r"|testdata|templates?)(?:$|[/_.-])",
+    r"(?:^|[/_.-])(?:archived?s?|change-?logs?|release-?notes|deprecated|obsolete|templates?)"
+    r"(?:$|[/_.-])|(?:^|/)(?:changes|history|news)\.\w+$",
     re.IGNORECASE,
 )
 _ENGLISH_FOLDER = re.compile(r"/en(?:[-_]\w+)?/")
-_LINK = re.compile(r"\[[^\[\]]*\]\((?:[^()]|\([^()]*\))*+\)")
+_LINK = re.compile(r"\[[^\[\]]*\](?:\((?:[^()]|\([^()]*\))*+\)|\[[^\[\]]*\])")
+_TARGET = re.compile(r"(?<=\])\[[^\[\]]*\]|<[^<>]*>|https?://\S+")
 _NOT_A_CLAIM = re.compile(
-    r"[?？:：]\W*$|~~|^\W*(?:e\.g|see|refer to|for example|example|todo)\b|\b(?:TBD|TODO|XX+)\b",
-    re.I,
+    r"[?？:：]\W*$|~~|^\W*(?:see|refer to|todo)\b|\b(?:TBD|TODO|XX+)\b", re.IGNORECASE
 )
 _BANS = re.compile(
     r"\b(?:never|not|don'?ts?|avoid|forbidden|prohibited|anti-?patterns)(?: (?:to )?do)?\W*$",
     re.IGNORECASE,
 )
-_SAMPLE = re.compile(
-    r"\W*(?:(?:yes|no|bad|good|wrong|incorrect|correct)\W*$|examples?\b|sample)", re.I
-)
+_SPECIMEN = re.compile(r"\W*(?:yes|no|bad|good|wrong|incorrect|correct)\W*$", re.IGNORECASE)
+_EXAMPLE = re.compile(r"\W*(?:e\.g|(?:for )?examples?\b|sample)", re.IGNORECASE)
 _VERB = re.compile(
     r"\b(?:is|are|be|has|have|will|must|should|shall|may|can|cannot|do|does|needs?|requires?|uses?"
     r"|gets?|never|always|runs?|costs?|takes?|expires?)\b|n['’]t\b|[はを].*[るいすだ]$",
@@ -48,32 +50,76 @@ class Statement(NamedTuple):
     headings: tuple[str, ...] = ()
     lead: str = ""  # The line that introduces its list.
     is_labelled: bool = False  # As in "Retention: 30 days", which `text` then gives whole.
+    previous: str = ""  # The sentence before it in its paragraph.
+    is_fragment: bool = False  # Only its place gives it a meaning, so rules cannot judge it.
+    # Its page is about a named thing, such as a provider, and not about a topic such as travel.
+    has_named_subject: bool = False
 
     @property
     def prose(self) -> str:
-        return re.sub(r"<[^<>]*>|https?://\S+", "", words.plain(self.text)).strip()
+        return prose(self.text)
+
+    @property
+    def is_example(self) -> bool:
+        return any(map(_EXAMPLE.match, (self.text, self.lead, *self.headings[-1:])))
+
+
+@lru_cache(maxsize=16_384)
+def prose(text: str) -> str:
+    """Return what a reader sees of a line of Markdown."""
+    return re.sub(r"[\[\]]", "", _TARGET.sub("", words.plain(text))).strip()
 
 
 def is_current(document: Document) -> bool:
-    """Say whether a document counts: one that is retired, a sample or a translation does not."""
-    if document_type.is_translation(document.path) and not _ENGLISH_FOLDER.search(document.path):
+    """Say whether a document counts: a retired one, a sample or a translation does not."""
+    front, path = document.front_matter, document.path
+    if document_type.is_translation(path) and not _ENGLISH_FOLDER.search(path):
         return False
-    status = str(document.front_matter.get("status") or "").lower()
-    is_merely_stale = status == "stale" and not document.front_matter.get("superseded_by")
-    is_retired = _RETIRED.match(status) and not is_merely_stale
-    return not (is_retired or _INACTIVE_PATH.search(document.path))
+    is_retired = _RETIRED.match(str(front.get("status") or "").lower())
+    return not (
+        is_retired
+        or records.is_out_of_force(document)
+        or front.get("superseded_by")
+        or _INACTIVE_PATH.search(path)
+        or is_fixture(path)
+        or templates.by_content(document)
+    )
 
 
 def of_document(document: Document) -> list[Statement]:
-    prose = [_statement(document, s) for s in sentences.of_document(document) if not s.is_task]
-    claims = list(filter(_is_claim, (*prose, *_table_rows(document))))
+    found = list(filter(_says_something, (*_sentences(document), *_table_rows(document))))
     # One sentence given with several values, each under its own heading, is a list of cases.
     values: dict[frozenset[str], dict[object, frozenset[str]]] = defaultdict(dict)
-    for claim in claims:
-        subject = statement_diff.subject(claim.prose)
-        values[subject][claim.headings, claim.lead] = words.numbers(claim.prose)
+    for each in found:
+        subject = statement_diff.subject(each.prose)
+        values[subject][each.headings, each.lead] = words.numbers(each.prose)
     listed = {subject for subject, seen in values.items() if len(set(seen.values())) > 1}
-    return [claim for claim in claims if statement_diff.subject(claim.prose) not in listed]
+    is_named = _has_named_subject(document.title, found)
+    return [
+        each._replace(
+            is_fragment=each.is_fragment
+            or statement_diff.subject(each.prose) in listed
+            or not _is_claim(each),
+            has_named_subject=is_named,
+        )
+        for each in found
+    ]
+
+
+def _has_named_subject(title: str, found: list[Statement]) -> bool:
+    """A name keeps its capital within a sentence, so a page never writes it in lower case."""
+    text = " ".join(re.sub(r"`[^`]*`|\]\([^()]*\)", "", each.text) for each in found)
+    common = words.content(" ".join(set(re.findall(r"(?<![\w@/.-])[a-z]+\b", text))))
+    return bool(topics.of_title(title).difference(common)) and not topics.is_general(title)
+
+
+def _sentences(document: Document) -> Iterator[Statement]:
+    previous = ""
+    for sentence in sentences.of_document(document):
+        statement = _statement(document, sentence)
+        if not sentence.is_task:
+            yield statement._replace(previous=previous if sentence.index_in_paragraph else "")
+        previous = "" if secrets.spans(statement.text) else statement.prose[:_MAX_CHARACTERS]
 
 
 def _statement(document: Document, sentence: sentences.Sentence) -> Statement:
@@ -91,20 +137,24 @@ def _statement(document: Document, sentence: sentences.Sentence) -> Statement:
     return Statement(*location, sentence.quote, text, document.title, headings, lead, is_labelled)
 
 
-def _is_claim(statement: Statement) -> bool:
-    unlinked = _LINK.sub("", statement.text)
-    if not any(map(str.isalnum, unlinked)):
-        return False
+def _says_something(statement: Statement) -> bool:
     text = statement.prose
-    if len(text) > _MAX_CHARACTERS or _NOT_A_CLAIM.search(text) or secrets.spans(statement.text):
-        return False
-    if any(map(_SAMPLE.match, (statement.lead, *statement.headings[-1:]))):
-        return False
+    return not (
+        len(text) > _MAX_CHARACTERS
+        or not any(map(str.isalnum, _LINK.sub("", statement.text)))
+        or not statement_diff.subject(text)
+        or _NOT_A_CLAIM.search(text)
+        or any(map(_SPECIMEN.match, (statement.lead, *statement.headings[-1:])))
+        or secrets.spans(statement.text)
+    )
+
+
+def _is_claim(statement: Statement) -> bool:
+    unlinked, text = _LINK.sub("", statement.text), statement.prose
     is_sentence = _VERB.search(unlinked) or (
         text.rstrip("\"”')").endswith((".", "。", "!")) and len(words.content(unlinked)) >= 2
     )
-    is_value = statement.is_labelled and words.numbers(text)
-    return bool(is_sentence or is_value) and bool(statement_diff.subject(text))
+    return bool(is_sentence or (statement.is_labelled and words.numbers(text)))
 
 
 def _is_value(cell: str) -> bool:
@@ -114,7 +164,7 @@ def _is_value(cell: str) -> bool:
 
 
 def _table_rows(document: Document) -> Iterator[Statement]:
-    """A row of two or three cells states a value. A wider one is a record, and is left out."""
+    """A row of two or three cells with a value reads as a sentence. Any other is a fragment."""
     header: list[str] = []
     heading: tuple[str, ...] = ()
     for block in document.outline.blocks:
@@ -125,9 +175,10 @@ def _table_rows(document: Document) -> Iterator[Statement]:
             cells = [cell.strip() for cell in quote.strip("|").split("|")]
             if block.kind == "header":
                 header = cells
-            elif len(cells) == len(header) <= 3 and any(map(_is_value, cells[1:])):
+            elif len(cells) == len(header) > 1:
+                place = document.path, document.line_of(block.start), quote
                 columns = zip(header[1:], cells[1:], strict=True)
-                values = ", ".join(f"{name} is {cell}" for name, cell in columns)
-                text = f"{cells[0]} {header[0].lower()} {values.lower()}."
-                line = document.line_of(block.start)
-                yield Statement(document.path, line, quote, text, document.title, heading)
+                values = ", ".join(f"{name} is {cell}" for name, cell in columns if cell)
+                is_plain = len(cells) <= 3 and any(map(_is_value, cells[1:]))
+                text = f"{cells[0]} {header[0].lower()} {values.lower() if is_plain else values}."
+                yield Statement(*place, text, document.title, heading, is_fragment=not is_plain)

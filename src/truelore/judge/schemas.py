@@ -54,6 +54,8 @@ LEARNING = _object(
     concepts=_list(_object(term=_TEXT, definition=_TEXT)),
     value=_enum(*base.VALUES),
 )
+_SIDE = _object(number={"type": "integer"}, quote=_TEXT)
+CONFLICTS = _object(conflicts=_list(_object(why=_TEXT, a=_SIDE, b=_SIDE)))
 CITED = _object(sentences=_list(_object(passage={"type": "integer"}, quote=_TEXT, text=_TEXT)))
 LEARNINGS = _object(learnings=_list(LEARNING))
 _AUDITED = _object(
@@ -91,4 +93,4 @@ def insights(answer: dict[str, Any]) -> list[Insight]:
 
 def drafts(answer: dict[str, Any]) -> Drafts:
     found = [Draft(**item) for item in answer["learnings"] if item.get("value") != "None"]
-    return Drafts(found, "" if found else "nothing in the work clears the durable bar")
+    return Drafts(found, "" if found else "the judge found nothing in the work worth keeping")

@@ -12,7 +12,8 @@ from truelore.policies.references import PATH, REPO, WORKER, Reference, Referenc
 from truelore.project.presets import hq
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Conflict, ConflictFinder
+    from truelore.conflicts.candidates import Conflict
+    from truelore.conflicts.finder import ConflictFinder
     from truelore.conflicts.statements import Statement
 
 REQUIRED = ("id", "title", "when", "on", "enforcement", "version", "created", "updated", "public")

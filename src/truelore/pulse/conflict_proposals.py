@@ -1,8 +1,8 @@
 """Put conflicts in the review inbox, and apply the decision that a person makes there."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents import edits
@@ -21,10 +21,35 @@ from truelore.text import statement_diff, words
 from truelore.text.sentences import one_line
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Conflict
+    from truelore.conflicts.candidates import Conflict
+    from truelore.conflicts.finder import ConflictFinder
 
 KIND = "conflict"
+_LOCAL_JUDGES = ("rules", "local")
 MAX_PROPOSALS = 500  # In one run. The rest follow as these are dealt with.
+
+
+class Search(NamedTuple):
+    """A search for conflicts that have both sides in `documents`, and one in `chosen`."""
+
+    finder: "ConflictFinder"
+    documents: Collection[str]
+    chosen: Collection[str]
+
+    def would_find(self, proposal: Proposal) -> bool:
+        """Say whether it found this conflict again, if that is still one."""
+        paths = [proposal.details[side]["file"] for side in "ab"]
+        return (
+            self.finder.is_complete
+            and proposal.judge in (*_LOCAL_JUDGES, self.finder.name)
+            and all(path in self.documents and not _is_policy(path) for path in paths)
+            and any(path in self.chosen for path in paths)
+        )
+
+
+def _is_policy(path: str) -> bool:
+    """Policies are compared across scopes too, by another search."""
+    return os.path.basename(os.path.dirname(path)) == "policies"
 
 
 def index_path(project: Project, scope: str) -> str:
@@ -48,14 +73,13 @@ def _side(statement: Statement, ages: Ages) -> tuple[dict[str, Any], float]:
 def propose(
     project: Project,
     conflicts: Sequence["Conflict"],
-    judge: str,
     ages: Ages,
-    covers: Callable[[str], bool],
+    search: Search | None = None,
     dry_run: bool = False,
 ) -> list[dict[str, Any]]:
     """Return the conflicts that nobody has dismissed, and update the inbox to match.
 
-    `covers` tells which files were searched: only their earlier proposals can be withdrawn.
+    Earlier proposals are withdrawn only where there was a `search`.
     """
     inbox, found, proposals = Inbox(project), [], []
     repeats: dict[tuple[str, ...], list[Conflict]] = {}
@@ -69,7 +93,7 @@ def propose(
             for s in (*sides, *copies)
         ]
         title = " and ".join(f"{side.file}:{side.line}" for side in sides) + " disagree"
-        proposal = Proposal(id_of(conflict), KIND, "settle", title, judge, quotes, {})
+        proposal = Proposal(id_of(conflict), KIND, "settle", title, conflict.judge, quotes, {})
         if inbox.state_of(proposal) == REJECTED:
             continue
         (a, a_time), (b, b_time) = (_side(side, ages) for side in sides)
@@ -77,38 +101,51 @@ def propose(
         if abs(a_time - b_time) >= 1:
             newer = "a" if a_time > b_time else "b"
         shown: dict[str, Any] = {"a": a, "b": b, "newer": newer, "score": conflict.score}
-        shown["kind"] = conflict.kind
+        shown |= {"kind": conflict.kind, "judge": conflict.judge, "why": conflict.why}
         shown["also"] = [{"file": each.file, "line": each.line} for each in copies]
         found.append({"id": proposal.id, **shown})
         is_whole = all(each.text == one_line(each.quote) for each in sides)
         details = shown | {"keep": "", "is_whole": is_whole}
         proposals.append(proposal._replace(details=details, score=conflict.score))
     if not dry_run:
-        _update_inbox(project, inbox, proposals[:MAX_PROPOSALS], covers)
+        _update_inbox(project, inbox, proposals, search)
     return found
 
 
 def _update_inbox(
-    project: Project, inbox: Inbox, proposals: list[Proposal], covers: Callable[[str], bool]
+    project: Project, inbox: Inbox, proposals: list[Proposal], search: Search | None
 ) -> None:
     current = {proposal.id: proposal for proposal in proposals}
-    for item in inbox.items():
+    for item in inbox.items() if search else ():
         old = item.proposal
-        sources = [each.source for each in old.evidence if each.kind == "file"]
-        if old.kind != KIND or item.state != PENDING or not all(map(covers, sources)):
+        if old.kind != KIND or item.state != PENDING:
             continue
         new = current.get(old.id)
         if new and new.evidence != old.evidence and not old.details["keep"]:
             with inbox.locked(False):
                 if inbox.state_of(old) == PENDING:
                     inbox.put(InboxItem(new))
-        elif not new and any(evidence.why_invalid(project, each) for each in old.evidence):
-            inbox.remove(old)  # Someone has settled it in the documents.
-    inbox.offer(proposals)
+        elif search and not new and (search.would_find(old) or _is_settled(project, old)):
+            inbox.remove(old)
+    inbox.offer(proposals[:MAX_PROPOSALS])
+
+
+def _is_settled(project: Project, proposal: Proposal) -> bool:
+    """Say whether one of the two statements is gone from all of its places."""
+    places: dict[str, list[Evidence]] = {}
+    for cited in proposal.evidence:
+        places.setdefault(words.normal(one_line(cited.quote)), []).append(cited)
+    return any(all(evidence.why_invalid(project, e) for e in same) for same in places.values())
 
 
 class ConflictHandler(Handler):
     kind = KIND
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+
+    def is_moot(self, proposal: Proposal) -> bool:
+        return _is_settled(self._project, proposal)
 
     def describe(self, proposal: Proposal) -> str:
         details, lines = proposal.details, []
@@ -118,6 +155,7 @@ class ConflictHandler(Handler):
             notes = ", ".join(filter(None, (side["date"], newer)))
             lines += [f"{name}: {side['file']}:{side['line']} ({notes})", f"   {side['text']}"]
         lines += [f"also: {each['file']}:{each['line']}" for each in details["also"]]
+        lines += filter(None, [details.get("why")])
         advice = (
             "Reject to dismiss it for good. Accept to confirm it; if you first set `keep` to a or "
             "b, those words replace the other's."
@@ -153,8 +191,7 @@ class ConflictHandler(Handler):
 
 
 def _replace(cited: Evidence, text: str, changeset: Changeset) -> None:
-    folder, name = os.path.split(cited.source)
-    if name.lower() == hq.COMPANY_INFO or os.path.basename(folder) == "policies":
+    if os.path.basename(cited.source).lower() == hq.COMPANY_INFO or _is_policy(cited.source):
         raise Refusal(f"{cited.source} is changed only by hand")
     document = changeset.document(cited.source)
     near = document.line_starts[min(cited.line, len(document.line_starts)) - 1]

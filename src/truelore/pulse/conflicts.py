@@ -37,7 +37,7 @@ def in_project(
 ) -> list[dict[str, Any]]:
     """Return the conflicts with a side under `scopes`; if there are facts, only theirs.
 
-    With `only_ask`, the judge gets its questions, and nothing is stored or returned.
+    With `only_ask`, the judge gets its questions, and nothing is filed or returned.
     """
     has_vaults = os.path.exists(os.path.join(project.root, hq.MANIFEST))
     files = file_listing.of_folder(project.root) if has_vaults else project.files
@@ -51,7 +51,7 @@ def in_project(
         scopes = [scope or hq.company_folder(company) for scope in scopes]
     chosen = {path for path in versions if discovery.within(path, scopes)}
     index_path = conflict_proposals.index_path(project, "")
-    with closing(ConflictIndex(index_path, tombstones.load(project), only_ask)) as index:
+    with closing(ConflictIndex(index_path, tombstones.load(project))) as index:
         if facts:
             index.update(project.root, versions)
             found = finder.with_facts(index, facts)
@@ -59,8 +59,13 @@ def in_project(
             found = finder.among(index, project.root, versions, chosen, only_first=True)
         problems = [(path, cause) for path, cause in index.problems().items() if path in chosen]
     finder.notices += [f"{path} was skipped: {cause}" for path, cause in problems[:10]]
+    if chosen and chosen <= index.left_out:
+        finder.notices.append("Old versions of a manual and translations are not compared")
     if only_ask:
         return []
     found = [each for each in found if each.a.file in chosen or each.b.file in chosen]
     ages = Ages(project, bool(found and project.git) and not has_vaults, {})
-    return conflict_proposals.propose(project, found, finder.name, ages, lambda _: True)
+    if facts:  # That is a question, and files nothing.
+        return conflict_proposals.propose(project, found, ages, dry_run=True)
+    search = conflict_proposals.Search(finder, versions.keys(), chosen)
+    return conflict_proposals.propose(project, found, ages, search)

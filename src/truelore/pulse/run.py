@@ -26,7 +26,8 @@ from truelore.pulse.result import PulseResult
 from truelore.pulse.target import REPOSITORY, SYMLINK, PulseRequest, PulseTarget
 
 if TYPE_CHECKING:
-    from truelore.conflicts.finder import Conflict, ConflictFinder
+    from truelore.conflicts.candidates import Conflict
+    from truelore.conflicts.finder import ConflictFinder
 
 # Chores also come from layers above this one, such as the inbox with all its handlers.
 FindChores = Callable[[PulseTarget, PulseRequest, Reader, PulseResult], Chores]
@@ -217,7 +218,8 @@ class Pulse:
             found = self._finder.among(index, self._project.root, versions, hits)
             found = self._finder.with_facts(index, request.discovered_facts) + found
         result.judge = self._finder.name
-        result.contradictions = self._propose(found, lambda p: discovery.within(p, [scope]))
+        search = conflict_proposals.Search(self._finder, versions, versions)
+        result.contradictions = self._propose(found, search)
         result.notices += self._finder.notices
         for each in result.contradictions:
             a, b = (each["b"], each["a"]) if each["a"]["date"] is None else (each["a"], each["b"])
@@ -227,10 +229,9 @@ class Pulse:
             )
 
     def _propose(
-        self, found: list["Conflict"], covers: Callable[[str], bool]
+        self, found: list["Conflict"], search: conflict_proposals.Search | None = None
     ) -> list[dict[str, Any]]:
-        project, judge = self._project, self._finder.name
-        return conflict_proposals.propose(project, found, judge, self._dates, covers, self._dry_run)
+        return conflict_proposals.propose(self._project, found, self._dates, search, self._dry_run)
 
     def _policies(self) -> None:
         target, result, problems = self._target, self._result, list[DocumentError]()
@@ -250,7 +251,7 @@ class Pulse:
         found = list(lint.conflicts(own, others, self._finder))
         if not found:
             return
-        proposed = self._propose([conflict for _, _, conflict in found], lambda _: False)
+        proposed = self._propose([conflict for _, _, conflict in found])
         open_ids = {each["id"] for each in proposed}
         for policy, other, conflict in found:
             if conflict_proposals.id_of(conflict) not in open_ids:

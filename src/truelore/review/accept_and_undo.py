@@ -48,7 +48,10 @@ class ReviewService:
         return self._handlers[proposal.kind]
 
     def items(self, prefixes: tuple[str, ...] = ("",)) -> list[InboxItem]:
-        """Return the items, highest score first. Their states include teammates' decisions."""
+        """Return the items, highest score first. Their states include teammates' decisions.
+
+        One that is moot is found only by its id.
+        """
         stored = {
             (item.proposal.id, item.proposal.is_personal): item
             for item in self.inbox.items(prefixes)
@@ -72,8 +75,13 @@ class ReviewService:
         ]
         shown, self.hidden = list[InboxItem](), []
         for item in items:
-            (shown if self._may_see(item) else self.hidden).append(item)
+            if any(prefixes) or not self._is_moot(item):
+                (shown if self._may_see(item) else self.hidden).append(item)
         return sorted(shown, key=lambda item: (-item.proposal.score, item.proposal.id))
+
+    def _is_moot(self, item: InboxItem) -> bool:
+        handler = self._handlers.get(item.proposal.kind)
+        return bool(item.state == PENDING and handler and handler.is_moot(item.proposal))
 
     def _may_see(self, item: InboxItem) -> bool:
         if self.reader.may_read_all:

@@ -24,6 +24,13 @@ class Handler(ABC):
     def apply(self, proposal: Proposal, changeset: Changeset) -> None:
         """Plan the proposal's edits on the files as they are now, or raise Refusal."""
 
+    def is_moot(self, proposal: Proposal) -> bool:
+        """Say whether the files have changed so that nothing is left to decide.
+
+        It is then not listed, and is listed again if they change back.
+        """
+        return False
+
     def paths(self, proposal: Proposal) -> list[str]:
         """Return the files whose text it shows, besides those of its evidence.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from truelore.capture.distill import setup
 from truelore.conflicts import statements
-from truelore.conflicts.finder import Conflict
+from truelore.conflicts.candidates import Conflict
 from truelore.core.errors import TrueloreError
 from truelore.documents.document import Document
 from truelore.judge import agent, schemas
@@ -122,12 +122,10 @@ def _propose_conflict(
     if not _subject(a) & _subject(b):
         raise Refusal(f"{places} have no subject in common")
     conflict, ages = (
-        Conflict(a, b, _CONFLICT_SCORE, "meaning"),
+        Conflict(a, b, _CONFLICT_SCORE, "meaning", agent.NAME),
         Ages(project, bool(project.git), {}),
     )
-    filed = conflict_proposals.propose(
-        project, [conflict], agent.NAME, ages, lambda _: False, dry_run
-    )
+    filed = conflict_proposals.propose(project, [conflict], ages, dry_run=dry_run)
     for each in filed:
         title = f"{places} disagree"
         outcome.proposals.append(Proposed(each["id"], conflict_proposals.KIND, "settle", title, []))

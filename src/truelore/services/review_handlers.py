@@ -27,7 +27,7 @@ def open_review_service(project: Project, reader: Reader | None = None) -> Itera
             EntryHandler(checker),
             LearningHandler(checker, reader),
             RepairHandler(checker),
-            ConflictHandler(),
+            ConflictHandler(project),
             EscalationHandler(),
             RetractionHandler(project),
             RemovalHandler(project),

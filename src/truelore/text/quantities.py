@@ -230,6 +230,8 @@ def _amount(match: re.Match[str], text: str, named: frozenset[str]) -> tuple[Qua
         version = _version(written)
         later_parts = 9999 if "." in written else 99_009_999  # "3.11" covers 3.11.x.
         return Quantity("version", version, version + later_parts, noun=before), end
+    if kind == "time" and before in ("every", "each"):
+        kind = "period"
     noun = _noun(text[end : end + 40]) if kind == "count" else ""
     return Quantity(kind, value * factor, max(value, upto) * factor, "", noun), end
 

@@ -29,7 +29,8 @@ _NAMES_A_LIMIT = re.compile(
     r"\b(?:limit\w*|max(?:imum)?|min(?:imum)?|quota|cap(?:ped)?|threshold|deadline)\b"
 )
 _NEGATION = re.compile(
-    r"\b(?:not(?! only| just)|no(?! (?:more|less|later|fewer|longer) than| matter)|never|none"
+    r"\b(?:not(?! (?:only|just)\b.{0,300}\b(?:but|also|too|as well)\b)"
+    r"|no(?! (?:more|less|later|fewer|longer) than| matter)|never|none"
     r"|neither|nobody|nothing|cannot|avoid|forbid(?:s|den)?|prohibit(?:s|ed)|banned|disallow\w*"
     r"|nichts?|nie(?:mals)?|kein\w*)\b|n't\b|ない|ません|禁止|不可|不要"
 )

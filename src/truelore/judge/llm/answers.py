@@ -10,7 +10,7 @@ from truelore.judge.base import JudgeError, Unanswered
 from truelore.judge.llm import answer_text
 from truelore.judge.llm.client import Question
 from truelore.judge.llm.privacy import PrivacyFilter
-from truelore.judge.llm.tasks import FileClient
+from truelore.judge.llm.tasks import FileClient, id_of
 from truelore.text import secrets
 
 MAX_MEGABYTES = 64
@@ -89,6 +89,10 @@ class AnswerReader(FileClient):
         if not self._is_revising:
             self._missing[task_id] = None
         raise Unanswered(f"the question {task_id} has no usable answer")
+
+    def has_answer(self, question: Question) -> bool:
+        cleaned = question._replace(prompt=self.privacy.cleaned(question.prompt))
+        return id_of(cleaned) in self._waiting
 
     def start_revision(self) -> bool:
         """An answer to a question that was settled earlier still counts, but none is missed."""

@@ -16,6 +16,10 @@ from truelore.system.cache import digest
 _TO_ESCAPE = re.compile("[\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 
 
+def id_of(question: Question) -> str:
+    return digest(json.dumps(question).encode())[:16]
+
+
 class FileClient(ABC):
     """An `Asker` whose questions and answers go through files. It has no budget and no cache."""
 
@@ -35,7 +39,11 @@ class FileClient(ABC):
         """
         question = Question(instructions, self.privacy.cleaned(prompt), schema)
         lasting = question if subject is None else question._replace(prompt=subject)
-        return self._answer(digest(json.dumps(lasting).encode())[:16], question)
+        return self._answer(id_of(lasting), question)
+
+    def has_answer(self, question: Question) -> bool:
+        """Say whether an answer waits for it, without counting it as asked."""
+        return False
 
     @abstractmethod
     def _answer(self, task_id: str, question: Question) -> dict[str, Any]: ...

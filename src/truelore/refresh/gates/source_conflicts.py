@@ -23,11 +23,8 @@ def find(run: RefreshRun, candidate: Candidate) -> list[Concern]:
         return []
     from truelore.conflicts.finder import ConflictFinder
     from truelore.conflicts.index import ConflictIndex
-    from truelore.judge.embeddings import Embeddings
-    from truelore.judge.local.judge import LocalJudge
 
-    embeddings = Embeddings(run.notify, run.project.config.embeddings and not run.request.keywords)
-    finder = ConflictFinder(LocalJudge(embeddings), embeddings, run.deadline - time.monotonic())
+    finder = ConflictFinder(seconds=run.deadline - time.monotonic())
     versions = {name: version.digest for name, version in documents.items()}
     index_path = os.path.join(run.project.cache_folder, "disputes.db")
     with (

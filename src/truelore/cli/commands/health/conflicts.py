@@ -6,13 +6,15 @@ from typing import Any
 from truelore.cli import conflict_options, task_files
 from truelore.cli.options import add_access, add_conflict_options
 from truelore.cli.output import as_json, bold, notice_each, one_line
+from truelore.conflicts.candidates import RULES
 from truelore.core.formatting import pluralize
 from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.pulse.conflicts import in_project
 
 EXAMPLES = (
-    "conflicts --download-model",
+    "conflicts",
+    "conflicts --judge claude",
     "conflicts docs/refunds.md",
     'conflicts --fact "The Pro plan costs $30 a month."',
 )
@@ -29,10 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(project: Project, options: Namespace) -> int:
     scopes = [project.relative(path) for path in options.paths] or [options.focus]
     with task_files.open_client(project, options) as files:
-        if files:
-            finder = conflict_options.through_files(project, options, files)
-        else:
-            finder = conflict_options.make(project, options, may_ask=not options.json)
+        finder = conflict_options.make(project, options, files)
         reader, facts = access_classes.reader(project, options.access), options.fact or []
         conflicts = in_project(project, scopes, facts, finder, reader, bool(options.tasks))
     notice_each(finder.notices)
@@ -42,10 +41,22 @@ def run(project: Project, options: Namespace) -> int:
     elif not options.tasks:
         for conflict in conflicts[:_SHOWN]:
             print(_render(conflict), end="\n\n")
-        more = f" The strongest {_SHOWN} are shown." if len(conflicts) > _SHOWN else ""
-        advice = " `truelore review reject ID` dismisses one for good." if conflicts else ""
-        print(f"{pluralize(len(conflicts), 'conflict')} (judge: {finder.name}).{more}{advice}")
+        print(_summary(len(conflicts), finder.name, is_filed=not options.fact))
     return 1 if conflicts or task_files.refused_lines(files) else 0
+
+
+def _summary(count: int, judge: str, is_filed: bool) -> str:
+    parts = [f"{pluralize(count, 'conflict')} (judge: {judge})."]
+    if count > _SHOWN:
+        parts.append(f"The strongest {_SHOWN} are shown.")
+    if count and is_filed:
+        parts.append("`truelore review reject ID` dismisses one for good.")
+    if judge == RULES:
+        parts.append(
+            "\nRules find only one sentence written two ways. For other wordings, and within one "
+            "document, use `--judge claude`, `codex` or `gemini`, or `--tasks FILE`."
+        )
+    return " ".join(parts).replace(" \n", "\n")
 
 
 def _render(conflict: dict[str, Any]) -> str:
@@ -55,6 +66,8 @@ def _render(conflict: dict[str, Any]) -> str:
         notes = ", ".join(filter(None, (side["date"], newer)))
         lines.append(one_line(f"{side['file']}:{side['line']} ({notes})"))
         lines.append(f"  {one_line(side['text'])}")
+    if conflict["why"]:
+        lines.append(one_line(f"{conflict['judge']}: {conflict['why']}"))
     if also := [f"{each['file']}:{each['line']}" for each in conflict["also"]]:
         lines.append(one_line(f"also at {', '.join(also[:10])}"))
     return "\n".join(lines)
