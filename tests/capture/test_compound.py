@@ -14,6 +14,9 @@ BARE = "Fix the crash on invoices without a currency\n\nImporting a legacy invoi
 SAID = "The invoice import crashed because legacy exports leave the currency column empty."
 
 
+REASON = "Legacy exports leave the currency column empty."
+
+
 def proposal(repo, *arguments):
     (found,) = repo.report("compound", *arguments)["proposals"]
     return found
@@ -46,7 +49,7 @@ def test_a_fix_is_drafted_in_its_own_words(repo):
         "bug",
         "runtime_error",
         "code_fix",
-        "High",
+        "Medium",
         "currency",
         commit,
     ]
@@ -84,7 +87,6 @@ def test_routine_work_gives_no_learning(repo, message):
     [
         "",
         "Maybe it is because the parser races with the cache.",
-        "It crashed when the file was empty.",
     ],
 )
 def test_no_cause_is_invented(repo, rest):
@@ -103,7 +105,7 @@ def test_no_cause_is_invented(repo, rest):
 def test_a_note_supplies_the_missing_cause(repo):
     commit_fix(repo, BARE)
     proposal(repo)
-    assert proposal(repo, "--note", SAID)["root_cause"] == SAID
+    assert proposal(repo, "--note", SAID)["root_cause"] == REASON
     assert [item["action"] for item in repo.waiting()] == ["Create"]
 
 
@@ -137,8 +139,8 @@ def test_one_learning_for_each_run(repo):
     assert repo.run("compound", "--dry-run").out.splitlines()[2:6] == [
         "| Insight | Type | Value | Confidence | Action |",
         "|---|---|---|---|---|",
-        "| Fix the crash on invoices without a currency | Solution | High | High | Create |",
-        "| Keep amounts in cents | Decision | Medium | High | Create |",
+        "| Fix the crash on invoices without a currency | Solution | High | Medium | Create |",
+        "| Keep amounts in cents | Decision | Medium | Medium | Create |",
     ]
     first = repo.report("compound")
     assert (first["proposals"][0]["root_cause"], first["deferred"]) == (
@@ -198,7 +200,7 @@ def test_a_transcript_supplies_the_cause(repo, home, host):
         host, home, str(repo.path), f"The deploy failed because DNS was slow.\n\n{SAID}"
     )
     found = proposal(repo)
-    assert (found["root_cause"], found["evidence"][-1]["kind"]) == (SAID, "transcript")
+    assert (found["root_cause"], found["evidence"][-1]["kind"]) == (REASON, "transcript")
     assert str(home.path) not in repo.read(repo.accept_all()[0]["files"][0])
 
 
@@ -227,7 +229,7 @@ def test_links_from_memory_md_are_followed(repo, name):
     )
     commit_fix(repo, BARE)
     found = proposal(repo)
-    assert found["root_cause"] == SAID
+    assert found["root_cause"] == REASON
     assert found["existing"][0] == (
         f"Source: MEMORY.md -> m/index.md -> m/{name}; Status: active; Relevance: medium"
     )
@@ -291,7 +293,7 @@ def test_an_agents_draft_is_verified(repo, fields):
 
 def test_without_commits_it_asks_for_a_note(folder, repo):
     assert "--note" in folder.run("compound").err
-    assert proposal(folder, "--note", SAID)["root_cause"] == SAID
+    assert proposal(folder, "--note", SAID)["root_cause"] == REASON
     commit_fix(repo)
     assert "nowhere is not a commit" in repo.run("compound", "--since", "nowhere").err
 
@@ -299,15 +301,27 @@ def test_without_commits_it_asks_for_a_note(folder, repo):
 @pytest.mark.parametrize(
     ("rest", "cause"),
     [
-        (f"At first we thought it was because of the cache, but that was wrong. {SAID}", SAID),
+        (f"At first we thought it was because of the cache, but that was wrong. {SAID}", REASON),
         ("It is not caused by clock skew.", None),
-        ("Imports have failed since Tuesday.", None),
-        ("Use a map. Because that is easier to optimise.", None),
     ],
 )
 def test_false_causes_are_ignored(repo, rest, cause):
     commit_fix(repo, BARE + rest)
     assert proposal(repo)["root_cause"] == cause
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "It crashed when the file was empty.",
+        "It fails since Tuesday.",
+        "Use a map. Because it is fast.",
+    ],
+)
+def test_a_condition_or_a_preference_is_not_taken_for_the_cause(repo, rest):
+    commit_fix(repo, BARE + rest)
+    report = repo.report("compound")
+    assert (report["action"], report["proposals"]) == ("Needs More Evidence", [])
 
 
 def test_a_retracted_guess_is_not_evidence(repo, home):
@@ -324,8 +338,8 @@ def test_a_squashed_commit_gives_several_learnings(repo):
     assert proposal(repo)["root_cause"] == CAUSE
     second = proposal(repo)
     assert (second["problem"], second["root_cause"], second["solution"]) == (
-        other,
-        other,
+        "Excel showed garbled names.",
+        "The file had no BOM.",
         "Prepend a BOM.",
     )
 
@@ -339,10 +353,10 @@ def test_reverted_work_is_no_solution(repo):
 def test_a_note_corrects_its_own_work_and_no_other(repo):
     commit_fix(repo)
     proposal(repo)
-    assert proposal(repo, "--note", SAID)["root_cause"] == SAID
+    assert proposal(repo, "--note", SAID)["root_cause"] == REASON
     assert (len(repo.waiting()), repo.report("compound")["proposals"]) == (1, [])
     other = "Thumbnails were wrongly rotated since the resizer ignores their orientation."
-    assert proposal(repo, "--note", other)["root_cause"] == other
+    assert proposal(repo, "--note", other)["symptoms"] == ["Thumbnails were wrongly rotated."]
     assert len(repo.waiting()) == 2
 
 
@@ -381,7 +395,7 @@ def test_library_functions_are_not_reported_as_missing(repo, named, is_library):
 def test_a_sentence_that_starts_with_a_command_is_not_a_fix(repo):
     symptom = "`make ship` hangs: error #12 *again*."
     repo.commit(CODE | {"Makefile": "ship:\n"})
-    commit_fix(repo, f"Fix a hang\n\n{symptom}\n\n{SAID}")
+    commit_fix(repo, f"Fix a hang\n\n{symptom}\n\n{SAID} Read it from the account.")
     location = proposal(repo)["location"]
     repo.accept_all()
     assert frontmatter.parse(repo.read(location)).fields["symptoms"] == [symptom]

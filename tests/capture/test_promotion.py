@@ -98,7 +98,7 @@ def test_existing_folders_and_labels_are_reused(repo):
                 "type": "solution",
                 "status": "current",
                 "authority_level": "canonical",
-                "confidence": "high",
+                "confidence": "medium",
             },
         ),
     ],

@@ -41,14 +41,15 @@ class ReferenceChecker:
     def discrepancies(self, text: str, earlier: str = "") -> list[str]:
         return unresolved(self.check(text, earlier))
 
-    def existed(self, name: str, commit: str) -> bool:
-        """Say whether a path, or a name in code, was in the project at `commit`."""
-        if not (commit and (git := self.project.git)):
+    def was_removed(self, name: str, since: str) -> bool:
+        """Say whether a missing path or name was in the project's code at the commit `since`."""
+        if not (since and (git := self.project.git)):
             return False
         if "/" in name:
-            return bool(git.run("rev-parse", "--verify", "--quiet", f"{commit}:{name.strip('./')}"))
-        called = ("-e", _last_part(name), commit, "--", ":!*.md")
-        return bool(git.run("grep", "--no-textconv", "-IlwF", *called))
+            return bool(git.run("rev-parse", "--verify", "--quiet", f"{since}:{name.strip('./')}"))
+        search = ("grep", "--no-textconv", "-IlwF", "-e", _last_part(name))
+        code = ("--", ":!*.md")
+        return not git.run(*search, *code) and bool(git.run(*search, since, *code))
 
     def close(self) -> None:
         if "checkout" in self.__dict__:
@@ -56,11 +57,13 @@ class ReferenceChecker:
 
 
 def _last_part(name: str) -> str:
-    return re.split(r"\.|::|#|->", name)[-1]
+    return name if "/" in name else re.split(r"\.|::|#|->", name)[-1] or name
 
 
 def is_named(name: str, text: str) -> bool:
-    return bool(re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text))
+    """Say whether `text` has every part of a name such as `Cache.get`."""
+    parts = [name] if "/" in name else re.findall(r"[\w-]+", name)
+    return all(re.search(rf"(?<!\w){re.escape(part)}(?!\w)", text) for part in parts)
 
 
 def unresolved(groundings: list["Grounding"]) -> list[str]:

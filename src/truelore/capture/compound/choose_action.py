@@ -13,6 +13,7 @@ from truelore.core.findings import Verdict
 from truelore.judge.base import Draft
 from truelore.judge.duplicates import claim_of, shared_words
 from truelore.judge.embeddings import Embeddings
+from truelore.judge.local.explanations import split_at_because
 from truelore.text import sentences, words
 
 _STALE_DAYS = 90
@@ -66,7 +67,9 @@ def _contradicted(statements: Sequence[str], draft: Draft) -> str | None:
     for sentence in sentences.of_text(" ".join((draft.insight, draft.solution, draft.guidance))):
         if not _says(statements, ours := sentence.text):
             for theirs in statements:
-                if _conflict(ours, theirs) or _conflict(claim_of(ours), claim_of(theirs)):
+                pairs = [(ours, theirs), (claim_of(ours), claim_of(theirs))]
+                pairs += [(ours, half) for half in split_at_because(theirs) or ()]
+                if any(_conflict(*pair) for pair in pairs):
                     return theirs
     return None
 

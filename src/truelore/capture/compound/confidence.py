@@ -10,10 +10,10 @@ from truelore.git import patches
 from truelore.judge.base import Draft, Excerpt
 from truelore.judge.local.patterns import postmortem
 from truelore.review.proposal import Evidence
-from truelore.text import sentences
+from truelore.text import secrets, sentences
 from truelore.verify.code.filetypes import is_test
 
-_INLINE_TEST = re.compile(r"#\[(?:\w+::)?test\b")  # Rust keeps tests beside the code.
+_INLINE_TEST = re.compile(r"#\[[\w:]*test\b")  # Rust keeps tests beside the code.
 _TEST_OR_ASSERTION = re.compile(
     r"\b(?:assert|refute|expect|should|Should|Assert|ASSERT|EXPECT|REQUIRE|CHECK)|\brequire\."
     r"|\b(?:def|fn|func|fun|function|void) [Tt]est|\b(?:it|test|specify) ?[(\"']|@[Tt]est\b"
@@ -39,7 +39,7 @@ def regression_tests(draft: Draft, paths: Sequence[str], diff: str) -> list[str]
 def stated_check(passages: Iterable[Excerpt]) -> str:
     """Return the first sentence in which the author says that a check was run."""
     told = (s.text for p in passages if p.is_first_hand for s in sentences.of_text(p.body))
-    return next(filter(postmortem.states_check, told), "")
+    return next((s for s in told if postmortem.states_check(s) and not secrets.spans(s)), "")
 
 
 def of(learning: Learning, quotes: Sequence[Evidence]) -> str:
@@ -47,8 +47,9 @@ def of(learning: Learning, quotes: Sequence[Evidence]) -> str:
     if learning.missing:
         return "Unknown"
     draft = learning.draft
-    authored = (e.quote for e in quotes if e.kind in ("commit", "person") and e.source != "review")
+    authored = [e.quote for e in quotes if e.kind in ("commit", "person") and e.source != "review"]
     core = draft.root_cause or draft.why or draft.insight
-    is_first_hand = support.share(core, support.terms(" ".join(authored))) >= _IN_QUOTES
+    is_quoted = support.share(core, support.terms(" ".join(authored))) >= _IN_QUOTES
+    is_first_hand = is_quoted or len(authored) == len(quotes)
     is_verified = bool(learning.tests) or postmortem.states_check(draft.verification)
     return ("Low", "Medium", "High")[is_first_hand + is_verified]

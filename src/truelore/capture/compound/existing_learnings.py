@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from truelore.core import dates
 from truelore.core.errors import DocumentError
-from truelore.documents.document import Document
+from truelore.documents.document import Document, read_bytes
 from truelore.judge import base
 from truelore.project import discovery
 from truelore.project.access_classes import Reader
@@ -21,6 +21,7 @@ SOLUTIONS = "docs/solutions"
 _UNIT_TYPES = {*(name.lower() for name in base.TYPES), "fact", "reference", "obsolete"}
 _RETIRED = ("superseded", "deprecated", "historical", "abandoned", "stale")
 _UNCOUNTABLE = ("architecture", "history", "developer-experience")
+_DIALECT_KEY = re.compile(rb"(?im)^\W{0,9}(?:problem_type|authority_level|type)\b")
 _INDEXES = ("readme.md", "index.md")
 
 
@@ -75,6 +76,11 @@ def _dialect(document: Document) -> Dialect | None:
     return Dialect.UNITS if is_unit else None
 
 
+def _may_have_dialect(data: bytes) -> bool:
+    """Decoding every page of a large manual takes seconds. UTF-16 cannot be searched as bytes."""
+    return b"\0" in data[:8] or (b"---" in data[:8] and bool(_DIALECT_KEY.search(data)))
+
+
 class LearningStore:
     def __init__(self, project: Project, reader: Reader) -> None:
         self.files: list[LearningFile] = []
@@ -83,7 +89,10 @@ class LearningStore:
         for path in readable:
             if path.startswith("docs/") and basename(path).lower() not in _INDEXES:
                 try:
-                    document = Document.load(project.root, path)
+                    data = read_bytes(project.root, path)
+                    if not (path.startswith(f"{SOLUTIONS}/") or _may_have_dialect(data)):
+                        continue
+                    document = Document(path, data)
                 except DocumentError as error:
                     self.problems.append(f"{path} was skipped: {error.cause}")
                     continue

@@ -25,11 +25,10 @@ _RELEASE_NOTES = re.compile(
     r"(?:[/._-]|$)"
 )
 _WINDOW = 1200  # Characters that are read together: a short section, or a part of a long one.
-_PARSED, _COMPARED, _NAMED = 20, 8, 3
-_SHORTLISTED = 0.25
-# Shares of a field's words, weighted by rarity, and cosines.
-_REPEATS, _HAS_MOST, _HAS_SOME = 0.85, 0.65, 0.45
-_REWORDED, _ALIKE = 0.72, 0.6
+_PARSED, _COMPARED, _NAMED = 20, 10, 3
+_SHORTLISTED = 0.2  # A share of the learning's words, weighted by rarity.
+_REPEATS, _HAS_MOST, _HAS_SOME = 0.85, 0.75, 0.5  # Shares of a field's words.
+_SAME_STORY, _SAME_CAUSE, _ALIKE = 0.7, 0.6, 0.6  # Cosines.
 _MIN_WORDS = 4
 
 
@@ -58,31 +57,32 @@ def find(
     whole = f"{symptom} {cause} {draft.solution}"
     weights, documents = _shortlist(support.terms(whole), root, paths)
 
-    def share(text: str, passage: _Passage) -> float:
-        wanted = support.terms(text)
-        total = sum(weights.get(term, 0) for term in wanted)
-        return sum(weights.get(term, 0) for term in wanted & passage.terms) / (total or 1)
+    def weight(passage: _Passage) -> float:
+        return sum(weights[term] for term in weights.keys() & passage.terms)
 
-    passages = (passage for document in documents for passage in _passages(document))
-    best = heapq.nlargest(_COMPARED, passages, key=lambda each: share(whole, each))
-    best = [each for each in best if share(whole, each) >= _SHORTLISTED]
-    cosines = embeddings.cosines(whole, [each.text for each in best]) or [0.0] * len(best)
-    found: dict[str, Mention] = {}
-    for passage, cosine in zip(best, cosines, strict=True):
-        path, of_cause = passage.document.path, share(cause, passage)
-        of_symptom = max((share(each, passage) for each in draft.symptoms), default=0)
-        of_remedy = share(draft.solution, passage)
+    bar = _SHORTLISTED * sum(weights.values())
+    passages = (each for document in documents for each in _passages(document))
+    # Of two passages with the same words, the shorter is the place to name.
+    best = heapq.nlargest(_COMPARED, passages, key=lambda p: (weight(p), -len(p.text)))
+    best = [each for each in best if weight(each) >= bar]
+    texts = [each.text for each in best]
+    cosines = [embeddings.cosines(each, texts) or [0.0] * len(best) for each in (whole, cause)]
+    ranked = []
+    for passage, like_whole, like_cause in zip(best, *cosines, strict=True):
+        path, of_cause = passage.document.path, support.share(cause, passage.terms)
+        of_symptom = max((support.share(s, passage.terms) for s in draft.symptoms), default=0)
+        of_remedy = support.share(draft.solution, passage.terms)
         of_rest = of_symptom if path in changed and symptom else max(of_symptom, of_remedy)
-        is_same = (
-            (of_cause >= _HAS_MOST and of_rest >= _HAS_MOST)
-            or (of_cause >= _HAS_SOME and of_rest >= _HAS_SOME and cosine >= _REWORDED)
-            or (of_cause >= _REPEATS and path not in changed)
-        )
+        is_reworded = like_whole >= _SAME_STORY and like_cause >= _SAME_CAUSE
+        is_same = min(of_cause, of_rest) >= (_HAS_SOME if is_reworded else _HAS_MOST)
+        is_same = is_same or (of_cause >= _REPEATS and path not in changed)
         tells_it = is_same and _agrees(cause, passage) and _is_current(passage.document)
-        is_related = is_same or cosine >= _ALIKE or max(of_symptom, of_remedy) >= _REPEATS
-        if is_related and not (path in found and found[path].tells_it >= tells_it):
-            found[path] = Mention(path, passage.line, tells_it)
-    return sorted(found.values(), key=lambda each: not each.tells_it)[:_NAMED]
+        if is_same or like_whole >= _ALIKE or max(of_symptom, of_remedy) >= _REPEATS:
+            ranked.append(((tells_it, like_whole), Mention(path, passage.line, tells_it)))
+    found: dict[str, Mention] = {}
+    for _, mention in sorted(ranked, key=lambda pair: pair[0], reverse=True):
+        found.setdefault(mention.path, mention)
+    return list(found.values())[:_NAMED]
 
 
 def _shortlist(

@@ -6,13 +6,36 @@ from truelore.capture import sanitize
 from truelore.capture.compound import render, validate
 from truelore.capture.compound.learning import OPEN, Action, Learning
 from truelore.core.formatting import table
+from truelore.judge.base import Drafts, Work
+from truelore.judge.local import commit_types
 from truelore.review.proposal import Proposal
 
 HEADLINES = {
     Action.IGNORE: "No durable project knowledge identified.",
     Action.NEEDS_EVIDENCE: "No learning was drafted.",
 }
-NOTE_ADVICE = 'Give the symptom, the cause and the remedy with --note "..."'
+NOTE_ADVICE = 'Give your account with --note "Symptom: ... Cause: ... Fix: ..."'
+
+
+def outcome(drafts: Drafts, work: Work) -> tuple[str, list[str]]:
+    """Return the action if nothing is proposed, and why some work gave no draft."""
+    if drafts.undecided:
+        titles = ", ".join(f'"{validate.excerpt(each)}"' for each in drafts.undecided[:3])
+        more = f" and {len(drafts.undecided) - 3} more" if len(drafts.undecided) > 3 else ""
+        return Action.NEEDS_EVIDENCE, [
+            f"the local judge cannot tell symptom, cause and remedy apart in {titles}{more}. "
+            f"{NOTE_ADVICE}, or ask a model with --judge claude or --tasks FILE"
+        ]
+    if drafts.ranked:
+        return Action.IGNORE, []
+    told = [each for each in work.passages if each.is_first_hand]
+    fixes = [each for each in told if commit_types.is_fix(each.subject)]
+    fixes = [each for each in fixes if not commit_types.is_routine(each.subject, each.paths)]
+    advice = f"{NOTE_ADVICE}, or a pull request's description with --pr FILE"
+    if any(each.body for each in told if each in fixes or not fixes or each.kind != "commit"):
+        return Action.IGNORE, [drafts.reason]
+    action = Action.NEEDS_EVIDENCE if fixes else Action.IGNORE
+    return action, [f"there is no explanation to read, only subject lines. {advice}"]
 
 
 def summary(learning: Learning) -> dict[str, str]:

@@ -17,7 +17,7 @@ from truelore.judge.base import Draft
 from truelore.review.proposal import Evidence
 from truelore.text import words
 
-_TOLD = 0.7  # With this share of its words in the other sections, the insight adds nothing.
+_TOLD = 0.5  # With this share of its words in the other sections, the insight adds nothing.
 
 
 def slug(title: str, length: int = 60) -> str:

@@ -4,7 +4,7 @@ import errno
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from truelore.capture.compound import (
     agent_memory,
@@ -18,8 +18,8 @@ from truelore.capture.compound import (
 )
 from truelore.capture.compound.commits import FinishedWork
 from truelore.capture.compound.existing_learnings import LearningStore
-from truelore.capture.compound.learning import KIND, Action, Learning, statements
-from truelore.capture.reference_checker import ReferenceChecker, is_named, unresolved
+from truelore.capture.compound.learning import KIND, Action, Learning
+from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.embeddings import Embeddings
@@ -33,9 +33,6 @@ from truelore.review.patches import Patch
 from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.text import words
 from truelore.verify.code.filetypes import is_test
-
-if TYPE_CHECKING:
-    from truelore.verify.draft_claims import Grounding
 
 _RECURRING = 3  # A problem that this many agent sessions met is of high value.
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
@@ -78,7 +75,7 @@ class CompoundRun:
             except Refusal as refusal:
                 stopped.append({"title": validate.excerpt(draft.title), "reason": str(refusal)})
                 continue
-            learning, places = self._with_other_documents(learning)
+            learning, places = self._with_other_documents(learning, quotes)
             reason = self._reason_to_skip(learning) or self._said_in_code(learning, judge)
             if places and not reason:
                 reason = f"{places[0]} already says so"
@@ -99,7 +96,7 @@ class CompoundRun:
             proposal = candidates.new(_id_of(learning), judge, learning, quotes)
             if dry_run or self._save(proposal, learning):
                 proposals.append(self._as_json(proposal, learning, dry_run))
-        action, why = self._without_draft(drafts)
+        action, why = presentation.outcome(drafts, self.work)
         reasons += why
         return {
             "proposals": proposals,
@@ -116,26 +113,6 @@ class CompoundRun:
             "problems": [*self._store.problems, *self._inbox.problems],
         }
 
-    def _without_draft(self, drafts: Drafts) -> tuple[str, list[str]]:
-        """Return the action if nothing is proposed, and why some work gave no draft."""
-        if drafts.undecided:
-            titles = ", ".join(f'"{validate.excerpt(each)}"' for each in drafts.undecided[:3])
-            more = f" and {len(drafts.undecided) - 3} more" if len(drafts.undecided) > 3 else ""
-            return Action.NEEDS_EVIDENCE, [
-                f"the local judge cannot tell symptom, cause and remedy apart in {titles}{more}. "
-                f"{presentation.NOTE_ADVICE}, or ask a model with --judge claude or --tasks FILE"
-            ]
-        if drafts.ranked:
-            return Action.IGNORE, []
-        told = [each for each in self.work.passages if each.is_first_hand]
-        fixes = [each for each in told if commit_types.is_fix(each.subject)]
-        fixes = [each for each in fixes if not commit_types.is_routine(each.subject, each.paths)]
-        advice = f"{presentation.NOTE_ADVICE}, or a pull request's description with --pr FILE"
-        if any(each.body for each in fixes or told):
-            return Action.IGNORE, [drafts.reason]
-        action = Action.NEEDS_EVIDENCE if fixes else Action.IGNORE
-        return action, [f"there is no explanation to read, only subject lines. {advice}"]
-
     def _verified(self, draft: Draft, judge: str) -> tuple[Learning, list[Evidence]]:
         finished, limitations = self._finished, list[str]()
         quotes = validate.locate_quotes(draft, self.work)
@@ -144,7 +121,7 @@ class CompoundRun:
         commit = next((each for each in quoted if each.kind == "commit"), None)
         revision = commit.source if commit else finished.head
         draft = validate.cleaned(draft)
-        groundings, outside = self._grounded(draft, judge, revision)
+        groundings, outside = validate.names(draft, self.work, self._checker, judge, revision)
         if judge != "local":
             draft, limitations = validate.without_unsupported(draft, self.work, quoted)
         draft = validate.without_filler(draft)
@@ -156,6 +133,7 @@ class CompoundRun:
         check = confidence.stated_check([*quoted, *given])
         # A judge's own word that something was verified is no evidence.
         draft = draft._replace(verification=check or (draft.verification if tests else ""))
+        groundings += [g for g in self._checker.check(check, finished.diff) if not g.place]
         learning = Learning(
             validate.cleaned(draft),
             finished.branch,
@@ -181,33 +159,13 @@ class CompoundRun:
         learning = learning._replace(confidence=confidence.of(learning, quotes))
         return choose_action.choose(learning, self._store, self._embeddings), quotes
 
-    def _grounded(
-        self, draft: Draft, judge: str, revision: str
-    ) -> tuple[list["Grounding"], list["Grounding"]]:
-        """Return a verdict on each name, and the missing ones that may stay, or raise Refusal.
-
-        An error message names a user's files, and a cause may lie in a dependency. A model can tell
-        those from a slip of the pen, so it may repeat what a commit or a pull request names. A note
-        may be the model's own, and vouches only for the symptoms.
-        """
-        checker, diff = self._checker, self._finished.diff
-        groundings = checker.check("\n\n".join(statements(draft)), diff)
-        told = [each for each in self.work.passages if each.is_first_hand]
-        published = [each.text for each in told if each.kind != "person" and judge != "local"]
-        asserted = "\n\n".join(statements(draft._replace(symptoms=(), problem="", title="")))
-        outside = []
-        for each in (each for each in groundings if each.verdict is Verdict.UNRESOLVED):
-            name = each.text.removesuffix("()")
-            witnesses = published if name in asserted else [passage.text for passage in told]
-            if is_named(name, "\n".join(witnesses)) and not checker.existed(name, revision):
-                outside.append(each)
-        if discrepancies := unresolved([each for each in groundings if each not in outside]):
-            raise Refusal("; ".join(discrepancies))
-        return groundings, outside
-
-    def _with_other_documents(self, learning: Learning) -> tuple[Learning, list[str]]:
+    def _with_other_documents(
+        self, learning: Learning, quotes: Sequence[Evidence]
+    ) -> tuple[Learning, list[str]]:
         """Also return the places that tell it already, if it would be a new document."""
-        paths, changed = self._store.other_documents, self.work.paths
+        sources = {each.source for each in quotes}  # A memory that it quotes is no second copy.
+        paths = [path for path in self._store.other_documents if path not in sources]
+        changed = self.work.paths
         found = other_documents.find(learning.draft, self._root, paths, changed, self._embeddings)
         remarks = [
             f"{each.path}:{each.line} {'says the same' if each.tells_it else 'is related'}"

@@ -7,15 +7,16 @@ from truelore.judge.local.patterns import multilingual, postmortem
 from truelore.text import sentences, words
 
 # Shares of a statement's words that the evidence must have.
-CLOSE, LOOSE = 0.55, 0.4
+CLOSE, LOOSE = 0.5, 0.4
 _IN_EACH_CLAUSE = 0.3
-_IN_ACCOUNT = 0.4  # Of a cause's own words. The diff shows what changed, and never why.
+_IN_ACCOUNT = 0.33  # Of a cause's own words. The diff shows what changed, and never why.
+_ANCHORED = 4  # So many of them are enough, however much the judge adds.
 _CLAUSE_WORDS = 3
 _CLAUSE_END = re.compile(r"[;:] |, (?:and|so|which|but) | (?:because|since|due to|caused by) ")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
 _NAME = re.compile(r"`([^`]+)`|\b(\w*(?:[a-z][A-Z]|[^\W_]_[^\W_])\w*)|(?<=[a-z,] )([A-Z][a-z]+)")
+_DIFF_NUMBERS = re.compile(r"(?m)^(?:index .*|@@ [-+\d, ]+@@|(?:\w+ )+mode \d+)")
 _NEGATION = re.compile(r"\b(?:not|never|no|always)\b|n't", re.IGNORECASE)
-_SMALL_NUMBERS = frozenset("012")  # "One" and "two" count things that the evidence only names.
 
 
 def terms(text: str) -> set[str]:
@@ -28,8 +29,13 @@ def share(text: str, known: set[str]) -> float:
     return len(wanted & known) / len(wanted) if wanted else 0.0
 
 
-def _digits(text: str) -> set[str]:
-    return {run for number in words.numbers(text) for run in re.findall(r"\d+", number)}
+def _digits(numbers: Iterable[str]) -> set[str]:
+    return {run for number in numbers for run in re.findall(r"\d+", number)}
+
+
+def _stated_digits(text: str) -> set[str]:
+    """A word without a unit, as in "three commands", counts what the evidence only lists."""
+    return _digits(each for each in words.numbers(text) if not each.isdigit() or each in text)
 
 
 def is_reversed(text: str, others: Iterable[str]) -> bool:
@@ -43,8 +49,8 @@ class Support:
     def __init__(self, accounts: Iterable[str], code: str) -> None:
         """`accounts` are what people wrote. `code` is the diff, and the names of its files."""
         self._account = "\n\n".join(accounts)
-        whole = f"{self._account}\n{code}"
-        self._terms, self._digits = terms(whole), _digits(whole)
+        whole = f"{self._account}\n{_DIFF_NUMBERS.sub('', code)}"
+        self._terms, self._digits = terms(whole), _digits(words.numbers(whole))
         self._tokens = set(re.findall(r"[^\W_]+", whole.casefold()))
         self._sentences = [each.text for each in sentences.of_text(self._account)]
         asserted = " ".join(self._account.split())
@@ -53,7 +59,11 @@ class Support:
         self._asserted = terms(asserted)
 
     def share(self, text: str) -> float:
-        return 1.0 if self._is_translated(text) else share(text, self._terms)
+        return (
+            1.0
+            if not words.content(text) or self._is_translated(text)
+            else share(text, self._terms)
+        )
 
     def kept(self, text: str, minimum: float = CLOSE) -> str:
         """Return `text` without the sentences that go beyond the evidence."""
@@ -62,7 +72,7 @@ class Support:
         return text if supported == parts else " ".join(supported)
 
     def holds(self, text: str, minimum: float = CLOSE) -> bool:
-        if _digits(text) - _SMALL_NUMBERS - self._digits or self._unknown_names(text):
+        if _stated_digits(text) - self._digits or self._unknown_names(text):
             return False
         clauses = [c for c in _CLAUSE_END.split(text) if len(words.content(c)) >= _CLAUSE_WORDS]
         return (
@@ -71,13 +81,17 @@ class Support:
             and not is_reversed(text, self._sentences)
         )
 
-    def explains(self, cause: str, symptoms: str) -> bool:
-        """Say whether someone asserts what `cause` says beyond the symptoms that it explains."""
+    def explains(self, cause: str, symptoms: str, title: str) -> bool:
+        """Say whether someone asserts what `cause` says beyond the trouble that it explains.
+
+        An invented cause borrows the words of the subject, so those count for nothing.
+        """
         if self._is_translated(cause):
             return True
-        own = set(words.content(_HUMP.sub(" ", cause))) - terms(symptoms)
-        asserted = own & self._asserted
-        return bool(asserted) and len(asserted) >= _IN_ACCOUNT * len(own)
+        own = set(words.content(_HUMP.sub(" ", cause))) - (terms(symptoms) & self._terms)
+        own = own - (terms(title) & self._terms) or own
+        asserted, is_known = len(own & self._asserted), 2 * len(own & self._terms) > len(own)
+        return asserted >= _ANCHORED or (is_known and asserted >= _IN_ACCOUNT * len(own))
 
     def _is_translated(self, text: str) -> bool:
         """Words cannot be compared across languages. Names and numbers still can."""

@@ -2,10 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from truelore.capture import sanitize
 from truelore.capture.compound import support
+from truelore.capture.compound.learning import statements
+from truelore.capture.reference_checker import ReferenceChecker, is_named, unresolved
+from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Excerpt, Work
 from truelore.judge.duplicates import shared_words
 from truelore.judge.llm.prompts.drafting import shown_diff
@@ -15,6 +18,9 @@ from truelore.review import evidence
 from truelore.review.handler import Refusal
 from truelore.review.proposal import Evidence
 from truelore.text import secrets, words
+
+if TYPE_CHECKING:
+    from truelore.verify.draft_claims import Grounding
 
 PULL_REQUEST = "pull request"
 _UNRELATED = 0.2  # Below this share of the evidence's words, a text is about something else.
@@ -79,6 +85,34 @@ def cleaned(draft: Draft) -> Draft:
     )
 
 
+def names(
+    draft: Draft, work: Work, checker: ReferenceChecker, judge: str, revision: str
+) -> tuple[list["Grounding"], list["Grounding"]]:
+    """Return a verdict on each name, and the missing ones that may stay, or raise Refusal.
+
+    An error message names a user's files, and a cause may lie in a dependency. A model can tell
+    those from a slip of the pen, so it may repeat what a commit or a pull request names. A note
+    may be the model's own, and vouches only for the symptoms.
+    """
+    groundings = checker.check("\n\n".join(statements(draft)), work.diff)
+    told = [each for each in work.passages if each.is_first_hand]
+    published = [each.text for each in told if each.kind != "person" and judge != "local"]
+    asserted = "\n\n".join(statements(draft._replace(symptoms=(), problem="", title="")))
+    removed = "\n".join(re.findall(r"(?m)^-.*", work.diff))
+    outside: list[Grounding] = []
+    missing: list[Grounding] = []
+    for each in (each for each in groundings if each.verdict is not Verdict.HOLDS):
+        name = each.text.removesuffix("()")
+        witnesses = published if name in asserted else [passage.text for passage in told]
+        if not is_named(name, removed) and checker.was_removed(name, revision):
+            missing.append(each._replace(verdict=Verdict.UNRESOLVED))  # Later work removed it.
+        elif each.verdict is Verdict.UNRESOLVED:
+            (outside if is_named(name, "\n".join(witnesses)) else missing).append(each)
+    if missing:
+        raise Refusal("; ".join(unresolved(missing)))
+    return groundings, outside
+
+
 def _is_routine(passage: Excerpt) -> bool:
     is_bare = len(words.content(passage.body)) < _EXPLANATION_WORDS
     return is_bare and commit_types.is_routine(passage.subject, passage.paths)
@@ -104,7 +138,7 @@ def without_unsupported(
     kept["symptoms"] = [each for each in draft.symptoms if known.holds(each, support.LOOSE)]
     for name in ("rejected", "concepts"):
         kept[name] = [e for e in getattr(draft, name) if known.holds("; ".join(e.values()))]
-    if not known.explains(kept["root_cause"], " ".join(kept["symptoms"])):
+    if not known.explains(kept["root_cause"], " ".join(kept["symptoms"]), draft.title):
         kept["root_cause"] = ""
     cut = [name for name, value in kept.items() if value != getattr(draft, name)]
     kept["insight"] = kept["insight"] or kept["root_cause"] or kept["why"] or draft.title

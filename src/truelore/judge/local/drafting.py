@@ -13,6 +13,7 @@ _PREFIX = re.compile(r"^(?:\[[^\]]{1,30}\] *|(?:fix|feat|perf|bug)\w*(?:\([^)]*\
 _ORDER_OF_STEPS = re.compile(r"\b(?:before|after|first)\b")
 _MAX_CLAUSES = 3  # For one field.
 _MIN_SHARED_WORDS = 3  # Between the work and a cause from a transcript or a memory.
+_BARE = 7  # Words for a field. A longer text may hold the missing field, unmarked.
 _SAME_WORK = 0.25
 
 
@@ -40,7 +41,9 @@ def draft(work: Work) -> Drafts:
             undecided.append(_title(message))
     found[from_notes:] = sorted(found[from_notes:], key=lambda each: each.value != "High")
     is_silent = not (found or undecided)
-    reason = "the work gives no cause of a defect, and no reason for a decision or a rule"
+    reason = (
+        "the work tells of no defect, decision or rule. If it taught one, describe it with --note"
+    )
     return Drafts(found, reason if is_silent else "", list(dict.fromkeys(undecided)))
 
 
@@ -85,13 +88,15 @@ def _title(main: Excerpt) -> str:
 
 
 def _draft_one(main: Excerpt, note: Excerpt | None, context: Sequence[Excerpt]) -> Draft | None:
-    roles = explanations.read(main.body)
+    roles = explanations.read(main.body, main is note)
     if note and note is not main:
-        roles |= {role: found for role, found in explanations.read(note.text).items() if found}
+        told = explanations.read(note.text, is_note=True)
+        roles |= {role: clauses for role, clauses in told.items() if clauses}
     is_defect = main.kind == "person" or _may_explain_defect(main)
     text = f"{note.text}\n\n{main.body}" if note and note is not main else main.body
     found = _draft_fix(main, roles, bool(note), context) if is_defect else None
-    if not (found and found.root_cause):
+    # A rule in the message of a fix describes that fix.
+    if not (found and found.root_cause) and (note or not commit_types.is_fix(main.subject)):
         found = _draft_practice(text, bool(note)) or found
     if not (found and (title := _title(main))):
         return None
@@ -104,20 +109,26 @@ def _draft_fix(
 ) -> Draft | None:
     title = Clause(_title(main), main.subject)
     symptoms, causes = roles["symptom"][:_MAX_CLAUSES], roles["cause"][:_MAX_CLAUSES]
-    remedies = roles["remedy"][:2] or roles["rule"][:1]
-    if not remedies and main.subject and _gives_remedy(title.text):
-        remedies = [title]
+    symptoms = symptoms if has_note else symptoms[:1]  # Under "Problem", the mechanism follows.
+    remedies = _remedy(title, roles, has_note)
     if not causes and commit_types.is_fix(main.subject):
         causes, seen = _recalled(main, context)
         symptoms = symptoms or seen
-    if not symptoms and has_note and main.subject and postmortem.FAILURE.search(title.text):
-        symptoms = [title]
+    trouble = postmortem.ANNOUNCES_FIX.sub("", title.text, count=1)
+    is_named = trouble != title.text and postmortem.FAILURE.search(trouble)
+    if causes and is_named and not symptoms and len(words.content(trouble)) > 2:
+        symptoms = [title._replace(text=explanations.as_sentence(trouble))]
+    # A sentence that could not be placed may be the real symptom, or the rest of the cause.
+    is_placed = bool(symptoms) and not roles["unknown"]
+    is_fix = commit_types.is_fix(main.subject)
+    told = len(words.content(_join([*symptoms, *causes])))
     if has_note or any(each not in roles["cause"] for each in causes):
-        is_clear = bool(causes or (symptoms and not roles["unknown"]))
+        is_clear = bool(causes) or is_placed
+    elif causes:
+        is_clear = is_placed and (bool(remedies) or (is_fix and told <= 2 * _BARE))
     else:
-        # A field stays open only if no sentence is left that might have filled it.
-        is_placed = not roles["unknown"] and bool(causes or commit_types.is_fix(main.subject))
-        is_clear = bool(symptoms) and (is_placed or bool(causes and remedies))
+        is_all = not roles["remedy"] and len(words.content(main.body)) <= 2 * _BARE
+        is_clear = is_placed and is_fix and is_all and told <= _BARE
     if not is_clear:
         return None
     kind = commit_types.problem_type(" ".join(each.text for each in (title, *symptoms)))
@@ -135,8 +146,16 @@ def _draft_fix(
     )
 
 
-def _gives_remedy(subject: str) -> bool:
-    return postmortem.is_imperative(subject) and not postmortem.NO_REMEDY.search(subject)
+def _remedy(title: Clause, roles: Roles, has_note: bool) -> list[Clause]:
+    """Authors tell the remedy first, and further changes after it. The subject may tell it too."""
+    is_change = postmortem.is_imperative(title.text) or postmortem.REMEDY.search(title.text)
+    is_told = bool(title.quote and is_change) and not postmortem.NO_REMEDY.search(title.text)
+    topic = set(words.content(" ".join(each.text for each in (title, *roles["cause"]))))
+    for first in roles["remedy"][:1]:
+        is_on_topic = len(topic.intersection(words.content(first.text))) >= 2
+        if has_note or is_on_topic or (len(roles["remedy"]) == 1 and not is_told):
+            return [first]
+    return roles["rule"][:1] or ([title] if is_told else [])
 
 
 def _recalled(main: Excerpt, context: Sequence[Excerpt]) -> tuple[list[Clause], list[Clause]]:

@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add, add_range = parser.add_argument, parser.add_mutually_exclusive_group().add_argument
     add_range("--since", metavar="REF", help="the commits after REF (default: this branch's own)")
     add_range("--commit", metavar="REF", help="this commit alone")
-    add("--note", metavar="TEXT", default="", help="your own account of the work")
+    add("--note", metavar="TEXT", default="", help="your account: symptom, cause and fix")
     add(
         "--pr", metavar="FILE", help="the pull request's description: Markdown or JSON (- is stdin)"
     )

@@ -9,11 +9,17 @@ def _words(pattern: str) -> re.Pattern[str]:
     return lazy(pattern, re.IGNORECASE)
 
 
-# A failure that a person can see.
+_FAILS = (
+    r"crash(?:es|ed)|panic(?:s|ked)|segfault(?:s|ed)|hangs|hung|deadlock(?:s|ed)|leak(?:s|ed)"
+    r"|fail(?:s|ed)(?!-)|broke|breaks|throws|threw|raise[sd]|time[sd] out"
+)
+# A failure that a person can see: told with a verb, or in any form.
+FAILS = _words(rf"\b(?:{_FAILS})\b|(?:失敗|文字化け)[しす]|落ち")
 FAILURE = _words(
-    r"\b(?:crash\w*|panic\w*|segfault\w*|hangs?|hanging|hung|deadlock\w*|leak\w*|corrupt\w*"
-    r"|fail(?:s|ed|ing|ures?)?|broken?|breaks?|throws?|threw|errors?|exceptions?|timed? out"
-    r"|garbled|(?-i:\w+(?:Error|Exception)))\b|不具合|障害|失敗|エラー|落ち|文字化け"
+    rf"\b(?:{_FAILS}|crash\w*|panic|segfault|hang(?:ing)?|deadlock|leak|corrupt\w*|broken|garbled"
+    r"|fail(?:ing|ures?)?(?!-)|errors?(?! messag| handl)|exceptions?"
+    r"|(?-i:\w+(?:Error|Exception)))\b"
+    r"|不具合|障害|失敗|エラー|落ち|文字化け"
 )
 # Something is amiss. That may be the cause or the symptom, and only its place in a link tells.
 AMISS = _words(
@@ -22,10 +28,12 @@ AMISS = _words(
 )
 
 # The effect, and then its cause.
-BECAUSE = _words(r",? \b(?:because(?! of)|weil|porque|parce que|since(?= (?:the|it|we|`)))\s")
+BECAUSE = _words(
+    r",? \b(?:because(?: of)?|(?<!, )due to|weil|porque|parce que|since(?= (?:the|it|we|`)))\s"
+)
 # The cause, and then its effect.
 SO = _words(
-    r"(?:[,;]| [—-]|,? and) (?:so(?! that)|therefore|thus|as a result),? "
+    r"(?:[,;]| [—-]|,? and(?= \w+ (?:the|an?) )) (?:so(?! that)|therefore|thus|as a result),? "
     r"|(?:,| [—-]|,? which) (?P<verb>caus(?:ing|ed|es)|le(?:ading|d|ads) to|result(?:ing|ed|s) in"
     r"|mean[st](?: that)?) |(?:ため|ので|せいで)、?"
 )
@@ -40,8 +48,21 @@ NAMED_CAUSE = _words(
     r"that\b|\b(?:is|was) (?:because|caused by|due to)\b|\bturn(?:s|ed) out\b|原因は"
     r"|\b(?:happen|occur)\w* because\b"
 )
-REFERS_BACK = _words(r"(?:this|that|these|those|it|they|but|however|instead|also)\b")
-PAST = _words(r"\b(?:was|were|did|had|would|could|previously|used to)(?:n't)?\b|^\w+ \w+ed\b")
+# What follows it is the trouble that the work ended.
+FIXES_A_BUG = _words(
+    r"^(?:this (?:\w+ )?)?(?:fix|resolve)\w* (?:an? |the )?(?:bug|issue|problem|regression) "
+    r"(?:#\d+ )?(?:where|in which) "
+)
+ANNOUNCES_FIX = _words(r"^(?:this )?(?:fix|resolve|ensure|prevent|avoid|handle)(?:e?[sd])? ")
+LOOKS_BACK = _words(r"(?:previously|before|until now)\b")
+POINTS_BACK = _words(
+    r"(?:(?:in|under|with|previously,?) )?(?:this(?! caused)|that|these|those|it|they|but"
+    r"|however)\b"
+)
+PAST = _words(
+    r"\b(?:was|were|did|had|would|could|previously|used to)(?:n't)?\b"
+    r"|\b(?:never|silently|wrongly|incorrectly) \w+ed\b"
+)
 
 SECTIONS = {
     "symptom": _words(r"\W*(?:the )?(?:symptoms?|problem|issue|bug|症状|問題)\W*$"),
@@ -49,12 +70,16 @@ SECTIONS = {
     "remedy": _words(r"\W*(?:the )?(?:fix|solution|remedy|resolution|対応|修正)\W*$"),
     "aside": _words(r"\W*(?:how .*)?(?:test|verif|validat|note|screenshot|related|checklist)"),
 }
+INLINE_LABEL = lazy(
+    r"(?<=[.;!]) (?=(?i:symptoms?|problem|(?:root )?cause|fix|solution|remedy|verification): )"
+)
 REMEDY = _words(
     r"^(?:this|the) (?:pr|commit|patch|change|fix|solution)\b|\bnow\b"
     r"|^to (?:fix|solve|avoid|prevent) (?:this|it|that)\b"
     r"|\b(?:fix(?:e[sd])?|solve[sd]?|resolve[sd]?)(?: this| it| that)? by \w+ing\b"
     r"|(?:修正|変更|統一|追加|削除)し(?:た|まし)|ようにした"
 )
+DID = _words(r"(?:(?:so|then),? )?(?:(?:i|we) (?:\w+ )?\w+ed\b|\w+ed (?:the|an?|it|them|to|`))")
 # Commits give their remedy in the imperative. The verb shows by the article after it, or by being
 # a common one. That may be a noun too, as in "Sort failed", and then the real verb soon follows.
 _IMPERATIVE = _words(
@@ -71,7 +96,8 @@ _IMPERATIVE = _words(
 # It says that the trouble is over, or speaks of what came with the fix, and not how it was fixed.
 NO_REMEDY = _words(
     r"^(?:this (?:\w+ )?)?(?:fix|resolve|handle|correct|prevent|avoid|stop|ensure|address)\w* "
-    r"(?!.*\bby \w+ing\b)(?!(?:is|was|\w+s)\b)|^(?:\S+ ){0,6}(?:tests?|docs|changelog)\b"
+    r"(?!.*\bby \w+ing\b)(?!(?:is|was|\w+s)\b)|^(?:\S+ ){0,6}(?:tests?|coverage|docs|changelog)\b"
+    r"|^(?:also|additionally)\b"
 )
 RULE = _words(r"^\W*(?:always|never|do not|don't)\b|\bfrom now on\b|必ず")
 OBLIGATION = _words(r"\bmust\b|こと。?$")
