@@ -21,7 +21,8 @@ Key = tuple[str, str]  # A statement's file, and the hash.
 
 
 def key_of(statement: Statement) -> Key:
-    return statement.file, digest(question.line(statement).encode(errors="replace"))[:16]
+    shown = question.place(statement) + question.line(statement)
+    return statement.file, digest(shown.encode(errors="replace"))[:16]
 
 
 class Reading(NamedTuple):
