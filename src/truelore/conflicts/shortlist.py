@@ -38,7 +38,7 @@ class _Signs(NamedTuple):
 
 def size_for(statement_count: int) -> int:
     """Return how many pairs to read. A few statements can afford several pairs each."""
-    return max(10, min(5 * statement_count, 1500), statement_count * 6 // 10)
+    return max(10, min(5 * statement_count, 1500), statement_count * 15 // 100)
 
 
 def ranked_pairs(
