@@ -43,7 +43,9 @@ def save(target: PulseTarget, part: str, content: dict[str, Any]) -> None:
 
 def claim_today(target: PulseTarget, is_finished: bool) -> None:
     """A run that is killed leaves its claim unfinished, and the next one takes it over."""
-    save(target, "claim", {"date": str(date.today()), "is_finished": is_finished})
+    with suppress(DocumentError):
+        load(target, "claim")  # One that cannot be read is not overwritten.
+        save(target, "claim", {"date": str(date.today()), "is_finished": is_finished})
 
 
 def has_finished_today(target: PulseTarget) -> bool:

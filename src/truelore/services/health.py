@@ -12,6 +12,7 @@ from truelore.project.project import Project
 from truelore.pulse.target import PulseRequest, locate
 from truelore.search.store import View
 from truelore.services import check
+from truelore.system import dry_run
 from truelore.system.lock import locked
 from truelore.verify import baseline
 from truelore.verify.check import CheckReport
@@ -44,10 +45,11 @@ def findings(project: Project, view: View, strict: bool = False) -> CheckReport:
     Raise LockError if the cache's disk does not support locks.
     """
     with ExitStack() as stack:
-        with suppress(OSError):  # An unwritable cache has nothing to share, so it needs no lock.
-            os.makedirs(project.cache_folder, mode=0o700, exist_ok=True)
-            name = "check-strict.lock" if strict else "check.lock"
-            stack.enter_context(locked(os.path.join(project.cache_folder, name)))
+        with suppress(OSError):  # An unwritten cache has nothing to share, so it needs no lock.
+            if not dry_run.is_active():
+                os.makedirs(project.cache_folder, mode=0o700, exist_ok=True)
+                name = "check-strict.lock" if strict else "check.lock"
+                stack.enter_context(locked(os.path.join(project.cache_folder, name)))
         folder = os.path.join(project.root, view.folder)
         report = check.report(project, view, [folder], None, strict)
         project.memo.save()

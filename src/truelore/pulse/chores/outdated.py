@@ -94,11 +94,11 @@ class _Search:
             return []
         audit = command("audit", "--since", self._past.timeline.commits[steps[-1] - 1][:12])
         limits = [
-            f"Whether the prose is still true: the last {pluralize(len(steps), 'commit')} were "
-            f"compared with its words alone. `{audit}` has a model read it."
+            "Whether the prose is still true. Only its words were compared, with the last "
+            f"{pluralize(len(steps), 'commit')}. `{audit}` has a model read what is most at risk."
         ]
         if unread:
-            limits.append(f"{unread} of those commits, for lack of time. The next run goes on.")
+            limits.append(f"{unread} of those commits, for lack of time. Run it again to go on.")
         return limits
 
     def _known(self, step: int, differing: set[str]) -> list[_Suspect] | None:

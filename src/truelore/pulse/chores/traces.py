@@ -25,6 +25,7 @@ _CLOSEST_EDITS = 6
 _MAX_LINES = 400  # Of one edit.
 _MIN_COPIED = 4  # Words,
 _MIN_COPIED_FROM_DELETED = 6  # and where no new line shows what became of the old one.
+_LONG_COPY = 8  # A shorter run in a long line is a mention, such as of a name, and no copy.
 _MIN_LIKENESS = 0.4
 
 
@@ -80,8 +81,11 @@ def _copies(lines: list[str], edit: Edit) -> Iterator[Trace]:
     """A line repeats most of one that was rewritten, with the very words that were changed."""
     by_line = list(map(_WORD.findall, lines))
     anywhere = set().union(*by_line)
-    before, after = (Counter(_WORD.findall(" ".join(each))) for each in (edit.removed, edit.added))
-    fewer = before - after
+    before, after = (
+        Counter(_WORD.findall(" ".join(line for line in edit.file.lines if line[0] == mark)))
+        for mark in "-+"
+    )
+    fewer = before - after  # A value that only moved into a variable is not lost.
     for removed in edit.removed[:_MAX_LINES]:
         old = _WORD.findall(removed)
         if len(anywhere.intersection(old)) < _MIN_COPIED:
@@ -94,7 +98,8 @@ def _copies(lines: list[str], edit: Edit) -> Iterator[Trace]:
             match = SequenceMatcher(None, words, old, autojunk=False).find_longest_match()
             run = old[match.b : match.b + match.size]
             lost = [word for word in run if word in fewer and not _VERSION.fullmatch(word)]
-            if match.size >= least and any(word.lower() not in stopwords.COMMON for word in lost):
+            is_copy = match.size >= max(least, min(len(words) // 2, _LONG_COPY))
+            if is_copy and any(word.lower() not in stopwords.COMMON for word in lost):
                 yield Trace(COPY, offset, " ".join(run), edit.file.path, removed.strip(), new)
 
 
