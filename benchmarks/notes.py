@@ -39,13 +39,20 @@ def distill(project: Path, work: Path, *options: str) -> tuple[list[dict[str, An
     return json.loads(run.output)["proposals"], run
 
 
+def everything(project: Path, work: Path) -> list[dict[str, Any]]:
+    """Return all that the judge finds, as a knowledge base with room for it all would get."""
+    output = {"knowledge_base": "kb.md", "claude_md": "AGENTS.md", "max_items_per_category": 1000}
+    (project / "roomy.json").write_text(json.dumps({"output": output}))
+    return distill(project, work, "--config", "roomy.json")[0]
+
+
 def meetings(clones: Path, work: Path) -> None:
     sheet = json.loads((HERE / "sheet.json").read_text(encoding="utf-8"))
     rows = []
     for names in (["csharplang", "TSC"], ["TSC"], ["vblang"]):
         paths = [path for name in names for path in (clones / name).glob(HELD_OUT[name])]
         notes = {str(path.relative_to(clones)): path.read_bytes() for path in paths}
-        proposals, _ = distill(fresh(work, "meetings", notes), work)
+        proposals = everything(fresh(work, "meetings", notes), work)
         good = quoted = 0
         for rank, each in enumerate(proposals):
             file = each["source"]["file"].removeprefix("notes/")
@@ -69,7 +76,7 @@ def planted(work: Path) -> None:
             for number, line in enumerate(lines, 1)
             if line.endswith(MARK)
         }
-        proposals, _ = distill(fresh(work, language, files), work)
+        proposals = everything(fresh(work, language, files), work)
         found = {(each["source"]["file"], each["source"]["line"]) for each in proposals}
         rows.append((language, len(wanted), len(found & wanted), len(found - wanted)))
     harness.print_table(("Language", "Planted", "Found", "Other lines proposed"), rows)

@@ -41,10 +41,10 @@ def test_personal_knowledge_leaves_the_project_alone_and_is_searched(repo, home)
     configure(
         home, output={"max_items_per_category": 1}, categories=["business-rules"], auto_accept=True
     )
-    home.write(
-        {"notes/a.md": note(EXPORTS, "Invoices must be kept for 7 years because auditors ask.")}
-    )
     before = repo.snapshot()
+    home.write({"notes/a.md": note(EXPORTS)})
+    repo.report("distill")
+    home.write({"notes/b.md": note("Invoices must be kept for 7 years because auditors ask.")})
     assert len(repo.report("distill")["archived"]) == 1
     assert repo.snapshot() == before
     assert "See `~/.claude/docs/knowledge-base.md`" in home.read(".claude/CLAUDE.md")

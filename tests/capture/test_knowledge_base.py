@@ -99,9 +99,12 @@ def test_an_edited_or_deleted_entry_stays_so(repo):
 
 
 def test_the_limit_archives_and_search_still_finds(repo):
-    repo.write({BASE: BY_HAND, "notes/a.md": note(*RULES)})
-    report = repo.distill("--yes", *limited(repo, items=3))
-    assert len(report["archived"]) == 2
+    repo.write({BASE: BY_HAND})
+    pushed_out = []
+    for number, rule in enumerate(RULES):
+        repo.write({f"notes/{number}.md": note(rule)})
+        pushed_out += repo.distill("--yes", *limited(repo, items=3))["archived"]
+    assert len(pushed_out) == 2
     assert "Prices include tax" in repo.read(BASE)
     for rule in RULES:
         assert (rule in repo.read(BASE)) != (rule in repo.read(ARCHIVE))

@@ -71,7 +71,11 @@ class Capture(NamedTuple):
             if (judge.is_remote and not self.files) or total > _MANY_NOTES:
                 progress(done, total)
 
-        return distillation.from_notes(judge, report)
+        return distillation.from_notes(judge, report, self._start_revision)
+
+    def _start_revision(self) -> bool:
+        """A file of answers may hold some for notes that an earlier run has read."""
+        return bool(self.files and self.files.start_revision())
 
 
 @contextmanager

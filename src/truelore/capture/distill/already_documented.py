@@ -9,9 +9,10 @@ from truelore.core.errors import DocumentError
 from truelore.core.findings import Verdict
 from truelore.documents.document import read_bytes
 from truelore.judge.local import rules
+from truelore.judge.local.decisions import features
 from truelore.project import discovery
 from truelore.project.access_classes import Reader
-from truelore.text import injected_context, words
+from truelore.text import injected_context, sentences, words
 
 _BARE_FACT = re.compile(
     r"\b(?:uses?|using|used|written in|built (?:with|on)|runs? on|depends? on|lives? in|is in"
@@ -62,7 +63,8 @@ class DocumentedFacts:
         from truelore.verify.code import declared_dependencies
 
         checkout, wanted = self._checker.checkout, _words_only(text)
-        if _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signals_of(text):
+        is_bare = _BARE_FACT.search(text) and not _BEYOND_THE_CODE & rules.signals_of(text)
+        if is_bare and len(sentences.of_text(text)) == 1 and not features.gives_cause(text):
             declared = declared_dependencies.declared(checkout)
             names = words.names(text) | set(re.findall(r"(?:uses?|with|on) ([\w.-]+\w)", text))
             for name in sorted(names):

@@ -1,15 +1,18 @@
 """Have a judge read the notes, and keep the insights that pass validation."""
 
 from collections.abc import Callable, Iterable, Sequence
+from itertools import groupby
 from typing import Any
 
 from truelore.capture.distill import notes
 from truelore.capture.distill.already_documented import DocumentedFacts
+from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.proposals import Extracted
-from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.distill.validate import InsightValidator
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import DocumentError
+from truelore.documents.decision_records import records
+from truelore.documents.decision_records.records import Record
 from truelore.documents.document import Document, read_bytes
 from truelore.judge.base import Insight, Judge, JudgeError, JudgeUnavailable
 from truelore.judge.llm.file_judge import PartlyRead
@@ -21,33 +24,39 @@ from truelore.text import secrets
 
 class Extractor:
     def __init__(
-        self, config: DistillConfig, checker: ReferenceChecker, documented: DocumentedFacts
+        self,
+        config: DistillConfig,
+        checker: ReferenceChecker,
+        documented: DocumentedFacts,
+        sources: RecordSources,
     ) -> None:
         self.found: list[Extracted] = []
         self.read: dict[str, bytes] = {}
         self.unchanged: list[str] = []  # The notes that an earlier run has read.
         self.refused: list[dict[str, Any]] = []
+        self.not_in_force: list[dict[str, Any]] = []  # The records that were passed over.
         self.problems: list[str] = []
         self.inferable = self.bad_answers = 0
         self.stopped = ""  # Why the judge could not go on.
         self._config, self._checker, self._documented = config, checker, documented
-        self._root = checker.project.root
+        self._root, self._sources = checker.project.root, sources
+        self._entered: set[tuple[str, int]] = set()  # The note and offset of each record used.
 
     def read_notes(
         self,
         names: Sequence[str],
         judge: Judge,
-        log: ReadLog | None,
+        is_settled: Callable[[str, bytes], bool],
         progress: Callable[[int, int], None],
     ) -> None:
         for done, name in enumerate(names, 1):
             try:
                 data = read_bytes(self._root, paths.path_of(self._root, name))
-                if log and log.has_read(name, data):
+                if is_settled(name, data):
                     self.unchanged.append(name)
                     continue
                 note, config = Document(name, data), self._config
-                if notes.has_keyword(note, config):
+                if notes.has_keyword(note, config) and self._may_hold_knowledge(note):
                     insights = judge.extract(note, config.categories, config.language)
                     self._collect(note, insights, is_local=not judge.is_remote)
                 self.read[name] = data
@@ -63,6 +72,19 @@ class Extractor:
                 self.bad_answers += 1
                 self.problems.append(f"{name}: {error}; nothing from it was kept")
 
+    def _may_hold_knowledge(self, note: Document) -> bool:
+        found = self._sources.in_note(note)
+        out = [record for record in found if not record.status.may_stand]
+        self.not_in_force += [
+            {
+                "file": note.path,
+                "line": note.line_of(each.start),
+                "status": each.status.name.lower(),
+            }
+            for each in out
+        ]
+        return len(out) < len(found) or records.without_records(note) is not None
+
     def read_submitted(
         self, cited: Iterable[tuple[str, Insight]], allowed: Callable[[str], str | None]
     ) -> None:
@@ -75,22 +97,33 @@ class Extractor:
                 self._refuse(file, insight, f"its source cannot be used: {error.cause}")
 
     def _collect(self, note: Document, insights: Sequence[Insight], is_local: bool) -> None:
-        validator = InsightValidator(note, self._config.categories)
+        validator = InsightValidator(note, self._sources.in_note(note), self._config.categories)
         day = notes.date_of(note, self._config) if insights else None
-        for insight in insights:
-            try:
-                insight = validator.validate(insight, is_local)
-                if not self._config.is_personal and (
-                    discrepancies := self._checker.discrepancies(insight.text)
-                ):
-                    raise Refusal(discrepancies[0])
-            except Refusal as refusal:
-                self._refuse(note.path, insight, str(refusal))
-                continue
-            if self._documented.where(insight.text, besides=note.path):
-                self.inferable += 1
+        # The local judge gives other forms of a record's entry, in case the first is refused.
+        for _, forms in groupby(
+            insights, lambda each: (each.quote, each.line) if is_local else id(each)
+        ):
+            refusals = []
+            for insight in forms:
+                try:
+                    self._keep(note, str(day or ""), *validator.validate(insight, is_local))
+                    break
+                except Refusal as refusal:
+                    refusals.append((insight, str(refusal)))
             else:
-                self.found.append(Extracted(note.path, str(day or ""), insight))
+                self._refuse(note.path, *refusals[0])
+
+    def _keep(self, note: Document, day: str, insight: Insight, record: Record | None) -> None:
+        if not self._config.is_personal and (found := self._checker.discrepancies(insight.text)):
+            raise Refusal(found[0])
+        if record:
+            if (note.path, record.start) in self._entered:
+                raise Refusal("a record gives one entry, and this one has given it")
+            self._entered.add((note.path, record.start))
+        if self._documented.where(insight.text, besides=note.path):
+            self.inferable += 1
+        else:
+            self.found.append(Extracted(note.path, day, insight, record))
 
     def _refuse(self, file: str, insight: Insight, reason: str) -> None:
         shown = " ".join(secrets.redact(insight.text).split())[:200]

@@ -7,6 +7,7 @@ from typing import Any
 
 from truelore.capture import sanitize
 from truelore.capture.distill import entries, headings, instruction_block, notes
+from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.knowledgebase import KnowledgeBase, archive
 from truelore.capture.reference_checker import ReferenceChecker
@@ -64,7 +65,12 @@ class EntryHandler(Handler):
         return self._checker.verdict(self._claims(proposal))
 
     def objections(self, proposal: Proposal) -> list[str]:
-        return self._checker.discrepancies(self._claims(proposal))
+        found = self._checker.discrepancies(self._claims(proposal))
+        sources = RecordSources(self._checker.project.root)
+        causes = (
+            sources.why_not_in_force(e.source, proposal.title, e.quote) for e in proposal.evidence
+        )
+        return [*filter(None, causes), *found]
 
     def fields(self, proposal: Proposal) -> dict[str, str]:
         if proposal.action == TIDY:

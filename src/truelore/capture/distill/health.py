@@ -6,8 +6,8 @@ from typing import Any
 
 from truelore.capture.distill import instruction_block
 from truelore.capture.distill.already_documented import DocumentedFacts
+from truelore.capture.distill.backlog.read_log import ReadLog
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.capture.distill.read_log import ReadLog
 from truelore.documents.document import Document
 from truelore.retrieval.usage_stats import MIN_DAYS, Usage
 

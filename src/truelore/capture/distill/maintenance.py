@@ -5,11 +5,11 @@ from datetime import date
 
 from truelore.capture.distill import health
 from truelore.capture.distill.already_documented import DocumentedFacts
+from truelore.capture.distill.backlog.read_log import ReadLog
 from truelore.capture.distill.duplicates import DuplicateIndex, Known, Relation
 from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.handler import CONFIRM, KIND, RETIRE, TIDY, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.documents.document import Document
 from truelore.judge.embeddings import Embeddings
@@ -32,6 +32,11 @@ def tidy_proposal(base: KnowledgeBase, instructions: Document) -> Proposal:
     return _proposal(
         config, base.document.text + instructions.text, TIDY, KnowledgeEntry("", title), ""
     )
+
+
+def retirement(config: DistillConfig, entry: KnowledgeEntry, reason: str) -> Proposal:
+    """Agents are told this entry as if it held, so its proposal goes to the top of the inbox."""
+    return _proposal(config, entry.text, RETIRE, entry, reason)._replace(score=1.0)
 
 
 def review(

@@ -7,13 +7,16 @@ from datetime import date
 from fnmatch import fnmatchcase
 
 from truelore.core import dates
-from truelore.core.errors import TrueloreError
+from truelore.core.errors import DocumentError, TrueloreError
+from truelore.documents import parsers
+from truelore.documents.decision_records import records
 from truelore.documents.document import Document, read_bytes
 from truelore.hosts import registry
 from truelore.project import paths
 from truelore.project.distill_config import DistillConfig
 
 MAX_NOTES = 50_000
+_DEFAULT_PATTERN = DistillConfig().pattern
 _INSTRUCTIONS = {name.lower() for name in registry.all_files().instructions}  # Never notes.
 _DATE_PARTS = {
     "YYYY|%Y": r"(?P<year>\d{4})",
@@ -57,8 +60,20 @@ def _matching(source: str, pattern: str) -> Iterator[str]:
             path = os.path.join(folder, name)
             relative = os.path.relpath(path, source) if "/" in pattern else name
             is_match = fnmatchcase(relative.replace(os.sep, "/").lower(), pattern)
+            if not is_match and pattern == _DEFAULT_PATTERN:
+                is_match = _is_record(path)
             if is_match and name.lower() not in _INSTRUCTIONS:
                 yield path
+
+
+def _is_record(path: str) -> bool:
+    """Decision records are written in reStructuredText and MDX too."""
+    if not (path.lower().endswith(parsers.PAGE_SUFFIXES) and os.path.isfile(path)):
+        return False
+    try:
+        return bool(records.find(Document.load("", path)))
+    except DocumentError:
+        return False
 
 
 def load(root: str, name: str) -> Document:

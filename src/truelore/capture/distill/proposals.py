@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from truelore.capture.distill import notes
+from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.duplicates import DuplicateIndex, Known, Relation
 from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.core.errors import DocumentError
-from truelore.judge import duplicates
+from truelore.documents.decision_records.records import Record
+from truelore.judge import agent, duplicates
 from truelore.judge.base import Insight
 from truelore.judge.embeddings import Embeddings
 from truelore.project.distill_config import DistillConfig
@@ -23,28 +25,38 @@ from truelore.text import sentences, words
 # Only the instruction files that a team shares: a private one must not hide a proposal.
 _INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md")
 _REJECTED = "a rejected proposal"
+_TELLING_WORDS = 6
 
 
 class Extracted(NamedTuple):
     note: str
     date: str
     insight: Insight
+    record: Record | None
 
 
 class Proposer:
     def __init__(
-        self, review: ReviewService, config: DistillConfig, judge: str, embeddings: Embeddings
+        self,
+        review: ReviewService,
+        config: DistillConfig,
+        judge: str,
+        embeddings: Embeddings,
+        sources: RecordSources,
     ) -> None:
         self.duplicates = 0
+        self.reworded: list[Proposal] = []  # Pending ones, whose record has a new proposal.
+        self._sources = sources
         self._project, self._inbox = review.project, review.inbox
         self._config, self._judge = config, judge
         self._items = from_notes(review.items(), config)
         self._changeset = Changeset(review.project.root)
+        self._entries = KnowledgeBase.load(self._changeset, config).entries
         self._known = DuplicateIndex(self._already_known(), embeddings)
 
     def _already_known(self) -> Iterator[Known]:
         config, root = self._config, self._inbox.root
-        for e in KnowledgeBase.load(self._changeset, config).entries:
+        for e in self._entries:
             yield Known(e.text, config.knowledge_base, True, e.is_by_hand, e.category, e.key)
         for entry in KnowledgeBase(self._changeset.document(config.archive), config).entries:
             yield Known(entry.text, config.archive)
@@ -62,7 +74,7 @@ class Proposer:
         """Return the new proposals, the strongest first."""
         made: dict[str, Proposal] = {}
         for each in sorted(found, key=_priority):
-            proposal = self._proposal(each)
+            proposal = self._for_record(each) if each.record else self._proposal(each)
             if proposal and proposal.id not in made:
                 made[proposal.id] = proposal
                 self._known.add(_pending(proposal))
@@ -78,6 +90,42 @@ class Proposer:
             if item.state == ACCEPTED and item.proposal.details["text"] == known.text
             for cited in item.proposal.evidence
         )
+
+    def _for_record(self, found: Extracted) -> Proposal | None:
+        """A record has one entry, so a new wording takes the place of the earlier one."""
+
+        def is_from_it(source: str, text: str, quote: str = "") -> bool:
+            return (
+                source == found.note and self._sources.behind(source, text, quote) == found.record
+            )
+
+        entry = next((e for e in self._entries if is_from_it(e.source, e.text)), None)
+        waiting = [
+            proposal
+            for proposal in (item.proposal for item in self._items if item.state == PENDING)
+            if is_from_it(proposal.evidence[0].source, proposal.title, proposal.evidence[0].quote)
+        ]
+        if not (entry or waiting):
+            return self._proposal(found)
+        accepted = [i.proposal for i in self._items if entry and i.proposal.id == entry.id]
+        earlier, insight = waiting or accepted, found.insight
+        is_kept = entry and (entry.is_by_hand or entry.text == insight.text)
+        if is_kept or not earlier or not all(self._may_reword(p, insight.text) for p in earlier):
+            return None
+        category, old = (entry.category, entry.text) if entry else (insight.category, "")
+        details = proposal_details(
+            self._config, insight.key, insight.text, category, found.date, old
+        )
+        proposal = self._new(found, UPDATE if entry else ADD, details, [], insight.text)
+        self.reworded += waiting if proposal else []
+        return proposal
+
+    def _may_reword(self, earlier: Proposal, text: str) -> bool:
+        """A reviewer's wording stays, and so does a model's while its record still says it."""
+        if earlier.details.get("is_edited") or earlier.title == text:
+            return False
+        is_outdated = evidence.why_invalid(self._project, earlier.evidence[0])
+        return bool(is_outdated) or earlier.judge == "local" or self._judge == agent.NAME
 
     def _proposal(self, found: Extracted) -> Proposal | None:
         insight, action, remarks = found.insight, ADD, []
@@ -101,8 +149,16 @@ class Proposer:
                 if action == MERGE:
                     advice = "set its action to add to keep both"
                     remarks.append(f"it may repeat {known.place}; {advice}")
+        # Records of one template may decide in the same words, as in "Chosen option: 1".
+        return self._new(found, action, details, remarks, *filter(None, [_subject(found)]))
+
+    def _new(
+        self, found: Extracted, action: str, details: dict[str, Any], remarks: list[str], *seed: str
+    ) -> Proposal | None:
+        """Return the proposal, unless it was made before. `seed` goes into its id."""
+        insight = found.insight
         proposal = Proposal(
-            content_id(KIND, words.normal(sentences.one_line(insight.quote))),
+            content_id(KIND, words.normal(sentences.one_line(insight.quote)), *seed),
             KIND,
             action,
             insight.text,
@@ -117,6 +173,11 @@ class Proposer:
         while (state := self._inbox.state_of(proposal)) == ACCEPTED and not has_base:
             proposal = proposal._replace(id=content_id(proposal.id))  # The file was deleted.
         return None if state else proposal
+
+
+def _subject(found: Extracted) -> str:
+    is_vague = found.record and len(words.content(found.insight.quote)) < _TELLING_WORDS
+    return found.record.title if found.record and is_vague else ""
 
 
 def _priority(found: Extracted) -> tuple[bool, float]:

@@ -2,23 +2,26 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from truelore.capture.distill import headings, health, maintenance, notes
 from truelore.capture.distill.already_documented import DocumentedFacts
+from truelore.capture.distill.backlog.admission import Backlog
+from truelore.capture.distill.backlog.read_log import ReadLog
+from truelore.capture.distill.backlog.room import Room
+from truelore.capture.distill.decisions.retirement import Retirements
+from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.extract import Extractor
 from truelore.capture.distill.handler import ADD, MERGE, UPDATE, EntryHandler, config_of
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.proposals import Proposer, from_notes
-from truelore.capture.distill.read_log import ReadLog
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.errors import TrueloreError
 from truelore.core.formatting import pluralize
 from truelore.documents.document import Document
 from truelore.judge.base import Insight, Judge
 from truelore.judge.embeddings import Embeddings
-from truelore.judge.llm.file_judge import FileJudge
 from truelore.project import discovery, paths
 from truelore.project.access_classes import Reader, left_out
 from truelore.project.distill_config import DistillConfig
@@ -56,6 +59,8 @@ class DistillRun:
         self._reader = reader
         self._accepted: list[Proposal] = []
         self._duplicates = 0
+        self._sources = RecordSources(self._root)
+        self._held_back = 0
 
     def _begin(self, judge: str, names: list[str]) -> KnowledgeBase:
         config = self._config
@@ -66,15 +71,19 @@ class DistillRun:
                 )
         self._judge, self._names = judge, list(filter(self._may_read, names))
         self._log = ReadLog(self._review.inbox, config, judge)
+        self._retirements = Retirements(self._root, self._sources, self._names, self._may_read)
         own = {*names, config.knowledge_base, config.archive}
         self._documented = DocumentedFacts(self._checker, self._reader, own, config.is_personal)
-        self._extractor = Extractor(config, self._checker, self._documented)
+        self._extractor = Extractor(config, self._checker, self._documented, self._sources)
         if hidden := len(names) - len(self._names):
             self._extractor.problems.append(left_out(pluralize(hidden, "note")))
-        base = KnowledgeBase.load(Changeset(self._root), config)
+        base = self._base()
         for entry in base.entries:  # Record their ages before this run moves `last_updated`.
             self._log.days_unreviewed(entry, base.last_updated)
         return base
+
+    def _base(self) -> KnowledgeBase:
+        return KnowledgeBase.load(Changeset(self._root), self._config)
 
     def _may_read(self, name: str) -> bool:
         if self._reader.may_read_all:
@@ -86,19 +95,34 @@ class DistillRun:
         has_notes = os.path.exists(paths.path_of(self._root, self._config.directory))
         return notes.find(self._root, self._config) if has_notes else []
 
-    def from_notes(self, judge: Judge, progress: Callable[[int, int], None]) -> dict[str, Any]:
+    def from_notes(
+        self, judge: Judge, progress: Callable[[int, int], None], revise: Callable[[], bool]
+    ) -> dict[str, Any]:
+        """`revise` is asked after the open notes, whether the judge should read the others too."""
         self._begin(judge.name, notes.find(self._root, self._config))
-        log = None if self._options.read_all else self._log
+        retired = self._follow_records()
         names = list(filter(judge.may_read, self._names))
-        self._extractor.read_notes(names, judge, log, progress)
-        if isinstance(judge, FileJudge) and judge.start_revision():
-            self._extractor.read_notes(self._extractor.unchanged, judge, None, lambda *_: None)
-        return self._finish(self._propose(), judge.limits)
+        backlog, extractor = Backlog(self._log, names), self._extractor
+        due = backlog.due(self._room()) if backlog else set()
+
+        def is_settled(name: str, data: bytes) -> bool:
+            return backlog.was_read(name, data) and not (self._options.read_all or name in due)
+
+        extractor.read_notes(names, judge, is_settled, progress)
+        if revise():
+            extractor.read_notes(extractor.unchanged, judge, lambda *_: False, lambda *_: None)
+        backlog.reopen({*extractor.read, *(each.note for each in extractor.found)})
+        made = self._propose(backlog)
+        for name, data in extractor.read.items():
+            backlog.mark_read(name, data)
+        self._held_back = len(backlog)
+        return self._finish(self._conclude([*retired, *made]), judge.limits)
 
     def from_submission(self, judge: str, cited: list[tuple[str, Insight]]) -> dict[str, Any]:
+        """Nothing is held back for want of room, since no later run could offer it again."""
         self._begin(judge, self._notes_if_any())
         self._extractor.read_submitted(cited, self._resolve_source)
-        return self._finish(self._propose(), [])
+        return self._finish(self._conclude(self._propose(None)), [])
 
     def _resolve_source(self, file: str) -> str | None:
         """Return the name of a cited file, if it is a note or one of the project's documents."""
@@ -113,21 +137,53 @@ class DistillRun:
 
     def review_entries(self) -> dict[str, Any]:
         base = self._begin("local", self._notes_if_any())
+        retired = list(self._retirements.of_entries(base))
         found = maintenance.review(
             base, self._log, self._documented, self._checker, self._embeddings
         )
-        return self._finish(self._store(list(found)), [])
+        gone = {proposal.title for proposal in retired}
+        return self._finish(self._store([*retired, *(p for p in found if p.title not in gone)]), [])
 
-    def _propose(self) -> list[Proposal]:
-        extractor, made = self._extractor, []
-        if extractor.read and not self._options.dry_run:
+    def _propose(self, backlog: Backlog | None) -> list[Proposal]:
+        found, dry_run = self._extractor.found, self._options.dry_run
+        if self._extractor.read and not dry_run:
             self._drop_outdated()
-        if extractor.found:
-            proposer = Proposer(self._review, self._config, self._judge, self._embeddings)
-            made = self._store(proposer.proposals(extractor.found))
-            self._duplicates = proposer.duplicates
-        for name, data in extractor.read.items():
-            self._log.mark_read(name, data)
+        if not found:
+            return []
+        review, config = self._review, self._config
+        proposer = Proposer(review, config, self._judge, self._embeddings, self._sources)
+        made, self._duplicates = proposer.proposals(found), proposer.duplicates
+        if backlog is not None:
+            decisions = {each.insight.text for each in found if each.record}
+            made = backlog.admit(made, decisions, self._room(proposer.reworded))
+        for proposal in [] if dry_run else proposer.reworded:
+            review.inbox.remove(proposal)
+        return self._store(made)
+
+    def _room(self, leaving: Sequence[Proposal] = ()) -> Room:
+        """A proposal that can no longer be accepted takes up none."""
+        waiting = [each for each in self._pending() if each.action == ADD and each not in leaving]
+        waiting = [p for p in waiting if not evidence.why_invalid(self._project, p.evidence[0])]
+        categories = (p.details["category"] for p in waiting if not self._retirements.affects(p))
+        return Room(self._base(), categories)
+
+    def _follow_records(self) -> list[Proposal]:
+        """Withdraw what waits from records that no longer stand, and propose to retire the rest."""
+        base = self._base()
+        retirements = list(self._retirements.of_entries(base))
+        made = self._store(retirements)
+        if self._options.dry_run:
+            return made
+        for each in filter(self._retirements.affects, self._pending()):
+            if not each.details.get("is_edited"):
+                self._review.inbox.remove(each)
+        if self._options.accept:  # First, so that the room is there for what replaces them.
+            for each in retirements:
+                if (entry := base.find(each.title)) and not entry.is_by_hand:
+                    self._accept(each)
+        return made
+
+    def _conclude(self, made: list[Proposal]) -> list[Proposal]:
         if self._options.accept and not self._options.dry_run:
             # An agent's `--yes` is for what it submitted, not for all that is pending.
             pending = self._pending() if self._judge != "agent" else made
@@ -208,6 +264,8 @@ class DistillRun:
             "updated": [proposal.action for proposal in self._accepted].count(UPDATE),
             "duplicates": self._duplicates,
             "inferable": extractor.inferable,
+            "held_back": self._held_back,
+            "not_in_force": extractor.not_in_force,
             "archived": self._handler.archived,
             "refused": extractor.refused,
             "bad_answers": extractor.bad_answers,

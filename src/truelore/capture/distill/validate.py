@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from truelore.capture import sanitize
+from truelore.capture.distill.decisions import wording
+from truelore.documents.decision_records import records
+from truelore.documents.decision_records.records import Record
 from truelore.documents.document import Document
 from truelore.judge import duplicates, faithfulness
 from truelore.judge.base import Insight
@@ -18,8 +21,8 @@ _MIN_SCORE = 0.3  # A line that the local model scores lower needs a signal from
 
 
 class InsightValidator:
-    def __init__(self, note: Document, categories: Sequence[str]) -> None:
-        self._note = note
+    def __init__(self, note: Document, found: Sequence[Record], categories: Sequence[str]) -> None:
+        self._note, self._records = note, found
         self._categories = categories
         self._visible = injected_context.blanked(note.text)
 
@@ -27,8 +30,8 @@ class InsightValidator:
     def _sentences(self) -> list[Sentence]:
         return sentences.of_document(self._note)
 
-    def validate(self, insight: Insight, is_local: bool) -> Insight:
-        """Return the insight with its exact quote and line, or raise Refusal.
+    def validate(self, insight: Insight, is_local: bool) -> tuple[Insight, Record | None]:
+        """Return the insight with its exact quote and line, and its record, or raise Refusal.
 
         With `is_local`, the wording is not checked: the local judge has applied the same rules.
         """
@@ -37,19 +40,25 @@ class InsightValidator:
         span = evidence.find(insight.quote, self._visible, near)
         if not span or (quote := note.text[span[0] : span[1]]) != self._visible[span[0] : span[1]]:
             raise Refusal("its quote is not in the note")
-        line = sanitize.inline(insight.text)
+        line, record = sanitize.inline(insight.text), records.at(self._records, span[0])
+        if record and not record.status.may_stand:
+            raise Refusal(f"its record is {record.status.value}")
         if insight.category not in self._categories:
             raise Refusal(f"`{insight.category}` is not one of the categories")
         if len(line) > MAX_CHARACTERS or len(quote) > 3 * MAX_CHARACTERS:
             raise Refusal(f"it is longer than {MAX_CHARACTERS} characters")
         if secrets.spans(f"{quote}\n{line}\n{insight.key}") or secrets.REDACTED in line:
             raise Refusal("it holds a secret")
-        if not is_local:
+        if not is_local and not record:
             self._check_wording(line, *span)
+        elif (
+            not is_local and record and (cause := wording.fault(line, self._visible, record, *span))
+        ):
+            raise Refusal(cause)
         key = sanitize.inline(insight.key).replace("*", "").strip(" \\")
         if not 0 < len(key) <= 60 or not (is_local or words.coverage(key, f"{line} {quote}")):
             key = labels.key(line)
-        return insight._replace(quote=quote, text=line, key=key, line=note.line_of(span[0]))
+        return insight._replace(quote=quote, text=line, key=key, line=note.line_of(span[0])), record
 
     def _check_wording(self, line: str, start: int, end: int) -> None:
         quoted = [each for each in self._sentences if each.start < end and each.end > start]

@@ -1,12 +1,18 @@
 """The report of `distill`, for a terminal."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
 from truelore.cli.output import one_line
 from truelore.core.formatting import pluralize
 
-_SHOWN = 30
+_SHOWN = 32  # What a knowledge base holds by default.
+_STATUSES = {
+    "retired": "deprecated, rejected or superseded",
+    "undecided": "not decided yet",
+    "boilerplate": "boilerplate",
+}
 
 
 def render_report(report: dict[str, Any], dry_run: bool) -> str:
@@ -51,6 +57,14 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
     if archived := report["archived"]:
         more = "; …" if len(archived) > 10 else ""
         yield f"Archived: {'; '.join(archived[:10])}{more}"
+    if statuses := Counter(each["status"] for each in report["not_in_force"]):
+        counts = (f"{count:,} {_STATUSES[status]}" for status, count in statuses.items())
+        yield f"Decision records passed over: {'; '.join(counts)}."
+    if report["held_back"]:
+        yield (
+            f"{report['held_back']:,} more found no room. A later run offers them, the best first, "
+            "once you reject proposals, retire entries (--review) or raise max_items_per_category."
+        )
     if dry_run:
         yield "This was a dry run: nothing was stored."
     elif waiting:

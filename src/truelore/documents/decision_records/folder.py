@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 from truelore.core.errors import DocumentError
 from truelore.documents import parsers
@@ -58,15 +59,22 @@ def _from_metadata(folder: str) -> Status:
 
 def _retirements(folder: str) -> Iterator[tuple[str, Reference]]:
     """Yield each retired record, after the name of the file that says so."""
-    names: list[str] = []
-    with suppress(OSError):
-        names = [entry.name for entry in os.scandir(folder) if entry.is_file()]
-    for name in filter(parsers.is_document, names):
-        with suppress(DocumentError):  # A run reports the file when it reads it as a note.
-            document = Document.load(folder, name)
-            if records.INDEX.fullmatch(name):
-                yield from ((name, each) for each in supersession.retired_in_index(document.text))
-            elif _SUPERSEDES.search(document.text):
-                for record in records.find(document):
-                    if record.status.may_stand:  # A proposal replaces nothing yet.
-                        yield from ((name, each) for each in record.supersedes)
+    files: list[os.DirEntry[str]] = []
+    with suppress(OSError), os.scandir(folder) as listing:
+        files = [each for each in listing if parsers.is_document(each.name) and each.is_file()]
+    for file in files:
+        with suppress(DocumentError, OSError):  # A run reports the file when it reads it as a note.
+            stat = file.stat()
+            for each in _retired_by(file.path, (stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size)):
+                yield file.name, each
+
+
+@lru_cache(maxsize=4096)
+def _retired_by(path: str, version: tuple[int, ...]) -> Sequence[Reference]:
+    """`version` keeps the cache from answering for a file that has changed."""
+    document = Document.load("", path)
+    if records.INDEX.fullmatch(os.path.basename(path)):
+        return list(supersession.retired_in_index(document.text))
+    found = records.find(document) if _SUPERSEDES.search(document.text) else []
+    # A proposal replaces nothing yet.
+    return [each for record in found if record.status.may_stand for each in record.supersedes]

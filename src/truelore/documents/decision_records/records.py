@@ -12,13 +12,16 @@ from truelore.documents.decision_records.status import Status
 from truelore.documents.document import Document
 
 _KIND = r"(?:adr|rfc|[kpo]ep|decision(?: record)?)"
-_NAMED = re.compile(r"\W*(?:adr|decision record)(?:[ _#:-]{0,2}\d| ?:)", re.IGNORECASE)
+_NAMED = re.compile(
+    r"\W*(?:\w{1,10}-)?(?:adr(?:-[a-z]{1,20})?|decision record)(?:[ _#:-]{0,2}\d| ?:)",
+    re.IGNORECASE,
+)
 _NUMBER = re.compile(
     rf"\W*(?:{_KIND}|[a-z]{{1,4}}(?=-))?[ _#:-]{{0,2}}(\d{{1,5}})(?!\d|[-_.]\d\d[-_.]\d)", re.I
 )
 _TITLE_PREFIX = re.compile(
     rf"\W*?(?:(?:{_KIND}|[A-Z]{{1,4}}(?=-))[ _#:-]{{0,2}}\d[\d-]*+\]?[\s.:)–—-]*"
-    rf"|\d[\d-]*+(?:[.:)]| [–—-])\s+|0\d+\s+|{_KIND} ?[:–—-]\s+)",
+    rf"|\d[\d-]*+(?:[.:)]| [–—-])\s+|(?:0\d+\s+|\d{1, 3} (?=(?-i:[A-Z])))|{_KIND} ?[:–—-]\s+)",
     re.IGNORECASE,
 )
 _FOLDER = re.compile(
@@ -41,6 +44,7 @@ Y_STATEMENT = re.compile(
 )
 _ARGUMENT = frozenset((Role.CONTEXT, Role.REASON, Role.OPTIONS, Role.CONSEQUENCES))
 _HEADER_CHARACTERS = 3000
+_MOSTLY = 0.6  # Past this share of a file, what surrounds its records only introduces them.
 
 
 class Record(NamedTuple):
@@ -67,6 +71,20 @@ def is_out_of_force(document: Document) -> bool:
 
 def at(found: Sequence[Record], offset: int) -> Record | None:
     return next((record for record in found if record.start <= offset < record.end), None)
+
+
+def without_records(document: Document) -> Document | None:
+    """Return the document with its records blanked, or None if little else is in it."""
+    if not (found := find(document)):
+        return document
+    if sum(record.end - record.start for record in found) > _MOSTLY * len(document.text):
+        return None
+    pieces, position = [], 0
+    for record in found:
+        blank = re.sub(r"[^\r\n]", " ", document.text[record.start : record.end])
+        pieces += [document.text[position : record.start], blank]
+        position = record.end
+    return Document.from_text(document.path, "".join([*pieces, document.text[position:]]))
 
 
 @lru_cache(maxsize=4)
@@ -117,7 +135,19 @@ def _combined(own: Status, around: Status) -> Status:
 
 
 def _from_file_name(name: str) -> str:
-    return re.sub(r"(?i)^(?:adr)?[\d_. -]+|\.\w+$", "", name).replace("-", " ").replace("_", " ")
+    return (
+        re.sub(r"(?i)^(?:adr)?[\d_. -]+|(?:\.\w{2,8}){1,2}$", "", name)
+        .replace("-", " ")
+        .replace("_", " ")
+    )
+
+
+def _is_copied(title: str, in_name: str) -> bool:
+    """A record that began as a copy of another may still have that one's title."""
+    ours, theirs = (
+        {word[:5] for word in re.findall("[a-z]{3,}", t.lower())} for t in (title, in_name)
+    )
+    return title.isascii() and min(len(ours), len(theirs)) > 2 and ours.isdisjoint(theirs)
 
 
 def _is_record(document: Document, record: Record, is_minutes: bool, in_folder: bool) -> bool:
@@ -183,6 +213,11 @@ def _record(
     number = _NUMBER.match(name) or _NUMBER.match(title)
     prefix = _TITLE_PREFIX.match(title)
     subject = title[prefix.end() if prefix else 0 :].strip()
+    in_name = _from_file_name(name)
+    if " " not in subject and subject.count("-") > 1:  # The file's name serves as the title.
+        subject = _from_file_name(subject)
+    elif _is_copied(subject, in_name):
+        subject = in_name
     state = _status(document, title, parts, start, end)
     if _FIRST_RECORD.fullmatch(subject) and state.may_stand:
         state = Status.BOILERPLATE
@@ -196,7 +231,9 @@ def _record(
 
 
 def _front_matter(document: Document) -> str:
-    """Return its fields as lines, with a list's items on one."""
+    """Return its fields as lines, with a list's items on one. Invalid YAML may still be legible."""
+    if (block := document.front_matter).error:
+        return document.text[block.start : block.end]
     return "\n".join(
         f"{key}: {', '.join(map(str, value)) if isinstance(value, list) else value}"
         for key, value in document.front_matter.fields.items()

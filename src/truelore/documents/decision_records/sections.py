@@ -30,15 +30,16 @@ STATUS_LABEL = (
 _NAMES = {
     Role.STATUS: STATUS_LABEL,
     Role.DECISION: r"(?:the |our |final |proposed |architecture )?decisions?(?: outcomes?| made"
-    r"| taken| summary| (?:and|&) \w+)?|chosen (?:option|solution|approach)|(?:die )?entscheidung"
+    r"| taken| summary| (?:and|&) \w+)?|(?:chosen|selected) \w+|(?:die )?entscheidung"
     r"(?:en)?|décisions?|decisi(?:ón|one)|decisão|besluit|решение|決定(?:事項|内容)?|决[定策]|決策"
     r"|결정(?: ?사항)?",
     Role.PROPOSAL: r"summary|abstract|tl;?dr|proposal|(?:proposed )?solution|outcome|resolution"
-    r"|conclusion",
+    r"|conclusion|what(?:.s proposed)?|proposed \w+|solution overview",
     Role.REASON: r"(?:decision )?(?:rationale|reasons?|reasoning|justification)|why(?: [^?]{1,60})?"
     r"|begründung|raisons?|justifica(?:ción|tiva)|motivos?|обоснование|理由|根拠|原因|이유|근거",
     Role.CONTEXT: r"(?:the )?(?:context|background|problem|motivation|issue)(?: statement"
-    r"| description| (?:and|&|/) [\w ]{1,30})?|(?:decision )?drivers|forces|introduction|kontext"
+    r"| description| (?:and|&|/) [\w ]{1,30})?|(?:decision )?drivers|forces|goals"
+    r"|problem to solve|introduction|kontext"
     r"|context[eo](?: [ey]t? .{1,30})?|contesto|контекст|背景.{0,6}"
     r"|コンテキスト|文脈|上下文|배경|맥락",
     Role.OPTIONS: r"(?:\w+ )?(?:options|alternatives?|alternativen|alternativas)(?: \w+){0,2}"
@@ -70,8 +71,8 @@ class Section(NamedTuple):
 
 def role_of(name: str) -> Role:
     name = re.sub(r"^[\W\d_]+|\(.*|<!--.*", "", name[:100]).strip(" \t:：?.*_")
-    # "Why not" is about an alternative, and is no reason.
-    roles = (Role.OPTIONS, *_PATTERNS)
+    # "Chosen options" is no list of options, and "Why not" is no reason.
+    roles = (Role.DECISION, Role.OPTIONS, *_PATTERNS)
     return next((role for role in roles if _PATTERNS[role].fullmatch(name)), Role.OTHER)
 
 
@@ -91,6 +92,7 @@ def _openings(document: Document) -> Iterator[Section]:
                 name = (label[1] or label[2]).strip()
                 # A bold word that only opens a sentence is no label.
                 is_label = label[1] or not source[label.end() : label.end() + 1].islower()
+                is_label = is_label and not re.search(r"\d| [A-H]$", name)  # It names an option.
                 if is_label and (role := role_of(name)) is not Role.OTHER:
                     start, body = (block.start + offset for offset in label.span())
                     yield Section(role, name, start, body, 0, 0)

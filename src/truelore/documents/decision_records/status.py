@@ -24,7 +24,7 @@ class Status(Enum):
 
 _SUPERSEDED = r"super[sc]ee?ded|replaced|obsoleted"
 _RETIRED = (
-    rf"{_SUPERSEDED}|deprecated|rejected|withdrawn|obsolete|outdated|retired|abandoned|declined"
+    rf"{_SUPERSEDED}|depreci?ated|rejected|withdrawn|obsolete|outdated|retired|abandoned|declined?"
     r"|revoked|revert?ed|reversed|rescinded|cancell?ed|discarded|archived|inactive|historical"
     r"|not (?:accepted|adopted|approved)|no longer \w+|abgelehnt|veraltet|ersetzt|abgelöst"
     r"|verworfen|überholt|(?:rejeté|déprécié|remplacé|abandonné)e?|obsolète|(?:rechazad|obsolet"
@@ -41,7 +41,8 @@ _ACCEPTED = (
 )
 _UNDECIDED = (
     r"proposed|proposal|drafts?|pending|open|provisional|deferred|postponed|on hold|wip|undecided"
-    r"|(?:in|under) (?:review|discussion|consideration)|vorgeschlagen|entwurf|proposée?|brouillon"
+    r"|(?:(?:in|under) )?(?:review|discussi(?:on|ng)|consideration)|tbd"
+    r"|vorgeschlagen|entwurf|proposée?|brouillon"
     r"|(?:propuest|propost)[oa]|borrador|rascunho|предложено|提案|検討中|承認待ち|草案|提议|제안"
 )
 _WORDS = {
@@ -67,7 +68,8 @@ _NOTHING = re.compile(
 _EMPTY_FIELD = re.compile(rf"(?:{_SUPERSEDED})[ _-]by[*_ ]*[:|](.*)", re.IGNORECASE)
 _RECORD = r"this (?:adr|decision(?: record)?|record|document|rfc|proposal)"
 _NOTICE = re.compile(
-    rf"(?:^[\W_]*+|[.:,*] ){_RECORD} (?:is|was|has been)(?: now| since| later| \w+ly)? (?:{_RETIRED})\b"
+    rf"(?:^[\W_]*+|[.:,*] ){_RECORD} (?:is|was|has been)"
+    rf"(?: now| since| later| \w+ly)? (?:{_RETIRED})\b"
     rf"|\b(?:{SUPERSEDES}) {_RECORD}|^[\W_]*+(?:\w+[\W_]++)?super[sc]ee?ded[ _-]by\b",
     re.IGNORECASE,
 )
@@ -159,12 +161,18 @@ def values_in(header: str) -> Iterator[str]:
             )
         elif field := _FIELD.search(line):
             value = field[1].strip(" |*_")
-            yield value or "".join(after[:1])
+            is_field = re.match(r"[\W_]*+[\w ]{1,20}[*_]*:", "".join(after[:1]))
+            yield value or ("" if is_field and not of_word(after[0]) else "".join(after[:1]))
 
 
 def is_retired_remark(text: str) -> bool:
     """Say whether `text` is a status such as "Deprecated in May", and not "Deprecated APIs go"."""
-    return bool(_REMARK.match(text)) and not _NOTHING.fullmatch(text.partition(":")[2] or "x")
+    is_unticked = re.match(r"[\s*+-]*\[ \]", text)
+    return (
+        bool(_REMARK.match(text))
+        and not is_unticked
+        and not _NOTHING.fullmatch(text.partition(":")[2] or "x")
+    )
 
 
 def has_notice(text: str, is_header: bool) -> bool:

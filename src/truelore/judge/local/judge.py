@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+from truelore.core.formatting import pluralize
+from truelore.documents.decision_records import records
+from truelore.documents.decision_records.records import Record
 from truelore.documents.document import Document
 from truelore.judge.base import CitedSentence, Drafts, Insight, Work
 from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import drafting, labels, rules, scoring
+from truelore.judge.local.decisions import entry
 from truelore.judge.local.patterns import multilingual
 from truelore.judge.local.rules import Analysis, JoinedSentence
-from truelore.text import sentences
+from truelore.text import sentences, words
 from truelore.text.sentences import Sentence
 
 _BATCH = 256  # Sentences scored at once. Feature rows are wide, so this limits memory.
@@ -22,6 +26,7 @@ class LocalJudge:
         self._embeddings = embeddings
         self._languages: set[str] = set()
         self._has_drafted = False
+        self._passed_over = 0  # Records that may stand, and gave no entry.
 
     @property
     def limits(self) -> list[str]:
@@ -41,6 +46,11 @@ class LocalJudge:
                 f"Beyond English and Japanese it knows only the commonest wording in "
                 f"{multilingual.OTHER_NAMES}. Any other judge reads any language."
             )
+        if self._passed_over:
+            found.append(
+                f"In {pluralize(self._passed_over, 'decision record')} it could not tell the "
+                "status, the decision or the reason. A language model can: see --judge and --tasks."
+            )
         if self._has_drafted:
             found.append(
                 "It takes the stated cause on trust, and cannot tell whether the final code "
@@ -55,11 +65,32 @@ class LocalJudge:
         self, note: Document, categories: Sequence[str], language: str
     ) -> Sequence[Insight]:
         self._languages.add(multilingual.detect_language(note.text[:5000]))
-        found = rules.with_reasons(sentences.of_document(note), note.text)
-        weight = scoring.minutes_weight(note, len(found))
         insights: list[Insight] = []
+        for record in records.find(note):
+            if record.status.may_stand:
+                insights += self._decision(note, record, categories)
+        if not (rest := records.without_records(note)):
+            return insights
+        found = rules.with_reasons(sentences.of_document(rest), rest.text)
+        weight = scoring.minutes_weight(note, len(found))
         for first in range(0, len(found), _BATCH):
             insights += self._insights(found[first : first + _BATCH], weight, categories)
+        return insights
+
+    def _decision(self, note: Document, record: Record, categories: Sequence[str]) -> list[Insight]:
+        """Return the forms of the record's one entry, the best first."""
+        insights = []
+        for text, start, end, score in entry.wordings(note, record):
+            quote, line = note.text[start:end], note.line_of(start)
+            sentence = Sentence(start, end, line, text)
+            category = labels.category(
+                sentence, rules.analyze(sentence), categories, self._embeddings
+            )
+            if category:
+                insights.append(
+                    Insight(quote, text, category, _title_key(record, text), line, score)
+                )
+        self._passed_over += not insights
         return insights
 
     def _insights(
@@ -82,6 +113,12 @@ class LocalJudge:
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence] | None:
         return None
+
+
+def _title_key(record: Record, text: str) -> str:
+    title = words.plain(record.title)
+    is_free = 0 < len(title) <= 60 and not text.startswith(record.title)
+    return title if is_free else labels.key(title or text)
 
 
 def _key(sentence: Sentence, is_minutes: bool) -> str:

@@ -26,7 +26,7 @@ _SETTLED = re.compile(
 _TRANSIENT = re.compile(
     r"\W*(?:attend\w+|present|participants|absent|regrets|apologies|agenda|links|announcements"
     r"|action(?: items?|s)?|ai|to[- ]?dos?|tasks?|next(?: steps?)?|follow[- ]?ups?|upcoming.*"
-    r"|reminders?|status(?: updates?)?|blockers?|quotes?(?:\(s\))? of the day|(?:open )?questions?"
+    r"|reminders?|status(?: updates?)?|blockers?|(?:open )?questions?"
     r"|q|ideas?|tips?|proposals?|options?(?: \w)?|alternatives?|pros?|cons?|出席者?|参加者|欠席者?"
     r"|議題|やること|宿題|タスク|次回.*|進捗.*|アクション.*|アイデア)\W*",
     re.IGNORECASE,

@@ -117,14 +117,12 @@ ANTI_PATTERNS = {
     ),
     "meeting": (
         r"\b(?:agenda|adjourn\w*|revisit\w*|(?:come|coming|circle) back|postpon\w+|reschedul\w+"
-        r"|out of time|offline|no (?:conclusions?|decisions?|consensus|updates?)|undecided"
+        r"|out of time|no (?:conclusions?|decisions?|consensus|updates?)|undecided"
         r"|(?:didn't|did not|haven't|have not|not) (?:\w+ )?(?:decided?|agreed?|reach\w*"
-        r"|conclu\w+)|(?:to|will|'ll|we) (?:\w+ )?discuss|further discussion|working set|backlog"
-        r"|triage\w*|lunch|coffee|pizza|dinner|offsite|party|birthday)\b",
+        r"|conclu\w+)|(?:to|will|'ll|we) (?:\w+ )?discuss|further discussion"
+        r"|lunch|coffee|pizza|dinner|offsite|party|birthday)\b",
     ),
     "opinion": (
-        r"^(?:some |there (?:is|was|are|were) (?:some )?)?(?:concerns?|discussion|feeling)s? "
-        r"(?:over|about|that|around|on)\b",
         r"\b(?:we|was|were)(?: \w+)? (?:discussed|considered|debated)\b"
         r"(?!.*\b(?:decided|agreed|chose)\b)|\bbefore a (?:final )?decision|\bother options\b",
         r"\b(?:i (?:\w+ )?(?:think|feel|guess|wonder|like|love|hate|believe|suspect|hope|wish"
@@ -159,19 +157,17 @@ ANTI_PATTERNS = {
         r"\b(?:option|approach|proposal|alternative|case|example|choice|solution|version|plan) #?"
         r"(?:\d|[a-d])\b(?!\.\d)",
         r"\b(?:the (?:former|latter|above|following(?! (?:\w+ )?(?:day|week|month|year))|proposal"
-        r"|recommendations?|suggestion|feature|pr|idea)|as (?:proposed|written|stated|is|described"
+        r"|recommendations?|suggestion|feature|idea)|as (?:proposed|written|stated|is|described"
         r"|presented|specified|discussed|outlined|suggested)|(?:see|listed|shown|described"
-        r"|the \w+) (?:above|below)(?! [$€£\d])|here|aforementioned"
+        r"|the \w+) (?:above|below)(?! [$€£\d])|aforementioned"
         r"|(?:first|second|third|last|other) (?:option|approach|proposal|one))\b",
         r"\b(?:this|these|those|do so|do that|do it)(?:\W*$|[,;:]| (?:is|are|was|will|would|in|for"
         r"|to|as|at|with|on|and|but|because)\b)",
         r"^(?:\S+ ){1,5}(?:it|them)\b(?<!because it)(?<!since it)(?<!so it)(?<!when it)"
         r"(?<!until it)(?<!unless it)(?<!if it)",
-        r"\b(?:all|both|the other) (?:two|three|four|five)\b|\bsimilar(?:ly)?\b|\boriginal design",
         r"\bthe (?:new |existing |proposed )?(?:change|behaviou?r|restriction|scenarios?)\b"
         r"(?! (?:of|to|for|in|that))",
-        r"^(?:\S+ ){0,3}(?:agreed|decided)(?: to)? \w+ (?:\w+ )?(?:it|them)\b"
-        r"|\bdecided to \w+ it\b",
+        r"\b(?:all|both|the other) (?:two|three|four|five)\b",
         r"\b(?:these|those) (?!who|that|which|with|in|on|of|days)[a-z]|\bthe (?:updated|revised) "
         r"|\bthat same\b|\bas well\W*$|\bthe (?:\"[^\"]*\"|extra) ",
         r"[:,]$",

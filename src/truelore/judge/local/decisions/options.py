@@ -1,0 +1,77 @@
+"""Put an option's name in place of its number, and find the arguments listed for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from truelore.documents.decision_records.records import Record
+from truelore.documents.decision_records.sections import Role, role_of
+from truelore.documents.document import Document
+from truelore.judge.local.decisions import passages
+from truelore.judge.local.decisions.passages import Passage
+from truelore.judge.local.patterns import decisions as wording
+from truelore.text import words
+
+_BARE_NUMBER = re.compile(r"[\"“(#`]{0,2}(\d|[A-H])\b(?=[\"”)`]{0,2}(?:[,.:]| [-–—(]|$))(?!\.\d)")
+_NAME_FOLLOWS = re.compile(
+    r"[\"”]?(?::| ?[-–—(]|(?<=\w)\.(?= )|,(?! (?:because|as|since|which|but|and|with)\b)"
+    r"| (?=[\"“])) ?\S"
+)
+_NUMBERED = re.compile(r"\[?(?:[A-Za-z]+ )?[#(]?(\d|[A-H])(?:[.:)\]]| ?[-–—])+ +(\S.*)")
+_ARGUMENT_FOR = re.compile(r"(?:good|pro|\+)\W+(?:because )?", re.IGNORECASE)
+_MAX_NAME = 150
+
+
+def names(document: Document, record: Record, found: Sequence[Passage]) -> dict[str, str]:
+    """Return the name of each option that has a number or a letter, unless two share that."""
+    named: dict[str, list[str]] = {}
+    for text in _lines(document, record, found):
+        if match := _NUMBERED.fullmatch(text):
+            named.setdefault(match[1], []).append(match[2].rstrip(" .:;"))
+    return {
+        label: first
+        for label, (first, *others) in named.items()
+        if len(first) < _MAX_NAME and all(words.overlap(first, name) > 0.6 for name in others)
+    }
+
+
+def _lines(document: Document, record: Record, found: Sequence[Passage]) -> Iterator[str]:
+    yield from (passages.plain(part.name) for part in record.of_role(Role.OPTIONS) if part.level)
+    for passage in found:
+        text, section = passages.labelled(passage), passage.section
+        if section.role is not Role.DECISION and wording.OPTION.match(text):
+            yield text
+        elif role_of(section.name) is Role.OPTIONS and not wording.OPTION.match(section.name):
+            line = document.line_of(passage.start)
+            if marker := re.match(r"\d\. ", document.lines(line, line)):
+                is_first = passage.start - document.line_starts[line - 1] < 8
+                yield from [marker[0] + text] if is_first else []
+
+
+def named(text: str, is_choice: bool, known: dict[str, str]) -> str:
+    """Return the text with its option named, or nothing if the record does not tell which it is."""
+    option = wording.OPTION.search(text) or (_BARE_NUMBER.match(text) if is_choice else None)
+    if is_choice and (marker := re.match(r"\(\w\) (?=\w)", text)):
+        return text[marker.end() :]
+    if is_choice and re.match(r"[A-H]\d(?:,| and)", text):
+        return ""
+    if not option or _NAME_FOLLOWS.match(text, option.end()):
+        return text
+    if option[1] not in known:
+        return ""
+    before, after = text[: option.start()].rstrip('"“'), text[option.end() :].lstrip('"”)`')
+    return f'{before}"{known[option[1]]}"{after}'
+
+
+def arguments_for(statement: str, found: Sequence[Passage]) -> Iterator[Passage]:
+    """Yield the points listed in favour of the option that `statement` chooses."""
+    claim, option = wording.CAUSE.split(statement)[0], ""
+    for passage in found:
+        if passage.section.role is not Role.OPTIONS:
+            continue
+        kind = role_of(passage.section.name)
+        if kind not in (Role.BENEFITS, Role.DRAWBACKS):
+            option = wording.OPTION.sub("", passage.section.name)
+        marker = _ARGUMENT_FOR.match(passages.labelled(passage))
+        if (marker or kind is Role.BENEFITS) and words.coverage(option, claim) == 1:
+            text = passages.labelled(passage)[marker.end() if marker else 0 :]
+            yield passage._replace(text=text, label="")

@@ -1,0 +1,78 @@
+"""List the passages of a record that may give the reason for its decision."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from truelore.documents.decision_records.sections import Role
+from truelore.judge.local.decisions import options, passages
+from truelore.judge.local.decisions.passages import Candidate, Passage
+from truelore.judge.local.patterns import decisions as wording
+from truelore.text import words
+
+_MAX_CHARACTERS = 420
+_SHORT_CONTEXT = 300
+# Further from the statement, a sentence of the decision explains some detail.
+_BEFORE, _AFTER = 2, 4
+_FIRST = {Role.REASON: 5, Role.CONTEXT: 14, Role.BENEFITS: 3, Role.CONSEQUENCES: 4}
+_ARGUMENTS = 3
+_GOOD = re.compile(r"^(?:Good|Pro),? because ")
+_BAD = re.compile(
+    r"(?:bad|neutral|cons?|negative|trade-?offs?|risks?)(?:[,:]| because)|[(\[]-[)\]]",
+    re.IGNORECASE,
+)
+
+
+def candidates(statement: Candidate, found: Sequence[Passage]) -> Iterator[Candidate]:
+    ranks, chosen = Counter[Role](), statement.passage
+    nearby = [each for each in found if each.end <= chosen.start][-_BEFORE:]
+    nearby += [each for each in found if each.start >= chosen.end][:_AFTER]
+    for before, passage in zip([None, *found], found, strict=False):
+        role = passage.section.role
+        rank, ranks[role] = ranks[role], ranks[role] + 1
+        is_near = passage in nearby and role is chosen.section.role
+        if (
+            is_near or rank < _FIRST.get(role, 0)
+        ) and not chosen.start <= passage.start < chosen.end:
+            # What opens a section, or follows the decision, is taken to speak of the decision.
+            follows = before and before.section == passage.section and before.end != chosen.end
+            if candidate := _readable(passage, before if follows else None, rank):
+                yield candidate
+    for rank, passage in enumerate(list(options.arguments_for(statement.text, found))[:_ARGUMENTS]):
+        yield Candidate(passage.text, passage, rank)
+
+
+def _readable(passage: Passage, before: Passage | None, rank: int) -> Candidate | None:
+    """Return the passage in a form that can be read alone, unless it has none or tells a cost."""
+    role, text, antecedent = passage.section.role, passages.labelled(passage), ""
+    if _BAD.match(text) or (role is Role.CONSEQUENCES and not _is_benefit(text)):
+        return None
+    text = _GOOD.sub("", text)
+    if before and (link := wording.LINKS.match(text)):
+        first, space, rest = text[link.end() :].partition(" ")
+        text = (first.capitalize() if first.isalpha() and first.islower() else first) + space + rest
+    if before and (wording.CONTINUES.match(text) or wording.REFERS_BACK.search(text)):
+        antecedent = passages.labelled(before)
+        if not before.is_whole or (role is Role.CONTEXT and wording.CONTINUES.match(antecedent)):
+            return None
+    is_whole = passage.is_whole and not text.startswith(("and ", "or "))
+    fits = len(antecedent + text) <= _MAX_CHARACTERS
+    return Candidate(text, passage, rank, antecedent) if is_whole and fits else None
+
+
+def _is_benefit(consequence: str) -> bool:
+    """Consequences are listed good and bad together, and only the good ones are reasons."""
+    text = wording.RELIEF.sub("", consequence)
+    is_good = text != consequence or _GOOD.match(text) or wording.BENEFIT.search(text)
+    return bool(is_good) and not wording.COST.search(text)
+
+
+def whole_context(found: Sequence[Passage]) -> Candidate | None:
+    """Return all of the context, if it is short. Nothing in it then needs to be chosen."""
+    context: list[Passage] = []
+    for each in found:  # The items of a list are already in the sentence that opens it.
+        if each.section.role is Role.CONTEXT and not (context and each.start < context[-1].end):
+            context.append(each)
+    text = " ".join(passages.as_sentence(passages.labelled(p)) for p in context if p.is_whole)
+    is_telling = len(set(words.content(text))) > 5 and not wording.ABOUT_RECORD.search(text)
+    return Candidate(text, context[0], 0) if is_telling and len(text) <= _SHORT_CONTEXT else None

@@ -1,0 +1,108 @@
+"""List the passages of a record that may state its decision."""
+
+import re
+from collections.abc import Sequence
+
+from truelore.documents.decision_records.records import Record
+from truelore.documents.decision_records.sections import Role
+from truelore.documents.decision_records.status import Status
+from truelore.documents.document import Document
+from truelore.judge.local.decisions import options, passages
+from truelore.judge.local.decisions.passages import Candidate, Passage
+from truelore.judge.local.patterns import decisions as wording
+from truelore.text import words
+
+_MAX_STATEMENTS = 8
+_MAX_CHARACTERS = 420
+_COMMENT_ROOM = 360
+_CHOICE = re.compile(r"(?:chosen|selected)(?: \w+)?", re.IGNORECASE)
+_SUMMARY = re.compile(r"summary|abstract|tl|proposal|what", re.IGNORECASE)
+_LINKING = re.compile(r"(?:therefore|thus|so|hence|accepted|approved)\W*", re.IGNORECASE)
+_EMPTY_REASON = re.compile(
+    r"(?i),? because (?:it )?(?:comes out best|(?:see|of the \w+) below)\b.*"
+)
+
+
+def candidates(document: Document, record: Record, found: Sequence[Passage]) -> list[Candidate]:
+    stated = [each for each in _stated(record, found) if not _LINKING.fullmatch(each.text)]
+    names, listed = options.names(document, record, found), []
+    for rank, passage in enumerate(stated[:_MAX_STATEMENTS]):
+        opens_section = not rank or stated[rank - 1].section != passage.section
+        label = passage.label or (passage.section.name if opens_section else "")
+        if not (rank or _CHOICE.fullmatch(label)) and _is_option(passage.text, found):
+            label = "Chosen option"
+        is_choice = bool(_CHOICE.fullmatch(label))
+        text = _shortened(options.named(passage.text, is_choice or not rank, names))
+        if is_choice and not (text and passage.is_whole):
+            break  # What follows would be a detail of a choice that cannot be named.
+        if text and passage.is_whole and (is_choice or _stands_alone(text)):
+            label = label.capitalize() if is_choice else passage.label
+            text = _EMPTY_REASON.sub(".", f"{label}: {text}" if label else text)
+            listed.append(Candidate(text, passage, rank))
+    return listed
+
+
+def _shortened(text: str) -> str:
+    """Return a long sentence up to a semicolon or a dash, or nothing if it has neither."""
+    if len(text) <= _MAX_CHARACTERS:
+        return text
+    return text[: max(0, *(text.rfind(mark, 0, _MAX_CHARACTERS) for mark in ("; ", " — ")))]
+
+
+def _stands_alone(text: str) -> bool:
+    claim = re.sub(r"\([^()]*\)|:.*", "", wording.CAUSE.split(text)[0])
+    continues = wording.CONTINUES.match(text) and not wording.COMMITS.search(text)
+    return not (continues or wording.POINTS.search(claim))
+
+
+def _stated(record: Record, found: Sequence[Passage]) -> list[Passage]:
+    if record.of_role(Role.DECISION):
+        return [each for each in found if each.section.role is Role.DECISION]
+    stated = [each for each in found if each.section.role is Role.PROPOSAL]
+    if record.status is not Status.ACCEPTED:  # A summary then says only what was proposed.
+        stated = [each for each in stated if not _SUMMARY.match(each.section.name)]
+    prose = (each for each in found if each.section.role in (Role.OTHER, Role.CONTEXT))
+    return stated or [each for each in prose if wording.RESOLVES.search(each.text)][:1]
+
+
+def _is_option(text: str, found: Sequence[Passage]) -> bool:
+    listed = (each for each in found if each.section.role is Role.OPTIONS)
+    text = re.sub(r"^\(\w\) ", "", text)
+    return any(words.normal(text) in map(words.normal, (p.text, p.section.name)) for p in listed)
+
+
+def title(document: Document, record: Record) -> Candidate | None:
+    """A title such as "Use Postgres for the queue" states the decision, if one was taken."""
+    text, heading = passages.plain(record.title), record.sections[0] if record.sections else None
+    is_taken = record.status is Status.ACCEPTED or record.of_role(Role.DECISION)
+    if not (heading and is_taken and wording.ORDER.match(text) and len(text.split()) > 2):
+        return None
+    start = document.text.find(record.title, heading.start, heading.body)
+    passage = Passage(text, start, start + len(record.title), heading, 0)
+    return Candidate(text, passage, 0) if start >= 0 else None
+
+
+def continued(statement: Candidate, found: Sequence[Passage], room: int) -> Candidate:
+    """Return the statement with what directly follows, as far as `room` characters reach.
+
+    A short statement often only announces the decision, and the next sentence gives its substance.
+    """
+    text, passage, rank, _ = statement
+    last = passage
+    for each in found:
+        if each.start < last.end or each.section != passage.section:
+            continue
+        more = passages.labelled(each)
+        takes_items = passage.is_item or len(statement.text.split()) < 5
+        is_adjacent = each.block - last.block <= (1 if each.is_item and takes_items else 0)
+        if words.coverage(more, text) > 0.8:
+            break
+        elsewhere = (wording.ABOUT_RECORD, wording.OPTION, wording.POINTS)
+        strays = "?" in more or any(pattern.search(more) for pattern in elsewhere)
+        # "This keeps …" right after a decision is, as often as not, its reason.
+        is_comment = last is passage and wording.COMMENTS.match(more)
+        fits = len(text + more) <= (_COMMENT_ROOM if is_comment else room)
+        if passage.items or strays or not (is_adjacent and each.is_whole and fits):
+            break
+        text, last = f"{passages.as_sentence(text)} {more}", each
+    return Candidate(text, passage._replace(end=last.end), rank)
