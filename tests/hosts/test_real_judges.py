@@ -9,6 +9,7 @@ import subprocess
 import manuals
 import pytest
 import real
+from conflict_answers import conflict
 from folders import Folder, Result
 from lessons import commit_fix, note
 from scripted_model import Call, ScriptedModel, tools_in
@@ -188,7 +189,7 @@ def test_it_answers_under_the_users_login_with_nothing_else_of_theirs(user):
 def test_it_takes_the_other_commands_schemas(user):
     kept = [f"Logs are kept for {days} days." for days in (30, 90)]
     user.repo.commit({"a.md": kept[0], "b.md": kept[1], "c.md": "Keys rotate every 47 days."})
-    user.answers({"same_scope": True, "contradict": True})
+    user.answers(conflict((1, "30 days"), (2, "90 days")))
     report = user.run("conflicts").json
     assert (len(report["conflicts"]), report["complete"]) == (1, True), report["notices"]
     user.answers({"sentences": [{"passage": 1, "quote": "Keys", "text": "Every 47 days."}]})

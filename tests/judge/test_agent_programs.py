@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 from agents import Agent
+from conflict_answers import NO_CONFLICT
 from fake_agent import FakeAgent
 from lessons import EXPORTS, REFUNDS, commit_fix, note
 
@@ -193,7 +194,7 @@ def test_only_a_command_in_the_foreground_starts_it(repo, agent, monkeypatch):
     refused = repo.run("pulse", "--background", "--judge", "claude")
     assert refused.code == 2 and "only in the foreground" in refused.err
     assert agent.questions == []
-    agent.will(answer={"same_scope": True, "contradict": True})
+    agent.will(answer=NO_CONFLICT)
     assert repo.run("pulse", "--json", "--force", "--judge", "claude").json["judge"] == "claude"
     assert "30 days" in agent.sent
 

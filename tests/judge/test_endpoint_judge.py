@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conflict_answers import NO_CONFLICT, conflict
 from lessons import CAUSE, EXPORTS, commit_fix, note
 from scripted import SILENCE, endpoint, said
 
@@ -145,10 +146,9 @@ def test_a_bad_setting_is_named(repo, server, monkeypatch, name, value):
     assert (result.code, f"TRUELORE_JUDGE{name}" in result.err) == (2, True)
 
 
-@pytest.mark.parametrize("same_scope", [True, False])
-def test_it_can_judge_conflicts(repo, server, same_scope):
-    server.script = [said({"same_scope": same_scope, "contradict": True})]
+@pytest.mark.parametrize("expected", [1, 0])
+def test_it_can_judge_conflicts(repo, server, expected):
+    server.script = [said(conflict((1, "30 days"), (2, "90 days")) if expected else NO_CONFLICT)]
     repo.write({"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."})
-    expected = 1 if same_scope else 0
     assert len(repo.report("conflicts", code=expected)["conflicts"]) == expected
-    assert "[a.md] Logs" in server.requests[0][2]["messages"][1]["content"]
+    assert "[a.md]\n1. Logs" in server.requests[0][2]["messages"][1]["content"]

@@ -7,16 +7,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from conflict_answers import NO_CONFLICT, naming
 from lessons import CAUSE, EXPORTS, QUEUE, REFUNDS, commit_fix, note
 from scripted import endpoint
 from sites import Site
 
+from truelore.conflicts import question
 from truelore.judge import schemas
 from truelore.judge.llm import answers as answer_files
 
 DISTILL = ("distill", "--source", "notes")
 COMMANDS = [DISTILL, ("compound",), ("conflicts",)]
-CONTRADICT = {"same_scope": True, "contradict": True}
 FILLER = [f"Shelf {n} holds the boxes of order {n * 7}." for n in range(450)]
 LEARNING = {
     name: [] if field["type"] == "array" else ""
@@ -35,8 +36,9 @@ LEARNING = {
 
 
 @pytest.fixture
-def project(repo):
-    """It has two notes, two conflicts and a fix."""
+def project(repo, monkeypatch):
+    """It has two notes, a fix, and two conflicts that make a question each."""
+    monkeypatch.setattr(question, "_MAX_CHARACTERS", 1)
     repo.commit(
         {
             "notes/a.md": note(EXPORTS),
@@ -63,8 +65,10 @@ def found(*quotes):
 
 def good(task):
     """Answer as a capable model would."""
-    if "same_scope" in task["schema"]["properties"]:
-        return CONTRADICT
+    if "conflicts" in task["schema"]["properties"]:
+        pairs = ("30 days", "90 days"), ("$30", "$45"), ("7 days", "30 days")
+        answers = (naming(task["prompt"], *pair) for pair in pairs)
+        return {"conflicts": [each for answer in answers for each in answer["conflicts"]]}
     if "learnings" in task["schema"]["properties"]:
         return {"learnings": [LEARNING]}
     return found(*(each for each in (EXPORTS, REFUNDS, QUEUE) if each in task["prompt"]))
@@ -80,7 +84,7 @@ def submit(repo, command, lines, *options):
 
 
 @pytest.mark.parametrize(("command", "count"), list(zip(COMMANDS, (2, 1, 2), strict=True)))
-def test_the_round_trip(project, cache, command, count):
+def test_the_round_trip(project, model, cache, command, count):
     result = project.run(*command, "--tasks", "tasks.jsonl")
     assert (result.code, result.err) == (0, "")
     assert f"Wrote {count} question" in result.out and f"{command[0]} --answers" in result.out
@@ -96,7 +100,7 @@ def test_the_round_trip(project, cache, command, count):
     assert not (cache / "judge.db").exists()
 
 
-@pytest.mark.parametrize("command", [(*DISTILL, "--yes"), *COMMANDS[1:]])
+@pytest.mark.parametrize("command", [(*DISTILL, "--yes"), ("compound",)])
 def test_tasks_store_nothing_and_ask_no_one(project, home, monkeypatch, command):
     monkeypatch.delenv("TRUELORE_OFFLINE")
     monkeypatch.setenv("TRUELORE_JUDGE_BUDGET", "1")
@@ -111,10 +115,11 @@ def test_tasks_store_nothing_and_ask_no_one(project, home, monkeypatch, command)
     assert report.keys() - {"tasks"} == submit(project, command, []).json.keys() - {"answers"}
 
 
-def test_tasks_use_the_embedding_model_without_caching_its_vectors(project, model, home):
-    before = home.snapshot()
-    asked = tasks(project, "conflicts")
-    assert home.snapshot() == before
+def test_tasks_on_conflicts_file_nothing_and_ask_no_one(project, model, monkeypatch):
+    before = project.snapshot()
+    with endpoint(monkeypatch) as server:
+        asked = tasks(project, "conflicts")
+    assert (project.snapshot(), server.requests) == (before, [])
     assert submit(project, ["conflicts"], map(line, asked)).json["complete"]
 
 
@@ -132,9 +137,9 @@ def test_what_is_unanswered_stays_open(project, command):
 
 @pytest.mark.parametrize(
     ("command", "nothing"),
-    [(DISTILL, found()), (("conflicts",), CONTRADICT | {"contradict": False})],
+    [(DISTILL, found()), (("conflicts",), NO_CONFLICT)],
 )
-def test_a_second_judge_may_answer_the_same_tasks(project, command, nothing):
+def test_a_second_judge_may_answer_the_same_tasks(project, model, command, nothing):
     first, second = tasks(project, *command)
     assert submit(project, command, [line(first, nothing), line(second, nothing)]).code == 0
     assert project.waiting() == []
@@ -158,9 +163,9 @@ def test_conflicts_ask_only_about_the_paths_or_facts_given(project):
     (task,) = tasks(project, "conflicts", "c.md")
     assert "14 days" in task["prompt"]
     command = ("conflicts", "--fact", "Logs are kept for 7 days.")
-    first, _ = tasks(project, *command)
-    report = submit(project, command, [line(first)]).json
-    assert (len(report["conflicts"]), report["complete"]) == (1, False)
+    (task,) = tasks(project, *command)
+    (found,) = submit(project, command, [line(task)]).json["conflicts"]
+    assert (found["a"]["file"], found["b"]["file"]) == ("(new fact)", "a.md")
 
 
 @pytest.mark.parametrize("command", COMMANDS)

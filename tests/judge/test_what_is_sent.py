@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conflict_answers import NO_CONFLICT
 from fake_agent import FakeAgent
 from lessons import EXPORTS, FIX, commit_fix, note
 from scripted import endpoint, said
@@ -16,7 +17,6 @@ TOKEN = "ghp_" + "a1B2" * 9
 RETRACTED = "Invoices from Zebrafinch Bank crash the import when they lack a currency."
 HR = ("--access", "hr")
 WITHHELD = "is not sent to a coding agent"
-AGREE = {"same_scope": False, "contradict": False}
 
 
 class AgentJudge:
@@ -116,7 +116,7 @@ def test_conflicts_and_pulse(repo, judge, command):
     files = [f"# Logs {TOKEN}\n\nLogs are kept for {n} days.\n" for n in (30, 90)]
     repo.commit({"a.md": f"{files[0]}\n{limits[0]}", "b.md": f"{files[1]}\n{limits[1]}"})
     retract(repo, limits[0])
-    judge.answers(AGREE)
+    judge.answers(NO_CONFLICT)
     name = ["claude" if isinstance(judge, AgentJudge) else "openai"] if command[1:] else []
     repo.run(*command, *name)
     assert_clean(judge, "90 days")
@@ -128,7 +128,7 @@ def test_a_new_fact_and_a_policy(vault, judge):
     vault.write({"companies/acme/policies/a.md": policy("a", rules[0])})
     vault.write({"core/policies/b.md": policy("b", rules[1].replace("Zebrafinch d", "D"))})
     retract(vault, rules[0])
-    judge.answers(AGREE)
+    judge.answers(NO_CONFLICT)
     name = "claude" if isinstance(judge, AgentJudge) else "openai"
     vault.run("pulse", "--company", "acme", "--judge", name, "--fact", "Logs are kept for 30 days.")
     assert_clean(judge, "30 days")
@@ -173,7 +173,7 @@ def test_restricted_memory_and_diffs_go_to_no_judge(repo, judge):
 def test_rules_alone_compare_restricted_documents(repo, agent):
     public = {"a.md": "Logs are kept for 30 days.", "b.md": "Logs are kept for 90 days."}
     restrict(repo, public | {"hr/logs.md": "Logs are kept for 4711 days."})
-    agent.answers(AGREE)
+    agent.answers(NO_CONFLICT)
     result = repo.run("conflicts", *HR)
     assert "4711" in result.out and WITHHELD in result.err
     assert "90 days" in agent.sent and "4711" not in agent.sent

@@ -98,6 +98,90 @@ def test_similar_but_compatible_statements(folder, first, second):
     assert conflicts(folder.write({"a.md": first, "b.md": second})) == []
 
 
+LONG = "Requests that exceed the context window are retried {} times before the call fails."
+TWINS = "\n\nSet the key before you start.\n\nStreaming works out of the box.\n\nLogs go to a file."
+
+
+def pages(first, second, sentence=LONG, extra=""):
+    """Each of the two is a path, and the text above the sentence."""
+    return {
+        path: f"{above}\n\n{sentence.format(number)}{extra}\n"
+        for number, (path, above) in enumerate((first, second), 3)
+    }
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pages(("docs/heron.md", "# Heron"), ("docs/egret.md", "# Egret")),
+        pages(("heron/use.md", "# Heron"), ("egret/use.md", "# Egret")),
+        pages(("a/x.md", "# Heron"), ("b/y.md", "# Egret"), extra=TWINS),
+        pages(("a/x.md", "# Heron\n\n## Retries"), ("b/y.md", "# Egret\n\n## Retries")),
+        pages(("providers/heron/limits.md", "# Limits"), ("providers/egret/limits.md", "# Limits")),
+        pages(("a/x.md", "# API\n\n## `complete`"), ("b/y.md", "# API\n\n## embedAll")),
+        pages(("a/x.md", "# Calls in 3.0"), ("b/y.md", "# Calls in 4.0")),
+        pages(("docs/v2/calls.md", "# Calls"), ("docs/calls.md", "# Calls")),
+        pages(("docs/7.0/calls.md", "# Calls"), ("docs/8.0/errors.md", "# Errors")),
+        pages(("versioned_docs/version-1.2/calls.md", "# Calls"), ("docs/calls.md", "# Calls")),
+        pages(("README.de.md", "# Calls"), ("README.md", "# Calls")),
+        pages(("docs/plans/one.md", "# Calls"), ("docs/plans/two.md", "# Calls")),
+        pages(("a/x.md", "# Locks"), ("b/y.md", "# Queues"), "The default is {} seconds."),
+        pages(("a/x.md", "# Locks"), ("b/y.md", "# Queues"), "Each attempt waits {} seconds."),
+        pages(("a.md", ""), ("b.md", ""), "Customers in region {} follow the finance process."),
+        pages(("a.md", ""), ("b.md", ""), "Read the [guide to releases][{}] before you tag."),
+        pages(("a.md", ""), ("b.md", ""), "Support for workspaces arrived in v{}.1.0."),
+        {"a.md": OLD, "b.md": NEW.replace(".", " for annual plans.")},
+        {"a.md": "Jobs are retried after 5 minutes.", "b.md": "Jobs are deleted after 9 minutes."},
+        {"a.md": f"{OLD}\n\n{NEW}"},
+    ],
+)
+def test_rules_abstain_without_one_subject(folder, files):
+    assert conflicts(folder.write(files)) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pages(("a/x.md", "# Heron"), ("b/y.md", "# Egret")),
+        pages(("docs/ui/calls.md", "# Calls"), ("docs/db/calls.md", "# Calls")),
+        pages(("hr/calls.md", "# Calls"), ("it/calls.md", "# Calls")),
+        pages(("README.md", "# Heron"), ("docs/calls.md", "# Calls"), extra=TWINS),
+        pages(("travel.md", "# Travel policy"), ("expenses.md", "# Expense policy")),
+        pages(("a.md", "# Refunds"), ("b.md", "# Shipping"), "Refunds are paid within {} days."),
+        pages(("a.md", ""), ("b.md", ""), "We review salaries every {} months."),
+        {"a.md": OLD, "b.md": "As a reminder, r" + NEW[1:]},
+    ],
+)
+def test_one_sentence_on_one_subject_conflicts_wherever_it_stands(folder, files):
+    assert len(conflicts(folder.write(files))) == 1
+
+
+def test_the_flags_of_the_inference_model_are_accepted(folder, monkeypatch, cache):
+    monkeypatch.delenv("TRUELORE_OFFLINE")
+    result = folder.write({"a.md": OLD, "b.md": NEW}).run("conflicts", "--download-model")
+    assert (result.code, result.err, "--judge claude" in result.out) == (1, "", True)
+    assert not (cache / "models").exists()
+
+
+def test_a_question_about_a_fact_files_nothing(repo):
+    result = repo.write({"a.md": OLD}).run("conflicts", "--fact", NEW)
+    assert (result.code, "review reject" in result.out, repo.waiting()) == (1, False, [])
+
+
+def test_a_fixed_conflict_leaves_the_inbox_with_no_further_run(repo):
+    conflicts(repo.write({"a.md": OLD, "b.md": NEW, "c.md": NEW}))
+    assert len(repo.write({"b.md": OLD}).waiting()) == 1
+    assert repo.write({"c.md": None}).waiting() == []
+    assert len(repo.write({"b.md": NEW}).waiting()) == 1  # As after a switch of branches.
+
+
+def test_a_conflict_that_a_heading_settles_is_withdrawn_by_a_run_that_covers_it(repo):
+    conflicts(repo.write({"a.md": OLD, "b.md": NEW, "c.md": "Cats are welcome here."}))
+    repo.write({"a.md": f"# Production\n\n{OLD}", "b.md": f"# Staging\n\n{NEW}"})
+    assert (conflicts(repo, "c.md"), len(repo.waiting())) == ([], 1)
+    assert conflicts(repo) == repo.waiting() == []
+
+
 def test_the_newer_side_goes_by_the_line_not_the_file(repo):
     repo.commit({"z.md": OLD})
     repo.commit({"a.md": NEW})

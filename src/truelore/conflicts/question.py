@@ -30,9 +30,11 @@ The place is part of the subject. These are no contradictions:
   or periods, as on sibling pages made from one template;
 - a rule and its exception, or a detail that only one of them gives;
 - an example, an estimate, an opinion, a goal or a report of the past beside a present rule;
-- two that could both be true on a fair reading. In doubt, leave the pair out.
-For each pair give `why` (one short sentence), the two numbers, and from each statement a `quote`:
-its few exact words that clash."""
+- a loose or everyday word beside a precise one, or a whole beside its part;
+- two values that measure different steps or things.
+For each pair give the two numbers, and from each statement a `quote`: its few exact words that
+clash. Then `defence`: how their authors would best argue that both are right. Then `verdict`:
+"both hold" if a fair reader could accept that, otherwise "conflict". Then `why`, in one sentence."""
 
 
 class Verdict(NamedTuple):
@@ -43,7 +45,7 @@ class Verdict(NamedTuple):
 
 def place(statement: Statement) -> str:
     """Return where a statement stands: the end of its path, its title and its last heading."""
-    path = "/".join(statement.file.split("/")[-2:])
+    path = "/".join(statement.file.split("/")[-3:])
     parts = dict.fromkeys((path, statement.title, *statement.headings[-1:]))
     return " ".join(" > ".join(filter(None, parts)).split())
 
@@ -127,7 +129,8 @@ def about(groups: Sequence[Group]) -> Question:
 def verdicts(groups: Sequence[Group], answer: dict[str, Any]) -> tuple[list[Verdict], int]:
     """Return the listed pairs whose quotes occur in their statements, and how many others."""
     shown, found = [statement for group in groups for statement in group], []
-    for item in answer["conflicts"]:
+    listed = [item for item in answer["conflicts"] if item["verdict"] == schemas.CONFLICT]
+    for item in listed:
         sides = [(int(item[name]["number"]) - 1, item[name]["quote"]) for name in ("a", "b")]
         if all(0 <= at < len(shown) and _quotes(quote, shown[at]) for at, quote in sides):
             first, second = shown[sides[0][0]], shown[sides[1][0]]
@@ -135,7 +138,7 @@ def verdicts(groups: Sequence[Group], answer: dict[str, Any]) -> tuple[list[Verd
             if not is_same and not scope.of_different_companies(first, second):
                 why = secrets.redact(" ".join(item["why"].split()))
                 found.append(Verdict(sides[0][0], sides[1][0], why))
-    return found, len(answer["conflicts"]) - len(found)
+    return found, len(listed) - len(found)
 
 
 def _quotes(quote: str, statement: Statement) -> bool:

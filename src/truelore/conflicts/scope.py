@@ -25,6 +25,7 @@ _NEEDS_CONTEXT = re.compile(
     r"|otherwise|then|if (?:yes|no|so|not)|yes|no,|これ|それ|この|その)(?![a-z]))"
     r"|\b(?:I|I'm|[Mm]y)\b|^[\"“…]"
 )
+_THIS = re.compile(r"\bthis\b")
 _PAST = re.compile(
     r"\b(?:previously|formerly|used to|originally|in the past|at the time|until \d{4})\b|以前", re.I
 )
@@ -159,7 +160,8 @@ def _in_parallel_places(first: Statement, second: Statement, twins: int) -> bool
     )
     said = topics.stems(first.prose) & topics.stems(second.prose)
     are_named = first.has_named_subject and second.has_named_subject
-    return are_siblings and bool(ours & theirs or (are_named and ours - said and theirs - said))
+    is_own = _THIS.search(first.prose) or (are_named and ours - said and theirs - said)
+    return are_siblings and bool(ours & theirs or is_own)
 
 
 def _is_code_name(heading: str) -> bool:
@@ -185,7 +187,7 @@ def _lean_on_their_places(first: Statement, second: Statement, dispute: Dispute)
     is_long = size >= 3 and min(len(each.prose.split()) for each in both) >= _LONG_SENTENCE
     if (is_long or size >= _SELF_CONTAINED) and not any(each.is_labelled for each in both):
         return all(each.is_example for each in both)
-    if any(each.is_example or re.search(r"\bthis\b", each.prose) for each in both):
+    if any(each.is_example or _THIS.search(each.prose) for each in both):
         return True
     said = topics.stems(f"{first.prose} {second.prose}")
     ours, theirs = (_place(each) - said for each in (first, second))

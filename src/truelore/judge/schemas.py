@@ -55,7 +55,10 @@ LEARNING = _object(
     value=_enum(*base.VALUES),
 )
 _SIDE = _object(number={"type": "integer"}, quote=_TEXT)
-CONFLICTS = _object(conflicts=_list(_object(why=_TEXT, a=_SIDE, b=_SIDE)))
+CONFLICT = "conflict"
+# Arguing for the other view first makes a model drop pairs that only seem to clash.
+_PAIR = _object(a=_SIDE, b=_SIDE, defence=_TEXT, verdict=_enum(CONFLICT, "both hold"), why=_TEXT)
+CONFLICTS = _object(conflicts=_list(_PAIR))
 CITED = _object(sentences=_list(_object(passage={"type": "integer"}, quote=_TEXT, text=_TEXT)))
 LEARNINGS = _object(learnings=_list(LEARNING))
 _AUDITED = _object(
