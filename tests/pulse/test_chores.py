@@ -94,6 +94,29 @@ def test_a_copy_of_a_line_that_was_rewritten(repo):
     assert places(repo) == []
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("return bool(self.pattern.match(name))", "return bool(self.pattern.fullmatch(name))"),
+        (
+            "# Batches close right after the slowest worker",
+            "# Batches close after the slowest worker",
+        ),
+        ('IMAGE = "registry/shop/worker:v1.2"', 'IMAGE = "registry/shop/worker:v1.3"'),
+        (
+            'IMAGE = "registry/shop/worker/slim"',
+            'KIND = "slim"\nIMAGE = f"registry/shop/worker/{KIND}"',
+        ),
+    ],
+)
+def test_a_copy_that_still_holds(repo, before, after):
+    files = {"shop/cli.py": f"{before}\n", "docs/cli.md": f"# Batches\n\n```\n{before}\n```\n"}
+    repo.commit(manuals.PROJECT | files)
+    repo.commit({"shop/cli.py": f"{after}\n"})
+    assert repo.report("impact", "--since", "HEAD~1")["passages"][0]["score"] > 0.3
+    assert chores(repo) == []
+
+
 @pytest.fixture
 def left_behind(repo):
     repo.commit(manuals.PROJECT)

@@ -116,6 +116,7 @@ def test_an_earlier_mark_leaves_a_page_and_earlier_tags_are_named(repo):
     tags = "---\ntype: guide\ndomain: [data]\nstatus: draft\ntags: [a]\nrelates_to: []\n{}---\nA.\n"
     files = {
         "mkdocs.yml": "site_name: A\n",
+        "docs/INDEX.md": "# Docs\n\n> Auto-generated. Updated: 2020-01-01\n",
         "docs/marked.md": TAGGED.replace("type:", f"{mark}type:"),
         "docs/tagged.md": tags.format(mark),
         "templates/a.md": tags.format(mark),
@@ -123,7 +124,7 @@ def test_an_earlier_mark_leaves_a_page_and_earlier_tags_are_named(repo):
     changed, result = pulse_when_old(repo, files)
     assert (repo.read("docs/marked.md"), repo.read("docs/tagged.md")) == (TAGGED, tags.format(""))
     assert "templates/a.md" not in changed
-    assert any("docs/tagged.md, templates/a.md" in each for each in result["notices"])
+    assert any("docs/INDEX.md, docs/tagged.md, templates/a.md" in n for n in result["notices"])
 
 
 def test_a_site_in_a_vault_is_found_without_git(vault, monkeypatch, tmp_path):

@@ -44,6 +44,7 @@ class DocumentSummary(NamedTuple):
     is_template: bool = False  # By its text alone,
     is_page: bool = False  # and so is this: a page of a site.
     has_our_tags: bool = False  # Its front matter has the keys that the pulse writes, and no other.
+    is_generated: bool = False  # It says so, as an index does.
 
 
 def content_hash(document: Document) -> str:
@@ -105,6 +106,7 @@ def _summarize(root: str, path: str) -> DocumentSummary:
         any(_PAGE_KEY.fullmatch(key) and value is not False for key, value in block.fields.items()),
         block.get("status") == "draft"
         and {*block.fields, STALE_FIELD} == {*_WRITTEN_BY_THE_PULSE, "status"},
+        "> Auto-generated. Updated:" in document.text,
     )
 
 

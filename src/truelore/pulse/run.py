@@ -194,7 +194,7 @@ class Pulse:
         result.notices += [f"{each}, whose file is gone" for each in planner.rows_removed]
         if stamped := list(filter(self._reader.may_read, planner.leftovers())):
             result.notices.append(
-                f"An earlier pulse left its front matter in {pluralize(len(stamped), 'file')} that "
+                f"An earlier pulse stamped or made {pluralize(len(stamped), 'file')} that "
                 f"it no longer edits, as templates or a site's pages: {', '.join(stamped[:10])}. "
                 "Remove what is not wanted there"
             )

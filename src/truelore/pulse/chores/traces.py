@@ -10,23 +10,24 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from truelore.impact import terms
-from truelore.impact.edits import Edit
+from truelore.impact.edits import NEAR_LINES, Edit
 from truelore.impact.features import Candidate
 from truelore.text import stopwords
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import is_source
+from truelore.verify.code.filetypes import is_source, source_type
 from truelore.verify.code.usages import is_product, lines_using
 
 COPY, WORD, VALUE = "copy", "word", "value"
 _WORD = re.compile(r"\w+(?:\.\d+)*")
 # A newer release of something makes no sentence about an older one false.
 _VERSION = re.compile(r"v\d[\w.]*|\d+\.\d[\w.]*|[0-9a-f]{7,}")
+_STRING = re.compile(r""""[^"]*+"|(?<!\w)'[^']*+'""")
 _CLOSEST_EDITS = 6
 _MAX_LINES = 400  # Of one edit.
-_MIN_COPIED = 4  # Words,
-_MIN_COPIED_FROM_DELETED = 6  # and where no new line shows what became of the old one.
+_MIN_COPIED = 4  # Words.
 _LONG_COPY = 8  # A shorter run in a long line is a mention, such as of a name, and no copy.
 _MIN_LIKENESS = 0.4
+_MIN_SHARED = 2
 
 
 class Trace(NamedTuple):
@@ -43,7 +44,7 @@ def in_passage(candidate: Candidate, prose: Sequence[bool]) -> Iterator[Trace]:
     lines = candidate.passage.text.split("\n")
     edits = [edit for edit in candidate.edits[:_CLOSEST_EDITS] if is_product(edit.file.path)]
     for edit in edits:
-        yield from _copies(lines, edit)
+        yield from _copies(lines, prose, edit)
     closest = candidate.line - candidate.passage.line
     for edit in edits[:1] if prose[closest] else ():
         if is_source(edit.file.path) and edit.alters_the_product and not edit.is_rename:
@@ -77,30 +78,57 @@ def _successor(old: list[str], edit: Edit) -> str:
     return best.strip()
 
 
-def _copies(lines: list[str], edit: Edit) -> Iterator[Trace]:
-    """A line repeats most of one that was rewritten, with the very words that were changed."""
-    by_line = list(map(_WORD.findall, lines))
-    anywhere = set().union(*by_line)
+def _copies(lines: list[str], prose: Sequence[bool], edit: Edit) -> Iterator[Trace]:
+    """A line repeats most of one that was rewritten, with the very value that was changed."""
+    by_line = [list(_WORD.finditer(line)) for line in lines]
+    anywhere = {word[0] for words in by_line for word in words}
     before, after = (
         Counter(_WORD.findall(" ".join(line for line in edit.file.lines if line[0] == mark)))
         for mark in "-+"
     )
     fewer = before - after  # A value that only moved into a variable is not lost.
     for removed in edit.removed[:_MAX_LINES]:
-        old = _WORD.findall(removed)
-        if len(anywhere.intersection(old)) < _MIN_COPIED:
+        old = list(_WORD.finditer(removed))
+        if len(anywhere.intersection(_texts(old))) < _MIN_COPIED:
             continue
-        new = _successor(old, edit)
-        if not (new or edit.file.is_deleted):
+        if not (new := _successor(_texts(old), edit)):
             continue
-        least = max(_MIN_COPIED if new else _MIN_COPIED_FROM_DELETED, len(old) // 2)
-        for offset, words in enumerate(by_line):
-            match = SequenceMatcher(None, words, old, autojunk=False).find_longest_match()
-            run = old[match.b : match.b + match.size]
-            lost = [word for word in run if word in fewer and not _VERSION.fullmatch(word)]
-            is_copy = match.size >= max(least, min(len(words) // 2, _LONG_COPY))
-            if is_copy and any(word.lower() not in stopwords.COMMON for word in lost):
-                yield Trace(COPY, offset, " ".join(run), edit.file.path, removed.strip(), new)
+        replaced = Counter(_texts(old)) - Counter(_WORD.findall(new))
+        lost = {w for w in old if w[0] in fewer and w[0] in replaced and _is_value(w, edit)}
+        for offset, words in enumerate(by_line if lost else ()):
+            matcher = SequenceMatcher(None, _texts(words), _texts(old), autojunk=False)
+            here, there, size = matcher.find_longest_match()
+            run = old[there : there + size]
+            if size < max(_MIN_COPIED, len(old) // 2, min(len(words) // 2, _LONG_COPY)):
+                continue
+            # Two lines of code can share their words by chance, but hardly their punctuation too.
+            is_same = prose[offset] or _written(run) == _written(words[here : here + size])
+            if is_same and not lost.isdisjoint(run):
+                copied = " ".join(_texts(run))
+                yield Trace(COPY, offset, copied, edit.file.path, removed.strip(), new)
+
+
+def _texts(words: Sequence[re.Match[str]]) -> list[str]:
+    return [word[0] for word in words]
+
+
+def _written(words: Sequence[re.Match[str]]) -> str:
+    return re.sub(r"""[\s"'`]""", "", words[0].string[words[0].start() : words[-1].end()])
+
+
+def _is_value(word: re.Match[str], edit: Edit) -> bool:
+    """Say whether a word is a number, a part of a string, or a name that a comment gives.
+
+    A reworded comment says what it said, and an example need not call what the code calls.
+    """
+    if _VERSION.fullmatch(word[0]) or word[0].lower() in stopwords.COMMON:
+        return False
+    before, file_type = word.string[: word.start()], source_type(edit.file.path)
+    if word[0].isdecimal() or word[0].lower() in ("true", "false"):
+        return True
+    if file_type and file_type.in_comment(before.encode()):
+        return len(terms.words_of(word[0])) > 1
+    return any(each.start() < word.start() < each.end() for each in _STRING.finditer(word.string))
 
 
 def _old_values(line: str, offset: int, edit: Edit) -> Iterator[Trace]:
@@ -128,7 +156,9 @@ def _lost_words(line: str, offset: int, edit: Edit, candidate: Candidate) -> Ite
     said, path = terms.stems_in(" ".join(line.split("`")[::2])), edit.file.path
     gone = {t for role, t in candidate.shared if role == "gone" and terms.stem_of(t) in said}
     gone = {term for term in gone if term.isalpha() and term not in stopwords.TOPIC}
-    if not gone:
+    # One word can be shared by chance. The sentence must be about the code around it as well.
+    lines = edit.file.lines[max(0, edit.start - NEAR_LINES) : edit.end + NEAR_LINES]
+    if not gone or len(said & terms.stems_in(" ".join([*lines, *edit.context]))) < _MIN_SHARED:
         return
     source = "\n".join(text[1:] for text in edit.file.lines if text[0] != "+").encode()
     for removed in edit.removed[:_MAX_LINES]:

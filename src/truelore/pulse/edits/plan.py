@@ -70,19 +70,17 @@ class EditPlanner:
     def leftovers(self) -> list[str]:
         """Return the templates and pages that an earlier pulse stamped, and that stay so.
 
-        A person may have reworded the tags since, and a template is never edited.
+        A person may have reworded the tags since, a template is never edited, and the pulse
+        deletes no file.
         """
-        stamped = (
-            path
-            for path, each in self._summaries.items()
-            if discovery.within(path, self._scopes) and (each.has_our_tags or each.stale_since)
-        )
-        return [
-            path
-            for path in stamped
-            if self.is_template(path)
-            or (self._summaries[path].has_our_tags and self._published.includes(path))
-        ]
+        found = []
+        for path, each in self._summaries.items():
+            is_ours = each.has_our_tags or (each.is_generated and index_files.is_index(path))
+            if not ((is_ours or each.stale_since) and discovery.within(path, self._scopes)):
+                continue
+            if self.is_template(path) or (is_ours and self._published.includes(path)):
+                found.append(path)
+        return found
 
     def _is_exempt(self, path: str) -> bool:
         if posixpath.basename(path).lower() in (hq.COMPANY_INFO, index_files.NAME.lower()):
