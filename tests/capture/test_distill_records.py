@@ -158,6 +158,19 @@ def test_a_log_gives_an_entry_for_each_decision_in_force(repo):
     ]
 
 
+def test_a_log_may_be_terse(repo):
+    log = (
+        "## Billing day\n**Decision:** Invoices go out on the 3rd.\n**Why:** The bank closes its "
+        "books on the 2nd.\n\n## Fax (reversed)\n**Decision:** We will accept orders by fax.\n"
+        "**Why:** Two customers have no mail.\n\n## Smoke tests\n**Decision:** We will run smoke "
+        "tests after every deploy.\n"
+    )
+    assert sorted(texts(repo.write({"notes/log.md": log}).distill())) == [
+        "Billing day: Invoices go out on the 3rd. Reason: The bank closes its books on the 2nd.",
+        "We will run smoke tests after every deploy.",
+    ]
+
+
 def test_minutes_with_decisions_are_no_record(repo):
     minutes = f"# Weekly meeting\n\n## Context\n\nA quiet week.\n\n## Decision\n\n- {EXPORTS}\n"
     assert texts(repo.write({"notes/week.md": minutes}).distill()) == [EXPORTS]
@@ -206,6 +219,13 @@ def test_a_long_record_is_one_question_that_holds_its_decision(repo):
 def test_a_restated_decision_is_verified(repo, fields, reason):
     repo.write({FILE: record()})
     assert reason in submit(repo, fact() | fields, code=1)["refused"][0]["reason"]
+
+
+def test_a_restatement_may_name_what_lost_but_not_choose_it(repo):
+    quote = "We will keep sessions in Redis instead of cookies."
+    repo.write({FILE: record(decision=quote)})
+    assert submit(repo, fact("Sessions are kept in cookies, not Redis.", quote), code=1)["refused"]
+    assert submit(repo, fact("Sessions are kept in Redis, not cookies.", quote))["proposals"]
 
 
 def test_the_local_entry_can_be_handed_in_as_it_is(repo):

@@ -84,6 +84,11 @@ def test_what_a_status_says(value, status):
         ("adr/0004-logs.md", f"{TITLE}```\nStatus: rejected\n```\n\n{BODY}", "UNSTATED"),
         ("adr/0004-logs.md", f"{TITLE}{BODY}\nIf so, this record is superseded.\n", "UNSTATED"),
         ("adr/0004-template-engine.md", f"{TITLE}{BODY}", "UNSTATED"),
+        (
+            "adr/0004-logs.md",
+            f"{TITLE}## Decision\n\nThe change that we're proposing.",
+            "BOILERPLATE",
+        ),
         ("adr/template.md", f"# Title\n\n{BODY}", "BOILERPLATE"),
         ("adr/README.md", "# Decisions\n\nEvery record must have a number.\n", "BOILERPLATE"),
         ("adr/0001-record.md", f"# 1. Record architecture decisions\n\n{BODY}", "BOILERPLATE"),

@@ -36,8 +36,12 @@ INDEX = re.compile(r"_?(?:readme|index|toc)\.\w+", re.IGNORECASE)
 # The record that tools write first says only that there will be records.
 _FIRST_RECORD = re.compile(
     r"(?:record(?:ing)?|document(?:ing)?) architectur\w+ decisions"
-    r"|(?:use|using|adopt) (?:\w+ ){0,3}(?:decision records?|m?adrs?)(?: \(\w+\))?",
+    r"|(?:use|using|adopt) (?:\w+ ){0,3}(?:decision records?|m?adrs?)\b.*",
     re.IGNORECASE,
+)
+# What the templates of adr-tools and MADR leave in the place of a decision.
+_UNFILLED = re.compile(
+    r"\s*+(?:the change that we're proposing|\"?[\[{](?:title of )?option 1)", re.I
 )
 Y_STATEMENT = re.compile(
     r"(?is)\bin the context of\b.{1,600}?\bwe\W+decided\b.{1,600}?\bto\W+achieve\b"
@@ -94,6 +98,8 @@ def find(document: Document) -> Sequence[Record]:
     title = document.title or next(
         (p.name for p in parts[:1] if p.level and p.role is Role.OTHER), ""
     )
+    if " " not in title and title.isascii() and sum(part.level == 1 for part in parts) > 2:
+        title = ""  # Its sections are at the top level, and that is only the first one's name.
     if INDEX.fullmatch(name) and folders and _NUMBER.match(folders[-1]):
         name = folders.pop()  # A record with a folder of its own.
     in_folder = any(_FOLDER.fullmatch(folder) for folder in folders[-2:])
@@ -176,26 +182,34 @@ def _log(
 ) -> list[Record]:
     """Return the records of a file that holds several, each under a heading of one level."""
     for level in range(1, 5):
-        found = []
-        for group in _groups(parts, level):
-            first, roles = group[0], {part.role for part in group}
-            if first.role is not Role.OTHER or not (
-                roles & {Role.DECISION, Role.STATUS} or _NAMED.match(first.name)
-            ):
-                continue
-            record = _record(document, first.name, "", group, first.start, group[-1].end)
-            has_status = record.status not in (Status.UNSTATED, Status.UNCLEAR)
-            is_argued = Role.DECISION in roles and bool(roles & _ARGUMENT)
-            if is_minutes or is_named:  # Their parts are topics, unless each has a status.
-                is_record = has_status and Role.DECISION in roles
-            else:
-                is_listed = has_status and (Role.DECISION in roles or record.number is not None)
-                is_record = is_argued or is_listed or bool(_NAMED.match(first.name))
-            if is_record:
-                found.append(record)
-        if len(found) > 1:
-            return found
+        found = [
+            _record(document, group[0].name, "", group, group[0].start, group[-1].end)
+            for group in _groups(parts, level)
+            if group[0].role is Role.OTHER and _may_be_entry(group)
+        ]
+        sure = [each for each in found if _is_entry(each, needs_status=is_minutes or is_named)]
+        if len(sure) > 1:
+            if is_minutes or is_named:
+                return sure
+            # In a log, the terser parts are records too.
+            return [each for each in found if each.of_role(Role.DECISION) or _is_entry(each, False)]
     return []
+
+
+def _may_be_entry(group: Sequence[Section]) -> bool:
+    has_role = any(part.role in (Role.DECISION, Role.STATUS) for part in group)
+    return has_role or bool(_NAMED.match(group[0].name))
+
+
+def _is_entry(record: Record, needs_status: bool) -> bool:
+    """The parts of minutes, or of one record, are only topics, unless each has a status."""
+    roles = {part.role for part in record.sections}
+    has_status = record.status not in (Status.UNSTATED, Status.UNCLEAR)
+    if needs_status:
+        return has_status and Role.DECISION in roles
+    if Role.DECISION in roles and (has_status or roles & _ARGUMENT):
+        return True
+    return (has_status and record.number is not None) or bool(_NAMED.match(record.sections[0].name))
 
 
 def _groups(parts: Sequence[Section], level: int) -> Iterator[Sequence[Section]]:
@@ -219,7 +233,10 @@ def _record(
     elif _is_copied(subject, in_name):
         subject = in_name
     state = _status(document, title, parts, start, end)
-    if _FIRST_RECORD.fullmatch(subject) and state.may_stand:
+    is_unfilled = any(
+        _UNFILLED.match(document.text, p.body) for p in parts if p.role is Role.DECISION
+    )
+    if (is_unfilled or _FIRST_RECORD.fullmatch(subject)) and state.may_stand:
         state = Status.BOILERPLATE
     declared = [_prose(document, start, _header_end(parts, start, end))]
     declared += [

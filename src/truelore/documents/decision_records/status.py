@@ -60,7 +60,7 @@ IN_PART = re.compile(
 _STRUCK = re.compile(r"~~[^~]{1,300}~~|<(s|del|strike)>[^<]{0,300}</\1>", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--[^>]{0,1000}>")
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()]{0,500}\)")
-_BADGE = re.compile(r"/badge/status-([^-\s)]{1,60})", re.IGNORECASE)
+_BADGE = re.compile(r"/badge/(?:status|adr)-([^-\s)]{1,60})", re.IGNORECASE)
 _CLAUSE = re.compile(r"[,;:.(|/→>、。（]| [-–—] | (?:or|and|but|then|now|later)\b")
 _NOTHING = re.compile(
     r"[\W_]*(?:(?:n/?a|none|nothing|no|null|nil|tbd|false)\b.*|[(\[{<][^\d]*)?", re.I

@@ -84,7 +84,7 @@ class LocalJudge:
             quote, line = note.text[start:end], note.line_of(start)
             sentence = Sentence(start, end, line, text)
             category = labels.category(
-                sentence, rules.analyze(sentence), categories, self._embeddings
+                sentence, rules.analyze(sentence), categories, self._embeddings, is_decision=True
             )
             if category:
                 insights.append(

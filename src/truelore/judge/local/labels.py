@@ -28,6 +28,9 @@ _SUBJECTS = {
 _GENERIC = frozenset(
     words.content("rules requirements insights notes decisions criteria principles standards")
 )
+# A recorded decision is a choice and the reason for a design at once, so it fits either.
+FOR_DECISIONS = ("technical-decisions", "design-principles")
+_DECISION_ODDS = 10
 _MIN_NAME_COSINE = 0.35
 _FILLER = re.compile(
     r"(?:ok|okay|well|wir|haben|uns|the|an?|all|any|every|each|our|we(?:'\w+)?|i|you|team|it|there"
@@ -44,7 +47,11 @@ _KEY_WORDS, _KEY_CHARACTERS = 3, 48
 
 
 def category(
-    sentence: Sentence, analysis: Analysis, categories: Sequence[str], embeddings: Embeddings
+    sentence: Sentence,
+    analysis: Analysis,
+    categories: Sequence[str],
+    embeddings: Embeddings,
+    is_decision: bool = False,
 ) -> str | None:
     """Return the category that fits best, or None if the statement is of a kind not asked for."""
     text = sentence.text
@@ -67,6 +74,8 @@ def category(
     if len(custom) == len(categories):
         return custom[0]
     scores = dict(zip(features.CATEGORIES, weights.probabilities(model, rows)[0], strict=True))
+    if is_decision:  # The model was fitted on notes, where the four kinds are about as common.
+        scores |= {name: scores[name] * _DECISION_ODDS for name in FOR_DECISIONS}
     best = max((name for name in categories if name in scores), key=scores.__getitem__)
     return best if scores[best] >= 0.15 else None
 

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from truelore.capture.distill.knowledgebase import KnowledgeBase
+from truelore.judge.local.labels import FOR_DECISIONS
 from truelore.review.proposal import Proposal
-
-# A recorded decision is a choice and the reason for a design at once, so it fits either.
-_FOR_DECISIONS = ("technical-decisions", "design-principles")
 
 
 class Applicant(NamedTuple):
@@ -46,8 +44,8 @@ class Room:
         """
         config, category = self._base.config, applicant.category
         fitting = [category]
-        if applicant.is_decision and category in _FOR_DECISIONS:
-            fitting += [each for each in _FOR_DECISIONS if each in config.categories]
+        if applicant.is_decision and category in FOR_DECISIONS:
+            fitting += [each for each in FOR_DECISIONS if each in config.categories]
         for each in fitting:
             taken = len(self._base.in_category(each)) + self._waiting[each]
             if taken < config.max_items_per_category:

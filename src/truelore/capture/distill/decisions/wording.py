@@ -1,5 +1,7 @@
 """Check a judge's restatement of a decision against the record."""
 
+import re
+
 from truelore.documents.decision_records.records import Record
 from truelore.documents.decision_records.sections import Role
 from truelore.judge import duplicates, faithfulness
@@ -8,6 +10,8 @@ from truelore.judge.local.patterns import multilingual
 from truelore.text import sentences, words
 
 _MIN_IN_QUOTE = 0.3
+_AGAINST = re.compile(r"(?i)^(?:not|instead of|rather than)\b")
+_CLAUSE_END = re.compile(r"[,;:.] |[()]| (?:because|since|so|but|and) | (?=instead of|rather than)")
 
 
 def fault(line: str, text: str, record: Record, start: int, end: int) -> str | None:
@@ -31,11 +35,23 @@ def fault(line: str, text: str, record: Record, start: int, end: int) -> str | N
         return None
     if words.overlap(claim, quote) < _MIN_IN_QUOTE and words.coverage(record.title, claim) < 0.5:
         return "it says something other than its quote"
-    if words.coverage(line, quote) > 0.8:  # Its reason is the quote's own, so that is checked too.
-        claim = line
-    # A quote may go on after the decision, with numbers and negations of its own.
-    stated = [quote, *(each.text for each in sentences.of_text(quote)[:1])]
-    causes = [
-        faithfulness.contradiction(claim, q) for q in (*stated, *map(duplicates.claim_of, stated))
-    ]
-    return causes[0] if all(causes) else None
+    if bool(words.negations(claim)) == bool(words.negations(quote)):
+        cause = faithfulness.contradiction(claim, quote)
+    return cause or _contradicting_clause(line, quote)
+
+
+def _contradicting_clause(line: str, quote: str) -> str | None:
+    """Both texts hold more than the decision, so each clause is compared with its counterpart."""
+    theirs = [each for each in _CLAUSE_END.split(quote) if words.content(each)]
+    ours = [each for each in _CLAUSE_END.split(line) if words.content(each)]
+    for index, clause in enumerate(ours):
+        subject = _AGAINST.sub("", clause)
+        closest = max(theirs, key=lambda each: words.coverage(subject, each), default="")
+        is_counterpart = words.coverage(subject, closest) > (0.6 if index else 0)
+        if is_counterpart and _is_negated(clause) != _is_negated(closest):
+            return "it differs from its quote in a negation"
+    return None
+
+
+def _is_negated(clause: str) -> bool:
+    return bool(words.negations(clause)) or bool(_AGAINST.match(clause))

@@ -34,6 +34,7 @@ _MAX_PASSAGES = 3
 _SHORT = 400  # A third passage is added only to a line that stays this short.
 _EXPLICIT = 0.95  # The score of a reason that the record marks as one.
 _WHOLE_CONTEXT = 0.75
+_Y_STATEMENT_WITHIN = 5000
 _LABELS = {
     Role.DECISION: "",
     Role.PROPOSAL: "",
@@ -109,6 +110,9 @@ def _statement(
     """Return the best statement, or else the title, or else the opening of the decision."""
     title = passages.plain(record.title)
     scores = _probabilities("statement", features.of_statements(title, listed)) if listed else []
+    is_all_there_is = sum(each.section.role is Role.DECISION for each in found) == 1
+    if scores and is_all_there_is and scores[0] >= _MIN_OPENING:
+        return max(scores[0], _MIN_STATEMENT), listed[0]
     if scores and (score := max(scores)) >= _MIN_STATEMENT:
         best = listed[scores.index(score)]
         is_complete = features.explains(best.text)
@@ -171,7 +175,8 @@ def _joined(claim: str, chosen: Sequence[Candidate]) -> str:
 
 def _y_statement(document: Document, record: Record) -> Entry | None:
     """One sentence holds all: "In the context of …, we decided for …, to achieve …"."""
-    if not (match := Y_STATEMENT.search(document.text, record.start, record.end)):
+    last = min(record.end, record.start + _Y_STATEMENT_WITHIN)
+    if not (match := Y_STATEMENT.search(document.text, record.start, last)):
         return None
     rest = document.text[match.end() : min(record.end, match.end() + MAX_CHARACTERS)]
     goal = re.split(r"(?i)\.(?:\s|$)|\baccepting\b|\n\s*#", rest)[0].rstrip(" \t\r\n,*_>-")

@@ -52,7 +52,7 @@ def _shortened(text: str) -> str:
 def _stands_alone(text: str) -> bool:
     claim = re.sub(r"\([^()]*\)|:.*", "", wording.CAUSE.split(text)[0])
     continues = wording.CONTINUES.match(text) and not wording.COMMITS.search(text)
-    return not (continues or wording.POINTS.search(claim))
+    return not (continues or wording.POINTS.search(claim) or re.search(r"\bthese\b", claim[20:]))
 
 
 def _stated(record: Record, found: Sequence[Passage]) -> list[Passage]:

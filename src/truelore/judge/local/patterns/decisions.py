@@ -48,7 +48,7 @@ CONTINUES = _any(
 REFERS_BACK = _any(
     r"\b(?:this|these|those|such) (?:\w+ )?(?:approach|option|solution|problem|issue|change|case"
     r"|limitation|reason|concern|requirement|goal|factor|consideration|way|scenario|question"
-    r"|challenge|behaviou?r|process)e?s?\b",
+    r"|challenge|behaviou?r|process|risk)e?s?\b",
     r"\b(?:do|solve|address|fix|achieve|resolve|avoid|of|for|with|overcome) "
     r"(?:this|these|that)(?:\W*$|,)",
     r"^(?:\w+ ){0,2}\w+, (?:this|these|it)\b|^(?:while|although|though) (?:this|these|it)\b",
