@@ -113,8 +113,17 @@ def test_encoding_and_line_endings_change_nothing(repo, codec):
     assert texts(repo.distill("--dry-run")) == clean != []
 
 
-def test_a_decision_that_cannot_be_named_is_left_to_a_model(repo):
-    report = repo.write({FILE: record(decision="We chose option 3.")}).distill()
+@pytest.mark.parametrize(
+    "text",
+    [
+        record(decision="We chose option 3."),
+        record(decision="Chosen option: Not yet decided."),
+        record("Accepted\n\n> Partly superseded by ADR-9."),
+    ],
+    ids=["unnamed option", "still open", "partly superseded"],
+)
+def test_a_decision_in_doubt_is_left_to_a_model(repo, text):
+    report = repo.write({FILE: text}).distill()
     assert texts(report) == []
     assert any("1 decision record" in limit for limit in report["limits"])
     assert len(tasks(repo)) == 1

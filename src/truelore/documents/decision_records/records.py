@@ -303,4 +303,6 @@ def _status(
         or status.has_notice(f"{fields}\n{header}", is_header=True)
         or status.has_notice(_prose(document, start, end), is_header=False)
     )
-    return Status.RETIRED if is_retired else found
+    if is_retired:
+        return Status.RETIRED
+    return Status.UNCLEAR if found.may_stand and status.is_partly_retired(header) else found

@@ -188,6 +188,12 @@ def has_notice(text: str, is_header: bool) -> bool:
     return False
 
 
+def is_partly_retired(header: str) -> bool:
+    return any(
+        "superseded by" in line.lower() and IN_PART.search(line) for line in lines_of(header)
+    )
+
+
 def is_marked_retired(title: str, source: str) -> bool:
     """Say whether a title is struck out, or tagged as in "[Deprecated] Use cron"."""
     struck = _STRUCK.search(source)

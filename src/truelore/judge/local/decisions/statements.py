@@ -18,6 +18,7 @@ _COMMENT_ROOM = 360
 _CHOICE = re.compile(r"(?:chosen|selected)(?: \w+)?", re.IGNORECASE)
 _SUMMARY = re.compile(r"summary|abstract|tl|proposal|what", re.IGNORECASE)
 _LINKING = re.compile(r"(?:therefore|thus|so|hence|accepted|approved)\W*", re.IGNORECASE)
+_OPEN = re.compile(r"\W*(?:tb[acd]|undecided|none yet|(?:not yet|to be) \w+ed)\b", re.IGNORECASE)
 _EMPTY_REASON = re.compile(
     r"(?i),? because (?:it )?(?:comes out best|(?:see|of the \w+) below)\b.*"
 )
@@ -33,6 +34,7 @@ def candidates(document: Document, record: Record, found: Sequence[Passage]) -> 
             label = "Chosen option"
         is_choice = bool(_CHOICE.fullmatch(label))
         text = _shortened(options.named(passage.text, is_choice or not rank, names))
+        text = "" if _OPEN.match(text) else text
         if is_choice and not (text and passage.is_whole):
             break  # What follows would be a detail of a choice that cannot be named.
         if text and passage.is_whole and (is_choice or _stands_alone(text)):
@@ -51,6 +53,8 @@ def _shortened(text: str) -> str:
 
 def _stands_alone(text: str) -> bool:
     claim = re.sub(r"\([^()]*\)|:.*", "", wording.CAUSE.split(text)[0])
+    if not words.content(re.sub("`[^`]*`", "", text)):
+        return False
     continues = wording.CONTINUES.match(text) and not wording.COMMITS.search(text)
     return not (continues or wording.POINTS.search(claim) or re.search(r"\bthese\b", claim[20:]))
 
