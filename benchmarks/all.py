@@ -19,7 +19,6 @@ _DRIFT = ("worktrunk", "publishing-api", "basic-memory", "compound-engineering-p
 def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[str, list[object]]:
     """Every `Path` in a benchmark's arguments must exist."""
     aws, scifact, drift = sets / "aws-docs", sets / "scifact", [clones / name for name in _DRIFT]
-    pairs = (sets / "fever-symmetric/test.jsonl.gz", sets / "vitaminc-sample/pairs.jsonl.gz")
 
     def among(*names: str) -> Path:
         absent = (clones / name.rpartition("/")[2] for name in names)
@@ -46,7 +45,7 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
         "notes": [among("csharplang", "TSC", "vblang")],
         "fixes": [among(*commits["fixes"])],
         "judge": [sets / "condec-jira", sets / "stsb"],
-        "contradictions": [*pairs],
+        "false_conflicts": [*drift],
         "handbook": [clones / "handbook"],
         "policies": [policies],
         "pulse_speed": [clones / "handbook"],

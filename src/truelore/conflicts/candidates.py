@@ -42,8 +42,11 @@ def conflict(first: Statement, second: Statement, twins: int = 0) -> Conflict | 
 
 def with_others(own: Sequence[Statement], postings: Postings) -> list[Conflict]:
     """Compare one document's statements with those of all the others."""
-    whole = (each for each in own if not each.is_fragment)
-    near = [(ours, *theirs) for ours in whole for theirs in postings.partners(ours, _MIN_NEARNESS)]
+    near = [
+        (ours, *theirs)
+        for position, ours in enumerate(own)
+        for theirs in postings.partners(ours, position, _MIN_NEARNESS)
+    ]
     twins = {(a.quote, b.file) for a, b, share in near if share >= _TWIN_NEARNESS}
     twins_in = Counter(file for _, file in twins)
     return list(filter(None, (conflict(a, b, twins_in[b.file]) for a, b, _ in near)))

@@ -46,7 +46,7 @@ def _parse(job: tuple[str, str, tuple[str, ...]]) -> tuple[str, bytes, bytes, by
     if (text := tombstones.of_files(retracted).without_retracted(document.text)) != document.text:
         document = Document.from_text(path, text)
     found = statements.of_document(document) if statements.is_current(document) else []
-    hashes = [[] if each.is_fragment else hashes_of(each) for each in found]
+    hashes = list(map(hashes_of, found))
     sizes = np.array([len(each) for each in hashes], np.uint16)
     flat = np.array([word for each in hashes for word in each], np.uint32)
     return "", sizes.tobytes(), flat.tobytes(), marshal.dumps(list(map(tuple, found)))

@@ -22,6 +22,9 @@ Row = tuple[bytes, bytes, bytes]  # A path, each statement's word count, and all
 
 
 def hashes_of(statement: Statement) -> list[int]:
+    """Rules cannot judge a fragment, so it has no words here."""
+    if statement.is_fragment:
+        return []
     return sorted({zlib.crc32(word.encode()) for word in statement_diff.subject(statement.prose)})
 
 
@@ -45,22 +48,33 @@ class Postings:
         self._vocabulary, self._bounds = hashes[bounds], np.append(bounds, len(keys))
         self._weights = np.log(2 + len(sizes) / np.maximum(np.diff(self._bounds), 1))
 
+    def _words_of(self, number: int) -> NDArray[np.uint32]:
+        return self._words[self._starts[number] : self._starts[number + 1]]
+
     def _word_ids(self, words: NDArray[np.uint32]) -> Numbers:
         return np.minimum(np.searchsorted(self._vocabulary, words), len(self._vocabulary) - 1)
 
-    def partners(self, statement: Statement, minimum: float) -> Iterator[tuple[Statement, float]]:
-        """Yield statements of other documents, each with the share of rarer words in common."""
-        if not len(self._vocabulary):
+    def partners(
+        self, statement: Statement, position: int, minimum: float
+    ) -> Iterator[tuple[Statement, float]]:
+        """Yield statements of other documents, each with the share of rarer words in common.
+
+        `position` is the statement's among those of its document.
+        """
+        if (own_document := self._numbers.get(statement.file)) is None:
+            words = np.array(hashes_of(statement), np.uint32)
+        else:
+            words = self._words_of(self._offsets[own_document] + position)
+        if not (len(words) and len(self._vocabulary)):
             return
-        words = np.array(hashes_of(statement), np.uint32)
         ids = self._word_ids(words)
         is_known = self._vocabulary[ids] == words
         ids = ids[is_known]
         own = self._weights[ids].sum() + np.count_nonzero(~is_known) * self._weights.max()
-        numbers = self._candidates(ids, self._numbers.get(statement.file))
+        numbers = self._candidates(ids, own_document)
         if not len(numbers):
             return
-        spans = [self._words[self._starts[number] : self._starts[number + 1]] for number in numbers]
+        spans = list(map(self._words_of, numbers))
         theirs, cuts = np.concatenate(spans), np.cumsum([0, *map(len, spans[:-1])])
         weights = self._weights[self._word_ids(theirs)]
         is_shared = words[np.minimum(np.searchsorted(words, theirs), len(words) - 1)] == theirs

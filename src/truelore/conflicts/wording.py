@@ -70,6 +70,8 @@ def _without_opening(text: str) -> str:
 
 
 def _dispute(longer: str, shorter: str) -> Dispute | None:
+    if len(statement_diff.subject(shorter) - statement_diff.subject(longer) - _LIMIT) > 1:
+        return None  # Most pairs end here, and the full comparison is slow.
     diff = statement_diff.between(longer, shorter)
     if not diff.shared or not _in_one_order(longer, shorter, diff):
         return None
