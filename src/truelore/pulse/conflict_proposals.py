@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from truelore.conflicts.statements import FACT, Statement
 from truelore.documents import edits
 from truelore.documents.edits import Edit
 from truelore.documents.parsers import is_rst
+from truelore.project import tombstones
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse.last_modified import Ages
@@ -145,7 +147,14 @@ class ConflictHandler(Handler):
         self._project = project
 
     def is_moot(self, proposal: Proposal) -> bool:
-        return _is_settled(self._project, proposal)
+        return _is_settled(self._project, proposal) or self._quotes_retracted(proposal)
+
+    def _quotes_retracted(self, proposal: Proposal) -> bool:
+        return any(self._retracted.covers(each.quote) for each in proposal.evidence)
+
+    @cached_property
+    def _retracted(self) -> tombstones.Tombstones:
+        return tombstones.load(self._project)
 
     def describe(self, proposal: Proposal) -> str:
         details, lines = proposal.details, []
@@ -155,7 +164,8 @@ class ConflictHandler(Handler):
             notes = ", ".join(filter(None, (side["date"], newer)))
             lines += [f"{name}: {side['file']}:{side['line']} ({notes})", f"   {side['text']}"]
         lines += [f"also: {each['file']}:{each['line']}" for each in details["also"]]
-        lines += filter(None, [details.get("why")])
+        if details.get("why") and not self._quotes_retracted(proposal):  # It may restate them.
+            lines.append(details["why"])
         advice = (
             "Reject to dismiss it for good. Accept to confirm it; if you first set `keep` to a or "
             "b, those words replace the other's."
