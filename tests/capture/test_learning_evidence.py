@@ -21,7 +21,7 @@ Thank you! -->
 ## Description
 
 {BODY}
-## Checklist
+## Before you merge
 
 - [x] Tested on my machine, because I am
   a careful person
@@ -104,7 +104,7 @@ def test_a_pull_request_explains_the_work(repo, data):
     repo.write({"pr.md": data})
     prompt = json.loads(repo.run("compound", "--pr", "pr.md", "--tasks", "-").out)["prompt"]
     assert CAUSE in prompt
-    assert not any(each in prompt for each in ("obot", "Thank", "careful", "Checklist"))
+    assert not any(each in prompt for each in ("obot", "Thank", "careful", "you merge"))
     found = only(repo, "--pr", "pr.md")
     told = [found[key] for key in ("title", "symptoms", "root_cause", "solution", "confidence")]
     assert told == [TITLE, [SYMPTOM], CAUSE, REMEDY, "Medium"]

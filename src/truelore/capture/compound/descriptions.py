@@ -13,7 +13,9 @@ _FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})[^`]*$")
 _COMMENT_OR_CODE = re.compile(r"<!--|^[ \t]*```(?s:.*?)(?:```|\Z)|`[^`\n]*`", re.MULTILINE)
 _OPENS, _CLOSES = {"start", "begin"}, {"/", "end"}
 _HEADING = re.compile(r"(#{1,6}) +(.*)")
-_SIGNED_HEADING = re.compile(r"(?:summary|description|walkthrough) (?:generated )?by \S+$", re.I)
+_FOREIGN_SECTION = re.compile(
+    r"(?:(?:summary|description|walkthrough) (?:generated )?by \S+|(?:\w+ )?checklist:?)$", re.I
+)
 _TASK = re.compile(r"[ \t]*(?:[-*+]|\d+\.) \[[ xX]?\]")
 _BOILERPLATE = re.compile(
     r"[> _*]*(?:[\w-]+-(?:by|id|url|on):|(?:fix(?:e[sd])?|(?:close|resolve)[sd]?|refs?|see):? "
@@ -77,7 +79,7 @@ def authored(body: str) -> str:
 
 def _lines(text: str) -> Iterator[tuple[str, bool]]:
     """Yield each line, blank if it is not the author's, and whether it is in a code block."""
-    fence, in_task, signed_level = "", False, 0
+    fence, in_task, dropped_level = "", False, 0
     for line in text.split("\n"):
         marker = _FENCE.match(line)
         is_code = bool(fence or marker)
@@ -85,14 +87,14 @@ def _lines(text: str) -> Iterator[tuple[str, bool]]:
             fence = "" if fence else marker[1]
         if not is_code and (heading := _HEADING.match(line)):
             level = len(heading[1])
-            if not signed_level or level <= signed_level:
-                signed_level = level if _SIGNED_HEADING.match(heading[2].strip()) else 0
+            if not dropped_level or level <= dropped_level:
+                dropped_level = level if _FOREIGN_SECTION.match(heading[2].strip()) else 0
             in_task = False
         elif not is_code:
             # An item runs on to a blank line, or to the next item that is not indented.
             continues = in_task and bool(line.strip()) and not line.startswith(("- ", "* "))
             in_task = continues or bool(_TASK.match(line))
-        is_dropped = signed_level or (not is_code and (in_task or _BOILERPLATE.match(line)))
+        is_dropped = dropped_level or (not is_code and (in_task or _BOILERPLATE.match(line)))
         yield "" if is_dropped else line, is_code
 
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from truelore.capture.compound import support
@@ -25,10 +26,10 @@ _RELEASE_NOTES = re.compile(
     r"(?:[/._-]|$)"
 )
 _WINDOW = 1200  # Characters that are read together: a short section, or a part of a long one.
-_PARSED, _COMPARED, _NAMED = 20, 10, 3
+_PARSED, _COMPARED, _NAMED = 20, 6, 3
 _SHORTLISTED = 0.2  # A share of the learning's words, weighted by rarity.
-_REPEATS, _HAS_MOST, _HAS_SOME = 0.85, 0.75, 0.5  # Shares of a field's words.
-_SAME_STORY, _SAME_CAUSE, _ALIKE = 0.7, 0.6, 0.6  # Cosines.
+_REPEATS, _HAS_MOST, _HAS_SOME, _HAS_FEW = 0.85, 0.7, 0.4, 0.3  # Shares of a text's words.
+_SAME, _ALIKE = 0.66, 0.6  # Cosines.
 _MIN_WORDS = 4
 
 
@@ -43,6 +44,7 @@ class _Passage(NamedTuple):
     line: int
     text: str
     terms: set[str]
+    is_run: bool  # It has several blocks.
 
 
 def find(
@@ -61,22 +63,32 @@ def find(
         return sum(weights[term] for term in weights.keys() & passage.terms)
 
     bar = _SHORTLISTED * sum(weights.values())
-    passages = (each for document in documents for each in _passages(document))
-    # Of two passages with the same words, the shorter is the place to name.
-    best = heapq.nlargest(_COMPARED, passages, key=lambda p: (weight(p), -len(p.text)))
-    best = [each for each in best if weight(each) >= bar]
-    texts = [each.text for each in best]
-    cosines = [embeddings.cosines(each, texts) or [0.0] * len(best) for each in (whole, cause)]
+    passages = [each for page in documents for each in _passages(page) if weight(each) >= bar]
+    # A run of blocks has more words than any one of them, and would crowd them out.
+    groups = ([each for each in passages if each.is_run == is_run] for is_run in (False, True))
+    best = [each for group in groups for each in heapq.nlargest(_COMPARED, group, key=weight)]
+    texts, answer = [each.text for each in best], f"{cause} {draft.solution}"
+    cosines = [embeddings.cosines(each, texts) or [0.0] * len(best) for each in (whole, answer)]
+    known = support.terms(f"{draft.title} {whole}")
+    own = support.terms(answer) - support.terms(f"{draft.title} {symptom}")
     ranked = []
-    for passage, like_whole, like_cause in zip(best, *cosines, strict=True):
+    for passage, like_whole, like_answer in zip(best, *cosines, strict=True):
         path, of_cause = passage.document.path, support.share(cause, passage.terms)
         of_symptom = max((support.share(s, passage.terms) for s in draft.symptoms), default=0)
         of_remedy = support.share(draft.solution, passage.terms)
-        of_rest = of_symptom if path in changed and symptom else max(of_symptom, of_remedy)
-        is_reworded = like_whole >= _SAME_STORY and like_cause >= _SAME_CAUSE
-        is_same = min(of_cause, of_rest) >= (_HAS_SOME if is_reworded else _HAS_MOST)
-        is_same = is_same or (of_cause >= _REPEATS and path not in changed)
-        tells_it = is_same and _agrees(cause, passage) and _is_current(passage.document)
+        # Reworded, it has the meaning of cause and remedy, and some words that only they have.
+        # A long passage on the same feature has those by chance, so little else may be in it.
+        focus = support.share(passage.text, known)
+        has_own = len(own & passage.terms) > (_HAS_FEW if focus >= _HAS_MOST else _HAS_SOME) * len(
+            own
+        )
+        is_reworded = like_answer >= _SAME and has_own and focus >= _HAS_SOME
+        is_copied = of_cause >= _REPEATS or min(of_cause, max(of_symptom, of_remedy)) >= _HAS_MOST
+        is_same = is_reworded or (is_copied and _has_phrases_of(cause, passage.text))
+        is_whole = of_symptom >= _HAS_SOME or not (symptom and path in changed)
+        tells_it = (
+            is_same and is_whole and _agrees(cause, passage) and _is_current(passage.document)
+        )
         if is_same or like_whole >= _ALIKE or max(of_symptom, of_remedy) >= _REPEATS:
             ranked.append(((tells_it, like_whole), Mention(path, passage.line, tells_it)))
     found: dict[str, Mention] = {}
@@ -143,13 +155,21 @@ def _passages(document: Document) -> Iterator[_Passage]:
             while sum(len(text) for _, text in run) > _WINDOW:
                 del run[0]
             for part in (run[-1:], run) if len(run) > 1 else (run,):
-                text = " ".join([heading, *(text for _, text in part)])
-                yield _Passage(document, document.line_of(part[0][0]), text, support.terms(text))
+                # A short heading names a topic, and would only dilute the meaning.
+                lead = [heading] if len(words.content(heading)) > 1 else []
+                text, line = " ".join([*lead, *(t for _, t in part)]), document.line_of(part[0][0])
+                yield _Passage(document, line, text, support.terms(text), len(part) > 1)
 
 
 def _is_field_name(heading: str) -> bool:
     """A heading such as "Cause" goes on with the same story."""
     return any(pattern.match(heading) for pattern in postmortem.SECTIONS.values())
+
+
+def _has_phrases_of(cause: str, text: str) -> bool:
+    """A long passage may have all of a cause's words, scattered."""
+    ours, theirs = (set(pairwise(words.content(each))) for each in (cause, text))
+    return len(ours & theirs) >= _HAS_SOME * len(ours)
 
 
 def _agrees(cause: str, passage: _Passage) -> bool:

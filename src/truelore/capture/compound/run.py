@@ -123,7 +123,9 @@ class CompoundRun:
         draft = validate.cleaned(draft)
         groundings, outside = validate.names(draft, self.work, self._checker, judge, revision)
         if judge != "local":
-            draft, limitations = validate.without_unsupported(draft, self.work, quoted)
+            draft, limitations = validate.without_unsupported(
+                draft, self.work, quoted, self._embeddings
+            )
         draft = validate.without_filler(draft)
         is_whole = not commit or validate.PULL_REQUEST in sources
         paths = list(commit.paths if commit and not is_whole else self.work.paths)

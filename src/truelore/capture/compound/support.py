@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.local.patterns import multilingual, postmortem
 from truelore.text import sentences, words
 
 # Shares of a statement's words that the evidence must have.
 CLOSE, LOOSE = 0.5, 0.4
 _IN_EACH_CLAUSE = 0.3
-_IN_ACCOUNT = 0.33  # Of a cause's own words. The diff shows what changed, and never why.
-_ANCHORED = 4  # So many of them are enough, however much the judge adds.
+# So many of a cause's own words must be the author's: the diff shows what changed, and never why.
+_ANCHORED = 4
+_PARAPHRASE = 0.78  # With fewer, this cosine to the author's closest sentences will do.
+_COMPARED = 8
 _CLAUSE_WORDS = 3
 _CLAUSE_END = re.compile(r"[;:] |, (?:and|so|which|but) | (?:because|since|due to|caused by) ")
 _HUMP = re.compile(r"(?<=[a-z\d])(?=[A-Z])")
@@ -81,7 +85,7 @@ class Support:
             and not is_reversed(text, self._sentences)
         )
 
-    def explains(self, cause: str, symptoms: str, title: str) -> bool:
+    def explains(self, cause: str, symptoms: str, title: str, embeddings: Embeddings) -> bool:
         """Say whether someone asserts what `cause` says beyond the trouble that it explains.
 
         An invented cause borrows the words of the subject, so those count for nothing.
@@ -90,8 +94,18 @@ class Support:
             return True
         own = set(words.content(_HUMP.sub(" ", cause))) - (terms(symptoms) & self._terms)
         own = own - (terms(title) & self._terms) or own
-        asserted, is_known = len(own & self._asserted), 2 * len(own & self._terms) > len(own)
-        return asserted >= _ANCHORED or (is_known and asserted >= _IN_ACCOUNT * len(own))
+        asserted = len(own & self._asserted)
+        if asserted >= _ANCHORED or 0 < asserted == len(own):
+            return True
+        if asserted < 2:
+            return False
+        told = [each for each in self._sentences if not postmortem.is_doubted(each)]
+        told = sorted(
+            [*told, *map(" ".join, pairwise(told))], key=lambda s: -share(cause, terms(s))
+        )
+        if cosines := embeddings.cosines(cause, told[:_COMPARED]):
+            return max(cosines) >= _PARAPHRASE
+        return 2 * asserted >= len(own)
 
     def _is_translated(self, text: str) -> bool:
         """Words cannot be compared across languages. Names and numbers still can."""

@@ -11,6 +11,7 @@ from truelore.capture.reference_checker import ReferenceChecker, is_named, unres
 from truelore.core.findings import Verdict
 from truelore.judge.base import Draft, Excerpt, Work
 from truelore.judge.duplicates import shared_words
+from truelore.judge.embeddings import Embeddings
 from truelore.judge.llm.prompts.drafting import shown_diff
 from truelore.judge.local import commit_types
 from truelore.project import paths
@@ -119,7 +120,7 @@ def _is_routine(passage: Excerpt) -> bool:
 
 
 def without_unsupported(
-    draft: Draft, work: Work, quoted: Sequence[Excerpt]
+    draft: Draft, work: Work, quoted: Sequence[Excerpt], embeddings: Embeddings
 ) -> tuple[Draft, list[str]]:
     """For a judge that paraphrases: cut what goes beyond the evidence, and say what that was."""
     if all(passage.kind == "commit" and _is_routine(passage) for passage in quoted):
@@ -138,7 +139,7 @@ def without_unsupported(
     kept["symptoms"] = [each for each in draft.symptoms if known.holds(each, support.LOOSE)]
     for name in ("rejected", "concepts"):
         kept[name] = [e for e in getattr(draft, name) if known.holds("; ".join(e.values()))]
-    if not known.explains(kept["root_cause"], " ".join(kept["symptoms"]), draft.title):
+    if not known.explains(kept["root_cause"], " ".join(kept["symptoms"]), draft.title, embeddings):
         kept["root_cause"] = ""
     cut = [name for name, value in kept.items() if value != getattr(draft, name)]
     kept["insight"] = kept["insight"] or kept["root_cause"] or kept["why"] or draft.title
