@@ -189,7 +189,7 @@ def test_a_teammates_tombstone_reaches_conflicts_and_waiting_proposals(team, tmp
     (conflict,) = team.report("conflicts", "--rules-only", code=1)["conflicts"]
     other.report("retract", "a.md")
     team.write(other.files())
-    assert team.waiting() == []
+    assert [each["kind"] for each in team.waiting()] == ["removal"]
     for options in ((), ("--json",)):
         shown = team.run("review", "show", conflict["id"], *options).out
         assert "5 business" in shown and "77 business" not in shown
