@@ -97,6 +97,7 @@ def test_a_copy_of_a_line_that_was_rewritten(repo):
 @pytest.mark.parametrize(
     ("before", "after"),
     [
+        ('IMAGE = "registry/shop/worker/slim"', 'IMAGE = f"registry/shop/worker/{kind}"'),
         ("return bool(self.pattern.match(name))", "return bool(self.pattern.fullmatch(name))"),
         (
             "# Batches close right after the slowest worker",

@@ -20,6 +20,8 @@ from truelore.search.store import View
 from truelore.services import health
 from truelore.services.review_handlers import open_review_service
 
+_MAX_CHECKED_IN_A_VAULT = 1000  # Documents.
+
 
 def pending(target: PulseTarget, reader: Reader) -> list[Proposal]:
     """Return the waiting proposals, without the conflicts of other companies and folders."""
@@ -36,14 +38,16 @@ def pending(target: PulseTarget, reader: Reader) -> list[Proposal]:
 def now(target: PulseTarget, reader: Reader) -> Chores:
     callers = (str(line.get("caller")) for line in state.health_lines(target))
     has_compared = any(PulseRequest(caller=caller).is_thorough for caller in callers)
-    return _gathered(target, reader, has_compared, may_run_git=True)
+    return _gathered(target, reader, has_compared, may_check=True)
 
 
 def after_pulse(
     target: PulseTarget, request: PulseRequest, reader: Reader, result: PulseResult
 ) -> Chores:
-    """The pulse runs no git command in a vault."""
-    arguments = reader, request.is_thorough, not target.is_vault, result.contradictions
+    """In a vault the pulse runs no git command, and in a large one it leaves `check` out."""
+    is_costly = target.project.is_repository or result.documents > _MAX_CHECKED_IN_A_VAULT
+    may_check = not (target.is_vault and is_costly)
+    arguments = reader, request.is_thorough, may_check, result.contradictions
     if not result.changed or result.diff:
         return _gathered(target, *arguments)
     target.project.memo.save()
@@ -55,7 +59,7 @@ def _gathered(
     target: PulseTarget,
     reader: Reader,
     has_compared: bool,
-    may_run_git: bool,
+    may_check: bool,
     conflicts: Sequence[Mapping[str, Any]] = (),
 ) -> Chores:
     if target.storage == SYMLINK:
@@ -63,7 +67,7 @@ def _gathered(
         again = command("pulse", "--company", target.slug, "--force")
         return Chores([Chore(Kind.SYMLINK, what, target.scope, 1, cause, again)], ["Its contents."])
     parts = [
-        _or_not_examined("References", lambda: _broken(target, reader, may_run_git)),
+        _or_not_examined("References", lambda: _broken(target, reader, may_check)),
         _or_not_examined("Policies", lambda: policies.chores(target)),
         _or_not_examined("Recent commits", lambda: _outdated(target, reader)),
         _or_not_examined("The inbox", lambda: _waiting(target, reader, conflicts)),
@@ -80,9 +84,9 @@ def _or_not_examined(subject: str, gather: Callable[[], Chores]) -> Chores:
         return Chores([], [f"{subject}: {error}"])
 
 
-def _broken(target: PulseTarget, reader: Reader, may_run_git: bool) -> Chores:
-    if target.project.is_repository and not may_run_git:
-        return Chores([], ["References, since that takes git. `truelore status` checks them."])
+def _broken(target: PulseTarget, reader: Reader, may_check: bool) -> Chores:
+    if not may_check:
+        return Chores([], ["References in the documents. `truelore status` checks them."])
     view = View(tuple(sorted({PUBLIC, *reader.classes})), target.scope)
     found = broken.chores(health.findings(target.project, view))
     if not target.is_vault:

@@ -22,6 +22,7 @@ _WORD = re.compile(r"\w+(?:\.\d+)*")
 # A newer release of something makes no sentence about an older one false.
 _VERSION = re.compile(r"v\d[\w.]*|\d+\.\d[\w.]*|[0-9a-f]{7,}")
 _STRING = re.compile(r""""[^"]*+"|(?<!\w)'[^']*+'""")
+_INTERPOLATION = re.compile(r"\{\w|\$[({\w]|%[sdv(]")
 _CLOSEST_EDITS = 6
 _MAX_LINES = 400  # Of one edit.
 _MIN_COPIED = 4  # Words.
@@ -91,8 +92,9 @@ def _copies(lines: list[str], prose: Sequence[bool], edit: Edit) -> Iterator[Tra
         old = list(_WORD.finditer(removed))
         if len(anywhere.intersection(_texts(old))) < _MIN_COPIED:
             continue
-        if not (new := _successor(_texts(old), edit)):
-            continue
+        new = _successor(_texts(old), edit)
+        if not new or len(_INTERPOLATION.findall(new)) > len(_INTERPOLATION.findall(removed)):
+            continue  # A variable may still hold the old value.
         replaced = Counter(_texts(old)) - Counter(_WORD.findall(new))
         lost = {w for w in old if w[0] in fewer and w[0] in replaced and _is_value(w, edit)}
         for offset, words in enumerate(by_line if lost else ()):
@@ -163,6 +165,11 @@ def _lost_words(line: str, offset: int, edit: Edit, candidate: Candidate) -> Ite
     source = "\n".join(text[1:] for text in edit.file.lines if text[0] != "+").encode()
     for removed in edit.removed[:_MAX_LINES]:
         for token in terms.tokens(removed):
-            words = sorted(gone.intersection(terms.terms_of(token)))
-            if words and removed.encode() in lines_using(path, source, token):
+            words = [term for term in terms.terms_of(token) if " " not in term]
+            # A longer name that has the word in it may only have been renamed.
+            if (
+                len(words) == 1
+                and words[0] in gone
+                and removed.encode() in lines_using(path, source, token)
+            ):
                 yield Trace(WORD, offset, words[0], path, removed.strip())

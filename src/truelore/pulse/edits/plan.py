@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, timedelta
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from truelore.core.errors import DocumentError
@@ -47,7 +47,7 @@ class EditPlanner:
         self.untagged = self.rows_added = 0
         self._target, self._files, self._summaries = target, files, summaries
         self._scopes = target.writable
-        self._templates = Templates(target.project.root)
+        self._is_template_by_path = cache(Templates(target.project.root).by_path)
         inside = (path for path in summaries if discovery.within(path, self._scopes))
         self._editable = [path for path in inside if not self.is_template(path)]
         self._published = Published(target.project, files, summaries)
@@ -65,7 +65,7 @@ class EditPlanner:
 
     def is_template(self, path: str) -> bool:
         summary = self._summaries.get(path)
-        return bool(summary and summary.is_template) or self._templates.by_path(path)
+        return bool(summary and summary.is_template) or self._is_template_by_path(path)
 
     def leftovers(self) -> list[str]:
         """Return the templates and pages that an earlier pulse stamped, and that stay so.
