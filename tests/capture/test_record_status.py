@@ -96,7 +96,9 @@ def test_what_a_status_says(value, status):
 )
 def test_other_signs(path, text, status):
     assert statuses(text, path) == [Status[status]]
-    assert records.is_out_of_force(Document.from_text(path, text)) == (status != "UNSTATED")
+    assert records.is_out_of_force(Document.from_text(path, text)) == (
+        status in ("RETIRED", "UNDECIDED")
+    )
 
 
 @pytest.mark.parametrize(

@@ -65,12 +65,12 @@ class Record(NamedTuple):
 
 
 def is_out_of_force(document: Document) -> bool:
-    """Say whether a document holds records, and all are retired, undecided or templates.
+    """Say whether a document holds records, and all are retired or undecided.
 
     It goes by the document and its path. `folder.RecordFolders` also asks the files beside it.
     """
     found = find(document)
-    return bool(found) and not any(record.status.may_stand for record in found)
+    return bool(found) and all(each.status in (Status.RETIRED, Status.UNDECIDED) for each in found)
 
 
 def at(found: Sequence[Record], offset: int) -> Record | None:
