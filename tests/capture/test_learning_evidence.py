@@ -273,10 +273,31 @@ def test_a_learning_that_any_document_tells_is_not_proposed_again(repo, path):
     assert repo.snapshot() == before
 
 
+REWORDED = (
+    "`parse_total()` must not assume that an invoice has a currency: read it from the customer's "
+    "account, or the import will crash."
+)
+
+
+def test_a_reworded_learning_is_found_by_its_meaning(repo, model):
+    repo.commit(CODE | {"CONTRIBUTING.md": REWORDED})
+    commit_fix(repo)
+    assert repo.report("compound")["existing"] == ["CONTRIBUTING.md:1"]
+
+
+def test_a_reworded_cause_is_told_from_an_invented_one(repo, model):
+    commit_fix(repo)
+    reworded = "`parse_total()` took a currency for granted on every single invoice."
+    invented = "`parse_total()` overflowed on a big invoice total."
+    actions = [submit(repo, "--dry-run", root_cause=c)["action"] for c in (reworded, invented)]
+    assert actions == ["Create", "Needs More Evidence"]
+
+
 @pytest.mark.parametrize(
     ("path", "text"),
     [
         ("docs/faq.md", f"{SYMPTOM} That happens when the header row is missing. Export it again."),
+        ("CONTRIBUTING.md", REWORDED),  # Without the embedding model.
         ("CHANGELOG.md", f"- {SYMPTOM} {CAUSE}"),
         ("docs/old.md", f"---\nstatus: superseded\n---\n\n{SYMPTOM} {CAUSE}"),
     ],

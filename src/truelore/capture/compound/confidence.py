@@ -8,6 +8,7 @@ from truelore.capture.compound.learning import Learning
 from truelore.documents.parsers import is_document
 from truelore.git import patches
 from truelore.judge.base import Draft, Excerpt
+from truelore.judge.local.explanations import as_sentence
 from truelore.judge.local.patterns import postmortem
 from truelore.review.proposal import Evidence
 from truelore.text import secrets, sentences
@@ -39,7 +40,8 @@ def regression_tests(draft: Draft, paths: Sequence[str], diff: str) -> list[str]
 def stated_check(passages: Iterable[Excerpt]) -> str:
     """Return the first sentence in which the author says that a check was run."""
     told = (s.text for p in passages if p.is_first_hand for s in sentences.of_text(p.body))
-    return next((s for s in told if postmortem.states_check(s) and not secrets.spans(s)), "")
+    checks = (s for s in told if postmortem.states_check(s) and not secrets.spans(s))
+    return next(map(as_sentence, checks), "")
 
 
 def of(learning: Learning, quotes: Sequence[Evidence]) -> str:

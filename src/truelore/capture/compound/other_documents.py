@@ -82,14 +82,16 @@ def find(
         has_own = len(own & passage.terms) > (_HAS_FEW if focus >= _HAS_MOST else _HAS_SOME) * len(
             own
         )
-        is_reworded = like_answer >= _SAME and has_own and focus >= _HAS_SOME
+        is_close = has_own and focus >= _HAS_SOME
+        is_reworded = is_close and like_answer >= _SAME
         is_copied = of_cause >= _REPEATS or min(of_cause, max(of_symptom, of_remedy)) >= _HAS_MOST
         is_same = is_reworded or (is_copied and _has_phrases_of(cause, passage.text))
         is_whole = of_symptom >= _HAS_SOME or not (symptom and path in changed)
         tells_it = (
             is_same and is_whole and _agrees(cause, passage) and _is_current(passage.document)
         )
-        if is_same or like_whole >= _ALIKE or max(of_symptom, of_remedy) >= _REPEATS:
+        is_alike = like_whole >= _ALIKE or max(of_symptom, of_remedy) >= _REPEATS
+        if is_same or is_close or is_alike:
             ranked.append(((tells_it, like_whole), Mention(path, passage.line, tells_it)))
     found: dict[str, Mention] = {}
     for _, mention in sorted(ranked, key=lambda pair: pair[0], reverse=True):
