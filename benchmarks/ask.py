@@ -2,12 +2,14 @@
 
 import gzip
 import json
+from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import corpora
 import harness
+import question_sheets
 
 from truelore.text import words
 
@@ -20,6 +22,7 @@ Report = dict[str, Any]
 class Asker:
     def __init__(self, work: Path, cache: Path, mode: str) -> None:
         self.mode, self._work, self._cache = mode, work, cache
+        self.seconds, self.questions, self.megabytes = 0.0, 0, 0.0
 
     def __call__(self, project: Path, questions: Sequence[str]) -> list[Report]:
         file = self._work / "questions.txt"
@@ -27,8 +30,12 @@ class Asker:
         flags = ["--judge", "local", *["--keywords"] * (self.mode == "keywords")]
         run = harness.truelore(project, "ask", "--batch", file, *flags, cache=self._cache)
         reports = [json.loads(line) for line in run.output.split("\n")[:-1]]
-        if reports[0]["mode"] != self.mode:
-            raise SystemExit(f"The model is missing: {reports[0]['notices']}")
+        notices = [each for each in reports[0]["notices"] if "only English" not in each]
+        lacks_reader = any("without its reader" in each for each in notices)
+        self.seconds, self.questions = self.seconds + run.seconds, self.questions + len(reports)
+        self.megabytes = max(self.megabytes, run.megabytes)
+        if reports[0]["mode"] != self.mode or (lacks_reader and self.mode == "hybrid"):
+            raise SystemExit(f"A model is missing: {reports[0]['notices']}")
         return reports
 
 
@@ -84,28 +91,68 @@ def small_projects(work: Path, ask: Asker) -> Iterator[tuple[str, str]]:
         )
 
 
-def main() -> None:
-    parser = harness.options(__doc__)
-    parser.add_argument("answered", type=Path, help="a BEIR folder whose queries have an `answer`")
-    parser.add_argument("other", type=Path, help="a BEIR folder on another subject")
-    parser.add_argument("--cache", type=Path, help="a cache folder that has their vectors")
-    parser.add_argument("--other-size", type=int, help="use only so many of its documents")
-    options = parser.parse_args()
+def sheet(file: Path, options: Namespace, ask: Asker) -> Iterator[tuple[str, str]]:
+    """Score each batch. An answer to a question without facts is wrong."""
+    batches: dict[str, list[tuple[list[str], Report]]] = {}
+    for each in question_sheets.load(file):
+        if not options.batch or each.get("batch") in options.batch:
+            facts = question_sheets.facts(each)
+            reports = ask(question_sheets.project(each, options.clones, options.work), list(facts))
+            pairs = zip(facts.values(), reports, strict=True)
+            batches.setdefault(each.get("batch", "all"), []).extend(pairs)
+    for name, asked in batches.items():
+        answers = [(wanted, report) for wanted, report in asked if report["answer"]]
+        right = [question_sheets.holds(report["answer"], wanted) for wanted, report in answers]
+        yield f"{name}: answers that hold the fact", share(right)
+        yield f"{name}: answerable, answered", share([bool(r["answer"]) for w, r in asked if w])
+        yield f"{name}: unanswerable, declined", abstentions([r for w, r in asked if not w])
+        for (wanted, report), is_right in zip(answers, right, strict=True):
+            if options.show:
+                label = f"{ask.mode}, {'right' if is_right else 'WRONG'}"
+                print(f"[{label}] {report['question']} {wanted}\n{report['answer']}\n")
+
+
+def public_sets(options: Namespace, ask: Asker) -> Iterator[tuple[str, str]]:
     ours, other = corpora.load(options.answered), corpora.load(options.other)
     project = corpora.write(ours.documents, options.work / ours.name)
     kept = dict(list(other.documents.items())[: options.other_size])
     reverse = corpora.write(kept, options.work / f"{other.name}{options.other_size or ''}")
+    yield from labelled(options.answered, project, ask)
     foreign = {other.name: list(other.queries.values()), **QUESTIONS["elsewhere"]}
+    for name, questions in foreign.items():
+        yield f"Abstains on {name}", abstentions(ask(project, questions))
+    reports = ask(reverse, list(ours.queries.values()))
+    yield f"Abstains on {ours.name}, in {other.name}", abstentions(reports)
+    yield from small_projects(options.work, ask)
+
+
+def main() -> None:
+    parser = harness.options(__doc__)
+    add = parser.add_argument
+    add("answered", type=Path, nargs="?", help="a BEIR folder whose queries have an `answer`")
+    add("other", type=Path, nargs="?", help="a BEIR folder on another subject")
+    add("--other-size", type=int, help="use only so many of its documents")
+    add("--clones", type=Path, help="a folder of the sheet's repositories, each under its name")
+    add("--sheet", type=Path, help="in place of answers.json; question_sheets.py has the format")
+    add("--batch", action="append", help="ask only this batch of the sheet")
+    add("--show", action="store_true", help="print each answer to the sheet's questions")
+    add("--cache", type=Path, help="a cache folder that has the models and vectors")
+    options = parser.parse_args()
+    if bool(options.answered) != bool(options.other):
+        parser.error("give both BEIR folders, or neither")
+    if not (options.answered or options.clones or options.sheet):
+        parser.error("give the BEIR folders, --clones or --sheet")
+    options.work.mkdir(parents=True, exist_ok=True)
     columns = []
     for mode in ("hybrid", "keywords"):
         ask = Asker(options.work, options.cache or options.work / "cache", mode)
-        rows = labelled(options.answered, project, ask)
-        rows += [(f"Abstains on {n}", abstentions(ask(project, qs))) for n, qs in foreign.items()]
-        reports = ask(reverse, list(ours.queries.values()))
-        rows.append((f"Abstains on {ours.name}, in {other.name}", abstentions(reports)))
-        columns.append(dict([*rows, *small_projects(options.work, ask)]))
+        rows = dict(public_sets(options, ask)) if options.answered else {}
+        if options.clones or options.sheet:
+            rows |= sheet(options.sheet or question_sheets.SHEET, options, ask)
+        rows["Seconds a question, with any indexing"] = f"{ask.seconds / (ask.questions or 1):.2f}"
+        columns.append(rows | {"Peak memory, MB": f"{ask.megabytes:.0f}"})
     table = [(name, *(column[name] for column in columns)) for name in columns[0]]
-    harness.print_table(("Measure (in brackets, the second half)", "Hybrid", "Keywords"), table)
+    harness.print_table(("Measure (in brackets, the second half)", "Reader", "Keywords"), table)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from folders import ROOT, Folder, Repository
 from hypothesis import settings
 from vaults import Vault
 
-from truelore.models import embedding
+from truelore.models import embedding, reader
 from truelore.system.lock import locked
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -70,12 +70,14 @@ def model(isolated, request, monkeypatch):
 
 
 @pytest.fixture
-def both_models(model):
-    """The real NLI model too."""
-    from truelore.models import nli
-
-    with locked(str(model / "download.lock")):
-        nli.MODEL.download()
+def reader_models(isolated, request, monkeypatch):
+    """That and the real reader of `ask`, in a folder that tests with `model` do not see."""
+    folder = request.config.cache.mkdir("reader-models")
+    monkeypatch.setenv("TRUELORE_MODEL_DIR", str(folder))
+    with locked(str(folder / "download.lock")):
+        for each in reader.MODELS:
+            each.download()
+    return folder
 
 
 @pytest.fixture

@@ -109,15 +109,10 @@ def test_an_answer_from_an_outdated_passage_has_a_warning(repo, server):
     assert report["answer"].startswith("Warning: c.md:1 is out of date")
 
 
-@pytest.mark.parametrize(
-    ("script", "judge"),
-    [([said({"same_scope": True, "contradict": True})], "openai:small"), ([said("?")], "local")],
-)
-def test_a_disagreement_is_confirmed_and_then_quoted(repo, server, script, judge):
+def test_a_disagreement_is_quoted_and_no_judge_is_asked(repo, server):
     repo.write(
         {"a.md": "Refunds are paid within 14 days.", "b.md": "Refunds are paid within 9 days."}
     )
-    server.script = list(script)
     report = repo.report("ask", QUESTION)
-    assert (report["disagreement"], report["judge"], len(server.requests)) == (True, judge, 1)
+    assert (report["disagreement"], report["judge"], server.requests) == (True, "local", [])
     assert "14 days" in report["answer"] and "9 days" in report["answer"]

@@ -2,7 +2,7 @@
 
 from truelore.cli.formatters.hits import headline
 from truelore.cli.output import one_line, plain
-from truelore.retrieval.ask.answer import Answer
+from truelore.retrieval.ask.answer import LOCAL, Answer
 from truelore.retrieval.hits import Hit, describe_origin
 
 
@@ -11,6 +11,8 @@ def render_answer(answer: Answer) -> str:
         lines = [f"No answer in the documents (judge: {one_line(answer.judge)})."]
         if answer.nearest:
             lines += ["Nearest:", *(f"  {_place(hit)}" for hit in answer.nearest)]
+            if answer.judge == LOCAL:
+                lines.append("A language model may find more in them: add --judge NAME.")
         return "\n".join(lines)
     lines = answer.opening
     for part in answer.parts:

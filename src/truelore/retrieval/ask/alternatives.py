@@ -2,33 +2,22 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from truelore.conflicts import scope, statements
 from truelore.conflicts.statements import Statement
+from truelore.core.findings import Verdict
+from truelore.project.config import Config
 from truelore.retrieval.ask import spans
 from truelore.retrieval.ask.scoring import ScoredQuote
+from truelore.retrieval.hits import Hit
 from truelore.text import quantities, statement_diff, words
-
-if TYPE_CHECKING:
-    from truelore.judge.base import Judge
-    from truelore.judge.embeddings import Embeddings
+from truelore.verify.filters.document_type import DocumentType, by_path
 
 _MAX_COMPARED, _MAX_SHOWN = 12, 3
 _SUPPORT_MARGIN = 0.4  # An alternative may be worded less like the question.
 _MIN_OVERLAP, _MIN_SIMILARITY = 0.6, 0.5
 _ABOUT_EQUAL = 0.15
-# A page with such a title may cover any subject. Any other title names the page's subject.
-_GENERAL_TITLES = frozenset(
-    words.content(
-        """
-        billing support sales pricing finance legal security operations ops engineering marketing
-        product people hr onboarding help customer service team company terms wiki knowledge base
-        limits quotas settings configuration setup contributing development architecture decisions
-        meeting minutes internal public general staff employee benefits checklist tips working
-        """
-    )
-)
 
 
 class Alternatives(NamedTuple):
@@ -36,38 +25,50 @@ class Alternatives(NamedTuple):
     other_cases: list[ScoredQuote]  # They answer as well, but for another plan or region, say.
 
 
-class AlternativeFinder:
-    def __init__(
-        self, passages: int, embeddings: "Embeddings | None", judge: "Judge | None"
-    ) -> None:
-        self.has_failed = False  # The judge failed, so rules alone decided.
-        self._passages, self._embeddings, self._judge = passages, embeddings, judge
+def find(best: ScoredQuote, found: Sequence[ScoredQuote]) -> Alternatives:
+    result, shown = Alternatives([], []), [best]
+    others = [each for each in found if each.support >= best.support - _SUPPORT_MARGIN]
+    for other in others[:_MAX_COMPARED]:
+        if len(shown) == _MAX_SHOWN or any(_repeats(each, other) for each in shown):
+            continue
+        if _contradicts(best, other):
+            result.contradicting.append(other)
+            shown.append(other)
+        elif _is_another_case(best, other):
+            result.other_cases.append(other)
+            shown.append(other)
+    return result
 
-    def find(self, best: ScoredQuote, found: Sequence[ScoredQuote]) -> Alternatives:
-        result, shown = Alternatives([], []), [best]
-        others = [each for each in found if each.support >= best.support - _SUPPORT_MARGIN]
-        for other in others[:_MAX_COMPARED]:
-            if len(shown) == _MAX_SHOWN or any(_repeats(each, other) for each in shown):
-                continue
-            if self._contradicts(best, other):
-                result.contradicting.append(other)
-                shown.append(other)
-            elif _is_another_case(best, other):
-                result.other_cases.append(other)
-                shown.append(other)
-        return result
 
-    def _contradicts(self, best: ScoredQuote, other: ScoredQuote) -> bool:
-        if (best.hit.source, best.hit.path) == (other.hit.source, other.hit.path):
-            return False
-        if words.overlap(best.quote.source, other.quote.source) < _MIN_OVERLAP:
-            return False
-        ours, theirs = _statements(best), _statements(other)
-        if not ours or not theirs or _have_own_subjects(ours[0], theirs[0]):
-            return False
-        from truelore.conflicts import candidates
+def runner_up(best: ScoredQuote, answers: Sequence[ScoredQuote]) -> ScoredQuote | None:
+    """Return another passage that would have been the answer, if it is current and differs."""
+    for other in answers:
+        is_new = other.hit is not best.hit and not is_variant(best, other)
+        is_record = by_path(other.hit.path, Config()) is DocumentType.HISTORICAL
+        if is_new and not is_record and other.hit.verdict is not Verdict.BROKEN:
+            return other
+    return None
 
-        return bool(candidates.clear_between(ours, theirs))
+
+def is_variant(best: ScoredQuote, other: ScoredQuote) -> bool:
+    """Return True if two quotes say the same sort of thing, though perhaps with other values."""
+    return words.overlap(best.quote.source, other.quote.source) >= _MIN_OVERLAP
+
+
+def _contradicts(best: ScoredQuote, other: ScoredQuote) -> bool:
+    is_same_document = (best.hit.source, best.hit.path) == (other.hit.source, other.hit.path)
+    if is_same_document or not is_variant(best, other) or _are_siblings(best.hit, other.hit):
+        return False
+    from truelore.conflicts import candidates
+
+    return bool(candidates.clear_between(_statements(best), _statements(other)))
+
+
+def _are_siblings(first: Hit, second: Hit) -> bool:
+    """In "Team plan" and "Pro plan", the shared word shows that the other words name cases."""
+    ours, theirs = (set(words.content(each.heading)) for each in (first, second))
+    shared = (ours & theirs) - set(words.content(first.text.partition("\n")[2]))
+    return bool(shared and ours - theirs and theirs - ours)
 
 
 def _repeats(shown: ScoredQuote, other: ScoredQuote) -> bool:
@@ -98,6 +99,9 @@ def _is_another_case(best: ScoredQuote, other: ScoredQuote) -> bool:
         return True
     if other.fit < best.fit - _ABOUT_EQUAL or found.similarity < _MIN_SIMILARITY:
         return False
+    names = set(words.names(ours)), set(words.names(theirs))
+    if best.hit.path != other.hit.path and names[0] - names[1] and names[1] - names[0]:
+        return True
     if best.hit.context == other.hit.context:
         # Where one only narrows the other, the question asks for the wider.
         return bool(values_differ and (cases_differ or (found.only_first and found.only_second)))
@@ -112,7 +116,7 @@ def _measure(text: str) -> str:
     return found[0].noun or found[0].kind.replace("count", "")
 
 
-def _cases(candidate: ScoredQuote) -> set[str]:
+def _cases(candidate: ScoredQuote) -> frozenset[str]:
     return scope.cases(f"{candidate.hit.context} {candidate.quote.source}")
 
 
@@ -128,15 +132,3 @@ def _statements(candidate: ScoredQuote) -> list[Statement]:
     return [
         each for each in _parse_statements(hit.path, hit.context, hit.text) if each.quote in source
     ]
-
-
-def _have_own_subjects(first: Statement, second: Statement) -> bool:
-    """Return True if each one's path or headings name a subject that the other's do not."""
-    paths = [each.file.rsplit("/", 2) for each in (first, second)]
-    if len(paths[0]) == 3 and paths[0][::2] == paths[1][::2]:  # products/*/limits.md
-        return True
-    said = set(words.content(f"{first.prose} {second.prose}"))
-    ours, theirs = (scope.subject_of_page(" ".join(s.headings)) - said for s in (first, second))
-    # In "Team plan" and "Pro plan", the shared word shows that the other words name cases.
-    general = frozenset() if ours & theirs - _GENERAL_TITLES else _GENERAL_TITLES
-    return bool(ours - theirs - general and theirs - ours - general)

@@ -1,12 +1,14 @@
 """Assemble an answer: sentences, each tied to one of the citations."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from truelore.conflicts import scope
 from truelore.core.findings import Verdict
 from truelore.retrieval.ask.alternatives import Alternatives
 from truelore.retrieval.ask.scoring import ScoredQuote
+from truelore.retrieval.ask.spans import Quote
 from truelore.retrieval.hits import Hit
 from truelore.text import words
 
@@ -14,6 +16,7 @@ LOCAL = "local"
 _MAX_DOCUMENTS = 5
 _MAX_NEAREST = 3
 _MIN_WORDS = 3
+_CODE_NAME = re.compile(r"\w[_(]\w|--\w|\b[a-z]+[A-Z.-][a-z]|^[a-z:]")
 _WARNINGS = {Verdict.BROKEN: "is out of date", Verdict.ELSEWHERE: "is true on another branch"}
 
 
@@ -21,6 +24,7 @@ class AnswerSentence(NamedTuple):
     text: str
     citation: int  # An index into `citations`.
     line: int  # In the document.
+    joint: str = ""  # What goes before it, where its document's layout must show.
 
 
 class AnswerPart(NamedTuple):
@@ -33,7 +37,9 @@ class AnswerPart(NamedTuple):
     def text(self) -> str:
         text = self.preface
         for each in self.sentences:
-            if text.endswith((".", "!", "?", ":")) and "\n" not in each.text:
+            if each.joint:
+                text += each.joint if text else each.joint.lstrip()
+            elif text.endswith((".", "!", "?", ":")) and "\n" not in each.text:
                 text += " "
             elif text and not text.endswith("。"):
                 text += "\n"
@@ -65,7 +71,11 @@ class Answer(NamedTuple):
         return {
             "answer": self.text,
             "citations": [hit.as_json() for hit in self.citations],
-            "sentences": [each._asdict() for part in self.parts for each in part.sentences],
+            "sentences": [
+                {"text": each.text, "citation": each.citation, "line": each.line}
+                for part in self.parts
+                for each in part.sentences
+            ],
             "disagreement": self.is_disputed,
             "nearest": [hit.as_json() for hit in self.nearest],
             "judge": self.judge,
@@ -112,8 +122,27 @@ def _preface(hit: Hit, names_source: bool, names_case: bool) -> str:
     return f"{hit.context or hit.path}:" if names_case else ""
 
 
-def abstain(found: Sequence[ScoredQuote]) -> Answer:
-    return Answer(nearest=_first_per_document(each.hit for each in found)[:_MAX_NEAREST])
+def _option_named(hit: Hit, text: str) -> str:
+    """In a reference, the heading is often the option's name, which the text does not repeat."""
+    is_needed = _CODE_NAME.search(hit.heading) and words.coverage(hit.heading, text) < 1
+    return f"{hit.heading}:" if is_needed else ""
+
+
+def _joints(quotes: Sequence[Quote]) -> Iterator[str]:
+    """Keep a paragraph on one line, and give each of several items or rows a line of its own."""
+    is_list = len({each.block for each in quotes if each.kind in ("item", "row")}) > 1
+    least = min((each.depth for each in quotes if each.kind == "item"), default=0)
+    for previous, quote in zip((None, *quotes), quotes, strict=False):
+        if previous and previous.block == quote.block:
+            yield "" if words.is_unspaced(quote.source) else " "
+        elif is_list and quote.kind in ("item", "row"):
+            yield f"\n{'  ' * (quote.depth - least)}- "
+        else:
+            yield "\n" if previous and is_list else ""
+
+
+def abstain(related: Iterable[Hit]) -> Answer:
+    return Answer(nearest=_first_per_document(related)[:_MAX_NEAREST])
 
 
 def from_quotes(
@@ -124,10 +153,14 @@ def from_quotes(
     is_spread = len({_identity(each.hit) for each in shown}) > 1
     for each in shown:
         hit, number = each.hit, citations.index(each.hit)
-        sentences = [AnswerSentence(q.text, number, hit.line + q.line) for q in each.whole]
-        needs_heading = is_spread or _needs_heading(hit, " ".join(s.text for s in sentences))
+        sentences = [
+            AnswerSentence(quote.text, number, hit.line + quote.line, joint)
+            for quote, joint in zip(each.whole, _joints(each.whole), strict=True)
+        ]
+        text = " ".join(quote.text for quote in each.whole)
         is_disputed = bool(alternatives.contradicting) and each not in alternatives.other_cases
-        parts.append(AnswerPart(_preface(hit, is_disputed, needs_heading), sentences))
+        preface = _preface(hit, is_disputed, is_spread or _needs_heading(hit, text))
+        parts.append(AnswerPart(preface or _option_named(hit, text), sentences))
     return Answer(parts, citations, bool(alternatives.contradicting))
 
 

@@ -1,4 +1,4 @@
-"""Classify what a question asks for, such as a number or a place, and test a text for one."""
+"""Classify what a question asks for, such as a number or a reason, and test a text for one."""
 
 import re
 from typing import NamedTuple
@@ -25,72 +25,35 @@ _FREQUENCY = (
     r"\b(?:(?:hour|dai|night|week|month|quarter|year|annual)ly|every|each|whenever|once|twice"
     r"|never|(?:mon|tues|wednes|thurs|fri|satur|sun)days?)\b|[毎每]"
 )
-_LENGTH = r"\b(?:char(?:acter)?s?|bytes|words|lines|pages|digits|miles|feet|k?m|\w*met(?:er|re)s)\b"
-_TIME = (
-    r"\d|\b(?:when|before|after|if|during|while|since|as soon as|at the|on (?:an?|the)|today"
-    r"|noon|midnight|morning|evening|january|february|march|april|may|june|july|august|\w+ember"
-    r"|october|spring|summer|autumn|winter)\b|[曜前後后時时]|星期|周|場合"
-)
-_MONEY = (
-    r"[$€£¥₹]|\b(?:usd|eur|gbp|jpy|dollars?|euros?|pounds|cents?|yen|free|charge[sd]?|billed|pay"
-    r"|costs?|fees?|price[sd]?)\b|[円元%]|無料|免费"
-)
 _REASON = (
-    r"\b(?:because|since|so|as|due|reasons?|why|otherwise|therefore|thus|hence|for|by|caus\w+"
-    r"|to(?! (?:the|an?|\W?\d+)\b)|lets?|helps?|allows?|avoids?|prevents?|keeps?|makes?|gives?"
-    r"|means|ensures?)\b|[:;—]|ため|ので|から|理由|により|因|由于|为了|所以|以免|以便"
-)
-_PLACE = (
-    r"\b(?:in|at|on|to|from|under|inside|within|near|into|other_cases|through|via|uses?|see)\b|[/:|]"
-    r"|\w\.\w|(?-i: [A-Z])"
+    r"\b(?:because|since|so|as (?:it|they|we|this|the)|due|reasons?|why|therefore|thus|hence"
+    r"|caus\w+|in order to|to (?:be|make|protect)|lets|helps?|allows?|avoids?|prevents?|keeps?"
+    r"|means|ensures?|otherwise)\b|ため|ので|から|理由|により|因|由于|为了|所以|以免|以便"
 )
 _PERSON = (
     r"\b(?:by|we|you|team|lead|head|staff|admins?|anyone|everyone|nobody|on-?call|people|legal"
     r"|\w{2,}(?:er|or|ist|ant|ent|ee|ian)s?)\b|@\w|[^ -~]"
     r"|(?-i:[ :][A-Z]|^[A-Z]\w+(?<!ing)(?<!s) \w+(?:s|ed)\b)"
 )
-_SIZE = (
-    r"\d[ -]?(?!(?:and|or|to|in|of|is)\b)[a-z]{2}|\bsizes?\b[^.]{0,60}\d|\|\W*\d[\d,]* *\|"
-    r"|\b(?:bytes?|[mb]illion|thousand|unlimited|no limit)\b"
-)
 _WHAT = r"^(?:[^,]*, )?\W*(?:what|which)\b"
 # A question has the first type that it matches.
 _TYPES = {
     "reason": _Type(r"^\W*(why|how come)\b|(なぜ|どうして|为什么|為什麼|为何)", _REASON),
-    "price": _Type(
-        r"\b(how much)\b.{0,200}\b(?:cost|pay|charge)|^\W*what(?:'s| is| are) .*\b(?:price|fee)s?\b"
-        r"|(いくら|多少钱)",
-        _MONEY,
-    ),
-    "length": _Type(r"\b(how long) (?:can|may|must|should|is|are)\b", f"{_DURATION}|{_LENGTH}"),
     "frequency": _Type(
         r"\b(how (?:often|frequently))\b|(頻度|多久(?=.{0,20}一次))", f"{_DURATION}|{_FREQUENCY}"
     ),
-    "duration": _Type(
-        r"\b(how (?:long|soon|quickly))\b"
-        r"|^\W*what(?:'s| is| are) .*\b(?:(period|window|duration|interval)|timeout)\b"
-        r"(?=\W*$| (?:of|for|in)\b)|(期間|多久|多长时间)",
-        _DURATION,
-    ),
-    "count": _Type(
-        r"\b(how many times)\b",
-        r"\d|\b(?:times|once|twice|never|(?:two|three|four|five) (?:attempts|(?:re)?tries))\b",
-    ),
-    "size": _Type(rf"\b(how (?:large|big))\b|{_WHAT}.*\b(size)\b", _SIZE),
+    "duration": _Type(r"\b(how (?:long|soon|quickly))\b|(期間|多久|多长时间)", rf"{_DURATION}|\d"),
     "number": _Type(
-        r"\b(how (?:many|much|old|far|fast))\b"
-        rf"|{_WHAT}.*\b(?:(number(?= of)|length|amount)|max|maximum"
-        r"|minimum|limit|port|version|percentage)\b"
-        r"|(いくつ|多少|番号|何[日人回個件歳]|几[个天次])",
+        rf"\b(how (?:many(?: times)?|much|old|far|fast|large|big))\b|{_WHAT}.*"
+        r"\b(?:(number(?= of)|length|size|amount)|max|maximum|minimum|limit|port|version)\b"
+        r"|(いくつ|いくら|多少钱?|番号|何[日人回個件歳]|几[个天次])",
         _NUMBER,
     ),
     "time": _Type(
-        r"^\W*(when)\b(?![^,]*, *(?:wh|how|can|do|is|should))"
-        r"|\b((?:what|which) (?:time|day|date|year)s?)\b"
+        r"\b((?:what|which) (?:time|day|date|year)s?)\b(?! zone)"
         r"|(いつ|何時(?!代)|何年|什么时候|何时|几点|哪一?年)",
-        f"{_DURATION}|{_FREQUENCY}|{_TIME}",
+        rf"{_DURATION}|{_FREQUENCY}|\d|[曜前後后時时周]|星期|場合",
     ),
-    "place": _Type(r"^\W*(where)\b", _PLACE),
     "person": _Type(r"^\W*(who)\b", _PERSON),
 }
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice
 from typing import NamedTuple, Protocol
 
@@ -16,7 +16,6 @@ from truelore.text.writing_systems import HAN, HANGUL, HIRAGANA, ITERATION_MARK,
 # a word that is absent then weighs little more than one that occurs once.
 _PRIOR_PASSAGES = 100
 _MANY_PASSAGES = 10_000
-_GENERIC_WEIGHT = 0.4
 _MAX_PHRASE = 12
 _RARE = math.log(10)  # A name in one passage of ten is so common that an answer may omit it.
 _TOKEN = re.compile(r"[^\W_]+(?:(?:[._/:]|(?<=\d)-|-(?=\d))[^\W_]+)*")
@@ -62,6 +61,14 @@ class Question(NamedTuple):
     category: str  # As "format" in "what format is it in?", which a name may answer.
     trust: float  # From 0 to 1, in the search's scores, which are unreliable in a small corpus.
 
+    def share(self, credits: Sequence[float]) -> float:
+        """Return the mean of a credit for each term, by the terms' weights."""
+        total = sum(term.weight for term in self.terms) or 1
+        return sum(t.weight * c for t, c in zip(self.terms, credits, strict=True)) / total
+
+    def coverage(self, stems: str) -> float:
+        return self.share([term.is_in(stems) for term in self.terms])
+
 
 def read(text: str, counts: TermCounts) -> Question:
     text = " ".join(text.encode(errors="replace").decode().split())
@@ -102,8 +109,6 @@ def _terms(text: str, counts: TermCounts) -> Iterator[QuestionTerm]:
 def _term(word: str, phrase: str, counts: TermCounts) -> QuestionTerm:
     count = counts.count(" ".join(phrase.split()[:_MAX_PHRASE]))
     weight = math.log((counts.passages + _PRIOR_PASSAGES) / (count + 1))
-    if word.isascii() and synonyms.is_generic(word):
-        weight *= _GENERIC_WEIGHT
     return QuestionTerm(word, synonyms.needles(word), weight, count > 0)
 
 

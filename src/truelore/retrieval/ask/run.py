@@ -1,30 +1,36 @@
 """Answer a question from ranked passages, with citations, or say that they do not answer it."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.core.findings import Verdict
 from truelore.judge.base import Judge, JudgeError
+from truelore.judge.local.patterns import multilingual
+from truelore.models.reader_loading import without_reader
 from truelore.retrieval import search
-from truelore.retrieval.ask import alternatives, scoring
-from truelore.retrieval.ask.answer import LOCAL, Answer, abstain, distinct, from_quotes, from_text
-from truelore.retrieval.ask.question import TermCounts, read
+from truelore.retrieval.ask import alternatives, excerpts, reading, scoring, spans
+from truelore.retrieval.ask.answer import Answer, abstain, distinct, from_quotes, from_text
+from truelore.retrieval.ask.question import Question, TermCounts, read
 from truelore.retrieval.ask.scoring import ScoredQuote
+from truelore.retrieval.ask.spans import Quote
 from truelore.retrieval.hits import Hit
 from truelore.retrieval.stores import SearchSnapshot
 
 if TYPE_CHECKING:
-    from truelore.judge.embeddings import Embeddings
+    from truelore.models.reader import Reader
 
 DEPTH = 20  # How many hits to pass to `answer`.
 _QUICK_DEPTH = 8
 _JUDGE_PASSAGES = 6
 # A quote that answers replaces a higher one that does not, if it is close or has full support.
 _MARGIN, _FULL_SUPPORT = 0.15, 0.9
-_SHORT = 300  # Characters.
+_SHORT, _MAX_JOINED = 300, 800  # Characters.
+# From this many passages on, a question's words also meet by chance. Matching words then counts
+# only in the search's best passage, with more support, and well ahead of any other.
+_MANY_PASSAGES, _CLEAR_SUPPORT, _CLEAR_LEAD = 50, 0.85, 0.2
 
 
-class _SnapshotCounts:
+class SnapshotCounts:
     def __init__(self, snapshot: SearchSnapshot) -> None:
         self._snapshot = snapshot
         self.passages = snapshot.store.frequencies([], snapshot.view, True).total
@@ -33,63 +39,105 @@ class _SnapshotCounts:
         return self._snapshot.store.frequencies([phrase], self._snapshot.view, True).counts[phrase]
 
 
-def ask(searcher: search.Searcher, question: str, judge: Judge | None = None) -> Answer:
-    """Search and answer, with embeddings too if the searcher has loaded its model."""
-    embeddings = None
-    if searcher.model:
-        from truelore.judge.embeddings import Embeddings
-
-        embeddings = Embeddings.from_model(searcher.model)
+def ask(
+    searcher: search.Searcher,
+    question: str,
+    reader: "Reader | None" = None,
+    judge: Judge | None = None,
+) -> Answer:
     with searcher.pinned() as snapshot:
         hits = searcher.search(question, DEPTH)
-        return answer(question, hits, _SnapshotCounts(snapshot), embeddings, judge)
+        return answer(question, hits, SnapshotCounts(snapshot), reader, judge)
 
 
 def quick_answer(snapshot: SearchSnapshot, question: str) -> Answer:
     """Answer quickly, for a gate: by keywords, from fewer hits, without verdicts or conflicts."""
-    hits = search.ranked_hits(snapshot, question, _QUICK_DEPTH)
-    found = scoring.candidates(read(question, _SnapshotCounts(snapshot)), hits)
-    if best := _best(found):
-        return from_quotes(best, alternatives.Alternatives([], []), found)
-    return abstain(found)
+    hits, counts = search.ranked_hits(snapshot, question, _QUICK_DEPTH), SnapshotCounts(snapshot)
+    best, found, related, _ = _by_words(read(question, counts), hits, counts)
+    return from_quotes(best, alternatives.Alternatives([], []), found) if best else abstain(related)
 
 
 def answer(
     question: str,
     hits: Sequence[Hit],
     counts: TermCounts,
-    embeddings: "Embeddings | None" = None,
+    reader: "Reader | None" = None,
     judge: Judge | None = None,
 ) -> Answer:
-    """Hits come best first. Without `embeddings` and `judge`, nothing is loaded, read or sent."""
+    """Hits come best first. Without `reader` and `judge`, nothing is loaded, read or sent."""
     asked = read(question, counts)
-    found = scoring.candidates(asked, hits, embeddings)
-    best, name = _best(found), judge.name if judge else LOCAL
-    if not best:
-        quoted = abstain(found)
+    if reader and multilingual.detect_language(asked.text) != "en":
+        notice = without_reader("it knows only English")
+        return answer(question, hits, counts, None, judge).with_notices(notice)
+    choice = _by_reader(asked, hits, reader) if reader else _by_words(asked, hits, counts)
+    if choice.best:
+        others = alternatives.find(choice.best, choice.found)
+        if choice.runner_up and not any(others):
+            others.other_cases.append(choice.runner_up)
+        quoted = from_quotes(choice.best, others, choice.found)
     else:
-        finder = alternatives.AlternativeFinder(counts.passages, embeddings, judge)
-        others = finder.find(best, found)
-        quoted = from_quotes(best, others, found)
-        if finder.has_failed:
-            quoted = quoted.with_notices(f"Rules alone compared the sources, as {name} failed.")
-        if others.contradicting:  # A disagreement is always quoted, never rewritten.
-            return quoted if finder.has_failed else quoted._replace(judge=name)
-    if not judge or not found:
+        quoted = abstain(choice.related)
+    if not judge or not choice.related or quoted.is_disputed:  # That is quoted, never rewritten.
         return quoted
-    return _by_judge(judge, asked.text, found, quoted)
+    return _by_judge(judge, asked.text, choice, quoted)
 
 
-def _best(found: Sequence[ScoredQuote]) -> ScoredQuote | None:
+class _Choice(NamedTuple):
+    best: ScoredQuote | None
+    found: list[ScoredQuote]  # Among them are its alternatives, and what else is worth citing.
+    related: list[Hit]
+    runner_up: ScoredQuote | None = None
+
+
+def _by_reader(question: Question, hits: Sequence[Hit], reader: "Reader") -> _Choice:
+    done = reading.read(question, hits, reader)
+    found = reading.scored(done)
+    answers = [each for each in found if each.is_answer]
+    if not answers:
+        return _Choice(None, found, done.related)
+    best = _joined(_not_broken(answers), answers)
+    # What was not read closely may still contradict the answer, or give it for another case.
+    unread = [hit for hit in done.related if all(each.hit is not hit for each in found)]
+    found += [each._replace(fit=0) for each in scoring.candidates(question, unread)]
+    return _Choice(best, found, done.related, alternatives.runner_up(best, answers))
+
+
+def _by_words(question: Question, hits: Sequence[Hit], counts: TermCounts) -> _Choice:
+    found = scoring.candidates(question, hits)
+    best = _best_match(found)
+    related = distinct(each.hit for each in found)
+    is_large = counts.passages >= _MANY_PASSAGES
+    if not best or (is_large and not _is_clear(best, found, hits[0])):
+        return _Choice(None, found, related)
+    best = _extended(best, found)
+    excerpt = excerpts.around(best.quote, spans.of_hit(best.hit, hits)).whole
+    if is_large or any(each.kind == "code" for each in excerpt):
+        best = best._replace(whole=_in_order(best.whole, excerpt))
+    return _Choice(best, found, related)
+
+
+def _not_broken(answers: Sequence[ScoredQuote]) -> ScoredQuote:
+    return next((each for each in answers if each.hit.verdict is not Verdict.BROKEN), answers[0])
+
+
+def _best_match(found: Sequence[ScoredQuote]) -> ScoredQuote | None:
     answers = [each for each in found if each.is_answer]
     if not answers:
         return None
     first = answers[0]
     if first.rank_score < found[0].rank_score - _MARGIN and first.support < _FULL_SUPPORT:
         return None
-    as_good = (each for each in answers if each.support >= min(first.support, _FULL_SUPPORT))
-    not_broken = (each for each in as_good if each.hit.verdict is not Verdict.BROKEN)
-    return _extended(next(not_broken, first), found)
+    return _not_broken([a for a in answers if a.support >= min(first.support, _FULL_SUPPORT)])
+
+
+def _is_clear(best: ScoredQuote, found: Sequence[ScoredQuote], first: Hit) -> bool:
+    alike = [each.hit for each in found if alternatives.is_variant(best, each)]
+    rivals = (each for each in found if each.hit not in (best.hit, *alike))
+    return (
+        best.support >= _CLEAR_SUPPORT
+        and first in (best.hit, *alike)
+        and all(each.rank_score <= best.rank_score - _CLEAR_LEAD for each in rivals)
+    )
 
 
 def _extended(best: ScoredQuote, found: Sequence[ScoredQuote]) -> ScoredQuote:
@@ -100,15 +148,28 @@ def _extended(best: ScoredQuote, found: Sequence[ScoredQuote]) -> ScoredQuote:
         is_close = each.is_answer and each.fit >= best.fit - _MARGIN
         is_new = each.quote.kind == "sentence" and each.quote not in best.whole
         if is_close and is_new and each.hit is best.hit:
-            both = dict.fromkeys((*best.whole, *each.whole))
-            return best._replace(whole=sorted(both, key=lambda quote: quote.start))
+            return best._replace(whole=_in_order(best.whole, each.whole))
     return best
 
 
-def _by_judge(judge: Judge, question: str, found: Sequence[ScoredQuote], quoted: Answer) -> Answer:
+def _joined(best: ScoredQuote, answers: Sequence[ScoredQuote]) -> ScoredQuote:
+    """Add an excerpt of the same passage that is nearly as likely: to choose would be a guess."""
+    for each in answers:
+        both = _in_order(best.whole, each.whole)
+        is_close = each.hit is best.hit and each.fit >= best.fit - _MARGIN
+        if is_close and len(both) > len(best.whole) and excerpts.size(both) <= _MAX_JOINED:
+            return best._replace(whole=both)
+    return best
+
+
+def _in_order(first: Sequence[Quote], second: Sequence[Quote]) -> list[Quote]:
+    return sorted(dict.fromkeys((*first, *second)), key=lambda quote: quote.start)
+
+
+def _by_judge(judge: Judge, question: str, choice: _Choice, quoted: Answer) -> Answer:
     from truelore.retrieval.ask import generate
 
-    hits = [each.hit for each in found]
+    hits, found = choice.related, choice.found
     if quoted.citations and quoted.citations[0].verdict is not Verdict.BROKEN:
         hits = [quoted.citations[0], *(hit for hit in hits if hit.verdict is not Verdict.BROKEN)]
     hits = distinct(hits)
@@ -126,4 +187,4 @@ def _by_judge(judge: Judge, question: str, found: Sequence[ScoredQuote], quoted:
         return from_text(written.sentences, found)._replace(judge=judge.name).with_notices(*dropped)
     if dropped:
         return quoted.with_notices(*dropped)
-    return abstain(found)._replace(judge=judge.name)
+    return abstain(choice.related)._replace(judge=judge.name)

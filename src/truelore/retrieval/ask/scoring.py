@@ -1,20 +1,16 @@
-"""Score how much of a question each quote covers, and rank the quotes."""
+"""Score how much of a question each quote covers, and rank the quotes. No model is needed."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from truelore.judge.local.patterns import multilingual
 from truelore.retrieval.ask import answer_types, spans, synonyms
 from truelore.retrieval.ask.question import Question, QuestionTerm
 from truelore.retrieval.ask.spans import Quote
 from truelore.retrieval.ask.synonyms import stems
 from truelore.retrieval.hits import Hit
 from truelore.text import words
-
-if TYPE_CHECKING:
-    from truelore.judge.embeddings import Embeddings
 
 # Just under two thirds: a question of three terms goes unanswered if its rarest is missing.
 _MIN_SUPPORT = 0.66
@@ -24,9 +20,7 @@ _TOPIC, _MENTIONED = 0.6, 0.3
 # In ranking, support and the search's score have a weight of 1 each. These break near ties.
 _OWN_WORDS, _WORD_ORDER, _FOCUS, _OPENING, _ONLY_REFERS = 0.3, 0.3, 0.2, 0.05, -0.3
 _LENGTH_PENALTY, _LONG = -0.1, 150  # In a longer stemmed quote, words co-occur by chance.
-_MAX_PASSAGES, _MAX_EMBEDDED = 10, 4  # Passages to split into quotes, and quotes to embed.
-# A cosine above the usual one adds to the support, and one below it takes away.
-_USUAL_COSINE, _COSINE = 0.55, 0.5
+_MAX_PASSAGES = 10
 
 
 class ScoredQuote(NamedTuple):
@@ -34,59 +28,32 @@ class ScoredQuote(NamedTuple):
     quote: Quote
     whole: list[Quote]  # The quote, with the neighbours that it needs to make sense.
     support: float  # The share of the question, by weight, that it or its context covers.
-    fit: float  # Its support, and whatever else in its wording makes it a good answer.
+    fit: float  # The reader's probability, or else its support and what else its wording adds.
     score: float  # Its document's search score, relative to the best, times the trust.
-    is_ruled_out: bool  # It lacks a name or the type of answer, or is about another case.
+    is_answer: bool
 
     @property
     def rank_score(self) -> float:
         return self.fit + self.score
 
     @property
-    def is_answer(self) -> bool:
-        return self.support >= _MIN_SUPPORT and not self.is_ruled_out
-
-    @property
     def is_worth_citing(self) -> bool:
         return self.support >= _MIN_TO_CITE
 
 
-def candidates(
-    question: Question, hits: Sequence[Hit], embeddings: "Embeddings | None" = None
-) -> list[ScoredQuote]:
+def candidates(question: Question, hits: Sequence[Hit]) -> list[ScoredQuote]:
     """Return the quotes that are related to the question, the best first."""
-    found = sorted(_Scorer(question, hits).candidates(), key=lambda each: -each.rank_score)
-    if (
-        embeddings and multilingual.detect_language(question.text) == "en"
-    ):  # The model knows only English.
-        found[:_MAX_EMBEDDED] = _reranked(question, found[:_MAX_EMBEDDED], embeddings)
-    return found
-
-
-def _reranked(
-    question: Question, best: list[ScoredQuote], embeddings: "Embeddings"
-) -> list[ScoredQuote]:
-    texts = [f"{each.hit.context}\n{' '.join(q.text for q in each.whole)}" for each in best]
-    if not best or (vectors := embeddings.embed([question.text, *texts])) is None:
-        return best
-    gains = (_COSINE * (float(cosine) - _USUAL_COSINE) for cosine in vectors[1:] @ vectors[0])
-    adjusted = [
-        each._replace(support=each.support + gain, fit=each.fit + gain)
-        for each, gain in zip(best, gains, strict=True)
-    ]
-    return sorted(adjusted, key=lambda each: -each.rank_score)
+    return sorted(_Scorer(question, hits).candidates(), key=lambda each: -each.rank_score)
 
 
 class _Scorer:
     def __init__(self, question: Question, hits: Sequence[Hit]) -> None:
         self._question, self._terms, self._hits = question, question.terms, hits
-        self._total = sum(term.weight for term in self._terms)
+        self._share = question.share
         asked = synonyms.stem_list(stems(question.text))
         self._asked, self._pairs = frozenset(asked), [f" {a} {b} " for a, b in pairwise(asked)]
 
     def candidates(self) -> Iterator[ScoredQuote]:
-        if not self._total:
-            return
         documents: dict[tuple[str, str], list[Hit]] = {}
         for hit in self._hits:
             documents.setdefault((hit.source, hit.path), []).append(hit)
@@ -94,7 +61,7 @@ class _Scorer:
         for hits in documents.values():
             score = self._question.trust * hits[0].score / (self._hits[0].score or 1)
             for hit in hits:
-                share = self._share(self._found(_heading_stems(hit) + stems(hit.text)))
+                share = self._question.coverage(heading_stems(hit) + stems(hit.text))
                 if share >= _RELATED:
                     promising.append((score + share, score, hit, hits))
         for _, score, hit, hits in sorted(promising, key=lambda each: -each[0])[:_MAX_PASSAGES]:
@@ -104,20 +71,17 @@ class _Scorer:
         """Return each term's credit: 1 if the stemmed text has it, and otherwise 0."""
         return [float(term.is_in(text)) for term in self._terms]
 
-    def _share(self, credits: Sequence[float]) -> float:
-        return sum(t.weight * c for t, c in zip(self._terms, credits, strict=True)) / self._total
-
     def _focus(self, text: str) -> float:
         """Return how much of a text is about the question and nothing else."""
         found = synonyms.stem_list(text)
         return sum(stem in self._asked for stem in found) / (len(found) or 1)
 
     def _of_passage(self, hit: Hit, document: Sequence[Hit], score: float) -> Iterator[ScoredQuote]:
-        above, body = _heading_stems(hit), stems(hit.text)
+        above, body = heading_stems(hit), stems(hit.text)
         everything = "".join(stems(each.text) for each in document)
         context = [_context_credit(term, above, body, everything) for term in self._terms]
         lacks_name = any(t.is_name and not c for t, c in zip(self._terms, context, strict=True))
-        found, heading = _quotes_of(hit, document), self._focus(stems(hit.heading))
+        found, heading = spans.of_hit(hit, document), self._focus(stems(hit.heading))
         for index, quote in enumerate(found):
             own, lead = stems(quote.source), stems(quote.lead)
             if index and not any(self._found(own + lead)) and self._share(context) < _MIN_SUPPORT:
@@ -131,14 +95,15 @@ class _Scorer:
             in_order = sum(pair in stated or pair in above for pair in self._pairs)
             fit = (
                 support * (0.5 if is_ruled_out else 1)
-                + _OWN_WORDS * self._share(self._found(own))
+                + _OWN_WORDS * self._question.coverage(own)
                 + _WORD_ORDER * in_order / (len(self._pairs) or 1)
                 + _FOCUS * (self._focus(stems(quote.subject)) + heading)
                 + (_OPENING if index == 0 else 0)
                 + (_ONLY_REFERS if quote.only_refers else 0)
                 + _LENGTH_PENALTY * min(max(len(own) / _LONG - 1, 0), 2)
             )
-            yield ScoredQuote(hit, quote, whole, support, fit, score, is_ruled_out)
+            is_answer = support >= _MIN_SUPPORT and not is_ruled_out
+            yield ScoredQuote(hit, quote, whole, support, fit, score, is_answer)
 
     def _support(self, quote: Quote, stated: str, context: Sequence[float]) -> float:
         # Words co-occur by chance in a listing or a log.
@@ -167,21 +132,5 @@ def _context_credit(term: QuestionTerm, headings: str, passage: str, document: s
     return _MENTIONED if term.is_in(document) else 0
 
 
-def _heading_stems(hit: Hit) -> str:
+def heading_stems(hit: Hit) -> str:
     return stems(f"{re.sub('[/_.]', ' ', hit.path)} {hit.context}")
-
-
-def _quotes_of(hit: Hit, document: Sequence[Hit]) -> list[Quote]:
-    """A table that began in an earlier passage gets its header from there, if that is a hit too."""
-    found = spans.of_passage(hit.text, hit.path)
-    if not any(each.kind == "row" and not each.lead for each in found):
-        return found
-    earlier = [each for each in document if each.context == hit.context and each.line < hit.line]
-    headers = [
-        quote.lead
-        for each in sorted(earlier, key=lambda each: each.line)
-        for quote in spans.of_passage(each.text, each.path)
-        if quote.kind == "row" and quote.lead
-    ]
-    header = headers[-1] if headers else ""
-    return [q._replace(lead=header) if q.kind == "row" and not q.lead else q for q in found]

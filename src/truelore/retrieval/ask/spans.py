@@ -9,6 +9,7 @@ from typing import NamedTuple
 from truelore.documents.document import Document
 from truelore.documents.outline import Block
 from truelore.documents.parsers import is_rst
+from truelore.retrieval.hits import Hit
 from truelore.text import secrets, sentences, words
 
 _TICK = "\ue000"  # Stands for a backtick while the parser removes the rest of the markup.
@@ -33,6 +34,7 @@ class Quote(NamedTuple):
     start: int  # Its offset in the passage.
     block: int  # The offset of its paragraph, item or row.
     lead: str = ""  # Its list's lead-in, its table's header, or the question that it answers.
+    depth: int = 0  # How many lists enclose it.
 
     @property
     def text(self) -> str:
@@ -51,6 +53,10 @@ class Quote(NamedTuple):
     def subject(self) -> str:
         """The part that says what it is about."""
         return _cells(self.source)[0] if self.kind == "row" else self.source
+
+    @property
+    def refers_back(self) -> bool:
+        return self.kind != "code" and bool(_REFERS_BACK.match(self.source))
 
     @property
     def only_refers(self) -> bool:
@@ -103,7 +109,7 @@ def of_passage(text: str, path: str = "") -> list[Quote]:
         elif block.kind == "row":
             found.append(Quote("row", line, source, start, start, header))
         elif block.kind == "code" and block.text.strip():
-            found.append(Quote("code", line, block.text.strip("\n"), start, start))
+            found.append(Quote("code", line, block.text.strip("\n"), start, start, "", block.depth))
         elif block.kind == "html" and block.text:
             found.append(Quote("sentence", line, block.text, start, start))
         elif block.kind == "paragraph" and source.startswith("|"):
@@ -112,9 +118,27 @@ def of_passage(text: str, path: str = "") -> list[Quote]:
             lead = next((leads[depth] for depth in reversed(leads) if depth < block.depth), "")
             for each in _sentences(document, block):
                 is_reply = found and _ends_with(found[-1], "?？")
-                found.append(each._replace(lead=found[-1].source if is_reply else lead))
+                own_lead = found[-1].source if is_reply else lead
+                found.append(each._replace(lead=own_lead, depth=block.depth))
                 leads[block.depth] = each.source
     return found
+
+
+def of_hit(hit: Hit, hits: Sequence[Hit]) -> list[Quote]:
+    """A table that began in an earlier passage gets its header from there, if that is a hit too."""
+    found = of_passage(hit.text, hit.path)
+    if not any(each.kind == "row" and not each.lead for each in found):
+        return found
+    section = hit.source, hit.path, hit.context
+    earlier = [h for h in hits if (h.source, h.path, h.context) == section and h.line < hit.line]
+    headers = [
+        quote.lead
+        for each in sorted(earlier, key=lambda each: each.line)
+        for quote in of_passage(each.text, each.path)
+        if quote.kind == "row" and quote.lead
+    ]
+    header = headers[-1] if headers else ""
+    return [q._replace(lead=header) if q.kind == "row" and not q.lead else q for q in found]
 
 
 def _sentences(document: Document, block: Block) -> Iterator[Quote]:
@@ -146,7 +170,7 @@ def neighbours(found: Sequence[Quote], index: int) -> tuple[list[Quote], list[Qu
         above = [q for q in found[:index] if quote.kind == "code" or q.source == quote.lead]
         if above and (_ends_with(above[-1], ":：?？") or words.negations(above[-1].source)):
             before.append(above[-1])
-    if index and found[index - 1].block == quote.block and _REFERS_BACK.match(quote.source):
+    if index and found[index - 1].block == quote.block and quote.refers_back:
         before.append(found[index - 1])
     return before, _continuation(quote, found[index + 1 :])
 
@@ -159,7 +183,7 @@ def _continuation(quote: Quote, following: Sequence[Quote]) -> list[Quote]:
     is_introduced = first.kind == "code" and quote.kind in ("sentence", "item")
     is_introduced = is_introduced or first.lead == quote.source
     if not (_ends_with(quote, ":：?？") or is_label or is_introduced):
-        return [first] if first.block == quote.block and _REFERS_BACK.match(first.source) else []
+        return [first] if first.block == quote.block and first.refers_back else []
     if first.kind not in ("item", "row"):
         return [first]
     taken, size = [first], 0

@@ -1,4 +1,4 @@
-"""Match a question's words in a text, by stems, synonyms and implied terms."""
+"""Match a question's words in a text, by their stems and their other forms."""
 
 import re
 from functools import lru_cache
@@ -8,24 +8,13 @@ from truelore.text import stopwords, words
 
 # These say nothing about a question's subject.
 _STOP_WORDS = frozenset(words.content(" ".join(stopwords.QUESTION)))
-# These count for less, since an answer is likely to paraphrase them.
-_GENERIC = frozenset(
-    words.content(
-        """
-        support provide offer return available work include contain require recommend set find see
-        show become come came went exist try type name term large small main more most other
-        """
-    )
-)
-# Irregular forms that stemming misses, and the few synonyms that questions about limits depend on.
+# Abbreviations and irregular forms that stemming misses. Japanese and Chinese have no reader to
+# know their synonyms.
 _SYNONYMS = """
-    maximum, max, limit, quota, cap, exceed, allow
+    maximum, max
     minimum, min
-    cost, price, fee, charge
-    keep, kept, retain, retention, store
-    timeout, time out, expire, expiry
-    own, owner, responsible
-    delete, remove
+    keep, kept
+    own, owner
     database, db
     repository, repo
     configuration, config
@@ -39,7 +28,7 @@ _SYNONYMS = """
     buy, bought
     sell, sold
     choose, chose, chosen, choice
-    begin, began, start
+    begin, began
     hold, held
     come, came
     break, broke, broken
@@ -47,19 +36,8 @@ _SYNONYMS = """
     最小, 最少, 最低, 至少, 以上
     保存, 保管, 保持, 保留
     """
-# Phrases that imply a word without using it.
-_IMPLIED = {
-    "limit": ("up to ", "at most", "no more than", "not be more than", "no longer than"),
-    "minimum": ("at least", "no less than", "no fewer than"),
-    "rate": ("per second", "per minute", "per hour"),
-    "percentage": ("%",),
-}
-_PRICE = re.compile(r"[$€£¥](?<!over .)(?<!under .)(?<!above .)(?<!than .)\d")
 # A statement is about only one member of each group.
-_EXCLUSIVE = (
-    *scope.CASES,
-    *(words.content(pair) for pair in ("minimum maximum", "upload download")),
-)
+_EXCLUSIVE = (*scope.CASES, words.content("minimum maximum"))
 _SHORTEST_COMPOUND = 5
 _CHUNK = re.compile(r"[^\x00-/:-`{-\x7f]+")  # Short pieces recur, so their stems are mostly cached.
 
@@ -73,10 +51,7 @@ def _chunk_stems(chunk: str) -> str:
 def stems(text: str) -> str:
     """Return a text's stems, each between spaces, as a string to search for `needles`."""
     text = re.sub(r"<a [^<>]{0,200}>", "", words.plain(text)).lower()
-    implied = [word for word, cues in _IMPLIED.items() if any(map(text.__contains__, cues))]
-    if _PRICE.search(text):
-        implied.append("price")
-    spaced = f" {''.join(map(_chunk_stems, [*_CHUNK.findall(text), *implied]))}"
+    spaced = f" {''.join(map(_chunk_stems, _CHUNK.findall(text)))}"
     # Unspaced scripts are matched by their characters.
     is_unspaced = words.is_unspaced(text)
     return f"{spaced}|{words.normal(text).replace(' ', '')}" if is_unspaced else spaced
@@ -93,10 +68,6 @@ _GROUP_OF = {member: group for group in _GROUPS for member in group}
 
 def is_stop_word(word: str) -> bool:
     return _STOP_WORDS.issuperset(words.content(word))
-
-
-def is_generic(word: str) -> bool:
-    return _GENERIC.issuperset(words.content(word))
 
 
 def needles(word: str) -> tuple[str, ...]:

@@ -6,9 +6,10 @@ from contextlib import closing
 
 import anyio
 
-from truelore.models import embedding
+from truelore.models import embedding, reader_loading
 from truelore.models.download import ModelError, may_download
 from truelore.models.embedding import Embedder
+from truelore.models.reader import Reader
 from truelore.project.project import Project
 from truelore.web import serving
 from truelore.web.server import log, mcp_tools
@@ -38,16 +39,21 @@ def load_model(project: Project, notify: Callable[[str], None]) -> Embedder | No
         return None
 
 
+def load_reader(project: Project, notify: Callable[[str], None]) -> Reader | None:
+    return reader_loading.load(notify, wait=True) if project.config.embeddings else None
+
+
 def serve(
     project: Project,
     listener: socket.socket,
     keyring: Keyring,
     model: Embedder | None,
+    reader: Reader | None,
     workers: int,
     per_minute: int,
 ) -> None:
     async def run() -> None:
-        service = Service(project, workers, model)
+        service = Service(project, workers, model, reader)
         mcp = mcp_tools.transport(service)
         application = Application(service, mcp.handle_request, keyring, per_minute)
         with closing(service.readers):

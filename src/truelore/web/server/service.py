@@ -11,6 +11,8 @@ from truelore.core.errors import TrueloreError
 from truelore.documents.document import Document
 from truelore.models import embedding
 from truelore.models.embedding import Embedder
+from truelore.models.reader import Reader
+from truelore.models.reader_loading import without_reader
 from truelore.project.project import Project
 from truelore.retrieval import read, search
 from truelore.retrieval.ask import run
@@ -49,10 +51,12 @@ REQUESTS = {
 class Service:
     """Each operation checks its request, and returns the work to be done on a release."""
 
-    def __init__(self, project: Project, workers: int, model: Embedder | None) -> None:
+    def __init__(
+        self, project: Project, workers: int, model: Embedder | None, reader: Reader | None
+    ) -> None:
         self.readers = ReaderPool(project, workers)
         self._claims = ClaimCache(project.root)
-        self._model = model
+        self._model, self._reader = model, reader
         self._workers = anyio.Semaphore(workers)
         self._threads = anyio.CapacityLimiter(workers)
         self._coverage: dict[str, tuple[int | None, float, bool]] = {}
@@ -116,13 +120,14 @@ class Service:
         question = _query(request, "question")
 
         def work(snapshot: SearchSnapshot) -> Json:
-            from truelore.judge.embeddings import Embeddings
-
             model = None if request.get("keywords") else self._model_for(token, snapshot)
             hits = search.ranked_hits(snapshot, question, run.DEPTH, model)
             rarity = candidates.RecordingStore(snapshot.store, snapshot.view)
-            embeddings = Embeddings.from_model(model) if model else None
-            answer = run.answer(question, hits, rarity, embeddings)
+            reader = None if request.get("keywords") else self._reader
+            answer = run.answer(question, hits, rarity, reader)
+            if not reader:
+                cause = "`keywords` was given" if self._reader else "the server has not loaded it"
+                answer = answer.with_notices(without_reader(cause))
             cited = [self._with_claims(snapshot, hit) for hit in answer.citations]
             return answer.as_json() | {"citations": cited, "mode": _mode(model)}
 

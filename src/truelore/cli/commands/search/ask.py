@@ -9,6 +9,8 @@ from truelore.cli.output import as_json, notice
 from truelore.cli.searcher import open_searcher
 from truelore.core.errors import TrueloreError
 from truelore.judge import factory
+from truelore.models import reader_loading
+from truelore.models.reader import Reader
 from truelore.project.project import Project
 from truelore.retrieval.ask.run import ask
 
@@ -35,8 +37,9 @@ def run(project: Project, options: Namespace) -> int:
     judge = factory.model_judge(project, options.judge, notice)
     with open_searcher(project, options) as (searcher, notices):
         mode = "hybrid" if searcher.model else "keywords"
+        reader = None if searcher.is_empty else _reader(project, options, notices)
         for question in questions:
-            answer = ask(searcher, question, judge)
+            answer = ask(searcher, question, reader, judge)
             for message in answer.notices:
                 notice(message)
             if options.json or options.batch:
@@ -48,3 +51,15 @@ def run(project: Project, options: Namespace) -> int:
             else:
                 print(render_answer(answer))
     return 0
+
+
+def _reader(project: Project, options: Namespace, notices: list[str]) -> Reader | None:
+    def notify(message: str) -> None:
+        notices.append(message)
+        notice(message)
+
+    if project.config.embeddings and not options.keywords:
+        return reader_loading.load(notify, wait=bool(options.batch))
+    cause = "--keywords was given" if options.keywords else "`embeddings` is off in the settings"
+    notify(reader_loading.without_reader(cause))
+    return None

@@ -33,7 +33,7 @@ def run(project: Project, options: Namespace) -> int:
     keyring = tokens.Keyring(tokens.location(project, options.tokens))
     if all(token.revoked for token in keyring.current().values()):
         notice("Nobody can search yet. Make a token with `truelore token create NAME`.")
-    model = server.load_model(project, notice)
+    model, reader = server.load_model(project, notice), server.load_reader(project, notice)
     gc.set_threshold(10_000)  # Unlike a command, a server leaves cycles behind, and lives on.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), server.listen(options.host, options.port) as listener:
@@ -42,5 +42,5 @@ def run(project: Project, options: Namespace) -> int:
             notice("Other machines can reach this port, which has no TLS. Put a proxy in front.")
         print(f"http://[{host}]:{number}" if ":" in host else f"http://{host}:{number}", flush=True)
         notice("The live release is served at this address. Ctrl-C stops it.")
-        server.serve(project, listener, keyring, model, options.workers, options.rate)
+        server.serve(project, listener, keyring, model, reader, options.workers, options.rate)
     return 0
