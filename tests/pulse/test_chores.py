@@ -118,6 +118,24 @@ def test_a_copy_that_still_holds(repo, before, after):
     assert chores(repo) == []
 
 
+@pytest.mark.parametrize(("language", "count"), [("text", 1), ("python", 0)])
+def test_a_sample_need_not_follow_the_code(repo, language, count):
+    line = 'store = open_store("memory", name="batches")\n'
+    sample = f"# Batches\n\n```{language}\n{line}```\n"
+    repo.commit(manuals.PROJECT | {"shop/cli.py": line, "docs/cli.md": sample})
+    repo.commit({"shop/cli.py": line.replace("memory", "disk")})
+    assert len(chores(repo)) == count
+
+
+@pytest.mark.parametrize(("elsewhere", "count"), [("x = 1\n", 1), ("retry = 1\n", 0)])
+def test_a_word_that_other_code_has_is_not_lost(repo, elsewhere, count):
+    code = "def send(parcel):\n    if parcel.is_late():\n        parcel.{}()\n"
+    files = {"shop/post.py": code.format("retry"), "shop/other.py": elsewhere}
+    repo.commit(manuals.PROJECT | files | {"docs/post.md": "# Post\n\nWe retry a late parcel.\n"})
+    repo.commit({"shop/post.py": code.format("drop")})
+    assert len(chores(repo)) == count
+
+
 @pytest.fixture
 def left_behind(repo):
     repo.commit(manuals.PROJECT)

@@ -33,6 +33,7 @@ MAX_COMMITS, MAX_DAYS = 100, 365  # Before the newest commit, so that every clon
 _MAX_SECONDS = 10
 _MIN_SCORE = 0.3
 _MAX_QUOTE = 120
+_OUTPUT = frozenset({"", "text", "txt", "plain", "none", "console", "sh", "bash", "shell"})
 _NEAR = 3  # Lines so close are one piece of work.
 
 
@@ -144,10 +145,19 @@ class _Search:
             for start, end in [(document.line_of(block.start), document.line_of(block.end))]
             for line in range(start, end + 1)
         }
+        # A sample is the reader's program, which need not follow the project's. `check` reads it.
+        samples = {
+            line
+            for block in document.outline.blocks
+            if block.kind == "code" and block.language not in _OUTPUT
+            for line in range(document.line_of(block.start), document.line_of(block.end) + 1)
+        }
         numbers = range(first, first + candidate.passage.text.count("\n") + 1)
         prose = [line in blocks and blocks[line][0] not in ("code", "html") for line in numbers]
         for trace in traces.in_passage(candidate, prose):
             line = first + trace.offset
+            if line in samples:
+                continue
             around = blocks[line][1] if prose[trace.offset] else range(line, line + 1)
             if (paragraph := document.lines(around[0], around[-1])) in before:
                 yield _Suspect(path, paragraph, trace._replace(offset=line - around[0]), score)

@@ -56,7 +56,8 @@ def in_passage(candidate: Candidate, prose: Sequence[bool]) -> Iterator[Trace]:
 def is_gone(trace: Trace, checkout: Checkout) -> bool:
     """Say whether the code lacks it today too. It may have moved, or come back."""
     if trace.kind == WORD:
-        stem = terms.stem_of(trace.words).encode()
+        # A stem need not be written anywhere, as "polici" shows.
+        stem = terms.stem_of(trace.words).rstrip("ie").encode()
         paths = filter(is_product, checkout.versions)
         return not any(stem in checkout.read(path).lower() for path in paths)
     words = _WORD.findall(trace.old if trace.kind == VALUE else trace.words)
