@@ -1,4 +1,4 @@
-"""Score `distill`'s local judge on batches of 25 real decision records, with default settings.
+"""Score `distill`'s local judge on batches of real decision records, with default settings.
 
 `decisions.json` is model-labelled. It lists each batch's records, with whether each holds a
 decision in force, and gives a verdict for the hash of each proposal's text. A proposal is good if

@@ -48,7 +48,7 @@ def choices(clones: Path) -> Iterator[tuple[str, Choice]]:
             yield "statement", Choice(name, features.of_statements(title, listed), labels)
             if any(labels):
                 statement = listed[labels.index(True)]
-                if others := list(reasons.candidates(statement, found)):
+                if others := list(reasons.candidates(record, statement, found)):
                     rows = features.of_reasons(title, statement, others)
                     yield (
                         "reason",

@@ -44,15 +44,18 @@ def tasks(repo):
     return [json.loads(line) for line in written.splitlines()]
 
 
-def answer(repo, *facts):
+def answer(repo, *facts, code=0):
     (task,) = tasks(repo)
     repo.write({"a.jsonl": json.dumps({"id": task["id"], "answer": {"insights": facts}})})
-    return repo.distill("--answers", "a.jsonl")
+    return repo.report("distill", "--source", "notes", "--answers", "a.jsonl", code=code)
 
 
 def test_a_record_gives_one_entry_with_its_reason(repo):
     (proposal,) = repo.write({FILE: record()}).distill()["proposals"]
-    assert proposal["text"] == f"Session store: {DECISION} Context: {PROBLEM}"
+    assert (proposal["key"], proposal["text"]) == (
+        "Session store",
+        f"{DECISION} Context: {PROBLEM}",
+    )
     assert (proposal["quote"], proposal["source"]) == (DECISION, {"file": FILE, "line": 17})
 
 
@@ -65,8 +68,7 @@ def test_a_record_gives_one_entry_with_its_reason(repo):
             "## Considered Options\n\n1. A table in Postgres\n2. RabbitMQ\n\n"
             "## Decision Outcome\n\nChosen option: 1, "
             "because jobs then commit with their orders.\n",
-            'Job queue: Chosen option: "A table in Postgres", because jobs then commit with their '
-            "orders.",
+            'We chose "A table in Postgres", because jobs then commit with their orders.',
         ),
         (
             "0002-queue.md",
@@ -75,7 +77,7 @@ def test_a_record_gives_one_entry_with_its_reason(repo):
             "* Good, because it routes messages very flexibly\n\n### Postgres\n\n"
             "* Good, because jobs commit together with their orders\n* Bad, because it must poll\n"
             "\n## Context\n",
-            'Job queue: Chosen option: "Postgres". Reason: jobs commit together with their orders.',
+            'We chose "Postgres". Why: jobs commit together with their orders.',
         ),
         (
             "0003-totals.rst",
@@ -119,13 +121,16 @@ def test_encoding_and_line_endings_change_nothing(repo, codec):
         record(decision="We chose option 3."),
         record(decision="Chosen option: Not yet decided."),
         record("Accepted\n\n> Partly superseded by ADR-9."),
+        record(decision=f"{DECISION} To be confirmed by the board."),
+        record(title="4. Session store\n\nNote: we have since reverted to cookies."),
     ],
-    ids=["unnamed option", "still open", "partly superseded"],
+    ids=["unnamed option", "still open", "partly superseded", "unconfirmed", "a note"],
 )
 def test_a_decision_in_doubt_is_left_to_a_model(repo, text):
     report = repo.write({FILE: text}).distill()
     assert texts(report) == []
-    assert any("1 decision record" in limit for limit in report["limits"])
+    assert [each["file"] for each in report["left_out"]] == [FILE]
+    assert f"for doubt:\n  {FILE}:" in repo.run("distill", "--source", "notes", "--all").out
     assert len(tasks(repo)) == 1
 
 
@@ -175,7 +180,7 @@ def test_a_log_may_be_terse(repo):
         "tests after every deploy.\n"
     )
     assert sorted(texts(repo.write({"notes/log.md": log}).distill())) == [
-        "Billing day: Invoices go out on the 3rd. Reason: The bank closes its books on the 2nd.",
+        "Invoices go out on the 3rd. Why: The bank closes its books on the 2nd.",
         "We will run smoke tests after every deploy.",
     ]
 
@@ -300,3 +305,194 @@ def test_yes_retires_no_entry_that_a_person_edited(repo):
     )
     assert "retire" in [p["action"] for p in repo.distill("--yes")["proposals"]]
     assert "in our Redis" in repo.read(BASE)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {FILE: record('Accepted\n\n> Statuses are "Accepted", "Deprecated", "Superseded by n"')},
+        {FILE: record("Accepted or Rejected")},
+        {FILE: record() + "\nWe weighed files too. This proposal was rejected.\n"},
+        {"notes/README.md": "| [4](0004-sessions.md) | Sessions | Deprecated |\n"},
+        {
+            "notes/0004-fax.md": record(title="4. Fax", decision="We will accept orders by fax."),
+            "notes/0005-carts.md": successor("Accepted\n\nSupersedes ADR-4"),
+        },
+    ],
+    ids=["help", "choices", "an option", "the index disagrees", "two records share the number"],
+)
+def test_yes_archives_nothing_on_doubtful_evidence(repo, change):
+    repo.write({FILE: record()}).distill("--yes")
+    repo.write(change).distill("--yes")
+    assert (DECISION in repo.read(BASE), ARCHIVE in repo.files()) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("decision", "quote", "text"),
+    [
+        (
+            "Use Redis instead of Acme Cache for keeping sessions of shoppers.",
+            None,
+            "Sessions of shoppers are kept in Redis instead of Acme Cache.",
+        ),
+        (
+            "Use Redis instead of Acme Cache for keeping sessions of shoppers.",
+            None,
+            "Sessions of shoppers are kept in Redis.",
+        ),
+        (
+            "We will not keep sessions, carts and tokens in cookies.",
+            None,
+            "Sessions, carts and tokens are not kept in cookies.",
+        ),
+        ("We will keep sessions in [Redis](https://a.invalid/x_y).", DECISION, RESTATED),
+        ("We will keep **sessions** in [`Redis`][1].", DECISION, RESTATED),
+        ("We will give each session a UUID.", None, "Sessions are given UUIDs."),
+    ],
+)
+def test_a_true_restatement_passes(repo, decision, quote, text):
+    repo.write({FILE: record(decision=decision)})
+    (proposal,) = answer(repo, fact(text, quote or decision))["proposals"]
+    assert (proposal["text"], proposal["quote"]) == (text, decision)
+    repo.accept_all()
+    assert text in repo.read(BASE)
+
+
+def test_a_refused_answer_leaves_its_question_open(repo):
+    asked = tasks(repo.write({FILE: record()}))
+    assert answer(repo, fact(RESTATED.replace("are kept", "are not kept")), code=1)["refused"]
+    assert tasks(repo.write({FILE: record().replace("\n", "\r\n").encode()})) == asked
+    assert texts(answer(repo, fact())) == [RESTATED]
+    assert tasks(repo) == []
+
+
+def test_the_decision_section_outranks_an_earlier_choice(repo):
+    earlier = "## Chosen technology\n\nWe have decided to use Redis.\n\n## Decision"
+    repo.write({FILE: record().replace("## Decision", earlier)}).distill("--yes")
+    changed = repo.read(FILE).replace(DECISION, "We will keep sessions in Valkey.")
+    (proposal,) = repo.write({FILE: changed}).distill()["proposals"]
+    assert (proposal["action"], "Valkey" in proposal["text"]) == ("update", True)
+
+
+def test_a_change_outside_the_entry_is_reported(repo):
+    repo.write({FILE: record()}).distill("--yes")
+    report = repo.write({FILE: record(decision=f"{DECISION}\n\n```\nttl=9\n```")}).distill()
+    assert (texts(report), report["changed_elsewhere"]) == ([], [{"file": FILE, "line": 17}])
+
+
+def test_a_decision_may_change_back_and_forth(repo):
+    for store in ("Redis", "Valkey", "Redis", "Valkey"):
+        repo.write({FILE: record(decision=f"We will keep sessions in {store}.")}).distill("--yes")
+        assert store in repo.read(BASE)
+
+
+def test_an_entry_from_another_clone_is_updated(repo):
+    answer(repo.write({FILE: record()}), fact())
+    repo.accept_all()
+    for stored in repo.path.glob(".git/**/inbox/*.json"):
+        stored.unlink()
+    assert repo.report("review", "list", "--all")["items"] == []
+    assert texts(repo.distill()) == []
+    report = repo.write({FILE: record(decision="We will keep sessions in Valkey.")}).distill()
+    assert [each["action"] for each in report["proposals"]] == ["update"]
+
+
+@pytest.mark.parametrize(
+    ("retiring", "restoring"),
+    [
+        ({FILE: record("Deprecated")}, {FILE: record()}),
+        (
+            {"notes/0005-carts.md": successor("Accepted\n\nSupersedes ADR-4")},
+            {"notes/0005-carts.md": successor("Rejected")},
+        ),
+    ],
+)
+def test_a_reinstated_record_comes_back(repo, retiring, restoring):
+    repo.write({FILE: record()}).distill("--yes")
+    for _ in range(2):
+        repo.write(retiring).distill("--yes")
+        assert DECISION not in repo.read(BASE)
+        repo.write(restoring).distill("--yes")
+        assert DECISION in repo.read(BASE)
+
+
+def test_a_retirement_cites_its_record_and_goes_if_that_stands_again(repo):
+    repo.write({FILE: record()}).distill("--yes")
+    report = repo.write({FILE: record("Deprecated in May")}).distill()
+    (proposal,) = report["proposals"]
+    assert proposal["source"] == {"file": FILE, "line": 5}
+    assert [(each["line"], "in May" in each["reason"]) for each in report["not_in_force"]] == [
+        (5, True)
+    ]
+    assert repo.write({FILE: record()}).distill()["withdrawn"][0]["id"] == proposal["id"]
+    assert repo.waiting() == []
+    repo.write({FILE: record("Deprecated in May")}).distill("--yes")
+    assert f"Retired: its record, {FILE}, is deprecated" in repo.read(ARCHIVE)
+    assert '"Deprecated in May"' in repo.read(ARCHIVE)
+
+
+def test_what_waits_and_what_is_withdrawn_are_reported(repo):
+    (proposal,) = repo.write({FILE: record()}).distill()["proposals"]
+    assert "decide on 1 proposal" in repo.run("distill", "--source", "notes").out
+    output = repo.write({FILE: record("Rejected")}).run("distill", "--source", "notes").out
+    assert f"Withdrew {proposal['id']}: its record, {FILE}" in output
+
+
+def reworded(repo):
+    (proposal,) = repo.write({FILE: record()}).distill()["proposals"]
+    repo.report("review", "edit", proposal["id"], "--set", f"text={RESTATED}")
+    repo.accept_all()
+    return proposal["id"]
+
+
+@pytest.mark.parametrize(
+    ("text", "action"),
+    [(record("Rejected"), "retire"), (record(decision="We will use Valkey for all."), "merge")],
+)
+def test_an_entry_reworded_in_review_is_a_persons(repo, text, action):
+    reworded(repo)
+    assert " hand 1.00 " in repo.read(BASE)
+    assert texts(repo.distill("--all")) == []
+    report = repo.write({FILE: text}).distill("--yes")
+    assert [(p["action"], p["state"]) for p in report["proposals"]] == [(action, "pending")]
+    assert RESTATED in repo.read(BASE)
+
+
+def test_a_reworded_entry_can_be_undone_after_other_edits(repo):
+    name = reworded(repo)
+    repo.write({"notes/b.md": note(EXPORTS)}).distill("--yes")
+    repo.report("review", "undo", name)
+    assert RESTATED not in repo.read(BASE)
+
+
+def test_a_citation_has_the_records_date(repo):
+    repo.write({FILE: record(title="4. Session store\n\nDate: 2021-03-04")}).distill("--yes")
+    assert f"({FILE}:19, 2021-03-04)" in repo.read(BASE)
+
+
+def test_an_update_may_move_its_entry(repo):
+    repo.write({FILE: record()}).distill("--yes")
+    report = answer(repo, fact() | {"category": "quality-criteria"})
+    assert [(p["action"], p["category"]) for p in report["proposals"]] == [
+        ("update", "quality-criteria")
+    ]
+
+
+def test_decisions_take_any_free_place_and_a_tool_the_technical_one(repo):
+    decisions = [
+        "We will keep modules small because reviewers tire.",
+        "We will round tax per line because the auditors recompute it.",
+        "We will use Gradle to build because it is lean.",
+        "We will never ship on Fridays because nobody watches at weekends.",
+    ]
+    output = {"knowledge_base": BASE, "claude_md": "AGENTS.md", "max_items_per_category": 1}
+    files = {
+        f"notes/000{n}-a.md": record(decision=each, title=" ".join(each.split()[2:5]))
+        for n, each in enumerate(decisions)
+    }
+    report = repo.write(files | {"c.json": json.dumps({"output": output})}).distill(
+        "--config", "c.json", "--yes"
+    )
+    places = {each["category"]: each["text"] for each in report["proposals"]}
+    assert (len(places), report["held_back"], report["archived"]) == (4, 0, [])
+    assert "Gradle" in places["technical-decisions"]

@@ -60,11 +60,36 @@ def test_where_a_status_stands(form, word, status, newline):
         ("Accepted (option B was rejected)", Status.ACCEPTED),
         ("Accepted, partly superseded by 9", Status.UNCLEAR),
         ("On the back burner", Status.UNCLEAR),
-        ("proposed | accepted | superseded", Status.BOILERPLATE),
+        ("proposed | accepted | superseded", Status.UNCLEAR),
+        ("Accepted or Rejected", Status.UNCLEAR),
+        ("- Proposed\n- Accepted\n- Deprecated", Status.UNCLEAR),
+        ("Accepted\n\nDeprecated", Status.UNCLEAR),
+        ("Accepted\n\nDeprecated on 2021-03-04", Status.RETIRED),
+        ("Accepted | Superseded by ADR-9", Status.RETIRED),
     ],
 )
 def test_what_a_status_says(value, status):
     assert statuses(f"{TITLE}## Status\n\n{value}\n\n{BODY}") == [status]
+
+
+@pytest.mark.parametrize(
+    "help_text",
+    [
+        '\n\n> Known statuses: "Draft", "Accepted", "Rejected", "Superseded by ADRnnn".',
+        " [Proposed, Accepted, Rejected, Deprecated, etc.]",
+        " (proposed | accepted | deprecated | … | superseded by [ADR-5](0005-x.md))",
+        "\n\n- Proposed: we talk\n- Accepted: we do it\n- Deprecated: we stopped",
+        "\n\n| Proposed | we talk |\n| Accepted | we do it |\n| Rejected | we do not |",
+        "\n\nIf a later record reverses it, write: Superseded by 9.",
+        "\n\nThis record is deprecated when the vendor leaves.",
+        "\n<!-- draft -> accepted -> deprecated -->",
+    ],
+)
+@pytest.mark.parametrize("form", ["## Status\n\n{}", "Status: {}"])
+@pytest.mark.parametrize("word", ["Accepted", "Deprecated"])
+def test_help_text_changes_no_status(form, word, help_text):
+    expected = Status.ACCEPTED if word == "Accepted" else Status.RETIRED
+    assert statuses(f"{TITLE}{form.format(word + help_text)}\n\n{BODY}") == [expected]
 
 
 @pytest.mark.parametrize(
@@ -129,6 +154,7 @@ def test_a_note_is_no_record(text):
         ("0009-a.md", "Status: accepted\nSupersedes: ADR-0040", False),
         ("README.md", "| [4](0004-logs.md) | Ship logs | Superseded by [9](0009-a.md) |", True),
         ("README.md", "## Rejected\n\n- [Ship logs](0004-logs.md)", True),
+        ("README.md", "## Deprecated APIs\n\n- [Ship logs](0004-logs.md)", False),
         ("README.md", "| 2 | Mail logs | Superseded by [4](0004-logs.md) |", False),
         ("README.md", "| [4](0004-logs.md) | Deprecated calls are logged | Accepted |", False),
     ],

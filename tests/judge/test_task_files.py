@@ -193,7 +193,8 @@ def test_answers_are_verified_like_any_judges(project):
     project.write({"notes/a.md": note(gone)})
     task = next(each for each in tasks(project, *DISTILL) if gone in each["prompt"])
     project.write({"answers.json": line(task, found(gone, "Exports must be signed."))})
-    assert len(project.distill("--answers", "answers.json")["refused"]) == 2
+    arguments = ("distill", "--source", "notes", "--answers", "answers.json")
+    assert len(project.report(*arguments, code=1)["refused"]) == 2
     (task,) = tasks(project, "compound")
     invented = {"learnings": [LEARNING | {"quotes": ["Nobody said this."]}]}
     assert submit(project, ["compound"], [line(task, invented)]).json["stopped"]

@@ -26,7 +26,7 @@ def unsupported_part(text: str, quote: str, surroundings: str = "") -> str | Non
     normal = words.normal(source)
     is_translated = multilingual.detect_language(text) != multilingual.detect_language(quote)
     names = re.findall("`([^`]+)`", text) if is_translated else words.names(text)
-    if unknown := [name for name in names if words.normal(name) not in normal]:
+    if unknown := [name for name in names if _singular(words.normal(name)) not in normal]:
         return f"its source does not name {min(unknown)}"
     if is_translated:
         return None
@@ -57,6 +57,11 @@ def contradiction(text: str, quote: str) -> str | None:
         if re.search(rf"\b{name}\b", text) and not re.search(as_rejected, words.plain(text)):
             return f"its quote chooses against {rejected}"
     return None
+
+
+def _singular(name: str) -> str:
+    """Return what a name's singular and plural both start with."""
+    return re.sub(r"(?<=[a-z]{2})(?:ies|(?<=[sxh])es|s)$|(?<=[a-z]{4})y$", "", name)
 
 
 def _digits(text: str) -> set[str]:

@@ -23,6 +23,7 @@ from truelore.text.sentences import MAX_CHARACTERS
 KIND = "entry"
 ADD, UPDATE, MERGE = "add", "update", "merge"  # These come from notes,
 CONFIRM, RETIRE, TIDY = "confirm", "retire", "tidy"  # and these from the knowledge base itself.
+RETIRED = "Retired"
 
 
 def proposal_details(
@@ -91,6 +92,8 @@ class EntryHandler(Handler):
         for name in fields.keys() - {"action"}:
             details[name] = sanitize.inline(fields[name])
         details["key"] = details["key"].replace("*", "")
+        if fields.keys() & {"key", "text"}:
+            details["is_reworded"] = True
         choices = self.choices(proposal)
         actions, categories = choices["action"], choices["category"]
         action = fields.get("action", UPDATE if proposal.action == CONFIRM else proposal.action)
@@ -115,7 +118,9 @@ class EntryHandler(Handler):
             first = entries.with_metadata(first, old._replace(reviewed=date.today()))
             base = base.replacing(old, "\n".join([first, *rest]))
         elif old and proposal.action == RETIRE:
-            archive(changeset, config, "Retired", base.lines_of(old))
+            reason = sanitize.inline(proposal.details.get("reason", ""))
+            why = f"{RETIRED}: {reason}" if reason else RETIRED
+            archive(changeset, config, why, base.lines_of(old))
             base = base.removing(old)
         elif proposal.action != TIDY:
             base = self._with_entry(base, proposal, old, changeset)
@@ -134,9 +139,10 @@ class EntryHandler(Handler):
         wanted = words.normal(details["text"])
         if any(words.normal(each.text) == wanted for each in base.entries if each != old):
             return base
-        impact = max(proposal.score, old.impact if old else 0)
+        is_by_hand = bool(details.get("is_reworded"))
+        impact = 1.0 if is_by_hand else max(proposal.score, old.impact if old else 0)
         key = details["key"] or details["text"][:20].replace("*", "")
-        entry = KnowledgeEntry(key, details["text"], proposal.id, impact, date.today(), False)
+        entry = KnowledgeEntry(key, details["text"], proposal.id, impact, date.today(), is_by_hand)
         line = entries.render(entry, _citation(changeset.root, proposal))
         if old:
             archive(changeset, base.config, "Replaced", base.lines_of(old))
@@ -166,8 +172,8 @@ class EntryHandler(Handler):
         if proposal.action not in (ADD, UPDATE, MERGE, RETIRE):
             return False
         config = config_of(proposal)
-        base = _without(KnowledgeBase.load(changeset, config), proposal.id)
-        archived = _without(KnowledgeBase(changeset.document(config.archive), config), proposal.id)
+        base = _without(KnowledgeBase.load(changeset, config), proposal)
+        archived = _without(KnowledgeBase(changeset.document(config.archive), config), proposal)
         if proposal.action != ADD and (old := archived.find(proposal.details["replaces"])):
             base = base.adding(proposal.details["category"], archived.lines_of(old))
             archived = archived.removing(old)
@@ -178,10 +184,10 @@ class EntryHandler(Handler):
         return True
 
 
-def _without(base: KnowledgeBase, proposal_id: str) -> KnowledgeBase:
+def _without(base: KnowledgeBase, proposal: Proposal) -> KnowledgeBase:
     for entry in reversed(base.entries):  # From the end, so that the other offsets stay valid.
-        if entry.id == proposal_id:
-            if entry.is_by_hand:
+        if entry.id == proposal.id:
+            if entry.is_by_hand and entry.text != proposal.details["text"]:
                 raise Refusal(f"its entry was edited since; change {base.document.path} by hand")
             base = base.removing(entry)
     return base

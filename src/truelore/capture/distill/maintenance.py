@@ -21,6 +21,7 @@ def _proposal(
     config: DistillConfig, seed: str, action: str, entry: KnowledgeEntry, remark: str
 ) -> Proposal:
     details = proposal_details(config, entry.key, entry.text, entry.category, replaces=entry.text)
+    details |= {"reason": remark} if action == RETIRE else {}
     name, remarks = content_id(KIND, action, seed), [remark] if remark else []
     proposal = Proposal(name, KIND, action, entry.text, "local", [], details, remarks)
     return proposal._replace(is_personal=config.is_personal)
@@ -34,9 +35,12 @@ def tidy_proposal(base: KnowledgeBase, instructions: Document) -> Proposal:
     )
 
 
-def retirement(config: DistillConfig, entry: KnowledgeEntry, reason: str) -> Proposal:
+def retirement(
+    config: DistillConfig, entry: KnowledgeEntry, reason: str, record: tuple[str, int]
+) -> Proposal:
     """Agents are told this entry as if it held, so its proposal goes to the top of the inbox."""
-    return _proposal(config, entry.text, RETIRE, entry, reason)._replace(score=1.0)
+    proposal = _proposal(config, f"{entry.id} {entry.text}", RETIRE, entry, reason)
+    return proposal._replace(score=1.0, details={**proposal.details, "record": list(record)})
 
 
 def review(

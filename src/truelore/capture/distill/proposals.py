@@ -5,8 +5,10 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from truelore.capture.distill import notes
+from truelore.capture.distill.decisions.retirement import left_with_its_record
 from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.duplicates import DuplicateIndex, Known, Relation
+from truelore.capture.distill.entries import KnowledgeEntry
 from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, proposal_details
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.core.errors import DocumentError
@@ -33,6 +35,7 @@ class Extracted(NamedTuple):
     date: str
     insight: Insight
     record: Record | None
+    decided: str = ""  # The digest of the record's decision.
 
 
 class Proposer:
@@ -46,19 +49,21 @@ class Proposer:
     ) -> None:
         self.duplicates = 0
         self.reworded: list[Proposal] = []  # Pending ones, whose record has a new proposal.
+        self.unreflected: list[Extracted] = []  # Decisions that changed outside their entries.
         self._sources = sources
         self._project, self._inbox = review.project, review.inbox
         self._config, self._judge = config, judge
         self._items = from_notes(review.items(), config)
         self._changeset = Changeset(review.project.root)
         self._entries = KnowledgeBase.load(self._changeset, config).entries
+        self._archived = KnowledgeBase(self._changeset.document(config.archive), config).entries
         self._known = DuplicateIndex(self._already_known(), embeddings)
 
     def _already_known(self) -> Iterator[Known]:
         config, root = self._config, self._inbox.root
         for e in self._entries:
             yield Known(e.text, config.knowledge_base, True, e.is_by_hand, e.category, e.key)
-        for entry in KnowledgeBase(self._changeset.document(config.archive), config).entries:
+        for entry in self._archived:
             yield Known(entry.text, config.archive)
         for name in dict.fromkeys((config.claude_md, *_INSTRUCTIONS)):
             with suppress(DocumentError):
@@ -105,27 +110,56 @@ class Proposer:
             for proposal in (item.proposal for item in self._items if item.state == PENDING)
             if is_from_it(proposal.evidence[0].source, proposal.title, proposal.evidence[0].quote)
         ]
+        insight, remarks = found.insight, []
+        details = proposal_details(
+            self._config, insight.key, insight.text, insight.category, found.date
+        )
         if not (entry or waiting):
+            last = next((e for e in self._archived[::-1] if is_from_it(e.source, e.text)), None)
+            if last and left_with_its_record(last):
+                return self._new(found, ADD, details, ["its record stands again"], last.id)
             return self._proposal(found)
         accepted = [i.proposal for i in self._items if entry and i.proposal.id == entry.id]
-        earlier, insight = waiting or accepted, found.insight
-        is_kept = entry and (entry.is_by_hand or entry.text == insight.text)
-        if is_kept or not earlier or not all(self._may_reword(p, insight.text) for p in earlier):
+        earlier = waiting or accepted
+        is_changed = self._is_changed(found, earlier, entry)
+        if insight.text in (*(each.title for each in waiting), entry and entry.text):
+            self.unreflected += [found] if is_changed else []
             return None
-        category, old = (entry.category, entry.text) if entry else (insight.category, "")
-        details = proposal_details(
-            self._config, insight.key, insight.text, category, found.date, old
+        action = UPDATE if entry else ADD
+        is_edited = any(each.details.get("is_edited") for each in waiting)
+        if is_edited or (entry and entry.is_by_hand):  # A person's wording is theirs to replace.
+            if is_edited or not is_changed:
+                return None
+            action, remarks = MERGE, ["its record's decision has changed since you edited it"]
+        elif not (is_changed or self._may_reword(earlier)):
+            return None
+        if entry:
+            details["replaces"] = entry.text
+            details["category"] = entry.category if self._judge == "local" else insight.category
+        proposal = self._new(
+            found, action, details, remarks, insight.text, entry.id if entry else ""
         )
-        proposal = self._new(found, UPDATE if entry else ADD, details, [], insight.text)
         self.reworded += waiting if proposal else []
         return proposal
 
-    def _may_reword(self, earlier: Proposal, text: str) -> bool:
-        """A reviewer's wording stays, and so does a model's while its record still says it."""
-        if earlier.details.get("is_edited") or earlier.title == text:
-            return False
-        is_outdated = evidence.why_invalid(self._project, earlier.evidence[0])
-        return bool(is_outdated) or earlier.judge == "local" or self._judge == agent.NAME
+    def _is_changed(
+        self, found: Extracted, earlier: Sequence[Proposal], entry: KnowledgeEntry | None
+    ) -> bool:
+        """A teammate's entry comes without its proposal, so its text is checked instead."""
+        if entry and found.record and not earlier:
+            return not self._sources.supports(
+                found.note, found.record, entry.text, found.insight.quote
+            )
+        return any(
+            each.details.get("decided", found.decided) != found.decided
+            or any(evidence.why_invalid(self._project, cited) for cited in each.evidence)
+            for each in earlier
+        )
+
+    def _may_reword(self, earlier: Sequence[Proposal]) -> bool:
+        """A model's wording stays while the decision does."""
+        is_local = all(each.judge == "local" for each in earlier)
+        return bool(earlier) and (is_local or self._judge == agent.NAME)
 
     def _proposal(self, found: Extracted) -> Proposal | None:
         insight, action, remarks = found.insight, ADD, []
@@ -164,7 +198,7 @@ class Proposer:
             insight.text,
             self._judge,
             [Evidence("note", found.note, insight.line, insight.quote)],
-            details,
+            details | ({"decided": found.decided} if found.decided else {}),
             remarks,
             round(insight.score, 4),
             self._config.is_personal,

@@ -13,7 +13,7 @@ from truelore.capture.distill.backlog.room import Room
 from truelore.capture.distill.decisions.retirement import Retirements
 from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.extract import Extractor
-from truelore.capture.distill.handler import ADD, MERGE, UPDATE, EntryHandler, config_of
+from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, EntryHandler, config_of
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.proposals import Proposer, from_notes
 from truelore.capture.reference_checker import ReferenceChecker
@@ -22,6 +22,7 @@ from truelore.core.formatting import pluralize
 from truelore.documents.document import Document
 from truelore.judge.base import Insight, Judge
 from truelore.judge.embeddings import Embeddings
+from truelore.judge.local import labels
 from truelore.project import discovery, paths
 from truelore.project.access_classes import Reader, left_out
 from truelore.project.distill_config import DistillConfig
@@ -61,6 +62,8 @@ class DistillRun:
         self._duplicates = 0
         self._sources = RecordSources(self._root)
         self._held_back = 0
+        self._unreflected: list[dict[str, Any]] = []
+        self._withdrawn: list[dict[str, str]] = []
 
     def _begin(self, judge: str, names: list[str]) -> KnowledgeBase:
         config = self._config
@@ -115,6 +118,8 @@ class DistillRun:
         made = self._propose(backlog)
         for name, data in extractor.read.items():
             backlog.mark_read(name, data)
+        for name in extractor.open:
+            self._log.forget(name)
         self._held_back = len(backlog)
         return self._finish(self._conclude([*retired, *made]), judge.limits)
 
@@ -153,8 +158,14 @@ class DistillRun:
         review, config = self._review, self._config
         proposer = Proposer(review, config, self._judge, self._embeddings, self._sources)
         made, self._duplicates = proposer.proposals(found), proposer.duplicates
+        self._unreflected = [
+            {"file": each.note, "line": each.insight.line} for each in proposer.unreflected
+        ]
         if backlog is not None:
-            decisions = {each.insight.text for each in found if each.record}
+            decisions = {
+                each.text: labels.fit(each, config.categories, self._embeddings)
+                for each in (each.insight for each in found if each.record)
+            }
             made = backlog.admit(made, decisions, self._room(proposer.reworded))
         for proposal in [] if dry_run else proposer.reworded:
             review.inbox.remove(proposal)
@@ -164,24 +175,39 @@ class DistillRun:
         """A proposal that can no longer be accepted takes up none."""
         waiting = [each for each in self._pending() if each.action == ADD and each not in leaving]
         waiting = [p for p in waiting if not evidence.why_invalid(self._project, p.evidence[0])]
-        categories = (p.details["category"] for p in waiting if not self._retirements.affects(p))
-        return Room(self._base(), categories)
+        waiting = [each for each in waiting if not self._retirements.why_withdrawn(each)]
+        return Room(self._base(), (each.details["category"] for each in waiting))
 
     def _follow_records(self) -> list[Proposal]:
         """Withdraw what waits from records that no longer stand, and propose to retire the rest."""
         base = self._base()
         retirements = list(self._retirements.of_entries(base))
         made = self._store(retirements)
-        if self._options.dry_run:
-            return made
-        for each in filter(self._retirements.affects, self._pending()):
-            if not each.details.get("is_edited"):
-                self._review.inbox.remove(each)
-        if self._options.accept:  # First, so that the room is there for what replaces them.
+        for each in retirements:  # If the record comes back, so must its entry.
+            self._log.forget(each.details["record"][0])
+        for each in self._pending():
+            reason = self._retirements.why_withdrawn(each)
+            if reason and not each.details.get("is_edited"):
+                self._log.forget(each.evidence[0].source)
+                self._withdraw(each, reason)
+        due = {each.id for each in retirements}
+        for item in self._review.items():
+            each = item.proposal
+            is_ours = "record" in each.details and each.kind == KIND and item.state == PENDING
+            is_ours = is_ours and config_of(each).knowledge_base == self._config.knowledge_base
+            if is_ours and each.id not in due and each.details["record"][0] in self._names:
+                self._withdraw(each, "its record is no longer retired, or its entry has changed")
+        # First, so that the room is there for what replaces them.
+        if self._options.accept and not self._options.dry_run:
             for each in retirements:
                 if (entry := base.find(each.title)) and not entry.is_by_hand:
                     self._accept(each)
         return made
+
+    def _withdraw(self, proposal: Proposal, reason: str) -> None:
+        self._withdrawn.append({"id": proposal.id, "text": proposal.title, "reason": reason})
+        if not self._options.dry_run:
+            self._review.inbox.remove(proposal)
 
     def _conclude(self, made: list[Proposal]) -> list[Proposal]:
         if self._options.accept and not self._options.dry_run:
@@ -212,7 +238,7 @@ class DistillRun:
                     cited = cited._replace(source=moved.note, line=moved.insight.line)
                     inbox.put(InboxItem(proposal._replace(evidence=[cited])))
                 elif not proposal.details.get("is_edited"):  # A reviewer's work is not thrown away.
-                    inbox.remove(proposal)
+                    self._withdraw(proposal, f"{cited.source} no longer says it")
 
     def _store(self, proposals: list[Proposal]) -> list[Proposal]:
         return self._review.inbox.offer(proposals, self._options.dry_run)
@@ -266,6 +292,10 @@ class DistillRun:
             "inferable": extractor.inferable,
             "held_back": self._held_back,
             "not_in_force": extractor.not_in_force,
+            "left_out": extractor.left_out,
+            "changed_elsewhere": self._unreflected,
+            "withdrawn": self._withdrawn,
+            "still_pending": len({p.id for p in self._pending()} - {p.id for p in proposals}),
             "archived": self._handler.archived,
             "refused": extractor.refused,
             "bad_answers": extractor.bad_answers,
@@ -277,7 +307,8 @@ class DistillRun:
 
 def _as_json(proposal: Proposal, state: str) -> dict[str, Any]:
     cited = proposal.evidence[0] if proposal.evidence else None
-    file, line = (cited.source, cited.line) if cited else (config_of(proposal).knowledge_base, 1)
+    place = proposal.details.get("record") or (config_of(proposal).knowledge_base, 1)
+    file, line = (cited.source, cited.line) if cited else place
     return {
         "id": proposal.id,
         **{name: proposal.details[name] for name in ("text", "key", "category")},

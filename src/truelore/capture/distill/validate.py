@@ -38,6 +38,7 @@ class InsightValidator:
         note, starts = self._note, self._note.line_starts
         near = starts[min(max(insight.line, 1), len(starts)) - 1]
         span = evidence.find(insight.quote, self._visible, near)
+        span = span or wording.find_unmarked(insight.quote, self._visible)
         if not span or (quote := note.text[span[0] : span[1]]) != self._visible[span[0] : span[1]]:
             raise Refusal("its quote is not in the note")
         line, record = sanitize.inline(insight.text), records.at(self._records, span[0])

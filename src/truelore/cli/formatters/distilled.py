@@ -1,6 +1,5 @@
 """The report of `distill`, for a terminal."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,15 +7,12 @@ from truelore.cli.output import one_line
 from truelore.core.formatting import pluralize
 
 _SHOWN = 32  # What a knowledge base holds by default.
-_STATUSES = {
-    "retired": "deprecated, rejected or superseded",
-    "undecided": "not decided yet",
-    "boilerplate": "boilerplate",
-}
+_NAMED = 10
 
 
 def render_report(report: dict[str, Any], dry_run: bool) -> str:
-    parts = (_proposals(report), _refused(report), _summary(report, dry_run), _health(report))
+    details = (_proposals(report), _refused(report), _records(report))
+    parts = (*details, _summary(report, dry_run), _health(report))
     return "\n\n".join(text for part in parts if (text := "\n".join(part)))
 
 
@@ -24,7 +20,7 @@ def _proposals(report: dict[str, Any]) -> Iterator[str]:
     for each in report["proposals"][:_SHOWN]:
         source = f"{each['source']['file']}:{each['source']['line']}"
         yield " ".join(filter(None, (each["id"], each["action"], each["category"], f"({source})")))
-        yield f"  {one_line(each['text'])}"
+        yield f"  {one_line(' — '.join(filter(None, (each['key'], each['text']))))}"
         if each["replaces"] not in (None, each["text"]):
             yield f"  in place of: {one_line(each['replaces'])}"
         yield from (f"  ! {one_line(remark)}" for remark in each["remarks"])
@@ -37,6 +33,25 @@ def _refused(report: dict[str, Any]) -> Iterator[str]:
         yield f'{each["file"]}: refused "{each["text"][:80]}": {one_line(each["reason"])}'
     if (more := len(report["refused"]) - 5) > 0:
         yield f"… and {more:,} more refused."
+
+
+def _records(report: dict[str, Any]) -> Iterator[str]:
+    groups = {
+        "not_in_force": "Decision records that are not in force:",
+        "left_out": "Decision records left out for doubt:",
+        "changed_elsewhere": "Decisions that changed, but not in what their entries quote:",
+    }
+    for key, heading in groups.items():
+        yield from [heading] if report[key] else []
+        for each in report[key][:_NAMED]:
+            reason = f": {each['reason']}" if "reason" in each else ""
+            yield "  " + one_line(f"{each['file']}:{each['line']}{reason}")
+        if (more := len(report[key]) - _NAMED) > 0:
+            yield f"  … and {more:,} more, which --json lists."
+    if report["left_out"] and report["judge"] == "local":
+        yield "A language model can read what was left out: see --judge and --tasks."
+    for each in report["withdrawn"]:
+        yield f"Withdrew {each['id']}: {one_line(each['reason'])}"
 
 
 def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
@@ -57,9 +72,6 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
     if archived := report["archived"]:
         more = "; …" if len(archived) > 10 else ""
         yield f"Archived: {'; '.join(archived[:10])}{more}"
-    if statuses := Counter(each["status"] for each in report["not_in_force"]):
-        counts = (f"{count:,} {_STATUSES[status]}" for status, count in statuses.items())
-        yield f"Decision records passed over: {'; '.join(counts)}."
     if report["held_back"]:
         yield (
             f"{report['held_back']:,} more found no room. A later run offers them, the best first, "
@@ -67,7 +79,7 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
         )
     if dry_run:
         yield "This was a dry run: nothing was stored."
-    elif waiting:
+    elif waiting := waiting + report["still_pending"]:
         yield f"Run `truelore review` to decide on {pluralize(waiting, 'proposal')}."
     yield from (f"Judge: {limit}" for limit in report["limits"])
 

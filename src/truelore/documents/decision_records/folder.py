@@ -35,17 +35,32 @@ class RecordFolders:
             self._retired[folder] = {}
             for source, reference in _retirements(folder):
                 self._retired[folder].setdefault(reference, set()).add(source)
-        return [
-            record._replace(status=Status.RETIRED)
-            if self._is_retired(folder, name, record, len(found) == 1)
-            else record
-            for record in found
-        ]
+        return [self._overruled(folder, name, record, len(found) == 1) for record in found]
 
-    def _is_retired(self, folder: str, name: str, record: Record, is_whole_file: bool) -> bool:
-        references = [Reference(number=record.number)] if record.number is not None else []
-        references += [Reference(name.lower())] if is_whole_file else []
-        return any(self._retired[folder].get(each, set()) - {name} for each in references)
+    def _overruled(self, folder: str, name: str, record: Record, is_whole_file: bool) -> Record:
+        said = self._retired[folder]
+        by_name = said.get(Reference(name.lower()), set()) - {name} if is_whole_file else set()
+        by_number = said.get(Reference(number=record.number), set()) - {name}
+        if not (sources := by_name | (by_number if record.number is not None else set())):
+            return record
+        successors = [each for each in sources if not records.INDEX.fullmatch(each)]
+        is_doubtful = (record.status is Status.ACCEPTED and not successors) or (
+            is_whole_file and not by_name and _shares_number(folder, name, record)
+        )
+        found = Status.UNCLEAR if is_doubtful else Status.RETIRED
+        return record._replace(status=found, overruled_by=min(successors or sources))
+
+
+def _shares_number(folder: str, name: str, record: Record) -> bool:
+    """Two branches may each add a record 25, and "Supersedes 25" then means only one."""
+    others = (file.name for file in _documents(folder) if file.name != name)
+    return any(records.number_in(other) == record.number for other in others)
+
+
+def _documents(folder: str) -> list[os.DirEntry[str]]:
+    with suppress(OSError), os.scandir(folder) as listing:
+        return [each for each in listing if parsers.is_document(each.name) and each.is_file()]
+    return []
 
 
 def _from_metadata(folder: str) -> Status:
@@ -59,10 +74,7 @@ def _from_metadata(folder: str) -> Status:
 
 def _retirements(folder: str) -> Iterator[tuple[str, Reference]]:
     """Yield each retired record, after the name of the file that says so."""
-    files: list[os.DirEntry[str]] = []
-    with suppress(OSError), os.scandir(folder) as listing:
-        files = [each for each in listing if parsers.is_document(each.name) and each.is_file()]
-    for file in files:
+    for file in _documents(folder):
         with suppress(DocumentError, OSError):  # A run reports the file when it reads it as a note.
             stat = file.stat()
             for each in _retired_by(file.path, (stat.st_ctime_ns, stat.st_mtime_ns, stat.st_size)):

@@ -20,8 +20,8 @@ _NUMBER = re.compile(
     rf"\W*(?:{_KIND}|[a-z]{{1,4}}(?=-))?[ _#:-]{{0,2}}(\d{{1,5}})(?!\d|[-_.]\d\d[-_.]\d)", re.I
 )
 _TITLE_PREFIX = re.compile(
-    rf"\W*?(?:(?:{_KIND}|[A-Z]{{1,4}}(?=-))[ _#:-]{{0,2}}\d[\d-]*+\]?[\s.:)–—-]*"
-    rf"|\d[\d-]*+(?:[.:)]| [–—-])\s+|(?:0\d+\s+|\d{1, 3} (?=(?-i:[A-Z])))|{_KIND} ?[:–—-]\s+)",
+    rf"\W*?(?:(?:{_KIND}|[A-Z]{{1,4}}(?=-|0\d+:))[ _#:-]{{0,2}}\d[\d-]*+\]?[\s.:)–—-]*"
+    rf"|\d[\d-]*+(?:[.:)]| [–—-])\s+|(?:0\d+\s+|\d{{1,3}} (?=(?-i:[A-Z])))|{_KIND} ?[:–—-]\s+)",
     re.IGNORECASE,
 )
 _FOLDER = re.compile(
@@ -41,7 +41,14 @@ _FIRST_RECORD = re.compile(
 )
 # What the templates of adr-tools and MADR leave in the place of a decision.
 _UNFILLED = re.compile(
-    r"\s*+(?:the change that we're proposing|\"?[\[{](?:title of )?option 1)", re.I
+    r"\s*+(?:(?:what is )?the change that we.re (?:actually )?proposing"
+    r"|\"?[\[{](?:title of )?option 1)",
+    re.I,
+)
+_PLACEHOLDER = re.compile(
+    r"[\[{<][^\]}>]*[\]}>]$"
+    r"|\W*(?:(?:short|adr|decision|record) )*+title\b(?: of\b| ?\(|\W*$)",
+    re.I,
 )
 Y_STATEMENT = re.compile(
     r"(?is)\bin the context of\b.{1,600}?\bwe\W+decided\b.{1,600}?\bto\W+achieve\b"
@@ -59,6 +66,7 @@ class Record(NamedTuple):
     end: int
     sections: Sequence[Section]
     supersedes: Sequence[supersession.Reference]
+    overruled_by: str = ""  # The file beside it that its status is taken from.
 
     def of_role(self, *roles: Role) -> list[Section]:
         return [section for section in self.sections if section.role in roles]
@@ -75,6 +83,10 @@ def is_out_of_force(document: Document) -> bool:
 
 def at(found: Sequence[Record], offset: int) -> Record | None:
     return next((record for record in found if record.start <= offset < record.end), None)
+
+
+def number_in(name: str) -> int | None:
+    return int(number[1]) if (number := _NUMBER.match(name)) else None
 
 
 def without_records(document: Document) -> Document | None:
@@ -110,7 +122,10 @@ def find(document: Document) -> Sequence[Record]:
         part.role is Role.ATTENDEES for part in parts
     )
     whole = _record(document, title or _from_file_name(name), name, parts, 0, len(document.text))
-    if _TEMPLATE.fullmatch(name) and (in_folder or whole.of_role(Role.DECISION)):
+    is_template = _TEMPLATE.fullmatch(name) or (
+        "template." in name.lower() and whole.status is Status.UNCLEAR
+    )
+    if is_template and (in_folder or whole.of_role(Role.DECISION)):
         return [whole._replace(status=Status.BOILERPLATE)]
     if log := _log(document, parts, bool(is_minutes), is_named):
         # The status of the whole file stands above its first part.
@@ -228,9 +243,11 @@ def _record(
     prefix = _TITLE_PREFIX.match(title)
     subject = title[prefix.end() if prefix else 0 :].strip()
     in_name = _from_file_name(name)
-    if " " not in subject and subject.count("-") > 1:  # The file's name serves as the title.
-        subject = _from_file_name(subject)
-    elif _is_copied(subject, in_name):
+    if (
+        " " not in subject and subject.count("-") + subject.count("_") > 1
+    ):  # The file's name serves as the title.
+        subject = in_name if " " in in_name else _from_file_name(subject)
+    elif _is_copied(subject, in_name) or _PLACEHOLDER.match(subject):
         subject = in_name
     state = _status(document, title, parts, start, end)
     is_unfilled = any(
@@ -296,13 +313,10 @@ def _status(
     if not start and document.front_matter.get("draft") is True and not values:
         return Status.UNDECIDED
     found = status.of_value("\n".join(values))
-    if found is Status.BOILERPLATE:
-        return found
-    is_retired = (
-        status.is_marked_retired(title, "".join(document.text[p.start : p.body] for p in parts[:1]))
-        or status.has_notice(f"{fields}\n{header}", is_header=True)
-        or status.has_notice(_prose(document, start, end), is_header=False)
-    )
-    if is_retired:
+    heading = "".join(document.text[part.start : part.body] for part in parts[:1])
+    if status.is_marked_retired(title, heading) or status.has_notice(f"{fields}\n{header}"):
         return Status.RETIRED
-    return Status.UNCLEAR if found.may_stand and status.is_partly_retired(header) else found
+    if status.has_notice(_prose(document, start, end)):
+        # Deep in an accepted record, "this proposal was rejected" may speak of an option.
+        return Status.UNCLEAR if found is Status.ACCEPTED else Status.RETIRED
+    return Status.UNCLEAR if found.may_stand and status.casts_doubt(header) else found

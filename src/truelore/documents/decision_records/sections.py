@@ -35,10 +35,11 @@ _NAMES = {
     r"|결정(?: ?사항)?",
     Role.PROPOSAL: r"summary|abstract|tl;?dr|proposal|(?:proposed )?solution|outcome|resolution"
     r"|conclusion|what(?:.s proposed)?|proposed \w+|solution overview",
-    Role.REASON: r"(?:decision )?(?:rationale|reasons?|reasoning|justification)|why(?: [^?]{1,60})?"
+    Role.REASON: r"(?:decision )?(?:rationale|reasons?|reasoning|justification)"
+    r"(?: (?:for|behind) (?:th\w+ |our )?(?:decision|choice))?|why(?: [^?]{1,60})?"
     r"|begründung|raisons?|justifica(?:ción|tiva)|motivos?|обоснование|理由|根拠|原因|이유|근거",
     Role.CONTEXT: r"(?:the )?(?:context|background|problem|motivation|issue)(?: statement"
-    r"| description| (?:and|&|/) [\w ]{1,30})?|(?:decision )?drivers|forces|goals"
+    r"| description| (?:and|&|/) [\w ]{1,50})?|(?:decision )?drivers|forces|goals"
     r"|problem to solve|introduction|kontext"
     r"|context[eo](?: [ey]t? .{1,30})?|contesto|контекст|背景.{0,6}"
     r"|コンテキスト|文脈|上下文|배경|맥락",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from enum import Enum
+from itertools import groupby
 
 from truelore.documents.decision_records.sections import STATUS_LABEL
 
@@ -41,6 +42,7 @@ _ACCEPTED = (
 )
 _UNDECIDED = (
     r"proposed|proposal|drafts?|pending|open|provisional|deferred|postponed|on hold|wip|undecided"
+    r"|tentative"
     r"|(?:(?:in|under) )?(?:review|discussi(?:on|ng)|consideration)|tbd"
     r"|vorgeschlagen|entwurf|proposée?|brouillon"
     r"|(?:propuest|propost)[oa]|borrador|rascunho|предложено|提案|検討中|承認待ち|草案|提议|제안"
@@ -58,7 +60,7 @@ IN_PART = re.compile(
     r"\b(?:part(?:ial)?ly|partial|in part|parts? of|portions?|sections?)\b|§", re.I
 )
 _STRUCK = re.compile(r"~~[^~]{1,300}~~|<(s|del|strike)>[^<]{0,300}</\1>", re.IGNORECASE)
-_COMMENT = re.compile(r"<!--[^>]{0,1000}>")
+_COMMENT = re.compile(r"(?s)<!--(?:(?!<!--|-->).){0,1000}+-->")
 _LINK = re.compile(r"\[([^\[\]]{0,300})\]\([^()]{0,500}\)")
 _BADGE = re.compile(r"/badge/(?:status|adr)-([^-\s)]{1,60})", re.IGNORECASE)
 _CLAUSE = re.compile(r"[,;:.(|/→>、。（]| [-–—] | (?:or|and|but|then|now|later)\b")
@@ -70,9 +72,10 @@ _RECORD = r"this (?:adr|decision(?: record)?|record|document|rfc|proposal)"
 _NOTICE = re.compile(
     rf"(?:^[\W_]*+|[.:,*] ){_RECORD} (?:is|was|has been)"
     rf"(?: now| since| later| \w+ly)? (?:{_RETIRED})\b"
-    rf"|\b(?:{SUPERSEDES}) {_RECORD}|^[\W_]*+(?:\w+[\W_]++)?super[sc]ee?ded[ _-]by\b",
+    rf"|\b(?:{SUPERSEDES}) {_RECORD}",
     re.IGNORECASE,
 )
+_SUPERSEDED_BY = re.compile(r"[\W_]*+(?:\w+[\W_]++)?super[sc]ee?ded[ _-]by\b", re.IGNORECASE)
 _FIELD = re.compile(
     rf"(?:^[\W_]*+|[|·•*] ?[*_]{{0,2}})(?:{STATUS_LABEL})[*_ ]*+(?:[:：|]|$)(.*)", re.IGNORECASE
 )
@@ -85,6 +88,19 @@ _TAG = re.compile(
     re.IGNORECASE,
 )
 _CONDITION = re.compile(r"\b(?:if|when|once|until|unless|would)\b", re.IGNORECASE)
+_HELP = re.compile(
+    rf"{_CONDITION.pattern}|\b(?:statuses|one of|such as|e\.g|(?:may|can|should) be)\b", re.I
+)
+_CHOICE = rf"(?:{_RETIRED}|{_ACCEPTED}|{_UNDECIDED})\b(?: by [^,|/]{{1,80}})?"
+_CHOICES = re.compile(
+    rf"\b{_CHOICE}(?:[\"'`*_ ]*+(?:,? ?or\b|[,|/])[\"'`*_ ….|]*+{_CHOICE})+", re.IGNORECASE
+)
+_DATE = re.compile(r"\b(?:19|20)\d\d\b|\b\d\d?[/.]\d\d?[/.]\d\d\b")
+_SUCCESSOR = re.compile(rf"(?:{_SUPERSEDED})[ _-](?:by|with)\b.{{0,80}}?(?:[1-9]|\]\(|\.md)", re.I)
+_NOTE = re.compile(
+    r"(?i)[\W_]*+(?:note|update|warning)\b"
+    r".*\b(?:deprecated|reverted|reversed|abandoned|no longer)\b"
+)
 _MAX_LINE = 500
 
 
@@ -122,32 +138,57 @@ def _statuses(line: str) -> Iterator[Status]:
     yield from filter(None, map(of_word, _CLAUSE.split(line)))
 
 
+def _without_choices(run: re.Match[str]) -> str:
+    """Drop "accepted | rejected", but keep "accepted, superseded by 9"."""
+    named = list(filter(None, map(of_word, re.split(r"[,|/]|\bor\b", run[0]))))
+    is_choice = len(named) > 2 or not ("," in run[0] or _SUCCESSOR.search(run[0]))
+    return "?" if is_choice and len(set(named)) > 1 and not _DATE.search(run[0]) else run[0]
+
+
+def without_help(text: str) -> list[str]:
+    """Return the lines without what a template explains: conditions, and the valid statuses."""
+
+    def is_listed(line: str) -> bool:
+        return bool(re.match(r"[\s>]*(?:[-*+] |\d\. |\|)", line) and of_word(line)) and not (
+            _DATE.search(line)
+        )
+
+    kept: list[str] = []
+    for is_list, group in groupby(lines_of(text), is_listed):
+        lines = list(group)
+        if is_list and len(lines) > 2 and len(set(map(of_word, lines))) > 1:
+            lines = ["?"]  # It stands for a status that says nothing.
+        kept += [_HELP.split(_CHOICES.sub(_without_choices, line))[0] or "?" for line in lines]
+    return kept
+
+
+def _strongest(found: set[Status]) -> Status:
+    """No record comes back from retirement."""
+    order = (Status.RETIRED, Status.UNCLEAR, Status.ACCEPTED, Status.UNDECIDED)
+    return next(status for status in order if status in found)
+
+
 def of_value(value: str) -> Status:
-    """Read a status, which may be a history of several. No record comes back from retirement."""
-    lines = lines_of(_STRUCK.sub("", value))
-    by_line = [set(_statuses(line)) for line in lines]
-    for line, found in zip(lines, by_line, strict=True):
-        if (
-            len(found) > 2
-            and re.search(r"[|/]| or ", _LINK.sub("", line))
-            and not re.search(r"20\d\d", line)
-        ):
-            return Status.BOILERPLATE  # The template's list of choices.
-    found = set[Status]().union(*by_line)
-    for status in (Status.RETIRED, Status.UNCLEAR, Status.ACCEPTED, Status.UNDECIDED):
-        if status in found:
-            return status
+    """Read a status. It is the first stated, unless a later one has a date or a successor."""
+    lines = without_help(_STRUCK.sub("", value))
+    stated = [(line, found) for line in lines if (found := set(_statuses(line)))]
+    if stated:
+        events = [found for line, found in stated if _DATE.search(line) or _SUCCESSOR.search(line)]
+        status = _strongest(stated[0][1].union(*events))
+        is_disputed = status is not _strongest({status}.union(*(found for _, found in stated)))
+        return Status.UNCLEAR if is_disputed else status
     if _STRUCK.search(value):
         return Status.RETIRED
     is_about_others = all(
-        re.search(SUPERSEDES, line, re.I) or _is_empty_field(line) for line in lines
+        (re.search(SUPERSEDES, line, re.I) and "?" not in line) or _is_empty_field(line)
+        for line in lines
     )
     return Status.UNSTATED if is_about_others else Status.UNCLEAR
 
 
 def values_in(header: str) -> Iterator[str]:
-    """Yield each status that the top of a record gives: in a field, a table or a badge."""
-    lines = lines_of(header)
+    """Yield each status at the top of a record: in a field, a table, a badge or a remark."""
+    lines = without_help(header)
     for index, line in enumerate(lines):
         after = [each for each in lines[index + 1 : index + 3] if re.search(r"\w", each)]
         cells = [cell.strip(" *_:") for cell in line.strip(" |").split("|")]
@@ -163,6 +204,8 @@ def values_in(header: str) -> Iterator[str]:
             value = field[1].strip(" |*_")
             is_field = re.match(r"[\W_]*+[\w ]{1,20}[*_]*:", "".join(after[:1]))
             yield value or ("" if is_field and not of_word(after[0]) else "".join(after[:1]))
+        elif (is_retired_remark(line) or _SUPERSEDED_BY.match(line)) and not IN_PART.search(line):
+            yield line
 
 
 def is_retired_remark(text: str) -> bool:
@@ -175,22 +218,29 @@ def is_retired_remark(text: str) -> bool:
     )
 
 
-def has_notice(text: str, is_header: bool) -> bool:
-    """Say whether a line announces that the record is retired. In the header, one word does."""
-    for line in lines_of(_STRUCK.sub("", text)):
-        notice = _NOTICE.search(line)
-        if notice and (is_header or "this " in notice[0].lower()):
-            is_retired = not _CONDITION.search(line, 0, notice.start())
-        else:
-            is_retired = is_header and is_retired_remark(line)
-        if is_retired and not _is_empty_field(line) and not IN_PART.search(line):
-            return True
-    return False
-
-
-def is_partly_retired(header: str) -> bool:
+def has_notice(text: str) -> bool:
+    """Say whether a sentence announces that this record is retired."""
     return any(
-        "superseded by" in line.lower() and IN_PART.search(line) for line in lines_of(header)
+        _NOTICE.search(line) and not (_CONDITION.search(line) or IN_PART.search(line))
+        for line in lines_of(_STRUCK.sub("", text))
+    )
+
+
+def line_that_says(text: str, status: Status) -> str:
+    """Return the first line of a record that gives it this status, or nothing if none does."""
+    if status is Status.UNCLEAR:
+        return next(values_in(text), "")
+    for line in lines_of(text):
+        if of_value(line) is status or (status is Status.RETIRED and has_notice(line)):
+            return line
+    return ""
+
+
+def casts_doubt(header: str) -> bool:
+    """Say whether a part is superseded, or a note at the top tells of something given up."""
+    return any(
+        ("superseded by" in line.lower() and IN_PART.search(line)) or _NOTE.match(line)
+        for line in without_help(header)
     )
 
 

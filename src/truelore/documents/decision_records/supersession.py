@@ -6,7 +6,6 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from truelore.documents.decision_records import status
-from truelore.documents.decision_records.status import Status
 
 _FIELD = re.compile(
     rf"(?:^[\W_]*+|[,;.(|—–-] ?[*_]{{0,2}})(?:{status.SUPERSEDES})(.*)", re.IGNORECASE
@@ -70,7 +69,9 @@ def retired_in_index(text: str) -> Iterator[Reference]:
     under_retired = False
     for line in status.lines_of(text):
         if line.startswith("#"):
-            under_retired = status.of_word(line) is Status.RETIRED
+            # "Deprecated records" is a status, and "Deprecated APIs" a subject.
+            heading = re.sub(r"(?i) (?:adrs?|rfcs?|decisions?|records?|proposals?)\b", "", line)
+            under_retired = status.is_retired_remark(re.split(" (?:and|or|&|/) ", heading)[0])
             continue
         first_cell = line.strip(" |").partition("|")[0]
         is_numbered_row = "|" in line and _NUMBER.fullmatch(first_cell.strip())

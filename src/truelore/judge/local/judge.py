@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from truelore.core.formatting import pluralize
 from truelore.documents.decision_records import records
 from truelore.documents.decision_records.records import Record
 from truelore.documents.document import Document
@@ -12,7 +11,7 @@ from truelore.judge.local import drafting, labels, rules, scoring
 from truelore.judge.local.decisions import entry
 from truelore.judge.local.patterns import multilingual
 from truelore.judge.local.rules import Analysis, JoinedSentence
-from truelore.text import sentences, words
+from truelore.text import sentences
 from truelore.text.sentences import Sentence
 
 _BATCH = 256  # Sentences scored at once. Feature rows are wide, so this limits memory.
@@ -26,7 +25,6 @@ class LocalJudge:
         self._embeddings = embeddings
         self._languages: set[str] = set()
         self._has_drafted = False
-        self._passed_over = 0  # Records that may stand, and gave no entry.
 
     @property
     def limits(self) -> list[str]:
@@ -45,11 +43,6 @@ class LocalJudge:
             found.append(
                 f"Beyond English and Japanese it knows only the commonest wording in "
                 f"{multilingual.OTHER_NAMES}. Any other judge reads any language."
-            )
-        if self._passed_over:
-            found.append(
-                f"In {pluralize(self._passed_over, 'decision record')} it could not tell the "
-                "status, the decision or the reason. A language model can: see --judge and --tasks."
             )
         if self._has_drafted:
             found.append(
@@ -80,17 +73,14 @@ class LocalJudge:
     def _decision(self, note: Document, record: Record, categories: Sequence[str]) -> list[Insight]:
         """Return the forms of the record's one entry, the best first."""
         insights = []
-        for text, start, end, score in entry.wordings(note, record):
+        for key, text, start, end, score in entry.wordings(note, record):
             quote, line = note.text[start:end], note.line_of(start)
             sentence = Sentence(start, end, line, text)
             category = labels.category(
                 sentence, rules.analyze(sentence), categories, self._embeddings, is_decision=True
             )
             if category:
-                insights.append(
-                    Insight(quote, text, category, _title_key(record, text), line, score)
-                )
-        self._passed_over += not insights
+                insights.append(Insight(quote, text, category, key, line, score))
         return insights
 
     def _insights(
@@ -113,12 +103,6 @@ class LocalJudge:
 
     def answer(self, question: str, passages: Sequence[str]) -> Sequence[CitedSentence] | None:
         return None
-
-
-def _title_key(record: Record, text: str) -> str:
-    title = words.plain(record.title)
-    is_free = 0 < len(title) <= 60 and not text.startswith(record.title)
-    return title if is_free else labels.key(title or text)
 
 
 def _key(sentence: Sentence, is_minutes: bool) -> str:

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from truelore.judge import duplicates
+from truelore.judge.base import Insight
 from truelore.judge.embeddings import Embeddings
-from truelore.judge.local import features, weights
+from truelore.judge.local import features, rules, weights
 from truelore.judge.local.rules import Analysis
 from truelore.text import words
 from truelore.text.sentences import Sentence
@@ -28,9 +30,12 @@ _SUBJECTS = {
 _GENERIC = frozenset(
     words.content("rules requirements insights notes decisions criteria principles standards")
 )
-# A recorded decision is a choice and the reason for a design at once, so it fits either.
-FOR_DECISIONS = ("technical-decisions", "design-principles")
-_DECISION_ODDS = 10
+# The model was fitted on notes, where the four kinds are about as common. Decisions are not.
+_DECISION_ODDS = {"technical-decisions": 10, "design-principles": 6}
+_TOOL_CHOICE = re.compile(
+    r"(?i:\b(?:us(?:e|ing)|adopt\w*|chose|(?:switch|migrat|mov)\w* to)) (?:the )?[\"`]?[A-Z]"
+    r"|(?i:\b(?:library|framework|gem|toolkit|will be used)\b)"
+)
 _MIN_NAME_COSINE = 0.35
 _FILLER = re.compile(
     r"(?:ok|okay|well|wir|haben|uns|the|an?|all|any|every|each|our|we(?:'\w+)?|i|you|team|it|there"
@@ -63,21 +68,40 @@ def category(
             return name
         if not subjects and set(words.content(name)) - _GENERIC & set(words.content(about)):
             return name
-    rows, model = features.wording([text], [analysis.signals]), "category by wording"
     names = [name.replace("-", " ") for name in custom]
     vectors = embeddings.embed([text, *names]) if analysis.language == "en" else None
     if vectors is not None:
         cosines = vectors[1:] @ vectors[0]
         if custom and (cosines.max() > _MIN_NAME_COSINE or len(custom) == len(categories)):
             return custom[int(cosines.argmax())]
-        rows, model = np.hstack([rows, vectors[:1]]), "category"
     if len(custom) == len(categories):
         return custom[0]
-    scores = dict(zip(features.CATEGORIES, weights.probabilities(model, rows)[0], strict=True))
-    if is_decision:  # The model was fitted on notes, where the four kinds are about as common.
-        scores |= {name: scores[name] * _DECISION_ODDS for name in FOR_DECISIONS}
+    scores = _scores(text, analysis, embeddings, is_decision)
     best = max((name for name in categories if name in scores), key=scores.__getitem__)
     return best if scores[best] >= 0.15 else None
+
+
+def _scores(
+    text: str, analysis: Analysis, embeddings: Embeddings, is_decision: bool
+) -> dict[str, float]:
+    rows, model = features.wording([text], [analysis.signals]), "category by wording"
+    if analysis.language == "en" and (vectors := embeddings.embed([text])) is not None:
+        rows, model = np.hstack([rows, vectors]), "category"
+    scores = dict(zip(features.CATEGORIES, weights.probabilities(model, rows)[0], strict=True))
+    if is_decision:
+        scores |= {name: scores[name] * odds for name, odds in _DECISION_ODDS.items()}
+        if _TOOL_CHOICE.search(duplicates.claim_of(text).partition(". ")[0]):
+            scores["technical-decisions"] += sum(_DECISION_ODDS.values())
+    return scores
+
+
+def fit(decision: Insight, categories: Sequence[str], embeddings: Embeddings) -> dict[str, float]:
+    """Return how well each category that may take a decision suits it. Its own suits it best."""
+    text = f"{decision.key}: {decision.text}"
+    scores = _scores(text, rules.analyze(Sentence(0, 0, 0, text)), embeddings, is_decision=True)
+    found = {name: scores[name] for name in categories if name in scores}
+    own = found.get(decision.category, 0) + max(scores.values())
+    return found | {decision.category: own}
 
 
 def key(text: str) -> str:

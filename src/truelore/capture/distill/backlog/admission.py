@@ -1,11 +1,13 @@
 """Let through the proposals that there is room for, and remember the rest for a later run."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from truelore.capture.distill.backlog.read_log import ReadLog
-from truelore.capture.distill.backlog.room import Applicant, Room
+from truelore.capture.distill.backlog.room import Applicant, Place, Room
 from truelore.capture.distill.handler import ADD
 from truelore.review.proposal import Proposal
+
+Fit = Mapping[str, float]  # How well each category that may take a decision suits it.
 
 
 class Backlog:
@@ -31,23 +33,27 @@ class Backlog:
         return name in self._old
 
     def admit(
-        self, proposals: Sequence[Proposal], decisions: Collection[str], room: Room
+        self, proposals: Sequence[Proposal], decisions: Mapping[str, Fit], room: Room
     ) -> list[Proposal]:
-        """`proposals` come best first, and `decisions` are the texts of those from records."""
-        admitted, left_out = [], set()
+        """`proposals` come best first, and `decisions` holds those from records, by text."""
+        admitted: list[Proposal] = []
+        left_out, movable = set(), []
         for proposal in sorted(proposals, key=lambda each: each.action != ADD):
             note, details = proposal.evidence[0].source, proposal.details
             applicant = Applicant(details["category"], proposal.score, proposal.title in decisions)
             if proposal.action == ADD:
                 place = room.take(applicant, is_new=note not in self._old)
                 placed = place.given_to(proposal) if place else None
+                if place and applicant.is_decision and not place.pushes_out:
+                    movable.append(len(admitted))
             else:  # It takes the place of another, and so shares that one's fate.
-                placed = None if details["replaces"] in left_out else proposal
+                placed = None if details["replaces"] in left_out else room.for_update(proposal)
             if placed:
                 admitted.append(placed)
             else:
                 left_out.add(proposal.title)
                 self._held.setdefault(note, []).append(applicant)
+        _rearrange(admitted, movable, decisions, room)
         return admitted
 
     def reopen(self, names: Iterable[str]) -> None:
@@ -57,3 +63,21 @@ class Backlog:
 
     def mark_read(self, name: str, data: bytes) -> None:
         self._log.mark_read(name, data, self._held.get(name, []))
+
+
+def _rearrange(
+    admitted: list[Proposal], movable: Sequence[int], decisions: Mapping[str, Fit], room: Room
+) -> None:
+    """Rank says who gets in. Which place a decision gets goes by how well it suits it."""
+    for index in movable:
+        room.release(admitted[index].details["category"])
+    pairs = sorted(
+        (-fit, index, category)
+        for index in movable
+        for category, fit in decisions[admitted[index].title].items()
+    )
+    unplaced = set(movable)
+    for _, index, category in pairs:
+        if index in unplaced and room.take_free(category):
+            unplaced.remove(index)
+            admitted[index] = Place(category).given_to(admitted[index])

@@ -56,6 +56,9 @@ class ReadLog:
         if held:
             self._held[content_id(name)] = [list(each) for each in held]
 
+    def forget(self, name: str) -> None:
+        self._read.pop(content_id(name), None)
+
     def held_back(self, name: str) -> list[Applicant]:
         rows = self._held.get(content_id(name)) if self._held else None
         return [

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from truelore.capture.distill.knowledgebase import KnowledgeBase
-from truelore.judge.local.labels import FOR_DECISIONS
+from truelore.judge.local import features
 from truelore.review.proposal import Proposal
 
 
@@ -36,6 +36,22 @@ class Room:
         """`waiting` has the category of each pending proposal that would add an entry."""
         self._base, self._waiting = base, Counter(waiting)
 
+    def take_free(self, category: str) -> bool:
+        taken = len(self._base.in_category(category)) + self._waiting[category]
+        is_free = taken < self._base.config.max_items_per_category
+        self._waiting[category] += is_free
+        return is_free
+
+    def release(self, category: str) -> None:
+        self._waiting[category] -= 1
+
+    def for_update(self, proposal: Proposal) -> Proposal:
+        """An entry moves to the category that its update names only if there is room."""
+        old, wanted = self._base.find(proposal.details["replaces"]), proposal.details["category"]
+        if not old or old.category == wanted or self.take_free(wanted):
+            return proposal
+        return Place(old.category).given_to(proposal)
+
     def take(self, applicant: Applicant, is_new: bool) -> Place | None:
         """Reserve a place, or return None. Offer the strongest applicants first.
 
@@ -44,12 +60,10 @@ class Room:
         """
         config, category = self._base.config, applicant.category
         fitting = [category]
-        if applicant.is_decision and category in FOR_DECISIONS:
-            fitting += [each for each in FOR_DECISIONS if each in config.categories]
+        if applicant.is_decision:  # A custom category is too narrow to take whatever is left.
+            fitting += [each for each in config.categories if each in features.CATEGORIES]
         for each in fitting:
-            taken = len(self._base.in_category(each)) + self._waiting[each]
-            if taken < config.max_items_per_category:
-                self._waiting[each] += 1
+            if self.take_free(each):
                 return Place(each)
         found = [entry for entry in self._base.in_category(category) if not entry.is_by_hand]
         weakest = min(found, key=lambda entry: (entry.impact, -entry.start), default=None)

@@ -5,10 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from truelore.capture.distill import maintenance
 from truelore.capture.distill.decisions.sources import RecordSources
+from truelore.capture.distill.entries import KnowledgeEntry
+from truelore.capture.distill.handler import RETIRED
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.documents.decision_records.status import Status
 from truelore.project import paths
 from truelore.review.proposal import Proposal
+
+OF_RECORD = "its record,"
 
 
 class Retirements:
@@ -33,11 +37,15 @@ class Retirements:
             if entry.source and self._may_read(source := self._current_name(entry.source)):
                 record = self._sources.behind(source, entry.text)
                 if record and record.status is Status.RETIRED:
-                    reason = f"its record, {source}, is {record.status.value}"
-                    yield maintenance.retirement(base.config, entry, reason)
+                    line, said = self._sources.standing(source, record)
+                    reason = f"{OF_RECORD} {source}, {said}"
+                    yield maintenance.retirement(base.config, entry, reason, (source, line))
 
-    def affects(self, proposal: Proposal) -> bool:
+    def why_withdrawn(self, proposal: Proposal) -> str | None:
         _, source, _, quote = proposal.evidence[0]
-        return bool(
-            self._sources.why_not_in_force(self._current_name(source), proposal.title, quote)
-        )
+        return self._sources.why_not_in_force(self._current_name(source), proposal.title, quote)
+
+
+def left_with_its_record(archived: KnowledgeEntry) -> bool:
+    """In the archive, an entry's category is the heading that says why it is there."""
+    return archived.category.startswith(f"{RETIRED}: {OF_RECORD}")

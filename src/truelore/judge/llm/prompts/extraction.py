@@ -53,7 +53,7 @@ def questions(
     found = [
         Question(
             for_record,
-            _shortened(note.path, privacy.cleaned(visible[each.start : each.end])),
+            _shortened(note.path, privacy.cleaned(_with_lf(visible[each.start : each.end]))),
             schema,
         )
         for each in records.find(note)
@@ -63,6 +63,11 @@ def questions(
         chunks = _chunks(privacy.cleaned(injected_context.blanked(rest.text)))
         found += [Question(for_note, chunk, schema) for chunk in chunks]
     return found
+
+
+def _with_lf(text: str) -> str:
+    """A question's id must not depend on how a checkout ends its lines."""
+    return text.replace("\r\n", "\n")
 
 
 def _shortened(path: str, record: str) -> str:

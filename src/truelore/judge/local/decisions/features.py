@@ -1,6 +1,7 @@
 """What is known about a candidate. The weights were fitted on this: a change needs a new fit."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -94,6 +95,13 @@ def of_reasons(title: str, statement: Candidate, listed: Sequence[Candidate]) ->
             is_context and problems,
             is_context and problems > 1,
             is_context and ends_section,
+            is_context and wording.BECAUSE.search(text),
+            is_context and wording.WISH.search(text),
+            is_context and benefit and re.search(r"\b(?:will|would)\b", text),
+            is_context and not (need or problems or cause or benefit),
+            is_context and wording.PAST.search(text),
+            is_context and not rank,
+            is_context and wording.PRESCRIBES.search(text) and not (benefit or need),
             is_context and wording.CONTRASTS.search(passage.text),
             is_next and wording.COMMENTS.match(text),
             is_result and problems,

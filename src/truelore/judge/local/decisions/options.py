@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from truelore.documents.decision_records.records import Record
-from truelore.documents.decision_records.sections import Role, role_of
+from truelore.documents.decision_records.sections import Role, Section, role_of
 from truelore.documents.document import Document
 from truelore.judge.local.decisions import passages
 from truelore.judge.local.decisions.passages import Passage
@@ -65,6 +65,7 @@ def named(text: str, is_choice: bool, known: dict[str, str]) -> str:
 def arguments_for(statement: str, found: Sequence[Passage]) -> Iterator[Passage]:
     """Yield the points listed in favour of the option that `statement` chooses."""
     claim, option = wording.CAUSE.split(statement)[0], ""
+    is_marked = any(_ARGUMENT_FOR.match(passages.labelled(each)) for each in found)
     for passage in found:
         if passage.section.role is not Role.OPTIONS:
             continue
@@ -72,6 +73,38 @@ def arguments_for(statement: str, found: Sequence[Passage]) -> Iterator[Passage]
         if kind not in (Role.BENEFITS, Role.DRAWBACKS):
             option = wording.OPTION.sub("", passage.section.name)
         marker = _ARGUMENT_FOR.match(passages.labelled(passage))
-        if (marker or kind is Role.BENEFITS) and words.coverage(option, claim) == 1:
+        is_praise = passage.is_item and not is_marked and kind is not Role.DRAWBACKS
+        is_praise = is_praise and _is_praise(passages.labelled(passage))
+        if (marker or kind is Role.BENEFITS or is_praise) and words.coverage(option, claim) == 1:
             text = passages.labelled(passage)[marker.end() if marker else 0 :]
             yield passage._replace(text=text, label="")
+
+
+def _is_praise(point: str) -> bool:
+    against = (wording.COST, wording.PROBLEM, wording.CONCEDES, wording.CONTRASTS)
+    return bool(wording.BENEFIT.search(point)) and not any(each.search(point) for each in against)
+
+
+def pros_of_others(record: Record, claim: str) -> set[int]:
+    """Return where each list of advantages starts that is not known to be the decision's.
+
+    One that stands before the decision, or is one of several, belongs to the heading above it.
+    """
+    lists, foreign = record.of_role(Role.BENEFITS), set()
+    decided = next((part.start for part in record.of_role(Role.DECISION)), 0)
+    above: list[Section] = []
+    for part in record.sections:
+        while above and 0 < part.level <= above[-1].level:
+            above.pop()
+        if part.role is Role.BENEFITS and len(above) > 1 and (part.start < decided or lists[1:]):
+            name = above[-1].name
+            is_ours = role_of(name) in (
+                Role.DECISION,
+                Role.CONSEQUENCES,
+                Role.REASON,
+                Role.PROPOSAL,
+            )
+            if not (is_ours or words.coverage(wording.OPTION.sub("", name), claim) > 0.7):
+                foreign.add(part.start)
+        above += [part] if part.level else []
+    return foreign

@@ -15,6 +15,7 @@ from truelore.text import sentences
 _MARKUP = {
     r"^https?://\S+ (?=[A-Z])": "",
     r"(?<=\w)\[\d{1,2}\]\([^()]{0,500}\)|<sup[^>]{0,50}>.{0,200}?</sup>": "",  # Footnotes.
+    r"(`[^`]*`)|(?<=[a-z.])\[\d{1,2}\](?![(\[])": r"\1",
     r" ?(?:\[\^[\w-]{1,30}\]|\[#?\w{1,20}\]_)": "",
     r" ?!\[[^\[\]]{0,200}\][(\[][^()\]]{0,500}[)\]]": "",  # Images.
     r"``([^`]{1,200})``": r"`\1`",  # reStructuredText's code and links.
@@ -26,14 +27,14 @@ _MARKUP = {
     r"(?i) \((?:see|cf\.|as (?:described|discussed|shown)) [^()]{0,200}\)": "",
 }
 _ENDS = re.compile(r"[.!?。！？][)\"”'*_]{0,3}$")
-_ORDINAL = re.compile(r"(?:[\"“*_(]|: )\d\.$")
+_GOES_ON = re.compile(r"(?:(?:[\"“*_(]|: )\d|\b(?:eg|ie|vs|U\.[KS]))\.$")
 _OPENS_LIST = re.compile(
-    r"(?:[:：]|\b(?:because|will|to|are|is|that))$|\bthe following\b|\breasons\W*$"
+    r"(?:[:：]|\b(?:because|will|to|are|is|that))$|\w(?:\.\.\.|…)$|\bthe following\b|\breasons\W*$"
 )
 # Without its list, such a sentence says nothing.
 _NEEDS_LIST = re.compile(
     r"\b(?:follow(?:s|ing)|below|these|because|will|to|are|is|be|that|which|namely|by|of|as|with"
-    r"|includ\w+|for|example|like this|use|should|we|and|reasons)\W*$"
+    r"|includ\w+|for|example|like this|use|should|we|and|reasons|where|when|it)\W*$"
     r"|\bthe following\b|\bthat,|^(?:\S++ ?){1,6}$"
 )
 _MAX_PASSAGES = 60  # Of one section. What matters comes long before.
@@ -115,14 +116,20 @@ def _with_items(lead: Passage, items: Sequence[Passage]) -> Passage:
     if not texts or (left_out and not needs_list):
         text, left_out = re.subn("[:：]$", ".", lead.text)
         return lead._replace(text=text, is_whole=not needs_list, items_left_out=left_out)
-    opening = re.sub(r"\.$|(?<=reasons)$", ":", lead.text)
+    opening = re.sub(r"[.…]+$|(?<=reasons)$", ":", lead.text)
     text = f"{opening} {'; '.join(texts)}{'; …' if left_out else '.'}"
     end = items[len(texts) - 1].end
     return lead._replace(text=text, end=end, items=len(texts), items_left_out=left_out)
 
 
 def as_sentence(text: str) -> str:
+    text = re.sub(r" \(\w{1,12}\.?$", "", text)  # An aside that was cut off.
     return text if re.search(r"[.!?。；：…][)\"”]?$", text) else f"{text.rstrip(',;')}."
+
+
+def capitalized(text: str) -> str:
+    """Names such as `iOS` and `log4j` keep their spelling."""
+    return text[0].upper() + text[1:] if re.match(r"[a-z'’]+(?:[ ,]|$)", text) else text
 
 
 def labelled(passage: Passage) -> str:
@@ -141,10 +148,14 @@ def _of_block(document: Document, section: Section, block: Block, number: int) -
             continue
         # A record is prose, so a line's end is not a sentence's, as it often is in a note.
         before = document.text[spans[-1][0] : spans[-1][1]][-8:] if spans else ""
-        if spans and (not _ENDS.search(before) or _ORDINAL.search(before)):
+        if spans and (not _ENDS.search(before) or _GOES_ON.search(before)):
             spans[-1] = (spans[-1][0], each.end, spans[-1][2])
         else:
             spans.append((each.start, each.end, "" if each.index_in_paragraph else each.label))
+    if spans and not _ENDS.search(document.text[spans[-1][0] : spans[-1][1]][-8:]):
+        rest = document.text[spans[-1][1] : end].rstrip()
+        if len(rest) < 80 and rest.endswith(":"):  # A note's reader takes it for a label.
+            spans[-1] = (spans[-1][0], spans[-1][1] + len(rest), spans[-1][2])
     for first, last, label in spans:
         if "~~" not in document.text[first:last] and (text := plain(document.text[first:last])):
             yield Passage(text, first, last, section, number, label, block.kind == "item")

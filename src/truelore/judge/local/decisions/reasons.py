@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from truelore.documents.decision_records.records import Record
 from truelore.documents.decision_records.sections import Role
 from truelore.judge.local.decisions import options, passages
 from truelore.judge.local.decisions.passages import Candidate, Passage
@@ -16,30 +17,60 @@ _SHORT_CONTEXT = 300
 _BEFORE, _AFTER = 2, 4
 _FIRST = {Role.REASON: 5, Role.CONTEXT: 14, Role.BENEFITS: 3, Role.CONSEQUENCES: 4}
 _ARGUMENTS = 3
-_GOOD = re.compile(r"^(?:Good|Pro),? because ")
+_GOOD = re.compile(r"^(?:(?:Good|Pro),? because|[(\[`]\+[)\]`]) ")
 _BAD = re.compile(
-    r"(?:bad|neutral|cons?|negative|trade-?offs?|risks?)(?:[,:]| because)|[(\[]-[)\]]",
+    r"(?:bad|neutral|cons?|negative|trade-?offs?|risks?)(?:[,:]| because)|[(\[`]-[)\]`]",
     re.IGNORECASE,
 )
 
 
-def candidates(statement: Candidate, found: Sequence[Passage]) -> Iterator[Candidate]:
+def candidates(
+    record: Record, statement: Candidate, found: Sequence[Passage]
+) -> Iterator[Candidate]:
+    claim = f"{record.title} {statement.text}"
+    foreign = options.pros_of_others(record, claim)
+    found = [each for each in found if each.section.start not in foreign]
     ranks, chosen = Counter[Role](), statement.passage
     nearby = [each for each in found if each.end <= chosen.start][-_BEFORE:]
     nearby += [each for each in found if each.start >= chosen.end][:_AFTER]
     for before, passage in zip([None, *found], found, strict=False):
         role = passage.section.role
         rank, ranks[role] = ranks[role], ranks[role] + 1
+        if role in (Role.CONTEXT, Role.OTHER) and justifies(passage, claim):
+            marked = passage._replace(section=passage.section._replace(role=Role.REASON))
+            yield from [Candidate(passage.text, marked, 0)] if passage != chosen else []
+            continue
         is_near = passage in nearby and role is chosen.section.role
         if (
             is_near or rank < _FIRST.get(role, 0)
         ) and not chosen.start <= passage.start < chosen.end:
             # What opens a section, or follows the decision, is taken to speak of the decision.
             follows = before and before.section == passage.section and before.end != chosen.end
-            if candidate := _readable(passage, before if follows else None, rank):
+            candidate = _readable(passage, before if follows else None, rank)
+            if candidate and not (
+                role is Role.CONTEXT and _praises_another(passage.text, statement.text)
+            ):
                 yield candidate
     for rank, passage in enumerate(list(options.arguments_for(statement.text, found))[:_ARGUMENTS]):
         yield Candidate(passage.text, passage, rank)
+
+
+def justifies(passage: Passage, claim: str) -> bool:
+    """Say whether a sentence, wherever it stands, tells why this very option was chosen."""
+    said = wording.JUSTIFIES.search(passage.text)
+    if not (said and passage.is_whole and len(passage.text) <= _MAX_CHARACTERS):
+        return False
+    subject = passage.text[: said.end()]
+    chosen = re.split(r" (?:over|instead of|rather than|because|since|due to|as it)\b", subject)[0]
+    if re.search(r" (?:this|it)$", chosen):
+        return True
+    return words.coverage(wording.CHOOSES.sub("", chosen), claim) > 0.5
+
+
+def _praises_another(text: str, claim: str) -> bool:
+    """A context may tell what is good about the old way, or about a rival."""
+    praise = wording.PRAISE.search(text)
+    return bool(praise and words.coverage(" ".join(text[praise.end() :].split()[:2]), claim) < 1)
 
 
 def _readable(passage: Passage, before: Passage | None, rank: int) -> Candidate | None:
@@ -47,12 +78,18 @@ def _readable(passage: Passage, before: Passage | None, rank: int) -> Candidate 
     role, text, antecedent = passage.section.role, passages.labelled(passage), ""
     if _BAD.match(text) or (role is Role.CONSEQUENCES and not _is_benefit(text)):
         return None
-    text = _GOOD.sub("", text)
+    is_fragment = re.match("(?:an?|the) |Here " if passage.is_item else "Here ", text)
+    if role is Role.CONTEXT and (is_fragment or wording.ABOUT_RECORD.search(text)):
+        return None
+    if re.match(r"[^()]*\S\S\)", text):  # It starts within brackets.
+        return None
+    text = wording.OPENER.sub("", _GOOD.sub("", text))
     if before and (link := wording.LINKS.match(text)):
-        first, space, rest = text[link.end() :].partition(" ")
-        text = (first.capitalize() if first.isalpha() and first.islower() else first) + space + rest
+        text = text[link.end() :]
     if before and (wording.CONTINUES.match(text) or wording.REFERS_BACK.search(text)):
         antecedent = passages.labelled(before)
+        if wording.ABOUT_RECORD.search(antecedent):
+            return None
         if not before.is_whole or (role is Role.CONTEXT and wording.CONTINUES.match(antecedent)):
             return None
     is_whole = passage.is_whole and not text.startswith(("and ", "or "))
@@ -62,9 +99,12 @@ def _readable(passage: Passage, before: Passage | None, rank: int) -> Candidate 
 
 def _is_benefit(consequence: str) -> bool:
     """Consequences are listed good and bad together, and only the good ones are reasons."""
-    text = wording.RELIEF.sub("", consequence)
-    is_good = text != consequence or _GOOD.match(text) or wording.BENEFIT.search(text)
-    return bool(is_good) and not wording.COST.search(text)
+    if _GOOD.match(consequence):
+        return True
+    if relief := wording.RELIEF.search(consequence):  # What follows is a cost that is saved.
+        is_qualified = wording.CONTRASTS.search(consequence)
+        return not (is_qualified or wording.COST.search(consequence, 0, relief.start()))
+    return bool(wording.BENEFIT.search(consequence)) and not wording.COST.search(consequence)
 
 
 def whole_context(found: Sequence[Passage]) -> Candidate | None:
@@ -74,5 +114,6 @@ def whole_context(found: Sequence[Passage]) -> Candidate | None:
         if each.section.role is Role.CONTEXT and not (context and each.start < context[-1].end):
             context.append(each)
     text = " ".join(passages.as_sentence(passages.labelled(p)) for p in context if p.is_whole)
-    is_telling = len(set(words.content(text))) > 5 and not wording.ABOUT_RECORD.search(text)
+    strays = wording.ABOUT_RECORD.search(text) or wording.PRAISE.search(text)
+    is_telling = len(set(words.content(text))) > 5 and not strays
     return Candidate(text, context[0], 0) if is_telling and len(text) <= _SHORT_CONTEXT else None

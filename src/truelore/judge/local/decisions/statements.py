@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 
 from truelore.documents.decision_records.records import Record
-from truelore.documents.decision_records.sections import Role
+from truelore.documents.decision_records.sections import Role, role_of
 from truelore.documents.decision_records.status import Status
 from truelore.documents.document import Document
-from truelore.judge.local.decisions import options, passages
+from truelore.judge.local.decisions import headline, options, passages
 from truelore.judge.local.decisions.passages import Candidate, Passage
 from truelore.judge.local.patterns import decisions as wording
 from truelore.text import words
@@ -37,6 +37,8 @@ def candidates(document: Document, record: Record, found: Sequence[Passage]) -> 
         text = "" if _OPEN.match(text) else text
         if is_choice and not (text and passage.is_whole):
             break  # What follows would be a detail of a choice that cannot be named.
+        if wording.COUNTS.search(text) and len(words.content(text)) < 9 and not passage.items:
+            text = text if "(" in text or ":" in text else ""
         if text and passage.is_whole and (is_choice or _stands_alone(text)):
             label = label.capitalize() if is_choice else passage.label
             text = _EMPTY_REASON.sub(".", f"{label}: {text}" if label else text)
@@ -61,12 +63,24 @@ def _stands_alone(text: str) -> bool:
 
 def _stated(record: Record, found: Sequence[Passage]) -> list[Passage]:
     if record.of_role(Role.DECISION):
-        return [each for each in found if each.section.role is Role.DECISION]
+        # "Chosen technology", somewhere in the argument, gives way to the decision proper.
+        stated = [each for each in found if each.section.role is Role.DECISION]
+        proper = (n for n, each in enumerate(stated) if not _CHOICE.fullmatch(each.section.name))
+        return stated[next((n for n in proper if _is_named_decision(stated[n])), 0) :]
     stated = [each for each in found if each.section.role is Role.PROPOSAL]
     if record.status is not Status.ACCEPTED:  # A summary then says only what was proposed.
         stated = [each for each in stated if not _SUMMARY.match(each.section.name)]
     prose = (each for each in found if each.section.role in (Role.OTHER, Role.CONTEXT))
     return stated or [each for each in prose if wording.RESOLVES.search(each.text)][:1]
+
+
+def _is_named_decision(passage: Passage) -> bool:
+    return role_of(passage.section.name) is Role.DECISION
+
+
+def is_unconfirmed(found: Sequence[Passage]) -> bool:
+    opening = [each for each in found if each.section.role is Role.DECISION][:3]
+    return any(wording.UNCONFIRMED.match(passages.labelled(each)) for each in opening)
 
 
 def _is_option(text: str, found: Sequence[Passage]) -> bool:
@@ -79,7 +93,7 @@ def title(document: Document, record: Record) -> Candidate | None:
     """A title such as "Use Postgres for the queue" states the decision, if one was taken."""
     text, heading = passages.plain(record.title), record.sections[0] if record.sections else None
     is_taken = record.status is Status.ACCEPTED or record.of_role(Role.DECISION)
-    if not (heading and is_taken and wording.ORDER.match(text) and len(text.split()) > 2):
+    if not (heading and is_taken and headline.is_order(text) and len(text.split()) > 2):
         return None
     start = document.text.find(record.title, heading.start, heading.body)
     passage = Passage(text, start, start + len(record.title), heading, 0)

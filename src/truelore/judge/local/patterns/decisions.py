@@ -13,6 +13,7 @@ _VERBS = (
     r"|keep|limit|make|manage|merge|migrate|move|never|only|pin|prefer|provide|publish|put"
     r"|remove|rename|replace|require|restrict|retire|run|separate|serve|ship|split"
     r"|standardi[sz]e|stop|store|support|switch|treat|update|upgrade|write"
+    r"|offer|leave|track|show|send|automate|consolidate|integrate|convert|restructure|rewrite"
 )
 _DOING = _VERBS.replace("e|", "|")
 ORDER = _any(rf"^\W*(?:{_VERBS})\b(?! (?:of|is|are|cases?)\b)|^(?:{_DOING})ing\b")
@@ -22,7 +23,8 @@ RESOLVES = _any(
     rf"\bwe(?:'ll| will| are going to| propose to)(?: not| now)? (?:{_VERBS})\b",
 )
 CHOOSES = _any(
-    r"\b(?:decided|agreed|chosen?|choose|selected|opted|settled on"
+    r"\b(?:decided|agreed|chosen?|choose|selected|opted|settled on|consensus"
+    r"|we recommend|the (?:best|optimal|preferred|suggested) (?:choice|option|approach)"
     r"|decision (?:is|was|has been) (?:to|that|made|taken))\b"
 )
 COMMITS = _any(
@@ -34,6 +36,7 @@ PRESCRIBES = _any(r"\b(?:will|shall|must|should)\b")
 DELIBERATES = _any(
     r"\?|\b(?:could|might|maybe|perhaps|consider(?:ed)?|believe|discussed|evaluated"
     r"|explored|investigated|tbd|tbc|to be (?:decided|determined)|need to (?:decide|choose)|yet to"
+    r"|not (?:an? )?(?:viable|feasible|option)"
     r"|(?:two|three|four|several|following|main) (?:\w+ )?(?:options|approaches|alternatives))\b"
 )
 # A sentence that leans on the one before it, by its first words or by later ones.
@@ -49,8 +52,9 @@ REFERS_BACK = _any(
     r"\b(?:this|these|those|such) (?:\w+ )?(?:approach|option|solution|problem|issue|change|case"
     r"|limitation|reason|concern|requirement|goal|factor|consideration|way|scenario|question"
     r"|challenge|behaviou?r|process|risk)e?s?\b",
+    r"\bof such \w+",
     r"\b(?:do|solve|address|fix|achieve|resolve|avoid|of|for|with|overcome) "
-    r"(?:this|these|that)(?:\W*$|,)",
+    r"(?:this|these|that)(?:\W*$|,| (?:at|and|in|we)\b)",
     r"^(?:\w+ ){0,2}\w+, (?:this|these|it)\b|^(?:while|although|though) (?:this|these|it)\b",
 )
 # One that leans on some other part of the record.
@@ -64,6 +68,19 @@ LINKS = _any(
     r"|specifically|therefore|thus|hence|so|consequently|as such|as a result(?: of [^,]{1,40})?)"
     r",? (?!that|to|of)"
 )
+OPENER = _any(r"^(?:in order )?to (?:\w+ ){1,2}(?:this|these|that|those)(?: \w+)?(?:, | (?=we\b))")
+JUSTIFIES = _any(
+    r"\b(?:we(?: have|'ve)? (?:chosen?|selected|picked|opted|went with|decided)"
+    r"|(?:was|were) (?:chosen|selected))"
+    r"\b.{0,150}?\b(?:because|since|due to|as it)\b"
+)
+# It says how many there are, and leaves it to a list to say which.
+COUNTS = _any(r"\b(?:two|three|four|five|six|several|\d\+?) (?:new |main |separate )?\w+s\b")
+UNCONFIRMED = _any(
+    r"^(?:proposed|tentative\w*|provisional\w*|pending):"
+    r"|^(?:this |the decision )?(?:is |has |needs )?(?:still |yet )?"
+    r"to be (?:confirm|ratifi|agre|decid)ed"
+)
 CONTRASTS = _any(r"\b(?:however|but|yet|unfortunately|while|although|though)\b")
 COMMENTS = _any(r"^(?:this|that|it|doing so|because|as|since)\b")
 OPTION = re.compile(
@@ -71,7 +88,8 @@ OPTION = re.compile(
     r" ?`?[#(]?(\d|[A-H])\b(?!\.\d)(?:\)`?)?"
 )
 ABOUT_RECORD = _any(
-    r"\bthis (?:adr|document|record|rfc|proposal|section)\b|\bsee\b|https?://",
+    r"\bthis (?:adr|document|record|rfc|proposal|section)\b|\bthe context (?:around|for|is)\b",
+    r"\bprevious adr\b|\bsee\b|https?://",
     r"\b(?:need|needs|have|want) to (?:decide|choose|pick|select|determine|agree)\b",
 )
 DRIVERS = _any(r"\b(?:drivers|forces)\b")
@@ -103,11 +121,17 @@ PROBLEM = _any(
     r"|caus(?:e[sd]?|ing)|forces?|(?:does|do|is|are|did)(?: not|n't))\b"
 )
 COST = _any(
-    r"\b(?:(?:ha(?:ve|s)|needs?) to|must|requires?|negativ\w+|adds? (?:some|more|an?)"
+    r"\b(?:(?:ha(?:ve|s)|needs?) to|will need|must|requires?|negativ\w+|adds? (?:some|more|an?)"
     r"|additional|extra|won't|will not|however|cannot"
-    r"|(?:more|less) (?:work|effort|compl\w+|diffi\w+)|harder|depend(?:s|ency) on)\b"
+    r"|(?:more|less) (?:work|effort|compl\w+|diffi\w+)"
+    r"|harder|los(?:e|ing|s)|only be able|no longer avail\w+"
+    r"|depend(?:s|ency) on)\b"
 )
 RELIEF = _any(r"\b(?:no|not|never|without|n't)(?: longer)? (?:ha(?:ve|s|ving)|need\w*|requir\w+)\b")
+VAGUE = _any(r"\ball (?:of )?(?:the |our )?(?:\w+ )?(?:boxes|requirements|criteria|drivers|forces)")
+WISH = _any(r"\bwe(?:'d| would| \w+ly| also| now)? (?:want|like|need|wish|aim|prefer|don't want)")
+PAST = _any(r"\b(?:was|were|had|originally|initially|previously|historically)\b")
+PRAISE = _any(r"\b(?:strengths?|advantages?|benefits?|pros) of\b|\b(?:was|were) (?:eas|simpl|fast)")
 NEED = _any(r"\b(?:needs?|needed|wants?|wanted|would like|requires?|required|must|goal|aim)\b")
 CONCEDES = _any(
     r"^\W*(?:although|though|while|albeit|despite|unfortunately|bad|note|con)\b",
