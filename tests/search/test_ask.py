@@ -81,7 +81,7 @@ def test_three_short_documents_answer_what_they_say(folder, mode):
         assert answers == expected
     else:  # The reader quotes a whole paragraph or short list, and may decline a few.
         given = {question: answer for question, answer in answers.items() if answer}
-        assert len(given) >= len(expected) - 1
+        assert len(given) >= 0.8 * len(expected) and "Vault" not in given["signing key rotation"]
         assert all(expected[each].split(": ")[-1] in answer for each, answer in given.items())
     assert {each["mode"] for each in reports} == {mode}
 

@@ -2,7 +2,6 @@
 
 import json
 import math
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -10,7 +9,6 @@ from importlib import resources
 from typing import TYPE_CHECKING, NamedTuple
 
 from truelore.retrieval.ask import answer_types, excerpts, scoring, spans, synonyms
-from truelore.retrieval.ask.excerpts import Excerpt
 from truelore.retrieval.ask.question import Question
 from truelore.retrieval.ask.scoring import ScoredQuote
 from truelore.retrieval.ask.spans import Quote
@@ -25,13 +23,13 @@ if TYPE_CHECKING:
 _RANKED, _READ, _MAX_EXCERPTS = 10, 2, 12  # Passages, passages, and excerpts of each.
 _RELATED = -8.0  # The relevance below which a passage is not even on the topic.
 _COPY = 0.6  # The overlap from which a passage is another's copy or variant, and not its rival.
+_SURE_SPAN = 5.0  # Below it, the fact is often beside the excerpt, so that is quoted too.
 _THREADS = 4
-_YES_OR_NO = re.compile(r"(?i)\W*(?:can|is|are|do|does|should|may|must|will)\b")
 
 
 class Candidate(NamedTuple):
     hit: Hit
-    excerpt: Excerpt
+    whole: list[Quote]  # What would be quoted.
     quote: Quote  # Where in the excerpt the answer most likely is.
     support: float  # How much of the question's wording it has.
     features: dict[str, float]
@@ -57,10 +55,10 @@ def probability(features: Mapping[str, float], weights: Mapping[str, float]) -> 
 def scored(reading: Reading) -> list[ScoredQuote]:
     """Return the candidates, the likeliest first."""
     found, weights = [], fitted()
-    for hit, excerpt, quote, support, features in reading.candidates:
+    for hit, whole, quote, support, features in reading.candidates:
         chance = probability(features, weights)
         is_answer = chance >= weights["threshold"]
-        found.append(ScoredQuote(hit, quote, excerpt.whole, support, chance, 0, is_answer))
+        found.append(ScoredQuote(hit, quote, whole, support, chance, 0, is_answer))
     return sorted(found, key=lambda each: -each.fit)
 
 
@@ -119,25 +117,30 @@ def _candidates(
         "lacks_name": any(t.is_name and not t.is_in(everything) for t in question.terms),
         "unknown_words": question.trust * question.share([not t.is_known for t in question.terms]),
         "asks_why": question.expects == "reason",
-        "asks_whether": bool(_YES_OR_NO.match(question.text)),
     }
 
     def coverage(some: Sequence[Quote]) -> float:
         return question.coverage(above + stems(" ".join(map(_plain, some))))
 
-    found = sorted(excerpts.of_passage(quotes), key=lambda each: -coverage(each.whole))
-    for excerpt in found[:_MAX_EXCERPTS]:
+    def is_related(other: excerpts.Excerpt) -> bool:
+        text = " ".join(each.text for each in other.whole)
+        return "`" in text or question.coverage(stems(text)) > 0
+
+    found = excerpts.of_passage(quotes)
+    for excerpt in sorted(found, key=lambda each: -coverage(each.whole))[:_MAX_EXCERPTS]:
         quote = max(excerpt.whole, key=lambda each: (span[each], coverage([each])))
         before, after = spans.neighbours(quotes, quotes.index(quote))
         core = " ".join(map(_plain, (*before, quote, *after)))
-        if synonyms.is_about_other_case(asked, stems(core), above):
+        is_other_case = synonyms.is_about_other_case(asked, stems(core), above)
+        if is_other_case or not answer_types.is_met(question.expects, core):
             continue
         text = _model_text(hit, excerpt.whole)
         features = {
             "relevance": reader.relevance(question.text, text),
             "similarity": reader.similarity(question.text, text),
-            "span": max(span[each] for each in excerpt.whole),
+            "span": span[quote],
             "has_code": any(each.kind == "code" for each in excerpt.whole),
-            "wrong_type": not answer_types.is_met(question.expects, core),
         }
-        yield Candidate(hit, excerpt, quote, coverage(excerpt.whole), features | shared)
+        is_sure = span[quote] >= _SURE_SPAN
+        whole = excerpt.whole if is_sure else excerpts.widened(excerpt, found, is_related)
+        yield Candidate(hit, whole, quote, coverage(excerpt.whole), features | shared)

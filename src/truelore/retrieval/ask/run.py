@@ -12,7 +12,6 @@ from truelore.retrieval.ask import alternatives, excerpts, reading, scoring, spa
 from truelore.retrieval.ask.answer import Answer, abstain, distinct, from_quotes, from_text
 from truelore.retrieval.ask.question import Question, TermCounts, read
 from truelore.retrieval.ask.scoring import ScoredQuote
-from truelore.retrieval.ask.spans import Quote
 from truelore.retrieval.hits import Hit
 from truelore.retrieval.stores import SearchSnapshot
 
@@ -24,7 +23,7 @@ _QUICK_DEPTH = 8
 _JUDGE_PASSAGES = 6
 # A quote that answers replaces a higher one that does not, if it is close or has full support.
 _MARGIN, _FULL_SUPPORT = 0.15, 0.9
-_SHORT, _MAX_JOINED = 300, 800  # Characters.
+_SHORT, _MAX_JOINED = 300, 900  # Characters.
 # From this many passages on, a question's words also meet by chance. Matching words then counts
 # only in the search's best passage, with more support, and well ahead of any other.
 _MANY_PASSAGES, _CLEAR_SUPPORT, _CLEAR_LEAD = 50, 0.85, 0.2
@@ -112,7 +111,7 @@ def _by_words(question: Question, hits: Sequence[Hit], counts: TermCounts) -> _C
     best = _extended(best, found)
     excerpt = excerpts.around(best.quote, spans.of_hit(best.hit, hits)).whole
     if is_large or any(each.kind == "code" for each in excerpt):
-        best = best._replace(whole=_in_order(best.whole, excerpt))
+        best = best._replace(whole=excerpts.in_order(best.whole, excerpt))
     return _Choice(best, found, related)
 
 
@@ -148,22 +147,18 @@ def _extended(best: ScoredQuote, found: Sequence[ScoredQuote]) -> ScoredQuote:
         is_close = each.is_answer and each.fit >= best.fit - _MARGIN
         is_new = each.quote.kind == "sentence" and each.quote not in best.whole
         if is_close and is_new and each.hit is best.hit:
-            return best._replace(whole=_in_order(best.whole, each.whole))
+            return best._replace(whole=excerpts.in_order(best.whole, each.whole))
     return best
 
 
 def _joined(best: ScoredQuote, answers: Sequence[ScoredQuote]) -> ScoredQuote:
     """Add an excerpt of the same passage that is nearly as likely: to choose would be a guess."""
     for each in answers:
-        both = _in_order(best.whole, each.whole)
+        both = excerpts.in_order(best.whole, each.whole)
         is_close = each.hit is best.hit and each.fit >= best.fit - _MARGIN
         if is_close and len(both) > len(best.whole) and excerpts.size(both) <= _MAX_JOINED:
             return best._replace(whole=both)
     return best
-
-
-def _in_order(first: Sequence[Quote], second: Sequence[Quote]) -> list[Quote]:
-    return sorted(dict.fromkeys((*first, *second)), key=lambda quote: quote.start)
 
 
 def _by_judge(judge: Judge, question: str, choice: _Choice, quoted: Answer) -> Answer:
