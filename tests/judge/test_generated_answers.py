@@ -116,3 +116,14 @@ def test_a_disagreement_is_quoted_and_no_judge_is_asked(repo, server):
     report = repo.report("ask", QUESTION)
     assert (report["disagreement"], report["judge"], server.requests) == (True, "local", [])
     assert "14 days" in report["answer"] and "9 days" in report["answer"]
+
+
+def test_a_judge_gets_the_passages_on_which_the_reader_declined(
+    repo, server, reader_models, monkeypatch
+):
+    monkeypatch.setenv("TRUELORE_FOREGROUND", "1")
+    question = "Why must contractors not approve refunds?"
+    assert repo.report("ask", question, "--judge", "local")["answer"] is None
+    server.script = [wrote((1, BAN, BAN))]
+    assert repo.report("ask", question)["answer"] == BAN
+    assert "Lunch" not in server.requests[0][2]["messages"][1]["content"]
