@@ -41,7 +41,7 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
         "search_quality": [aws, scifact],
         "search_peers": [aws, scifact, *peers],
         "search_speed": [aws, scifact],
-        "ask": [aws, scifact],
+        "ask": [aws, scifact, "--clones", clones],
         "notes": [among("csharplang", "TSC", "vblang")],
         "decisions": [clones],
         "fixes": [among(*commits["fixes"])],

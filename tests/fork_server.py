@@ -33,7 +33,7 @@ from truelore.cli.main import main
 
 _WRITES = ("os.rename", "os.remove", "os.mkdir", "os.utime", "subprocess.Popen", "sqlite3.connect")
 _LIBRARIES = ("jsonschema", "numpy", "pathspec", "pyromark", "tomlkit", "tomllib", "yaml")
-_NOT_PRELOADED = ("__main__", "mcp", "web.", "postgres", "nli", "converters.")
+_NOT_PRELOADED = ("__main__", "mcp", "web.", "postgres", "converters.")
 
 
 class Job(NamedTuple):

@@ -38,6 +38,7 @@ def conflicts(folder, *arguments):
         ("Contractors may access the VPN.", "Contractors must not access the VPN."),
         ("Code review is required for hotfixes.", "Code review is optional for hotfixes."),
         ("Our primary database is Postgres.", "Our primary database is MySQL."),
+        ("Our primary database is Db2.", "Our primary database is MySQL."),
         ("- Log retention: 30 days", "Log retention is 90 days."),
         (
             "| Plan | Price |\n|---|---|\n| Pro | $20 |",
@@ -114,6 +115,7 @@ def pages(first, second, sentence=LONG, extra=""):
     "files",
     [
         pages(("docs/heron.md", "# Heron"), ("docs/egret.md", "# Egret")),
+        pages(("pro.md", "# Pro plan"), ("team.md", "# Team plan")),
         pages(("heron/use.md", "# Heron"), ("egret/use.md", "# Egret")),
         pages(("a/x.md", "# Heron"), ("b/y.md", "# Egret"), extra=TWINS),
         pages(("a/x.md", "# Heron\n\n## Retries"), ("b/y.md", "# Egret\n\n## Retries")),

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Set
 
 from truelore.conflicts import topics, wording
 from truelore.conflicts.statements import Statement, prose
-from truelore.conflicts.topics import CASES as CASES
-from truelore.conflicts.topics import cases as cases
 from truelore.conflicts.wording import Dispute
 from truelore.project import editions
 from truelore.project.config import Config

@@ -7,14 +7,20 @@ from truelore.text import words
 
 # Pages of these kinds speak for the whole team, whatever else their title says.
 _GENERAL = frozenset(words.content("policy policies faq handbook rules terms conventions"))
-# Words that say what kind of page or section it is, or whose, and not what it is about.
+# Words that say what kind of page or section it is, and not what it is about.
 _KINDS = _GENERAL | frozenset(
     words.content("""
     guide guidelines overview process notes runbook playbook readme index docs documentation manual
     reference summary info information page agents claude gemini md instructions introduction basics
     how new old copy draft getting started quickstart installation install setup requirements
-    prerequisites usage details general contributing development onboarding help wiki team company
-    billing support sales pricing finance legal security operations engineering marketing hr
+    prerequisites usage details general contributing development onboarding help wiki
+    """)
+)
+# Alone, one of these says only whose page it is. In "Team plan", it says which plan.
+_OWNERS = frozenset(
+    words.content("""
+    team company billing support sales pricing finance legal security operations engineering
+    marketing hr
     """)
 )
 # Two statements that name different members of one group are about different cases.
@@ -42,7 +48,8 @@ def stems(text: str) -> frozenset[str]:
 
 
 def of_title(title: str) -> frozenset[str]:
-    return stems(title) - _KINDS
+    subject = stems(title) - _KINDS
+    return frozenset() if subject <= _OWNERS else subject
 
 
 def is_general(title: str) -> bool:

@@ -79,7 +79,7 @@ def _dispute(longer: str, shorter: str) -> Dispute | None:
         values = _differing_values(longer, shorter)
         is_alike = not (diff.is_negated or diff.is_opposite) and _only_adds_detail(longer, diff)
         return Dispute(VALUE, diff, values) if values and is_alike else None
-    if words.numbers(longer) != words.numbers(shorter):
+    if diff.doubtful or len({len(quantities.read(t).quantities) for t in (longer, shorter)}) > 1:
         return None
     if diff.is_negated != diff.is_opposite:
         is_same = not (diff.only_first or diff.only_second) and _differ_once(longer, shorter)

@@ -26,13 +26,6 @@ class Embeddings:
         self._notify, self._read_only = notify, read_only
         self._vectors: dict[str, bytes] = {}
 
-    @classmethod
-    def from_model(cls, model: Embedder) -> "Embeddings":
-        """Share a model that is loaded already."""
-        embeddings = cls(lambda _: None)
-        embeddings._model = model
-        return embeddings
-
     @cached_property
     def _model(self) -> Embedder | None:
         if self.unavailable_reason:

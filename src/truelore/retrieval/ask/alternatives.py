@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from truelore.conflicts import scope, statements
+from truelore.conflicts import statements, topics
 from truelore.conflicts.statements import Statement
 from truelore.core.findings import Verdict
 from truelore.project.config import Config
@@ -117,7 +117,7 @@ def _measure(text: str) -> str:
 
 
 def _cases(candidate: ScoredQuote) -> frozenset[str]:
-    return scope.cases(f"{candidate.hit.context} {candidate.quote.source}")
+    return topics.cases(f"{candidate.hit.context} {candidate.quote.source}")
 
 
 @lru_cache(maxsize=64)

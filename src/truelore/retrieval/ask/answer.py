@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from truelore.conflicts import scope
+from truelore.conflicts import topics
 from truelore.core.findings import Verdict
 from truelore.retrieval.ask.alternatives import Alternatives
 from truelore.retrieval.ask.scoring import ScoredQuote
@@ -106,7 +106,7 @@ def _citations(used: Sequence[Hit], found: Sequence[ScoredQuote]) -> list[Hit]:
 
 def _needs_heading(hit: Hit, text: str) -> bool:
     """Under "EU" a sentence is about the EU, and under "Never" it says the opposite."""
-    is_narrowed = scope.cases(hit.context) - scope.cases(text)
+    is_narrowed = topics.cases(hit.context) - scope.cases(text)
     return bool(
         is_narrowed or words.negations(hit.heading) or len(words.content(text)) < _MIN_WORDS
     )

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from truelore.conflicts import scope
+from truelore.conflicts import topics
 from truelore.text import stopwords, words
 
 # These say nothing about a question's subject.
@@ -37,7 +37,7 @@ _SYNONYMS = """
     保存, 保管, 保持, 保留
     """
 # A statement is about only one member of each group.
-_EXCLUSIVE = (*scope.CASES, words.content("minimum maximum"))
+_EXCLUSIVE = (*topics.CASES, words.content("minimum maximum"))
 _SHORTEST_COMPOUND = 5
 _CHUNK = re.compile(r"[^\x00-/:-`{-\x7f]+")  # Short pieces recur, so their stems are mostly cached.
 
