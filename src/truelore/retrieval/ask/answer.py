@@ -106,7 +106,7 @@ def _citations(used: Sequence[Hit], found: Sequence[ScoredQuote]) -> list[Hit]:
 
 def _needs_heading(hit: Hit, text: str) -> bool:
     """Under "EU" a sentence is about the EU, and under "Never" it says the opposite."""
-    is_narrowed = topics.cases(hit.context) - scope.cases(text)
+    is_narrowed = topics.cases(hit.context) - topics.cases(text)
     return bool(
         is_narrowed or words.negations(hit.heading) or len(words.content(text)) < _MIN_WORDS
     )
