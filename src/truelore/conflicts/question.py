@@ -34,7 +34,8 @@ The place is part of the subject. These are no contradictions:
 - two values that measure different steps or things.
 For each pair give the two numbers, and from each statement a `quote`: its few exact words that
 clash. Then `defence`: how their authors would best argue that both are right. Then `verdict`:
-"both hold" if a fair reader could accept that, otherwise "conflict". Then `why`, in one sentence."""
+"both hold" if a fair reader could accept that, otherwise "conflict". Then `why`, in one sentence.\
+"""
 
 
 class Verdict(NamedTuple):
