@@ -177,6 +177,13 @@ def test_a_fixed_conflict_leaves_the_inbox_with_no_further_run(repo):
     assert len(repo.write({"b.md": NEW}).waiting()) == 1  # As after a switch of branches.
 
 
+def test_an_edit_that_still_disagrees_keeps_it_in_the_inbox(repo):
+    (first,) = conflicts(repo.write({"a.md": OLD, "b.md": NEW}))
+    assert len(repo.write({"a.md": OLD.replace("14", "21")}).waiting()) == 1
+    (second,) = conflicts(repo)
+    assert [each["id"] for each in repo.waiting()] == [second["id"]] != [first["id"]]
+
+
 def test_a_conflict_that_a_heading_settles_is_withdrawn_by_a_run_that_covers_it(repo):
     conflicts(repo.write({"a.md": OLD, "b.md": NEW, "c.md": "Cats are welcome here."}))
     repo.write({"a.md": f"# Production\n\n{OLD}", "b.md": f"# Staging\n\n{NEW}"})

@@ -5,8 +5,11 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from truelore.conflicts import statements
 from truelore.conflicts.statements import FACT, Statement
+from truelore.core.errors import DocumentError
 from truelore.documents import edits
+from truelore.documents.document import Document
 from truelore.documents.edits import Edit
 from truelore.documents.parsers import is_rst
 from truelore.project import tombstones
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from truelore.conflicts.finder import ConflictFinder
 
 KIND = "conflict"
+_SAME_TOPIC = 0.6  # The share of words that an edited statement keeps.
 _LOCAL_JUDGES = ("rules", "local")
 MAX_PROPOSALS = 500  # In one run. The rest follow as these are dealt with.
 
@@ -127,12 +131,12 @@ def _update_inbox(
             with inbox.locked(False):
                 if inbox.state_of(old) == PENDING:
                     inbox.put(InboxItem(new))
-        elif search and not new and (search.would_find(old) or _is_settled(project, old)):
+        elif search and not new and (search.would_find(old) or _is_outdated(project, old)):
             inbox.remove(old)
     inbox.offer(proposals[:MAX_PROPOSALS])
 
 
-def _is_settled(project: Project, proposal: Proposal) -> bool:
+def _is_outdated(project: Project, proposal: Proposal) -> bool:
     """Say whether one of the two statements is gone from all of its places."""
     places: dict[str, list[Evidence]] = {}
     for cited in proposal.evidence:
@@ -147,7 +151,23 @@ class ConflictHandler(Handler):
         self._project = project
 
     def is_moot(self, proposal: Proposal) -> bool:
-        return _is_settled(self._project, proposal) or self._quotes_retracted(proposal)
+        if self._quotes_retracted(proposal):
+            return True
+        return _is_outdated(self._project, proposal) and not self._still_disagree(proposal)
+
+    def _still_disagree(self, proposal: Proposal) -> bool:
+        """Say whether an edit left a conflict in other words, which the next search will file."""
+        from truelore.conflicts import candidates
+
+        sides = []
+        for name in "ab":
+            side = proposal.details[name]
+            try:
+                found = statements.of_document(Document.load(self._project.root, side["file"]))
+            except DocumentError:
+                return False
+            sides.append([s for s in found if words.overlap(s.prose, side["text"]) >= _SAME_TOPIC])
+        return bool(candidates.clear_between(*sides))
 
     def _quotes_retracted(self, proposal: Proposal) -> bool:
         return any(self._retracted.covers(each.quote) for each in proposal.evidence)
