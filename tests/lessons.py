@@ -17,10 +17,11 @@ RULES = [
 CAUSE = "The crash happened because `parse_total()` assumed that every invoice has a currency."
 FIX = f"""Fix the crash on invoices without a currency
 
-Importing a legacy invoice crashed with a KeyError. {CAUSE}
+Symptom: Importing a legacy invoice crashed with a KeyError.
+Cause: {CAUSE}
 
 We first tried defaulting to USD, but it corrupted the totals of European invoices.
-Read the currency from the customer's account instead.
+Fix: Read the currency from the customer's account instead.
 """
 CODE = {
     "billing/totals.py": "def parse_total(invoice):\n    return invoice['currency']\n",

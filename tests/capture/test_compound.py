@@ -10,7 +10,12 @@ from lessons import CAUSE, CODE, FIX, commit_fix
 
 from truelore.documents import frontmatter
 
-BARE = "Fix the crash on invoices without a currency\n\nImporting a legacy invoice crashed.\n"
+BARE = """Fix the crash on invoices without a currency
+
+Symptom: Importing a legacy invoice crashed.
+Fix: Read the currency from the account.
+
+"""
 SAID = "The invoice import crashed because legacy exports leave the currency column empty."
 
 
@@ -90,8 +95,8 @@ def test_routine_work_gives_no_learning(repo, message):
     ],
 )
 def test_no_cause_is_invented(repo, rest):
-    commit_fix(repo, BARE + rest)
-    found = proposal(repo)
+    commit_fix(repo, BARE)
+    found = proposal(repo, "--note", f"Symptom: Importing a legacy invoice crashed. {rest}")
     assert (found["action"], found["root_cause"], found["open"]) == (
         "Needs More Evidence",
         None,
@@ -104,7 +109,7 @@ def test_no_cause_is_invented(repo, rest):
 
 def test_a_note_supplies_the_missing_cause(repo):
     commit_fix(repo, BARE)
-    proposal(repo)
+    proposal(repo, "--note", "Symptom: The invoice import crashed.")
     assert proposal(repo, "--note", SAID)["root_cause"] == REASON
     assert [item["action"] for item in repo.waiting()] == ["Create"]
 
@@ -126,7 +131,8 @@ def test_a_function_that_the_fix_removed_may_be_named(repo):
 def test_a_cause_that_a_code_comment_explains_is_skipped(repo):
     repo.commit(CODE)
     repo.commit({"billing/totals.py": f"# {CAUSE}\n" + CODE["billing/totals.py"]}, FIX)
-    assert "comment in the code" in repo.report("compound")["reasons"][0]
+    assert "code already says so, in billing/totals.py" in repo.report("compound")["reasons"][0]
+    assert proposal(repo, "--note", FIX.partition("\n\n")[2])["root_cause"] == CAUSE
 
 
 def test_one_learning_for_each_run(repo):
@@ -134,7 +140,8 @@ def test_one_learning_for_each_run(repo):
     repo.git("switch", "-qc", "work")
     commit_fix(repo)
     commit_fix(
-        repo, "Keep amounts in cents\n\nWe chose integer cents because floats drift when summed."
+        repo,
+        "Keep amounts in cents\n\nDecision: We chose integer cents because floats drift.",
     )
     assert repo.run("compound", "--dry-run").out.splitlines()[2:6] == [
         "| Insight | Type | Value | Confidence | Action |",
@@ -200,7 +207,7 @@ def test_a_transcript_supplies_the_cause(repo, home, host):
         host, home, str(repo.path), f"The deploy failed because DNS was slow.\n\n{SAID}"
     )
     found = proposal(repo)
-    assert (found["root_cause"], found["evidence"][-1]["kind"]) == (REASON, "transcript")
+    assert (found["root_cause"], found["evidence"][-2]["kind"]) == (REASON, "transcript")
     assert str(home.path) not in repo.read(repo.accept_all()[0]["files"][0])
 
 
@@ -214,7 +221,7 @@ def test_a_transcript_supplies_the_cause(repo, home, host):
 def test_injected_or_outdated_transcript_text_is_not_evidence(repo, home, text):
     commit_fix(repo, BARE)
     write_transcript("claude", home, str(repo.path), text)
-    assert proposal(repo)["root_cause"] is None
+    assert repo.report("compound")["proposals"] == []
 
 
 @pytest.mark.parametrize("name", ["unit.md", "unit.mdx"])
@@ -306,8 +313,9 @@ def test_without_commits_it_asks_for_a_note(folder, repo):
     ],
 )
 def test_false_causes_are_ignored(repo, rest, cause):
-    commit_fix(repo, BARE + rest)
-    assert proposal(repo)["root_cause"] == cause
+    commit_fix(repo, BARE)
+    note = f"Symptom: Importing a legacy invoice crashed. {rest}"
+    assert proposal(repo, "--note", note)["root_cause"] == cause
 
 
 @pytest.mark.parametrize(
@@ -315,12 +323,11 @@ def test_false_causes_are_ignored(repo, rest, cause):
     [
         "It crashed when the file was empty.",
         "It fails since Tuesday.",
-        "Use a map. Because it is fast.",
     ],
 )
-def test_a_condition_or_a_preference_is_not_taken_for_the_cause(repo, rest):
-    commit_fix(repo, BARE + rest)
-    report = repo.report("compound")
+def test_a_condition_is_not_taken_for_the_cause(repo, rest):
+    commit_fix(repo, BARE)
+    report = repo.report("compound", "--note", f"Importing a legacy invoice crashed. {rest}")
     assert (report["action"], report["proposals"]) == ("Needs More Evidence", [])
 
 
@@ -329,12 +336,14 @@ def test_a_retracted_guess_is_not_evidence(repo, home):
     said = [{"type": "user", "message": {"content": text}} for text in (SAID, "No, that is wrong.")]
     slug = re.sub("[^A-Za-z0-9]", "-", str(repo.path))
     home.write({f".claude/projects/{slug}/s.jsonl": "\n".join(map(json.dumps, said))})
-    assert proposal(repo)["root_cause"] is None
+    assert repo.report("compound")["proposals"] == []
 
 
 def test_a_squashed_commit_gives_several_learnings(repo):
-    other = "Excel showed garbled names because the file had no BOM."
-    commit_fix(repo, f"Billing fixes\n\n* {FIX}\n* fix: garbled export\n\n{other} Prepend a BOM.")
+    other = "Problem: Excel showed garbled names. Cause: the file had no BOM."
+    commit_fix(
+        repo, f"Billing fixes\n\n* {FIX}\n* fix: garbled export\n\n{other} Fix: Prepend a BOM."
+    )
     assert proposal(repo)["root_cause"] == CAUSE
     second = proposal(repo)
     assert (second["problem"], second["root_cause"], second["solution"]) == (
@@ -395,7 +404,65 @@ def test_library_functions_are_not_reported_as_missing(repo, named, is_library):
 def test_a_sentence_that_starts_with_a_command_is_not_a_fix(repo):
     symptom = "`make ship` hangs: error #12 *again*."
     repo.commit(CODE | {"Makefile": "ship:\n"})
-    commit_fix(repo, f"Fix a hang\n\n{symptom}\n\n{SAID} Read it from the account.")
-    location = proposal(repo)["location"]
+    commit_fix(repo, "Fix a hang")
+    note = f"{symptom}\n\n{SAID} Read it from the account."
+    location = proposal(repo, "--note", note)["location"]
     repo.accept_all()
     assert frontmatter.parse(repo.read(location)).fields["symptoms"] == [symptom]
+
+
+NOTE = (
+    "symptom: legacy invoices crash cause: no currency in old exports fix: currency in old exports"
+)
+
+
+def test_a_note_that_cannot_be_read_is_not_replaced_by_the_commit(repo):
+    commit_fix(repo)
+    report = repo.report("compound", "--note", "invoice thing, currency, ugh")
+    assert (report["action"], report["proposals"]) == ("Needs More Evidence", [])
+    assert all(each in report["reasons"][0] for each in ("the note", "Symptom: ... Cause: ..."))
+
+
+@pytest.mark.parametrize("path", ["billing/totals.py", "guide.md"])
+def test_a_labelled_note_works_on_any_commit(repo, path):
+    repo.commit(CODE)
+    repo.commit({path: "value = 1\n"}, "Add a label\n\nThe scrape failed because names clashed.")
+    report = repo.report("compound", "--note", NOTE)
+    assert (report["action"], report["reasons"], report["undecided"]) == ("Create", [], [])
+    assert report["proposals"][0]["solution"] == "Currency in old exports."
+
+
+def test_a_dry_run_gives_no_advice_that_needs_a_stored_proposal(repo):
+    commit_fix(repo, "Fix it")
+    dry, stored = (proposal(repo, "--note", SAID, *f)["markdown"] for f in (["--dry-run"], []))
+    assert ("review edit" in dry, "review edit" in stored) == (False, True)
+    assert '"Fix: ..." in `--note`' in dry
+
+
+def test_a_described_fix_is_not_also_undecided(repo):
+    commit_fix(repo, "Fix totals\n\nThe table is filled lazily. Old rows come first.")
+    report = repo.write({"pr.md": f"# {FIX}"}).report("compound", "--pr", "pr.md")
+    assert (report["action"], report["reasons"], report["undecided"]) == ("Create", [], [])
+
+
+@pytest.mark.parametrize(
+    "documents", [["CHANGELOG.md"], ["CHANGES"], ["docs/a.rst", "docs/b.png"], [".changeset/a.md"]]
+)
+def test_the_subsystem_is_code(repo, documents):
+    repo.commit(CODE)
+    repo.commit(dict.fromkeys([*documents, "store/rates.py"], "value = 1\n"), FIX)
+    assert "- Subsystem: store\n" in proposal(repo)["markdown"]
+
+
+def test_a_folder_in_another_letter_case_is_reused(repo):
+    repo.commit(CODE | {"Docs/Solutions/README.md": "# Solutions\n"})
+    commit_fix(repo)
+    location = proposal(repo)["location"]
+    repo.accept_all()
+    assert location.startswith("Docs/Solutions/runtime-errors/")
+    assert "docs" not in [each.name for each in repo.path.iterdir()]
+    assert "`Docs/Solutions/`" in repo.read("AGENTS.md")
+    commit_fix(repo, FIX.replace("Fix the crash", "Fix another crash"))
+    again = proposal(repo)
+    assert (again["action"], again["location"]) == ("Strengthen", location)
+    assert repo.accept_all()[0]["state"] == "accepted"

@@ -187,6 +187,9 @@ def test_cleaning_a_description_adds_no_text(text):
         ("# Legacy invoices have no currency.\n", "", "Medium"),
         ("def test_colour():\n    assert paint() == 'red'\n", "", "Medium"),
         ("", "Not tested with the whole archive.", "Medium"),
+        ("", "Tested: yes", "High"),
+        ("", "Verified locally. The crash is still there.", "Medium"),
+        (REGRESSION, "Tested: no", "Medium"),
     ],
 )
 def test_high_confidence_needs_verification(repo, judge, added, said, expected):
@@ -322,3 +325,21 @@ def test_a_candidate_of_an_older_release_can_still_be_edited(repo):
     repo.write({found["candidate"]: json.dumps(stored | {"body_text": older})})
     repo.report("review", "edit", found["id"], "--set", "guidance=Expect gaps.")
     assert "Expect gaps." in repo.read(repo.accept_all()[0]["files"][0])
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("Tested: no", "Medium"),
+        ("verified: no", "Medium"),
+        ("tested and the warning is still there", "Medium"),
+        ("Ran pytest, 2 failed", "Medium"),
+        ("Ran pytest, all green", "High"),
+        ("tested on staging. works now", "High"),
+    ],
+)
+@pytest.mark.parametrize("form", ["symptom: {} cause: {} fix: {}. {}", "{}\n{}\n{}\n{}"])
+def test_a_check_in_a_note_must_have_passed(repo, form, said, expected):
+    commit_fix(repo, "Fix it")
+    found = only(repo, "--note", form.format("import crashed", "no currency", "added one", said))
+    assert (found["solution"], found["confidence"]) == ("Added one.", expected)

@@ -243,7 +243,10 @@ def test_a_candidate_rewritten_in_its_file_is_promoted_as_rewritten(repo):
 
 def test_a_different_number_in_the_cause_supersedes(repo):
     cause = "The export timed out because the gateway closes connections after {} seconds."
+    told = "Symptom: The export timed out. Cause: the gateway closes connections after 60 seconds."
     found, _ = promote(
-        repo, {OLD: learning_file(body=cause.format(30))}, f"Fix a timeout\n\n{cause.format(60)}"
+        repo,
+        {OLD: learning_file(body=cause.format(30))},
+        f"Fix a timeout\n\n{told} Fix: Stream it.",
     )
     assert (found["action"], "superseded" in found["existing"][0]) == ("Update", True)

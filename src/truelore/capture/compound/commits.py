@@ -50,8 +50,10 @@ class FinishedWork(NamedTuple):
         return list(dict.fromkeys([*changed, *self.uncommitted]))
 
     @property
-    def added_comments(self) -> list[str]:
-        return _COMMENT.findall(self.diff)
+    def added_comments(self) -> list[tuple[str, str]]:
+        """Return each one after its file's path."""
+        files = patches.split(self.diff)
+        return [(patches.path_of(each), text) for each in files for text in _COMMENT.findall(each)]
 
     @property
     def removed_lines(self) -> str:

@@ -1,5 +1,6 @@
 """A project's existing learnings, in any of three dialects, and the labels and folders they use."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -40,6 +41,10 @@ def as_list(value: Any) -> list[str]:
     if isinstance(value, list):
         return [str(each) for each in value]
     return [str(value)] if value else []
+
+
+def is_solution(path: str) -> bool:
+    return path.lower().startswith(f"{SOLUTIONS}/")
 
 
 class LearningFile(NamedTuple):
@@ -83,20 +88,21 @@ def _may_have_dialect(data: bytes) -> bool:
 
 class LearningStore:
     def __init__(self, project: Project, reader: Reader) -> None:
+        self._root = project.root
         self.files: list[LearningFile] = []
         self.problems: list[str] = []
         readable = sorted(filter(reader.may_read, discovery.documents(project)))
         for path in readable:
-            if path.startswith("docs/") and basename(path).lower() not in _INDEXES:
+            if path.lower().startswith("docs/") and basename(path).lower() not in _INDEXES:
                 try:
                     data = read_bytes(project.root, path)
-                    if not (path.startswith(f"{SOLUTIONS}/") or _may_have_dialect(data)):
+                    if not (is_solution(path) or _may_have_dialect(data)):
                         continue
                     document = Document(path, data)
                 except DocumentError as error:
                     self.problems.append(f"{path} was skipped: {error.cause}")
                     continue
-                if (dialect := _dialect(document)) or path.startswith(f"{SOLUTIONS}/"):
+                if (dialect := _dialect(document)) or is_solution(path):
                     self.files.append(LearningFile(document, dialect))
         learnings = {file.path for file in self.files}
         self.other_documents = [path for path in readable if path not in learnings]
@@ -116,9 +122,21 @@ class LearningStore:
         counts = Counter(tag for file in self.files for tag in as_list(file.get("tags")))
         return [tag for tag, _ in counts.most_common() if words.coverage(tag, about) == 1][:8]
 
+    def as_spelt(self, path: str) -> str:
+        """Reuse a name that exists in another letter case: on macOS and Windows the two are one."""
+        parts: list[str] = []
+        for part in path.split("/"):
+            try:
+                names = sorted(os.listdir(os.path.join(self._root, *parts)))
+            except OSError:
+                names = []
+            alike = (name for name in names if name.lower() == part.lower())
+            parts.append(part if part in names else next(alike, part))
+        return "/".join(parts)
+
     def folder_of_units(self, kind: str) -> str:
         alike = [file for file in self.files if snake_case(file.get("type")) == kind.lower()]
-        default = f"docs/{_folder_name(kind)}"
+        default = self.as_spelt(f"docs/{_folder_name(kind)}")
         return _most_common(dirname(file.path) for file in alike) or default
 
     def folder(self, problem_type: str, kind: str) -> str:
@@ -127,13 +145,13 @@ class LearningStore:
             return self.folder_of_units(kind)
         name = _folder_name(problem_type)
         folders = [dirname(file.path) for file in self.files]
-        if f"{SOLUTIONS}/{name}" in folders:
-            return f"{SOLUTIONS}/{name}"
+        if (default := self.as_spelt(f"{SOLUTIONS}/{name}")) in folders:
+            return default
         subject = words.content(name)[:1]
         similar = (f for f in folders if words.content(basename(f)) == subject)
         key = "problem_type" if self.dialect is Dialect.PLUGIN else "category"
         used = (dirname(f.path) for f in self.files if snake_case(f.get(key)) == problem_type)
-        return _most_common(similar) or _most_common(used) or f"{SOLUTIONS}/{name}"
+        return _most_common(similar) or _most_common(used) or default
 
 
 def _folder_name(kind: str) -> str:

@@ -15,16 +15,21 @@ HEADLINES = {
     Action.NEEDS_EVIDENCE: "No learning was drafted.",
 }
 NOTE_ADVICE = 'Give your account with --note "Symptom: ... Cause: ... Fix: ..."'
+_LABEL_ADVICE = 'Label all three, as in --note "Symptom: ... Cause: ... Fix: ..."'
+_MODEL_ADVICE = "ask a model with --judge claude or --tasks FILE"
+_NOTE_LABELS = {"symptoms": "Symptom", "root_cause": "Cause", "solution": "Fix"}
 
 
 def outcome(drafts: Drafts, work: Work) -> tuple[str, list[str]]:
     """Return the action if nothing is proposed, and why some work gave no draft."""
+    if drafts.undecided and drafts.reason:
+        return Action.NEEDS_EVIDENCE, [f"{drafts.reason}. {_LABEL_ADVICE}, or {_MODEL_ADVICE}"]
     if drafts.undecided:
         titles = ", ".join(f'"{validate.excerpt(each)}"' for each in drafts.undecided[:3])
         more = f" and {len(drafts.undecided) - 3} more" if len(drafts.undecided) > 3 else ""
         return Action.NEEDS_EVIDENCE, [
             f"the local judge cannot tell symptom, cause and remedy apart in {titles}{more}. "
-            f"{NOTE_ADVICE}, or ask a model with --judge claude or --tasks FILE"
+            f"{NOTE_ADVICE}, or {_MODEL_ADVICE}"
         ]
     if drafts.ranked:
         return Action.IGNORE, []
@@ -53,7 +58,17 @@ def summary_table(briefs: Sequence[Mapping[str, str]]) -> str:
     return f"## Compounded Knowledge\n\n{table([name.title() for name in briefs[0]], rows)}\n"
 
 
-def of_learning(proposal: Proposal, learning: Learning, location: str) -> str:
+def _how_to_give(name: str, stored_id: str) -> str:
+    ways = [f"with `truelore review edit {stored_id} --set {name}=...`"] if stored_id else []
+    if label := _NOTE_LABELS.get(name):
+        ways.append(f'by running `truelore compound` again with "{label}: ..." in `--note`')
+    advice = " or ".join(ways) or "in review, after a run without `--dry-run`"
+    return f"`{name}` is open. Give it {advice}."
+
+
+def of_learning(
+    proposal: Proposal, learning: Learning, location: str, is_stored: bool = True
+) -> str:
     draft, bullets = learning.draft, render.bullets
     revision = {"branch": learning.branch, "commit": learning.commit[:12]}
     context = ", ".join(f"{name} {value}" for name, value in revision.items() if value)
@@ -66,12 +81,7 @@ def of_learning(proposal: Proposal, learning: Learning, location: str) -> str:
         f'{validate.describe_source(e)}: "{sanitize.inline(e.quote)}"' for e in proposal.evidence
     ]
     evidence += [f"Verification: {render.verification(learning)}", *learning.references]
-    open_fields = [
-        f"`{name}` is open. Give it with `truelore review edit {proposal.id} --set {name}=...`"
-        for name in learning.missing
-    ]
-    if learning.missing:
-        open_fields.append(f"Or run `truelore compound` again. {NOTE_ADVICE}.")
+    open_fields = [_how_to_give(n, proposal.id if is_stored else "") for n in learning.missing]
     is_cause = draft.insight and draft.insight == draft.root_cause
     sections = {
         "Source Work": bullets(f"{name}: {value}" for name, value in source.items()),

@@ -10,6 +10,7 @@ from truelore.capture.compound.existing_learnings import (
     SOLUTIONS,
     Dialect,
     LearningStore,
+    is_solution,
     snake_case,
 )
 from truelore.capture.compound.learning import Action, Learning
@@ -73,9 +74,9 @@ class Promotion:
             "promoted_at": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         self._changeset.write(path, render.with_front_matter(fields, candidates.body_of(proposal)))
-        log = self._changeset.document(_LOG)
+        log = self._changeset.document(self._store.as_spelt(_LOG))
         log = log if log.text else edits.append(log, "# Memory changelog\n")
-        line = f"- {date.today()}: promoted {render.link(_LOG, path)}"
+        line = f"- {date.today()}: promoted {render.link(log.path, path)}"
         self._changeset.put(edits.append(log, line, blank_line=False))
         self._add_pointers(path, proposal.title)
 
@@ -84,7 +85,7 @@ class Promotion:
         return next(name for name in names if self._changeset.read(name) is None)
 
     def _existing(self, path: str) -> Document:
-        is_in_docs = path.startswith("docs/") and ".." not in path.split("/")
+        is_in_docs = path.lower().startswith("docs/") and ".." not in path.split("/")
         if not (is_in_docs and self._changeset.read(path)):
             raise Refusal(f"{path} is no longer among the learnings; set its action to Create")
         return self._changeset.document(path)
@@ -123,7 +124,7 @@ class Promotion:
     def _add_concepts(self, learning: Learning) -> None:
         for concept in learning.draft.concepts:
             term, text = concept["term"], concept["definition"]
-            glossary = self._changeset.document("CONCEPTS.md")
+            glossary = self._changeset.document(self._store.as_spelt("CONCEPTS.md"))
             defined = [heading.text.strip().casefold() for heading in glossary.outline.headings]
             if term.casefold() not in defined:
                 groups = [h.text.strip() for h in glossary.outline.headings if h.level == 2]
@@ -135,7 +136,7 @@ class Promotion:
     def _add_pointers(self, path: str, title: str) -> None:
         """Add the smallest pointer that leads from the instructions to the learning."""
         folder = dirname(path)
-        place = SOLUTIONS if path.startswith(f"{SOLUTIONS}/") else folder
+        place = path[: len(SOLUTIONS)] if is_solution(path) else folder
         for name in ("index.md", "INDEX.md", "README.md"):
             index = self._changeset.document(f"{folder}/{name}")
             is_list = re.search(r"(?m)^[-*] \[.*\]\([^/]*\.md\).*\s*\Z", index.text)

@@ -2,6 +2,7 @@
 
 import errno
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
@@ -21,6 +22,7 @@ from truelore.capture.compound.existing_learnings import LearningStore
 from truelore.capture.compound.learning import KIND, Action, Learning
 from truelore.capture.reference_checker import ReferenceChecker
 from truelore.core.findings import Verdict
+from truelore.documents.parsers import is_document
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
 from truelore.judge.embeddings import Embeddings
 from truelore.judge.local import commit_types
@@ -35,6 +37,10 @@ from truelore.text import words
 from truelore.verify.code.filetypes import is_test
 
 _RECURRING = 3  # A problem that this many agent sessions met is of high value.
+_NOT_CODE = re.compile(
+    r"(?i)^(?:docs?|\.changes\w*|changelogs?(?:\.d)?|news(?:fragments)?|release-?notes)/"
+    r"|(?:^|/)(?:change(?:s|log)|history|news|readme|release[-_]?notes)(?:\.txt)?$"
+)
 _READ_ONLY = (errno.EROFS, errno.EACCES, errno.EPERM)
 
 
@@ -96,8 +102,10 @@ class CompoundRun:
             proposal = candidates.new(_id_of(learning), judge, learning, quotes)
             if dry_run or self._save(proposal, learning):
                 proposals.append(self._as_json(proposal, learning, dry_run))
+        # Of two drafts of one thing, one may be new and the other not.
+        drafted = tuple(f'"{each["title"]}":' for each in proposals)
         action, why = presentation.outcome(drafts, self.work)
-        reasons += why
+        reasons = [*(each for each in reasons if not each.startswith(drafted)), *why]
         return {
             "proposals": proposals,
             "action": proposals[0]["action"] if proposals else action,
@@ -126,13 +134,17 @@ class CompoundRun:
             draft, limitations = validate.without_unsupported(
                 draft, self.work, quoted, self._embeddings
             )
-        draft = validate.without_filler(draft)
+        draft = validate.without_filler(draft, judge)
         is_whole = not commit or validate.PULL_REQUEST in sources
         paths = list(commit.paths if commit and not is_whole else self.work.paths)
         tests = confidence.regression_tests(draft, paths, finished.diff)
         tests = list(filter(self._checker.checkout.exists, tests))[:10]
-        given = (each for each in self.work.passages if each.kind == "description")
+        given = [each for each in self.work.passages if each.kind in ("description", "person")]
         check = confidence.stated_check([*quoted, *given])
+        # The note is the latest word. And a test that was added may have failed.
+        noted = [each for each in given if each.kind == "person"]
+        if confidence.is_check_denied(noted if check else [*quoted, *given]):
+            check, tests = "", []
         # A judge's own word that something was verified is no evidence.
         draft = draft._replace(verification=check or (draft.verification if tests else ""))
         groundings += [g for g in self._checker.check(check, finished.diff) if not g.place]
@@ -178,11 +190,11 @@ class CompoundRun:
         return learning._replace(existing=[*learning.existing, *remarks]), places if is_new else []
 
     def _said_in_code(self, learning: Learning, judge: str) -> str | None:
-        """Any other judge has read the diff, and has weighed its comments."""
+        """Any other judge has weighed the diff's comments, and so has the author of a note."""
         core = learning.draft.root_cause or learning.draft.why
-        comments = self._finished.added_comments if judge == "local" else []
-        is_said = any(words.coverage(core, comment) >= 0.85 for comment in comments)
-        return "a comment in the code already says so" if is_said else None
+        comments = self._finished.added_comments if judge == "local" and not self._note else []
+        paths = (path for path, comment in comments if words.coverage(core, comment) >= 0.85)
+        return next((f"a comment in the code already says so, in {path}" for path in paths), None)
 
     def _with_defaults(self, learning: Learning) -> Learning:
         """Add what the diff and the sessions show, where the judge said nothing."""
@@ -192,7 +204,8 @@ class CompoundRun:
         if learning.is_bug and not draft.resolution_type:
             tests = list(filter(is_test, learning.paths))
             resolution = commit_types.resolution_type(learning.paths, tests)
-            draft = draft._replace(resolution_type=resolution)
+            only_prose = "documentation_update" if learning.paths else ""
+            draft = draft._replace(resolution_type=resolution or only_prose)
         if len({p.source for p in self.work.passages if p.kind == "transcript"}) >= _RECURRING:
             is_general = draft.type == "Solution" and draft.guidance
             draft = draft._replace(value="High", type="Lesson" if is_general else draft.type)
@@ -267,7 +280,7 @@ class CompoundRun:
             "limitations": list(learning.limitations),
             "location": location,
             "candidate": None if dry_run else proposal.details["file"],
-            "markdown": presentation.of_learning(proposal, learning, location),
+            "markdown": presentation.of_learning(proposal, learning, location, not dry_run),
         }
 
 
@@ -292,6 +305,8 @@ def _id_of(learning: Learning) -> str:
 
 
 def _subsystem(paths: Sequence[str]) -> str:
-    own = [path for path in paths if not is_test(path)] or paths
+    changed = [path for path in paths if not (is_document(path) or _NOT_CODE.search(path))]
+    own = [path for path in changed if not is_test(path)]
+    own = list(filter(commit_types.is_code, own)) or own or changed or list(paths)
     places = Counter(posixpath.dirname(path) or path for path in own)
     return places.most_common(1)[0][0] if places else ""

@@ -147,10 +147,12 @@ def without_unsupported(
     return draft._replace(**kept), notes
 
 
-def without_filler(draft: Draft) -> Draft:
+def without_filler(draft: Draft, judge: str) -> Draft:
     """A field that only repeats another does not give what it is for, and so is open."""
 
     def unless_in(others: Sequence[str], text: str) -> str:
+        if judge == "local":  # The author kept them apart, if only by one word.
+            return "" if words.normal(text) in map(words.normal, others) else text
         return "" if any(shared_words(text, each) >= _REPEATED for each in others) else text
 
     cause = draft.root_cause

@@ -4,47 +4,47 @@ import re
 from collections.abc import Iterable, Sequence
 
 from truelore.judge.base import Draft, Drafts, Excerpt, Work
-from truelore.judge.local import commit_types, explanations
+from truelore.judge.local import commit_types, explanations, fix_notes
 from truelore.judge.local.explanations import Clause, Roles
 from truelore.judge.local.patterns import postmortem
 from truelore.text import sentences, words
 
 _PREFIX = re.compile(r"^(?:\[[^\]]{1,30}\] *|(?:fix|feat|perf|bug)\w*(?:\([^)]*\))?!?: *)+", re.I)
 _ORDER_OF_STEPS = re.compile(r"\b(?:before|after|first)\b")
-_MAX_CLAUSES = 3  # For one field.
+_MAX_SENTENCES = 8  # For one field of a message.
 _MIN_SHARED_WORDS = 3  # Between the work and a cause from a transcript or a memory.
-_BARE = 7  # Words for a field. A longer text may hold the missing field, unmarked.
 _SAME_WORK = 0.25
 
 
 def draft(work: Work) -> Drafts:
-    """Draft one learning for each change that its author explains."""
+    """Draft from the note if there is one, and else from each message that labels its parts."""
     told = [p for each in work.passages if each.is_first_hand for p in _unsquash(each)]
     told.sort(key=lambda each: each.kind == "commit")
     messages = [each for each in told if each.kind != "person" and not _is_routine(each)]
-    context = [each for each in work.passages if not each.is_first_hand]
-    found, undecided = [], []
     for note in (each for each in told if each.kind == "person"):
-        # A note completes or corrects the message that it is about, or else stands alone.
-        if about := next((each for each in messages if _belongs_to(note, each)), None):
-            messages.remove(about)
-        if drafted := _draft_one(about or note, note, context):
-            found.append(drafted)
-        else:
-            undecided.append(_title(about or note))
-    from_notes = len(found)
+        # A note that only tells of a check is evidence for what the messages say.
+        if not all(postmortem.REPORTS_OUTCOME.match(e.text) for e in fix_notes.clauses(note.text)):
+            return _of_note(note.text, messages)
+    context = [each for each in work.passages if not each.is_first_hand]
+    found: list[Draft] = []
+    undecided, is_described = [], False
     for message in messages:
-        if drafted := _draft_one(message, None, context):
+        if drafted := _of_message(message, context):
+            is_described |= message.kind == "description"  # It speaks for all its commits.
             if not any(_is_repeated(drafted, each) for each in found):
                 found.append(drafted)
-        elif message.body and _may_explain_defect(message):
-            undecided.append(_title(message))
-    found[from_notes:] = sorted(found[from_notes:], key=lambda each: each.value != "High")
-    is_silent = not (found or undecided)
+        elif message.body and _may_teach(message) and not is_described:
+            undecided.append(message)
+    found.sort(key=lambda each: each.value != "High")
+    titles = [
+        _title(message.subject or message.body)
+        for message in undecided
+        if not any(_is_about(f"{each.title} {each.insight}", message) for each in found)
+    ]
     reason = (
         "the work tells of no defect, decision or rule. If it taught one, describe it with --note"
     )
-    return Drafts(found, reason if is_silent else "", list(dict.fromkeys(undecided)))
+    return Drafts(found, "" if found or titles else reason, list(dict.fromkeys(titles)))
 
 
 def _unsquash(commit: Excerpt) -> list[Excerpt]:
@@ -61,17 +61,20 @@ def _is_routine(message: Excerpt) -> bool:
     return message.kind == "commit" and commit_types.is_routine(message.subject, message.paths)
 
 
-def _may_explain_defect(message: Excerpt) -> bool:
+def _may_teach(message: Excerpt) -> bool:
     if message.kind == "description" or commit_types.is_fix(message.subject):
         return True
+    is_defect = postmortem.FAILURE.search(message.text)
     is_feature = commit_types.is_feature(message.subject)
-    return not is_feature and bool(postmortem.FAILURE.search(message.text))
+    return bool(
+        (is_defect and not is_feature) or _practice(explanations.sentences_of(message.body))
+    )
 
 
-def _belongs_to(note: Excerpt, message: Excerpt) -> bool:
-    if words.coverage(note.text, message.text) >= _SAME_WORK:
-        return True
-    return _may_explain_defect(message) and not explanations.read(message.body)["cause"]
+def _is_about(text: str, message: Excerpt) -> bool:
+    shared = set(words.content(text)).intersection(words.content(message.text))
+    share = max(words.coverage(text, message.text), words.coverage(message.subject, text) / 2)
+    return len(shared) > 1 and share >= _SAME_WORK
 
 
 def _is_repeated(new: Draft, old: Draft) -> bool:
@@ -81,103 +84,104 @@ def _is_repeated(new: Draft, old: Draft) -> bool:
     )
 
 
-def _title(main: Excerpt) -> str:
-    first = main.subject or next((each.text for each in explanations.sentences_of(main.body)), "")
-    title = re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", sentences.one_line(first)))
-    return explanations.as_sentence(title).rstrip(".。")
+def _title(text: str) -> str:
+    first = sentences.one_line(text.strip().partition("\n")[0])
+    return explanations.as_sentence(re.sub(r" *\(#\d+\)$", "", _PREFIX.sub("", first))).rstrip(
+        ".。"
+    )
 
 
-def _draft_one(main: Excerpt, note: Excerpt | None, context: Sequence[Excerpt]) -> Draft | None:
-    roles = explanations.read(main.body, main is note)
-    if note and note is not main:
-        told = explanations.read(note.text, is_note=True)
-        roles |= {role: clauses for role, clauses in told.items() if clauses}
-    is_defect = main.kind == "person" or _may_explain_defect(main)
-    text = f"{note.text}\n\n{main.body}" if note and note is not main else main.body
-    found = _draft_fix(main, roles, bool(note), context) if is_defect else None
-    # A rule in the message of a fix describes that fix.
-    if not (found and found.root_cause) and (note or not commit_types.is_fix(main.subject)):
-        found = _draft_practice(text, bool(note)) or found
-    if not (found and (title := _title(main))):
-        return None
-    quotes = [main.subject, *found.quotes] if main.subject else found.quotes
-    return _with_extras(found._replace(title=title, quotes=quotes), roles, text)
+def _of_note(note: str, messages: Sequence[Excerpt]) -> Drafts:
+    """A message on the same work lends its subject, and labelled fields that the note lacks."""
+    roles = fix_notes.read(note)
+    related = [each for each in messages if _is_about(note, each)]
+    about = max(related, key=lambda each: words.coverage(note, each.text), default=None)
+    subject = about.subject if about else ""
+    is_fix = roles["symptom"] and roles["cause"] and (roles["remedy"] or roles["rule"])
+    parts = explanations.sections(note, is_note=True)
+    said = (each for _, part in parts for each in fix_notes.clauses(part, is_labelled=True))
+    found = None if is_fix else _practice(said, True)
+    if not found and (roles["symptom"] or roles["cause"]):
+        labelled = explanations.of_message(about.body if about else "")
+        roles["remedy"] = roles["remedy"] or roles["rule"][:1]
+        for role in ("symptom", "cause", "remedy"):
+            if not roles[role] and _is_whole(labelled[role]):
+                roles[role] = labelled[role]
+        found = _fix(subject, roles)
+    if not found:
+        lacks = "what was seen from why it happened" if roles["remedy"] else "its parts apart"
+        reason = f"the local judge drafts from the note alone, and cannot tell {lacks}"
+        return Drafts([], reason, [_title(note)])
+    return Drafts([_with_extras(_titled(found, subject), roles, note)])
 
 
-def _draft_fix(
-    main: Excerpt, roles: Roles, has_note: bool, context: Sequence[Excerpt]
-) -> Draft | None:
-    title = Clause(_title(main), main.subject)
-    symptoms, causes = roles["symptom"][:_MAX_CLAUSES], roles["cause"][:_MAX_CLAUSES]
-    symptoms = symptoms if has_note else symptoms[:1]  # Under "Problem", the mechanism follows.
-    remedies = _remedy(title, roles, has_note)
-    if not causes and commit_types.is_fix(main.subject):
-        causes, seen = _recalled(main, context)
-        symptoms = symptoms or seen
-    trouble = postmortem.ANNOUNCES_FIX.sub("", title.text, count=1)
-    is_named = trouble != title.text and postmortem.FAILURE.search(trouble)
-    if causes and is_named and not symptoms and len(words.content(trouble)) > 2:
-        symptoms = [title._replace(text=explanations.as_sentence(trouble))]
-    # A sentence that could not be placed may be the real symptom, or the rest of the cause.
-    is_placed = bool(symptoms) and not roles["unknown"]
-    is_fix = commit_types.is_fix(main.subject)
-    told = len(words.content(_join([*symptoms, *causes])))
-    if has_note or any(each not in roles["cause"] for each in causes):
-        is_clear = bool(causes) or is_placed
-    elif causes:
-        is_clear = is_placed and (bool(remedies) or (is_fix and told <= 2 * _BARE))
+def _of_message(message: Excerpt, context: Sequence[Excerpt]) -> Draft | None:
+    roles = explanations.of_message(message.body)
+    if not roles["cause"] and commit_types.is_fix(message.subject):
+        seen, roles["cause"] = _recalled(message, context)
+        roles["symptom"] = roles["symptom"] or seen
+    if _is_whole(roles["symptom"]) and _is_whole(roles["cause"]):
+        roles["remedy"] = roles["remedy"] if _is_whole(roles["remedy"]) else []
+        fix = _fix(message.subject, roles)
+        found = fix if fix.solution else None
     else:
-        is_all = not roles["remedy"] and len(words.content(main.body)) <= 2 * _BARE
-        is_clear = is_placed and is_fix and is_all and told <= _BARE
-    if not is_clear:
-        return None
-    kind = commit_types.problem_type(" ".join(each.text for each in (title, *symptoms)))
+        ruled = (text for role, text in explanations.sections(message.body) if role == "rule")
+        found = _practice(explanations.sentences_of("\n\n".join(ruled)), True)
+    return found and _with_extras(_titled(found, message.subject), roles, message.body)
+
+
+def _is_whole(field: Sequence[Clause]) -> bool:
+    """A field is never cut, since its point may come last. Nor can it lead into a log."""
+    return 0 < len(field) <= _MAX_SENTENCES and not any(e.text.endswith(":") for e in field)
+
+
+def _titled(found: Draft, subject: str) -> Draft:
+    if not (title := _title(subject)):
+        return found
+    return found._replace(title=title, quotes=[subject, *found.quotes])
+
+
+def _fix(subject: str, roles: Roles) -> Draft:
+    title, symptoms, causes = _title(subject), roles["symptom"], roles["cause"]
+    is_change = postmortem.is_imperative(title) or postmortem.REMEDY.search(title)
+    is_remedy = is_change and not postmortem.NO_REMEDY.search(title)
+    remedies = (
+        roles["remedy"] or roles["rule"][:1] or ([Clause(title, subject)] if is_remedy else [])
+    )
+    kind = commit_types.problem_type(f"{title} {_join(symptoms)}")
     is_serious = kind in ("security_issue", "runtime_error") or roles["tried"]
+    title = title or _title((symptoms or causes)[0].text)
     return Draft(
-        insight=_join(causes) or title.text,
+        title=title,
+        insight=_join(causes) or title,
         problem_type=kind,
-        problem=_join(symptoms[:1]),
-        symptoms=[each.text for each in symptoms],
+        problem=_join(symptoms),
+        symptoms=[_join(symptoms)] if symptoms else [],
         root_cause=_join(causes),
-        solution=_join(remedies) or _pointer(main),
+        solution=_join(remedies),
         guidance=_join(each for each in roles["rule"][-1:] if each not in remedies),
         value="Low" if not causes else "High" if is_serious else "Medium",
         quotes=[each.quote for each in (*symptoms, *causes, *remedies, *roles["rule"][-1:])],
     )
 
 
-def _remedy(title: Clause, roles: Roles, has_note: bool) -> list[Clause]:
-    """Authors tell the remedy first, and further changes after it. The subject may tell it too."""
-    is_change = postmortem.is_imperative(title.text) or postmortem.REMEDY.search(title.text)
-    is_told = bool(title.quote and is_change) and not postmortem.NO_REMEDY.search(title.text)
-    topic = set(words.content(" ".join(each.text for each in (title, *roles["cause"]))))
-    for first in roles["remedy"][:1]:
-        is_on_topic = len(topic.intersection(words.content(first.text))) >= 2
-        if has_note or is_on_topic or (len(roles["remedy"]) == 1 and not is_told):
-            return [first]
-    return roles["rule"][:1] or ([title] if is_told else [])
-
-
 def _recalled(main: Excerpt, context: Sequence[Excerpt]) -> tuple[list[Clause], list[Clause]]:
-    """Return a cause and its symptom from a transcript or a memory that is about this work."""
+    """Return a failure and its cause, if a transcript or a memory on this work links the two."""
     topic = set(words.content(" ".join([main.text[:2000], *main.paths[:20]])))
-    for roles in (explanations.read(each.text) for each in context):
-        said = " ".join(each.quote for each in roles["cause"])
-        if len(topic.intersection(words.content(said))) >= _MIN_SHARED_WORDS:
-            return roles["cause"][:_MAX_CLAUSES], roles["symptom"][:1]
+    for each in (s for passage in context for s in explanations.sentences_of(passage.text)):
+        halves = explanations.split_at_because(each.text)
+        if not halves or postmortem.is_doubted(each.text):
+            continue
+        is_on_topic = len(topic.intersection(words.content(each.text))) >= _MIN_SHARED_WORDS
+        if is_on_topic and postmortem.FAILURE.search(halves[0]):
+            seen, cause = (each._replace(text=explanations.as_sentence(half)) for half in halves)
+            return [seen], [cause]
     return [], []
 
 
-def _pointer(main: Excerpt) -> str:
-    changed = [path for path in main.paths if path not in main.tests] or main.paths
-    changed = list(filter(commit_types.is_code, changed)) or changed
-    named = ", ".join(f"`{path}`" for path in changed[:3])
-    return f"See the change to {named}." if named else ""
-
-
-def _draft_practice(text: str, has_note: bool) -> Draft | None:
-    """Work that fixes nothing is kept only for a decision or a rule that comes with its reason."""
-    for sentence in explanations.sentences_of(text):
+def _practice(told: Iterable[Clause], is_given: bool = False) -> Draft | None:
+    """Find a decision or a rule with its reason. "Must" makes one where it `is_given` as such."""
+    for sentence in told:
         halves = explanations.split_at_because(sentence.text)
         if not halves or postmortem.is_doubted(sentence.text):
             continue
@@ -185,15 +189,15 @@ def _draft_practice(text: str, has_note: bool) -> Draft | None:
         if postmortem.DECISION.search(claim):
             kind, problem_type = "Decision", "tooling_decision"
         elif not (
-            postmortem.RULE.search(claim) or (has_note and postmortem.OBLIGATION.search(claim))
+            postmortem.RULE.search(claim) or (is_given and postmortem.OBLIGATION.search(claim))
         ):
             continue
         elif _ORDER_OF_STEPS.search(claim):
             kind, problem_type = "Workflow", "workflow_issue"
         else:
             kind, problem_type = "Constraint", "convention"
-        told = Draft(insight=sentence.text, solution=claim, why=reason, quotes=[sentence.quote])
-        return told._replace(type=kind, problem_type=problem_type)
+        found = Draft(insight=sentence.text, solution=claim, why=reason, quotes=[sentence.quote])
+        return found._replace(title=_title(claim), type=kind, problem_type=problem_type)
     return None
 
 
