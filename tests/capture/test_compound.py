@@ -454,6 +454,14 @@ def test_the_subsystem_is_code(repo, documents):
     assert "- Subsystem: store\n" in proposal(repo)["markdown"]
 
 
+def test_a_learning_avoids_a_folder_that_git_ignores(repo):
+    repo.commit(CODE | {".gitignore": "runtime*/\n"})
+    commit_fix(repo)
+    location = proposal(repo)["location"]
+    repo.accept_all()
+    assert location in repo.git("status", "--porcelain", "--untracked-files=all")
+
+
 def test_a_folder_in_another_letter_case_is_reused(repo):
     repo.commit(CODE | {"Docs/Solutions/README.md": "# Solutions\n"})
     commit_fix(repo)

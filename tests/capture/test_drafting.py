@@ -236,3 +236,28 @@ def test_every_quote_is_the_authors(text, is_note):
     found = judged("Fix it", text) if is_note else judged(f"Fix it\n\n{text}")
     source = " ".join(f"Fix it {text}".split())
     assert all(" ".join(q.split()) in source for each in found.ranked for q in each.quotes)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"{SYMPTOM[:-1]} because the importer\nskipped legacy currencies.\n\n{REMEDY}",
+        f"{SYMPTOM} The cause was that the importer skipped legacy currencies. {REMEDY}",
+        f"{SYMPTOM} This happened because the importer skipped legacy currencies.\n\n{REMEDY}",
+    ],
+)
+def test_a_message_that_opens_with_a_failure_and_its_cause_needs_no_labels(body):
+    assert fields(f"fix: legacy invoices\n\n{body}") == ([SYMPTOM], CAUSE, REMEDY)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"This failed because the importer skipped legacy currencies. {REMEDY}",
+        f"{SYMPTOM[:-1]} because the importer ran first. It skipped legacy currencies. {REMEDY}",
+        f"{SYMPTOM} {CAUSE} {REMEDY}",
+    ],
+)
+def test_any_other_message_without_labels_is_left_to_a_model(body):
+    found = judged(f"fix: legacy invoices\n\n{body}")
+    assert (found.ranked, found.undecided) == ([], ["Legacy invoices"])

@@ -88,7 +88,7 @@ def _may_have_dialect(data: bytes) -> bool:
 
 class LearningStore:
     def __init__(self, project: Project, reader: Reader) -> None:
-        self._root = project.root
+        self._root, self._git = project.root, project.git
         self.files: list[LearningFile] = []
         self.problems: list[str] = []
         readable = sorted(filter(reader.may_read, discovery.documents(project)))
@@ -151,7 +151,11 @@ class LearningStore:
         similar = (f for f in folders if words.content(basename(f)) == subject)
         key = "problem_type" if self.dialect is Dialect.PLUGIN else "category"
         used = (dirname(f.path) for f in self.files if snake_case(f.get(key)) == problem_type)
-        return _most_common(similar) or _most_common(used) or default
+        if found := _most_common(similar) or _most_common(used):
+            return found
+        # A rule such as `build*/` would keep `build-errors/` from the team, and from search.
+        is_ignored = self._git and self._git.ignored([f"{default}/learning.md"])
+        return dirname(default) if is_ignored else default
 
 
 def _folder_name(kind: str) -> str:

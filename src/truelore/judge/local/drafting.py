@@ -17,7 +17,7 @@ _SAME_WORK = 0.25
 
 
 def draft(work: Work) -> Drafts:
-    """Draft from the note if there is one, and else from each message that labels its parts."""
+    """Draft from the note if there is one, and else from each message whose parts are plain."""
     told = [p for each in work.passages if each.is_first_hand for p in _unsquash(each)]
     told.sort(key=lambda each: each.kind == "commit")
     messages = [each for each in told if each.kind != "person" and not _is_routine(each)]
@@ -117,6 +117,8 @@ def _of_note(note: str, messages: Sequence[Excerpt]) -> Drafts:
 
 def _of_message(message: Excerpt, context: Sequence[Excerpt]) -> Draft | None:
     roles = explanations.of_message(message.body)
+    if not (roles["symptom"] or roles["cause"]):
+        roles = fix_notes.read_account(message.body) or roles
     if not roles["cause"] and commit_types.is_fix(message.subject):
         seen, roles["cause"] = _recalled(message, context)
         roles["symptom"] = roles["symptom"] or seen

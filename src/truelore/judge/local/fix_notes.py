@@ -21,6 +21,13 @@ _COMMA = re.compile(r", (?:and |so |then )?")
 _MAX_CAUSES = 3  # In a longer story, the order does not show where the cause begins.
 _FRAGMENT = 3  # Words.
 _REPEATED = 0.6
+_MAX_ACCOUNT = 5  # Sentences.
+_NAMES_CAUSE = re.compile(
+    r"(?i)(?:this|it|that|the \w+) (?:is|was|happen\w+|occur\w+) (?:because|caused by) (?:of )?"
+    r"|the (?:root )?(?:cause|reason) (?:is|was):? (?:that |because )?"
+)
+# It points to something else, is the author's aside, or tells of the change.
+_NO_SYMPTOM = re.compile(r"(?i)^(?:this|it|that|these|otherwise)\b|\b(?:I|fix\w*|now|this error)\b")
 
 _Explained = tuple[list[Clause], list[Clause]]  # The symptom and its cause.
 
@@ -47,11 +54,49 @@ def read(note: str) -> Roles:
         roles["symptom"], roles["cause"] = linked or (roles["symptom"], [])
     else:
         _read_unlabelled([*told, *roles["symptom"]], roles)
+    return _tidied(roles)
+
+
+def _tidied(roles: Roles) -> Roles:
     tidied = {
         role: [each._replace(text=as_sentence(each.text)) for each in found]
         for role, found in roles.items()
     }
     return defaultdict(list, tidied)
+
+
+def read_account(body: str) -> Roles | None:
+    """Read a short message that opens with a failure, and at once names its cause.
+
+    In any other message without labels, the order of the sentences says too little.
+    """
+    told = explanations.sentences_of(body)
+    if not 0 < len(told) <= _MAX_ACCOUNT or any(each.text.endswith(":") for each in told):
+        return None
+    count = 1 if " because " in masked(told[0].text) else 2
+    opening, rest = told[:count], told[count:]
+    if count == 1:
+        symptoms, causes = _by_link(opening) or ([], [])
+    elif opening[1:] and (named := _NAMES_CAUSE.match(opening[1].text)):
+        symptoms, causes = opening[:1], [opening[1]._replace(text=opening[1].text[named.end() :])]
+    else:
+        return None
+    seen = symptoms[0].text if symptoms else ""
+    if not postmortem.FAILURE.search(seen) or _is_action(seen) or _NO_SYMPTOM.search(seen):
+        return None
+    roles: Roles = defaultdict(list, symptom=symptoms, cause=causes)
+    for each in rest:
+        role = _side_role(each.text) or ("remedy" if _is_action(each.text) else "")
+        roles[role].append(each)
+    if "" in roles and (not roles["remedy"] or rest[0] in roles[""]):
+        return None  # The cause may go on there, or the remedy may begin.
+    roles["remedy"] = [each for each in roles["remedy"][:1] if _tells_the_change(each.text)]
+    return _tidied(roles)
+
+
+def _tells_the_change(text: str) -> bool:
+    """Otherwise the message's subject tells it better: "This fixes that", "Also tidied up"."""
+    return len(words.content(text)) > _FRAGMENT and not text.startswith(("Also", "Which"))
 
 
 def clauses(text: str, is_labelled: bool = False) -> list[Clause]:
