@@ -5,6 +5,8 @@ import json
 import pytest
 from lessons import ARCHIVE, BASE, EXPORTS, note
 
+from truelore.cli.formatters.distilled import render_report
+
 DECISION = "We will keep sessions in Redis."
 PROBLEM = "Sessions are lost whenever a web server restarts, so shoppers cannot finish paying."
 RESTATED = "Sessions are kept in Redis, because they are lost whenever a web server restarts."
@@ -496,3 +498,9 @@ def test_decisions_take_any_free_place_and_a_tool_the_technical_one(repo):
     places = {each["category"]: each["text"] for each in report["proposals"]}
     assert (len(places), report["held_back"], report["archived"]) == (4, 0, [])
     assert "Gradle" in places["technical-decisions"]
+
+
+def test_the_summary_counts_a_retirement(repo):
+    repo.write({FILE: record()}).distill("--yes")
+    report = repo.write({FILE: record("**Rejected**")}).distill("--yes")
+    assert "0 added, 0 updated, 1 retired, " in render_report(report, dry_run=False)

@@ -1,7 +1,7 @@
 """Telling a decision record from a note, and reading its status."""
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from truelore.documents.decision_records import records
@@ -192,3 +192,50 @@ def test_records_never_overlap_and_an_entry_quotes_its_own(pieces):
         end = record.end
         for each in entry.wordings(document, record):
             assert record.start <= each.start < each.end <= record.end
+
+
+WORDS = {
+    Status.ACCEPTED: "accepted approved adopted decided agreed active final ratified done"
+    " implemented completed amended current akzeptiert accepté aceptado принято",
+    Status.RETIRED: "superseded replaced obsoleted deprecated rejected withdrawn obsolete outdated"
+    " retired abandoned declined revoked reverted reversed rescinded cancelled discarded archived"
+    " inactive historical abgelehnt rejeté rechazado отклонено",
+    Status.UNDECIDED: "proposed proposal draft pending open provisional deferred postponed wip"
+    " undecided tentative review discussion tbd entwurf brouillon borrador",
+}
+MARKUP = (
+    *(f"{mark}{{}}{mark}" for mark in ("", "*", "**", "***", "_", "__", "`")),
+    *("**{}.**", "**{}**: 2020-01-02", "**{} on 2020-01-02**", "[{}]", "[{}](status.md)", "❌ {}"),
+    *(":memo: {}", "<b>{}</b>", '<span style="color:red">{}</span>'),
+)
+PLACES = (
+    *("## Status\n\n{}", "## Status\n{}", "## Status {{#status}}\n\n{}", "## Status\n\n- {}"),
+    *("## Status\n\n> {}", "## Status\n\n### {}", "Status: {}", "**Status:**\n{}", "## Status: {}"),
+)
+
+
+@pytest.mark.parametrize("place", PLACES)
+@given(
+    st.sampled_from([(word, status) for status in WORDS for word in WORDS[status].split()]),
+    st.sampled_from((str.lower, str.upper, str.title)),
+    st.sampled_from(("\n", "\r\n")),
+)
+@example(("rejected", Status.RETIRED), str.lower, "\n")
+@example(("proposal", Status.UNDECIDED), str.title, "\n")
+def test_no_markup_or_letter_case_changes_a_status(place, stated, case, newline):
+    word, status = stated
+    for markup in MARKUP:
+        text = f"{TITLE}{place.format(markup.format(case(word)))}\n\n{BODY}"
+        assert statuses(text.replace("\n", newline)) == [status], text
+
+
+@pytest.mark.parametrize(
+    "notice", ["**Rejected**", "We moved to Vector, making this ADR obsolete."]
+)
+def test_a_notice_under_the_title_retires(notice):
+    assert statuses(f"{TITLE}{notice}\n\n{BODY}") == [Status.RETIRED]
+
+
+def test_rejected_options_do_not_retire_their_record():
+    text = f"{TITLE}## Status\n\nAccepted\n\n{BODY}\n**Rejected**\n\n- A daemon\n"
+    assert statuses(text) == [Status.ACCEPTED]

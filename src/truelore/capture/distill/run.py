@@ -13,7 +13,15 @@ from truelore.capture.distill.backlog.room import Room
 from truelore.capture.distill.decisions.retirement import Retirements
 from truelore.capture.distill.decisions.sources import RecordSources
 from truelore.capture.distill.extract import Extractor
-from truelore.capture.distill.handler import ADD, KIND, MERGE, UPDATE, EntryHandler, config_of
+from truelore.capture.distill.handler import (
+    ADD,
+    KIND,
+    MERGE,
+    RETIRE,
+    UPDATE,
+    EntryHandler,
+    config_of,
+)
 from truelore.capture.distill.knowledgebase import KnowledgeBase
 from truelore.capture.distill.proposals import Proposer, from_notes
 from truelore.capture.reference_checker import ReferenceChecker
@@ -288,6 +296,7 @@ class DistillRun:
             "scanned": len(extractor.read),
             "added": dict(added),
             "updated": [proposal.action for proposal in self._accepted].count(UPDATE),
+            "retired": [proposal.action for proposal in self._accepted].count(RETIRE),
             "duplicates": self._duplicates,
             "inferable": extractor.inferable,
             "held_back": self._held_back,

@@ -67,6 +67,7 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
         yield (
             f"{report['knowledge_base']}: {sum(report['added'].values())} added"
             f"{f' ({added})' if added else ''}, {report['updated']} updated, "
+            f"{report['retired']} retired, "
             f"{len(report['archived'])} moved to the archive by the category limit."
         )
     if archived := report["archived"]:

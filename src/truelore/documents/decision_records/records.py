@@ -238,7 +238,7 @@ def _groups(parts: Sequence[Section], level: int) -> Iterator[Sequence[Section]]
 def _record(
     document: Document, title: str, name: str, parts: Sequence[Section], start: int, end: int
 ) -> Record:
-    title = title[:300]
+    title = sections.without_markup(title[:300])
     number = _NUMBER.match(name) or _NUMBER.match(title)
     prefix = _TITLE_PREFIX.match(title)
     subject = title[prefix.end() if prefix else 0 :].strip()

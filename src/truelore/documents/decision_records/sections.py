@@ -44,8 +44,8 @@ _NAMES = {
     r"|context[eo](?: [ey]t? .{1,30})?|contesto|контекст|背景.{0,6}"
     r"|コンテキスト|文脈|上下文|배경|맥락",
     Role.OPTIONS: r"(?:\w+ )?(?:options|alternatives?|alternativen|alternativas)(?: \w+){0,2}"
-    r"|pros and cons of .*|(?:option|alternative) \w{1,2}\b.*|rejected(?: \w+)?|why not\b.*"
-    r"|.{0,6}(?:選択肢|代替案|备选方案|대안)",
+    r"|pros? ?(?:and|&|/) ?cons(?: of .*)?|(?:option|alternative) \w{1,2}\b.*|rejected(?: \w+)?"
+    r"|why not\b.*|.{0,6}(?:選択肢|代替案|备选方案|대안)",
     Role.BENEFITS: r"positives?(?: consequences)?|pros|benefits|advantages|good",
     Role.DRAWBACKS: r"(?:negatives?|neutral)(?: .{1,30})?|cons|drawbacks|disadvantages|risks|bad"
     r"|trade-?offs|non-goals|out of scope",
@@ -59,6 +59,11 @@ _LABEL = re.compile(
     r"|\*\*([^\W\d_][\w &]{0,40}+)[.?]?\*\*)[ \t]*",
     re.MULTILINE,
 )
+_STATUS_TOO = re.compile(r"\W*(?:rejected|proposal|proposed)(?: (?:by|on|in|\d+))?\W*", re.I)
+_ANCHOR = re.compile(r" ?\{(?:: ?|/\* ?)?[#.][^{}]{1,200}\}")
+TAG = re.compile(
+    r"</?(?:a|b|i|u|em|strong|span|font|mark|code|kbd|small|ins|p|div)(?: [^<>]{0,300})?>", re.I
+)
 
 
 class Section(NamedTuple):
@@ -68,6 +73,11 @@ class Section(NamedTuple):
     body: int  # and where that ends.
     end: int
     level: int  # Of its heading, or 0 if it has a label.
+
+
+def without_markup(heading: str) -> str:
+    """Return it without HTML tags, or an anchor such as `{#setup}`."""
+    return TAG.sub("", _ANCHOR.sub("", heading)).strip()
 
 
 def role_of(name: str) -> Role:
@@ -81,7 +91,7 @@ def _openings(document: Document) -> Iterator[Section]:
     levels = {heading.start: heading.level for heading in document.outline.headings}
     for block in document.outline.blocks:
         if block.kind == "heading":
-            name, level = block.text.strip(), levels[block.start]
+            name, level = without_markup(block.text), levels[block.start]
             role = role_of(name)
             if role is Role.OTHER and role_of(re.split("[:：]", name)[0]) is Role.STATUS:
                 yield Section(Role.STATUS, name, block.start, block.start, 0, level)
@@ -99,6 +109,25 @@ def _openings(document: Document) -> Iterator[Section]:
                     yield Section(role, name, start, body, 0, 0)
 
 
+def _with_headed_decision(found: list[Section]) -> list[Section]:
+    """A heading may state the decision, as in "Decision: Use cron". Several such make a log."""
+    headed = [s for s in found if s.level and role_of(s.name.partition(":")[0]) is Role.DECISION]
+    if len(headed) != 1 or headed[0] is found[0] or headed[0].role is not Role.OTHER:
+        return found
+    return [s._replace(role=Role.DECISION) if s is headed[0] else s for s in found]
+
+
+def _is_status_word(document: Document, section: Section, last: Section, has_argued: bool) -> bool:
+    """Tell the status "Rejected" from the options that lost, and "Proposal" from its text."""
+    if 0 < section.level <= last.level or (section.level and not last.level):
+        return False
+    is_status = last.role is Role.STATUS
+    is_value = is_status and not re.search(r"\w", document.text[last.body : section.start])
+    if not _STATUS_TOO.fullmatch(section.name):
+        return is_value and section.role is Role.OTHER
+    return is_value if section.role is Role.PROPOSAL else is_status or not has_argued
+
+
 def of_document(document: Document) -> list[Section]:
     """Return the sections in order. None holds another: a subsection ends its parent.
 
@@ -106,7 +135,11 @@ def of_document(document: Document) -> list[Section]:
     """
     found: list[Section] = []
     parents: list[Section] = []
-    for section in _openings(document):
+    has_argued = False
+    for section in _with_headed_decision(list(_openings(document))):
+        if found and _is_status_word(document, section, found[-1], has_argued):
+            continue
+        has_argued = has_argued or section.role not in (Role.OTHER, Role.STATUS)
         while parents and 0 < section.level <= parents[-1].level:
             parents.pop()
         above = parents[-1].role if parents else Role.OTHER

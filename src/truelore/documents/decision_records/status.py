@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 from itertools import groupby
 
-from truelore.documents.decision_records.sections import STATUS_LABEL
+from truelore.documents.decision_records.sections import STATUS_LABEL, TAG
 
 
 class Status(Enum):
@@ -72,7 +72,7 @@ _RECORD = r"this (?:adr|decision(?: record)?|record|document|rfc|proposal)"
 _NOTICE = re.compile(
     rf"(?:^[\W_]*+|[.:,*] ){_RECORD} (?:is|was|has been)"
     rf"(?: now| since| later| \w+ly)? (?:{_RETIRED})\b"
-    rf"|\b(?:{SUPERSEDES}) {_RECORD}",
+    rf"|\b(?:{SUPERSEDES}) {_RECORD}|\b(?:mak|mad|render)\w* {_RECORD} (?:{_RETIRED})\b",
     re.IGNORECASE,
 )
 _SUPERSEDED_BY = re.compile(r"[\W_]*+(?:\w+[\W_]++)?super[sc]ee?ded[ _-]by\b", re.IGNORECASE)
@@ -108,9 +108,14 @@ def lines_of(text: str) -> list[str]:
     return [line[:_MAX_LINE] for line in _COMMENT.sub("", text).splitlines() if line.strip()]
 
 
+def _undecorated(text: str) -> str:
+    """Return it without HTML tags, or the name of an emoji."""
+    return re.sub(r"(?<!\w):[a-z_]{1,30}:", "", TAG.sub("", text))
+
+
 def of_word(text: str) -> Status | None:
     """Return the status that `text` opens with."""
-    text = re.sub(r"^[\W\d_]+", "", text)
+    text = re.sub(r"^[\W\d_]+", "", _undecorated(text))
     return next((status for status, words in _WORDS.items() if words.match(text)), None)
 
 
@@ -123,12 +128,12 @@ def _is_empty_field(line: str) -> bool:
 def _statuses(line: str) -> Iterator[Status]:
     if _is_empty_field(line) or re.match(r"[\s*+-]*\[ \]", line):
         return
-    line = re.sub(r"^[\s*+-]*\[[xX]\]", "", line)
+    line = re.sub(r"^[\s*+-]*\[[xX]\]", "", _undecorated(line))
     if badge := _BADGE.search(line):
         line = badge[1].replace("_", " ")
     # What follows is about another record, whose title may hold any word.
     line = re.sub(rf"(?i)\b(?:{SUPERSEDES}|amends|extends|see|relate[sd])\b[^;]*", "", line)
-    line = _LINK.sub(lambda link: link[1] if link.start() < 3 else " ", line)
+    line = _LINK.sub(lambda link: " " if link.start() else link[1], line.lstrip(" \t>#*_+-"))
     is_superseded = re.search(r"(?i)\bsuper[sc]ee?ded", line)
     if is_superseded and IN_PART.search(line):
         yield Status.UNCLEAR

@@ -22,6 +22,8 @@ from truelore.text import secrets, words
 _DATE_FIELD = re.compile(r"(?i)\bdate\W{1,8}(\d{4}-\d\d-\d\d)")
 _HEADER = 600  # Characters.
 
+_MAX_QUOTE = 80
+
 
 class Standing(NamedTuple):
     """A record's status in words, and the line that gives it."""
@@ -36,7 +38,9 @@ def standing(note: Document, record: Record) -> Standing:
         return Standing(note.line_of(record.start), f"{said}, according to {record.overruled_by}")
     line = status.line_that_says(note.text[record.start : record.end], record.status)
     start = max(record.start, note.text.find(line, record.start, record.end))
-    quoted = secrets.redact(words.plain(line)).strip(" \t>#|-")[:80]
+    quoted = secrets.redact(words.plain(line)).strip(" \t>#|-")
+    if len(quoted) > _MAX_QUOTE:
+        quoted = f"{quoted[:_MAX_QUOTE].rsplit(' ', 1)[0]}…"
     return Standing(note.line_of(start), f'{said}: "{quoted}"' if quoted else said)
 
 

@@ -1,7 +1,7 @@
 """Put a record's decision and its reason into one line, from the record's own words.
 
-Two small linear models score the candidates. A reason is often spread over the problem and the
-benefit, so passages are added until one of them is likely to hold it.
+A reason that the record's structure marks is taken as it stands. Otherwise two small linear models
+score the candidates, and passages of different kinds are added until one is likely to hold it.
 """
 
 import json
@@ -34,12 +34,15 @@ _STATEMENT_ROOM, _OPENING_ROOM = 190, 320  # Characters.
 _MIN_DETAIL = 0.8  # For a statement that is one of many, under a title that decides nothing.
 _MANY = 6
 _MIN_FIRST, _MIN_SECOND, _MIN_REASON, _SURE = 0.2, 0.6, 0.4, 0.85  # The second is relative.
-_MIN_PROBLEM = 0.3
-_SHORT = 480  # A second passage is added only to a line that stays this short.
+_MIN_PROBLEM, _MIN_MERIT = 0.3, 0.25
+_MAX_PASSAGES = 2  # A third is seldom the reason, and mostly pads the line.
 _TERSE = 4  # A decision of fewer words does not say what it is about.
 _EXPLICIT = 0.95  # The score of a reason that the record marks as one.
 _WHOLE_CONTEXT = 0.75
 _Y_STATEMENT_WITHIN = 5000
+_LEAD_TO_CAUSE = re.compile(
+    r"^(?:(?! over | instead | rather ).)*? because:? |^(?:Reasons|The reasons? [^:,]{1,60}): "
+)
 _LABELS = {
     Role.DECISION: "",
     Role.PROPOSAL: "",
@@ -85,7 +88,7 @@ def wordings(document: Document, record: Record) -> Iterator[Entry]:
         yield from _by_structure(record, title, listed[0], found) if listed else ()
         return
     chosen = _statement(document, record, listed, found)
-    if not chosen or statements.is_unconfirmed(found):
+    if not chosen or statements.is_in_doubt(found):
         return
     score, statement = chosen
     key, claim = headline.of_decision(title, statement.text)
@@ -120,6 +123,7 @@ def _explained(head: Headline, ranked: Sequence[tuple[float, Candidate]]) -> tup
         return _with_passages(claim, problem if is_terse else [])[0], _EXPLICIT
     if arguments := sorted(_of_role(ranked, Role.OPTIONS), key=lambda pair: pair[1].rank):
         texts = [each.text.rstrip(". ") for _, each in arguments]
+        texts = [text for text in texts if words.coverage(text, claim) < 0.7] or texts
         while len(texts) > 1 and len("".join(texts)) > _STATEMENT_ROOM:
             texts.pop()
         line = f"{claim} Why: {'; '.join(texts)}."
@@ -128,18 +132,19 @@ def _explained(head: Headline, ranked: Sequence[tuple[float, Candidate]]) -> tup
             return _with_passages(line, problem if is_terse or is_alone else [])[0], _EXPLICIT
     for _, each in (*_of_role(ranked, Role.DECISION), *_of_role(ranked, Role.REASON)):
         if reasons.justifies(each.passage, decision):
-            cause = re.sub(r"^(?:(?! over | instead | rather ).)*? because:? ", "", each.text)
+            cause = _LEAD_TO_CAUSE.sub("", each.text)
             line = f"{claim} Why: {passages.capitalized(passages.as_sentence(cause))}"
             if len(line) <= MAX_CHARACTERS:
                 return line, _EXPLICIT
     if features.gives_cause(claim):  # It needs no passage that is only likely to be background.
         ranked = [pair for pair in ranked if pair[0] > 0.5][:1]
-    # A marked reason comes first. The problem is the likeliest thing to be missed after that.
+    # A marked reason comes first. Then one of each kind: the problem, and the solution's merit.
     first = [pair for pair in _of_role(ranked, Role.REASON)[:1] if pair[0] > 0.4] or ranked[:1]
     rest = [pair for pair in ranked if pair[0] >= _MIN_SECOND * min(ranked[0][0], 0.55)]
-    line, chance = _with_passages(
-        claim, [*first, *(p for p in problem if p[0] >= _MIN_PROBLEM), *rest]
-    )
+    merits = [pair for pair in ranked if pair[1].passage.section.role is not Role.CONTEXT]
+    kinds = [p for p in problem if p[0] >= _MIN_PROBLEM]
+    kinds += [p for p in merits[:1] if p[0] >= _MIN_MERIT]
+    line, chance = _with_passages(claim, [*first, *kinds, *rest])
     return line, 1 - (1 - chance) * (0.5 if features.gives_cause(claim) else 1)
 
 
@@ -155,6 +160,8 @@ def _statement(
     """Return the best statement, or else the title, or else the opening of the decision."""
     title = passages.plain(record.title)
     scores = _probabilities("statement", features.of_statements(title, listed)) if listed else []
+    if listed and listed[0].passage.block < 0:  # The heading says it.
+        return _EXPLICIT, statements.continued(listed[0], found, _STATEMENT_ROOM)
     is_all_there_is = sum(each.section.role is Role.DECISION for each in found) == 1
     if scores and is_all_there_is and scores[0] >= _MIN_OPENING:
         return max(scores[0], _MIN_STATEMENT), listed[0]
@@ -195,20 +202,25 @@ def _entry(key: str, text: str, statement: Candidate, chance: float) -> Entry:
 
 
 def _with_passages(claim: str, ranked: Sequence[tuple[float, Candidate]]) -> tuple[str, float]:
-    """Add up to two passages. Return the line, and the chance that one of them is the reason."""
+    """Add the passages that fit. Return the line, and the chance that one of them is the reason."""
     chosen: list[Candidate] = []
     doubt = 1.0
     for chance, each in ranked:
         is_result = all(other.passage.section.role not in _LABELS for other in chosen)
-        if (1 - doubt >= _SURE and not is_result) or len(chosen) == 2:
+        if (1 - doubt >= _SURE and not is_result) or len(chosen) == _MAX_PASSAGES:
             break
         is_new = all(words.overlap(_text(each), _text(other)) < 0.7 for other in chosen)
         is_new = is_new and words.coverage(each.text, claim) < 0.8
-        fits = len(_joined(claim, [*chosen, each])) <= (_SHORT if chosen else MAX_CHARACTERS)
+        is_new = is_new and not any(_overlaps(each.passage, other.passage) for other in chosen)
+        fits = len(_joined(claim, [*chosen, each])) <= MAX_CHARACTERS
         if is_new and fits and (chosen or chance >= _MIN_FIRST):
             chosen.append(each)
             doubt *= 1 - chance
     return _joined(claim, chosen), 1 - doubt
+
+
+def _overlaps(first: Passage, second: Passage) -> bool:
+    return first.start < second.end and second.start < first.end
 
 
 def _text(reason: Candidate) -> str:
@@ -221,7 +233,8 @@ def _joined(claim: str, chosen: Sequence[Candidate]) -> str:
     labelled = [(_LABELS.get(each.passage.section.role, "Result: "), each) for each in chosen]
     parts, last = [claim], ""
     for label, each in sorted(labelled, key=lambda pair: (bool(pair[0]), pair[1].passage.start)):
-        parts.append(_text(each) if label == last else label + _text(each))
+        is_labelled = label == last or each.text.startswith(reasons.DRIVERS)
+        parts.append(_text(each) if is_labelled else label + _text(each))
         last = label
     return " ".join(parts)
 

@@ -11,7 +11,8 @@ _MAX_KEY, _MAX_TITLE = 60, 160  # Characters.
 _SAID = 0.75  # A text that has this share of another's words says it too.
 _CHOICE = re.compile(r"(?:chosen|selected)(?: \w+)?: ", re.IGNORECASE)
 _OPTION_END = re.compile(r"[,.]? (?=because\b|since\b)|, (?=as\b)|\. (?=[A-Z])|\.?$")
-_NUMBER = re.compile(r"(?i)\b(?:option|alternative) #?\w\b ?[-–—:.] ?")
+_CLAUSE = re.compile(r"(?:(?! that | which | what | where |[,:(]).)* (?:is|are|will|should|must) ")
+_NUMBER = re.compile(r"(?i)\b(?:option|alternative) #?\d?\w\b ?[-–—:.] ?")
 _USED_FOR = re.compile(r"(?i)(?:us(?:e|ing)|adopt) \S+ (?:for|as) ((?:an? |the )?+\S+ .+)")
 _PHRASE_END = re.compile(
     r"(?i) (?=(?:for|as|to|in|into|on|with|from|by|via|using|over|instead|rather|before|after"
@@ -21,6 +22,8 @@ _PHRASE_END = re.compile(
 _NEEDED_VERB = re.compile(
     r"(?i)\W*(?:do|never|only|avoid|stop|replac|remov|drop|retir|deprecat|disabl|keep|make)"
 )
+_TASK = re.compile(r"(?i)^(?:decid|choos|determin|defin)(?:e|ing) (?:on |(?=how |wh\w+ ))")
+_OPEN_END = re.compile(r"(?i)(?:^| )(?:how|what|whether|and|or|an?|the|of|to|is|are|be|not|do)$")
 _ARTICLE = re.compile(r"(?i)^(?:(?:an?|the|our|another|new|to|and \w+) )+")
 
 
@@ -71,22 +74,41 @@ def _chosen(title: str, choice: str) -> str:
     if _restates(title, option, _SAID):
         return title + rest
     is_sentence = is_order(option) or re.match(r"\w+ (?:an?|the) ", option)
-    return option + rest if is_sentence else f"We chose {choice[:cut]}{rest}"
+    if is_sentence or (not quoted and _CLAUSE.match(option)):
+        return option + rest
+    # Several words may be an order or a label, which only quotation marks fit into a sentence.
+    needs_quotes = (
+        len(option.split()) > 3 and option[0].isupper() and not re.search('["“:]', option)
+    )
+    return f'We chose "{option}"{rest}' if needs_quotes else f"We chose {choice[:cut]}{rest}"
 
 
 def _subject(title: str) -> str:
     """Return the noun phrase that a title is about: what a tool is for, or else the object."""
+    title = _TASK.sub("", title)
+    is_whole = _NEEDED_VERB.match(title) or not is_order(title)  # A cut may change what it says.
     if purpose := _USED_FOR.match(title):
         title = purpose[1]
     elif (order := wording.ORDER.match(title)) and is_order(title):
-        if not _NEEDED_VERB.match(title):
+        if not (_NEEDED_VERB.match(title) or re.match(r" \w+ly ", title[order.end() :])):
             title = title[order.end() :].strip() or title
         elif len(title) <= _MAX_KEY:
             return title
     title = _ARTICLE.sub("", title)
     cuts = [*(cut.start() for cut in _PHRASE_END.finditer(title)), len(title)]
     phrases = [title[:cut] for cut in cuts if cut <= _MAX_KEY]
+    phrases = [p for p in phrases if p.count("(") == p.count(")") and not _OPEN_END.search(p)]
+    if is_whole:
+        phrases = [each for each in reversed(phrases) if 3 * len(each) > min(len(title), _MAX_KEY)]
     # One word, such as "data", names nothing, and "mail sent" is cut short.
     named = (each for each in phrases if " " in each and not each.endswith(("ed", " sent")))
-    subject = next(named, phrases[-1] if phrases else title[:_MAX_KEY].rpartition(" ")[0])
-    return passages.capitalized(subject) or title[:_MAX_KEY]
+    return passages.capitalized(next(named, "") or _within_limit(title))
+
+
+def _within_limit(title: str) -> str:
+    if len(title) <= _MAX_KEY:
+        return title
+    kept = title[: _MAX_KEY - 1].rsplit(" ", 1)[0]
+    while open_end := _OPEN_END.search(kept):
+        kept = kept[: open_end.start()]
+    return f"{kept}…"

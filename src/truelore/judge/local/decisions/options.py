@@ -17,8 +17,18 @@ _NAME_FOLLOWS = re.compile(
     r"| (?=[\"“])) ?\S"
 )
 _NUMBERED = re.compile(r"\[?(?:[A-Za-z]+ )?[#(]?(\d|[A-H])(?:[.:)\]]| ?[-–—])+ +(\S.*)")
-_ARGUMENT_FOR = re.compile(r"(?:good|pro|\+)\W+(?:because )?", re.IGNORECASE)
+_ARGUMENT_FOR = re.compile(
+    r"(?:(?:good|pros?)(?:[,:]| -|(?= because))|[(\[`]?[+✅👍➕][)\]`]?) +(?:because )?",
+    re.IGNORECASE,
+)
+_ORDINALS = ("first", "second", "third", "fourth", "fifth")
+_NTH = re.compile(
+    rf"(?i)\bthe ({'|'.join(_ORDINALS)}) (?:option|alternative|approach|solution)\b"
+    r"(?: \w+ed (?:above|in the \w+ section))?"
+)
+_RIVAL = re.compile(r",? (?:not|over|instead of|rather than) ")
 _MAX_NAME = 150
+_NAMED, _LEAD = 0.65, 0.25  # Shares of the words of a name.
 
 
 def names(document: Document, record: Record, found: Sequence[Passage]) -> dict[str, str]:
@@ -49,6 +59,11 @@ def _lines(document: Document, record: Record, found: Sequence[Passage]) -> Iter
 
 def named(text: str, is_choice: bool, known: dict[str, str]) -> str:
     """Return the text with its option named, or nothing if the record does not tell which it is."""
+    text = re.sub(rf"{_NTH.pattern}, (?=the )", "", text)  # Its name follows.
+    text = _NTH.sub(lambda nth: f"option {_ORDINALS.index(nth[1].lower()) + 1}", text)
+    text = re.sub(
+        r"(?i)^we \w+ (?:for |with )?option \w{1,2}: (?=(?:[^.,]{1,150}, )?we\b)", "", text
+    )
     option = wording.OPTION.search(text) or (_BARE_NUMBER.match(text) if is_choice else None)
     if is_choice and (marker := re.match(r"\(\w\) (?=\w)", text)):
         return text[marker.end() :]
@@ -64,8 +79,9 @@ def named(text: str, is_choice: bool, known: dict[str, str]) -> str:
 
 def arguments_for(statement: str, found: Sequence[Passage]) -> Iterator[Passage]:
     """Yield the points listed in favour of the option that `statement` chooses."""
-    claim, option = wording.CAUSE.split(statement)[0], ""
+    claim, option = _RIVAL.split(wording.CAUSE.split(statement)[0])[0], ""
     is_marked = any(_ARGUMENT_FOR.match(passages.labelled(each)) for each in found)
+    points: dict[str, list[Passage]] = {}
     for passage in found:
         if passage.section.role is not Role.OPTIONS:
             continue
@@ -75,9 +91,16 @@ def arguments_for(statement: str, found: Sequence[Passage]) -> Iterator[Passage]
         marker = _ARGUMENT_FOR.match(passages.labelled(passage))
         is_praise = passage.is_item and not is_marked and kind is not Role.DRAWBACKS
         is_praise = is_praise and _is_praise(passages.labelled(passage))
-        if (marker or kind is Role.BENEFITS or is_praise) and words.coverage(option, claim) == 1:
+        own = points.setdefault(option, [])
+        if (marker or kind is Role.BENEFITS or is_praise) and passage.is_whole:
             text = passages.labelled(passage)[marker.end() if marker else 0 :]
-            yield passage._replace(text=text, label="")
+            own.append(passage._replace(text=text, label=""))
+    # An option's heading seldom has the very words of the decision, but more than its rivals have.
+    shares = {name: words.coverage(name, claim) for name in points}
+    ranked = sorted(shares.values(), reverse=True)
+    is_clear = len(ranked) > 1 and ranked[0] >= _NAMED and ranked[0] - ranked[1] >= _LEAD
+    for name, share in shares.items():
+        yield from points[name] if share == 1 or (is_clear and share == ranked[0]) else ()
 
 
 def _is_praise(point: str) -> bool:

@@ -1,12 +1,13 @@
 """The sentences of a decision record, as plain text. One that opens a list includes its items."""
 
+import html
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from truelore.documents.decision_records.records import Record
-from truelore.documents.decision_records.sections import Role, Section
+from truelore.documents.decision_records.sections import TAG, Role, Section, role_of, without_markup
 from truelore.documents.document import Document
 from truelore.documents.outline import Block
 from truelore.text import sentences
@@ -23,20 +24,24 @@ _MARKUP = {
     r"`([^`<]{1,200}?)(?: ?<[^`]{0,500}>)?`__?(?!\w)": r"\1",
     r"(`[^`]*`)|\[([^\[\]]{1,300})\](?:\([^()]{0,500}\)|\[[^\[\]]{0,100}\])?": r"\1\2",  # Links.
     r"(`[^`]*`)|\*\*|</?(?:br|b|i|em|strong) ?/?>|<!--[^>]{0,300}>": r"\1",  # Emphasis.
-    r"(`[^`]*`)|(?<!\w)[_*](?=[\w\"])|(?<=[\w.?)\"])[_*](?!\w)": r"\1",
+    rf"(`[^`]*`)|{TAG.pattern}|\\(?=[_*#<>\[\]().-])|(?<!\S):[a-z_]{{1,30}}:(?!\S)": r"\1",
+    r"(`[^`]*`)|(?<!\w)[_*](?=[\w\"`])|(?<=[\w.?!;)\"`])[_*](?!\w)": r"\1",
     r"(?i) \((?:see|cf\.|as (?:described|discussed|shown)) [^()]{0,200}\)": "",
 }
 _ENDS = re.compile(r"[.!?。！？][)\"”'*_]{0,3}$")
 _GOES_ON = re.compile(r"(?:(?:[\"“*_(]|: )\d|\b(?:eg|ie|vs|U\.[KS]))\.$")
 _OPENS_LIST = re.compile(
-    r"(?:[:：]|\b(?:because|will|to|are|is|that))$|\w(?:\.\.\.|…)$|\bthe following\b|\breasons\W*$"
+    r"(?:[:：]|\b(?:because|will|to|are|is|was|were|be|that|via|includ\w+);?)$|\w(?:\.\.\.|…)$"
+    r"|\bthe following\b|\breasons\W*$"
 )
 # Without its list, such a sentence says nothing.
 _NEEDS_LIST = re.compile(
-    r"\b(?:follow(?:s|ing)|below|these|because|will|to|are|is|be|that|which|namely|by|of|as|with"
-    r"|includ\w+|for|example|like this|use|should|we|and|reasons|where|when|it)\W*$"
-    r"|\bthe following\b|\bthat,|^(?:\S++ ?){1,6}$"
+    r"\b(?:because|since|will|would|shall|should|must|can|to|are|is|was|were|be|has|have|that"
+    r"|which|by|of|as|with|via|from|for|in|on|and|or|if|when|where|includ\w+|follow(?:s|ing)|below"
+    r"|these|namely|example|like this|use|we|it)\W*$"
+    r"|\b(?:the following|reasons?|benefits|advantages)\b|\bthat,|^(?:\S++ ?){1,6}$"
 )
+_MARKER = re.compile(r"^(?:[(\[`][+-][)\]`]|[+•✅✔👍➕]\ufe0f?) ")
 _MAX_PASSAGES = 60  # Of one section. What matters comes long before.
 _MAX_SECTIONS = 100
 _MAX_LIST = 280
@@ -68,11 +73,12 @@ def plain(text: str) -> str:
     text = sentences.one_line(text[: 3 * sentences.MAX_CHARACTERS])
     for pattern, replacement in _MARKUP.items():
         text = re.sub(pattern, replacement, text)
-    return " ".join(text.split())
+    return " ".join(re.sub(r"&#?\w{2,8};", lambda name: html.unescape(name[0]), text).split())
 
 
 def of_record(document: Document, record: Record) -> list[Passage]:
-    found, blocks = [], document.outline.blocks
+    found: list[Passage] = []
+    blocks = document.outline.blocks
     # Where no section is called the context, it is what leads up to the decision.
     names = " ".join(section.name for section in record.of_role(Role.CONTEXT))
     has_context = re.search("(?i)context|background|problem|motivation", names)
@@ -82,16 +88,32 @@ def of_record(document: Document, record: Record) -> list[Passage]:
         inside = [b for b in blocks[first : first + _MAX_PASSAGES] if b.start < section.end]
         if section.role is Role.OTHER and section.start < context_end:
             section = section._replace(role=Role.CONTEXT)
+        if section.role is Role.DECISION and section.level:
+            found += _of_heading(document, section)
         if section.role is not Role.STATUS:
             found += _of_section(document, section, inside)
     return found
 
 
+def _of_heading(document: Document, section: Section) -> Iterator[Passage]:
+    """Yield the choice in a heading such as "Decision: Use cron". It has the block number -1."""
+    choice = re.compile(r": +([^\r\n]*[^\s#])").search(document.text, section.start, section.body)
+    is_choice = role_of(section.name.partition(":")[0]) is Role.DECISION
+    if choice and is_choice and (text := plain(without_markup(choice[1]))):
+        yield Passage(text, *choice.span(1), section, -1, "Chosen option")
+
+
 def _of_section(document: Document, section: Section, blocks: Sequence[Block]) -> list[Passage]:
     by_block = [list(_of_block(document, section, block, n)) for n, block in enumerate(blocks)]
-    for index, own in enumerate(by_block):
-        if not (own and _OPENS_LIST.search(own[-1].text)):
+    for index, own in reversed(list(enumerate(by_block))):  # An item may open a list of its own.
+        if not own:
             continue
+        if not _OPENS_LIST.search(own[-1].text):
+            has_items = any(b.depth > blocks[index].depth for b in blocks[index + 1 : index + 2])
+            is_rule = section.role is Role.DECISION and own[-1].is_item and not own[-1].label
+            if not (is_rule and has_items and re.fullmatch(r"(?:\w+ ){0,3}\w+", own[-1].text)):
+                continue
+            own[-1] = own[-1]._replace(text=f"{own[-1].text}:")  # A few words that head a list.
         depth, items = blocks[index].depth, []
         for block, inside in zip(blocks[index + 1 :], by_block[index + 1 :], strict=True):
             if block.depth <= depth:
@@ -108,23 +130,33 @@ def _of_section(document: Document, section: Section, blocks: Sequence[Block]) -
 def _with_items(lead: Passage, items: Sequence[Passage]) -> Passage:
     texts: list[str] = []
     for item in items:
-        text = labelled(item).rstrip(" .,;")
-        if text.endswith(":") or len("; ".join([*texts, text])) > _MAX_LIST:
+        text = re.sub(r"[,;] (?:and|or)$", "", labelled(item)).rstrip(" .,;")
+        if not item.is_whole or text.endswith(":") or len("; ".join([*texts, text])) > _MAX_LIST:
             break
         texts.append(text)
     needs_list, left_out = bool(_NEEDS_LIST.search(lead.text)), len(items) - len(texts)
     if not texts or (left_out and not needs_list):
         text, left_out = re.subn("[:：]$", ".", lead.text)
         return lead._replace(text=text, is_whole=not needs_list, items_left_out=left_out)
-    opening = re.sub(r"[.…]+$|(?<=reasons)$", ":", lead.text)
-    text = f"{opening} {'; '.join(texts)}{'; …' if left_out else '.'}"
+    opening = re.sub(r"[.…;]+$|(?<=reasons)$", ":", lead.text)
+    comma = ", " if lead.is_item and not any("," in text for text in texts) else "; "
+    text = f"{opening} {comma.join([*texts, '…'] if left_out else texts)}{'' if left_out else '.'}"
     end = items[len(texts) - 1].end
     return lead._replace(text=text, end=end, items=len(texts), items_left_out=left_out)
 
 
 def as_sentence(text: str) -> str:
     text = re.sub(r" \(\w{1,12}\.?$", "", text)  # An aside that was cut off.
+    text = _balanced(_MARKER.sub("", text))
     return text if re.search(r"[.!?。；：…][)\"”]?$", text) else f"{text.rstrip(',;')}."
+
+
+def _balanced(text: str) -> str:
+    """Drop the quotation marks if one has lost its partner, as in a part of a longer quotation."""
+    bare = re.sub(r'(`[^`]*`)|(?<!\d)["“”]', r"\1", text)  # After a digit, it may mean inches.
+    prose = re.sub("`[^`]*`", "", text)
+    is_odd = all(len(re.findall(mark, prose)) % 2 for mark in ('["“”]', r'(?<!\d)["“”]'))
+    return bare if is_odd else text
 
 
 def capitalized(text: str) -> str:
@@ -144,7 +176,7 @@ def _of_block(document: Document, section: Section, block: Block, number: int) -
     for each in sentences.of_block(document, block._replace(start=start, end=end)):
         if each.is_task:
             return
-        if re.fullmatch(r"<?https?://\S+|[\W\d]+", each.quote):
+        if re.fullmatch(r"<?https?://\S+|(?![\"“]\d)[\W\d]+", each.quote):
             continue
         # A record is prose, so a line's end is not a sentence's, as it often is in a note.
         before = document.text[spans[-1][0] : spans[-1][1]][-8:] if spans else ""

@@ -11,15 +11,17 @@ from truelore.judge.local.decisions.passages import Candidate, Passage
 from truelore.judge.local.patterns import decisions as wording
 from truelore.text import words
 
+DRIVERS = "Drivers: "
 _MAX_CHARACTERS = 420
 _SHORT_CONTEXT = 300
 # Further from the statement, a sentence of the decision explains some detail.
 _BEFORE, _AFTER = 2, 4
 _FIRST = {Role.REASON: 5, Role.CONTEXT: 14, Role.BENEFITS: 3, Role.CONSEQUENCES: 4}
 _ARGUMENTS = 3
-_GOOD = re.compile(r"^(?:(?:Good|Pro),? because|[(\[`]\+[)\]`]) ")
+_GOOD = re.compile(r"^(?:(?:Good|Pro)(?:,? because|,)|[(\[`]\+[)\]`]) ")
 _BAD = re.compile(
-    r"(?:bad|neutral|cons?|negative|trade-?offs?|risks?)(?:[,:]| because)|[(\[`]-[)\]`]",
+    r"(?:bad|neutral|cons?|negative|trade-?offs?|risks?)(?:[,:]| because)"
+    r"|[(\[`][-–][)\]`]|[❌👎➖⚠]",
     re.IGNORECASE,
 )
 
@@ -36,6 +38,8 @@ def candidates(
     for before, passage in zip([None, *found], found, strict=False):
         role = passage.section.role
         rank, ranks[role] = ranks[role], ranks[role] + 1
+        if role is Role.REASON and _is_about_detail(passage.section.name, claim):
+            continue
         if role in (Role.CONTEXT, Role.OTHER) and justifies(passage, claim):
             marked = passage._replace(section=passage.section._replace(role=Role.REASON))
             yield from [Candidate(passage.text, marked, 0)] if passage != chosen else []
@@ -57,14 +61,22 @@ def candidates(
 
 def justifies(passage: Passage, claim: str) -> bool:
     """Say whether a sentence, wherever it stands, tells why this very option was chosen."""
-    said = wording.JUSTIFIES.search(passage.text)
-    if not (said and passage.is_whole and len(passage.text) <= _MAX_CHARACTERS):
+    if not passage.is_whole or len(passage.text) > _MAX_CHARACTERS:
         return False
+    if not (said := wording.JUSTIFIES.search(passage.text)):
+        is_beside = passage.section.role in (Role.DECISION, Role.REASON)
+        return is_beside and bool(wording.GIVES_REASON.search(passage.text))
     subject = passage.text[: said.end()]
     chosen = re.split(r" (?:over|instead of|rather than|because|since|due to|as it)\b", subject)[0]
     if re.search(r" (?:this|it)$", chosen):
         return True
     return words.coverage(wording.CHOOSES.sub("", chosen), claim) > 0.5
+
+
+def _is_about_detail(heading: str, claim: str) -> bool:
+    """A heading such as "Why three retries?" asks about something other than the decision."""
+    asked = re.match(r"(?i)why (?!.*\b(?:this|these|it|we)\b)(.*\w.*)", heading)
+    return bool(asked and words.content(asked[1]) and not words.coverage(asked[1], claim))
 
 
 def _praises_another(text: str, claim: str) -> bool:
@@ -113,7 +125,14 @@ def whole_context(found: Sequence[Passage]) -> Candidate | None:
     for each in found:  # The items of a list are already in the sentence that opens it.
         if each.section.role is Role.CONTEXT and not (context and each.start < context[-1].end):
             context.append(each)
-    text = " ".join(passages.as_sentence(passages.labelled(p)) for p in context if p.is_whole)
+    context = [each for each in context if each.is_whole]
+    # A question mostly repeats the title, and serves only if there is nothing else.
+    context = [each for each in context if not each.text.endswith("?")] or context
+    drivers = [p for p in context if p.is_item and wording.DRIVERS.search(p.section.name)]
+    parts = [passages.as_sentence(passages.labelled(p)) for p in context if p not in drivers]
+    if drivers:
+        parts.append(f"{DRIVERS}{'; '.join(passages.labelled(p).rstrip('.') for p in drivers)}.")
+    text = " ".join(parts)
     strays = wording.ABOUT_RECORD.search(text) or wording.PRAISE.search(text)
     is_telling = len(set(words.content(text))) > 5 and not strays
     return Candidate(text, context[0], 0) if is_telling and len(text) <= _SHORT_CONTEXT else None

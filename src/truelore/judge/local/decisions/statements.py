@@ -15,6 +15,8 @@ from truelore.text import words
 _MAX_STATEMENTS = 8
 _MAX_CHARACTERS = 420
 _COMMENT_ROOM = 360
+_MIN_CAUSE = 80
+_VERDICT = re.compile(r"(?:good|bad|neutral|consequences?|risks?)(?:[,:]| as| /)", re.IGNORECASE)
 _CHOICE = re.compile(r"(?:chosen|selected)(?: \w+)?", re.IGNORECASE)
 _SUMMARY = re.compile(r"summary|abstract|tl|proposal|what", re.IGNORECASE)
 _LINKING = re.compile(r"(?:therefore|thus|so|hence|accepted|approved)\W*", re.IGNORECASE)
@@ -47,10 +49,19 @@ def candidates(document: Document, record: Record, found: Sequence[Passage]) -> 
 
 
 def _shortened(text: str) -> str:
-    """Return a long sentence up to a semicolon or a dash, or nothing if it has neither."""
+    """Return a long sentence up to the end of a clause, or nothing if none ends in time.
+
+    What follows a dash is often the substance, so a sentence is never cut there.
+    """
     if len(text) <= _MAX_CHARACTERS:
         return text
-    return text[: max(0, *(text.rfind(mark, 0, _MAX_CHARACTERS) for mark in ("; ", " — ")))]
+    cause = wording.BECAUSE.search(text)
+    for end in reversed(list(re.finditer("[;,] ", text[:_MAX_CHARACTERS]))):
+        kept = text[: end.start()]
+        is_closed = kept.count("(") == kept.count(")") and kept.count("`") % 2 == 0
+        if is_closed and (end[0] == "; " or (cause and end.start() > cause.end() + _MIN_CAUSE)):
+            return kept if end[0] == "; " else f"{kept}, …"
+    return ""
 
 
 def _stands_alone(text: str) -> bool:
@@ -78,9 +89,14 @@ def _is_named_decision(passage: Passage) -> bool:
     return role_of(passage.section.name) is Role.DECISION
 
 
-def is_unconfirmed(found: Sequence[Passage]) -> bool:
+def is_in_doubt(found: Sequence[Passage]) -> bool:
+    """Say whether the decision is unconfirmed, or is to change nothing, whatever the title asks."""
     opening = [each for each in found if each.section.role is Role.DECISION][:3]
-    return any(wording.UNCONFIRMED.match(passages.labelled(each)) for each in opening)
+    return any(
+        wording.UNCONFIRMED.match(passages.labelled(each))
+        or wording.NO_CHANGE.match(wording.CAUSE.split(each.text)[0])
+        for each in opening
+    )
 
 
 def _is_option(text: str, found: Sequence[Passage]) -> bool:
@@ -107,19 +123,21 @@ def continued(statement: Candidate, found: Sequence[Passage], room: int) -> Cand
     """
     text, passage, rank, _ = statement
     last = passage
+    # All that follows the bare name of a choice is there to justify it.
+    is_choice = _CHOICE.match(text) and not wording.COMMITS.search(text.partition(": ")[2])
     for each in found:
         if each.start < last.end or each.section != passage.section:
             continue
         more = passages.labelled(each)
-        takes_items = passage.is_item or len(statement.text.split()) < 5
+        takes_items = is_choice or passage.is_item or len(statement.text.split()) < 5
         is_adjacent = each.block - last.block <= (1 if each.is_item and takes_items else 0)
-        if words.coverage(more, text) > 0.8:
+        if words.coverage(more, text) > 0.8 or " " not in more or _VERDICT.match(more):
             break
-        elsewhere = (wording.ABOUT_RECORD, wording.OPTION, wording.POINTS)
+        elsewhere = (wording.ABOUT_RECORD, wording.OPTION, wording.POINTS, wording.GIVES_REASON)
         strays = "?" in more or any(pattern.search(more) for pattern in elsewhere)
         # "This keeps …" right after a decision is, as often as not, its reason.
         is_comment = last is passage and wording.COMMENTS.match(more)
-        fits = len(text + more) <= (_COMMENT_ROOM if is_comment else room)
+        fits = len(text + more) <= (_COMMENT_ROOM if is_comment or is_choice else room)
         if passage.items or strays or not (is_adjacent and each.is_whole and fits):
             break
         text, last = f"{passages.as_sentence(text)} {more}", each

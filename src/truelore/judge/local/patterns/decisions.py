@@ -74,6 +74,13 @@ JUSTIFIES = _any(
     r"|(?:was|were) (?:chosen|selected))"
     r"\b.{0,150}?\b(?:because|since|due to|as it)\b"
 )
+# It announces the reason for the decision that it stands beside.
+GIVES_REASON = _any(
+    r"^(?:the|our) (?:\w+ ){0,2}(?:reasons?|benefits?|advantages?|motivation|factors?)\b"
+    r".{0,80}?\b(?:is|are|was|were)\b(?! (?:\w+ed|below|above|in)\b)",
+    r"\b(?:reasons|benefits|advantages)(?: \w+){0,4}: ",
+    r"^(?:\w+, )?(?:this|the) (?:decision|choice) (?:\w+ly )?(?:was (?:driven|based)|came down)",
+)
 # It says how many there are, and leaves it to a list to say which.
 COUNTS = _any(r"\b(?:two|three|four|five|six|several|\d\+?) (?:new |main |separate )?\w+s\b")
 UNCONFIRMED = _any(
@@ -81,11 +88,16 @@ UNCONFIRMED = _any(
     r"|^(?:this |the decision )?(?:is |has |needs )?(?:still |yet )?"
     r"to be (?:confirm|ratifi|agre|decid)ed"
 )
+# As the name of an option, it does not say what is kept.
+NO_CHANGE = _any(
+    r"^\W*(?:(?:keep |maintain )?(?:the )?status quo|do nothing|no change"
+    r"|(?:stick with|stay with|keep|leave) (?:what we have|(?:it|things) as \w+(?: are| is)?))\W*$"
+)
 CONTRASTS = _any(r"\b(?:however|but|yet|unfortunately|while|although|though)\b")
 COMMENTS = _any(r"^(?:this|that|it|doing so|because|as|since)\b")
 OPTION = re.compile(
     r"(?i:\b(?:option|alternative|approach|solution|proposal|variant)s?)"
-    r" ?`?[#(]?(\d|[A-H])\b(?!\.\d)(?:\)`?)?"
+    r" ?`?[#(]?(\d[a-d]?|[A-H])\b(?!\.\d)(?:\)`?)?"
 )
 ABOUT_RECORD = _any(
     r"\bthis (?:adr|document|record|rfc|proposal|section)\b|\bthe context (?:around|for|is)\b",
@@ -128,7 +140,9 @@ COST = _any(
     r"|depend(?:s|ency) on)\b"
 )
 RELIEF = _any(r"\b(?:no|not|never|without|n't)(?: longer)? (?:ha(?:ve|s|ving)|need\w*|requir\w+)\b")
-VAGUE = _any(r"\ball (?:of )?(?:the |our )?(?:\w+ )?(?:boxes|requirements|criteria|drivers|forces)")
+VAGUE = _any(
+    r"\b(?:all|every|each) (?:of )?(?:the |our )?(?:\w+ )?(?:box|requirement|criteri|driver|force)"
+)
 WISH = _any(r"\bwe(?:'d| would| \w+ly| also| now)? (?:want|like|need|wish|aim|prefer|don't want)")
 PAST = _any(r"\b(?:was|were|had|originally|initially|previously|historically)\b")
 PRAISE = _any(r"\b(?:strengths?|advantages?|benefits?|pros) of\b|\b(?:was|were) (?:eas|simpl|fast)")
