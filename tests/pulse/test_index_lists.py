@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from vaults import REPORT, TAGGED, of_kind
+from vaults import KNOWLEDGE, REPORT, TAGGED, of_kind
 
 from truelore.documents.document import Document
 from truelore.pulse.edits import index_lists
@@ -24,6 +24,9 @@ def pruned(text):
         ("- [[a]]\n- [[gone|Old]]: the plan", "- [[a]]\n"),
         ("- Billing: [G](gone.md), [[gone2]]\n- [[a]]\n", "- [[a]]\n"),
         ("Read:\n1. [G](gone.md)\n2. [[a]]\n3. [[b]]\n", "Read:\n1. [[a]]\n2. [[b]]\n"),
+        ("- [[a]]\n\n1. [[gone]]\n2. [[b]]\n- [[c]]\n", "- [[a]]\n\n1. [[b]]\n- [[c]]\n"),
+        ("1. [[a]]\n\n1) [[gone]]\n2) [[b]]\n", "1. [[a]]\n\n1) [[b]]\n"),
+        ("1. [[a]]\n\n> 1. [[gone]]\n> 2. [[b]]\n", "1. [[a]]\n\n> 1. [[b]]\n"),
         ("1. [[a]]\n1. [[gone]]\n1. [[b]]\n", "1. [[a]]\n1. [[b]]\n"),
         ("- [[a]]\n\n- [[gone]]\n\n- [[b]]\n", "- [[a]]\n\n- [[b]]\n"),
         ("# T\n\n- [[gone]]\n\nEnd.\n", "# T\n\nEnd.\n"),
@@ -93,14 +96,57 @@ def test_pruning_loses_no_word_and_no_live_link(lines, newline):
 
 
 def test_what_goes_is_reported_and_can_be_undone(vault):
-    index = "# Ours\n\n- [A](a.md)\n- [Plan](plan.md) — what finance signed\n- See [[lost]] too.\n"
+    index = "# Ours\n\n- [A](a.md)\n- [Plan](plan.md) — what finance signed\n- See [it](lost).\n"
     vault.put({"a.md": TAGGED, "INDEX.md": index})
     result = vault.pulse()
-    assert vault.get("INDEX.md") == "# Ours\n\n- [A](a.md)\n- See [[lost]] too.\n"
+    assert vault.get("INDEX.md") == "# Ours\n\n- [A](a.md)\n- See [it](lost).\n"
     assert "[Plan](plan.md) — what finance signed" in vault.read(REPORT)
     assert ["lost" in each["evidence"] for each in of_kind(result, "left-alone")] == [True]
     vault.report("pulse", "--company", "acme", "--undo")
     assert vault.get("INDEX.md") == index
+
+
+def test_a_link_that_stays_is_reported_at_its_line(vault):
+    vault.put({"a.md": TAGGED, "INDEX.md": "- [G](gone.md)\n- [A](a.md)\n\nSee [it](old.md).\n"})
+    for options, line in ((["--dry-run"], 4), ([], 3), ([], 3)):
+        assert [each["line"] for each in of_kind(vault.pulse(*options), "left-alone")] == [line]
+
+
+def test_a_planned_note_stays_and_one_that_a_pulse_saw_goes(vault):
+    planned = "- [[Book]] - not started\n- [[a]]\n- [[later/Old]]\n"
+    index = f"{planned}- [[old]]\n- [[deck.pdf]]\n\nSee [[Plan]].\n"
+    files = {"Old.md": TAGGED, "Plan.md": TAGGED, "deck.pdf": "%PDF"}
+    vault.put({"a.md": TAGGED, "INDEX.md": planned} | files)
+    assert of_kind(vault.pulse(), "left-alone") == []
+    assert vault.get("INDEX.md").startswith(planned)
+    vault.write({f"{KNOWLEDGE}/{name}": None for name in files}).put({"INDEX.md": index})
+    for _ in range(2):  # The second run still knows that Plan.md existed.
+        assert [each["line"] for each in of_kind(vault.pulse(), "left-alone")] == [5]
+        assert vault.get("INDEX.md") == f"{planned}\nSee [[Plan]].\n"
+
+
+def test_history_tells_a_deleted_note_from_a_planned_one(repo):
+    index = "- [[a]]\n- [[Old]]\n- [[build]]\n"
+    repo.commit({"docs/INDEX.md": index, "docs/a.md": TAGGED, "docs/old.md": "A", "build.sh": ""})
+    repo.commit({"docs/old.md": None, "build.sh": None})
+    repo.report("pulse", "--opt-in", "docs")
+    repo.run("pulse", "--rules-only")
+    assert repo.read("docs/INDEX.md") == "- [[a]]\n- [[build]]\n"
+
+
+@pytest.mark.parametrize(
+    ("start", "index"),
+    [
+        ("\ufeff", "- [G](gone.md)\r\n- [A](a.md)"),
+        ("", "- [G](gone.md)\r\n"),
+        ("# Mixed\n\n", "| Name | Description |\r\n|-|-|\r\n| `a.md` | A |\r\n"),
+    ],
+)
+def test_added_rows_take_the_line_ends_that_the_index_had(vault, start, index):
+    vault.put({"a.md": TAGGED, "b.md": TAGGED, "INDEX.md": start + index}).pulse()
+    data = (vault.path / KNOWLEDGE / "INDEX.md").read_bytes()
+    assert data.startswith(start.encode()) and data.endswith(b"| `b.md` | Billing |\r\n")
+    assert not re.search(rb"(?<!\r)\n", data.removeprefix(start.encode()))
 
 
 def test_a_link_that_may_lead_somewhere_stays(vault):

@@ -65,6 +65,8 @@ def test_the_day_stays_claimed_without_its_report(vault, deleted):
     vault.put({"a.md": "# A\n"}).report(*QUICK_PULSE)
     before = vault.write(dict.fromkeys(deleted)).put({"b.md": "# B\n"}).snapshot()
     assert vault.report(*QUICK_PULSE)["skipped"] and vault.snapshot() == before
+    said = vault.run(*QUICK_PULSE).out
+    assert said.startswith("Pulse already ran for acme today.") and "--force" in said
     assert vault.pulse()["docs_tagged"] == 1
 
 
@@ -242,4 +244,15 @@ def test_status_gives_the_trend_and_three_tasks(vault):
         (1, 2),
     ]
     assert [task["what"].split()[0] for task in status["next"]] == ["Settle", "Correct", "Fill"]
-    assert "2020-01-01" in vault.run("status", "--company", "acme").out
+    now, past = vault.run("status", "--company", "acme").out.split("Past pulses")
+    assert "Settle" in now and "2020-01-01" in past and "alone is no chore" in past
+
+
+def test_a_dry_opt_in_shows_what_the_pulse_would_then_change(repo):
+    repo.commit({"docs/a.md": "# A\n\nInvoices.\n", "notes/b.md": "# B\n"})
+    text = repo.run("pulse", "--opt-in", "docs", "--dry-run").out
+    assert "+status: draft" in text and "would change 2 files (1 tagged" in text
+    preview = repo.report("pulse", "--opt-in", "docs", "--dry-run")
+    assert ".truelore/config.toml" in repo.run("pulse", "--opt-in", "docs").out
+    assert preview["diff"] == repo.report("pulse", "--dry-run", "--rules-only")["diff"]
+    assert preview["changed"] == repo.report("pulse", "--rules-only")["changed"]

@@ -51,7 +51,9 @@ NO_TEMPLATES = [
     "# [Project name](https://a.example)\n\nText.\n",
     "# Result<Name>\n\n```\ntemplate:: meeting\n```\n",
 ]
-# Each generator's settings, and the folder of its pages.
+LOOK = '"title": "A", "favicon": "a.ico", "sidebar": []'
+WORKFLOW = ".github/workflows/a.yml"
+# What shows a site, and the folder of its pages.
 SITES = {
     "MkDocs": ({"mkdocs.yml": "site_name: A\ndocs_dir: manual\n"}, "manual"),
     "MkDocs, inherited": ({"mkdocs.yml": "INHERIT: base.yml\n"}, "docs"),
@@ -62,6 +64,41 @@ SITES = {
     "Sphinx": ({"manual/conf.py": "project = 'A'\n"}, "manual"),
     "Jekyll": ({"manual/_config.yml": "title: A\n"}, "manual"),
     "Astro": ({"astro.config.mjs": ""}, "src/content/docs"),
+    "a config that names it": ({"any.config.js": f"export default {{{LOOK}, src: 'a'}}"}, "a"),
+    "a config in YAML": ({"any.yml": "site_name: A\r\ntheme: b\r\nnav: []\r\ndocs_dir: a"}, "a"),
+    "a config beside it": ({"web/any.json": f'{{{LOOK}, "contentDir": "./a/"}}'}, "web/a"),
+    "a config in another folder": ({"site/any.config.ts": f"{LOOK}, root: '../a'"}, "a"),
+    "a config that names none": ({"any.config.mjs": LOOK}, "docs"),
+    "a script": ({"package.json": '\ufeff{"scripts": {"docs:dev": "any serve manual"}}'}, "manual"),
+    "its own package": ({"apps/docs/package.json": "{}"}, "apps/docs"),
+    "a sidebar": ({"manual/sidebar.json": "{}"}, "manual"),
+    "CNAME": ({"manual/CNAME": "a.example\n"}, "manual"),
+    ".nojekyll at the top": ({".nojekyll": ""}, "docs"),
+    "a Pages job": (
+        {WORKFLOW: "jobs: {a: {steps: [{run: any ./manual}, {uses: actions/deploy-pages@v4}]}}"},
+        "manual",
+    ),
+    "a site built elsewhere": (
+        {WORKFLOW: "name: Rebuild the website\non: {push: {paths: ['manual/**']}}\n"},
+        "manual",
+    ),
+    "GitLab Pages": ({".gitlab-ci.yml": "pages: {script: [any --source=manual]}"}, "manual"),
+    "its neighbours": ({f"docs/{n}.md": "---\ntitle: A\n---\nText.\n" for n in range(5)}, "docs"),
+}
+# None of these makes a site of `docs`.
+NO_SITES = {
+    "a linter's script": {"package.json": '{"scripts": {"docs": "remark docs/ -o"}}'},
+    "another tool's config": {"tsconfig.json": '{"baseUrl": ".", "rootDir": "docs"}'},
+    "a brand's data": {"docs/brand.yml": "title: A\nlogo: a.png\ntheme: dark\nfooter: B\n"},
+    "a link in a site's menu": {"a.config.js": f"{LOOK}, src: 'a', path: 'docs'", "a/b.md": ""},
+    "a linter's workflow": {WORKFLOW: "name: Lint docs\non: {push: {paths: [docs/**]}}\n"},
+    "another job": {WORKFLOW: "jobs: {lint: {steps: [{run: vale docs}]}, pages: {needs: docs}}"},
+    "a task's name": {WORKFLOW: "jobs: {pages: {steps: [{run: 'make docs; yarn docs:build'}]}}"},
+    "an ignored path": {WORKFLOW: "name: Site\non: {push: {paths-ignore: [docs/**]}}\n"},
+    "broken files": {WORKFLOW: "jobs: [{", "package.json": '{"scripts": 1}'},
+    "a cycle": {WORKFLOW: "jobs: &a {pages: *a}"},
+    "Obsidian": {"docs/.obsidian/appearance.json": '{"theme": "a", "title": 1, "sidebar": 2}'},
+    "titles": {f"docs/{n}.md": "---\ntitle: A\n---\n# A\n" for n in range(5)},
 }
 
 
@@ -103,6 +140,37 @@ def test_a_sites_pages_are_left_alone(repo, generator):
     pages = {f"{folder}/a.md": PLAIN, f"{folder}/deep/b.md": TAGGED}
     changed, _ = pulse_when_old(repo, settings | pages)
     assert [name for name in changed if name.startswith(f"{folder}/")] == []
+
+
+@pytest.mark.parametrize("files", NO_SITES)
+def test_a_plain_folder_is_edited(repo, files):
+    changed, _ = pulse_when_old(repo, NO_SITES[files] | {"docs/a.md": PLAIN})
+    assert {"docs/a.md", "docs/INDEX.md"} <= changed
+
+
+def test_opting_in_a_site_says_that_its_pages_are_left_alone(repo):
+    repo.commit({"any.config.js": f"{LOOK}, src: 'docs'", "docs/a.md": PLAIN, "notes/b.md": PLAIN})
+    said = "leaves alone 1 page of a published site, known by any.config.js"
+    assert "leaves alone" not in repo.run("pulse", "--opt-in", "notes").out
+    assert said in repo.run("pulse", "--opt-in", "docs", "--dry-run").out
+    assert said in repo.run("pulse", "--opt-in", "docs").out
+    assert any(said in each for each in repo.report("pulse", "--rules-only")["notices"])
+
+
+def test_a_daily_note_gets_no_tags_and_no_mark(repo):
+    names = "2026-01-02 2026_01_02 20260102 2026/01/02 day.2026.01.02 2026-W01 02-01-2026-standup"
+    daily = {f"days/{name}.md": "Walked.\n" for name in names.split()}
+    daily["days/2026-01-03.md"] = TAGGED
+    others = {f"{name}.md": PLAIN for name in ("plan-2026", "202601021530", "2026-01-02/plan")}
+    marked = {"days/2026-01-04.md": TAGGED.replace("type:", "stale_since: 2020-01-01\ntype:")}
+    changed, _ = pulse_when_old(repo, daily | others | marked)
+    assert (changed & daily.keys(), others.keys() - changed) == (set(), set())
+    assert repo.read("days/2026-01-04.md") == TAGGED and "days/INDEX.md" in changed
+
+
+def test_a_company_vault_tags_and_marks_dated_documents_too(vault):
+    result = vault.put({"2026-01-02.md": PLAIN}, days_old=99).pulse()
+    assert (result["docs_tagged"], result["stale_flagged"]) == (1, 1)
 
 
 def test_a_page_of_a_site_that_is_built_elsewhere(repo):

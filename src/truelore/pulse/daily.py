@@ -28,18 +28,20 @@ def run(
 ) -> dict[str, Any] | str:
     """Run the day's pulse and record it. Return its result, or why it was skipped."""
     path = state.report_path(target)
-    claimed = f"Pulse already running or ran for {target.slug} today. Skipping."
+    ran = f"Pulse already ran for {target.slug} today. Skipping."
 
     def why_not() -> str | None:
         if os.path.exists(path):
-            return f"Pulse already ran for {target.slug} today. Skipping."
-        return claimed if state.has_finished_today(target) else None
+            return ran
+        if state.has_finished_today(target):
+            return f"{ran} Its report is gone; `truelore pulse --force` runs it again."
+        return None
 
     if not force and (reason := why_not()):
         return reason
     with state.try_pulse_lock(target) as is_locked:
         if not is_locked:
-            return claimed
+            return f"Pulse already running or ran for {target.slug} today. Skipping."
         if (reason := why_not()) and not force:
             return reason
         state.claim_today(target, is_finished=bool(reason))

@@ -45,6 +45,7 @@ class DocumentSummary(NamedTuple):
     is_page: bool = False  # and so is this: a page of a site.
     has_our_tags: bool = False  # Its front matter has the keys that the pulse writes, and no other.
     is_generated: bool = False  # It says so, as an index does.
+    has_only_a_title: bool = False  # In its front matter, for a site to show as the heading.
 
 
 def content_hash(document: Document) -> str:
@@ -107,6 +108,9 @@ def _summarize(root: str, path: str) -> DocumentSummary:
         block.get("status") == "draft"
         and {*block.fields, STALE_FIELD} == {*_WRITTEN_BY_THE_PULSE, "status"},
         "> Auto-generated. Updated:" in document.text,
+        "title" in block.fields
+        and block.fields.keys() <= {"title", "description", "id", "slug", STALE_FIELD}
+        and all(each.level > 1 for each in document.outline.headings),
     )
 
 

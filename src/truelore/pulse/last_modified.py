@@ -108,6 +108,9 @@ class Ages:
                     memo.put(key, found)
         return str(found)
 
+    def past_paths(self) -> list[str]:
+        return list(self._timeline.steps) if self._timeline else []
+
     def past_titles(self, path: str) -> Iterator[str]:
         if path.lower().endswith(PAGE_SUFFIXES):
             yield from (self._from_blob(blob, title) for _, blob in self._versions(path))

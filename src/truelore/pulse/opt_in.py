@@ -8,8 +8,12 @@ from truelore.core.errors import TrueloreError
 from truelore.documents import edits
 from truelore.documents.document import Document
 from truelore.documents.edits import Edit
-from truelore.project import config
+from truelore.project import config, discovery
+from truelore.project.access_classes import Reader
 from truelore.project.project import Project
+from truelore.pulse import document_cache
+from truelore.pulse.edits.published import Published
+from truelore.pulse.target import PulseTarget
 from truelore.review import patches
 from truelore.review.changeset import current_bytes
 from truelore.review.patches import Patch
@@ -43,3 +47,12 @@ def opt_in(project: Project, typed: str, dry_run: bool) -> str:
     if not dry_run:
         patches.write(project.root, Patch.between(config.CONFIG_PATH, before, edited.data))
     return folder
+
+
+def site_notice(target: PulseTarget, folder: str, reader: Reader) -> str | None:
+    """Say how many of the folder's documents stay as they are, because a site publishes them."""
+    project, files = target.project, target.files()
+    summaries = document_cache.read_all(project.root, target.documents(files), project.memo)
+    scopes = ["" if folder == "." else folder]
+    inside = (path for path in summaries if discovery.within(path, scopes))
+    return Published(project, files, summaries).notice(filter(reader.may_read, inside))

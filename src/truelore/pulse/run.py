@@ -20,6 +20,7 @@ from truelore.pulse import conflict_proposals, document_cache, staleness, state
 from truelore.pulse.chores.chore import Chores
 from truelore.pulse.edits import apply, index_files
 from truelore.pulse.edits.index_descriptions import Descriptions
+from truelore.pulse.edits.link_targets import LinkTargets
 from truelore.pulse.edits.plan import EditPlanner
 from truelore.pulse.last_modified import REVIEW_DAYS, Age, Ages
 from truelore.pulse.result import PulseResult
@@ -48,7 +49,8 @@ class Pulse:
         self._project, self._make_finder = target.project, finder
         self._result = PulseResult()
         self._state: dict[str, Any] = {}
-        self._may_save = False
+        self._may_save = self._has_read = False
+        self._seen: set[str] = set()  # The files that earlier pulses knew.
         self._summaries: dict[str, document_cache.DocumentSummary] = {}
         self._ages: dict[str, Age] = {}
 
@@ -62,19 +64,31 @@ class Pulse:
         return result
 
     def _maintain(self) -> PulseResult:
-        target, result = self._target, self._result
+        result = self.edit()
+        if self._target.storage == SYMLINK:
+            return result
+        if not self._request.is_thorough and (caller := self._request.caller) != "startwork":
+            notice = f"The caller {caller} gets no search for contradictions or orphans"
+            result.notices.append(notice)
+        if self._has_read and self._request.is_thorough:
+            self._step("contradictions", self._contradictions)
+        self._step("policies", self._policies)
+        self._step("saving state", self._save_state)
+        return result
+
+    def edit(self) -> PulseResult:
+        """Take only the steps that tag, mark and index."""
+        target = self._target
         if target.storage == SYMLINK:
             cause = (
                 "migration violation: the knowledge folder is behind a symlink, so nothing was "
                 "read or written. Keep its contents safe, then replace the link with a real folder"
             )
             self._report_broken(target.scope, 1, SYMLINK, target.scope, cause)
-            return result
-        if not self._request.is_thorough and (caller := self._request.caller) != "startwork":
-            notice = f"The caller {caller} gets no search for contradictions or orphans"
-            result.notices.append(notice)
+            return self._result
         self._step("reading the last pulse's state", self._load_state)
-        if self._step("reading the documents", self._read):
+        self._has_read = self._step("reading the documents", self._read)
+        if self._has_read:
             planner = EditPlanner(target, self._files, self._summaries, self._reader.restrictions)
             self._step("tagging", planner.tag)
             if self._step("dating the documents", self._date_documents):
@@ -84,11 +98,7 @@ class Pulse:
             # Saved before any edit, so that a killed run's edits are not taken for a person's.
             self._step("saving state", self._save_state)
             self._step("writing", lambda: self._write(planner))
-            if self._request.is_thorough:
-                self._step("contradictions", self._contradictions)
-        self._step("policies", self._policies)
-        self._step("saving state", self._save_state)
-        return result
+        return self._result
 
     def _step(self, name: str, action: Callable[[], None]) -> bool:
         try:
@@ -118,6 +128,8 @@ class Pulse:
 
     def _load_state(self) -> None:
         self._state = state.load(self._target, "seen")
+        parts = (self._state.get(name, {}) for name in ("pages", "descriptions", "gone"))
+        self._seen = {path for part in parts for path in part}
         self._may_save = not self._dry_run  # State that could not be read is not overwritten.
 
     def _save_state(self) -> None:
@@ -166,7 +178,14 @@ class Pulse:
         descriptions = Descriptions(
             root, self._files, self._summaries, self._dates, saved, self._reader.restrictions
         )
-        planner.index(self._ages, descriptions)
+        links = LinkTargets(
+            self._target,
+            self._files,
+            self._summaries,
+            lambda: self._seen.union(self._dates.past_paths()),
+        )
+        planner.index(self._ages, descriptions, links)
+        self._update_state("gone", dict.fromkeys(sorted(links.gone & self._seen), True))
         self._update_state("descriptions", descriptions.generated)
 
     def _update_state(self, name: str, by_path: Mapping[str, object]) -> None:
@@ -191,7 +210,12 @@ class Pulse:
         )
         result.untagged = planner.untagged + len(planner.tagged) - len(result.tagged)
         result.rows_added, result.rows_removed = planner.rows_added, len(planner.rows_removed)
-        result.notices += [f"{each}, whose file is gone" for each in planner.rows_removed]
+        lost = "would lose" if self._dry_run else "lost"
+        result.notices += [
+            f"{index} {lost} {what}, whose file is gone" for index, what in planner.rows_removed
+        ]
+        if pages := planner.site_notice(self._reader.may_read):
+            result.notices.append(pages)
         if stamped := list(filter(self._reader.may_read, planner.leftovers())):
             result.notices.append(
                 f"An earlier pulse stamped or made {pluralize(len(stamped), 'file')} that "
@@ -200,6 +224,10 @@ class Pulse:
             )
         for error in refused:
             self._report(error, "left-alone")
+        for link in planner.dead_links:
+            line = link.line_once_edited if link.file in done and not self._dry_run else link.line
+            cause = f"its link to {link.target} is dead; reword it by hand"
+            self._report(DocumentError(link.file, cause), "left-alone", line)
 
     def _contradictions(self) -> None:
         from truelore.conflicts.index import ConflictIndex

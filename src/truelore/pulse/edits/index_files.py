@@ -135,11 +135,15 @@ def refreshed(
     describe: Callable[[str], str],
     day: date,
     former: Callable[[str], Iterable[str]] = lambda _: (),
+    newline: str = "\n",
 ) -> Refreshed:
-    """Add and remove rows to match `folder`. A description that a person wrote is kept."""
+    """Add and remove rows to match `folder`. A description that a person wrote is kept.
+
+    `newline` is for a document that has no line end, as when its other lines were pruned.
+    """
     table = _find_table(document)
     if not table:
-        return _with_new_table(document, folder, describe, day)
+        return _with_new_table(document, folder, describe, day, newline)
     header, lines = table
     columns = len(re.findall(r"(?<!\\)\|", document.lines(header, header).strip().strip("|"))) + 1
     old = [document.lines(line, line) for line in lines]
@@ -171,7 +175,9 @@ def refreshed(
         return Refreshed(document, 0)
     start = document.line_starts[header] + len(document.lines(header + 1, header + 1))
     end = document.line_starts[lines[-1] - 1] + len(old[-1]) if lines else start
-    changes = [Edit(start, end, "".join(document.newline + row for _, row in rows))]
+    above = document.text[: document.line_starts[header]]
+    newline = "\r\n" if above.endswith("\r\n") else above[-1]  # The table's own.
+    changes = [Edit(start, end, "".join(newline + row for _, row in rows))]
     if updated := _UPDATED.search(document.text, 0, start):
         changes.append(Edit(*updated.span(1), str(day)))
     return Refreshed(edits.apply(document, changes), len(new), removed)
@@ -188,7 +194,11 @@ def _unmentioned(names: Sequence[str], text: str, document: Document) -> list[st
 
 
 def _with_new_table(
-    document: Document, folder: FolderListing, describe: Callable[[str], str], day: date
+    document: Document,
+    folder: FolderListing,
+    describe: Callable[[str], str],
+    day: date,
+    newline: str,
 ) -> Refreshed:
     """Append a table of the children that the document does not mention yet."""
     if not (new := _unmentioned(folder.children, document.text, document)):
@@ -197,7 +207,12 @@ def _with_new_table(
     header = ["| Name | Description |", "|------|-------------|"]
     table = "\n".join([f"> Auto-generated. Updated: {day}\n", *header, *rows])
     title = title_of(posixpath.basename(posixpath.dirname(document.path)) or "index")
-    edited = edits.append(document, table if document.text.strip() else f"# {title}\n\n{table}")
+    text, end = table if document.text.strip() else f"# {title}\n\n{table}", len(document.text)
+    if len(document.line_starts) > 1:
+        edited = edits.append(document, text)
+    else:
+        text = f"\n\n{text}\n" if end else f"{text}\n"
+        edited = edits.apply(document, [Edit(end, end, text.replace("\n", newline))])
     return Refreshed(edited, len(rows)) if _find_table(edited) else Refreshed(document, 0)
 
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from truelore.documents import edits
@@ -71,6 +71,11 @@ def _items(document: Document) -> list[list[_Item]]:
     return lists
 
 
+def _kind_of_list(item: _Item) -> tuple[str | None, int]:
+    """Another kind of marker, or a quotation, starts another list."""
+    return item.marker[2], item.marker[0].count(">")
+
+
 class _Pruner:
     def __init__(self, document: Document, is_dead: Callable[[Link], bool]) -> None:
         self.edits: list[Edit] = []
@@ -89,9 +94,13 @@ class _Pruner:
 
     def _prune_list(self, items: list[_Item]) -> list[_Item]:
         """Return the items that stay."""
+        lists = (list(each) for _, each in groupby(items, key=_kind_of_list))
+        return [item for each in lists for item in self._prune_and_renumber(each)]
+
+    def _prune_and_renumber(self, items: list[_Item]) -> list[_Item]:
         staying = [item for item in items if not self._prune_item(item)]
         numbers = [int(item.marker[1] or -2) for item in items]
-        first = numbers[0] if numbers else 0
+        first = numbers[0]
         if first >= 0 and numbers == list(range(first, first + len(items))):
             for number, item in enumerate(staying, first):
                 if number != int(item.marker[1]):

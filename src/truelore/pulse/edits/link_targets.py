@@ -1,14 +1,19 @@
-"""Whether a link in an index certainly leads to no file. In doubt, it leads to one."""
+"""Whether a link in an index certainly leads to no file. In doubt, it leads to one.
+
+A wiki link to a note that never existed is a plan to write that note, and is not dead.
+"""
 
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from unicodedata import normalize
 from urllib.parse import unquote
 
 from truelore.documents.outline import Link
+from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.git import file_listing
 from truelore.git.file_listing import Listing
 from truelore.project import discovery
@@ -21,14 +26,21 @@ _NOT_A_PATH = re.compile(r"^(?:[\w+.-]+:|[/~]|www\.|[\w-]+\.[a-z]{2,}/)|[{}$<>*\
 
 class LinkTargets:
     def __init__(
-        self, target: PulseTarget, files: Listing, summaries: Mapping[str, DocumentSummary]
+        self,
+        target: PulseTarget,
+        files: Listing,
+        summaries: Mapping[str, DocumentSummary],
+        past_paths: Callable[[], Iterable[str]],
     ) -> None:
+        self.gone: set[str] = set()  # The past paths that wiki links still lead to.
+        self._past_paths = past_paths
         self._target, self._files, self._summaries = target, files, summaries
 
     def is_dead(self, index: str, link: Link) -> bool:
         written = link.target.partition("#")[0].strip()
         if link.kind == "wikilink":
-            return bool(written) and not self._has_note(written.partition("^")[0].rstrip("\\"))
+            name = written.partition("^")[0].rstrip("\\")
+            return bool(name) and not self._has_note(name) and self._had_note(name)
         if link.form or _NOT_A_PATH.search(path := unquote(written.partition("?")[0])):
             return False
         root, project = self._target.project.root, self._target.project
@@ -55,6 +67,23 @@ class LinkTargets:
         key = _key(posixpath.basename(name.rstrip("/")))
         return key in self._listed_names or key in self._names_on_disk
 
+    def _had_note(self, name: str) -> bool:
+        """With a folder in the link, a namesake in another folder does not count."""
+        key = _key(posixpath.normpath(name)).replace("../", "").lstrip("/")
+        for path in self._past_by_name.get(posixpath.basename(key), ()):
+            if any(f"/{each}".endswith(f"/{key}") for each in _spellings(path)):
+                self.gone.add(path)
+                return True
+        return False
+
+    @cached_property
+    def _past_by_name(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path in sorted(self._past_paths()):
+            for name in _spellings(posixpath.basename(path)):
+                found[name].append(path)
+        return found
+
     @cached_property
     def _paths(self) -> set[str]:
         return _keys(self._files.versions)
@@ -73,6 +102,12 @@ class LinkTargets:
 
 def _key(name: str) -> str:
     return normalize("NFC", name).casefold().replace(" ", "-")
+
+
+def _spellings(path: str) -> set[str]:
+    """A wiki link may leave out the suffix of a note, but not that of another file."""
+    key = _key(path)
+    return {key, posixpath.splitext(key)[0] if key.endswith(PAGE_SUFFIXES) else key}
 
 
 def _keys(paths: Iterable[str]) -> set[str]:

@@ -3,11 +3,11 @@
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from truelore.core.errors import DocumentError
 from truelore.documents import edits
@@ -26,6 +26,28 @@ from truelore.pulse.last_modified import STALE_DAYS, Age
 from truelore.pulse.target import REPOSITORY, PulseTarget
 from truelore.review.changeset import Changeset
 
+# A day or a week in a file's name, or a day as its folders and name.
+_DATED = re.compile(
+    r"(?<!\d)(?:(?:19|20)\d\d(?:([-_./]?)(?:0[1-9]|1[0-2])\1(?:[0-2]\d|3[01])|-W[0-5]\d)"
+    r"|[0-3]\d([-_.])[0-3]\d\2(?:19|20)\d\d)(?!\d)[^/]*$"
+)
+
+
+class Loss(NamedTuple):
+    """A row or list entry that leaves an index."""
+
+    file: str
+    what: str
+
+
+class DeadLink(NamedTuple):
+    """One that stays in an index."""
+
+    file: str
+    target: str
+    line: int
+    line_once_edited: int
+
 
 class EditPlanner:
     def __init__(
@@ -43,7 +65,8 @@ class EditPlanner:
         self.cleared: list[str] = []
         self.indexed: list[str] = []
         self.refused: list[DocumentError] = []
-        self.rows_removed: list[str] = []
+        self.rows_removed: list[Loss] = []
+        self.dead_links: list[DeadLink] = []
         self.untagged = self.rows_added = 0
         self._target, self._files, self._summaries = target, files, summaries
         self._scopes = target.writable
@@ -51,7 +74,6 @@ class EditPlanner:
         inside = (path for path in summaries if discovery.within(path, self._scopes))
         self._editable = [path for path in inside if not self.is_template(path)]
         self._published = Published(target.project, files, summaries)
-        self._link_targets = LinkTargets(target, files, summaries)
         skills = (path for path in files.versions if path.endswith("/SKILL.md"))
         self._skill_folders = tuple(p.removesuffix("SKILL.md") for p in skills)
 
@@ -82,6 +104,14 @@ class EditPlanner:
                 found.append(path)
         return found
 
+    def site_notice(self, may_read: Callable[[str], bool]) -> str | None:
+        return self._published.notice(filter(may_read, self._editable))
+
+    def _takes_no_stamp(self, path: str) -> bool:
+        """A daily note records its day, and so never goes stale. A company's vault tags all."""
+        is_daily = not self._target.is_vault and _DATED.search(path)
+        return bool(is_daily) or self._published.includes(path)
+
     def _is_exempt(self, path: str) -> bool:
         if posixpath.basename(path).lower() in (hq.COMPANY_INFO, index_files.NAME.lower()):
             return True
@@ -93,7 +123,7 @@ class EditPlanner:
     def tag(self) -> None:
         candidates = (path for path in self._editable if not self._is_exempt(path))
         untagged = [path for path in candidates if tags.is_untagged(path, self._summaries[path])]
-        if not (untagged := [path for path in untagged if not self._published.includes(path)]):
+        if not (untagged := [path for path in untagged if not self._takes_no_stamp(path)]):
             return
         ontology = vaults.load_yaml(self._target.home, hq.ONTOLOGY)
         for path in untagged:
@@ -128,13 +158,13 @@ class EditPlanner:
             if not age or self._is_exempt(path):
                 continue
             is_stale, has_fields = age.days > STALE_DAYS, summary.has_fields or path in self.tagged
-            is_page = bool(is_stale or summary.stale_since) and self._published.includes(path)
+            is_spared = bool(is_stale or summary.stale_since) and self._takes_no_stamp(path)
             with self._editing():
-                if is_stale and has_fields and not (summary.stale_since or is_page):
+                if is_stale and has_fields and not (summary.stale_since or is_spared):
                     day = self._stale_since(age)
                     self.changeset.put(edits.set_field(self._document(path), STALE_FIELD, day))
                     self.marked.append(path)
-                elif summary.stale_since and (is_page or (not is_stale and age.is_exact)):
+                elif summary.stale_since and (is_spared or (not is_stale and age.is_exact)):
                     self.changeset.put(edits.remove_field(self._document(path), STALE_FIELD))
                     self.cleared.append(path)
 
@@ -143,7 +173,9 @@ class EditPlanner:
         is_shared = self._target.storage == REPOSITORY
         return age.day + timedelta(STALE_DAYS + 1) if is_shared else date.today()
 
-    def index(self, ages: Mapping[str, Age], descriptions: Descriptions) -> None:
+    def index(
+        self, ages: Mapping[str, Age], descriptions: Descriptions, links: LinkTargets
+    ) -> None:
         newest: dict[str, date] = {}  # In git, an index is dated by its newest document.
         for path, age in ages.items() if self._target.storage == REPOSITORY else ():
             while path:
@@ -160,8 +192,11 @@ class EditPlanner:
                 before, day = self.changeset.document(path), newest.get(name, date.today())
                 describe = partial(descriptions.current, name)
                 former = partial(descriptions.former, name)
-                lists = index_lists.pruned(before, partial(self._link_targets.is_dead, path))
-                after = index_files.refreshed(lists.document, folder, describe, day, former)
+                is_dead = partial(links.is_dead, path)
+                lists = index_lists.pruned(before, is_dead)
+                after = index_files.refreshed(
+                    lists.document, folder, describe, day, former, before.newline
+                )
                 if after.document.data == before.data:
                     descriptions.forget_former(name, folder.children)
                 else:
@@ -170,13 +205,12 @@ class EditPlanner:
                     self.rows_added += after.added
                     self.rows_removed += [self._loss(path, "row", row) for row in after.removed]
                     self.rows_removed += [self._loss(path, "entry", e) for e in lists.removed]
-                self.refused += [
-                    DocumentError(path, f"its link to {link.target} is dead; reword it by hand")
-                    for link in lists.kept
-                ]
+                staying = index_lists.pruned(after.document, is_dead).kept if lists.kept else []
+                for old, new in zip(lists.kept, staying, strict=False):
+                    lines = before.line_of(old.used_at), after.document.line_of(new.used_at)
+                    self.dead_links.append(DeadLink(path, old.target, *lines))
 
-    def _loss(self, index: str, what: str, text: str) -> str:
-        is_restricted = self._restrictions.classes_of(index)
-        return (
-            "A restricted index lost a row" if is_restricted else f"{index} lost the {what} {text}"
-        )
+    def _loss(self, index: str, what: str, text: str) -> Loss:
+        if self._restrictions.classes_of(index):
+            return Loss("A restricted index", "a row")
+        return Loss(index, f"the {what} {text}")

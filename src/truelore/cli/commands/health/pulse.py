@@ -3,6 +3,7 @@
 import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from truelore.cli import input_files
@@ -53,15 +54,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(project: Project, options: Namespace) -> int:
     if options.opt_in:
-        from truelore.pulse import opt_in
-
-        folder = opt_in.opt_in(project, options.opt_in, options.dry_run)
-        text = f"The pulse may now edit {folder}. See how with: truelore pulse --dry-run"
-        if options.dry_run:
-            text = f"Would let the pulse edit {folder}, in {CONFIG_PATH}. Nothing was changed."
-        done = {"opted_in": folder, "dry_run": options.dry_run}
-        print(as_json(done) if options.json else plain(text))
-        return 0
+        return _opt_in(project, options)
     options.judge = _judge(options)
     request = _request(project, options)
     target = locate(project, request)
@@ -73,11 +66,7 @@ def run(project: Project, options: Namespace) -> int:
     from truelore.pulse.run import Pulse
     from truelore.services.chores import after_pulse
 
-    def finder() -> "ConflictFinder":
-        from truelore.cli import conflict_options
-
-        return conflict_options.make(target.project, options)
-
+    finder = partial(_finder, target, options)
     result: dict[str, Any] | str
     reader = target.reader(options.access)
     if options.dry_run:
@@ -87,15 +76,69 @@ def run(project: Project, options: Namespace) -> int:
     else:
         result = daily.run(target, request, finder, after_pulse, reader, options.force)
     if isinstance(result, str):  # Why it was skipped.
-        notice("--force runs it again.")
         last = (state.health_lines(target) or [{"company": target.slug}])[-1]
         skipped = last | {"skipped": True, "reason": result, "findings": []}
-        print(as_json(skipped) if options.json else result)
+        print(as_json(skipped) if options.json else result, flush=True)
+        if not options.force and os.path.exists(state.report_path(target)):
+            notice("--force runs it again.")
         return 0
     notice_each([*result["notices"], *result["failures"]])
     print(as_json(result) if options.json else plain(_render(target, result)))
     is_broken = any(finding["verdict"] == "broken" for finding in result["findings"])
     return 1 if result["failures"] or is_broken else 0
+
+
+def _opt_in(project: Project, options: Namespace) -> int:
+    from truelore.pulse import opt_in
+
+    folder = opt_in.opt_in(project, options.opt_in, options.dry_run)
+    settings = project.config._replace(folders=(*project.config.folders, folder))
+    with Project(project.folder, settings) as opted_in:
+        try:
+            effect = _effect_of_opting_in(opted_in, folder, options)
+        except TrueloreError as error:  # Such as a tree with several companies, and none named.
+            effect = {"notices": [f"What the pulse would edit is not known: {error}"]}
+    name = "the whole project" if folder == "." else folder
+    lines = [
+        f"The pulse may now edit {name}. See how with: truelore pulse --dry-run",
+        f"To opt out, take it out of `folders` in {CONFIG_PATH}.",
+    ]
+    if options.dry_run:
+        lines = [f"Would let the pulse edit {name}, in {CONFIG_PATH}. Nothing was changed."]
+    if "diff" in effect:
+        lines = [effect["diff"], *lines] if effect["diff"] else lines
+        lines.append(f"The next pulse would change {_changes(effect)}.")
+    lines += [f"{one_line(each).rstrip('.')}." for each in effect["notices"]]
+    done = {"opted_in": folder, "dry_run": options.dry_run, **effect}
+    print(as_json(done) if options.json else plain("\n".join(lines)))
+    return 0
+
+
+def _effect_of_opting_in(project: Project, folder: str, options: Namespace) -> dict[str, Any]:
+    """Return the notices, and for a dry run the next pulse's edits too."""
+    from truelore.pulse import opt_in
+    from truelore.pulse.run import Pulse
+
+    request = _request(project, options)
+    target = locate(project, request)
+    reader = target.reader(options.access)
+    if not options.dry_run:
+        return {"notices": list(filter(None, [opt_in.site_notice(target, folder, reader)]))}
+    result = Pulse(target, request, partial(_finder, target, options), reader, True).edit()
+    result = result.readable(reader)
+    return {
+        "diff": result.diff,
+        "changed": result.changed,
+        "docs_tagged": len(result.tagged),
+        "stale_flagged": len(result.marked),
+        "notices": [*result.notices, *result.failures],
+    }
+
+
+def _finder(target: PulseTarget, options: Namespace) -> "ConflictFinder":
+    from truelore.cli import conflict_options
+
+    return conflict_options.make(target.project, options)
 
 
 def _judge(options: Namespace) -> str | None:
@@ -164,6 +207,11 @@ def _undo(target: PulseTarget, options: Namespace) -> int:
     return 1 if refused else 0
 
 
+def _changes(result: dict[str, Any]) -> str:
+    counts = f"{result['docs_tagged']} tagged, {result['stale_flagged']} marked stale"
+    return f"{pluralize(len(result['changed']), 'file')} ({counts})"
+
+
 def _render(target: PulseTarget, result: dict[str, Any]) -> str:
     lines = [result["diff"], ""] if result.get("diff") else []
     counts = Counter[str]()
@@ -186,8 +234,7 @@ def _render(target: PulseTarget, result: dict[str, Any]) -> str:
     lines.append(
         f"{target.slug}: {pluralize(result['documents'], 'document')}, "
         f"{result['policies_validated']} policies; "
-        f"{verb} {pluralize(len(result['changed']), 'file')} "
-        f"({result['docs_tagged']} tagged, {result['stale_flagged']} marked stale)."
+        f"{verb} {_changes(result)}."
     )
     if not target.writable:
         advice = "`truelore pulse --opt-in FOLDER` lets it index, tag and mark a folder."

@@ -9,6 +9,7 @@ from truelore.cli.output import as_json, one_line
 from truelore.core.formatting import pluralize
 from truelore.project import access_classes
 from truelore.project.project import Project
+from truelore.pulse.last_modified import REVIEW_DAYS
 from truelore.services import status
 
 EXAMPLES = ("status",)
@@ -35,11 +36,13 @@ def run(project: Project, options: Namespace) -> int:
         return 0
     print(chores.render(summary))
     if days := {str(pulse.get("timestamp"))[:10]: pulse for pulse in summary["history"]}:
-        print("\nDay       ", *_COLUMNS.values(), sep="  ")
+        print("\nPast pulses, as each counted when it ran. What was fixed since is still in them.")
+        print("Day       ", *_COLUMNS.values(), sep="  ")
         for day, counts in list(days.items())[-_DAYS_SHOWN:]:
             cells = (one_line(str(counts.get(key, "-"))) for key in _COLUMNS)
             widths = map(len, _COLUMNS.values())
             print(one_line(day), *map(str.rjust, cells, widths), sep="  ")
+        print(f"Stale means not edited for over {REVIEW_DAYS} days, which alone is no chore.")
     else:
         print("\nThere is no trend yet. `truelore pulse` records each day's health.")
     if summary["served"]["times"]:
