@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from truelore.documents.decision_records import records
 from truelore.documents.document import Document
-from truelore.judge.local.decisions import entry, headline, passages
+from truelore.judge.local.decisions import entry, headline, options, passages
 
 PROBLEM = "Orders cannot be traced, because their state is spread over flags."
 
@@ -217,3 +217,20 @@ def test_drivers_are_listed_as_such_without_the_opening_question():
 def test_the_why_of_a_detail_is_not_the_decisions():
     rest = "## Why three retries?\n\nThe gateway drops one call in ten, so fewer would fail.\n"
     assert "gateway" not in worded(rest=rest).text
+
+
+@pytest.mark.parametrize(
+    ("chosen", "reason"), [("with", "reads are quick"), ("without", "prices are never stale")]
+)
+def test_options_that_differ_in_a_negation_keep_their_own_arguments(chosen, reason):
+    text = (
+        "# Serve prices\n\nStatus: accepted\n\n## Decision Outcome\n\n"
+        f'Chosen option: "Serve prices {chosen} a shared cache"\n\n'
+        "## Pros and Cons of the Options\n\n"
+        "### Serve prices with a shared cache\n\n- Good, because reads are quick\n\n"
+        "### Serve prices without a shared cache\n\n- Good, because prices are never stale\n"
+    )
+    document = Document.from_text("adr/0005-serve-prices.md", text)
+    found = passages.of_record(document, records.find(document)[0])
+    arguments = options.arguments_for(f"Serve prices {chosen} a shared cache", found)
+    assert [reason in each.text for each in arguments] == [True]

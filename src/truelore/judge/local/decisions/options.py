@@ -97,6 +97,10 @@ def arguments_for(statement: str, found: Sequence[Passage]) -> Iterator[Passage]
             own.append(passage._replace(text=text, label=""))
     # An option's heading seldom has the very words of the decision, but more than its rivals have.
     shares = {name: words.coverage(name, claim) for name in points}
+    # "With a cache" has no word that "without a cache" lacks, so negations must agree too.
+    agreeing = {name for name in points if words.negations(name) == words.negations(claim)}
+    if any(shares[name] >= _NAMED for name in agreeing):
+        shares = {name: share if name in agreeing else 0 for name, share in shares.items()}
     ranked = sorted(shares.values(), reverse=True)
     is_clear = len(ranked) > 1 and ranked[0] >= _NAMED and ranked[0] - ranked[1] >= _LEAD
     for name, share in shares.items():
