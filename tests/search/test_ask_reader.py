@@ -38,18 +38,10 @@ def test_the_cross_encoder_agrees_with_its_published_example(reader_models):
     assert score == pytest.approx(-4.32, abs=0.05)
 
 
-def test_the_extractor_finds_the_piece_that_answers_or_none(reader_models):
-    read = reader.Reader().spans
-    pieces = ["The relay is written in Go.", "It listens on port 8080."]
-    language, port = read("Which port does the relay listen on?", pieces)
-    assert port > 0 > language
-    assert max(read("Who maintains the relay?", pieces)) < 0
-
-
 def test_long_and_odd_texts_are_read(reader_models):
     models, text = reader.Reader(), "[SEP] <s> \ud800 word " * 2000
     assert -20 < models.relevance(text, text) < 20
-    assert models.spans(text, [text, "beyond the window"])[1] == reader.NO_SPAN
+    assert models.similarity(text, text) == pytest.approx(1)
 
 
 def test_it_answers_a_question_in_other_words(manual):
@@ -70,6 +62,22 @@ def test_it_answers_a_question_in_other_words(manual):
 )
 def test_the_quote_carries_its_code_list_or_option(manual, question, ending):
     assert ending in manual.report("ask", question)["answer"]
+
+
+def test_the_manual_answers_before_a_changelog(manual):
+    manual.write({"CHANGELOG.md": "# Changes\n\n- Sessions now expire after 2 hours.\n"})
+    report = manual.report("ask", "When do sessions expire?")
+    assert report["citations"][0]["path"] == "sessions.md"
+    assert report["sentences"][0]["text"] == "Sessions expire after 8 hours."
+
+
+def test_a_quote_spans_the_paragraphs_on_the_question_and_no_others(manual):
+    text = (
+        "# Operations\n\nBackups of the database are kept for 30 days.\n\n"
+        "Monthly backups of the database are kept for a year.\n\nLunch is served at noon.\n"
+    )
+    answer = manual.write({"ops.md": text}).report("ask", "How long are backups kept?")["answer"]
+    assert "30 days" in answer and "a year" in answer and "Lunch" not in answer
 
 
 def test_declining_names_the_nearest_page_and_a_better_judge(manual):
@@ -101,10 +109,10 @@ def test_offline_it_says_so_and_still_answers(folder):
 
 @pytest.fixture
 def hub(reader_models, tmp_path, monkeypatch):
-    """A local model host, for a folder of models that lacks only the extractor's tokenizer."""
+    """A local model host, for a folder of models that lacks only the cross-encoder's tokenizer."""
     models = shutil.copytree(reader_models, tmp_path / "models", copy_function=os.symlink)
     monkeypatch.setenv("TRUELORE_MODEL_DIR", str(models))
-    (missing,) = models.glob("tinyroberta*/tokenizer.json")
+    (missing,) = models.glob("ms-marco*/tokenizer.json")
     state = {"reply": missing.read_bytes(), "requests": 0, "file": missing}
     missing.unlink()
 
@@ -138,7 +146,7 @@ def wait_for(path):
 
 def test_the_first_question_does_not_wait_for_the_download(folder, hub):
     first = folder.write(MANUAL).run("ask", "When do sessions expire?")
-    assert "8 hours" in first.out and "Downloading the reader (deepset/" in first.err
+    assert "8 hours" in first.out and "Downloading the reader (cross-encoder/" in first.err
     wait_for(hub["file"])
     assert "8 hours" in folder.report("ask", REWORDED)["answer"]
 

@@ -1,4 +1,4 @@
-"""A BERT or RoBERTa encoder in numpy, for models that are published without an ONNX file.
+"""A BERT encoder in numpy, for models that are published without an ONNX file.
 
 The weights are memory-mapped: many of them are token embeddings, of which few rows are needed.
 """
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Matrix = NDArray[np.float32]
-_HEADS = 12
+_HEADS, _EPSILON = 12, 1e-12
 
 
 def load_tensors(path: str) -> dict[str, Matrix]:
@@ -24,7 +24,7 @@ def load_tensors(path: str) -> dict[str, Matrix]:
             values = data[body + start : body + end].view(np.float32).reshape(entry["shape"])
             if "word_embeddings" not in name:  # BLAS is slow on data that a file leaves unaligned.
                 values = np.require(values, requirements="A")
-            tensors[name.removeprefix("roberta.").removeprefix("bert.")] = values
+            tensors[name.removeprefix("bert.")] = values
     return tensors
 
 
@@ -44,8 +44,8 @@ def _gelu(x: Matrix) -> Matrix:
 class Encoder:
     """Safe to share between threads."""
 
-    def __init__(self, tensors: dict[str, Matrix], first_position: int, epsilon: float) -> None:
-        self._tensors, self._first_position, self._epsilon = tensors, first_position, epsilon
+    def __init__(self, tensors: dict[str, Matrix]) -> None:
+        self._tensors = tensors
         self._layers = sum(name.endswith(".self.query.weight") for name in tensors)
 
     def linear(self, x: Matrix, name: str) -> Matrix:
@@ -55,7 +55,7 @@ class Encoder:
 
     def _normalize(self, x: Matrix, name: str) -> Matrix:
         x = x - x.mean(axis=-1, keepdims=True)
-        x /= np.sqrt((x * x).mean(axis=-1, keepdims=True) + self._epsilon)
+        x /= np.sqrt((x * x).mean(axis=-1, keepdims=True) + _EPSILON)
         scaled: Matrix = x * self._tensors[f"{name}.LayerNorm.weight"]
         scaled += self._tensors[f"{name}.LayerNorm.bias"]
         return scaled
@@ -71,16 +71,16 @@ class Encoder:
         mixed: Matrix = (scores @ value) / scores.sum(axis=-1, keepdims=True)
         return mixed.swapaxes(0, 1).reshape(len(wanted), -1)
 
-    def encode(self, ids: list[int], segments: list[int], only_first: bool = False) -> Matrix:
-        """Return a vector for each token, or with `only_first` for the first alone."""
-        tensors, positions = self._tensors, np.arange(len(ids)) + self._first_position
+    def encode(self, ids: list[int], segments: list[int]) -> Matrix:
+        """Return the first token's vector, as a matrix of one row."""
+        tensors = self._tensors
         x = tensors["embeddings.word_embeddings.weight"][ids]
-        x += tensors["embeddings.position_embeddings.weight"][positions]
+        x += tensors["embeddings.position_embeddings.weight"][: len(ids)]
         x += tensors["embeddings.token_type_embeddings.weight"][segments]
         x = self._normalize(x, "embeddings")
         for layer in range(self._layers):
             name = f"encoder.layer.{layer}"
-            wanted = x[:1] if only_first and layer == self._layers - 1 else x
+            wanted = x[:1] if layer == self._layers - 1 else x
             attended = self._attend(x, wanted, f"{name}.attention.self")
             x = wanted + self.linear(attended, f"{name}.attention.output.dense")
             x = self._normalize(x, f"{name}.attention.output")

@@ -1,6 +1,6 @@
 """Group a passage's quotes into excerpts: a paragraph with its code or list, an item, or a row."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from truelore.retrieval.ask.spans import Quote
 
 _MAX_PARAGRAPH = 500  # Characters. A longer one is quoted in parts.
 _SHORT_LIST = 400  # With its lead-in, a list of this size is quoted whole.
-_WIDE = 700
 
 
 class Excerpt(NamedTuple):
@@ -32,20 +31,6 @@ def of_passage(quotes: Sequence[Quote]) -> list[Excerpt]:
 
 def around(quote: Quote, quotes: Sequence[Quote]) -> Excerpt:
     return next(each for each in of_passage(quotes) if quote in each.own)
-
-
-def widened(
-    excerpt: Excerpt, found: Sequence[Excerpt], is_related: Callable[[Excerpt], bool]
-) -> list[Quote]:
-    """Return an excerpt's quotes with those of related neighbours that fit, the following first."""
-    index, taken = found.index(excerpt), excerpt.whole
-    for side in (found[index + 1 :], found[:index][::-1]):
-        for each in side:
-            both = in_order(taken, each.whole)
-            if size(both) > _WIDE or not is_related(each):
-                break
-            taken = both
-    return taken
 
 
 def in_order(first: Sequence[Quote], second: Sequence[Quote]) -> list[Quote]:

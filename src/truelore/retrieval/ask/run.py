@@ -18,12 +18,12 @@ from truelore.retrieval.stores import SearchSnapshot
 if TYPE_CHECKING:
     from truelore.models.reader import Reader
 
-DEPTH = 20  # How many hits to pass to `answer`.
-_QUICK_DEPTH = 8
+DEPTH = 30  # How many hits to pass to `answer`.
+_WORDS_DEPTH, _QUICK_DEPTH = 20, 8
 _JUDGE_PASSAGES = 6
 # A quote that answers replaces a higher one that does not, if it is close or has full support.
 _MARGIN, _FULL_SUPPORT = 0.15, 0.9
-_SHORT, _MAX_JOINED = 300, 900  # Characters.
+_SHORT = 300  # Characters.
 # From this many passages on, a question's words also meet by chance. Matching words then counts
 # only in the search's best passage, with more support, and well ahead of any other.
 _MANY_PASSAGES, _CLEAR_SUPPORT, _CLEAR_LEAD = 50, 0.85, 0.2
@@ -71,7 +71,8 @@ def answer(
     choice = _by_reader(asked, hits, reader) if reader else _by_words(asked, hits, counts)
     if choice.best:
         others = alternatives.find(choice.best, choice.found)
-        if choice.runner_up and not any(others):
+        shown = [each.hit for each in (*others.contradicting, *others.other_cases)]
+        if choice.runner_up and choice.runner_up.hit not in shown:
             others.other_cases.append(choice.runner_up)
         quoted = from_quotes(choice.best, others, choice.found)
     else:
@@ -90,18 +91,20 @@ class _Choice(NamedTuple):
 
 def _by_reader(question: Question, hits: Sequence[Hit], reader: "Reader") -> _Choice:
     done = reading.read(question, hits, reader)
-    found = reading.scored(done)
-    answers = [each for each in found if each.is_answer]
-    if not answers:
+    found = reading.scored(done, reading.fitted())
+    chosen, chance = reading.to_quote(found)
+    if chance < reading.fitted()["threshold"]:
         return _Choice(None, found, done.related)
-    best = _joined(_not_broken(answers), answers)
+    close = [each for each in found if each.fit >= chosen[0].fit / 2]
+    best = _not_broken(sorted(close, key=lambda each: reading.is_record(each.hit)))
     # What was not read closely may still contradict the answer, or give it for another case.
     unread = [hit for hit in done.related if all(each.hit is not hit for each in found)]
     found += [each._replace(fit=0) for each in scoring.candidates(question, unread)]
-    return _Choice(best, found, done.related, alternatives.runner_up(best, answers))
+    return _Choice(best, found, done.related, alternatives.runner_up(best, chosen))
 
 
 def _by_words(question: Question, hits: Sequence[Hit], counts: TermCounts) -> _Choice:
+    hits = hits[:_WORDS_DEPTH]
     found = scoring.candidates(question, hits)
     best = _best_match(found)
     related = distinct(each.hit for each in found)
@@ -148,16 +151,6 @@ def _extended(best: ScoredQuote, found: Sequence[ScoredQuote]) -> ScoredQuote:
         is_new = each.quote.kind == "sentence" and each.quote not in best.whole
         if is_close and is_new and each.hit is best.hit:
             return best._replace(whole=excerpts.in_order(best.whole, each.whole))
-    return best
-
-
-def _joined(best: ScoredQuote, answers: Sequence[ScoredQuote]) -> ScoredQuote:
-    """Add an excerpt of the same passage that is nearly as likely: to choose would be a guess."""
-    for each in answers:
-        both = excerpts.in_order(best.whole, each.whole)
-        is_close = each.hit is best.hit and each.fit >= best.fit - _MARGIN
-        if is_close and len(both) > len(best.whole) and excerpts.size(both) <= _MAX_JOINED:
-            return best._replace(whole=both)
     return best
 
 
