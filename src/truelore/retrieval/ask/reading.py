@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _RANKED, _READ, _MAX_EXCERPTS = 16, 2, 12  # Passages, passages, and excerpts of each.
 # Each model alone is often wrong, so their scores are added, in units of the cross-encoder's.
 _SIMILARITY, _SEARCH, _RECORD = 12.0, 4.0, -3.0
-_RELATED = 0.0  # The sum below which a passage is not even on the topic.
+_RELATED = -3.0  # The sum from which a passage is on the topic. From 0, it may be quoted.
 _COPY = 0.6  # The overlap from which a passage is another's copy or variant, and not its rival.
 _MAX_LEAD = 8.0
 _NEARLY_AS_GOOD = 7.0  # An excerpt this far behind the best often has the fact, so it is quoted.
@@ -101,7 +101,8 @@ def read(question: Question, hits: Sequence[Hit], reader: "Reader") -> Reading:
             if each.score + relevance >= _RELATED
         ]
         ranked.sort(key=lambda each: -each.score)
-        found = pool.map(partial(_candidate, question, ranked, reader), ranked[:_READ])
+        likely = [each for each in ranked if each.score >= 0]
+        found = pool.map(partial(_candidate, question, likely, reader), likely[:_READ])
         return Reading([each.hit for each in ranked], list(filter(None, found)))
 
 
@@ -135,7 +136,7 @@ def _skimmed(
 def _lead(passage: _Passage, ranked: Sequence[_Passage]) -> float:
     """Where no passage answers, several are about as relevant. Where one does, it stands out."""
     rivals = (each for each in ranked if words.overlap(each.hit.text, passage.hit.text) < _COPY)
-    rival = next((each.score for each in rivals if each is not passage), _RELATED)
+    rival = next((each.score for each in rivals if each is not passage), 0)
     return min(passage.score - rival, _MAX_LEAD)
 
 
