@@ -1,4 +1,4 @@
-"""Time the pulse on a company vault of real prose, without the NLI model.
+"""Time the pulse on a company vault of real prose.
 
 Each document is five paragraphs drawn at random from a folder of Markdown. After the first run, ten
 documents are edited before each of the others, which also tag twenty more.
