@@ -28,7 +28,7 @@ import corpora  # noqa: E402
 import harness  # noqa: E402
 import question_sheets  # noqa: E402
 
-THRESHOLD = 0.75
+THRESHOLD = 0.69
 BATCHES = ("fourth", "fifth", "independent", "second independent")  # The sixth is for testing.
 
 
@@ -104,7 +104,7 @@ def main() -> None:
             saved.write_bytes(pickle.dumps(list(examples_of(batch, folder, facts))))
         examples += pickle.loads(saved.read_bytes())
     outcomes, rows = list(cross_validated(examples)), []
-    for batch, threshold in product((*BATCHES, "small"), (0.65, 0.7, THRESHOLD, 0.8)):
+    for batch, threshold in product((*BATCHES, "small"), (0.6, THRESHOLD, 0.75, 0.8)):
         asked = [outcome for outcome in outcomes if outcome[0].batch == batch]
         right = [is_right for _, chance, is_right in asked if chance >= threshold]
         answered = [chance >= threshold for each, chance, _ in asked if each.facts]
