@@ -93,7 +93,9 @@ def _by_reader(question: Question, hits: Sequence[Hit], reader: "Reader") -> _Ch
     done = reading.read(question, hits, reader)
     found = reading.scored(done, reading.fitted())
     chosen, chance = reading.to_quote(found)
-    if chance < reading.fitted()["threshold"]:
+    # Documents that never name a thing, such as a region, do not say what holds for it.
+    names_unknown = any(term.is_name and not term.is_known for term in question.terms)
+    if names_unknown or chance < reading.fitted()["threshold"]:
         return _Choice(None, found, done.related)
     close = [each for each in found if each.fit >= chosen[0].fit / 2]
     best = _not_broken(sorted(close, key=lambda each: reading.is_record(each.hit)))
