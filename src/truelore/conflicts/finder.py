@@ -83,7 +83,8 @@ class ConflictFinder:
             try:
                 verdicts = self._model.ask(groups) or []
             except JudgeUnavailable as error:
-                self.notices += [f"the judge stopped: {error}"] * (not self.notices)
+                if not self.notices:
+                    self.notices.append(f"the judge stopped: {error}")
                 break
             found += [_by_model(shown[a], shown[b], self.name, why) for a, b, why in verdicts]
         return _distinct(each for each in found if each.a.file != each.b.file)

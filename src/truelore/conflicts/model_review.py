@@ -116,7 +116,8 @@ class ModelReview:
             notice = (
                 f"Pairs were chosen by their words alone, without the embedding model: {reason}"
             )
-            self.notices += [notice] * (notice not in self.notices)
+            if notice not in self.notices:
+                self.notices.append(notice)
         return [(distinct[first], distinct[second]) for first, second in pairs]
 
     def _stop(self, what: str) -> None:

@@ -18,12 +18,9 @@ Matrix = NDArray[np.float32]
 
 
 class Embeddings:
-    def __init__(
-        self, notify: Callable[[str], None], is_wanted: bool = True, read_only: bool = False
-    ) -> None:
-        """With `read_only`, the model is not downloaded, and new vectors are not cached."""
+    def __init__(self, notify: Callable[[str], None], is_wanted: bool = True) -> None:
         self.unavailable_reason = "" if is_wanted else "embeddings are turned off"
-        self._notify, self._read_only = notify, read_only
+        self._notify = notify
         self._vectors: dict[str, bytes] = {}
 
     @cached_property
@@ -32,7 +29,7 @@ class Embeddings:
             return None
         try:
             if not embedding.MODEL.is_installed():
-                if self._read_only or not may_download():
+                if not may_download():
                     raise ModelError("it is not installed, and downloads are off")
                 self._notify(embedding.announcement())
                 embedding.MODEL.download()
@@ -46,7 +43,7 @@ class Embeddings:
         if not texts or not self._model:
             return None
         if wanted := set(texts) - self._vectors.keys():
-            cache = VectorCache(self._read_only)
+            cache = VectorCache()
             with closing(cache), ThreadPoolExecutor(min(cores(), 8)) as pool:
                 self._vectors |= {text: row for text in wanted if (row := cache.get(text))}
                 missing = list(wanted - self._vectors.keys())

@@ -14,9 +14,9 @@ _VERSION = 2
 class VectorCache:
     """Shared by all projects, so a second clone or worktree embeds nothing again."""
 
-    def __init__(self, read_only: bool = False) -> None:
+    def __init__(self) -> None:
         path = os.path.join(cache_home(), f"vectors-{MODEL.revision[:8]}.db")
-        self._memo = Memo(path, _VERSION, read_only)
+        self._memo = Memo(path, _VERSION)
 
     def get(self, text: str) -> bytes | None:
         vector: bytes | None = self._memo.get(digest(text.encode()))

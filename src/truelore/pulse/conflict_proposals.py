@@ -114,15 +114,17 @@ def propose(
         details = shown | {"keep": "", "is_whole": is_whole}
         proposals.append(proposal._replace(details=details, score=conflict.score))
     if not dry_run:
-        _update_inbox(project, inbox, proposals, search)
+        if search:
+            _revise_earlier(project, inbox, proposals, search)
+        inbox.offer(proposals[:MAX_PROPOSALS])
     return found
 
 
-def _update_inbox(
-    project: Project, inbox: Inbox, proposals: list[Proposal], search: Search | None
+def _revise_earlier(
+    project: Project, inbox: Inbox, proposals: list[Proposal], search: Search
 ) -> None:
     current = {proposal.id: proposal for proposal in proposals}
-    for item in inbox.items() if search else ():
+    for item in inbox.items():
         old = item.proposal
         if old.kind != KIND or item.state != PENDING:
             continue
@@ -131,9 +133,8 @@ def _update_inbox(
             with inbox.locked(False):
                 if inbox.state_of(old) == PENDING:
                     inbox.put(InboxItem(new))
-        elif search and not new and (search.would_find(old) or _is_outdated(project, old)):
+        elif not new and (search.would_find(old) or _is_outdated(project, old)):
             inbox.remove(old)
-    inbox.offer(proposals[:MAX_PROPOSALS])
 
 
 def _is_outdated(project: Project, proposal: Proposal) -> bool:

@@ -105,10 +105,10 @@ def discard_damaged(project_folder: str) -> None:
 class Memo:
     """A persistent key-value cache. A value is valid only under the tag it was stored with."""
 
-    def __init__(self, path: str, version: int = 0, read_only: bool = False) -> None:
+    def __init__(self, path: str, version: int = 0) -> None:
         """The values last as long as `version` does; by default, as long as the installed code."""
         schema = "CREATE TABLE memo (key BLOB PRIMARY KEY, tag BLOB, value BLOB)"
-        self._database = connect(path, schema, version or code_version(), read_only)
+        self._database = connect(path, schema, version or code_version())
         self._unsaved: dict[bytes, tuple[bytes, bytes]] = {}
 
     def get(self, key: str, tag: str = "") -> Any:

@@ -83,14 +83,6 @@ def is_negative(text: str) -> bool:
     return bool(_NEGATION.search(_SUBORDINATE_CLAUSE.sub("", _stated(text))))
 
 
-def negated_words(text: str) -> frozenset[str]:
-    """Return the words of the clause that holds a negation."""
-    clauses = re.split(
-        r"[;:.] |, (?:and|but|so|even|as|which)\b| [—–-] |\bbecause\b", _stated(text)
-    )
-    return next((subject(clause) for clause in clauses if _NEGATION.search(clause)), frozenset())
-
-
 def _stated(text: str) -> str:
     return _CONTRAST.sub("", _OPENING.sub("", words.OBLIGATION.sub("", words.normal(text))))
 
