@@ -1,5 +1,7 @@
 """A real web server on loopback, whose every answer a test can set."""
 
+import socket
+import ssl
 import threading
 import time
 import zlib
@@ -7,6 +9,7 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
+_TLS_HANDSHAKE = b"\x16"
 _TYPES = {
     "md": "text/markdown",
     "txt": "text/plain",
@@ -55,14 +58,15 @@ def redirect(target, status=302):
 class Site:
     """Use it in a `with`. A path's answer is text or bytes, served with an ETag; a `Reply`; a
     list of these, given in turn until the last; or a function that writes to the raw stream.
+
+    With `tls`, its port also answers plain HTTP, with a redirect to HTTPS.
     """
 
     def __init__(self, pages=None, tls=None):
+        self.tls = tls
         self.pages, self.requests = dict(pages or {}), []
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.site = self
-        if tls:
-            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
         self.address = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
         self._thread = threading.Thread(target=self._server.serve_forever, args=(0.01,))
         self._thread.start()
@@ -88,9 +92,29 @@ class Site:
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def setup(self):
+        tls = self.server.site.tls
+        self.is_secure = tls and self.request.recv(1, socket.MSG_PEEK) == _TLS_HANDSHAKE
+        if self.is_secure:
+            self.request = tls.wrap_socket(
+                self.request, server_side=True, do_handshake_on_connect=False
+            )
+        super().setup()
+
+    def handle(self):
+        with suppress(ssl.SSLError):  # The client may refuse the certificate.
+            super().handle()
+
+    def finish(self):
+        super().finish()
+        if self.is_secure:
+            self.request.close()
+
     def do_GET(self):
         site = self.server.site
         answer = site.pages.get(self.path, Reply(404))
+        if site.tls and not self.is_secure:
+            answer = redirect(site.url(self.path), 301)
         if isinstance(answer, list):
             answer = answer.pop(0) if len(answer) > 1 else answer[0]
         if isinstance(answer, str | bytes):

@@ -195,19 +195,55 @@ def test_nothing_is_asked_after_the_deadline(site):
     assert site.requests == []
 
 
-def test_a_certificate_is_checked(tmp_path, monkeypatch, request):
+@pytest.fixture
+def secure(tmp_path, monkeypatch):
     key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
     making = "openssl req -x509 -nodes -newkey rsa:2048 -subj /CN=test -days 2 -addext"
     files = ["subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
     subprocess.run([*making.split(), *files], check=True, capture_output=True)
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     tls.load_cert_chain(certificate, key)
-    request.addfinalizer(http._tls.cache_clear)
+    monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+    http._tls.cache_clear()
     with Site(tls=tls) as site:
-        assert "certificate" in str(refusal(site, REFUNDS))
-        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
-        http._tls.cache_clear()
-        assert fetched(site, REFUNDS).data == REFUNDS.encode()
+        yield site
+    http._tls.cache_clear()
+
+
+def test_a_certificate_is_checked(secure, monkeypatch):
+    assert fetched(secure, REFUNDS).data == REFUNDS.encode()
+    monkeypatch.delenv("SSL_CERT_FILE")
+    http._tls.cache_clear()
+    assert "certificate" in str(refusal(secure, REFUNDS))
+
+
+@pytest.mark.parametrize(
+    ("start", "paths"),
+    [
+        ("/docs/a", ["/docs/a"]),
+        ("/docs/", ["/docs/", "/docs/a", "/docs/b"]),
+        ("/docs/sitemap.xml", ["/docs/a"]),
+    ],
+)
+def test_a_site_that_moves_to_https_keeps_its_names(secure, start, paths):
+    secure.pages |= {
+        "/docs/": page("Manual", "Start here.", ["a", secure.url("/docs/b"), secure.url("/c")]),
+        "/docs/sitemap.xml": sitemap({secure.url("/docs/a"): "", secure.url("/c"): ""}),
+        **dict.fromkeys(["/docs/a", "/docs/b", "/c"], REFUNDS),
+    }
+    plain = secure.address.replace("https", "http")
+    with closing(connect(recognize(plain + start, "."), time.monotonic() + 60)) as connector:
+        assert sorted(connector.list()) == [plain + path for path in paths]
+        first = connector.fetch(f"{plain}/docs/a")
+        assert first.data == REFUNDS.encode()
+    with closing(connect(recognize(plain + start, "."), time.monotonic() + 60)) as connector:
+        assert connector.fetch(f"{plain}/docs/a", first.validator) is FetchStatus.UNCHANGED
+    assert "/c" not in secure.asked()
+
+
+def test_a_redirect_from_https_to_http_is_refused(secure):
+    plain = secure.url("/docs/a").replace("https", "http")
+    assert "out of the approved scope" in str(refusal(secure, redirect(plain, 301)))
 
 
 def test_robots_txt_is_obeyed_for_redirects_too(site):
@@ -316,7 +352,7 @@ OUTSIDE = [
 
 def test_nothing_leads_out_of_the_scope(site, other):
     elsewhere = [other.url("/docs/a"), other.url("/docs/a").replace("//", f"//{site.address[7:]}@")]
-    targets = [*map(site.url, OUTSIDE), *elsewhere, site.url("/docs/a").replace("http", "https")]
+    targets = [*map(site.url, OUTSIDE), *elsewhere, elsewhere[0].replace("http", "https")]
     hops = {f"/docs/hop{n}": redirect(target) for n, target in enumerate(targets)}
     site.pages |= hops | {
         "/docs/": page("Docs", "Start here.", [*targets, *hops]),

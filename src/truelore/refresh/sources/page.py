@@ -60,7 +60,7 @@ class PageConnector(WebConnector):
     def list(self) -> dict[str, str]:
         if self._is_crawl:
             return self._crawl()
-        if not self.client.allows(self.start):
+        if not self.client_for(self.start).allows(self.start):
             raise Unavailable(f"robots.txt forbids fetching {self.start}")
         return {self.start: ""}
 
@@ -71,7 +71,7 @@ class PageConnector(WebConnector):
         queue = [start, *(url for url in before if url != start)]
         seen, pages, versions = set(queue), {}, {}
         for url in queue:
-            if url != start and not self.client.allows(url):
+            if url != start and not self.client_for(url).allows(url):
                 self.unlisted += (url,)
                 continue
             try:
@@ -140,7 +140,7 @@ class PageConnector(WebConnector):
         links = {urls.normalize(link, base) for link in {href.partition("#")[0] for href in hrefs}}
         # Links with a query are skipped: calendars and sort orders generate endless pages.
         plain = (link for link in links if link and "?" not in link and not is_asset(link))
-        return sorted(link for link in plain if self._may_crawl(link))
+        return sorted(filter(self._may_crawl, set(map(self.name_of, plain))))
 
     def fetch(self, name: str, validator: str = "") -> Fetched | FetchStatus:
         if name in self._failures:  # The crawl counts as its first attempt.

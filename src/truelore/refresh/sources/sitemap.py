@@ -39,7 +39,8 @@ class SitemapConnector(WebConnector):
             except Unavailable as error:
                 failure, self.unlisted = error, (folder,)
                 continue
-            for kind, url, modified in parsed[sitemap][1]:
+            for kind, listed, modified in parsed[sitemap][1]:
+                url = self.name_of(listed)
                 if kind == "url" and f"{url}/" == folder:  # The front page, without its slash.
                     url = folder
                 if kind == "url" and self.contains(url) and not is_asset(url):

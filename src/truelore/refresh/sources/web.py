@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import unquote
 
@@ -27,7 +26,7 @@ _ASSET = re.compile(
 
 class Visit(NamedTuple):
     url: str  # Where the redirects ended.
-    name: str  # The same, with its closing slash if only that keeps it in scope.
+    name: str  # The same as the scope spells it: in its scheme, and perhaps with a closing slash.
     result: Fetched | FetchStatus
     has_moved: bool  # Whether all of them were permanent.
 
@@ -46,11 +45,10 @@ class WebConnector(Connector):
             return f"{spec.location!r} is not a valid web address"
         return None
 
-    @cached_property
-    def client(self) -> robots.PoliteClient:
+    def client_for(self, url: str) -> robots.PoliteClient:
         if advice := missing_libraries():
             raise Unavailable(advice)
-        return robots.client_for(urls.site_of(self.start), self.deadline)
+        return robots.client_for(urls.site_of(url), self.deadline)
 
     def contains(self, name: str) -> bool:
         path = self.relative_path(name)
@@ -63,6 +61,11 @@ class WebConnector(Connector):
             return None
         # Servers read a doubled slash as one, so it must not get past a pattern.
         return re.sub("/+", "/", unquote(urls.without_query(url)[len(self.folder) :])).lstrip("/")
+
+    def name_of(self, url: str) -> str:
+        """A source approved as `http` keeps its names when its site is served over `https`."""
+        plain = url.replace("https://", "http://", 1) if url.startswith("https://") else url
+        return plain if urls.site_of(plain) == urls.site_of(self.start) else url
 
     def may_redirect_to(self, url: str) -> bool:
         return self.contains(url)
@@ -92,19 +95,19 @@ class WebConnector(Connector):
                 raise Unavailable(f"{start} redirects in a loop: {' to '.join(loop)}")
             passed.append(url)
             conditions = _conditions(url, validator)
-            response = self.client.get(url, {"Accept": _ACCEPT, **conditions})
+            response = self.client_for(url).get(url, {"Accept": _ACCEPT, **conditions})
             if not (redirect := redirects.of(url, response)):
                 if response.status in (404, 410) and not has_moved:
                     raise Unavailable(f"{start} redirects, for now, to a page that is missing")
                 return Visit(url, name, _result(url, response, bool(conditions)), has_moved)
-            target = redirect.target
-            if target and _is_login(target) and not _is_login(start):
+            if (target := redirect.target) is None:
+                raise robots.redirect_out_of_scope(start, None)
+            if _is_login(target) and not _is_login(start):
                 raise Unavailable(f"{start} redirects to a login page")
-            if target and allows(target):
-                name = target
-            elif target and self._drops_slash(url, target) and allows(urls.as_folder(target)):
-                name = urls.as_folder(target)
-            else:
+            name = self.name_of(target)
+            if not allows(name) and self._drops_slash(self.name_of(url), name):
+                name = urls.as_folder(name)
+            if not allows(name):
                 raise robots.redirect_out_of_scope(start, target)
             url, has_moved = target, has_moved and redirect.is_permanent
         raise Unavailable(f"{start} redirects more than {robots.MAX_REDIRECTS} times")
