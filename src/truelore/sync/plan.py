@@ -2,6 +2,9 @@
 
 Each edit is merged from the version that it really started from. The same plan tells the worker
 what to push and the hook what to write, so being offline only delays things.
+
+Text leaves the team's copy only by a deliberate act of someone who had seen it. In doubt, it is
+kept and the person is asked. What was purged is never sent again.
 """
 
 from collections.abc import Sequence

@@ -1,4 +1,7 @@
-"""The interface of a kind of source: recognise its address, list its documents, fetch each."""
+"""The interface of a kind of source: recognise its address, list its documents, fetch each.
+
+What a connector caches between runs is names, hashes and HTTP validators, and never text.
+"""
 
 import os
 from abc import ABC, abstractmethod

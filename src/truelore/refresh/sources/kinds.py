@@ -1,6 +1,7 @@
 """The kinds of source, and which of them reads a given address.
 
-To add a kind, write a module with a `Connector`, and list it in `CONNECTORS`.
+To add a kind, write a module with a `Connector`, and list it in `CONNECTORS`. Add its name to
+`KINDS` in `project/source_registry.py`, which validates the registry.
 """
 
 import os

@@ -1,4 +1,8 @@
-"""Turn a plan into commits for the exchange branch."""
+"""Turn a plan into commits for the exchange branch.
+
+They say `[skip ci]`, and never hold a person's commit message, or a version that was replaced
+before it was sent.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress

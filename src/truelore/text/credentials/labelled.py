@@ -1,4 +1,8 @@
-"""Find the values that labels introduce."""
+"""Find the values that labels introduce.
+
+The less the surroundings say, the more a value must look like a credential: any word will do for a
+password in a credential file, but a plain `key` needs a long random string.
+"""
 
 from collections.abc import Iterator
 
