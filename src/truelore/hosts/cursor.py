@@ -63,6 +63,7 @@ class Cursor(base.Host):
         if event.name == "tool":  # Its hook for failures has no reply.
             return not (event.is_before_tool or event.has_failed)
         if event.name == "request":  # Its editor's versions are numbers, and its CLI's dates.
+            # Users report that these versions take it. Its manual does not say so.
             version = base.version_numbers(event.version)
             return (3, 20) <= version < (2000,) or version >= (2026, 10)
         return event.name == "start"

@@ -2,6 +2,8 @@
 
 Both hosts read `hooks/hooks.json` at a plugin's root, and Claude Code puts its `bin/` on PATH.
 Gemini CLI can install only a repository's root, so Claude Code's plugin is the folder `plugin/`.
+It reaches the code through the links in `plugin/checkout/`. Both hosts run `plugin/bin/truelore`,
+which is not generated.
 """
 
 import json

@@ -1,4 +1,8 @@
-"""Give claims their verdicts, from the checkout, its history, the sentence and other branches."""
+"""Give claims their verdicts, from the checkout, its history, the sentence and other branches.
+
+Most missing names in real documents are examples, or belong to a library or the reader's project.
+So one is broken only if the project had it, and nothing shows it to be past or someone else's.
+"""
 
 import os
 from collections.abc import Sequence
