@@ -1,4 +1,7 @@
-"""The question that a judge is asked about some passages, and the form of its answer."""
+"""The question that a judge is asked about some passages, and the form of its answer.
+
+Several passages go into one question, since they share the diff and the instructions.
+"""
 
 import json
 from collections.abc import Callable, Mapping

@@ -1,4 +1,8 @@
-"""Have a language model read the shortlist of similar statements, each pair once."""
+"""Have a language model read the shortlist of similar statements, each pair once.
+
+A small inference model is no substitute: among a handbook's 400 likeliest pairs, DeBERTa-v3-xsmall
+reported about two false conflicts for each real one.
+"""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 

@@ -1,4 +1,7 @@
-"""The question that a language model is asked about similar statements, and its verification."""
+"""The question that a language model is asked about similar statements, and its verification.
+
+Groups of more than twelve statements covered no more conflicts for the same tokens.
+"""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations, groupby

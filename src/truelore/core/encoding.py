@@ -1,6 +1,8 @@
 """Turn a file's bytes into text, and text back into the same bytes.
 
 The detector takes about 0.15 s to load, so a hook's usual path must not need it.
+
+Lighter detectors than chardet misread short Windows-1252 files or UTF-16.
 """
 
 from typing import NamedTuple

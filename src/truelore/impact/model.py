@@ -1,6 +1,9 @@
 """How likely each shortlisted passage is to need a correction, by a log-linear model.
 
 `training/fit_impact.py` fits its weights.
+
+A hidden layer ranked no better. The fit uses unlabelled history, and none of the benchmark's
+repositories.
 """
 
 import json

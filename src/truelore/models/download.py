@@ -1,4 +1,7 @@
-"""Download pretrained models at pinned revisions, and verify their checksums."""
+"""Download pretrained models at pinned revisions, and verify their checksums.
+
+A few pinned files do not need a hub client's size and import time.
+"""
 
 import os
 import re

@@ -1,4 +1,7 @@
-"""A disk cache of embeddings, keyed by the hash of their text."""
+"""A disk cache of embeddings, keyed by the hash of their text.
+
+Unlike other caches it is tied to the model and not to the code, as vectors are slow to make.
+"""
 
 import os
 from collections.abc import Iterable

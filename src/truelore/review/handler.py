@@ -1,4 +1,8 @@
-"""The interface that each kind of proposal implements."""
+"""The interface that each kind of proposal implements.
+
+Edits are planned when a proposal is accepted. Stored ones would go stale, as other proposals and
+people change the same files.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence, Set

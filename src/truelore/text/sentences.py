@@ -1,4 +1,9 @@
-"""Split a document into sentences, each with its offsets, headings and label."""
+"""Split a document into sentences, each with its offsets, headings and label.
+
+Three other modules find sentence ends. `sentence_hashes` is part of the tombstone format,
+`sentence_breaks` cuts text that is not parsed, and `verify.filters.sentence_context` must keep a
+label such as "Removed:" with its sentence.
+"""
 
 import re
 from collections.abc import Iterator

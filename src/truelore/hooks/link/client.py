@@ -1,6 +1,9 @@
 """Hand a hook's call to the project's MCP server, which has everything loaded already.
 
 This runs before anything else is imported, so it uses Python's built-in modules alone.
+
+Without a server, a hook ranks by words and history: loading a model, or even numpy, would take its
+whole time budget.
 """
 
 import _socket

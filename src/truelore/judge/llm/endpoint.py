@@ -1,4 +1,8 @@
-"""Reach a model through an OpenAI-compatible API or Anthropic's."""
+"""Reach a model through an OpenAI-compatible API or Anthropic's.
+
+The providers' SDKs take 41 MB, and would still leave us the step down to a plainer request, and the
+limits on redirects, size and total time.
+"""
 
 import json
 import re

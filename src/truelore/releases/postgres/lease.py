@@ -2,6 +2,9 @@
 
 The worker's heartbeat deletes the row if the worker dies. If both go silent, another worker evicts
 it. An evicted worker can write nothing more, so a wrong eviction costs a run and never a release.
+
+Advisory locks would not do: a pooler may give each transaction another connection, and a lock held
+in an open transaction would use up a small pool.
 """
 
 import time

@@ -3,6 +3,9 @@
 What this clone knows of the old branch is merged into the team's files, so that edits merge as if
 nothing had happened. But it pushes only its own lines, and leaves teammates' to their clones.
 A file that cannot be merged like this is sent again change by change; see `recover_branch`.
+
+That is the last resort, as replaying old changes gives files that never existed, on which new edits
+merge badly.
 """
 
 from collections.abc import Iterable, Iterator

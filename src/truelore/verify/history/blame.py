@@ -1,4 +1,7 @@
-"""When a document's text was written, found by bisecting the document's own versions."""
+"""When a document's text was written, found by bisecting the document's own versions.
+
+`git blame` costs a process for each file, and loses a name when the line around it is reworded.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable
