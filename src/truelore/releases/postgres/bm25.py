@@ -1,6 +1,7 @@
 """BM25 as FTS5 computes it. The database returns the posting lists, and they are scored here.
 
 Scores match the SQLite store's, except that mean lengths count only what the reader may see.
+PostgreSQL's own ranking would not do, as it ignores how rare a word is.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
