@@ -12,9 +12,11 @@ from truelore.hooks import broken_references
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.services.corrections import dismissals, lines
+from truelore.verify import baseline, check
 from truelore.verify.baseline import DEFAULT_PATH, Entry
 
 SMOKE = {"file": "AGENTS.md", "text": "make smoke", "reason": "It is another project's."}
+SEED = "scripts/seed.py"
 WORDS = st.lists(st.sampled_from(["a", "b", "c"]), min_size=1, max_size=4)
 
 
@@ -54,6 +56,78 @@ def test_a_dismissal_holds_wherever_findings_are_reported(shop):
     shop.run("check", "--write-baseline")
     accepted = json.loads(shop.read(DEFAULT_PATH))["accepted"]
     assert accepted == [SMOKE, {"file": "AGENTS.md", "text": "scripts/seed.py"}]
+
+
+def dismiss_all(repo):
+    with Project(repo.path) as project:
+        entries = [baseline.dismissal(each, "No.") for each in check.check(project).findings]
+    assert entries
+    repo.write({DEFAULT_PATH: baseline.as_text(entries)})
+
+
+def is_reported(repo):
+    """Ask `check`, the hooks and search, which must agree."""
+    with Project(repo.path) as project:
+        told = bool(broken_references._broken(project, ["AGENTS.md"]))
+    assert told == bool(repo.broken()) == (repo.hits("seed")[0]["verdict"] == "broken")
+    return told
+
+
+@pytest.fixture
+def removed(repo):
+    """The work tree has lost a file that a document names."""
+    repo.commit({"AGENTS.md": f"Seed it with `{SEED}`.\n", SEED: "print('orders')\n"})
+    repo.git("rm", "-q", SEED)
+    return repo
+
+
+def test_a_dismissal_does_not_cover_a_later_break(removed):
+    removed.commit()
+    dismiss_all(removed)
+    removed.commit({SEED: "print('orders')\n"})
+    removed.git("rm", "-q", SEED)
+    assert is_reported(removed)
+    removed.commit()
+    assert is_reported(removed)
+    removed.run("check", "--write-baseline")
+    assert removed.broken() == []
+
+
+def test_a_dismissal_of_uncommitted_work_outlasts_its_commit_but_not_another_cause(removed):
+    dismiss_all(removed)
+    removed.commit()
+    assert not is_reported(removed)
+    removed.commit({SEED: "print('orders')\n"})
+    removed.rename(SEED, "tools/seed.py")
+    assert is_reported(removed)
+
+
+def test_a_dismissal_outlasts_a_squash(removed):
+    removed.commit()
+    dismiss_all(removed)
+    removed.git("add", "-A")
+    removed.git("commit", "-q", "--amend", "-m", "Squashed")
+    assert not is_reported(removed)
+
+
+def test_a_dismissal_outlasts_a_merge(removed):
+    removed.git("switch", "-qc", "topic")
+    removed.commit()
+    dismiss_all(removed)
+    removed.commit()
+    removed.git("switch", "-q", "-")
+    removed.git("merge", "-q", "--no-ff", "-m", "Merge the topic", "topic")
+    assert not is_reported(removed)
+
+
+def test_a_dismissal_holds_in_a_shallow_clone(repo, tmp_path):
+    repo.commit({"AGENTS.md": "See [the seed](seed.md).\n", "seed.md": "Orders.\n"})
+    repo.git("rm", "-q", "seed.md")
+    repo.commit()
+    dismiss_all(repo)
+    repo.commit()
+    shallow = repo.clone(tmp_path / "shallow", "--depth", "1")
+    assert (shallow.broken(), shallow.broken("--no-baseline")) == ([], ["seed.md"])
 
 
 def test_the_baseline_keeps_its_line_endings(shop):

@@ -2,7 +2,6 @@
 
 import os
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 
 from truelore.core.findings import Finding
@@ -67,9 +66,12 @@ def _broken(project: Project, scopes: Sequence[str]) -> list[Finding]:
     path = os.path.join(project.root, baseline.DEFAULT_PATH)
     # Cached, since reading the file would load the encoding detector.
     accepted = cached(
-        f"{project.cache_folder}/baseline", stat_key(path), lambda: baseline.load(path)
+        f"{project.cache_folder}/baseline",
+        stat_key(path),
+        lambda: [entry[:] for entry in baseline.entries(path)],
     )
-    found = baseline.without(check.check(project, scopes).broken, Counter(accepted))
+    listed = map(baseline.Entry._make, accepted)
+    found = baseline.unlisted(project, check.check(project, scopes).broken, listed)
     if not found:
         return []
     may_read = access_classes.reader(project).may_read

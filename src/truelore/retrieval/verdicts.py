@@ -13,6 +13,7 @@ from truelore.retrieval.stores import WAITING, is_waiting
 from truelore.search.store import PROJECT, DocumentEntry, Passage
 
 if TYPE_CHECKING:
+    from truelore.verify.baseline import Entry
     from truelore.verify.verifier import Verifier
 
 
@@ -96,15 +97,18 @@ class Verdicts:
         ]
 
     @cached_property
-    def _dismissed(self) -> set[tuple[str, str]]:
+    def _dismissed(self) -> "set[Entry]":
         from truelore.verify import baseline
 
         with suppress(TrueloreError):  # `check` reports a damaged baseline; reading goes on.
-            return {(entry.file, entry.text) for entry in baseline.dismissed(self._project.root)}
+            return set(baseline.dismissed(self._project.root))
         return set()
 
     def _unless_dismissed(self, finding: Finding) -> Finding:
-        if finding.evidence and (finding.file, finding.text) in self._dismissed:
+        from truelore.verify.baseline import covers, identity
+
+        about = (entry for entry in self._dismissed if entry[:2] == identity(finding))
+        if finding.evidence and any(covers(self._project, entry, finding) for entry in about):
             return Finding(*finding[:5], Verdict.UNCHECKED, "it was dismissed as a false alarm")
         return finding
 

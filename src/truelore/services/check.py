@@ -1,8 +1,7 @@
 """Run `check`: verify, filter the findings, and fix. Every interface comes through here."""
 
 import os
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from truelore.core.findings import Finding, Verdict
@@ -93,7 +92,7 @@ def _run_once(project: Project, request: CheckRequest) -> CheckResult:
         new = since.introduced_since(project, affected, base, request.strict)
     agents = check_settings(project, request.scopes, request.strict)
     if request.write_baseline:  # Memory is personal, and the baseline is the team's.
-        baseline.write(baseline_path, found.plus(agents).findings, request.scopes)
+        baseline.write(project, baseline_path, found.plus(agents).findings, request.scopes)
     if request.memory:
         agents = agents.plus(check_memory(project, request.strict))
     new = [*new, *(_caused_since(project, agents, base) if base else agents.findings)]
@@ -104,10 +103,10 @@ def _run_once(project: Project, request: CheckRequest) -> CheckResult:
     older = len(found.findings) - len(new)
     findings = new
     if request.use_baseline:
-        listed: Counter[Hashable] = Counter(baseline.load(baseline_path))
+        findings = baseline.unlisted(project, new, baseline.entries(baseline_path))
         if baseline_path != os.path.join(project.root, baseline.DEFAULT_PATH):
-            listed |= Counter(entry[:2] for entry in baseline.dismissed(project.root))
-        findings = baseline.without(new, listed)
+            standing = set(baseline.unlisted(project, new, baseline.dismissed(project.root)))
+            findings = [finding for finding in findings if finding in standing]
     accepted = len(new) - len(findings)
     named = {*(finding.file for finding in findings), *found.coverage.paths}
     closed = _closed_to(project, named, request.access)

@@ -57,4 +57,4 @@ def findings(project: Project, view: View, strict: bool = False) -> CheckReport:
 
 
 def has_baseline(project: Project) -> bool:
-    return bool(baseline.load(os.path.join(project.root, baseline.DEFAULT_PATH)))
+    return bool(baseline.entries(os.path.join(project.root, baseline.DEFAULT_PATH)))

@@ -2,15 +2,18 @@
 
 import json
 import os
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from truelore.core.encoding import decode
 from truelore.core.errors import TrueloreError
 from truelore.core.findings import Finding
 from truelore.project import discovery
+from truelore.project.project import Project
+from truelore.system.cache import digest
 from truelore.system.files import read_at_most, write_atomically
+from truelore.verify.evidence import UNCOMMITTED
 
 DEFAULT_PATH = ".truelore/baseline.json"
 FORMAT_VERSION = 1
@@ -20,6 +23,9 @@ class Entry(NamedTuple):
     file: str
     text: str
     reason: str = ""  # Why it is a false alarm. One without a reason is only put up with.
+    # What was dismissed. Without them, the entry covers its text whatever breaks it.
+    cause: str = ""
+    commit: str = ""
 
 
 def identity(finding: Finding) -> tuple[str, str]:
@@ -27,22 +33,47 @@ def identity(finding: Finding) -> tuple[str, str]:
     return finding.file, finding.text
 
 
-def without(
-    findings: list[Finding],
-    accepted: Counter[Hashable],
-    key: Callable[[Finding], Hashable] = identity,
-) -> list[Finding]:
-    """Drop each accepted finding as often as it was accepted: one more copy is a new finding."""
-    left, new = accepted.copy(), []
+def dismissal(finding: Finding, reason: str) -> Entry:
+    return Entry(finding.file, finding.text, reason, _cause(finding), finding.commit or "")
+
+
+def _cause(finding: Finding) -> str:
+    """Name what happened, without when. It is a checksum, as evidence may quote a secret."""
+    when = f" in {finding.commit[:7]} (" if finding.commit else f" in {UNCOMMITTED}"
+    change, is_traced, _ = finding.evidence.partition(when)
+    return digest(ascii(change).encode())[:12] if is_traced else str(finding.verdict)
+
+
+def covers(project: Project, entry: Entry, finding: Finding) -> bool:
+    """Say whether a finding about the entry's text is the break that it was made for.
+
+    The commit tells, unless there was none yet, or a rebase or a squash has replaced it.
+    """
+    if not entry.cause or finding.commit == entry.commit:
+        return True
+    git = project.git
+    if not finding.commit and (not git or project.head.is_shallow):
+        return True  # The history that would tell is not here.
+    commit = git and entry.commit and git.commit_id(entry.commit)
+    if git and commit and git.run("merge-base", commit, "HEAD").strip() == commit:
+        return False
+    return _cause(finding) == entry.cause
+
+
+def unlisted(project: Project, findings: list[Finding], listed: Iterable[Entry]) -> list[Finding]:
+    """Drop one finding for each entry: one more copy is a new finding."""
+    left, new = defaultdict[tuple[str, str], list[Entry]](list), []
+    for entry in sorted(listed, key=lambda each: not each.cause):
+        left[entry[:2]].append(entry)
     for finding in findings:
-        left[key(finding)] -= 1
-        if left[key(finding)] < 0:
+        candidates = left[identity(finding)]
+        if found := next(
+            (e for e in dict.fromkeys(candidates) if covers(project, e, finding)), None
+        ):
+            candidates.remove(found)
+        else:
             new.append(finding)
     return new
-
-
-def load(path: str) -> list[tuple[str, str]]:
-    return [(entry.file, entry.text) for entry in entries(path)]
 
 
 def dismissed(root: str) -> list[Entry]:
@@ -66,7 +97,11 @@ def parse(path: str, data: bytes) -> list[Entry]:
         version = stored["version"]
         if version == FORMAT_VERSION:
             return [
-                Entry(str(each["file"]), str(each["text"]), str(each.get("reason") or ""))
+                Entry(
+                    str(each["file"]),
+                    str(each["text"]),
+                    *(str(each.get(name) or "") for name in Entry._fields[2:]),
+                )
                 for each in stored["accepted"]
             ]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -85,17 +120,17 @@ def _unreadable(path: str, error: Exception) -> TrueloreError:
 
 def as_text(listed: Iterable[Entry]) -> str:
     records = (
-        {"file": file, "text": text} | ({"reason": reason} if reason else {})
-        for file, text, reason in sorted(listed)
+        {name: value for name, value in entry._asdict().items() if value or name == "text"}
+        for entry in sorted(listed)
     )
     # One entry to a line, so that two branches' changes merge.
     lines = ",\n".join("    " + json.dumps(record) for record in records)
     return f'{{\n  "version": {FORMAT_VERSION},\n  "accepted": [\n{lines}\n  ]\n}}\n'
 
 
-def write(path: str, findings: list[Finding], scopes: Sequence[str]) -> None:
+def write(project: Project, path: str, findings: list[Finding], scopes: Sequence[str]) -> None:
     """Accept `findings`. Dismissals are kept, and so is what lies outside the checked `scopes`."""
     kept = [e for e in entries(path) if e.reason or not discovery.within(e.file, scopes)]
-    new = without(findings, Counter((entry.file, entry.text) for entry in kept))
+    new = unlisted(project, findings, kept)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     write_atomically(path, as_text([*kept, *(Entry(f.file, f.text) for f in new)]).encode())

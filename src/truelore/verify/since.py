@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable
 from contextlib import closing, suppress
 from itertools import groupby
 
@@ -13,7 +12,7 @@ from truelore.git.process import GitError
 from truelore.git.runner import Git
 from truelore.project.project import Project
 from truelore.verify.agents import scripts
-from truelore.verify.baseline import identity, without
+from truelore.verify.baseline import identity
 from truelore.verify.check_documents import DocumentCheck
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.history import causes
@@ -108,8 +107,12 @@ def _absent_at(checkout: Checkout, findings: list[Finding], strict: bool) -> lis
     for path in names.keys() & scripts.settings_files(checkout):
         run.add_settings(path)
     old = (finding._replace(file=names[finding.file]) for finding in run.findings)
-    known = Counter[Hashable]((identity(finding), finding.verdict) for finding in old)
-    return without(findings, known, lambda finding: (identity(finding), finding.verdict))
+    known, new = Counter((identity(finding), finding.verdict) for finding in old), []
+    for finding in findings:  # One more copy of a known finding is new.
+        known[key := (identity(finding), finding.verdict)] -= 1
+        if known[key] < 0:
+            new.append(finding)
+    return new
 
 
 def _renamed_since(git: Git, base: str, is_staged: bool) -> dict[str, str]:

@@ -211,7 +211,7 @@ def _copies(request: PageRequest) -> tuple[Finding, list[Finding], list[str]]:
     """Return a finding, all that the baseline cannot tell from it, and their lines."""
     found = _findings(request)
     finding = _requested(request, found)
-    copies = [each for each in found if baseline.identity(each) == baseline.identity(finding)]
+    copies = [f for f in found if baseline.dismissal(f, "") == baseline.dismissal(finding, "")]
     if finding.is_about_the_file:
         return finding, copies, []
     document = Document.load(request.project.root, finding.file)
@@ -223,7 +223,8 @@ def ask_to_dismiss(request: PageRequest) -> Html:
     places = f"This covers its {len(copies):,} places in {finding.file}. " if copies[1:] else ""
     kept = (
         f"{places}Your reason is kept in `{baseline.DEFAULT_PATH}`. Once that is committed, your "
-        "team, its agents and CI leave this finding out too. You can take it back under Dismissed."
+        "team, its agents and CI leave this finding out too, unless another change breaks it. "
+        "You can take it back under Dismissed."
     )
     box = tag("input", name="reason", required=True, maxlength=_MAX_REASON, autocomplete="off")
     content = (
@@ -242,7 +243,7 @@ def dismiss(request: PageRequest) -> ActionResult:
         raise TrueloreError(f"Give a reason, of at most {_MAX_REASON} characters.")
     if request.redactor.text(reason) != reason:
         raise TrueloreError("The reason would be committed, and has a secret or retracted text.")
-    added = [Entry(finding.file, finding.text, reason)] * len(copies)
+    added = [baseline.dismissal(finding, reason)] * len(copies)
     with _writing(request) as changeset:
         dismissals.change(changeset, add=added)
         title = f"Dismissed {_named(added[0])}"
