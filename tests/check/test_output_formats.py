@@ -44,6 +44,13 @@ def test_no_quoted_text_is_a_command_to_the_runner(repo):
     assert (commands, "##[" in log) == (result.out.splitlines(), False)
 
 
+def test_no_error_is_a_command_to_the_runner(repo):
+    repo.commit({"a.md": "# A\n"})
+    result = repo.run("check", "--format", "github", "--since", "##[group]a\n::add-mask::b")
+    assert result.err.startswith("error: ") and "[group]a" in result.err
+    assert "##[" not in result.err and "\n::" not in result.err
+
+
 def test_sarif(repo, commit):
     log = repo.run("check", "--format", "sarif").json
     ((run,), version) = log["runs"], log["version"]

@@ -20,11 +20,16 @@ _SERVERS = ("mcp", "serve", "ui")  # They wait until they are stopped.
 
 
 def run(argv: Sequence[str]) -> int:
+    log = notice
     try:
         try:
             with ExitStack() as modes:
                 modes.enter_context(progress_bar.shown())  # Parsing imports the command.
                 options = parser.parse(argv)
+                if getattr(options, "format", None) == "github":
+                    from truelore.cli.formatters import github
+
+                    log = github.notice
                 if options.command in _SERVERS:
                     modes.close()
                 if getattr(options, "dry_run", False):
@@ -51,7 +56,7 @@ def run(argv: Sequence[str]) -> int:
         if os.environ.get("TRUELORE_DEBUG"):
             raise
         message = f"truelore has a bug ({error!r}). Set TRUELORE_DEBUG=1 for details to report."
-    notice(f"error: {message}")
+    log(f"error: {message}")
     return 2
 
 
