@@ -129,7 +129,14 @@ def repairs(project: Project, request: CheckRequest, result: CheckResult) -> str
     """Return the diff that `--fix` made, or would make."""
     if request.fix or not any(finding.fixable for finding in result.report.findings):
         return result.diff
-    return run(project, request._replace(fix=True, dry_run=True, write_baseline=False)).diff
+    from truelore.verify import autofix
+
+    findings = result.report.findings
+    if not request.staged:
+        return autofix.apply(project, findings, write=False).diff
+    with project.staged() as index:
+        assert index.git
+        return staged.fix(index, index.git, findings, write=False).diff
 
 
 def writing_commits(
