@@ -1,5 +1,7 @@
 """The three ways to suppress findings: --since, comments and the baseline."""
 
+import json
+
 import pytest
 
 BASELINE = ".truelore/baseline.json"
@@ -65,6 +67,29 @@ def test_a_comment_silences_what_it_covers_and_no_more(folder, text):
 
 def test_a_whole_file_can_be_silenced(folder):
     assert folder.write({"x.md": "[a](a.md)\n\n<!-- truelore: ignore-file -->\n"}).broken() == []
+
+
+@pytest.mark.parametrize("reason", ["", "It is made at build time."])
+def test_the_baseline_follows_a_document_that_moves(repo, reason):
+    text = "# Seeding\n\nRun `tools/seed.py` first.\n"
+    repo.commit({"docs/a.md": text, "tools/seed.py": "x = 1\n"})
+    entry = {"file": "docs/a.md", "text": "tools/seed.py"} | ({"reason": reason} if reason else {})
+    repo.commit({"tools/seed.py": None, BASELINE: json.dumps({"version": 1, "accepted": [entry]})})
+    repo.rename("docs/a.md", "docs/b.md")
+    repo.write({"docs/b.md": None, "docs/guides/c.md": text})
+    assert repo.broken() == []
+    repo.commit()
+    assert repo.broken() == []
+    assert ("[broken]" in repo.run("read", "docs/guides/c.md").out) == (not reason)
+    repo.run("check", "--write-baseline")
+    assert json.loads(repo.read(BASELINE))["accepted"] == [entry | {"file": "docs/guides/c.md"}]
+
+
+def test_the_entry_of_a_deleted_document_accepts_nothing_elsewhere(repo):
+    repo.commit({"x.md": "# Old\n\nSee [a](a.md).\n"})
+    repo.run("check", "--write-baseline")
+    repo.commit({"x.md": None, "y.md": "# Prices\n\nThe list is [here](a.md), by region.\n"})
+    assert repo.broken() == ["a.md"]
 
 
 class TestBaseline:

@@ -101,7 +101,7 @@ class Verdicts:
         from truelore.verify import baseline
 
         with suppress(TrueloreError):  # `check` reports a damaged baseline; reading goes on.
-            return set(baseline.dismissed(self._project.root))
+            return set(baseline.after_moves(self._project, baseline.dismissed(self._project.root)))
         return set()
 
     def _unless_dismissed(self, finding: Finding) -> Finding:

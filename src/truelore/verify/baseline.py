@@ -4,6 +4,7 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from truelore.core.encoding import decode
@@ -62,8 +63,10 @@ def covers(project: Project, entry: Entry, finding: Finding) -> bool:
 
 def unlisted(project: Project, findings: list[Finding], listed: Iterable[Entry]) -> list[Finding]:
     """Drop one finding for each entry: one more copy is a new finding."""
+    if not findings:
+        return []
     left, new = defaultdict[tuple[str, str], list[Entry]](list), []
-    for entry in sorted(listed, key=lambda each: not each.cause):
+    for entry in sorted(after_moves(project, listed), key=lambda each: not each.cause):
         left[entry[:2]].append(entry)
     for finding in findings:
         candidates = left[identity(finding)]
@@ -74,6 +77,32 @@ def unlisted(project: Project, findings: list[Finding], listed: Iterable[Entry])
         else:
             new.append(finding)
     return new
+
+
+def after_moves(project: Project, listed: Iterable[Entry]) -> list[Entry]:
+    """Give each entry the present name of its document, which may have been moved since."""
+    return [entry._replace(file=_present_name(project, entry.file)) for entry in listed]
+
+
+def _present_name(project: Project, path: str) -> str:
+    if path in project.files.versions or not project.git:
+        return path
+    name: str | None = project.memo.get(f"present name {path}", project.fingerprint)
+    if name is None:
+        name = _destination(project, path) or path
+        project.memo.put(f"present name {path}", name, project.fingerprint)
+    return name
+
+
+def _destination(project: Project, path: str) -> str | None:
+    from truelore.verify.code.checkout import Checkout
+    from truelore.verify.history import file_renames, history
+
+    with closing(Checkout(project)) as checkout:
+        past = history.load(checkout)
+        steps = past.file_log(path)[0] if past else []
+        move = file_renames.destination(past, path, steps[-1]) if past and steps else None
+    return move.path if move else None
 
 
 def dismissed(root: str) -> list[Entry]:
@@ -130,7 +159,8 @@ def as_text(listed: Iterable[Entry]) -> str:
 
 def write(project: Project, path: str, findings: list[Finding], scopes: Sequence[str]) -> None:
     """Accept `findings`. Dismissals are kept, and so is what lies outside the checked `scopes`."""
-    kept = [e for e in entries(path) if e.reason or not discovery.within(e.file, scopes)]
+    listed = after_moves(project, entries(path))
+    kept = [e for e in listed if e.reason or not discovery.within(e.file, scopes)]
     new = unlisted(project, findings, kept)
     os.makedirs(os.path.dirname(path), exist_ok=True)
     write_atomically(path, as_text([*kept, *(Entry(f.file, f.text) for f in new)]).encode())
