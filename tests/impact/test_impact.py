@@ -223,3 +223,13 @@ def test_a_renamed_or_deleted_file_finds_the_page_that_is_named_after_it(shop):
 
 def test_a_folder_without_documents_is_no_all_clear(shop):
     assert "no current documents" in Folder(shop.write(NO_REFRESH).path / "shop").run("impact").err
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [("`parcel_weight`", "`parcel_weight`"), ("parcel weight", '"parcel weight"')],
+)
+def test_the_reason_quotes_a_name_as_the_passage_has_it(repo, written, said):
+    repo.commit({"a.md": f"# Fees\n\nThe {written} is in grams.\n", "a.py": "ParcelWeight = int\n"})
+    (first,) = listed(repo.write({"a.py": "ParcelWeight = float\n"}))
+    assert said in first["reason"] and "ParcelWeight" not in first["reason"]

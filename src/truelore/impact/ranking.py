@@ -135,7 +135,7 @@ def _passage(
         candidate.path,
         first,
         min(passage.end_line, first + windows.MAX_LINES - 1),
-        reasons.reason(change, candidate.shared),
+        reasons.reason(change, candidate.shared, passage.text),
         probability * (_EDITED_DISCOUNT if is_edited else 1),
         passage.heading,
         closest,

@@ -21,8 +21,8 @@ _RELATIONS = {
 }
 
 
-def reason(change: ChangeTerms, shared: Sequence[tuple[str, str]]) -> str:
-    """`shared` has the roles and terms that the passage mentions, the most telling first."""
+def reason(change: ChangeTerms, shared: Sequence[tuple[str, str]], text: str) -> str:
+    """`shared` has the roles and terms that the passage `text` mentions, the most telling first."""
     clauses: dict[tuple[str, str], list[str]] = {}
     said: set[str] = set()
     telling = [pair for pair in shared if pair[1] not in stopwords.TOPIC]
@@ -32,12 +32,22 @@ def reason(change: ChangeTerms, shared: Sequence[tuple[str, str]]) -> str:
         if words <= said or (key not in clauses and len(clauses) == _MAX_CLAUSES):
             continue
         said |= words
-        is_name = " " in term or term.isdigit()
-        clauses.setdefault(key, []).append(f"`{spelling}`" if is_name else f'"{term}"')
+        clauses.setdefault(key, []).append(_as_written(term, spelling, text))
         if sum(map(len, clauses.values())) == _MAX_TERMS:
             break
     parts = (f"{_listed(names)}, {relation} {path}" for (relation, path), names in clauses.items())
     return f"mentions {'; and '.join(parts)}"
+
+
+def _as_written(term: str, spelling: str, text: str) -> str:
+    """The reader will look for it in the passage, so a name is given as that spells it."""
+    if " " not in term and not term.isdigit():
+        return f'"{term}"'
+    tokens, stem = terms.tokens(text.replace("\\_", "_")), terms.stem_of(term)
+    alike = [token for token in tokens if terms.stem_of(" ".join(terms.words_of(token))) == stem]
+    if not alike:
+        return f'"{term}"'
+    return f"`{spelling if spelling in alike else alike[0]}`"
 
 
 def _listed(names: list[str]) -> str:
