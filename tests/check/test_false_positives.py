@@ -548,3 +548,65 @@ def test_a_sandbox_at_the_top_holds_examples(repo, folder, broken):
 def test_a_line_that_is_commented_out_declares_nothing(repo, sign, broken):
     before = {"lib/a.rb": f"{sign}host = ENV['SHOP_HOST']\n"}
     assert flagged(repo, {"a.md": "Set `SHOP_HOST`.\n"}, before, {"lib/a.rb": "a = 1\n"}) == broken
+
+
+@pytest.mark.parametrize(("value", "broken"), [("name.lower()", []), ("name", ["a.md"])])
+def test_a_string_that_is_now_matched_in_any_letter_case(repo, value, broken):
+    before = {"src/pay.py": 'def fee(name):\n    return 2 if name == "WireTransfer" else 0\n'}
+    after = {"src/fees.py": f'def fee(name):\n    return 2 if {value} == "wiretransfer" else 0\n'}
+    assert flagged(repo, {"a.md": "A `WireTransfer` has a fee.\n"}, before, after) == broken
+
+
+@pytest.mark.parametrize(("kept", "broken"), [("bank.jsonl", []), ("settings.json", ["a.md"])])
+def test_a_field_that_the_code_stopped_reading_and_another_program_still_sends(repo, kept, broken):
+    documents = {"a.md": "The bank's events have `settled_at`.\n"}
+    documents[f"tests/fixtures/{kept}"] = '{"id": 1, "settled_at": 2}\n'
+    before = {"src/bank.py": 'def read(event):\n    return event["id"], event.get("settled_at")\n'}
+    after = {"src/bank.py": 'def read(event):\n    return event["id"]\n'}
+    assert flagged(repo, documents, before, after) == broken
+
+
+OLD_FIELD = {"src/a.py": "class Route:\n    tool_prefix: str = ''\n    port: int = 1\n"}
+NEW_FIELD = {"src/a.py": OLD_FIELD["src/a.py"].replace("tool_prefix", "name_prefix")}
+MOVED_ON = {"src/a.py": "class Route:\n    port: int = 1\n\n\ndef name_prefix(route):\n    pass\n"}
+
+
+@pytest.mark.parametrize("after", [NEW_FIELD, MOVED_ON])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Rename `tool_prefix` to `name_prefix`.",
+        "Replace `tool_prefix` with a general `name_prefix` field.",
+        "One field changes (`tool_prefix` → `name_prefix`).",
+    ],
+)
+def test_a_document_that_plans_a_rename_keeps_the_old_name(repo, line, after):
+    documents = {
+        "a.md": f"{line}\n\nEach route has a `tool_prefix` today.\n",
+        "b.md": "Set `tool_prefix` to `shop_prefix`.\n",
+    }
+    assert flagged(repo, documents, OLD_FIELD, after) == ["b.md"]
+    repo.run("check", "--fix")
+    assert repo.read("a.md") == documents["a.md"]
+
+
+def test_a_note_that_was_added_after_a_rename_excuses_no_other_line(repo):
+    repo.commit({"a.md": "Each route has a `tool_prefix`.\n", **OLD_FIELD})
+    note = "\nChange `tool_prefix` to `name_prefix` in your routes.\n"
+    repo.commit({"a.md": repo.read("a.md") + note, **NEW_FIELD})
+    assert [finding["line"] for finding in repo.findings()] == [1]
+    repo.run("check", "--fix")
+    assert repo.read("a.md") == "Each route has a `name_prefix`.\n" + note
+
+
+def test_a_line_that_tells_where_a_file_moves(repo):
+    documents = {"a.md": "Take `tools/seed.py` to `bin/seed.py`.\n", "b.md": CLAIM}
+    assert flagged(repo, documents, {"tools/seed.py": SEED}, {"bin/seed.py": SEED}) == ["b.md"]
+
+
+@pytest.mark.parametrize(("path", "broken"), [("up.sh", []), ("values.yaml", ["a.md"])])
+def test_settings_that_a_script_writes_are_no_schema(repo, path, broken):
+    keys = "kind: a\nlabels: b\nreplicas: c\nselector: d\n"
+    form = "cat <<END\n{}END\n" if path == "up.sh" else "{}"
+    before, after = ({path: form.format(text)} for text in (keys, keys.replace("labels: b\n", "")))
+    assert flagged(repo, {"a.md": f"```yaml\n{keys}```\n"}, before, after) == broken

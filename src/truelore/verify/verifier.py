@@ -20,7 +20,7 @@ from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import NEVER_FOUND, UNCOMMITTED, Removal
-from truelore.verify.filters import external_names, removal_notices
+from truelore.verify.filters import external_names, removal_notices, told_renames
 from truelore.verify.filters.document_type import DocumentType, is_translation
 from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import (
@@ -193,6 +193,13 @@ class Verifier:
         if is_loose and not kind.is_displaced(past, document, claim, removal, now):
             return None
         finding = self._describe(past, statement, removal)
+        if kind.renames_every_use or (kind.names_file and not kind.is_link):
+            rename = told_renames.Renaming(past, claim, removal, finding.suggestion)
+            if rename.is_told_in(claim.block.split("\n")[claim.block.count("\n", 0, claim.at)]):
+                return statement.finding(Verdict.UNCHECKED)
+            # A document that announced the rename is its plan, and speaks of the time before it.
+            if rename.is_told_in(past.tree(removal.step - 1).text(document)):
+                return finding._replace(verdict=Verdict.CHANGED, fixable=False)
         if kind.is_only_a_hint(claim) and _age(past, removal) > _FRESH:
             return finding._replace(verdict=Verdict.CHANGED, fixable=False)
         years = None if finding.fixable else kind.years_believed(document, claim, removal.proof)

@@ -22,6 +22,7 @@ from truelore.verify.kinds.config import IN_SAMPLE
 from truelore.verify.model import member_sets, source_files
 
 _MAX_NAMES = 16  # A longer list is compared in parts.
+_SHELL = ("sh", "bash", "zsh")
 
 
 def _others(claim: Claim) -> list[str]:
@@ -81,6 +82,8 @@ class OptionKind(Kind):
             for path in (
                 member_sets.files_of(tree, unit) if len(held) >= _least(checkout, claim) else ()
             ):
+                if claim.detail == "key" and extension(path) in _SHELL:
+                    continue  # Keys in a script are those of a file that it writes for some tool.
                 if member_sets.lists(tree, path, claim.name, sorted(held), least):
                     return Proof(path, "config" if claim.detail == "key" else "option")
         return None
