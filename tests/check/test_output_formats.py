@@ -51,6 +51,12 @@ def test_no_error_is_a_command_to_the_runner(repo):
     assert "##[" not in result.err and "\n::" not in result.err
 
 
+def test_a_line_with_two_uses_is_listed_once_and_no_fix_is_promised(folder):
+    out = folder.write({"a.md": "[a](gone.md) and [b](gone.md)\n"}).run("check", "--fix").out
+    assert out.count("a.md:1:") == 1
+    assert "No fix is certain, so nothing was changed." in out
+
+
 def test_sarif(repo, commit):
     log = repo.run("check", "--format", "sarif").json
     ((run,), version) = log["runs"], log["version"]

@@ -67,7 +67,7 @@ def _entry(report: CheckReport, group: list[Finding]) -> list[str]:
             lines[index] += (
                 f", {'now' if finding.fixable else 'perhaps'} `{one_line(finding.suggestion)}`"
             )
-    lines.append(f"  {one_line(evidence)}")
+    lines = [*dict.fromkeys(lines), f"  {one_line(evidence)}"]  # A line may use a name twice.
     if fixable := sum(finding.fixable for finding in group):
         which = "these" if fixable == len(group) else f"{fixable:,} of these"
         lines.append(f"  `truelore check --fix` will update {which} lines")
@@ -97,7 +97,10 @@ def summary(request: CheckRequest, result: CheckResult) -> str:
     del verdicts[Verdict.BROKEN]
     if others := ", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.items()):
         sentences.append(f"Also {others}.")
-    if request.fix:
+    is_stuck = report.broken and not any(each.fixable for each in [*result.fixed, *report.broken])
+    if request.fix and is_stuck:
+        sentences.append("No fix is certain, so nothing was changed.")
+    elif request.fix:
         verb = "Would fix" if request.dry_run else "Fixed"
         sentences.append(f"{verb} {pluralize(len(result.fixed), 'reference')}.")
     elif fixable := [finding for finding in report.findings if finding.fixable]:
