@@ -557,6 +557,16 @@ def test_a_string_that_is_now_matched_in_any_letter_case(repo, value, broken):
     assert flagged(repo, {"a.md": "A `WireTransfer` has a fee.\n"}, before, after) == broken
 
 
+@pytest.mark.parametrize(("value", "broken"), [("name.lower()", []), ("name", ["a.md"])])
+def test_a_listed_name_that_is_now_matched_in_any_letter_case(repo, value, broken):
+    documents = {"a.md": "Pay by `Card`, `Cash` or `WireTransfer`.\n"}
+    before = {"src/pay.py": 'def ok(name):\n    return name in {"Card", "Cash", "WireTransfer"}\n'}
+    after = {
+        "src/pay.py": f'def ok(name):\n    return {value} in {{"card", "cash", "wiretransfer"}}\n'
+    }
+    assert flagged(repo, documents, before, after) == broken
+
+
 @pytest.mark.parametrize(("kept", "broken"), [("bank.jsonl", []), ("settings.json", ["a.md"])])
 def test_a_field_that_the_code_stopped_reading_and_another_program_still_sends(repo, kept, broken):
     documents = {"a.md": "The bank's events have `settled_at`.\n"}
