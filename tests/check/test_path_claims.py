@@ -192,3 +192,11 @@ def test_a_script_that_a_table_lists_in_plain_text(repo):
     repo.commit({"scripts/README.md": table, "scripts/fresh-start.sh": "true\n", "Node.js": "1\n"})
     repo.commit({"scripts/fresh-start.sh": None, "Node.js": None})
     assert repo.broken() == ["fresh-start.sh"]
+
+
+def test_a_module_that_was_split_into_a_package_is_suggested(repo):
+    repo.commit({"a.md": "Start in `shop/cli.py`.\n", "shop/cli.py": "def main():\n    pass\n"})
+    repo.commit({"shop/cli.py": None, "shop/cli/pay.py": "A = 1\n", "shop/cli/ship.py": "B = 2\n"})
+    (finding,) = repo.findings()
+    assert (finding["suggestion"], finding["fixable"]) == ("shop/cli/", False)
+    assert finding["evidence"].startswith("split into shop/cli/ in ")

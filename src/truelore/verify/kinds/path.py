@@ -122,6 +122,17 @@ def _candidates(document: str, claim: Claim) -> list[str]:
     return [place for place in dict.fromkeys(places) if place.partition("/")[0] not in ("..", "")]
 
 
+def _as_package(history: History, claim: Claim, removal: Removal) -> Rename | None:
+    """A module that grows is split into a folder of its name."""
+    folder, suffix = posixpath.splitext(removal.proof.place)
+    is_new = history.checkout.is_folder(folder) and not history.tree(removal.step - 1).is_folder(
+        folder
+    )
+    if not (is_new and is_source(removal.proof.place) and claim.text.endswith(suffix)):
+        return None
+    return Rename(f"split into {folder}/", f"{claim.text.removesuffix(suffix)}/", certain=False)
+
+
 class PathKind(Kind):
     names_file = True
 
@@ -259,7 +270,7 @@ class PathKind(Kind):
         old = removal.proof.place
         move = file_renames.destination(history, old, removal.step)
         if move is None:
-            return None
+            return _as_package(history, claim, removal)
         tail, certain = _tail(claim), move.certain and claim.text == claim.name
         base = old.removesuffix(tail)
         if claim.name.startswith("../"):
