@@ -8,6 +8,7 @@ import real
 from agents import Agent
 from folders import ROOT
 
+from truelore.hooks import log
 from truelore.hosts.registry import HOSTS
 from truelore.install import doctor
 
@@ -133,3 +134,12 @@ def test_a_hosts_version_is_checked(working, bare_path, printed, status):
 def test_the_versions_called_tested_are_those_that_the_tests_run():
     run = {host.package.rpartition("@")[2] for host in real.HOSTS.values()}
     assert {version for host in HOSTS.values() for version in host.tested_versions} == run
+
+
+def test_timeouts_are_counted_together_and_have_their_own_advice(working):
+    for wait in (2374, 2632):
+        cause = f"ranking took over {wait} ms: the cache is cold, busy or locked"
+        log.record_failure(str(working.path), "claude", "turn", cause)
+    out = working.run("doctor").out
+    assert "claude turn failed 2 times" in out and "ranking ran out of time" in out
+    assert "raise `wait_ms`" in out

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -28,6 +29,12 @@ OK, NOTE, PROBLEM = "ok", "note", "problem"
 _PROBE_SECONDS, _VERSION_SECONDS = 60, 20
 _DAY = 86_400
 _MAX_FAILURES = 5
+_TIMEOUT = re.compile(r"took over \d+ ms.*")
+_TOO_SLOW = "ran out of time"
+_GIVE_MORE_TIME = (
+    "Run `truelore index` and `truelore check` to fill the cache. On a busy machine, "
+    f"raise `wait_ms` under [hooks] in {CONFIG_PATH}."
+)
 _INITIALIZE = {
     "protocolVersion": "2025-06-18",
     "capabilities": {},
@@ -254,7 +261,8 @@ def _check_server(plan: InstallPlan, host: Host) -> Iterator[Check]:
 def _check_failures(project: Project, last_calls: dict[tuple[str, str], float]) -> Iterator[Check]:
     times_by_failure: dict[Sequence[str], list[float]] = {}
     for failure in log.failures(project):
-        times_by_failure.setdefault(failure[1:], []).append(failure.time)
+        cause = _TIMEOUT.sub(_TOO_SLOW, failure.cause)  # How long it waited varies.
+        times_by_failure.setdefault((failure.host, failure.event, cause), []).append(failure.time)
     latest_first = sorted(times_by_failure.items(), key=lambda item: -item[1][-1])
     for (host, event, cause), times in latest_first[:_MAX_FAILURES]:
         age = time.time() - times[-1]
@@ -266,7 +274,8 @@ def _check_failures(project: Project, last_calls: dict[tuple[str, str], float]) 
         if has_worked_since or age > _DAY:
             yield Check("hooks", NOTE, detail)
         else:
-            fix = "Mend what it names. If it ran out of time, run `truelore index`."
+            is_slow = _TOO_SLOW in cause or "gave up" in cause
+            fix = _GIVE_MORE_TIME if is_slow else "Mend what it names."
             yield Check("hooks", PROBLEM, detail, fix)
 
 
