@@ -57,6 +57,11 @@ def test_hosts_are_found_in_the_project_at_home_and_on_the_path(repo, home, bare
     assert repo.report("init", "--dry-run")["hosts"] == ["claude", "codex", "opencode"]
 
 
+def test_the_hooks_long_commands_are_explained_once(repo, home):
+    first, again = (repo.run("init", "--yes", "--host=claude").out for _ in range(2))
+    assert "only runs `truelore hook`" in first and "only runs" not in again
+
+
 def test_a_dry_run_shows_every_change_and_makes_none(repo, home):
     before = repo.snapshot(), home.snapshot()
     shown, planned = repo.run("init", "--dry-run", *ALL), repo.report("init", "--dry-run", *ALL)

@@ -10,6 +10,10 @@ from truelore.project.project import Project
 from truelore.sync import consent
 
 EXAMPLES = ("init", "init --dry-run", "init --yes --host claude --no-sync")
+_HOOK_COMMANDS = (
+    "Each hook's command only runs `truelore hook`. The rest of it finds truelore in any shell, "
+    "and keeps quiet for a teammate who lacks it.\n"
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,6 +31,8 @@ def run(project: Project, options: Namespace) -> int:
     if hosts:
         tell(f"Setting up {', '.join(host.title for host in hosts)} in {project.root}.\n", options)
     preview(changes, options)
+    if any(" hook " in change.diff for change in changes if change.file.endswith(".json")):
+        tell(_HOOK_COMMANDS, options)
     if not options.dry_run and changes and not confirm("Make these changes?", options):
         tell("Nothing was changed.", options)
         return finish(plan, [], options, hosts=[], sync=next_steps.sync_state(project), steps=[])
