@@ -233,3 +233,10 @@ def test_the_reason_quotes_a_name_as_the_passage_has_it(repo, written, said):
     repo.commit({"a.md": f"# Fees\n\nThe {written} is in grams.\n", "a.py": "ParcelWeight = int\n"})
     (first,) = listed(repo.write({"a.py": "ParcelWeight = float\n"}))
     assert said in first["reason"] and "ParcelWeight" not in first["reason"]
+
+
+def test_the_summary_says_when_no_passage_stands_out(shop):
+    shop.write({"tests/test_colours.py": "def test_darken(client):\n    assert darken(2) == 1\n"})
+    assert "None stands out" in shop.run("impact").out
+    shop.write(NO_REFRESH)
+    assert "not a verdict" in shop.run("impact").out

@@ -13,6 +13,7 @@ from truelore.services import impact
 
 EXAMPLES = ("impact", "impact --since origin/main -k 10")
 _MAX_QUOTE = 160
+_LOW_SCORE = 0.1
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -57,8 +58,8 @@ def _summary(found: Impact, revision: str | None) -> str:
         return f"The code in {changed} was only moved or formatted."
     if not found.ranked:
         return f"No passage shares a telling word with the {changed}."
-    return one_line(
-        f"{pluralize(len(found.ranked), 'passage')} most at risk from {changed}. This is a "
-        f"ranking, not a verdict: `truelore audit --since {shlex.quote(revision or 'HEAD')}` has a "
-        "model read them."
-    )
+    listed = f"{pluralize(len(found.ranked), 'passage')} most at risk from {changed}."
+    audit = f"`truelore audit --since {shlex.quote(revision or 'HEAD')}` has a model read them."
+    if max(each.score for each in found.passages) < _LOW_SCORE:
+        return one_line(f"{listed} None stands out: every score is under {_LOW_SCORE}. {audit}")
+    return one_line(f"{listed} This is a ranking, not a verdict: {audit}")
