@@ -83,7 +83,7 @@ def _rewrite(history: History, place: str, name: str | None, since: int) -> str 
         s for s in steps if not _survives(before, _token_pairs(history.tree(s), place, name))
     )
     commit_id = history.commit_id(step)
-    what = f"`{name}` in {place}" if name else place
+    what = f"its code in {place}" if name else place
     if not commit_id:
         return f"{what} was rewritten in the working tree"
     return f"{what} was rewritten in {history.describe(commit_id)[0]}, after this was written"
