@@ -10,6 +10,8 @@ from handbooks import REFUNDS, Team
 from truelore.project import tombstones
 from truelore.project.project import Project
 from truelore.text import sentence_hashes
+from truelore.verify.check_documents import DocumentCheck
+from truelore.verify.last_check import MIN_CLAIMS
 
 RENAMED = {"shop/refunds.py": "def refund_order(order):\n    return order.total\n"}
 MUCH_WORK = {"shop/tax.py": "".join(f"RATE_OF_REGION_{n} = {n}\n" for n in range(100))}
@@ -189,6 +191,35 @@ def test_a_learning_is_asked_for_once_and_only_after_substantial_work(shop, host
     assert "truelore-compound" in request
     assert agent.ask(request) == SILENCE
     shop.write({f"shop/more{n}.py": "" for n in range(5)})
+    assert agent.stop() == SILENCE
+
+
+def test_the_end_of_a_turn_verifies_few_claims_of_a_large_manual(shop, monkeypatch):
+    names = [f"filler_{n}" for n in range(MIN_CLAIMS)]
+    code = "".join(f"def {name}(): ...\n" for name in names)
+    manual = "".join(f"Use `{name}()`.\n\n" for name in names) + "`add_levy()` [a](no.md)\n"
+    shop.commit({"docs/all.md": manual, "shop/all.py": code + "def add_levy(): ...\n"})
+    shop.run("check")
+    agent, verified, record = Agent(shop), [], DocumentCheck.record
+    agent.ask("go on")
+
+    def counting(run, statements, findings):
+        verified.extend(statements)
+        record(run, statements, findings)
+
+    monkeypatch.setattr(DocumentCheck, "record", counting)
+    monkeypatch.setattr("truelore.hooks.background_job.start", lambda *_: False)
+    shop.write({"shop/all.py": code})
+    message = agent.stop().message
+    assert "broke 1 reference" in message and "`add_levy" in message
+    assert 0 < len(verified) < 20
+
+
+def test_a_release_or_a_new_look_is_not_substantial(shop):
+    agent = Agent(shop)
+    agent.ask("go on")
+    bulk = "".join(f"a{n}\n" for n in range(100))
+    shop.write({"uv.lock": bulk, "site.css": bulk, "ci.yml": "a: 1\n", "shop/v.py": "V = 2\n"})
     assert agent.stop() == SILENCE
 
 

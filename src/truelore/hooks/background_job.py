@@ -44,6 +44,7 @@ def _run_step(folder: str, name: str, step: Callable[[str], None]) -> None:
 def _update_caches(folder: str) -> None:
     from truelore.project import worktree_snapshot
     from truelore.retrieval.context import precompute, precomputed_cache
+    from truelore.verify import check
 
     for _ in range(_MAX_ROUNDS):
         with Project(folder) as project:
@@ -53,6 +54,8 @@ def _update_caches(folder: str) -> None:
             precompute.update(project, snapshot)
     with Project(folder) as project:
         precompute.read_documents(project)
+        if project.head.commit:  # After a pull, the end of a turn would have this to catch up on.
+            check.check_change(project, project.head.commit)
 
 
 def _pulse(folder: str) -> None:

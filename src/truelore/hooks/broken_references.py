@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Set
 
 from truelore.core.findings import Finding
 from truelore.documents.parsers import is_document
@@ -30,7 +30,9 @@ def in_instructions(hook: HookContext) -> list[Finding] | None:
     scopes = sorted(path for path in paths if os.path.exists(os.path.join(root, path)))
 
     def steps(project: Project) -> Iterator[list[Finding]]:
-        yield _broken(project, scopes)
+        from truelore.verify import check
+
+        yield _to_report(project, check.check(project, scopes).broken)
 
     return hook.wait_for("checking instructions", steps, LONG_WAIT) if scopes else []
 
@@ -41,12 +43,7 @@ def caused_by_turn(
     """Return what is broken now and was not when the turn began, or None on a timeout."""
 
     def steps(project: Project) -> Iterator[list[Finding]]:
-        scopes = precomputed_cache.dependents(project, changed)
-        if scopes is not None:
-            scopes |= set(filter(is_document, changed))
-        if scopes is None or len(scopes) > _MAX_FILES:
-            scopes = {""}
-        found = _broken(project, sorted(scopes)) if scopes else []
+        found = _to_report(project, _affected(project, base, changed))
         if found and base:
             from truelore.verify import since
 
@@ -60,8 +57,28 @@ def caused_by_turn(
     return hook.wait_for("checking the turn's changes", steps, LONG_WAIT)
 
 
-def _broken(project: Project, scopes: Sequence[str]) -> list[Finding]:
-    from truelore.verify import baseline, check
+def _affected(project: Project, base: str, changed: Set[str]) -> list[Finding]:
+    """Return what is broken, at least where the changed files may be the cause."""
+    scopes = precomputed_cache.dependents(project, changed)
+    if scopes is not None:
+        scopes |= set(filter(is_document, changed))
+        if not scopes:
+            return []
+    from truelore.verify import check
+
+    # Many documents name a central file. Few of their claims rest on what it lost.
+    if base and (report := check.check_change(project, base)):
+        return [finding for finding in report.broken if finding[:3] not in report.unaffected]
+    if scopes is None or len(scopes) > _MAX_FILES:
+        scopes = {""}
+    return check.check(project, sorted(scopes)).broken
+
+
+def _to_report(project: Project, found: list[Finding]) -> list[Finding]:
+    """Leave out what the baseline accepts, and what the agent may not read."""
+    if not found:
+        return []
+    from truelore.verify import baseline
 
     path = os.path.join(project.root, baseline.DEFAULT_PATH)
     # Cached, since reading the file would load the encoding detector.
@@ -70,9 +87,7 @@ def _broken(project: Project, scopes: Sequence[str]) -> list[Finding]:
         stat_key(path),
         lambda: [entry[:] for entry in baseline.entries(path)],
     )
-    listed = map(baseline.Entry._make, accepted)
-    found = baseline.unlisted(project, check.check(project, scopes).broken, listed)
-    if not found:
+    if not (found := baseline.unlisted(project, found, map(baseline.Entry._make, accepted))):
         return []
     may_read = access_classes.reader(project).may_read
     return [finding for finding in found if may_read(finding.file)]

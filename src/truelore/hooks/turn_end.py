@@ -99,8 +99,12 @@ def _should_ask_for_learning(conversation: Conversation) -> bool:
     changed = conversation.lines_changed
     if conversation.asked_for_learning or not conversation.path or not changed:
         return False
+    from truelore.verify.code.filetypes import is_source
+
+    # Lock files, styles and images change in bulk, with no effort that would teach anything.
+    sizes = [lines for path, lines in changed.items() if is_source(path)]
     return (
-        len(changed) >= _MANY_FILES
-        or sum(changed.values()) >= _MANY_LINES
+        len(sizes) >= _MANY_FILES
+        or sum(sizes) >= _MANY_LINES
         or conversation.tool_calls >= _MANY_TOOL_CALLS
     )

@@ -12,7 +12,10 @@ from truelore.project.project import Project
 from truelore.verify.coverage import Coverage
 
 if TYPE_CHECKING:
+    from truelore.verify.change import Change
     from truelore.verify.check_documents import DocumentCheck
+    from truelore.verify.code.checkout import Checkout
+    from truelore.verify.last_check import LastCheck
 
 
 class CheckReport(NamedTuple):
@@ -77,6 +80,17 @@ def check(
     return report._replace(notices=_notices(project))
 
 
+def check_change(project: Project, base: str) -> CheckReport | None:
+    """As `check` of everything, if the last check's verdicts can be reused. Else return None."""
+    from truelore.verify.code.checkout import Checkout
+    from truelore.verify.last_check import LastCheck
+
+    with closing(Checkout(project)) as checkout:
+        last = LastCheck(checkout, ("",), strict=False)
+        change = last.change_since(base)
+        return _report(_check_after(checkout, last, change, ("",), False)) if change else None
+
+
 def check_settings(project: Project, scopes: Sequence[str], strict: bool) -> CheckReport:
     """As `check`, for the scripts that agents' settings run."""
     name = f"settings report {strict} {list(scopes)}"
@@ -126,20 +140,32 @@ def _check_documents(
     project: Project, scopes: Sequence[str], strict: bool, base: str | None = None
 ) -> _Stored:
     # Imported late, since a hook usually finds the report in the cache.
-    from truelore.verify import unsupported
-    from truelore.verify.check_documents import DocumentCheck
     from truelore.verify.code.checkout import Checkout
     from truelore.verify.last_check import LastCheck
 
     with closing(Checkout(project)) as checkout:
-        run, last = DocumentCheck(checkout, strict), LastCheck(checkout, scopes, strict)
+        last = LastCheck(checkout, scopes, strict)
         change = last.change_since(base) if base else None
-        run.add_documents([p for p in checkout.documents if discovery.within(p, scopes)], change)
-        last.complete(run, change)
-        coverage = run.coverage._replace(
-            unread_documents=unsupported.documents(checkout, scopes),
-            unparsed_languages=unsupported.languages(checkout),
-        )
+        return _check_after(checkout, last, change, scopes, strict)
+
+
+def _check_after(
+    checkout: "Checkout",
+    last: "LastCheck",
+    change: "Change | None",
+    scopes: Sequence[str],
+    strict: bool,
+) -> _Stored:
+    from truelore.verify import unsupported
+    from truelore.verify.check_documents import DocumentCheck
+
+    run = DocumentCheck(checkout, strict)
+    run.add_documents([p for p in checkout.documents if discovery.within(p, scopes)], change)
+    last.complete(run, change)
+    coverage = run.coverage._replace(
+        unread_documents=unsupported.documents(checkout, scopes),
+        unparsed_languages=unsupported.languages(checkout),
+    )
     return _stored(run, coverage)
 
 
