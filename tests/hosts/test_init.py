@@ -273,7 +273,8 @@ def test_sync_is_offered_on_and_says_what_goes_where(repo, shared, monkeypatch):
     out = repo.run("init", "--host=claude").out
     assert all(part in out for part in ("docs/wiki", str(shared.path), "Sync is on."))
     assert shared.git("for-each-ref") == ""
-    repo.report("uninstall", "--yes")
+    out = repo.run("uninstall", "--yes").out
+    assert "switch sync off" in out and "Would" not in out
     assert "not set up" in repo.report("init", "--dry-run")["sync"]
 
 
@@ -284,7 +285,7 @@ def test_sync_once_declined_stays_off(repo, shared):
 
 def test_uninstall_ends_a_scheduled_refresh(repo):
     assert repo.run("refresh", "--schedule", "github").code == 0
-    assert "Would remove .github/" in repo.run("uninstall", "--dry-run").out
+    assert "remove .github/" in repo.run("uninstall", "--dry-run").out
     assert repo.files() != {}
     repo.report("uninstall", "--yes")
     assert repo.files() == {}

@@ -37,10 +37,14 @@ def sync_state(project: Project) -> str:
 
 
 def background_work(project: Project) -> list[str]:
-    """Describe the sync and the scheduled refresh that `uninstall` would end."""
+    """Name the sync and the scheduled refresh that `uninstall` ends, as its preview names files."""
     planned = install.install(project.root, "off", dry_run=True).split("\n")
-    removals = [line for line in planned if line.startswith("Would remove")]
-    return ["Would switch sync off.", *removals] if consent.is_given(project) else removals
+    removals = [
+        line.removeprefix("Would ").rstrip(".")
+        for line in planned
+        if line.startswith("Would remove")
+    ]
+    return ["switch sync off", *removals] if consent.is_given(project) else removals
 
 
 def end_background_work(project: Project) -> None:
