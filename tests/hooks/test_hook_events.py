@@ -215,11 +215,13 @@ def test_the_end_of_a_turn_verifies_few_claims_of_a_large_manual(shop, monkeypat
     assert 0 < len(verified) < 20
 
 
-def test_a_release_or_a_new_look_is_not_substantial(shop):
+def test_bulk_edits_are_not_substantial(shop):
+    shop.commit(MUCH_WORK)
     agent = Agent(shop)
     agent.ask("go on")
     bulk = "".join(f"a{n}\n" for n in range(100))
     shop.write({"uv.lock": bulk, "site.css": bulk, "ci.yml": "a: 1\n", "shop/v.py": "V = 2\n"})
+    shop.write({"tests/test_v.py": bulk, **dict.fromkeys(MUCH_WORK)})
     assert agent.stop() == SILENCE
 
 

@@ -1,5 +1,6 @@
 """The reply at the end of a turn: a request to repair documents, and one for a learning."""
 
+import os
 from typing import NamedTuple
 
 from truelore.hooks.context import LONG_WAIT, HookContext
@@ -49,7 +50,8 @@ def reply(hook: HookContext, notices: list[str]) -> Reply:
             if not conversation.has_unchecked_changes:
                 conversation.set_baseline(now)
     requests = [_REPAIR_REQUEST] if may_repair and damage.is_news else []
-    if may_ask and hook.settings.learning and _should_ask_for_learning(conversation):
+    root = hook.project.root
+    if may_ask and hook.settings.learning and _should_ask_for_learning(conversation, root):
         conversation.asked_for_learning = True
         requests.append(_LEARNING_REQUEST)
     message = "\n".join(filter(None, [*notices, damage.broken]))
@@ -95,14 +97,15 @@ def _check_changes(
     )
 
 
-def _should_ask_for_learning(conversation: Conversation) -> bool:
+def _should_ask_for_learning(conversation: Conversation, root: str) -> bool:
     changed = conversation.lines_changed
     if conversation.asked_for_learning or not conversation.path or not changed:
         return False
-    from truelore.verify.code.filetypes import is_source
+    from truelore.verify.code.filetypes import is_source, is_test
 
-    # Lock files, styles and images change in bulk, with no effort that would teach anything.
-    sizes = [lines for path, lines in changed.items() if is_source(path)]
+    # Tests, lock files, styles and deletions come in bulk, which says nothing of the effort.
+    kept = (path for path in changed if os.path.exists(os.path.join(root, path)))
+    sizes = [changed[path] for path in kept if is_source(path) and not is_test(path)]
     return (
         len(sizes) >= _MANY_FILES
         or sum(sizes) >= _MANY_LINES
