@@ -474,3 +474,17 @@ def test_a_folder_in_another_letter_case_is_reused(repo):
     again = proposal(repo)
     assert (again["action"], again["location"]) == ("Strengthen", location)
     assert repo.accept_all()[0]["state"] == "accepted"
+
+
+@pytest.mark.parametrize(
+    ("subject", "module"),
+    [("Round the totals", "general"), ("Put the locale in the cache key", "billing")],
+)
+def test_a_note_takes_nothing_from_a_last_commit_on_other_work(repo, subject, module):
+    commit_fix(repo, subject)
+    told = "Symptom: German users saw English pages. Cause: the cache key left out the locale."
+    repo.report("compound", "--note", f"{told} Fix: add it.")
+    (item,) = repo.waiting()
+    accepted = repo.run("review", "accept", item["id"]).out
+    (learning,) = (text for name, text in repo.files().items() if name.startswith("docs/"))
+    assert f"module: {module}\n" in learning and ".ema" not in accepted

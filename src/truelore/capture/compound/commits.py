@@ -43,6 +43,7 @@ class FinishedWork(NamedTuple):
     head: str
     diff: str
     uncommitted: list[str]
+    is_guess: bool = False  # Nothing marks off the work, so the last commit stands for it.
 
     @property
     def paths(self) -> list[str]:
@@ -71,7 +72,8 @@ def gather(
                 f"{project.root} has no commits to learn from. Describe the work with --note."
             )
         return FinishedWork([], "", "", "", [])
-    revisions = _revisions(git, head, since, commit)
+    marked = _marked_revisions(git, head, since, commit)
+    revisions = marked or _with_parent(git, _last_own_commit(git, head))
     merges = _messages(git, descriptions.of_merge, "--merges", "-m", "--first-parent", *revisions)
     commits = _messages(git, descriptions.of_commit, "--no-merges", *revisions)
     commits = [*(each for each in merges if each.text), *_without_reverted(commits)]
@@ -80,7 +82,7 @@ def gather(
     if with_edits and not commit:
         edited = git.run("diff-index", "--name-only", "-z", "HEAD", "--").split("\0")[:-1]
         diff = _truncated_output(git, "diff-index", "--patch", *_SAFE_DIFF, "HEAD", "--") + diff
-    return FinishedWork(commits, git.branch(), head, diff, edited)
+    return FinishedWork(commits, git.branch(), head, diff, edited, not marked)
 
 
 def _messages(git: Git, authored: Callable[[str], str], *selection: str) -> list[Excerpt]:
@@ -141,15 +143,22 @@ def _without_reverted(commits: list[Excerpt]) -> list[Excerpt]:
     return remaining
 
 
-def _revisions(git: Git, head: str, since: str | None, commit: str | None) -> list[str]:
+def _marked_revisions(git: Git, head: str, since: str | None, commit: str | None) -> list[str]:
     if since:
         return [head, f"^{_resolve(git, since)}"]
-    if not commit:
-        trunk = next(filter(None, map(git.commit_id, TRUNKS)), None)
-        if trunk and git.run("rev-list", "-1", "--no-merges", *_NOT_SYNCS, head, f"^{trunk}", "--"):
-            return [head, f"^{trunk}"]
-        head = git.run("rev-list", "-1", "--first-parent", *_NOT_SYNCS, head, "--").strip() or head
-    tip = _resolve(git, commit) if commit else head
+    if commit:
+        return _with_parent(git, _resolve(git, commit))
+    trunk = next(filter(None, map(git.commit_id, TRUNKS)), None)
+    if trunk and git.run("rev-list", "-1", "--no-merges", *_NOT_SYNCS, head, f"^{trunk}", "--"):
+        return [head, f"^{trunk}"]
+    return []
+
+
+def _last_own_commit(git: Git, head: str) -> str:
+    return git.run("rev-list", "-1", "--first-parent", *_NOT_SYNCS, head, "--").strip() or head
+
+
+def _with_parent(git: Git, tip: str) -> list[str]:
     parent = git.commit_id(f"{tip}^")  # A merge stands for the commits that it brought in.
     return [tip, f"^{parent}"] if parent else [tip]
 

@@ -36,6 +36,7 @@ from truelore.review.proposal import Evidence, Proposal, content_id
 from truelore.text import words
 from truelore.verify.code.filetypes import is_test
 
+_SHARED_WORDS = 2
 _RECURRING = 3  # A problem that this many agent sessions met is of high value.
 _NOT_CODE = re.compile(
     r"(?i)^(?:docs?|\.changes\w*|changelogs?(?:\.d)?|news(?:fragments)?|release-?notes)/"
@@ -137,6 +138,8 @@ class CompoundRun:
         draft = validate.without_filler(draft, judge)
         is_whole = not commit or validate.PULL_REQUEST in sources
         paths = list(commit.paths if commit and not is_whole else self.work.paths)
+        if not commit and validate.PULL_REQUEST not in sources and self._is_about_other_work():
+            paths = list(finished.uncommitted)
         tests = confidence.regression_tests(draft, paths, finished.diff)
         tests = list(filter(self._checker.checkout.exists, tests))[:10]
         given = [each for each in self.work.passages if each.kind in ("description", "person")]
@@ -169,9 +172,19 @@ class CompoundRun:
         if any(each.kind in ("transcript", "memory") for each in quotes):
             advice = "Read it before you share it."
             limitations.append(f"It quotes an agent's session or memory. {advice}")
+        if learning.is_bug and not (draft.resolution_type or paths):
+            limitations.append("No changed file shows the kind of fix, so it is filed as code_fix.")
         learning = self._with_defaults(learning)._replace(limitations=limitations)
         learning = learning._replace(confidence=confidence.of(learning, quotes))
         return choose_action.choose(learning, self._store, self._embeddings), quotes
+
+    def _is_about_other_work(self) -> bool:
+        """A note may have nothing to do with the commit that happens to be the last."""
+        finished = self._finished
+        if not (self._note and finished.is_guess):
+            return False
+        work = " ".join([*(each.text for each in finished.commits), finished.diff])
+        return len(set(words.content(self._note)) & set(words.content(work))) < _SHARED_WORDS
 
     def _with_other_documents(
         self, learning: Learning, quotes: Sequence[Evidence]
@@ -204,8 +217,8 @@ class CompoundRun:
         if learning.is_bug and not draft.resolution_type:
             tests = list(filter(is_test, learning.paths))
             resolution = commit_types.resolution_type(learning.paths, tests)
-            only_prose = "documentation_update" if learning.paths else ""
-            draft = draft._replace(resolution_type=resolution or only_prose)
+            otherwise = "documentation_update" if learning.paths else "code_fix"
+            draft = draft._replace(resolution_type=resolution or otherwise)
         if len({p.source for p in self.work.passages if p.kind == "transcript"}) >= _RECURRING:
             is_general = draft.type == "Solution" and draft.guidance
             draft = draft._replace(value="High", type="Lesson" if is_general else draft.type)

@@ -60,7 +60,7 @@ def run(project: Project, options: Namespace) -> int:
     elif not options.tasks:
         _print(report)
     elif report["action"] == Action.NEEDS_EVIDENCE:
-        notice_each(f"The answer may well be empty: {reason}." for reason in report["reasons"])
+        notice_each(f"The answer may well be empty: {reason}" for reason in report["reasons"])
     return 1 if report["stopped"] or task_files.refused_lines(files) else 0
 
 

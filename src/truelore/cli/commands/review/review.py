@@ -24,6 +24,7 @@ EXAMPLES = (
     "review accept 3f9c 81ab",
 )
 _PAST_TENSE = {"accept": "Accepted", "reject": "Rejected", "undo": "Undid", "edit": "Edited"}
+_EMPTY = "Nothing waits for review."
 _STATES = {"accept": ACCEPTED, "reject": REJECTED}
 
 
@@ -54,6 +55,8 @@ def run(project: Project, options: Namespace) -> int:
                 ]
                 if options.json:
                     print(as_json({"items": results}))
+                elif not results:
+                    print(_EMPTY)
                 return 1 if any("error" in result for result in results) else 0
             return 0
         finally:
@@ -90,10 +93,12 @@ def _list(service: ReviewService, options: Namespace) -> None:
         return
     for proposal, state, *_ in items:
         name = proposal.id if state == PENDING else f"{proposal.id} [{state}]"
-        title = service.inbox.retracted.without_retracted(proposal.title)
+        title = proposal.title
+        if proposal.kind != proposals.REMOVAL:  # Its title is a path, which may spell the text.
+            title = service.inbox.retracted.without_retracted(title)
         print(one_line(f"{name} {proposal.kind}, {proposal.action}: {title}"))
     if not items:
-        print("Nothing waits for review.")
+        print(_EMPTY)
 
 
 def _preview(service: ReviewService, item: InboxItem) -> Preview:
@@ -114,8 +119,9 @@ def _render(service: ReviewService, item: InboxItem) -> str:
         for each in proposal.evidence
         if each.quote not in preview.description or each.kind == "note"
     ]
-    verdict = "references resolve" if preview.verdict == "holds" else preview.verdict
-    facts.append(f"Verdict: {verdict}")
+    if proposal.evidence or preview.verdict != "unchecked":  # A merge or a removal claims nothing.
+        verdict = "references resolve" if preview.verdict == "holds" else preview.verdict
+        facts.append(f"Verdict: {verdict}")
     facts += [f"Note: {remark}." for remark in (*proposal.remarks, item.reason) if remark]
     facts += [f"Cannot be accepted: {objection}." for objection in preview.objections]
     if item.state == PENDING:
@@ -182,7 +188,8 @@ def _perform(
             notice_each(_how_to_choose(service, item))
         return _summary(item) | {"error": str(error)}
     if not options.json:
-        changed = f": changed {', '.join(files)}" if files else ""
+        own = [name for name in files if name != proposal.details.get("file")]  # Not its draft.
+        changed = f": changed {', '.join(own)}" if own else ""
         print(one_line(f"{_PAST_TENSE[action]} {proposal.id}{changed}."))
     return _summary(InboxItem(proposal, _STATES.get(action, PENDING))) | {"files": files}
 
