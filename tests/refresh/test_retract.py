@@ -127,6 +127,46 @@ def test_a_learning_is_retracted_by_its_id(repo):
     assert (repo.paths("legacy invoice"), repo.waiting()) == ([], [])
 
 
+def learn(repo, symptom, cause, fix):
+    """Return the path of the accepted learning."""
+    repo.report("compound", "--note", f"Symptom: {symptom} Cause: {cause} Fix: {fix}")
+    (item,) = repo.accept_all()
+    return next(name for name in item["files"] if name.startswith("docs/"))
+
+
+def test_what_every_learning_says_is_not_retracted_with_one(folder):
+    first = learn(folder, "Labels printed blank.", "The font lacked digits.", "Bundle another one.")
+    folder.report("retract", first)
+    later = learn(folder, "Uploads hung.", "The proxy buffered the body.", "Stream it in chunks.")
+    assert folder.waiting() == []
+    assert folder.read(later).splitlines()[-1] in folder.report("read", later)["text"]
+
+
+def test_a_link_to_another_learning_does_not_retract_its_title(repo):
+    kept = "# Labels print blank on the warehouse printer\n\nThe font lacked digits.\n"
+    name = "labels-print-blank-on-the-warehouse-printer"
+    linking = f"# Tariff\n\n{LAUNCH}\n\n## Related\n\n- [{name}]({name}.md)\n"
+    repo.commit({f"docs/solutions/{name}.md": kept, "docs/solutions/tariff.md": linking})
+    repo.report("retract", "docs/solutions/tariff.md")
+    assert (repo.waiting(), repo.paths("zebrafinch")) == ([], [])
+
+
+def test_a_knowledge_base_can_be_started_again_once_retracted(repo):
+    repo.write({"notes/a.md": note(EXPORTS)}).distill("--yes")
+    repo.report("retract", BASE)
+    repo.write({"notes/a.md": note(QUEUE)}).distill("--yes")
+    assert QUEUE in repo.read(BASE) and repo.waiting() == []
+
+
+def test_a_removal_names_a_file_that_is_called_after_its_title(repo):
+    name, text = "the-tariff-launches-in-the-spring.md", "# The tariff launches in the spring\n"
+    repo.commit({name: text, "copy.md": text})
+    repo.report("retract", "copy.md")
+    assert name in repo.run("review", "list").out
+    shown = repo.run("review", "show", "--all").out
+    assert "holds text that was retracted" in shown and "Verdict" not in shown
+
+
 @pytest.mark.parametrize("before", [{}, {"AGENTS.md": "# Rules\r\n\r\nBe kind.\r\n"}])
 @pytest.mark.parametrize("kind", ["entry", "learning"])
 def test_the_only_lesson_leaves_no_pointer(repo, before, kind):

@@ -39,6 +39,11 @@ def translate(name: str, language: str) -> str:
     return (_table(language) or _TABLES["en"])[name]
 
 
+def every() -> list[str]:
+    """Return the title and the default categories, in all languages."""
+    return sorted({table[name] for table in _TABLES.values() for name in ("title", *_CATEGORIES)})
+
+
 def of_category(category: str, language: str) -> str:
     if category in _CATEGORIES:
         return translate(category, language)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from typing import NamedTuple
 
-from truelore.capture import pointers
+from truelore.capture import boilerplate, pointers
 from truelore.core.encoding import decode_loosely
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.documents.document import Document
@@ -47,7 +47,7 @@ def plan_retraction(project: Project, target: Target, changeset: Changeset) -> R
     common = _boilerplate(project, target, versions, derived.names)
     bodies = [each.text[each.front_matter.body_start :] for each in target.documents]
     retracted = set[str]().union(*versions) - common
-    retracted.update(*map(of_whole, bodies), *map(of_text, target.pieces))
+    retracted.update(*map(of_whole, bodies), *map(of_text, map(boilerplate.without, target.pieces)))
     if sum(map(size, retracted)) < _MIN_BYTES:
         raise TrueloreError(f"{target.name} has too little text to recognize. Edit it instead.")
 
@@ -90,7 +90,7 @@ def _fingerprints(document: Document) -> list[set[str]]:
     items = [item for value in values for item in (value if isinstance(value, list) else [value])]
     phrases = [item for item in items if isinstance(item, str) and item.count(" ") >= 3]
     body = document.text[document.front_matter.body_start :]
-    return of_each_form("\n\n".join([*phrases, body]))
+    return of_each_form(boilerplate.without("\n\n".join([*phrases, body])))
 
 
 def _boilerplate(

@@ -102,8 +102,8 @@ class RemovalHandler(Handler):
     def describe(self, proposal: Proposal) -> str:
         lines = ", ".join(map(str, proposal.details["lines"][:20]))
         return (
-            f"{proposal.details['path']} holds text that was retracted (line {lines}). It is "
-            "served no more. Accept to remove it from the file too, which cannot be undone."
+            f"This file holds text that was retracted (line {lines}). It is served no more. "
+            "Accept to remove it from the file too, which cannot be undone."
         )
 
     def apply(self, proposal: Proposal, changeset: Changeset) -> None:
