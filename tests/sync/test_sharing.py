@@ -100,6 +100,31 @@ def test_a_commit_on_another_branch_is_pushed_and_an_abandoned_one_is_not(team, 
     assert '"branch":"work-first"' in team.remote.git("log", "-1", EXCHANGE)
 
 
+def test_decisions_are_shared_without_a_notice_and_never_named_by_id(team, first, second):
+    third = team.join("third", branch=False)
+    decisions = {f".truelore/decisions/{n * 12}.rejected.json": "{}\n" for n in "abc"}
+    for member in (second, third):
+        member.sync()
+    first.write(decisions).sync()
+    assert (second.sync(), third.sync()) == ("", "") and all(map(second.has, decisions))
+    first.write({NOTE: "One.\n", ".truelore/decisions/dddddddddddd.accepted.json": "{}\n"}).sync()
+    subject = first.git("log", "-1", "--format=%s")
+    assert subject == f"Update knowledge: {NOTE.rpartition('/')[2]}, 1 review decision"
+    for notices in (second.sync(), third.sync()):
+        assert f'1 file, from "first": "{NOTE}".' in notices
+    for action in ("status", "now"):
+        shown = third.run("sync", action).out
+        assert f"next branch: {NOTE}" in shown and "next branch: 4 review decisions" in shown
+
+
+def test_a_clash_shows_only_the_lines_that_clash(first, second):
+    first.edit(GUIDE, "Top", "Upper").append(GUIDE, "- Three\n").sync()
+    second.edit(GUIDE, "Top", "Highest").sync()
+    (item,) = second.report("review", "show", "--all")["items"]
+    assert "-Upper line." in item["description"] and "+Highest line." in item["description"]
+    assert "Three" not in item["description"] and "+- Three" in item["diff"]
+
+
 def test_a_closed_trunk_sends_snapshots_and_takes_nothing(team, first):
     second = team.join("second", branch=False)
     first.write({NOTE: "One.\n"}).sync()
@@ -257,7 +282,7 @@ def test_status_says_why_sync_is_not_running(folder, repo):
     assert Folder(repo.path / "inner").report("sync")["reason"] == "not-at-root"
     repo.git("remote", "add", "origin", "https://user:" + "word@git.example.invalid/a.git")
     assert "https://git.example.invalid/a.git" in repo.report("sync", "on")["consent"]
-    assert "nothing to share yet" in repo.run("sync", "status").out
+    assert "is on, but there is nothing to share yet" in repo.run("sync", "status").out
 
 
 def test_sync_pauses_while_git_is_busy_and_in_the_cloud(team, first, monkeypatch):

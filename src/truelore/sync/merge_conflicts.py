@@ -117,7 +117,10 @@ class MergeConflictHandler(Handler):
     def describe(self, proposal: Proposal) -> str:
         conflict = _conflict_of(proposal)
         with self._objects() as objects:
-            sides = {"theirs": conflict.theirs, "mine": conflict.mine}
+            # With the rest merged on both sides, only what clashes differs.
+            sides = {
+                keep: _resolution(objects, conflict, keep)[conflict.path] for keep in (THEIRS, MINE)
+            }
             difference = preview(self._project, objects, conflict.path, sides)
         if not (conflict.mine and conflict.theirs):
             difference = f"{'They' if conflict.mine else 'You'} deleted it."

@@ -1,10 +1,12 @@
 """Sync's notices. Names of people and files come from teammates, so they are quoted as data."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping
 
 from truelore.core.formatting import pluralize
-from truelore.sync.settings import REMOTE, SyncSettings
+from truelore.review.inbox import DECISIONS
+from truelore.sync.settings import RECORDS, REMOTE, TOMBSTONES, SyncSettings
 
 YOU = "you, from another branch"
 DEFAULT = "the default branch"
@@ -41,19 +43,37 @@ def listed(paths: Collection[str]) -> str:
     return _some([quoted(path) for path in sorted(paths)], _LISTED)
 
 
+def named(paths: Collection[str], name: Callable[[str], str] = str) -> list[str]:
+    """Name the files, and count the records, whose own names are only ids."""
+    records = Counter(
+        "retraction" if path.startswith(TOMBSTONES) else "review decision"
+        for path in paths
+        if path.startswith(RECORDS)
+    )
+    files = [name(path) for path in sorted(paths) if not path.startswith(RECORDS)]
+    return [*files, *(pluralize(count, kind) for kind, count in sorted(records.items()))]
+
+
+def news(files: Mapping[str, str]) -> dict[str, str]:
+    """Return what is worth a notice. A teammate's decision only keeps a proposal from returning."""
+    return {path: file for path, file in files.items() if not path.startswith(f"{DECISIONS}/")}
+
+
 def subject(verb: str, paths: Collection[str]) -> str:
     """Return a commit's subject, with as many of the files' names as fit."""
-    names = [_plain(path.rpartition("/")[2], _NAME_WIDTH) for path in sorted(paths)]
+    names = named(paths, lambda path: _plain(path.rpartition("/")[2], _NAME_WIDTH))
     subjects = (f"{verb} knowledge: {_some(names, count)}" for count in range(_NAMED, 0, -1))
     return next(filter(lambda each: len(each) <= _SUBJECT_WIDTH, subjects), f"{verb} knowledge")
 
 
 def _by_author(authors: Mapping[str, str], files: Mapping[str, str]) -> str:
+    def name(path: str) -> str:
+        return quoted(path) if files[path] else f"{quoted(path)} (deleted)"
+
     groups: dict[str, list[str]] = {}
     for path in sorted(files):
-        name = quoted(path) if files[path] else f"{quoted(path)} (deleted)"
-        groups.setdefault(authors[path], []).append(name)
-    parts = [f"from {author}: {_some(names, _LISTED)}" for author, names in groups.items()]
+        groups.setdefault(authors[path], []).append(path)
+    parts = [f"from {who}: {_some(named(paths, name), _LISTED)}" for who, paths in groups.items()]
     rest = f"; and from {len(parts) - _LISTED} more" if len(parts) > _LISTED else ""
     return f"{pluralize(len(files), 'file')}, {'; '.join(parts[:_LISTED])}{rest}"
 
@@ -74,7 +94,8 @@ def brought(authors: Mapping[str, str], files: Mapping[str, str], scripts: Colle
 def waiting(authors: Mapping[str, str], files: Mapping[str, str], settings: SyncSettings) -> str:
     return (
         f"Waiting on {settings.branch}: {_by_author(authors, files)}. "
-        "Sync writes nothing on a closed default branch. They arrive on a branch opened from here. "
+        "The default branch takes changes only through pull requests, so sync writes nothing here. "
+        "They arrive on a branch opened from here. "
         "Until then `truelore search` and `truelore read` serve the documents, and "
         f"`git show {REMOTE}/{settings.branch}:FILE` shows any file. {DATA_WARNING}"
     )

@@ -288,13 +288,13 @@ class Round:
             notices["uncommitted"] = messages.uncommitted(worktree.uncommitted, default)
         if worktree.contested:
             notices["contested"] = messages.contested(worktree.contested, default)
-        if (files := self.incoming.files) and branches.is_closed:
+        if (files := messages.news(self.incoming.files)) and branches.is_closed:
             text = messages.waiting(self.incoming.authors(files), files, branches.settings)
             notices[f"waiting {digest(ascii(sorted(files.items())).encode())}"] = text
         return notices
 
     def arrivals(self) -> list[str]:
-        if not (files := self.brought):
+        if not (files := messages.news(self.brought)):
             return []
         scripts = [path for path, file in files.items() if self.plan.filter.is_script(path, file)]
         return [messages.brought(self.incoming.authors(files), files, scripts)]

@@ -57,7 +57,8 @@ def _idle_reason(branches: BranchState) -> Obstacle | None:
         return Obstacle("paused", f"it stands still, because {cause}")
     has_any = any(os.path.exists(os.path.join(git_dir.root, place)) for place in settings.places)
     if not (has_any or branches.exchange_tip):
-        explanation = f"there is nothing to share yet; write a note in {settings.places[0]}"
+        advice = f"accept a proposal, or write a note in {settings.places[0]}"
+        explanation = f"there is nothing to share yet; {advice}"
         return Obstacle("no-knowledge-folders", explanation)
     return None
 

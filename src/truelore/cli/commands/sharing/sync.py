@@ -126,11 +126,19 @@ def _exchange_lines(report: dict[str, Any]) -> list[str]:
         lines.append(f"Your knowledge is already shared. Brought in {brought}.")
     else:
         lines.append(f"Sent {sent}, and brought in {len(report['brought']):,}.")
+    if not any(text.startswith("Waiting on") for text in report["notices"]):
+        lines += _waiting(report)
     if not any("unsure" in text for text in report["notices"]):
         lines += _questions(report)
     if not any("held back" in text for text in report["notices"]):
         lines += _held(report)
     return lines
+
+
+def _waiting(report: dict[str, Any]) -> list[str]:
+    is_closed = report["trunk_closed"] and report["branch"] == report["default_branch"]
+    label = "Waiting for your next branch" if is_closed else "Waiting to come in"
+    return _first([f"{label}: {name}" for name in messages.named(report["waiting"])])
 
 
 def _held(report: dict[str, Any]) -> list[str]:
@@ -149,9 +157,13 @@ def _first(lines: list[str]) -> list[str]:
 
 def _status_lines(report: dict[str, Any]) -> list[str]:
     state = "Sync is on." if report["active"] else f"Sync is not running: {report['explanation']}."
+    if report["reason"] == "no-knowledge-folders":
+        state = f"Sync is on, but {report['explanation']}."
     if not report["remote"]:
         return [state]
-    trunk = "closed" if report["trunk_closed"] else "open"
+    trunk = "open: sync commits on it"
+    if report["trunk_closed"]:
+        trunk = "closed: it takes pull requests, so sync writes nothing on it"
     return [
         state,
         f"Branch: {report['branch'] or 'none'}",
@@ -159,10 +171,12 @@ def _status_lines(report: dict[str, Any]) -> list[str]:
         f"Exchange branch: {report['exchange_branch']} on {report['remote']}",
         f"Paths: {', '.join(report['paths'])}",
         f"Last fetch: {report['last_fetch'] or 'never'}",
-        f"Queued: {pluralize(report['queued'], 'file')}; notices to come: {len(report['notices'])}",
+        f"Queued: {pluralize(report['queued'], 'file')}. New edits are picked up when a turn ends, "
+        "or by `truelore sync now`.",
+        *(f"To be told at the next prompt: {text}" for text in report["notices"]),
         *_held(report),
         *_questions(report),
-        *_first([f"Waiting to come in: {path}" for path in report["waiting"]]),
+        *_waiting(report),
         *_first([f"Uncommitted until you merge: {path}" for path in report["uncommitted"]]),
         *_first([f"Clashes with the default branch: {path}" for path in report["contested"]]),
         *(f"Problem: {problem}" for problem in report["problems"]),
