@@ -178,12 +178,14 @@ def test_a_shortened_note_keeps_to_its_budget(text, budget):
     assert tokens(shortened(text, budget)) <= budget
 
 
-def test_status_knows_what_was_served_and_what_never_was(shop):
+def test_status_knows_what_was_served_and_what_never_was(shop, monkeypatch):
     for prompt in (KEYS, KEYS, REFUND):
         Agent(shop).ask(prompt)
     served = shop.report("status")["served"]
     assert served["most"][0] == {"path": "docs/keys.md", "times": 2}
     assert served["never_served"] == ["README.md", "docs/exports.md", "docs/staging.md"]
+    assert "Never served" not in shop.run("status").out  # It is too early to tell.
+    monkeypatch.setattr("truelore.cli.commands.health.status.MIN_DAYS", 0)
     assert "Never served: 3 (README.md" in shop.run("status").out
 
 

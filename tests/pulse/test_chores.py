@@ -26,6 +26,32 @@ def do(folder, chore, *more):
     return folder.run(*shlex.split(chore["command"])[1:], *more)
 
 
+def test_what_the_baseline_accepts_is_mentioned_and_fails_no_pulse(repo):
+    repo._days -= 2000
+    repo.commit(SEEDED | {"a.md": "Seed it with `scripts/seed.py`.\n"})
+    repo.rename("scripts/seed.py", "tools/seed.py")
+    assert "baseline" not in repo.run("status").out
+    repo.run("check", "--write-baseline")
+    pulse = repo.run("pulse")
+    assert pulse.code == 0 and "truelore check --no-baseline" in pulse.out
+
+
+def test_the_inbox_is_mentioned_behind_other_chores(repo):
+    repo.commit({f"{n}.md": f"See [the page](missing-{n}.md).\n" for n in range(4)})
+    assert "truelore review" not in repo.run("status").out
+    repo.write({"notes/a.md": note(EXPORTS)}).distill()
+    assert "`truelore review` has 1 proposal" in repo.run("status").out
+
+
+def test_a_repositorys_policy_needs_only_its_trigger(repo):
+    rule = "---\n{}\n---\n\n## Rule\n\nNever force it.\n"
+    repo.commit({".claude/policies/push.md": rule.format("when: push")})
+    pulse = repo.run("pulse")
+    assert (pulse.code, chores(repo)) == (0, []) and "1 policy;" in pulse.out
+    repo.commit({".claude/policies/push.md": rule.format("title: Pushing")})
+    assert [each["evidence"] for each in chores(repo)] == ["missing fields: when"]
+
+
 def test_age_alone_is_no_chore(repo):
     repo._days -= 2000
     repo.commit({"a.md": "# A\n\nOld, and true.\n"})

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 
 
-def pluralize(number: int, noun: str) -> str:
+def pluralize(number: int, noun: str, plural: str = "") -> str:
     """Return "1 file" or "2,000 files"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"
 
 
 def cell(value: object) -> str:

@@ -33,7 +33,9 @@ def check_fields(policy: Policy) -> FieldCheck:
     block = policy.document.front_matter
     if block.error:
         return FieldCheck("invalid_yaml", None)
-    missing = [key for key in REQUIRED if block.get(key) in (None, "", [])]
+    # In a repository git knows a policy's versions and dates, and the rest have defaults.
+    required = ("when",) if policy.path.startswith(f"{hq.REPOSITORY_POLICIES}/") else REQUIRED
+    missing = [key for key in required if block.get(key) in (None, "", [])]
     return FieldCheck("missing_fields" if missing else "ok", missing)
 
 

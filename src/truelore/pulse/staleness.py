@@ -1,5 +1,6 @@
 """Rank the documents that are due for review. Those with outdated references come first."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from truelore.core.findings import Finding, Verdict, worst
 from truelore.pulse.last_modified import Age
 from truelore.pulse.target import REPOSITORY, PulseTarget
+from truelore.verify import baseline
 from truelore.verify.filters import document_type
 from truelore.verify.filters.document_type import DocumentType
 
@@ -49,9 +51,11 @@ def ranked(target: PulseTarget, ages: Mapping[str, Age]) -> list[StaleDocument]:
         from truelore.verify.code.checkout import Checkout
 
         with closing(Checkout(target.project)) as checkout:
-            for finding in check_documents(checkout, list(ages), strict=True)[0]:
-                if finding.verdict in _WEIGHTS:
-                    evidence[finding.file].append(finding)
+            findings = check_documents(checkout, list(ages), strict=True)[0]
+        findings = [each for each in findings if each.verdict in _WEIGHTS]
+        accepted = baseline.entries(os.path.join(target.project.root, baseline.DEFAULT_PATH))
+        for finding in baseline.unlisted(target.project, findings, accepted):
+            evidence[finding.file].append(finding)
     found = [
         StaleDocument(path, age, evidence[path])
         for path, age in ages.items()

@@ -1,5 +1,6 @@
 """Gather the chores from the present state: the documents, the history and the inbox."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -21,6 +22,7 @@ from truelore.search.store import View
 from truelore.services import health
 from truelore.services.corrections import record
 from truelore.services.review_handlers import open_review_service
+from truelore.verify import baseline
 
 _MAX_CHECKED_IN_A_VAULT = 1000  # Documents.
 
@@ -105,6 +107,10 @@ def _broken(target: PulseTarget, reader: Reader, may_check: bool) -> Chores:
         return Chores([], ["References in the documents. `truelore status` checks them."])
     view = View(tuple(sorted({PUBLIC, *reader.classes})), target.scope)
     found = broken.chores(health.findings(target.project, view))
+    listed = baseline.entries(os.path.join(target.project.root, baseline.DEFAULT_PATH))
+    if any(not each.reason and discovery.within(each.file, [target.scope]) for each in listed):
+        accepted = "What the baseline accepts. `truelore check --no-baseline` lists it."
+        found = found._replace(not_examined=[*found.not_examined, accepted])
     if not target.is_vault:
         return found
     elsewhere = re.compile(rf"\b{hq.COMPANIES}/(?!{re.escape(target.slug)}/)")

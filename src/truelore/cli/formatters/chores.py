@@ -8,7 +8,8 @@ from truelore.core.formatting import pluralize
 from truelore.pulse.chores.chore import SHOWN
 
 
-def render(found: Mapping[str, Any]) -> str:
+def render(found: Mapping[str, Any], waiting: int = 0) -> str:
+    """`waiting` is the number of proposals in the inbox."""
     lines = ["Most worth doing:" if found["chores"] else "Nothing needs doing."]
     for number, chore in enumerate(found["chores"][:SHOWN], 1):
         place = f"{chore['start']}: " if chore["file"] else ""
@@ -17,7 +18,9 @@ def render(found: Mapping[str, Any]) -> str:
         lines.append(f"{number}. {one_line(place + chore['what'] + more)}")
         lines += [f"   {one_line(chore['evidence'])}", f"   $ {one_line(chore['command'])}"]
     if (rest := found["chores_in_all"] - SHOWN) > 0:
-        lines.append(f"… and {rest:,} more. `--json` lists the best hundred.")
+        lines.append(f"… and {rest:,} more. `truelore ui` and `--json` list them.")
+    if waiting and not any(chore["proposal"] for chore in found["chores"][:SHOWN]):
+        lines.append(f"`truelore review` has {pluralize(waiting, 'proposal')} to decide.")
     if found["not_examined"]:
         lines += ["", "Not examined:", *(f"- {one_line(each)}" for each in found["not_examined"])]
     return "\n".join(lines)

@@ -22,8 +22,9 @@ def chores(report: CheckReport) -> Chores:
     groups = [sorted(group, key=_audience) for group in repairs.values()]
     # A commit that broke it is stronger evidence than a name that was never found.
     groups.sort(key=lambda group: (_audience(group[0]), not group[0].commit, -len(group)))
-    left = [f"{report.coverage.unchecked_claims:,} references that the code cannot decide."]
-    left = left if report.coverage.unchecked_claims > 1 else []
+    unchecked = report.coverage.unchecked_claims
+    left = [f"{unchecked:,} references that the code can neither confirm nor refute."]
+    left = left if unchecked > 1 else []
     if unread := len(report.coverage.unread_documents):
         left.append(f"{pluralize(unread, 'document')} in formats that truelore does not read.")
     if faulty := {each.file for each in report.findings if each.is_about_the_file}:

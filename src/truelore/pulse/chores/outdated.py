@@ -96,11 +96,13 @@ class _Search:
             return []
         audit = command("audit", "--since", self._past.timeline.commits[steps[-1] - 1][:12])
         limits = [
-            "Whether the prose is still true. Only its words were compared, with the last "
-            f"{pluralize(len(steps), 'commit')}. `{audit}` has a model read what is most at risk."
+            "Whether the prose is still true. It was only searched for words and numbers that the "
+            f"last {pluralize(len(steps), 'commit')} removed. `{audit}` has a model read it."
         ]
         if unread:
-            limits.append(f"{unread} of those commits, for lack of time. The next look goes on.")
+            limits.append(
+                f"The oldest {unread} of those commits, for lack of time. The next run reads more."
+            )
         return limits
 
     def _known(self, step: int, differing: set[str]) -> list[_Suspect] | None:

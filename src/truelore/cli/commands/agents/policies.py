@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from truelore.cli.options import add_access, add_json
 from truelore.cli.output import as_json, notice_each, one_line, styled
+from truelore.core.formatting import pluralize
 from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.services.policies import EVENTS, explain
@@ -37,5 +38,8 @@ def run(project: Project, options: Namespace) -> int:
         print(styled(heading, "bold" if each["applies"] else "unchecked"))
         verdict = "applies" if each["applies"] else "does not apply"
         print(f"  {verdict}: {one_line(each['reason'])}")
-    print(f"{len(applying)} of {found.total} policies apply on {found.event}.")
+    total = pluralize(found.total, "policy", "policies")
+    verb = "applies" if 1 in (len(applying), found.total) else "apply"
+    hint = " `--all` says why the rest do not." if len(shown) < found.total else ""
+    print(f"{len(applying)} of {total} {verb} on {found.event}.{hint}")
     return 0

@@ -233,7 +233,7 @@ def _render(target: PulseTarget, result: dict[str, Any]) -> str:
     verb = "would change" if "diff" in result else "changed"
     lines.append(
         f"{target.slug}: {pluralize(result['documents'], 'document')}, "
-        f"{result['policies_validated']} policies; "
+        f"{pluralize(result['policies_validated'], 'policy', 'policies')}; "
         f"{verb} {_changes(result)}."
     )
     if not target.writable:

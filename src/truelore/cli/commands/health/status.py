@@ -10,6 +10,7 @@ from truelore.core.formatting import pluralize
 from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.pulse.last_modified import REVIEW_DAYS
+from truelore.retrieval.usage_stats import MIN_DAYS
 from truelore.services import status
 
 EXAMPLES = ("status",)
@@ -34,7 +35,7 @@ def run(project: Project, options: Namespace) -> int:
     if options.json:
         print(as_json(summary))
         return 0
-    print(chores.render(summary))
+    print(chores.render(summary, summary["waiting"]))
     if days := {str(pulse.get("timestamp"))[:10]: pulse for pulse in summary["history"]}:
         print("\nPast pulses, as each counted when it ran. What was fixed since is still in them.")
         print("Day       ", *_COLUMNS.values(), sep="  ")
@@ -56,7 +57,7 @@ def _usage(served: dict[str, Any]) -> str:
         f"In {pluralize(served['days'] + 1, 'day')}, agents here were given {given}, "
         f"most often {served['most'][0]['path']}."
     )
-    if names := ", ".join(served["never_served"][:3]):
+    if served["days"] >= MIN_DAYS and (names := ", ".join(served["never_served"][:3])):
         more = ", …" if served["never"] > 3 else ""
         text += f" Never served: {served['never']:,} ({names}{more})."
     return text
