@@ -50,8 +50,16 @@ def test_a_committed_source_is_not_read_until_approved(team, tmp_path):
     result = other.run("refresh")
     assert (result.code, other.hits("refunds")) == (1, [])
     assert "truelore source approve handbook" in result.err
+    assert "no source is approved" in result.out and "FAIL" not in result.out
     other.report("source", "approve", "--all")
     assert other.report("refresh")["decision"] == "promoted"
+
+
+def test_adding_a_folder_of_this_machine_says_what_teammates_need(repo, tmp_path):
+    Folder(tmp_path / "elsewhere").write({"a.md": REFUNDS})
+    repo.write({"policies/a.md": REFUNDS})
+    assert "same path" in repo.run("source", "add", str(tmp_path / "elsewhere")).err
+    assert "same path" not in repo.run("source", "add", "policies").err
 
 
 def test_a_committed_link_out_of_the_project_is_not_its_own_folder(team):

@@ -78,6 +78,8 @@ def _refresh(run: RefreshRun, questions: Sequence[probe_queries.Probe]) -> Recei
     if run.import_faults:
         results = [gates.result("provenance", run.import_faults, "")]
         return receipts.of_run(run, *_decision(results, []), None, results)
+    if _awaits_approval(run):
+        return receipts.of_run(run, receipts.REFUSED, "no source is approved in this clone yet")
     if factory.is_shared():
         _embed_unlocked(run)
     for name in corpus.source_statuses().keys() - run.authorities.keys():  # Removed sources.
@@ -138,6 +140,13 @@ def _refresh(run: RefreshRun, questions: Sequence[probe_queries.Probe]) -> Recei
     reason = "another switch came first"
     refused = receipts.of_run(run, receipts.REFUSED, reason, candidate, results, filed)
     return receipt | refused | {"changes": receipt["changes"]}
+
+
+def _awaits_approval(run: RefreshRun) -> bool:
+    """A teammate's first refresh has nothing to read, which is no failure of a gate."""
+    is_first = not (run.request.file or factory.is_shared() or run.corpus.versions())
+    sources = list(run.sources.values())
+    return is_first and bool(sources) and not source_registry.approved(run.project, sources)
 
 
 def _unchanged(

@@ -73,7 +73,9 @@ def run(project: Project, options: Namespace) -> int:
         print(one_line(f"{verb} {source.id}: {source.kind} {source.location}"))
         if source.is_in_project and verb == "Added":
             notice("Its documents are now searched as released, and no longer as they are on disk.")
-    print("`truelore refresh` brings the release in line.")
+        elif verb == "Added" and source.kind == "folder" and project.git:
+            notice("Teammates need that folder at the same path. A git address would work for all.")
+    print("Search follows this change once you run `truelore refresh`.")
     return 0
 
 
