@@ -5,6 +5,8 @@ import json
 import pytest
 from lessons import BASE, DONE, EXPORTS, QUEUE, REFUNDS, note
 
+from truelore.judge.local import labels
+
 NOISE = [
     "Attendees: QA, design, support",
     "Tests are running now.",
@@ -40,6 +42,38 @@ def test_only_durable_lines_are_proposed(repo, with_and_without_model):
         REFUNDS: ("business-rules", "add", source | {"line": 9}),
         DONE: ("quality-criteria", "add", source | {"line": 15}),
     }
+
+
+def test_scenarios_and_pointers_are_not_knowledge(repo, with_and_without_model):
+    scenario = "Expired coupons should never be accepted at the checkout, because they cost money."
+    junk = [
+        "When a buyer's card is declined, they want to retry so that the order is never lost.",
+        "See `docs/limits.md` for the limits that every export must always keep.",
+        "As such, invoices must always be numbered by the billing service.",
+    ]
+    cases = f"# Checkout test cases\n\n- {scenario}\n- {REFUNDS}\n"
+    repo.write({"notes/a.md": note(*junk, EXPORTS), "notes/b.md": cases})
+    repo.write({"notes/login_test_cases.md": note(scenario.replace("coupons", "passwords"))})
+    assert sorted(texts(repo.distill())) == [EXPORTS, REFUNDS]
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ('`log.write(render("a", b))` allocates, so it must be guarded.', "log.write allocates"),
+        ("The buyer's address must never be logged.", "Buyer's address"),
+    ],
+)
+def test_a_key_reads_as_a_name(text, key):
+    assert labels.key(text).lower() == key.lower()
+
+
+def test_the_report_counts_what_was_left_out_and_says_why_nothing_was_read(repo):
+    repo.commit({"app.py": "def pay():\n    pass\n"})
+    repo.write({"notes/a.md": note("Payments must always go through `send_money()`.")})
+    printed = repo.run("distill", "--source", "notes").out
+    assert "Left out 1 line" in printed and "--all" not in printed
+    assert "--all reads them again" in repo.run("distill", "--source", "notes").out
 
 
 def test_what_agents_were_told_is_not_learned_again(repo, with_and_without_model):

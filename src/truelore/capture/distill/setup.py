@@ -37,8 +37,8 @@ def settings(
         raise TrueloreError(f"{file}: no such file. `--setup` with the same `--config` writes it.")
     if found is None and needs_notes and not source:
         raise TrueloreError(
-            f"there is no {distill_config.CONFIG}. Run `truelore distill --setup` first, "
-            "or name a folder of notes with --source DIR."
+            "name a folder of notes or decision records with --source DIR, or save one in "
+            f"{distill_config.CONFIG} with `truelore distill --setup`."
         )
     found = found or DistillConfig(
         directory="notes",

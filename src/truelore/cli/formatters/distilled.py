@@ -25,10 +25,14 @@ def _proposals(report: dict[str, Any]) -> Iterator[str]:
             yield f"  in place of: {one_line(each['replaces'])}"
         yield from (f"  ! {one_line(remark)}" for remark in each["remarks"])
     if (more := len(report["proposals"]) - _SHOWN) > 0:
-        yield f"… and {more:,} weaker ones, which --json lists."
+        yield f"… and {pluralize(more, 'weaker one')}, which --json lists."
 
 
 def _refused(report: dict[str, Any]) -> Iterator[str]:
+    if report["judge"] == "local" and report["refused"]:  # Nobody can correct what it picked.
+        count = pluralize(len(report["refused"]), "line")
+        yield f"Left out {count} for naming missing code or the like; --json has the reasons."
+        return
     for each in report["refused"][:5]:
         yield f'{each["file"]}: refused "{each["text"][:80]}": {one_line(each["reason"])}'
     if (more := len(report["refused"]) - 5) > 0:
@@ -60,8 +64,10 @@ def _summary(report: dict[str, Any], dry_run: bool) -> Iterator[str]:
         f"Scanned {report['scanned']:,} of {pluralize(report['notes'], 'note')} with the "
         f"{report['judge']} judge: {pluralize(len(report['proposals']), 'proposal')}, "
         f"{pluralize(report['duplicates'], 'duplicate')} skipped, "
-        f"{report['inferable']:,} plain from the project."
+        f"{report['inferable']:,} already in the code or the documents."
     )
+    if report["notes"] and not (report["scanned"] or report["proposals"] or report["problems"]):
+        yield "No note is new or edited. --all reads them again."
     if waiting < len(report["proposals"]):
         added = ", ".join(f"{category} {count}" for category, count in report["added"].items())
         yield (

@@ -1,5 +1,6 @@
 """The built-in judge: rules and small linear models. It only quotes, and generates no text."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from truelore.documents.decision_records import records
@@ -66,6 +67,13 @@ class LocalJudge:
             return insights
         found = rules.with_reasons(sentences.of_document(rest), rest.text)
         weight = scoring.minutes_weight(note, len(found))
+        name = re.sub(r"[-_]|\.\w+$", " ", note.path)
+        if rules.is_scenario([name], frozenset()):  # As under a heading of that name.
+            found = [
+                each
+                for each in found
+                if not rules.is_scenario([name], rules.signals_in_context(each.claim))
+            ]
         for first in range(0, len(found), _BATCH):
             insights += self._insights(found[first : first + _BATCH], weight, categories)
         return insights

@@ -108,7 +108,7 @@ def key(text: str) -> str:
     """Return a few of the statement's own words that name its subject."""
     if bold := re.match(r"\*\*([^*]{3,48})\*\*", text):
         return bold[1].strip(" :.")
-    prose = words.plain(re.sub(r"`([^`]*)`", lambda code: re.sub(r"\W+", "_", code[1]), text))
+    prose = words.plain(re.sub(r"`([^`]*)`", lambda code: _name_in(code[1]), text))
     if words.is_unspaced(prose):
         if topic := _JAPANESE_TOPIC.search(prose):
             return topic[1]
@@ -120,12 +120,18 @@ def key(text: str) -> str:
             runs.append([])
         else:
             runs[-1].append(word)
-            if re.search(r"[a-z][^isu]s$", word):  # What follows a plural is usually its verb.
+            if re.search(r"[a-z][^isu'’]s$", word):  # What follows a plural is usually its verb.
                 runs.append([])
     runs = [run for run in runs if run]
     chosen = next((run for run in runs[:3] if len(run) > 1 or _is_subject(run[0])), None)
     name = " ".join((chosen or next(iter(runs), ["Note"]))[:_KEY_WORDS])[:_KEY_CHARACTERS]
     return name[0].upper() + name[1:] if name.split()[0].islower() else name
+
+
+def _name_in(code: str) -> str:
+    """Return the name that a piece of code starts with, such as a call's without its arguments."""
+    name = re.search(r"\w[\w./-]*", code)
+    return name[0] if name else ""
 
 
 def _is_subject(word: str) -> bool:

@@ -1,7 +1,7 @@
 """Match a sentence against signals of lasting knowledge, and anti-patterns that rule it out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -37,6 +37,11 @@ _WITHDRAWN = re.compile(
     r"|旧(?:ルール|方針)",
     re.IGNORECASE,
 )
+# What stands under these is a test to write or a wish to serve, and no settled knowledge.
+_SCENARIO = re.compile(
+    r"\b(?:test (?:cases|scenarios)|(?:user|job) stories)\W*$|^when i (?:want|need) ", re.I
+)
+_BINDING = ("decision", "labelled", "rule")
 _CHOICES = re.compile(r"\b(?:options|approaches|alternatives|proposals|possibilities|could)\b.*:$")
 _SCOPE = re.compile(
     r"(?:(?:for|in|when|if|during) (?!today|now|tomorrow|progress|the record|discussion|review"
@@ -135,6 +140,10 @@ def signals_in_context(sentence: Sentence) -> frozenset[str]:
     return frozenset(signals)
 
 
+def is_scenario(titles: Iterable[str], signals: frozenset[str]) -> bool:
+    return signals.isdisjoint(_BINDING) and any(map(_SCENARIO.search, titles))
+
+
 def analyze(sentence: Sentence) -> Analysis:
     text, section = sentence.text, _section_label(sentence)
     prose = _prose(text[:MAX_CHARACTERS])
@@ -145,6 +154,8 @@ def analyze(sentence: Sentence) -> Analysis:
         anti_pattern = "to-do"
     elif "~~" in text or (_WITHDRAWN.search(context) and not _WITHDRAWN.search(text)):
         anti_pattern = "withdrawn"
+    elif is_scenario(sentence.headings, signals):
+        anti_pattern = "scenario"
     elif _CHOICES.search(sentence.lead) and "decision" not in signals:
         anti_pattern = "opinion"
     elif _TRANSIENT.fullmatch(section) and not is_justified:

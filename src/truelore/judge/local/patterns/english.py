@@ -131,6 +131,8 @@ ANTI_PATTERNS = {
         r"|leaning|considering|thinking (?:about|of)|some of us|suggest(?:s|ed)"
         r"|propos(?:es|ed) (?:to|that))\b",
     ),
+    "user story": (r"^(?:when|as an?) .{5,300}, (?:i|they|he|she) (?:wants?|would like) to\b",),
+    "pointer": (r"^(?:see|refer to|for (?:more |further )?(?:details|information))\b",),
     "shortcut": (
         r"\b(?:ctrl|cmd|alt|shift|option|meta)\s?[-+]\s?\w|[⌘⌥]"
         r"|\b(?:keybinding|hotkey|keyboard shortcut)",
@@ -152,7 +154,7 @@ ANTI_PATTERNS = {
         r"|either|but|and|or|also|however|otherwise|then|thus|though|although|yet|instead|here|yes"
         r"|which|of course|moreover|furthermore|therefore|additionally|because|for example"
         r"|for instance|e\.g|i\.e|in (?:that|this|other|which)|similarly|likewise|same|another"
-        r"|the (?:other|same|first|second|third|last|former|latter))\b",
+        r"|as such|as a result|the (?:other|same|first|second|third|last|former|latter))\b",
         rf"\b(?:this|that|these|those|such) (?:\w+ )?(?:{_THING})(?:e?s)?\b(?<!that code)",
         r"\b(?:option|approach|proposal|alternative|case|example|choice|solution|version|plan) #?"
         r"(?:\d|[a-d])\b(?!\.\d)",
