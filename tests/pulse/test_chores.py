@@ -284,3 +284,8 @@ def test_waiting_proposals_are_one_chore(repo):
 def test_a_check_that_cannot_run_is_no_clean_bill(repo):
     repo.commit({"a.md": "# A\n", ".truelore/baseline.json": "{"})
     assert any("baseline.json" in each for each in repo.report("status")["not_examined"])
+
+
+def test_a_report_without_a_format_says_what_to_run(repo):
+    result = repo.run("report")
+    assert result.code == 2 and "--html > health.html" in result.err

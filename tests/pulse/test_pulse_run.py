@@ -245,7 +245,7 @@ def test_status_gives_the_trend_and_three_tasks(vault):
     ]
     assert [task["what"].split()[0] for task in status["next"]] == ["Settle", "Correct", "Fill"]
     now, past = vault.run("status", "--company", "acme").out.split("Past pulses")
-    assert "Settle" in now and "2020-01-01" in past and "alone is no chore" in past
+    assert "Settle" in now and "2020-01-01" in past and "Over 90 days old" in past
 
 
 def test_a_dry_opt_in_shows_what_the_pulse_would_then_change(repo):

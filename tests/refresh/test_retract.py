@@ -162,7 +162,7 @@ def test_a_removal_names_a_file_that_is_called_after_its_title(repo):
     name, text = "the-tariff-launches-in-the-spring.md", "# The tariff launches in the spring\n"
     repo.commit({name: text, "copy.md": text})
     repo.report("retract", "copy.md")
-    assert name in repo.run("review", "list").out
+    assert f" removal: Remove retracted text from {name}" in repo.run("review", "list").out
     shown = repo.run("review", "show", "--all").out
     assert "holds text that was retracted" in shown and "Verdict" not in shown
 

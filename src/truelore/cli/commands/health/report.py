@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from truelore.cli.options import add_access
 from truelore.cli.output import as_json
+from truelore.core.errors import TrueloreError
 from truelore.project import access_classes
 from truelore.project.project import Project
 from truelore.retrieval import access
@@ -15,7 +16,7 @@ EXAMPLES = ("report --html > health.html",)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_format = parser.add_mutually_exclusive_group(required=True).add_argument
+    add_format = parser.add_mutually_exclusive_group().add_argument
     add_format("--html", action="store_true", help="as one page that needs no other file")
     add_format("--json", action="store_true", help="as JSON")
     parser.add_argument("--company", metavar="SLUG", help="the company")
@@ -23,6 +24,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(project: Project, options: Namespace) -> int:
+    if not (options.html or options.json):
+        raise TrueloreError(
+            "choose a format, as in `truelore report --html > health.html`, or --json. "
+            "For a terminal, use `truelore status`."
+        )
     view = access.view(options.access, health.folder_of(project, options.company, options.focus))
     if options.html:
         print(layout.report(PageRequest(project, PageScope(view, options.company), {})))

@@ -17,10 +17,10 @@ EXAMPLES = ("status",)
 _DAYS_SHOWN = 10
 _COLUMNS = {
     "documents": "Documents",
-    "stale": "Stale",
+    "stale": f"Over {REVIEW_DAYS} days old",
     "contradictions": "Conflicts",
-    "policies_invalid": "Bad policies",
-    "policies_stale_refs": "Stale policies",
+    "policies_invalid": "Faulty policies",
+    "policies_stale_refs": "Outdated policies",
 }
 
 
@@ -43,7 +43,6 @@ def run(project: Project, options: Namespace) -> int:
             cells = (one_line(str(counts.get(key, "-"))) for key in _COLUMNS)
             widths = map(len, _COLUMNS.values())
             print(one_line(day), *map(str.rjust, cells, widths), sep="  ")
-        print(f"Stale means not edited for over {REVIEW_DAYS} days, which alone is no chore.")
     else:
         print("\nThere is no trend yet. `truelore pulse` records each day's health.")
     if summary["served"]["times"]:

@@ -14,6 +14,7 @@ from truelore.project.project import Project
 from truelore.review.accept_and_undo import Preview, ReviewService
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, REJECTED, InboxItem
+from truelore.review.proposal import Proposal
 from truelore.services.retract import proposals
 from truelore.services.review_handlers import open_review_service
 
@@ -85,6 +86,12 @@ def _summary(item: InboxItem) -> dict[str, Any]:
     return {name: getattr(item.proposal, name) for name in fields} | {"state": item.state}
 
 
+def _kind(proposal: Proposal) -> str:
+    """Name the action only for the kinds that have several."""
+    has_several = proposal.kind in ("entry", "learning")
+    return f"{proposal.kind}, {proposal.action}" if has_several else proposal.kind
+
+
 def _list(service: ReviewService, options: Namespace) -> None:
     items = service.items() if options.all else service.pending()
     if options.json:
@@ -96,7 +103,7 @@ def _list(service: ReviewService, options: Namespace) -> None:
         title = proposal.title
         if proposal.kind != proposals.REMOVAL:  # Its title is a path, which may spell the text.
             title = service.inbox.retracted.without_retracted(title)
-        print(one_line(f"{name} {proposal.kind}, {proposal.action}: {title}"))
+        print(one_line(f"{name} {_kind(proposal)}: {title}"))
     if not items:
         print(_EMPTY)
 
@@ -112,7 +119,7 @@ def _preview(service: ReviewService, item: InboxItem) -> Preview:
 def _render(service: ReviewService, item: InboxItem) -> str:
     proposal, preview = item.proposal, _preview(service, item)
     clear = service.inbox.retracted.without_retracted
-    heading = f"{proposal.id} {proposal.kind}, {proposal.action}"
+    heading = f"{proposal.id} {_kind(proposal)}"
     heading += f" ({item.state}; judge: {proposal.judge})"
     facts = [
         f'Evidence: {each.source}:{each.line}: "{clear(each.quote)}"'
