@@ -567,12 +567,15 @@ def test_a_listed_name_that_is_now_matched_in_any_letter_case(repo, value, broke
     assert flagged(repo, documents, before, after) == broken
 
 
-@pytest.mark.parametrize(("kept", "broken"), [("bank.jsonl", []), ("settings.json", ["a.md"])])
+@pytest.mark.parametrize(
+    ("kept", "broken"), [("bank.jsonl", []), ("settings.json", ["a.md", "b.md"])]
+)
 def test_a_field_that_the_code_stopped_reading_and_another_program_still_sends(repo, kept, broken):
     documents = {"a.md": "The bank's events have `settled_at`.\n"}
+    documents["b.md"] = "Fields:\n\n- `payer`: who\n- `payee`: whom\n- `settled_at`: when\n"
     documents[f"tests/fixtures/{kept}"] = '{"id": 1, "settled_at": 2}\n'
-    before = {"src/bank.py": 'def read(event):\n    return event["id"], event.get("settled_at")\n'}
-    after = {"src/bank.py": 'def read(event):\n    return event["id"]\n'}
+    code = 'def read(e):\n    return [e[k] for k in ("payer", "payee", "settled_at")]\n'
+    before, after = {"src/bank.py": code}, {"src/bank.py": code.replace(', "settled_at"', "")}
     assert flagged(repo, documents, before, after) == broken
 
 

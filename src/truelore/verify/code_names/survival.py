@@ -48,7 +48,7 @@ def _recordings(checkout: Checkout) -> list[str]:
     return [path for path in paths if is_test(path) or is_fixture(path)]
 
 
-def is_in_recorded_output(checkout: Checkout, key: str) -> bool:
+def _is_in_recorded_output(checkout: Checkout, key: str) -> bool:
     """Say whether a program's output, as the tests keep it, still has the key.
 
     Code that stops reading a field does not take it out of what another program sends.
@@ -57,7 +57,7 @@ def is_in_recorded_output(checkout: Checkout, key: str) -> bool:
     return any(quoted in checkout.read(path) for path in _recordings(checkout)[:_MAX_FILES])
 
 
-def is_matched_in_any_case(checkout: Checkout, word: str) -> bool:
+def _is_matched_in_any_case(checkout: Checkout, word: str) -> bool:
     """Say whether the code lowers a text, and then compares it with the word in lower case."""
     if (form := word.lower()) == word:
         return False
@@ -67,6 +67,10 @@ def is_matched_in_any_case(checkout: Checkout, word: str) -> bool:
         for data in map(checkout.read, paths)
         for match in re.finditer(rf"[\"']{re.escape(form)}[\"'].*".encode(), data)
     )
+
+
+def arrives_as_data(checkout: Checkout, word: str) -> bool:
+    return _is_matched_in_any_case(checkout, word) or _is_in_recorded_output(checkout, word)
 
 
 def is_still_accepted(checkout: Checkout, word: str, kind: str) -> bool:
@@ -79,7 +83,7 @@ def is_still_accepted(checkout: Checkout, word: str, kind: str) -> bool:
         return True
     if kind not in ("option", "config"):
         return False
-    if is_matched_in_any_case(checkout, word) or is_in_recorded_output(checkout, word):
+    if arrives_as_data(checkout, word):
         return True
     quoted = f'"{word}"'.encode()
     if any(quoted in checkout.read(path) for path in _large_data_files(checkout)):

@@ -14,7 +14,7 @@ from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.filetypes import extension, folder_of
 from truelore.verify.code.tree import Tree
-from truelore.verify.code_names.survival import is_matched_in_any_case
+from truelore.verify.code_names import survival
 from truelore.verify.evidence import Proof, Removal, Rename
 from truelore.verify.filters import external_names
 from truelore.verify.history.history import History
@@ -93,7 +93,7 @@ class OptionKind(Kind):
         """It is if the same commit gave the name to another file, and so only moved it."""
         if external_names.is_standard_variable(claim.name):
             return True
-        if is_particular(claim.name) and is_matched_in_any_case(history.checkout, claim.name):
+        if is_particular(claim.name) and survival.arrives_as_data(history.checkout, claim.name):
             return True
         if (
             is_particular(claim.name)
