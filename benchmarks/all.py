@@ -1,6 +1,8 @@
 """Run every benchmark, one after another, with the peers that install here. It takes hours.
 
-One whose data is missing is named, and skipped. The clones are full, each under its own name.
+One whose data is missing is named, and skipped. The clones are full, each under its own name, or
+as OWNER+NAME for `decisions`. What needs a language model's answers is left out: `audit`, and the
+`--tasks` of `fixes` and `handbook`.
 """
 
 import json
@@ -15,6 +17,8 @@ import installs
 
 _HERE = Path(__file__).parent
 _DRIFT = ("worktrunk", "publishing-api", "basic-memory", "compound-engineering-plugin")
+_LARGE_MANUALS = ("argo-cd", "pnpm", "openai-agents-python", "fastmcp")
+_PROSE = ("handbook", "rfcs", "community", "csharplang", "TSC")
 
 
 def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[str, list[object]]:
@@ -31,25 +35,25 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
 
     return {
         "installs": [*peers],
-        "first_run": [drift[0]],
+        "notes": [among("csharplang", "TSC", "vblang")],  # Early, since it deletes the vectors.
+        "first_run": [clones / "httpx"],
         "drift": [sets / "drift/cases.jsonl", among(*_DRIFT), *peers],
         "precision": [among(*reviewed)],
         "changes": [sets / "changes", clones],
         "impact": [sets / "changes", clones],
-        "impact_speed": [*drift],
+        "impact_speed": [*drift, clones / "TUnit", "--sizes", "3000"],
         "replay": [*drift],
         "site_builds": [],
-        "check_speed": [*drift, *peers],
-        "index_speed": [*drift],
+        "check_speed": [*drift, clones / "TUnit", *peers],
+        "index_speed": [clones / name for name in _LARGE_MANUALS],
         "search_quality": [aws, scifact],
         "search_peers": [aws, scifact, *peers],
         "search_speed": [aws, scifact],
-        "ask": [aws, scifact, "--clones", clones],
-        "notes": [among("csharplang", "TSC", "vblang")],
+        "ask": ["--clones", clones, "--batch", "independent", "--batch", "second independent"],
         "decisions": [clones],
         "fixes": [among(*commits["fixes"])],
         "judge": [sets / "condec-jira", sets / "stsb"],
-        "false_conflicts": [*drift],
+        "false_conflicts": [clones / name.rpartition("/")[2] for name in reviewed],
         "handbook": [clones / "handbook"],
         "policies": [policies],
         "chores": [among(*json.loads((_HERE / "chores.json").read_text()))],
@@ -60,8 +64,8 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
         ],
         "convert_html": [among(*convert_html.CLONES)],
         "screening": [aws, scifact],
-        "secrets_scan": [clones / "handbook"],
-        "sync_simulation": ["--jobs", "2", "--seeds", *map(str, range(1, 41))],
+        "secrets_scan": [clones / name for name in _PROSE],
+        "sync_simulation": ["--jobs", "2", "--seeds", *map(str, range(2001, 2041))],
         "sync_speed": [],
         "hook_quality": [aws, scifact],
         "hook_speed": [scifact],
