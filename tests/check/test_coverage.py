@@ -16,7 +16,7 @@ PROJECT = {
     "lib/a.zig": "",
 }
 SENTENCES = [
-    "Checked 2 claims; 1 could not be decided.",
+    "Checked 2 claims; 1 more could not be decided.",
     "Skipped 3 records (2 in docs/plans/, CHANGELOG.md); 1 template (tests/fixtures/a.md).",
     "Only links can be broken in 1 dated document (docs/lesson.md).",
     "Cannot read 1 AsciiDoc file (guide.adoc).",

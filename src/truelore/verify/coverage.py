@@ -53,7 +53,11 @@ class Coverage(NamedTuple):
 
     def sentences(self) -> list[str]:
         """Say how many claims were checked, then name what was not, in five sentences at most."""
-        rest = f"; {self.unchecked_claims:,} could not be decided" if self.unchecked_claims else ""
+        rest = (
+            f"; {self.unchecked_claims:,} more could not be decided"
+            if self.unchecked_claims
+            else ""
+        )
         found = [f"Checked {pluralize(self.claims, 'claim')}{rest}."]
         if self.skipped_documents:
             nouns = {path: _SKIPPED_AS[reason] for path, reason in self.skipped_documents.items()}
