@@ -84,6 +84,7 @@ def main() -> int:
     parser.add_argument("clones", type=Path, help="the folder of clones")
     parser.add_argument("--policies", type=Path, help="the sample for `policies`")
     parser.add_argument("--only", nargs="+", metavar="NAME")
+    parser.add_argument("--node-modules", type=Path, help="the generators for `site_builds`")
     installs.add_options(parser)
     options = parser.parse_args()
     os.environ["XDG_CACHE_HOME"] = str(options.work / "cache")  # They share the model's vectors.
@@ -91,6 +92,7 @@ def main() -> int:
     peers += ["--driftlint-package", options.driftlint_package] * bool(options.driftlint_package)
     policies = options.policies or options.clones / "hq-core"
     plan, failed = _plan(options.sets, options.clones, policies, peers), []
+    plan["site_builds"] += ["--node-modules", options.node_modules] * bool(options.node_modules)
     if unknown := set(options.only or ()) - set(plan):
         parser.error(f"there is no benchmark named {min(unknown)}; choose from {', '.join(plan)}")
     for name in options.only or plan:

@@ -4,7 +4,6 @@ A form is {"kind", "path", "text"}. Its text may hold {{password}}, {{uuid}}, an
 {{hex:N}}, {{base64:N}}, {{upper:N}} or {{digits:N}}, which are filled with seeded random values.
 """
 
-import argparse
 import json
 import random
 import re
@@ -98,7 +97,7 @@ def measure_folder(folder: Path) -> list[object]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = harness.options(__doc__)
     parser.add_argument("folders", type=Path, nargs="*", help="folders of real documents")
     default = Path(__file__).with_name("credential_forms.json")
     parser.add_argument("--forms", type=Path, default=default, help="the forms, as a JSON list")
