@@ -29,6 +29,8 @@ class CheckRequest(NamedTuple):
     access: Sequence[str] = (access_classes.PUBLIC,)  # Findings in other classes are left out.
     memory: bool = False  # Also check agents' memory files.
     staged: bool = False  # Judge the index, not the disk.
+    # A commit. Claims that no change since then affects may keep their verdicts, and go uncounted.
+    reuse_since: str | None = None
 
 
 class CheckResult(NamedTuple):
@@ -85,7 +87,7 @@ def _run_staged(project: Project, request: CheckRequest) -> CheckResult:
 def _run_once(project: Project, request: CheckRequest) -> CheckResult:
     baseline_path = os.path.join(project.root, request.baseline_path)
     base = since.base_commit(project, request.since) if request.since is not None else None
-    found = check(project, request.scopes, request.strict, base)
+    found = check(project, request.scopes, request.strict, base or request.reuse_since)
     new = found.findings
     if base:
         affected = [finding for finding in new if finding[:3] not in found.unaffected]

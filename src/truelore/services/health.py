@@ -1,5 +1,6 @@
 """The data of the health page: the daily trend, and the current findings."""
 
+import marshal
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
@@ -7,12 +8,14 @@ from datetime import date
 from typing import Any
 
 from truelore.core import dates
+from truelore.documents.parsers import is_document
 from truelore.project.presets import hq
 from truelore.project.project import Project
 from truelore.pulse.target import PulseRequest, locate
 from truelore.search.store import View
 from truelore.services import check
 from truelore.system import dry_run
+from truelore.system.cache import digest
 from truelore.system.lock import locked
 from truelore.verify import baseline
 from truelore.verify.check import CheckReport
@@ -39,9 +42,12 @@ def folder_of(project: Project, company: str | None, focus: str) -> str:
     return company_folder if target.scope.startswith(f"{company_folder}/") else target.scope
 
 
-def findings(project: Project, view: View, strict: bool = False) -> CheckReport:
+def findings(
+    project: Project, view: View, strict: bool = False, is_recheck: bool = False
+) -> CheckReport:
     """Return what `check` reports. Concurrent callers wait for the first and reuse its cache.
 
+    A recheck is quick while only the text of documents changes, but leaves the coverage partial.
     Raise LockError if the cache's disk does not support locks.
     """
     with ExitStack() as stack:
@@ -50,10 +56,24 @@ def findings(project: Project, view: View, strict: bool = False) -> CheckReport:
                 os.makedirs(project.cache_folder, mode=0o700, exist_ok=True)
                 name = "check-strict.lock" if strict else "check.lock"
                 stack.enter_context(locked(os.path.join(project.cache_folder, name)))
-        folder = os.path.join(project.root, view.folder)
-        report = check.report(project, view, [folder], None, strict)
+        key, state = f"whole check {strict} {view.folder}", _all_but_the_prose(project)
+        start = project.head.commit if is_recheck and project.memo.get(key, state) else None
+        scopes = [project.relative(os.path.join(project.root, view.folder))]
+        request = check.CheckRequest(scopes, strict=strict, access=view.access, reuse_since=start)
+        report = check.run(project, request).report
+        if not project.memo.get(key, state):
+            project.memo.put(key, True, state)
         project.memo.save()
     return report
+
+
+def _all_but_the_prose(project: Project) -> str:
+    files = [
+        (path, "" if is_document(path) else version)
+        for path, version in project.files.versions.items()
+        if path != baseline.DEFAULT_PATH
+    ]
+    return digest(marshal.dumps([project.head.commit, project.branch_tips, sorted(files)], 2))
 
 
 def has_baseline(project: Project) -> bool:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from truelore.core.findings import Finding
+from truelore.documents.parsers import is_document
 from truelore.git import file_listing
 from truelore.system.stat import stat_key
 from truelore.verify import change, keys
 from truelore.verify.change import Change
 from truelore.verify.check_documents import DocumentCheck
 from truelore.verify.code.checkout import Checkout
+from truelore.verify.code.filetypes import basename
 from truelore.verify.history import causes
 
 # With fewer claims than this, a whole check is as quick.
@@ -44,6 +46,10 @@ class LastCheck:
             if part is None:
                 return None
             joined.update(part)
+        for path, version in self._stored[0].items():
+            if file_listing.on_disk(version) and is_document(path):  # Its edits may be undone.
+                joined.documents.add(path)
+                joined.keys.add(keys.ANCHOR + keys.whole_key(basename(path).partition(".")[0]))
         for finding in map(Finding.from_row, self._stored[1]):
             words = keys.keys_of(finding.text)
             joined.keys.update(
