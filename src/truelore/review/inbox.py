@@ -186,10 +186,13 @@ class Inbox:
                 if os.path.exists(path):
                     raise
 
+    def is_interrupted(self, is_personal: bool) -> bool:
+        return os.path.exists(self._journal(is_personal))
+
     def finish_interrupted(self) -> None:
         """Finish a change that a crash left half done. Taking the lock does that."""
         for is_personal in self._folders:
-            if os.path.exists(self._journal(is_personal)) and not is_dry_run():
+            if self.is_interrupted(is_personal) and not is_dry_run():
                 with self.locked(is_personal):
                     pass
 

@@ -10,6 +10,8 @@ from truelore.review.changeset import Changeset, current_bytes, locate
 from truelore.system.cache import digest
 from truelore.system.files import write_atomically
 
+_CHANGED = "it changed while truelore ran; run the command again"
+
 
 def _checksum(data: bytes | None) -> str | None:
     return None if data is None else digest(data)
@@ -98,8 +100,13 @@ def write(root: str, patch: Patch, keep_time: bool = False) -> None:
     data, path = current_bytes(root, patch.name), locate(root, patch.name)
     if patch.reversed().fits(data):
         return
+
+    def require_unchanged() -> None:
+        if not patch.fits(current_bytes(root, patch.name)):
+            raise DocumentError(patch.name, _CHANGED)
+
     if not patch.fits(data):
-        raise DocumentError(patch.name, "it changed while truelore ran; run the command again")
+        raise DocumentError(patch.name, _CHANGED)
     if data is not None and not os.access(path, os.W_OK):
         raise DocumentError(patch.name, "it is read-only; make it writable to change it")
     try:
@@ -108,7 +115,7 @@ def write(root: str, patch: Patch, keep_time: bool = False) -> None:
             _remove_empty_folders(root, os.path.dirname(path))
         else:
             os.makedirs(os.path.dirname(path), exist_ok=True)
-            write_atomically(path, patched, keep_time)
+            write_atomically(path, patched, keep_time, require_unchanged)
     except OSError as error:
         _remove_empty_folders(root, os.path.dirname(path))
         raise DocumentError(patch.name, f"cannot write it ({error.strerror})") from None

@@ -5,7 +5,7 @@ import stat
 import sys
 import time
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import BinaryIO
 
@@ -13,10 +13,16 @@ _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL
 _PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.6)
 
 
-def write_atomically(path: str, data: bytes | Iterable[bytes], keep_time: bool = False) -> None:
+def write_atomically(
+    path: str,
+    data: bytes | Iterable[bytes],
+    keep_time: bool = False,
+    check: Callable[[], None] | None = None,
+) -> None:
     """Replace `path` with `data`, so that a crash leaves either the old bytes or the new.
 
     A symlink is written through, and an existing file keeps its permissions and owner.
+    `check` runs after the slow part, and keeps the old file by raising.
     """
     target = os.path.realpath(path)
     folder = os.path.dirname(target)
@@ -31,6 +37,8 @@ def write_atomically(path: str, data: bytes | Iterable[bytes], keep_time: bool =
             if keep_time and os.path.exists(target):
                 before = os.stat(target)
                 os.utime(temporary, ns=(before.st_atime_ns, before.st_mtime_ns))
+            if check:
+                check()
             replace(temporary, target)
     except OSError as error:
         if error.errno and (not error.filename or str(error.filename).endswith(".tmp")):
