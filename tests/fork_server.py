@@ -117,6 +117,14 @@ def _fork(job, environment):
         os._exit(code)
 
 
+def strike(fault):
+    if fault == "kill":
+        os.kill(os.getpid(), signal.SIGKILL)
+    if fault == "full":  # From here on the system refuses every byte, to git and SQLite too.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+
 def _run_job(job):
     os.chdir(job.folder)
     with tempfile.TemporaryFile() as file:
@@ -133,12 +141,8 @@ def _run_job(job):
         if not is_write or os.getpid() != pid:
             return
         points += 1
-        if points == job.point and job.fault == "kill":
-            os.kill(pid, signal.SIGKILL)
-        if points == job.point and job.fault == "full":
-            # From here on the system refuses every byte, to git and SQLite too.
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGXFSZ])
-            resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+        if points == job.point:
+            strike(job.fault)
 
     tempfile.tempdir = None  # A new process has yet to find a writable temporary folder.
     if job.fault:

@@ -1,6 +1,7 @@
 """Driving the page in Chromium. Without one, a module that imports this is skipped."""
 
 import os
+import re
 
 import pytest
 
@@ -12,6 +13,12 @@ from axe_playwright_python.sync_playwright import Axe  # noqa: E402
 from playwright.sync_api import expect  # noqa: E402
 
 WIDE, NARROW = {"width": 1280, "height": 800}, {"width": 320, "height": 700}
+COMMAND_LINE = re.compile(
+    r"(?<![\w-])--[a-z]|command line\b(?! +\d)|the command\b|TRUELORE_"
+    r"|\breview (?:edit|show|list)|\bgit (?:fetch|show|add)"
+    r"|truelore (?:ui|check|review|pulse|sync|refresh|source|distill|compound|conflicts|audit"
+    r"|impact|status|releases|index|read|search|report|init|doctor|retract)\b"
+)
 expect.set_options(timeout=30_000)
 
 

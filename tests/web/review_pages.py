@@ -73,9 +73,13 @@ def texts(html, selector):
     return [" ".join(each.text.split()) for each in html.select(selector)]
 
 
-@contextmanager
 def serving(project, *arguments, opens=False):
-    with project.spawn("ui", *arguments, *([] if opens else ["--no-open"])) as process:
+    return running(project.spawn("ui", *arguments, *([] if opens else ["--no-open"])))
+
+
+@contextmanager
+def running(process):
+    with process:
         try:
             url = process.stdout.readline().strip()
             assert url, process.stderr.read()

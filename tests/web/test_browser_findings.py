@@ -1,19 +1,19 @@
 """Findings, repairs and sync's log in a real browser: every one has a way out."""
 
 import json
-import re
 
 import manuals
 import pytest
-from browsers import NARROW, assert_usable, expect, press, settle, visit
+from browsers import COMMAND_LINE, NARROW, assert_usable, expect, press, settle, visit
 from handbooks import LAUNCH, Team
 from lessons import EXPORTS
 from review_pages import propose, serving
 from sync import teams
 
+from truelore.verify.last_check import MIN_CLAIMS
+
 BASELINE = ".truelore/baseline.json"
 BOM = "\ufeff"
-COMMAND_LINE = re.compile(r"truelore (?:sync|review|check)|git (?:fetch|show)|--[a-z]|the command")
 
 
 def click(page, name):
@@ -75,6 +75,46 @@ def test_all_fixes_are_one_decision(page, shop, ui):
     assert shop.broken() == ["make smoke"]
     press(page, "u")
     assert shop.files() == before
+
+
+def test_a_chores_fixes_are_made_at_once_and_no_others(page, shop, ui):
+    shop.commit({"docs/seed.md": "See [the shop](../shop/refunds.py).\n"})
+    shop.rename(shop.path / "shop/refunds.py", shop.path / "shop/returns.py")
+    visit(page, ui, "health")
+    page.locator(".chores li", has_text="refunds.py").get_by_role("link", name="Repair it").click()
+    click(page, "Fix 2 references")
+    confirm(page, "Fix")
+    expect(page.locator("main")).to_contain_text("That chore is done")
+    expect(page.locator("#heard")).to_have_text("That chore is done.")
+    assert shop.broken() == ["scripts/seed.py", "make smoke"]
+
+
+def test_a_finding_quotes_its_line(page, shop, ui):
+    long = f"{'Far. ' * 100}See <b>[it](gone.md)</b> now.{' Far.' * 100}\n"
+    shop.write({"docs/a.md": long})
+    visit(page, ui, "findings")
+    quote = page.locator(".findings .reason").last
+    expect(quote.locator("mark")).to_have_text("gone.md")
+    expect(quote).to_contain_text("Far. See <b>[it](gone.md)</b> now. Far.")
+    assert len(quote.inner_text()) < 300
+
+
+def test_a_recheck_of_a_large_project_finds_what_check_does(page, shop, ui):
+    links = "".join(f"[Rules](../AGENTS.md), {n}.\n\n" for n in range(MIN_CLAIMS))
+    shop.commit({"docs/a.md": f"{links}[It](b.md#later)\n", "docs/b.md": "# Now\n"})
+    everything = ["scripts/seed.py", "make smoke", "b.md#later"]
+    visit(page, ui, "findings")
+    click(page, "Fix: scripts/seed.py")
+    confirm(page, "Fix")
+    expect(listed(page)).to_have_text(everything[1:])
+    press(page, "u")
+    expect(page.get_by_role("status")).to_have_text("Undone: fixed 1 reference in AGENTS.md.")
+    expect(listed(page)).to_have_text(everything)
+    for heading, expected in (("# Later\n", everything[:2]), ("# Now\n", everything)):
+        shop.write({"docs/b.md": heading})
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        expect(listed(page)).to_have_text(expected)
+    assert shop.broken() == everything
 
 
 def test_a_guess_is_shown_as_one_and_can_be_used(page, shop, ui):
@@ -151,6 +191,20 @@ def test_a_false_alarm_is_dismissed_for_the_team_and_taken_back(page, shop, ui, 
     assert shop.broken() == ["scripts/seed.py", "make smoke"]
     press(page, "u")
     expect(listed(page)).to_have_text(["make smoke"])
+
+
+def test_a_dismissed_text_is_listed_again_when_it_really_breaks(page, shop, ui):
+    shop.commit({"docs/a.md": "See [the report](report.md).\n"})
+    visit(page, ui, "findings")
+    dismiss(page, "report.md", "Made by the build.")
+    expect(listed(page)).to_have_count(2)
+    shop.commit({"docs/report.md": "# Report\n"})
+    shop.git("rm", "-q", "docs/report.md")
+    shop.commit({}, "Drop the report")
+    page.reload()
+    expect(page.locator(".findings li", has_text="report.md")).to_contain_text("Drop the report")
+    dismiss(page, "report.md", "Made by the build again.")
+    expect(listed(page)).to_have_count(2)
 
 
 def test_an_earlier_dismissal_is_undone_alone(page, shop, ui):

@@ -3,7 +3,8 @@
 import os
 import re
 
-from browsers import NARROW, assert_usable, expect, press, settle, states, visit
+import pytest
+from browsers import COMMAND_LINE, NARROW, WIDE, assert_usable, expect, press, settle, states, visit
 from handbooks import KEYS, LAUNCH, REFUNDS, Team, pages
 from lessons import BASE, DONE, EXPORTS, QUEUE, commit_fix
 from review_pages import FIVE_DAYS, fill_inbox, plant_conflict, propose, serving
@@ -13,12 +14,6 @@ from truelore.review.inbox import Inbox, InboxItem
 from truelore.services.retract import proposals
 from truelore.web.ui import routes
 
-COMMAND_LINE = re.compile(
-    r"(?<![\w-])--[a-z]|command line\b(?! +\d)|the command\b|TRUELORE_"
-    r"|\breview (?:edit|show|list)|\bgit (?:fetch|show|add)"
-    r"|truelore (?:ui|check|review|pulse|sync|refresh|source|distill|compound|conflicts|audit"
-    r"|impact|status|releases|index|read|search|report|init|doctor|retract)\b"
-)
 # Presses a key at the first moment at which the next proposal could be decided.
 PRESS_ON_ARRIVAL = """(key) => {
   const main = document.querySelector("main");
@@ -140,6 +135,44 @@ def test_on_a_phone_a_message_covers_nothing_and_closes(page, shop, ui):
     assert "accepted" in states(shop).values()
     press(page, "u")
     assert "accepted" not in states(shop).values()
+
+
+@pytest.mark.parametrize("size", [WIDE, NARROW])
+def test_a_message_moves_nothing(page, shop, ui, size):
+    commit_fix(shop)
+    shop.report("compound")
+    propose(shop, EXPORTS, QUEUE)
+    page.set_viewport_size(size)
+    visit(page, ui, "inbox?kind=learning")
+    place = page.locator(".switch").first.bounding_box()["y"]
+    press(page, "a")
+    expect(page.get_by_role("status")).to_contain_text("Accepted: changed docs/solutions/")
+    expect(page.get_by_role("status")).not_to_contain_text(".json")
+    assert page.locator(".switch").first.bounding_box()["y"] == place
+    assert all(map(is_uncovered, page.locator(".tabs a, .switch a").all()))
+    panes = page.locator(".panes").bounding_box()
+    press(page, "Escape")
+    expect(undo_button(page)).to_be_hidden()
+    assert page.locator(".panes").bounding_box() == panes
+
+
+def test_on_a_phone_the_proposal_is_in_view_with_its_buttons(page, shop, ui):
+    commit_fix(shop)
+    learning = shop.report("compound")["proposals"][0]["id"]
+    propose(shop, EXPORTS, QUEUE, DONE)
+    page.set_viewport_size({"width": 320, "height": 600})
+    visit(page, ui, f"inbox?id={learning}")
+    title = page.locator(".detail h2").first
+    assert is_uncovered(title)
+    page.locator(".detail .diff").last.scroll_into_view_if_needed()
+    expect(title).not_to_be_in_viewport()
+    page.get_by_role("button", name="Accept").click()
+    expect(title).not_to_contain_text("Fix the crash")
+    settle(page)
+    assert is_uncovered(title)
+    page.locator(".queue a:not([aria-current])").last.click()
+    settle(page)
+    assert is_uncovered(title)
 
 
 def test_cancel_discards_the_text_and_save_is_in_view(page, shop, ui):
@@ -276,6 +309,23 @@ def command_line_wording(page, ui, *addresses):
             leads = (link.get_attribute("href").removeprefix("#/") for link in links)
             queue += [each for each in leads if each not in queue]
     return found
+
+
+@pytest.mark.parametrize(
+    ("variables", "address", "said"),
+    [
+        ({"COMPANY": "a b"}, "releases", "the company's name takes"),
+        ({"DATABASE_URL": "nonsense"}, "releases", "database"),
+        ({"SERVER": "nonsense"}, "search?q=orders", "must be an https address"),
+    ],
+)
+def test_a_wrong_setting_is_named_in_plain_words(page, shop, monkeypatch, variables, address, said):
+    for name, value in variables.items():
+        monkeypatch.setenv(f"TRUELORE_{name}", value)
+    with serving(shop) as ui:
+        visit(page, ui, address)
+        expect(page.locator("main")).to_contain_text(said)
+        assert wording_on(page) == set()
 
 
 def test_no_view_speaks_of_the_command_line(page, shop, ui, tmp_path):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from truelore.models import embedding
 from truelore.refresh import releases
 from truelore.web.ui.wording import for_page, reworded
 
@@ -33,6 +34,10 @@ def test_advice_for_the_command_line_is_reworded_or_left_out(message, shown):
 )
 def test_what_the_user_wrote_stays(message):
     assert for_page(message) == message
+
+
+def test_the_first_download_names_no_variable():
+    assert for_page(embedding.announcement()).endswith(", once.")
 
 
 def test_a_proposals_text_loses_no_sentence():

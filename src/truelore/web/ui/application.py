@@ -6,6 +6,7 @@ import os
 import sqlite3
 import traceback
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from urllib.parse import parse_qsl
 
@@ -15,15 +16,17 @@ from starlette.responses import Response
 
 from truelore.core.errors import DocumentError, TrueloreError
 from truelore.project.project import Project
+from truelore.review.inbox import Inbox
 from truelore.system import json_records, sqlite_cache
 from truelore.web import serving
 from truelore.web.serving import Refusal
-from truelore.web.ui import auth, layout, routes, wording, worker
+from truelore.web.ui import auth, failures, layout, routes, wording, worker
 from truelore.web.ui.request import PageRequest, PageScope
 
 _IDLE_SECONDS = 0.3
 _MAX_WORKERS = 40
 _TOO_LARGE = f"A request can hold {serving.MAX_BODY_BYTES >> 10} kB. Shorten the text."
+_STOPPED_ACTION = "No text is lost. If the change was made, it is in the inbox, under Decided."
 
 
 class Application:
@@ -70,18 +73,24 @@ class Application:
         if method == "GET" and path in routes.VIEWS:
             return await self._run(routes.VIEWS[path], query)
         if method == "POST" and path in routes.ACTIONS:
-            return await self._run(routes.ACTIONS[path], await _form(request))
+            return await self._run(routes.ACTIONS[path], await _form(request), _STOPPED_ACTION)
         raise Refusal(404, "There is no such page.")
 
-    async def _run(self, route: routes.Route, parameters: Mapping[str, str]) -> Response:
+    async def _run(
+        self, route: routes.Route, parameters: Mapping[str, str], advice: str = "Try again."
+    ) -> Response:
         async with self._workers:
-            return await worker.run(partial(self._respond, route, parameters))
+            if response := await worker.run(partial(self._respond, route, parameters)):
+                return response
+        raise Refusal(500, f"The process that worked on this request was stopped. {advice}")
 
     def _respond(self, route: routes.Route, parameters: Mapping[str, str]) -> Response:
         """Run a route on a freshly opened project, and once more if its cache was damaged."""
 
         def attempt(project: Project) -> Response:
             with project:
+                with suppress(TrueloreError, OSError):  # The next write reports it.
+                    Inbox(project).finish_interrupted()
                 result = route(PageRequest(project, self._scope, parameters))
             if isinstance(result, str):
                 return _response(200, result, "text/html")
@@ -125,7 +134,7 @@ def _error_response(error: Exception) -> Response:
         status = error.status if isinstance(error, Refusal) else 422
         return _response(status, wording.for_page(str(error)))
     if isinstance(error, OSError):
-        message = f"{error.filename or 'The disk'}: {error.strerror or error}."
+        message = f"{failures.of_the_disk(error)}."
     elif isinstance(error, sqlite3.Error):
         message = f"Cannot use the cache: {error}. Free some space on its disk."
     else:

@@ -93,7 +93,7 @@ def page(request: PageRequest) -> Html:
     ]
     needs_script = tag("noscript", "This page needs JavaScript.")
     content = tag("main", needs_script, id="content")
-    return _document(request, head, bar, _messages(), content, _keys())
+    return _document(request, head, bar, tag("div.message-row", _messages()), content, _keys())
 
 
 def _messages() -> Html:

@@ -24,6 +24,23 @@ _REWORDINGS = [
         r"Clone without --filter": "Make a full clone",
         r"Run `git fetch --unshallow`": "Fetch the whole history",
         r"Run `git submodule update --init`": "Check the submodules out",
+        r" TRUELORE_OFFLINE=1 turns this off\.": "",
+        r"Restore it, or move it away and run `truelore refresh`": (
+            "Restore it, or move it away and refresh the sources"
+        ),
+        r"Run `truelore database migrate`": "Migrate the database",
+        r"TRUELORE_DATABASE_URL is set": "a shared database is named",
+        r"\bTRUELORE_DATABASE_URL(?= is (?:right|not of))": "the database's address",
+        r"\bTRUELORE_COMPANY(?= takes)": "the company's name",
+        r"\bTRUELORE_SERVER_TIMEOUT(?= must)": "the time to wait for the shared server",
+        r"\bTRUELORE_SERVER(?= must| an https| the final)": "the shared server's setting",
+        r"set TRUELORE_TOKEN to a token from `truelore token create`": (
+            "this page was started without a token for the shared server"
+        ),
+        r"Resolve it and `git add` it": "Resolve and stage it",
+        r"; create it, or give --knowledge": "; create it",
+        r"name one company with --company": "name one of these companies",
+        r" Use -C to choose another project\.": "",
         r"Sign in again, as with `git fetch \w+`": "Sign in to the remote again",
     }.items()
 ]

@@ -17,11 +17,9 @@ from typing import NoReturn
 import anyio
 from starlette.responses import Response
 
-from truelore.web.serving import Refusal
 
-
-async def run(work: Callable[[], Response]) -> Response:
-    """Return `work()`, which must not raise. Cancelling this stops the process."""
+async def run(work: Callable[[], Response]) -> Response | None:
+    """Return `work()`, which must not raise, or None if it was killed. Cancelling stops it."""
     if sys.platform != "linux":
         return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
     receiver, sender = socket.socketpair()
@@ -40,7 +38,7 @@ async def run(work: Callable[[], Response]) -> Response:
         finally:
             _, status = os.waitpid(child, 0)
     if status != 0:
-        raise Refusal(500, "The process that worked on this request was stopped. Try again.")
+        return None
     response: Response = pickle.loads(data)
     return response
 

@@ -2,7 +2,7 @@
 
 import { isUndoOffered, offerUndo, say, write } from "./messages.js";
 import * as server from "./server.js";
-import { main, parameters, refresh, viewName } from "./views.js";
+import { main, parameters, refresh, revealProposal, viewName } from "./views.js";
 
 const GLANCE_MS = 400; // A key that comes sooner was not meant for the proposal now shown.
 const deeds = []; // What was done on this page, the latest last. One without `undo` is final.
@@ -91,6 +91,7 @@ async function perform(action, given, { dialog, undone }) {
   }
   const refreshed = refresh();
   if (viewName() === "inbox") await refreshed;
+  if (proposalId() !== given.id) revealProposal();
   const key = done && proposalId() === given.id && waitingKey;
   acting = waitingKey = undefined;
   main.classList.remove("acting");

@@ -2,7 +2,7 @@
 
 import { buttonFor, pressKey, undoLast } from "./actions.js";
 import { closeMessage } from "./messages.js";
-import { fill, focus, jumpTo, main, select } from "./views.js";
+import { fill, focus, jumpTo, main, revealProposal, select } from "./views.js";
 
 const VIEWS = { h: "health", i: "inbox", f: "findings", r: "releases", s: "sync" };
 const REST_MS = 45;
@@ -10,10 +10,12 @@ const isOn = document.getElementById("use-keys");
 let previousKey;
 
 /** Show a row's proposal. Rows that are only passed over are not fetched. */
-export function chooseRow(row) {
+export async function chooseRow(row) {
   select(row);
   focus(row);
-  return fill(main.querySelector(".detail"), row.dataset.detail, { after: REST_MS });
+  const isShown = await fill(main.querySelector(".detail"), row.dataset.detail, { after: REST_MS });
+  if (isShown) revealProposal();
+  return isShown;
 }
 
 function step(by) {

@@ -6,9 +6,7 @@ import { closeMessage, say } from "./messages.js";
 import { ask, focus, jumpTo, main, refresh, show } from "./views.js";
 
 async function openRow(row) {
-  if (!(await chooseRow(row))) return;
-  focus(main.querySelector(".detail h2"));
-  if (matchMedia("(max-width: 56rem)").matches) main.querySelector(".detail").scrollIntoView();
+  if (await chooseRow(row)) focus(main.querySelector(".detail h2"));
 }
 
 function go(hash) {
@@ -66,6 +64,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("keydown", onKey);
 addEventListener("hashchange", () => {
   say("");
+  say("", "heard");
   show();
 });
 // The reader comes back from an editor or a terminal, where anything may have changed.

@@ -12,6 +12,7 @@ const shown = new WeakMap(); // Each element's markup, as the server last gave i
 const policy = window.trustedTypes?.createPolicy("views", { createHTML: (html) => html });
 const markup = (html) => (policy ? policy.createHTML(html) : html);
 
+const TALL_MESSAGE_PX = 112;
 const KEPT_VIEWS = 20;
 const left = new Map(); // The views that the reader has left, by their entry in the history.
 let entry; // That of the view on the screen, once it is shown.
@@ -70,7 +71,7 @@ export async function fill(element, source, { quietly = false, after = 0 } = {})
     shown.set(element, html);
     if (findRow) findRow();
     const news = element.querySelector("[data-say]");
-    if (news && !quietly) say(news.textContent, "heard");
+    if (news) say(news.textContent, "heard");
   } catch (error) {
     if (request.signal.aborted) return false;
     shown.delete(element);
@@ -144,6 +145,12 @@ export function select(row) {
   history.replaceState({ entry }, "", row.hash);
   const [inner, outer] = [row.getBoundingClientRect(), list.getBoundingClientRect()];
   list.scrollTop += Math.min(inner.top - outer.top, 0) + Math.max(inner.bottom - outer.bottom, 0);
+}
+
+/** On a narrow screen the whole page scrolls, and a proposal's start may be far above. */
+export function revealProposal() {
+  const detail = main.querySelector(".detail");
+  if (detail?.getBoundingClientRect().top < TALL_MESSAGE_PX) detail.scrollIntoView();
 }
 
 /** The row that the address names; once that has left the list, whichever took its place. */

@@ -119,7 +119,7 @@ def repairs(request: PageRequest) -> Html:
 def _repair(item: InboxItem, service: ReviewService, request: PageRequest) -> Html:
     made, redactor = item.proposal, request.redactor
     repair, changeset = repair_of(made), Changeset(request.project.root)
-    objections = service.preview(item, changeset).objections
+    preview = service.preview(item, changeset)
     place, href = (
         f"{repair.file}:{repair.line}",
         link_to("document", path=repair.file, line=repair.line),
@@ -136,13 +136,15 @@ def _repair(item: InboxItem, service: ReviewService, request: PageRequest) -> Ht
         if each.kind in ("code", "removed")
     )
     given = {"id": made.id, "version": inbox.version(made)}
-    accept = components.button("Accept", aria_label=f"Accept: {place}", disabled=bool(objections))
+    accept = components.button(
+        "Accept", aria_label=f"Accept: {place}", disabled=bool(preview.objections)
+    )
     reject = components.button("Reject", aria_label=f"Reject: {place}")
     return tag(
         "li",
         tag("p.about", tag("a.place", place, href=href, data_step=True), redactor.text(repair.why)),
         code,
-        components.notices((f"Cannot be accepted: {redactor.text(o)}." for o in objections), "bad"),
+        proposal.objections(preview, redactor),
         (diffs.of_file(*change, redactor) for change in changeset.changes()),
         tag(
             "div.buttons",

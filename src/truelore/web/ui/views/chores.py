@@ -8,7 +8,7 @@ from truelore.services import chores, status
 from truelore.web.ui import components, wording
 from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import ActionResult, PageRequest, link_to, view_url
-from truelore.web.ui.views import findings
+from truelore.web.ui.views import corrections, findings
 
 
 def _company(request: PageRequest) -> str | None:
@@ -116,7 +116,7 @@ def confirm(request: PageRequest) -> ActionResult:
         if chore.dismissal == request.text("id"):
             decision = chores.dismiss(request.project, chore)
             return ActionResult(f"Marked {chore.file}:{chore.line} as still true.", decision)
-    raise TrueloreError("That has changed since it was shown. Nothing was written.")
+    raise TrueloreError(corrections.CHANGED)
 
 
 def compare(request: PageRequest) -> ActionResult:

@@ -3,8 +3,7 @@
 A dialog sends back a checksum of what it showed. The action works that out afresh, and compares.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from truelore.audit.repair import plain_newlines
@@ -15,17 +14,19 @@ from truelore.documents.document import Document
 from truelore.project import discovery
 from truelore.review import side_by_side
 from truelore.review.changeset import Changeset
+from truelore.review.inbox import Inbox
 from truelore.services import health
 from truelore.services.corrections import dismissals, lines, record
 from truelore.system.cache import digest
 from truelore.verify import autofix, baseline
 from truelore.verify.baseline import Entry
-from truelore.web.ui import components
+from truelore.verify.check import CheckReport
+from truelore.web.ui import components, failures
 from truelore.web.ui.html import Child, Html, tag
 from truelore.web.ui.request import ActionResult, PageRequest
 from truelore.web.ui.views import diffs
 
-_CHANGED = "That has changed since it was shown. Nothing was written; look at it again."
+CHANGED = "That has changed since it was shown. Nothing was written; look at it again."
 _DEEDS = {
     "fix": "the fix in",
     "edit": "the edit of",
@@ -63,46 +64,44 @@ def dialog(request: PageRequest, action: str, title: str, shown: object, *conten
 
 def require_as_shown(request: PageRequest, shown: object) -> None:
     if request.text("version") != key(shown):
-        raise TrueloreError(_CHANGED)
+        raise TrueloreError(CHANGED)
 
 
-@contextmanager
-def _writing(request: PageRequest) -> Iterator[Changeset]:
-    try:
-        yield Changeset(request.project.root)
-    except DocumentError as error:
-        raise TrueloreError(f"{error}. Nothing was changed.") from None
+def tag_of(reference: str) -> str:
+    return key(reference)[:8]
 
 
-def _findings(request: PageRequest) -> list[Finding]:
-    return health.findings(request.project, request.view, bool(request.number("strict"))).findings
+def report(request: PageRequest) -> CheckReport:
+    """Check the documents. With `only`, keep the findings about the references with those tags."""
+    strict, only = bool(request.number("strict")), request.text("only")
+    found = health.findings(request.project, request.view, strict, is_recheck=True)
+    if not only:
+        return found
+    return found._replace(findings=[f for f in found.broken if tag_of(f.text) in only.split(",")])
 
 
 def _requested(request: PageRequest, found: list[Finding]) -> Finding:
     for finding in found:
         if key(finding) == request.text("finding"):
             return finding
-    raise TrueloreError(_CHANGED)
+    raise TrueloreError(CHANGED)
 
 
 def _reason(request: PageRequest, finding: Finding) -> Html:
-    return tag("p", components.with_code(request.redactor.text(_described(finding))))
-
-
-def _described(finding: Finding) -> str:
-    return f"`{finding.text}`: {finding.evidence}." if finding.text else f"{finding.evidence}."
+    said = f"`{finding.text}`: {finding.evidence}." if finding.text else f"{finding.evidence}."
+    return tag("p", components.with_code(request.redactor.text(said)))
 
 
 def _planned(request: PageRequest) -> tuple[list[autofix.Fix], list[str]]:
     """Plan one finding's suggestion, or every certain one. They never come from the request."""
-    found = _findings(request)
+    found = report(request).findings
     if request.text("finding"):
         found = [_requested(request, found)._replace(fixable=True)]
-    fixes, failures = autofix.plan(request.project, found)
-    failures = [f"Cannot fix {failure}." for failure in failures[:_MAX_FAILURES]]
+    fixes, unfixed = autofix.plan(request.project, found)
+    unfixed = [f"Cannot fix {each}." for each in unfixed[:_MAX_FAILURES]]
     if not fixes:
-        raise TrueloreError(" ".join(failures) or _CHANGED)
-    return fixes, failures
+        raise TrueloreError(" ".join(unfixed) or CHANGED)
+    return fixes, unfixed
 
 
 def _changed_lines(fixes: list[autofix.Fix]) -> object:
@@ -122,30 +121,30 @@ def _fixed(fixes: list[autofix.Fix]) -> str:
 
 
 def ask_to_fix(request: PageRequest) -> Html:
-    fixes, failures = _planned(request)
+    fixes, unfixed = _planned(request)
     about: Child = None
     if request.text("finding"):
-        finding = _requested(request, _findings(request))
+        finding = _requested(request, report(request).findings)
         guess = "This suggestion is a guess. Use it only if it is what the document means."
         about = (
             _reason(request, finding),
             not finding.fixable and components.notices([guess], "warn"),
         )
     changes = (diffs.of_file(a.path, a.data, b.data, request.redactor) for a, b, _ in fixes)
-    content = about, components.notices(failures, "warn"), changes
+    content = about, components.notices(unfixed, "warn"), changes
     return dialog(request, "fix", f"Fix {_fixed(fixes)}", _changed_lines(fixes), content)
 
 
 def fix(request: PageRequest) -> ActionResult:
     fixes, _ = _planned(request)
     require_as_shown(request, _changed_lines(fixes))
-    with _writing(request) as changeset:
-        for before, after, _ in fixes:
-            if changeset.read(before.path) != before.data:
-                raise TrueloreError(_CHANGED)
-            changeset.put(after)
-        title, files = f"Fixed {_fixed(fixes)}", [each.before.path for each in fixes]
-        return _done(request, changeset, "fix", title, files)
+    changeset = Changeset(request.project.root)
+    for before, after, _ in fixes:
+        if changeset.read(before.path) != before.data:
+            raise TrueloreError(CHANGED)
+        changeset.put(after)
+    title, files = f"Fixed {_fixed(fixes)}", [each.before.path for each in fixes]
+    return _done(request, changeset, "fix", title, files)
 
 
 def _done(
@@ -158,11 +157,18 @@ def _done(
 ) -> ActionResult:
     made = record.proposal(action, request.redactor.text(title), files, **details)
     what = f"{_DEEDS[action]} {files[0] if len(files) == 1 else pluralize(len(files), 'document')}"
-    return ActionResult(f"{made.title}.", record.commit(request.project, made, changeset), what)
+    with failures.explained(Inbox(request.project), made, "save"):
+        return ActionResult(f"{made.title}.", record.commit(request.project, made, changeset), what)
 
 
-def _lines(request: PageRequest, changeset: Changeset, finding: Finding | None) -> _Lines:
+def shown_lines(request: PageRequest, document: Document) -> list[str]:
+    """All of it is redacted at once, as a secret or a sentence may start on an earlier line."""
+    return request.redactor.text(plain_newlines(document.text), document.path).split("\n")
+
+
+def _lines(request: PageRequest, changeset: Changeset) -> _Lines:
     """Return a finding's line, or those of the passage that the request names."""
+    finding = _requested(request, report(request).findings) if request.text("finding") else None
     if finding:
         path, first, last = finding.file, finding.line, finding.line
     else:
@@ -171,20 +177,15 @@ def _lines(request: PageRequest, changeset: Changeset, finding: Finding | None) 
             raise TrueloreError("There is no such document.")
     document = changeset.document(path)
     if not 1 <= first <= last <= len(document.line_starts):
-        raise TrueloreError(_CHANGED)
-    # All of it is redacted, as a secret or a sentence may start on an earlier line.
-    shown = request.redactor.text(plain_newlines(document.text), path).split("\n")[first - 1 : last]
+        raise TrueloreError(CHANGED)
+    shown = shown_lines(request, document)[first - 1 : last]
     if shown != [document.lines(first, last)] and first == last:
         raise DocumentError(path, lines.HIDDEN_TEXT)
     return _Lines(document, first, last, "\n".join(shown), finding)
 
 
-def _finding_if_any(request: PageRequest) -> Finding | None:
-    return _requested(request, _findings(request)) if request.text("finding") else None
-
-
 def ask_to_edit(request: PageRequest) -> Html:
-    found = _lines(request, Changeset(request.project.root), _finding_if_any(request))
+    found = _lines(request, Changeset(request.project.root))
     rows = min(2 + len(found.text) // 70 + found.last - found.first, _MAX_ROWS)
     # A browser drops a line break that follows the opening tag.
     box = tag("textarea.source", "\n", found.text, name="text", rows=rows, spellcheck="false")
@@ -196,20 +197,19 @@ def ask_to_edit(request: PageRequest) -> Html:
 
 
 def edit(request: PageRequest) -> ActionResult:
-    finding = _finding_if_any(request)
-    with _writing(request) as changeset:
-        found = _lines(request, changeset, finding)
-        require_as_shown(request, found.text)
-        text = plain_newlines(request.parameters.get("text", found.text))
-        if text == found.text:
-            raise TrueloreError("The text is as it was. Change it, or cancel.")
-        changeset.put(lines.replaced(found.document, found.first, found.text, text))
-        return _done(request, changeset, "edit", f"Edited {found.name}", [found.document.path])
+    changeset = Changeset(request.project.root)
+    found = _lines(request, changeset)
+    require_as_shown(request, found.text)
+    text = plain_newlines(request.parameters.get("text", found.text))
+    if text == found.text:
+        raise TrueloreError("The text is as it was. Change it, or cancel.")
+    changeset.put(lines.replaced(found.document, found.first, found.text, text))
+    return _done(request, changeset, "edit", f"Edited {found.name}", [found.document.path])
 
 
 def _copies(request: PageRequest) -> tuple[Finding, list[Finding], list[str]]:
     """Return a finding, all that the baseline cannot tell from it, and their lines."""
-    found = _findings(request)
+    found = report(request).findings
     finding = _requested(request, found)
     copies = [f for f in found if baseline.dismissal(f, "") == baseline.dismissal(finding, "")]
     if finding.is_about_the_file:
@@ -244,10 +244,10 @@ def dismiss(request: PageRequest) -> ActionResult:
     if request.redactor.text(reason) != reason:
         raise TrueloreError("The reason would be committed, and has a secret or retracted text.")
     added = [baseline.dismissal(finding, reason)] * len(copies)
-    with _writing(request) as changeset:
-        dismissals.change(changeset, add=added)
-        title = f"Dismissed {_named(added[0])}"
-        return _done(request, changeset, "dismiss", title, [finding.file], {"added": added})
+    changeset = Changeset(request.project.root)
+    dismissals.change(changeset, add=added)
+    title = f"Dismissed {_named(added[0])}"
+    return _done(request, changeset, "dismiss", title, [finding.file], {"added": added})
 
 
 def _named(entry: Entry) -> str:
@@ -255,14 +255,14 @@ def _named(entry: Entry) -> str:
 
 
 def reopen(request: PageRequest) -> ActionResult:
-    with _writing(request) as changeset:
-        removed = [
-            entry
-            for entry in baseline.dismissed(request.project.root)
-            if key(entry) == request.text("entry") and request.redactor.may_read(entry.file)
-        ]
-        if not removed:
-            raise TrueloreError(_CHANGED)
-        dismissals.change(changeset, remove=removed)
-        title = f"Took back the dismissal of {_named(removed[0])}"
-        return _done(request, changeset, "reopen", title, [removed[0].file], {"removed": removed})
+    removed = [
+        entry
+        for entry in baseline.dismissed(request.project.root)
+        if key(entry) == request.text("entry") and request.redactor.may_read(entry.file)
+    ]
+    if not removed:
+        raise TrueloreError(CHANGED)
+    changeset = Changeset(request.project.root)
+    dismissals.change(changeset, remove=removed)
+    title = f"Took back the dismissal of {_named(removed[0])}"
+    return _done(request, changeset, "reopen", title, [removed[0].file], {"removed": removed})

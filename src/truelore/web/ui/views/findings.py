@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from itertools import groupby
 from typing import TypeVar
 
+from truelore.core.errors import DocumentError
 from truelore.core.findings import Finding
 from truelore.core.formatting import pluralize
+from truelore.documents.document import Document
+from truelore.documents.parsers import is_document
 from truelore.project import discovery
 from truelore.services import health, provenance
 from truelore.services.provenance import CommitSummary
@@ -19,6 +23,7 @@ from truelore.web.ui.request import PageRequest, link_to, view_url
 from truelore.web.ui.views import at_risk, corrections
 
 _MAX_IN_REPORT = 1000
+_QUOTED_CHARACTERS = 120  # On each side of a reference.
 _CHECKING = "Checking the documents against the code and its history…"
 # For each `show`: its label, the view that lists it, and what is said meanwhile.
 _LISTS = {
@@ -27,7 +32,7 @@ _LISTS = {
     "dismissed": ("Dismissed", "dismissed", "Loading…"),
 }
 
-_Row = TypeVar("_Row")
+_Row = TypeVar("_Row", Finding, baseline.Entry)
 
 
 def view(request: PageRequest) -> Html:
@@ -54,17 +59,11 @@ def view(request: PageRequest) -> Html:
 
 def link_to_those(references: Sequence[str]) -> str:
     """Lead to the findings about these references, if they fit on one page."""
-    only = ",".join(map(_tag_of, references)) if len(references) <= PAGE_SIZE else None
+    only = ",".join(map(corrections.tag_of, references)) if len(references) <= PAGE_SIZE else None
     return link_to("findings", only=only)
 
 
-def _tag_of(reference: str) -> str:
-    return corrections.key(reference)[:8]
-
-
-def _of_one_chore(request: PageRequest, report: CheckReport) -> Html:
-    tags = request.text("only").split(",")
-    found = [each for each in report.broken if _tag_of(each.text) in tags]
+def _of_one_chore(request: PageRequest, found: list[Finding]) -> Html:
     back = tag("a", "Back to Health", href=link_to("health"))
     everything = tag("a", "All findings", href=link_to("findings"))
     said = (
@@ -72,26 +71,59 @@ def _of_one_chore(request: PageRequest, report: CheckReport) -> Html:
         if found
         else "That chore is done."
     )
-    summary = tag("p.summary", tag("span", said, data_say=True), " ", back, " · ", everything)
-    return join(summary, _listed(request, found[:PAGE_SIZE]))
+    summary = tag("p", tag("span", said, data_say=True), " ", back, " · ", everything)
+    heading = tag("div.heading", summary, _fix_all(request, found))
+    return join(heading, _listed(request, found[:PAGE_SIZE]))
+
+
+def _fix_all(request: PageRequest, found: list[Finding]) -> Child:
+    fixable = sum(finding.fixable for finding in found)
+    asks = view_url("fix", strict=request.number("strict"), only=request.text("only"))
+    return fixable > 1 and components.button(f"Fix {fixable:,} references…", data_asks=asks)
+
+
+def _quotes(request: PageRequest, found: Sequence[Finding]) -> dict[Finding, Html]:
+    """Return each finding's line, by which a reader tells a false alarm from a real one."""
+    quotes = {}
+    in_text = (each for each in found if is_document(each.file) and not each.is_about_the_file)
+    for path, group in groupby(in_text, lambda each: each.file):
+        with suppress(DocumentError, IndexError):  # It has changed since it was checked.
+            lines = corrections.shown_lines(request, Document.load(request.project.root, path))
+            for finding in group:
+                quotes[finding] = _quote(lines[finding.line - 1], finding)
+    return quotes
+
+
+def _quote(line: str, finding: Finding) -> Html:
+    at = line.find(finding.text, finding.column - 1)
+    start, end = (at, at + len(finding.text)) if at >= 0 else (0, 0)
+    before, after = line[:start].lstrip(), line[end:].rstrip()
+    return tag(
+        "p.reason",
+        len(before) > _QUOTED_CHARACTERS and "…",
+        before[-_QUOTED_CHARACTERS:],
+        at >= 0 and tag("mark", finding.text),
+        after[:_QUOTED_CHARACTERS],
+        len(after) > _QUOTED_CHARACTERS and "…",
+    )
 
 
 def _listed(request: PageRequest, shown: Sequence[Finding], is_live: bool = True) -> Html:
     commits = provenance.changes(request.project, (each.commit for each in shown if each.commit))
+    quotes = _quotes(request, shown) if is_live else {}
     return _by_file(
-        shown,
-        lambda each: each.file,
-        lambda each: _finding(each, commits, request, is_live),
-        is_live,
+        shown, lambda each: _finding(each, quotes.get(each), commits, request, is_live), is_live
     )
 
 
 def checked(request: PageRequest, is_live: bool = True) -> Html:
     strict = request.number("strict")
-    report = health.findings(request.project, request.view, bool(strict))
-    if request.text("only"):
-        return _of_one_chore(request, report)
+    report = (
+        corrections.report(request) if is_live else health.findings(request.project, request.view)
+    )
     found = report.findings
+    if request.text("only"):
+        return _of_one_chore(request, found)
     notices = join(
         components.notices(report.notices),
         is_live and at_risk.repairs_notice(request),
@@ -109,32 +141,22 @@ def checked(request: PageRequest, is_live: bool = True) -> Html:
     else:
         more = f"And {len(found) - len(shown):,} more, which the review page lists."
         rest = len(shown) < len(found) and components.notices([more])
-    fixable = sum(finding.fixable for finding in found)
     summary = tag(
         "div.heading",
         tag("p", _summary(report, request), data_say=is_live),
-        is_live
-        and fixable > 1
-        and components.button(
-            f"Fix {fixable:,} references…", data_asks=view_url("fix", strict=strict)
-        ),
+        is_live and _fix_all(request, found),
     )
     return join(notices, summary, files, rest)
 
 
-def _by_file(
-    rows: Sequence[_Row],
-    path_of: Callable[[_Row], str],
-    render: Callable[[_Row], Html],
-    is_live: bool = True,
-) -> Html:
+def _by_file(rows: Sequence[_Row], render: Callable[[_Row], Html], is_live: bool = True) -> Html:
     return join(
         tag(
             "section.card.findings",
             tag("h2" if is_live else "h3", path),
             tag("ul", map(render, group)),
         )
-        for path, group in groupby(rows, path_of)
+        for path, group in groupby(rows, lambda each: each.file)
     )
 
 
@@ -157,7 +179,11 @@ def _summary(report: CheckReport, request: PageRequest) -> str:
 
 
 def _finding(
-    finding: Finding, commits: Mapping[str, CommitSummary], request: PageRequest, is_live: bool
+    finding: Finding,
+    quote: Child,
+    commits: Mapping[str, CommitSummary],
+    request: PageRequest,
+    is_live: bool,
 ) -> Html:
     commit, evidence = commits.get(finding.commit or ""), finding.evidence
     if commit:  # It is shown on a line of its own.
@@ -176,9 +202,10 @@ def _finding(
     if finding.suggestion and finding.suggestion not in evidence:
         evidence += f". {'It is now' if finding.fixable else 'Perhaps'} `{finding.suggestion}`"
     why = tag("p", components.with_code(evidence))
+    since = commit and tag("p", "Since ", components.commit_summary(commit))
     return tag(
         "li",
-        tag("div", what, why, commit and tag("p", "Since ", components.commit_summary(commit))),
+        tag("div", what, quote, why, since),
         is_live and _ways_out(finding, request.number("strict"), f"{text} on {line}"),
     )
 
@@ -225,6 +252,6 @@ def dismissed(request: PageRequest) -> Html:
     )
     return join(
         tag("div.heading", tag("p", components.message(summary))),
-        _by_file(sorted(places)[first : first + PAGE_SIZE], lambda entry: entry.file, row),
+        _by_file(sorted(places)[first : first + PAGE_SIZE], row),
         components.pager(first, len(places), lambda n: link_to("findings", show="dismissed", at=n)),
     )

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 
-from truelore.core.errors import DocumentError, TrueloreError
 from truelore.core.formatting import pluralize
+from truelore.documents.parsers import is_document
 from truelore.review.accept_and_undo import ReviewService
 from truelore.review.handler import Refusal
 from truelore.review.inbox import ACCEPTED, PENDING, InboxItem
 from truelore.review.proposal import Proposal
+from truelore.services.corrections import record
 from truelore.services.redaction import Redactor
 from truelore.services.review_handlers import open_review_service
 from truelore.system.cache import digest
-from truelore.web.ui import components
+from truelore.web.ui import components, failures
 from truelore.web.ui.components import PAGE_SIZE
 from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import ActionResult, PageRequest, link_to, view_url
@@ -124,15 +125,14 @@ def _deciding(
 ) -> Iterator[tuple[ReviewService, Proposal]]:
     with open_review_service(request.project, request.redactor.reader) as service:
         proposal = requested_item(request, service).proposal
-        try:
+        with failures.explained(service.inbox, proposal, verb):
             if is_checked and request.text("version") != version(proposal):
                 raise Refusal("it has changed since it was shown; look at it again")
             yield service, proposal
-        except (Refusal, DocumentError) as error:
-            raise TrueloreError(f"Cannot {verb} it: {error}. Nothing was changed.") from None
 
 
 def _summary(outcome: str, files: list[str]) -> str:
+    files = list(filter(is_document, files)) or files  # The others are truelore's own records.
     names = ", ".join(files) if len(files) <= _FILES_NAMED else pluralize(len(files), "file")
     return f"{outcome}: changed {names}." if files else f"{outcome}."
 
@@ -182,4 +182,7 @@ def undo_edit(request: PageRequest) -> ActionResult:
 
 def undo(request: PageRequest) -> ActionResult:
     with _deciding(request, "undo", is_checked=False) as (service, proposal):
-        return ActionResult(_summary("Undone", service.undo(proposal)))
+        files = service.undo(proposal)
+        if proposal.kind == record.KIND:
+            return ActionResult(f"Undone: {proposal.title[0].lower()}{proposal.title[1:]}.")
+        return ActionResult(_summary("Undone", files))

@@ -48,9 +48,7 @@ def view(request: PageRequest) -> Html:
         "div.body",
         tag("h2", components.with_code(title), tabindex=-1),
         about,
-        components.notices(
-            (f"Cannot be accepted: {redactor.text(each)}." for each in preview.objections), "bad"
-        ),
+        objections(preview, redactor, "" if is_choice and not changed else "bad"),
         components.notices(f"Note: {each}." for each in remarks if each),
         not is_long and description,
         _evidence(list(proposal.evidence), "" if is_long else preview.description, redactor),
@@ -72,6 +70,11 @@ def view(request: PageRequest) -> Html:
     return tag(
         "article", body, tag("div.actions", buttons), aria_label="Proposal", data_id=proposal.id
     )
+
+
+def objections(preview: Preview, redactor: Redactor, tone: str = "bad") -> Html:
+    said = (f"Cannot be accepted: {redactor.text(each)}." for each in preview.objections)
+    return components.notices(said, tone)
 
 
 def _description(text: str, title: str) -> Child:
