@@ -89,6 +89,14 @@ def test_a_chores_fixes_are_made_at_once_and_no_others(page, shop, ui):
     assert shop.broken() == ["scripts/seed.py", "make smoke"]
 
 
+def test_a_document_leads_to_the_ways_out_of_its_findings(page, shop, ui):
+    shop.write({"docs/a.md": "[One](gone.md)\n"})
+    visit(page, ui, "document?path=docs/a.md")
+    page.get_by_role("link", name="Repair what is broken").click()
+    expect(listed(page)).to_have_text(["gone.md"])
+    expect(page.get_by_role("button", name="Edit: gone.md")).to_be_visible()
+
+
 def test_a_finding_quotes_its_line(page, shop, ui):
     long = f"{'Far. ' * 100}See <b>[it](gone.md)</b> now.{' Far.' * 100}\n"
     shop.write({"docs/a.md": long})

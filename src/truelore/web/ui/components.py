@@ -14,6 +14,7 @@ from truelore.web.ui.html import Child, Html, join, tag
 from truelore.web.ui.request import link_to
 
 PAGE_SIZE = 100
+_MAX_ROWS = 12
 TONES: dict[str, str] = {
     Verdict.BROKEN: "bad",
     Verdict.ELSEWHERE: "warn",
@@ -154,6 +155,12 @@ def button(label: str, key: str = "", style: str = "", **attributes: str | bool 
         aria_keyshortcuts=shortcut,
         **attributes,
     )
+
+
+def text_box(name: str, text: str, style: str = "", **attributes: str) -> Html:
+    rows = min(1 + len(text) // 70 + text.count("\n"), _MAX_ROWS)
+    # A browser drops a line break that follows the opening tag.
+    return tag(f"textarea.{style}", "\n", text, name=name, rows=rows, **attributes)
 
 
 def form(action: str, hidden: Mapping[str, str], *content: Child) -> Html:

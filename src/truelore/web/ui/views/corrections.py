@@ -35,7 +35,6 @@ _DEEDS = {
 }
 _MAX_REASON = 500
 _MAX_FAILURES = 5
-_MAX_ROWS = 14
 
 
 class _Lines(NamedTuple):
@@ -186,9 +185,7 @@ def _lines(request: PageRequest, changeset: Changeset) -> _Lines:
 
 def ask_to_edit(request: PageRequest) -> Html:
     found = _lines(request, Changeset(request.project.root))
-    rows = min(2 + len(found.text) // 70 + found.last - found.first, _MAX_ROWS)
-    # A browser drops a line break that follows the opening tag.
-    box = tag("textarea.source", "\n", found.text, name="text", rows=rows, spellcheck="false")
+    box = components.text_box("text", found.text, "source", spellcheck="false")
     why = bool(request.text("why")) and tag("p", components.with_code(request.text("why")))
     about = _reason(request, found.finding) if found.finding else why
     return dialog(

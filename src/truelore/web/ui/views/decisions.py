@@ -69,9 +69,7 @@ def _field(name: str, text: str, options: Mapping[str, str] | None) -> Html:
             for value, label in {text: text, **options}.items()
         )
         return tag("label", _label(name), tag("select", offered, name=FIELD + name))
-    rows = min(1 + len(text) // 70 + text.count("\n"), 12)
-    # A browser drops a line break that follows the opening tag.
-    return tag("label", _label(name), tag("textarea", "\n", text, name=FIELD + name, rows=rows))
+    return tag("label", _label(name), components.text_box(FIELD + name, text))
 
 
 def undo(item: InboxItem, is_final: bool) -> Html:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from truelore.core.findings import Claim, Finding, Verdict
 from truelore.documents.document import Document
 from truelore.documents.parsers import is_rst
+from truelore.project import discovery
 from truelore.retrieval import read
 from truelore.retrieval.hits import Disagreement
 from truelore.retrieval.page import Page
@@ -25,7 +26,7 @@ from truelore.web.ui import components, render_markdown, render_source, wording
 from truelore.web.ui.html import Child, Html, closing, join, opening, tag
 from truelore.web.ui.render_markdown import Highlight
 from truelore.web.ui.request import PageRequest, link_to, view_url
-from truelore.web.ui.views import proposal
+from truelore.web.ui.views import findings, proposal
 
 _MAX_LISTED = 100
 _MAX_LINES = 10
@@ -70,7 +71,7 @@ def view(request: PageRequest) -> Html:
         "div.margin",
         bool(request.number("chores")) and _chores(request, document.path),
         bool(conflicts) and components.section("Conflicts", _conflicts(annotated)),
-        components.section("Claims", _claims(annotated)),
+        components.section("Claims", _way_out(annotated, request), _claims(annotated)),
         components.section(
             "Provenance",
             isinstance(verified, str) and tag("p", f"Marked as verified on {verified}."),
@@ -181,6 +182,16 @@ def _line_of_anchor(annotated: AnnotatedDocument, anchor: str) -> int:
         if slug == anchors.slug(anchor):
             return annotated.document.line_of(heading.start)
     return 0
+
+
+def _way_out(annotated: AnnotatedDocument, request: PageRequest) -> Child:
+    page = annotated.page
+    broken = sorted({each.text for _, each in annotated.claims if each.verdict is Verdict.BROKEN})
+    if not (
+        broken and page.source == PROJECT and discovery.within(page.path, [request.view.folder])
+    ):
+        return None
+    return tag("p", tag("a", "Repair what is broken", href=findings.link_to_those(broken)))
 
 
 def _claims(annotated: AnnotatedDocument) -> Html:
