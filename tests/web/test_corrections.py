@@ -3,12 +3,12 @@
 import json
 
 import pytest
+from agents import Agent
 from hypothesis import given
 from hypothesis import strategies as st
 
 from truelore.core.errors import DocumentError
 from truelore.documents.document import Document
-from truelore.hooks import broken_references
 from truelore.project.project import Project
 from truelore.review.changeset import Changeset
 from truelore.services.corrections import dismissals, lines
@@ -50,9 +50,8 @@ def test_a_dismissal_holds_wherever_findings_are_reported(shop):
     assert shop.broken() == shop.broken("--baseline", "other.json") == ["scripts/seed.py"]
     assert "make smoke" in shop.broken("--no-baseline")
     assert shop.hits("make smoke payments")[0]["verdict"] == "unchecked"
-    with Project(shop.path) as project:
-        told = broken_references._broken(project, ["AGENTS.md"])
-    assert [finding.text for finding in told] == ["scripts/seed.py"]
+    told = Agent(shop).start().context
+    assert "scripts/seed.py" in told and "make smoke" not in told
     shop.run("check", "--write-baseline")
     accepted = json.loads(shop.read(DEFAULT_PATH))["accepted"]
     assert accepted == [SMOKE, {"file": "AGENTS.md", "text": "scripts/seed.py"}]
@@ -67,8 +66,7 @@ def dismiss_all(repo):
 
 def is_reported(repo):
     """Ask `check`, the hooks and search, which must agree."""
-    with Project(repo.path) as project:
-        told = bool(broken_references._broken(project, ["AGENTS.md"]))
+    told = SEED in Agent(repo).start().context
     assert told == bool(repo.broken()) == (repo.hits("seed")[0]["verdict"] == "broken")
     return told
 
