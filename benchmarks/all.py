@@ -39,6 +39,7 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
         "first_run": [clones / "httpx"],
         "drift": [sets / "drift/cases.jsonl", among(*_DRIFT), *peers],
         "precision": [among(*reviewed)],
+        "precision --unseen": [among(*reviewed)],
         "changes": [sets / "changes", clones],
         "impact": [sets / "changes", clones],
         "impact_speed": [*drift, clones / "TUnit", "--sizes", "3000"],
@@ -49,7 +50,7 @@ def _plan(sets: Path, clones: Path, policies: Path, peers: list[str]) -> dict[st
         "search_quality": [aws, scifact],
         "search_peers": [aws, scifact, *peers],
         "search_speed": [aws, scifact],
-        "ask": ["--clones", clones, "--batch", "independent", "--batch", "second independent"],
+        "ask": ["--clones", clones, "--batch", "sixth", "--batch", "unseen"],
         "decisions": [clones],
         "fixes": [among(*commits["fixes"])],
         "judge": [sets / "condec-jira", sets / "stsb"],
@@ -100,7 +101,9 @@ def main() -> int:
         if absent := [each for each in plan[name] if isinstance(each, Path) and not each.exists()]:
             print(f"Skipped: there is no {absent[0]}.\n")
             continue
-        command = [sys.executable, _HERE / f"{name}.py", "--work", options.work, *plan[name]]
+        script, *flags = name.split()
+        command = [sys.executable, _HERE / f"{script}.py", "--work", options.work, *flags]
+        command += plan[name]
         failed += [name] * bool(subprocess.run(command).returncode)
     print(f"Failed: {', '.join(failed)}." if failed else "Done.")
     return int(bool(failed))

@@ -7,11 +7,16 @@ The folder of cases has three files of JSON lines. Each line gives `repo`, `comm
                  without its edits to documents, and `check --since HEAD` must flag the line.
   repairs.jsonl  The line was false at the commit, and a maintainer repaired it later.
   alarms.jsonl   `check` once flagged the line. Its `label` is `broken` or `fine`.
+
+`unseen.jsonl`, beside this script, has more changes, model-labelled without running truelore. They
+are the first four real ones in each repository, of its shuffled commits in which a token left both
+the code and a document. Fit no rule to them: they show what to expect on a new repository.
 """
 
 import json
 import os
 from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import harness
@@ -20,6 +25,8 @@ from harness import git
 # These are scored apart, as the rules were tuned on them last. Of the repositories that appear in
 # `changes.jsonl` alone, they are the five whose names have the lowest SHA-256.
 SET_ASIDE = ("litestream", "httpx", "claude-code-action", "got", "hk")
+PARTS = ("tuned on", "set aside", "unseen")
+ONLY = tuple(part.replace(" ", "-") for part in PARTS)
 _DOCUMENTS = (".md", ".mdx", ".mdc", ".markdown", ".rst")
 
 
@@ -29,6 +36,25 @@ def name_of(case: dict) -> str:
 
 def load(path: Path) -> list[dict]:
     return list(map(json.loads, path.read_text(encoding="utf-8").splitlines()))
+
+
+_UNSEEN = load(Path(__file__).with_name("unseen.jsonl"))
+
+
+def part_of(name: str) -> str:
+    if name in map(name_of, _UNSEEN):
+        return "unseen"
+    return "set aside" if name in SET_ASIDE else "tuned on"
+
+
+def sets(folder: Path) -> tuple[list[dict], list[dict]]:
+    return load(folder / "changes.jsonl"), _UNSEEN
+
+
+def chosen(options) -> list[dict]:
+    """Return the changes of the part that `--only` names, or of all."""
+    cases = chain(*sets(options.cases))
+    return [c for c in cases if options.only in (None, part_of(name_of(c)).replace(" ", "-"))]
 
 
 def at_commit(clones: Path, case: dict, commit: str, scratch: Path) -> Path:
@@ -67,7 +93,7 @@ def _changes(options, cases: list[dict]) -> None:
         apply_code_edits(project, case["commit"])
         findings = harness.broken(project, cache, "--since", "HEAD")
         is_flagged = any(is_on_line(project, case, each) for each in findings)
-        part = "set aside" if name_of(case) in SET_ASIDE else "tuned on"
+        part = part_of(name_of(case))
         for kind in (case["kind"], "All"):
             counts[kind, part] += 1
             counts[kind, part, "flagged"] += is_flagged
@@ -76,11 +102,10 @@ def _changes(options, cases: list[dict]) -> None:
         for each in findings if options.alarms else ():
             place = f"{name_of(case)} {case['commit'][:8]} {each['file']}:{each['line']}"
             print("alarm:", place, each["kind"], each["text"], "|", each["evidence"], flush=True)
-    parts = ("tuned on", "set aside")
     harness.print_table(
-        ("Kind", *(f"Flagged, {part}" for part in parts)),
+        ("Kind", *(f"Flagged, {part}" for part in PARTS)),
         [
-            (kind, *(f"{counts[kind, part, 'flagged']} of {counts[kind, part]}" for part in parts))
+            (kind, *(f"{counts[kind, part, 'flagged']} of {counts[kind, part]}" for part in PARTS))
             for kind in [*sorted({case["kind"] for case in cases}), "All"]
         ],
     )
@@ -108,17 +133,11 @@ def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("cases", type=Path, help="the folder of cases")
     parser.add_argument("clones", type=Path, help="a folder of full clones, each under its name")
-    parser.add_argument("--only", choices=("tuned-on", "set-aside", "standing"))
+    parser.add_argument("--only", choices=(*ONLY, "standing"))
     parser.add_argument("--alarms", action="store_true", help="print every alarm of each replay")
     options = parser.parse_args()
     if options.only != "standing":
-        cases = [
-            case
-            for case in load(options.cases / "changes.jsonl")
-            if case["kind"] != "behaviour"
-            and options.only != ("tuned-on" if name_of(case) in SET_ASIDE else "set-aside")
-        ]
-        _changes(options, cases)
+        _changes(options, [case for case in chosen(options) if case["kind"] != "behaviour"])
     if options.only in (None, "standing"):
         repairs, alarms = (load(options.cases / f"{name}.jsonl") for name in ("repairs", "alarms"))
         groups = {

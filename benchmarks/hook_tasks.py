@@ -110,7 +110,7 @@ def replay(options, cases: list[dict]) -> list[dict]:
                 is_labelled = _gives(context, [labelled.get(task.commit)])
                 more = {"commit": task.commit, "labelled": is_labelled, "loaded": is_loaded}
                 record(title, context, _gives(context, task.corrected), **more)
-        if options.ordinary:
+        if options.ordinary or name not in _QUESTIONS:
             return records
         with _prepared(
             changes.at_commit(options.clones, cases[0], _QUESTIONS[name]["at"], project)
@@ -131,14 +131,14 @@ def replay(options, cases: list[dict]) -> list[dict]:
 def _report(records: list[dict]) -> None:
     counts = Counter()
     for each in records:
-        part = "set aside" if each["repo"] in changes.SET_ASIDE else "tuned on"
+        part = changes.part_of(each["repo"])
         columns = {part: each["right"], "all": each["right"]}
         if "commit" in each:
             columns["the labelled page"] = each["labelled"]
             columns |= {} if each["loaded"] else {"not the host's own": each["right"]}
         for column, is_right in columns.items():
             counts.update({(each["title"], column, "of"): 1, (each["title"], column): is_right})
-    columns = ("tuned on", "set aside", "all", "not the host's own", "the labelled page")
+    columns = (*changes.PARTS, "all", "not the host's own", "the labelled page")
     harness.print_table(
         ("", *map(str.capitalize, columns)),
         [
@@ -155,7 +155,7 @@ def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("cases", type=Path, help="the folder of cases")
     parser.add_argument("clones", type=Path, help="a folder of full clones, each under its name")
-    parser.add_argument("--only", choices=("tuned-on", "set-aside"))
+    parser.add_argument("--only", choices=changes.ONLY)
     parser.add_argument(
         "--ordinary",
         type=int,
@@ -165,11 +165,10 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["XDG_CACHE_HOME"] = str(options.work / "cache")
     embedding.MODEL.download()
-    cases = changes.load(options.cases / "changes.jsonl")
+    cases = changes.chosen(options)
     groups = [
         [case for case in cases if case["repo"] == each]
         for each in sorted({case["repo"] for case in cases})
-        if options.only != ("tuned-on" if each.split("/")[1] in changes.SET_ASIDE else "set-aside")
     ]
     with ProcessPoolExecutor() as pool:
         records = [each for found in pool.map(partial(replay, options), groups) for each in found]

@@ -61,7 +61,7 @@ def end_turn(project: Path, conversation: str) -> str:
 def replay(options, cases: list[dict]) -> Counter:
     """The cases are of one repository."""
     counts, cache, name = Counter(), options.work / "cache", changes.name_of(cases[0])
-    clone, part = options.clones / name, "set aside" if name in changes.SET_ASIDE else "tuned on"
+    clone, part = options.clones / name, changes.part_of(name)
     times = {c["commit"]: int(git(clone, "show", "-s", "--format=%ct", c["commit"])) for c in cases}
     for case in sorted(cases, key=lambda each: times[each["commit"]]):
         parent = git(clone, "rev-parse", case["commit"] + "^").strip()
@@ -88,8 +88,7 @@ def replay(options, cases: list[dict]) -> Counter:
             if speaks and case["kind"] == "harmless":
                 print("spoke:", name, case["commit"][:8], asked.split("\n")[2][:200], flush=True)
         for title, is_met in results.items():
-            for column in (part, "all"):
-                counts.update({(title, column, "of"): 1, (title, column): is_met})
+            counts.update({(title, part, "of"): 1, (title, part): is_met})
     return counts
 
 
@@ -97,21 +96,18 @@ def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("cases", type=Path, help="the folder of cases")
     parser.add_argument("clones", type=Path, help="a folder of full clones, each under its name")
-    parser.add_argument("--only", choices=("tuned-on", "set-aside"))
+    parser.add_argument("--only", choices=changes.ONLY)
     parser.add_argument("--ranking-only", action="store_true", help="leave the hook out")
     options = parser.parse_args()
     os.environ["XDG_CACHE_HOME"] = str(options.work / "cache")
-    cases = changes.load(options.cases / "changes.jsonl")
+    cases = changes.chosen(options)
     repositories = sorted({case["repo"] for case in cases})
-    cases += [] if options.ranking_only else harmless_commits(options.clones, repositories)
-    groups = [
-        [case for case in cases if case["repo"] == each]
-        for each in repositories
-        if options.only != ("tuned-on" if each.split("/")[1] in changes.SET_ASIDE else "set-aside")
-    ]
+    for given in () if options.ranking_only else changes.sets(options.cases):
+        cases += harmless_commits(options.clones, sorted({case["repo"] for case in given}))
+    groups = [[case for case in cases if case["repo"] == each] for each in repositories]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         counts = sum(pool.map(partial(replay, options), groups), Counter())
-    columns = ("tuned on", "set aside", "all")
+    columns = changes.PARTS
     harness.print_table(
         ("", *map(str.capitalize, columns)),
         [

@@ -2,7 +2,8 @@
 
 The labels are model-labelled, from the sentence and the repository. For each repository, the file
 gives a commit and the lines of each document whose alarms are `real` or `false`. An alarm with no
-label is printed, and counts as false until someone has read it.
+label is printed, and counts as false until someone has read it. No rule has been fitted to the
+repositories that are marked `unseen`.
 """
 
 import json
@@ -17,9 +18,12 @@ LABELS = Path(__file__).with_name("reviewed.json")
 def main() -> None:
     parser = harness.options(__doc__)
     parser.add_argument("clones", type=Path, help="a folder of full clones, each under its name")
+    parser.add_argument("--unseen", action="store_true", help="those, in place of the others")
     options = parser.parse_args()
     counts: dict[str, Counter] = {}
     for repository, labels in json.loads(LABELS.read_text(encoding="utf-8")).items():
+        if labels.get("unseen", False) != options.unseen:
+            continue
         name = repository.rpartition("/")[2]
         scratch = options.work / "precision" / name
         project = harness.checkout(options.clones / name, labels["commit"], scratch)
