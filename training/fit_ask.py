@@ -29,7 +29,7 @@ import harness  # noqa: E402
 import question_sheets  # noqa: E402
 
 THRESHOLD = 0.69
-BATCHES = ("fourth", "fifth", "independent", "second independent")  # The sixth is for testing.
+BATCHES = ("fourth", "fifth", "independent", "second independent")  # The others are for testing.
 
 
 class Example(NamedTuple):
