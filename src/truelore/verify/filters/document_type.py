@@ -29,7 +29,7 @@ _RECORD_FOLDER = lazy(
     r"|bug-?fix(?:es)?|reviews|[\w-]*removal|(?:dev|session)[-_]?(?:notes|logs?)|prds?"
     r"|decision[-_]records|deprecated|legacy|old|obsolete|drafts?|todos|versioned_docs|research"
     r"|work[-_]?(?:items|logs?)|initiatives|tickets|epics|sprints|milestones|handoffs?|spikes"
-    r"|backlog|completed|done"
+    r"|backlog|completed|done|(?:previous|past|old|older)[-_](?:versions|releases)"
     r"|specs?/\d{2,4}[-_][^/]+|kiro/specs|thoughts|bmad[-_]output|taskmaster"
     r"|designs|design[-_]?(?:docs|notes)|v\d+[-_]notes|migrat(?:ion|ing)(?:[-_]guides?)?|upgrading"
     r"|\d{4}(?:[-_]\d\d){1,2}[^/]*|(?:(?<=doc/)|(?<=docs/))v\d+|v\d+(?:\.[\dx]+)+"
@@ -59,7 +59,7 @@ _RECORD_NAME = lazy(
     r"|^(?:changes|history|news|updates|releases|todos?|backlog|upgrad(?:e|ing)|migrat(?:ion|ing))"
     r"(?:[-_ ](?:guide|notes))?(?:[-_ ](?:from.*|to.*|v?\d.*))?$"
     r"|(?:^|[-_ ])(?:plan|proposal|prd|audit|report|findings|investigation|vision|old|handoff"
-    r"|todos?|(?:migration|upgrade)[-_ ]guide)$"
+    r"|legacy|todos?|(?:migration|upgrade)[-_ ]guide)$"
     r"|(?:^|\D)(?:(?:19|20)\d\d[-_. ]?[01]\d[-_. ]?[0-3]\d|[0-3]?\d[-_.][0-3]?\d[-_.]20\d\d"
     r"|20\d\d-[01]\d)(?:\D|$)|^v?\d+\.\d+(?:\.[\dx]+)?$|^v\d+\.\d+\.\d+[-_ ]",
     re.IGNORECASE,

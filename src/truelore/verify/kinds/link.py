@@ -28,6 +28,7 @@ from truelore.verify.links import (
     fragments,
     labels,
     obsidian,
+    published,
     site_syntax,
     sites,
     slugs,
@@ -43,6 +44,10 @@ _TEMPLATE_SUFFIXES = ("t", "tt", "tpl", "tmpl", "template", "j2", "jinja", "hbs"
 _BARE_FILE = lazy(r"(?:^|/)(?:LICEN[CS]E|COPYING|NOTICE|AUTHORS|CODEOWNERS|[A-Z][a-z]+file)$")
 # Such a file is mostly a test's input, whose links may lead nowhere on purpose.
 _TEST_DATA = lazy(r"(?<!docs/)(?<![^/])_*(?:tests?|testsuite)_*/[^/]+/(?!(?:.*/)?README)")
+# A symbol that is a link only to have a tooltip, as in a table of contributors.
+_TOOLTIP = lazy(
+    r"""<a (?=[^<>]*\btitle=)[^<>]*href=["']#[^<>]*>[^\w<>]+</a>|\[[^\w\[\]]+\]\(#\S+ ["']"""
+)
 _MAX_NOTES_WITH_ONE_NAME = 20
 
 
@@ -143,6 +148,9 @@ class LinkKind(Kind):
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
         if not removal.proof.whole_file or claim.detail in FORMS:
             return False
+        is_served = claim.detail != "forge"
+        if is_served and published.supplies(history.checkout, document, removal.proof.place):
+            return True
         move = file_renames.destination(history, removal.proof.place, removal.step)
         is_url = not targets.names_a_file(targets.split(claim)[0])
         if not move and is_url and sites.may_be_a_page(history.checkout, document):
@@ -188,6 +196,8 @@ class LinkKind(Kind):
             return StaticError(f"{target.place} has no such {claim.folder}")
         if claim.detail == "wikilink" and not target.place:
             return None  # A link to a note that is yet to be written is the custom in a wiki.
+        if _TOOLTIP.match(claim.block, claim.at):
+            return None
         if target.status is Status.FOUND:
             return _missing_heading(checkout, document, claim, target.place, fragment)
         if claim.detail in FORMS:
@@ -220,11 +230,18 @@ class LinkKind(Kind):
             return None  # The site may put another repository's pages beside these.
         if any(checkout.version(f"{place}.{suffix}") for suffix in _TEMPLATE_SUFFIXES):
             return None  # It is made from that template, in a project that is made from this one.
+        if claim.detail != "forge" and published.supplies(checkout, document, place):
+            return None
         real = targets.lookalike(checkout, document, path, place)
+        if real and is_asset and "/" not in path and published.is_found_by_doxygen(checkout, real):
+            return None
         if real:
             text = targets.retargeted(document, claim, real, place)
             return StaticError(f"the link leads to {place}, but the file is {real}", text)
         if is_placeholder(path) or (not is_file and "/" not in path) or place.startswith("../"):
+            return None
+        is_between_pages = is_page and path.endswith(PAGE_SUFFIXES) and not _is_on_host(document)
+        if is_between_pages and published.is_part_of_another_site(checkout, folder_of(document)):
             return None
         is_attachment = "/" not in path and not path.lower().endswith(PAGE_SUFFIXES)
         if is_attachment and obsidian.ignores_attachments(checkout, document):
@@ -354,10 +371,14 @@ def _renamed_heading(
     return Rename(f'the heading became "{title}"', _with_fragment(claim, slug, title), certain)
 
 
-def _has_unknown_renderer(checkout: Checkout, page: str) -> bool:
+def _is_on_host(page: str) -> bool:
     """A README or a guide for contributors is read on the code host in any case."""
-    is_on_host = document_type.is_readme(page) or document_type.is_for_contributors(page)
-    is_page = "/" in page and not is_on_host and sites.may_be_a_page(checkout, page)
+    is_for_host = document_type.is_readme(page) or document_type.is_for_contributors(page)
+    return is_for_host or "/" not in page
+
+
+def _has_unknown_renderer(checkout: Checkout, page: str) -> bool:
+    is_page = not _is_on_host(page) and sites.may_be_a_page(checkout, page)
     return is_page and not sites.site_of(checkout, page)
 
 

@@ -217,6 +217,8 @@ class PathKind(Kind):
             return True
         if "/" not in tail and context.says_nearby("naming"):
             return True  # It shows the form of a name.
+        if is_manual and claim.detail == "diagram" and context.says_nearby("example"):
+            return True  # It draws the reader's project.
         if "/" not in tail and is_manual and context.says("made"):
             return True
         if history.file_log(removal.proof.place)[1].count("") >= 3:

@@ -5,7 +5,7 @@ import re
 from truelore.core.findings import Claim
 from truelore.core.patterns import lazy
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import enclosing_folders, join
+from truelore.verify.code.filetypes import basename, enclosing_folders, join
 from truelore.verify.code.tree import Tree
 from truelore.verify.links import anchors, labels, obsidian, sites, targets
 from truelore.verify.links.generators import EXDOC, SPHINX, Generator
@@ -52,6 +52,8 @@ def may_be_elsewhere(checkout: Checkout, document: str, claim: Claim, page: str)
         if is_label or re.search(r"\w\.\w|^id\d+$|^(?:module|term|cmdoption)-", fragment):
             return True
     elif not site:
+        if page == document and basename(page) in ("_coverpage.md", "_navbar.md", "_sidebar.md"):
+            return True  # Docsify shows these around another page.
         # Generators put one hyphen where GitHub puts several, and a manual may be built elsewhere.
         collapsed = (re.sub("-+", "-", slug) for slug, _, _ in known.headings if "--" in slug)
         if document.startswith("docs/") and fragment in collapsed:

@@ -33,6 +33,9 @@ def places(checkout: Tree, document: str, form: str, path: str) -> list[str]:
         return []
     if not path:
         return [document]
+    if site and form == "vitepress" and path.startswith("@.."):
+        # It puts the folder's name in place of `@`, with no slash after it.
+        path = "@/" + posixpath.relpath(f"/{site.content}{path[1:]}", f"/{site.content}")
     folders = starts(site, document, form, path)
     path = re.sub(r"^@(?:site)?/", "", path)
     if site and form == "doc" and not path.startswith("/"):  # `..` stops at Sphinx's source folder.

@@ -36,7 +36,7 @@ SITE_FILES = """
     nuxt.config.ts svelte.config.js gatsby-config.js eleventy.config.js .eleventy.js myst.yml
     """.split()
 _PAGE_KEY = lazy(
-    r"(?:.+\n){0,20}?(?:weight|layout|permalink|custom_edit_url|(?:sidebar|nav|sort)_\w+):"
+    r"(?:.+\n){0,20}?(?:weight|layout|permalink|custom_edit_url|nav|(?:sidebar|nav|sort)_\w+):"
 )
 _FRONT_MATTER = lazy(r"(---|\+\+\+)\s*?\n(.*?)\n\1", re.DOTALL)
 

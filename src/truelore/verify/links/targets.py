@@ -17,7 +17,7 @@ from truelore.verify.code.filetypes import (
     has_known_suffix,
     join,
 )
-from truelore.verify.code.tree import Tree
+from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.filters import document_type
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Resolution, Status
 from truelore.verify.links import sites
@@ -36,6 +36,7 @@ _LOCALE_FOLDER = lazy(
     r"|uk|vi|zh|cn)(?:[-_][A-Za-z]{2,4})?/"
 )
 _REDIRECT_FILES = ("_redirects", "redirects.json", "vercel.json", "netlify.toml", "firebase.json")
+_ORDER = lazy(r"(?<![^/])\d+[-_.](?=[^\d/])")
 TEMPLATED = lazy(r"[{}<>$*|…]|%[sd]|\.\.\.|^[@~]|\\")
 
 
@@ -153,7 +154,30 @@ def target(
     outside = places[0].partition("/")[0] == ".." and _HOST_PAGE.match(claim.name)
     if outside or TEMPLATED.search(claim.name):
         return UNKNOWN
+    if not site and tree is checkout and _is_url_of_a_page(checkout, document, claim):
+        return UNKNOWN
     return UNKNOWN if site and _may_be_made(site, path, places[0]) else MISSING
+
+
+def _is_url_of_a_page(checkout: Checkout, document: str, claim: Claim) -> bool:
+    """Such a link shows that there is a site, even if no config of a known generator does.
+
+    Generators drop a page's suffix, and the numbers that order files and folders.
+    """
+    path = split(claim)[0]
+    if claim.detail not in ("", "html") or names_a_file(path):
+        return False
+    page = _ORDER.sub("", document)
+    if not path.startswith("/"):
+        return page != document and inside(folder_of(page), path) in _page_urls(checkout)
+    roots = filter(None, enclosing_folders(page))
+    return any(inside(root, path) in _page_urls(checkout) for root in roots)
+
+
+@per_tree
+def _page_urls(tree: Tree) -> set[str]:
+    pages = (posixpath.splitext(p)[0] for p in tree.names.paths if p.endswith(PAGE_SUFFIXES))
+    return {_ORDER.sub("", page).removesuffix("/index") for page in pages}
 
 
 def _may_be_made(site: Site, path: str, place: str) -> bool:
