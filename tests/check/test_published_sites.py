@@ -77,8 +77,9 @@ def test_a_place_in_a_menu_shows_that_a_site_gives_the_ids(folder):
     assert [each["file"] for each in folder.findings()] == ["docs/b.md"]
 
 
-def test_an_example_of_a_layout_is_the_readers(repo):
-    drawing = "\n\n```\n.\n└── shop\n    └── till.py\n```\n"
+@pytest.mark.parametrize("lines", ["\n.\n└── shop\n    └── till.py", "sh\napp/\n  shop/till.py"])
+def test_an_example_of_a_layout_is_the_readers(repo, lines):
+    drawing = f"\n\n```{lines}\n```\n"
     pages = {"docs/a.md": f"For example, you have:{drawing}", "docs/b.md": f"The code:{drawing}"}
     repo.commit(pages | {"shop/till.py": "x = 1\n", "shop/stock.py": "y = 2\n"})
     repo.commit({"shop/till.py": None})

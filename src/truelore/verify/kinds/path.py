@@ -122,6 +122,12 @@ def _candidates(document: str, claim: Claim) -> list[str]:
     return [place for place in dict.fromkeys(places) if place.partition("/")[0] not in ("..", "")]
 
 
+def _is_drawn(claim: Claim) -> bool:
+    """A layout is drawn with lines, or with indents alone."""
+    is_indented = claim.block.startswith("  ") and claim.block.strip() == claim.text
+    return claim.detail == "diagram" or (is_indented and not claim.text.startswith("./"))
+
+
 def _as_package(history: History, claim: Claim, removal: Removal) -> Rename | None:
     """A module that grows is split into a folder of its name."""
     folder, suffix = posixpath.splitext(removal.proof.place)
@@ -217,7 +223,7 @@ class PathKind(Kind):
             return True
         if "/" not in tail and context.says_nearby("naming"):
             return True  # It shows the form of a name.
-        if is_manual and claim.detail == "diagram" and context.says_nearby("example"):
+        if is_manual and _is_drawn(claim) and context.says_nearby("example"):
             return True  # It draws the reader's project.
         if "/" not in tail and is_manual and context.says("made"):
             return True
