@@ -47,6 +47,7 @@ def test_a_script_may_copy_a_page_into_the_site(repo):
     others = {"docs/more.md": "More\n", "docs/most.md": "Most\n"}
     repo.commit(MKDOCS | others | {"docs/index.md": links, "docs/till.md": "# Till\n"})
     script = "cp till/README.md docs/till.md\n./table > docs/stock.md\ncp docs/gone.md out\n"
+    repo.commit({"graph.dot": '"a" -> "docs/gone.md"\n'})
     repo.commit({"docs/till.md": None, "till/README.md": "# Till\n", "publish.sh": script})
     assert repo.broken() == ["gone.md"]
 

@@ -8,14 +8,14 @@ from truelore.core.patterns import lazy
 from truelore.documents.parsers import PAGE_SUFFIXES
 from truelore.verify.claims.reference import URL_SCHEME
 from truelore.verify.code.checkout import Checkout
-from truelore.verify.code.filetypes import enclosing_folders, folder_of, join
+from truelore.verify.code.filetypes import enclosing_folders, folder_of, is_fixture, join
 from truelore.verify.code.tree import per_tree
 from truelore.verify.links import sites
 from truelore.verify.links.site_settings import inside
 
 _MANY_PAGES = 3
 _MAX_PAGES_READ = 40
-_WRITES = r"(?m)^[^#\n]*(?:\b(?:cp|mv|ln|copy)[ \t].*[ \t]|>[ \t]*)[\"']?(?:\./)?{}[\"']?\s*$"
+_WRITES = r"[^#]*(?:\b(?:cp|mv|ln|copy)\s.*\s|\s>>?\s*)[\"']?(?:\./)?{}[\"']?\s*$"
 _DOCSIFY_ALIASES = lazy(r"\balias:\s*\{([^{}]*)\}")
 _IMAGE_PATH = lazy(r"(?m)^IMAGE_PATH[ \t]*\+?=((?:.*\\\r?\n)*.*)")
 
@@ -29,7 +29,8 @@ def supplies(checkout: Checkout, document: str, place: str) -> bool:
 
 def _is_written_by_a_script(checkout: Checkout, place: str) -> bool:
     writes = re.compile(_WRITES.format(re.escape(place)))
-    lines = (x for path in checkout.files_with(place) for x in checkout.text(path).splitlines())
+    scripts = (path for path in checkout.files_with(place) if not is_fixture(path))
+    lines = (line for path in scripts for line in checkout.text(path).splitlines())
     return any(writes.match(line[:500]) for line in lines if place in line)
 
 
