@@ -623,3 +623,94 @@ def test_settings_that_a_script_writes_are_no_schema(repo, path, broken):
     form = "cat <<END\n{}END\n" if path == "up.sh" else "{}"
     before, after = ({path: form.format(text)} for text in (keys, keys.replace("labels: b\n", "")))
     assert flagged(repo, {"a.md": f"```yaml\n{keys}```\n"}, before, after) == broken
+
+
+@pytest.mark.parametrize(("needed", "broken"), [("Shop.Tax", []), ("Other.Tax", ["RoundTax"])])
+@pytest.mark.parametrize("folder", ["Shop.Tax", "Shop.Rounding"])
+def test_packages_that_left_and_are_now_installed(repo, folder, needed, broken):
+    code = "public class Rates { public void RoundTax() {} }\n"
+    projects = {f"src/{name}/{name}.csproj": "<Project/>" for name in ("Shop.Tax", folder)}
+    leaving = projects | {f"src/{folder}/Rates.cs": code}
+    text = f"Call `RoundTax`, in {folder}.\n"
+    repo.commit(leaving | {"src/Shop/Shop.csproj": "<Project/>", "a.cs": "", "README.md": text})
+    manifest = f'<Project><PackageReference Include="{needed}" Version="1" /></Project>'
+    repo.commit(dict.fromkeys(leaving) | {"src/Shop/Shop.csproj": manifest}, "Tidy")
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("library", "broken"), [("Shop.Tax", []), ("Shop.Log", ["RoundTax"])])
+def test_a_commit_names_a_library_with_dots(repo, library, broken):
+    manifest = '<Project><PackageReference Include="Db" Version="1" />%s</Project>'
+    code = "public class Rates { public void RoundTax() {} }\n"
+    repo.commit({"Shop.csproj": manifest % "", "a.cs": code, "README.md": "Call `RoundTax`.\n"})
+    added = f'<PackageReference Include="{library}" Version="1" />'
+    repo.commit({"Shop.csproj": manifest % added, "a.cs": "class A {}\n"}, "Use Shop.Tax")
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(
+    ("entry", "is_broken"),
+    [
+        ("- `--zone`: the cloud's zone", False),
+        ("-   `--zone`:   where to run", True),
+        ("- `--zone` was removed", True),
+    ],
+)
+def test_a_flag_whose_entry_was_reworded_as_its_declaration_went(repo, entry, is_broken):
+    start = "import argparse\np = argparse.ArgumentParser()\np.add_argument('--keep')\n"
+    documents = {"a.md": "Pass `--zone`.\n", "flags.md": "- `--zone`: where to run\n"}
+    before = {"cli.py": start + "p.add_argument('--zone')\n"}
+    after = {"cli.py": start + "cloud.add_flags(p)\n", "flags.md": entry + "\n"}
+    assert ("a.md" in flagged(repo, documents, before, after)) == is_broken
+
+
+def test_a_part_of_an_address_is_no_misspelling(repo):
+    documents = {
+        "a.md": "Open `/shops/{tenantId}`.\n\nSet `tenantId`.\n",
+        "b.md": "Set `tenantId`.\n",
+    }
+    repo.commit(documents | {"a.go": "package a\n\nvar tenantID = 1\n"})
+    assert [finding["file"] for finding in repo.findings()] == ["b.md"]
+
+
+def test_another_packages_letter_case_is_no_misspelling(repo):
+    documents = dict.fromkeys(["mail/README.md", "stock/README.md"], "Set `tenantId`.\n")
+    code = {"mail/a.go": "package mail\n", "stock/a.go": "package stock\n\nvar tenantID = 1\n"}
+    repo.commit(documents | code)
+    assert [finding["file"] for finding in repo.findings()] == ["stock/README.md"]
+
+
+@pytest.mark.parametrize(
+    "makefile",
+    [
+        "JOBS = \\\n\tlint \\\n\tship\n$(JOBS):\n\t./run $@\n",
+        "LATE := ship\nJOBS = lint\nJOBS += ${LATE}  # not pack\n${JOBS}: tools\n\t./run $@\n",
+    ],
+)
+def test_targets_that_a_variable_lists(repo, makefile):
+    text = "Run `make ship` and `make pack`.\n"
+    repo.commit({"AGENTS.md": text, "Makefile": "ship:\n\ta\npack:\n\tb\n"})
+    repo.commit({"Makefile": makefile})
+    assert repo.broken() == ["make pack"]
+
+
+@pytest.mark.parametrize(("needed", "broken"), [("Shop.Tax", []), ("Other.Tax", ["RoundTax"])])
+def test_a_file_that_joined_a_package_before_that_left(repo, needed, broken):
+    code = "public class Rates { public void RoundTax() {} }\n"
+    files = {"Shop.csproj": "<Project/>", "a.cs": "class A {}\n", "README.md": "Call `RoundTax`.\n"}
+    repo.commit(files | {"Rates.cs": code})
+    package = {"Shop.Tax/Shop.Tax.csproj": "<Project/>", "Shop.Tax/tests/Rates.cs": code}
+    repo.commit(package | {"Rates.cs": None})
+    manifest = f'<Project><PackageReference Include="{needed}" Version="1" /></Project>'
+    repo.commit(dict.fromkeys(package) | {"Shop.csproj": manifest}, "Tidy")
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("heading", "broken"), [("Tracer", []), ("Logging", ["RUST_LOG"])])
+def test_a_standard_variable_in_the_section_on_a_library(repo, heading, broken):
+    code = 'fn main() {\n    let level = std::env::var("%s");\n}\n'
+    manifest = '[package]\nname = "shop"\n[dependencies]\ntracer = "1"\n'
+    text = f"# Shop\n\n## {heading}\n\nSet `RUST_LOG`.\n"
+    repo.commit({"Cargo.toml": manifest, "src/main.rs": code % "RUST_LOG", "README.md": text})
+    repo.commit({"src/main.rs": code % "SHOP_LOG"})
+    assert repo.broken() == broken

@@ -20,7 +20,7 @@ from truelore.verify.code.declarations import last_part
 from truelore.verify.code.filetypes import is_source
 from truelore.verify.code.tree import Tree
 from truelore.verify.evidence import NEVER_FOUND, UNCOMMITTED, Removal
-from truelore.verify.filters import external_names, removal_notices, told_renames
+from truelore.verify.filters import external_names, kept_names, removal_notices, told_renames
 from truelore.verify.filters.document_type import DocumentType, is_translation
 from truelore.verify.filters.sentence_context import is_placeholder
 from truelore.verify.history import (
@@ -208,6 +208,8 @@ class Verifier:
             return finding._replace(verdict=Verdict.CHANGED, evidence=evidence)
         may_be_intended = was_edited_since and finding.commit
         if may_be_intended and kind.is_intended(self.checkout, finding, removal.step == edits[0]):
+            return statement.finding(Verdict.UNCHECKED)
+        if not finding.suggestion and kept_names.is_still_documented(past, claim, removal):
             return statement.finding(Verdict.UNCHECKED)
         return finding
 

@@ -54,6 +54,16 @@ def _names_a_module(tree: Tree, word: str) -> bool:
     return any(name in tree.names.by_basename for name in names)
 
 
+def _may_describe(tree: Tree, document: str, word: str) -> bool:
+    """A document that lies beside a package's code is about the names in that package."""
+    folder = folder_of(document)
+    if not folder or not document_type.is_readme(document):
+        return True
+    if any(path.startswith(folder + "/") and is_source(path) for path in tree.files_with(word)):
+        return True
+    return not any(folder_of(path) == folder and is_source(path) for path in tree.versions)
+
+
 class CodeNameKind(Kind):
     renames_every_use = True
     defined_as = "symbol"  # The kind of the finding, if a grammar shows the name's definition.
@@ -164,7 +174,9 @@ class CodeNameKind(Kind):
         if (kind != "symbol" and not is_secret and external_names.is_standard_variable(word)) or (
             kind == "env" and external_names.was_only_set(history, document, word, removal)
         ):
-            return not self.find_rename(history, document, claim, removal)  # A library may read it.
+            # A library may read it.
+            is_theirs = external_names.is_in_a_librarys_section(checkout, claim)
+            return is_theirs or not self.find_rename(history, document, claim, removal)
         if external_names.is_in_sample_code(checkout, then, document, word, place):
             return True
         if external_names.is_imported_from_elsewhere(then, claim, place):
@@ -265,10 +277,15 @@ class CodeNameKind(Kind):
         if re.search(rf"\b{real}\b", claim.block):  # The sentence tells the two apart.
             return False
         text = checkout.text(document)
+        if re.search(rf"[/=](?:\{{{word}\}}|<{word}>|:{word}\b)", text):
+            return False  # The document made the name up, for a part of an address.
         if len(re.findall(rf"`{real}(?:\(\))?`", text)) > len(re.findall(rf"{word}\b", text)):
             return bool(usages.first_use(checkout, real))
         # `rows` and `row`, or `parser` and `parse`, are forms of a word, and may both be names.
         if context.is_doubtful or len({re.sub(r"[srd]+(?=_|$)", "", x) for x in (word, real)}) == 1:
             return False
         corrected = claim._replace(name=claim.name.removesuffix(word) + real)
-        return bool(self.prove(checkout, checkout, document, corrected))
+        proof = self.prove(checkout, checkout, document, corrected)
+        if proof and word.lower() == real.lower():  # Each package has its own style.
+            return _may_describe(checkout, document, real)
+        return bool(proof)

@@ -60,6 +60,14 @@ def is_a_services_key(tree: Tree, word: str) -> bool:
     return service is not None and service[1].lower() not in tree.names.stems
 
 
+def is_in_a_librarys_section(tree: Tree, claim: Claim) -> bool:
+    """Say whether the nearest heading is the name of one of the project's dependencies."""
+    name = declared_dependencies.normal_name(claim.headings.strip().rpartition("\n")[2].strip("` "))
+    is_own = name in declared_dependencies.own_packages(tree)
+    is_library = not is_own and not declared_dependencies.release_parts(name)
+    return is_library and declared_dependencies.is_declared(tree, name)
+
+
 def was_only_set(history: History, document: str, word: str, removal: Removal) -> bool:
     """Say whether the project set an environment variable but never read it."""
     if document_type.is_for_contributors(document):

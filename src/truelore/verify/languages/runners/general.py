@@ -5,6 +5,8 @@ import re
 from truelore.verify.languages import base
 from truelore.verify.languages.base import FileType, Invocation, Language, TaskRunner, Tasks
 
+_MAX_WORDS = 100
+
 
 def _rules(header: str, text: str) -> dict[str, str]:
     """Return the indented body under each name in the first group of the pattern `header`."""
@@ -15,10 +17,32 @@ def _rules(header: str, text: str) -> dict[str, str]:
     return bodies
 
 
+def _expanded(name: str, values: dict[str, list[str]], depth: int = 2) -> list[str]:
+    """Return the targets that a name stands for, if the file spells out its variables."""
+    used = re.search(r"\$[({]([\w.-]+)[)}]", name)
+    if not used or not depth or used[1] not in values:
+        return [name]
+    words = (name[: used.start()] + " ".join(values[used[1]]) + name[used.end() :]).split()
+    return [each for word in words[:_MAX_WORDS] for each in _expanded(word, values, depth - 1)]
+
+
+def _variables(text: str) -> dict[str, list[str]]:
+    """Return every word that each variable may be given."""
+    values: dict[str, list[str]] = {}
+    for name, value in re.findall(r"(?m)^(?:export +)?([\w.-]++)[ \t]*+[:?+]*=([^#\n]*)", text):
+        if not re.search(r"\$[({][\w-]+\s", value):  # A function's arguments are not its result.
+            values.setdefault(name, []).extend(value.split())
+    return values
+
+
 def _makefile(text: str) -> Tasks:
     text = text.replace("\\\n", " ")
     bodies = _rules(r"^([^\s#:=][^\n#:=]*+):(?![=:]*=)", text)
     generated = any("%" in name or "$" in name or name == ".DEFAULT" for name in bodies)
+    values = _variables(text)
+    bodies = {
+        each: body for name, body in bodies.items() for each in _expanded(name, values)
+    } | bodies
     return Tasks(
         bodies, not generated and not re.search(r"(?m)^[ \t]*[-s]?include |\$\(eval ", text)
     )
