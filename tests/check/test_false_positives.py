@@ -714,3 +714,23 @@ def test_a_standard_variable_in_the_section_on_a_library(repo, heading, broken):
     repo.commit({"Cargo.toml": manifest, "src/main.rs": code % "RUST_LOG", "README.md": text})
     repo.commit({"src/main.rs": code % "SHOP_LOG"})
     assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("body", "broken"), [("tracer::level()", []), ("1", ["TRACER_LEVEL"])])
+def test_a_variable_that_its_library_now_reads(repo, body, broken):
+    code = "fn main() {\n    let level = %s;\n}\n"
+    manifest = '[package]\nname = "shop"\n[dependencies]\ntracer = "1"\n'
+    files = {"Cargo.toml": manifest, "src/main.rs": code % 'std::env::var("TRACER_LEVEL")'}
+    repo.commit(files | {"README.md": "Set `TRACER_LEVEL`.\n"})
+    repo.commit({"src/main.rs": code % body})
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("name", "broken"), [("dump-as", []), ("save-as", ["a.md"])])
+def test_an_options_settings_come_in_any_order(repo, name, broken):
+    code = (
+        "yargs.options({\n  keep: {type: 'boolean'},\n  '%s': {\n    %stype: 'string',\n  },\n});\n"
+    )
+    before = {"cli.js": code % ("dump-as", "")}
+    after = {"cli.js": code % (name, "choices: ['csv', 'xml'],\n    ")}
+    assert flagged(repo, {"a.md": "Pass `--dump-as`.\n"}, before, after) == broken

@@ -177,6 +177,8 @@ class CodeNameKind(Kind):
             # A library may read it.
             is_theirs = external_names.is_in_a_librarys_section(checkout, claim)
             return is_theirs or not self.find_rename(history, document, claim, removal)
+        if external_names.was_left_to_its_library(history, word, removal):
+            return not self.find_rename(history, document, claim, removal)
         if external_names.is_in_sample_code(checkout, then, document, word, place):
             return True
         if external_names.is_imported_from_elsewhere(then, claim, place):

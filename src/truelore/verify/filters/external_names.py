@@ -68,6 +68,19 @@ def is_in_a_librarys_section(tree: Tree, claim: Claim) -> bool:
     return is_library and declared_dependencies.is_declared(tree, name)
 
 
+def was_left_to_its_library(history: History, word: str, removal: Removal) -> bool:
+    """Say whether a variable is named after a dependency, which its file began to call instead."""
+    library = word.partition("_")[0].lower()
+    if not word.isupper() or not declared_dependencies.is_declared(history.checkout, library):
+        return False
+    call, place = rf"\b{re.escape(library)}(?:::|\.)\w", removal.proof.place
+    before, after = (
+        len(re.findall(call, history.tree(step).text(place)))
+        for step in (removal.step - 1, removal.step)
+    )
+    return after > before and library not in declared_dependencies.own_packages(history.checkout)
+
+
 def was_only_set(history: History, document: str, word: str, removal: Removal) -> bool:
     """Say whether the project set an environment variable but never read it."""
     if document_type.is_for_contributors(document):

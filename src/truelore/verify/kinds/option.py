@@ -93,6 +93,8 @@ class OptionKind(Kind):
         """It is if the same commit gave the name to another file, and so only moved it."""
         if external_names.is_standard_variable(claim.name):
             return True
+        if external_names.was_left_to_its_library(history, claim.name, removal):
+            return True
         if is_particular(claim.name) and survival.arrives_as_data(history.checkout, claim.name):
             return True
         if (

@@ -41,7 +41,7 @@ _CALLS = (
     _Form(r"\.o(?:n|pt)\(", r"\.o(?:n|pt)\((?=\s*[\"']-)", 40),
     _Form("@Parameter", r"@Parameter\("),
 )
-_OPTION_KEY = r"^\s*[\"']?([\w-]+)[\"']?: \{\s*(?:type|short|alias|desc\w*):"
+_OPTION_KEY = r"^\s*[\"']?([\w-]+)[\"']?: \{(?:[^{}]*?,)??\s*(?:type|short|alias|desc\w*):"
 _FLAGS = (
     _Form(
         "--[A-Za-z]",
@@ -54,7 +54,7 @@ _FLAGS = (
     _Form("long[(:]", rf"\.long\(\"({_NAME})\"\)|\blong:\"({_NAME})\""),
     _Form("_argument", rf"\{{ ?\"({_NAME})\",\s*(?:no|required|optional)_argument"),
     _Form("option :", r"^\s*(?:method_|class_)?option :(\w+)"),
-    _Form(r": \{", _OPTION_KEY, 60, ("parseArgs", "meow", "yargs", "citty")),
+    _Form(r": \{", _OPTION_KEY, 200, ("parseArgs", "meow", "yargs", "citty")),
     _Form(": :", r"(\w+): :(?:boolean|string|integer|float|count|keep)\b", 0, ("OptionParser",)),
     _Form('help:"', r"^\s*(\w+) +\S+ +`(?![^`]*(?:cmd|arg)\b)"),
 )
