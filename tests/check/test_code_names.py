@@ -190,3 +190,27 @@ def test_a_dependency_is_followed_into_the_manifest_that_took_over(repo):
     repo.commit({"setup.py": None})
     commit = repo.commit({"pyproject.toml": new % ""})
     assert [finding["commit"] for finding in repo.findings()] == [commit]
+
+
+@pytest.mark.parametrize(
+    ("line", "after", "broken"),
+    [
+        ("- `warn(text, level)` prints it.", "", ["warn"]),
+        ("- `warn (text, level)`", "", ["warn"]),
+        ("Problems go to `warn(text, level)`.", "", []),
+        ("- `warn(text, level)` prints it.", "export { warn } from 'logs'\n", []),
+        ("- `warn(text, level)` prints it.", "export const warn = make()\n", []),
+    ],
+)
+def test_a_call_of_a_namesake_does_not_keep_a_listed_function(repo, line, after, broken):
+    source = "export function NAME(text, level) {\n  console.warn(text)\n}\n"
+    repo.commit({"README.md": line + "\n", "src/log.js": source.replace("NAME", "warn")})
+    repo.commit({"src/log.js": source.replace("NAME", "report") + after})
+    assert repo.broken() == broken
+
+
+def test_a_listed_method_may_now_be_inherited(repo):
+    source = "class Cache:\n    def pop(self, key):\n        return self.data.pop(key)\n"
+    repo.commit({"README.md": "- `pop(key)` takes it out.\n", "a.py": source})
+    repo.commit({"a.py": "class Cache(dict):\n    def drop(self, key):\n        self.pop(key)\n"})
+    assert repo.broken() == []

@@ -351,3 +351,50 @@ def test_a_member_of_an_interface_that_many_classes_have(repo):
     assert repo.verdicts() == {}
     repo.commit({"src/Validator.php": interface.format("Validator", "OTHER")})
     assert repo.broken() == ["Check1::PLAIN_TEXT"]
+
+
+RUBY = "lib/shop.rb", "module Shop\n  def NAME(a = nil)\n  end\nend\n"
+KOTLIN = "src/Shop.kt", "infix fun Any.NAME(a: String) {}\n"
+
+
+@pytest.mark.parametrize(
+    ("language", "file", "name", "sample", "is_broken"),
+    [
+        ("ruby", RUBY, "price_rules", "price_rules.add(:tax)", True),
+        ("ruby", RUBY, "price_rules", "class Cart\n  price_rules :tax\nend", True),
+        ("ruby", RUBY, "price_rules", "price_rules = []\nprice_rules.add(:tax)", False),
+        ("ruby", RUBY, "price_rules", "all.each do |price_rules|\n  price_rules.add\nend", False),
+        ("ruby", RUBY, "price_rules", "def apply(price_rules)\n  price_rules.add\nend", False),
+        ("ruby", RUBY, "price_rules", "def price_rules\nend\nprice_rules.add", False),
+        ("ruby", RUBY, "price_rules", "@price_rules.add(:tax)", False),
+        ("kotlin", KOTLIN, "paidWith", 'check { cart paidWith "card" }', True),
+        ("kotlin", KOTLIN, "paidWith", "paidWith {\n  card()\n}", True),
+        ("kotlin", KOTLIN, "paidWith", "for (paidWith in all) print(paidWith)", False),
+    ],
+)
+def test_a_call_needs_no_brackets(repo, language, file, name, sample, is_broken):
+    path, source = file
+    repo.commit({"README.md": fenced(language, sample), path: source.replace("NAME", name)})
+    repo.commit({path: source.replace("NAME", "other")})
+    assert repo.broken() == ([name] if is_broken else [])
+
+
+@pytest.mark.parametrize(("init", "broken"), [("", ["style"]), ("from paint import *\n", [])])
+def test_a_dotted_name_breaks_with_a_module_in_its_middle(repo, init, broken):
+    files = {"shop/__init__.py": init, "shop/style.py": "MAX_WIDTH = 1\n"}
+    repo.commit({**PYPROJECT, **files, "README.md": "Set `shop.style.MAX_WIDTH`.\n"})
+    repo.commit({"shop/style.py": None, "shop/looks.py": "MAX_WIDTH = 1\n"})
+    assert repo.broken() == broken
+
+
+@pytest.mark.parametrize(("old", "new"), [("", "/v2"), ("/v2", "/v3")])
+@pytest.mark.parametrize("shows_both", [False, True])
+def test_a_go_import_breaks_with_a_new_major_version(repo, old, new, shows_both):
+    path = "example.org/shop{}/cart"
+    readme = fenced("go", f'import "{path.format(old)}"\nimport "example.org/shopping/cart"')
+    readme += fenced("go", f'import "{path.format(new)}"') if shows_both else ""
+    files = {"README.md": readme, "cart/cart.go": "package cart\n"}
+    repo.commit({**files, "go.mod": f"module example.org/shop{old}\n"})
+    commit = repo.commit({"go.mod": f"module example.org/shop{new}\n"})
+    found = [(f["text"], f["commit"], path.format(new) in f["evidence"]) for f in repo.findings()]
+    assert found == ([] if shows_both else [(path.format(old), commit, True)])

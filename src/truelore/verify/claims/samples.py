@@ -12,6 +12,7 @@ from truelore.verify.syntax.uses import SampleReader, Use
 
 _PROMPT = lazy(r"(?:>>>|\.\.\.|iex(?:\(\d+\))?>|\.\.\.>)(?: |$)")
 _UNLABELLED = ("", "text", "txt", "default")
+_CHAIN = lazy(r"\w+(?:(?:\.|::)[A-Za-z_]\w*){2,}")
 _CALL_IN_SPAN = lazy(
     r"[\w>]\(\s*[^\s)]|\)(?:\.|->)\w|\$\w+->|^new |^\.[a-z]+(?:_[a-z]|[A-Z])\w*$|\w\\[A-Z]"
 )
@@ -39,6 +40,10 @@ def _in_spans(part: Part) -> Iterator[Use]:
             for use in next(SampleReader(dialects.UNKNOWN).read([text])):
                 # Prose shortens a call, so the number of its arguments means nothing.
                 if not use.path.steps[-1].startswith("#"):
+                    yield use._replace(at=span.start + use.at)
+        elif _CHAIN.fullmatch(text):  # Its last name is a symbol's claim, but any may be lost.
+            for use in next(SampleReader(dialects.UNKNOWN).read([text])):
+                if 0 < use.at < len(text) - len(use.text):
                     yield use._replace(at=span.start + use.at)
 
 

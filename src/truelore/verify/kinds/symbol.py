@@ -25,7 +25,7 @@ from truelore.verify.syntax.uses import Path
 
 _SYMBOL = lazy(
     r"(?:(?:new|class|def|fn|func|await) )?[@&.#:<]?([A-Za-z_]\w*(?:(?:\.|::|#|->)[A-Za-z_]\w*)*)"
-    r"[!?]?(?:<[^()]*>)?(\(.*\))?(?: ?/?>)?;?",
+    r"[!?]?(?:<[^()]*>)?(\(.*\)| \(\w+\??, .*\))?(?: ?/?>)?;?",
     re.ASCII,
 )
 _BARE_CALL = lazy(r"(?<![^\s(|\[*])\.?((?:\w++\.)*+[a-z]\w{3,}+)\(\)(?=[,.;:)]?(?:[\s*\]]|$))")
@@ -58,13 +58,19 @@ def _is_shadowed(binding: Binding) -> bool:
 
 
 @per_tree
-def _is_callable(checkout: Checkout, name: str) -> bool:
+def _is_callable(checkout: Checkout, name: str, as_member: bool = True) -> bool:
     """Say whether code still declares or calls the name, or has it as the name of a tool."""
+    start = r"\b" if as_member else r"(?<![\w.])(?<!::)(?<!->)"
     forms = [
-        rf"\b{name}\b(?:[(<!?]|::<| ?= ?(?:async|function|\())",
+        rf"{start}{name}\b(?:[(<!?]|::<)",
+        rf"\b{name} ?= ?(?:async|function|\()",
         rf"\b(?:def\w*|fn|fun\w*) {name}\b",
     ]
-    forms += [rf"[\"':]{name}\b"] if is_compound(name) else [rf"\bname\W{{1,4}}{name}[\"']"]
+    forms += [rf"[\"':](?<!::){name}\b"] if is_compound(name) else [rf"\bname\W{{1,4}}{name}[\"']"]
+    forms += [rf"::{name}\b"] if as_member and is_compound(name) else []
+    forms += (
+        [] if as_member else [rf"^\s*(?:pub use|export|import|from) [^(]*\b{name}\b|^\s*{name}[,:]"]
+    )
     use = re.compile("|".join(forms).encode())
     paths = (
         path for path in checkout.each_file_with(name) if is_source(path) and not is_demo(path)
@@ -72,10 +78,25 @@ def _is_callable(checkout: Checkout, name: str) -> bool:
     return any(any(map(use.search, usages.lines_using(p, checkout.read(p), name))) for p in paths)
 
 
+def _is_lost_entry(checkout: Checkout, claim: Claim) -> bool:
+    """Say whether a signature opens its block, and only other things' members have its name now.
+
+    Such an entry lists the project's own function, which `console.error()` does not keep alive.
+    """
+    is_entry = re.fullmatch(r"[\W\d]*", claim.block[: claim.at]) and _arguments(claim)
+    if not is_entry or _is_callable(checkout, claim.name, False):
+        return False
+    return all(s.kind == "parameter" for s in source_files.declared_anywhere(checkout, claim.name))
+
+
+def _arguments(claim: Claim) -> list[str]:
+    written = re.match(r" ?\(([^()]*)\)", claim.block[claim.at + len(claim.text) :])
+    return re.findall(r"(?:^|, ?)([a-z_]\w*)", written[1]) if written else []
+
+
 def _takes(symbol: Symbol, claim: Claim) -> bool:
     """Say whether a function fits a call in prose, whose arguments are its parameters' names."""
-    written = re.match(r"\(([^()]*)\)", claim.block[claim.at + len(claim.text) :])
-    names = re.findall(r"(?:^|, ?)([a-z_]\w*)", written[1]) if written else []
+    names = _arguments(claim)
     is_named = not names or any(each.name in names for each in symbol.children)
     return symbol.kind == "function" and (is_named or is_compound(symbol.name))
 
@@ -120,7 +141,7 @@ class SymbolKind(CodeNameKind):
         if (
             found.status is Status.FOUND
             and is_plain_call
-            and not _is_callable(checkout, claim.name)
+            and (not _is_callable(checkout, claim.name) or _is_lost_entry(checkout, claim))
         ):
             return found._replace(status=Status.LOOSE)
         return found
@@ -140,6 +161,8 @@ class SymbolKind(CodeNameKind):
                 return proof
         if claim.detail == "call" and not owner_of(claim) and usages.live_use(checkout, word):
             callables = (s for s in source_files.declared_anywhere(tree, word) if _takes(s, claim))
+            if _is_callable(checkout, word):  # A method may now be inherited from a library.
+                callables = (each for each in callables if not each.parent)
             return next((Proof(each.file.path, "symbol") for each in callables), None)
         return super().prove(checkout, tree, document, claim)
 

@@ -14,6 +14,7 @@ class Dialect(NamedTuple):
     keyword_sign: str = ""  # What follows a parameter's name in a call, if calls can name one.
     has_struct_literals: bool = False  # `Name { field: value }` makes an instance.
     type_comes_first: bool = False  # It writes `Type name`.
+    has_bare_calls: bool = False  # A call may lack brackets, as in `name "text"` or `name { }`.
 
 
 PYTHON = Dialect("python", "python py python3 py3 pycon ipython ipython3", "#", imports.python, "=")
@@ -22,13 +23,15 @@ JAVASCRIPT = Dialect(
 )
 GO = Dialect("go", "go golang", "//", imports.go, has_struct_literals=True)
 RUST = Dialect("rust", "rust rs", "//", imports.rust, has_struct_literals=True)
-RUBY = Dialect("ruby", "ruby rb", "#", keyword_sign=":")
-JVM = Dialect("jvm", "java kotlin kt kts", "//", imports.jvm, "=", type_comes_first=True)
+RUBY = Dialect("ruby", "ruby rb", "#", keyword_sign=":", has_bare_calls=True)
+JVM = Dialect(
+    "jvm", "java kotlin kt kts", "//", imports.jvm, "=", type_comes_first=True, has_bare_calls=True
+)
 CSHARP = Dialect("csharp", "csharp cs c#", "//", imports.none, ":", True, True)
 C = Dialect("c", "c h cpp c++ cxx cc hpp", type_comes_first=True)
 PHP = Dialect("php", "php", "", imports.php, ":", type_comes_first=True)
-SWIFT = Dialect("swift", "swift", keyword_sign=":")
-ELIXIR = Dialect("elixir", "elixir ex exs iex", "#", imports.elixir)
+SWIFT = Dialect("swift", "swift", keyword_sign=":", has_bare_calls=True)
+ELIXIR = Dialect("elixir", "elixir ex exs iex", "#", imports.elixir, has_bare_calls=True)
 HCL = Dialect("hcl", "", "")
 SHELL = Dialect("shell", "", "#")
 UNKNOWN = Dialect("", "", "", keyword_sign="=")

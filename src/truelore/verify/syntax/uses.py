@@ -15,8 +15,9 @@ from functools import lru_cache
 from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
+from truelore.core.patterns import lazy
 from truelore.verify.syntax import tokens
-from truelore.verify.syntax.dialects import ELIXIR, JVM, PYTHON, RUST, Dialect
+from truelore.verify.syntax.dialects import ELIXIR, JVM, PYTHON, RUBY, RUST, Dialect
 from truelore.verify.syntax.imports import EVERYTHING
 from truelore.verify.syntax.tokens import Token, at
 
@@ -37,6 +38,9 @@ _KEYWORDS = _DEFINES | frozenset(
     """.split()
 )
 _ALSO_NAMES = ("export", "match", "range", "record", "type", "use", "default", "alias", "loop")
+_BEFORE_A_CALL = ("", "newline", "name", "string", "(", "{")  # Kinds of token.
+_BEFORE_A_VARIABLE = _KEYWORDS - {"do", "else", "return", "try", "await"}
+_CALLABLE = lazy(r"[a-z][a-z\d]*+[_A-Z]\w+")  # An everyday word could be anything.
 _PREFIXES = frozenset({"await", "new", "try", "&", "mut", "\\"})
 _PASS_THROUGH = frozenset({"unwrap", "expect", "await", "clone"})  # In Rust.
 _SUBCLASS = (
@@ -80,6 +84,7 @@ class SampleReader:
         self._uses: list[Use] = []
         self._own: set[str] = set()  # Their functions and types,
         self._fields: set[str] = set()  # and what they assign or annotate at the start of a line.
+        self._parameters: set[str] = set()
 
     def read(self, texts: Sequence[str]) -> Iterator[list[Use]]:
         """Yield each sample's uses. What any of them defines is the document's own throughout."""
@@ -109,6 +114,8 @@ class SampleReader:
 
     def _note_definitions(self, items: Sequence[Token]) -> None:
         for index, token in enumerate(items):
+            if token.text in ("def", "|") and self.dialect is RUBY:
+                self._parameters.update(_parameters(items[index + 1 : index + 40]))
             if token.items:
                 self._note_definitions(token.items)
             elif token.kind == "name" and self._is_being_defined(items, index):
@@ -205,19 +212,42 @@ class SampleReader:
         if self._is_being_defined(items, first):
             self._read_copy(items, first)
             return first + 1
-        if following.text in ("=", ":=", ":", "=>"):
+        if following.text in ("=", ":=", ":", "=>") and not self._is_atom(items, first + 1):
             if following.text in ("=", ":="):
                 self.scope.setdefault(token.text, Path("", ("?" + token.text.lstrip("$"),)))
             return first + 1
         if following.text == "\\" and at(items, first + 2).kind == "name":
             return self._read_qualified(items, first)
-        is_called = following.kind == "(" or at(items, first - 1).text == "@"
+        is_decorator = at(items, first - 1).text == "@" and self.dialect is not RUBY
+        is_called = following.kind == "(" or is_decorator
         path = self._root(token.text, is_called)
         if path and path.steps == (token.text,):
             self._uses.append(Use(path, token.text, token.start, is_called))
+        elif path and self._is_bare_call(items, first):
+            self._uses.append(Use(Path("", (token.text,)), token.text, token.start, True))
         path, end = self._follow(items, first + 1, path)
         self._bind(items, first, end, path)
         return end
+
+    def _is_bare_call(self, items: Sequence[Token], index: int) -> bool:
+        """It is if an argument or a block follows. In Ruby, so is any name that is no variable."""
+        name, before, after = items[index].text, at(items, index - 1), at(items, index + 1)
+        if not self.dialect.has_bare_calls or not _CALLABLE.fullmatch(name):
+            return False
+        if name in self.scope or name in self._parameters or before.text in _BEFORE_A_VARIABLE:
+            return False
+        if before.kind not in _BEFORE_A_CALL and before.text != "=":
+            return False
+        if self.dialect is RUBY:
+            return after.text != ","
+        is_value = after.kind in ("name", "string", "{") and after.text not in _KEYWORDS
+        return is_value or self._is_atom(items, index + 1)
+
+    def _is_atom(self, items: Sequence[Token], index: int) -> bool:
+        """Say whether it is the colon of `name :atom`, as opposed to that of `key: value`."""
+        colon = at(items, index)
+        is_apart = colon.text == ":" and colon.start > items[index - 1].end
+        return is_apart and self.dialect in (RUBY, ELIXIR)
 
     def _read_qualified(self, items: Sequence[Token], first: int) -> int:
         """Read PHP's `Name\\Space\\Type`, which needs no import."""
@@ -362,6 +392,12 @@ class SampleReader:
                 return  # Its declared type says more than its value.
             if target.kind == "name" and is_plain and (not is_pair or self.dialect.name == "go"):
                 self.scope[target.text] = path
+
+
+def _parameters(items: Sequence[Token]) -> Iterator[str]:
+    """Yield the names up to the end of a line, or of a block's parameters."""
+    for token in takewhile(lambda each: each.kind != "newline" and each.text != "|", items):
+        yield from (each.text for each in (token, *token.items) if each.kind == "name")
 
 
 def _past_decoration(items: Sequence[Token], index: int) -> int:
