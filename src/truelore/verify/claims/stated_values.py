@@ -23,20 +23,40 @@ _UNIT = (
 )
 _NUMBER = rf"(?<![\w.,/:-])-?\d++(?:,\d{{3}})*+(?:\.\d+)?(?:[ -]?(?:{_UNIT})\b)?(?![\w/%-]|\.\d)"
 _SWITCHES = {"on": "true", "enabled": "true", "off": "false", "disabled": "false"}
-_LITERAL = (
-    rf"(?:`+(?P<code>[^`\n]{{1,80}})`+|[\"'](?P<quoted>[^\"'\s]{{1,60}})[\"']|\**(?P<bare>{_NUMBER}"
-    r"|\b(?:true|false|on|off|enabled|disabled)\b(?= by default|\**(?:[.,;)\]]|\s*$| \()))\**)"
+_MARKED = (
+    r"[*_\[]{0,3}`+(?P<code>[^`\n]{1,80})`+|<code>(?P<html>[^<\n]{1,80})</code>"
+    r"|[\"'](?P<quoted>[^\"'\s]{1,60})[\"']"
 )
-_FORMS = (
-    (LISTED, rf"\bdefault(?: value)?[*_]*\s*[:=][*_]*\s*{_LITERAL}"),
-    (LISTED, r"[(\[]default:? (?P<bare>[A-Za-z][\w./:-]*)[)\];]"),
-    (DEFAULT, rf"\bdefault(?:s|ing)?(?:(?: [\w`.-]+){{0,5}}? (?:is|of|to)| value)?,?\s+{_LITERAL}"),
-    (DEFAULT, rf"\bby default,? (?:[\w`'-]+ ){{0,5}}?(?:is|to|uses?|at|of) {_LITERAL}"),
+_LITERAL = (
+    rf"(?:{_MARKED}|\**(?P<bare>{_NUMBER}|\b(?:true|false)\b"
+    r"|\b(?:on|off|enabled|disabled)\b(?= by default|\**(?:[.,;)\]]|\s*$| \()))\**)"
+)
+# Where a value is announced, any word that ends the clause is one.
+_ANNOUNCED = (
+    rf"(?:{_LITERAL}|\**(?P<word>[\w~/.:][\w~/.:@+-]{{0,80}}?(?<![.:]))"
+    r"(?=\**(?:[)\]`]|[.,;](?:\s|$)|\s*\Z|\s+[(|│–—-])))"
+)
+_DEFAULTS = (
+    (
+        LISTED,
+        rf"(?<![a-z\d])(?<!\w_)default(?: value)?[*_]*(?:\s*[:=]|\s[–—-]\s)[*_]*\s*{_ANNOUNCED}",
+    ),
+    (LISTED, rf"[(\[]default {_ANNOUNCED}(?=[)\];])"),
     (
         DEFAULT,
-        rf"{_LITERAL}(?: \w+)?(?:\s+by default|,? \((?:the )?default\)"
-        r"|,? (?:which )?is the default)",
+        rf"\bdefault(?:s|ing)?(?:\s+[\w`.-]+){{0,5}}?\s+(?:is|of|to):?\s+{_LITERAL}",
     ),
+    (DEFAULT, rf"\bdefault(?:s\s+to|(?:\s+value)?\s+is):?\s+{_ANNOUNCED}"),
+    (DEFAULT, rf"\bdefault(?:s|ing)?(?: value)?[*_]*,?\s+{_LITERAL}"),
+    (DEFAULT, rf"\bby default,?\s+(?:[\w`'-]+\s+){{0,5}}?(?:is|it's|to|uses?|at|of)\s+{_LITERAL}"),
+    (
+        DEFAULT,
+        rf"{_LITERAL}(?: \w+)?(?:\s+by\s+default|,?\s+\((?:the )?default\)"
+        r"|,?\s+(?:which )?is\s+the\s+default)",
+    ),
+)
+_FORMS = (
+    *_DEFAULTS,
     (TYPE, r"(?<![^\n*_ ])(?<!\w )type[*_]*:[*_]* `+(?P<written>[^`\n]{1,120})`"),
     (PORT, r"(?:\blocalhost:|\b127\.0\.0\.1:|\b0\.0\.0\.0:|\bport `?)(?P<bare>\d{2,5})\b"),
     (LIMIT, rf"(?P<bare>(?<![\w.,/:-])\d++(?:\.\d+)?[ -]?(?:{_UNIT})\b)"),
@@ -54,6 +74,8 @@ _FORMS = (
 )
 _DIGIT = lazy(r"\d")
 _CUE = lazy(r"default|\d|type")
+_LABEL = lazy(r"(?i)\W*default(?: value)?\W*")
+_PROPERTIES = ("", "property", "type", "required", "default", "default value")
 _SUPPOSES = lazy(r"(?i)\b(?:for (?:example|instance)|suppose|imagine|let's say)\b")
 _NAME = r"(?:--)?[A-Za-z_][\w.-]*"
 
@@ -64,10 +86,12 @@ class Statement(NamedTuple):
     offset: int
     form: str
     subjects: list[str]  # The names that it may be about, the likeliest first.
+    is_word: bool = False  # Nothing marks it as a value, so it counts only of a named setting.
 
 
 def statements(parts: Sequence[Part]) -> Iterator[tuple[Part, Statement]]:
     header: list[str] = []
+    label = ""  # The text of the block before.
     terms: dict[int, list[str]] = {}  # By depth of list, the names that the text is under.
     for part in parts:
         block = part.block
@@ -75,13 +99,22 @@ def statements(parts: Sequence[Part]) -> Iterator[tuple[Part, Statement]]:
             header = tables.cells(part)
             continue
         if block.kind == "heading":
-            terms = {-1: _in_heading(block.text)}
+            if not _LABEL.fullmatch(block.text):
+                terms = {-1: _in_heading(block.text)}
+            label = block.text
+            if terms.get(-1) and "default" in label.lower():
+                yield from ((part, each) for each in _in_prose(part, terms[-1]))
             continue
         terms = {depth: names for depth, names in terms.items() if depth <= block.depth}
         if block.kind == "item":
             terms.pop(block.depth, None)
+        above = [name for depth in sorted(terms)[::-1] for name in terms[depth]]
+        is_labelled, label = _LABEL.fullmatch(label), block.text
+        if is_labelled and above and (alone := _standing_alone(part, above)):
+            yield part, alone
+            continue
         term = _leading_name(part) if block.kind in ("paragraph", "item") else None
-        under = [term] if term else [n for depth in sorted(terms)[::-1] for n in terms[depth]]
+        under = [term] if term else above
         # A paragraph that is a whole sentence defines nothing for those after it.
         if term and (block.kind == "item" or not block.text.rstrip().endswith(".")):
             terms[block.depth] = [term]
@@ -90,10 +123,24 @@ def statements(parts: Sequence[Part]) -> Iterator[tuple[Part, Statement]]:
         if block.kind == "code":
             found = _in_code(part)
         elif block.kind == "row":
-            found = _in_row(part, header)
+            found = _in_row(part, header, under)
         else:
             found = _in_prose(part, under)
-        yield from ((part, each) for each in found)
+        yield from ((part, each) for each in found if each.subjects or not each.is_word)
+
+
+def _standing_alone(part: Part, subjects: list[str]) -> Statement | None:
+    """Read a block that is nothing but one span or line of code."""
+    if len(part.lines) == 1:
+        offset, text = part.lines[0]
+    elif len(part.spans) == 1 and part.source.strip("`\r\n") == part.spans[0].text:
+        offset, text = part.spans[0].start, part.spans[0].text
+    else:
+        return None
+    value = re.fullmatch(r"[\"']?([^\s\"']+)[\"']?", text)
+    return (
+        Statement(value[1], value[1], offset + value.start(1), LISTED, subjects) if value else None
+    )
 
 
 def _in_heading(text: str) -> list[str]:
@@ -104,8 +151,10 @@ def _in_heading(text: str) -> list[str]:
 def _leading_name(part: Part) -> str | None:
     """Return the name that a definition starts with, as in "`retries` (int): how often…"."""
     match = re.match(
-        rf"(?:[-*+] +|\d+\. |:(?:keys?|name): )?(?:\**\[?`+:?(?:-\w, )?({_NAME})[^`]*`"
-        rf"|\*\*({_NAME}):?\*\*|({_NAME})(?:$|(?=, \w+_)))",
+        rf"(?:[-*+] +|\d+\. |:(?:keys?|name): )?"
+        rf"(?:\**\[?(?:`-\w[^`]*`\W{{1,3}})?`+:?(?:-\w(?: \S+)?, )?({_NAME})[^`]*`"
+        rf"|\*\*?({_NAME}):?\*|({_NAME})(?:$|(?=, \w+_))"
+        rf"|(--[\w-]+|[A-Za-z][a-z\d]*[_A-Z]\w+)(?=:| [(<\[–—-]))",
         part.source,
     )
     name = match[match.lastindex or 0] if match else None
@@ -133,8 +182,14 @@ def _matches(source: str, forms: tuple[tuple[str, str], ...]) -> Sequence[Statem
             if taken.isdisjoint(range(start, start + len(text))):
                 taken.update(range(start, start + len(text)))
                 value = _SWITCHES.get(text.lower(), text) if group == "bare" else text
-                found.append(Statement(text, value, start, form, subjects))
+                found.append(Statement(text, value, start, form, subjects, group == "word"))
     return found
+
+
+def default_in(text: str) -> str:
+    """Return the default that a line of help gives, if it gives just one."""
+    found = _matches(text, _DEFAULTS) if "default" in text.lower() else ()
+    return found[0].value if len(found) == 1 and not re.search(r"[%{$]", text) else ""
 
 
 def _in_prose(part: Part, under: list[str]) -> Iterator[Statement]:
@@ -162,7 +217,7 @@ def _in_prose(part: Part, under: list[str]) -> Iterator[Statement]:
         yield found._replace(offset=origin + found.offset, subjects=subjects)
 
 
-def _in_row(part: Part, header: list[str]) -> Iterator[Statement]:
+def _in_row(part: Part, header: list[str], under: list[str]) -> Iterator[Statement]:
     cells = tables.cells(part)
     column = next((n for n, title in enumerate(header) if re.search(r"(?i)\bdefault", title)), None)
     naming = cells[: 2 if column is None else min(column, 3)]
@@ -174,6 +229,12 @@ def _in_row(part: Part, header: list[str]) -> Iterator[Statement]:
         for n, m in enumerate(found_names)
         if m and (not n or is_compound(m[1]) or m[1][0] == "-")
     ]
+    # A table about one setting has the setting's name above it.
+    if all(title.lower() in _PROPERTIES for title in header[: column or 1]):
+        if column is not None and header[0].lower() not in ("", "property"):
+            names = under or names
+        elif len(cells) == 2 and _LABEL.fullmatch(cells[0]):
+            column, names = 1, under
     typed = next((n for n, title in enumerate(header[: len(cells)]) if title.lower() == "type"), 0)
     if typed and names and (offset := tables.offset_in_cell(part, typed, cells[typed])) is not None:
         yield Statement(cells[typed], cells[typed], offset, TYPE, names[:1])
@@ -208,7 +269,7 @@ def _in_code(part: Part) -> Iterator[Statement]:
     )
     flag = ""
     for index, (origin, line) in enumerate(part.lines):
-        if declared := re.match(rf"\s*(?:-\w(?: \S+)?,? )?({FLAG})|\s+(-[a-z][\w-]+) ", line):
+        if declared := re.match(rf"[\s│*]*(?:-\w(?: \S+)?,? )?({FLAG})|\s+(-[a-z][\w-]+) ", line):
             flag = "-" + declared[2] if declared[2] else declared[1]
         keyed = re.match(key_line, line) if not re.match(r"(?i)[\s#/]*default\b", line) else None
         is_comment = line.lstrip().startswith(("#", "//"))
@@ -218,13 +279,15 @@ def _in_code(part: Part) -> Iterator[Statement]:
                 filter(None, (re.match(key_line, text) for text in below)), None
             )
             subject = flag or (setting[1] if setting else "")
-            stated = _matches(line, _FORMS[:5]) if subject else []
+            stated = _matches(line, _DEFAULTS) if subject else []
             for each in stated:
                 if not keyed or each.offset >= keyed.end() or flag:
                     yield each._replace(offset=origin + each.offset, subjects=[subject])
             if stated:
                 continue
-        is_marked = re.search(r"(?i)(?:#|//) ?\(?(?:the )?default\)?\s*$|\(default\)", line)
+        is_marked = re.search(
+            r"(?i)(?:#|//) ?\(?(?:the )?default(?: value)?\)?\s*$|\(default\)", line
+        )
         is_copied = re.match(r"\s*(?:\w+ )*(?:const|final) ", line)
         if is_copied:
             keyed = re.search(

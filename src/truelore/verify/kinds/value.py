@@ -34,7 +34,7 @@ class ValueKind(Kind):
     is_bound = True
 
     def in_page(self, parts: Sequence[Part]) -> Iterator[tuple[Part, Reference]]:
-        for part, (text, value, offset, form, subjects) in stated_values.statements(parts):
+        for part, (text, value, offset, form, subjects, _) in stated_values.statements(parts):
             if value.strip():
                 yield part, Reference("value", text, value, offset, form, " ".join(subjects), True)
 
@@ -67,6 +67,9 @@ class ValueKind(Kind):
             return bool(
                 set(re.findall(r"\b[A-Z]\w*", new.text)) - set(re.findall(r"\w+", old.text))
             )
+        if new.kind == "name":  # We cannot see its value, so only its sibling surely differs.
+            owners = {each.text.rpartition(".")[0] for each in (old, new)}
+            return old.kind != "name" or len(owners) > 1
         # A default that left a schema may have moved into the code.
         if extension(pair[1].path) in _DECLARATIVE and new is not literals.NO_DEFAULT:
             return False

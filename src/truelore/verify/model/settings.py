@@ -5,10 +5,11 @@ Only a declaration counts. A call that passes `timeout=5`, or a local variable, 
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise, takewhile
 from typing import NamedTuple
 
 from truelore.core.patterns import lazy
+from truelore.verify.claims import stated_values
 from truelore.verify.code import usages
 from truelore.verify.code.filetypes import SETTINGS, basename, extension, is_source, source_type
 from truelore.verify.code.tree import Tree, per_tree
@@ -21,24 +22,36 @@ _MAX_FILES = 200
 _MAX_TYPED_FILES = 20
 _MAX_BLOCK = 12_000
 _MAX_OCCURRENCES = 60
+_JAVASCRIPT = ("js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx")
 _BEFORE_VALUE = lazy(r"(?<![\w-])[\w-]++(?=[^\n]{0,160}?[=:,|?{\d\"']| or |\])")
 # These match the text after a name.
 _ASSIGNED = lazy(
-    r"[\"'\]]{0,2}\??(?:(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))??"
-    r" *(?::=|=(?![=>])|\\\\)[ \t]*"
+    r"[\"'\]]{0,2}\??(?:: Annotated\[.{1,160}\]| \{ get;[\w ;]*\}"
+    r"|(?:: ?| )[\w.&*|<>\[\], \"'?-]{1,120}?(?<![ ,]))??"
+    r" *(?::=|=(?![=>])|\\\\)[ \t]*|\{(?=[^{}\n]+\};)"
 )
 _KEYED = lazy(r"[\"']?\?? ?(?::(?!:)|=>)[ \t]*")
 _FALLBACK = lazy(
-    r"[\"'\])]{0,3}(?:\.\w+\(\))* ?(?:\?\?=?|\|\|=?|\?:| or |\.(?:unwrap_or|orElse|getOrElse)\() ?"
+    r"[\"'\])]{0,3}(?:\.\w+\(\))* ?"
+    r"(?:\?\?=?|\|\|=?|(?<= )\?:| or |\.(?:unwrap_or|orElse|getOrElse)\("
+    r"|===? ?(?:undefined|null) \?|!==? ?(?:undefined|null) \? [\w.]+ :) ?"
 )
 _GETTER = lazy(
-    r"(?i)\b(?:\w*get\w*|fetch|pop|setdefault|\w*env\w*|config|put_new)\((?:[\w.]+, )?[\"':]$"
+    r"(?i)\b(?:\w*get\w*|fetch|pop|setdefault|\w*env\w*|config|put_new)\(\s*(?::?[\w.]+,\s+)?[\"':]$"
 )
 _DEFAULT_KEY = lazy(r"(?m)^[ \t]*[\"']?default(?:Value|_value)?[\"']? *[:=] *")
 _DESCRIBING_KEY = lazy(r"(?m)^[ \t]*[\"']?(?:description|docs?|help)[\"']? *[:=]")
-_DEFAULT_ATTRIBUTE = lazy(r"\bdefault(?:_value(?:_t)?|Value)?(?: ?= ?|:|\()(\"[^\"]*\"|[\w.:-]+)")
+_DEFAULT_ATTRIBUTE = lazy(
+    r"\b(?:d|envD)efault(?:_value(?:_t)?|Value)?(?: ?= ?|: ?|\()(\"[^\"]*\"|'[^']*'|[\w.:-]+)"
+)
+_DEFAULT_CALL = lazy(r"(?i)(?:with|set_?)?default(?:_?val(?:ue)?)?")
+_UNSET = (
+    r"\s*if \(?(?:(?:!|not )[\w.$>-]*\b{0}\)?"
+    r"|[\w.$>-]*\b{0} (?:===?|<=|is) (?:None|nil|null|undefined|0|\"\")\)?)(?::| \{{)?\s*$"
+)
 _HOLDS_DEFAULTS = lazy(
-    r"(?i:default)|\b(?:__init__|constructor|initialize|[Nn]ew\w*|\w*[Aa]ssign|extend)\("
+    r"(?i:default)|\b(?:def initialize|defstruct)\b"
+    r"|\b(?:__init__|constructor|initialize|[Nn]ew\w*|\w*[Aa]ssign|extend)\("
 )
 _FILE_OF_DEFAULTS = lazy(r"(?i)default|^values\.|^(?:application|reference)\.")
 _SIGNATURE = lazy(
@@ -48,7 +61,10 @@ _SIGNATURE = lazy(
 _TYPE_HEADER = lazy(
     r"\s*(?:[\w()]+ )*?"
     r"(?:class|struct|impl|object|enum|trait|interface|mod|module|defmodule|namespace)\b"
+    r"|\s*(?:public|protected|private):"
 )
+# In JavaScript, these come before a name that a pattern or a method declares.
+_BINDING = lazy(r"\b(?:const|let|var) \{[^{}]*$|^\s*(?:async )?\w+\((?:[^(){]*, )?$")
 _OWNER = lazy(r"\b[A-Za-z_][\w-]*+(?=[\"']? ?(?:[(:={<]|extends|$))")
 _FIELD_CALL = lazy(r"(?i)(?:field|option|argument|ib|env\w*|getenv|get|fetch)$")
 
@@ -59,7 +75,7 @@ class Setting(NamedTuple):
     owner: str  # The names of what encloses it, innermost first.
     value: Value | None  # None if it is computed.
     source: str = ""  # The file of the constant that it takes its value from.
-    is_key: bool = False  # It is a key in a table of defaults, which may be some other setting's.
+    is_key: bool = False  # It is a key that may be another setting's, or is only told in a text.
     is_inline: bool = False  # It has no name, and `name` is the rest of its line.
 
 
@@ -92,7 +108,7 @@ def in_file(tree: Tree, path: str, name: str) -> list[Setting]:
         )
         return [
             Setting(path, name, owner, *_resolved(tree, path, value)) for owner, value in values
-        ]
+        ] or _in_help(tree, path, name)
     is_data = extension(path) in SETTINGS
     if path.startswith(".") and is_data and not basename(path).startswith("action."):
         return []  # Another tool's settings.
@@ -103,6 +119,20 @@ def in_file(tree: Tree, path: str, name: str) -> list[Setting]:
             owner = " ".join(map(_name_in, _enclosing_lines(text, match.start())))
             found.append(Setting(path, name, owner, *_resolved(tree, path, written), is_key))
     return found
+
+
+def _in_help(tree: Tree, path: str, flag: str) -> list[Setting]:
+    """Return the default that the help of a flag gives, where its declaration sets none."""
+    owners = [each.command for each in command_line.entries(tree, path) if each.name == flag]
+    if len(owners) != 1:
+        return []
+    text = source_files.without_tests(path, tree.read(path)).decode("latin-1")
+    declared = re.search(rf"[\"'](?:-\w,? )?{flag}(?![\w-])[^\"'\n]*[\"'],", text)
+    arguments = tokens.scan(text, "", declared.end(), declared.end() + 600) if declared else []
+    own = takewhile(lambda token: token.text not in (")", "]", "}", ";"), arguments)
+    told = (stated_values.default_in(token.content) for token in own if token.kind == "string")
+    value = next(filter(None, told), "")
+    return [Setting(path, flag, owners[0], literals.of_text(value), is_key=True)] if value else []
 
 
 def typed(tree: Tree, name: str) -> list[Setting]:
@@ -152,6 +182,8 @@ def _resolved(
     ]
     symbols = [each for each in symbols if each.owner in qualifiers] or symbols
     symbols = [each for each in symbols if each.file.path == path] or symbols
+    if not symbols and (qualifiers or not name.isupper()) and "default" not in name.lower():
+        return value, ""  # A class, or a library's constant.
     if len(symbols) != 1:
         return None, ""
     symbol = symbols[0]
@@ -169,7 +201,13 @@ def _defaults_at(path: str, text: str, name: re.Match[str]) -> Iterator[tuple[Va
     if file_type and file_type.in_comment(before.encode("latin-1")):
         return
     is_first = re.fullmatch(r"\s*(?:variable |pub )?[\"'\[]?", before)
-    if value := _fallback(text, before, name) or (is_first and _stated(path, text, start, end)):
+    if is_first and text.startswith("?: ", end) and (told := _documented(text, start)):
+        yield told, True  # A type's optional member has no other way to give one.
+    elif value := (
+        _fallback(text, before, name)
+        or (is_first and _stated(path, text, start, end))
+        or (file_type and _given_with_name(text, before, name))
+    ):
         yield value, False
     elif sign := _ASSIGNED.match(text, end) or _KEYED.match(text, end):
         yield from _assigned(path, text, name, before, sign.end())
@@ -183,11 +221,47 @@ def _fallback(text: str, before: str, name: re.Match[str]) -> Value | None:
         shell = re.compile(r":?[-=]([^}$]*)\}").match(text, name.end())
         return literals.of_text(shell[1]) if shell else None
     opening = _FALLBACK.match(text, name.end())
-    if _GETTER.search(before):
-        opening = re.compile(r"[\"']?, *(?:default=)?").match(text, name.end()) or opening
+    is_quoted = before.endswith(('"', "'", ":"))
+    if is_quoted and _GETTER.search(text, max(0, name.start() - 100), name.start()):
+        opening = (
+            re.compile(r"[\"']?(?:,\s*(?:default=)?|\) \{ (?=\S+ \}))").match(text, name.end())
+            or opening
+        )
     elif before.endswith(("fn ", "func ", "def ")) and name[0].lower().startswith("default"):
         opening = re.compile(r"\(\)[^{:\n]*[{:]\s*(?:return )?").match(text, name.end())
-    return literals.of_code(tokens.statement(text, "", opening.end())) if opening else None
+    if not opening:
+        return None
+    given = tokens.statement(text, "", opening.end())
+    if opening[0].rstrip().endswith(" ?"):
+        given = list(takewhile(lambda token: token.text != ":", given))
+    return literals.of_code(given)
+
+
+def _given_with_name(text: str, before: str, name: re.Match[str]) -> Value | None:
+    """Read `option :port, default: 80`, `Flag("port").Default("80")` or a struct's tag."""
+    if re.search(r"^\s*\w+ :$|`.*:\"$", before):
+        line = text[name.end() : name.end() + 300].partition("\n")[0]
+        tagged = _DEFAULT_ATTRIBUTE.search(line)
+        is_whole = tagged and re.match(r"[,`\"]| \w+:| *(?:#|\r?$)", line[tagged.end() :])
+        return literals.of_code(tokens.scan(tagged[1])) if tagged and is_whole else None
+    call = re.search(r"(\w+)\([\"']$", before)
+    if not call or "efault" not in text[name.end() : name.end() + 600]:
+        return None
+    chain = tokens.statement(text, "", name.start() - 2, 1000)
+    for callee, group in pairwise(chain):
+        if callee.text in (call[1], "end", "children"):
+            break  # The rest is about another setting.
+        if _DEFAULT_CALL.fullmatch(callee.text) and group.kind == "(":
+            return literals.of_code(group.items)
+    return None
+
+
+def _documented(text: str, start: int) -> Value | None:
+    """Read the `@default` of the comment that ends on the line above."""
+    above = text[max(0, start - 600) : start].rstrip()
+    comment = above.rpartition("/*")[2] if above.endswith("*/") else ""
+    tag = re.search(r"@default(?:Value)? +`?([^\s`*]+)`? *(?:\r?\n|\*/)", comment)
+    return literals.of_code(tokens.scan(tag[1])) if tag else None
 
 
 def _assigned(
@@ -211,10 +285,25 @@ def _assigned(
     ):
         return
     enclosing = list(_enclosing_lines(text, name.start()))
-    if _is_declaration(name[0], before, text[name.end() : start], enclosing):
+    sign, holder = text[name.end() : start], enclosing[0] if enclosing else ""
+    is_bound = sign == " = " and _BINDING.search(before if before.strip() else holder)
+    if (
+        _is_declaration(name[0], before, sign, enclosing)
+        or (is_bound and extension(path) in _JAVASCRIPT)
+        or re.match(_UNSET.format(name[0]), holder)
+    ):
         yield value, False
     elif value and any(map(_HOLDS_DEFAULTS.search, [before, basename(path), *enclosing])):
         yield value, path.endswith(".tf")
+    elif value and ":" in sign and _is_overridable(text, before, start):
+        yield value, True
+
+
+def _is_overridable(text: str, before: str, start: int) -> bool:
+    """Say whether the caller's options are spread over a key: `{ retries: 3, ...options }`."""
+    indent = before.rstrip("\"'")
+    spread = rf".*(?:\n{indent}.*){{0,40}}?\n{indent}(?:\.\.\.|\*\*)\w"
+    return indent.isspace() and bool(re.compile(spread).match(text, start))
 
 
 def _is_declaration(name: str, before: str, sign: str, enclosing: list[str]) -> bool:
@@ -261,7 +350,7 @@ def _stated(path: str, text: str, start: int, end: int) -> Value | None:
     line_end = text.find("\n", end)
     rest = text[end:line_end] if line_end >= 0 else ""
     indent = len(text[start:end]) - len(text[start:end].lstrip())
-    if re.fullmatch(r"[\"']?(?:\s*[:=]?\s*\{|:|\])\s*", rest):
+    if re.fullmatch(r"[\"']?(?:\s*[:=]?\s*\{|: \[|:|\])\s*", rest):
         is_table = rest.startswith("]")
         closing = re.compile(r"\n\[" if is_table else rf"\n[ \t]{{0,{indent}}}[^\s#]")
         block_end = found.start() if (found := closing.search(text, line_end)) else len(text)

@@ -35,7 +35,8 @@ def candidates(checkout: Checkout, document: str, claim: Claim) -> list[Setting]
         *qualifiers, name = subject.split(".")
         is_telling = is_compound(name) or name.startswith("--") or claim.detail != LIMIT
         if is_telling and len(spelling.key(name)) > 1:
-            named = (settings.typed if claim.detail == TYPE else settings.named)(checkout, name)
+            find = settings.typed if claim.detail == TYPE else settings.named
+            named = find(checkout, _without_prefix(checkout, name))
             found += _narrowed(named, document, " ".join([*qualifiers, claim.headings]))
         if found and value.is_common:
             return found
@@ -53,6 +54,13 @@ def candidates(checkout: Checkout, document: str, claim: Claim) -> list[Setting]
         words = []
     telling = described_settings.telling([*words, *spelling.pieces(claim.folder)])
     return found + inline_values.matching(checkout, telling, value)
+
+
+def _without_prefix(checkout: Checkout, name: str) -> str:
+    """A variable that no code spells out is made from a prefix and a setting's name."""
+    rest = name.partition("_")[2]
+    is_derived = name.isupper() and is_compound(rest) and not checkout.files_with(name.lower())
+    return rest if is_derived else name
 
 
 def _narrowed(named: list[Setting], document: str, context: str) -> list[Setting]:
@@ -107,7 +115,8 @@ def _may_state(lines: list[str], value: Value, name: str) -> bool:
         return bool(lines)
     word = name.strip("-")
     # A default may be written on a line of its own, or in another unit than the document's.
-    text = "" if value.is_null else re.split(r"[^\w-]", value.text.lower())[0]
+    unqualified = re.sub(r"^(?:[a-z_]\w*\.)+", "", value.text.lower())
+    text = "" if value.is_null else re.split(r"[^\w-]", unqualified)[0]
     near = (
         line.lower()
         for line in lines

@@ -76,6 +76,9 @@ def of_text(text: str) -> Value:
     if (match := re.fullmatch(_QUANTITY, text)) and (not match[2] or match[2].lower() in UNITS):
         dimension, factor = UNITS.get(match[2].lower(), ("number", 1))
         return Value(dimension, text, float(re.sub("[,_]", "", match[1])) * factor)
+    if re.fullmatch(r"(?:\d{1,9}(?:ms|[hms])){2,4}", text):  # As Go prints it: 1h30m0s.
+        parts = re.findall(r"\d+\D+", text)
+        return Value("time", text, sum(of_text(part).amount for part in parts))
     return Value("text", text)
 
 
