@@ -270,3 +270,35 @@ def test_a_statement_is_where_it_says_and_holds_its_version(source):
     for found in (*statements.in_text(source), *statements.in_row(source)):
         assert source.startswith(found.text, found.offset)
         assert found.detail.partition(" ")[2] in found.text
+
+
+@pytest.mark.parametrize(
+    ("text", "suggestions"),
+    [
+        ("## Setup\n\nMake a new venv with a python3.9+ interpreter.", ["python3.11+"]),
+        ("## Setup\n\nRun `python3.9 -m venv env`.", []),
+        ("## Use\n\nSupported Python versions: 3.9, 3.10", ["Python versions: 3.11"]),
+        ("## Use\n\nThe first shop supported Python 3.9+.", []),
+        ("A fast till for Python 3.9+.", ["Python 3.11+"]),
+        ("## Hints\n\nA short spelling for Python 3.9+.", []),
+        ("![](https://img.shields.io/badge/python-3.9%2B-blue)", ["python-3.11"]),
+        ("![](https://img.shields.io/badge/python-3.9-blue)", []),
+    ],
+)
+def test_minimums_in_names_labels_introductions_and_badges(repo, text, suggestions):
+    assert [each["suggestion"] for each in raised(repo, f"# Shop\n\n{text}")] == suggestions
+
+
+@pytest.mark.parametrize(
+    ("line", "broken"),
+    [
+        ('s.add_dependency "railties", ">= N"', ["Rails 6.0"]),
+        ('s.add_development_dependency "railties", ">= N"', []),
+        ('s.add_dependency "activeadmin", ">= N"', []),
+    ],
+)
+def test_a_part_of_rails_gives_the_version_of_rails(repo, line, broken):
+    text = "# Shop\n\nIt works with Rails 6.0 onwards.\n"
+    repo.commit({"README.md": text, "shop.gemspec": line.replace("N", "6.0.0")})
+    repo.commit({"shop.gemspec": line.replace("N", "7.0")})
+    assert repo.broken() == broken

@@ -14,6 +14,9 @@ _GRAMMAR = Grammar(
     macro="call",
 )
 _GEM = r"^[ \t]*gem [\"']([\w.-]+)[\"'](?:, *[\"']([^\"']*))?"
+_PART_OF_RAILS = (
+    "railties|active(?:support|record|model|job|storage)|action(?:pack|view|mailer|cable)"
+)
 # A lookahead, since the lines taken for one task's body may declare the next.
 _TASK = r"(?m)(?=^([ \t]*)(namespace|task|multitask)[ (]+[:\"']*([\w:-]*\w)(.*(?:\n.*){0,3}))"
 
@@ -21,6 +24,12 @@ _TASK = r"(?m)(?=^([ \t]*)(namespace|task|multitask)[ (]+[:\"']*([\w:-]*\w)(.*(?
 def _gemspec(text: str) -> base.Dependencies:
     quoted = r"[\"']([^\"'\n]*)"
     yield from re.findall(rf"\.add_\w*dependency[ (]+{quoted}[\"'](?:, *\[?{quoted})?", text)
+    # A gem depends on the parts of Rails that it needs, and they all have the version of Rails.
+    for part, spec in re.findall(
+        rf"\.add_(?:runtime_)?dependency[ (]+{quoted}[\"'], *\[?{quoted}", text
+    ):
+        if re.fullmatch(_PART_OF_RAILS, part):
+            yield "rails", spec
     if version := base.first(rf"\.required_ruby_version *= *[\w:.(\[]*{quoted}", text):
         yield "ruby", version
 

@@ -15,15 +15,20 @@ SUPPORTED = "supported"  # Python 3.9, 3.10 and 3.11
 CELL = "cell"  # A bare number, which only the header of its table can call a minimum.
 CONSTRAINT = "constraint"  # A table's copy of the manifest: | aws | ~> 5.0 |
 
-_NUMBER = lazy(rf"(?=\d)(?<![\d.])(?<![^\Wv]){NUMBER}(?![\d%/]|\.\d|[^\W\d])(?:\.x)?")
+_NUMBER = lazy(
+    rf"(?=\d)(?<![\d.])(?:(?<![^\Wv])|(?<=[a-z]{{2}})(?=\d+[.+])){NUMBER}(?![\d%/]|\.\d|[^\W\d])(?:\.x)?"
+)
 _REACH = 160  # How far before a number its name may start.
 _NAME = r"(?<![\w./@-])(?P<name>\.NET|@?[A-Za-z][\w./-]*\w)"
 # What may close a name that is code, stressed, or the label of a link in Markdown or reST.
 _MARKUP = r"[`*_]*(?:\](?:\([^()\s]*\)|\[[^\]]*\])?|\s<[^<>\s]*>`_+)?[`*_]*"
-_FILLER = r"(?:\s(?:SDK|[Rr]untime|[Cc]ompiler|[Tt]oolchain|CLI|Core))?(?:\s\(?[Vv]ersions?)?"
+_FILLER = (
+    r"(?:\s(?:SDK|[Rr]untime|[Cc]ompiler|[Tt]oolchain|CLI|Core))?"
+    r"(?:\s\(?[Vv]ersions?(?:\s(?:is|are|of))?)?"
+)
 _SIGN = r"(?P<sign>>=|≥|&gt;=|\\>=)"
 _OR_LATER = lazy(
-    r"[`*]*(?:\]\([^()\s]*\))?(?:\+(?!\w)|,?\s\(?(?:or|and)\s(?:any\s|a\s)?"
+    r"[`*]*(?:\]\([^()\s]*\))?(?:\+(?!\w)|,?\s\(?(?:or|and)\s(?:any\s|all\s|a\s)?"
     r"(?:later|higher|newer|above|greater|up|better|more recent)\b|\sonwards?\b|\s\(?minimum\b)"
 )
 _MORE_VERSIONS = lazy(
@@ -31,6 +36,10 @@ _MORE_VERSIONS = lazy(
 )
 _SAYS_MINIMUM = lazy(r"(?i)\b(?:at\sleast|minimum(?:\s(?:version\s)?of)?)\s[`*\[]*$")
 _ANNOUNCES = lazy(r"minim|lowest|oldest|msrv|at\sleast")
+_BADGE = lazy(
+    r"(?i)shields\.io/badge/(?P<name>[a-z][a-z.]*)-(?P<sign>(?:>|%3E)(?:=|%3D)(?:%20|_)?)?v?"
+    rf"(?P<number>{NUMBER})(?P<plus>\+|%2B)?-"
+)
 _CELL = lazy(r"(?:[^|\\]|\\.)+")
 _CONSTRAINT = lazy(rf"(?:[<>~^=!]{{1,2}} ?)?v?{NUMBER}(?:,? ?[<>~!=]{{1,2}} ?{NUMBER})*")
 
@@ -81,6 +90,15 @@ def in_text(source: str) -> Iterator[Reference]:
         end += len(re.split(r"[^+`]", source[end : end + 2])[0])
         detail = f"{form} {number[0].removesuffix('.x')}"
         yield _reference(source, first, end, match["name"], detail)
+
+
+def in_badge(markup: str) -> Reference | None:
+    """Read a minimum that is written into the address of a badge."""
+    match = _BADGE.search(markup)
+    if not match or not (match["sign"] or match["plus"]):
+        return None
+    detail = f"{MINIMUM} {match['number']}"
+    return _reference(markup, match.start("name"), match.end("number"), match["name"], detail)
 
 
 def _plain(cell: str) -> str:

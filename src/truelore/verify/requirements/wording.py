@@ -3,9 +3,11 @@
 import re
 
 from truelore.core.findings import Claim
+from truelore.verify.code.declared_dependencies import release_parts
 from truelore.verify.code.filetypes import basename
 from truelore.verify.filters import document_type, manual_versions
 from truelore.verify.filters.sentence_context import SentenceContext
+from truelore.verify.requirements.statements import MINIMUM
 
 # In the patterns, § stands for the claim and ¤ for any other code. `re` compiles them on first use.
 _RELEASE = r"(?<![\w.])(?:v\d+(?:\.[\dx]+)*|\d+(?:\.[\dx]+)+)(?![\w+])"
@@ -24,7 +26,8 @@ _ANOTHER_RELEASE = (
     rf"|§[^,;]{{0,40}},? (?:use|install|pin|stay on|see) (?:\S+ ){{0,3}}{_RELEASE}"
     # Another tense
     r"|§\W*(?:was|previously|unchanged)\b"
-    r"|\b(?:required|needed|supported|dropped|raised|bumped|will|last|final)\b(?<!is required)"
+    r"|\b(?:(?<=\w )(?:required|supported)|needed|dropped|raised|bumped|will|last|final)\b"
+    r"(?<!is required)"
     r"(?<!is supported)(?<!mum supported)(?<!mum required) (?!version)(?:\w+ ){0,3}§"
     r"|\b(?:older|previous|earlier|legacy|old|next|future) (?:major )?(?:version|release)[^.]*§"
 )
@@ -36,7 +39,7 @@ _ROW_OF_A_RELEASE = rf"^\|(?:[^\w|]*\d|.*{_RELEASE})"
 _NAMED_FOR_A_RELEASE = r"upgrad|migrat|legacy|\d[._][\dx]|(?<![a-z])v\d"
 _VERSIONED_FOLDER = r"(?:^|/)v?\d+(?:\.[\dx]+)+/|(?:^|/)v\d+/"
 _CONDITION = (
-    r"\b(?:since|as of|added|introduced|new|available|starting|before|until|below|under|in|from"
+    r"\b(?:since|as of|added|introduced|available|starting|before|until|below|under|in|from"
     r"|than|if|when|unless|except|only)\b(?: (?!requir|need|support|work|run)\w+){0,4} \W?§"
     r"|^\W*(?:on|with|for|using) (?:\w+ ){0,2}§|§\W{0,3}(?:only|users|syntax|feature)"
     r"|\bif your\b[^,]*§|\byour (?:project|package|app\w*|library|code)\b[^,]*§|\busers of §"
@@ -140,6 +143,12 @@ def is_an_aside(context: SentenceContext) -> bool:
     return _has(_CONDITION, sentence) or (_has(_ADVICE, sentence) and not says_lowest(context))
 
 
+def _is_in_introduction(document: str, claim: Claim) -> bool:
+    """Before its first section, a README says what the project is and what it runs on."""
+    is_open = claim.detail.startswith(MINIMUM) and release_parts(claim.name)
+    return bool(is_open) and document_type.is_readme(document) and "\n" not in claim.headings
+
+
 def states_a_requirement(document: str, claim: Claim, context: SentenceContext) -> bool:
     if is_an_aside(context) or document_type.is_shipped_skill(document):
         return False
@@ -151,6 +160,7 @@ def states_a_requirement(document: str, claim: Claim, context: SentenceContext) 
     return (
         _has(_REQUIREMENT, f"{_sentence(context)} {claim.lead} {claim.text}")
         or is_about_setup(claim)
+        or _is_in_introduction(document, claim)
         or _has(_SETUP, basename(document))
         or document_type.is_for_contributors(document)
     )
