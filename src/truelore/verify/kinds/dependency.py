@@ -19,7 +19,7 @@ from truelore.verify.evidence import Proof, Removal, Rename, StaticError
 from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import Kind, Resolution
-from truelore.verify.requirements import extras, library, minimum, own_version, statements
+from truelore.verify.requirements import extras, library, minimum, own_name, own_version, statements
 
 _LIBRARY, _MINIMUM = library.Library(), minimum.Minimum()
 _FORMS: dict[str, Kind] = {
@@ -28,6 +28,7 @@ _FORMS: dict[str, Kind] = {
     ),
     **dict.fromkeys((extras.EXTRA, extras.FEATURE, extras.GROUP), extras.Extra()),
     own_version.RELEASE: own_version.OwnVersion(),
+    own_name.NAME: own_name.OwnName(),
 }
 
 
@@ -53,6 +54,9 @@ class DependencyKind(Kind):
     def in_link(self, document: Document, link: Link) -> Reference | None:
         """Read a minimum whose number labels a link to the web, as in `[Node 20+](https://…)`."""
         text, start, end = document.text, link.used_at, link.used_end
+        if "shields.io/badge/" in link.target:
+            found = statements.in_badge(text[start:end])
+            return found and found._replace(offset=start + found.offset)
         label = text[start:end][:MAX_CHARACTERS].partition("]")[0]
         is_numbered = any(map(str.isdigit, label)) and "![" not in label
         if link.kind != "link" or not link.target.startswith("http") or not is_numbered:
@@ -87,6 +91,7 @@ class DependencyKind(Kind):
     def in_command(self, command: Command) -> Iterator[Reference]:
         yield from extras.in_command(command)
         yield from own_version.in_command(command)
+        yield from own_name.in_command(command)
 
     def in_code_block(self, block: CodeBlock) -> Iterator[tuple[int, Reference]]:
         if block.language == "diff":
@@ -94,7 +99,8 @@ class DependencyKind(Kind):
         text = "\n".join(block.lines)
         starts = [0, *accumulate(len(line) + 1 for line in block.lines)]
         listed = extras.in_sample(text) if block.language == "toml" else ()
-        for found in (*own_version.in_sample(text), *listed):
+        imported = own_name.in_go(text) if block.language in ("go", "golang") else ()
+        for found in (*own_version.in_sample(text), *listed, *imported):
             index = bisect_right(starts, found.offset) - 1
             yield index, found._replace(offset=found.offset - starts[index])
 
@@ -120,7 +126,7 @@ class DependencyKind(Kind):
         return form.is_excused(history, document, claim, removal)
 
     def is_only_a_hint(self, claim: Claim) -> bool:
-        return claim.detail.startswith(own_version.RELEASE)
+        return claim.detail.startswith((own_version.RELEASE, own_name.NAME))
 
     def find_rename(
         self, history: History, document: str, claim: Claim, removal: Removal
