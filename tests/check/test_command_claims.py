@@ -143,3 +143,14 @@ def test_an_applications_starter_for_a_runner_does_not_make_it_the_product(repo)
     repo.commit(files | {"docs/admin.md": "Run `rake reindex`.\n"})
     repo.commit({"Rakefile": "task :other do\nend\n"})
     assert repo.broken() == ["rake reindex"]
+
+
+@pytest.mark.parametrize(
+    ("first", "broken"),
+    [("git clone https://example.com/acme/shop.git && cd shop", ["make install"]), ("cd shop", [])],
+)
+def test_entering_a_clone_that_has_a_folder_of_its_own_name(repo, first, broken):
+    text = f"# Shop\n\n```sh\n{first}\nmake install\n```\n"
+    repo.commit({"README.md": text, "shop/a.go": "package a\n", "Makefile": "all:\ninstall:\n"})
+    repo.commit({"Makefile": "all:\n"})
+    assert repo.broken() == broken

@@ -77,14 +77,21 @@ def _is_fragment(claim: Claim, path: str) -> bool:
     return bool(re.fullmatch(_runner(claim).fragments, basename(path))) and not is_fixture(path)
 
 
-def _manifests(tree: Tree, document: str, claim: Claim) -> tuple[list[str], list[str]]:
+def _manifests(
+    checkout: Checkout, tree: Tree, document: str, claim: Claim
+) -> tuple[list[str], list[str]]:
     """Return the manifests that the command runs in, nearest first, and all the others."""
     runner = _runner(claim)
     present = tree.files_named(f"{runner.files}|{runner.fragments or runner.files}")
     folders = list(enclosing_folders(document))
     if claim.folder:
         entered = [posixpath.normpath(join(folder, claim.folder)) for folder in folders]
-        # `cd` into the clone itself, after `git clone`, leads to no folder of the project.
+        # `cd` into the clone itself, after `git clone`, leads to no folder of the project,
+        # even if one without a manifest has the clone's name.
+        if re.search(
+            rf"\bclone .*[/ ]{re.escape(claim.folder)}(?:\.git)?(?![^\s;])", checkout.text(document)
+        ):
+            entered = [path for path in entered if path in map(folder_of, present)]
         folders = [path for path in entered if tree.is_folder(path)] or folders
         if runner.searches_parents:
             folders += [above for above in enclosing_folders(folders[0]) if above not in folders]
@@ -167,7 +174,7 @@ class CommandKind(Kind):
                 yield from in_arguments(command.words, command.folder)
 
     def resolve(self, checkout: Checkout, document: str, claim: Claim) -> Resolution:
-        own, others = _manifests(checkout, document, claim)
+        own, others = _manifests(checkout, checkout, document, claim)
         if place := _defining(checkout, claim, own):
             is_nearest = place == own[0] or _is_fragment(claim, place)
             return Resolution(Status.FOUND if is_nearest else Status.LOOSE, place)
@@ -191,7 +198,7 @@ class CommandKind(Kind):
         return Resolution(Status.MISSING, own[0]) if own else MISSING
 
     def prove(self, checkout: Checkout, tree: Tree, document: str, claim: Claim) -> Proof | None:
-        own, others = _manifests(tree, document, claim)
+        own, others = _manifests(checkout, tree, document, claim)
         if claim.name not in _CONVENTIONAL:
             own += [path for path in others if not declared_dependencies.is_imitation(path)]
         if place := _defining(tree, claim, own):
@@ -232,7 +239,7 @@ class CommandKind(Kind):
         return None
 
     def static_error(self, checkout: Checkout, document: str, claim: Claim) -> StaticError | None:
-        own, _ = _manifests(checkout, document, claim)
+        own, _ = _manifests(checkout, checkout, document, claim)
         context = self.context(claim)
         if not own or claim.folder == UNKNOWN_FOLDER or is_placeholder(claim.name):
             return None
