@@ -396,5 +396,5 @@ def test_a_go_import_breaks_with_a_new_major_version(repo, old, new, shows_both)
     files = {"README.md": readme, "cart/cart.go": "package cart\n"}
     repo.commit({**files, "go.mod": f"module example.org/shop{old}\n"})
     commit = repo.commit({"go.mod": f"module example.org/shop{new}\n"})
-    found = [(f["text"], f["commit"], path.format(new) in f["evidence"]) for f in repo.findings()]
-    assert found == ([] if shows_both else [(path.format(old), commit, True)])
+    found = [(f["text"], f["commit"], f["suggestion"]) for f in repo.findings()]
+    assert found == ([] if shows_both else [(path.format(old), commit, path.format(new))])

@@ -24,7 +24,7 @@ from truelore.verify.history.history import History
 from truelore.verify.history.word_search import FileScope
 from truelore.verify.kinds.base import MISSING, UNKNOWN, Kind, Resolution, Status
 from truelore.verify.languages import registry
-from truelore.verify.model import bound_uses, modules, signatures, source_files, spelling
+from truelore.verify.model import bound_uses, signatures, source_files, spelling
 from truelore.verify.model.binding import Binding, Outcome
 from truelore.verify.model.source_files import Symbol
 from truelore.verify.syntax.uses import Path
@@ -143,9 +143,6 @@ class SampleKind(Kind):
     def is_excused(self, history: History, document: str, claim: Claim, removal: Removal) -> bool:
         if has_moved_out(history, document, claim, removal):
             return True
-        language, path, _ = _use(claim)
-        if language == "go" and (current := modules.in_other_major(history.checkout, path.module)):
-            return f'"{current}"' in history.checkout.text(document)  # It compares the versions.
         if removal.proof.support:
             return False
         checkout, then, place = (
@@ -212,8 +209,8 @@ class SampleKind(Kind):
         names = [step for step in path.steps[:-1] if step.isidentifier()][-1:]
         if _role(claim) in ("", "+") and names and not names[0][0].isupper():
             names = []  # Only a type can lose a member by losing a parent.
-        imported = re.findall(r"[\w-]+", path.module) if len(path.steps) < 2 else []
-        return list(map(keys.whole_key, [claim.name, *names, *imported]))
+        modules = re.findall(r"[\w-]+", path.module) if len(path.steps) < 2 else []
+        return list(map(keys.whole_key, [claim.name, *names, *modules]))
 
     def is_definite(self, claim: Claim) -> bool:
         return False

@@ -108,10 +108,6 @@ class Binder(Scopes):
         roots = modules.packages(self.tree, language, written)
         if language == "go" and roots and not roots[0].files:
             return Binding(Outcome.ABSENT, modules=roots), path.steps
-        if language == "go" and not roots and not path.steps:
-            current = modules.in_other_major(self.tree, written)
-            roots = modules.packages(self.tree, language, current) if current else []
-            return (Binding(Outcome.ABSENT, modules=roots) if roots else FOREIGN), ()
         if not roots:
             return (Binding(Outcome.ABSENT) if language == "python" else FOREIGN), path.steps[1:]
         binding = found(modules=roots)

@@ -8,7 +8,7 @@ from truelore.verify.code import usages
 from truelore.verify.code.checkout import Checkout
 from truelore.verify.code.tree import Tree, per_tree
 from truelore.verify.evidence import Proof
-from truelore.verify.model import modules, signatures, source_files
+from truelore.verify.model import signatures, source_files
 from truelore.verify.model.binder import Binder
 from truelore.verify.model.binding import Binding, Outcome
 from truelore.verify.syntax.uses import Path
@@ -40,8 +40,6 @@ def proof(
     if is_field and not is_compound(step[1:]):
         return None  # A subclass may have an `id` or a `name` of its own.
     place = then.place or support[0]
-    if language == "go" and not step and (current := modules.in_other_major(checkout, path.module)):
-        return Proof(place, "sample", support=support, change=f"its path became {current}")
     if step[:1] in ("#", "(") and now.symbols and now.symbols[0].kind == "function":
         change = f"the signature in {now.place} became `{signatures.describe(now.symbols[0])}`"
         return Proof(place, "sample", support=support, change=change)

@@ -76,17 +76,6 @@ def packages(tree: Tree, language: str, name: str) -> list[Module]:
     return [module for module in modules if module.files] or modules
 
 
-def in_other_major(tree: Tree, written: str) -> str:
-    """Return the path of the Go package that an import names under another major version."""
-    for _, own_name in _manifests(tree, "go"):
-        stem = re.escape(re.sub(r"[/.]v\d+$", "", own_name))
-        if match := re.fullmatch(rf"{stem}(?:[/.]v\d+)?(/.*)?", written):
-            path = own_name + (match[1] or "")
-            if path != written and any(each.files for each in packages(tree, "go", path)):
-                return path
-    return ""
-
-
 def _is_top_level(tree: Tree, module: Module) -> bool:
     """A lone file counts only at a root: elsewhere it is a script that shares a library's name."""
     folder = folder_of(module.base)

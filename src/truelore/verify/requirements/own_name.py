@@ -110,6 +110,9 @@ class OwnName(Kind):
             return True
         if normal_name(claim.name) in declared_dependencies.own_packages(checkout):
             return True
+        renamed = self.find_rename(history, document, claim, removal)
+        if renamed and f'"{renamed.text}"' in checkout.text(document):
+            return True  # It shows both imports, to compare them.
         return wording.is_about_another_release(document, claim, wording.context(claim))
 
     def find_rename(
