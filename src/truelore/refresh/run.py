@@ -144,9 +144,10 @@ def _refresh(run: RefreshRun, questions: Sequence[probe_queries.Probe]) -> Recei
 
 def _awaits_approval(run: RefreshRun) -> bool:
     """A teammate's first refresh has nothing to read, which is no failure of a gate."""
-    is_first = not (run.request.file or factory.is_shared() or run.corpus.versions())
     sources = list(run.sources.values())
-    return is_first and bool(sources) and not source_registry.approved(run.project, sources)
+    if run.request.file or not sources or source_registry.approved(run.project, sources):
+        return False
+    return not run.corpus.versions()
 
 
 def _unchanged(
